@@ -1,0 +1,67 @@
+"""Fixtures that every folder of tests shares."""
+
+import os
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def scratch():
+    """A folder on a real disk that a server's unprivileged user can enter, unlike pytest's own."""
+    folder = Path(tempfile.mkdtemp(prefix="innobench-", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None))
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(scratch):
+    """Tests share their snapshots with each other, and never with the user."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INNOBENCH_CACHE", str(scratch / "cache"))
+        yield scratch / "cache"
+
+
+@pytest.fixture(scope="session")
+def percona_archive():
+    archive = Path(os.environ.get("INNOBENCH_SHARED", "../shared")) / "data" / "percona-2026.tar.xz"
+    if not archive.is_file():
+        pytest.skip(
+            "Percona Lab's results carry no licence; set INNOBENCH_SHARED to a folder with data/" + archive.name
+        )
+    return archive.resolve()
+
+
+@pytest.fixture(scope="session")
+def percona_tree(percona_archive, scratch):
+    with tarfile.open(percona_archive) as archive:
+        archive.extractall(scratch, filter="data")
+    return scratch / "percona-2026"
+
+
+@pytest.fixture(scope="session")
+def percona_campaign(percona_archive, scratch):
+    from support.command import innobench
+
+    innobench("import", percona_archive, "--out", scratch / "percona-campaign", expect=None)
+    return scratch / "percona-campaign"
+
+
+@pytest.fixture(scope="session")
+def smoke_campaign(scratch):
+    """One real campaign on the default engines. Tests that change it work on a copy."""
+    from support.command import innobench
+
+    isolation = "nspawn" if os.geteuid() == 0 else "none"
+    innobench("run", "rw-local", "--size", "smoke", "--isolation", isolation, "--out", scratch / "smoke")
+    return scratch / "smoke"

@@ -1,0 +1,34 @@
+"""Running innobench as a user does."""
+
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+
+
+def command():
+    """The built program where it is on PATH, else the package that this interpreter imports."""
+    built = shutil.which("innobench")
+    return [built] if built else [sys.executable, "-m", "innobench"]
+
+
+def innobench(*arguments, expect=0, env=None, timeout=900, **options):
+    """Run a command, and check its exit code (unless `expect` is None) and that it showed no traceback."""
+    done = subprocess.run(
+        [*command(), *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env={**os.environ, **(env or {})},
+        timeout=timeout,
+        check=False,
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert expect in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def export(campaign):
+    return list(csv.DictReader(io.StringIO(innobench("export", campaign).stdout)))

@@ -1,0 +1,34 @@
+"""The command line. Each command is a module with a typer `app`, imported only when it is called."""
+
+import os
+import signal
+import sys
+
+from innobench.errors import Exit, InnobenchError
+
+
+def _fail(message: str, code: int) -> None:
+    print(message, file=sys.stderr)
+    sys.exit(code)
+
+
+def main() -> None:
+    from innobench.cli.app import app
+
+    # A scheduler's or a terminal's request to stop gets the same orderly ending as Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for request in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(request) != signal.SIG_IGN:
+            signal.signal(request, signal.default_int_handler)
+    try:
+        app(prog_name="innobench")
+    except InnobenchError as error:
+        _fail(f"error: {error}", error.exit_code)
+    except KeyboardInterrupt:
+        _fail("interrupted", Exit.INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        subject = f"{error.filename}: " if error.filename else ""
+        advice = "Check the path, its permissions and the free space."
+        _fail(f"error: {subject}{error.strerror or error}\n  {advice}", Exit.BAD_INPUT)

@@ -1,0 +1,76 @@
+"""The table of commands. Listing them imports none, which keeps `--help` quick."""
+
+import importlib
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from innobench import __version__
+from innobench.errors import InputError, nearest
+
+COMMANDS = {
+    "run": "Run a suite, or continue a campaign.",
+    "plan": "Show what a suite would run, and for how long.",
+    "suites": "List the shipped suites.",
+    "engines": "List the engines, or pin your own build.",
+    "doctor": "Check that this host is fit for measuring.",
+    "shell": "Open a SQL prompt on a throwaway server.",
+    "clean": "Free snapshots and leftover data directories.",
+    "report": "Write a report as HTML or Markdown.",
+    "export": "Print cells, samples or telemetry as CSV or JSON.",
+    "import": "Turn other people's sysbench logs into a campaign.",
+    "audit": "List what was unequal or ignored in a campaign.",
+    "compare": "Give verdicts, and gate CI on them.",
+    "bisect": "Find the release that changed a result.",
+    "replay": "Try the stop rule on stored runs.",
+    "verify": "Check a campaign's files against its checksums.",
+    "reproduce": "Rebuild a campaign's environment and run it again.",
+    "archive": "Pack a campaign with its closures, for use with no network.",
+    "submit": "Run a suite as a Slurm job array.",
+    "merge": "Join shards into one campaign.",
+    "overhead": "Measure what the harness itself costs.",
+}
+HIDDEN = ("agent",)
+
+
+def load_command(name: str) -> Any:
+    module = importlib.import_module(f"innobench.cli.{'import_' if name == 'import' else name}")
+    command = typer.main.get_command(module.app)
+    command.name = name
+    return command
+
+
+# Contexts and commands are typed as Any because some typer releases bring their own copy of click.
+class LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return TyperCommand(cmd_name, help=COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name = args[0]
+        if name in COMMANDS or name in HIDDEN:
+            return name, load_command(name), args[1:]
+        if ctx.resilient_parsing:
+            return None, None, args[1:]
+        raise InputError(f"there is no command {name}", nearest(name, COMMANDS))
+
+
+app = typer.Typer(cls=LazyGroup, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"innobench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def innobench(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Fair, reproducible benchmarks of MySQL, MariaDB and Percona Server."""

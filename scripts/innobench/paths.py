@@ -1,0 +1,14 @@
+"""Where innobench keeps what outlives one campaign."""
+
+import os
+from pathlib import Path
+
+
+def cache_dir() -> Path:
+    """Snapshots, servers' data directories and garbage collector roots."""
+    if chosen := os.environ.get("INNOBENCH_CACHE"):
+        return Path(chosen).absolute()
+    if os.geteuid() == 0:
+        # The server runs as another user, who cannot pass through root's home directory.
+        return Path("/var/cache/innobench")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "innobench"

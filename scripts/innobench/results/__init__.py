@@ -1,0 +1,1 @@
+"""The result directory: its format, and how it is written and read. Reading one runs nothing."""

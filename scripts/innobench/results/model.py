@@ -1,0 +1,161 @@
+"""The JSON documents of result format 1."""
+
+from typing import Annotated, Literal
+
+from pydantic import JsonValue, StringConstraints
+
+from innobench.engine import Closure, Engine, Record
+
+FORMAT = 1
+
+# Identifiers become file names, and a result directory may come from a stranger.
+Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
+
+
+class Contender(Record):
+    """An engine with its own settings. `id` is the label made safe for file names."""
+
+    id: Id
+    label: str
+    engine: Engine
+    isolation: str = ""
+    settings: dict[str, JsonValue] = {}
+    my_cnf: dict[str, str] = {}
+    my_cnf_text: str | None = None
+    tolerate: list[str] = []
+    closure: Closure | None = None
+    build: dict[str, str] = {}
+
+
+class Point(Record):
+    """What is measured, apart from who is measured and how often. `rate` is the offered load, if it is fixed."""
+
+    scenario: str
+    workload: str
+    buffer_pool_bytes: int
+    threads: int
+    rate: int | None = None
+
+
+class CellKey(Point):
+    """One planned measurement. `contender` is a contender's id, and `repeat` counts from 1."""
+
+    id: Id
+    contender: Id
+    tier: str
+    repeat: int
+
+    @property
+    def block(self) -> tuple[str, str, int, int]:
+        return self.scenario, self.workload, self.buffer_pool_bytes, self.repeat
+
+
+class Cell(CellKey):
+    """A finished measurement. Its figures are not here: they are always read from the raw files beside it."""
+
+    status: Literal["ok", "failed", "unsustained"]
+    cause: str = ""
+    start: Id | None = None
+    host: str = ""
+    client_host: str = ""
+    began: float | None = None
+    ended: float | None = None
+    attempt: int = 1
+    stopped: str = "duration"
+    settled: bool | None = None
+    dataset_fingerprint: str = ""
+    source: str = ""
+    notes: list[str] = []
+
+
+class Mismatch(Record):
+    """An option that the running server did not take as it was written."""
+
+    name: str
+    kind: Literal["ignored", "clamped", "rounded", "rejected", "differs"]
+    requested: str
+    effective: str
+    source: str = ""
+    fix: str = ""
+    tolerated: bool = False
+
+
+class Start(Record):
+    """One life of one server. `tables` holds what was fixed at load time, as read from the tables."""
+
+    id: Id
+    contender: Id
+    scenario: str
+    workload: str
+    buffer_pool_bytes: int
+    repeat: int
+    host: str = ""
+    server_version: str = ""
+    dataset_bytes: int | None = None
+    dataset_fingerprint: str = ""
+    tables: dict[str, str] = {}
+    limits: dict[str, int] = {}
+    mismatches: list[Mismatch] = []
+    warmup_stopped: str = ""
+
+
+class Finding(Record):
+    """One host check: what was seen and, if that is unfit for measuring, the command that mends it."""
+
+    check: str
+    level: Literal["ok", "warn", "unknown"]
+    state: str
+    advice: str = ""
+
+
+class Host(Record):
+    """`hardware` is what should be alike on hosts that share a campaign, and `facts` is the rest."""
+
+    name: str
+    cpus: int | None = None
+    memory_bytes: int | None = None
+    hardware: dict[str, str] = {}
+    facts: dict[str, JsonValue] = {}
+    findings: list[Finding] = []
+
+
+class Link(Record):
+    """The path between the client and a remote server."""
+
+    client: str
+    server: str
+    round_trip_ms: float
+    clock_offset_ms: float
+
+
+class Environment(Record):
+    """The bytes that ran. `revision` is only a label; reproduction rests on the copy in `source/`."""
+
+    package_set: str
+    revision: str | None = None
+    closures: dict[str, Closure] = {}
+
+
+class Manifest(Record):
+    """`suite` is the resolved suite with every option applied, and `planned` the cells in running order."""
+
+    format: Literal[1] = 1
+    origin: Literal["run", "import"]
+    name: str
+    description: str = ""
+    size: str = ""
+    demonstration: bool = False
+    created: str = ""
+    seed: int | None = None
+    suite: dict[str, JsonValue] = {}
+    contenders: list[Contender]
+    baseline: Id | None = None
+    margin: float = 0.05
+    adaptive: bool = False
+    planned: list[CellKey]
+    shard: tuple[int, int] | None = None
+    dataset_bytes: int | None = None
+    hosts: dict[str, Host] = {}
+    links: list[Link] = []
+    environment: Environment | None = None
+    notes: list[str] = []

@@ -1,0 +1,111 @@
+"""Opening a result directory, which may be unfinished, damaged or a stranger's."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from innobench.errors import InputError
+from innobench.results.model import FORMAT, Cell, CellKey, Contender, Manifest, Start
+
+_Part = TypeVar("_Part", Cell, Start)
+
+
+def parse_table(text: str) -> dict[str, str]:
+    """Variables or status by lower-case name, from lines of name, tab, value."""
+    rows = (line.partition("\t") for line in text.splitlines())
+    return {name.lower(): value for name, tab, value in rows if tab and name != "Variable_name"}
+
+
+def _first_problem(error: ValueError) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+    return str(error)
+
+
+@dataclass
+class Campaign:
+    """A result directory. `problems` names each cell or start that could not be read; the rest is still there."""
+
+    root: Path
+    manifest: Manifest
+    problems: list[str] = field(default_factory=list)
+
+    @cached_property
+    def contenders(self) -> dict[str, Contender]:
+        return {contender.id: contender for contender in self.manifest.contenders}
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Finished cells, failed ones included, in the planned order."""
+        order = {key.id: place for place, key in enumerate(self.manifest.planned)}
+        return sorted(self._read_all("cells", "cell.json", Cell), key=lambda cell: order.get(cell.id, len(order)))
+
+    @cached_property
+    def starts(self) -> dict[str, Start]:
+        return {start.id: start for start in self._read_all("starts", "start.json", Start)}
+
+    @property
+    def missing(self) -> list[CellKey]:
+        """Planned cells that have not been run."""
+        finished = {cell.id for cell in self.cells}
+        return [key for key in self.manifest.planned if key.id not in finished]
+
+    def path(self, owner: CellKey | Start, name: str) -> Path:
+        return self.root / ("starts" if isinstance(owner, Start) else "cells") / owner.id / name
+
+    def text(self, owner: CellKey | Start, name: str) -> str | None:
+        """A raw file of a cell or a start, or None if it has no such file."""
+        return self.read(self.path(owner, name))
+
+    def table(self, start: Start, name: str) -> dict[str, str]:
+        return parse_table(self.text(start, name) or "")
+
+    def read(self, path: Path) -> str | None:
+        """Links that leave the campaign count as absent, so that a stranger's files cannot show the reader's own."""
+        if not path.is_file() or not path.resolve().is_relative_to(self._real_root):
+            return None
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+
+    @cached_property
+    def _real_root(self) -> Path:
+        return self.root.resolve()
+
+    def _read_all(self, part: str, name: str, model: type[_Part]) -> list[_Part]:
+        found = []
+        for folder in sorted((self.root / part).glob("*/")):
+            try:
+                if (text := self.read(folder / name)) is None:
+                    raise ValueError("it is missing")
+                record = model.model_validate_json(text)
+                if record.id != folder.name or record.contender not in self.contenders:
+                    raise ValueError("it does not belong in this folder or campaign")
+                found.append(record)
+            except ValueError as error:
+                self.problems.append(f"{part}/{folder.name}/{name} cannot be read: {_first_problem(error)}")
+        return found
+
+
+def open_campaign(root: Path) -> Campaign:
+    path = root / "manifest.json"
+    if not path.is_file():
+        raise InputError(
+            f"{root} is not a result directory: it has no manifest.json",
+            "Give the directory that `run` filled. For other sysbench logs, use `innobench import` first.",
+        )
+    try:
+        document = json.loads(path.read_bytes())
+        stored = document.get("format") if isinstance(document, dict) else None
+        if isinstance(stored, int) and stored > FORMAT:
+            raise InputError(
+                f"{root} has result format {stored}, and this innobench reads up to {FORMAT}",
+                "Use a newer innobench, such as the one in the campaign's source/ folder.",
+            )
+        return Campaign(root, Manifest.model_validate(document))
+    except (ValueError, RecursionError) as error:
+        detail = _first_problem(error) if isinstance(error, ValueError) else "it is nested too deeply"
+        raise InputError(f"{path} is damaged: {detail}", "Restore it from a copy of the campaign.") from None

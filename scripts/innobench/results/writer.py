@@ -1,0 +1,100 @@
+"""Writing a result directory so that a crash at any moment leaves each part either whole or absent."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic.json_schema import models_json_schema
+
+from innobench.engine import Record
+from innobench.results import checksums
+from innobench.results.model import Cell, Manifest, Start
+
+STAGING = ".staging"
+PARTS = ("starts", "cells", "attempts", "profiles")
+
+
+def slug(text: str) -> str:
+    """Text made safe as a file name. Different texts can give the same slug, so callers check for that."""
+    return re.sub(r"[^a-z0-9.]+", "-", text.lower())[:60].strip("-.") or "x"
+
+
+def to_json(record: Record) -> str:
+    return record.model_dump_json(indent=1) + "\n"
+
+
+def to_table(values: Mapping[str, str]) -> str:
+    """Variables or status as the mysql client prints them in batch mode: name, tab, value."""
+    return "".join(f"{name}\t{' '.join(value.splitlines())}\n" for name, value in values.items())
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class Writer:
+    """`durable=False` skips fsync, for content that can be made again from its source."""
+
+    def __init__(self, root: Path, *, durable: bool = True) -> None:
+        self.root = root
+        self._sync = _sync if durable else lambda _path: None
+        (root / STAGING).mkdir(parents=True, exist_ok=True)
+
+    def write(self, name: str, text: str) -> None:
+        """Replace one file atomically."""
+        draft = self.root / STAGING / "draft"
+        draft.write_text(text, encoding="utf-8")
+        self._sync(draft)
+        self._sync(draft.replace(self.root / name).parent)
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        _, schema = models_json_schema([(model, "validation") for model in (Manifest, Start, Cell)])
+        self.write("schema.json", json.dumps(schema, indent=1, sort_keys=True) + "\n")
+        self.write("manifest.json", to_json(manifest))
+
+    def stage(self, name: str) -> Path:
+        """An empty folder to fill and then publish."""
+        folder = self.root / STAGING / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        return folder
+
+    def publish(self, staged: Path, part: str, name: str) -> Path:
+        """Checksum a staged folder and move it into one of `PARTS`. An existing one is never replaced."""
+        self.checksum(staged)
+        target = self.root / part / name
+        target.parent.mkdir(exist_ok=True)
+        self._sync(staged.rename(target).parent)
+        return target
+
+    def checksum(self, folder: Path) -> None:
+        files = [path for path in checksums.files_under(folder) if path.name != checksums.SUMS]
+        sums = folder / checksums.SUMS
+        sums.write_text(checksums.render(folder, files), encoding="utf-8")
+        for path in (*files, sums, folder):
+            self._sync(path)
+
+    def publish_cell(self, staged: Path, cell: Cell) -> Path:
+        (staged / "cell.json").write_text(to_json(cell), encoding="utf-8")
+        return self.publish(staged, "cells", cell.id)
+
+    def publish_start(self, staged: Path, start: Start) -> Path:
+        (staged / "start.json").write_text(to_json(start), encoding="utf-8")
+        return self.publish(staged, "starts", start.id)
+
+    def seal(self) -> None:
+        """End the writing: list the campaign's own files, and each part's checksum list, in the top SHA256SUMS."""
+        files = [path for name in ("manifest.json", "schema.json") if (path := self.root / name).is_file()]
+        for folder in ("source", "inputs"):
+            files += checksums.files_under(self.root / folder)
+        for part in PARTS:
+            files += sorted((self.root / part).glob(f"*/{checksums.SUMS}"))
+        self.write(checksums.SUMS, checksums.render(self.root, files))
+        shutil.rmtree(self.root / STAGING)

@@ -1,0 +1,60 @@
+"""Talking to a server."""
+
+from typing import Any, TypeAlias
+
+import pymysql
+from pydantic import Field
+
+from innobench.engine import Record
+
+Connection: TypeAlias = "pymysql.connections.Connection[pymysql.cursors.Cursor]"
+
+
+class Endpoint(Record):
+    """How to log in: over `socket` if it is set, else over TCP."""
+
+    host: str = "127.0.0.1"
+    port: int = 0
+    socket: str | None = None
+    user: str
+    password: str = Field(repr=False)
+    database: str | None = None
+
+    def connect(self, *, timeout: float | None = 60, local_infile: bool = False) -> Connection:
+        """Never with TLS, so that the server's TLS counters tell only of sysbench."""
+        return pymysql.connect(
+            host=self.host,
+            port=self.port,
+            unix_socket=self.socket,
+            user=self.user,
+            password=self.password,
+            database=self.database,
+            charset="utf8mb4",
+            autocommit=True,
+            local_infile=local_infile,
+            connect_timeout=60,
+            read_timeout=timeout,
+            write_timeout=timeout,
+            ssl_disabled=True,
+        )
+
+
+def query(connection: Connection, statement: str, *arguments: object) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, arguments or None)
+        return list(cursor.fetchall())
+
+
+def show(connection: Connection, what: str) -> dict[str, str]:
+    """`SHOW GLOBAL VARIABLES` or `SHOW GLOBAL STATUS` by lower-case name; `what` may end in a WHERE clause."""
+    return {str(name).lower(): _text(value) for name, value in query(connection, f"SHOW GLOBAL {what}")}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
+def quote_name(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
