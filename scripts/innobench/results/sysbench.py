@@ -1,0 +1,256 @@
+"""Reading what sysbench 1.0 and 1.1 print. Any text parses: what is absent or cut off is None."""
+
+import math
+import re
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+# Decimals are required wherever sysbench prints them, so that a number cut off in the middle is not believed.
+_DECIMAL = r"(\d{1,15}\.\d{2,6})"
+_COUNT = r"(\d{1,18})"
+_INTERVAL = re.compile(
+    rf"\[ *(\d{{1,9}})s *\] thds: (\d{{1,9}}) tps: {_DECIMAL} qps: {_DECIMAL} \(r/w/o: [^)\n]{{1,80}}\) "
+    rf"lat \(ms,[\d.]{{1,8}}%\): {_DECIMAL} err/s:? {_DECIMAL}",
+    re.ASCII,
+)
+_BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
+_BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
+_TYPE = re.compile(r"transaction type (\w{1,64}):(.*)", re.ASCII)
+_TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
+_OPTIONS = "Running the test with following options"
+
+
+class Interval(NamedTuple):
+    """One line of `--report-interval`. An interval in which nothing finished has no latency."""
+
+    second: int
+    threads: int
+    tps: float
+    qps: float
+    latency_ms: float | None
+    errors_per_s: float
+
+
+@dataclass(frozen=True)
+class Series:
+    """The interval lines by column, which is a tenth of their size as objects. A missing latency is NaN."""
+
+    second: Sequence[int] = ()
+    threads: Sequence[int] = ()
+    tps: Sequence[float] = ()
+    qps: Sequence[float] = ()
+    latency_ms: Sequence[float] = ()
+    errors_per_s: Sequence[float] = ()
+
+    def __len__(self) -> int:
+        return len(self.second)
+
+    def mean(self, column: Sequence[float]) -> float | None:
+        """Each line is a rate since the line before it, so it weighs as much as the time between them."""
+        widths = [max(later - earlier, 0) for earlier, later in pairwise([0, *self.second])]
+        total = sum(widths)
+        return sum(value * width for value, width in zip(column, widths, strict=True)) / total if total else None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The figures printed at the end. `percentiles` holds those that were printed, in milliseconds."""
+
+    transactions: int
+    tps: float
+    qps: float | None = None
+    reads: int | None = None
+    writes: int | None = None
+    errors: int | None = None
+    errors_per_s: float | None = None
+    reconnects: int | None = None
+    seconds: float | None = None
+    min_ms: float | None = None
+    avg_ms: float | None = None
+    max_ms: float | None = None
+    percentiles: dict[float, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run. Its figures come from the summary, or from the interval lines where there is none."""
+
+    version: str | None = None
+    threads: int | None = None
+    rate: int | None = None
+    started: bool = False
+    writes: bool | None = None
+    series: Series = Series()
+    interval_percentile: float | None = None
+    summary: Summary | None = None
+    histogram: tuple[tuple[float, int], ...] = ()
+    fatal: tuple[str, ...] = ()
+    types: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @property
+    def intervals(self) -> list[Interval]:
+        series = self.series
+        latencies = (None if math.isnan(latency) else latency for latency in series.latency_ms)
+        columns = (series.second, series.threads, series.tps, series.qps, latencies, series.errors_per_s)
+        return [Interval(*row) for row in zip(*columns, strict=True)]
+
+    @property
+    def tps(self) -> float | None:
+        return self.summary.tps if self.summary else self.series.mean(self.series.tps)
+
+    @property
+    def qps(self) -> float | None:
+        printed = self.summary.qps if self.summary else None
+        return self.series.mean(self.series.qps) if printed is None else printed
+
+    @property
+    def errors_per_s(self) -> float | None:
+        printed = self.summary.errors_per_s if self.summary else None
+        return self.series.mean(self.series.errors_per_s) if printed is None else printed
+
+    @property
+    def seconds(self) -> float | None:
+        if self.summary and self.summary.seconds is not None:
+            return self.summary.seconds
+        return float(max(self.series.second)) if self.series else None
+
+    @property
+    def transactions(self) -> int | None:
+        if self.summary:
+            return self.summary.transactions
+        tps, seconds = self.tps, self.seconds
+        return None if tps is None or seconds is None else round(tps * seconds)
+
+    @property
+    def avg_ms(self) -> float | None:
+        return self.summary.avg_ms if self.summary and self.summary.transactions else None
+
+    @property
+    def queue_full(self) -> bool:
+        """Whether `--rate` gave up, because the server did not sustain the offered load."""
+        return any("queue is full" in line for line in self.fatal)
+
+    def percentile(self, percent: float) -> float | None:
+        """Milliseconds, as printed or else from the histogram. One percentile never stands in for another."""
+        if self.summary and self.summary.percentiles.get(percent):
+            return self.summary.percentiles[percent]
+        totals = list(accumulate(count for _, count in self.histogram))
+        if not totals or not totals[-1]:
+            return None
+        rank = max(math.floor(totals[-1] * percent / 100 + 0.5), 1)
+        return next((value for (value, _), total in zip(self.histogram, totals, strict=True) if total >= rank), None)
+
+
+def parse_interval(line: str) -> Interval | None:
+    if not (match := _INTERVAL.search(line)):
+        return None
+    tps, qps, latency, errors = map(float, match.groups()[2:])
+    return Interval(int(match[1]), int(match[2]), tps, qps, latency or None, errors)
+
+
+def parse(text: str) -> Run:
+    series = _series(_INTERVAL.findall(text))
+    head = text[: first.start()] if (first := _INTERVAL.search(text)) else text
+    summary = _summary(text)
+    banner = _BANNER.search(head)
+    return Run(
+        version=banner[1] if banner else None,
+        threads=_integer(rf"Number of threads: {_COUNT}\s", head) or max(series.threads, default=None) or None,
+        rate=_integer(rf"Target transaction rate: {_COUNT}/sec", head),
+        started="Threads started!" in head or bool(series) or summary is not None,
+        writes=_writes(text, summary),
+        series=series,
+        interval_percentile=_number(r"lat \(ms,(\d{1,3}(?:\.\d{1,4})?)%", first[0]) or None if first else None,
+        summary=summary,
+        histogram=_histogram(text),
+        fatal=tuple(dict.fromkeys(line.strip() for line in re.findall(r"FATAL: .*", text))),
+        types=_types(_TYPE.findall(text)),
+    )
+
+
+def split(text: str) -> list[str]:
+    """The runs of a log that several were appended to. Output of `prepare` or `cleanup` stays with a neighbour."""
+    options = [match.start() for match in re.finditer(_OPTIONS, text)]
+    cuts = [0]
+    for earlier, later in pairwise(options):
+        banners = [match.start() for match in _BANNER.finditer(text, earlier, later)]
+        cuts.append(banners[-1] if banners else later)
+    return [text[begin:end] for begin, end in pairwise([*cuts, len(text)])]
+
+
+def _number(pattern: str, text: str) -> float | None:
+    return float(match[1]) if (match := re.search(pattern, text, re.ASCII)) else None
+
+
+def _integer(pattern: str, text: str) -> int | None:
+    return int(match[1]) if (match := re.search(pattern, text, re.ASCII)) else None
+
+
+def _series(rows: list[tuple[str, ...]]) -> Series:
+    if not rows:
+        return Series()
+    second, threads, tps, qps, latency, errors = zip(*rows, strict=True)
+    return Series(
+        array("i", map(int, second)),
+        array("i", map(int, threads)),
+        array("d", map(float, tps)),
+        array("d", map(float, qps)),
+        array("d", [float(value) or math.nan for value in latency]),
+        array("d", map(float, errors)),
+    )
+
+
+def _summary(text: str) -> Summary | None:
+    tail = text[text.rfind("SQL statistics:") :]
+    rated = rf":\s+{_COUNT} +\({_DECIMAL} per sec"
+    if not (transactions := re.search("transactions" + rated, tail, re.ASCII)):
+        return None
+    queries = re.search("queries" + rated, tail, re.ASCII)
+    errors = re.search("ignored errors" + rated, tail, re.ASCII)
+    printed = re.findall(rf"\b(\d{{1,3}}(?:\.\d{{1,4}})?)th percentile:\s+{_DECIMAL}", tail, re.ASCII)
+    return Summary(
+        transactions=int(transactions[1]),
+        tps=float(transactions[2]),
+        qps=float(queries[2]) if queries else None,
+        reads=_integer(rf"read:\s+{_COUNT}", tail),
+        writes=_integer(rf"write:\s+{_COUNT}", tail),
+        errors=int(errors[1]) if errors else None,
+        errors_per_s=float(errors[2]) if errors else None,
+        reconnects=_integer("reconnects" + rated, tail),
+        seconds=_number(rf"(?:total time|time elapsed):\s+{_DECIMAL}s", tail),
+        min_ms=_number(rf"min:\s+{_DECIMAL}", tail),
+        avg_ms=_number(rf"avg:\s+{_DECIMAL}", tail),
+        max_ms=_number(rf"max:\s+{_DECIMAL}", tail),
+        percentiles={float(percent): float(value) for percent, value in printed},
+    )
+
+
+def _writes(text: str, summary: Summary | None) -> bool | None:
+    """Whether the workload wrote, or None if it ran no query that would tell."""
+    if summary and (summary.reads or summary.writes):
+        return bool(summary.writes)
+    rates = re.findall(rf"r/w/o: {_DECIMAL}/{_DECIMAL}/", text, re.ASCII)
+    if any(float(written) for _, written in rates):
+        return True
+    return False if any(float(read) for read, _ in rates) else None
+
+
+def _histogram(text: str) -> tuple[tuple[float, int], ...]:
+    """Only a histogram that a summary follows is whole, and a part of one would give false percentiles."""
+    begin = text.rfind("Latency histogram")
+    end = text.find("SQL statistics:", begin) if begin >= 0 else -1
+    buckets = _BUCKET.findall(text[begin:end]) if end > 0 else []
+    return tuple((float(value), int(count)) for value, count in buckets)
+
+
+def _types(lines: Iterable[tuple[str, str]]) -> dict[str, dict[str, float]]:
+    """Lines such as `transaction type payment: count=12 seconds=0.4`. Each thread prints its own, so they add up."""
+    types: dict[str, dict[str, float]] = {}
+    for name, rest in lines:
+        figures = types.setdefault(name, {})
+        for key, value in _TYPE_FIGURE.findall(rest):
+            figures[key] = figures.get(key, 0) + float(value)
+    return dict(sorted(types.items()))
