@@ -1,0 +1,23 @@
+"""The table of host checks, in the order that `doctor` prints them."""
+
+from innobench.host.checks import cpu, limits, memory, storage
+from innobench.host.checks.check import Check
+
+CHECKS: tuple[Check, ...] = (
+    cpu.Governor(),
+    cpu.Turbo(),
+    cpu.Quota(),
+    cpu.Load(),
+    memory.HugePages(),
+    memory.Swap(),
+    memory.Numa(),
+    limits.OpenFiles(),
+    limits.Threads(),
+    *limits.SYSCTLS,
+    limits.IoUring(),
+    storage.FileSystem(),
+    storage.FreeSpace(),
+    storage.DirectIo(),
+    storage.Fsync(),
+    storage.Iops(),
+)
