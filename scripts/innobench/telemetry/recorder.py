@@ -1,0 +1,134 @@
+"""All the telemetry of one cell on one host."""
+
+import contextlib
+from pathlib import Path
+from typing import Protocol
+
+import pymysql
+
+from innobench.errors import RunFault
+from innobench.processes import Spawner
+from innobench.sql import Connection, Endpoint
+from innobench.telemetry import status, usage
+from innobench.telemetry.collectors import ARGUMENTS, Collector
+from innobench.telemetry.kernel import Counters, HostCounters
+from innobench.telemetry.series import Series
+
+SYSTEM_COLUMNS = (
+    *("cpu_user_s", "cpu_system_s", "cpu_idle_s", "cpu_iowait_s", "cpu_steal_s", "context_switches", "interrupts"),
+    *("disk_reads", "disk_writes", "disk_read_bytes", "disk_write_bytes", "disk_busy_s"),
+    *("net_rx_bytes", "net_tx_bytes", "page_in_bytes", "page_out_bytes", "swap_in_bytes", "swap_out_bytes"),
+    *("server_cpu_s", "server_read_bytes", "server_write_bytes", "client_cpu_s", "harness_cpu_s"),
+    *("server_rss_bytes", "harness_rss_bytes", "server_cpus", "client_cpus"),
+)
+_PATIENCE = 10
+
+
+class Tools(Protocol):
+    def tool(self, name: str) -> Path: ...
+
+
+class Recorder:
+    """Writes into `folder` between `start` and `stop`. Call those from the main thread, which owns the children.
+
+    The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server.
+    """
+
+    def __init__(
+        self,
+        catalogue: Tools,
+        spawner: Spawner,
+        folder: Path,
+        *,
+        prefix: str = "",
+        data_dir: Path | None = None,
+        server_pid: int | None = None,
+        endpoint: Endpoint | None = None,
+    ) -> None:
+        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS}
+        self._spawner = spawner
+        self._folder = folder
+        self._prefix = prefix
+        self._host = HostCounters(data_dir)
+        self._server_pid = server_pid
+        self._endpoint = endpoint
+        self._client: usage.Client | None = None
+        self._connection: Connection | None = None
+        self._collectors: list[Collector] = []
+        self._series: list[Series] = []
+
+    def _path(self, name: str) -> Path:
+        return self._folder / f"{self._prefix}{name}"
+
+    def _system(self) -> Counters:
+        return {
+            **self._host.sample(),
+            **(usage.server(self._server_pid) if self._server_pid else {}),
+            **(self._client.sample() if self._client else {}),
+            **usage.harness([each.process.pid for each in self._collectors if each.process.returncode is None]),
+        }
+
+    def _start_status(self, endpoint: Endpoint) -> None:
+        try:
+            connection = self._connection = endpoint.connect()
+            self._series.append(Series(self._path("status.csv"), lambda: status.sample(connection)))
+        except pymysql.MySQLError as error:
+            raise RunFault("the server's status counters cannot be read", str(error)) from error
+
+    def start(self) -> None:
+        try:
+            for name, program in self._programs.items():
+                self._collectors.append(Collector(name, program, self._spawner, self._path(f"{name}.txt")))
+            if self._endpoint:
+                self._start_status(self._endpoint)
+            self._series.append(Series(self._path("system.csv"), self._system, SYSTEM_COLUMNS))
+        except BaseException:
+            self.abort()
+            raise
+
+    def watch_client(self, pid: int) -> None:
+        self._client = usage.Client(pid)
+
+    def check(self) -> None:
+        """Raise if a collector has died. This is cheap enough to call every second, so that a long cell ends early."""
+        deaths = [(each.name, death) for each in self._collectors if (death := each.death())]
+        deaths += [(each.path.name, str(each.error)) for each in self._series if each.error]
+        if deaths:
+            names = " and ".join(name for name, _ in deaths)
+            raise RunFault(f"the telemetry collector {names} died", *(f"{name}: {how}" for name, how in deaths))
+
+    def stop(self) -> list[str]:
+        """Take the last samples and end the collectors. Returns a sentence for each thing that is missing."""
+        try:
+            for series in self._series:
+                series.ask_to_end()
+            notes = [
+                f"{series.path.name} lacks its last sample, which did not come within {_PATIENCE} s."
+                for series in self._series
+                if not series.close(_PATIENCE)
+            ]
+            self.check()
+            for collector in self._collectors:
+                refusal = collector.refusal()
+                collector.end()
+                if refusal:
+                    collector.path.unlink()
+                    notes.append(f"{collector.name} cannot work on this host: {refusal}")
+                else:
+                    collector.trim()
+            return notes
+        finally:
+            self.abort()
+
+    def abort(self) -> None:
+        """End everything at once and leave the files as they are. It may be called at any time, and again."""
+        collectors, self._collectors = self._collectors, []
+        for collector in collectors:
+            collector.end()
+        idle = [series.close(0) for series in self._series]
+        self._series = []
+        connection, self._connection = self._connection, None
+        # Closing under a thread that still waits for the server would wait with it. That thread drops the connection.
+        if connection and all(idle):
+            with contextlib.suppress(pymysql.MySQLError):
+                connection.close()
