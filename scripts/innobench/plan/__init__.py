@@ -1,0 +1,1 @@
+"""Planning: everything about a campaign that can be decided before anything runs."""

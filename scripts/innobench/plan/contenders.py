@@ -1,0 +1,83 @@
+"""From the suite's requests to contenders with pinned engines and distinct names."""
+
+from collections import Counter
+
+from innobench import settings
+from innobench.catalogue import Catalogue, Unavailable
+from innobench.engine import Engine
+from innobench.errors import InputError, nearest
+from innobench.results.model import Contender
+from innobench.results.writer import slug
+from innobench.suite.files import read_text
+from innobench.suite.schema import ContenderSpec, Suite
+
+
+def _pin(spec: ContenderSpec, catalogue: Catalogue, notes: list[str]) -> Engine | None:
+    try:
+        return catalogue.resolve(spec.engine)
+    except InputError as error:
+        for request in spec.stand_ins:
+            try:
+                engine = catalogue.resolve(request)
+            except Unavailable:
+                continue
+            notes.append(f"{engine.id} stands in for {spec.engine}, which has no available pin.")
+            return engine
+        if not spec.optional:
+            raise error
+    notes.append(f"{spec.label or spec.engine} is left out: {spec.engine} has no available pin.")
+    return None
+
+
+def pin_engines(suite: Suite, catalogue: Catalogue) -> tuple[Suite, list[str]]:
+    """The suite with an exact engine and a label for every contender, and notes on stand-ins and absentees."""
+    notes: list[str] = []
+    found = [(spec, engine) for spec in suite.contenders if (engine := _pin(spec, catalogue, notes))]
+    if not found:
+        raise InputError("none of the suite's engines is available", *notes, "Choose others with --engines.")
+    entries = Counter(engine.id for spec, engine in found if not spec.label)
+    seen: Counter[str] = Counter()
+    pinned, names = [], {}
+    for spec, engine in found:
+        label = spec.label or engine.id
+        if not spec.label and entries[engine.id] > 1:
+            seen[engine.id] += 1
+            label = f"{engine.id} #{seen[engine.id]}"
+        elif spec.label and engine.id != spec.engine and spec.engine in spec.label.lower():
+            label = spec.label if not spec.stand_ins else f"{spec.label} ({engine.id})"
+        pinned.append(spec.model_copy(update={"engine": engine.id, "label": label, "stand_ins": [], "optional": False}))
+        for name in (spec.engine, engine.id):
+            names.setdefault(name, label)
+        names[(spec.label or label).lower()] = label
+    baseline = names.get(suite.baseline.lower()) if suite.baseline else pinned[0].label
+    if baseline is None:
+        raise InputError(f"the baseline {suite.baseline} is not a contender", nearest(suite.baseline or "", names))
+    return suite.model_copy(update={"contenders": pinned, "baseline": baseline}), list(dict.fromkeys(notes))
+
+
+def enter(suite: Suite, catalogue: Catalogue) -> list[Contender]:
+    """The contenders of a suite that has been through `pin_engines`."""
+    contenders: list[Contender] = []
+    for place, spec in enumerate(suite.contenders, 1):
+        label = spec.label or spec.engine
+        if any(other.label.lower() == label.lower() for other in contenders):
+            raise InputError(f"two contenders are labelled {label}", "Give each its own label.")
+        name = slug(label)
+        while any(other.id == name for other in contenders):
+            name = f"{name}-{place}"
+        text = read_text(spec.my_cnf_file) if spec.my_cnf_file else None
+        if text is not None:
+            settings.check_file(text)
+        contenders.append(
+            Contender(
+                id=name,
+                label=label,
+                engine=catalogue.resolve(spec.engine),
+                isolation=spec.isolation or suite.isolation or "",
+                settings={**suite.settings, **spec.settings},
+                my_cnf={**suite.my_cnf, **spec.my_cnf},
+                my_cnf_text=text,
+                tolerate=sorted({*suite.tolerate, *spec.tolerate}),
+            )
+        )
+    return contenders

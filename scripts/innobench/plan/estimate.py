@@ -1,0 +1,96 @@
+"""The time, memory and disk that a plan will need."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from innobench import settings
+from innobench.plan.planner import Plan
+from innobench.plan.snapshots import snapshot_name
+from innobench.results.model import CellKey
+from innobench.units import KIB, MIB
+
+# Fitted on a two-core machine with an SSD; docs/overhead.md has the resulting error.
+_START_SECONDS = {"mariadb": 0.8, "mysql": 2.0, "percona": 2.0}
+_INITIALISE_SECONDS = {"mariadb": 3.0, "mysql": 8.0, "percona": 8.0}
+_SYSBENCH_SECONDS = 0.1
+_CONNECT_SECONDS = 0.002
+_SUMMARY_SECONDS = 1.5
+_REPORT_SECONDS = 4.0
+_COPY_BYTES_PER_SECOND = 500 * MIB
+_SCAN_BYTES_PER_SECOND = 200 * MIB
+
+_SERVER_BYTES = 512 * MIB
+_THREAD_BYTES = 1 * MIB
+_STATEMENT_BYTES = 16 * KIB
+_EMPTY_SERVER_BYTES = 200 * MIB
+_BINLOG_BYTES_PER_SECOND = 20 * MIB
+_RESULT_BYTES_PER_SECOND = 4 * KIB
+
+
+@dataclass(frozen=True)
+class Needs:
+    seconds: float
+    memory_bytes: int
+    disk_bytes: int
+    result_bytes: int
+
+
+def cell_seconds(plan: Plan, cell: CellKey) -> float:
+    warmup = plan.suite.warmup
+    launches = (2 if warmup.ramp else 1) * (_SYSBENCH_SECONDS + cell.threads * _CONNECT_SECONDS)
+    measuring = warmup.ramp + plan.suite.duration + launches
+    profiled = plan.suite.profile and cell.repeat == 1
+    return measuring * (2 if profiled else 1) + (warmup.settle if plan.workloads[cell.workload].writes else 0)
+
+
+def start_seconds(plan: Plan, cell: CellKey) -> float:
+    """Restoring, starting and warming up a server for a cell."""
+    load, warmup = plan.workloads[cell.workload], plan.suite.warmup
+    data = load.dataset.estimated_bytes
+    seconds = _START_SECONDS[plan.contenders[cell.contender].engine.family] + data / _COPY_BYTES_PER_SECOND
+    seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
+    seconds += sum(
+        length + _SYSBENCH_SECONDS
+        for write, length in ((False, warmup.read), (True, warmup.write))
+        if length and load.warmup(write)
+    )
+    if cell.repeat == 1:
+        return seconds * (2 if plan.suite.profile else 1) + _SUMMARY_SECONDS
+    return seconds
+
+
+def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
+    starts = sum(start_seconds(plan, sitting[0]) for sitting in plan.sittings(cells))
+    return starts + sum(cell_seconds(plan, cell) for cell in cells)
+
+
+def snapshot_names(plan: Plan) -> dict[str, CellKey]:
+    """The snapshots that the plan needs, each with a cell that uses it."""
+    users = {(cell.contender, cell.workload): cell for cell in plan.own_cells}
+    return {
+        snapshot_name(plan.contenders[contender], plan.workloads[workload].dataset.key): cell
+        for (contender, workload), cell in users.items()
+    }
+
+
+def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Needs:
+    """What running `cells` takes, given the names of the snapshots that are stored already."""
+    suite, demand = plan.suite, plan.demand
+    to_load = [cell for name, cell in snapshot_names(plan).items() if name not in stored]
+    datasets = [plan.workloads[cell.workload].dataset for cell in to_load]
+    seconds = measuring_seconds(plan, cells) + _REPORT_SECONDS
+    seconds += sum(_START_SECONDS[contender.engine.family] for contender in plan.contenders.values())
+    seconds += sum(_INITIALISE_SECONDS[plan.contenders[cell.contender].engine.family] for cell in to_load)
+    seconds += sum(dataset.load_seconds for dataset in datasets)
+
+    clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
+    memory = int(1.1 * max(plan.pools.values())) + _SERVER_BYTES + clients
+
+    working = _EMPTY_SERVER_BYTES + max(load.dataset.estimated_bytes for load in plan.workloads.values())
+    working += max(map(settings.disk_bytes, plan.contenders.values()))
+    if any(load.writes for load in plan.workloads.values()):
+        # Binary logs are purged before each level, so only the longest stretch of writing counts.
+        longest = max(suite.warmup.write, suite.caps.warmup or 0, suite.warmup.ramp + suite.duration)
+        working += longest * _BINLOG_BYTES_PER_SECOND
+    disk = working + sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
+    return Needs(seconds, memory, disk, 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND)

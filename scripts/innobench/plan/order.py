@@ -1,0 +1,41 @@
+"""The matrix, expanded into cells and put in a seeded order."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from innobench.results.model import CellKey, Point
+from innobench.results.writer import slug
+from innobench.units import exact_size
+
+MAX_CELLS = 50_000
+
+
+def draw(seed: int, *subject: object) -> int:
+    """A random number for a subject. It depends on nothing else: not on other draws, nor on Python's version."""
+    return int.from_bytes(hashlib.sha256("\0".join(map(str, (seed, *subject))).encode()).digest()[:8])
+
+
+def cell_key(point: Point, tier: str, contender: str, repeat: int) -> CellKey:
+    rate = [f"rate{point.rate}"] if point.rate else []
+    parts = [slug(point.workload), contender, exact_size(point.buffer_pool_bytes), f"t{point.threads}", *rate]
+    return CellKey(
+        **point.model_dump(), id="_".join([*parts, f"r{repeat}"]), contender=contender, tier=tier, repeat=repeat
+    )
+
+
+def in_order(cells: Iterable[CellKey], seed: int) -> list[CellKey]:
+    """Repeat by repeat, so that a campaign cut short is still balanced. Blocks and contenders are shuffled."""
+
+    def place(cell: CellKey) -> tuple[int, ...]:
+        block = cell.workload, cell.buffer_pool_bytes, cell.repeat
+        return cell.repeat, draw(seed, *block), draw(seed, *block, cell.contender), cell.threads, cell.rate or 0
+
+    return sorted(cells, key=place)
+
+
+def sittings(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[CellKey]]:
+    """Runs of cells that share one server start. A workload that drains its tables gets a start for each cell."""
+    alone = set(draining)
+    shared = groupby(cells, lambda cell: cell.id if cell.workload in alone else (cell.block, cell.contender))
+    return [list(group) for _, group in shared]

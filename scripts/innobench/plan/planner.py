@@ -1,0 +1,167 @@
+"""A suite, turned into the contenders, configurations and cells of a campaign."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Self
+
+from innobench import settings, workloads
+from innobench.catalogue import Catalogue
+from innobench.engine import Build
+from innobench.errors import InputError
+from innobench.plan import order, shards
+from innobench.plan.contenders import enter, pin_engines
+from innobench.results.model import CellKey, Contender, Point
+from innobench.results.writer import slug
+from innobench.suite import tiers
+from innobench.suite.loader import Chosen
+from innobench.suite.schema import Suite
+from innobench.units import exact_size
+from innobench.workloads import Workload
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`entered` holds the contenders as the suite states them, and `contenders` with `common` values decided."""
+
+    name: str
+    size: str
+    suite: Suite
+    entered: list[Contender]
+    workloads: dict[str, Workload]
+    pools: dict[tuple[str, str], int]
+    cells: list[CellKey]
+    shard: tuple[int, int] | None
+    remarks: list[str]
+
+    @cached_property
+    def _agreed(self) -> tuple[list[Contender], list[str]]:
+        return settings.agree(self.entered, probed_iops=self.suite.probed_iops)
+
+    @cached_property
+    def contenders(self) -> dict[str, Contender]:
+        return {contender.id: contender for contender in self._agreed[0]}
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.remarks, *self._agreed[1]]
+
+    @property
+    def demonstration(self) -> bool:
+        return self.size in ("smoke", "quick")
+
+    @property
+    def wants_probe(self) -> bool:
+        return self.suite.probed_iops is None and any("probe" in entry.settings.values() for entry in self.entered)
+
+    @cached_property
+    def own_cells(self) -> list[CellKey]:
+        return shards.cells_of(self.cells, *self.shard) if self.shard else self.cells
+
+    @cached_property
+    def demand(self) -> settings.Demand:
+        """One demand for the whole campaign, so that limits do not change between its blocks."""
+        loads, warmup = self.workloads.values(), self.suite.warmup
+        warm = [warm for load in loads for write in (False, True) if (warm := load.warmup(write))]
+        return settings.Demand(
+            threads=max(*self.suite.threads, warmup.read_threads, warmup.write_threads),
+            tables=max(load.dataset.table_count for load in loads),
+            statements_per_thread=max(load.statements_per_thread for load in (*loads, *warm)),
+        )
+
+    def sittings(self, cells: list[CellKey]) -> list[list[CellKey]]:
+        return order.sittings(cells, (name for name, load in self.workloads.items() if load.drains))
+
+    def configs(self) -> dict[str, str]:
+        """Every my.cnf of the campaign, by file name."""
+        return {
+            f"{contender.id}_{exact_size(pool)}.cnf": settings.render(contender, pool, self.demand)
+            for contender, pool in product(self.contenders.values(), sorted(set(self.pools.values())))
+        }
+
+    def on_host(self, builds: Mapping[str, Build], isolation: str, probed_iops: int | None) -> Self:
+        """The plan with what only the built engines and the server's host can tell."""
+        entered = [
+            entry.model_copy(
+                update={
+                    "closure": builds[entry.engine.id].closure,
+                    "build": builds[entry.engine.id].facts,
+                    "isolation": entry.isolation or isolation,
+                }
+            )
+            for entry in self.entered
+        ]
+        suite = self.suite.model_copy(update={"probed_iops": probed_iops}) if self.wants_probe else self.suite
+        return replace(self, entered=entered, suite=suite)
+
+
+def _create_workloads(suite: Suite) -> dict[str, Workload]:
+    created = [
+        workloads.create(spec, suite.dataset, distribution=suite.distribution, seed=suite.seed)
+        for spec in suite.workloads
+    ]
+    names = [load.name for load in created]
+    if len(set(map(slug, names))) < len(names):
+        raise InputError(f"two workloads have the same name: {', '.join(names)}", "Give each its own name.")
+    return dict(zip(names, created, strict=True))
+
+
+def _size_pools(
+    suite: Suite, loads: Mapping[str, Workload], contenders: list[Contender], remarks: list[str]
+) -> dict[tuple[str, str], int]:
+    pools: dict[tuple[str, str], int] = {}
+    for (name, load), tier in product(loads.items(), suite.tiers):
+        wanted = tiers.wanted_bytes(tier, load.dataset.estimated_bytes)
+        pool = settings.pool_size(wanted, contenders)
+        if twin := next((other for other in suite.tiers if pools.get((name, other)) == pool), None):
+            raise InputError(
+                f"tiers {twin} and {tier} both come to a buffer pool of {exact_size(pool)}",
+                "Drop one of them, or use a larger dataset.",
+            )
+        if pool != wanted and ("/" not in tier or abs(pool / max(wanted, 1) - 1) > 0.25):
+            remark = f"Tier {tier} runs with {exact_size(pool)}, the nearest pool that every contender reaches exactly."
+            remarks += [remark] if remark not in remarks else []
+        pools[name, tier] = pool
+    return pools
+
+
+def _check_matrix(suite: Suite) -> None:
+    axes = suite.workloads, suite.contenders, suite.tiers, suite.threads, suite.rates or [None]
+    count = suite.most_repeats
+    for axis in axes:
+        count *= len(axis)
+    if count > order.MAX_CELLS:
+        raise InputError(
+            f"the matrix has {count:,} cells, and the limit is {order.MAX_CELLS:,}",
+            "Use fewer repeats, levels or contenders, or split the suite.",
+        )
+
+
+def make_plan(
+    chosen: Chosen, catalogue: Catalogue, *, remote: bool = False, shard: tuple[int, int] | None = None
+) -> Plan:
+    _check_matrix(chosen.suite)
+    suite, remarks = pin_engines(chosen.suite, catalogue)
+    suite = suite.model_copy(update={"network": suite.network or remote})
+    entered, loads = enter(suite, catalogue), _create_workloads(suite)
+    pools = _size_pools(suite, loads, entered, remarks)
+    rates: list[int | None] = [*suite.rates] or [None]
+    cells = []
+    for ((name, tier), pool), threads, rate in product(pools.items(), suite.threads, rates):
+        scenario = f"{'rw' if loads[name].writes else 'ro'}-{'network' if suite.network else 'local'}"
+        point = Point(scenario=scenario, workload=name, buffer_pool_bytes=pool, threads=threads, rate=rate)
+        cells += [
+            order.cell_key(point, tier, entry.id, repeat + 1) for entry in entered for repeat in range(suite.repeats)
+        ]
+    if shard and suite.adaptive:
+        remarks.append("A shard sees too few repeats to judge a verdict, so `adaptive` adds none here.")
+    if shard and shard[1] > suite.repeats:
+        remarks.append("There are more shards than repeats, so a difference between tiers may be one between hosts.")
+    plan = Plan(chosen.name, chosen.size, suite, entered, loads, pools, order.in_order(cells, suite.seed), shard, remarks)
+    if shard and plan.wants_probe:
+        raise InputError(
+            "each shard would probe its own disk, and so run with its own settings",
+            "Set probed_iops in the suite to the figure that `innobench doctor` prints.",
+        )
+    return plan

@@ -1,0 +1,1 @@
+"""Suites: TOML files that describe an experiment."""

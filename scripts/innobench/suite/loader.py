@@ -1,0 +1,126 @@
+"""From a name, a size and command-line options to one validated suite."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from innobench.errors import InputError, nearest
+from innobench.suite import files
+from innobench.suite.files import Document
+from innobench.suite.problems import explain
+from innobench.suite.schema import Suite
+from innobench.suite.values import as_list
+
+SIZES = ("smoke", "quick", "full")
+MAX_FILES = 16
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the command line changes. `keys` are suite keys; settings and options win over a contender's own."""
+
+    keys: Document = field(default_factory=dict)
+    engines: str | None = None
+    settings: Document = field(default_factory=dict)
+    my_cnf: Document = field(default_factory=dict)
+    tolerate: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A suite at one size. `size` is empty for a suite that has no sizes."""
+
+    name: str
+    size: str
+    suite: Suite
+
+
+def _merge(base: Document, change: Document) -> Document:
+    """Tables merge key by key; lists and values replace."""
+    merged = dict(base)
+    for name, value in change.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        merged[name] = _merge(base[name], value) if both_tables else value
+    return merged
+
+
+def _layers(path: Path, seen: list[Path]) -> list[Document]:
+    """The files that make up a suite, the most basic first."""
+    seen.append(path)
+    if len(seen) > MAX_FILES:
+        raise InputError(f"{seen[0]} extends more than {MAX_FILES} files, or itself", "Check each `extends` key.")
+    document = files.read(path)
+    sizes = document.setdefault("sizes", {})
+    if not isinstance(sizes, dict) or not all(isinstance(table, dict) for table in sizes.values()):
+        raise InputError(f"{path}: sizes must hold tables", "Write each one like [sizes.smoke].")
+    for size in sizes:
+        _check_size(size, f"{path}: ")
+    parents = [files.locate(str(name), path.parent) for name in as_list(document.pop("extends", []))]
+    return [*(layer for parent in parents for layer in _layers(parent, seen)), document]
+
+
+def _check_size(size: str, origin: str = "") -> None:
+    if size not in SIZES:
+        raise InputError(f"{origin}there is no size {size}", nearest(size, SIZES))
+
+
+def _at_size(layers: list[Document], size: str) -> Document:
+    """What a file says wins over all that it extends, and a file's size table wins over its own top level."""
+    document: Document = {}
+    for layer in layers:
+        own = {name: value for name, value in layer.items() if name != "sizes"}
+        document = _merge(document, _merge(own, layer["sizes"].get(size, {})))
+    return document
+
+
+def _choose_contenders(document: Document, requests: list[str]) -> None:
+    """A name that the suite knows, as a label or an engine, keeps its settings. Any other enters plain."""
+    listed = [entry for entry in as_list(document.get("contenders", [])) if isinstance(entry, dict)]
+    chosen = []
+    for request in requests:
+        matches = (
+            [entry for entry in listed if str(entry.get(key, "")).lower() == request.lower()]
+            for key in ("label", "engine")
+        )
+        chosen += next(filter(None, matches), [{"engine": request}])
+    document["contenders"] = chosen
+    if not any(document.get("baseline") in (entry.get("label"), entry.get("engine")) for entry in chosen):
+        document.pop("baseline", None)
+
+
+def _override(document: Document, overrides: Overrides) -> Document:
+    document = dict(document)
+    if overrides.engines is not None:
+        _choose_contenders(document, as_list(overrides.engines))
+    tables = {"settings": overrides.settings, "my_cnf": overrides.my_cnf}
+    document = _merge(document, {**overrides.keys, **{name: table for name, table in tables.items() if table}})
+    document["tolerate"] = [*as_list(document.get("tolerate", [])), *overrides.tolerate]
+    for entry in as_list(document.get("contenders", [])):
+        if isinstance(entry, dict):
+            if "isolation" in overrides.keys:
+                entry.pop("isolation", None)
+            for name, table in tables.items():
+                if isinstance(entry.get(name), dict):
+                    entry[name] = {key: value for key, value in entry[name].items() if key not in table}
+    return document
+
+
+def load(name: str, size: str | None = None, overrides: Overrides | None = None) -> Chosen:
+    path = files.locate(name, Path())
+    layers = _layers(path, [])
+    offered = {size for layer in layers for size in layer["sizes"]}
+    if size is None:
+        size = "quick" if "quick" in offered else ""
+    else:
+        _check_size(size := size.lower())
+        if size not in {*offered, "full"}:
+            raise InputError(f"{name} has no size {size}", f"Add a [sizes.{size}] table to it, or leave out --size.")
+    origin = name if overrides in (None, Overrides()) else f"{name} with these options"
+    try:
+        suite = Suite.model_validate(_override(_at_size(layers, size), overrides or Overrides()))
+    except ValidationError as error:
+        raise explain(error, origin) from None
+    except InputError as error:
+        raise InputError(f"{origin}: {error.cause}", *error.details) from None
+    return Chosen(path.stem, size, suite.relocated(lambda file: (path.parent / file).absolute()))

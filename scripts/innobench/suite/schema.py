@@ -1,0 +1,96 @@
+"""What a suite says, once its size is chosen. The descriptions are the reference in docs/suites.md."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from innobench.suite import values as kind
+from innobench.suite.values import as_list, distinct
+from innobench.workloads import DatasetSpec, WorkloadSpec
+
+MAX_CONTENDERS = 64
+MAX_LEVELS = 64
+MAX_REPEATS = 1000
+
+_Axis = Annotated[list[kind.Item], BeforeValidator(as_list), Field(max_length=MAX_LEVELS), AfterValidator(distinct)]
+
+
+def key(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Warmup(Table):
+    read: kind.Seconds = key(180, "Read-only warm-up after each server start.")
+    read_threads: kind.Threads = key(16, "Threads of the read-only warm-up.")
+    write: kind.Seconds = key(600, "Read-write warm-up that follows it. Read-only workloads skip it.")
+    write_threads: kind.Threads = key(64, "Threads of the read-write warm-up.")
+    settle: kind.Span = key(120, "Longest wait before each level for purge and flushing to catch up.")
+    ramp: kind.Seconds = key(30, "Load at each level that is run and discarded before it is measured.")
+
+
+class Caps(Table):
+    repeats: kind.Count | None = key(
+        None, "Most repeats that `adaptive` may reach. Twice `repeats` if not set.", le=MAX_REPEATS
+    )
+    warmup: kind.Seconds | None = key(None, "Longest last warm-up under `adaptive`. Its own length if not set.")
+
+
+class ContenderSpec(Table):
+    engine: kind.Word = key(..., "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
+    label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
+    settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
+    my_cnf: kind.Options = key({}, "Raw options that replace the suite's for this contender.")
+    my_cnf_file: Path | None = key(None, "A whole `my.cnf`, relative to the suite file.")
+    tolerate: kind.Names = key([], "Mismatches to tolerate for this contender.")
+    isolation: kind.Isolation | None = key(None, "Isolation for this contender.")
+    stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin.")
+    optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them is available.")
+
+
+class Suite(Table):
+    description: str = key("", "The question that the suite asks.", max_length=1000)
+    network: kind.Switch = key(False, "The server runs on another host, named by `--server`.")
+    workloads: _Axis[WorkloadSpec] = key(..., "Workloads, by name or as tables.", min_length=1)
+    tiers: _Axis[kind.Tier] = key(..., "Buffer pools: sizes (`12G`) or shares of the data (`1/2`).", min_length=1)
+    threads: _Axis[kind.Threads] = key(..., "Thread levels, measured in rising order.", min_length=1)
+    rates: _Axis[kind.Count] = key([], "Fixed loads in transactions per second. None means as fast as possible.")
+    repeats: kind.Count = key(3, "Repeats, each on a fresh server with a fresh copy of the data.", le=MAX_REPEATS)
+    duration: kind.Seconds = key(900, "Length of each measurement.", gt=0)
+    distribution: kind.Word = key("uniform", "Key distribution, in every phase.")
+    seed: kind.Whole = key(1, "Decides the dataset's rows and the order of cells.", lt=2**31)
+    isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, nspawn as root, else bwrap.")
+    baseline: kind.Line | None = key(None, "The contender that verdicts refer to. The first if not set.")
+    margin: kind.Percent = key("5%", "The smallest difference that matters.")
+    adaptive: kind.Switch = key(False, "End warm-ups and measurements early, and add repeats where a verdict is open.")
+    profile: kind.Switch = key(False, "Add profiling cells, which never count as measurements.")
+    server_cpus: kind.Cpus | None = key(None, "CPUs for the server: `0-11`, `12 cores`, `3/4` or `auto`.")
+    client_cpus: kind.Cpus | None = key(None, "CPUs for sysbench: the same forms, or `rest`.")
+    probed_iops: kind.Count | None = key(None, "What settings at `probe` use. Measured and recorded if not set.")
+    tolerate: kind.Names = key([], "Options or settings that may be ignored or clamped. They stay visible in results.")
+    warmup: Warmup = Warmup()
+    caps: Caps = Caps()
+    dataset: DatasetSpec = Field(default_factory=DatasetSpec)
+    settings: kind.Settings = key({}, "Settings by intent, for every contender.")
+    my_cnf: kind.Options = key({}, "Raw options for every contender, verified like the rest.")
+    contenders: list[ContenderSpec] = Field(min_length=1, max_length=MAX_CONTENDERS)
+
+    @property
+    def most_repeats(self) -> int:
+        return max(self.repeats, self.caps.repeats or 2 * self.repeats) if self.adaptive else self.repeats
+
+    def relocated(self, move: Callable[[Path], Path]) -> Self:
+        """The same suite with each file that it names replaced."""
+        contenders = [
+            spec.model_copy(update={"my_cnf_file": spec.my_cnf_file and move(spec.my_cnf_file)})
+            for spec in self.contenders
+        ]
+        workloads = [spec.relocated(move) for spec in self.workloads]
+        return self.model_copy(
+            update={"contenders": contenders, "workloads": workloads, "dataset": self.dataset.relocated(move)}
+        )

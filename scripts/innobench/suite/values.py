@@ -1,0 +1,78 @@
+"""The kinds of value that a suite holds, each read as leniently as is unambiguous."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+
+from innobench import settings
+from innobench.errors import nearest
+from innobench.suite import tiers
+from innobench.units import parse_duration, parse_percent, parse_switch
+
+MAX_THREADS = 4096
+MAX_SECONDS = 7 * 24 * 3600
+ISOLATIONS = ("nspawn", "bwrap", "none")
+
+Item = TypeVar("Item")
+
+
+def as_list(value: Any) -> Any:
+    """A list, from a list, one value, or text with commas."""
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return value if isinstance(value, list) else [value]
+
+
+def distinct(items: list[Item]) -> list[Item]:
+    for place, item in enumerate(items):
+        if item in items[:place]:
+            raise ValueError(f"{item} is listed twice; to measure a point again, raise repeats")
+    return items
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("a number is needed, not true or false")
+    return value
+
+
+def _whole_seconds(value: object) -> int:
+    seconds = parse_duration(value)
+    if seconds != int(seconds):
+        raise ValueError(f"{value!r} is not a whole number of seconds, which sysbench needs")
+    return int(seconds)
+
+
+def _one_line(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise ValueError("it must be one line of printable text")
+    return text.strip()
+
+
+def _isolation(value: object) -> str:
+    if (name := str(value).strip().lower()) not in ISOLATIONS:
+        raise ValueError(f"there is no isolation {value!r}. {nearest(name, ISOLATIONS)}")
+    return name
+
+
+def _table(parse: Callable[[dict[str, object]], Any]) -> BeforeValidator:
+    return BeforeValidator(lambda value: parse(value) if isinstance(value, dict) else value)
+
+
+Count = Annotated[int, BeforeValidator(_number), Field(ge=1)]
+Whole = Annotated[int, BeforeValidator(_number), Field(ge=0)]
+Threads = Annotated[Count, Field(le=MAX_THREADS)]
+Seconds = Annotated[int, BeforeValidator(_whole_seconds), Field(ge=0, le=MAX_SECONDS)]
+Span = Annotated[float, BeforeValidator(parse_duration), Field(le=MAX_SECONDS)]
+Switch = Annotated[bool, BeforeValidator(parse_switch)]
+Percent = Annotated[str, AfterValidator(lambda text: f"{parse_percent(text) * 100:g}%")]
+Line = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
+Word = Annotated[Line, AfterValidator(str.lower)]
+Words = Annotated[list[Word], BeforeValidator(as_list)]
+Names = Annotated[Words, AfterValidator(lambda names: sorted({name.replace("-", "_") for name in names}))]
+Cpus = Annotated[Line, BeforeValidator(str)]
+Tier = Annotated[str, BeforeValidator(tiers.normalise)]
+Isolation = Annotated[str, BeforeValidator(_isolation)]
+Settings = Annotated[dict[str, JsonValue], _table(settings.parse)]
+Options = Annotated[dict[str, str], _table(settings.parse_options)]
