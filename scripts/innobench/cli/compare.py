@@ -1,0 +1,105 @@
+"""innobench compare"""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from innobench.cli.common import new_app
+from innobench.errors import InputError
+from innobench.units import parse_percent
+
+if TYPE_CHECKING:
+    from innobench.analysis.compare_model import Comparison, Metric
+
+app = new_app()
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+class GateOn(StrEnum):
+    THROUGHPUT = "throughput"
+    LATENCY = "latency"
+    BOTH = "both"
+
+
+_METRICS: "dict[GateOn | None, list[Metric]]" = {
+    None: [],
+    GateOn.THROUGHPUT: ["tps"],
+    GateOn.LATENCY: ["p95_ms"],
+    GateOn.BOTH: ["tps", "p95_ms"],
+}
+
+
+def percent(option: str, text: str) -> float:
+    try:
+        return parse_percent(text)
+    except ValueError as error:
+        raise InputError(f"{option}: {error}") from None
+
+
+@app.command()
+def compare(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A campaign. With NEWER, the baseline campaign.")],
+    newer: Annotated[Path | None, typer.Argument(metavar="[NEWER]", help="A campaign to set against DIR.")] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="The contender of DIR that the others are set against.")
+    ] = None,
+    margin: Annotated[
+        str | None, typer.Option(metavar="PERCENT", help="What still counts as equivalent. Default: the suite's.")
+    ] = None,
+    fail_if_slower: Annotated[
+        str | None,
+        typer.Option(metavar="PERCENT", help="Exit 1 on a loss past this margin, 0 if one is ruled out, else 3."),
+    ] = None,
+    gate_on: Annotated[
+        GateOn | None, typer.Option(help="What the gate watches. Default: throughput, and latency at a fixed rate.")
+    ] = None,
+    output: Annotated[Format, typer.Option("--format", help="Markdown suits a pull request.")] = Format.TEXT,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+) -> None:
+    """Give a ratio, a confidence interval and a verdict for each point and contender, and gate CI on them."""
+    limit = None if fail_if_slower is None else percent("--fail-if-slower", fail_if_slower)
+    within = limit if margin is None else percent("--margin", margin)
+    if gate_on and limit is None:
+        raise InputError("--gate-on has no effect without a gate", "Add --fail-if-slower 5%.")
+
+    from innobench.results.reader import open_campaign
+
+    campaigns = [open_campaign(path) for path in (directory, newer) if path]
+    if newer is None and len(campaigns[0].contenders) < 2:
+        raise InputError(
+            f"{directory} has only one contender, so there is nothing to set it against",
+            f"Give a second campaign: innobench compare {directory} NEWER",
+        )
+
+    from innobench.analysis import compare_gate, compare_text
+    from innobench.analysis.compare import compare as compare_campaigns
+
+    comparison = compare_campaigns(*campaigns, baseline=baseline, margin=within)
+    _refuse_if_unlike(comparison, gated=limit is not None)
+    gate = None if limit is None else compare_gate.gate(comparison, limit, _METRICS[gate_on])
+    if as_json or output is Format.JSON:
+        print(json.dumps(comparison.model_dump() | {"gate": gate.model_dump() if gate else None}, indent=1))
+    else:
+        print((compare_text.as_text if output is Format.TEXT else compare_text.as_markdown)(comparison, gate))
+    if gate:
+        raise typer.Exit(gate.exit_code)
+
+
+def _refuse_if_unlike(comparison: "Comparison", *, gated: bool) -> None:
+    """With nothing to compare, the input is at fault, unless cells failed: that leaves a gate undecided."""
+    if comparison.points or (gated and any(not gap.unlike for gap in comparison.gaps)):
+        return
+    raise InputError(
+        "no point has comparable results on both sides",
+        *(gap.sentence for gap in comparison.gaps[:6]),
+        "Points must agree in scenario, workload, dataset, pool size, threads and rate, and have valid cells.",
+        "Contenders of two campaigns are matched by label; --baseline LABEL names one to set all against.",
+    )
