@@ -32,7 +32,9 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
         rows.append(("contender", f"{entry.label} ({', '.join(facts)})"))
     for name, load in plan.workloads.items():
         pools = [(tier, exact_size(plan.pools[name, tier])) for tier in suite.tiers]
-        rows.append(("workload", f"{name}, {suite.distribution} keys, {format_size(load.dataset.estimated_bytes)} of data"))
+        rows.append(
+            ("workload", f"{name}, {suite.distribution} keys, {format_size(load.dataset.estimated_bytes)} of data")
+        )
         rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
     rows.append(("threads", ", ".join(map(str, sorted(suite.threads)))))
     if suite.rates:
@@ -40,7 +42,9 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     share = f"{len(plan.own_cells)} (shard {plan.shard[0]}/{plan.shard[1]}) of " if plan.shard else ""
     repeats = f"{suite.repeats} repeat{'s' * (suite.repeats > 1)}"
     repeats += f" (adaptive, up to {suite.most_repeats})" if suite.adaptive else ""
-    rows.append(("cells", f"{share}{len(plan.cells)}, {format_duration(suite.duration)} each, {repeats}, seed {suite.seed}"))
+    rows.append(
+        ("cells", f"{share}{len(plan.cells)}, {format_duration(suite.duration)} each, {repeats}, seed {suite.seed}")
+    )
     if (difference := detectable(plan)) is not None:
         rows.append(("detects", f"a difference of about {difference:.0%}, if restarts vary by {ASSUMED_NOISE:.0%}"))
     elif len(plan.contenders) > 1:
@@ -55,7 +59,9 @@ def as_text(plan: Plan, needs: Needs) -> str:
     lines = [fill(": ".join(filter(None, [title, plan.suite.description])), 100)]
     notes = [("note", note) for note in [*plan.notes, *[DEMONSTRATION] * plan.demonstration]]
     for name, text in [*_rows(plan, needs), *notes]:
-        lines.append(fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False))
+        lines.append(
+            fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)
+        )
     return "\n".join(lines)
 
 

@@ -158,7 +158,9 @@ def make_plan(
         remarks.append("A shard sees too few repeats to judge a verdict, so `adaptive` adds none here.")
     if shard and shard[1] > suite.repeats:
         remarks.append("There are more shards than repeats, so a difference between tiers may be one between hosts.")
-    plan = Plan(chosen.name, chosen.size, suite, entered, loads, pools, order.in_order(cells, suite.seed), shard, remarks)
+    plan = Plan(
+        chosen.name, chosen.size, suite, entered, loads, pools, order.in_order(cells, suite.seed), shard, remarks
+    )
     if shard and plan.wants_probe:
         raise InputError(
             "each shard would probe its own disk, and so run with its own settings",

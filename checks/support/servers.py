@@ -1,0 +1,62 @@
+"""A real server for one test, started the way a campaign starts it."""
+
+import os
+import secrets
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from innobench import catalogue
+from innobench.paths import cache_dir
+from innobench.plan.planner import make_plan
+from innobench.run.job import Site
+from innobench.run.jobs import Jobs
+from innobench.run.node import Node
+from innobench.suite.loader import Chosen
+from innobench.suite.schema import Suite
+from innobench.units import MIB
+
+ISOLATION = "nspawn" if os.geteuid() == 0 else "none"
+
+
+@dataclass
+class Running:
+    node: object
+    job: object
+    started: object
+
+    def __getattr__(self, name):
+        """Also `endpoint`, `observation`, `mismatches`, `pid` and `snapshot`."""
+        return getattr(self.started, name)
+
+    @property
+    def contender(self):
+        return self.job.contender
+
+    @property
+    def admin(self):
+        """Root's login, over the socket."""
+        return self.node._admin
+
+
+@contextmanager
+def server(engine, *, pool=64 * MIB, workload=None, isolation=ISOLATION, **keys):
+    """`keys` are suite keys, such as settings, my_cnf, tolerate, dataset and threads.
+
+    The tables are loaded only if a workload is given. A mismatch that is not tolerated raises InputError.
+    """
+    defaults = {
+        "workloads": [workload or "oltp_read_write"],
+        "tiers": [pool],
+        "threads": [4],
+        "warmup": {"read_threads": 1, "write_threads": 1},
+        "dataset": {"tables": 2, "rows": 1000},
+        "contenders": [{"engine": engine}],
+        "isolation": isolation,
+    }
+    pins = catalogue.load()
+    plan = make_plan(Chosen("test", "", Suite.model_validate({**defaults, **keys})), pins)
+    builds = {entry.engine.id: pins.build(entry.engine, cache_dir() / "roots") for entry in plan.entered}
+    with closing(Node(pins, Site(password=secrets.token_hex(16)), print)) as node:
+        node.claim(None)
+        job = Jobs(plan.on_host(builds, isolation, None), builds, node).of(plan.cells[0])
+        yield Running(node, job, node.start(job, workload is not None))

@@ -1,0 +1,1 @@
+"""Running a plan: servers, datasets, load and telemetry, into a result directory."""

@@ -1,0 +1,46 @@
+"""Copying a data directory quickly, onto the disk, and past the page cache."""
+
+import fcntl
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from innobench.units import MIB
+
+_FICLONE = 0x40049409
+_CHUNK = 8 * MIB
+
+
+def _copy(source: int, target: int) -> None:
+    try:
+        fcntl.ioctl(target, _FICLONE, source)
+    except OSError:
+        offset = 0
+        while copied := os.sendfile(target, source, offset, _CHUNK):
+            # This starts the write at once, so that the disk works while the rest is copied.
+            os.posix_fadvise(target, offset, copied, os.POSIX_FADV_DONTNEED)
+            offset += copied
+
+
+def sync_tree(folder: Path) -> None:
+    """Put every file on the disk and out of the page cache, where it would flatter a small buffer pool."""
+    for path in (*folder.rglob("*"), folder):
+        with ExitStack() as stack:
+            stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
+            os.fsync(descriptor)
+            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def copy_tree(source: Path, target: Path, hand_over: Callable[[Path], None]) -> None:
+    """Copy by reflink where the file system can, and call `hand_over` on everything that is made."""
+    for path in (source, *sorted(source.rglob("*"))):
+        copy = target / path.relative_to(source)
+        if path.is_dir():
+            copy.mkdir(mode=0o700)
+        else:
+            with path.open("rb") as reading, copy.open("wb") as writing:
+                _copy(reading.fileno(), writing.fileno())
+            copy.chmod(0o600)
+        hand_over(copy)
+    sync_tree(target)
