@@ -1,0 +1,28 @@
+"""Settings stated by intent: written for each engine, and read back from the running server."""
+
+from innobench.settings.intent import agree, parse
+from innobench.settings.model import Demand, Observation
+from innobench.settings.options import check_file, parse_options
+from innobench.settings.render import load_key, render, render_load
+from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size
+from innobench.settings.verify import explain_rejection, refusal, verify, verify_traffic
+
+__all__ = [
+    "Demand",
+    "Observation",
+    "agree",
+    "check_file",
+    "disk_bytes",
+    "explain_rejection",
+    "load_key",
+    "needs_certificate",
+    "open_files",
+    "parse",
+    "parse_options",
+    "pool_size",
+    "refusal",
+    "render",
+    "render_load",
+    "verify",
+    "verify_traffic",
+]

@@ -1,0 +1,169 @@
+"""From what a suite says to values that every contender can honour."""
+
+from collections.abc import Iterable, Mapping
+
+from pydantic import JsonValue
+
+from innobench.errors import InputError, nearest
+from innobench.results.model import Contender
+from innobench.settings.kinds import show
+from innobench.settings.known import SETTINGS
+from innobench.settings.known.tables import CHARACTER_SET, COLLATION
+from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Target, Value
+from innobench.settings.options import POOL_SIZE, normal_name
+from innobench.settings.unit import Setting
+
+_SPELLINGS = {"flush_neighbours": "flush_neighbors", "charset": "character_set"}
+
+
+def setting_for(variable: str) -> Setting | None:
+    """The setting that a server variable belongs to, preferring one that is named after it or leads with it."""
+    owners = [setting for setting in SETTINGS.values() if variable in setting.options]
+    return min(owners, key=lambda setting: setting.options.index(variable), default=None)
+
+
+def keywords(setting: Setting) -> list[str]:
+    """The words that a setting takes beside its own values."""
+    return [word for word, meant in ((AUTO, setting.auto), (PROBE, setting.probe)) if meant] + (
+        [COMMON, BEST] if setting.kind.ranking or setting.fixed is not Setting.fixed else []
+    )
+
+
+def parse(raw: Mapping[str, object]) -> dict[str, JsonValue]:
+    """A [settings] table in its one spelling."""
+    parsed: dict[str, JsonValue] = {}
+    for key, value in raw.items():
+        name = normal_name(str(key))
+        name = _SPELLINGS.get(name, name)
+        if name not in SETTINGS:
+            raise InputError(f"there is no setting {key!r}", _suggestion(name))
+        if name in parsed:
+            raise InputError(f"the setting {name} is given twice, in different spellings", "Keep one of them.")
+        parsed[name] = _parse_value(SETTINGS[name], value)
+    return parsed
+
+
+def _suggestion(name: str) -> str:
+    if name in (POOL_SIZE, "buffer_pool_size", "buffer_pool"):
+        return 'Each tier sets the buffer pool size: write tiers = ["2G"], or use --tiers.'
+    if owner := setting_for(name):
+        return f"Did you mean {owner.name}? A server's own option goes under my_cnf."
+    if (advice := nearest(name.removeprefix("innodb_"), SETTINGS)).startswith("Did"):
+        return advice
+    return "docs/settings.md lists the settings. A server's own option goes under my_cnf."
+
+
+def _parse_value(setting: Setting, value: object) -> Value:
+    word, words = str(value).strip().lower(), [*keywords(setting), DEFAULT]
+    if word in words:
+        return word
+    try:
+        if word in (AUTO, PROBE, COMMON, BEST) or not isinstance(value, str | int | float):
+            raise ValueError(f"it cannot be {value!r}")
+        return setting.kind.parse(value)
+    except ValueError as error:
+        values = f"It takes {setting.kind.description}; or {', '.join(words)}."
+        raise InputError(f"setting {setting.name}: {str(error)[:200]}", values) from None
+
+
+def agree(contenders: list[Contender], *, probed_iops: int | None = None) -> tuple[list[Contender], list[str]]:
+    """Replace `common` and `probe`, and refuse what an engine cannot honour. The notes say what was chosen.
+
+    `best` and `auto` stay, so that the audit can tell a difference in ability from one that was asked for.
+    """
+    notes: list[str] = []
+    for setting in SETTINGS.values():
+        for word in (COMMON, PROBE):
+            targets = [Target(contender) for contender in contenders]
+            if not any(setting.stated(target) == word and setting.applies(target) for target in targets):
+                continue
+            value, note = _common(setting, targets) if word == COMMON else _probed(setting, probed_iops)
+            notes.append(f"{setting.name} = {word}: {note}.")
+            contenders = [_with(contender, setting, word, value) for contender in contenders]
+        targets = [Target(contender) for contender in contenders]
+        for target in targets:
+            _check(setting, target)
+        chosen = [(target, setting.wanted(target)) for target in targets if setting.stated(target) == BEST]
+        if len({value for _, value in chosen} - {None}) > 1:
+            notes.append(f"{setting.name} = best: {by_value((t.contender.label, show(v)) for t, v in chosen)}.")
+    for contender in contenders:
+        _check_text(Target(contender))
+    return contenders, notes + _notes_on_defaults(contenders)
+
+
+def _with(contender: Contender, setting: Setting, word: str, value: Value) -> Contender:
+    if contender.settings.get(setting.name) != word:
+        return contender
+    return contender.model_copy(update={"settings": {**contender.settings, setting.name: value}})
+
+
+def shared_values(setting: Setting, targets: list[Target]) -> list[Value]:
+    """The values that all of these engines have, best first."""
+    candidates = [*setting.kind.ranking, *(value for target in targets for value in setting.abilities(target))]
+    return [value for value in candidates if all(setting.can(value, target) for target in targets)]
+
+
+def _common(setting: Setting, everyone: list[Target]) -> tuple[Value, str]:
+    targets = [target for target in everyone if setting.stated(target) == COMMON and setting.applies(target)]
+    abilities = [setting.abilities(target) for target in targets]
+    if not any(abilities):
+        return (AUTO, "auto, since no contender is limited") if setting.auto else (DEFAULT, "no contender is limited")
+    if not (shared := shared_values(setting, targets)):
+        return BEST, "the contenders share no value, so each uses its best"
+    if setting.on_host and len(abilities[0]) > 1 and all(ability == abilities[0] for ability in abilities):
+        return BEST, f"{show(shared[0])}, which all contenders have, or their fall-back if the host refuses it"
+    limited = [t.contender.label for t, able in zip(targets, abilities, strict=True) if able[:1] == shared[:1]]
+    because = f" ({', '.join(limited)} can do no better)" if 0 < len(limited) < len(targets) else ""
+    return shared[0], f"{show(shared[0])}, the best that all contenders can do{because}"
+
+
+def _probed(setting: Setting, iops: int | None) -> tuple[Value, str]:
+    if not iops or setting.probe is None:
+        return PROBE, "taken from a probe of the data directory when the campaign starts"
+    return setting.probe(iops), f"{setting.probe(iops)}, from {iops} IOPS measured in the data directory"
+
+
+def _check(setting: Setting, target: Target) -> None:
+    stated, value = setting.stated(target), setting.wanted(target)
+    if setting.name == "x_plugin" and stated is True:
+        raise InputError("x_plugin cannot be on: it would listen on every interface", "Set x_plugin = false.")
+    if value is None or setting.can(value, target):
+        return
+    able = " or ".join(show(ability) for ability in setting.abilities(target))
+    raise InputError(
+        f"{target.engine.id} cannot honour {setting.name} = {show(value)}",
+        f"It can do {able}." if able else "",
+        f'Set {setting.name} = "common" for the best that all contenders can do, or set it for each contender.',
+    )
+
+
+def _check_text(target: Target) -> None:
+    character_set, collation = CHARACTER_SET.wanted(target), COLLATION.wanted(target)
+    overridden = target.raw.keys() & set(COLLATION.options)
+    if character_set and collation and not overridden and str(collation).partition("_")[0] != character_set:
+        raise InputError(
+            f"collation {collation} does not belong to character_set {character_set}",
+            f'Set a collation of {character_set}, or collation = "default".',
+        )
+
+
+def _notes_on_defaults(contenders: list[Contender]) -> list[str]:
+    notes = []
+    for contender in contenders:
+        if any(option.variable == POOL_SIZE for option in Target(contender).file_options):
+            notes.append(f"{contender.label}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf.")
+    targets = [Target(contender) for contender in contenders]
+    unset = [t for t in targets if not (COLLATION.expected(t) or CHARACTER_SET.expected(t))]
+    if unset:
+        conda = [t.engine.id for t in unset if t.engine.origin.startswith("conda") and t.mysql(8) and not t.mysql(9)]
+        example = f": conda-forge's MySQL 8 uses utf8mb3, not utf8mb4 ({', '.join(sorted(set(conda)))})" * bool(conda)
+        notes.append(f"Unset settings take each build's own defaults, which may not be the vendor's{example}.")
+    return notes
+
+
+def by_value(pairs: Iterable[tuple[str, str]]) -> str:
+    """`2G on a, b; 4G on c` from pairs of label and value."""
+    labels: dict[str, list[str]] = {}
+    for label, value in pairs:
+        labels.setdefault(value, []).append(label)
+    return "; ".join(f"{value} on {', '.join(names)}" for value, names in labels.items())

@@ -1,0 +1,85 @@
+"""Binary log"""
+
+from innobench.settings.kinds import SWITCH, choice, number
+from innobench.settings.model import Observation, Target, Value
+from innobench.settings.unit import Lines, Setting, Variable, is_on
+
+
+class Binlog(Setting):
+    def can(self, value: Value, target: Target) -> bool:
+        return value != "innodb" or target.mariadb(12, 3)
+
+    def write(self, value: Value, target: Target) -> Lines:
+        if value == "off":
+            return {"skip_log_bin": None}
+        if value == "file":
+            return {"log_bin": "binlog", "server_id": 1}
+        return {"log_bin": None, "binlog_storage_engine": "innodb", "server_id": 1}
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        if not (logging := is_on(seen, "log_bin")):
+            return None if logging is None else "off"
+        return "innodb" if seen.variables.get("binlog_storage_engine", "").lower() == "innodb" else "file"
+
+
+BINLOG = Binlog(
+    name="binlog",
+    summary="Where the binary log is kept. `innodb` needs MariaDB 12.3.",
+    kind=choice("innodb", "file", "off", ranked=True, on="file", off="off"),
+    options=("log_bin", "binlog_storage_engine"),
+)
+
+
+class Detail(Variable):
+    """A setting that means nothing while the binary log is off."""
+
+    def effective(self, seen: Observation, target: Target) -> Value | None:
+        return super().effective(seen, target) if is_on(seen, "log_bin") else None
+
+
+class Sync(Detail):
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return super().read(seen, target) if BINLOG.read(seen, target) == "file" else None
+
+
+class Gtid(Detail):
+    def write(self, value: Value, target: Target) -> Lines:
+        return dict.fromkeys(self.options, value)
+
+
+def _logging(target: Target) -> bool:
+    return BINLOG.wanted(target) != "off"
+
+
+SETTINGS = [
+    BINLOG,
+    Sync(
+        name="binlog_sync",
+        summary="Commit groups between syncs of a file binary log; 0 leaves it to the kernel.",
+        kind=number(0, 1_000_000, switch=True),
+        options=("sync_binlog",),
+        applies=lambda target: BINLOG.wanted(target) not in ("off", "innodb"),
+    ),
+    Detail(
+        name="binlog_format",
+        summary="Whether rows or statements are logged.",
+        kind=choice("row", "mixed", "statement"),
+        options=("binlog_format",),
+        applies=_logging,
+    ),
+    Detail(
+        name="binlog_row_image",
+        summary="Which columns of a changed row are logged.",
+        kind=choice("full", "noblob", "minimal"),
+        options=("binlog_row_image",),
+        applies=_logging,
+    ),
+    Gtid(
+        name="gtid",
+        summary="Global transaction identifiers. MariaDB's binary log always has them.",
+        kind=SWITCH,
+        options=("gtid_mode", "enforce_gtid_consistency"),
+        fixed=lambda target: True if target.is_mariadb else None,
+        applies=_logging,
+    ),
+]

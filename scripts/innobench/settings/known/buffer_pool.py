@@ -1,0 +1,67 @@
+"""Buffer pool"""
+
+from innobench.settings.kinds import SWITCH, choice, number
+from innobench.settings.model import Observation, Target, Value
+from innobench.settings.unit import Lines, Setting, Variable, is_on
+from innobench.units import GIB
+
+INSTANCES = Variable(
+    name="buffer_pool_instances",
+    summary="Parts that the pool is split into. `auto` is 1 below 8G and 8 from there. MariaDB has one.",
+    kind=number(1, 64),
+    options=("innodb_buffer_pool_instances",),
+    fixed=lambda target: 1 if target.mariadb(10, 5) else None,
+    auto=lambda target: 1 if target.pool_bytes < 8 * GIB else 8,
+    advice='MySQL splits only pools of 1G and more. Set buffer_pool_instances = "auto".',
+)
+
+
+class PoolDump(Setting):
+    def write(self, value: Value, target: Target) -> Lines:
+        return dict.fromkeys(self.options, value)
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return is_on(seen, "innodb_buffer_pool_load_at_startup")
+
+
+class NumaInterleave(Variable):
+    """Only builds with libnuma have the variable, and only MySQL 8.4 and later turn it on by themselves."""
+
+    def write(self, value: Value, target: Target) -> Lines:
+        if value:
+            return {"innodb_numa_interleave": True}
+        return {"loose_innodb_numa_interleave": False} if target.mysql(8, 4) else {}
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return bool(is_on(seen, "innodb_numa_interleave"))
+
+
+SETTINGS = [
+    INSTANCES,
+    PoolDump(
+        name="buffer_pool_dump",
+        summary="Save the pool's page list at shutdown and load it at start.",
+        kind=SWITCH,
+        options=("innodb_buffer_pool_dump_at_shutdown", "innodb_buffer_pool_load_at_startup"),
+    ),
+    Variable(
+        name="adaptive_hash_index",
+        summary="InnoDB's hash index over hot pages.",
+        kind=SWITCH,
+        options=("innodb_adaptive_hash_index",),
+    ),
+    Variable(
+        name="change_buffering",
+        summary="Changes to secondary indexes that wait until their page is read. MariaDB 11 has none.",
+        kind=choice("all", "changes", "inserts", "deletes", "purges", "none", ranked=True, on="all", off="none"),
+        options=("innodb_change_buffering",),
+        fixed=lambda target: "none" if target.mariadb(11) else None,
+    ),
+    NumaInterleave(
+        name="numa_interleave",
+        summary="Spread the pool over NUMA nodes. A build without libnuma rejects `on`.",
+        kind=SWITCH,
+        options=("innodb_numa_interleave",),
+        advice="This build has no NUMA support. Set numa_interleave = false.",
+    ),
+]

@@ -1,0 +1,66 @@
+"""Flushing and purge"""
+
+from innobench.settings.kinds import number
+from innobench.settings.known.buffer_pool import INSTANCES
+from innobench.settings.unit import Variable
+
+IO_CAPACITY = Variable(
+    name="io_capacity",
+    summary="Pages a second for background flushing. `probe` is half the IOPS measured in the data directory.",
+    kind=number(100, 10_000_000),
+    options=("innodb_io_capacity",),
+    probe=lambda iops: max(100, round(iops / 200) * 100),
+)
+
+SETTINGS = [
+    IO_CAPACITY,
+    Variable(
+        name="io_capacity_max",
+        summary="Pages a second when flushing falls behind. `auto` is twice `io_capacity`.",
+        kind=number(100, 20_000_000),
+        options=("innodb_io_capacity_max",),
+        auto=lambda target: 2 * IO_CAPACITY.count(target, 10_000),
+        follows=("io_capacity",),
+        probe=lambda iops: 2 * max(100, round(iops / 200) * 100),
+    ),
+    Variable(
+        name="page_cleaners",
+        summary="Threads that flush. `auto` is one for each pool instance. MariaDB has one.",
+        kind=number(1, 64),
+        options=("innodb_page_cleaners",),
+        fixed=lambda target: 1 if target.mariadb(10, 5) else None,
+        auto=lambda target: INSTANCES.count(target, 1),
+        follows=("buffer_pool_instances",),
+        advice='MySQL runs at most one for each pool instance. Set page_cleaners = "auto".',
+    ),
+    Variable(
+        name="max_dirty_pages_pct",
+        summary="The share of dirty pages at which flushing goes flat out.",
+        kind=number(0, 99),
+        options=("innodb_max_dirty_pages_pct",),
+    ),
+    Variable(
+        name="max_dirty_pages_pct_lwm",
+        summary="The share of dirty pages at which flushing starts early; 0 for never.",
+        kind=number(0, 99),
+        options=("innodb_max_dirty_pages_pct_lwm",),
+    ),
+    Variable(
+        name="lru_scan_depth",
+        summary="Free pages that the cleaner tries to keep in each pool instance.",
+        kind=number(100, 1_000_000),
+        options=("innodb_lru_scan_depth",),
+    ),
+    Variable(
+        name="flush_neighbors",
+        summary="Flush a page alone (0), with contiguous dirty pages (1), or with its extent (2).",
+        kind=number(0, 2, switch=True),
+        options=("innodb_flush_neighbors",),
+    ),
+    Variable(
+        name="purge_threads",
+        summary="Threads that remove old row versions.",
+        kind=number(1, 32),
+        options=("innodb_purge_threads",),
+    ),
+]

@@ -1,0 +1,87 @@
+"""Limits derived from the matrix"""
+
+from innobench.settings.kinds import number
+from innobench.settings.model import AUTO, Target
+from innobench.settings.unit import Variable
+
+_SPARE_CONNECTIONS = 64
+_SYSTEM_TABLES = 400
+
+
+def _table_handles(target: Target) -> int:
+    """A handle for each thread and table. Past 7000 that is waste, as a thread holds few at a time."""
+    threads, tables = target.demand.threads, target.demand.tables
+    return min(threads * tables, max(7000, threads + 64 * tables)) + _SYSTEM_TABLES
+
+
+def _statements(target: Target) -> int:
+    """Room for a second set, since the last run's connections may still be closing, within MySQL 5.7's maximum."""
+    needed = target.demand.threads * target.demand.statements_per_thread
+    return max(16_382, needed, min(2 * needed, 1_048_576))
+
+
+CONNECTIONS = Variable(
+    name="max_connections",
+    summary="`auto` is the highest thread level and 64 more, and at least 151.",
+    kind=number(10, 100_000),
+    options=("max_connections",),
+    auto=lambda target: max(151, target.demand.threads + _SPARE_CONNECTIONS),
+    implied=AUTO,
+)
+STATEMENTS = Variable(
+    name="max_prepared_statements",
+    summary="`auto` is twice what the workload prepares at the highest thread level, and at least 16382.",
+    kind=number(0, 2**32 - 1),
+    options=("max_prepared_stmt_count",),
+    auto=_statements,
+    implied=AUTO,
+    advice="MySQL 5.7 allows 1048576 prepared statements, and 8.0 allows 4194304. Use fewer threads or tables.",
+)
+TABLE_CACHE = Variable(
+    name="table_open_cache",
+    summary="`auto` is threads × tables (levelling off from 7000) and 400 more.",
+    kind=number(1, 1_048_576),
+    options=("table_open_cache",),
+    auto=_table_handles,
+    implied=AUTO,
+    advice="The server shrinks it to fit its open-file limit. Raise `ulimit -Hn`, or lower table_open_cache.",
+)
+TABLE_CACHE_INSTANCES = Variable(
+    name="table_open_cache_instances",
+    summary="Parts of the table cache. MariaDB reserves open files for a whole cache in each.",
+    kind=number(1, 64),
+    options=("table_open_cache_instances",),
+    advice="MariaDB drops instances to fit its open-file limit. Raise `ulimit -Hn`, or ask for fewer.",
+)
+
+SETTINGS = [
+    CONNECTIONS,
+    Variable(
+        name="back_log",
+        summary="Connections that may wait to be accepted. `auto` is `max_connections`.",
+        kind=number(1, 65_535),
+        options=("back_log",),
+        auto=lambda target: min(65_535, CONNECTIONS.count(target, 151)),
+        implied=AUTO,
+        follows=("max_connections",),
+    ),
+    Variable(
+        name="connect_timeout",
+        summary="Seconds for a login. `auto` is 60, for when thousands arrive at once.",
+        kind=number(2, 3600),
+        options=("connect_timeout",),
+        auto=lambda _: 60,
+        implied=AUTO,
+    ),
+    STATEMENTS,
+    TABLE_CACHE,
+    TABLE_CACHE_INSTANCES,
+    Variable(
+        name="table_definition_cache",
+        summary="`auto` is the number of tables and 400 more, and at least 2000.",
+        kind=number(400, 524_288),
+        options=("table_definition_cache",),
+        auto=lambda target: max(2000, target.demand.tables + _SYSTEM_TABLES),
+        implied=AUTO,
+    ),
+]

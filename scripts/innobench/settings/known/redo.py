@@ -1,0 +1,103 @@
+"""Redo log and durability"""
+
+from innobench.settings.kinds import SWITCH, choice, number, size
+from innobench.settings.model import Observation, Target, Value
+from innobench.settings.unit import Lines, Setting, Variable, is_on
+from innobench.units import GIB, MIB, exact_size, parse_size
+
+
+class RedoCapacity(Setting):
+    def write(self, value: Value, target: Target) -> Lines:
+        if target.is_mariadb:
+            return {"innodb_log_file_size": value}
+        if target.mysql(8, 0, 30):
+            return {"innodb_redo_log_capacity": value}
+        return {"innodb_log_file_size": exact_size(parse_size(value) // 2), "innodb_log_files_in_group": 2}
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        # From 8.0.30 both the old and the new variables exist, and those not in force keep showing their defaults.
+        if (resized := seen.status.get("innodb_redo_log_capacity_resized", "")).isdecimal():
+            return exact_size(int(resized))
+        file_size = seen.variables.get("innodb_log_file_size", "")
+        files = "1" if target.mariadb(10, 5) else seen.variables.get("innodb_log_files_in_group", "")
+        if target.mysql(8, 0, 30) or not (file_size.isdecimal() and files.isdecimal()):
+            return None
+        return exact_size(int(file_size) * int(files))
+
+
+class CommitDurability(Variable):
+    def write(self, value: Value, target: Target) -> Lines:
+        return {"innodb_flush_log_at_trx_commit": {"sync": 1, "write": 2, "none": 0}[str(value)]}
+
+
+class SyncMethod(Setting):
+    def write(self, value: Value, target: Target) -> Lines:
+        return {"innodb_use_fdatasync": value == "fdatasync"}
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return "fdatasync" if is_on(seen, "innodb_use_fdatasync") else "fsync"
+
+    def effective(self, seen: Observation, target: Target) -> Value | None:
+        o_dsync = seen.variables.get("innodb_flush_method", "").upper() == "O_DSYNC"
+        if o_dsync or is_on(seen, "innodb_log_file_write_through"):
+            return "O_DSYNC"
+        return super().effective(seen, target)
+
+
+def _only_sync_method(target: Target) -> Value | None:
+    if target.mariadb(10, 5):
+        return "fdatasync"
+    return None if target.mysql(8, 0, 26) else "fsync"
+
+
+class Doublewrite(Variable):
+    """MariaDB 11 and MySQL 8.0.30 made the switch an enumeration, in which ON keeps its meaning."""
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        shown = seen.variables.get("innodb_doublewrite")
+        return True if shown == "DETECT_AND_RECOVER" else self.normal(shown)
+
+
+CAPACITY = RedoCapacity(
+    name="redo_capacity",
+    summary="The size of the whole redo log, over however many files the engine uses.",
+    kind=size(8 * MIB, 128 * GIB, step=2 * MIB),
+    options=("innodb_redo_log_capacity", "innodb_log_file_size", "innodb_log_files_in_group"),
+    load_time=True,
+)
+
+SETTINGS = [
+    CAPACITY,
+    Variable(
+        name="log_buffer_size",
+        summary="Memory for redo that is not yet written.",
+        kind=size(2 * MIB, 2 * GIB),
+        options=("innodb_log_buffer_size",),
+    ),
+    CommitDurability(
+        name="commit_durability",
+        summary="What a commit waits for: redo on the disk (`sync`), in the kernel (`write`), or nothing.",
+        kind=choice("sync", "write", "none", ranked=True, on="sync", off="none", also={"2": "write", "full": "sync"}),
+        options=("innodb_flush_log_at_trx_commit",),
+    ),
+    SyncMethod(
+        name="sync_method",
+        summary="The call that makes writes durable. MariaDB has only `fdatasync`, MySQL before 8.0.26 only `fsync`.",
+        kind=choice("fdatasync", "fsync", ranked=True),
+        options=("innodb_use_fdatasync", "innodb_log_file_write_through", "innodb_flush_method"),
+        fixed=_only_sync_method,
+    ),
+    Doublewrite(
+        name="doublewrite",
+        summary="Write each page twice, against torn pages.",
+        kind=SWITCH,
+        options=("innodb_doublewrite",),
+    ),
+    Variable(
+        name="doublewrite_pages",
+        summary="Pages in a doublewrite batch. MariaDB, and MySQL before 8.0.20, have a fixed buffer of 128.",
+        kind=number(1, 512),
+        options=("innodb_doublewrite_pages",),
+        fixed=lambda target: None if target.mysql(8, 0, 20) else 128,
+    ),
+]

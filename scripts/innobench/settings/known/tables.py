@@ -1,0 +1,117 @@
+"""Tables and transactions"""
+
+import re
+
+from innobench.settings.kinds import SWITCH, Kind, choice
+from innobench.settings.model import Observation, Target, Value
+from innobench.settings.unit import Lines, Variable
+from innobench.units import KIB, exact_size, parse_size
+
+
+def _name(value: object) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{2,63}", name := str(value).strip().lower(), re.ASCII):
+        raise ValueError(f"{value!r} is not a name such as utf8mb4 or utf8mb4_general_ci")
+    return re.sub(r"^utf8(?=_|$)", "utf8mb3", name)
+
+
+def _page_size(value: object) -> str:
+    if (count := parse_size(value)) not in [KIB << power for power in range(2, 7)]:
+        raise ValueError(f"{value!r} is not one of 4K, 8K, 16K, 32K and 64K")
+    return exact_size(count)
+
+
+class Collation(Variable):
+    """Tables keep what they were loaded with, so they are asked first."""
+
+    def can(self, value: Value, target: Target) -> bool:
+        if "_0900_" in str(value):
+            return target.mysql(8) or target.backported((11, 4, 5), (11, 7, 2))
+        return "uca1400" not in str(value) or target.mariadb(10, 10)
+
+    def write(self, value: Value, target: Target) -> Lines:
+        # Every engine knows utf8mb3 by its older name.
+        name = str(value).replace("utf8mb3", "utf8")
+        return {"character_set_server": name.partition("_")[0], "collation_server": name}
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return self.normal(seen.tables.get("collation") or seen.variables.get("collation_server"))
+
+
+class CharacterSet(Variable):
+    def write(self, value: Value, target: Target) -> Lines:
+        return {"character_set_server": str(value).replace("utf8mb3", "utf8")}
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        of_tables = seen.tables.get("collation", "").partition("_")[0]
+        return self.normal(of_tables or seen.variables.get("character_set_server"))
+
+
+class OfTables(Variable):
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return self.normal(seen.tables[self.name]) if seen.tables.get(self.name) else super().read(seen, target)
+
+
+class IsolationLevel(Variable):
+    def write(self, value: Value, target: Target) -> Lines:
+        return {"transaction_isolation": str(value).upper()}
+
+
+_RELOAD = "The tables were loaded otherwise. Free their snapshot with `innobench clean`, or mend the SQL dump."
+
+COLLATION = Collation(
+    name="collation",
+    summary="How the tables compare text. It implies the character set.",
+    kind=Kind("a collation's name", _name, ("utf8mb4_0900_ai_ci", "utf8mb4_general_ci")),
+    options=("collation_server", "character_set_server"),
+    follows=("character_set",),
+    load_time=True,
+    advice=_RELOAD,
+)
+CHARACTER_SET = CharacterSet(
+    name="character_set",
+    summary="How the tables store text. `auto` is the collation's, or else utf8mb4.",
+    kind=Kind("a character set's name", _name),
+    options=("character_set_server", "collation_server"),
+    auto=lambda target: str(COLLATION.expected(target) or "utf8mb4").partition("_")[0],
+    follows=("collation",),
+    load_time=True,
+    advice=_RELOAD,
+)
+PAGE_SIZE = OfTables(
+    name="page_size",
+    summary="InnoDB's page size.",
+    kind=Kind("4K, 8K, 16K, 32K, 64K", _page_size),
+    options=("innodb_page_size",),
+    load_time=True,
+)
+
+SETTINGS = [
+    CHARACTER_SET,
+    COLLATION,
+    PAGE_SIZE,
+    OfTables(
+        name="row_format",
+        summary="How rows lie in a page.",
+        kind=choice("dynamic", "compact", "redundant"),
+        options=("innodb_default_row_format",),
+        load_time=True,
+        advice=_RELOAD,
+    ),
+    IsolationLevel(
+        name="isolation_level",
+        summary="The isolation level of transactions.",
+        kind=choice("read-uncommitted", "read-committed", "repeatable-read", "serializable"),
+        options=("transaction_isolation", "tx_isolation"),
+    ),
+    Variable(
+        name="snapshot_isolation",
+        summary="Fail a write to a row that changed since the transaction's snapshot (error 1020). MariaDB only.",
+        kind=SWITCH,
+        options=("innodb_snapshot_isolation",),
+        fixed=lambda target: (
+            None
+            if target.backported((10, 6, 18), (10, 11, 8), (11, 0, 6), (11, 1, 5), (11, 2, 4), (11, 4, 2))
+            else False
+        ),
+    ),
+]

@@ -1,0 +1,78 @@
+"""What a setting is written for, and what it is read back from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from innobench.engine import Engine, Record
+from innobench.results.model import Contender
+from innobench.settings.options import Option, read_file, typed_option
+from innobench.units import GIB
+
+Value: TypeAlias = bool | int | str
+
+DEFAULT, COMMON, BEST, AUTO, PROBE = "default", "common", "best", "auto", "probe"
+
+
+class Demand(Record):
+    """The most that the matrix asks of a server."""
+
+    threads: int = 1
+    tables: int = 1
+    statements_per_thread: int = 0
+
+
+class Observation(Record):
+    """What a server showed of itself. Names are in lower case. `served` means that sysbench had logged in by then."""
+
+    variables: dict[str, str] = {}
+    status: dict[str, str] = {}
+    error_log: str = ""
+    tables: dict[str, str] = {}
+    limits: dict[str, int] = {}
+    served: bool = False
+
+
+@dataclass(frozen=True)
+class Target:
+    """One contender at one tier."""
+
+    contender: Contender
+    pool_bytes: int = GIB
+    demand: Demand = Demand()  # noqa: RUF009 (immutable)
+
+    @property
+    def engine(self) -> Engine:
+        return self.contender.engine
+
+    @property
+    def is_mariadb(self) -> bool:
+        return self.engine.family == "mariadb"
+
+    def mariadb(self, *since: int) -> bool:
+        return self.is_mariadb and self.engine.release >= since
+
+    def mysql(self, *since: int) -> bool:
+        """MySQL, or the Percona Server that follows it, from a release on."""
+        return not self.is_mariadb and self.engine.release >= since
+
+    def backported(self, *firsts: tuple[int, int, int]) -> bool:
+        """Whether MariaDB has a change that reached each listed series at that release, and all later series."""
+        release = self.engine.release
+        in_series = any(release[:2] == first[:2] and release >= first for first in firsts)
+        return self.is_mariadb and (in_series or release >= max(firsts))
+
+    @cached_property
+    def file_options(self) -> list[Option]:
+        return read_file(self.contender.my_cnf_text or "", self.engine)
+
+    @cached_property
+    def raw_options(self) -> list[Option]:
+        """The user's own options, weakest first."""
+        given = [typed_option(name, value) for name, value in sorted(self.contender.my_cnf.items())]
+        return [*self.file_options, *given]
+
+    @cached_property
+    def raw(self) -> dict[str, str]:
+        """The value that the user's own options ask of each variable."""
+        return {option.variable: option.asked for option in self.raw_options}

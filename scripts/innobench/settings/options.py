@@ -1,0 +1,182 @@
+"""Raw server options: reading them from suites and my.cnf files, and refusing those that are not a suite's to set."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from innobench.engine import Engine
+from innobench.errors import InputError
+from innobench.units import exact_size, parse_size
+
+MAX_FILE_BYTES = 256 * 1024
+MAX_OPTIONS = 1000
+MAX_VALUE_LENGTH = 2000
+POOL_SIZE = "innodb_buffer_pool_size"
+
+_NAME = re.compile(r"[a-z][a-z0-9_.]{0,99}", re.ASCII)
+_PLAIN = re.compile(r"[\w.,:+-]+", re.ASCII)
+_MODIFIERS = re.compile(r"^(?:(?:loose|skip|disable|enable|maximum|autoset)_)+")
+_LEAVES_DATA_DIRECTORY = re.compile(r"(?:^|[;:=,\s])[/~]|\.\.")
+_LINE = re.compile(r"""([^=#\s]+)\s*(?:=\s*(?:"([^"]*)"|'([^']*)'|([^#]*?)))?\s*(?:#.*)?""")
+_GROUP = re.compile(r"\[([^\]]*)\]\s*(?:#.*)?")
+_SERVER_GROUP = re.compile(r"server|client-server|(?:mysqld|mariadbd?)(?:-\d+\.\d+)?")
+
+_PLACES = "innobench decides where the server lives and listens"
+_CODE = "it would run code or read options from elsewhere"
+_ACCESS = "innobench needs its own way of starting the server, logging in and reading the error log"
+_OWNED = {
+    **dict.fromkeys(("basedir", "datadir", "tmpdir", "plugin_dir", "pid_file", "log_error", "chroot"), _PLACES),
+    **dict.fromkeys(("port", "socket", "bind_address", "admin_address", "admin_port", "extra_port"), _PLACES),
+    **dict.fromkeys(("user", "secure_file_priv", "networking", "log_basename", "lc_messages_dir"), _PLACES),
+    **dict.fromkeys(("init_file", "init_connect", "init_slave", "init_replica", "ssl_passphrase"), _CODE),
+    **dict.fromkeys(("defaults_file", "defaults_extra_file", "defaults_group_suffix"), _CODE),
+    **dict.fromkeys(("grant_tables", "require_secure_transport", "ssl_cert", "ssl_key", "ssl_ca"), _ACCESS),
+    **dict.fromkeys(("daemonize", "bootstrap", "initialize", "initialize_insecure", "help", "version"), _ACCESS),
+    **dict.fromkeys(("log_error_services", "log_error_suppression_list", "validate_config", "console"), _ACCESS),
+}
+_OWNED_FAMILIES = {"wsrep": _CODE, "mysqlx_": _PLACES, "group_replication": _PLACES}
+
+
+@dataclass(frozen=True)
+class Option:
+    """One line of my.cnf. `value` is None for a bare flag, and `source` says who asked for it."""
+
+    name: str
+    value: str | None = None
+    source: str = ""
+
+    @property
+    def variable(self) -> str:
+        """The name without the prefixes that servers allow, such as `loose_` and `skip_`."""
+        return _MODIFIERS.sub("", self.name)
+
+    @property
+    def asked(self) -> str:
+        """The value that this line asks of `variable`."""
+        negated = re.search("skip_|disable_", self.name.removesuffix(self.variable))
+        if self.value is None:
+            return "OFF" if negated else "ON"
+        if negated:
+            return "ON" if self.value.lower() in ("0", "off", "false") else "OFF"
+        return self.value
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return self.name
+        return f"{self.name} = {self.value}" if _PLAIN.fullmatch(self.value) else f'{self.name} = "{self.value}"'
+
+
+def normal_name(name: str) -> str:
+    return name.strip().lower().removeprefix("--").replace("-", "_")
+
+
+def typed_option(name: str, value: str) -> Option:
+    """An entry of a my_cnf table. TOML has no bare keys, so `true` stands for the flag where ON would be a name."""
+    if name == "log_bin" and value.lower() in ("on", "true", "1", ""):
+        return Option(name, None, "my_cnf")
+    if name == "log_bin" and value.lower() in ("off", "false", "0"):
+        return Option("skip_log_bin", None, "my_cnf")
+    is_flag = name.removeprefix("loose_").startswith(("skip_", "disable_", "enable_")) and value in ("", "ON")
+    return Option(name, None if is_flag else value, "my_cnf")
+
+
+def parse_options(raw: Mapping[str, object]) -> dict[str, str]:
+    """A my_cnf table with its names and values as my.cnf spells them."""
+    if len(raw) > MAX_OPTIONS:
+        raise InputError(f"my_cnf has {len(raw)} options, and the limit is {MAX_OPTIONS}")
+    options: dict[str, str] = {}
+    for key, value in raw.items():
+        name = normal_name(str(key))
+        if not isinstance(value, str | int | float):
+            raise InputError(f"my_cnf option {name!r} needs one value: a number, a switch or text")
+        if name in options:
+            raise InputError(f"my_cnf gives {name} twice, in different spellings", "Keep one of them.")
+        options[name] = _spelling(value)
+        option = Option(name, options[name])
+        if objection := _objection(option):
+            raise InputError(f"my_cnf cannot set {name!r}: {objection}", "Remove it.")
+        if option.variable == POOL_SIZE:
+            raise InputError(f"my_cnf cannot set {name}: each tier sets it", f'Write tiers = ["{options[name]}"].')
+    return options
+
+
+def _spelling(value: str | float) -> str:
+    if isinstance(value, bool):
+        return "ON" if value else "OFF"
+    text = str(value).strip(" \t")
+    if size := re.fullmatch(r"(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt])(?:i?b)?", text, re.IGNORECASE | re.ASCII):
+        return exact_size(parse_size(size[0]))
+    return {"true": "ON", "false": "OFF"}.get(text.lower(), text)
+
+
+def _objection(option: Option) -> str | None:
+    value, variable = option.value or "", option.variable
+    if not _NAME.fullmatch(option.name) or not variable:
+        return "an option's name has only letters, digits, dashes and underscores"
+    if len(value) > MAX_VALUE_LENGTH:
+        return f"its value is longer than {MAX_VALUE_LENGTH} characters"
+    if not (value.isascii() and value.isprintable()) or re.search(r"""["'\\]""", value):
+        return "a value is one line of ASCII text, without quotes or backslashes"
+    # MariaDB takes any unambiguous beginning of a name, and a key cache's name may stand before a dot.
+    for name in {variable, _MODIFIERS.sub("", variable.rpartition(".")[2])} - {"ssl"}:
+        for owned, reason in _OWNED.items():
+            if owned.startswith(name):
+                return reason
+        for family, reason in _OWNED_FAMILIES.items():
+            if name.startswith(family):
+                return reason
+    if variable == "mysqlx" and option.asked.lower() not in ("off", "0", "false"):
+        return _PLACES
+    if _LEAVES_DATA_DIRECTORY.search(value):
+        return "its value is a path outside the data directory"
+    return None
+
+
+def _lines(text: str) -> Iterator[tuple[int, str | None, str, Option | None]]:
+    """Each line that says something: its number, its group, its text, and its option if it is one."""
+    group = None
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
+        line = line.strip()
+        if not line or line[0] in "#;":
+            continue
+        if header := _GROUP.fullmatch(line):
+            group = header[1].strip().lower()
+        elif line[0] not in "![" and len(line) <= 2 * MAX_VALUE_LENGTH and (match := _LINE.fullmatch(line)):
+            value = next((part for part in match.groups()[1:] if part is not None), None)
+            yield number, group, line, Option(normal_name(match[1]), value, "my_cnf_file")
+        else:
+            yield number, group, line, None
+
+
+def check_file(text: str) -> None:
+    """Refuse a whole my.cnf, naming every line that must go. Groups for other programs are never passed on."""
+    if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
+        raise InputError(f"the my.cnf is larger than the limit of {MAX_FILE_BYTES // 1024}K")
+    problems, count = [], 0
+    for number, group, line, option in _lines(text):
+        if option is None:
+            problem = "it reads another file; paste that file in" if line[0] == "!" else "it is not an option"
+        elif group is None:
+            problem = "it stands before any group; put [mysqld] above it"
+        elif _SERVER_GROUP.fullmatch(group):
+            count += 1
+            problem = _objection(option) or ""
+        else:
+            continue
+        if problem:
+            problems.append(f"Line {number}, {line[:60]!r}: {problem}.")
+    if problems:
+        more = [f"And {len(problems) - 20} more."] if len(problems) > 20 else []
+        raise InputError("the my.cnf has lines that cannot be used", *problems[:20], *more, "Remove or mend them.")
+    if not 0 < count <= MAX_OPTIONS:
+        raise InputError(f"the my.cnf has {count} options under [mysqld]", f"It needs from 1 to {MAX_OPTIONS}.")
+
+
+def read_file(text: str, engine: Engine) -> list[Option]:
+    """The options that this engine would read from a my.cnf."""
+    programs = ["mysqld", "mariadb", "mariadbd"] if engine.family == "mariadb" else ["mysqld"]
+    series = "{}.{}".format(*engine.release)
+    groups = {"server", *programs, *(f"{program}-{series}" for program in programs)}
+    if engine.family == "mariadb":
+        groups.add("client-server")
+    return [option for _, group, _, option in _lines(text) if option and group in groups]

@@ -1,0 +1,114 @@
+"""Did a server take one line of my.cnf as it was written?"""
+
+import re
+from contextlib import suppress
+from fractions import Fraction
+from typing import Literal
+
+from innobench.results.model import Mismatch
+from innobench.settings.model import Observation
+from innobench.settings.options import Option
+from innobench.units import exact_size, parse_size, parse_switch
+
+# Options that the manuals document as having no variable. The error log is their only witness.
+START_UP_ONLY = re.compile(
+    r"ssl|mysqlx|innodb|host_cache|symbolic_links|external_locking|character_set_client_handshake|log_short_format"
+    r"|(?:early_)?plugin_load(?:_add)?|performance_schema_(?:instrument|consumer_\w+)|(?:slave|replica)_start"
+    r"|(?:binlog|replicate)_(?:wild_)?(?:do|ignore|rewrite)_(?:db|table)|innodb_status_file|stack_trace|sysdate_is_now"
+)
+_OTHER_NAMES = {
+    "transaction_isolation": "tx_isolation",
+    "transaction_read_only": "tx_read_only",
+    "default_time_zone": "time_zone",
+    "memlock": "locked_in_memory",
+}
+# The value of these options is a file's name, and their variable only says whether they are on.
+_NAMED_SWITCHES = ("log_bin",)
+_DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
+_LOG_PREFIX = re.compile(r"^.*?\[(?:Warning|ERROR)\](?: \[[^\]]*\])*\s*", re.I)
+
+
+def complaints(error_log: str) -> list[str]:
+    """The warnings and errors of a log, without their time stamps."""
+    return [line[match.end() :].strip() for line in error_log.splitlines() if (match := _LOG_PREFIX.match(line))]
+
+
+def names(line: str, option: Option) -> bool:
+    """Whether a line of the log speaks of this option, in any spelling."""
+    words = re.findall(r"[a-z0-9_]+", re.sub(r"(?<=\w)-", "_", line.lower()))
+    return option.name in words or option.variable in words
+
+
+def _number(text: str) -> Fraction | None:
+    with suppress(ValueError):
+        return Fraction(text) if re.fullmatch(r"-?\d{1,30}(?:\.\d{1,30})?", text) else Fraction(parse_size(text))
+    return None
+
+
+def _parts(text: str) -> set[str]:
+    return {part.strip() for part in re.sub(r"utf8mb3", "utf8", text.lower().replace("-", "_")).split(",")}
+
+
+def same(asked: str, shown: str) -> bool:
+    """Whether a variable shows what an option asked for, allowing for the ways in which servers respell values."""
+    if _parts(asked) == _parts(shown):
+        return True
+    number, shown_number = _number(asked), _number(shown)
+    if number is not None and shown_number is not None:
+        return number in (shown_number, -1)
+    with suppress(ValueError):
+        return parse_switch(asked) == parse_switch(shown)
+    if number is not None:
+        # An enumeration chosen by its position, which only the server can tell.
+        return shown.upper() not in ("ON", "OFF", "")
+    # Sets show more than was named (sql_mode, optimizer_switch), and file names gain their directory.
+    return bool(asked) and (_parts(asked) <= _parts(shown) or shown.rstrip("/").endswith("/" + asked.strip("./")))
+
+
+def _kind(asked: str, shown: str) -> Literal["rounded", "clamped", "differs"]:
+    number, shown_number = _number(asked), _number(shown)
+    if number is None or shown_number is None:
+        return "differs"
+    is_size = min(number, shown_number) >= 1024 and shown_number % 128 == 0
+    return "rounded" if is_size and number / 2 < shown_number < number * 2 else "clamped"
+
+
+def _shown(option: Option, variables: dict[str, str]) -> tuple[str, str | None]:
+    """What was asked of the variable that answers for this option, and what it shows."""
+    own_name = option.name.removeprefix("loose_")
+    if own_name != option.variable and own_name in variables:
+        return option.value or "ON", variables[own_name]
+    asked = "ON" if option.variable in _NAMED_SWITCHES and option.value is not None else option.asked
+    return asked, variables.get(option.variable, variables.get(_OTHER_NAMES.get(option.variable, "")))
+
+
+def check(option: Option, seen: Observation) -> Mismatch | None:
+    """How the server departed from one option, if it did. The fix is left to the caller."""
+    asked, shown = _shown(option, seen.variables)
+    found = Mismatch(name=option.variable, kind="ignored", requested=option.asked, effective="", source=option.source)
+    if shown is None and option.name.startswith("loose_") and option.asked.upper() in ("OFF", "0"):
+        return None  # What the build lacks is off.
+    for line in complaints(seen.error_log):
+        if _DISMISSED.search(line) and names(line, option) and _dismisses(line, option):
+            return found.model_copy(update={"effective": f"no effect; the server says: {line[:200]}"})
+    if option.name.startswith(("maximum_", "autoset_")):
+        return None
+    if shown is None:
+        if START_UP_ONLY.fullmatch(option.variable):
+            return None
+        return found.model_copy(update={"effective": "no such variable"})
+    if same(asked, shown):
+        return None
+    number, shown_number = _number(asked), _number(shown)
+    if number is not None and shown_number is not None:
+        if option.variable == "open_files_limit" and shown_number >= number:
+            return None
+        if not asked[-1].isdigit():
+            shown = exact_size(int(shown_number))
+    return found.model_copy(update={"kind": _kind(asked, shown), "effective": shown or "empty"})
+
+
+def _dismisses(line: str, option: Option) -> bool:
+    """A complaint may go on to name the option that won, or one that it recommends."""
+    subject = re.split(r"\b(?:because|since|as|instead|please|use)\b", line, flags=re.IGNORECASE)[0]
+    return names(subject, option) and option.variable not in ("innodb", "name_resolve")

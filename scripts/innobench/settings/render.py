@@ -1,0 +1,88 @@
+"""Writing my.cnf. The text holds no path, port or fact of the host, so it is the same wherever it is made."""
+
+from itertools import groupby
+
+from innobench.results.model import Contender
+from innobench.settings.intent import parse
+from innobench.settings.kinds import show
+from innobench.settings.known import SETTINGS
+from innobench.settings.model import Demand, Target, Value
+from innobench.settings.options import POOL_SIZE, Option, check_file, parse_options
+from innobench.settings.resources import pool_lines
+from innobench.settings.unit import Lines
+from innobench.units import GIB, MIB
+
+TIER, HARNESS = "tier", "innobench"
+
+_REPEATABLE = ("plugin_load_add", "performance_schema_instrument", "optimizer_switch", "binlog_do_db")
+_LOAD_TIME = {
+    *(option for setting in SETTINGS.values() if setting.load_time for option in setting.options),
+    *("default_storage_engine", "lower_case_table_names", "innodb_checksum_algorithm", "innodb_data_file_path"),
+    *("innodb_file_per_table", "innodb_fill_factor", "innodb_undo_tablespaces", "innodb_compression_default"),
+    *("innodb_data_home_dir", "innodb_log_group_home_dir", "innodb_undo_directory", "character_set_collations"),
+}
+_LOAD_SETTINGS: dict[str, Value] = {
+    "async_io": "simulated",
+    "binlog": "off",
+    "buffer_pool_dump": False,
+    "buffer_pool_instances": 1,
+    "commit_durability": "none",
+    "doublewrite": False,
+    "io_capacity": 20_000,
+    "performance_schema": False,
+    "tls": False,
+}
+# A slow shutdown leaves the snapshot with no purge or change-buffer work for the measured server.
+_LOAD_OPTIONS = {"local_infile": "ON", "max_allowed_packet": "1G", "innodb_fast_shutdown": "0"}
+
+
+def _options(lines: Lines, source: str) -> list[Option]:
+    def text(value: Value | None) -> str | None:
+        return show(value).upper() if isinstance(value, bool) else None if value is None else str(value)
+
+    return [Option(name, text(value), source) for name, value in lines.items()]
+
+
+def options_for(target: Target) -> list[Option]:
+    """Every line in force. Raw options override settings, and the tier's pool size overrides everything."""
+    options = _options({"skip_name_resolve": None}, HARNESS)
+    for setting in SETTINGS.values():
+        options += _options(setting.lines(target), setting.name)
+    options += [option for option in target.raw_options if option.variable != POOL_SIZE]
+    options += _options(pool_lines(target), TIER)
+    last = {option.variable: option for option in options}
+    return [option for option in options if option is last[option.variable] or option.variable in _REPEATABLE]
+
+
+def _text(target: Target, title: str) -> str:
+    # A contender may come from a stranger's manifest, so its text is checked again where it becomes a file.
+    parse_options(target.contender.my_cnf)
+    if target.contender.my_cnf_text is not None:
+        check_file(target.contender.my_cnf_text)
+    lines = [f"# {title}", "[mysqld]"]
+    for source, options in groupby(options_for(target), key=lambda option: option.source):
+        stated = SETTINGS[source].stated(target) if source in SETTINGS else None
+        heading = source if stated is None else f"{source} = {show(stated)}"
+        lines += ["", f"# {heading}", *map(str, options)]
+    return "\n".join(lines) + "\n"
+
+
+def render(contender: Contender, pool_bytes: int, demand: Demand) -> str:
+    checked = contender.model_copy(update={"settings": parse(contender.settings)})
+    series = "{} {}.{}.{}".format(contender.engine.family, *contender.engine.release)
+    return _text(Target(checked, pool_bytes, demand), f"Written by innobench for {series}.")
+
+
+def load_key(contender: Contender) -> dict[str, str]:
+    """The options that are baked into a snapshot. Contenders of one engine with the same key share one."""
+    options = options_for(Target(contender))
+    return dict(sorted((option.variable, option.asked) for option in options if option.variable in _LOAD_TIME))
+
+
+def render_load(contender: Contender, pool_bytes: int) -> str:
+    """my.cnf for making the data directory and loading it: fast, and not durable."""
+    my_cnf = load_key(contender) | _LOAD_OPTIONS
+    loader = contender.model_copy(update={"settings": _LOAD_SETTINGS, "my_cnf": my_cnf, "my_cnf_text": None})
+    step = MIB if pool_bytes < GIB else 128 * MIB
+    target = Target(loader, max(64 * MIB, pool_bytes // step * step), Demand(threads=256))
+    return _text(target, "Written by innobench for loading data. Nothing is measured under these options.")

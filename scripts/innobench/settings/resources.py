@@ -1,0 +1,99 @@
+"""What a configuration needs and can reach: pool sizes, disk, open files and a certificate."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+from innobench.engine import Engine
+from innobench.results.model import Contender
+from innobench.settings.known.buffer_pool import INSTANCES
+from innobench.settings.known.limits import CONNECTIONS, TABLE_CACHE, TABLE_CACHE_INSTANCES
+from innobench.settings.known.redo import CAPACITY
+from innobench.settings.known.server import TLS
+from innobench.settings.known.tables import PAGE_SIZE
+from innobench.settings.model import Demand, Target
+from innobench.settings.options import POOL_SIZE
+from innobench.units import GIB, KIB, MIB, exact_size, parse_size
+
+_CHUNK = 128 * MIB
+_CHUNK_SIZE = "innodb_buffer_pool_chunk_size"
+_FEWEST_PAGES = 512
+_ANY_ENGINE = Contender(id="any", label="", engine=Engine(id="any", family="mysql", version="8.4.0", origin=""))
+
+
+def _bytes(value: object, otherwise: int) -> int:
+    """A raw option that is no size is left for the server to reject."""
+    with suppress(ValueError):
+        return parse_size(value) or otherwise
+    return otherwise
+
+
+def _has_chunks(target: Target) -> bool:
+    return not target.backported((10, 11, 12), (11, 4, 6), (11, 8, 2))
+
+
+def _instances(target: Target) -> int:
+    return 1 if target.pool_bytes < GIB else INSTANCES.count(target, 8)
+
+
+def _step(target: Target) -> int:
+    """Servers round the pool up to a multiple of chunk size × instances. Small pools get small chunks."""
+    if _CHUNK_SIZE in target.raw and _has_chunks(target):
+        step = max(1, _bytes(target.raw[_CHUNK_SIZE], _CHUNK) // MIB) * MIB * _instances(target)
+        return step if step <= target.pool_bytes else MIB * _instances(target)
+    if target.pool_bytes < GIB:
+        return MIB
+    return math.lcm(_CHUNK, _instances(target) * (MIB if target.pool_bytes < 8 * GIB else _CHUNK))
+
+
+def pool_size(wanted: int, contenders: Sequence[Contender]) -> int:
+    """The size nearest to `wanted` that every contender reaches exactly."""
+    pages = [_bytes(PAGE_SIZE.expected(Target(contender)), 16 * KIB) for contender in contenders]
+    size = max(wanted, _FEWEST_PAGES * max([16 * KIB, *pages]))
+
+    def step_at(size: int) -> int:
+        return math.lcm(MIB, *(_step(Target(contender, size)) for contender in contenders))
+
+    step = step_at(size)
+    size = max(step, (size + step // 2) // step * step)
+    # Rounding may have crossed into a range with more instances.
+    while size % (step := step_at(size)):
+        size += step - size % step
+    return size
+
+
+def pool_lines(target: Target) -> dict[str, str]:
+    """The tier's size, and whatever else the engine needs to reach exactly that."""
+    lines = {POOL_SIZE: exact_size(target.pool_bytes)}
+    if target.mysql(8, 4) and target.pool_bytes >= GIB and INSTANCES.expected(target) is None:
+        # Its default follows the host's CPU count, and the size would be rounded to that.
+        lines[INSTANCES.options[0]] = str(_instances(target))
+    share = target.pool_bytes // _instances(target) // MIB
+    chunk = MIB * max(count for count in range(1, _CHUNK // MIB + 1) if share % count == 0)
+    if _has_chunks(target) and _CHUNK_SIZE not in target.raw and (chunk != _CHUNK or target.is_mariadb):
+        lines[_CHUNK_SIZE] = exact_size(chunk)
+    return lines
+
+
+def disk_bytes(contender: Contender) -> int:
+    """Disk that a server takes beside its tables and binary log: redo, undo, doublewrite and system tables."""
+    target = Target(contender)
+    files = 1 if target.is_mariadb else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
+    raw = _bytes(target.raw.get("innodb_redo_log_capacity"), files * _bytes(target.raw.get("innodb_log_file_size"), 0))
+    return (raw or _bytes(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB
+
+
+def files_needed(target: Target) -> int:
+    """Servers reserve two files for each cached table, and shrink their caches if the limit is lower."""
+    caches = TABLE_CACHE_INSTANCES.count(target, 1) if target.is_mariadb else 1
+    tables = max(400, TABLE_CACHE.count(target, 400))
+    return CONNECTIONS.count(target, 151) + 2 * tables * caches + 64
+
+
+def open_files(demand: Demand, contenders: Sequence[Contender] = ()) -> int:
+    """The open-file limit that the matrix needs, or that these contenders' settings need if that is more."""
+    return max(files_needed(Target(contender, demand=demand)) for contender in (_ANY_ENGINE, *contenders))
+
+
+def needs_certificate(contender: Contender) -> bool:
+    return TLS.wanted(Target(contender)) is True

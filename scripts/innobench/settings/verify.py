@@ -1,0 +1,185 @@
+"""Proof, from the running server, that it runs as it was told to."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from innobench.errors import InputError, nearest
+from innobench.results.model import Contender, Mismatch
+from innobench.settings import readback
+from innobench.settings.intent import setting_for
+from innobench.settings.kinds import show
+from innobench.settings.known import SETTINGS
+from innobench.settings.known.limits import CONNECTIONS, STATEMENTS
+from innobench.settings.known.server import TLS
+from innobench.settings.model import BEST, Demand, Observation, Target
+from innobench.settings.options import POOL_SIZE, Option, normal_name
+from innobench.settings.render import HARNESS, TIER, options_for
+from innobench.settings.resources import files_needed
+from innobench.settings.unit import Setting, Variable
+
+_VERBS = {"ignored": "ignores", "clamped": "clamps", "rounded": "rounds", "rejected": "rejects", "differs": "changes"}
+_REJECTION = re.compile(
+    r"unknown (?:variable|option|suffix|collation|character set)|ambiguous option|error while setting value"
+    r"|invalid|incorrect|not valid|requires an argument|cannot take an argument|doesn't allow an argument",
+    re.IGNORECASE,
+)
+
+
+def verify(contender: Contender, pool_bytes: int, demand: Demand, observation: Observation) -> list[Mismatch]:
+    """Every option and setting that the server ignored, clamped, rounded or changed."""
+    target = Target(contender, pool_bytes, demand)
+    options = options_for(target)
+    found = []
+    for option in options:
+        setting = SETTINGS.get(option.source)
+        if not (setting and _may_fall_back(setting, target)) and (mismatch := readback.check(option, observation)):
+            found.append(mismatch.model_copy(update={"fix": _fix(option, observation, target)}))
+    explained = {mismatch.source for mismatch in found}
+    for setting in SETTINGS.values():
+        if setting.name not in explained:
+            found += _check_setting(setting, target, observation)
+    found += _check_limits(target, observation)
+    return [_judged(contender, mismatch) for mismatch in found]
+
+
+def _may_fall_back(setting: Setting, target: Target) -> bool:
+    return setting.on_host and setting.stated(target) == BEST
+
+
+def _overridden(setting: Setting, target: Target) -> bool:
+    """Whether the user's own options speak for this setting. They are then verified in its place."""
+    return any(variable in target.raw for variable in setting.options)
+
+
+def _check_setting(setting: Setting, target: Target, seen: Observation) -> Iterator[Mismatch]:
+    wanted = setting.wanted(target)
+    if _overridden(setting, target):
+        # No variable answers for the tables, so they are held to the raw option too.
+        of_tables = isinstance(setting, Variable) and setting.load_time
+        wanted = setting.normal(target.raw.get(setting.options[0])) if of_tables else None
+    effective = setting.effective(seen, target)
+    if None not in (wanted, effective) and wanted != effective and not _may_fall_back(setting, target):
+        yield Mismatch(
+            name=setting.name,
+            kind="differs",
+            requested=show(wanted),
+            effective=show(effective),
+            source=setting.name,
+            fix=setting.advice or f"Give {setting.name} a value that this engine takes.",
+        )
+
+
+def _check_limits(target: Target, seen: Observation) -> Iterator[Mismatch]:
+    """Limits that would fail the run later, whoever set them."""
+    demand = target.demand
+    for setting, needed in ((CONNECTIONS, demand.threads), (STATEMENTS, demand.threads * demand.statements_per_thread)):
+        shown = setting.effective(seen, target)
+        if isinstance(shown, int) and shown < needed and setting.expected(target) in (None, shown):
+            fix = f'{demand.threads} threads need {needed}. Set {setting.name} = "auto", and no raw option for it.'
+            yield Mismatch(
+                name=setting.name, kind="clamped", requested=str(needed), effective=str(shown), source="matrix", fix=fix
+            )
+    # The limit that a server reports is the one that it asked for, so the kernel's is checked.
+    needed = min(files_needed(target), demand.threads + 2 * demand.tables + 256)
+    if (limit := seen.limits.get("open_files", needed)) < needed:
+        yield Mismatch(
+            name="open_files",
+            kind="clamped",
+            requested=str(needed),
+            effective=str(limit),
+            source="matrix",
+            fix="Raise the hard limit on open files (`ulimit -Hn`), or use fewer threads.",
+        )
+
+
+def _fix(option: Option, seen: Observation, target: Target) -> str:
+    if option.source == TIER:
+        return "Choose another tier, or remove the options that change the pool's chunks and instances."
+    if setting := SETTINGS.get(option.source):
+        return setting.advice or f"Give {setting.name} a value that this engine takes."
+    if setting := setting_for(option.variable):
+        effective = setting.effective(seen, target)
+        state = "" if effective is None else f"It runs with {setting.name} = {show(effective)}. "
+        if setting.advice and option.variable in seen.variables and not setting.load_time:
+            return state + setting.advice
+        return f"{state}Remove the option, and set {setting.name} under [settings] instead."
+    if option.variable in seen.variables:
+        return "Give it the value that the server takes, or remove it."
+    close = nearest(option.variable, seen.variables)
+    return "Remove it, or give it only to the contenders that have it." + f" {close}" * close.startswith("Did")
+
+
+def is_tolerated(contender: Contender, name: str) -> bool:
+    """Whether the suite names this option or setting. Naming a setting covers its options."""
+    named = {Option(normal_name(entry)).variable for entry in contender.tolerate}
+    covered = {option for entry in named & SETTINGS.keys() for option in SETTINGS[entry].options}
+    return name != POOL_SIZE and name in named | covered
+
+
+def _judged(contender: Contender, mismatch: Mismatch) -> Mismatch:
+    return mismatch.model_copy(update={"tolerated": is_tolerated(contender, mismatch.name)})
+
+
+def verify_traffic(
+    contender: Contender, status_before: Mapping[str, object], status_after: Mapping[str, object]
+) -> list[Mismatch]:
+    """Whether the logins between two readings of the status used TLS as the suite says."""
+    target = Target(contender)
+    before, after = (float(str(status.get("ssl_finished_accepts") or 0)) for status in (status_before, status_after))
+    wanted = TLS.wanted(target)
+    if wanted is None or _overridden(TLS, target) or wanted == (after > before):
+        return []
+    mismatch = Mismatch(
+        name=TLS.name,
+        kind="differs",
+        requested=show(wanted),
+        effective=f"{show(not wanted)} ({after - before:.0f} TLS logins during the run)",
+        source=TLS.name,
+        fix="The server and sysbench's client library did not agree on it. See the server's error log.",
+    )
+    return [_judged(contender, mismatch)]
+
+
+def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
+    """The options that kept a server from starting, as far as its log names them. None can be tolerated."""
+    lines = [line for line in error_log.splitlines() if "[warning]" not in line.lower() and "[Note]" not in line]
+    lines = [(readback.complaints(line) or [line])[0] for line in lines if _REJECTION.search(line)]
+    found = []
+    for option in options_for(Target(contender)):
+        quoted = f"'{option.value}'".lower() if option.variable.endswith(("_server", "_engine")) else "\n"
+        named = [line for line in lines if readback.names(line, option) or quoted in line.lower()]
+        if named and option.source not in (TIER, HARNESS):
+            setting = SETTINGS.get(option.source) or setting_for(option.variable)
+            fix = "Mend its name or value, or give it only to the contenders that have it."
+            if setting and option.source == setting.name:
+                fix = setting.advice or f"Give {setting.name} a value that this engine takes."
+            elif setting:
+                fix = f"Remove the option, and set {setting.name} under [settings] instead."
+            found.append(
+                Mismatch(
+                    name=option.variable,
+                    kind="rejected",
+                    requested=option.asked,
+                    effective=f"the server did not start: {named[0][:200]}",
+                    source=option.source,
+                    fix=fix,
+                )
+            )
+    return found
+
+
+def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
+    """The error that stops a campaign, for the mismatches that the suite does not tolerate."""
+    stopping = [mismatch for mismatch in mismatches if not mismatch.tolerated] or mismatches
+    who = contender.engine.id + f" ({contender.label})" * (contender.label != contender.engine.id)
+    lines = []
+    for mismatch in stopping:
+        source = f"setting {mismatch.source}" if mismatch.source in SETTINGS else mismatch.source
+        lines += [
+            f"{'It also' if lines else who} {_VERBS[mismatch.kind]} {mismatch.name}={mismatch.requested} ({source})",
+            f"Requested: {mismatch.requested}. Effective: {mismatch.effective.removesuffix('.')}.",
+            mismatch.fix,
+        ]
+    if names := [f'"{m.name}"' for m in stopping if m.kind != "rejected" and m.name != POOL_SIZE]:
+        lines.append(f"To measure anyway, add tolerate = [{', '.join(names)}] to the suite; results will show it.")
+    return InputError(*lines)
