@@ -65,7 +65,8 @@ def sample(connection: Connection) -> dict[str, float]:
         values.setdefault("innodb_checkpoint_age", max(current - checkpoint, 0))
     if "innodb_history_list_length" not in values:
         try:
-            values.update({"innodb_history_list_length": float(count) for (count,) in query(connection, _HISTORY)})
+            for (count,) in query(connection, _HISTORY):
+                values["innodb_history_list_length"] = float(count)
         except pymysql.MySQLError as error:
             if error.args[0] != _NO_PROCESS_PRIVILEGE:
                 raise

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Runs on the server's host before anything is copied there. It changes nothing.
+
+fact() {
+  printf 'innobench-fact %s=%s\n' "$1" "$2"
+}
+
+# Nix's installer adds these to the PATH of login shells only.
+PATH=$PATH:$HOME/.nix-profile/bin:/nix/var/nix/profiles/default/bin:/run/current-system/sw/bin
+
+fact system "$(uname -s) $(uname -m)"
+fact uid "$(id -u)"
+fact user "$(id -un)"
+fact groups "$(id -Gn)"
+fact connection "${SSH_CONNECTION:-}"
+fact nix_store "$(command -v nix-store)"
+
+if [ -w /nix/var/nix/db ]; then
+  fact store own
+elif [ -S /nix/var/nix/daemon-socket/socket ] && nix-store --store daemon --verify-path >/dev/null 2>&1; then
+  fact store daemon
+fi
+
+# Only the system's own file counts for the daemon, so the user's is left out.
+fact trusted_users "$(
+  NIX_USER_CONF_FILES=/dev/null NIX_CONFIG='experimental-features = nix-command' nix show-config 2>/dev/null |
+    sed -n 's/^trusted-users = //p'
+)"
+
+if command -v unshare >/dev/null && ! unshare --user --map-root-user true 2>/dev/null; then
+  fact user_namespaces refused
+fi
+
+fact finished yes
