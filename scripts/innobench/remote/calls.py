@@ -55,10 +55,16 @@ def answer(service: object, message: Message) -> Message:
         kind = next((name for name, kind in _ERRORS.items() if isinstance(error, kind)), HostError.__name__)
         return {"error": kind, "lines": [error.cause, *error.details]}
     except OSError as error:
-        return {"error": HostError.__name__, "lines": [str(error), "Check the path, its permissions and the free space."]}
+        return {
+            "error": HostError.__name__,
+            "lines": [str(error), "Check the path, its permissions and the free space."],
+        }
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
-        lines = [f"{type(error).__name__}: {error}", f"This is a fault in innobench, at {place.filename}:{place.lineno}."]
+        lines = [
+            f"{type(error).__name__}: {error}",
+            f"This is a fault in innobench, at {place.filename}:{place.lineno}.",
+        ]
         return {"error": HostError.__name__, "lines": lines}
 
 

@@ -57,7 +57,8 @@ def lacks(facts: Facts, isolations: set[str], system: str) -> list[str]:
     elif not facts.trusted:
         found.append(
             f"{facts.user} is not a Nix trusted user, and so cannot receive unsigned paths. Add "
-            f"`extra-trusted-users = {facts.user}` to /etc/nix/nix.conf there and restart nix-daemon, or log in as root."
+            f"`extra-trusted-users = {facts.user}` to /etc/nix/nix.conf there and restart nix-daemon, "
+            "or log in as root."
         )
     if not facts.root and "nspawn" in isolations:
         found.append(f"nspawn needs root, and {facts.user} is not. Log in as root, or pass --isolation bwrap.")
