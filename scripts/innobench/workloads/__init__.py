@@ -1,0 +1,32 @@
+"""What sysbench runs, and the rows that it runs on."""
+
+from innobench.errors import InputError, nearest
+from innobench.workloads import bundled, custom, orders
+from innobench.workloads.datasets.base import Dataset
+from innobench.workloads.options import check_distribution
+from innobench.workloads.spec import DatasetSpec, WorkloadSpec
+from innobench.workloads.workload import Workload
+
+__all__ = ["BUILT_IN", "Dataset", "DatasetSpec", "Workload", "WorkloadSpec", "create"]
+
+# To add a workload, add its name and the function that makes it.
+BUILT_IN = {**dict.fromkeys(bundled.SCRIPTS, bundled.create), "orders": orders.create}
+
+
+def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, seed: int) -> Workload:
+    """The workload that one entry of a suite's `workloads` describes. It refuses what sysbench would get wrong."""
+    distribution = check_distribution(spec.distribution or distribution)
+    if spec.script:
+        return custom.create(spec, dataset_spec, distribution, seed)
+    if spec.name not in BUILT_IN:
+        raise InputError(
+            f"there is no workload called {spec.name}",
+            nearest(spec.name, BUILT_IN),
+            'For a script of your own, write { script = "FILE.lua" }.',
+        )
+    if dataset_spec.dump:
+        raise InputError(
+            f"{spec.name} makes its own tables, so it cannot run on {dataset_spec.dump.name}",
+            'Remove dump from [dataset], or name your own workload with { script = "FILE.lua" }.',
+        )
+    return BUILT_IN[spec.name](spec, dataset_spec, distribution, seed)

@@ -1,0 +1,1 @@
+"""Rows that are the same on every engine, and how they get there."""

@@ -1,0 +1,106 @@
+"""Datasets that are generated from a seed, in small batches, straight into the server."""
+
+import hashlib
+import struct
+import zlib
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from innobench.errors import RunFault
+from innobench.sql import Connection, Endpoint, query
+from innobench.workloads.datasets.base import Dataset
+from innobench.workloads.datasets.fingerprint import Tally, digest, or_null, tally
+from innobench.workloads.datasets.sessions import in_parallel, load_local
+
+# Part of the definition of every dataset: another value gives other rows.
+BATCH = 1000
+
+
+def noise(count: int, *address: object) -> bytes:
+    """Random bytes that depend only on the address. SHAKE is a standard, while `random` may change with Python."""
+    return hashlib.shake_128("/".join(map(str, address)).encode()).digest(count)
+
+
+def numbers(count: int, *address: object) -> tuple[int, ...]:
+    """Random 64-bit numbers, so that taking a remainder adds no bias worth the name."""
+    return struct.unpack(f"<{count}Q", noise(8 * count, *address))
+
+
+def batches_of(rows: int) -> Iterator[range]:
+    """The ids from 1 to `rows`."""
+    return (range(first, min(first + BATCH, rows + 1)) for first in range(1, rows + 1, BATCH))
+
+
+@dataclass(frozen=True)
+class Table:
+    """`batches` gives tab-separated ASCII lines in primary key order, with values spelt as the server prints them."""
+
+    name: str
+    columns: Mapping[str, str]
+    primary_key: str
+    batches: Callable[[], Iterator[list[bytes]]]
+    indexes: Sequence[str] = ()
+    foreign_keys: Sequence[str] = ()
+
+    def tally(self, connection: Connection) -> Tally:
+        values = [name if "NOT NULL" in kind else or_null(name) for name, kind in self.columns.items()]
+        return tally(connection, self.name, values)
+
+    def load(self, connection: Connection) -> Tally:
+        """Secondary indexes come last, as in `sysbench prepare`, so that they are built by sorting."""
+        columns = ", ".join(f"{name} {kind}" for name, kind in self.columns.items())
+        query(connection, f"CREATE TABLE {self.name} ({columns}, PRIMARY KEY ({self.primary_key})) ENGINE = InnoDB")
+        rows = checksum = 0
+
+        def blocks() -> Iterator[bytes]:
+            nonlocal rows, checksum
+            for lines in self.batches():
+                rows += len(lines)
+                checksum += sum(map(zlib.crc32, lines))
+                if lines:
+                    yield b"\n".join(lines) + b"\n"
+
+        query(connection, "SET unique_checks = 0, foreign_key_checks = 0")
+        load_local(connection, f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self.name} CHARACTER SET binary", blocks())
+        self.add(connection, self.indexes)
+        query(connection, f"ANALYZE TABLE {self.name}")
+        stored = self.tally(connection)
+        if stored != (rows, checksum):
+            raise RunFault(
+                f"table {self.name} does not hold the rows that were sent",
+                f"Sent {rows} rows with checksum {checksum}; it has {stored.rows} with checksum {stored.checksum}.",
+            )
+        return stored
+
+    def add(self, connection: Connection, clauses: Sequence[str]) -> None:
+        if clauses:
+            query(connection, f"ALTER TABLE {self.name} " + ", ".join(f"ADD {clause}" for clause in clauses))
+
+
+class Seeded(Dataset):
+    @abstractmethod
+    def tables(self) -> list[Table]:
+        """The largest first, which keeps the loading threads busy to the end."""
+
+    def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
+        tables = self.tables()
+        tallies = in_parallel(endpoint, threads, "loading the dataset", [table.load for table in tables])
+        # One at a time, since a foreign key locks two tables.
+        in_parallel(endpoint, 1, "adding foreign keys", [partial(_link, t) for t in tables if t.foreign_keys])
+        return _digest(tables, tallies)
+
+    def fingerprint(self, endpoint: Endpoint) -> str:
+        tables = self.tables()
+        return _digest(tables, in_parallel(endpoint, 4, "reading the dataset", [table.tally for table in tables]))
+
+
+def _link(table: Table, connection: Connection) -> None:
+    query(connection, "SET foreign_key_checks = 0")
+    table.add(connection, table.foreign_keys)
+
+
+def _digest(tables: list[Table], tallies: list[Tally]) -> str:
+    return digest({table.name: stored for table, stored in zip(tables, tallies, strict=True)})

@@ -1,0 +1,85 @@
+"""A suite's `[dataset]` table and the entries of its `workloads`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, field_validator, model_validator
+
+from innobench.engine import Record
+from innobench.units import MIB, parse_size
+
+OptionValue = bool | int | float | str
+MAX_ROWS = 2**31 - 1
+
+_SCRIPT_ONLY = ("modules", "writes", "drains", "statements_per_thread")
+
+
+class DatasetSpec(Record):
+    """Each workload reads the keys that describe its own schema, so one table serves a suite of several."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    tables: StrictInt = Field(1, ge=1, le=10_000, description="Number of sbtest tables.")
+    rows: StrictInt | None = Field(None, ge=1, le=MAX_ROWS, description="Rows in each sbtest table.")
+    size: Annotated[int, BeforeValidator(parse_size), Field(ge=MIB)] | None = Field(
+        None, description="Size on disk of the orders schema, of a dump, or of the sbtest tables if rows is not given."
+    )
+    dump: Path | None = Field(None, description="SQL dump for your own script: .sql, .sql.gz, .sql.xz or .sql.bz2.")
+
+    def files(self) -> list[Path]:
+        return [self.dump] if self.dump else []
+
+    def relocated(self, move: Callable[[Path], Path]) -> Self:
+        return self.model_copy(update={"dump": self.dump and move(self.dump)})
+
+
+class WorkloadSpec(Record):
+    """A bare string is a built-in workload's name, or the path of a Lua file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(min_length=1, description="A built-in workload. With script, the file's stem by default.")
+    label: str | None = Field(None, min_length=1, description="Name in results, to enter one workload twice.")
+    options: dict[str, OptionValue] = Field({}, description="The script's options, without the leading dashes.")
+    distribution: str | None = Field(None, description="Key distribution, in place of the suite's.")
+    invariants: list[str] = Field([], description="Queries that must return no row after each cell.")
+    script: Path | None = Field(None, description="Your own sysbench Lua script.")
+    modules: dict[str, Path] = Field({}, description="Lua files that the script requires, as a list or by module name.")
+    writes: StrictBool | None = Field(None, description="Whether the script changes data. True unless stated.")
+    drains: StrictBool | None = Field(None, description="Whether each thread level needs a fresh copy of the data.")
+    statements_per_thread: StrictInt | None = Field(None, ge=0, description="Statements that one thread prepares.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, raw: object) -> object:
+        if isinstance(raw, str):
+            raw = {"script": raw} if raw.lower().endswith(".lua") else {"name": raw}
+        if isinstance(raw, dict) and isinstance(raw.get("script"), str | Path):
+            return {"name": Path(raw["script"]).stem, **raw}
+        return raw
+
+    @field_validator("modules", mode="before")
+    @classmethod
+    def _name_modules(cls, raw: object) -> object:
+        """Names are kept apart from paths, because a campaign keeps its own copy of each file."""
+        if not isinstance(raw, list) or not all(isinstance(path, str | Path) for path in raw):
+            return raw
+        named = {Path(path).stem: path for path in raw}
+        if len(named) < len(raw):
+            raise ValueError('two modules have the same file name; name each, as in { "lib.util" = "lib/util.lua" }')
+        return named
+
+    @model_validator(mode="after")
+    def _script_keys_need_a_script(self) -> Self:
+        stray = [key for key in _SCRIPT_ONLY if getattr(self, key) not in (None, {})]
+        if stray and not self.script:
+            raise ValueError(f"{stray[0]} describes a script of your own; add script, or remove {stray[0]}")
+        return self
+
+    def files(self) -> list[Path]:
+        return [self.script, *self.modules.values()] if self.script else []
+
+    def relocated(self, move: Callable[[Path], Path]) -> Self:
+        modules = {name: move(path) for name, path in self.modules.items()}
+        return self.model_copy(update={"script": self.script and move(self.script), "modules": modules})

@@ -1,0 +1,63 @@
+"""What every kind of workload comes down to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pymysql
+
+from innobench.sql import Connection
+from innobench.workloads.datasets.base import Dataset
+from innobench.workloads.spec import WorkloadSpec
+
+LUA = Path(__file__).parent / "lua"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`script` is a file, or the name of one that sysbench bundles. `invariants` maps a rule to its offenders' query.
+
+    A workload `drains` if it uses up or outgrows its data, so that each thread level needs a fresh copy.
+    """
+
+    name: str
+    script: Path | str
+    options: Mapping[str, str]
+    distribution: str
+    dataset: Dataset
+    writes: bool
+    drains: bool = False
+    statements_per_thread: int = 0
+    modules: Mapping[str, Path] = field(default_factory=dict)
+    invariants: Mapping[str, str] = field(default_factory=dict)
+    read_warmup: "Workload | None" = None
+    write_warmup: "Workload | None" = None
+
+    def warmup(self, write: bool) -> "Workload | None":
+        """What to run in the read or the write phase of the warm-up, or None to leave that phase out."""
+        if not write:
+            return self.read_warmup or (None if self.writes else self)
+        if not self.writes:
+            return None
+        return self.write_warmup or (None if self.drains else self)
+
+    def check(self, connection: Connection) -> list[str]:
+        """One sentence for each invariant that the stored data breaks."""
+        broken = []
+        for rule, statement in self.invariants.items():
+            with connection.cursor(pymysql.cursors.SSCursor) as cursor:
+                try:
+                    cursor.execute(statement)
+                except pymysql.MySQLError as error:
+                    broken.append(f"{rule}: it could not be checked ({error.args[-1]})")
+                    continue
+                if first := cursor.fetchone():
+                    columns = [column[0] for column in cursor.description]
+                    example = ", ".join(f"{name}={value}" for name, value in zip(columns, first, strict=True))
+                    count = 1 + sum(1 for _ in cursor)
+                    broken.append(f"{rule}: broken by {count} row{'s' * (count > 1)}, such as {example[:200]}")
+        return broken
+
+
+def stated_invariants(spec: WorkloadSpec) -> dict[str, str]:
+    return {f"invariant {number} of {spec.name}": text for number, text in enumerate(spec.invariants, 1)}
