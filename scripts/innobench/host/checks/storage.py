@@ -19,6 +19,11 @@ _UNFIT = {
 }
 
 
+def _in_memory(machine: Machine) -> bool:
+    """Recent kernels let tmpfs accept O_DIRECT, though there is no disk behind it."""
+    return machine.mount is not None and machine.mount.file_system in _IN_MEMORY
+
+
 class FileSystem(Check):
     name = "file system"
 
@@ -67,9 +72,7 @@ class DirectIo(Check):
             return None
         if probe.failure:
             return {"probe_failure": probe.failure}
-        # Recent kernels let tmpfs accept O_DIRECT, though there is nothing behind it.
-        faked = machine.mount is not None and machine.mount.file_system in _IN_MEMORY
-        return {"direct_io": probe.direct_io and not faked}
+        return {"direct_io": probe.direct_io and not _in_memory(machine)}
 
     def describe(self, state: State) -> str:
         if "probe_failure" in state:
@@ -106,8 +109,9 @@ class Iops(Check):
     FEW = 1000
 
     def read(self, machine: Machine) -> State | None:
-        probe = machine.probe
-        return None if probe is None or probe.iops is None else {"iops": probe.iops, "read_iops": probe.read_iops}
+        if (probe := machine.probe) is None or probe.iops is None or _in_memory(machine):
+            return None
+        return {"iops": probe.iops, "read_iops": probe.read_iops}
 
     def describe(self, state: State) -> str:
         method = f"random {format_size(PAGE)}, {DEPTH} at a time"

@@ -1,0 +1,43 @@
+"""`innobench verify`."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from innobench.cli.common import new_app, say
+from innobench.errors import Exit
+
+app = new_app()
+
+
+@app.command()
+def verify(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory or an archive.")],
+    digest: Annotated[
+        str | None, typer.Option(metavar="SHA256", help="Also require the digest that the author published.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
+) -> None:
+    """Check every file against the campaign's checksums, and name what was changed, added or removed."""
+    from innobench.results import verify as checking
+
+    result = checking.verify(directory, digest=digest)
+    if as_json:
+        print(json.dumps(dataclasses.asdict(result), indent=1))
+    else:
+        for change in result.changes:
+            print(change)
+    if not result.sealed:
+        say("This campaign is not sealed: it is still running, or it was killed. Continue it with `run` to seal it.")
+        say("Until then, a whole cell can be added or removed unnoticed.")
+    if result.unchecked:
+        more = f" and {len(result.unchecked) - 3} more" if result.unchecked[3:] else ""
+        say(f"No checksum covers {', '.join(map(ascii, result.unchecked[:3]))}{more}.")
+    say(f"{result.checked} files match, {len(result.changes) or 'none'} changed, added or removed.")
+    if result.changes:
+        raise typer.Exit(Exit.FINDING)
+    if result.sealed:
+        say(f"Digest: {result.digest}")

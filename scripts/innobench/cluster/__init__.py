@@ -1,0 +1,1 @@
+"""Spreading one campaign over several hosts, and joining what they measured."""

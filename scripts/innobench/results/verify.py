@@ -1,0 +1,152 @@
+"""Checking a result directory against its checksums. The directory may be unfinished, or a stranger's."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from innobench.errors import Exit, InputError
+from innobench.results import checksums
+from innobench.results.checksums import SUMS
+from innobench.results.writer import PARTS, STAGING
+
+BINARY_CACHE = "nix-cache"
+# Derived from the rest, or left by the tools that carry a directory around.
+UNCHECKED = (STAGING, ".lock", ".git", "report.html", "report.md", "report-figures")
+
+Kind = Literal["changed", "added", "removed"]
+_LINE = re.compile(r"([0-9a-f]{64})  (.+)")
+
+
+@dataclass(frozen=True, order=True)
+class Change:
+    path: str
+    kind: Kind
+
+    def __str__(self) -> str:
+        return f"{self.kind:8}{self.path if self.path.isprintable() else ascii(self.path)}"
+
+
+@dataclass
+class Verification:
+    """`digest` is that of the top checksum list, and so stands for every sealed file."""
+
+    sealed: bool
+    digest: str | None
+    checked: int = 0
+    changes: list[Change] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+
+
+def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, bool]]:
+    """Every entry that is not a folder, and whether it is a plain file. Links are never followed."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not prefix and entry.name in UNCHECKED:
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry.is_file(follow_symlinks=False)
+
+
+def _own_folder(name: str) -> str | None:
+    """The folder whose own checksum list covers a file, if that is not the top one."""
+    parts = name.split("/")
+    if parts[0] in PARTS and len(parts) > 2:
+        return f"{parts[0]}/{parts[1]}/"
+    return f"{BINARY_CACHE}/" if parts[0] == BINARY_CACHE and len(parts) > 1 else None
+
+
+def _read_list(root: Path, folder: str) -> tuple[dict[str, str], bool]:
+    """The digests by name from the campaign's root, and whether the list is well-formed."""
+    lines = (root / folder / SUMS).read_text(encoding="utf-8", errors="replace").splitlines()
+    matches = [_LINE.fullmatch(line) for line in lines]
+    return {folder + match[2]: match[1] for match in matches if match}, bool(matches) and all(matches)
+
+
+def _is_source_link(root: Path, name: str) -> bool:
+    """A flake may hold links. They have no checksum, but the hash of the harness that is built from it covers them."""
+    path = root / name
+    if not (name.startswith("source/") and path.is_symlink()):
+        return False
+    return Path(os.path.realpath(path)).is_relative_to(root.resolve() / "source")
+
+
+def verify(root: Path, *, digest: str | None = None) -> Verification:
+    """Only files found by walking the directory are opened, so a checksum list cannot point outside it.
+
+    A published `digest` promises a sealed campaign, so no allowance is then made for an unfinished one.
+    """
+    if digest is not None and not re.fullmatch(r"[0-9a-f]{64}", digest := digest.strip().lower()):
+        raise InputError(
+            f"{digest!r} is not a SHA-256 digest", "Give the 64 digits that `verify` printed for the author."
+        )
+    if not any((root / name).exists() for name in ("manifest.json", SUMS)):
+        raise InputError(
+            f"{root} is not a result directory: it has neither manifest.json nor {SUMS}",
+            "Give the directory that `run`, `merge`, `import` or `archive` filled.",
+        )
+    present = dict(_walk(root))
+    top = present.get(SUMS, False)
+    sealed = digest is not None or not (root / STAGING).exists()
+    result = Verification(sealed, digest=checksums.digest(root / SUMS) if top else None)
+    changes = {Change(SUMS, "changed")} if top and digest not in (None, result.digest) else set()
+    expected: dict[str, str] = {}
+    listed: set[str] = set()
+
+    for folder in [*sorted(set(filter(None, map(_own_folder, present)))), ""]:
+        if present.get(folder + SUMS):
+            digests, well_formed = _read_list(root, folder)
+            expected |= digests
+            listed.add(folder)
+            if not well_formed:
+                changes.add(Change(folder + SUMS, "changed"))
+        elif folder or result.sealed:
+            changes.add(Change(folder + SUMS, "removed"))
+
+    if not result.sealed:
+        # The writer was at work after it last sealed: it rewrites these, and moves failed cells to attempts/.
+        expected.pop("manifest.json", None)
+        expected.pop("schema.json", None)
+        retried = {name.split("/")[1].rpartition(".")[0] for name in listed if name.startswith("attempts/")}
+        for cell in retried:
+            expected.pop(f"cells/{cell}/{SUMS}", None)
+
+    for name, recorded in expected.items():
+        if name not in present:
+            changes.add(Change(name, "removed"))
+        elif not present[name] or checksums.digest(root / name) != recorded:
+            changes.add(Change(name, "changed"))
+        else:
+            result.checked += 1
+
+    for name in sorted(present.keys() - expected.keys() - {SUMS}):
+        own = _own_folder(name)
+        is_list = name == f"{own}{SUMS}"
+        if _is_source_link(root, name) or (is_list and (not result.sealed or not top or own == f"{BINARY_CACHE}/")):
+            continue
+        if (own or "") not in listed or (not result.sealed and name in ("manifest.json", "schema.json")):
+            result.unchecked.append(name)
+        else:
+            changes.add(Change(name, "added"))
+    result.changes = sorted(changes)
+    return result
+
+
+class AlteredError(InputError):
+    """Files differ from their checksums, which is a finding about the campaign and not a slip of the user."""
+
+    exit_code = Exit.FINDING
+
+
+def require_intact(root: Path) -> Verification:
+    """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files."""
+    result = verify(root)
+    if result.changes:
+        shown = [str(change) for change in result.changes[:10]]
+        more = [f"and {len(result.changes) - 10} more"] if result.changes[10:] else []
+        raise AlteredError(f"{root} does not match its checksums", *shown, *more, "Restore it from an intact copy.")
+    return result
