@@ -46,26 +46,36 @@ def _centre(table: Floats) -> tuple[Integers, Floats, Floats]:
     return counts, means, np.nan_to_num(table - means[:, None]) / np.sqrt(np.maximum(counts - 1, 1))[:, None]
 
 
-def by_point(table: Floats, tiers: Integers) -> Estimate:
-    """Each row's mean. Rows whose noise is alike pool their variance: all of them if possible, else tier by tier."""
+def by_point(table: Floats, tiers: Integers, sums: Floats | None = None) -> Estimate:
+    """Each row's mean. Rows whose noise is alike pool their variance: all of them if possible, else tier by tier.
+
+    For a table of paired differences, `sums` holds the pairs' sums. They can expose a noisy point whose few
+    differences happen to agree.
+    """
     counts, means, residuals = _centre(table)
     usable = counts > 1
     own = np.where(usable, np.maximum((residuals**2).sum(axis=1), _NO_VARIANCE), np.nan)
     own_freedom = np.where(usable, counts - 1.0, np.nan)
     variance, freedom = own.copy(), own_freedom.copy()
-    pools = [usable]
-    if not _alike(own[usable], own_freedom[usable]):
-        by_tier = (usable & (tiers == tier) for tier in np.unique(tiers))
-        pools = [rows for rows in by_tier if _alike(own[rows], own_freedom[rows])]
+    evidence = [(own, own_freedom)]
+    if sums is not None:
+        evidence.append((own + (_centre(sums)[2] ** 2).sum(axis=1), 2 * own_freedom))
+
+    def alike(rows: NDArray[np.bool_]) -> bool:
+        return all(_equal_variances(variances[rows], degrees[rows]) for variances, degrees in evidence)
+
+    pools = [usable] if alike(usable) else filter(alike, (usable & (tiers == tier) for tier in np.unique(tiers)))
     for rows in pools:
         # A few repeats cannot prove that a point is as quiet as the rest, so pooling never lowers its variance.
-        variance[rows] = np.maximum(own[rows], np.average(own[rows], weights=own_freedom[rows]))
+        pooled = np.average(own[rows], weights=own_freedom[rows])
+        spread = evidence[-1][0][rows]
+        variance[rows] = np.maximum(own[rows], pooled * np.maximum(spread / spread.mean(), 1))
         pooled_freedom = _pooled_freedom(residuals[rows], own_freedom[rows], tiers[rows])
         freedom[rows] = np.maximum(own_freedom[rows], pooled_freedom)
     return Estimate(means, variance / np.maximum(counts, 1), freedom, counts)
 
 
-def _alike(variances: Floats, freedom: Floats) -> bool:
+def _equal_variances(variances: Floats, freedom: Floats) -> bool:
     """Bartlett's test that several variances are equal."""
     if len(variances) < 2:
         return False

@@ -44,7 +44,10 @@ def judge(ours: Floats, theirs: Floats, tiers: Integers, metric: Metric, design:
     ours, theirs = np.log(ours), np.log(theirs)
     fewest = np.minimum(np.isfinite(ours).sum(axis=1), np.isfinite(theirs).sum(axis=1))
     paired = blocks and bool((np.isfinite(ours - theirs).sum(axis=1) >= np.minimum(fewest, 2)).all())
-    each = by_point(ours - theirs, tiers) if paired else by_point(ours, tiers).minus(by_point(theirs, tiers))
+    if paired:
+        each = by_point(ours - theirs, tiers, ours + theirs)
+    else:
+        each = by_point(ours, tiers).minus(by_point(theirs, tiers))
     points = _judgements(each, risk_per_verdict(design.contenders, len(tiers)), metric, design)
     rows = fewest >= min(fewest.max(initial=0), 2)
     if not fewest.any():

@@ -6,6 +6,8 @@
 import math
 
 RISK = 0.05
+# The rest is held back for what the model gets wrong: estimated degrees of freedom, and unseen noisy points.
+SPENT_RISK = 0.04
 POWER = 0.8
 METRICS = 2
 # Thread levels of one server start share that restart's noise. Never count on less correlation than this.
@@ -14,7 +16,7 @@ SHARED_NOISE = 0.7
 
 def risk_per_verdict(contenders: int, points: int = 1) -> float:
     """Half of the risk goes to headlines and half to points, evenly over metrics and over rivals of the baseline."""
-    return RISK / (2 * METRICS * max(contenders - 1, 1) * max(points, 1))
+    return SPENT_RISK / (2 * METRICS * max(contenders - 1, 1) * max(points, 1))
 
 
 def share_of_look(repeats: int, first: int, cap: int | None) -> float:
