@@ -6,13 +6,16 @@ import time
 from pathlib import Path
 
 from innobench.errors import InputError, RunFault
-from innobench.remote.agent import serve
+from innobench.remote.agent import Agent
 from innobench.sql import Endpoint
+
+AGENT = Agent()
 
 
 class Toy:
     def pid(self) -> int:
         print("chatter on standard output")
+        AGENT.say("a word for the user")
         return os.getpid()
 
     def echo(
@@ -38,4 +41,5 @@ class Toy:
 
 if __name__ == "__main__":
     print("Welcome to this host!\n{not json", end="", flush=True)
-    serve({"toy": Toy()}, Path(sys.argv[1]).touch, float(sys.argv[2]))
+    AGENT.services["toy"] = Toy()
+    AGENT.serve(Path(sys.argv[1]).touch, float(sys.argv[2]))

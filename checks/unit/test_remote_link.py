@@ -31,7 +31,7 @@ def link(tmp_path):
     clients = []
 
     def start(timeout=120, beats_for=None):
-        clients.append(Client(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout))
+        clients.append(Client(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout, print))
         return clients[-1], clients[-1].proxy("toy", Toy)
 
     yield start
@@ -39,9 +39,10 @@ def link(tmp_path):
         client.close()
 
 
-def test_calls_results_and_errors_cross_a_chatty_link(link, tmp_path):
+def test_calls_results_and_errors_cross_a_chatty_link(link, tmp_path, capsys):
     client, toy = link()
     assert toy.pid() != os.getpid()
+    assert capsys.readouterr().out == "db1: a word for the user\n"
     files = {"binary": bytes(range(256)) * 4096, "empty": b""}
     assert toy.echo(ENDPOINT, files, place=tmp_path) == (ENDPOINT, files, tmp_path)
     for how, kind, words in [
@@ -106,7 +107,7 @@ def test_ctrl_c_during_a_call_stays_ctrl_c_and_the_agent_cleans_up(link, tmp_pat
 def test_an_agent_that_cannot_start_is_quoted():
     client = None
     with pytest.raises(LinkLost, match="no such program"):
-        client = Client([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60)
+        client = Client([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60, print)
         client.proxy("toy", Toy).pid()
     client.close()
 

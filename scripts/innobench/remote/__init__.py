@@ -1,1 +1,1 @@
-"""A server on another host."""
+"""A server on another host, driven over SSH through the same `Node` as a local one."""

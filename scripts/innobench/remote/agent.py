@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import cast
 
 from innobench.remote import calls
@@ -21,30 +21,39 @@ def _own_pipes() -> tuple[int, int]:
     return pipes
 
 
-def serve(services: Mapping[str, object], clean_up: Callable[[], None], timeout: float) -> None:
+class Agent:
     """Calls run on the main thread, since the servers that they start die with the thread that started them."""
-    ending = False
 
-    def interrupt(*_: object) -> None:
+    def __init__(self) -> None:
+        self.services: dict[str, object] = {}
+        self._channel: Channel | None = None
+        self._ending = False
+
+    def say(self, message: str) -> None:
+        """Tell the user, who sits at the other end."""
+        if self._channel:
+            self._channel.send({"say": message})
+
+    def _interrupt(self, *_: object) -> None:
         # Only once: sshd's hang-up may follow the end of input, and must not cut the cleaning short.
-        nonlocal ending
-        if not ending:
-            ending = True
+        if not self._ending:
+            self._ending = True
             raise KeyboardInterrupt
 
-    def on_end(_reason: str) -> None:
+    def _on_end(self, _reason: str) -> None:
         signal.alarm(_CLEANING)
         signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGTERM)
 
-    try:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, interrupt)
-        channel = Channel(*_own_pipes(), timeout, on_end)
-        while message := channel.receive():
-            channel.send(calls.answer(services[message["service"]], message))
-        ending = True
-    except KeyboardInterrupt:
-        pass
-    finally:
-        ending = True
-        clean_up()
+    def serve(self, clean_up: Callable[[], None], timeout: float) -> None:
+        try:
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, self._interrupt)
+            channel = self._channel = Channel(*_own_pipes(), timeout, self._on_end)
+            while message := channel.receive():
+                channel.send(calls.answer(self.services[message["service"]], message))
+            self._ending = True
+        except KeyboardInterrupt:
+            pass
+        finally:
+            self._ending = True
+            clean_up()

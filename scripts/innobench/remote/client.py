@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import FrameType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
@@ -35,7 +35,8 @@ class Client:
     That may be waiting for sysbench or for the server, which on a cut link would take many minutes.
     """
 
-    def __init__(self, command: Sequence[str], host: str, timeout: float) -> None:
+    def __init__(self, command: Sequence[str], host: str, timeout: float, say: Callable[[str], None]) -> None:
+        self._say = say
         self._host = host
         self._timeout = timeout
         self._failure: BaseException | None = None
@@ -83,7 +84,8 @@ class Client:
         try:
             self._calling = True
             self._channel.send(request)
-            reply = self._channel.receive()
+            while (reply := self._channel.receive()) and "say" in reply:
+                self._say(f"{self._host}: {reply['say']}")
         except BaseException as interruption:
             # The agent is still busy with this call. Hanging up is what makes it stop and clean up.
             self._failure = interruption

@@ -1,0 +1,24 @@
+"""`innobench agent`, which a campaign with --server starts on the server's host."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from innobench.cli.common import new_app
+from innobench.errors import InputError
+
+app = new_app()
+
+
+@app.command()
+def agent(timeout: Annotated[float, typer.Option(min=1, max=3600, help="Seconds of silence that end it.")] = 30) -> None:
+    """Serve a campaign that runs on another host, over standard input and output."""
+    from innobench.remote.agent import Agent
+    from innobench.remote.setup import Setup
+
+    if sys.stdin.isatty():
+        raise InputError("the agent talks to innobench, not to a person", "Use `innobench run SUITE --server HOST`.")
+    server = Agent()
+    setup = server.services["setup"] = Setup(server.services, server.say)
+    server.serve(setup.close, timeout)

@@ -1,0 +1,76 @@
+"""Putting the very bytes that were built here into another host's Nix store."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from innobench.errors import HostError
+from innobench.remote.preflight import Facts
+from innobench.remote.ssh import Target, last_lines
+
+_DEFAULT_PROFILE = "/nix/var/nix/profiles/default/bin"
+
+
+def local_program(name: str) -> str:
+    if program := shutil.which(name) or shutil.which(name, path=_DEFAULT_PROFILE):
+        return program
+    raise HostError(f"--server needs {name}, which is not on PATH", "Start innobench through `nix run`.")
+
+
+def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[str, str] | None = None) -> list[str]:
+    with tempfile.TemporaryFile() as errors:  # not a pipe, which a connection-sharing ssh master would keep open
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            env={**os.environ, **(env or {})},
+            check=False,
+        )
+        if done.returncode:
+            errors.seek(0)
+            raise HostError(failure, last_lines(errors.read().decode(errors="replace")), advice)
+    return done.stdout.decode().split()
+
+
+def copy(path: str, target: Target, facts: Facts) -> None:
+    """Send the parts of a closure that the host lacks. They are unsigned, which is why its user must be trusted."""
+    # With a user in the address, Nix uses SSH even for `localhost`, where a forwarded port may lead elsewhere.
+    host = f"[{target.host}]" if ":" in target.host else target.host
+    store = f"ssh://{target.user or facts.user}@{host}?remote-program={facts.nix_store}"
+    nix = [local_program("nix"), "--extra-experimental-features", "nix-command"]
+    _run(
+        [*nix, "copy", "--no-check-sigs", "--to", store, path],
+        f"{path} could not be copied to {target}",
+        "Check the link and the free space under /nix there. What has arrived is not sent again.",
+        {"NIX_SSHOPTS": " ".join(target.options())},
+    )
+
+
+def add_root(nix_store: str, path: str, folder: Path) -> None:
+    """Keep the garbage collector away from a closure."""
+    _run(
+        [nix_store, "--realise", path, "--add-root", folder / Path(path).name, "--indirect"],
+        f"{path} could not be protected from the garbage collector",
+        "If a collection was running, run the same command again.",
+    )
+
+
+def hashes(nix_store: str, path: str) -> dict[str, str]:
+    """The NAR hash of each path in a closure."""
+    failure = f"the Nix store cannot describe {path}", "Check it with `nix-store --verify`."
+    paths = _run([nix_store, "--query", "--requisites", path], *failure)
+    return dict(zip(paths, _run([nix_store, "--query", "--hash", *paths], *failure), strict=True))
+
+
+def require_same(here: Mapping[str, str], there: Mapping[str, str], target: Target) -> None:
+    """Nix sends no path that the host already has, though a build of its own may hold other bytes under that name."""
+    if different := sorted(path for path in here if here[path] != there.get(path)):
+        raise HostError(
+            f"{target} has its own, different build of {len(different)} of the paths to be run",
+            *different[:5],
+            "Remove them there with `nix-store --delete`, so that this host's are copied.",
+        )
