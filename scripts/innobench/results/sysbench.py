@@ -18,8 +18,8 @@ _INTERVAL = re.compile(
 )
 _BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
 _BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
-_TYPE = re.compile(r"transaction type (\w{1,64}):(.*)", re.ASCII)
-_TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
+_TYPE = re.compile(r"transaction type: (\w{1,64}) (.*)\n", re.ASCII)
+_TYPE_FIGURE = re.compile(r"\b(\w{1,64}): (\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
 _OPTIONS = "Running the test with following options"
 
 
@@ -64,6 +64,7 @@ class Summary:
     qps: float | None = None
     reads: int | None = None
     writes: int | None = None
+    others: int | None = None
     errors: int | None = None
     errors_per_s: float | None = None
     reconnects: int | None = None
@@ -217,6 +218,7 @@ def _summary(text: str) -> Summary | None:
         qps=float(queries[2]) if queries else None,
         reads=_integer(rf"read:\s+{_COUNT}", tail),
         writes=_integer(rf"write:\s+{_COUNT}", tail),
+        others=_integer(rf"other:\s+{_COUNT}", tail),
         errors=int(errors[1]) if errors else None,
         errors_per_s=float(errors[2]) if errors else None,
         reconnects=_integer("reconnects" + rated, tail),
@@ -247,10 +249,5 @@ def _histogram(text: str) -> tuple[tuple[float, int], ...]:
 
 
 def _types(lines: Iterable[tuple[str, str]]) -> dict[str, dict[str, float]]:
-    """Lines such as `transaction type payment: count=12 seconds=0.4`. Each thread prints its own, so they add up."""
-    types: dict[str, dict[str, float]] = {}
-    for name, rest in lines:
-        figures = types.setdefault(name, {})
-        for key, value in _TYPE_FIGURE.findall(rest):
-            figures[key] = figures.get(key, 0) + float(value)
-    return dict(sorted(types.items()))
+    """The figures of lines such as `transaction type: payment count: 12 p95_ms: 4.100`, by type."""
+    return {name: {key: float(value) for key, value in _TYPE_FIGURE.findall(rest)} for name, rest in lines}

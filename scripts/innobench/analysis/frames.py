@@ -1,0 +1,195 @@
+"""A campaign as tidy pandas frames. What was not measured is NaN, never zero."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from innobench import steady
+from innobench.analysis import raw
+from innobench.analysis.diagnosis import Costs, diagnose
+from innobench.errors import InputError, nearest
+from innobench.results.model import Cell, CellKey
+from innobench.results.reader import Campaign
+
+
+def _typed(dtype: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), dtype)
+
+
+CELL_COLUMNS = {
+    **_typed("object", "scenario workload contender engine family version isolation host"),
+    **_typed("int64", "buffer_pool_bytes threads repeat"),
+    **_typed("object", "status"),
+    **_typed("float64", "tps qps p95_ms errors_per_s"),
+    **_typed("object", "dataset_fingerprint cell contender_id tier"),
+    **_typed("float64", "rate seconds avg_ms p50_ms p99_ms max_ms printed_percentile printed_percentile_ms"),
+    **_typed("object", "steadiness stopped cause client_host source notes"),
+}
+DIAGNOSIS_COLUMNS = {
+    **dict.fromkeys(asdict(Costs()), "float64"),
+    **_typed("object", "bottleneck flags"),
+}
+_KEY_COLUMNS = {
+    **_typed("object", "cell scenario workload contender"),
+    **_typed("int64", "buffer_pool_bytes threads"),
+    **_typed("float64", "rate"),
+    **_typed("int64", "repeat"),
+}
+SAMPLE_COLUMNS = {
+    **_KEY_COLUMNS,
+    **_typed("int64", "second"),
+    **_typed("float64", "tps qps latency_ms latency_percentile errors_per_s"),
+    **_typed("bool", "stall"),
+}
+TELEMETRY_COLUMNS = {**_KEY_COLUMNS, **_typed("object", "side source metric"), **_typed("float64", "second value")}
+TRANSACTION_COLUMNS = {
+    **_KEY_COLUMNS,
+    **_typed("object", "type"),
+    **_typed("float64", "count retries tps avg_ms p50_ms p95_ms p99_ms max_ms"),
+}
+
+Row = dict[str, object]
+
+
+def cells(campaign: Campaign, *, diagnosis: bool = False) -> pd.DataFrame:
+    """One row for each planned cell. `diagnosis` adds costs, bottleneck and flags, and so reads all telemetry."""
+    rows = [_cell_row(campaign, key, diagnosis) for key in _in_order(campaign)]
+    return _from_rows(rows, CELL_COLUMNS | DIAGNOSIS_COLUMNS if diagnosis else CELL_COLUMNS)
+
+
+def samples(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
+    """One row for each interval line, of failed cells too."""
+    return _joined(samples_by_cell(campaign, select(campaign, cell)), SAMPLE_COLUMNS)
+
+
+def telemetry(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
+    """One row for each sample of each metric of each file."""
+    return _joined(telemetry_by_cell(campaign, select(campaign, cell)), TELEMETRY_COLUMNS)
+
+
+def transactions(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
+    """One row for each type of transaction, in workloads that report by type."""
+    rows = [
+        {**figures, **_key(campaign, one), "type": name}
+        for one in select(campaign, cell)
+        for name, figures in raw.run(campaign, one).types.items()
+    ]
+    return _from_rows(rows, TRANSACTION_COLUMNS)
+
+
+def select(campaign: Campaign, cell: CellKey | str | None) -> list[Cell]:
+    """The finished cell of that id, nothing if it is only planned, or every finished cell for None."""
+    if cell is None:
+        return campaign.cells
+    if isinstance(cell, Cell):
+        return [cell]
+    wanted = cell if isinstance(cell, str) else cell.id
+    known = [key.id for key in _in_order(campaign)]
+    if wanted not in known:
+        advice = nearest(wanted, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
+        raise InputError(f"{campaign.root} has no cell {wanted}", advice)
+    return [one for one in campaign.cells if one.id == wanted]
+
+
+def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
+    for cell in chosen:
+        run = raw.run(campaign, cell)
+        if run.series:
+            stall = np.zeros(len(run.series), dtype=bool)
+            stall[steady.stalls(run.series.tps)] = True
+            columns = {
+                **{
+                    name: np.asarray(getattr(run.series, name)) for name in ("tps", "qps", "latency_ms", "errors_per_s")
+                },
+                "second": np.asarray(run.series.second, dtype=np.int64),
+                "latency_percentile": run.interval_percentile or np.nan,
+                "stall": stall,
+            }
+            yield pd.DataFrame(_key(campaign, cell) | columns, columns=list(SAMPLE_COLUMNS))
+
+
+def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
+    for cell in chosen:
+        if traces := raw.telemetry(campaign, cell).traces:
+            lengths = [len(trace.values) for trace in traces]
+            columns = {
+                **{
+                    name: np.array([getattr(trace, name) for trace in traces], dtype=object).repeat(lengths)
+                    for name in ("side", "source", "metric")
+                },
+                "second": np.concatenate([trace.seconds for trace in traces]).round(3),
+                "value": np.concatenate([trace.values for trace in traces]).round(6),
+            }
+            yield pd.DataFrame(_key(campaign, cell) | columns, columns=list(TELEMETRY_COLUMNS))
+
+
+def _from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: pd.Series([row.get(name, "" if dtype == "object" else None) for row in rows], dtype=dtype)
+            for name, dtype in columns.items()
+        }
+    )
+
+
+def _joined(frames: Iterable[pd.DataFrame], columns: Mapping[str, str]) -> pd.DataFrame:
+    return pd.concat(parts, ignore_index=True) if (parts := list(frames)) else _from_rows([], columns)
+
+
+def _in_order(campaign: Campaign) -> list[CellKey]:
+    keys: dict[str, CellKey] = {
+        key.id: key for key in campaign.manifest.planned if key.contender in campaign.contenders
+    }
+    return list((keys | {cell.id: cell for cell in campaign.cells}).values())
+
+
+def _key(campaign: Campaign, key: CellKey) -> Row:
+    return {
+        "cell": key.id,
+        "scenario": key.scenario,
+        "workload": key.workload,
+        "contender": campaign.contenders[key.contender].label,
+        "buffer_pool_bytes": key.buffer_pool_bytes,
+        "threads": key.threads,
+        "rate": np.nan if key.rate is None else float(key.rate),
+        "repeat": key.repeat,
+    }
+
+
+def _cell_row(campaign: Campaign, key: CellKey, diagnosis: bool) -> Row:
+    contender = campaign.contenders[key.contender]
+    row = _key(campaign, key) | {
+        "contender_id": contender.id,
+        "engine": contender.engine.id,
+        "family": contender.engine.family,
+        "version": contender.engine.version,
+        "isolation": contender.isolation,
+        "tier": key.tier,
+        "status": "missing",
+        "steadiness": "unknown",
+    }
+    if not isinstance(key, Cell):
+        return row
+    row["status"], row["cause"] = raw.outcome(campaign, key)
+    row |= {name: getattr(key, name) for name in ("host", "client_host", "dataset_fingerprint", "stopped", "source")}
+    row["notes"] = "; ".join(key.notes)
+    if row["status"] == "ok":
+        row |= _figures(campaign, key)
+        if diagnosis:
+            found = diagnose(campaign, key)
+            row |= asdict(found.costs) | {"bottleneck": found.bottleneck, "flags": " ".join(found.flag_kinds)}
+    return row
+
+
+def _figures(campaign: Campaign, cell: Cell) -> Row:
+    run = raw.run(campaign, cell)
+    printed = [pair for pair in run.summary.percentiles.items() if pair[1]] if run.summary else []
+    return {
+        **{name: getattr(run, name) for name in ("tps", "qps", "errors_per_s", "seconds", "avg_ms")},
+        **{f"p{percent}_ms": run.percentile(percent) for percent in (50, 95, 99)},
+        **dict(zip(("printed_percentile", "printed_percentile_ms"), printed[0] if printed else (), strict=False)),
+        "max_ms": run.summary.max_ms if run.summary else None,
+        "steadiness": raw.steadiness(campaign, cell),
+    }

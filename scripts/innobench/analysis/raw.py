@@ -1,0 +1,136 @@
+"""A cell's raw files, parsed once, with telemetry cut to the measurement and put on sysbench's clock."""
+
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from innobench import steady
+from innobench.results import sysbench
+from innobench.results.model import Cell, CellKey
+from innobench.results.reader import Campaign
+from innobench.results.telemetry import Table, parse_counters
+from innobench.results.telemetry_tools import PARSERS, SINCE_BOOT
+
+Floats = NDArray[np.float64]
+# Where several files have a metric, the first is the most exact.
+_SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One metric of one file. Each sample ends at its `seconds` after the load began, and lasts its `widths`."""
+
+    side: str
+    source: str
+    metric: str
+    seconds: Floats
+    widths: Floats
+    values: Floats
+
+    @property
+    def mean(self) -> float:
+        return float(self.values @ self.widths / self.widths.sum())
+
+
+@dataclass(frozen=True)
+class Telemetry:
+    """`traces` has every file's metrics. `server` and `client` have each metric once, from its most exact file."""
+
+    traces: list[Trace] = field(default_factory=list)
+    server: dict[str, Trace] = field(default_factory=dict)
+    client: dict[str, Trace] = field(default_factory=dict)
+
+
+@dataclass
+class _Parsed:
+    """Runs are small and all are kept. Telemetry is large, so only the latest cell's is."""
+
+    runs: dict[str, sysbench.Run] = field(default_factory=dict)
+    steadiness: dict[str, str] = field(default_factory=dict)
+    telemetry: dict[str, Telemetry] = field(default_factory=dict)
+
+
+_PARSED: dict[int, _Parsed] = {}
+
+
+def _parsed(campaign: Campaign) -> _Parsed:
+    if (key := id(campaign)) not in _PARSED:
+        _PARSED[key] = _Parsed()
+        weakref.finalize(campaign, _PARSED.pop, key)
+    return _PARSED[key]
+
+
+def run(campaign: Campaign, cell: CellKey) -> sysbench.Run:
+    """The cell's sysbench output, which is an empty run if it has none."""
+    runs = _parsed(campaign).runs
+    if cell.id not in runs:
+        runs[cell.id] = sysbench.parse(campaign.text(cell, "sysbench.txt") or "")
+    return runs[cell.id]
+
+
+def steadiness(campaign: Campaign, cell: CellKey) -> str:
+    known = _parsed(campaign).steadiness
+    if cell.id not in known:
+        known[cell.id] = steady.classify(run(campaign, cell).series.tps)
+    return known[cell.id]
+
+
+def outcome(campaign: Campaign, cell: Cell) -> tuple[str, str]:
+    """The cell's status and cause. A cell that was stored as valid counts as failed once its figures are gone."""
+    found = run(campaign, cell)
+    if cell.status == "ok" and (found.tps is None or (not found.summary and cell.stopped == "duration")):
+        return "failed", "its sysbench.txt is absent or cut off; run `innobench verify`"
+    return cell.status, cell.cause
+
+
+def telemetry(campaign: Campaign, cell: Cell) -> Telemetry:
+    parsed = _parsed(campaign)
+    if cell.id not in parsed.telemetry:
+        found = Telemetry(list(_traces(campaign, cell)))
+        for trace in found.traces:
+            (found.client if trace.side == "client" else found.server).setdefault(trace.metric, trace)
+        parsed.telemetry = {cell.id: found}
+    return parsed.telemetry[cell.id]
+
+
+def _traces(campaign: Campaign, cell: Cell) -> Iterator[Trace]:
+    for side, prefix in (("server", ""), ("client", "client-")):
+        for source in _SOURCES:
+            text = campaign.text(cell, f"{prefix}{source}.{'txt' if source in PARSERS else 'csv'}")
+            table = PARSERS.get(source, parse_counters)(text) if text else None
+            if not table:
+                continue
+            seconds, widths = _clock(campaign, cell, side, source, table)
+            middle = seconds - widths / 2
+            inside = (middle > 0) & (middle <= _length(campaign, cell))
+            for metric, column in table.columns.items():
+                values = np.asarray(column)
+                if (keep := inside & np.isfinite(values)).any():
+                    yield Trace(side, source, metric, seconds[keep], widths[keep], values[keep])
+
+
+def _length(campaign: Campaign, cell: Cell) -> float:
+    if cell.began is not None and cell.ended is not None:
+        return cell.ended - cell.began
+    return run(campaign, cell).seconds or np.inf
+
+
+def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Table) -> tuple[Floats, Floats]:
+    """When each sample ends, and how long it lasts."""
+    times = np.asarray(table.times) if table.times else np.arange(len(table), dtype=float)
+    step = max(float(np.median(np.diff(times))), 1.0) if len(times) > 1 else 1.0
+    widths = np.asarray(table.widths) if table.widths else np.full(len(times), step)
+    if cell.began is not None and table.times:
+        return times - cell.began - (_offset(campaign, cell) if side == "server" else 0), widths
+    # A foreign log has no clock, so its collectors are taken to start with it, and a since-boot sample to end then.
+    return times - times[0] + (0 if source in SINCE_BOOT else widths[0]), widths
+
+
+def _offset(campaign: Campaign, cell: Cell) -> float:
+    """How many seconds the server's clock is ahead of the client's."""
+    links = [link for link in campaign.manifest.links if cell.scenario.endswith("-network")]
+    own = [link for link in links if (link.client, link.server) == (cell.client_host, cell.host)]
+    return (own or links)[-1].clock_offset_ms / 1000 if links else 0.0

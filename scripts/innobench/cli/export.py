@@ -1,0 +1,43 @@
+"""`innobench export`."""
+
+import sys
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from innobench.cli.common import new_app, say
+
+app = new_app()
+
+
+class Format(StrEnum):
+    CSV = auto()
+    JSON = auto()
+
+
+class Table(StrEnum):
+    CELLS = auto()
+    SAMPLES = auto()
+    TELEMETRY = auto()
+    TRANSACTIONS = auto()
+
+
+@app.command()
+def export(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory.")],
+    table: Annotated[Table, typer.Option(case_sensitive=False, help="What a row is.")] = Table.CELLS,
+    layout: Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Format.CSV,
+    cell: Annotated[str | None, typer.Option(metavar="ID", help="Only this cell, by its id.")] = None,
+) -> None:
+    """Print a campaign's cells, per-second samples, telemetry or transaction types as a tidy table."""
+    from innobench.analysis import export as tables
+    from innobench.results.reader import open_campaign
+
+    campaign = open_campaign(directory)
+    columns, pieces = tables.table(campaign, table.value, cell)
+    (tables.write_json if layout is Format.JSON else tables.write_csv)(columns, pieces, sys.stdout)
+    sys.stdout.flush()
+    for problem in campaign.problems:
+        say(f"warning: {problem}")

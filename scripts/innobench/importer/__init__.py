@@ -1,0 +1,1 @@
+"""Turning other people's sysbench logs into an ordinary campaign: unpack, recognise, place, sift, write."""

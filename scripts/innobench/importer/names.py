@@ -1,0 +1,158 @@
+"""What the name of a file, and of the folders above it, states."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Literal, cast
+
+from innobench.engine import Engine, Family
+from innobench.results.telemetry_tools import PARSERS
+from innobench.units import parse_size
+
+Side = Literal["server", "client"]
+
+_FAMILY = r"(mariadb|mysql|percona)(?:[-_ ]?server)?"
+_VERSION = r"\d{1,2}\.\d{1,2}(?:\.\d{1,3})?(?!\.?\d)"
+_ENGINE_IN_NAME = re.compile(rf"(?<![a-z]){_FAMILY}[-_ :@]?v?({_VERSION})", re.ASCII)
+_WHOLE_VERSION = re.compile(rf"{_VERSION}(?:[-+][\w.+~-]{{1,60}})?", re.ASCII)
+_TIER = re.compile(r"(?<![a-z])(?:tier|pool|bp)(?:[-_]size)?[-_=]?(\d{1,6}(?:\.\d{1,3})?[mgt])(?:i?b)?(?![a-z])")
+_THREADS = re.compile(
+    r"(?<![a-z0-9.])(\d{1,6})(?:th|thr|thds|threads?)(?![a-z])|(?<![a-z])(?:threads?|thds)[-_=]?(\d{1,6})(?!\d)"
+)
+_WORKLOAD = re.compile(
+    r"oltp_(?:read_write|read_only|write_only|point_select|update_index|update_non_index|insert|delete)"
+    r"|select_random_(?:points|ranges)|bulk_insert|tpcc"
+)
+_TREE = re.compile(r"benchmark(_remote)?_logs(_read_only)?")
+_PERCONA_LOG = re.compile(r"tier\d+[mg]_r[wo]_\d+th", re.ASCII)
+_COPY = re.compile(r"(?<![a-z])(?:bak|backup|old|orig|copy|stale|prev)(?![a-z])|~$|\(\d+\)")
+_SIDES: dict[str, Side] = {
+    "client": "client",
+    "local": "client",
+    "loadgen": "client",
+    "server": "server",
+    "remote": "server",
+    "db": "server",
+}
+_SERVER_FILES = {
+    "pt-mysql-summary.txt": re.compile(r"pt.mysql.summary"),
+    "variables.txt": re.compile(r"(?<![a-z])(?:show.)?(?:global.)?(?:vars|variables)(?![a-z])"),
+    "status.txt": re.compile(r"(?<![a-z])(?:show.)?(?:global.)?status(?:.(?:before|after))?(?![a-z])"),
+    "my.cnf": re.compile(r"(?:(?<![a-z])my)?\.cnf(?![a-z])"),
+    "error.log": re.compile(r"(?<![a-z])(?:err(?:or)?.?log|err$)"),
+}
+_FILLER = {"txt", "log", "out", "tsv", "gz", "xz", "bz2", "sysbench", *PARSERS, *_SIDES}
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def run_key(name: PurePosixPath) -> tuple[str, ...]:
+    """What a log and its telemetry have in common, also where each side or tool has a folder of its own."""
+    folders = [part for part in name.parts[:-1] if part.lower() not in _FILLER]
+    return *folders, "/", *(word for word in _words(name.name) if word not in _FILLER)
+
+
+def tool_of(name: PurePosixPath) -> str | None:
+    return next((word for word in [*_words(name.name), name.parent.name.lower()] if word in PARSERS), None)
+
+
+def side_of(telemetry: PurePosixPath, log: PurePosixPath) -> Side | None:
+    """A word that the log's own name also has, as in `remote_16.log`, tells nothing about the side."""
+    words = [*_words(telemetry.name), *(part.lower() for part in telemetry.parts[:-1] if part not in log.parts)]
+    return next((_SIDES[word] for word in words if word in _SIDES and word not in _words(log.name)), None)
+
+
+def server_file_of(name: PurePosixPath) -> tuple[str, frozenset[str]] | None:
+    """The kind of a file about a server, and the words that a log's name must have for it to apply."""
+    for kind, pattern in _SERVER_FILES.items():
+        if pattern.search(name.name.lower()):
+            return kind, frozenset(_words(pattern.sub(" ", name.name.lower()))) - _FILLER
+    return None
+
+
+def words_of(name: PurePosixPath) -> frozenset[str]:
+    return frozenset(_words(name.name))
+
+
+def is_percona_log(name: PurePosixPath) -> bool:
+    return bool(_PERCONA_LOG.search(name.name.lower()))
+
+
+def promises_log(name: PurePosixPath) -> bool:
+    """Whether the name says that this is the log of a run, whatever the file holds."""
+    if name.suffix.lower() in (".sh", ".lua", ".py", ".md", ".html", ".json", ".csv", ".png", ".svg", ".err"):
+        return False
+    return "sysbench" in _words(name.name) or threads_in([name.name]) is not None
+
+
+def is_warmup(name: PurePosixPath) -> bool:
+    return bool(re.search(r"(?<![a-z])(?<!no[-_])(?<!after[-_])warm[-_]?up", name.name.lower()))
+
+
+def is_copy(name: PurePosixPath) -> bool:
+    """Whether the name marks a backup. A folder does so only in Percona's layout: elsewhere `old` may be a rival."""
+    return any(_COPY.search(part.lower()) for part in (name.parts if is_percona_log(name) else [name.name]))
+
+
+def make_engine(family: str, version: str) -> Engine:
+    """The version keeps its spelling, less `-log`. The id keeps only its numbers, with Percona's release."""
+    version = re.sub(r"-log$", "", version)
+    numbers = re.match(r"[\d.]+(?:-\d+(?![\w.]))?" if family == "percona" else r"[\d.]+", version)
+    short = numbers[0] if numbers else version
+    return Engine(id=f"{family}-{short}", family=cast(Family, family), version=version, origin="import")
+
+
+def parse_engine(text: str) -> Engine:
+    match = re.fullmatch(rf"{_FAMILY}[-_ :/@]?({_WHOLE_VERSION.pattern})", text.strip(), re.IGNORECASE | re.ASCII)
+    if not match:
+        raise ValueError(f"{text!r} is not a family and a version; write it like mysql-8.4.8 or mariadb-10.11.16")
+    return make_engine(match[1].lower(), match[2])
+
+
+def engine_of_server(version: str, comment: str) -> Engine | None:
+    """The engine that a server says it is. A version that names no maker could be MySQL's or Percona's."""
+    said = f"{version} {comment}".lower()
+    family = next((family for family in ("mariadb", "percona", "mysql") if family in said), None)
+    return make_engine(family, version) if family and _WHOLE_VERSION.fullmatch(version) else None
+
+
+def engine_in(parts: Sequence[str]) -> Engine | None:
+    """From folders `FAMILY/VERSION`, or from one name such as `mysql-8.4.8`. The innermost counts."""
+    for place in reversed(range(len(parts))):
+        named = {match.groups() for match in _ENGINE_IN_NAME.finditer(parts[place].lower())}
+        if len(named) > 1:
+            return None
+        if named:
+            return make_engine(*named.pop())
+        family = re.fullmatch(_FAMILY, parts[place - 1].lower()) if place else None
+        if family and place < len(parts) - 1 and _WHOLE_VERSION.fullmatch(parts[place]):
+            return make_engine(family[1], parts[place])
+    return None
+
+
+def _innermost(pattern: re.Pattern[str], parts: Sequence[str]) -> re.Match[str] | None:
+    return next(filter(None, (pattern.search(part.lower()) for part in reversed(parts))), None)
+
+
+def tier_in(parts: Sequence[str]) -> int | None:
+    return parse_size(match[1]) or None if (match := _innermost(_TIER, parts)) else None
+
+
+def threads_in(parts: Sequence[str]) -> int | None:
+    return int(match[1] or match[2]) or None if (match := _innermost(_THREADS, parts)) else None
+
+
+def workload_in(parts: Sequence[str]) -> str | None:
+    return match[0] if (match := _innermost(_WORKLOAD, [part.replace("-", "_") for part in parts])) else None
+
+
+def tree_in(parts: Sequence[str]) -> tuple[bool, bool] | None:
+    """Whether one of Percona's four trees holds runs that write, and runs over the network."""
+    return (not match[2], bool(match[1])) if (match := _innermost(_TREE, parts)) else None
+
+
+def natural(name: str) -> list[str]:
+    """A sorting key under which run2 comes before run10."""
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]

@@ -1,0 +1,114 @@
+"""The files that describe the server of a run: variables, status, my.cnf, error log and pt-mysql-summary."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import PurePosixPath
+
+from innobench.engine import Engine
+from innobench.importer import names
+from innobench.importer.notices import Notices, printable
+from innobench.importer.source import File, decode
+from innobench.results.reader import parse_table
+from innobench.results.writer import to_table
+
+# A status that has counted fewer statements than this was taken before any load.
+_FRESH_QUESTIONS = 1000
+
+
+@dataclass(eq=False)
+class Server:
+    """`files` holds the content for a start's folder, by the name that it gets there."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    witness: str = ""
+    version: str = ""
+    comment: str = ""
+    host: str = ""
+    pool_bytes: int | None = None
+    started: date | None = None
+
+    @property
+    def engine(self) -> Engine | None:
+        return names.engine_of_server(self.version, self.comment)
+
+
+class Servers:
+    """A file applies to the logs in its folder whose names have all of its words: Tier2G.vars.txt to Tier2G_RW_1th."""
+
+    def __init__(self, notices: Notices) -> None:
+        self._notices = notices
+        self._folders: dict[PurePosixPath, list[tuple[str, frozenset[str], File]]] = defaultdict(list)
+        self._servers: dict[tuple[File, ...], Server] = {}
+
+    def offer(self, file: File) -> bool:
+        if found := names.server_file_of(file.name):
+            self._folders[file.name.parent].append((*found, file))
+        return found is not None
+
+    def of(self, log: File) -> Server:
+        words = names.words_of(log.name)
+        fitting = [entry for entry in self._folders.get(log.name.parent, []) if entry[1] <= words]
+        closest = {kind: max(len(own) for other, own, _ in fitting if other == kind) for kind, _, _ in fitting}
+        chosen = {file: kind for kind, own, file in fitting if len(own) == closest[kind]}
+        if (key := tuple(chosen)) not in self._servers:
+            self._servers[key] = self._read(chosen)
+        return self._servers[key]
+
+    def unused(self) -> list[File]:
+        used = {file for files in self._servers for file in files}
+        return [file for entries in self._folders.values() for _, _, file in entries if file not in used]
+
+    def _read(self, chosen: dict[File, str]) -> Server:
+        server = Server()
+        for file, kind in sorted(chosen.items(), key=lambda entry: entry[1] != "variables.txt"):
+            if (content := file.read(self._notices)) is None:
+                continue
+            if problem := _take(server, str(file.name), kind, content):
+                self._notices.damaged(str(file.name), problem)
+        return server
+
+
+def _take(server: Server, name: str, kind: str, content: bytes) -> str | None:
+    """Add one file to the server, and say what is wrong with it."""
+    text = decode(content)
+    if not text.strip():
+        return "left out: the file is empty"
+    values: dict[str, str] = {}
+    if kind in ("variables.txt", "status.txt"):
+        if boxed := re.findall(r"^\| (\w+) +\|(.*)\|$", text, re.MULTILINE):
+            content = to_table({key: value.strip() for key, value in boxed}).encode()
+        if not (values := parse_table(decode(content))):
+            return f"left out: it is not a table of names and values; it begins with {text.strip()[:100]!r}"
+    if kind == "status.txt":
+        fresh = (_count(values.get("questions", "")) or 0) < _FRESH_QUESTIONS
+        stated = re.search("before|after", PurePosixPath(name).name.lower())
+        kind = f"status-{stated[0] if stated else 'before' if fresh else 'after'}.txt"
+    if kind in server.files:
+        return f"left out: duplicate, since another file already serves as {kind}"
+    server.files[kind] = content
+    if kind == "pt-mysql-summary.txt":
+        _take_summary(server, name, text)
+    elif kind == "variables.txt":
+        server.witness, server.pool_bytes = name, _count(values.get("innodb_buffer_pool_size", ""))
+        facts = (printable(values.get(key, "").strip()) for key in ("version", "version_comment", "hostname"))
+        server.version, server.comment, server.host = facts
+        if not server.version:
+            return "it has no `version`, so it is cut off or filtered; the variables that it has are used"
+    return None
+
+
+def _count(text: str) -> int | None:
+    return int(text) or None if re.fullmatch(r"\d{1,18}\s*", text, re.ASCII) else None
+
+
+def _take_summary(server: Server, name: str, text: str) -> None:
+    if not server.version and (match := re.search(r" Version \| (\S+) ?(.*)", text)):
+        server.witness, server.version, server.comment = name, printable(match[1]), printable(match[2].strip())
+    if not server.host and (match := re.search(r" Hostname \| (\S+)", text)):
+        server.host = printable(match[1])
+    if match := re.search(r" Started \| (\d{4}-\d\d-\d\d)", text):
+        with suppress(ValueError):
+            server.started = date.fromisoformat(match[1])

@@ -1,0 +1,164 @@
+"""The files of a folder or an archive. A name from an archive is only a label, and never becomes a path."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from innobench.errors import InputError
+from innobench.importer.notices import Notices, printable
+from innobench.units import MIB, format_size
+
+FILE_LIMIT = 256 * MIB
+_BROKEN = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, OSError, RuntimeError)
+_PACKED: dict[str, Callable[[Path], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
+    ".gz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
+_ARCHIVES = (".tar", ".tgz", ".txz", ".tbz2", ".zip")
+_TOO_LARGE = f"left out: it is larger than {format_size(FILE_LIMIT)}"
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """`name` is the path within the source, and `path` where the bytes lie now."""
+
+    name: PurePosixPath
+    path: Path
+
+    def read(self, notices: Notices, size: int = FILE_LIMIT) -> bytes | None:
+        """At most `size` bytes, unpacked and in UTF-8, or None after a notice that says why not."""
+        try:
+            with _PACKED.get(self.name.suffix, lambda path: path.open("rb"))(self.path) as stream:
+                content = stream.read(size)
+        except _BROKEN as error:
+            notices.damaged(str(self.name), f"left out: it cannot be read ({_reason(error)})")
+            return None
+        if len(content) >= FILE_LIMIT:
+            notices.damaged(str(self.name), _TOO_LARGE)
+            return None
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return content.decode("utf-16", "replace").encode()
+        return content
+
+
+def decode(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
+    """Every file of the source, by name. An archive's files are unpacked into `scratch`."""
+    if source.is_dir():
+        files = list(_walk(source, notices))
+    elif not source.is_file():
+        problem = "is neither a folder nor a regular file" if source.exists() else "does not exist"
+        raise InputError(f"{source} {problem}", "Give a folder of logs, an archive of one, or a single log.")
+    elif zipfile.is_zipfile(source):
+        files = _unpack(source, _zip_members, scratch, notices)
+    elif any(suffix in _ARCHIVES for suffix in source.suffixes[-2:]) or _is_tar(source):
+        files = _unpack(source, _tar_members, scratch, notices)
+    else:
+        files = [File(_label(source.name), source)]
+    return sorted(files, key=lambda file: file.name)
+
+
+def _is_tar(path: Path) -> bool:
+    try:
+        return tarfile.is_tarfile(path)
+    except _BROKEN:
+        return False
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":")
+
+
+def _label(name: str) -> PurePosixPath:
+    return PurePosixPath(*(part for part in printable(name).replace("\\", "/").split("/") if part not in ("", "..")))
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _walk(root: Path, notices: Notices) -> Iterator[File]:
+    def unreadable(error: OSError) -> None:
+        notices.damaged(os.path.relpath(error.filename, root), f"left out: it cannot be read ({_reason(error)})")
+
+    real_root = root.resolve()
+    for folder, folders, names in os.walk(root, onerror=unreadable):
+        folders[:] = [name for name in folders if not _hidden(name)]
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        for path in (Path(folder, name) for name in [*names, *links] if not _hidden(name)):
+            name = _label(path.relative_to(root).as_posix())
+            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(real_root)):
+                yield File(name, path)
+            else:
+                notices.damaged(str(name), "left out: it is not a regular file of this folder")
+
+
+Members = Iterator[tuple[str, IO[bytes] | None]]
+
+
+def _tar_members(path: Path) -> Members:
+    with tarfile.open(path) as archive:
+        for member in archive:
+            if not member.isdir():
+                try:
+                    stream = archive.extractfile(member) if member.isfile() or member.islnk() else None
+                except KeyError:
+                    stream = None
+                yield member.name, stream
+        # tarfile takes an archive that stops between two members for a whole one.
+        archive.fileobj.seek(archive.offset)
+        if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+            raise EOFError("it has no end mark")
+
+
+def _zip_members(path: Path) -> Members:
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            if not member.is_dir():
+                yield member.filename, archive.open(member)
+
+
+def _contents(source: Path, members: Members, notices: Notices) -> Iterator[tuple[PurePosixPath, bytes]]:
+    last = None
+    try:
+        for stored_name, stream in members:
+            name = _label(stored_name)
+            if any(map(_hidden, name.parts)):
+                continue
+            if stream is None:
+                notices.damaged(str(name), "left out: it is not a regular file")
+            elif len(content := stream.read(FILE_LIMIT)) >= FILE_LIMIT:
+                notices.damaged(str(name), _TOO_LARGE)
+            else:
+                last = name
+                yield name, content
+    except _BROKEN as error:
+        if last is None:
+            raise InputError(
+                f"{source} cannot be read as an archive: {_reason(error)}",
+                "Fetch it again, or unpack it yourself and import the folder.",
+            ) from None
+        notices.damaged(source.name, f"the archive is cut off or damaged after {last} ({_reason(error)})")
+
+
+def _unpack(source: Path, members: Callable[[Path], Members], scratch: Path, notices: Notices) -> list[File]:
+    files: dict[PurePosixPath, File] = {}
+    for number, (name, content) in enumerate(_contents(source, members(source), notices)):
+        if name in files:
+            notices.damaged(str(name), "duplicate: the archive holds this name twice, and the later file is used")
+        files[name] = File(name, scratch / str(number))
+        files[name].path.write_bytes(content)
+    return list(files.values())

@@ -1,0 +1,114 @@
+"""Writing placed runs as the cells and starts of a campaign."""
+
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+
+from innobench.errors import InputError
+from innobench.importer.attachments import Attached
+from innobench.importer.logs import Log
+from innobench.importer.notices import Notices, printable
+from innobench.importer.placing import Placed
+from innobench.importer.servers import Server
+from innobench.importer.source import File, decode
+from innobench.results import sysbench
+from innobench.results.model import Cell, Contender, Host, Start
+from innobench.results.writer import Writer, slug
+from innobench.units import exact_size
+
+
+class CampaignWriter:
+    def __init__(self, root: Path, notices: Notices, dataset_bytes: int | None) -> None:
+        self.writer = Writer(root, durable=False)
+        self.contenders: dict[str, Contender] = {}
+        self.hosts: dict[str, Host] = {}
+        self.cells: list[Cell] = []
+        self._notices, self._dataset_bytes = notices, dataset_bytes
+        self._starts: dict[tuple[str, Server], str] = {}
+        self._ids: Counter[str] = Counter()
+        self._parts = lru_cache(maxsize=4)(lambda file: sysbench.split(decode(self._content(file))))
+
+    def add(self, run: Placed, repeat: int, attached: Attached) -> None:
+        log, tier = run.log, exact_size(run.pool_bytes)
+        contender = self._contender(run)
+        block = f"{run.scenario}.{slug(run.workload)}.{contender}.{tier}"
+        rate = f".rate{log.run.rate}" if log.run.rate else ""
+        host, client_host = self._hosts(run, attached)
+        cell = Cell(
+            id=self._unique(f"{block}.t{run.threads}{rate}.r{repeat}"),
+            scenario=run.scenario,
+            workload=run.workload,
+            contender=contender,
+            tier=tier,
+            buffer_pool_bytes=run.pool_bytes,
+            threads=run.threads,
+            rate=log.run.rate,
+            repeat=repeat,
+            status=log.status,
+            cause=printable(log.cause),
+            start=self._start(run, f"{block}.r{repeat}", repeat, host),
+            host=host,
+            client_host=client_host,
+            source=log.name,
+            notes=[printable(note) for note in log.notes],
+        )
+        self.writer.publish_cell(self._stage(cell.id, {"sysbench.txt": self._raw(log), **attached.files}), cell)
+        self.cells.append(cell)
+        for what in [f"{log.status}: {log.cause}"] * bool(log.cause) + log.notes:
+            self._notices.damaged(log.name, what)
+
+    def _unique(self, name: str) -> str:
+        """Different labels can give one slug."""
+        self._ids[name] += 1
+        return name if self._ids[name] == 1 else f"{name}_{self._ids[name]}"
+
+    def _stage(self, name: str, files: dict[str, bytes]) -> Path:
+        staged = self.writer.stage(name)
+        for file_name, content in files.items():
+            (staged / file_name).write_bytes(content)
+        return staged
+
+    def _content(self, file: File) -> bytes:
+        if (content := file.read(self._notices)) is None:
+            raise InputError(f"{file.name} changed while it was imported", "Import it when nothing writes to it.")
+        return content
+
+    def _raw(self, log: Log) -> bytes:
+        return self._parts(log.file)[log.part - 1].encode() if log.part else self._content(log.file)
+
+    def _contender(self, run: Placed) -> str:
+        if run.label not in self.contenders:
+            build = {"version_comment": run.server.comment} if run.server.comment else {}
+            identifier = self._unique(slug(run.label))
+            self.contenders[run.label] = Contender(id=identifier, label=run.label, engine=run.engine, build=build)
+        return self.contenders[run.label].id
+
+    def _hosts(self, run: Placed, attached: Attached) -> tuple[str, str]:
+        server, client = attached.hosts.get("server"), attached.hosts.get("client")
+        host = run.server.host or (printable(server.host) if server else "")
+        client_host = printable(client.host) if client else host if run.scenario.endswith("-local") else ""
+        for name, table in ((host, server), (client_host, client)):
+            if name and (name not in self.hosts or (table and table.cpus)):
+                self.hosts[name] = Host(name=name, cpus=table.cpus if table else None)
+        return host, client_host
+
+    def _start(self, run: Placed, name: str, repeat: int, host: str) -> str | None:
+        server = run.server
+        if not server.files:
+            self._notices.remark(run.log.name, "no variables or my.cnf, so audit cannot check the settings")
+            return None
+        if (name, server) not in self._starts:
+            start = Start(
+                id=self._unique(name),
+                contender=self.contenders[run.label].id,
+                scenario=run.scenario,
+                workload=run.workload,
+                buffer_pool_bytes=run.pool_bytes,
+                repeat=repeat,
+                host=host,
+                server_version=server.version,
+                dataset_bytes=self._dataset_bytes,
+            )
+            self.writer.publish_start(self._stage(start.id, server.files), start)
+            self._starts[name, server] = start.id
+        return self._starts[name, server]
