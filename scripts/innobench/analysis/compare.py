@@ -96,15 +96,17 @@ def _design(manifests: Sequence[Manifest], contenders: int, margin: float | None
     margin = manifests[-1].margin if margin is None else margin
     if not 0 < margin < 1:
         raise InputError(f"the margin {margin:.0%} is not between 0% and 100%", "Give one such as --margin 5%.")
-    looks = [looks_of(manifest) for manifest in manifests if manifest.adaptive]
+    looks = [_looks(manifest) for manifest in manifests if manifest.adaptive]
     return Design(margin, contenders, looks[-1] if looks else None)
 
 
-def looks_of(manifest: Manifest) -> tuple[int, int | None]:
+def _looks(manifest: Manifest) -> tuple[int, int | None]:
     """The repeats after which an adaptive campaign first looks at its verdicts, and the cap on them if it is known."""
     first, caps = manifest.suite.get("repeats"), manifest.suite.get("caps")
     cap = caps.get("repeats") if isinstance(caps, dict) else None
-    return max(first, 2) if isinstance(first, int) else 2, cap if isinstance(cap, int) else None
+    if not isinstance(first, int):
+        return 2, None
+    return max(first, 2), cap if isinstance(cap, int) else 2 * first
 
 
 def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap]) -> Comparison:

@@ -15,8 +15,7 @@ from innobench.steady.detectable import SHARED_NOISE, independent_levels
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-# Pooling is given up on weak evidence against it, since wrongly pooling costs more than wrongly refusing to.
-UNLIKE_NOISE = 0.05
+UNLIKE_NOISE = 0.01
 _NO_VARIANCE = 1e-12
 
 
@@ -66,7 +65,8 @@ def by_point(table: Floats, tiers: Integers, sums: Floats | None = None) -> Esti
 
     pools = [usable] if alike(usable) else filter(alike, (usable & (tiers == tier) for tier in np.unique(tiers)))
     for rows in pools:
-        # A few repeats cannot prove that a point is as quiet as the rest, so pooling never lowers its variance.
+        # A few repeats cannot prove that a point is as quiet as the rest, so pooling never lowers its variance,
+        # and a point that scatters more than the others gets that much more than the pooled one.
         pooled = np.average(own[rows], weights=own_freedom[rows])
         spread = evidence[-1][0][rows]
         variance[rows] = np.maximum(own[rows], pooled * np.maximum(spread / spread.mean(), 1))

@@ -45,7 +45,9 @@ def detectable_difference(
     if cap is not None and cap > repeats:
         risk, repeats = risk * share_of_look(cap, repeats, cap), cap
     freedom = (repeats - 1) * tiers * independent_levels(max(points / tiers, 1))
-    errors = t_quantile(risk / 2, freedom) + t_quantile(1 - POWER, freedom)
+    # Pooling never lowers a point's own variance. This allowance for that was fitted to simulated campaigns.
+    caution = 1 + (1 - 1 / points) * 0.55 / (repeats - 1)
+    errors = caution * (t_quantile(risk / 2, freedom) + t_quantile(1 - POWER, freedom))
     return -math.expm1(-errors * noise * math.sqrt(2 / repeats))
 
 

@@ -1,0 +1,98 @@
+"""What the stop rule of `--adaptive` would have done to stored measurements."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from innobench.results import sysbench
+from innobench.results.model import Cell
+from innobench.results.reader import Campaign
+from innobench.steady import classify
+from innobench.steady.series import mean
+from innobench.steady.stop import stop_second
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """One row of `replay`. `error` is the mean at the stop against the full run's, as a signed share."""
+
+    scenario: str
+    contender: str
+    buffer_pool_bytes: int
+    threads: int
+    stop_s: int
+    full_s: int
+    tps_at_stop: float
+    tps_full: float
+    error: float
+    workload: str
+    repeat: int
+    steadiness: str
+    cell: str
+
+
+def replay(campaign: Campaign) -> tuple[list[Replayed], dict[str, int]]:
+    """A row for each cell that the rule applies to, and a count of the others by what sets them apart."""
+    rows = []
+    skipped: dict[str, int] = {}
+    for cell in campaign.cells:
+        run = sysbench.parse(campaign.text(cell, "sysbench.txt") or "")
+        if reason := _unfit(cell, run.series):
+            skipped[reason] = skipped.get(reason, 0) + 1
+            continue
+        tps = list(run.series.tps)
+        stop = stop_second(tps, _limit(campaign, run))
+        at_stop, full = mean(tps[:stop]), mean(tps)
+        rows.append(
+            Replayed(
+                scenario=cell.scenario,
+                contender=campaign.contenders[cell.contender].label,
+                buffer_pool_bytes=cell.buffer_pool_bytes,
+                threads=cell.threads,
+                stop_s=stop,
+                full_s=len(tps),
+                tps_at_stop=round(at_stop, 4),
+                tps_full=round(full, 4),
+                error=round(at_stop / full - 1, 6),
+                workload=cell.workload,
+                repeat=cell.repeat,
+                steadiness=classify(tps),
+                cell=cell.id,
+            )
+        )
+    return rows, skipped
+
+
+def _unfit(cell: Cell, series: sysbench.Series) -> str | None:
+    if cell.status != "ok":
+        return cell.status
+    if cell.rate is not None:
+        return "at a fixed rate, which always runs its full time"
+    if not sum(series.tps) or statistics.median(b - a for a, b in pairwise([0, *series.second])) != 1:
+        return "without a line for each second"
+    return None
+
+
+def _limit(campaign: Campaign, run: sysbench.Run) -> float:
+    """The time that the run was given. Imports have no suite, and their last line may be missing or extra."""
+    planned = campaign.manifest.suite.get("duration")
+    return planned if isinstance(planned, int | float) else round(run.seconds or len(run.series))
+
+
+def summary(rows: Sequence[Replayed]) -> Iterator[str]:
+    """The saving and the errors, for each scenario and for all."""
+    groups = {name: [row for row in rows if row.scenario == name] for name in sorted({row.scenario for row in rows})}
+    for name, group in (groups | {"all": list(rows)} if len(groups) > 1 else groups).items():
+        saved, high, worst = score(group)
+        yield (
+            f"{name}: {len(group)} run{'s' * (len(group) != 1)}, {saved:.1%} of the time saved, "
+            f"error {high:.2%} at the 95th percentile and {worst:.2%} at worst"
+        )
+
+
+def score(rows: Sequence[Replayed]) -> tuple[float, float, float]:
+    """The share of time saved, and the 95th percentile and the maximum of the absolute error."""
+    errors = [abs(row.error) for row in rows]
+    high = statistics.quantiles(errors, n=20, method="inclusive")[-1] if len(errors) > 1 else errors[0]
+    return 1 - sum(row.stop_s for row in rows) / sum(row.full_s for row in rows), high, max(errors)
