@@ -139,8 +139,7 @@ def _check(setting: Setting, target: Target) -> None:
 
 def _check_text(target: Target) -> None:
     character_set, collation = CHARACTER_SET.wanted(target), COLLATION.wanted(target)
-    overridden = target.raw.keys() & set(COLLATION.options)
-    if character_set and collation and not overridden and str(collation).partition("_")[0] != character_set:
+    if character_set and collation and str(collation).partition("_")[0] != character_set:
         raise InputError(
             f"collation {collation} does not belong to character_set {character_set}",
             f'Set a collation of {character_set}, or collation = "default".',

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from innobench.engine import Engine, Record
 from innobench.results.model import Contender
-from innobench.settings.options import Option, read_file, typed_option
+from innobench.settings.options import Option, normal_name, read_file, typed_option
 from innobench.units import GIB
 
 Value: TypeAlias = bool | int | str
@@ -63,14 +63,19 @@ class Target:
         return self.is_mariadb and (in_series or release >= max(firsts))
 
     @cached_property
+    def tolerated(self) -> set[str]:
+        """The settings and variables that the suite names in `tolerate`."""
+        return {Option(normal_name(name)).variable for name in self.contender.tolerate}
+
+    @cached_property
     def file_options(self) -> list[Option]:
         return read_file(self.contender.my_cnf_text or "", self.engine)
 
     @cached_property
     def raw_options(self) -> list[Option]:
         """The user's own options, weakest first."""
-        given = [typed_option(name, value) for name, value in sorted(self.contender.my_cnf.items())]
-        return [*self.file_options, *given]
+        given = sorted(self.contender.my_cnf.items())
+        return [*self.file_options, *(typed_option(name, value) for name, value in given if value.lower() != DEFAULT)]
 
     @cached_property
     def raw(self) -> dict[str, str]:

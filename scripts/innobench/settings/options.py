@@ -24,7 +24,7 @@ _SERVER_GROUP = re.compile(r"server|client-server|(?:mysqld|mariadbd?)(?:-\d+\.\
 _PLACES = "innobench decides where the server lives and listens"
 _CODE = "it would run code or read options from elsewhere"
 _ACCESS = "innobench needs its own way of starting the server, logging in and reading the error log"
-_OWNED = {
+OWNED = {
     **dict.fromkeys(("basedir", "datadir", "tmpdir", "plugin_dir", "pid_file", "log_error", "chroot"), _PLACES),
     **dict.fromkeys(("port", "socket", "bind_address", "admin_address", "admin_port", "extra_port"), _PLACES),
     **dict.fromkeys(("user", "secure_file_priv", "networking", "log_basename", "lc_messages_dir"), _PLACES),
@@ -34,7 +34,7 @@ _OWNED = {
     **dict.fromkeys(("daemonize", "bootstrap", "initialize", "initialize_insecure", "help", "version"), _ACCESS),
     **dict.fromkeys(("log_error_services", "log_error_suppression_list", "validate_config", "console"), _ACCESS),
 }
-_OWNED_FAMILIES = {"wsrep": _CODE, "mysqlx_": _PLACES, "group_replication": _PLACES}
+OWNED_FAMILIES = {"wsrep": _CODE, "mysqlx_": _PLACES, "group_replication": _PLACES}
 
 
 @dataclass(frozen=True)
@@ -119,10 +119,10 @@ def _objection(option: Option) -> str | None:
         return "a value is one line of ASCII text, without quotes or backslashes"
     # MariaDB takes any unambiguous beginning of a name, and a key cache's name may stand before a dot.
     for name in {variable, _MODIFIERS.sub("", variable.rpartition(".")[2])} - {"ssl"}:
-        for owned, reason in _OWNED.items():
+        for owned, reason in OWNED.items():
             if owned.startswith(name):
                 return reason
-        for family, reason in _OWNED_FAMILIES.items():
+        for family, reason in OWNED_FAMILIES.items():
             if name.startswith(family):
                 return reason
     if variable == "mysqlx" and option.asked.lower() not in ("off", "0", "false"):

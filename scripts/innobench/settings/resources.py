@@ -85,8 +85,9 @@ def disk_bytes(contender: Contender) -> int:
 
 def files_needed(target: Target) -> int:
     """Servers reserve two files for each cached table, and shrink their caches if the limit is lower."""
-    caches = TABLE_CACHE_INSTANCES.count(target, 1) if target.is_mariadb else 1
-    tables = max(400, TABLE_CACHE.count(target, 400))
+    in_full = target.is_mariadb and TABLE_CACHE_INSTANCES.name not in target.tolerated
+    caches = TABLE_CACHE_INSTANCES.count(target, 1) if in_full else 1
+    tables = 400 if TABLE_CACHE.name in target.tolerated else max(400, TABLE_CACHE.count(target, 400))
     return CONNECTIONS.count(target, 151) + 2 * tables * caches + 64
 
 

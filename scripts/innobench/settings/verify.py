@@ -12,7 +12,7 @@ from innobench.settings.known import SETTINGS
 from innobench.settings.known.limits import CONNECTIONS, STATEMENTS
 from innobench.settings.known.server import TLS
 from innobench.settings.model import BEST, Demand, Observation, Target
-from innobench.settings.options import POOL_SIZE, Option, normal_name
+from innobench.settings.options import POOL_SIZE, Option
 from innobench.settings.render import HARNESS, TIER, options_for
 from innobench.settings.resources import files_needed
 from innobench.settings.unit import Setting, Variable
@@ -111,7 +111,7 @@ def _fix(option: Option, seen: Observation, target: Target) -> str:
 
 def is_tolerated(contender: Contender, name: str) -> bool:
     """Whether the suite names this option or setting. Naming a setting covers its options."""
-    named = {Option(normal_name(entry)).variable for entry in contender.tolerate}
+    named = Target(contender).tolerated
     covered = {option for entry in named & SETTINGS.keys() for option in SETTINGS[entry].options}
     return name != POOL_SIZE and name in named | covered
 
