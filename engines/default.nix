@@ -1,0 +1,62 @@
+# The catalogue: every pin in order of preference, and the engines that can be built on this package set.
+{ pkgs, pkgs2026, system }:
+let
+  inherit (builtins) concatMap head listToAttrs;
+
+  context = { inherit pkgs pkgs2026 system; };
+  origins = {
+    mirror = import ./origins/mirror.nix context;
+    nixpkgs = import ./origins/nixpkgs.nix context;
+    binary = import ./origins/binary.nix context;
+    source = import ./origins/source.nix context;
+  };
+  package = import ./package.nix context;
+
+  # An origin gives: version, origin, rank (lower is preferred), tree, and a reason if the pin is unavailable.
+  pinsOf =
+    family:
+    map (
+      pin: { inherit family; id = "${family}-${pin.version}"; reason = null; tested = "evaluated"; } // pin
+    ) (origins.mirror family ++ import (./. + "/${family}.nix") origins);
+
+  rank = pin: if pin.reason == null then pin.rank else 10 + pin.rank;
+  preferred = a: b: if rank a != rank b then rank a < rank b else builtins.compareVersions a.version b.version > 0;
+  candidates = builtins.sort preferred (concatMap pinsOf [ "mariadb" "mysql" "percona" ]);
+
+  # Where two origins have the same version, the preferred one takes the name.
+  pins = builtins.foldl' (kept: pin: if builtins.any (p: p.id == pin.id) kept then kept else kept ++ [ pin ]) [ ] candidates;
+
+  engineOf = pin: if pin.reason == null then package pin else throw "${pin.id} is unavailable: ${pin.reason}";
+  series = pin: "${pin.family}-${head (builtins.match "([0-9]+\\.[0-9]+).*" pin.version)}";
+in
+{
+  pins = map (pin: removeAttrs pin [ "rank" "tree" ]) pins;
+
+  # By id, and by series. Of equal names listToAttrs keeps the first, which is the preferred one.
+  engines = listToAttrs (
+    concatMap (pin: map (name: { inherit name; value = engineOf pin; }) [ pin.id (series pin) ]) pins
+  );
+
+  defaults = [ "mariadb-10.11" "mysql-8.4" ];
+
+  # What `innobench engines add` pinned: { name, hash, kind = "tarball" | "directory" | "source", family, version }.
+  added =
+    pin:
+    let
+      src = derivation {
+        inherit system;
+        inherit (pin) name;
+        builder = "add-this-again-with-innobench-engines-add";
+        outputHash = pin.hash;
+        outputHashMode = if pin.kind == "tarball" then "flat" else "recursive";
+      };
+    in
+    package {
+      id = "added-engine";
+      tree =
+        if pin.kind == "source" then
+          origins.source.build { inherit src; inherit (pin) family version; }
+        else
+          origins.binary.relink "added" src;
+    };
+}

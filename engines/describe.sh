@@ -1,0 +1,58 @@
+# shellcheck shell=bash disable=SC2154
+# Finds the parts of the server in $tree, asks it for its version, and writes what it found to $out/engine.json.
+
+refuse() {
+  echo "innobench: $*" >&2
+  exit 1
+}
+
+first() {
+  local path
+  for path; do
+    [[ -e $path ]] && realpath "$path" && return
+  done
+  return 1
+}
+
+server=$(first "$tree"/{bin,sbin,libexec}/{mariadbd,mysqld}) || refuse "there is no mariadbd or mysqld in bin/ or sbin/"
+messages=$(first "$tree"/share/{mariadb/,mysql/,mysql-*/,percona-server/,}english/errmsg.sys) ||
+  refuse "there is no english/errmsg.sys under share/"
+share=${messages%/english/errmsg.sys}
+mkdir -p "$out/bin" "$out/no-plugins"
+plugins=$(first "$tree"/lib{,64}/{mysql/,mariadb/,}plugin "$out/no-plugins")
+ln -s "$server" "$out/bin/mysqld"
+
+banner=$("$server" --no-defaults --version 2>&1) || refuse "the server does not start: $banner"
+[[ $banner =~ Ver\ ([0-9]+\.[0-9]+\.[0-9]+)(-[0-9]+)? ]] || refuse "the server reports no version: $banner"
+version=${BASH_REMATCH[1]}
+case ${banner#*Ver } in
+  *MariaDB*) family=mariadb ;;
+  *Percona*) family=percona version+=${BASH_REMATCH[2]} ;;
+  # Built from source, Percona Server calls itself a "Source distribution", but it has variables of its own.
+  *) if grep -qa innodb_empty_free_list_algorithm "$server" || grep -qa log_slow_verbosity "$server"; then
+    family=percona version+=${BASH_REMATCH[2]}
+  else
+    family=mysql
+  fi ;;
+esac
+[[ -z $expected || $expected == "$family $version" ]] || refuse "pinned as $expected, but the server is $family $version"
+if [[ $family == mariadb ]]; then
+  first "$share"/{mariadb,mysql}_system_tables.sql >/dev/null || refuse "share/ lacks the SQL that creates system tables"
+fi
+
+# MariaDB's own binaries link these libraries statically, which leaves only their messages to go by.
+needed=$(patchelf --print-needed "$server" | sort)
+aio=()
+[[ $needed == *libaio* ]] || { [[ $family == mariadb ]] && grep -qa 'io_setup(' "$server"; } && aio+=(libaio)
+[[ $needed == *liburing* ]] || grep -qa 'io_uring_queue_init' "$server" && aio+=(io_uring)
+
+# Debian strips the compiler's note. The newest symbol version that the server needs still dates its toolchain.
+notes=$(grep -aoE 'GCC: \([^)]{1,80}\) [0-9]+\.[0-9.]+|clang version [0-9.]+|GLIBCXX_3\.4\.[0-9]+' "$server" | sort -uV) || true
+compiler=$(sed -nE 's/^GCC: .* ([0-9.]+)$/GCC \1/p; s/^clang version/clang/p' <<<"$notes" | sort -V | tail -n 1)
+[[ -n $compiler ]] || compiler="not recorded; needs $(sed -n '$p' <<<"$notes")"
+
+jq --null-input --arg family "$family" --arg version "$version" --arg server "$server" --arg basedir "$tree" \
+  --arg plugin_dir "$plugins" --arg share_dir "$share" --arg compiler "$compiler" --arg banner "${banner#*Ver }" \
+  --arg aio "$(IFS=, && echo "${aio[*]}")" --arg libraries "$(sed -E '/^(ld-linux|libabsl_)/d' <<<"$needed" | xargs)" \
+  '{$family, $version, $server, $basedir, $plugin_dir, $share_dir, facts: {$aio, $banner, $compiler, $libraries}}' \
+  >"$out/engine.json"

@@ -1,0 +1,41 @@
+# A vendor's binary tarball, or a user's own build, relinked against the package set's libraries.
+{ pkgs, system, ... }:
+let
+  libraries =
+    if pkgs ? mirror then
+      [ "${pkgs.mirror.libraries}/lib/x86_64-linux-gnu" ]
+    else
+      map (package: "${pkgs.lib.getLib package}/lib") (
+        with pkgs;
+        [
+          glibc stdenv.cc.cc bzip2 curl jemalloc libaio libtirpc liburing libxcrypt libxcrypt-legacy linux-pam lz4
+          ncurses ncurses5 numactl openssl pcre2 systemdLibs xz zlib zstd
+        ]
+      );
+
+  relink =
+    name: src:
+    pkgs.runCommand "${name}-relinked" {
+      inherit src libraries;
+      nativeBuildInputs = [ pkgs.patchelf pkgs.zstd ];
+    } "source ${./relink.sh}";
+in
+{
+  inherit relink;
+
+  pin =
+    { version, urls, sha256 }:
+    {
+      inherit version sha256;
+      origin = "vendor";
+      rank = 2;
+      tree = relink "vendor-${version}" (pkgs.fetchurl { inherit urls sha256; });
+      reason =
+        if system != "x86_64-linux" then
+          "the vendor built it for x86-64"
+        else if pkgs ? mirror then
+          "no mirror has it, so download ${builtins.head urls} and give it to `innobench engines add`"
+        else
+          null;
+    };
+}

@@ -1,0 +1,10 @@
+# Gives every origin's tree the same face: bin/mysqld, and engine.json with its folders and build facts.
+{ pkgs, ... }:
+pin:
+pkgs.runCommand pin.id {
+  inherit (pin) tree;
+  expected = if pin ? version then "${pin.family} ${pin.version}" else "";
+  nativeBuildInputs = [ pkgs.jq pkgs.patchelf ];
+  meta.mainProgram = "mysqld";
+} "source ${./describe.sh}"
+// { inherit (pin) id; }

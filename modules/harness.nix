@@ -1,0 +1,20 @@
+# The innobench program. Its store path depends on the source alone, so a campaign's copy of that rebuilds it.
+{ pkgs, system, catalogue, source, python, tools }:
+pkgs.runCommand "innobench"
+  {
+    inherit source;
+    inherit (pkgs) runtimeShell;
+    python = "${python.forRunning}/bin/python";
+    catalogue = builtins.toJSON {
+      inherit system source tools;
+      inherit (catalogue) pins;
+      package_set = if pkgs ? mirror then "mirror" else "nixpkgs";
+      harness = placeholder "out";
+      shell = pkgs.runtimeShell;
+    };
+    meta = {
+      description = "Fair, reproducible benchmarks of MySQL, MariaDB and Percona Server";
+      mainProgram = "innobench";
+    };
+  }
+  "source ${./harness.sh}"

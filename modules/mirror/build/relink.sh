@@ -1,0 +1,30 @@
+# shellcheck shell=sh disable=SC2154
+# Sourced by the builders of both kinds of tree. The derivation sets $out and $programs.
+
+# Drop what no program reads, and the programs that were not asked for.
+prune() {
+  for folder in include man mysql-test share/doc share/info share/locale share/man lib/x86_64-linux-gnu/gconv; do
+    rm -rf "${out:?}/$folder"
+  done
+  find "$out" -name '*.a' -delete
+  [ -n "$programs" ] || return 0
+  for program in "$out"/bin/* "$out"/sbin/*; do
+    case " $programs " in
+      *" ${program##*/} "*) ;;
+      *) rm -rf "$program" ;;
+    esac
+  done
+}
+
+# relink LOADER LIBRARY_PATH. An RPATH, unlike a RUNPATH, also serves the libraries and plugins that a program loads,
+# and without default directories a missing library is an error instead of a silent loan from the host.
+relink() {
+  for program in "$out"/bin/* "$out"/sbin/*; do
+    if [ ! -L "$program" ] && patchelf --print-interpreter "$program" >/dev/null 2>&1; then
+      chmod u+w "$program"
+      patchelf --set-interpreter "$1" "$program"
+      patchelf --force-rpath --set-rpath "$2" --no-default-lib "$program"
+      "$1" --list "$program" >/dev/null
+    fi
+  done
+}

@@ -1,0 +1,71 @@
+# Each attribute but `mirror` means what it means in nixpkgs. Several share a store path, which keeps cold builds short.
+let
+  inherit (import ./bootstrap.nix) base condaTree debianTree readLock runCommand searchPath shell system;
+
+  tools = debianTree "tools" [
+    "bwrap" "iostat" "mariadb" "mariadb-dump" "mpstat" "mysql" "mysqldump" "pgrep" "prlimit" "ps" "pt-mysql-summary"
+    "setpriv" "sysbench" "systemd-nspawn" "taskset" "vmstat" "which" "which.debianutils"
+  ];
+  python = condaTree "python" { };
+  checkers = condaTree "checkers" { inherit python; };
+
+  provide =
+    tree: names:
+    builtins.listToAttrs (map (name: { inherit name; value = tree; }) names);
+
+  modules =
+    provide python [
+      "cryptography" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "rich" "scipy"
+      "typer"
+    ]
+    // provide checkers [ "hypothesis" "mypy" "pandas-stubs" "pytest" "selenium" "types-psutil" "types-pymysql" ];
+
+  engineLocks = map (file: readLock "engines/${builtins.head (builtins.match "(.*)\\.json" file)}") (
+    builtins.attrNames (builtins.readDir ./locks/engines)
+  );
+in
+provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnugrep" "gnused" "jq" "patchelf" "zstd" ]
+// provide tools [
+  "bubblewrap" "libmysqlclient" "percona-toolkit" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which"
+]
+// provide checkers [ "ruff" "shellcheck" ]
+// {
+  inherit runCommand;
+  runtimeShell = shell;
+  openssl = python;
+  mariadb_1011.client = tools;
+  python3.withPackages = choose: if builtins.elem checkers (choose modules) then checkers else python;
+
+  # Debian's perl looks for its modules under /usr.
+  perl = runCommand "perl" { } ''
+    mkdir -p $out/bin
+    printf '#!%s\nexec %s -I%s "$@"\n' ${shell} ${base}/bin/perl ${base}/lib/x86_64-linux-gnu/perl-base >$out/bin/perl
+    chmod +x $out/bin/perl
+  '';
+
+  mkShell =
+    { packages, ... }@attributes:
+    derivation (
+      {
+        inherit system;
+        name = "shell";
+        builder = shell;
+        outputs = [ "out" ];
+        PATH = searchPath packages;
+      }
+      // removeAttrs attributes [ "packages" ]
+    );
+
+  mirror = {
+    libraries = debianTree "libraries" [ ];
+    engines = map (lock: {
+      inherit (lock) family version;
+      suite = lock.suite or null;
+      tree =
+        let
+          programs = [ "mariadbd" "mysqld" ];
+        in
+        if lock ? suite then debianTree lock.name programs else condaTree lock.name { inherit programs; };
+    }) engineLocks;
+  };
+}

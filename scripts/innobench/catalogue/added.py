@@ -1,0 +1,38 @@
+"""The user's own pins: one JSON file each, beside links that keep their files in the store."""
+
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from innobench.catalogue.pins import Pin
+from innobench.errors import InputError
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("INNOBENCH_ENGINES"):
+        return Path(chosen).absolute()
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")  # noqa: PTH111 (it never raises)
+    return Path(data) / "innobench" / "engines"
+
+
+def read() -> list[Pin]:
+    """Newest version first."""
+    pins = []
+    for path in sorted(folder().glob("*.json")) if os.access(folder(), os.R_OK) else []:
+        try:
+            pins.append(Pin.model_validate_json(path.read_bytes()))
+        except ValidationError:
+            raise InputError(f"{path} is not an engine's pin", "Delete it, and add the engine again.") from None
+    return sorted(pins, key=lambda pin: pin.engine.release, reverse=True)
+
+
+def write(pin: Pin) -> None:
+    staged = folder() / f"{pin.engine.id}.partial"
+    staged.write_text(pin.model_dump_json(indent=2) + "\n")
+    staged.replace(folder() / f"{pin.engine.id}.json")
+
+
+def remove(engine_id: str) -> None:
+    for suffix in ("json", "input", "engine"):
+        (folder() / f"{engine_id}.{suffix}").unlink(missing_ok=True)

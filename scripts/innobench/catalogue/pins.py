@@ -1,0 +1,70 @@
+"""Pins, and the rule by which a request such as `mysql-8.4` chooses one."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from innobench.engine import Engine, Record
+from innobench.errors import InputError, nearest
+
+
+class Unavailable(InputError):
+    """The catalogue knows the engine, but this package set cannot build it."""
+
+
+class Input(Record):
+    """The files of a user's own build, as engines/default.nix takes them."""
+
+    name: str
+    hash: str
+    kind: Literal["tarball", "directory", "source"]
+    family: str = ""
+    version: str = ""
+
+
+class Pin(Record):
+    engine: Engine
+    reason: str | None = None
+    tested: str = "no"
+    sha256: str | None = None
+    input: Input | None = None
+
+    @property
+    def available(self) -> bool:
+        return self.reason is None
+
+    @property
+    def series(self) -> str:
+        return "{}-{}.{}".format(self.engine.family, *self.engine.release)
+
+
+def normalise(request: str) -> str:
+    """`MySQL 8.4`, `mysql_8.4` and `mysql8.4` are all `mysql-8.4`, and `percona-server` is `percona`."""
+    name = re.sub(r"[\s_:@]+", "-", request.strip().lower())
+    return re.sub(r"^(mariadb|mysql|percona)(?:-server)?(?:-?v?(?=\d)|$)", r"\1-", name).rstrip("-")
+
+
+def _matches(name: str, engine: Engine) -> bool:
+    full = f"{engine.family}-{engine.version}"
+    return name == full or full.startswith((f"{name}.", f"{name}-"))
+
+
+def choose(request: str, pins: Sequence[Pin]) -> Pin:
+    """The pin of that id, or else the first available one whose version begins as asked. `pins` is best first."""
+    name = normalise(request)
+    matching = [pin for pin in pins if pin.engine.id == name] or [pin for pin in pins if _matches(name, pin.engine)]
+    for pin in matching:
+        if pin.available:
+            return pin
+    available = [pin for pin in pins if pin.available]
+    if matching:
+        others = [pin.engine.id for pin in available if pin.series == matching[0].series]
+        instead = f"Or use {others[0]}, of the same series." if others else "`innobench engines` lists the others."
+        raise Unavailable(f"{matching[0].engine.id} is unavailable here: {matching[0].reason}", instead)
+    same_series = [pin.engine.id for pin in available if name.startswith(f"{pin.series}.")]
+    names = same_series or {pin.series for pin in available} | {pin.engine.id for pin in available if pin.input}
+    raise InputError(
+        f"there is no engine {request.strip() or 'without a name'}",
+        nearest(name, names),
+        "`innobench engines` lists the catalogue, and `innobench engines add` pins a build of your own.",
+    )

@@ -1,0 +1,133 @@
+"""Rewrites the locks of the mirror package set from modules/mirror/wanted.toml. It needs only the standard library."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, NoReturn
+
+SCRIPTS = Path(__file__).resolve().parent
+MIRROR = SCRIPTS.parent.parent / "modules" / "mirror"
+LIBRARY = re.compile(r"(?!.*-(perl|common|data|config|bin|modules.*|runtime)$)(lib|zlib)")
+
+Package = dict[str, str]
+Wish = dict[str, Any]
+
+
+def fail(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)
+
+
+def run(*command: str | Path, folder: str | None = None) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=False)
+    if done.returncode:
+        lines = (done.stderr or done.stdout).removeprefix("error: ").strip().splitlines()
+        fail("\n  ".join(lines[-12:]))
+    return done.stdout
+
+
+def client(*arguments: str, folder: str | None = None) -> str:
+    return run("bash", SCRIPTS / "clients.sh", *arguments, folder=folder)
+
+
+@cache
+def debian_index(suite: str) -> dict[str, dict[str, str]]:
+    client("apt-get", suite, "update", "--error-on=any")
+    paragraphs = client("apt-cache", suite, "dumpavail").strip().split("\n\n")
+    field = re.compile(r"^(Package|Version|Architecture|SHA256|Depends|Pre-Depends): (.*)$", re.MULTILINE)
+    return {entry["Package"]: entry for entry in (dict(field.findall(paragraph)) for paragraph in paragraphs)}
+
+
+def solve_debian(suite: str, names: list[str], without: list[str]) -> list[Package]:
+    index, chosen, queue = debian_index(suite), {}, list(names)
+    while queue:
+        name = queue.pop()
+        if name in chosen or name in without:
+            continue
+        if name not in index:
+            fail(f"Debian {suite} has no package {name}\n  Correct modules/mirror/wanted.toml.")
+        entry = index[name]
+        version, build = entry["Version"], entry["Architecture"]
+        file = re.sub(r"[^\w.+-]", "_", f"{name}_{version}_{build}.deb")  # what a store path may be called
+        chosen[name] = {"name": name, "version": version, "build": build, "file": file, "sha256": entry["SHA256"]}
+        for dependency in f"{entry.get('Depends', '')},{entry.get('Pre-Depends', '')}".split(","):
+            real = [word for word in re.findall(r"(?:^|\|)\s*([\w.+-]+)", dependency) if word in index]
+            queue += filter(LIBRARY.match, real[:1])
+    return list(chosen.values())
+
+
+def solve_conda(specifications: list[str], without: list[str]) -> list[Package]:
+    actions = json.loads(client("conda", "--dry-run", "--json", *specifications))["actions"]
+    # conda itself gives hashes only for what it would download.
+    records = {record["name"]: record for record in actions["LINK"] + actions.get("FETCH", [])}
+    return [
+        {"name": name, "version": r["version"], "build": r["build"], "file": r["fn"], "sha256": r["sha256"]}
+        for name, r in records.items()
+        if name not in without
+    ]
+
+
+def seed_hash(suite: str, package: Package) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        client("apt-get", suite, "download", f"{package['name']}={package['version']}", folder=folder)
+        run("dpkg-deb", "--extract", next(Path(folder).glob("*.deb")), folder)
+        seed = Path(folder, "seed")
+        seed.mkdir()
+        next(Path(folder).glob("**/bin/busybox")).rename(seed / "busybox")
+        return run("nix-hash", "--type", "sha256", seed).strip()
+
+
+def solve(name: str, wanted: dict[str, Wish]) -> dict[str, Any]:
+    wish = wanted[name]
+    names, without = wish.get("packages") or [wish["server"]], wish.get("without", [])
+    if "suite" in wish:
+        packages = solve_debian(wish["suite"], names, without)
+    elif "beside" in wish:
+        lower = json.loads((MIRROR / "locks" / f"{wish['beside']}.json").read_text())["packages"]
+        pinned = [f"{p['name']}=={p['version']}={p['build']}" for p in lower]
+        left_out = without + wanted[wish["beside"]]["without"] + [p["name"] for p in lower]
+        packages = solve_conda(names + pinned, left_out)
+    else:
+        packages = solve_conda(names, without)
+    lock = {"suite": wish["suite"]} if "suite" in wish else {}
+    if name == "seed":
+        packages[0]["narHash"] = seed_hash(wish["suite"], packages[0])
+    if "server" in wish:
+        server = next(p for p in packages if p["name"] == wish["server"].split("=")[0])
+        lock |= {"family": name.split("-")[0], "version": re.findall(r"\d+\.\d+\.\d+", server["version"])[0]}
+    return lock | {"packages": sorted(packages, key=lambda package: package["name"])}
+
+
+def render(lock: dict[str, Any]) -> str:
+    """One package a line, so that a diff shows what moved."""
+    head = "".join(f'  "{key}": "{value}",\n' for key, value in lock.items() if key != "packages")
+    lines = ",\n".join(f"    {json.dumps(package)}" for package in lock["packages"])
+    return f'{{\n{head}  "packages": [\n{lines}\n  ]\n}}\n'
+
+
+def main(names: list[str]) -> None:
+    wanted = tomllib.loads((MIRROR / "wanted.toml").read_text())
+    wanted |= wanted.pop("engines")
+    if unknown := [name for name in names if name not in wanted]:
+        fail(f"there is no lock {unknown[0]}\n  Choose from: {', '.join(wanted)}.")
+    for name, wish in wanted.items():
+        if names and name not in names and wish.get("beside") not in names:
+            continue
+        path = MIRROR / "locks" / ("engines" if "server" in wish else "") / f"{name}.json"
+        text = render(solve(name, wanted))
+        changed = not path.exists() or path.read_text() != text
+        if changed:
+            path.write_text(text)
+        print(f"{name}: {'rewritten' if changed else 'unchanged'}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}\n  Refresh locks in a checkout that you may write to.")
