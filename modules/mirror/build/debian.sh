@@ -21,7 +21,7 @@ find "$out" -type l | while read -r link; do
   target=$(readlink "$link")
   case $target in /*) ln -sfn "$out${target#/usr}" "$link" ;; esac
 done
-find "$out" -type l ! -exec test -e {} \; -delete
+find "$out" -type l ! -exec test -e {} \; -exec rm {} +
 
 libraries=$out/lib/x86_64-linux-gnu
 if [ -z "$base" ]; then

@@ -6,7 +6,7 @@ prune() {
   for folder in include man mysql-test share/doc share/info share/locale share/man lib/x86_64-linux-gnu/gconv; do
     rm -rf "${out:?}/$folder"
   done
-  find "$out" -name '*.a' -delete
+  find "$out" -name '*.a' -exec rm {} +
   [ -n "$programs" ] || return 0
   for program in "$out"/bin/* "$out"/sbin/*; do
     case " $programs " in
