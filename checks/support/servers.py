@@ -1,16 +1,12 @@
 """A real server for one test, started the way a campaign starts it."""
 
 import os
-import secrets
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from innobench import catalogue
-from innobench.paths import cache_dir
 from innobench.plan.planner import make_plan
-from innobench.run.job import Site
-from innobench.run.jobs import Jobs
-from innobench.run.node import Node
+from innobench.run.prompt import throwaway
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
 from innobench.units import MIB
@@ -35,7 +31,7 @@ class Running:
     @property
     def admin(self):
         """Root's login, over the socket."""
-        return self.node._admin
+        return self.node.admin
 
 
 @contextmanager
@@ -55,8 +51,5 @@ def server(engine, *, pool=64 * MIB, workload=None, isolation=ISOLATION, **keys)
     }
     pins = catalogue.load()
     plan = make_plan(Chosen("test", "", Suite.model_validate({**defaults, **keys})), pins)
-    builds = {entry.engine.id: pins.build(entry.engine, cache_dir() / "roots") for entry in plan.entered}
-    with closing(Node(pins, Site(password=secrets.token_hex(16)), print)) as node:
-        node.claim(None)
-        job = Jobs(plan.on_host(builds, isolation, None), builds, node).of(plan.cells[0])
-        yield Running(node, job, node.start(job, workload is not None))
+    with throwaway(plan, pins, with_data=workload is not None, data_dir=None, say=print) as parts:
+        yield Running(*parts)

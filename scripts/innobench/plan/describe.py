@@ -19,7 +19,10 @@ def detectable(plan: Plan) -> float | None:
     points = len(plan.cells) // (plan.suite.repeats * len(plan.contenders))
     if len(plan.contenders) < 2:
         return None
-    return detectable_difference(ASSUMED_NOISE, plan.suite.repeats, points, len(plan.contenders))
+    cap = plan.suite.most_repeats if plan.suite.adaptive else None
+    return detectable_difference(
+        ASSUMED_NOISE, plan.suite.repeats, points, len(plan.contenders), tiers=len(plan.pools), cap=cap
+    )
 
 
 def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
@@ -46,7 +49,9 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
         ("cells", f"{share}{len(plan.cells)}, {format_duration(suite.duration)} each, {repeats}, seed {suite.seed}")
     )
     if (difference := detectable(plan)) is not None:
-        rows.append(("detects", f"a difference of about {difference:.0%}, if restarts vary by {ASSUMED_NOISE:.0%}"))
+        rows.append(
+            ("detects", f"a loss of about {difference:.0%} at one point, if restarts vary by {ASSUMED_NOISE:.0%}")
+        )
     elif len(plan.contenders) > 1:
         rows.append(("detects", "nothing for certain: verdicts need more repeats"))
     rows.append(("needs", f"{format_size(needs.memory_bytes)} of memory, {format_size(needs.disk_bytes)} of disk"))

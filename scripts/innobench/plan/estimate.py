@@ -14,6 +14,7 @@ _START_SECONDS = {"mariadb": 0.8, "mysql": 2.0, "percona": 2.0}
 _INITIALISE_SECONDS = {"mariadb": 3.0, "mysql": 8.0, "percona": 8.0}
 _SYSBENCH_SECONDS = 0.1
 _CONNECT_SECONDS = 0.002
+_SETTLE_SECONDS = 2.0
 _SUMMARY_SECONDS = 1.5
 _REPORT_SECONDS = 4.0
 _COPY_BYTES_PER_SECOND = 500 * MIB
@@ -38,9 +39,8 @@ class Needs:
 def cell_seconds(plan: Plan, cell: CellKey) -> float:
     warmup = plan.suite.warmup
     launches = (2 if warmup.ramp else 1) * (_SYSBENCH_SECONDS + cell.threads * _CONNECT_SECONDS)
-    measuring = warmup.ramp + plan.suite.duration + launches
-    profiled = plan.suite.profile and cell.repeat == 1
-    return measuring * (2 if profiled else 1) + (warmup.settle if plan.workloads[cell.workload].writes else 0)
+    settling = min(warmup.settle, _SETTLE_SECONDS + plan.suite.duration / 20)
+    return warmup.ramp + plan.suite.duration + launches + (settling if plan.workloads[cell.workload].writes else 0)
 
 
 def start_seconds(plan: Plan, cell: CellKey) -> float:
@@ -54,9 +54,12 @@ def start_seconds(plan: Plan, cell: CellKey) -> float:
         for write, length in ((False, warmup.read), (True, warmup.write))
         if length and load.warmup(write)
     )
-    if cell.repeat == 1:
-        return seconds * (2 if plan.suite.profile else 1) + _SUMMARY_SECONDS
-    return seconds
+    return seconds + (_SUMMARY_SECONDS if cell.repeat == 1 else 0)
+
+
+def profiled(plan: Plan) -> list[CellKey]:
+    """Each point and contender is profiled once."""
+    return [cell for cell in plan.own_cells if plan.suite.profile and cell.repeat == 1]
 
 
 def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
@@ -78,7 +81,7 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     suite, demand = plan.suite, plan.demand
     to_load = [cell for name, cell in snapshot_names(plan).items() if name not in stored]
     datasets = [plan.workloads[cell.workload].dataset for cell in to_load]
-    seconds = measuring_seconds(plan, cells) + _REPORT_SECONDS
+    seconds = measuring_seconds(plan, cells) + measuring_seconds(plan, profiled(plan)) + _REPORT_SECONDS
     seconds += sum(_START_SECONDS[contender.engine.family] for contender in plan.contenders.values())
     seconds += sum(_INITIALISE_SECONDS[plan.contenders[cell.contender].engine.family] for cell in to_load)
     seconds += sum(dataset.load_seconds for dataset in datasets)

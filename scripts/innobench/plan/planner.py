@@ -34,6 +34,7 @@ class Plan:
     cells: list[CellKey]
     shard: tuple[int, int] | None
     remarks: list[str]
+    only: frozenset[str] | None = None
 
     @cached_property
     def _agreed(self) -> tuple[list[Contender], list[str]]:
@@ -57,7 +58,9 @@ class Plan:
 
     @cached_property
     def own_cells(self) -> list[CellKey]:
-        return shards.cells_of(self.cells, *self.shard) if self.shard else self.cells
+        """The cells that this run is to fill: all, or a shard's, or those that `only` names."""
+        cells = shards.cells_of(self.cells, *self.shard) if self.shard else self.cells
+        return cells if self.only is None else [cell for cell in cells if cell.id in self.only]
 
     @cached_property
     def demand(self) -> settings.Demand:
@@ -143,7 +146,8 @@ def make_plan(
 ) -> Plan:
     _check_matrix(chosen.suite)
     suite, remarks = pin_engines(chosen.suite, catalogue)
-    suite = suite.model_copy(update={"network": suite.network or remote})
+    caps = suite.caps.model_copy(update={"repeats": suite.most_repeats}) if suite.adaptive else suite.caps
+    suite = suite.model_copy(update={"network": suite.network or remote, "caps": caps})
     entered, loads = enter(suite, catalogue), _create_workloads(suite)
     pools = _size_pools(suite, loads, entered, remarks)
     rates: list[int | None] = [*suite.rates] or [None]

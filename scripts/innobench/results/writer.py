@@ -45,11 +45,16 @@ class Writer:
     def __init__(self, root: Path, *, durable: bool = True) -> None:
         self.root = root
         self._sync = _sync if durable else lambda _path: None
-        (root / STAGING).mkdir(parents=True, exist_ok=True)
+        self._staging()
+
+    def _staging(self) -> Path:
+        """While this folder exists, the campaign counts as unsealed."""
+        (self.root / STAGING).mkdir(parents=True, exist_ok=True)
+        return self.root / STAGING
 
     def write(self, name: str, text: str) -> None:
         """Replace one file atomically."""
-        draft = self.root / STAGING / "draft"
+        draft = self._staging() / "draft"
         draft.write_text(text, encoding="utf-8")
         self._sync(draft)
         self._sync(draft.replace(self.root / name).parent)
@@ -61,7 +66,7 @@ class Writer:
 
     def stage(self, name: str) -> Path:
         """An empty folder to fill and then publish."""
-        folder = self.root / STAGING / name
+        folder = self._staging() / name
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         return folder
@@ -88,6 +93,14 @@ class Writer:
     def publish_start(self, staged: Path, start: Start) -> Path:
         (staged / "start.json").write_text(to_json(start), encoding="utf-8")
         return self.publish(staged, "starts", start.id)
+
+    def amend(self, folder: Path, files: Mapping[str, str]) -> None:
+        """Add files to a published folder. Those that it holds keep their bytes and their checksums."""
+        sums = (folder / checksums.SUMS).read_text(encoding="utf-8")
+        place = folder.relative_to(self.root)
+        for name, text in files.items():
+            self.write(str(place / name), text)
+        self.write(str(place / checksums.SUMS), sums + checksums.render(folder, (folder / name for name in files)))
 
     def seal(self) -> None:
         """End the writing: list the campaign's own files, and each part's checksum list, in the top SHA256SUMS."""

@@ -7,6 +7,13 @@ from innobench.processes import ENVIRONMENT
 from innobench.run.launch import Launcher
 from innobench.run.storage import hand_over
 
+FILES = ("cert.pem", "key.pem")
+
+
+def read(launcher: Launcher) -> dict[str, str]:
+    """sysbench will not use TLS without a certificate of its own, so it is lent the server's."""
+    return {name: path.read_text(encoding="ascii") for name in FILES if (path := launcher.folder / name).exists()}
+
 
 def provide(launcher: Launcher) -> list[str]:
     """Make a key and a certificate in the server's folder, and return the options that name them."""
@@ -30,6 +37,7 @@ def provide(launcher: Launcher) -> list[str]:
     )
     if made.returncode:
         raise HostError("openssl could not make a TLS certificate", made.stderr[-500:], 'Or set tls = "off".')
-    for name in ("key.pem", "cert.pem"):
+    for name in FILES:
         hand_over(launcher.folder / name)
-    return [f"--ssl-key={launcher.inside / 'key.pem'}", f"--ssl-cert={launcher.inside / 'cert.pem'}"]
+    cert, key = (launcher.inside / name for name in FILES)
+    return [f"--ssl-ca={cert}", f"--ssl-cert={cert}", f"--ssl-key={key}"]

@@ -47,6 +47,7 @@ class Job(Record):
     seed: int
     pool_bytes: int
     demand: settings.Demand
+    profiling: bool = False
 
     def create_workload(self) -> workloads.Workload:
         return workloads.create(self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
@@ -59,13 +60,14 @@ class Job(Record):
 
 
 class Started(Record):
-    """A server that has passed verification. `endpoint` is the login for sysbench."""
+    """A server that has passed verification. `endpoint` is the login for sysbench, and `certificate` its TLS files."""
 
     endpoint: Endpoint
     pid: int
     observation: settings.Observation
     mismatches: list[Mismatch]
     snapshot: Snapshot
+    certificate: dict[str, str] = Field(default={}, repr=False)
 
 
 class Recording(Record):

@@ -21,8 +21,10 @@ class Jobs:
         self._suite = plan.suite.relocated(cache(node.receive_file))
         self._specs = dict(zip(plan.workloads, self._suite.workloads, strict=True))
 
-    def of(self, cell: CellKey) -> Job:
+    def of(self, cell: CellKey, *, profiling: bool = False) -> Job:
         contender = self._plan.contenders[cell.contender]
+        if profiling:
+            contender = contender.model_copy(update={"tolerate": [*contender.tolerate, "performance_schema"]})
         return Job(
             contender=contender,
             build=self._builds[contender.engine.id],
@@ -32,4 +34,5 @@ class Jobs:
             seed=self._suite.seed,
             pool_bytes=cell.buffer_pool_bytes,
             demand=self._plan.demand,
+            profiling=profiling,
         )

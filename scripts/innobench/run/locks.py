@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from innobench.errors import HostError
+from innobench.errors import HostError, InputError
 
 
 def try_lock(descriptor: int, *, shared: bool = False) -> bool:
@@ -26,6 +26,16 @@ def folder_lock(folder: Path, *, shared: bool = False) -> Iterator[bool]:
         yield try_lock(descriptor, shared=shared)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def campaign_lock(root: Path) -> Iterator[None]:
+    """Be the only writer of a result directory. The lock is on a file, since NFS cannot lock a folder."""
+    root.mkdir(parents=True, exist_ok=True)
+    with (root / ".lock").open("a") as stream:
+        if not try_lock(stream.fileno()):
+            raise InputError(f"another campaign is writing to {root}", "Let it end, or choose another --out.")
+        yield
 
 
 def open_for_all(path: Path) -> int:

@@ -15,7 +15,7 @@ from innobench.catalogue import Catalogue
 from innobench.engine import Build
 from innobench.errors import RunFault
 from innobench.paths import cache_dir
-from innobench.run import backlog, certificate, isolation, snapshots, space, verification
+from innobench.run import backlog, certificate, isolation, profile, snapshots, space, verification
 from innobench.run.job import DATABASE, Job, Recording, Site, Started, Survey
 from innobench.run.launch import Launcher, spawner_for
 from innobench.run.locks import host_lock
@@ -41,11 +41,11 @@ class Node:
         self._life = ExitStack()
         self._launcher: Launcher | None = None
         self._current: tuple[Server, Job] | None = None
-        self._recording: tuple[Recorder, Path] | None = None
+        self._recording: tuple[Recorder | profile.Profiler, Path] | None = None
 
     def survey(self, probe: bool) -> Survey:
         """Look at the host. Without `probe`, which loads the disk, this disturbs no other campaign."""
-        host.cpus.choose(self._site.server_cpus, self._site.client_cpus)
+        self._cpus()
         root = self._storage.root
         facts = host.inspect(root, probe=probe)
         return Survey(host=facts, isolation=isolation.default(), data_dir=root, snapshots=self._storage.names())
@@ -79,33 +79,41 @@ class Node:
     def start(self, job: Job, with_data: bool) -> Started:
         """Start a verified server on a fresh copy of its snapshot. Call `stop` afterwards, even if this raises."""
         ensure = snapshots.ensure_loaded if with_data else snapshots.ensure_empty
-        cpus, _ = host.cpus.choose(self._site.server_cpus, self._site.client_cpus)
         with self._using_disk():
             snapshot = ensure(self._catalogue, self._storage, job)
             folder = self._life.enter_context(self._storage.server_folder())
             self._storage.restore(job.snapshot_name(empty=not with_data), job.build, folder)
-            launcher = self._launcher = Launcher(self._catalogue, job.build, job.contender.isolation, folder, cpus)
+            launcher = self._launcher = Launcher(
+                self._catalogue, job.build, job.contender.isolation, folder, self._cpus()
+            )
             options = certificate.provide(launcher) if settings.needs_certificate(job.contender) else []
+            options += profile.SERVER_OPTIONS if job.profiling else []
             server = self._life.enter_context(running(launcher, job.config(), self._site.address, options))
         self._current = server, job
         endpoint = self._admit_client(server)
         observation = verification.observe(server)
         mismatches = verification.verify(job, observation)
         return Started(
-            endpoint=endpoint, pid=server.pid, observation=observation, mismatches=mismatches, snapshot=snapshot
+            endpoint=endpoint,
+            pid=server.pid,
+            observation=observation,
+            mismatches=mismatches,
+            snapshot=snapshot,
+            certificate=certificate.read(launcher),
         )
 
     def pulse(self, grace: float) -> None:
         """Raise if the server or a collector has died, or the disk is full. It is cheap enough for every second."""
         space.check(self._storage.root)
-        self._server.check_alive(grace)
-        if self._recording:
+        if self._current:
+            self._server.check_alive(grace)
+        if self._recording and isinstance(self._recording[0], Recorder):
             self._recording[0].check()
 
     def scan(self) -> None:
         """Read every index into the buffer pool."""
         with self._server.talking():
-            self._job.create_workload().dataset.scan(self._admin)
+            self._job.create_workload().dataset.scan(self.admin)
 
     def settle(self, bound: float) -> bool:
         """Drop old binary logs, and let purge and flushing catch up. True if they did so within the bound."""
@@ -125,7 +133,7 @@ class Node:
             return status.sample(self._server.connection)
 
     def broken_invariants(self) -> list[str]:
-        with self._server.talking(), self._admin.connect(timeout=None) as connection:
+        with self._server.talking(), self.admin.connect(timeout=None) as connection:
             return self._job.create_workload().check(connection)
 
     def start_recording(self) -> None:
@@ -141,16 +149,26 @@ class Node:
         self._recording = recorder, folder
         recorder.start()
 
+    def start_profiling(self, seconds: int) -> None:
+        """In place of `start_recording`, on a server whose job is `profiling`."""
+        server = self._server
+        folder = Path(tempfile.mkdtemp(prefix="profile-", dir=server.launcher.folder))
+        profiler = profile.Profiler(spawner_for(self._catalogue), server.admin, server.pid, folder, seconds=seconds)
+        self._recording = profiler, folder
+        with server.talking():
+            profiler.start()
+
     def watch_client(self, pid: int) -> None:
         """Only for a sysbench that runs on this host."""
-        if self._recording:
+        if self._recording and isinstance(self._recording[0], Recorder):
             self._recording[0].watch_client(pid)
 
     def stop_recording(self, abort: bool) -> Recording:
         if not self._recording:
             return Recording()
         recorder, folder = self._recording
-        notes = [] if abort else recorder.stop()
+        with self._server.talking():
+            notes = [] if abort else recorder.stop() or []
         recorder.abort()
         self._recording = None
         return Recording(files=_texts(folder), notes=notes)
@@ -187,8 +205,12 @@ class Node:
         return self._current[1]
 
     @property
-    def _admin(self) -> Endpoint:
+    def admin(self) -> Endpoint:
+        """Root's login over the socket, which is of use on this host alone."""
         return self._server.admin.model_copy(update={"database": DATABASE})
+
+    def _cpus(self) -> list[int]:
+        return host.cpus.choose(self._site.server_cpus, self._site.client_cpus)[0]
 
     def _admit_client(self, server: Server) -> Endpoint:
         site = self._site

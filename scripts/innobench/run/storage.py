@@ -31,6 +31,14 @@ def hand_over(path: Path) -> None:
         os.chown(path, NOBODY, NOBODY)
 
 
+def make_reachable(folder: Path) -> None:
+    """Make a folder and its parents so that the server's user can pass through them, whatever the umask."""
+    for step in (*reversed(folder.parents), folder):
+        if not step.is_dir():
+            step.mkdir(exist_ok=True)
+            step.chmod(0o755)
+
+
 def sizes_under(folder: Path) -> dict[str, int]:
     return {str(path.relative_to(folder)): path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()}
 
@@ -46,10 +54,8 @@ class Storage:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Keep `clean` away, and remove what killed campaigns left."""
-        for folder in (*reversed(self.root.parents), self.root, self._snapshots, self._servers):
-            if not folder.is_dir():
-                folder.mkdir(exist_ok=True)
-                folder.chmod(0o755)
+        make_reachable(self._snapshots)
+        make_reachable(self._servers)
         with folder_lock(self._snapshots, shared=True) as free:
             if not free:
                 raise HostError(f"{self.root} is being cleaned", "Let `innobench clean` end, then run again.")

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from innobench import settings
 from innobench.errors import nearest
+from innobench.host import cpus
 from innobench.suite import tiers
 from innobench.units import parse_duration, parse_percent, parse_switch
 
@@ -56,6 +57,11 @@ def _isolation(value: object) -> str:
     return name
 
 
+def _cpus(text: str) -> str:
+    cpus.parse(text)
+    return text
+
+
 def _table(parse: Callable[[dict[str, object]], Any]) -> BeforeValidator:
     return BeforeValidator(lambda value: parse(value) if isinstance(value, dict) else value)
 
@@ -71,7 +77,7 @@ Line = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 Word = Annotated[Line, AfterValidator(str.lower)]
 Words = Annotated[list[Word], BeforeValidator(as_list)]
 Names = Annotated[Words, AfterValidator(lambda names: sorted({name.replace("-", "_") for name in names}))]
-Cpus = Annotated[Line, BeforeValidator(str)]
+Cpus = Annotated[Line, BeforeValidator(str), AfterValidator(_cpus)]
 Tier = Annotated[str, BeforeValidator(tiers.normalise)]
 Isolation = Annotated[str, BeforeValidator(_isolation)]
 Settings = Annotated[dict[str, JsonValue], _table(settings.parse)]

@@ -1,0 +1,30 @@
+"""`innobench clean`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from innobench.cli.common import new_app, say
+from innobench.cli.run import DataDir
+
+app = new_app()
+
+
+@app.command()
+def clean(
+    data_dir: DataDir = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List what would be removed, and remove nothing.")] = False,
+) -> None:
+    """Free snapshots and leftover data directories, and let Nix collect the engines. Results are never touched."""
+    from innobench.paths import cache_dir
+    from innobench.run.roots import release_roots
+    from innobench.run.storage import Storage
+    from innobench.units import format_size
+
+    storage = Storage(data_dir or cache_dir())
+    sizes = storage.clean(dry_run=dry_run)
+    for name, size in sizes.items():
+        print(f"{format_size(size):>8}  {name}")
+    say(f"{'would free' if dry_run else 'freed'} {format_size(sum(sizes.values()))} in {storage.root}")
+    if not dry_run and (released := release_roots()):
+        say(f"released {released} engines and tools, which `nix store gc` can now remove")

@@ -1,0 +1,106 @@
+"""The options that choose and change a suite, which `run`, `plan` and `submit` share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from innobench.errors import InputError
+
+if TYPE_CHECKING:
+    from innobench.suite.loader import Chosen
+
+_SUITE_KEYS = (
+    *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
+    *("baseline", "adaptive", "profile", "server_cpus", "client_cpus"),
+)
+_FLAGS = {"settings": "--set"}
+
+
+def _complete_suite(incomplete: str) -> list[str]:
+    from innobench.suite.files import shipped
+
+    return [name for name in shipped() if name.startswith(incomplete)]
+
+
+def _text(metavar: str, description: str, *flags: str) -> Any:
+    return Option(*flags, metavar=metavar, help=description, show_default=False)
+
+
+def _assignments(flag: str, given: list[str] | None) -> dict[str, object]:
+    from innobench.suite.files import normal_key
+
+    table: dict[str, object] = {}
+    for assignment in given or []:
+        name, equals, value = assignment.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"{flag} {assignment} is not an assignment", f"Write {flag} NAME=VALUE.")
+        table[normal_key(name)] = value.strip()
+    return table
+
+
+@dataclass(frozen=True)
+class SuiteOptions:
+    suite: Annotated[
+        str, Argument(help="A shipped suite (see `innobench suites`), or a TOML file.", autocompletion=_complete_suite)
+    ]
+    size: Annotated[str | None, _text("SIZE", "smoke, quick (the default) or full.")] = None
+    engines: Annotated[str | None, _text("A,B", "Contenders, by engine or by their label in the suite.")] = None
+    workloads: Annotated[str | None, _text("A,B", "Workloads, such as oltp_point_select or orders.")] = None
+    tiers: Annotated[str | None, _text("1/2,12G", "Buffer pools, as shares of the data or as sizes.")] = None
+    threads: Annotated[str | None, _text("1,16", "Thread levels.")] = None
+    rates: Annotated[str | None, _text("100,500", "Fixed loads, in transactions per second.")] = None
+    duration: Annotated[str | None, _text("TIME", "Length of each measurement, such as 90s or 15m.")] = None
+    repeats: Annotated[str | None, _text("N", "Repeats of each point.")] = None
+    distribution: Annotated[str | None, _text("NAME", "Key distribution, such as uniform or pareto.")] = None
+    settings: Annotated[list[str] | None, _text("NAME=VALUE", "A setting for every contender.", "--set")] = None
+    my_cnf: Annotated[list[str] | None, _text("NAME=VALUE", "A raw option for every contender.")] = None
+    tolerate: Annotated[list[str] | None, _text("NAME", "Go on although this option is ignored or clamped.")] = None
+    isolation: Annotated[str | None, _text("KIND", "nspawn (the default as root), bwrap or none.")] = None
+    seed: Annotated[str | None, _text("N", "Seed of the dataset and of the order of cells.")] = None
+    baseline: Annotated[str | None, _text("LABEL", "The contender that verdicts refer to.")] = None
+    adaptive: Annotated[bool, Option("--adaptive", help="Stop early when steady; repeat where in doubt.")] = False
+    profile: Annotated[bool, Option("--profile", help="Add cells that record waits and a flame graph.")] = False
+    server_cpus: Annotated[str | None, _text("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
+    client_cpus: Annotated[str | None, _text("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
+
+    def load(self) -> "Chosen":
+        from innobench.suite import loader
+
+        overrides = loader.Overrides(
+            keys={key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)},
+            engines=self.engines,
+            settings=_assignments("--set", self.settings),
+            my_cnf=_assignments("--my-cnf", self.my_cnf),
+            tolerate=[name for names in self.tolerate or [] for name in names.split(",")],
+        )
+        return loader.load(self.suite, self.size, overrides)
+
+    def as_arguments(self) -> list[str]:
+        """The command-line words that give these options again."""
+        words = [self.suite]
+        for field in fields(self)[1:]:
+            flag, value = _FLAGS.get(field.name, "--" + field.name.replace("_", "-")), getattr(self, field.name)
+            if value is True:
+                words.append(flag)
+            elif value:
+                words += [f"{flag}={item}" for item in (value if isinstance(value, list) else [value])]
+        return words
+
+
+def with_suite_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of SuiteOptions in place of a command's first parameter, which receives them."""
+    shared = inspect.signature(SuiteOptions).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*shared.values(), *own)]
+
+    @functools.wraps(command)
+    def wrapper(**given: Any) -> None:
+        command(SuiteOptions(**{name: given.pop(name) for name in shared}), **given)
+
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper

@@ -1,0 +1,53 @@
+"""`innobench plan`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from innobench.cli.common import new_app, say
+from innobench.cli.options import SuiteOptions, with_suite_options
+from innobench.cli.run import DataDir, Out, Server, Shard
+
+app = new_app()
+
+
+@app.command()
+@with_suite_options
+def plan(
+    options: SuiteOptions,
+    as_json: Annotated[bool, Option("--json", help="Print the plan, with every cell in order, as JSON.")] = False,
+    configs: Annotated[Path | None, Option(metavar="DIR", help="Write every contender's my.cnf there.")] = None,
+    out: Out = None,
+    data_dir: DataDir = None,
+    server: Server = None,
+    shard: Shard = None,
+) -> None:
+    """Show what `run` would do with the same options, and for how long. Nothing is built or started."""
+    from innobench import catalogue, host
+    from innobench.errors import HostError
+    from innobench.paths import cache_dir
+    from innobench.plan import describe, estimate, shards
+    from innobench.plan.planner import make_plan
+    from innobench.run import fit, isolation
+    from innobench.run.job import Survey
+    from innobench.run.storage import Storage
+
+    chosen = options.load()
+    made = make_plan(chosen, catalogue.load(), remote=bool(server), shard=shards.parse(shard) if shard else None)
+    storage = Storage(data_dir or cache_dir())
+    needs = estimate.needs(made, made.own_cells, () if made.suite.network else storage.names())
+    print(json.dumps(describe.as_document(made, needs), indent=1) if as_json else describe.as_text(made, needs))
+    if configs:
+        configs.mkdir(parents=True, exist_ok=True)
+        for name, text in (written := made.configs()).items():
+            (configs / name).write_text(text, encoding="utf-8")
+        say(f"wrote {len(written)} my.cnf files to {configs}")
+    if not made.suite.network:
+        here = host.inspect(storage.root, probe=False)
+        survey = Survey(host=here, isolation=isolation.default(), data_dir=storage.root, snapshots=[])
+        try:
+            fit.check(made, needs, survey, out or Path(), host_is_ours=False)
+        except HostError as refusal:
+            say(f"warning: {refusal}")

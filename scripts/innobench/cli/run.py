@@ -1,0 +1,118 @@
+"""`innobench run`."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from innobench.cli.common import new_app, say
+from innobench.cli.options import SuiteOptions, with_suite_options
+from innobench.errors import Exit, InputError, nearest
+
+if TYPE_CHECKING:
+    from innobench.catalogue import Catalogue
+    from innobench.plan.planner import Plan
+    from innobench.run.campaign import Tally, Venue
+
+app = new_app()
+
+Out = Annotated[Path | None, Option(metavar="DIR", help="The result directory. A campaign there is continued.")]
+DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where snapshots and servers keep their data.")]
+Server = Annotated[str | None, Option(metavar="SSH_TARGET", help="Run the server on this host, and sysbench here.")]
+Shard = Annotated[str | None, Option(metavar="I/N", help="Run only shard I of N, counted from 1.")]
+
+
+def _default_out(plan: "Plan") -> Path:
+    words = [plan.name, plan.size, datetime.now(UTC).strftime("%Y%m%d-%H%M%S")]
+    return Path("results") / "-".join(filter(None, [*words, plan.shard and f"shard{plan.shard[0]}"]))
+
+
+def _restricted(plan: "Plan", listing: Path) -> "Plan":
+    wanted, known = frozenset(listing.read_text(encoding="utf-8").split()), {cell.id for cell in plan.cells}
+    if unknown := sorted(wanted - known):
+        raise InputError(f"{listing} names {unknown[0]}, which is not a planned cell", nearest(unknown[0], known))
+    return replace(plan, only=wanted)
+
+
+@contextmanager
+def _venue(plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, server: str | None) -> Iterator["Venue"]:
+    from innobench.run.campaign import Venue
+    from innobench.run.job import Site
+    from innobench.run.node import Node
+    from innobench.run.progress import Progress
+
+    site = Site(
+        data_dir=data_dir,
+        server_cpus=plan.suite.server_cpus,
+        client_cpus=None if server else plan.suite.client_cpus,
+        password=secrets.token_hex(16),
+    )
+    with closing(Progress()) as progress:
+        if server:
+            from innobench import remote
+
+            with remote.connect(server, pins, site, progress.say) as (node, link):
+                yield Venue(node, link, out, progress)
+        else:
+            with closing(Node(pins, site, progress.say)) as node:
+                yield Venue(node, None, out, progress)
+
+
+def _conclude(plan: "Plan", out: Path, tally: "Tally") -> None:
+    from innobench.analysis.compare_text import closing_table
+    from innobench.cli.report import report
+    from innobench.plan.describe import DEMONSTRATION
+    from innobench.results.reader import open_campaign
+
+    print(f"\n{closing_table(open_campaign(out))}\n", flush=True)
+    if plan.demonstration:
+        say(DEMONSTRATION)
+    if tally.failed_cells:
+        say(f"Failed cells: {tally.failed_cells}. To try them again, add --retry-failed --out {out}")
+    elif tally.faults:
+        say(f"Every cell is there, but faults on the way: {tally.faults}. Failed attempts are in {out / 'attempts'}")
+    report([out])
+
+
+@app.command()
+@with_suite_options
+def run(
+    options: SuiteOptions,
+    out: Out = None,
+    data_dir: DataDir = None,
+    server: Server = None,
+    shard: Shard = None,
+    only: Annotated[Path | None, Option(metavar="FILE", help="Run only the cells whose ids this file lists.")] = None,
+    retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
+) -> None:
+    """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
+    from innobench import catalogue
+    from innobench.plan import shards
+    from innobench.plan.planner import make_plan
+    from innobench.run import campaign
+
+    chosen = options.load()
+    if chosen.suite.network and not server:
+        raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
+    pins = catalogue.load()
+    plan = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
+    plan = _restricted(plan, only) if only else plan
+    out = out or _default_out(plan)
+    try:
+        with _venue(plan, pins, out, data_dir, server) as venue:
+            tally = campaign.run(plan, pins, venue, retry_failed=retry_failed)
+    except KeyboardInterrupt:
+        begun = (out / "manifest.json").exists()
+        say(
+            f"interrupted. Finished cells are kept. To continue, run again with --out {out}" if begun else "interrupted"
+        )
+        raise typer.Exit(Exit.INTERRUPTED) from None
+    _conclude(plan, out, tally)
+    if tally.failed_cells or tally.faults:
+        raise typer.Exit(Exit.FINDING)

@@ -1,0 +1,38 @@
+"""`innobench shell`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from innobench.cli.common import new_app, say
+from innobench.cli.options import SuiteOptions
+from innobench.cli.run import DataDir
+
+app = new_app()
+
+
+@app.command()
+def shell(
+    engine: Annotated[str, Argument(help="An engine, such as mysql-8.4.")],
+    suite: Annotated[str, Option(help="The suite whose settings and dataset the server gets.")] = "rw-local",
+    size: Annotated[str | None, Option(help="That suite's size.")] = None,
+    load: Annotated[bool, Option("--load", help="Start with the suite's dataset, not with empty tables.")] = False,
+    settings: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting.")] = None,
+    my_cnf: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A raw option.")] = None,
+    isolation: Annotated[str | None, Option(metavar="KIND", help="nspawn, bwrap or none.")] = None,
+    execute: Annotated[str | None, Option("--execute", "-e", metavar="SQL", help="Run this and leave.")] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Open a SQL prompt, as root, on a throwaway server that is set up as a campaign's would be."""
+    from innobench import catalogue
+    from innobench.plan.planner import make_plan
+    from innobench.run import prompt
+
+    options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
+    pins = catalogue.load()
+    plan = make_plan(options.load(), pins)
+    with prompt.throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (node, job, _):
+        say(f"{job.build.engine.id} is up. It and its data go when you leave.")
+        code = prompt.converse(pins, node.admin, execute)
+    raise typer.Exit(int(code != 0))

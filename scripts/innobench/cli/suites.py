@@ -1,0 +1,16 @@
+"""`innobench suites`."""
+
+from innobench.cli.common import new_app
+
+app = new_app()
+
+
+@app.command()
+def suites() -> None:
+    """List the shipped suites. Each is also the flake app bench-NAME."""
+    from innobench.suite import files
+
+    shipped = files.shipped()
+    width = max(map(len, shipped), default=0)
+    for name, path in shipped.items():
+        print(f"{name:<{width}}  {files.read(path).get('description', '')}")

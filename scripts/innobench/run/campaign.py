@@ -1,0 +1,185 @@
+"""A campaign from start to end, or from wherever an earlier run of it stopped."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from innobench import host
+from innobench.catalogue import Catalogue
+from innobench.engine import Build
+from innobench.errors import InnobenchError
+from innobench.plan import describe, estimate
+from innobench.plan.planner import Plan
+from innobench.results.model import CellKey, Environment, Host, Link, Manifest
+from innobench.results.reader import Campaign
+from innobench.run import attempts, fit, manifest, preparation, repeats, space
+from innobench.run.context import Context
+from innobench.run.directory import Directory, stored_campaign
+from innobench.run.job import Survey
+from innobench.run.jobs import Jobs
+from innobench.run.launch import raise_open_files
+from innobench.run.locks import campaign_lock, host_lock
+from innobench.run.node import Node
+from innobench.run.progress import Progress
+from innobench.run.roots import holding_roots
+
+
+@dataclass(frozen=True)
+class Venue:
+    """Where a campaign runs. `link` is set when the node is another host."""
+
+    node: Node
+    link: Link | None
+    out: Path
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Tally:
+    failed_cells: int
+    faults: int
+
+
+def _pending(plan: Plan, planned: list[CellKey], finished: set[str]) -> list[CellKey]:
+    """Only a whole campaign grows beyond its plan, by adaptive repeats."""
+    whole = plan.shard is None and plan.only is None
+    return [cell for cell in (planned if whole else plan.own_cells) if cell.id not in finished]
+
+
+def _build(plan: Plan, catalogue: Catalogue, roots: Path, progress: Progress) -> tuple[dict[str, Build], Environment]:
+    builds = {}
+    for engine in dict.fromkeys(entry.engine for entry in plan.entered):
+        progress.say(f"getting {engine.id}")
+        builds[engine.id] = catalogue.build(engine, roots)
+    closures = catalogue.closures(roots)
+    return builds, Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
+
+
+def _probed_iops(survey: Survey, stored: Campaign | None) -> int | None:
+    """A campaign that is continued keeps the figure that it began with."""
+    iops = stored.manifest.suite.get("probed_iops") if stored else survey.host.facts.get("iops")
+    return round(iops) if isinstance(iops, int | float) else None
+
+
+def _warn_of(hosts: list[Host], progress: Progress) -> None:
+    for each in hosts:
+        if checks := [finding.check for finding in each.findings if finding.level == "warn"]:
+            progress.say(f"warning: `innobench doctor` has advice for {each.name} on: {', '.join(checks)}")
+
+
+@contextmanager
+def _sealed(directory: Directory) -> Iterator[None]:
+    """Checksum whatever is finished, however the run ends, and say how to go on."""
+    try:
+        yield
+    except BaseException as error:
+        with suppress(OSError):
+            directory.seal()
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            error = space.full(directory.root)
+        if isinstance(error, InnobenchError) and directory.statuses:
+            error.details.append(f"Finished cells are kept. To continue, run again with --out {directory.root}")
+        raise error from None
+    directory.seal()
+
+
+def _measure(context: Context, cells: list[CellKey], *, profiling: bool = False) -> None:
+    done = 0 if profiling else len(context.directory.statuses)
+    context.progress.expect(done, done + len(cells), estimate.measuring_seconds(context.plan, cells))
+    attempts.fill(context, cells, profiling=profiling)
+
+
+def _fill(context: Context, record: Manifest, pending: list[CellKey]) -> None:
+    plan, directory = context.plan, context.directory
+    _measure(context, pending)
+    growing = plan.suite.adaptive and len(plan.contenders) > 1 and plan.shard is None and plan.only is None
+    while growing and (more := repeats.further_cells(context, record.planned)):
+        context.progress.say(f"adding {len(more)} cells where a verdict is open")
+        record = record.model_copy(update={"planned": [*record.planned, *more]})
+        directory.write_manifest(record)
+        _measure(context, more)
+    if plan.suite.profile:
+        unprofiled = [cell for cell in estimate.profiled(plan) if not (directory.root / "profiles" / cell.id).exists()]
+        _measure(context, unprofiled, profiling=True)
+
+
+def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = False) -> Tally:
+    node, out, progress = venue.node, venue.out, venue.progress
+    raise_open_files()
+
+    def assess(stored: Campaign | None, *, host_is_ours: bool) -> tuple[Survey, list[CellKey]]:
+        finished = (
+            {cell.id for cell in stored.cells if not (retry_failed and cell.status == "failed")} if stored else ()
+        )
+        pending = _pending(plan, plan.cells, set(finished))
+        survey = node.survey(host_is_ours)
+        needs = estimate.needs(plan, pending, survey.snapshots)
+        if not host_is_ours:
+            progress.say(describe.as_text(plan, needs))
+        if pending:
+            fit.check(plan, needs, survey, out, host_is_ours=host_is_ours)
+        return survey, pending
+
+    assess(stored_campaign(out), host_is_ours=False)
+    with ExitStack() as stack:
+        existed = out.exists()
+        stack.enter_context(campaign_lock(out))
+        stack.callback(_remove_if_unused, out, existed)
+        holder = f"{out.absolute()}, process {os.getpid()} on {host.name()} ({secrets.token_hex(4)})"
+        if venue.link:
+            stack.enter_context(host_lock(holder, progress.say))
+        node.claim(holder)
+        stored = stored_campaign(out)
+        builds, environment = _build(plan, catalogue, stack.enter_context(holding_roots()), progress)
+        survey, _ = assess(stored, host_is_ours=True)
+        plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
+        hosts = [survey.host, *([host.inspect(out, probe=False)] if venue.link else [])]
+        record = manifest.describe(plan, environment, hosts, venue.link)
+        if stored:
+            record = manifest.continued(out, stored.manifest, record)
+        _warn_of(hosts, progress)
+
+        directory = Directory(out, stored)
+        if retry_failed:
+            directory.reopen_failed()
+        # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
+        _, client_cpus = host.cpus.choose(None if venue.link else plan.suite.server_cpus, plan.suite.client_cpus)
+        context = Context(
+            catalogue=catalogue,
+            plan=plan,
+            node=node,
+            jobs=Jobs(plan, builds, node),
+            directory=directory,
+            progress=progress,
+            server_host=survey.host.name,
+            client_host=hosts[-1].name,
+            client_cpus=client_cpus,
+            remote=venue.link is not None,
+        )
+        pending = _pending(plan, record.planned, set(directory.statuses))
+        if stored:
+            progress.say(f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go")
+            stack.enter_context(_sealed(directory))
+            directory.write_manifest(record)
+        preparation.try_configurations(context, pending)
+        if not stored:
+            directory.begin(record, plan.suite, catalogue.source)
+            stack.enter_context(_sealed(directory))
+            progress.say(f"results go to {out}")
+        preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending, survey.snapshots)
+        _fill(context, record, pending)
+    return Tally(sum(status == "failed" for status in directory.statuses.values()), directory.faults)
+
+
+def _remove_if_unused(out: Path, existed: bool) -> None:
+    """A campaign that is refused before it begins leaves nothing behind."""
+    if not existed and not (out / "manifest.json").exists():
+        with suppress(OSError):
+            (out / ".staging").rmdir()
+        with suppress(OSError):
+            (out / ".lock").unlink()
+            out.rmdir()
