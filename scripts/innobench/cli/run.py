@@ -41,7 +41,9 @@ def _restricted(plan: "Plan", listing: Path) -> "Plan":
 
 
 @contextmanager
-def _venue(plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, server: str | None) -> Iterator["Venue"]:
+def _venue(
+    plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, server: str | None, address: str | None
+) -> Iterator["Venue"]:
     from innobench.run.campaign import Venue
     from innobench.run.job import Site
     from innobench.run.node import Node
@@ -55,10 +57,11 @@ def _venue(plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, se
     )
     with closing(Progress()) as progress:
         if server:
-            from innobench import remote
+            from innobench.remote.session import connect
 
-            with remote.connect(server, pins, site, progress.say) as (node, link):
-                yield Venue(node, link, out, progress)
+            isolations = {entry.isolation for entry in plan.entered if entry.isolation}
+            with connect(server, pins, site, progress.say, isolations=isolations, address=address) as remote:
+                yield Venue(remote.node, remote.link, out, progress)
         else:
             with closing(Node(pins, site, progress.say)) as node:
                 yield Venue(node, None, out, progress)
@@ -87,6 +90,9 @@ def run(
     out: Out = None,
     data_dir: DataDir = None,
     server: Server = None,
+    server_address: Annotated[
+        str | None, Option(metavar="ADDRESS[:PORT]", help="Where that server listens, if not where SSH reaches it.")
+    ] = None,
     shard: Shard = None,
     only: Annotated[Path | None, Option(metavar="FILE", help="Run only the cells whose ids this file lists.")] = None,
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
@@ -100,12 +106,14 @@ def run(
     chosen = options.load()
     if chosen.suite.network and not server:
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
+    if server_address and not server:
+        raise InputError("--server-address is for a server on another host", "Name that host with --server USER@HOST.")
     pins = catalogue.load()
     plan = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
     plan = _restricted(plan, only) if only else plan
     out = out or _default_out(plan)
     try:
-        with _venue(plan, pins, out, data_dir, server) as venue:
+        with _venue(plan, pins, out, data_dir, server, server_address) as venue:
             tally = campaign.run(plan, pins, venue, retry_failed=retry_failed)
     except KeyboardInterrupt:
         begun = (out / "manifest.json").exists()

@@ -12,6 +12,10 @@ from innobench.suite.files import read_text
 from innobench.suite.schema import ContenderSpec, Suite
 
 
+def _standing_in(spec: ContenderSpec, engine: Engine) -> str:
+    return f"{engine.id} stands in for {spec.engine}, which has no available pin."
+
+
 def _pin(spec: ContenderSpec, catalogue: Catalogue, notes: list[str]) -> Engine | None:
     try:
         return catalogue.resolve(spec.engine)
@@ -21,7 +25,7 @@ def _pin(spec: ContenderSpec, catalogue: Catalogue, notes: list[str]) -> Engine 
                 engine = catalogue.resolve(request)
             except Unavailable:
                 continue
-            notes.append(f"{engine.id} stands in for {spec.engine}, which has no available pin.")
+            notes.append(_standing_in(spec, engine))
             return engine
         if not spec.optional:
             raise error
@@ -39,12 +43,14 @@ def pin_engines(suite: Suite, catalogue: Catalogue) -> tuple[Suite, list[str]]:
     seen: Counter[str] = Counter()
     pinned, names = [], {}
     for spec, engine in found:
+        stands_in = _standing_in(spec, engine) in notes
         label = spec.label or engine.id
         if not spec.label and entries[engine.id] > 1:
             seen[engine.id] += 1
             label = f"{engine.id} #{seen[engine.id]}"
-        elif spec.label and engine.id != spec.engine and spec.engine in spec.label.lower():
-            label = spec.label if not spec.stand_ins else f"{spec.label} ({engine.id})"
+        elif spec.label and stands_in:
+            # A label that names the engine asked for must not pass the stand-in off as that engine.
+            label = f"{spec.label} (as {engine.id})"
         pinned.append(spec.model_copy(update={"engine": engine.id, "label": label, "stand_ins": [], "optional": False}))
         for name in (spec.engine, engine.id):
             names.setdefault(name, label)
@@ -68,14 +74,16 @@ def enter(suite: Suite, catalogue: Catalogue) -> list[Contender]:
         text = read_text(spec.my_cnf_file) if spec.my_cnf_file else None
         if text is not None:
             settings.check_file(text)
+        # A whole my.cnf speaks for itself, so it takes nothing from the suite.
+        shared = text is None
         contenders.append(
             Contender(
                 id=name,
                 label=label,
                 engine=catalogue.resolve(spec.engine),
                 isolation=spec.isolation or suite.isolation or "",
-                settings={**suite.settings, **spec.settings},
-                my_cnf={**suite.my_cnf, **spec.my_cnf},
+                settings={**suite.settings, **spec.settings} if shared else spec.settings,
+                my_cnf={**suite.my_cnf, **spec.my_cnf} if shared else spec.my_cnf,
                 my_cnf_text=text,
                 tolerate=sorted({*suite.tolerate, *spec.tolerate}),
             )

@@ -34,6 +34,7 @@ class Needs:
     memory_bytes: int
     disk_bytes: int
     result_bytes: int
+    open_files: int
 
 
 def cell_seconds(plan: Plan, cell: CellKey) -> float:
@@ -96,4 +97,5 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
         longest = max(suite.warmup.write, suite.caps.warmup or 0, suite.warmup.ramp + suite.duration)
         working += longest * _BINLOG_BYTES_PER_SECOND
     disk = working + sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
-    return Needs(seconds, memory, disk, 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND)
+    results = 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND
+    return Needs(seconds, memory, disk, results, settings.open_files(demand, list(plan.contenders.values())))

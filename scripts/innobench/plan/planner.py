@@ -106,7 +106,7 @@ def _create_workloads(suite: Suite) -> dict[str, Workload]:
     ]
     names = [load.name for load in created]
     if len(set(map(slug, names))) < len(names):
-        raise InputError(f"two workloads have the same name: {', '.join(names)}", "Give each its own name.")
+        raise InputError(f"two workloads have the same label: {', '.join(names)}", "Give each its own label.")
     return dict(zip(names, created, strict=True))
 
 

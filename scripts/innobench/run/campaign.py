@@ -3,7 +3,7 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,10 +30,10 @@ from innobench.run.roots import holding_roots
 
 @dataclass(frozen=True)
 class Venue:
-    """Where a campaign runs. `link` is set when the node is another host."""
+    """Where a campaign runs. If the node is another host, `link` describes the path, given both hosts' names."""
 
     node: Node
-    link: Link | None
+    link: Callable[[str, str], Link] | None
     out: Path
     progress: Progress
 
@@ -138,7 +138,9 @@ def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = 
         survey, _ = assess(stored, host_is_ours=True)
         plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
         hosts = [survey.host, *([host.inspect(out, probe=False)] if venue.link else [])]
-        record = manifest.describe(plan, environment, hosts, venue.link)
+        record = manifest.describe(
+            plan, environment, hosts, venue.link(hosts[-1].name, hosts[0].name) if venue.link else None
+        )
         if stored:
             record = manifest.continued(out, stored.manifest, record)
         _warn_of(hosts, progress)

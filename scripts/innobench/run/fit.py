@@ -28,6 +28,10 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
             f"and logs, and {format_size(disk)} is free."
         )
         fixes += ["fewer --engines", "another --data-dir"]
+    files = host.facts.get("open_files_hard")
+    if isinstance(files, int) and files < needs.open_files:
+        reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
+        fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
     if (free := space.free_bytes(out)) < needs.result_bytes + space.RESERVE:
         reasons.append(
             f"Its results need {format_size(needs.result_bytes + space.RESERVE)} in {out}, "
@@ -36,4 +40,8 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
         fixes.append("another --out")
     if reasons:
         fixes += ["a smaller --size"] * (plan.size != "smoke")
-        raise HostError(f"this campaign does not fit {host.name}", *reasons, f"Use {', or '.join(fixes)}.")
+        raise HostError(
+            f"this campaign does not fit {host.name}",
+            *reasons,
+            f"Use {', '.join(fixes[:-1])}{' or ' * (len(fixes) > 1)}{fixes[-1]}.",
+        )

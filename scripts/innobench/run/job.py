@@ -17,12 +17,16 @@ LOOPBACK = "127.0.0.1"
 
 
 class Site(Record):
-    """Where and how servers run. The server listens on `address` alone, and admits `client_address` alone."""
+    """Where and how servers run. The server listens on `address` alone, and admits `client_address` alone.
+
+    Port 0 means any that is free.
+    """
 
     data_dir: Path | None = None
     server_cpus: str | None = None
     client_cpus: str | None = None
     address: str = LOOPBACK
+    port: int = 0
     client_address: str = LOOPBACK
     password: str = Field(repr=False)
 

@@ -88,7 +88,7 @@ class Node:
             )
             options = certificate.provide(launcher) if settings.needs_certificate(job.contender) else []
             options += profile.SERVER_OPTIONS if job.profiling else []
-            server = self._life.enter_context(running(launcher, job.config(), self._site.address, options))
+            server = self._life.enter_context(running(launcher, job.config(), self._site, options))
         self._current = server, job
         endpoint = self._admit_client(server)
         observation = verification.observe(server)
@@ -168,7 +168,7 @@ class Node:
             return Recording()
         recorder, folder = self._recording
         with self._server.talking():
-            notes = [] if abort else recorder.stop() or []
+            notes = [] if abort else recorder.stop()
         recorder.abort()
         self._recording = None
         return Recording(files=_texts(folder), notes=notes)

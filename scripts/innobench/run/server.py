@@ -16,18 +16,23 @@ from innobench import sql
 from innobench.errors import HostError, RunFault
 from innobench.run import launch, space
 from innobench.run.error_log import ending, server_fault
+from innobench.run.job import Site
 from innobench.run.launch import Launcher
 
 PATIENCE = 900
 _PORT_TRIES = 3
 
 
-def _free_port(address: str) -> int:
+def _free_port(address: str, wanted: int) -> int:
     with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
         try:
-            probe.bind((address, 0))
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((address, wanted))
         except OSError as error:
-            raise HostError(f"no port can be opened on {address}: {error.strerror}", "Check that address.") from None
+            raise HostError(
+                f"the server cannot listen on {address}, port {wanted or 'any'}: {error.strerror}",
+                "Choose another --server-address.",
+            ) from None
         return int(probe.getsockname()[1])
 
 
@@ -111,13 +116,13 @@ class Server:
 
 
 @contextmanager
-def running(launcher: Launcher, config: str, address: str | None, options: Sequence[str] = ()) -> Iterator[Server]:
-    """A server that answers, on a free port of `address` or on its socket alone. It is killed on the way out."""
+def running(launcher: Launcher, config: str, site: Site | None, options: Sequence[str] = ()) -> Iterator[Server]:
+    """A server that answers, at the site's address or on its socket alone. It is killed on the way out."""
     with ExitStack() as stack:
         stack.callback(os.close, handle := os.open(launcher.folder, os.O_PATH))
         for tries_left in reversed(range(_PORT_TRIES)):
-            port = _free_port(address) if address else 0
-            network = [f"--bind-address={address}", f"--port={port}"] if address else ["--skip-networking"]
+            port = _free_port(site.address, site.port) if site else 0
+            network = [f"--bind-address={site.address}", f"--port={port}"] if site else ["--skip-networking"]
             stack.callback(launch.kill, process := launcher.spawn(config, [*network, *options]))
             try:
                 server = Server(launcher, process, port, handle)

@@ -1,6 +1,7 @@
 """Loading a dataset once, and keeping the result."""
 
 import os
+import time
 from contextlib import suppress
 
 import pymysql
@@ -38,19 +39,21 @@ def _switch_redo(server: Server, verb: str) -> None:
         sql.query(server.connection, f"ALTER INSTANCE {verb} INNODB REDO_LOG")
 
 
-def _load(server: Server, job: Job) -> str:
+def _load(server: Server, job: Job) -> Snapshot:
     server.query(f"CREATE DATABASE {DATABASE}")
     endpoint = server.admin.model_copy(update={"database": DATABASE})
     dataset = job.create_workload().dataset
     with server.talking():
         _switch_redo(server, "DISABLE")
+        began = time.monotonic()
         try:
             fingerprint = dataset.load(endpoint, len(os.sched_getaffinity(0)), server.launcher.folder / "tmp")
         except RunFault:
             server.check_alive(grace=1)
             raise
+        loaded = Snapshot(fingerprint=fingerprint, load_seconds=time.monotonic() - began)
         _switch_redo(server, "ENABLE")
-    return fingerprint
+    return loaded
 
 
 def ensure_loaded(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
@@ -63,7 +66,7 @@ def ensure_loaded(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
         storage.restore(job.snapshot_name(empty=True), job.build, folder)
         launcher = Launcher(catalogue, job.build, job.contender.isolation, folder)
         with running(launcher, _load_config(job, pool), None) as server:
-            fingerprint = _load(server, job)
+            loaded = _load(server, job)
             server.shut_down()
         size = sum(sizes_under(folder / "data" / DATABASE).values())
-        return storage.keep(name, job.build, folder, Snapshot(fingerprint=fingerprint, dataset_bytes=size))
+        return storage.keep(name, job.build, folder, loaded.model_copy(update={"dataset_bytes": size}))

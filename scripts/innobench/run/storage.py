@@ -22,6 +22,7 @@ class Snapshot(Record):
 
     fingerprint: str = ""
     dataset_bytes: int = 0
+    load_seconds: float = 0
     files: dict[str, int] = {}
 
 

@@ -103,6 +103,8 @@ def _override(document: Document, overrides: Overrides) -> Document:
             for name, table in tables.items():
                 if isinstance(entry.get(name), dict):
                     entry[name] = {key: value for key, value in entry[name].items() if key not in table}
+                if entry.get("my_cnf_file") and isinstance(entry.setdefault(name, {}), dict):
+                    entry[name].update(table)
     return document
 
 

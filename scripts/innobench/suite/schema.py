@@ -46,7 +46,7 @@ class ContenderSpec(Table):
     label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
     settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
     my_cnf: kind.Options = key({}, "Raw options that replace the suite's for this contender.")
-    my_cnf_file: Path | None = key(None, "A whole `my.cnf`, relative to the suite file.")
+    my_cnf_file: Path | None = key(None, "A whole `my.cnf`, in place of the suite's settings and options.")
     tolerate: kind.Names = key([], "Mismatches to tolerate for this contender.")
     isolation: kind.Isolation | None = key(None, "Isolation for this contender.")
     stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin.")
