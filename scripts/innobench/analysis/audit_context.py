@@ -8,7 +8,7 @@ from innobench.results.model import Cell, Contender
 from innobench.results.reader import Campaign
 
 # Facts that tell one file from another, or that a setting already reports.
-_NOT_TRAITS = ("aio", "version", "sha256", "hash", "build", "package")
+_NOT_TRAITS = ("aio", "version_comment", "sha256", "hash", "build", "package")
 
 
 def compare_context(campaign: Campaign) -> Iterator[Difference]:

@@ -66,5 +66,6 @@ def by_contender(campaign: Campaign, pairs: Iterable[tuple[str, str]]) -> dict[s
 
 
 def spread(campaign: Campaign, values: Mapping[str, str]) -> str:
-    """`2G on a, b; 4G on c`."""
-    return by_value((campaign.contenders[contender].label, value) for contender, value in values.items())
+    """`2G for a, b; 4G for c`."""
+    pairs = ((campaign.contenders[contender].label, value) for contender, value in values.items())
+    return by_value(pairs, complete=len(values) == len(campaign.contenders))

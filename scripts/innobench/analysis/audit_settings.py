@@ -63,7 +63,7 @@ def _cause(setting: Setting, alike: Group) -> str | None:
     limited = len(free) < len(alike) and not shared_values(setting, [witness.target for witness in alike])
     if limited and not differ(readings(free, read)):
         return "unable"
-    return "unstated" if stated is None else "failed"
+    return "failed" if setting.name in alike[0].target.contender.settings else "unstated"
 
 
 def _tolerates(setting: Setting, witness: Witness) -> bool:
@@ -106,7 +106,8 @@ def compare_settings(campaign: Campaign, groups: list[Group]) -> tuple[list[Diff
             )
         elif read and all(len(pairs) == len(group) for group, pairs in read):
             equal[name] = " or ".join(dict.fromkeys(pairs[0][1] for _, pairs in read))
-    return differences, equal
+    heard = {witness.start.contender for group in groups for witness in group}
+    return differences, equal if heard == campaign.contenders.keys() else {}
 
 
 def _pool_sizes(campaign: Campaign, groups: list[Group]) -> Iterator[Difference]:

@@ -9,6 +9,7 @@ from innobench.results.reader import Campaign
 
 _HEADINGS = {"unintended": "Unintended", "ability": "Beyond an engine's ability", "asked": "Asked for by the suite"}
 _WIDTH = 118
+_MOST_NAMES = 20
 
 
 def _item(text: str) -> str:
@@ -27,7 +28,11 @@ def _others(campaign: Campaign, audit: Audit, in_full: bool) -> list[str]:
         return [f"{other.name}: {spread(campaign, other.values)}" for other in audit.other_variables]
     names = [other.name for other in audit.other_variables]
     parts = ([name for name in names if name.startswith("innodb") == first] for first in (True, False))
-    return [", ".join(part) for part in parts if part]
+    return [
+        ", ".join(part[:_MOST_NAMES]) + f" and {len(part) - _MOST_NAMES} more" * (len(part) > _MOST_NAMES)
+        for part in parts
+        if part
+    ]
 
 
 def audit_text(campaign: Campaign, audit: Audit, runs: list[str], *, in_full: bool = False) -> str:

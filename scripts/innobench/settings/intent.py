@@ -160,9 +160,12 @@ def _notes_on_defaults(contenders: list[Contender]) -> list[str]:
     return notes
 
 
-def by_value(pairs: Iterable[tuple[str, str]]) -> str:
-    """`2G on a, b; 4G on c` from pairs of label and value."""
+def by_value(pairs: Iterable[tuple[str, str]], *, complete: bool = True) -> str:
+    """`2G for a, b; 4G for c` from pairs of label and value. If they name everyone, a long list is `the other 7`."""
     labels: dict[str, list[str]] = {}
     for label, value in pairs:
         labels.setdefault(value, []).append(label)
-    return "; ".join(f"{value} on {', '.join(names)}" for value, names in labels.items())
+    most = max(labels, key=lambda value: len(labels[value]), default="")
+    if complete and len(labels) > 1 and len(labels[most]) > 3:
+        labels[most] = [f"the other {len(labels.pop(most))}"]
+    return "; ".join(f"{value} for {', '.join(names)}" for value, names in labels.items())

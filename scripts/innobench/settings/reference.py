@@ -33,13 +33,13 @@ value:
 | Word | Meaning | Taken by |
 |---|---|---|
 | `default` | Leave it to each engine. The audit counts a difference as asked for. | every setting |
-| `common` | The best value that all contenders have, or `best` if they share none. The plan says which. | those marked † |
+| `common` | The best value that all contenders have, or `best` if they share none. | those marked † |
 | `best` | Each engine's own best. If the host refuses it, the server's fall-back is recorded. | those marked † |
 | `auto` | Derived from the tier, the matrix or another setting. | those that say so |
 | `probe` | Derived from the IOPS measured in the data directory. | those that say so |
 
-For a setting marked †, the first value listed is the best. The limits are `auto` unless a suite says otherwise. Any other
-setting that a suite omits is left to the engine, and the audit counts a difference in it as unintended.
+For a setting marked †, the first value listed is the best. The limits are `auto` unless a suite says otherwise. Any
+other setting that a suite omits is left to the engine, and the audit counts a difference in it as unintended.
 
 The buffer pool's size is the tier. It is moved to the nearest size that every contender reaches exactly: at least 8M,
 in steps of 1M below 1G, of 128M below 8G, and of 1G above that when MySQL takes part. innobench sets the chunk size to
@@ -54,13 +54,13 @@ _CLOSING = """\
 option overrides a setting that writes the same option. `true` on a `skip_` option or on `log_bin` gives the bare flag,
 and `"default"` removes an option that the contender would inherit.
 
-`my_cnf_file` gives a contender a whole `my.cnf`, as a vendor would publish it. Only the groups that the engine reads are
-used, such as `[mysqld]`, `[server]` and `[mariadb-11.8]`. A setting yields to the file wherever the file has one of its
-options. Each tier's pool size replaces the file's, and the limits are added where the file has none.
+`my_cnf_file` gives a contender a whole `my.cnf`, as a vendor would publish it. Only the groups that the engine reads
+are used, such as `[mysqld]`, `[server]` and `[mariadb-11.8]`. A setting yields to the file wherever the file has one of
+its options. Each tier's pool size replaces the file's, and the limits are added where the file has none.
 
-A file may have {kilobytes}K and {options} options. A value is one line of up to {length} ASCII characters, with no quotes or
-backslashes inside it. `!include` and paths outside the data directory are refused. So are these options, with any
-prefix or abbreviation, since they belong to innobench or would run code:
+A file may have {kilobytes}K and {options} options. A value is one line of up to {length} ASCII characters,
+with no quotes or backslashes inside it. `!include` and paths outside the data directory are refused.
+So are these options, with any prefix or abbreviation, since they belong to innobench or would run code:
 
 {owned}.
 

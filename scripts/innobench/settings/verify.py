@@ -172,7 +172,7 @@ def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
     """The error that stops a campaign, for the mismatches that the suite does not tolerate."""
     stopping = [mismatch for mismatch in mismatches if not mismatch.tolerated] or mismatches
     who = contender.engine.id + f" ({contender.label})" * (contender.label != contender.engine.id)
-    lines = []
+    lines: list[str] = []
     for mismatch in stopping:
         source = f"setting {mismatch.source}" if mismatch.source in SETTINGS else mismatch.source
         lines += [
