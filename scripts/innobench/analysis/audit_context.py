@@ -1,5 +1,6 @@
 """What surrounded the servers: hosts, builds, isolation and data."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from innobench.analysis.audit_evidence import by_contender, differ, spread
@@ -7,8 +8,7 @@ from innobench.analysis.audit_model import Difference
 from innobench.results.model import Cell, Contender
 from innobench.results.reader import Campaign
 
-# Facts that tell one file from another, or that a setting already reports.
-_NOT_TRAITS = ("aio", "version_comment", "sha256", "hash", "build", "package")
+_ALLOCATOR = re.compile(r"(?:tc|je|mi)malloc")
 
 
 def compare_context(campaign: Campaign) -> Iterator[Difference]:
@@ -19,7 +19,7 @@ def compare_context(campaign: Campaign) -> Iterator[Difference]:
     if differ(isolation.items()):
         sentence = f"Isolation was {spread(campaign, isolation)}. The suite asks for this."
         yield Difference(subject="isolation", kind="isolation", reason="asked", values=isolation, sentence=sentence)
-    builds = {contender.id: _build(contender, contenders) for contender in contenders}
+    builds = {contender.id: _build(contender) for contender in contenders}
     if differ(builds.items()):
         sentence = (
             f"The builds differ: {spread(campaign, builds)}. "
@@ -28,13 +28,11 @@ def compare_context(campaign: Campaign) -> Iterator[Difference]:
         yield Difference(subject="build", kind="build", reason="asked", values=builds, sentence=sentence)
 
 
-def _build(contender: Contender, everyone: list[Contender]) -> str:
-    """The origin, and those facts of the build that not everyone shares."""
-    traits = [
-        f"{name} {value}"
-        for name, value in sorted(contender.build.items())
-        if not name.endswith(_NOT_TRAITS) and any(other.build.get(name) != value for other in everyone)
-    ]
+def _build(contender: Contender) -> str:
+    """The origin, with the compiler and the memory allocator where they are known."""
+    compiler = contender.build.get("compiler", "")
+    traits = [compiler] * (compiler != "" and not compiler.startswith("not recorded"))
+    traits += _ALLOCATOR.findall(contender.build.get("libraries", ""))
     return contender.engine.origin + f" ({', '.join(traits)})" * bool(traits)
 
 

@@ -109,6 +109,6 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
 
 
 def _dismisses(line: str, option: Option) -> bool:
-    """A complaint may go on to name the option that won, or one that it recommends."""
+    """A complaint may go on to name the option that won, or one that it recommends, or be about a grant."""
     subject = re.split(r"\b(?:because|since|as|instead|please|use)\b", line, flags=re.IGNORECASE)[0]
-    return names(subject, option) and option.variable not in ("innodb", "name_resolve")
+    return names(subject, option) and option.variable != "innodb" and "' entry '" not in line

@@ -12,7 +12,7 @@ from innobench.settings.resources import pool_lines
 from innobench.settings.unit import Lines
 from innobench.units import GIB, MIB
 
-TIER, HARNESS = "tier", "innobench"
+TIER = "tier"
 
 _REPEATABLE = ("plugin_load_add", "performance_schema_instrument", "optimizer_switch", "binlog_do_db")
 _LOAD_TIME = {
@@ -45,7 +45,7 @@ def _options(lines: Lines, source: str) -> list[Option]:
 
 def options_for(target: Target) -> list[Option]:
     """Every line in force. Raw options override settings, and the tier's pool size overrides everything."""
-    options = _options({"skip_name_resolve": None}, HARNESS)
+    options: list[Option] = []
     for setting in SETTINGS.values():
         options += _options(setting.lines(target), setting.name)
     options += [option for option in target.raw_options if option.variable != POOL_SIZE]

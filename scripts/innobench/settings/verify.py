@@ -13,7 +13,7 @@ from innobench.settings.known.limits import CONNECTIONS, STATEMENTS
 from innobench.settings.known.server import TLS
 from innobench.settings.model import BEST, Demand, Observation, Target
 from innobench.settings.options import POOL_SIZE, Option
-from innobench.settings.render import HARNESS, TIER, options_for
+from innobench.settings.render import TIER, options_for
 from innobench.settings.resources import files_needed
 from innobench.settings.unit import Setting, Variable
 
@@ -148,7 +148,7 @@ def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
     for option in options_for(Target(contender)):
         quoted = f"'{option.value}'".lower() if option.variable.endswith(("_server", "_engine")) else "\n"
         named = [line for line in lines if readback.names(line, option) or quoted in line.lower()]
-        if named and option.source not in (TIER, HARNESS):
+        if named and option.source != TIER:
             setting = SETTINGS.get(option.source) or setting_for(option.variable)
             fix = "Mend its name or value, or give it only to the contenders that have it."
             if setting and option.source == setting.name:
