@@ -12,7 +12,9 @@ app = new_app()
 
 
 @app.command()
-def agent(timeout: Annotated[float, typer.Option(min=1, max=3600, help="Seconds of silence that end it.")] = 30) -> None:
+def agent(
+    timeout: Annotated[float, typer.Option(min=1, max=3600, help="Seconds of silence that end it.")] = 30,
+) -> None:
     """Serve a campaign that runs on another host, over standard input and output."""
     from innobench.remote.agent import Agent
     from innobench.remote.setup import Setup

@@ -7,15 +7,14 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from innobench.catalogue.nix import PROFILES
 from innobench.errors import HostError
 from innobench.remote.preflight import Facts
 from innobench.remote.ssh import Target, last_lines
 
-_DEFAULT_PROFILE = "/nix/var/nix/profiles/default/bin"
-
 
 def local_program(name: str) -> str:
-    if program := shutil.which(name) or shutil.which(name, path=_DEFAULT_PROFILE):
+    if program := shutil.which(name) or shutil.which(name, path=os.pathsep.join(PROFILES)):
         return program
     raise HostError(f"--server needs {name}, which is not on PATH", "Start innobench through `nix run`.")
 

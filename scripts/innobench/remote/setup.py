@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from innobench import catalogue
@@ -13,6 +14,7 @@ from innobench.remote import closures
 from innobench.remote.path import Echo
 from innobench.run.job import Site
 from innobench.run.node import Node
+from innobench.run.roots import holding_roots
 
 
 class Listening(Record):
@@ -33,14 +35,12 @@ class Setup:
         self._services = services
         self._say = say
         self._echo: Echo | None = None
-        self._node: Node | None = None
+        self._held = ExitStack()
         self._data_dir = cache_dir()
 
     def keep(self, nix_store: str, path: str) -> dict[str, str]:
         """Root a closure that has just arrived, and return its hashes."""
-        roots = cache_dir() / "roots"
-        roots.mkdir(parents=True, exist_ok=True)
-        closures.add_root(nix_store, path, roots)
+        closures.add_root(nix_store, path, self._held.enter_context(holding_roots()))
         return closures.hashes(nix_store, path)
 
     def listen(self, address: str, port: int) -> Listening:
@@ -53,11 +53,10 @@ class Setup:
 
     def open(self, site: Site) -> None:
         self._data_dir = (site.data_dir or cache_dir()).absolute()
-        self._services["node"] = self._node = Node(catalogue.load(), site, self._say)
+        self._services["node"] = self._held.enter_context(closing(Node(catalogue.load(), site, self._say)))
 
     def close(self) -> None:
-        if self._node:
-            self._node.close()
+        self._held.close()
 
     def _place(self, sha256: str, name: str) -> Path:
         # Among the snapshots, since it lives as long as they do and `clean` frees it with them.

@@ -1,0 +1,79 @@
+"""The method of the published studies: the server started directly, `sysbench prepare`, and bare sysbench."""
+
+import secrets
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from innobench.catalogue import Catalogue
+from innobench.errors import RunFault
+from innobench.overhead.bench import Bench
+from innobench.results.sysbench import parse
+from innobench.run import snapshots
+from innobench.run.job import DATABASE, LOOPBACK, Job
+from innobench.run.launch import Launcher, spawner_for
+from innobench.run.server import Server, running
+from innobench.run.storage import Storage
+from innobench.sql import Endpoint
+
+
+@dataclass(frozen=True)
+class ByHand:
+    catalogue: Catalogue
+    job: Job
+    server: Server
+    login: Endpoint
+
+    def _sysbench(self, script: str, verb: str, **options: object) -> str:
+        flags = {
+            "config_file": "/proc/self/fd/0",
+            "db_driver": "mysql",
+            "mysql_host": self.login.host,
+            "mysql_port": self.login.port,
+            "mysql_user": self.login.user,
+            "tables": self.job.dataset.tables,
+            "table_size": self.job.dataset.rows,
+            "rand_type": self.job.distribution,
+            **options,
+        }
+        words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
+        command = [self.catalogue.tool("sysbench"), self.catalogue.sysbench_scripts / f"{script}.lua"]
+        with spawner_for(self.catalogue).spawn(
+            [*command, *words, verb], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self.catalogue.client_env
+        ) as process:
+            try:
+                output = process.communicate(f'mysql-password="{self.login.password}"\n'.encode())[0]
+            finally:
+                process.kill()
+        text = output.decode(errors="replace")
+        if process.returncode or "FATAL" in text:
+            raise RunFault(f"the baseline's `sysbench {verb}` failed", *text.splitlines()[-4:])
+        return text
+
+    def prepare(self, threads: int) -> float:
+        """Returns the seconds that it took."""
+        began = time.perf_counter()
+        self._sysbench("oltp_read_write", "prepare", threads=threads)
+        return time.perf_counter() - began
+
+    def tps(self, threads: int, seconds: int, seed: int) -> float:
+        options = {"threads": threads, "time": seconds, "report_interval": 1, "rand_seed": seed}
+        return parse(self._sysbench(self.job.workload.name, "run", **options)).tps or 0
+
+
+@contextmanager
+def by_hand(bench: Bench, job: Job) -> Iterator[ByHand]:
+    """The job's binary and my.cnf on an empty data directory, with no container."""
+    storage = Storage(bench.folder)
+    snapshots.ensure_empty(bench.catalogue, storage, job)
+    with storage.server_folder() as folder:
+        storage.restore(job.snapshot_name(empty=True), job.build, folder)
+        with running(Launcher(bench.catalogue, job.build, "none", folder), job.config(), LOOPBACK) as server:
+            login = Endpoint(host=LOOPBACK, port=server.port, user="sbtest", password=secrets.token_hex(16))
+            server.query(f"CREATE DATABASE {DATABASE}")
+            server.query("CREATE USER %s@%s IDENTIFIED BY %s", login.user, LOOPBACK, login.password)
+            server.query(f"GRANT ALL ON {DATABASE}.* TO %s@%s", login.user, LOOPBACK)
+            login.connect().close()
+            yield ByHand(bench.catalogue, job, server, login)

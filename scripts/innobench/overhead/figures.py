@@ -1,0 +1,62 @@
+"""The table of figures, and measuring some of them."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+
+from innobench import host
+from innobench.catalogue import Catalogue
+from innobench.errors import InputError, nearest
+from innobench.overhead import footprint, loading, throughput, waiting
+from innobench.overhead.bench import SUITE, Bench, Options
+from innobench.overhead.table import Row
+from innobench.run.launch import raise_open_files
+from innobench.run.roots import holding_roots
+from innobench.run.storage import make_reachable
+from innobench.suite import loader
+from innobench.units import format_size
+
+FIGURES: dict[str, Callable[[Bench], list[Row]]] = {
+    "throughput": throughput.measure,
+    "cpu": footprint.cpu,
+    "memory": footprint.memory,
+    "load": loading.measure,
+    "estimate": waiting.estimate,
+    "startup": waiting.startup,
+}
+# Bare sysbench has to run them too, again and again on the same rows.
+WORKLOADS = ("oltp_read_write", "oltp_read_only", "oltp_write_only", "oltp_point_select")
+
+
+def check(names: Sequence[str], options: Options) -> None:
+    """Refuse now what would otherwise fail after minutes."""
+    for name in names:
+        if name not in FIGURES:
+            raise InputError(f"there is no figure {name}", nearest(name, FIGURES))
+    if options.workload not in WORKLOADS:
+        raise InputError(f"{options.workload} cannot be compared with bare sysbench", nearest("", WORKLOADS))
+    loader.load(SUITE, options.size)
+
+
+def describe_host(data_dir: Path) -> str:
+    found = host.inspect(data_dir, probe=False)
+    facts = [f"{name} {value}" for name, value in found.hardware.items()]
+    return f"{found.cpus} CPUs, {format_size(found.memory_bytes or 0)} of memory; {', '.join(facts)}"
+
+
+def measure(
+    names: Sequence[str], options: Options, catalogue: Catalogue, data_dir: Path, say: Callable[[str], None]
+) -> Generator[Row, None, None]:
+    raise_open_files()
+    make_reachable(data_dir)
+    with holding_roots() as roots:
+        build = catalogue.build(catalogue.resolve(options.engine), roots)
+        for name in names:
+            say(f"measuring {name}")
+            folder = Path(tempfile.mkdtemp(prefix="overhead-", dir=data_dir))
+            try:
+                folder.chmod(0o755)
+                yield from FIGURES[name](Bench(options, catalogue, build, folder, say))
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,86 @@
+"""The CPU and memory of the harness with its collectors, from the telemetry of real campaigns."""
+
+import csv
+import io
+import math
+import statistics
+from pathlib import Path
+
+from innobench.errors import RunFault
+from innobench.overhead.bench import Bench
+from innobench.overhead.table import Estimate, Row
+from innobench.results.model import Cell
+from innobench.results.reader import Campaign, open_campaign
+from innobench.suite.files import Document
+
+CPU_CELLS = 4
+_CPU_CELL_WINDOWS = 3
+_LEVELS = 50
+_MB = 10**6
+# Python's allocator and the collectors' start make single samples differ by a few megabytes.
+_FLAT_MB = 5
+_NO_WARMUP = {"read": 0, "write": 0, "ramp": 0, "settle": 0}
+
+
+def _campaign(bench: Bench, keys: Document) -> Campaign:
+    suite, out = bench.suite_file({**keys, "warmup": _NO_WARMUP}), bench.folder / "campaign"
+    bench.innobench("run", suite, "--size", bench.options.size, "--out", out)
+    return open_campaign(out)
+
+
+def _column(campaign: Campaign, cell: Cell, name: str) -> list[tuple[float, float]]:
+    rows = csv.DictReader(io.StringIO(campaign.text(cell, "system.csv") or ""))
+    return [(float(row["time"]), float(row[name])) for row in rows]
+
+
+def _peak_mb(campaign: Campaign, cell: Cell) -> float:
+    return max(size for _, size in _column(campaign, cell, "harness_rss_bytes")) / _MB
+
+
+def _share_of_a_core(campaign: Campaign, cell: Cell) -> float:
+    inside = [row for row in _column(campaign, cell, "harness_cpu_s") if (cell.began or 0) < row[0] < (cell.ended or 0)]
+    if len(inside) < 2:
+        raise RunFault(f"{cell.id} has no whole second of telemetry", "Raise --duration.")
+    (began, used_before), (ended, used) = inside[0], inside[-1]
+    return (used - used_before) / (ended - began)
+
+
+def cpu(bench: Bench) -> list[Row]:
+    options = bench.options
+    seconds = _CPU_CELL_WINDOWS * options.seconds
+    levels = [options.threads + step for step in range(options.pairs or CPU_CELLS)]
+    campaign = _campaign(bench, {**bench.keys(bench.small_rows), "threads": levels, "repeats": 1, "duration": seconds})
+    shares = [_share_of_a_core(campaign, cell) for cell in campaign.cells]
+    peak = max(_peak_mb(campaign, cell) for cell in campaign.cells)
+    basis = f"{len(shares)} cells of {seconds} s, {options.workload}"
+    return [
+        Row("CPU of harness and collectors, of one core", Estimate.of(shares), basis, most=0.02, form="{:.2%}"),
+        Row("Peak memory of harness and collectors", Estimate(peak), basis, most=150, form="{:.0f} MB"),
+    ]
+
+
+def memory(bench: Bench) -> list[Row]:
+    levels = min(bench.options.cells, _LEVELS)
+    keys = {
+        "workloads": [str(Path(__file__).with_name("brief.lua"))],
+        "dataset": {"tables": 1, "rows": 1000},
+        "tiers": ["32M"],
+        "threads": list(range(1, levels + 1)),
+        "repeats": math.ceil(bench.options.cells / levels),
+        "duration": 60,
+    }
+    campaign = _campaign(bench, keys)
+    peaks = [_peak_mb(campaign, cell) for cell in sorted(campaign.cells, key=lambda cell: cell.began or 0)]
+    tenth = max(len(peaks) // 10, 1)
+    first, last = statistics.median(peaks[:tenth]), statistics.median(peaks[-tenth:])
+    basis = f"{len(peaks):,} brief cells"
+    return [
+        Row(f"Peak memory over {len(peaks):,} cells", Estimate(max(peaks)), basis, most=150, form="{:.0f} MB"),
+        Row(
+            "Its growth from the first tenth of them to the last",
+            Estimate(last - first),
+            f"{basis}: medians of {first:.1f} and {last:.1f} MB",
+            most=_FLAT_MB,
+            form="{:+.1f} MB",
+        ),
+    ]
