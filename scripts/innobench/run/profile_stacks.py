@@ -54,8 +54,7 @@ class Sampler:
             raise HostError("No flame graph: perf is not on the server host's PATH.", "On Debian, install linux-perf.")
         self._perf = perf
         # Files without a name, so that not even kill -9 leaves hundreds of megabytes behind.
-        self._data = self._cleanup.enter_context(tempfile.TemporaryFile())
-        self._messages = self._cleanup.enter_context(tempfile.TemporaryFile())
+        self._data, self._messages = (self._cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))  # noqa: SIM115
         cpus = len(os.sched_getaffinity(self._pid))
         self._hertz = max(1, min(_MAX_HERTZ, _SAMPLES // (self._seconds * cpus)))
         options = f"--event=cpu-clock --freq={self._hertz} --call-graph=dwarf,{_STACK_BYTES} --pid={self._pid}"

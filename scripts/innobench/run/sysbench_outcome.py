@@ -22,7 +22,7 @@ _ADVICE = {
     r"error 1040\b": "Raise max_connections.",
     r"\b1461\b": "Raise statements_per_thread on the workload, or max_prepared_stmt_count.",
     r"error 2059\b": "sysbench's client library lacks the server's authentication plugin.",
-    r"sb_thread_create|error 1135\b|error 200[14]\b": "Raise the limits on processes and open files (ulimit -u and -n).",
+    r"sb_thread_create|error 1135\b|error 200[14]\b": "Raise ulimit -u and ulimit -n.",
     r"\b20(06|13)\b": "The server closed the connection; its error log says why.",
 }
 

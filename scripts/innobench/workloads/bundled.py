@@ -58,14 +58,13 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
             "Remove skip_trx, or use oltp_update_index or oltp_update_non_index, which commit each statement.",
         )
     dataset = Sbtest.of(dataset_spec, seed, one_table=script.one_table)
+    shared = dataset.options | {key: value for key, value in options.items() if key not in script.options}
 
     def plain(name: str) -> Workload:
         kind = SCRIPTS[name]
         statements = kind.statements_per_table * dataset.table_count + kind.other_statements
-        shape = {key: value for key, value in options.items() if key.startswith("rand_")}
-        return Workload(
-            name, name, dataset.options | shape, distribution, dataset, kind.writes, kind.drains, statements
-        )
+        prepared = 0 if options.get("db_ps_mode") == "disable" else statements
+        return Workload(name, name, shared, distribution, dataset, kind.writes, kind.drains, prepared)
 
     # Both warm-ups keep the number of rows, whatever the measured script does to it.
     read, write = plain("oltp_read_only"), plain("oltp_read_write")

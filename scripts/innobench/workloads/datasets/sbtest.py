@@ -1,5 +1,6 @@
 """The tables of `sysbench prepare`, with its schema and value shapes, but the same rows every time."""
 
+import binascii
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -28,16 +29,8 @@ _GROUP = 12
 _SEPARATORS = b"---------\t----\n"
 _WIDTH = _GROUP * len(_SEPARATORS)
 
-# A byte below 200 becomes two evenly spread decimal digits once it is written in hexadecimal.
-_TWO_DIGITS = bytes(int(f"{byte % 100:02}", 16) for byte in range(256))
-_UNEVEN = bytes(range(200, 256))
-
-
-def _digits(count: int, *address: object) -> bytearray:
-    drawn = count * 2 // 3 + 64
-    while len(pairs := noise(drawn, *address).translate(_TWO_DIGITS, _UNEVEN)) * 2 < count:
-        drawn *= 2
-    return bytearray(pairs.hex()[:count], "ascii")
+# Scales a byte to 0..99 in binary-coded decimal, so that writing it in hexadecimal gives two digits.
+_TWO_DIGITS = bytes(int(f"{byte * 100 // 256:02}", 16) for byte in range(256))
 
 
 @dataclass(frozen=True)
@@ -86,8 +79,9 @@ class Sbtest(Seeded):
         """Whole batches go through bytes operations, which leaves Python one formatting step for each row."""
         rows = self.rows
         for ids in batches_of(rows):
-            text = _digits(len(ids) * _WIDTH, self.seed, table, ids.start, "text")
+            pairs = noise(len(ids) * _WIDTH // 2, self.seed, table, ids.start, "text").translate(_TWO_DIGITS)
+            text = bytearray(binascii.hexlify(pairs))
             text[_GROUP - 1 :: _GROUP] = _SEPARATORS * len(ids)
             keys = numbers(len(ids), self.seed, table, ids.start, "k")
-            tails = bytes(text[:-1]).split(b"\n")
+            tails = bytes(text).splitlines()
             yield [b"%d\t%d\t%b" % (id_, k % rows + 1, tail) for id_, k, tail in zip(ids, keys, tails, strict=True)]
