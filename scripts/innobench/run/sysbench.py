@@ -102,12 +102,12 @@ class Sysbench:
 
     def _environment(self, workload: Workload) -> dict[str, str]:
         """sysbench looks for scripts in the working directory and /usr before its own. These paths replace that."""
-        bundled = self.catalogue.tool("sysbench").parent.parent / "share" / "sysbench"
+        bundled = self.catalogue.sysbench_scripts
         script = workload.script if isinstance(workload.script, Path) else bundled / f"{workload.script}.lua"
         return {
             "INNOBENCH_SCRIPT": str(script),
             "INNOBENCH_MODULES": "".join(f"{name}\t{path}\n" for name, path in workload.modules.items()),
-            "LUA_PATH": f"{bundled}/?.lua",
+            **self.catalogue.client_env,
             "LUA_CPATH": "",
         }
 

@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from innobench.errors import InputError, RunFault
@@ -51,7 +51,7 @@ class Outcome:
     began: float
     ended: float
     stopped: str
-    status: Literal["ok", "unsustained"]
+    status: Literal["ok", "unsustained", "failed"] = "ok"
     cause: str = ""
     notes: tuple[str, ...] = ()
 
@@ -60,20 +60,17 @@ def judge(
     text: str, trace: Trace, workload: Workload, *, threads: int, seconds: int, rate: int | None, measured: bool
 ) -> Outcome:
     run = parse(text)
+    outcome = Outcome(run, trace.began or time.time(), trace.ended or time.time(), trace.stopped or "duration")
+    # Not a fault, since another attempt that happened to pass would hide it.
+    if measured and (broken := re.search("broken invariant: .*", "\n".join(run.fatal))):
+        return replace(outcome, status="failed", cause=f"a {broken[0]}")
     if not (rate and run.queue_full):
         _check_finished(text, run, trace, workload)
-    shortfall = _shortfall(run, rate) if rate else ""
+    if rate and (shortfall := _shortfall(run, rate)):
+        return replace(outcome, status="unsustained", cause=shortfall)
     if measured and not rate:
         _check_length(run, threads, trace.stopped_at or seconds)
-    return Outcome(
-        run=run,
-        began=trace.began or time.time(),
-        ended=trace.ended or time.time(),
-        stopped=trace.stopped or "duration",
-        status="unsustained" if shortfall else "ok",
-        cause=shortfall,
-        notes=_notes(run, workload),
-    )
+    return replace(outcome, notes=_notes(run, workload))
 
 
 def _check_finished(text: str, run: Run, trace: Trace, workload: Workload) -> None:
