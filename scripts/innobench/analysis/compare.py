@@ -37,7 +37,11 @@ def compare(
         for side in newer
         if not any(side is ours for ours, _ in pairs)
     ]
-    return _compare(pairs, _design([campaign.manifest, other.manifest], len(pairs) + 1, margin), gaps)
+    comparison = _compare(pairs, _design([campaign.manifest, other.manifest], len(pairs) + 1, margin), gaps)
+    unused = [side.contender.label for side in sides.values() if not any(side is theirs for _, theirs in pairs)]
+    if unused and not baseline:
+        comparison.notes.append(f"Only the baseline campaign has {', '.join(unused)}.")
+    return comparison
 
 
 def all_pairs(campaign: Campaign, *, margin: float | None = None) -> dict[str, Comparison]:

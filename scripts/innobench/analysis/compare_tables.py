@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from pydantic import JsonValue
 
-from innobench.analysis import frames
+from innobench.analysis import raw
 from innobench.analysis.compare_estimate import Floats, Integers
 from innobench.analysis.compare_model import METRIC_NAMES, Metric
-from innobench.results.model import Contender, Point
+from innobench.results.model import Cell, CellKey, Contender, Point
 from innobench.results.reader import Campaign
 
 
@@ -22,6 +22,19 @@ class Repeats:
     values: dict[Metric, dict[int, float]] = field(default_factory=lambda: {metric: {} for metric in METRIC_NAMES})
     lost: dict[str, int] = field(default_factory=dict)
     fingerprints: set[str] = field(default_factory=set)
+
+    def add(self, campaign: Campaign, key: CellKey) -> None:
+        run = raw.run(campaign, key)
+        status = raw.outcome(campaign, key)[0] if isinstance(key, Cell) else "missing"
+        if status != "ok" or not run.tps:
+            status = "empty" if status == "ok" else status
+            self.lost[status] = self.lost.get(status, 0) + 1
+            return
+        self.values["tps"][key.repeat] = run.tps
+        if latency := run.percentile(95):
+            self.values["p95_ms"][key.repeat] = latency
+        if isinstance(key, Cell) and key.dataset_fingerprint:
+            self.fingerprints.add(key.dataset_fingerprint)
 
     def mean(self, metric: Metric) -> float:
         return sum(self.values[metric].values()) / len(self.values[metric])
@@ -57,22 +70,9 @@ def tiers_of(points: Sequence[Point]) -> Integers:
 def sides_of(campaign: Campaign) -> dict[str, Side]:
     """Every contender by id. Only valid cells give figures: a failure is never a zero."""
     found: dict[str, dict[Point, Repeats]] = {name: defaultdict(Repeats) for name in campaign.contenders}
-    keys = {key.id: key for key in (*campaign.manifest.planned, *campaign.cells)}
-    columns = ["cell", "status", "dataset_fingerprint", *METRIC_NAMES]
-    for cell, status, fingerprint, *figures in frames.cells(campaign)[columns].itertuples(index=False):
-        key = keys[cell]
-        if key.contender not in found:
-            continue
-        repeats = found[key.contender][Point(**{name: getattr(key, name) for name in Point.model_fields})]
-        if status != "ok" or not 0 < figures[0] < math.inf:
-            cause = "failed" if status == "ok" else status
-            repeats.lost[cause] = repeats.lost.get(cause, 0) + 1
-            continue
-        if isinstance(fingerprint, str) and fingerprint:
-            repeats.fingerprints.add(fingerprint)
-        for metric, figure in zip(METRIC_NAMES, figures, strict=True):
-            if 0 < figure < math.inf:
-                repeats.values[metric][key.repeat] = float(figure)
+    for key in (*campaign.cells, *campaign.missing):
+        if key.contender in found:
+            found[key.contender][Point(**{name: getattr(key, name) for name in Point.model_fields})].add(campaign, key)
     return {
         name: Side(campaign, campaign.contenders[name], {point: points[point] for point in sorted(points, key=order)})
         for name, points in found.items()
@@ -102,5 +102,5 @@ def unlikeness(ours: Side, theirs: Side, point: Point) -> str | None:
 
 def _workload_spec(suite: dict[str, JsonValue], name: str) -> JsonValue:
     listed = suite.get("workloads")
-    specs = listed if isinstance(listed, list) else []
-    return next((spec for spec in specs if isinstance(spec, dict) and spec.get("name") == name), None)
+    specs = [spec for spec in listed if isinstance(spec, dict)] if isinstance(listed, list) else []
+    return next((spec for spec in specs if (spec.get("label") or spec.get("name")) == name), None)

@@ -8,6 +8,7 @@ import numpy as np
 
 from innobench.analysis.compare_estimate import by_point
 from innobench.engine import Record
+from innobench.errors import InputError
 from innobench.steady.detectable import RISK
 
 # A question that stays open is measured again, and each look takes an equal share of the risk.
@@ -18,13 +19,12 @@ Block = Mapping[str, float]
 Measure = Callable[[str, Sequence[str]], list[Block]]
 
 
-class Unmeasurable(Exception):
-    """A campaign gave no result for `engine`, or for any if that is None."""
+class Unmeasurable(InputError):
+    """A campaign gave no result. `engine` is the one at fault, if that is known."""
 
-    def __init__(self, engine: str | None, cause: str) -> None:
-        super().__init__(cause)
+    def __init__(self, engine: str | None, cause: str, *details: str) -> None:
+        super().__init__(cause, *details)
         self.engine = engine
-        self.cause = cause
 
 
 class Change(Record):

@@ -1,7 +1,7 @@
 """The search. Each candidate runs beside both ends, and the answer is confirmed on fresh measurements."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -42,6 +42,7 @@ class Search:
     measure: Measure
     margin: float = 0.05
     resolution: float = 0
+    skip: Collection[str] = ()
     tell: Callable[[Step], None] = lambda _step: None
     steps: list[Step] = field(default_factory=list)
 
@@ -53,7 +54,9 @@ class Search:
         )
         whole = ends.change(good, bad)
         if whole.within(bound) or not whole.shown:
-            return Answer(kind="unchanged" if whole.within(bound) else "noisy", last_good=good, first_bad=bad, whole=whole)
+            return Answer(
+                kind="unchanged" if whole.within(bound) else "noisy", last_good=good, first_bad=bad, whole=whole
+            )
         if len(self.releases) == 2:
             return Answer(kind="found", last_good=good, first_bad=bad, whole=whole, step=whole)
         suspects = list(self.releases)
@@ -82,10 +85,12 @@ class Search:
             parts = seen.change(good, engine), seen.change(engine, bad)
             return all(part.towards(whole) and part.size / whole.size > 1 - MOST for part in parts)
 
+        if engine in self.skip:
+            return Step(engine=engine, side="skipped", cause="left out by --skip"), False
         try:
             seen = self._gather(engine, [good, engine, bad], lambda seen: past_halfway(seen).shown or in_between(seen))
         except Unmeasurable as error:
-            if error.engine in (good, bad):
+            if error.engine != engine:
                 raise
             return Step(engine=engine, side="skipped", cause=error.cause), False
         lean, change = past_halfway(seen), seen.change(good, engine)

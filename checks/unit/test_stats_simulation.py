@@ -1,0 +1,115 @@
+"""The error rates that docs/statistics.md promises. benchmarks/verdicts.py measures them more finely."""
+
+import tomllib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import stdtrit
+
+from innobench.analysis.compare_judge import Design, judge
+from innobench.steady.detectable import detectable_difference, share_of_look, t_quantile
+from innobench.suite import files
+from support.simulation import World, false_verdicts, gate_outcomes, points_called_slower
+
+
+@pytest.mark.parametrize(
+    ("world", "count"),
+    [(World(), 200), (World(tiers=1, levels=8, shared=0.9), 200), (World(paired=False), 100), (World(cap=8), 80)],
+    ids=["fixed", "shared restarts", "unpaired", "adaptive"],
+)
+def test_identical_contenders_rarely_get_a_verdict(world, count):
+    assert false_verdicts(world.campaigns(count)) <= 0.05
+
+
+def test_the_gate_suite_catches_a_tenth_lost_at_its_smallest_size():
+    suite = tomllib.loads(files.shipped()["gate"].read_text())
+    repeats = min(table["repeats"] for table in (suite, *suite["sizes"].values()))
+    world = World(tiers=1, levels=len(suite["threads"]), repeats=repeats, shared=1)
+    outcomes = gate_outcomes(world.campaigns(200, loss=0.1))
+    assert repeats >= 10
+    assert outcomes["failed"] >= 0.9
+    assert outcomes["passed"] == 0
+
+
+@pytest.mark.parametrize("world", [World(), World(tiers=1, levels=2, repeats=12)], ids=["3 repeats", "12 repeats"])
+def test_the_difference_that_plan_prints_is_detected(world):
+    loss = detectable_difference(world.noise, world.repeats, world.tiers * world.levels, 2, tiers=world.tiers)
+    assert 0.7 < points_called_slower(world.campaigns(80, loss)) < 0.9
+
+
+@pytest.mark.parametrize(("repeats", "contenders"), [(1, 2), (3, 1)])
+def test_nothing_is_detectable_without_repeats_or_a_rival(repeats, contenders):
+    assert detectable_difference(0.05, repeats, 9, contenders) is None
+
+
+@given(st.floats(1e-7, 0.4), st.floats(1, 5000))
+def test_the_plain_quantile_agrees_with_scipy(tail, freedom):
+    assert t_quantile(tail, freedom) == pytest.approx(-stdtrit(freedom, tail), rel=0.01)
+
+
+@given(st.integers(2, 20), st.integers(0, 50))
+def test_the_looks_spend_the_risk_once(first, more):
+    looks = range(first, first + more + 1)
+    assert sum(share_of_look(look, first, looks[-1]) for look in looks) == pytest.approx(1)
+    assert sum(share_of_look(look, first, None) for look in looks) < 1
+
+
+def judged(ours, theirs, tiers, metric="tps", **design):
+    return judge(np.exp(ours), np.exp(theirs), np.array(tiers), metric, Design(**design), blocks=True)
+
+
+NOISE = np.array([0.05, -0.05, 0.0])
+
+
+def test_one_point_gets_the_paired_t_interval():
+    drift = np.array([[0.0, 1.0, 2.0]])
+    result = judged(drift + NOISE, drift, [0]).points[0]
+    assert np.log(result.high) == pytest.approx(stdtrit(2, 1 - 0.005) * 0.05 / 3**0.5)
+
+
+def test_levels_of_one_start_are_no_replicates():
+    alone = judged(np.array([NOISE]), np.zeros((1, 3)), [0])
+    together = judged(np.tile(NOISE, (8, 1)), np.zeros((8, 3)), [0] * 8)
+    apart = judged(np.tile(NOISE, (8, 1)), np.zeros((8, 3)), range(8))
+    assert together.headline.high == pytest.approx(alone.headline.high)
+    assert apart.headline.high < 1.04 < alone.headline.high
+    assert apart.points[0].high < 1.15 < 1.7 < together.points[0].high
+
+
+def test_a_noisy_tier_does_not_pool_with_quiet_ones():
+    ours = np.array([np.roll(NOISE, row) * (0.02 if row < 6 else 4) for row in range(9)])
+    results = judged(ours, np.zeros((9, 3)), [0, 0, 0, 1, 1, 1, 2, 2, 2]).points
+    assert [result.verdict for result in results] == ["equivalent"] * 6 + ["inconclusive"] * 3
+
+
+def test_adaptive_intervals_pay_for_their_looks():
+    ours, theirs = np.array([NOISE]), np.zeros((1, 3))
+    assert judged(ours, theirs, [0], looks=(3, 10)).headline.high > 1.1 * judged(ours, theirs, [0]).headline.high
+
+
+def test_latencies_in_neighbouring_buckets_are_not_a_difference():
+    result = judged(np.full((1, 5), np.log(1.018)), np.zeros((1, 5)), [0], "p95_ms", margin=0.01).headline
+    assert result.verdict == "inconclusive"
+
+
+def test_the_repeats_that_are_named_settle_the_verdict():
+    needed = judged(np.array([np.tile(NOISE, 2)]) - 0.04, np.zeros((1, 6)), [0]).headline.repeats_needed
+    enough, few = (np.array([np.resize(NOISE, count)]) - 0.04 for count in (needed, needed // 3))
+    assert judged(enough, 0 * enough, [0]).headline.verdict == "slower"
+    assert judged(few, 0 * few, [0]).headline.verdict == "inconclusive"
+
+
+@given(st.integers(0, 10**6), st.booleans(), st.floats(-0.3, 0.3))
+def test_swapping_sides_mirrors_every_result_whatever_is_missing(seed, blocks, gain):
+    random = np.random.default_rng(seed)
+    one, other = np.where(random.random((2, 4, 4)) < 0.3, np.nan, np.exp(random.normal(0, 0.02, (2, 4, 4))))
+    one *= np.exp(gain)
+    tiers = np.array([0, 0, 1, 1])
+    there, back = (judge(*sides, tiers, "tps", Design(), blocks=blocks) for sides in ((one, other), (other, one)))
+    for result, mirror in zip((there.headline, *there.points), (back.headline, *back.points), strict=True):
+        if result or mirror:
+            assert result.ratio * mirror.ratio == pytest.approx(1)
+            assert mirror.verdict == {"faster": "slower", "slower": "faster"}.get(result.verdict, result.verdict)
+            assert result.low is None or result.low <= result.ratio <= result.high

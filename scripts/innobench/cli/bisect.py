@@ -1,0 +1,122 @@
+"""innobench bisect"""
+
+import json
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from innobench.cli.common import new_app, say
+from innobench.cli.compare import percent
+from innobench.cli.options import SuiteOptions
+from innobench.errors import Exit, InputError
+
+if TYPE_CHECKING:
+    from innobench.analysis.compare_model import Metric
+    from innobench.catalogue import Catalogue
+
+app = new_app()
+
+
+class Watched(StrEnum):
+    THROUGHPUT = "throughput"
+    LATENCY = "latency"
+
+
+@app.command()
+def bisect(
+    good: Annotated[str, typer.Argument(metavar="GOOD", help="The engine before the change, such as mysql-8.0.19.")],
+    bad: Annotated[str, typer.Argument(metavar="BAD", help="An engine of the same family that has the change.")],
+    suite: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Gives the dataset, settings and point. Default: gate.")
+    ] = None,
+    size: Annotated[str | None, typer.Option(metavar="smoke|quick|full", help="The suite's size.")] = None,
+    workload: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the suite's last.")] = None,
+    tier: Annotated[
+        str | None, typer.Option("--tier", "--tiers", metavar="SIZE", help="Default: the suite's last.")
+    ] = None,
+    threads: Annotated[str | None, typer.Option(metavar="N", help="Default: the suite's last.")] = None,
+    rate: Annotated[str | None, typer.Option(metavar="TPS", help="A fixed load. Default: the suite's last.")] = None,
+    duration: Annotated[str | None, typer.Option(metavar="TIME", help="Length of each measurement.")] = None,
+    repeats: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N", help="Repeats per round; a step takes up to 3 rounds. Default: 5, or those of --suite."
+        ),
+    ] = None,
+    metric: Annotated[
+        Watched | None, typer.Option(help="What changed. Default: throughput, and latency at a fixed rate.")
+    ] = None,
+    margin: Annotated[str | None, typer.Option(metavar="PERCENT", help="Ends this close count as equal.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting for every release.")
+    ] = None,
+    my_cnf: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A raw option for every release.")
+    ] = None,
+    tolerate: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="An option that a release may ignore.")
+    ] = None,
+    isolation: Annotated[str | None, typer.Option(metavar="nspawn|bwrap|none", help="Where servers run.")] = None,
+    seed: Annotated[str | None, typer.Option(metavar="N", help="Decides the rows and the order of cells.")] = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="ENGINE", help="A release to step over.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Holds the campaigns. Give it again to continue.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
+) -> None:
+    """Find the release between GOOD and BAD that changed one point's result. Exits 3 if there is no single one."""
+    from innobench import catalogue as catalogues
+    from innobench.analysis.compare_judge import RESOLUTION
+    from innobench.analysis.compare_model import METRIC_NAMES
+    from innobench.bisect import point, text
+    from innobench.bisect.campaigns import Campaigns
+    from innobench.bisect.search import Search
+
+    options = SuiteOptions(
+        suite or point.DEFAULT_SUITE,
+        size,
+        engines=good,
+        workloads=workload,
+        tiers=tier,
+        threads=threads,
+        rates=rate,
+        duration=duration,
+        repeats=repeats if repeats or suite else str(point.DEFAULT_REPEATS),
+        settings=settings,
+        my_cnf=my_cnf,
+        tolerate=tolerate,
+        isolation=isolation,
+        seed=seed,
+    )
+    chosen = point.narrow(options.load().suite, [axis for axis in point.AXES if getattr(options, axis)])
+    within = percent("--margin", margin or chosen.margin)
+    catalogue = catalogues.load()
+    releases, skipped = _releases(catalogue, good, bad, skip or [])
+    watched: Metric = "p95_ms" if metric is Watched.LATENCY or (metric is None and chosen.rates) else "tps"
+    out = out or Path("results") / time.strftime("bisect-%Y%m%d-%H%M%S")
+    say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
+    answer = Search(
+        releases,
+        Campaigns(chosen.model_dump(mode="json"), watched, out, catalogue.tool("setpriv")),
+        margin=within,
+        resolution=RESOLUTION[watched],
+        skip=skipped,
+        tell=lambda step: say(f"{step.engine}: {text.step_text(step)}"),
+    ).run()
+    document = json.dumps(text.as_document(answer, releases, METRIC_NAMES[watched]), indent=1)
+    (out / "answer.json").write_text(document + "\n")
+    print(document if as_json else text.as_text(answer, releases, METRIC_NAMES[watched]))
+    raise typer.Exit(Exit.DONE if answer.kind == "found" else Exit.UNDECIDED)
+
+
+def _releases(catalogue: "Catalogue", good: str, bad: str, skip: list[str]) -> tuple[list[str], set[str]]:
+    releases = [engine.id for engine in catalogue.between(catalogue.resolve(good), catalogue.resolve(bad))]
+    if len(releases) < 2:
+        raise InputError(f"{good} and {bad} are both {releases[0]}", "`innobench engines` lists the releases.")
+    skipped = {catalogue.resolve(request).id for request in skip}
+    if outside := sorted(skipped - set(releases[1:-1])):
+        raise InputError(f"--skip {outside[0]} is not between the two ends", f"The search has: {', '.join(releases)}.")
+    return releases, skipped
