@@ -56,8 +56,8 @@ class Sysbench:
         """Run for `seconds`, or until `on_interval` gives a reason to stop. A warm-up or ramp is not `measured`."""
         command = self.command(workload, endpoint, threads=threads, seconds=seconds, rate=rate, seed=seed)
         with ExitStack() as stack:
-            # The password, behind the byte that launch.lua watches. It is in memory only, so no crash leaves it behind.
-            control = stack.enter_context(os.fdopen(os.memfd_create("sysbench"), "w+b", buffering=0))
+            # The password, behind the byte that launch.lua watches. The file has no name, so no crash leaves it.
+            control = stack.enter_context(tempfile.TemporaryFile(buffering=0))
             control.write(f'0\nmysql-password="{endpoint.password}"\n'.encode())
             log = stack.enter_context(output.open("wb", buffering=0))
             process = self.spawner.spawn(

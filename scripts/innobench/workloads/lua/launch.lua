@@ -24,7 +24,7 @@ if options then
    options.table_size = options.table_size or { "Number of rows in each table", 10000 }
 end
 
--- Standard input is a file in memory that the harness shares. Looking at its first byte costs no system call.
+-- Standard input is a file that the harness can write to. Looking at its first byte costs no system call.
 local signal = ffi.cast("volatile uint8_t *", ffi.C.innobench_mmap(nil, 1, PROT_READ, MAP_SHARED, STDIN, 0))
 assert(ffi.cast("intptr_t", signal) ~= -1, "cannot map standard input")
 
