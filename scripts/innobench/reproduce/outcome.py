@@ -1,0 +1,96 @@
+"""What a reproduction found, and its text."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from innobench.engine import Record
+from innobench.reproduce.hosts import HostDifference
+from innobench.reproduce.identity import Identity
+from innobench.reproduce.ratios import Replication
+from innobench.units import exact_size
+
+_SHOWN = 6
+
+
+class Outcome(Record):
+    """`lost` names the cells that were valid in the original and are not in the rerun."""
+
+    identities: list[Identity]
+    ran: bool = False
+    margin: float = 0.05
+    ratios: list[Replication] = []
+    hosts: list[HostDifference] = []
+    lost: list[str] = []
+
+    @property
+    def failed(self) -> bool:
+        unconfirmed = not all(identity.confirmed for identity in self.identities)
+        return unconfirmed or bool(self.lost) or any(ratio.outcome == "differs" for ratio in self.ratios)
+
+
+def printable(text: str) -> str:
+    """A stranger's text, without the control characters that could rewrite what a terminal shows."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _figure(value: float, low: float | None, high: float | None) -> str:
+    return f"{value:.2f}" + (f" ({low:.2f}–{high:.2f})" if low and high else "")
+
+
+def _identity_lines(identity: Identity) -> list[str]:
+    state = "identical" if identity.confirmed else "DIFFERENT" if identity.differences else "not compared"
+    lines = [f"{identity.subject:12}{state} ({identity.compared} {identity.unit})"]
+    lines += [f"  {difference}" for difference in identity.differences[:_SHOWN]]
+    return lines + [f"  and {len(identity.differences) - _SHOWN} more"] * bool(identity.differences[_SHOWN:])
+
+
+def _ratio_lines(outcome: Outcome) -> list[str]:
+    if not outcome.ratios:
+        return ["No ratio can be judged: that takes two contenders with valid cells at one point."]
+    rows = [["workload", "pool", "threads", "contender", "original", "rerun", "rerun ÷ original", "outcome"]]
+    for entry in outcome.ratios:
+        point = entry.original.point
+        rows.append(
+            [
+                point.workload,
+                exact_size(point.buffer_pool_bytes),
+                f"{point.threads}" + (f" at {point.rate}/s" if point.rate else ""),
+                entry.original.contender_label,
+                *(_figure(side.ratio, side.low, side.high) for side in (entry.original, entry.rerun)),
+                _figure(entry.change, entry.low, entry.high),
+                entry.outcome,
+            ]
+        )
+    counts = Counter(entry.outcome for entry in outcome.ratios)
+    lines = [f"Ratios to {outcome.ratios[0].original.baseline_label}:", *_table(rows)]
+    lines.append(
+        f"Within a margin of {outcome.margin * 100:g}%: {counts['holds']} hold, {counts['differs']} differ, "
+        f"{counts['undecided']} undecided."
+    )
+    verdicts = [(entry.original.verdict, entry.rerun.verdict) for entry in outcome.ratios]
+    if decided := [(before, now) for before, now in verdicts if before != "inconclusive"]:
+        same, still_open = sum(before == now for before, now in decided), [now for _, now in decided].count("inconclusive")
+        lines.append(
+            f"Of the original's {len(decided)} verdicts the rerun repeats {same}, "
+            f"changes {len(decided) - same - still_open} and leaves {still_open} open."
+        )
+    if any(entry.low is None for entry in outcome.ratios):
+        lines.append("Single runs give no interval, so they can neither confirm nor refute a ratio.")
+    return lines
+
+
+def as_text(outcome: Outcome) -> str:
+    lines = [line for identity in outcome.identities for line in _identity_lines(identity)]
+    if outcome.ran:
+        lines += ["", *_ratio_lines(outcome), *(f"not reproduced: {cell}" for cell in outcome.lost), ""]
+        if outcome.hosts:
+            rows = [[entry.fact, entry.original, entry.rerun] for entry in outcome.hosts]
+            lines += ["The hosts differ:", *_table([["", "original", "rerun"], *rows])]
+        else:
+            lines.append("The hosts do not differ in any recorded fact.")
+    return "\n".join(map(printable, lines))
