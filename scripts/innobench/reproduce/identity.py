@@ -43,7 +43,9 @@ def closures(recorded: Mapping[str, Closure], rebuilt: Mapping[str, Closure]) ->
                 if before.get(path) != now.get(path)
             ]
     compared = len(hashes_of(*recorded.values()))
-    return Identity(subject="closures", compared=compared, unit="store paths", differences=[*dict.fromkeys(differences)])
+    return Identity(
+        subject="closures", compared=compared, unit="store paths", differences=[*dict.fromkeys(differences)]
+    )
 
 
 def configs_of(campaign: Campaign) -> Seen:

@@ -1,0 +1,26 @@
+"""`innobench archive`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from innobench.cli.common import new_app, say
+from innobench.units import format_size
+
+app = new_app()
+
+
+@app.command()
+def archive(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A finished campaign.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new directory for the archive.")],
+) -> None:
+    """Copy a campaign together with every program that it ran, as a Nix binary cache."""
+    from innobench.reproduce.archive import archive as pack
+    from innobench.reproduce.original import open_original
+
+    original = open_original(directory)
+    size = pack(original, out)
+    say(f"Archived {len(original.hashes)} store paths in {format_size(size)}. `reproduce` needs no network for it.")
+    print(out)

@@ -1,0 +1,128 @@
+"""`innobench reproduce`."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from innobench.cli.common import new_app, say
+from innobench.errors import Exit, InputError
+
+if TYPE_CHECKING:
+    from innobench.reproduce.original import Original
+    from innobench.reproduce.outcome import Outcome
+    from innobench.reproduce.trust import Recipe
+    from innobench.results.model import CellKey
+
+app = new_app()
+
+Only = Annotated[str | None, typer.Option(metavar="A,B", help="Rerun only these.")]
+Cpus = Annotated[str | None, typer.Option(metavar="CPUS", help="In place of the original's, which may not fit here.")]
+
+
+def _ask(recipe: "Recipe", yes: bool) -> None:
+    from innobench.reproduce.outcome import printable
+
+    foreign = recipe.foreign()
+    lines = recipe.steps()
+    if foreign:
+        lines += ["This is not innobench's own, and would run with your privileges:", *(f"  {x}" for x in foreign)]
+    say("\n".join(map(printable, lines)))
+    if yes or not foreign:
+        return
+    if not sys.stdin.isatty():
+        raise InputError(
+            "nothing was built or run, since there is no terminal to ask at", "If you trust it, add --yes."
+        )
+    say("Run it? [y/N]")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("nothing was built or run", "To try it safely, use a machine that you can discard.")
+
+
+def _judge(original: "Original", again: "Original", cells: "list[CellKey]", margin: float) -> "Outcome":
+    from innobench.analysis.compare import compare
+    from innobench.analysis.compare_model import deciding_metric
+    from innobench.reproduce import hosts, ratios, rerun
+    from innobench.reproduce.outcome import Outcome
+
+    chosen, manifest = [cell.contender for cell in cells], original.campaign.manifest
+    baseline = manifest.baseline if manifest.baseline in chosen else min(chosen)
+    before, now = (
+        [
+            ratios.Ratio.model_validate(result, from_attributes=True)
+            for result in compare(side.campaign, baseline=baseline, margin=margin).points
+            if result.metric == deciding_metric(result.point)
+        ]
+        for side in (original, again)
+    )
+    return Outcome(
+        identities=rerun.confirm(original, again),
+        ran=True,
+        margin=margin,
+        ratios=ratios.judge(before, now, margin),
+        hosts=hosts.differences(manifest, again.campaign.manifest),
+        lost=rerun.lost_cells(original.campaign, again.campaign, cells),
+    )
+
+
+@app.command()
+def reproduce(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory or an archive.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the rerun goes. [default: results/NAME-reproduced]")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Run the campaign's code without asking.")] = False,
+    check_only: Annotated[bool, typer.Option("--check-only", help="Rebuild and compare, but measure nothing.")] = False,
+    from_source: Annotated[bool, typer.Option("--from-source", help="Build, though DIR is an archive.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Measure even if what was rebuilt differs.")] = False,
+    workloads: Only = None,
+    tiers: Only = None,
+    threads: Only = None,
+    engines: Only = None,
+    repeats: Annotated[int | None, typer.Option(min=1, metavar="N", help="Rerun only the first N repeats.")] = None,
+    margin: Annotated[
+        str | None, typer.Option(metavar="5%", help="How far a ratio may move. [default: the campaign's margin]")
+    ] = None,
+    server: Annotated[str | None, typer.Option(metavar="SSH_TARGET", help="For a network campaign.")] = None,
+    isolation: Annotated[str | None, typer.Option(metavar="KIND", help="In place of the original's.")] = None,
+    server_cpus: Cpus = None,
+    client_cpus: Cpus = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
+) -> None:
+    """Rebuild a campaign's environment, confirm that it is identical, run it again, and judge its ratios."""
+    from innobench.reproduce import harness, identity, part, rerun, store
+    from innobench.reproduce.original import open_original
+    from innobench.reproduce.outcome import Outcome, as_text
+    from innobench.reproduce.trust import Recipe
+    from innobench.results.writer import to_json
+    from innobench.units import parse_percent
+
+    original = open_original(directory)
+    try:
+        allowed = original.campaign.manifest.margin if margin is None else parse_percent(margin)
+    except ValueError as error:
+        raise InputError(f"--margin: {error}") from None
+    cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
+    out = out or Path("results") / f"{directory.resolve().name}-reproduced"
+    placement = rerun.Placement(server, isolation, server_cpus, client_cpus)
+    if not check_only:
+        rerun.check_placement(original, out, placement)
+    recipe = Recipe(original, store.own_catalogue(), None if from_source else original.binary_cache)
+    _ask(recipe, yes)
+
+    with tempfile.TemporaryDirectory(prefix="innobench-") as work:
+        program, closures = harness.obtain(recipe, Path(work))
+        job = rerun.Rerun(original, program, placement, Path(work))
+        outcome = Outcome(identities=[identity.closures(original.closures, closures), *job.foresee()])
+        if check_only:
+            say("The dataset is compared only in a rerun, which loads it.")
+        elif outcome.failed and not force:
+            say("Nothing was measured, since it would not be the same experiment. --force measures all the same.")
+        else:
+            say(f"{as_text(outcome)}\nRerunning {len(cells)} of {len(original.fixed_cells)} cells into {out}.")
+            outcome = _judge(original, job.run(cells, out), cells, allowed)
+    print(to_json(outcome).rstrip() if as_json else as_text(outcome))
+    if outcome.failed:
+        raise typer.Exit(Exit.FINDING)

@@ -1,0 +1,18 @@
+"""A resolved suite as a file that another innobench process runs under the same name and size."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from innobench.results.writer import slug
+
+
+def save_suite(folder: Path, name: str, size: str, suite: Mapping[str, JsonValue]) -> list[str]:
+    """Returns the arguments that choose it. Its files are to lie in `folder`/inputs."""
+    path = folder.absolute() / f"{slug(name)}.json"
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps({**suite, "sizes": {size: {}} if size else {}}, indent=1) + "\n")
+    draft.replace(path)
+    return [str(path), *([f"--size={size}"] if size else [])]

@@ -1,0 +1,95 @@
+"""Confirming what can be confirmed before a run, running, and confirming it again from what the run stored."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from innobench.cluster.saved_suite import save_suite
+from innobench.errors import Exit, InputError
+from innobench.reproduce import identity
+from innobench.reproduce.harness import Harness
+from innobench.reproduce.identity import Identity
+from innobench.reproduce.original import Original, open_original
+from innobench.results.model import CellKey
+from innobench.results.reader import Campaign, open_campaign
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What belongs to the reproducing host, and so may differ from the original."""
+
+    server: str | None = None
+    isolation: str | None = None
+    server_cpus: str | None = None
+    client_cpus: str | None = None
+
+    def arguments(self) -> list[str]:
+        return [f"--{name.replace('_', '-')}={value}" for name, value in vars(self).items() if value is not None]
+
+
+def check_placement(original: Original, out: Path, placement: Placement) -> None:
+    network = bool(original.campaign.manifest.suite.get("network"))
+    if network != bool(placement.server):
+        raise InputError(
+            f"the campaign's server ran on {'another' if network else 'the same'} host as sysbench",
+            "Name a host for it with --server USER@HOST." if network else "Leave out --server.",
+        )
+    if out.resolve().is_relative_to(original.root.resolve()):
+        raise InputError(f"--out {out} lies inside the original", "Give the rerun a directory of its own.")
+    # A finished copy of the original would be continued with nothing to do, and then agree with itself perfectly.
+    if (out / "manifest.json").is_file():
+        theirs = {(cell.id, cell.began) for cell in original.campaign.cells}
+        if any((cell.id, cell.began) in theirs for cell in open_campaign(out).cells):
+            raise InputError(f"{out} holds the original's own measurements", "Give --out a new directory.")
+
+
+@dataclass(frozen=True)
+class Rerun:
+    original: Original
+    harness: Harness
+    placement: Placement
+    work: Path
+
+    def _arguments(self) -> list[str]:
+        manifest = self.original.campaign.manifest
+        inputs = self.work / "inputs"
+        if not inputs.is_symlink():
+            inputs.symlink_to(self.original.root.resolve() / "inputs")
+        return [*save_suite(self.work, manifest.name, manifest.size, manifest.suite), *self.placement.arguments()]
+
+    def foresee(self) -> list[Identity]:
+        """The rebuilt planner's my.cnf files and cell order, against those that the original really used."""
+        folder = self.work / "configs"
+        plan = json.loads(self.harness.call("plan", *self._arguments(), "--json", "--configs", folder, capture=True))
+        written = {path.name: {path.read_text()} for path in folder.glob("*.cnf")}
+        return [
+            identity.configs(identity.configs_of(self.original.campaign), written),
+            identity.order(self.original.fixed_cells, [CellKey.model_validate(cell) for cell in plan["cells"]]),
+        ]
+
+    def run(self, cells: list[CellKey], out: Path) -> Original:
+        options: list[str | Path] = ["--out", out]
+        if cells != self.original.fixed_cells:
+            (only := self.work / "only.txt").write_text("".join(f"{cell.id}\n" for cell in cells))
+            options += ["--only", only]
+        fix = "--isolation, --server-cpus and --client-cpus fit the rerun to this host. The same command continues it."
+        self.harness.call("run", *self._arguments(), *options, allow=[Exit.FINDING], fix=fix)
+        return open_original(out)
+
+
+def confirm(original: Original, again: Original) -> list[Identity]:
+    return [
+        identity.closures(original.closures, again.closures),
+        identity.configs(identity.configs_of(original.campaign), identity.configs_of(again.campaign)),
+        identity.order(original.fixed_cells, again.fixed_cells),
+        identity.dataset(original.campaign, again.campaign),
+    ]
+
+
+def lost_cells(original: Campaign, again: Campaign, chosen: list[CellKey]) -> list[str]:
+    before, now = ({cell.id: cell for cell in campaign.cells} for campaign in (original, again))
+    return [
+        f"{key.id}: {(now[key.id].cause or now[key.id].status) if key.id in now else 'not run'}"
+        for key in chosen
+        if before[key.id].status == "ok" and (key.id not in now or now[key.id].status != "ok")
+    ]

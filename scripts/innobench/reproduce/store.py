@@ -1,0 +1,40 @@
+"""This host's Nix store. No call here evaluates or runs anything of a campaign's."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from innobench import catalogue
+from innobench.catalogue import Catalogue, Nix
+from innobench.engine import Closure
+from innobench.errors import HostError, InputError
+from innobench.results.verify import AlteredError
+
+
+def own_catalogue() -> Catalogue | None:
+    """None after `pip install`, where nothing counts as this innobench's own."""
+    try:
+        return catalogue.load()
+    except InputError:
+        return None
+
+
+def nix_of(own: Catalogue | None) -> Nix:
+    return own.runner if own else Nix("nixpkgs", Path())
+
+
+def present(nix: Nix, closures: Mapping[str, Closure]) -> dict[str, Closure]:
+    """What the store holds at the paths of `closures`, leaving out those that it lacks."""
+    return {name: nix.closure(closure.path) for name, closure in closures.items() if Path(closure.path).exists()}
+
+
+def require_unaltered(nix: Nix, closures: Iterable[Closure]) -> None:
+    """Nix reports hashes from its database, so the files themselves are hashed once as well."""
+    try:
+        nix.run("store", "verify", "--no-trust", "--recursive", *sorted({closure.path for closure in closures}))
+    except HostError as error:
+        raise AlteredError(
+            "files in this host's Nix store differ from what was built",
+            error.cause,
+            *error.details,
+            "Remove the named path with `nix-store --delete --ignore-liveness PATH`, and try again.",
+        ) from None

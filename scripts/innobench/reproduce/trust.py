@@ -1,0 +1,85 @@
+"""What a reproduction would build and run, and which of it is not this innobench's own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from innobench.catalogue import Catalogue
+from innobench.errors import InputError
+from innobench.reproduce.original import Original
+from innobench.results import checksums
+from innobench.suite.problems import explain
+from innobench.suite.schema import Suite
+
+
+def _contents(folder: Path) -> dict[str, str]:
+    """Files by digest, and links by target."""
+    return {
+        path.relative_to(folder).as_posix(): str(path.readlink()) if path.is_symlink() else checksums.digest(path)
+        for path in folder.rglob("*")
+        if path.is_symlink() or path.is_file()
+    }
+
+
+def changed_files(ours: Path, theirs: Path) -> list[str]:
+    left, right = _contents(ours), _contents(theirs)
+    return sorted(name for name in left | right if left.get(name) != right.get(name))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`cache` is the archive's binary cache if the programs are to come from it, and None if they are to be built."""
+
+    original: Original
+    own: Catalogue | None
+    cache: Path | None
+
+    @cached_property
+    def _changes(self) -> list[str] | None:
+        return changed_files(self.own.source, self.original.root / "source") if self.own else None
+
+    @property
+    def own_source(self) -> bool:
+        return self._changes == []
+
+    def steps(self) -> list[str]:
+        environment = self.original.environment
+        origin = f"import from {self.cache}" if self.cache else f"build on the {environment.package_set} package set"
+        return [
+            f"To {origin} (revision {environment.revision or 'unknown'}):",
+            *(f"  {name:20} {closure.path}" for name, closure in self.original.closures.items()),
+        ]
+
+    def foreign(self) -> list[str]:
+        """Everything that would run on the author's word alone."""
+        root, found = self.original.root, []
+        if self.cache:
+            found.append(f"the unsigned programs in {self.cache}, which will stay in this host's Nix store")
+        if self._changes is None:
+            found.append(f"the code in {root / 'source'}, since this innobench has no catalogue to compare it with")
+        elif self._changes:
+            found.append(f"the code in {root / 'source'}, which differs in {_some(self._changes)}")
+        else:
+            self._confine_suite()
+        if inputs := sorted(_contents(root / "inputs")):
+            found.append(f"the scripts, SQL or options in {root / 'inputs'}: {_some(inputs)}")
+        return found
+
+    def _confine_suite(self) -> None:
+        """A suite that runs without a question must not name a file that the question would have shown."""
+
+        def confined(path: Path) -> Path:
+            if path.parts[:1] != ("inputs",) or ".." in path.parts:
+                raise InputError(f"the campaign's suite names {str(path)!r}, outside its inputs/", "It was edited.")
+            return path
+
+        try:
+            Suite.model_validate(self.original.campaign.manifest.suite).relocated(confined)
+        except ValidationError as error:
+            raise explain(error, f"the suite in {self.original.root / 'manifest.json'}") from None
