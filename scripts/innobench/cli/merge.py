@@ -1,14 +1,32 @@
 """`innobench merge`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from innobench.cli.common import new_app, say
 from innobench.errors import Exit
 
+if TYPE_CHECKING:
+    from innobench.results.reader import Campaign
+
 app = new_app()
+
+
+def conclude(campaign: "Campaign", fix: str) -> None:
+    from innobench.cluster.merge import missing_blocks, warnings
+
+    hosts = ", ".join(campaign.manifest.hosts)
+    say(f"{campaign.root} holds {len(campaign.cells)} of {len(campaign.manifest.planned)} cells, from {hosts}.")
+    for warning in warnings([campaign]):
+        say(f"warning: {warning}")
+    findings = [f"missing {block}" for block in missing_blocks(campaign)]
+    findings += [f"failed {cell.id}: {cell.cause}" for cell in campaign.cells if cell.status == "failed"]
+    if findings:
+        print("\n".join(findings), flush=True)
+        say(fix if campaign.missing else "To run failed cells again, add --retry-failed to `run` or `submit`.")
+        raise typer.Exit(Exit.FINDING)
 
 
 @app.command()
@@ -17,16 +35,6 @@ def merge(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new directory, or an earlier merge to add to.")],
 ) -> None:
     """Join shards into one campaign. Exits with 1, naming them, if blocks are missing or cells failed."""
-    from innobench.cluster import merge as joining
+    from innobench.cluster.merge import merge as join
 
-    campaign = joining.merge(shards, out)
-    hosts = campaign.manifest.hosts
-    say(f"{out} holds {len(campaign.cells)} of {len(campaign.manifest.planned)} cells, from {', '.join(hosts)}.")
-    for warning in joining.warnings([campaign]):
-        say(f"warning: {warning}")
-    findings = [f"missing {block}" for block in joining.missing_blocks(campaign)]
-    findings += [f"failed {cell.id}: {cell.cause}" for cell in campaign.cells if cell.status == "failed"]
-    if findings:
-        print("\n".join(findings))
-        say("Run or submit those shards again, and merge into the same directory.")
-        raise typer.Exit(Exit.FINDING)
+    conclude(join(shards, out), "Run or submit those shards again, and merge into the same directory.")

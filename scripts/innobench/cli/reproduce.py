@@ -85,6 +85,7 @@ def reproduce(
     margin: Annotated[
         str | None, typer.Option(metavar="5%", help="How far a ratio may move. [default: the campaign's margin]")
     ] = None,
+    data_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Where servers keep their data.")] = None,
     server: Annotated[str | None, typer.Option(metavar="SSH_TARGET", help="For a network campaign.")] = None,
     isolation: Annotated[str | None, typer.Option(metavar="KIND", help="In place of the original's.")] = None,
     server_cpus: Cpus = None,
@@ -106,7 +107,7 @@ def reproduce(
         raise InputError(f"--margin: {error}") from None
     cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
     out = out or Path("results") / f"{directory.resolve().name}-reproduced"
-    placement = rerun.Placement(server, isolation, server_cpus, client_cpus)
+    placement = rerun.Placement(data_dir, server, isolation, server_cpus, client_cpus)
     if not check_only:
         rerun.check_placement(original, out, placement)
     recipe = Recipe(original, store.own_catalogue(), None if from_source else original.binary_cache)

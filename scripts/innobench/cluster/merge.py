@@ -13,7 +13,7 @@ from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import require_intact
 from innobench.results.writer import PARTS, STAGING, Writer
 from innobench.run.copying import sync_tree
-from innobench.run.locks import folder_lock
+from innobench.run.locks import campaign_lock
 from innobench.units import exact_size
 
 # Folders by their place in the merged campaign, such as `cells/ID`.
@@ -137,10 +137,7 @@ def merge(shards: Sequence[Path], out: Path) -> Campaign:
     campaigns = sorted(map(_open, shards), key=lambda campaign: campaign.manifest.shard or (0, 0))
     require_one_campaign(campaigns)
     _lay_out(campaigns)
-    out.mkdir(parents=True, exist_ok=True)
-    with folder_lock(out) as free:
-        if not free:
-            raise InputError(f"another innobench is writing to {out}", "Wait for it to end, and merge again.")
+    with campaign_lock(out):
         if (out / "manifest.json").exists():
             campaigns.insert(0, _open(out))
             require_one_campaign(campaigns[:2])

@@ -1,6 +1,7 @@
 """A resolved suite as a file that another innobench process runs under the same name and size."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +12,9 @@ from innobench.results.writer import slug
 
 def save_suite(folder: Path, name: str, size: str, suite: Mapping[str, JsonValue]) -> list[str]:
     """Returns the arguments that choose it. Its files are to lie in `folder`/inputs."""
-    path = folder.absolute() / f"{slug(name)}.json"
+    # A campaign takes its name from the file, but the name may be a stranger's.
+    stem = name if re.fullmatch(r"\w[\w .+-]{0,59}", name) else slug(name)
+    path = folder.absolute() / f"{stem}.json"
     draft = path.with_suffix(".draft")
     draft.write_text(json.dumps({**suite, "sizes": {size: {}} if size else {}}, indent=1) + "\n")
     draft.replace(path)

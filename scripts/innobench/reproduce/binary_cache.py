@@ -75,5 +75,5 @@ def load(nix: Nix, original: Original, folder: Path) -> None:
         raise HostError(
             f"Nix could not import {folder}",
             *evidence,
-            "Unsigned paths take root, a user in Nix's `trusted-users`, or a store of your own (`nix-mirror --store DIR`).",
+            "Unsigned paths need root, a user in Nix's `trusted-users`, or your own store (`nix-mirror --store DIR`).",
         ) from None

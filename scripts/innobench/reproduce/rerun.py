@@ -18,6 +18,7 @@ from innobench.results.reader import Campaign, open_campaign
 class Placement:
     """What belongs to the reproducing host, and so may differ from the original."""
 
+    data_dir: Path | None = None
     server: str | None = None
     isolation: str | None = None
     server_cpus: str | None = None

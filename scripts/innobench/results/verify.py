@@ -14,7 +14,7 @@ from innobench.results.writer import PARTS, STAGING
 
 BINARY_CACHE = "nix-cache"
 # Derived from the rest, or left by the tools that carry a directory around.
-UNCHECKED = (STAGING, ".lock", ".git", "report.html", "report.md", "report-figures")
+UNCHECKED = (STAGING, ".lock", ".git", "lost+found", "report.html", "report.md", "report-figures")
 
 Kind = Literal["changed", "added", "removed"]
 _LINE = re.compile(r"([0-9a-f]{64})  (.+)")

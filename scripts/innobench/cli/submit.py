@@ -1,0 +1,115 @@
+"""`innobench submit`."""
+
+import dataclasses
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from innobench.cli.common import new_app, say
+from innobench.cli.options import SuiteOptions, with_suite_options
+from innobench.errors import Exit, InputError
+from innobench.units import format_duration
+
+if TYPE_CHECKING:
+    from innobench.cluster.submission import Shard, Submission
+
+app = new_app()
+
+_LONGEST_PAUSE_SECONDS = 30
+
+
+def _describe(submission: "Submission", shard: "Shard") -> str:
+    from innobench.plan import estimate
+
+    state = "finished"
+    if shard.queued_as:
+        state = f"in the queue as job {shard.queued_as}_{shard.index}"
+    elif shard.pending:
+        plan = dataclasses.replace(submission.plan, shard=(shard.index, submission.count))
+        state = (
+            f"{len(shard.pending)} cells to run, about {format_duration(estimate.needs(plan, shard.pending).seconds)}"
+        )
+        state += f", continuing on {shard.node}" if shard.node else ""
+    return f"shard {shard.index}/{submission.count}: {state}"
+
+
+def _wait(submission: "Submission") -> None:
+    from innobench.cli.merge import conclude
+    from innobench.cluster import slurm
+    from innobench.results.reader import open_campaign
+
+    began = time.monotonic()
+    try:
+        while slurm.queued(submission.job_name):
+            time.sleep(min(_LONGEST_PAUSE_SECONDS, 1 + (time.monotonic() - began) / 100))
+    except KeyboardInterrupt:
+        say(f"interrupted, but the jobs go on. To end them: scancel --name={submission.job_name}")
+        raise typer.Exit(Exit.INTERRUPTED) from None
+    if not (submission.out / "manifest.json").exists():
+        say(f"Nothing was merged. The jobs' logs in {submission.folder / 'logs'} say why.")
+        raise typer.Exit(Exit.FINDING)
+    conclude(
+        open_campaign(submission.out), f"See {submission.folder / 'logs'}, and submit again to run what is missing."
+    )
+
+
+@app.command()
+@with_suite_options
+def submit(
+    options: SuiteOptions,
+    out: Annotated[Path, Option(metavar="DIR", help="The merged campaign, on a file system that all nodes share.")],
+    shards: Annotated[
+        int | None, Option(min=1, metavar="N", help="Tasks in the array. [default: one for each repeat]")
+    ] = None,
+    sbatch: Annotated[
+        list[str] | None, Option(metavar="OPTION", help="Passed on to sbatch, as in --sbatch=--time=2-0.")
+    ] = None,
+    data_dir: Annotated[Path | None, Option(metavar="DIR", help="A folder on each node's own disk.")] = None,
+    wait: Annotated[bool, Option("--wait", help="Stay until the shards are merged.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show each shard's state, and submit nothing.")] = False,
+    any_node: Annotated[bool, Option("--any-node", help="Let a half-done block continue on another node.")] = False,
+    retry_failed: Annotated[bool, Option("--retry-failed", help="Run failed cells again.")] = False,
+) -> None:
+    """Run a suite as a Slurm job array on exclusive nodes, and merge it. Submitting again runs what is missing."""
+    from innobench import catalogue
+    from innobench.cluster import slurm
+    from innobench.cluster.submission import Submission
+    from innobench.plan.planner import make_plan
+    from innobench.run.locks import campaign_lock
+
+    chosen, pins, extra = options.load(), catalogue.load(), sbatch or []
+    if chosen.suite.network:
+        raise InputError(
+            f"{chosen.name} needs two hosts for each shard, and `submit` allocates one",
+            "Use `run --shard I/N --server HOST` on each pair of hosts, and then `merge`.",
+        )
+    if stray := next((word for word in extra if not word.startswith("-")), None):
+        raise InputError(f"--sbatch {stray} is not an option", "Write each as one word, like --sbatch=--partition=big.")
+    count = shards or chosen.suite.repeats
+    submission = Submission(make_plan(chosen, pins, shard=(1, count)), pins, out.resolve(), count)
+    slurm.require()
+    submission.check()
+
+    def survey() -> "list[Shard]":
+        found = submission.shards(retry_failed=retry_failed)
+        found = [dataclasses.replace(shard, node=None) for shard in found] if any_node else found
+        say("\n".join([*submission.plan.notes, *(_describe(submission, shard) for shard in found)]))
+        return found
+
+    if dry_run:
+        survey()
+        return
+    with campaign_lock(submission.folder):
+        command = submission.prepare()
+        command += [f"--data-dir={data_dir.absolute()}"] if data_dir else []
+        command += ["--retry-failed"] if retry_failed else []
+        found = survey()
+        jobs = submission.start([shard for shard in found if shard.pending and not shard.queued_as], command, extra)
+        merge = submission.gather([*jobs, *filter(None, (shard.queued_as for shard in found))], extra)
+    print("\n".join([*jobs, merge]), flush=True)
+    say(f"Job {merge} will merge the shards into {out}. Logs go to {submission.folder / 'logs'}.")
+    if wait:
+        _wait(submission)

@@ -1,0 +1,142 @@
+"""A campaign on a cluster. Its state is the shards' own directories and Slurm's queue, and nothing else."""
+
+import hashlib
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from innobench.catalogue import Catalogue
+from innobench.cluster import slurm
+from innobench.cluster.agreement import refuse_differences
+from innobench.cluster.saved_suite import save_suite
+from innobench.errors import InputError
+from innobench.plan.planner import Plan
+from innobench.plan.shards import cells_of
+from innobench.results.model import CellKey
+from innobench.results.reader import open_campaign
+from innobench.run.manifest import input_name
+from innobench.run.roots import holding_roots
+
+_SCRIPTS = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Shard:
+    """`node` is where it has to continue, because a block is half done there."""
+
+    index: int
+    pending: list[CellKey]
+    node: str | None
+    queued_as: str | None
+
+
+@dataclass(frozen=True)
+class Submission:
+    plan: Plan
+    catalogue: Catalogue
+    out: Path
+    count: int
+
+    @property
+    def folder(self) -> Path:
+        """Beside the campaign, which holds only what its checksums cover."""
+        return self.out.with_name(f"{self.out.name}.shards")
+
+    @property
+    def job_name(self) -> str:
+        return f"innobench-{hashlib.sha256(bytes(self.out)).hexdigest()[:10]}"
+
+    @property
+    def _suite(self) -> dict[str, JsonValue]:
+        return self.plan.suite.relocated(input_name).model_dump(mode="json")
+
+    @property
+    def _record(self) -> JsonValue:
+        return {"shards": self.count, "innobench": str(self.catalogue.harness), "suite": self._suite}
+
+    def check(self) -> None:
+        """Submitting again must mean the same campaign, and submitting anew must overwrite nothing."""
+        record = self.folder / "submission.json"
+        if record.is_file():
+            try:
+                stored = json.loads(record.read_bytes())
+            except ValueError:
+                raise InputError(f"{record} is damaged", "Restore it, or `merge` the shards yourself.") from None
+            fix = "Repeat the first submission's suite and options from the same checkout, or choose another --out."
+            refuse_differences(f"{self.folder} holds a different campaign", stored, self._record, fix)
+            return
+        for path in (self.out, self.folder):
+            if path.exists() and (not path.is_dir() or {entry.name for entry in path.iterdir()} - {".lock"}):
+                raise InputError(f"{path} exists, and was not made by `submit`", "Choose another --out.")
+
+    def shards(self, *, retry_failed: bool) -> list[Shard]:
+        queued = {job.task: job.id for job in slurm.queued(self.job_name)}
+        found = []
+        for index in range(1, self.count + 1):
+            root = self.folder / str(index)
+            cells = open_campaign(root).cells if (root / "manifest.json").exists() else []
+            done = {cell.id for cell in cells if not (retry_failed and cell.status == "failed")}
+            pending = [cell for cell in cells_of(self.plan.cells, index, self.count) if cell.id not in done]
+            open_blocks = {cell.block for cell in pending}
+            node = next((cell.host for cell in cells if cell.id in done and cell.block in open_blocks), None)
+            found.append(Shard(index, pending, node, queued.get(index)))
+        return found
+
+    def _write(self, name: str, text: str) -> None:
+        """Atomically, since running shards read these files."""
+        (draft := self.folder / "draft").write_text(text)
+        draft.replace(self.folder / name)
+
+    def _keep_input(self, path: Path) -> Path:
+        kept = self.folder / "suite" / input_name(path)
+        if not kept.exists():
+            kept.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, kept.with_name("draft")).replace(kept)
+        return kept
+
+    def _build(self) -> None:
+        """Build here, and tell the nodes the outcome. They then need the store, but neither Nix nor a network."""
+        with holding_roots() as roots:
+            engines = dict.fromkeys(entry.engine for entry in self.plan.entered)
+            paths = {engine.id: self.catalogue.build(engine, roots).closure.path for engine in engines}
+            self.catalogue.closures(roots)
+        graph = self.catalogue.nix("path-info", "--json", "--recursive", self.catalogue.harness, *paths.values())
+        self._write("closures.json", graph)
+        self._write("engines.json", json.dumps(paths))
+
+    def prepare(self) -> list[str]:
+        """Freeze the suite and its files, which may be edited while jobs wait. Returns the command of a shard."""
+        self._write("submission.json", json.dumps(self._record, indent=1) + "\n")
+        self._build()
+        for name in ("logs", "suite"):
+            (self.folder / name).mkdir(exist_ok=True)
+        self.plan.suite.relocated(self._keep_input)
+        suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, self._suite)
+        return [str(self.catalogue.harness / "bin/innobench"), "run", *suite]
+
+    def _sbatch(self, log: str, options: Sequence[str], script: str, *arguments: object) -> str:
+        common = [f"--job-name={self.job_name}", f"--chdir={self.folder}", f"--output=logs/{log}.log", "--nodes=1"]
+        return slurm.submit([*common, *options, str(_SCRIPTS / script), str(self.folder), *map(str, arguments)])
+
+    def start(self, shards: Sequence[Shard], command: Sequence[str], options: Sequence[str]) -> list[str]:
+        """One array for the shards that may go anywhere, and one for each node that has shards to continue."""
+        by_node = defaultdict(list)
+        for shard in shards:
+            by_node[shard.node].append(shard.index)
+        jobs = []
+        for node, indexes in by_node.items():
+            place = [f"--nodelist={node}"] if node else []
+            whole_node = ["--exclusive", "--mem=0", "--no-requeue", *options, *place, slurm.array(indexes)]
+            jobs.append(self._sbatch("shard-%a-job-%A", whole_node, "shard.sh", self.count, *command))
+        return jobs
+
+    def gather(self, after: Sequence[str], options: Sequence[str]) -> str:
+        """`singleton` also makes it wait for the merge of an earlier submission."""
+        dependency = ",".join([*(f"afterany:{job}" for job in dict.fromkeys(after)), "singleton"])
+        program = self.catalogue.harness / "bin/innobench"
+        return self._sbatch("merge-job-%j", [*options, f"--dependency={dependency}"], "gather.sh", self.out, program)
