@@ -69,7 +69,7 @@ def _disk(load: Load) -> Verdict | None:
     busy, queue, wait = (means.get(metric, 0) for metric in ("disk_busy_pct", "disk_queue", "cpu_iowait_pct"))
     if busy >= 100 * SATURATED:
         return "disk", f"The disk was busy {busy:.0f}% of the time."
-    if busy >= 50 and queue >= max(load.cell.threads / 4, 0.5):
+    if busy >= 40 and queue >= max(load.cell.threads / 4, 0.5):
         return "disk", f"On average {queue:.1f} requests waited for the disk, which was busy {busy:.0f}% of the time."
     if wait >= 25:
         return "disk", f"The CPUs spent {wait:.0f}% of their time waiting for the disk."

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from innobench import steady
 from innobench.analysis.diagnosis_bottleneck import bottleneck, shares_full_cpus
-from innobench.analysis.diagnosis_load import Load
+from innobench.analysis.diagnosis_load import Load, Side
 from innobench.units import MIB, format_size
 
 # One page in a hundred transactions separates a tier that reads from one that does not.
@@ -19,15 +19,11 @@ def _disk_pages(load: Load) -> float | None:
 
 def _no_disk_reads(load: Load) -> str | None:
     pages, data = _disk_pages(load), load.dataset_bytes
-    if pages is None or pages >= _READING:
+    if pages is None or pages >= _READING or not data or (held := load.cell.buffer_pool_bytes / data) > 0.75:
         return None
     misses = load.per_transaction("innodb_buffer_pool_reads_per_s") or 0
-    if not data or load.cell.buffer_pool_bytes > 0.75 * data:
-        return None
-    cause = (
-        f"the page cache served its {misses:.2f} misses a transaction" if misses >= _READING else "it was not I/O-bound"
-    )
-    return f"The pool holds {load.cell.buffer_pool_bytes / data:.0%} of the data, yet next to nothing came from disk: {cause}."
+    cached = f": the page cache served its {misses:.2f} misses a transaction" if misses >= _READING else ""
+    return f"The pool holds {held:.0%} of the data, yet next to nothing was read from disk{cached}."
 
 
 def _still_reading(load: Load) -> str | None:
@@ -67,7 +63,7 @@ def _steal(load: Load) -> str | None:
 
 def _foreign_load(load: Load) -> str | None:
     """The allowance is for the kernel's own threads and interrupts, which no process is charged with."""
-    hosts = [("host", load.server, ("server", "client"))]
+    hosts: list[tuple[str, Side, tuple[str, ...]]] = [("host", load.server, ("server", "client"))]
     if not load.local:
         hosts = [("server's host", load.server, ("server",)), ("client's host", load.client, ("client",))]
     for name, side, users in hosts:

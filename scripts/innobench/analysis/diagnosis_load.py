@@ -14,6 +14,7 @@ class Side:
 
     means: dict[str, float]
     cpus: int | None
+    whole_percents: bool
 
     def first(self, *metrics: str) -> float | None:
         return next((self.means[metric] for metric in metrics if metric in self.means), None)
@@ -28,7 +29,9 @@ class Side:
     def busy_cores(self) -> float | None:
         if "cpu_busy_cores" in self.means or not self.cpus or "cpu_user_pct" not in self.means:
             return self.first("cpu_busy_cores")
-        return (self.means["cpu_user_pct"] + self.means.get("cpu_system_pct", 0)) / 100 * self.cpus
+        percent = self.means["cpu_user_pct"] + self.means.get("cpu_system_pct", 0)
+        # vmstat and dstat round to whole percents, and on a large host that can hide all of a light load.
+        return None if self.whole_percents and percent < 5 else percent / 100 * self.cpus
 
 
 @dataclass(frozen=True)
@@ -75,4 +78,5 @@ def measure(campaign: Campaign, cell: Cell) -> Load | None:
 
 def _side(campaign: Campaign, host: str, traces: dict[str, raw.Trace]) -> Side:
     known = campaign.manifest.hosts.get(host)
-    return Side({metric: trace.mean for metric, trace in traces.items()}, known.cpus if known else None)
+    rounded = "cpu_user_pct" in traces and traces["cpu_user_pct"].source in ("vmstat", "dstat")
+    return Side({metric: trace.mean for metric, trace in traces.items()}, known.cpus if known else None, rounded)

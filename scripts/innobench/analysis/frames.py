@@ -126,12 +126,13 @@ def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd
 
 
 def _from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: pd.Series([row.get(name, "" if dtype == "object" else None) for row in rows], dtype=dtype)
-            for name, dtype in columns.items()
-        }
-    )
+    series = {}
+    for name, dtype in columns.items():
+        try:
+            series[name] = pd.Series([row.get(name, "" if dtype == "object" else None) for row in rows], dtype=dtype)
+        except OverflowError:
+            raise InputError(f"a cell's {name} is too large to be real", "Check it with `innobench verify`.") from None
+    return pd.DataFrame(series)
 
 
 def _joined(frames: Iterable[pd.DataFrame], columns: Mapping[str, str]) -> pd.DataFrame:

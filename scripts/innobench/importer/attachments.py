@@ -1,10 +1,13 @@
 """Pairing a run with its telemetry, and telling on which host that was recorded."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import timedelta
+from pathlib import PurePosixPath
 
 from innobench.importer import names
+from innobench.importer.logs import Log
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.importer.source import File, decode
@@ -33,39 +36,49 @@ class Attachments:
     def unused(self) -> list[File]:
         return [file for entries in self._waiting.values() for _, file in entries]
 
-    def take(self, run: Placed) -> Attached:
-        """Telemetry cannot be shared out among the runs of one file, so those get none."""
-        log = run.log
-        entries = [] if log.part else self._waiting.pop(names.run_key(log.file.name), [])
-        if not entries:
-            self._notices.remark(log.name, "no telemetry")
+    def take(self, run: Placed, log_folders: set[PurePosixPath]) -> Attached:
+        if not (entries := self._claim(run.log, log_folders)):
+            self._notices.remark(run.log.name, "no telemetry")
         usable = [(tool, file, *found) for tool, file in entries if (found := self._read(run, tool, file))]
-        unstated = [table for _, file, _, table in usable if not names.side_of(file.name, log.file.name)]
-        default = self._side_by_host(run, next((table.host for table in unstated if table.host), ""))
+        stated = {file: names.side_of(file.name, run.log.file.name) for _, file in entries}
+        host = next((table.host for _, file, _, table in usable if table.host and not stated[file]), "")
+        default = self._unstated_side(run, host, set(stated.values()))
         attached = Attached()
         for tool, file, content, table in usable:
-            stated = names.side_of(file.name, log.file.name)
-            side = stated or default
-            if side == "client" and run.scenario.endswith("-local") and file.name.name.lower().count("local"):
-                side = "server"
+            side = stated[file] or default
             if (target := f"{'client-' if side == 'client' else ''}{tool}.txt") in attached.files:
                 self._notices.damaged(str(file.name), f"left out: duplicate, since another file serves as {target}")
                 continue
             attached.files[target] = content
             if table.host:
                 attached.hosts[side] = table
+        if all(stated.values()) and len(set(stated.values())) == 2 and run.scenario.endswith("-local"):
+            self._notices.remark(run.log.name, "telemetry of two sides, but taken as a local run (see --network)")
         return attached
 
-    def _side_by_host(self, run: Placed, host: str) -> names.Side:
-        """Over a network, telemetry from a host that is not the server's must not pass for the server's."""
-        if run.scenario.endswith("-local"):
+    def _claim(self, log: Log, log_folders: set[PurePosixPath]) -> list[tuple[str, File]]:
+        """Not those beside other logs. Nor any for one of several runs in a file, since they cannot be shared out."""
+        name = log.file.name
+        waiting = [] if log.part else self._waiting.get(names.run_key(name), [])
+        own = [one for one in waiting if one[1].name.parent == name.parent or one[1].name.parent not in log_folders]
+        waiting[:] = [one for one in waiting if one not in own]
+        return sorted(own, key=lambda one: one[1].name.suffix != name.suffix)
+
+    def _unstated_side(self, run: Placed, host: str, stated: set[names.Side | None]) -> names.Side:
+        """Over a network, telemetry of another host must not pass for the server's."""
+        if "server" in stated:
+            return "client"
+        if run.scenario.endswith("-local") or "client" in stated or not stated:
             return "server"
-        if not host or not run.server.host:
-            return "server"
-        if host.split(".")[0].lower() == run.server.host.split(".")[0].lower():
-            return "server"
-        self._notices.remark(run.log.name, f"telemetry of {host}, not of the server's host, so taken as the client's")
-        return "client"
+        # A container's generated name says nothing about the host that it runs on.
+        if not host or not run.server.host or re.fullmatch("[0-9a-f]{12}", run.server.host):
+            self._notices.remark(run.log.name, "nothing tells which host the telemetry is of, so taken as the server's")
+        elif host.split(".")[0].lower() != run.server.host.split(".")[0].lower():
+            self._notices.remark(
+                run.log.name, f"telemetry of {host}, which is not the server, so taken as the client's"
+            )
+            return "client"
+        return "server"
 
     def _read(self, run: Placed, tool: str, file: File) -> tuple[bytes, Table] | None:
         name = str(file.name)

@@ -10,16 +10,17 @@ from innobench.errors import InputError
 from innobench.importer import names
 from innobench.importer.attachments import Attachments
 from innobench.importer.hints import Hints, matches
-from innobench.importer.logs import Log, read_logs
+from innobench.importer.logs import Log, holds_log, read_logs
 from innobench.importer.notices import Notices, printable
 from innobench.importer.placing import Placer
 from innobench.importer.servers import Servers
 from innobench.importer.sifting import sift
-from innobench.importer.source import File, list_files
+from innobench.importer.source import File, decode, is_campaign, list_files
 from innobench.importer.writing import CampaignWriter
 from innobench.results.model import Cell, CellKey, Manifest
 
 NOTES_FILE = "inputs/import-notes.txt"
+_FOREIGN = "not sysbench output or telemetry, so not imported"
 _ASKS = {
     "--engine": "Name the engine with --engine mysql-8.4.8, or for some files with --engine 'PATTERN=mysql-8.4.8'.",
     "--tier": "Give the buffer pool size with --tier 12G, or for some files with --tier 'PATTERN=12G'.",
@@ -39,7 +40,7 @@ class Imported:
 def import_logs(source: Path, out: Path, hints: Hints, *, name: str = "", description: str = "") -> Imported:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} already exists and is not an empty folder", "Give --out a new folder.")
-    if (source / "manifest.json").is_file() and (source / "cells").is_dir():
+    if is_campaign(source):
         raise InputError(f"{source} is already a campaign", "Give it to report, audit or export as it is.")
     out = out.resolve()
     home = out if out.exists() else next(parent for parent in out.parents if parent.exists())
@@ -82,8 +83,9 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
         )
 
     campaign = CampaignWriter(draft, notices, hints.dataset_bytes)
+    log_folders = {log.file.name.parent for log in logs}
     for run, repeat in runs:
-        campaign.add(run, repeat, attachments.take(run))
+        campaign.add(run, repeat, attachments.take(run, log_folders))
     for option, untold in placer.untold.items():
         for log_name in untold:
             notices.damaged(log_name, f"left out: its {option.removeprefix('--')} cannot be told (see {option})")
@@ -98,13 +100,22 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
 
 
 def _sort_out(files: Iterable[File], servers: Servers, attachments: Attachments, notices: Notices) -> list[Log]:
+    """What a file holds counts before what it is called."""
     logs: list[Log] = []
     for file in files:
-        if attachments.offer(file) or servers.offer(file):
+        name = str(file.name)
+        if names.is_document(file.name):
+            notices.remark(name, _FOREIGN)
+        elif holds_log(file, notices, head_only=True):
+            logs += read_logs(file, notices)
+        elif attachments.offer(file) or servers.offer(file):
             continue
-        if (found := read_logs(file, notices)) is None:
-            notices.remark(str(file.name), "not sysbench output or telemetry, so not imported")
-        logs += found or []
+        elif names.promises_log(file.name) or holds_log(file, notices):
+            logs += read_logs(file, notices)
+        elif (head := file.read(notices, 4096)) is not None and not decode(head).strip():
+            notices.damaged(name, "left out: the file is empty, and its name does not say which run it was")
+        elif head is not None:
+            notices.remark(name, _FOREIGN)
     return logs
 
 

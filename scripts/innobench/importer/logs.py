@@ -9,13 +9,13 @@ from typing import Literal
 
 from innobench.importer import names
 from innobench.importer.notices import Notices
-from innobench.importer.source import File, decode
+from innobench.importer.source import FILE_LIMIT, File, decode
 from innobench.results import sysbench
 
-_SIGNS = re.compile(r"^sysbench \d|Running the test with|s \] thds: |^SQL statistics:|^FATAL: ", re.MULTILINE)
+_SIGNS = re.compile(r"sysbench \d\.\d\S* \(using|Running the test with|s \] thds: |SQL statistics:")
 _OLD_FORMAT = re.compile(r"OLTP test statistics:|\] threads: \d+, tps:")
 _OTHER_TEST = re.compile(r"\] thds: \d+ eps: |CPU speed:|File operations:|MiB transferred|General statistics:")
-_SNIFF_BYTES = 65536
+_HEAD_BYTES = 2048
 
 
 @dataclass(eq=False)
@@ -42,21 +42,22 @@ class Log:
             self.notes.append(cause)
 
 
-def read_logs(file: File, notices: Notices) -> list[Log] | None:
-    """The runs of a file, or None if it has nothing to do with sysbench."""
+def holds_log(file: File, notices: Notices, *, head_only: bool = False) -> bool:
+    """A script's own output can come first, so the rest is searched before a file is given up."""
+    text = decode(file.read(notices, _HEAD_BYTES if head_only else FILE_LIMIT) or b"")
+    return text.startswith("FATAL: ") or bool(_SIGNS.search(text))
+
+
+def read_logs(file: File, notices: Notices) -> list[Log]:
     name = str(file.name)
-    if (head := file.read(notices, _SNIFF_BYTES)) is None:
-        return []
-    if not _SIGNS.search(decode(head)) and not names.promises_log(file.name):
-        if head.strip():
-            return None
-        notices.damaged(name, "left out: the file is empty, and its name does not say which run it was")
-        return []
     if (content := file.read(notices)) is None:
         return []
     text = decode(content)
-    if refusal := _refusal(file, text):
-        notices.damaged(name, f"left out: {refusal}")
+    if purpose := _other_purpose(file, text):
+        notices.remark(name, f"{purpose}, so not imported")
+        return []
+    if "SQL statistics:" not in text and _OLD_FORMAT.search(text):
+        notices.damaged(name, "left out: it is the output of sysbench 0.4 or 0.5, and 1.0 or later is needed")
         return []
     if b"\r\n" in content:
         notices.remark(name, "CRLF line endings, read as usual")
@@ -66,17 +67,15 @@ def read_logs(file: File, notices: Notices) -> list[Log] | None:
     return [_judge(file, place if len(parts) > 1 else None, part, notices) for place, part in enumerate(parts, 1)]
 
 
-def _refusal(file: File, text: str) -> str | None:
+def _other_purpose(file: File, text: str) -> str | None:
     if names.is_warmup(file.name):
-        return "its name says that it is a warm-up"
-    if "SQL statistics:" in text or (" tps: " in text and " thds: " in text):
+        return "named as a warm-up"
+    if "SQL statistics:" in text or " tps: " in text or "OLTP test statistics:" in text:
         return None
-    if _OLD_FORMAT.search(text):
-        return "it is the output of sysbench 0.4 or 0.5, and 1.0 or later is needed"
     if _OTHER_TEST.search(text):
-        return "it is the output of a sysbench test that uses no database"
+        return "a sysbench test that uses no database"
     if "Running the test" not in text and re.search(r"(?:Creating|Dropping) table", text):
-        return "it is the output of `prepare` or `cleanup`, not of a run"
+        return "the output of `prepare` or `cleanup`"
     return None
 
 
@@ -120,6 +119,8 @@ def _blemishes(run: sysbench.Run, text: str) -> list[str]:
         found.append(f"outside the run, the log has {run.fatal[0][:300]}")
     if "Threads fairness" not in text:
         found.append("the summary is cut off; the figures before the cut are used")
+    if "Checkpoint report:" in text:
+        found.append("it has checkpoints, so its summary covers only the time after the last one")
     if run.summary and run.summary.reconnects:
         found.append(f"sysbench reconnected {run.summary.reconnects} times")
     if len(run.series) > 2 and run.seconds:

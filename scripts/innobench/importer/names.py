@@ -25,6 +25,9 @@ _WORKLOAD = re.compile(
 )
 _TREE = re.compile(r"benchmark(_remote)?_logs(_read_only)?")
 _PERCONA_LOG = re.compile(r"tier\d+[mg]_r[wo]_\d+th", re.ASCII)
+_PERCONA_NAME = re.compile(r"Tier\d+[MG]_R[WO]_\d+th\.sysbench\.txt")
+_REPEAT = re.compile(r"(?<![a-z])(?:run|rep|repeat|r|iter|iteration|pass|try)[-_]?\d")
+_DOCUMENTS = (".sh", ".lua", ".py", ".js", ".md", ".html", ".ipynb", ".json", ".csv", ".png", ".svg", ".pdf")
 _COPY = re.compile(r"(?<![a-z])(?:bak|backup|old|orig|copy|stale|prev)(?![a-z])|~$|\(\d+\)")
 _SIDES: dict[str, Side] = {
     "client": "client",
@@ -41,7 +44,7 @@ _SERVER_FILES = {
     "my.cnf": re.compile(r"(?:(?<![a-z])my)?\.cnf(?![a-z])"),
     "error.log": re.compile(r"(?<![a-z])(?:err(?:or)?.?log|err$)"),
 }
-_FILLER = {"txt", "log", "out", "tsv", "gz", "xz", "bz2", "sysbench", *PARSERS, *_SIDES}
+_FILLER = {"txt", "log", "out", "tsv", "gz", "xz", "bz2", "sysbench", "logs", "metrics", "telemetry", *PARSERS, *_SIDES}
 
 
 def _words(text: str) -> list[str]:
@@ -80,11 +83,27 @@ def is_percona_log(name: PurePosixPath) -> bool:
     return bool(_PERCONA_LOG.search(name.name.lower()))
 
 
+def is_percona_name(name: PurePosixPath) -> bool:
+    """Whether the name is exactly what Percona's script writes."""
+    return bool(_PERCONA_NAME.fullmatch(name.name))
+
+
+def percona_home(name: PurePosixPath) -> tuple[str, ...] | None:
+    """The tree, or else the folder, within which Percona's layout has one log for a point. Numbered runs have none."""
+    trees = [place for place, part in enumerate(name.parts[:-1]) if _TREE.search(part.lower())]
+    depth = trees[-1] + 1 if trees else len(name.parts) - 1
+    numbered = any(_REPEAT.search(part.lower()) for part in name.parts[depth:])
+    return name.parts[:depth] if is_percona_log(name) and not numbered else None
+
+
+def is_document(name: PurePosixPath) -> bool:
+    """Scripts and write-ups can quote a log without being one."""
+    return name.suffix.lower() in _DOCUMENTS or "readme" in _words(name.name)
+
+
 def promises_log(name: PurePosixPath) -> bool:
     """Whether the name says that this is the log of a run, whatever the file holds."""
-    if name.suffix.lower() in (".sh", ".lua", ".py", ".md", ".html", ".json", ".csv", ".png", ".svg", ".err"):
-        return False
-    return "sysbench" in _words(name.name) or threads_in([name.name]) is not None
+    return name.suffix != ".err" and ("sysbench" in _words(name.name) or threads_in([name.name]) is not None)
 
 
 def is_warmup(name: PurePosixPath) -> bool:
@@ -119,13 +138,12 @@ def engine_of_server(version: str, comment: str) -> Engine | None:
 
 
 def engine_in(parts: Sequence[str]) -> Engine | None:
-    """From folders `FAMILY/VERSION`, or from one name such as `mysql-8.4.8`. The innermost counts."""
+    """From folders `FAMILY/VERSION`, or the innermost name like `mysql-8.4.8` unless another family is named too."""
+    families: set[str] = set()
     for place in reversed(range(len(parts))):
-        named = {match.groups() for match in _ENGINE_IN_NAME.finditer(parts[place].lower())}
-        if len(named) > 1:
-            return None
-        if named:
-            return make_engine(*named.pop())
+        families |= set(re.findall(rf"(?<![a-z]){_FAMILY}", parts[place].lower()))
+        if named := {match.groups() for match in _ENGINE_IN_NAME.finditer(parts[place].lower())}:
+            return make_engine(*named.pop()) if len(named) == len(families) == 1 else None
         family = re.fullmatch(_FAMILY, parts[place - 1].lower()) if place else None
         if family and place < len(parts) - 1 and _WHOLE_VERSION.fullmatch(parts[place]):
             return make_engine(family[1], parts[place])

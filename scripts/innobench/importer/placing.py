@@ -78,10 +78,11 @@ class Placer:
         if misnamed := named_threads not in (None, threads):
             log.notes.append(f"stale or misnamed: its name says {named_threads} threads, but it ran {threads}")
         tree = names.tree_in(parts)
-        if names.is_percona_log(name):
-            writes, told = self._percona_workload(log, parts, tree, usual_writes)
-        else:
-            writes, told = _plain_workload(log, parts, shapes)
+        writes, told = (
+            self._percona_workload(log, parts, tree, usual_writes)
+            if names.is_percona_log(name)
+            else _plain_workload(log, parts, shapes)
+        )
         if (workload := self._hints.workload.choose(name, told)) is None:
             workload = "unnamed-rw" if writes else "unnamed-ro"
             self._notices.remark(log.name, f"the script cannot be told, so it is {workload} (see --workload)")

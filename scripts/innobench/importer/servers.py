@@ -63,12 +63,18 @@ class Servers:
 
     def _read(self, chosen: dict[File, str]) -> Server:
         server = Server()
-        for file, kind in sorted(chosen.items(), key=lambda entry: entry[1] != "variables.txt"):
+        for file, kind in sorted(chosen.items(), key=_precedence):
             if (content := file.read(self._notices)) is None:
                 continue
             if problem := _take(server, str(file.name), kind, content):
                 self._notices.damaged(str(file.name), problem)
         return server
+
+
+def _precedence(entry: tuple[File, str]) -> tuple[bool, bool]:
+    """Variables are the best witness, and of `Tier2G.vars` and `Tier2G.vars.txt` the second has today's name."""
+    file, kind = entry
+    return kind != "variables.txt", file.name.suffix != ".txt"
 
 
 def _take(server: Server, name: str, kind: str, content: bytes) -> str | None:

@@ -46,12 +46,32 @@ def _check_labels(runs: list[Placed]) -> None:
             )
 
 
-def _doubtful(run: Placed) -> bool:
-    return run.misnamed or names.is_copy(run.log.file.name)
+def _doubt(run: Placed) -> tuple[bool, bool, bool, bool]:
+    """Of the logs of one point, the one with the least against it comes first."""
+    name = run.log.file.name
+    percona = names.percona_home(name) is not None
+    return (
+        run.misnamed,
+        names.is_copy(name),
+        percona and not names.is_percona_name(name),
+        percona and name.parent.name != run.engine.version,
+    )
+
+
+def _why_stale(run: Placed, first: Placed) -> str | None:
+    name, first_name = run.log.file.name, first.log.file.name
+    if run.misnamed and not first.misnamed:
+        return f"it ran {run.threads} threads, against its name"
+    if names.is_copy(name) and not names.is_copy(first_name):
+        return "its name marks an old copy"
+    home = names.percona_home(name)
+    if home is not None and home == names.percona_home(first_name) and _doubt(run) > _doubt(first):
+        return "its path departs from Percona's layout"
+    return None
 
 
 def _repeats(rivals: list[Placed], notices: Notices) -> list[Placed]:
-    rivals.sort(key=lambda run: (_doubtful(run), names.natural(run.log.name)))
+    rivals.sort(key=lambda run: (_doubt(run), names.natural(run.log.name)))
     first = rivals[0]
     kept: dict[str, Placed] = {}
     for run in rivals:
@@ -59,8 +79,7 @@ def _repeats(rivals: list[Placed], notices: Notices) -> list[Placed]:
         content = run.log.digest if run.log.seconds else run.log.name
         if content in kept:
             notices.damaged(run.log.name, f"left out: duplicate of {kept[content].log.name}")
-        elif _doubtful(run) and not _doubtful(first):
-            why = f"it ran {run.threads} threads, against its name" if run.misnamed else "its name marks an old copy"
+        elif why := _why_stale(run, first):
             notices.damaged(run.log.name, f"left out: stale, since {why}, and {first.log.name} has that point")
         else:
             if names.is_copy(run.log.file.name):

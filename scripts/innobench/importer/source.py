@@ -52,7 +52,11 @@ class File:
 
 
 def decode(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_campaign(folder: Path) -> bool:
+    return (folder / "manifest.json").is_file() and (folder / "cells").is_dir()
 
 
 def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
@@ -96,6 +100,10 @@ def _walk(root: Path, notices: Notices) -> Iterator[File]:
 
     real_root = root.resolve()
     for folder, folders, names in os.walk(root, onerror=unreadable):
+        if {"cells", "manifest.json"} <= {*folders, *names}:
+            notices.remark(os.path.relpath(folder, root), "already a campaign, so not imported")
+            folders.clear()
+            continue
         folders[:] = [name for name in folders if not _hidden(name)]
         links = [name for name in folders if Path(folder, name).is_symlink()]
         for path in (Path(folder, name) for name in [*names, *links] if not _hidden(name)):
@@ -103,7 +111,7 @@ def _walk(root: Path, notices: Notices) -> Iterator[File]:
             if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(real_root)):
                 yield File(name, path)
             else:
-                notices.damaged(str(name), "left out: it is not a regular file of this folder")
+                notices.damaged(str(name), "left out: a link to a folder or out of the source, or a special file")
 
 
 Members = Iterator[tuple[str, IO[bytes] | None]]
@@ -119,9 +127,10 @@ def _tar_members(path: Path) -> Members:
                     stream = None
                 yield member.name, stream
         # tarfile takes an archive that stops between two members for a whole one.
-        archive.fileobj.seek(archive.offset)
-        if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-            raise EOFError("it has no end mark")
+        if stored := archive.fileobj:
+            stored.seek(archive.offset)
+            if stored.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise EOFError("it has no end mark")
 
 
 def _zip_members(path: Path) -> Members:

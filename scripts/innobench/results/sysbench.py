@@ -18,8 +18,8 @@ _INTERVAL = re.compile(
 )
 _BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
 _BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
-_TYPE = re.compile(r"transaction type: (\w{1,64}) (.*)\n", re.ASCII)
-_TYPE_FIGURE = re.compile(r"\b(\w{1,64}): (\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
+_TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
+_TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
 _OPTIONS = "Running the test with following options"
 
 
@@ -249,5 +249,5 @@ def _histogram(text: str) -> tuple[tuple[float, int], ...]:
 
 
 def _types(lines: Iterable[tuple[str, str]]) -> dict[str, dict[str, float]]:
-    """The figures of lines such as `transaction type: payment count: 12 p95_ms: 4.100`, by type."""
+    """The figures of lines such as `transaction type payment: count=12 p95_ms=4.1`, by type."""
     return {name: {key: float(value) for key, value in _TYPE_FIGURE.findall(rest)} for name, rest in lines}

@@ -1,6 +1,7 @@
 """Reading iostat, vmstat, mpstat and dstat. Columns are found by name, since each release lays them out anew."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -139,10 +140,10 @@ def _row(layout: Layout, fields: list[str]) -> Row:
 def parse_iostat(text: str) -> Table:
     """The device that moved the most data. A sum would count a volume and the disks under it twice."""
     reports = _iostat_reports(text)
-    moved: dict[str, float] = {}
+    moved: dict[str, float] = defaultdict(float)
     for _, _, devices in reports:
         for name, row in devices.items():
-            moved[name] = moved.get(name, 0) + sum(row.get(f"disk_{way}_bytes_per_s", 0) for way in ("read", "write"))
+            moved[name] += row.get("disk_read_bytes_per_s", 0) + row.get("disk_write_bytes_per_s", 0)
     device = max(moved, key=lambda name: moved[name], default="")
     idle = dict.fromkeys(next((devices[device] for _, _, devices in reports if device in devices), ()), 0.0)
     if len(reports) > 1 and [device in devices for _, _, devices in reports] == [True] * (len(reports) - 1) + [False]:
@@ -159,22 +160,28 @@ def _iostat_reports(text: str) -> list[tuple[re.Match[str] | None, Row, dict[str
     layout: Layout = []
     clock: re.Match[str] | None = None
     cpu: Row = {}
+    seen: dict[str, tuple[str, Row]] = {}  # Most lines are of idle devices, and repeat exactly.
     lines = filter(None, _whole(text).splitlines())
     for line in lines:
+        if line in seen:
+            reports[-1][2].setdefault(*seen[line])
+            continue
         fields = line.split()
         if len(fields) == 1 and header and ":" not in line:
-            fields += next(lines, "").split()  # Old releases give a long device name a line of its own.
+            line += next(lines, "")  # Old releases give a long device name a line of its own.
+            fields = line.split()
         if not fields:
             continue
         if fields[0] in ("Device", "Device:") or fields[-1] == "Device":
             if fields != header:
-                header, layout = fields, _layout(fields, _IOSTAT)
+                header, layout, seen = fields, _layout(fields, _IOSTAT), {}
             reports.append((clock, cpu, {}))
             clock, cpu = None, {}
         elif fields[0] == "avg-cpu:":
             cpu = _row(_layout(fields[1:], _CPU), next(lines, "").split())
         elif len(fields) == len(header) and (row := _row(layout, fields)):
-            reports[-1][2][fields[-1 if header[-1] == "Device" else 0]] = row
+            seen[line] = fields[-1 if header[-1] == "Device" else 0], row
+            reports[-1][2].setdefault(*seen[line])
         else:
             clock = _CLOCK.search(line) or clock
     return reports

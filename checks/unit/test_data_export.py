@@ -1,0 +1,89 @@
+import csv
+import io
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from innobench import api
+from innobench.analysis import export
+from support.command import innobench
+from support.synthetic import MISSING, Measured, contender, counters, sysbench_log, write_campaign
+
+LABEL = '=HYPERLINK("x");@A1'
+CONTRACT = (
+    "scenario,workload,contender,engine,family,version,isolation,host,buffer_pool_bytes,threads,repeat,status,"
+    "tps,qps,p95_ms,errors_per_s,dataset_fingerprint"
+)
+
+
+@pytest.fixture
+def campaign(tmp_path):
+    who = contender("mysql-8.4.2", LABEL)
+    log = sysbench_log([100, 0, 200]) + "transaction type pay: count=12 tps=4.00\n"
+    files = {"system.csv": counters(3, disk_reads=7), "sysbench.txt": log}
+    cells = [Measured(who, [1, 1, 1], files=files), Measured(who, None, repeat=2), Measured(who, MISSING, repeat=3)]
+    return write_campaign(tmp_path, cells)
+
+
+def printed(campaign, name, write, cell=None):
+    write(*export.table(campaign, name, cell), stream := io.StringIO())
+    return stream.getvalue()
+
+
+def test_the_command_prints_the_contracts_columns_and_no_figure_for_a_failure(campaign):
+    text = innobench("export", campaign.root).stdout
+    assert text.startswith(CONTRACT + ",")
+    rows = list(csv.DictReader(io.StringIO(text)))
+    assert [(row["status"], row["tps"]) for row in rows] == [("ok", "100.0"), ("failed", ""), ("missing", "")]
+    assert rows[0]["contender"] == "'=HYPERLINK(\"x\");'@A1"
+
+
+@pytest.mark.parametrize(("name", "count"), [("cells", 3), ("samples", 3), ("telemetry", 3), ("transactions", 1)])
+def test_csv_json_and_the_api_agree(campaign, name, count):
+    objects = json.loads(printed(campaign, name, export.write_json))
+    rows = list(csv.DictReader(io.StringIO(printed(campaign, name, export.write_csv))))
+    frame = getattr(api.load(str(campaign.root)), name)()
+    assert len(objects) == len(rows) == len(frame) == count
+    assert list(objects[0]) == list(rows[0]) == list(frame.columns)
+    assert objects[0]["contender"] == frame["contender"][0] == LABEL
+    for column in frame.select_dtypes("number"):
+        expected = [None if value != value else value for value in frame[column]]
+        assert [one[column] for one in objects] == expected
+        assert [float(row[column]) if row[column] else None for row in rows] == expected
+
+
+def test_a_stalled_second_has_no_latency(campaign):
+    samples = json.loads(printed(campaign, "samples", export.write_json))
+    assert [(one["tps"], one["latency_ms"]) for one in samples] == [(100, 80), (0, None), (200, 40)]
+
+
+def test_one_cell_an_empty_table_and_an_unknown_cell(campaign):
+    missing = campaign.missing[0].id
+    assert [one["cell"] for one in json.loads(printed(campaign, "cells", export.write_json, missing))] == [missing]
+    assert json.loads(printed(campaign, "telemetry", export.write_json, missing)) == []
+    assert api.load(campaign.root).diagnosis(missing).bottleneck == "unknown"
+    with pytest.raises(api.InputError, match="has no cell nope"):
+        api.load(campaign.root).samples("nope")
+
+
+def test_damaged_cells_are_named_and_give_no_figures(campaign):
+    log = campaign.path(campaign.cells[0], "sysbench.txt")
+    log.write_text(log.read_text().partition("SQL statistics")[0])
+    campaign.path(campaign.cells[1], "cell.json").write_text("{")
+    with pytest.warns(UserWarning, match=re.escape(campaign.cells[1].id)):
+        cells = api.load(campaign.root).cells()
+    assert list(cells["status"]) == ["failed", "missing", "missing"]
+    assert cells["tps"].isna().all()
+
+
+@given(st.text(st.sampled_from("=+-@;\t\r\n \"'a1,\ufeff")))
+def test_no_text_becomes_a_formula_under_any_separator(text):
+    for piece in re.split("[;\t\r\n]", export.as_text(text)):
+        assert not piece.lstrip(' "\ufeff').startswith(("=", "+", "-", "@"))
+
+
+def test_ordinary_text_is_left_alone():
+    assert export.as_text("mysql-8.4.2 + thread pool; 2G") == "mysql-8.4.2 + thread pool; 2G"
