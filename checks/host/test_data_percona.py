@@ -32,7 +32,7 @@ def test_every_expected_value(percona_archive, cells):
     found = cells.set_index(["scenario", "family", "version", "tier_gb", "threads"]).to_dict("index")
     assert len(found) == len(expected) == 480
     for row in expected:
-        point = row["family"], row["version"], int(row["tier_gb"]), int(row["threads"])
+        point = row["family"].removesuffix("-server"), row["version"], int(row["tier_gb"]), int(row["threads"])
         cell = found[row["scenario"].replace("_", "-"), *point]
         assert cell["source"].endswith(row["relative_path"])
         assert cell["status"] == ("ok" if row["tps"] else "failed")

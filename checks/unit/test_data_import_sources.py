@@ -29,6 +29,10 @@ def write_tar(path, members):
     return path
 
 
+def listed(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def parts(campaign):
     return [line for line in (campaign.root / "SHA256SUMS").read_text().splitlines() if " cells/" in line]
 
@@ -47,7 +51,7 @@ def test_the_same_logs_give_the_same_bytes_also_in_an_existing_folder(tmp_path):
     (tmp_path / "b").mkdir()
     first, second = (import_source(folder, tmp_path / name, **TOLD)[0].root for name in ("a", "b"))
     assert (first / "SHA256SUMS").read_bytes() == (second / "SHA256SUMS").read_bytes()
-    assert sorted(os.listdir(first)) == sorted(os.listdir(second))
+    assert listed(first) == listed(second)
 
 
 @pytest.mark.parametrize("suffix", [".tar", ".tar.gz", ".tar.xz"])
@@ -72,7 +76,7 @@ def test_an_archive_neither_writes_nor_reads_outside(tmp_path):
     members = [("../../1.log", LOGS["1.log"]), (f"{tmp_path}/2.log", LOGS["2.log"]), ("my.cnf", secret)]
     campaign, cells, notes = import_source(write_tar(tmp_path / "a.tar", members), tmp_path / "out", **TOLD)
     assert (list(cells["tps"]), campaign.starts) == ([1, 2], {})
-    assert sorted(os.listdir(tmp_path)) == ["a.tar", "out", "secret"]
+    assert listed(tmp_path) == ["a.tar", "out", "secret"]
     assert noted(notes, "my.cnf", "not a regular file")
 
 
