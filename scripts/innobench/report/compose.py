@@ -1,0 +1,69 @@
+"""From a study to a document: the head, the key findings, and every section in `sections/`."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator, Sequence
+
+from innobench.report import hosts, sections, words
+from innobench.report.document import Block, Claims, Document, Heading, Section, Text
+from innobench.report.readings import grouped
+from innobench.report.study import Study
+from innobench.units import format_duration, format_size
+
+
+def compose(study: Study) -> Document:
+    names = [module.name for module in pkgutil.iter_modules(sections.__path__)]
+    modules = [importlib.import_module(f"{sections.__name__}.{name}") for name in names]
+    built: list[Section] = [module.build(study) for module in sorted(modules, key=lambda module: module.PLACE)]
+    descriptions = dict.fromkeys(source.manifest.description for source in study.sources)
+    return Document(
+        title=words.listing((source.name for source in study.sources), 4),
+        summary=" ".join(filter(None, descriptions)),
+        facts=[(name, value) for name, value in _facts(study) if value],
+        warnings=list(dict.fromkeys(_warnings(study))),
+        sections=[_findings(study, built), *(section for section in built if section.blocks)],
+    )
+
+
+def _findings(study: Study, built: Sequence[Section]) -> Section:
+    topics = grouped((claim for section in built for claim in section.claims), lambda claim: claim.topic)
+    blocks: list[Block] = []
+    for topic, claims in topics.items():
+        blocks += [Heading(topic), Claims(claims)] if len(topics) > 1 else [Claims(claims)]
+    if not blocks:
+        valid = any(source.valid for source in study.sources)
+        blocks = [Text("There is nothing to compare yet." if valid else "No cell has a valid result yet.")]
+    return Section("findings", "Key findings", blocks)
+
+
+def _facts(study: Study) -> Iterator[tuple[str, str]]:
+    valid = [(source, cell) for source in study.sources for cell in source.valid]
+    yield "Workload", words.listing((experiment.workload for experiment in study.experiments), 3)
+    yield "Contenders", str(len(study.entrants))
+    yield "Data", words.listing(format_size(size) for one in study.sources if (size := one.manifest.dataset_bytes))
+    yield "Buffer pool", words.listing(map(format_size, sorted({reading.pool for reading in study.readings})), 4)
+    if threads := [reading.threads for reading in study.readings]:
+        yield "Threads", words.span(f"{min(threads):,}", f"{max(threads):,}")
+    if seconds := [max(round(length), 1) for source, cell in valid if (length := source.figure(cell, "seconds"))]:
+        usual = sorted(seconds)[len(seconds) // 2]
+        yield "Run length", ("" if max(seconds) < 1.2 * min(seconds) else "typically ") + format_duration(usual)
+    if repeats := [len(reading.valid) for reading in study.readings if reading.valid]:
+        yield "Repeats", "single run" if max(repeats) == 1 else words.span(str(min(repeats)), str(max(repeats)))
+    yield "Valid runs", f"{len(valid):,} of {sum(len(source.keys) for source in study.sources):,}"
+    yield "Date", words.listing(sorted(one.manifest.created[:10] for one in study.sources if one.manifest.created), 2)
+
+
+def _warnings(study: Study) -> Iterator[str]:
+    for source in study.sources:
+        manifest = source.manifest
+        subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
+        if manifest.demonstration:
+            size = f" ({manifest.size} size)" if manifest.size else ""
+            yield f"{subject} is a demonstration{size}: its runs are too short and too small to rank engines."
+        if missing := len(source.keys) - len(source.campaign.cells):
+            state = f"is shard {manifest.shard[0]} of {manifest.shard[1]}" if manifest.shard else "is unfinished"
+            yield f"{subject} {state}: it lacks {missing:,} of {words.count(len(source.keys), 'planned cell')}."
+        if flaws := sum(one.reason == "unintended" or one.tolerated for one in source.audit.differences):
+            yield f"{subject} is not a like-for-like comparison: its audit lists {words.count(flaws, 'flaw')}."
+    if unlike := hosts.unlike_hardware(study):
+        yield f"The hosts differ in hardware ({words.listing(unlike, 5)}), so results of different hosts do not compare."

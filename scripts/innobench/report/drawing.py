@@ -1,0 +1,56 @@
+"""Charts and table cells that several sections make from readings."""
+
+from collections.abc import Mapping, Sequence
+
+from innobench.report import words
+from innobench.report.document import Chart, Dot, Line
+from innobench.report.readings import METRICS, Entrant, Figure, Reading
+from innobench.units import format_size
+
+
+def dot(x: float | str, figure: Figure | None, reading: Reading | None) -> Dot:
+    return Dot(x, figure.value, figure.low, figure.high, reading) if figure else Dot(x, None, reading=reading)
+
+
+def thread_levels(sweeps: Mapping[Entrant, Sequence[Reading]]) -> list[int]:
+    return sorted({reading.threads for sweep in sweeps.values() for reading in sweep})
+
+
+def at_levels(sweep: Sequence[Reading], levels: Sequence[int]) -> list[Reading | None]:
+    by_threads = {reading.threads: reading for reading in sweep}
+    return [by_threads.get(threads) for threads in levels]
+
+
+def against_threads(pool: int, sweeps: Mapping[Entrant, Sequence[Reading]], metric: str) -> Chart:
+    levels = thread_levels(sweeps)
+    lines = []
+    for entrant, sweep in sweeps.items():
+        steps = zip(levels, at_levels(sweep, levels), strict=True)
+        dots = [dot(str(threads), one.figures.get(metric) if one else None, one) for threads, one in steps]
+        lines.append(Line(entrant.label, entrant, dots))
+    return Chart(f"{format_size(pool)} pool", "Threads", METRICS[metric], lines, list(map(str, levels)))
+
+
+def shown(reading: Reading | None, metric: str = "tps") -> str:
+    """A reading's figure for a table, or why it has none."""
+    if reading is None:
+        return words.GAP
+    return words.number(reading.value(metric)) if metric in reading.figures else reading.gap
+
+
+def shown_ratio(ratio: Figure | None) -> str:
+    if ratio is None:
+        return words.GAP
+    bounds = "" if ratio.low is None else f" ({words.number(ratio.low)} to {words.number(ratio.high)})"
+    return words.times(ratio.value) + bounds
+
+
+def ratio_range(ratios: Mapping[Entrant, Figure]) -> str:
+    """The lowest and the highest of each contender's ratio, and which of all are within the noise."""
+    ranked = sorted(ratios, key=lambda entrant: ratios[entrant].value)
+    ends = [f"{words.times(ratios[one].value)} on {one.label}" for one in dict.fromkeys([ranked[0], ranked[-1]])]
+    text = f"from {ends[0]} to {ends[1]}." if len(ranked) > 2 else f"{words.listing(ends)}."
+    if noisy := [entrant.label for entrant in ranked if ratios[entrant].within_noise]:
+        whose = "" if len(noisy) == len(ranked) else f" on {words.listing(noisy, 3)}"
+        text += f" The difference is within the noise{whose}."
+    return text

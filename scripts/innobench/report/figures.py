@@ -1,0 +1,116 @@
+"""Static figures for Markdown. Only this module imports matplotlib."""
+
+import io
+import math
+import textwrap
+import warnings
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import StrMethodFormatter
+
+from innobench.report import document as doc
+from innobench.report import palette
+
+_MARKERS = dict(zip(palette.MARKERS, "osD^vX*p", strict=True))
+_DASHES = dict(zip(palette.DASHES, ("-", "--", ":", "-."), strict=True))
+_FRAME_COLOURS = ("#b9bce0", "#c8c3e6", "#d3c6e6", "#c4b5dc", "#d5d6ee")
+_STYLE = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#9aa4b3",
+    "grid.color": "#e9edf2",
+}
+_WIDTH = 10.0
+_FLAME_LETTERS = 185
+
+
+@contextmanager
+def _own_style() -> Iterator[None]:
+    """The user's matplotlibrc must not change the bytes, and a label in any script must not cause warnings."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        yield
+
+
+def _png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=120, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def _draw(axes: Axes, chart: doc.Chart) -> dict[str, Line2D]:
+    drawn = {}
+    for line in chart.lines:
+        xs = [chart.categories.index(dot.x) if isinstance(dot.x, str) else dot.x for dot in line.dots]
+        ys = [math.nan if dot.y is None else dot.y for dot in line.dots]
+        style = line.style
+        (drawn[line.label],) = axes.plot(
+            xs, ys, color=style.colour, marker=_MARKERS[style.marker], linestyle=_DASHES[style.dash], lw=1.3, ms=4
+        )
+        for x, dot in zip(xs, line.dots, strict=True):
+            if dot.low is not None and dot.high is not None:
+                axes.plot([x, x], [dot.low, dot.high], color=style.colour, marker="_", lw=0.8, alpha=0.6)
+    dots = [dot for line in chart.lines for dot in line.dots]
+    highest = max((dot.y or 0 for dot in dots), default=0)
+    axes.set_ylim(0, min(max((dot.high or dot.y or 0 for dot in dots), default=0), 1.5 * highest) * 1.06 or 1)
+    if chart.categories:
+        crowded = sum(len(name) + 1 for name in chart.categories) > 36
+        axes.set_xticks(range(len(chart.categories)), chart.categories, rotation=45 if crowded else 0)
+        axes.set_xlim(-0.4, len(chart.categories) - 0.6)
+    else:
+        axes.set_xlim(left=0)
+    axes.set(title=textwrap.fill(chart.title, 42), xlabel=chart.x_title, ylabel=chart.y_title)
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    axes.grid(axis="y")
+    return drawn
+
+
+def charts(members: Sequence[doc.Chart]) -> bytes:
+    """Charts side by side, over one legend."""
+    columns = 2 if len(members) == 4 else min(len(members), 3)
+    rows = math.ceil(len(members) / columns)
+    legend_rows = math.ceil(len({line.label for chart in members for line in chart.lines}) / 3)
+    with _own_style():
+        figure = Figure((_WIDTH if columns > 1 else 7, 3.4 * rows + 0.2 * legend_rows), layout="constrained")
+        lines: dict[str, Line2D] = {}
+        for place, chart in enumerate(members, 1):
+            lines |= _draw(figure.add_subplot(rows, columns, place), chart)
+        labels = [textwrap.shorten(label, 60, placeholder="…") for label in lines]
+        # Before matplotlib 3.10, a legend leaves out a label that starts with an underscore.
+        labels = [" " + label for label in labels]
+        figure.legend(list(lines.values()), labels, loc="outside lower center", ncols=3, frameon=False, handlelength=3)
+        return _png(figure)
+
+
+def flame(graph: doc.Flame) -> bytes:
+    total = graph.frames[0].width
+    frames = [frame for frame in graph.frames if frame.width * 1000 >= total]
+    depth = max(frame.depth for frame in frames) + 1
+    with _own_style():
+        figure = Figure((_WIDTH, 0.5 + 0.14 * depth), layout="constrained")
+        axes = figure.add_subplot()
+        axes.barh(
+            [frame.depth for frame in frames],
+            [frame.width for frame in frames],
+            height=0.92,
+            left=[frame.start for frame in frames],
+            color=[_FRAME_COLOURS[zlib.crc32(frame.name.encode()) % len(_FRAME_COLOURS)] for frame in frames],
+            edgecolor="white",
+            linewidth=0.3,
+        )
+        for frame in frames:
+            if (room := _FLAME_LETTERS * frame.width // total) > 3:
+                axes.text(frame.start + total / 500, frame.depth, frame.name[: room - 1], size=6, va="center")
+        axes.set(title=graph.title, xlim=(0, total), ylim=(-0.5, depth - 0.5))
+        axes.set_axis_off()
+        return _png(figure)

@@ -1,0 +1,86 @@
+"""The report as GitHub-flavoured Markdown, with its figures as files beside it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from innobench import __version__
+from innobench.report import document as doc
+from innobench.report import figures
+
+# GitHub also gives meaning to $ (mathematics), @ (mentions), # (issues) and bare addresses.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def literal(text: str) -> str:
+    """Text that stays text, on one line."""
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+
+
+def _table(table: doc.Table) -> Iterator[str]:
+    if table.caption:
+        yield f"**{literal(table.caption)}**"
+    rule = ["--:" if place in table.figures else "---" for place in range(len(table.columns))]
+    rows = [map(literal, table.columns), rule, *(map(literal, row.cells) for row in table.rows)]
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _claim(claim: doc.Claim) -> str:
+    caveats = f" *({literal('; '.join(claim.caveats))})*" if claim.caveats else ""
+    return f"- **{literal(claim.lead)}.** {literal(claim.text)}{caveats}"
+
+
+def _code(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
+class _Renderer:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.images: dict[str, bytes] = {}
+
+    def image(self, section: doc.Section, title: str, picture: bytes) -> str:
+        name = f"{len(self.images) + 1:02}-{section.anchor}.png"
+        self.images[name] = picture
+        return f"![{literal(title)}]({quote(self.folder)}/{name})"
+
+    def paragraphs(self, section: doc.Section, blocks: Sequence[doc.Block]) -> Iterator[str]:
+        for block in blocks:
+            match block:
+                case doc.Heading(text):
+                    yield f"### {literal(text)}"
+                case doc.Text(text, tone):
+                    yield ("> " if tone == "warning" else "") + literal(text)
+                case doc.Bullets(items):
+                    yield "\n".join(f"- {literal(item)}" for item in items)
+                case doc.Claims(claims):
+                    yield "\n".join(map(_claim, claims))
+                case doc.Code(text):
+                    yield _code(text)
+                case doc.Table():
+                    yield from _table(block)
+                case doc.Charts(charts):
+                    title = "; ".join(chart.title for chart in charts)
+                    yield self.image(section, title, figures.charts(charts))
+                case doc.Flame(title):
+                    yield self.image(section, title, figures.flame(block))
+                case doc.Fold(summary, inner):
+                    yield f"<details{' open' * block.open}><summary>\n\n{literal(summary)}\n\n</summary>"
+                    yield from self.paragraphs(section, inner)
+                    yield "</details>"
+                case doc.Group(inner) | doc.Explorer(inner):
+                    yield from self.paragraphs(section, inner)
+
+
+def render(document: doc.Document, folder: str) -> tuple[str, dict[str, bytes]]:
+    """The text, and by file name the images that it expects in `folder`."""
+    renderer = _Renderer(folder)
+    parts = [f"# {literal(document.title)}", literal(document.summary)]
+    parts.append("\n".join(f"- **{literal(name)}:** {literal(value)}" for name, value in document.facts))
+    parts += [f"> {literal(warning)}" for warning in document.warnings]
+    for section in document.sections:
+        parts += [f"## {literal(section.title)}", *renderer.paragraphs(section, section.blocks)]
+    parts.append(f"Written by innobench {__version__} from the raw files alone. Sizes are binary: 1G is 2³⁰ bytes.")
+    return "\n\n".join(filter(None, parts)) + "\n", renderer.images

@@ -1,0 +1,83 @@
+// The main charts: one metric against one dimension, with a chart for each level of the other two.
+
+const DIMENSIONS = {
+  threads: { title: "Threads", tick: String, phrase: (threads) => counted(threads, "thread") },
+  pool: { title: "Buffer pool tier", tick: (pool) => overview.tiers[pool], phrase: (pool) => `${overview.tiers[pool]} pool` },
+  rate: { title: "Offered rate, TPS", tick: (rate) => wholeNumbers.format(rate), phrase: (rate) => `${wholeNumbers.format(rate)} TPS offered` },
+};
+
+function placeOf(reading, without) {
+  return ["pool", "threads", "rate"]
+    .filter((name) => name !== without && reading[name] != null)
+    .map((name) => DIMENSIONS[name].phrase(reading[name]))
+    .join(", ");
+}
+
+function facet(title, readings, along, metric) {
+  const levels = ascending(readings.map((reading) => reading[along]));
+  const categories = levels.map(DIMENSIONS[along].tick);
+  const lines = [...grouped(readings, (reading) => reading.entrant)]
+    .sort(([a], [b]) => a - b)
+    .map(([entrant, own]) => ({
+      label: overview.entrants[entrant].label,
+      style: overview.entrants[entrant],
+      dots: levels.map((level, place) => {
+        const reading = own.find((candidate) => candidate[along] === level);
+        const [value = null, low = null, high = null] = reading?.figures[metric] ?? [];
+        return [categories[place], value, low, high, reading?.index];
+      }),
+    }));
+  return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], categories, lines };
+}
+
+// The same points as a table, which a keyboard can reach and which also opens failed runs.
+function numbers(chart) {
+  const cell = ([, value, , , index]) => {
+    if (index == null) return element("td", { class: "n" }, "–");
+    const text = value == null ? overview.readings[index].gap : number(value);
+    return element("td", { class: "n" }, element("button", { onclick: () => openPoint(index) }, text));
+  };
+  const head = [element("th", {}, chart.x), ...chart.categories.map((name) => element("th", { class: "n" }, name))];
+  const rows = chart.lines.map(({ label, dots }) => element("tr", {}, element("th", { scope: "row" }, label), dots.map(cell)));
+  const table = element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, rows));
+  const caption = element("p", { class: "caption" }, `${chart.y}: ${chart.title}`);
+  return element("div", { class: "table" }, caption, element("div", { class: "scroll" }, table));
+}
+
+let numbersOpen = false;
+
+function numbersFold(charts) {
+  const fold = element("details", { class: "numbers" }, element("summary", {}, "The numbers in these charts"));
+  fold.ontoggle = () => {
+    numbersOpen = fold.open;
+    if (fold.children.length === 1) fold.append(...charts.map(numbers));
+  };
+  fold.open = numbersOpen;
+  return fold;
+}
+
+function drawExplorer() {
+  const [root, along, metric] = [byId("explorer"), byId("axis").value, byId("metric").value];
+  empty(root);
+  const readings = overview.readings.filter((reading) => reading[along] != null && passes(reading));
+  for (const [index, own] of grouped(readings, (reading) => reading.experiment)) {
+    const { title, basis } = overview.experiments[index];
+    const facets = grouped(own, (reading) => placeOf(reading, along));
+    const charts = [...facets].map(([place, members]) => facet(place, members, along, metric));
+    root.append(
+      element("h3", {}, title),
+      element("div", { class: "charts" }, charts.map((chart) => lineChart(element("figure"), chart, false))),
+      element("p", { class: "note" }, basis),
+      numbersFold(charts),
+    );
+  }
+}
+
+function setUpExplorer() {
+  const levels = (name) => distinct(overview.readings.map((reading) => reading[name])).filter((level) => level != null);
+  const axes = Object.keys(DIMENSIONS).filter((name) => levels(name).length);
+  offer(byId("metric"), Object.entries(overview.metrics));
+  offer(byId("axis"), axes.map((name) => [name, DIMENSIONS[name].title]));
+  byId("axis").value = axes.find((name) => levels(name).length > 1) ?? "threads";
+  byId("view").onchange = applyFilters;
+}

@@ -1,0 +1,34 @@
+// Flame graphs. A frame is [name, depth, start, width], counted in samples, and the first frame is the root.
+
+const FRAME_HEIGHT = 17;
+
+function frameColour(name) {
+  const hash = [...name].reduce((sum, sign) => (sum * 31 + sign.charCodeAt(0)) % 9973, 0);
+  return `hsl(${235 + (hash % 40)} 38% ${78 + (hash % 11)}%)`;
+}
+
+function flameGraph(figure, { title, frames }) {
+  const total = frames[0][3];
+  const area = element("div", { class: "flame" });
+  const zoom = ([, , from, span]) => {
+    const shown = frames.filter(([, , start, width]) => start < from + span && start + width > from);
+    area.style.height = `${(Math.max(...shown.map((frame) => frame[1])) + 1) * FRAME_HEIGHT}px`;
+    area.replaceChildren(
+      ...shown.map((frame) => {
+        const [name, depth, start, width] = frame;
+        const box = element("div", { title: `${name}: ${number((100 * width) / total)}% of samples` }, name);
+        box.onclick = () => zoom(frame);
+        Object.assign(box.style, {
+          left: `${(100 * Math.max(start - from, 0)) / span}%`,
+          width: `${100 * Math.min(width / span, 1)}%`,
+          bottom: `${depth * FRAME_HEIGHT}px`,
+          background: frameColour(name),
+        });
+        return box;
+      }),
+    );
+  };
+  const hint = "Width is the share of CPU samples. Click a frame to zoom in, and the bottom one to zoom out.";
+  figure.append(element("figcaption", {}, title), area, element("p", { class: "note" }, hint));
+  whenSeen(figure, () => zoom(frames[0]));
+}

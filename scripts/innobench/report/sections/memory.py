@@ -1,0 +1,53 @@
+"""What a larger buffer pool buys."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from innobench.report import drawing, words
+from innobench.report.caveats import caveats
+from innobench.report.document import Block, Claim, Group, Row, Section, Table, Text
+from innobench.report.readings import Entrant, Experiment, Figure, Reading
+from innobench.report.study import Study
+from innobench.units import GIB, MIB, format_size
+
+PLACE = 60
+
+Peaks = Mapping[int, Mapping[Entrant, Reading]]
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    claims = []
+    for experiment in study.experiments:
+        peaks = {pool: own for pool, own in experiment.peaks.items() if own}
+        if len(peaks) < 2:
+            continue
+        small, large = peaks[min(peaks)], peaks[max(peaks)]
+        ratios = {entrant: large[entrant].tps.over(small[entrant].tps) for entrant in small if entrant in large}
+        blocks.append(Group([_table(experiment, peaks, ratios)], experiment))
+        if ratios:
+            tiers = f"with the {format_size(max(peaks))} pool to that with the {format_size(min(peaks))} pool"
+            text = f"The ratio of peak throughput {tiers} was {drawing.ratio_range(ratios)}"
+            readings = [tier[entrant] for tier in (small, large) for entrant in ratios]
+            claims.append(Claim(experiment.title, "Memory", text, caveats(readings, between_contenders=False)))
+    method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."
+    intro = [Text(method, "note")] if blocks else []
+    return Section("memory", "Gain per added RAM", [*intro, *blocks], claims, filtered=True)
+
+
+def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[Entrant, Figure]) -> Table:
+    steps = list(pairwise(peaks))
+    unit = GIB if all(large - small >= GIB for small, large in steps) else MIB
+    rows = []
+    for entrant in experiment.entrants:
+        own = {pool: tier[entrant].tps.value for pool, tier in peaks.items() if entrant in tier}
+        gains = [(own[b] - own[a]) * unit / (b - a) if a in own and b in own else None for a, b in steps]
+        figures = map(words.number, [*map(own.get, peaks), *gains])
+        rows.append(Row([entrant.label, *figures, drawing.shown_ratio(ratios.get(entrant))], entrant))
+    columns = [
+        "Contender",
+        *(f"Peak at {format_size(pool)}" for pool in peaks),
+        *(f"Per {format_size(unit)}, {format_size(small)} → {format_size(large)}" for small, large in steps),
+        f"{format_size(max(peaks))} ÷ {format_size(min(peaks))}",
+    ]
+    return Table(experiment.title, columns, rows, range(1, len(columns)))

@@ -1,0 +1,70 @@
+"""What a network between client and server costs."""
+
+from collections.abc import Mapping, Sequence
+
+from innobench.report import drawing, pairs, words
+from innobench.report.caveats import caveats
+from innobench.report.document import Block, Chart, Charts, Claim, Heading, Line, Row, Section, Table, Text
+from innobench.report.pairs import Match
+from innobench.report.readings import Figure
+from innobench.report.study import Study
+from innobench.units import format_size
+
+PLACE = 70
+
+_METHOD = (
+    "A remote client also leaves the server's CPUs to the server, so a network run can be the faster one. "
+    "The added time is the difference in mean latency at the fewest threads that both runs have."
+)
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    claims = []
+    for remote in (one for one in study.experiments if one.scenario.endswith("-network")):
+        twin = (remote.scenario.replace("network", "local"), remote.workload)
+        for local in (one for one in study.experiments if (one.scenario, one.workload) == twin):
+            if not (tiers := pairs.matches(remote, local)):
+                blocks.append(Text(pairs.unmatched(remote, local), "note"))
+                continue
+            trips = words.listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
+            trip = f" A round trip took {trips} ms." if trips else ""
+            everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
+            weaknesses = "; ".join(caveats(everything, between_contenders=False))
+            blocks += [
+                Heading(f"{remote.title} against {local.name}"),
+                Text(_METHOD + trip + f" Bear in mind: {weaknesses}." * bool(weaknesses), "note"),
+                Charts([_chart(pool, own) for pool, own in tiers.items()]),
+                _table(tiers),
+            ]
+            largest = tiers[max(tiers)]
+            text = (
+                f"For {remote.workload} with the {format_size(max(tiers))} pool, the ratio of the peak over the network "
+                f"to the local peak was {drawing.ratio_range({match.entrant: match.ratio for match in largest})}{trip}"
+            )
+            readings = pairs.peaks_of(largest)
+            claims.append(Claim("Across scenarios", "Network", text, caveats(readings, between_contenders=False)))
+    return Section("network", "Network overhead", blocks, claims, filtered=True)
+
+
+def _chart(pool: int, matches: Sequence[Match]) -> Chart:
+    levels = [str(threads) for threads in sorted({ours.threads for match in matches for ours, _ in match.steps})]
+    lines = []
+    for match in matches:
+        dots = []
+        for remote, local in match.steps:
+            share: Figure | None = remote.tps.over(local.tps) if remote.valid and local.valid else None
+            dots.append(drawing.dot(str(remote.threads), share, remote))
+        lines.append(Line(match.entrant.label, match.entrant, dots))
+    return Chart(f"{format_size(pool)} pool", "Threads", "Network TPS ÷ local TPS", lines, levels, pool)
+
+
+def _table(tiers: Mapping[int, Sequence[Match]]) -> Table:
+    rows = []
+    for match in (match for own in tiers.values() for match in own):
+        remote, local = (reading.value("avg_ms") for reading in match.steps[0])
+        added = words.number(remote - local if remote and local else None)
+        peaks = [drawing.shown(match.base_peak), drawing.shown(match.peak), drawing.shown_ratio(match.ratio)]
+        rows.append(Row([match.entrant.label, format_size(match.pool), *peaks, added], match.entrant, match.pool))
+    columns = ["Contender", "Pool", "Local peak TPS", "Network peak TPS", "Network ÷ local", "Added ms per transaction"]
+    return Table("", columns, rows, range(1, len(columns)))

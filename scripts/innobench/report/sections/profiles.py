@@ -1,0 +1,86 @@
+"""Why a server is slow: its longest waits and a flame graph, from runs that are never measurements."""
+
+import csv
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from innobench.report import flame, words
+from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text
+from innobench.report.readings import grouped
+from innobench.report.source import Source
+from innobench.report.study import Study
+from innobench.results.model import CellKey
+from innobench.units import format_size
+
+PLACE = 80
+
+_TOP_WAITS = 10
+_KINDS = {"mutex": "Longest mutex and lock waits", "io": "Longest file I/O waits"}
+# About 80 bytes each, shared among all profiles.
+_FRAMES, _MOST_FRAMES = 16_000, 1500
+_METHOD = (
+    "Profiling slows a server, so these are separate runs that count in no other figure. Waits come from the "
+    "Performance Schema and are summed over all threads; engines do not instrument the same ones."
+)
+
+
+def build(study: Study) -> Section:
+    folders = [(one, folder) for one in study.sources for folder in sorted(one.campaign.root.glob("profiles/*/"))]
+    most = min(_FRAMES // max(len(folders), 1) + 1, _MOST_FRAMES)
+    experiments = {(one.source, one.scenario, one.workload): one for one in study.experiments}
+    blocks: list[Block] = []
+    profiles = []
+    for source, folder in folders:
+        if key := _key(source, folder):
+            profiles.append((source, folder, key, study.entrant(source, key.contender)))
+        else:
+            blocks.append(Text(f"profiles/{folder.name}/cell.json cannot be read.", "warning"))
+    profiles.sort(
+        key=lambda one: (one[0].index, one[2].workload, one[2].buffer_pool_bytes, one[2].threads, one[3].index)
+    )
+    for source, folder, key, entrant in profiles:
+        place = f"{format_size(key.buffer_pool_bytes)} pool, {words.count(key.threads, 'thread')}"
+        title = f"{entrant.label}: {key.workload}, {place}" + (f", {key.rate:,} TPS offered" if key.rate else "")
+        fold = Fold(title, list(_profile(source, folder, title, most)), open=not blocks)
+        experiment = experiments.get((source, key.scenario, key.workload))
+        blocks.append(Group([fold], experiment, key.buffer_pool_bytes, entrant))
+    return Section("profiles", "Profiles", [Text(_METHOD, "note"), *blocks] if blocks else [], filtered=True)
+
+
+def _key(source: Source, folder: Path) -> CellKey | None:
+    try:
+        key = CellKey.model_validate_json(source.campaign.read(folder / "cell.json") or "")
+    except ValidationError:
+        return None
+    return key if key.contender in source.campaign.contenders else None
+
+
+def _profile(source: Source, folder: Path, title: str, most: int) -> Iterator[Block]:
+    read = source.campaign.read
+    waits = grouped(_waits(read(folder / "waits.csv") or ""), lambda wait: wait[0])
+    for kind, caption in _KINDS.items():
+        if top := sorted(waits.get(kind, []), key=lambda wait: -wait[3])[:_TOP_WAITS]:
+            rows = [
+                Row([event, words.number(seconds), f"{count:,}", words.number(1e6 * seconds / count)])
+                for _, event, count, seconds in top
+            ]
+            yield Table(caption, ["Event", "Seconds", "Count", "Mean, µs"], rows, (1, 2, 3))
+    if frames := flame.layout(read(folder / "stacks.folded") or "", most):
+        yield Flame(f"CPU time of {title}", frames)
+    if notes := (read(folder / "notes.txt") or "")[:2000].strip():
+        yield Text(notes, "note")
+    elif not (waits or frames):
+        yield Text("This profile holds neither waits nor stacks.", "note")
+
+
+def _waits(text: str) -> Iterator[tuple[str, str, int, float]]:
+    for line in text.splitlines():
+        try:
+            kind, event, count, seconds = next(csv.reader([line]))
+            if 0 < int(count) < 2**64 and math.isfinite(float(seconds)):
+                yield kind, event[:200], int(count), float(seconds)
+        except (ValueError, csv.Error):
+            continue

@@ -1,0 +1,83 @@
+"""The hosts, the pinned builds, and the command that repeats the campaign."""
+
+import json
+from collections.abc import Iterator
+
+from innobench.report import hosts, words
+from innobench.report.document import Block, Bullets, Code, Fold, Heading, Row, Section, Table, Text
+from innobench.report.source import Source
+from innobench.report.study import Study
+
+PLACE = 90
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    for source in study.sources:
+        blocks += [Heading(source.name)] if len(study.sources) > 1 else []
+        blocks += [*_hosts(source), *_pins(study, source), *_commands(source)]
+    return Section("reproduce", "Hosts, pins and reproduction", blocks)
+
+
+def _hosts(source: Source) -> Iterator[Block]:
+    known = source.manifest.hosts
+    described = [
+        hosts.hardware(host) | {name: str(host.facts[name]) for name in ("os", "kernel") if host.facts.get(name)}
+        for host in known.values()
+    ]
+    facts = list(dict.fromkeys(fact for host in described for fact in host))
+    rows = [Row([fact, *(host.get(fact, words.GAP) for host in described)]) for fact in facts]
+    if known:
+        cells = source.campaign.cells
+        users = {"server": {cell.host for cell in cells}, "client": {cell.client_host for cell in cells}}
+        roles = [words.listing(role for role in users if name in users[role]) or words.GAP for name in known]
+        yield Table("Hosts", ["Host", *known], [Row(["role", *roles]), *rows])
+    for link in source.manifest.links:
+        yield Text(f"A round trip from {link.client} to {link.server} took {words.number(link.round_trip_ms)} ms.")
+    warnings = [
+        f"{name}, {finding.check}: {finding.state}"
+        for name, host in known.items()
+        for finding in host.findings
+        if finding.level == "warn"
+    ]
+    if warnings:
+        yield Fold(f"Host checks that warned: {len(warnings)}", [Bullets(warnings)])
+
+
+def _pins(study: Study, source: Source) -> Iterator[Block]:
+    contenders = source.manifest.contenders
+    columns = {
+        "Contender": [study.entrant(source, one.id).label for one in contenders],
+        "Version": [one.engine.version for one in contenders],
+        "Origin": [one.engine.origin for one in contenders],
+        "Isolation": [one.isolation for one in contenders],
+        "Build": ["; ".join(f"{name}: {value}" for name, value in sorted(one.build.items())) for one in contenders],
+    }
+    columns = {name: values for name, values in columns.items() if any(values)}
+    rows = [
+        Row(cells, study.entrant(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
+    ]
+    yield Table("Engines", list(columns), rows)
+    environment = source.manifest.environment
+    closures = {one.engine.id: one.closure for one in contenders if one.closure}
+    if closures := closures | (environment.closures if environment else {}):
+        lines = (f"{name}\n  {closure.path}\n  {closure.nar_hash}" for name, closure in closures.items())
+        yield Fold("Store paths and their hashes", [Code("\n".join(lines))])
+    if source.manifest.suite:
+        yield Fold("The suite, with every option applied", [Code(json.dumps(source.manifest.suite, indent=2))])
+
+
+def _commands(source: Source) -> Iterator[Block]:
+    manifest = source.manifest
+    checks = "innobench verify .\ninnobench audit ."
+    if manifest.origin == "import":
+        yield Text("These results were imported, so no pins exist to rebuild them from. In their result directory:")
+        yield Code(checks)
+        return
+    facts = [f"seed {manifest.seed}"] * (manifest.seed is not None)
+    if environment := manifest.environment:
+        facts += [f"the {environment.package_set} package set"]
+        facts += [f"revision {environment.revision}"] * bool(environment.revision)
+    ran = f"The campaign ran with {words.listing(facts)}. " * bool(facts)
+    yield Text(f"{ran}To check its files, audit it, and rebuild and rerun it, go to its result directory:")
+    yield Code(f"{checks}\ninnobench reproduce . --out ../reproduced")

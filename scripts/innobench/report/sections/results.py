@@ -1,0 +1,39 @@
+"""Throughput and latency at every point."""
+
+from collections.abc import Iterator
+
+from innobench.report import drawing
+from innobench.report.document import Block, Charts, Explorer, Fold, Heading, Row, Section, Table, Text
+from innobench.report.readings import METRICS, Experiment
+from innobench.report.study import Study
+from innobench.units import format_size
+
+PLACE = 30
+
+_DRAWN = ("tps", "p95_ms")
+
+
+def build(study: Study) -> Section:
+    static = [block for experiment in study.experiments if experiment.sweeps for block in _static(experiment)]
+    return Section("results", "Throughput and latency", [Explorer(static)] if study.readings else [], filtered=True)
+
+
+def _static(experiment: Experiment) -> Iterator[Block]:
+    tiers = experiment.sweeps
+    metrics = [metric for metric in METRICS if any(reading.value(metric) for reading in experiment.readings)]
+    yield Heading(experiment.title)
+    for metric in _DRAWN:
+        if metric in metrics:
+            yield Charts([drawing.against_threads(pool, sweeps, metric) for pool, sweeps in tiers.items()])
+    yield Text(experiment.basis, "note")
+    for metric in metrics:
+        tables = []
+        for pool, sweeps in tiers.items():
+            levels = drawing.thread_levels(sweeps)
+            rows = [
+                Row([entrant.label, *(drawing.shown(one, metric) for one in drawing.at_levels(sweep, levels))])
+                for entrant, sweep in sweeps.items()
+            ]
+            columns = ["Threads", *map(str, levels)]
+            tables.append(Table(f"{format_size(pool)} pool", columns, rows, range(1, len(columns))))
+        yield Fold(f"{METRICS[metric]}: the numbers", tables)

@@ -1,0 +1,143 @@
+"""Each contender's peak, the threads that it needs to come near that peak, and what more threads do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from innobench.report import drawing, standing, words
+from innobench.report.caveats import caveats
+from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
+from innobench.report.readings import Entrant, Experiment, Reading, peak
+from innobench.report.study import Study
+from innobench.units import format_size
+
+PLACE = 45
+
+NEAR_PEAK = 0.9
+COLLAPSE = 0.75
+
+Sweeps = Mapping[Entrant, Sequence[Reading]]
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    claims: list[Claim] = []
+    for experiment in study.experiments:
+        tiers = {pool: own for pool, own in experiment.sweeps.items() if any(map(peak, own.values()))}
+        swept = {pool: own for pool, own in tiers.items() if len(drawing.thread_levels(own)) > 1}
+        if tiers:
+            claims.append(_highest(experiment))
+        if swept:
+            claims += [_saturation(experiment, max(swept), swept[max(swept)]), *_collapse(experiment, swept)]
+            peaks = [Group([_peaks(experiment, pool, own)], pool=pool) for pool, own in swept.items()]
+            gains = [Group([_gains(pool, own)], pool=pool) for pool, own in swept.items()]
+            blocks.append(Group([*peaks, Fold("Gain per added thread", gains)], experiment))
+    method = (
+        f"The peak is the highest mean over the thread levels. A server saturates at the fewest threads that give "
+        f"{NEAR_PEAK:.0%} of its peak; if only the last level does, the true peak may lie beyond."
+    )
+    return Section("saturation", "Saturation", [Text(method, "note"), *blocks] if blocks else [], claims, filtered=True)
+
+
+def saturated(sweep: Sequence[Reading]) -> Reading | None:
+    """The reading at which the sweep saturates, or None if it was still rising at its end."""
+    valid = [reading for reading in sweep if reading.valid]
+    best = max((reading.tps.value for reading in valid), default=0)
+    return next((reading for reading in valid[:-1] if reading.tps.value >= NEAR_PEAK * best), None)
+
+
+def _highest(experiment: Experiment) -> Claim:
+    unlimited = [reading for reading in experiment.readings if reading.rate is None]
+    peaks = (peak(one for one in unlimited if one.entrant is entrant) for entrant in experiment.entrants)
+    first, *others = sorted(filter(None, peaks), key=lambda reading: -reading.tps.value)
+    text = f"The highest throughput measured was {words.number(first.value())} TPS, by {first.entrant.label} "
+    text += f"({first.place})."
+    if others:
+        second = others[0]
+        where = "at the same point" if second.place == first.place else f"({second.place})"
+        text += f" {second.entrant.label} reached {words.number(second.value())} {where}{_lead(first, second)}."
+    return Claim(experiment.title, "Peak", text, caveats([first, *others[:1]]))
+
+
+def _lead(first: Reading, second: Reading) -> str:
+    if min(len(first.valid), len(second.valid)) < 2:
+        return ", and single runs cannot tell which is faster"
+    if not (result := standing.judged(second, first)):
+        return ", and peaks at different points get no verdict"
+    return {"slower": ", and is slower there", "equivalent": ", which is equivalent"}.get(
+        result.verdict, ", and the difference is within the noise"
+    )
+
+
+def _saturation(experiment: Experiment, pool: int, sweeps: Sweeps) -> Claim:
+    knees = {one: saturated(sweep) for one, sweep in sweeps.items() if sum(bool(r.valid) for r in sweep) > 1}
+    parts = []
+    if levels := sorted({knee.threads for knee in knees.values() if knee}):
+        labels = [entrant.label for entrant, knee in knees.items() if knee]
+        who = "every contender" if len(labels) == len(sweeps) > 1 else words.listing(labels, 3)
+        needed = words.count(levels[0], "thread") if len(levels) == 1 else f"{levels[0]} to {levels[-1]} threads"
+        parts.append(f"{who} reached {NEAR_PEAK:.0%} of peak throughput by {needed}")
+    if rising := [entrant.label for entrant, knee in knees.items() if not knee]:
+        who = "every contender" if len(rising) == len(sweeps) > 1 else words.listing(rising, 3)
+        parts.append(f"{who} had not levelled off at the most threads measured")
+    text = f"With the {format_size(pool)} pool, {'; '.join(parts) or 'too few levels have results to tell'}."
+    readings = [reading for sweep in sweeps.values() for reading in sweep]
+    return Claim(experiment.title, "Saturation", text, caveats(readings, between_contenders=False))
+
+
+def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[Claim]:
+    """Each contender's worst fall from its peak to the last level, where the noise does not explain it."""
+    falls = []
+    for sweep in (sweep for sweeps in tiers.values() for sweep in sweeps.values()):
+        if (best := peak(sweep)) and (last := sweep[-1]).valid:
+            kept = last.tps.over(best.tps)
+            if kept.value < COLLAPSE and not kept.within_noise:
+                falls.append((kept.value, best, last))
+    worst: dict[Entrant, tuple[float, Reading, Reading]] = {}
+    for fall in sorted(falls, key=lambda fall: fall[0]):
+        worst.setdefault(fall[1].entrant, fall)
+    if not worst:
+        return
+    (share, best, last), *others = worst.values()
+    text = (
+        f"{best.entrant.label} fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
+        f"{words.count(best.threads, 'thread')} to {words.number(last.value())} at {last.threads:,} "
+        f"({format_size(best.pool)} pool)."
+    )
+    if others:
+        rest = (f"{one.entrant.label} ({words.percent(1 - left)})" for left, one, _ in others)
+        text += f" {words.listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
+    readings = [reading for _, *pair in worst.values() for reading in pair]
+    yield Claim(experiment.title, "Past the peak", text, caveats(readings, between_contenders=False))
+
+
+def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
+    most = drawing.thread_levels(sweeps)[-1]
+    rows = []
+    for entrant, sweep in sweeps.items():
+        if not (best := peak(sweep)):
+            rows.append(Row([entrant.label, sweep[0].gap, *[words.GAP] * 5], entrant))
+            continue
+        knee = saturated(sweep)
+        (last,) = drawing.at_levels(sweep, [most])
+        kept = words.percent(last.tps.value / best.tps.value) if last and last.valid else words.GAP
+        limits = words.listing(experiment.source.diagnosis(cell).bottleneck for cell in best.valid)
+        cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
+        rows.append(Row([entrant.label, *cells, drawing.shown(last), kept, limits], entrant))
+    columns = ["Contender", "Peak TPS", "At threads", "Saturates at", f"TPS at {most:,}", "Of peak", "Limit at peak"]
+    return Table(f"{experiment.title}: {format_size(pool)} pool", columns, rows, range(1, 6))
+
+
+def _gains(pool: int, sweeps: Sweeps) -> Table:
+    levels = drawing.thread_levels(sweeps)
+    rows = [
+        Row([entrant.label, *(_gain(*step) for step in pairwise(drawing.at_levels(sweep, levels)))], entrant)
+        for entrant, sweep in sweeps.items()
+    ]
+    columns = ["Threads", *(f"{fewer} → {more}" for fewer, more in pairwise(levels))]
+    return Table(f"TPS gained per added thread: {format_size(pool)} pool", columns, rows, range(1, len(columns)))
+
+
+def _gain(fewer: Reading | None, more: Reading | None) -> str:
+    if not (fewer and more and fewer.valid and more.valid):
+        return words.GAP
+    return words.number((more.tps.value - fewer.tps.value) / (more.threads - fewer.threads))

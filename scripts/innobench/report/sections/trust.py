@@ -1,0 +1,162 @@
+"""How far to trust the findings: noise, fairness, lost cells, unsteady runs, telemetry's flags and the hosts."""
+
+from collections.abc import Iterator, Sequence
+
+from innobench.analysis.audit import Difference
+from innobench.report import words
+from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Row, Section, Table, Text
+from innobench.report.readings import grouped
+from innobench.report.source import Source
+from innobench.report.study import Study
+from innobench.results.model import CellKey
+from innobench.units import format_size
+
+PLACE = 20
+
+_MOST_ROWS = 200
+_REASONS = {"unintended": "Unintended", "ability": "Beyond an engine's ability", "asked": "Asked for by the suite"}
+_FLAGS = {
+    "no-disk-reads": "a small pool but no disk reads",
+    "still-reading": "a large pool but still reading",
+    "starved-pool": "a starved pool",
+    "retries": "retried errors",
+    "steal": "CPU steal",
+    "foreign-load": "other load on the host",
+    "client-bound": "a client short of CPU",
+}
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    for source in study.sources:
+        glance = {
+            "Noise": _noise(study, source),
+            "Fairness": _fairness(source),
+            "Completeness": _completeness(source),
+            "Steadiness": _steadiness(source),
+            "Telemetry": _telemetry(source),
+            "Hosts": _hosts(source),
+        }
+        blocks += [Heading(source.name)] if len(study.sources) > 1 else []
+        blocks.append(Claims([Claim(source.name, lead, text) for lead, text in glance.items() if text]))
+        blocks += [*_audit(source), *_cells(source), *_notes(source)]
+    return Section("trust", "How far to trust them", blocks)
+
+
+def _noise(study: Study, source: Source) -> str:
+    if not source.valid:
+        return ""
+    if not any(len(one.valid) > 1 for one in study.readings if one.experiment.source is source):
+        return "Each point is a single run. The noise is unknown, so no difference here is called a win."
+    noise = source.comparison(source.baseline).noise
+    spread = "" if noise is None else f" Throughput varied by {words.percent(noise)} between them (standard deviation)."
+    adaptive = " Repeats were added where a verdict was open, and the verdicts allow for that."
+    return f"Each repeat is a fresh server start.{spread}{adaptive * source.manifest.adaptive}"
+
+
+def _fairness(source: Source) -> str:
+    audit = source.audit
+    if not source.witnessed:
+        return "No server variables are stored, so nothing shows that the contenders ran alike."
+    openings = {
+        "flaw": "Unequal or ignored by mistake",
+        "tolerated": "Flaws that the suite tolerates",
+        "ability": "Beyond an engine's ability to make equal",
+        "asked": "Different by design",
+    }
+    kinds = grouped(audit.differences, lambda d: "tolerated" if d.tolerated else d.reason.replace("unintended", "flaw"))
+    parts = [
+        f"{opening}: {words.listing((difference.subject for difference in kinds[kind]), 6)}."
+        for kind, opening in openings.items()
+        if kind in kinds
+    ]
+    equal = f"{words.count(len(audit.equal), 'setting')} read back equal from every server."
+    clean = "" if audit.unintended else "The audit found nothing unintended."
+    return " ".join(filter(None, [clean, *parts, equal * (len(source.campaign.contenders) > 1 and bool(audit.equal))]))
+
+
+def _completeness(source: Source) -> str:
+    states = grouped(source.keys, source.status)
+    verbs = {"failed": "failed", "unsustained": "did not sustain the offered rate", "missing": "not run"}
+    lost = [f"{len(states[state]):,} {verb}" for state, verb in verbs.items() if state in states]
+    valid = f"{len(source.valid):,} of {words.count(len(source.keys), 'cell')} gave a valid result"
+    return f"{valid}: {words.listing(lost)}. Those count in no figure." if lost else f"{valid}."
+
+
+def _steadiness(source: Source) -> str:
+    shapes = grouped(source.valid, source.steadiness)
+    verbs = {"steady": "held steady", "drifting": "drifted", "stalling": "stalled", "unknown": "too brief to judge"}
+    parts = [f"{len(shapes[shape]):,} {verb}" for shape, verb in verbs.items() if shape in shapes]
+    return f"Of {words.count(len(source.valid), 'valid run')}: {words.listing(parts)}." if parts else ""
+
+
+def _telemetry(source: Source) -> str:
+    if not source.valid:
+        return ""
+    covered = sum(bool(source.telemetry(cell)) for cell in source.valid)
+    kinds = [kind for cell in source.valid for kind in source.diagnosis(cell).flag_kinds if kind != "stalls"]
+    flags = [f"{_FLAGS.get(kind, kind)} in {kinds.count(kind):,}" for kind in sorted(set(kinds))]
+    coverage = f"{covered:,} of {words.count(len(source.valid), 'valid run')} with telemetry."
+    return f"{coverage} Flagged: {words.listing(flags)}." if flags else coverage + " None is flagged." * bool(covered)
+
+
+def _hosts(source: Source) -> str:
+    parts = [difference.sentence for difference in source.audit.differences if difference.kind == "host"]
+    for name, host in source.manifest.hosts.items():
+        if warned := [finding.check for finding in host.findings if finding.level == "warn"]:
+            parts.append(f"Host checks that warned on {name}: {words.listing(warned)}.")
+    names = {cell.host for cell in source.valid}
+    return " ".join(parts[:5]) or ("Every server ran on the same host." if len(names) == 1 and all(names) else "")
+
+
+def _audit(source: Source) -> Iterator[Block]:
+    audit = source.audit
+    reasons: dict[str, list[Difference]] = grouped(audit.differences, lambda difference: difference.reason)
+    blocks: list[Block] = []
+    for reason, own in reasons.items():
+        blocks += [Heading(_REASONS[reason]), Bullets([difference.sentence for difference in own])]
+    if audit.equal:
+        rows = [Row(pair) for pair in audit.equal.items()]
+        blocks += [Heading("Equal on every server"), Table("", ["Setting", "Value"], rows)]
+    if others := [variable.name for variable in audit.other_variables]:
+        blocks += [Heading("Other variables that differed"), Text(f"{words.listing(others, _MOST_ROWS)}.", "note")]
+    if blocks:
+        yield Fold(f"The audit: {words.count(len(audit.differences), 'difference')}", blocks)
+
+
+def _cells(source: Source) -> Iterator[Block]:
+    lost = [(key, source.cause(key)) for key in source.campaign.cells if source.status(key) != "ok"]
+    lost += [(key, "not run") for key in source.keys if source.status(key) == "missing"]
+    yield from _listed(source, "Cells without a result", "Cause", lost)
+    doubts = [
+        (cell, " ".join(sentences))
+        for cell in source.valid
+        if (
+            sentences := ["Throughput drifted."] * (source.steadiness(cell) == "drifting")
+            + source.diagnosis(cell).flags
+        )
+    ]
+    yield from _listed(source, "Unsteady or flagged runs", "What was seen", doubts)
+
+
+def _listed(source: Source, title: str, column: str, entries: Sequence[tuple[CellKey, str]]) -> Iterator[Block]:
+    rows = []
+    for key, text in entries[:_MOST_ROWS]:
+        label = source.campaign.contenders[key.contender].label
+        threads = f"{key.threads:,}" + (f" at {key.rate:,} TPS" if key.rate else "")
+        place = [f"{key.workload}, {key.scenario}", format_size(key.buffer_pool_bytes), threads, str(key.repeat)]
+        rows.append(Row([label, *place, text]))
+    if rows:
+        table = Table("", ["Contender", "Workload", "Pool", "Threads", "Repeat", column], rows, (2, 3, 4))
+        rest = [Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")] * (
+            len(entries) > len(rows)
+        )
+        yield Fold(f"{title}: {len(entries):,}", [table, *rest])
+
+
+def _notes(source: Source) -> Iterator[Block]:
+    if problems := source.campaign.problems:
+        yield Text(f"Damaged, and left out: {words.listing(problems, 5)}.", "warning")
+    if notes := list(dict.fromkeys([*source.audit.notes, *source.manifest.notes])):
+        rest = [f"{len(notes) - _MOST_ROWS:,} more are in manifest.json."] * (len(notes) > _MOST_ROWS)
+        yield Fold(f"Notes: {len(notes):,}", [Bullets([*notes[:_MOST_ROWS], *rest])])

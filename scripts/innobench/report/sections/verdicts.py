@@ -1,0 +1,112 @@
+"""Each contender against the baseline."""
+
+from collections.abc import Iterator, Sequence
+
+from innobench.analysis.compare_model import METRIC_NAMES, deciding_metric
+from innobench.report import standing, words
+from innobench.report.caveats import caveats
+from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
+from innobench.report.readings import Entrant, Experiment, grouped
+from innobench.report.source import Source
+from innobench.report.standing import Standing
+from innobench.report.study import Study
+from innobench.units import format_size
+
+PLACE = 40
+
+_MOST_SENTENCES = 3
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    claims: list[Claim] = []
+    for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
+        base = study.entrant(source, source.baseline)
+        if len(experiments) > 1:
+            claims += _overall(study, source, experiments, base)
+        for experiment in experiments:
+            if standings := list(standing.standings(experiment, base).values()):
+                claims += _claims(experiment, base, standings)
+                blocks.append(Group([_summary(experiment, standings), *_points(study, experiment)], experiment))
+    method = (
+        "Faster and slower need an interval that excludes no difference; equivalent needs one that lies within the "
+        "margin. The intervals hold together at 95%, so they are wider than the bars in the charts. Averages are "
+        "geometric means over all tiers and threads."
+    )
+    if not any(len(reading.valid) > 1 for reading in study.readings):
+        method = "Single runs allow no verdict, so these are only measured differences. Averages are geometric means."
+    intro = [Text(method, "note")] if blocks else []
+    return Section("verdicts", "Against the baseline", [*intro, *blocks], claims, filtered=True)
+
+
+def _overall(study: Study, source: Source, experiments: Sequence[Experiment], base: Entrant) -> Iterator[Claim]:
+    comparison = source.comparison(source.baseline)
+    metric = "tps" if any(experiment.sweeps for experiment in experiments) else "p95_ms"
+    topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
+    for headline in comparison.headlines:
+        if headline.metric == metric and headline.low is not None:
+            entrant = study.entrant(source, headline.contender)
+            readings = [one for each in experiments for one in each.readings if one.entrant in (entrant, base)]
+            text = standing.sentence(headline, entrant.label, base.label, comparison.margin)
+            yield Claim(topic, "Verdict", text, caveats(readings))
+
+
+def _claims(experiment: Experiment, base: Entrant, standings: Sequence[Standing]) -> Iterator[Claim]:
+    lead = "Verdict" if any(one.counts for one in standings) else "Average"
+    if len(standings) <= _MOST_SENTENCES:
+        for one in standings:
+            readings = [reading for reading in experiment.readings if reading.entrant in (one.entrant, base)]
+            yield Claim(experiment.title, lead, one.sentence, caveats(readings))
+        return
+    kinds = grouped(sorted(standings, key=lambda one: -one.ratio), _kind)
+    parts = [
+        f"{kind}: {words.listing(f'{one.entrant.label} ({words.change(one.ratio)})' for one in own)}."
+        for kind, own in kinds.items()
+    ]
+    metric = METRIC_NAMES[standings[0].results[0].metric]
+    text = " ".join([f"Average {metric} over all points, against {base.label}.", *parts])
+    yield Claim(experiment.title, lead, text, caveats(experiment.readings))
+
+
+def _kind(one: Standing) -> str:
+    if one.headline:
+        return one.headline.verdict.capitalize()
+    if not one.counts:
+        return "Measured once"
+    decided = [name for name in ("faster", "slower") if one.counts[name]]
+    return f"{' or '.join(decided).capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
+
+
+def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
+    columns = {
+        "Contender": [one.entrant.label for one in standings],
+        "Average": [words.change(one.ratio) for one in standings],
+        "Range over points": [one.extremes for one in standings],
+    }
+    if any(one.headline for one in standings):
+        columns["Interval"] = [standing.interval(one.headline) if one.headline else words.GAP for one in standings]
+    figures = range(1, len(columns))
+    if any(one.headline for one in standings):
+        columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
+    if any(one.counts for one in standings):
+        columns["Point by point"] = [one.tally or "single runs" for one in standings]
+    rows = [Row(cells, one.entrant) for one, *cells in zip(standings, *columns.values(), strict=True)]
+    metric = METRIC_NAMES[standings[0].results[0].metric]
+    return Table(f"{experiment.title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
+
+
+def _points(study: Study, experiment: Experiment) -> Iterator[Block]:
+    source = experiment.source
+    rows = []
+    for result in source.comparison(source.baseline).points:
+        point = result.point
+        here = (point.scenario, point.workload) == (experiment.scenario, experiment.workload)
+        if here and result.metric == deciding_metric(point) and result.low is not None:
+            entrant = study.entrant(source, result.contender)
+            load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
+            place = [entrant.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
+            outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
+            rows.append(Row([*place, *outcome], entrant, point.buffer_pool_bytes))
+    if rows:
+        columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict"]
+        yield Fold("The verdict at each point", [Table("", columns, rows, (1, 2, 4, 5))])

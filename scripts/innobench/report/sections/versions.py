@@ -1,0 +1,98 @@
+"""How each family's throughput moved from release to release."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from innobench.engine import FAMILY_NAMES
+from innobench.report import drawing, palette, standing, words
+from innobench.report.caveats import caveats, separates
+from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
+from innobench.report.readings import Entrant, Experiment, Reading, grouped
+from innobench.report.study import Study
+from innobench.units import format_size
+
+PLACE = 50
+
+Families = Mapping[str, Sequence[Entrant]]
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    claims: list[Claim] = []
+    for experiment in study.experiments:
+        peaks = {pool: own for pool, own in experiment.peaks.items() if own}
+        if not (families := _families(experiment)) or not peaks:
+            continue
+        charts = Charts([_chart(families, pool, own) for pool, own in peaks.items()])
+        notes = [*_builds(experiment, families), *_twins(experiment, families)]
+        table = _table(families, experiment)
+        blocks.append(Group([Heading(experiment.title), *notes, charts, table], experiment))
+        claims += _claims(experiment, families)
+    return Section("versions", "Version progression", blocks, claims, filtered=True)
+
+
+def _families(experiment: Experiment) -> Families:
+    """Families with several versions, oldest first. A version that entered twice counts by its first entry."""
+    versions = grouped(experiment.entrants, lambda entrant: (entrant.engine.family, entrant.version))
+    families = grouped((twins[0] for twins in versions.values()), lambda entrant: str(entrant.engine.family))
+    return {family: members for family, members in families.items() if len(members) > 1}
+
+
+def _twins(experiment: Experiment, families: Families) -> Iterator[Text]:
+    shown = {entrant for members in families.values() for entrant in members}
+    if left := [one.label for one in experiment.entrants if one.engine.family in families and one not in shown]:
+        yield Text(f"Left out, as further entries of a version that is shown: {words.listing(left)}.", "note")
+
+
+def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
+    audited = [difference for difference in experiment.source.audit.differences if difference.kind == "build"]
+    for family, members in families.items():
+        ids = {experiment.ids[entrant]: entrant for entrant in members}
+        for difference in audited:
+            if separates(difference, set(ids)):
+                builds = grouped(members, lambda one: difference.values.get(experiment.ids[one], "unknown"))  # noqa: B023
+                parts = [f"{words.listing(one.version for one in own)}: {name}" for name, own in builds.items()]
+                yield Text(
+                    f"The {FAMILY_NAMES[family]} versions were built differently, so a step between them also "
+                    f"compares compilers, libraries and built-in defaults. {'; '.join(parts)}.",
+                    "warning",
+                )
+
+
+def _chart(families: Families, pool: int, peaks: Mapping[Entrant, Reading]) -> Chart:
+    """All families share one chart, and so one scale."""
+    names = {one: f"{FAMILY_NAMES[family].split()[0]} {one.version}" for family in families for one in families[family]}
+    lines = []
+    for family, members in families.items():
+        dots = [drawing.dot(names[one], peaks[one].tps if one in peaks else None, peaks.get(one)) for one in members]
+        style = replace(members[0], colour=palette.HUES[family], marker=palette.MARKERS[len(lines)], dash="solid")
+        lines.append(Line(FAMILY_NAMES[family], style, dots))
+    return Chart(f"{format_size(pool)} pool", "Version", "Peak TPS", lines, list(names.values()), pool)
+
+
+def _table(families: Families, experiment: Experiment) -> Table:
+    peaks = experiment.peaks
+    rows = []
+    for members in families.values():
+        for older, entrant in pairwise([None, *members]):
+            cells = []
+            for tier in peaks.values():
+                known = older is not None and older in tier and entrant in tier
+                step = tier[entrant].tps.over(tier[older].tps) if older and known else None
+                noise = " (noise)" if step and step.within_noise else ""
+                cells += [drawing.shown(tier.get(entrant)), words.change(step.value) + noise if step else words.GAP]
+            rows.append(Row([entrant.label, entrant.engine.origin, *cells], entrant))
+    columns = ["Contender", "Origin", *(name for pool in peaks for name in (f"Peak at {format_size(pool)}", "Step"))]
+    return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)))
+
+
+def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
+    for family, members in families.items():
+        measured = [one for one in members if any(one in tier for tier in experiment.peaks.values())]
+        if len(measured) < 2:
+            continue
+        oldest, newest = measured[0], measured[-1]
+        if result := standing.standings(experiment, oldest).get(newest):
+            readings = [reading for reading in experiment.readings if reading.entrant in (oldest, newest)]
+            yield Claim(experiment.title, f"{FAMILY_NAMES[family]} versions", result.sentence, caveats(readings))

@@ -1,0 +1,104 @@
+"""One result directory, with each analysis of it made at most once."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from innobench.analysis import frames, raw
+from innobench.analysis.audit import Audit, audit
+from innobench.analysis.compare import compare
+from innobench.analysis.compare_model import Comparison
+from innobench.analysis.diagnosis import Diagnosis, diagnose
+from innobench.report import tracks, words
+from innobench.results.model import Cell, CellKey, Manifest
+from innobench.results.reader import Campaign
+
+
+@dataclass(eq=False)
+class Source:
+    """`name` comes from the manifest and never from the path, so that moving a campaign changes nothing.
+
+    `room` is the number of per-second samples that the page has for each run.
+    """
+
+    index: int
+    name: str
+    campaign: Campaign
+    room: int
+    _comparisons: dict[str, Comparison] = field(default_factory=dict)
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.campaign.manifest
+
+    @cached_property
+    def keys(self) -> list[CellKey]:
+        """Every cell, finished or only planned."""
+        return [*self.campaign.cells, *(k for k in self.campaign.missing if k.contender in self.campaign.contenders)]
+
+    @cached_property
+    def rows(self) -> dict[str, dict[Any, Any]]:
+        """The columns of `export`, by cell id."""
+        return {row["cell"]: row for row in frames.cells(self.campaign).to_dict("records")}
+
+    def figure(self, key: CellKey, column: str) -> float | None:
+        value = self.rows[key.id][column]
+        return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+
+    def status(self, key: CellKey) -> str:
+        status = str(self.rows[key.id]["status"])
+        return "failed" if status == "ok" and not self.figure(key, "tps") else status
+
+    def cause(self, key: CellKey) -> str:
+        cause = self.rows[key.id]["cause"]
+        return cause[: words.LONGEST] if isinstance(cause, str) and cause else "No cause was recorded."
+
+    def steadiness(self, key: CellKey) -> str:
+        return str(self.rows[key.id]["steadiness"])
+
+    @cached_property
+    def valid(self) -> list[Cell]:
+        return [cell for cell in self.campaign.cells if self.status(cell) == "ok"]
+
+    def diagnosis(self, cell: Cell) -> Diagnosis:
+        return self._inspections[cell.id][0]
+
+    def telemetry(self, cell: Cell) -> list[tracks.Panel]:
+        return self._inspections[cell.id][1]
+
+    @cached_property
+    def _inspections(self) -> dict[str, tuple[Diagnosis, list[tracks.Panel]]]:
+        """Both at once, because telemetry is slow to parse and too large to keep."""
+        campaign = self.campaign
+        return {
+            cell.id: (
+                diagnose(campaign, cell),
+                tracks.of_telemetry(raw.telemetry(campaign, cell), raw.run(campaign, cell), self.room),
+            )
+            for cell in campaign.cells
+        }
+
+    @cached_property
+    def audit(self) -> Audit:
+        return audit(self.campaign)
+
+    @cached_property
+    def has_one_experiment(self) -> bool:
+        return len({(key.scenario, key.workload) for key in self.keys}) == 1
+
+    @cached_property
+    def witnessed(self) -> set[str]:
+        """The contenders whose server variables are stored, so that the audit could check them."""
+        starts = self.campaign.starts.values()
+        return {start.contender for start in starts if self.campaign.path(start, "variables.txt").is_file()}
+
+    @property
+    def baseline(self) -> str:
+        named = self.manifest.baseline
+        return named if named in self.campaign.contenders else next(iter(self.campaign.contenders), "")
+
+    def comparison(self, baseline: str) -> Comparison:
+        if baseline not in self._comparisons:
+            self._comparisons[baseline] = compare(self.campaign, baseline=baseline)
+        return self._comparisons[baseline]

@@ -1,0 +1,103 @@
+"""How one contender stands against another in one experiment. Only a verdict of `compare` may call a winner."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from innobench.analysis.compare_model import Headline, Judgement, Metric, PointResult
+from innobench.report import words
+from innobench.report.readings import Entrant, Experiment, Reading
+
+VERDICTS = ("faster", "slower", "equivalent", "inconclusive")
+
+
+def interval(judgement: Judgement) -> str:
+    if judgement.low is None:
+        return words.GAP
+    return f"{words.change(judgement.low)} to {words.change(judgement.high)}"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`headline` is the verdict on the whole. It is None for single runs, and if it covers other experiments too."""
+
+    entrant: Entrant
+    base: Entrant
+    results: Sequence[PointResult]
+    headline: Headline | None
+    margin: float
+
+    @property
+    def ratio(self) -> float:
+        return self.headline.ratio if self.headline else statistics.geometric_mean(one.ratio for one in self.results)
+
+    @property
+    def extremes(self) -> str:
+        ratios = [result.ratio for result in self.results]
+        return words.span(words.change(min(ratios)), words.change(max(ratios)))
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(result.verdict for result in self.results if result.low is not None)
+
+    @property
+    def tally(self) -> str:
+        counts = self.counts
+        return words.listing(f"{name} at {counts[name]}" for name in VERDICTS if counts[name])
+
+    @property
+    def sentence(self) -> str:
+        points = words.count(len(self.results), "point")
+        if self.headline:
+            mixed = f" Point by point, it is {self.tally}." if set(self.counts) - {self.headline.verdict} else ""
+            return sentence(self.headline, self.entrant.label, self.base.label, self.margin) + mixed
+        if self.counts:
+            return f"Against {self.base.label}, {self.entrant.label} is {self.tally} of {points}."
+        measured = f"{self.entrant.label} measured {words.change(self.ratio)} {_noun(self.results[0].metric)}"
+        over = f", on average over {points} that range from {self.extremes}" if len(self.results) > 1 else ""
+        return f"{measured} against {self.base.label}{over}."
+
+
+def _noun(metric: Metric) -> str:
+    return "in throughput" if metric == "tps" else "in p95 latency"
+
+
+def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
+    opening = {
+        "faster": f"{label} is faster than {base}",
+        "slower": f"{label} is slower than {base}",
+        "equivalent": f"{label} is equivalent to {base}, within a margin of {margin * 100:g}%",
+        "inconclusive": f"{label} and {base} cannot be told apart yet",
+    }[headline.verdict]
+    size = f"{words.change(headline.ratio)} {_noun(headline.metric)} over {words.count(headline.points, 'point')}"
+    advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
+    return f"{opening}: {size}, with an interval of {interval(headline)}.{advice}"
+
+
+def standings(experiment: Experiment, base: Entrant) -> dict[Entrant, Standing]:
+    """By throughput, or by p95 latency if all the load was at fixed rates."""
+    source = experiment.source
+    comparison = source.comparison(experiment.ids[base])
+    metric = "tps" if experiment.sweeps else "p95_ms"
+    here = (experiment.scenario, experiment.workload, metric)
+    results = [one for one in comparison.points if (one.point.scenario, one.point.workload, one.metric) == here]
+    headlines = {one.contender: one for one in comparison.headlines if one.metric == metric and one.low is not None}
+    found = {}
+    for entrant in experiment.entrants:
+        name = experiment.ids[entrant]
+        if own := [result for result in results if result.contender == name]:
+            headline = headlines.get(name) if source.has_one_experiment else None
+            found[entrant] = Standing(entrant, base, own, headline, comparison.margin)
+    return found
+
+
+def judged(reading: Reading, base: Reading) -> PointResult | None:
+    """The verdict on two readings, if they share a point."""
+    if (reading.pool, reading.threads, reading.rate) != (base.pool, base.threads, base.rate):
+        return None
+    standing = standings(reading.experiment, base.entrant).get(reading.entrant)
+    for result in standing.results if standing else ():
+        if (result.point.buffer_pool_bytes, result.point.threads) == (reading.pool, reading.threads):
+            return result
+    return None

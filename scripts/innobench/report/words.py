@@ -1,0 +1,49 @@
+"""Numbers and lists as the report's sentences and tables write them."""
+
+import math
+from collections.abc import Iterable
+
+GAP = "–"
+# Text from a log is cut to this many characters.
+LONGEST = 600
+
+
+def number(value: float | None) -> str:
+    """Three significant digits, and every digit before the point."""
+    if value is None or not math.isfinite(value):
+        return GAP
+    if value == 0:
+        return "0"
+    decimals = min(max(2 - math.floor(math.log10(abs(value))), 0), 4)
+    return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:,.{1 if abs(share) < 0.0995 else 0}f}%"
+
+
+def change(ratio: float | None) -> str:
+    """A ratio as a signed percentage."""
+    if ratio is None:
+        return GAP
+    return ("+" if ratio >= 1 else "−") + percent(abs(ratio - 1))
+
+
+def times(ratio: float | None) -> str:
+    return GAP if ratio is None else f"{ratio:,.2f}×"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(items: Iterable[str], most: int = 12) -> str:
+    """`a, b and c`, without repetition, and cut short after `most`."""
+    names = list(dict.fromkeys(items))
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+
+
+def span(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
