@@ -10,11 +10,12 @@ from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.model import Cell, CellKey, Manifest
 from innobench.results.reader import Campaign, open_campaign
-from innobench.results.writer import STAGING, Writer, to_json
+from innobench.results.writer import PARTS, STAGING, Writer, to_json
 from innobench.run.manifest import input_name
 from innobench.suite.schema import Suite
 
-_BEGINNINGS = {".lock", STAGING, "source", "inputs", "schema.json", "lost+found"}
+_ALWAYS_FINE = {".lock", "lost+found"}
+_BEGINNINGS = {STAGING, "source", "inputs", "schema.json"}
 
 
 def stored_campaign(root: Path) -> Campaign | None:
@@ -25,8 +26,10 @@ def stored_campaign(root: Path) -> Campaign | None:
             raise InputError(f"{root} holds imported results", "Choose another --out.")
         if campaign.cells and campaign.problems:
             raise InputError(f"{root} is damaged", *campaign.problems[:5], "Move those folders away to run them again.")
-        return campaign if campaign.cells or any(root.glob("[acps]*/*/SHA256SUMS")) else None
-    if root.exists() and (not root.is_dir() or {path.name for path in root.iterdir()} - _BEGINNINGS):
+        return campaign if campaign.cells or any((root / part).exists() for part in PARTS) else None
+    # Only a staging folder tells that source/ or inputs/ is the work of a campaign that was cut short.
+    leftovers = _ALWAYS_FINE | (_BEGINNINGS if (root / STAGING).is_dir() else set())
+    if root.exists() and (not root.is_dir() or {path.name for path in root.iterdir()} - leftovers):
         raise InputError(f"{root} is neither empty nor a campaign", "Choose another --out, so that nothing is lost.")
     return None
 

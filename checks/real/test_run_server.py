@@ -1,0 +1,44 @@
+"""What holds for every server, whatever isolates it."""
+
+import psutil
+import pymysql
+import pytest
+
+from innobench import sql
+from support.command import innobench
+from support.servers import ISOLATION, server
+
+
+@pytest.fixture(scope="module", params=["mariadb-10.11", "mysql-8.4"])
+def running(request):
+    with server(request.param, workload="oltp_read_write", settings={"binlog": "file", "redo_capacity": "32M"}) as it:
+        yield it
+
+
+def test_it_listens_on_one_loopback_port(running):
+    listening = [each.laddr for each in psutil.Process(running.pid).net_connections() if each.status == "LISTEN"]
+    assert listening == [("127.0.0.1", running.endpoint.port)]
+    assert running.endpoint.port != 3306
+
+
+@pytest.mark.parametrize(("user", "password"), [("root", ""), ("sbtest", ""), ("sbtest", "guess"), ("", "")])
+def test_tcp_admits_only_the_campaigns_password(running, user, password):
+    with pytest.raises(pymysql.OperationalError, match="denied"):
+        running.endpoint.model_copy(update={"user": user, "password": password}).connect()
+
+
+def test_old_binary_logs_are_purged_between_levels(running):
+    with running.admin.connect() as connection:
+        sql.query(connection, "UPDATE sbtest1 SET k = k + 1")
+        [*_, (written, *_)] = sql.query(connection, "SHOW BINARY LOGS")
+        assert running.node.settle(60)
+        assert written not in [row[0] for row in sql.query(connection, "SHOW BINARY LOGS")]
+
+
+def test_shell_works_from_a_deep_folder_and_clean_frees_it(scratch):
+    deep = scratch / ("deep " + "x" * 120) / "a:b"
+    options = ["--size", "smoke", "--isolation", ISOLATION, "--data-dir", deep]
+    assert "10.11." in innobench("shell", "mariadb-10.11", *options, "-e", "SELECT VERSION()").stdout
+    assert not list((deep / "servers").iterdir())
+    assert "snapshots/mariadb-10.11" in innobench("clean", "--data-dir", deep).stdout
+    assert not list((deep / "snapshots").iterdir())

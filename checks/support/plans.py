@@ -1,0 +1,53 @@
+"""Suite files and plans for tests."""
+
+import json
+
+from innobench import catalogue
+from innobench.plan.planner import make_plan
+from innobench.suite import loader
+
+SMALL = """
+description = "A test"
+workloads = ["oltp_read_write"]
+tiers = ["1/2", "2G"]
+threads = [1, 16]
+repeats = 2
+duration = "90s"
+
+[settings]
+redo_capacity = "2G"
+doublewrite = true
+
+[[contenders]]
+engine = "mariadb-10.11"
+
+[[contenders]]
+engine = "mysql-8.4"
+"""
+
+BRIEF = {
+    "extends": "rw-local",
+    "tiers": ["32M"],
+    "threads": [2],
+    "duration": 1,
+    "dataset": {"tables": 2, "rows": 2000},
+    "warmup": {"read": 0, "write": 0, "ramp": 0, "settle": 0},
+    "contenders": [{"engine": "mariadb-10.11"}],
+}
+
+
+def brief_suite(folder, **keys):
+    """Arguments for `run` that give the shortest real campaign, with the shipped settings."""
+    path = folder / "brief.json"
+    path.write_text(json.dumps({key: value for key, value in {**BRIEF, **keys}.items() if value is not None}))
+    return [path, "--size", "smoke"]
+
+
+def load_text(folder, text, size=None, **overrides):
+    path = folder / "suite.toml"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return loader.load(str(path), size, loader.Overrides(**overrides))
+
+
+def plan_of(folder, text=SMALL, **overrides):
+    return make_plan(load_text(folder, text, **overrides), catalogue.load())

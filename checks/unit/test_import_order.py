@@ -1,0 +1,63 @@
+"""Data flows one way, and so do imports. docs/architecture.md draws the same table."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import innobench
+
+PACKAGE = Path(innobench.__file__).parent
+BASE = {"errors", "units", "engine", "paths", "processes", "sql", "__version__"}
+BUILDS_ON = {
+    "results": set(),
+    "steady": set(),
+    "catalogue": set(),
+    "workloads": set(),
+    "telemetry": set(),
+    "settings": {"results"},
+    "host": {"results"},
+    "suite": {"settings", "workloads", "host"},
+    "plan": {"suite", "catalogue", "steady"},
+    "run": {"plan", "telemetry"},
+    "remote": {"run"},
+    "importer": {"settings"},
+    "analysis": {"settings", "steady"},
+    "report": {"analysis"},
+    "api": {"analysis"},
+    # These drive whole campaigns, and then read their results.
+    "bisect": {"run", "analysis"},
+    "cluster": {"run", "analysis"},
+    "reproduce": {"cluster"},
+    "overhead": {"run", "analysis"},
+}
+
+
+def allowed(stage):
+    return BASE.union({stage}, *(allowed(below) for below in BUILDS_ON.get(stage, ())))
+
+
+def imported_stages(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            names = [f"{node.module}.{name}" for name in names]
+        yield from (name.split(".")[1] for name in names if name.startswith("innobench."))
+
+
+def test_imports_go_one_way():
+    breaches = []
+    for path in PACKAGE.rglob("*.py"):
+        stage = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        if stage not in ("cli", "__init__", "__main__"):
+            assert stage in BASE or stage in BUILDS_ON, f"give {stage} its place in the table"
+            breaches += [f"{path} imports {other}" for other in set(imported_stages(path)) - allowed(stage)]
+    assert not breaches
+
+
+def test_the_process_that_measures_loads_no_heavy_library():
+    code = "import sys, innobench.cli.run, innobench.run.campaign, innobench.remote.session; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "innobench.run.sitting" in loaded
+    assert not {"numpy", "pandas", "scipy", "plotly", "matplotlib"} & set(loaded)

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from innobench.engine import Closure
+from innobench.errors import InputError
+from innobench.results import checksums
+from innobench.results.reader import open_campaign
+from innobench.results.writer import Writer
+from innobench.run import manifest
+from innobench.run.directory import stored_campaign
+from support.synthetic import write_campaign
+
+
+@pytest.fixture
+def root(tmp_path):
+    write_campaign(tmp_path / "campaign", {"mysql-8.4.2": {1: [100, 110]}})
+    return tmp_path / "campaign"
+
+
+def edit(path, **changes):
+    path.write_text(json.dumps({**json.loads(path.read_text()), **changes}))
+
+
+def test_a_damaged_cell_is_named_and_the_rest_is_kept(root):
+    first, second = open_campaign(root).cells
+    (root / "cells" / first.id / "cell.json").write_text("{")
+    campaign = open_campaign(root)
+    assert campaign.cells == [second]
+    assert [key.id for key in campaign.missing] == [first.id]
+    assert first.id in campaign.problems[0]
+
+
+def test_nothing_outside_the_campaign_is_read(root, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    first, second = open_campaign(root).cells
+    (root / "cells" / first.id / "sysbench.txt").unlink()
+    (root / "cells" / first.id / "sysbench.txt").symlink_to(tmp_path / "secret")
+    edit(root / "cells" / second.id / "cell.json", start="../..")
+    campaign = open_campaign(root)
+    assert campaign.text(first, "sysbench.txt") is None
+    assert campaign.cells == [first]
+
+
+@pytest.mark.parametrize(("change", "message"), [({"format": 2}, "newer innobench"), ({"planned": 3}, "damaged")])
+def test_an_unreadable_manifest_says_why(root, change, message):
+    edit(root / "manifest.json", **change)
+    with pytest.raises(InputError, match=message):
+        open_campaign(root)
+
+
+def test_a_published_cell_is_never_replaced(root):
+    cell, writer = open_campaign(root).cells[0], Writer(root)
+    before = (root / "cells" / cell.id / "sysbench.txt").read_bytes()
+    with pytest.raises(OSError, match="not empty"):
+        writer.publish_cell(writer.stage("again"), cell)
+    assert (root / "cells" / cell.id / "sysbench.txt").read_bytes() == before
+
+
+def test_amending_does_not_bless_a_changed_file(root):
+    folder = next((root / "cells").iterdir())
+    (folder / "sysbench.txt").write_text("changed")
+    Writer(root).amend(folder, {"later.txt": "more"})
+    sums = checksums.parse((folder / checksums.SUMS).read_text())
+    assert sums["later.txt"] == checksums.digest(folder / "later.txt")
+    assert sums["sysbench.txt"] != checksums.digest(folder / "sysbench.txt")
+
+
+def test_a_folder_with_other_files_is_not_written_to(tmp_path):
+    (tmp_path / "source").mkdir()
+    (tmp_path / "source" / "thesis.tex").write_text("years of work")
+    with pytest.raises(InputError, match="nothing is lost"):
+        stored_campaign(tmp_path)
+
+
+def test_other_pins_cannot_continue_a_campaign(root):
+    stored = open_campaign(root).manifest
+    moved = stored.contenders[0].model_copy(update={"closure": Closure(path="/nix/store/other", nar_hash="x")})
+    assert manifest.continued(root, stored, stored) == stored
+    with pytest.raises(InputError, match=r"pin: was .*, is now /nix/store/other"):
+        manifest.continued(root, stored, stored.model_copy(update={"contenders": [moved]}))

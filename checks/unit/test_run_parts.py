@@ -1,0 +1,111 @@
+import os
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from innobench.engine import Closure, Engine
+from innobench.errors import HostError, InputError
+from innobench.results.model import Contender
+from innobench.run import error_log, locks, space, verification
+from innobench.run.progress import Progress
+from innobench.run.storage import Snapshot, Storage
+
+BUILD = SimpleNamespace(closure=Closure(path="/nix/store/a", nar_hash="x"))
+
+
+@pytest.fixture
+def storage(tmp_path):
+    storage = Storage(tmp_path)
+    with storage.in_use(), storage.server_folder() as folder:
+        (folder / "data" / "#innodb_redo").mkdir(parents=True)
+        (folder / "data" / "table.ibd").write_bytes(os.urandom(4096) * 2500)
+        (folder / "data" / "#innodb_redo" / "#ib_redo7_tmp").write_bytes(bytes(100))
+        storage.keep("name", BUILD, folder, Snapshot(fingerprint="rows"))
+    return storage
+
+
+def test_a_restored_copy_is_whole_private_and_without_spare_redo(storage):
+    [original] = storage.root.glob("snapshots/*/data/table.ibd")
+    with storage.server_folder() as folder:
+        storage.restore("name", BUILD, folder)
+        copy = folder / "data" / "table.ibd"
+        assert copy.read_bytes() == original.read_bytes()
+        assert not copy.samefile(original)
+        assert not list((folder / "data" / "#innodb_redo").iterdir())
+        assert folder.stat().st_mode & 0o077 == 0
+    assert not folder.exists()
+
+
+def test_a_snapshot_serves_only_its_own_build_and_only_while_whole(storage):
+    assert storage.find("name", SimpleNamespace(closure=Closure(path="/nix/store/b", nar_hash="x"))) is None
+    assert storage.find("name", BUILD).fingerprint == "rows"
+    next(storage.root.glob("snapshots/*/data/table.ibd")).write_bytes(b"cut")
+    assert storage.find("name", BUILD) is None
+    assert storage.names() == []
+
+
+def test_clean_waits_for_campaigns_and_then_frees_everything(storage):
+    with storage.in_use(), pytest.raises(HostError, match="is using"):
+        storage.clean()
+    assert list(storage.clean(dry_run=True).values()) == list(storage.clean().values()) != []
+    assert storage.names() == []
+
+
+def test_only_abandoned_server_folders_are_swept(storage):
+    (abandoned := storage.root / "servers" / "old" / "tmp").mkdir(parents=True)
+    with storage.server_folder() as folder, storage.in_use():
+        assert folder.exists()
+        assert not abandoned.exists()
+
+
+def test_two_campaigns_cannot_share_a_directory(tmp_path):
+    with locks.campaign_lock(tmp_path), pytest.raises(InputError, match="another campaign"):
+        locks.campaign_lock(tmp_path).__enter__()
+
+
+def test_a_second_campaign_waits_for_the_host_and_says_for_whom():
+    events, waiting = [], threading.Event()
+
+    def second():
+        with locks.host_lock("second", lambda message: (events.append(message), waiting.set())):
+            events.append("second runs")
+
+    with locks.host_lock("first", print), locks.host_lock("first", pytest.fail):
+        (thread := threading.Thread(target=second)).start()
+        assert waiting.wait(60)
+        events.append("first ends")
+    thread.join()
+    assert events[0].endswith(": first")
+    assert events[1:] == ["first ends", "second runs"]
+
+
+@pytest.mark.parametrize("reported", ["8.4.3", "8.4.2-MariaDB", "nothing"])
+def test_the_wrong_version_is_fatal(reported):
+    entry = Contender(id="a", label="a", engine=Engine(id="mysql-8.4.2", family="mysql", version="8.4.2", origin="x"))
+    verification.check_version(entry, "8.4.2-log")
+    with pytest.raises(InputError, match=f"reports {reported}"):
+        verification.check_version(entry, reported)
+
+
+def test_the_telling_lines_are_the_first_errors():
+    log = "[Note] starting\n[ERROR] unknown variable 'x=1'\n[ERROR] Aborting\n[Note] done\n"
+    assert error_log.telling_lines(log) == ["[ERROR] unknown variable 'x=1'"]
+    assert error_log.telling_lines("no\nmarks\n") == ["no", "marks"]
+
+
+def test_a_log_can_tell_of_a_full_disk(tmp_path):
+    space.check(tmp_path, "[Note] error 280 is not it")
+    with pytest.raises(HostError, match="is full"):
+        space.check(tmp_path, "[ERROR] InnoDB: Operating system error number 28 in a file operation.")
+
+
+def test_a_log_gets_plain_lines(capsys):
+    progress = Progress()
+    progress.expect(0, 12, 600)
+    progress.step("settling", minor=True)
+    progress.advance(50, cells=1)
+    progress.result("one cell")
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("[ 1/12, ")
+    assert line.endswith(" left] one cell")
