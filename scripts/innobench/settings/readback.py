@@ -24,8 +24,10 @@ _OTHER_NAMES = {
 }
 # The value of these options is a file's name, and their variable only says whether they are on.
 _NAMED_SWITCHES = ("log_bin",)
+# For these, 0 asks the server to choose.
+_SELF_SIZING = ("back_log", "innodb_open_files", "innodb_buffer_pool_instances", "innodb_doublewrite_pages")
 _DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
-_LOG_PREFIX = re.compile(r"^.*?\[(?:Warning|ERROR)\](?: \[[^\]]*\])*\s*", re.I)
+_LOG_PREFIX = re.compile(r"^.*?\[(?:Warning|ERROR)\](?: \[[^\]]*\])*\s*(?:/\S+: )?", re.I)
 
 
 def complaints(error_log: str) -> list[str]:
@@ -35,7 +37,9 @@ def complaints(error_log: str) -> list[str]:
 
 def names(line: str, option: Option) -> bool:
     """Whether a line of the log speaks of this option, in any spelling."""
-    words = re.findall(r"[a-z0-9_]+", re.sub(r"(?<=\w)-", "_", line.lower()))
+    text = re.sub(r"(?<=\w)-", "_", line.lower())
+    # A name of one word could be plain English, so it counts only where it is marked as a name.
+    words = re.findall(r"\w+" if "_" in option.variable else r"(?<=['`-])\w+", text)
     return option.name in words or option.variable in words
 
 
@@ -101,7 +105,9 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
         return None
     number, shown_number = _number(asked), _number(shown)
     if number is not None and shown_number is not None:
-        if option.variable == "open_files_limit" and shown_number >= number:
+        if (option.variable == "open_files_limit" and shown_number >= number) or (
+            number == 0 and option.variable in _SELF_SIZING
+        ):
             return None
         if not asked[-1].isdigit():
             shown = exact_size(int(shown_number))
@@ -110,5 +116,5 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
 
 def _dismisses(line: str, option: Option) -> bool:
     """A complaint may go on to name the option that won, or one that it recommends, or be about a grant."""
-    subject = re.split(r"\b(?:because|since|as|instead|please|use)\b", line, flags=re.IGNORECASE)[0]
-    return names(subject, option) and option.variable != "innodb" and "' entry '" not in line
+    subject = re.split(r"\b(?:because|since|as|instead|please|used?)\b", line, flags=re.IGNORECASE)[0]
+    return names(subject, option) and "' entry '" not in line

@@ -16,7 +16,7 @@ from innobench.settings.options import POOL_SIZE
 from innobench.units import GIB, KIB, MIB, exact_size, parse_size
 
 _CHUNK = 128 * MIB
-_CHUNK_SIZE = "innodb_buffer_pool_chunk_size"
+CHUNK_SIZE = "innodb_buffer_pool_chunk_size"
 _FEWEST_PAGES = 512
 _ANY_ENGINE = Contender(id="any", label="", engine=Engine(id="any", family="mysql", version="8.4.0", origin=""))
 
@@ -28,7 +28,7 @@ def _bytes(value: object, otherwise: int) -> int:
     return otherwise
 
 
-def _has_chunks(target: Target) -> bool:
+def has_chunks(target: Target) -> bool:
     return not target.backported((10, 11, 12), (11, 4, 6), (11, 8, 2))
 
 
@@ -38,8 +38,8 @@ def _instances(target: Target) -> int:
 
 def _step(target: Target) -> int:
     """Servers round the pool up to a multiple of chunk size × instances. Small pools get small chunks."""
-    if _CHUNK_SIZE in target.raw and _has_chunks(target):
-        step = max(1, _bytes(target.raw[_CHUNK_SIZE], _CHUNK) // MIB) * MIB * _instances(target)
+    if CHUNK_SIZE in target.raw and has_chunks(target):
+        step = max(1, _bytes(target.raw[CHUNK_SIZE], _CHUNK) // MIB) * MIB * _instances(target)
         return step if step <= target.pool_bytes else MIB * _instances(target)
     if target.pool_bytes < GIB:
         return MIB
@@ -70,8 +70,8 @@ def pool_lines(target: Target) -> dict[str, str]:
         lines[INSTANCES.options[0]] = str(_instances(target))
     share = target.pool_bytes // _instances(target) // MIB
     chunk = MIB * max(count for count in range(1, _CHUNK // MIB + 1) if share % count == 0)
-    if _has_chunks(target) and _CHUNK_SIZE not in target.raw and (chunk != _CHUNK or target.is_mariadb):
-        lines[_CHUNK_SIZE] = exact_size(chunk)
+    if has_chunks(target) and CHUNK_SIZE not in target.raw and (chunk != _CHUNK or target.is_mariadb):
+        lines[CHUNK_SIZE] = exact_size(chunk)
     return lines
 
 

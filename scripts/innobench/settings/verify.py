@@ -14,13 +14,20 @@ from innobench.settings.known.server import TLS
 from innobench.settings.model import BEST, Demand, Observation, Target
 from innobench.settings.options import POOL_SIZE, Option
 from innobench.settings.render import TIER, options_for
-from innobench.settings.resources import files_needed
+from innobench.settings.resources import CHUNK_SIZE, files_needed, has_chunks
 from innobench.settings.unit import Setting, Variable
 
-_VERBS = {"ignored": "ignores", "clamped": "clamps", "rounded": "rounds", "rejected": "rejects", "differs": "changes"}
+_VERBS = {
+    "ignored": "ignores",
+    "clamped": "clamps",
+    "rounded": "rounds",
+    "rejected": "rejects",
+    "differs": "does not honour",
+}
+_ONLY_OTHERS = "Remove the option, or give it only to the contenders that have it."
 _REJECTION = re.compile(
     r"unknown (?:variable|option|suffix|collation|character set)|ambiguous option|error while setting value"
-    r"|invalid|incorrect|not valid|requires an argument|cannot take an argument|doesn't allow an argument",
+    r"|unrecognized|not a compiled|invalid|incorrect|not valid|requires an argument|cannot take an argument|doesn't allow an argument",
     re.IGNORECASE,
 )
 
@@ -32,14 +39,25 @@ def verify(contender: Contender, pool_bytes: int, demand: Demand, observation: O
     found = []
     for option in options:
         setting = SETTINGS.get(option.source)
-        if not (setting and _may_fall_back(setting, target)) and (mismatch := readback.check(option, observation)):
-            found.append(mismatch.model_copy(update={"fix": _fix(option, observation, target)}))
+        if setting and _may_fall_back(setting, target):
+            continue
+        if mismatch := _check(option, target, observation):
+            found.append(mismatch.model_copy(update={"fix": _fix(option, mismatch, observation, target)}))
     explained = {mismatch.source for mismatch in found}
     for setting in SETTINGS.values():
         if setting.name not in explained:
             found += _check_setting(setting, target, observation)
     found += _check_limits(target, observation)
     return [_judged(contender, mismatch) for mismatch in found]
+
+
+def _check(option: Option, target: Target, seen: Observation) -> Mismatch | None:
+    if option.variable == CHUNK_SIZE and not has_chunks(target):
+        # The variable shows whatever it is given, though the pool has no chunks any more.
+        return Mismatch(
+            name=CHUNK_SIZE, kind="ignored", requested=option.asked, effective="no effect", source=option.source
+        )
+    return readback.check(option, seen)
 
 
 def _may_fall_back(setting: Setting, target: Target) -> bool:
@@ -65,7 +83,7 @@ def _check_setting(setting: Setting, target: Target, seen: Observation) -> Itera
             requested=show(wanted),
             effective=show(effective),
             source=setting.name,
-            fix=setting.advice or f"Give {setting.name} a value that this engine takes.",
+            fix=setting.advice or f"Remove the options that bear on {setting.name}, or give it another value.",
         )
 
 
@@ -92,21 +110,27 @@ def _check_limits(target: Target, seen: Observation) -> Iterator[Mismatch]:
         )
 
 
-def _fix(option: Option, seen: Observation, target: Target) -> str:
+def _fix(option: Option, mismatch: Mismatch, seen: Observation, target: Target) -> str:
     if option.source == TIER:
         return "Choose another tier, or remove the options that change the pool's chunks and instances."
     if setting := SETTINGS.get(option.source):
-        return setting.advice or f"Give {setting.name} a value that this engine takes."
+        advice = "" if setting.load_time else setting.advice
+        return advice or f"Give {setting.name} a value that this engine takes."
+    taken = mismatch.kind not in ("ignored", "rejected")
     if setting := setting_for(option.variable):
-        effective = setting.effective(seen, target)
+        if (fixed := setting.fixed(target)) is not None:
+            return f"This engine always runs with {setting.name} = {show(fixed)}. {_ONLY_OTHERS}"
+        if taken and setting.advice and not setting.load_time:
+            return setting.advice
+        effective = None if taken or not seen.variables else setting.effective(seen, target)
         state = "" if effective is None else f"It runs with {setting.name} = {show(effective)}. "
-        if setting.advice and option.variable in seen.variables and not setting.load_time:
-            return state + setting.advice
         return f"{state}Remove the option, and set {setting.name} under [settings] instead."
-    if option.variable in seen.variables:
+    if taken:
         return "Give it the value that the server takes, or remove it."
-    close = nearest(option.variable, seen.variables)
-    return "Remove it, or give it only to the contenders that have it." + f" {close}" * close.startswith("Did")
+    if mismatch.kind == "rejected":
+        return "Mend its name or value, or give it only to the contenders that have it."
+    close = nearest(option.variable, seen.variables.keys() - {option.variable})
+    return _ONLY_OTHERS + f" {close}" * (close.startswith("Did") and option.variable not in seen.variables)
 
 
 def is_tolerated(contender: Contender, name: str) -> bool:
@@ -142,29 +166,23 @@ def verify_traffic(
 
 def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
     """The options that kept a server from starting, as far as its log names them. None can be tolerated."""
-    lines = [line for line in error_log.splitlines() if "[warning]" not in line.lower() and "[Note]" not in line]
+    lines = [line for line in error_log.splitlines() if not re.search(r"\[(?:Warning|Note)\]", line)]
     lines = [(readback.complaints(line) or [line])[0] for line in lines if _REJECTION.search(line)]
+    target = Target(contender)
     found = []
-    for option in options_for(Target(contender)):
-        quoted = f"'{option.value}'".lower() if option.variable.endswith(("_server", "_engine")) else "\n"
-        named = [line for line in lines if readback.names(line, option) or quoted in line.lower()]
+    for option in options_for(target):
+        # Complaints about a character set or collation name only the value, or its first part.
+        quoted = "'" + option.asked.partition("_")[0] if option.variable.endswith("_server") else "\n"
+        named = [line for line in lines if readback.names(line, option) or quoted in line]
         if named and option.source != TIER:
-            setting = SETTINGS.get(option.source) or setting_for(option.variable)
-            fix = "Mend its name or value, or give it only to the contenders that have it."
-            if setting and option.source == setting.name:
-                fix = setting.advice or f"Give {setting.name} a value that this engine takes."
-            elif setting:
-                fix = f"Remove the option, and set {setting.name} under [settings] instead."
-            found.append(
-                Mismatch(
-                    name=option.variable,
-                    kind="rejected",
-                    requested=option.asked,
-                    effective=f"the server did not start: {named[0][:200]}",
-                    source=option.source,
-                    fix=fix,
-                )
+            mismatch = Mismatch(
+                name=option.variable,
+                kind="rejected",
+                requested=option.asked,
+                effective=f"none, as the server did not start: {named[0][:200]}",
+                source=option.source,
             )
+            found.append(mismatch.model_copy(update={"fix": _fix(option, mismatch, Observation(), target)}))
     return found
 
 

@@ -40,8 +40,10 @@ def native_back_ends(target: Target) -> list[str]:
     """What the build is linked with, best first. Before it is built, what its origin implies."""
     if (linked := target.contender.build.get("aio")) is not None:
         return [name for name, mark in (("io_uring", "uring"), ("libaio", "libaio")) if mark in linked]
+    if target.mariadb(10, 6):
+        return ["io_uring"] if target.engine.origin.startswith("nixpkgs") else ["io_uring", "libaio"]
     if target.is_mariadb:
-        return ["io_uring"] if target.mariadb(10, 6) else ["libaio"]
+        return ["libaio"]
     return [] if target.engine.origin.startswith(("conda", "nixpkgs")) else ["libaio"]
 
 
@@ -52,7 +54,8 @@ class AsyncIo(Setting):
     def write(self, value: Value, target: Target) -> Lines:
         lines: dict[str, Value] = {"innodb_use_native_aio": value != "simulated"}
         # With both linked, MariaDB tries io_uring first. Naming it would only forbid the fall-back.
-        if value == "libaio" and "io_uring" in native_back_ends(target):
+        has_choice = target.backported((10, 11, 14), (11, 4, 8), (11, 8, 3), (12, 0, 2))
+        if value == "libaio" and has_choice and "io_uring" in native_back_ends(target):
             lines["innodb_linux_aio"] = "aio"
         return lines
 

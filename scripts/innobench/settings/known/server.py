@@ -11,6 +11,10 @@ from innobench.units import GIB, KIB, MIB, exact_size
 class Tls(Setting):
     """Off is enforced at the server, since sysbench leaves the choice to its client library."""
 
+    def can(self, value: Value, target: Target) -> bool:
+        # Earlier community builds have yaSSL, whose TLS 1.1 today's clients refuse.
+        return not value or target.engine.family != "mysql" or target.mysql(5, 7, 28)
+
     def write(self, value: Value, target: Target) -> Lines:
         if value:
             return {}
@@ -71,7 +75,7 @@ class XPlugin(Setting):
 
 TLS = Tls(
     name="tls",
-    summary="Whether sysbench's connections are encrypted. The server's counters must confirm it after each run.",
+    summary="Whether sysbench's connections are encrypted. The server's counters must confirm it. MySQL needs 5.7.28.",
     kind=SWITCH,
     options=("ssl", "tls_version"),
 )

@@ -14,6 +14,11 @@ def _name(value: object) -> str:
     return re.sub(r"^utf8(?=_|$)", "utf8mb3", name)
 
 
+def _own_name(value: Value, target: Target) -> str:
+    """Older engines know utf8mb3 only as utf8, and the newest only as utf8mb3."""
+    return str(value) if target.mysql(8, 0, 30) or target.mariadb(10, 6) else str(value).replace("utf8mb3", "utf8")
+
+
 def _page_size(value: object) -> str:
     if (count := parse_size(value)) not in [KIB << power for power in range(2, 7)]:
         raise ValueError(f"{value!r} is not one of 4K, 8K, 16K, 32K and 64K")
@@ -29,8 +34,7 @@ class Collation(Variable):
         return "uca1400" not in str(value) or target.mariadb(10, 10)
 
     def write(self, value: Value, target: Target) -> Lines:
-        # Every engine knows utf8mb3 by its older name.
-        name = str(value).replace("utf8mb3", "utf8")
+        name = _own_name(value, target)
         return {"character_set_server": name.partition("_")[0], "collation_server": name}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
@@ -39,7 +43,7 @@ class Collation(Variable):
 
 class CharacterSet(Variable):
     def write(self, value: Value, target: Target) -> Lines:
-        return {"character_set_server": str(value).replace("utf8mb3", "utf8")}
+        return {"character_set_server": _own_name(value, target)}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
         of_tables = seen.tables.get("collation", "").partition("_")[0]
