@@ -139,3 +139,8 @@ def test_the_echo_answers_only_its_own_client():
     address, exchanges = path.measure(["127.0.0.1"], echo.port, echo.token)
     assert address == echo.peer == "127.0.0.1"
     assert all(each.sent <= each.answered for each in exchanges)
+
+
+def test_the_server_never_listens_everywhere():
+    with pytest.raises(InputError, match="every address"):
+        path.Echo("0.0.0.0")

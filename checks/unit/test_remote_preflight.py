@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.errors import HostError, InputError
+from innobench.remote.closures import require_same
 from innobench.remote.preflight import Facts, lacks
+from innobench.remote.session import parse_address
 from innobench.remote.ssh import Target
 
 SYSTEM = "Linux x86_64"
@@ -78,3 +80,32 @@ def test_a_trusted_user_lacks_nothing(change):
 def test_each_lack_is_named(change, isolations, words):
     (found,) = lacks(replace(USER, **change), isolations, SYSTEM)
     assert words in found
+
+
+@pytest.mark.parametrize(
+    ("text", "parsed"),
+    [
+        (None, (None, 0)),
+        (":3307", (None, 3307)),
+        ("db1-data", ("db1-data", 0)),
+        (" 10.0.0.2:3307", ("10.0.0.2", 3307)),
+        ("fd00::2", ("fd00::2", 0)),
+        ("[fd00::2]:3307", ("fd00::2", 3307)),
+    ],
+)
+def test_server_addresses(text, parsed):
+    assert parse_address(text) == parsed
+
+
+@pytest.mark.parametrize("text", ["a b", "db1:port", "db1:65536", "root@db1", "10.0.0.0/24"])
+def test_what_is_no_server_address_is_refused(text):
+    with pytest.raises(InputError, match="--server-address"):
+        parse_address(text)
+
+
+def test_another_build_under_the_same_store_path_is_refused():
+    here = {"/nix/store/a-glibc": "sha256:1", "/nix/store/b-mysql": "sha256:2"}
+    require_same(here, dict(here), Target("db1"))
+    with pytest.raises(HostError, match="b-mysql") as refusal:
+        require_same(here, {**here, "/nix/store/b-mysql": "sha256:3"}, Target("db1"))
+    assert "a-glibc" not in str(refusal.value)

@@ -12,7 +12,7 @@ from innobench.errors import RunFault
 from innobench.overhead.bench import Bench
 from innobench.results.sysbench import parse
 from innobench.run import snapshots
-from innobench.run.job import DATABASE, LOOPBACK, Job
+from innobench.run.job import DATABASE, LOOPBACK, Job, Site
 from innobench.run.launch import Launcher, spawner_for
 from innobench.run.server import Server, running
 from innobench.run.storage import Storage
@@ -66,12 +66,12 @@ class ByHand:
 @contextmanager
 def by_hand(bench: Bench, job: Job) -> Iterator[ByHand]:
     """The job's binary and my.cnf on an empty data directory, with no container."""
-    storage = Storage(bench.folder)
+    storage, site = Storage(bench.folder), Site(password=secrets.token_hex(16))
     snapshots.ensure_empty(bench.catalogue, storage, job)
     with storage.server_folder() as folder:
         storage.restore(job.snapshot_name(empty=True), job.build, folder)
-        with running(Launcher(bench.catalogue, job.build, "none", folder), job.config(), LOOPBACK) as server:
-            login = Endpoint(host=LOOPBACK, port=server.port, user="sbtest", password=secrets.token_hex(16))
+        with running(Launcher(bench.catalogue, job.build, "none", folder), job.config(), site) as server:
+            login = Endpoint(host=LOOPBACK, port=server.port, user="sbtest", password=site.password)
             server.query(f"CREATE DATABASE {DATABASE}")
             server.query("CREATE USER %s@%s IDENTIFIED BY %s", login.user, LOOPBACK, login.password)
             server.query(f"GRANT ALL ON {DATABASE}.* TO %s@%s", login.user, LOOPBACK)

@@ -91,11 +91,10 @@ class Bench:
 
     def innobench(self, *arguments: str | Path) -> tuple[float, str]:
         """Run the built program as a user would. Returns the seconds that it took, and its standard output."""
-        command = [self.catalogue.harness / "bin" / "innobench", *arguments]
-        guard = [self.catalogue.tool("setpriv"), "--pdeathsig", "TERM"]
+        program = self.catalogue.harness / "bin" / "innobench"
         began = time.perf_counter()
         with subprocess.Popen(
-            [*guard, *command],
+            [self.catalogue.tool("setpriv"), "--pdeathsig", "TERM", program, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -15,7 +15,7 @@ def estimate(bench: Bench) -> list[Row]:
     suite = SUITE, "--size", bench.options.size
     plan = json.loads(bench.innobench("plan", *suite, "--json")[1])
     promised, taken = plan["estimate"]["seconds"], []
-    for contender in plan["contenders"]:
+    for contender in plan["contenders"]:  # the plan does not count building
         bench.catalogue.build(bench.catalogue.resolve(contender["engine"]["id"]), bench.folder / "roots")
     for number in range(bench.options.pairs or RUNS):
         Storage(bench.folder).clean()

@@ -14,7 +14,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from innobench.errors import HostError
+from innobench.errors import HostError, InputError
 
 _CLOCK = struct.Struct("!d")
 _EXCHANGES = 200
@@ -37,6 +37,8 @@ class Echo:
     def __init__(self, address: str, port: int = 0) -> None:
         try:
             family, _, _, _, place = socket.getaddrinfo(address, port, type=socket.SOCK_STREAM)[0]
+            if place[0] in ("0.0.0.0", "::"):
+                raise InputError(f"{address} means every address, and the server listens on one", "Name that one.")
             self._listener = socket.create_server(place, family=family)
         except (OSError, UnicodeError) as error:
             raise HostError(

@@ -19,9 +19,9 @@ _FOREIGN_SECTION = re.compile(r"^(# (?:Instances|Configuration File) #+\n).*?(?=
 
 def _login(endpoint: Endpoint) -> str:
     """Each client knows one of the two ways to refuse TLS, and `loose` lets it pass over the other."""
-    place = {"socket": endpoint.socket} if endpoint.socket else {"host": endpoint.host, "port": endpoint.port}
+    place = {"socket": endpoint.socket} if endpoint.socket else {"host": endpoint.host, "port": str(endpoint.port)}
     options = {"user": endpoint.user, "password": endpoint.password, **place}
-    quoted = {name: str(value).replace("\\", "\\\\").replace('"', '\\"') for name, value in options.items()}
+    quoted = {name: value.replace("\\", "\\\\").replace('"', '\\"') for name, value in options.items()}
     lines = [f'{name}="{value}"' for name, value in quoted.items()]
     return "\n".join(["[client]", *lines, "loose-skip-ssl", "loose-ssl-mode=DISABLED", ""])
 
@@ -36,9 +36,9 @@ def write(catalogue: Tools, spawner: Spawner, endpoint: Endpoint, target: Path) 
         private = Path(name)
         (private / "login.cnf").write_text(_login(endpoint), encoding="utf-8")
         # The tool splits its arguments at spaces, hence the relative path.
-        command = [catalogue.tool("pt-mysql-summary"), "--config=/dev/null", "--defaults-file=login.cnf", "--sleep=1"]
+        options = ["--config=/dev/null", "--defaults-file=login.cnf", "--sleep=1"]
         process = spawner.spawn(
-            [str(word) for word in command],
+            [catalogue.tool("pt-mysql-summary"), *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env={"HOME": name, "TMPDIR": name},
