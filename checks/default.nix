@@ -1,14 +1,12 @@
 # What `nix flake check` builds. Each check is a derivation of its own, so that they run side by side.
 { pkgs, catalogue, source, python, innobench }:
 let
-  engines = map (request: catalogue.engines.${request}) catalogue.defaults;
-
   # The sandbox cannot ask Nix, so it is handed the engines, and the NAR hashes of everything in use.
   graph = derivation {
     name = "innobench-graph.json";
     inherit (innobench) system;
     __structuredAttrs = true;
-    exportReferencesGraph.paths = engines ++ [ innobench ];
+    exportReferencesGraph.paths = catalogue.defaults ++ [ innobench ];
     builder = pkgs.runtimeShell;
     args = [ "-c" "${pkgs.jq}/bin/jq .paths .attrs.json >${placeholder "out"}" ];
   };
@@ -37,11 +35,11 @@ in
   unit = tests "unit" { };
   real = tests "real" {
     INNOBENCH_GRAPH = graph;
-    INNOBENCH_BUILT = builtins.toJSON (builtins.listToAttrs (map (value: { name = value.id; inherit value; }) engines));
+    INNOBENCH_BUILT = catalogue.built;
   };
   ruff = check "ruff" { nativeBuildInputs = [ pkgs.ruff ]; } "{ ruff check && ruff format --check; }";
   mypy = check "mypy" { nativeBuildInputs = [ python.forTyping ]; } "python -m mypy --cache-dir=/dev/null";
   shellcheck = check "shellcheck" {
     nativeBuildInputs = [ pkgs.shellcheck ];
-  } "find . -name '*.sh' -exec shellcheck --external-sources scripts/nix-mirror ${../.ci/run} {} +";
+  } "find . -name '*.sh' -exec shellcheck --external-sources scripts/nix-mirror .ci/run {} +";
 }

@@ -29,15 +29,17 @@ let
   engineOf = pin: if pin.reason == null then package pin else throw "${pin.id} is unavailable: ${pin.reason}";
   series = pin: "${pin.family}-${head (builtins.match "([0-9]+\\.[0-9]+).*" pin.version)}";
 in
-{
-  pins = map (pin: removeAttrs pin [ "rank" "tree" ]) pins;
+rec {
+  listed = map (pin: removeAttrs pin [ "rank" "tree" ]) pins;
 
   # By id, and by series. Of equal names listToAttrs keeps the first, which is the preferred one.
   engines = listToAttrs (
     concatMap (pin: map (name: { inherit name; value = engineOf pin; }) [ pin.id (series pin) ]) pins
   );
 
-  defaults = [ "mariadb-10.11" "mysql-8.4" ];
+  # The engines of the shipped suites, and INNOBENCH_BUILT for tests that cannot build them.
+  defaults = [ engines."mariadb-10.11" engines."mysql-8.4" ];
+  built = builtins.toJSON (listToAttrs (map (engine: { name = engine.id; value = engine; }) defaults));
 
   # What `innobench engines add` pinned: { name, hash, kind = "tarball" | "directory" | "source", family, version }.
   added =

@@ -11,11 +11,6 @@
     sha256 = "798ff0a14cdc1ab259f8a3b6a7f683403e9bbaa85957d82e5370f82b27ba6805";
   })
   (binary.pin {
-    version = "8.0.45";
-    urls = [ "https://cdn.mysql.com/archives/mysql-8.0/mysql-8.0.45-linux-glibc2.28-x86_64.tar.xz" ];
-    sha256 = "c09137539ab42590c8682d498716e6b97a45d83d2188339fa2e980dd54b6e0af";
-  })
-  (binary.pin {
     version = "8.4.11";
     urls = [ "https://cdn.mysql.com/archives/mysql-8.4/mysql-8.4.11-linux-glibc2.28-x86_64.tar.xz" ];
     sha256 = "94e204cc94dede3746d2773fa5818f28f555cd8368c75ca0612eac124e6f3e58";

@@ -7,7 +7,7 @@ pkgs.runCommand "innobench"
     python = "${python.forRunning}/bin/python";
     catalogue = builtins.toJSON {
       inherit system source tools;
-      inherit (catalogue) pins;
+      pins = catalogue.listed;
       package_set = if pkgs ? mirror then "mirror" else "nixpkgs";
       harness = placeholder "out";
       shell = pkgs.runtimeShell;

@@ -5,10 +5,27 @@ let
     cryptography jinja2 matplotlib numpy pandas plotly psutil pydantic pymysql rich scipy typer
   ];
   testing = ps: running ps ++ (with ps; [ hypothesis pytest ]);
+
+  # nixpkgs has no stubs for PyMySQL.
+  pymysqlStubs =
+    ps:
+    ps.types-pymysql or (ps.buildPythonPackage rec {
+      pname = "types_pymysql";
+      version = "1.1.0.20251220";
+      format = "wheel";
+      src = pkgs.fetchPypi {
+        inherit pname version format;
+        dist = "py3";
+        python = "py3";
+        sha256 = "fa1082af7dea6c53b6caa5784241924b1296ea3a8d3bd060417352c5e10c0618";
+      };
+    });
 in
 {
   forRunning = pkgs.python3.withPackages running;
   forTesting = pkgs.python3.withPackages testing;
   forBrowsing = pkgs.python3.withPackages (ps: testing ps ++ [ ps.selenium ]);
-  forTyping = pkgs.python3.withPackages (ps: testing ps ++ (with ps; [ mypy pandas-stubs types-psutil types-pymysql ]));
+  forTyping = pkgs.python3.withPackages (
+    ps: testing ps ++ [ ps.mypy ps.pandas-stubs ps.types-psutil (pymysqlStubs ps) ]
+  );
 }

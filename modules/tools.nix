@@ -22,6 +22,7 @@ pkgs.runCommand "innobench-tools"
       map bin (with pkgs; [ perl client coreutils diffutils findutils gawk gnugrep gnused procps which ])
     );
     inherit (pkgs) runtimeShell sysbench libmysqlclient;
-    summary = "${pkgs.percona-toolkit}/bin/pt-mysql-summary";
+    # Not pkgs.percona-toolkit: its wrapper renames the script, which does nothing unless it runs under its own name.
+    summary = "${pkgs.perlPackages.PerconaToolkit}/bin/pt-mysql-summary";
   }
   "source ${./tools.sh}"

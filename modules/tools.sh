@@ -13,11 +13,12 @@ plugin=$(find "$libmysqlclient/lib" -name caching_sha2_password.so -print -quit)
 test -f "$plugin"
 ln -s "${plugin%/*}" "$out/lib/client-plugins"
 
-test -f "$summary"
+# A copy, so that the rest of the toolkit stays out of the closure.
+install -D "$summary" "$out/libexec/pt-mysql-summary"
 cat >"$out/bin/pt-mysql-summary" <<WRAPPER
 #!$runtimeShell
 export PATH=$summaryPath MARIADB_PLUGIN_DIR=$out/lib/client-plugins
-exec $runtimeShell $summary "\$@"
+exec $runtimeShell $out/libexec/pt-mysql-summary "\$@"
 WRAPPER
 chmod +x "$out/bin/pt-mysql-summary"
 

@@ -1,6 +1,8 @@
 # nixpkgs' recipe for the family, on other source.
 { pkgs, ... }:
 let
+  inherit (pkgs) lib;
+
   recipes = {
     mariadb = { "10.6" = "mariadb_106"; "10.11" = "mariadb_1011"; "11.4" = "mariadb_114"; "11.8" = "mariadb_118"; };
     mysql = { "8.0" = "mysql80"; "8.4" = "mysql84"; };
@@ -11,16 +13,35 @@ let
   recipeFor =
     family: version:
     let
-      series = builtins.sort pkgs.lib.versionOlder (builtins.attrNames recipes.${family});
-      chosen = pkgs.lib.last ([ (builtins.head series) ] ++ builtins.filter (pkgs.lib.versionAtLeast version) series);
+      series = builtins.sort lib.versionOlder (builtins.attrNames recipes.${family});
+      chosen = lib.last ([ (builtins.head series) ] ++ builtins.filter (lib.versionAtLeast version) series);
     in
     pkgs.${recipes.${family}.${chosen}};
 
+  # The recipe's patches and tidying name files of one release, and concern headers, RocksDB and helper scripts.
+  mariadb =
+    recipe: version: src:
+    (recipe.override { inherit version; withStorageMroonga = false; withStorageRocks = false; }).overrideAttrs {
+      inherit src;
+      patches = [ ];
+      postInstall = ''rm -rf "$out"/{OFF,include,lib/*.a,lib/pkgconfig,share/pkgconfig}'';
+      postFixup = "";
+    };
+
+  # For another series, the recipe's patches may not apply and its protobuf may be too old.
+  mysql =
+    recipe: version: src:
+    recipe.overrideAttrs (
+      old:
+      { inherit version src; }
+      // lib.optionalAttrs (lib.versions.majorMinor version != lib.versions.majorMinor recipe.version) {
+        patches = [ ];
+        cmakeFlags = old.cmakeFlags ++ [ "-DWITH_PROTOBUF=bundled" ];
+      }
+    );
+
   build =
-    { family, version, src }:
-    (recipeFor family version).overrideAttrs (old: {
-      inherit version src;
-    });
+    { family, version, src }: (if family == "mariadb" then mariadb else mysql) (recipeFor family version) version src;
 in
 {
   inherit build;

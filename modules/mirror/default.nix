@@ -25,15 +25,14 @@ let
   );
 in
 provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnugrep" "gnused" "jq" "patchelf" "zstd" ]
-// provide tools [
-  "bubblewrap" "libmysqlclient" "percona-toolkit" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which"
-]
+// provide tools [ "bubblewrap" "libmysqlclient" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which" ]
 // provide checkers [ "ruff" "shellcheck" ]
 // {
   inherit runCommand;
   runtimeShell = shell;
   openssl = python;
   mariadb_1011.client = tools;
+  perlPackages.PerconaToolkit = tools;
   python3.withPackages = choose: if builtins.elem checkers (choose modules) then checkers else python;
 
   # Debian's perl looks for its modules under /usr.

@@ -50,7 +50,8 @@ class Catalogue:
         inner = {
             pin.engine.release: pin.engine
             for pin in reversed(self.pins)
-            if pin.available and pin.engine.family == first.family and low < pin.engine.release < high
+            if pin.available and pin.engine.origin != "added"
+            if pin.engine.family == first.family and low < pin.engine.release < high
         }
         ordered = [inner[release] for release in sorted(inner, reverse=first.release > last.release)]
         return [first] if first == last else [first, *ordered, last]

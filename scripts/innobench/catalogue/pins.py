@@ -28,6 +28,7 @@ class Pin(Record):
     tested: str = "no"
     sha256: str | None = None
     input: Input | None = None
+    name: str | None = None
 
     @property
     def available(self) -> bool:
@@ -50,9 +51,10 @@ def _matches(name: str, engine: Engine) -> bool:
 
 
 def choose(request: str, pins: Sequence[Pin]) -> Pin:
-    """The pin of that id, or else the first available one whose version begins as asked. `pins` is best first."""
+    """The pin of that id or name, else the first available one whose version begins as asked. Best comes first."""
     name = normalise(request)
-    matching = [pin for pin in pins if pin.engine.id == name] or [pin for pin in pins if _matches(name, pin.engine)]
+    named = [pin for pin in pins if name in (pin.engine.id, pin.name)]
+    matching = named + [pin for pin in pins if _matches(name, pin.engine)]
     for pin in matching:
         if pin.available:
             return pin
@@ -62,7 +64,7 @@ def choose(request: str, pins: Sequence[Pin]) -> Pin:
         instead = f"Or use {others[0]}, of the same series." if others else "`innobench engines` lists the others."
         raise Unavailable(f"{matching[0].engine.id} is unavailable here: {matching[0].reason}", instead)
     same_series = [pin.engine.id for pin in available if name.startswith(f"{pin.series}.")]
-    names = same_series or {pin.series for pin in available} | {pin.engine.id for pin in available if pin.input}
+    names = same_series or {pin.series for pin in available} | {pin.name for pin in available if pin.name}
     raise InputError(
         f"there is no engine {request.strip() or 'without a name'}",
         nearest(name, names),

@@ -1,0 +1,99 @@
+"""Copying out of a user's folder just what makes the engine, so that data and build products are not pinned."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from innobench.errors import HostError, InputError
+
+SERVERS = [f"{folder}/{name}" for folder in ("bin", "sbin", "libexec") for name in ("mariadbd", "mysqld")]
+MESSAGES = [f"share/{folder}english/errmsg.sys" for folder in ("mariadb/", "mysql/", "mysql-*/", "percona-server/", "")]
+LIBRARIES = [f"lib{bits}/{below}" for bits in ("", "64") for below in ("*.so*", "plugin", "private")] + [
+    f"lib{bits}/{family}/{below}"
+    for bits in ("", "64")
+    for family in ("mysql", "mariadb")
+    for below in ("plugin", "private")
+]
+
+
+def _copy(path: Path, root: Path, target: Path) -> None:
+    """A link to a neighbour stays a link. Any other is followed, since the store must not point at the host."""
+    copy = target / path.relative_to(root)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_symlink() and "/" not in str(path.readlink()) and path.is_file() and ".so" in path.name:
+        copy.symlink_to(path.readlink())
+    elif path.is_dir():
+        for child in path.iterdir():
+            if not (child.is_symlink() and child.is_dir()):
+                _copy(child, root, target)
+    elif path.is_file():
+        shutil.copy(path, copy)
+
+
+def stage_installation(folder: Path, target: Path) -> None:
+    root = next((top for top in (folder, folder / "usr") if any((top / name).is_file() for name in SERVERS)), None)
+    if root is None:
+        raise InputError(
+            f"{folder} is neither an installed server nor its source",
+            "An installation has bin/mariadbd or bin/mysqld: `cmake --install BUILD --prefix DIR` makes one.",
+            "A source tree has CMakeLists.txt, and VERSION or MYSQL_VERSION.",
+        )
+    messages = next((path for pattern in MESSAGES for path in sorted(root.glob(pattern))), None)
+    if messages is None:
+        raise InputError(f"{root} has no english/errmsg.sys under share/", "Give the top of a whole installation.")
+    _copy(next(root / name for name in SERVERS if (root / name).is_file()), root, target)
+    _copy(messages.parent.parent, root, target)
+    for pattern in LIBRARIES:
+        for path in root.glob(pattern):
+            _copy(path, root, target)
+
+
+def source_release(folder: Path) -> tuple[str, str] | None:
+    """The family and version of a server's source tree, or None if the folder is not one."""
+    files = [folder / name for name in ("MYSQL_VERSION", "VERSION") if (folder / name).is_file()]
+    if not files or not (folder / "CMakeLists.txt").is_file():
+        return None
+    fields = dict(re.findall(r'(\w+)="?([^"\s]*)', files[0].read_text(errors="replace")))
+    version = ".".join(fields.get(f"MYSQL_VERSION_{part}", "") for part in ("MAJOR", "MINOR", "PATCH"))
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version):
+        return None
+    if "SERVER_MATURITY" in fields:
+        return "mariadb", version
+    extra = fields.get("MYSQL_VERSION_EXTRA", "")
+    return ("percona", version + extra) if re.fullmatch(r"-\d+", extra) else ("mysql", version)
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    if not shutil.which("git"):
+        raise HostError("git is not on PATH", "Install it.")
+    done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, errors="surrogateescape", check=False)
+    if done.returncode:
+        raise InputError(f"git {arguments[0]} failed", done.stderr, "Check the repository and the revision.")
+    return done.stdout
+
+
+def stage_source(folder: Path, target: Path) -> None:
+    """The tree as it is now, with uncommitted changes, and without what git ignores."""
+    if not (folder / ".git").exists():
+        shutil.copytree(folder, target, symlinks=True)
+        return
+    tracked = _git(folder, "ls-files", "-z", "--recurse-submodules")
+    for name in (tracked + _git(folder, "ls-files", "-z", "--others", "--exclude-standard")).split("\0"):
+        if (folder / name).is_file() or (folder / name).is_symlink():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(folder / name, target / name, follow_symlinks=False)
+
+
+def check_out(repository: str, revision: str, target: Path) -> None:
+    """One revision with its submodules, leaving the user's repository as it is."""
+    if Path(repository).is_dir():
+        local = Path(repository).absolute()
+        commit = _git(local, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
+        _git(target.parent, "clone", "--shared", "--no-checkout", "--", str(local), target.name)
+    else:
+        commit = "FETCH_HEAD"
+        _git(target.parent, "init", target.name)
+        _git(target, "fetch", "--depth=1", "--", repository, revision)
+    _git(target, "checkout", "--detach", commit)
+    _git(target, "submodule", "update", "--init", "--recursive", "--depth=1")

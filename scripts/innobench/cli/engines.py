@@ -1,0 +1,85 @@
+"""`innobench engines`: list the catalogue, build from it, and pin your own builds."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from innobench import catalogue
+from innobench.catalogue import added
+from innobench.catalogue.pins import Pin, choose, normalise
+from innobench.cli.common import new_app, say
+from innobench.errors import InputError, nearest
+from innobench.paths import cache_dir
+
+app = new_app()
+
+
+def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
+    rows = [("ENGINE", "ALSO", "ORIGIN", "TESTED", "AVAILABLE")] + [
+        (
+            pin.engine.id,
+            pin.name or chosen.get(pin.engine.id, ""),
+            pin.engine.origin,
+            pin.tested,
+            "yes" if pin.available else f"no: {pin.reason}",
+        )
+        for pin in pins
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+@app.callback(invoke_without_command=True)
+def engines(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
+) -> None:
+    """List the engines, or pin your own build.
+
+    ALSO is a shorter request that gives the same engine. TESTED says whether the project has run the pin, or only
+    evaluated its derivation.
+    """
+    if context.invoked_subcommand:
+        return
+    preferred = catalogue.load().pins
+    pins = sorted(preferred, key=lambda pin: (pin.engine.family, pin.engine.release, pin.engine.id))
+    if as_json:
+        extra = [{"available": pin.available, "reason": pin.reason, "tested": pin.tested} for pin in pins]
+        print(json.dumps([pin.engine.model_dump() | more for pin, more in zip(pins, extra, strict=True)], indent=2))
+    else:
+        print(_table(pins, {choose(pin.series, preferred).engine.id: pin.series for pin in pins if pin.available}))
+
+
+@app.command()
+def add(
+    source: Annotated[str, typer.Argument(help="A binary tarball or its URL, an installed folder, or a source tree.")],
+    name: Annotated[str | None, typer.Option(help="What to call it in suites and in --engines.")] = None,
+    rev: Annotated[str | None, typer.Option(help="Take SOURCE as a git repository, and build this revision.")] = None,
+    sha256: Annotated[str | None, typer.Option(help="Refuse a tarball that has another hash.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Let the name pass to this build.")] = False,
+) -> None:
+    """Pin your own build by its hash, and print its id."""
+    from innobench.catalogue import adding
+
+    pin = adding.add(catalogue.load(), source, name=name, revision=rev, sha256=sha256, replace=replace)
+    say(f"Pinned. Measure it with: innobench run rw-local --engines {pin.name or pin.engine.id}")
+    print(pin.engine.id)
+
+
+@app.command()
+def remove(engine: Annotated[str, typer.Argument(help="The id or name of an engine that you added.")]) -> None:
+    """Forget an engine that you added."""
+    ids = {key: pin.engine.id for pin in added.read() for key in (pin.engine.id, pin.name) if key}
+    if normalise(engine) not in ids:
+        raise InputError(f"you have added no engine {engine}", nearest(engine, ids) if ids else "You have added none.")
+    added.remove(ids[normalise(engine)])
+
+
+@app.command()
+def build(requests: Annotated[list[str], typer.Argument(metavar="ENGINE...")]) -> None:
+    """Fetch and build engines ahead of a campaign, and print their paths, hashes and build facts as JSON."""
+    known = catalogue.load()
+    wanted = [known.resolve(request) for request in requests]
+    builds = [known.build(engine, cache_dir() / "roots") for engine in wanted]
+    print(json.dumps([built.model_dump(mode="json") for built in builds], indent=2))
