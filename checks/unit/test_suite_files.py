@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from innobench.errors import InputError
 from innobench.suite import files, loader
+from innobench.suite.schema import ContenderSpec, Suite
 from support.plans import SMALL, load_text
 
 
@@ -95,31 +96,7 @@ def test_a_shipped_suite_reads_back_from_its_resolved_form(tmp_path, name, size)
 
 
 KEYS = st.sampled_from(
-    [
-        "workloads",
-        "tiers",
-        "threads",
-        "duration",
-        "contenders",
-        "engine",
-        "dataset",
-        "rows",
-        "settings",
-        "my_cnf",
-        "warmup",
-        "sizes",
-        "quick",
-        "extends",
-        "tolerate",
-        "margin",
-        "baseline",
-        "label",
-        "server_cpus",
-        "my_cnf_file",
-        "caps",
-        "repeats",
-        "binlog",
-    ]
+    [*Suite.model_fields, *ContenderSpec.model_fields, "rows", "sizes", "quick", "extends", "binlog"]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),

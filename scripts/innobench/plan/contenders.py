@@ -41,7 +41,8 @@ def pin_engines(suite: Suite, catalogue: Catalogue) -> tuple[Suite, list[str]]:
         raise InputError("none of the suite's engines is available", *notes, "Choose others with --engines.")
     entries = Counter(engine.id for spec, engine in found if not spec.label)
     seen: Counter[str] = Counter()
-    pinned, names = [], {}
+    pinned = []
+    names: dict[str, str] = {}
     for spec, engine in found:
         stands_in = _standing_in(spec, engine) in notes
         label = spec.label or engine.id

@@ -1,6 +1,7 @@
 """A suite, turned into the contenders, configurations and cells of a campaign."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -130,10 +131,8 @@ def _size_pools(
 
 
 def _check_matrix(suite: Suite) -> None:
-    axes = suite.workloads, suite.contenders, suite.tiers, suite.threads, suite.rates or [None]
-    count = suite.most_repeats
-    for axis in axes:
-        count *= len(axis)
+    axes = suite.workloads, suite.contenders, suite.tiers, suite.threads
+    count = math.prod(len(axis) for axis in axes) * max(len(suite.rates), 1) * suite.most_repeats
     if count > order.MAX_CELLS:
         raise InputError(
             f"the matrix has {count:,} cells, and the limit is {order.MAX_CELLS:,}",
@@ -150,7 +149,7 @@ def make_plan(
     suite = suite.model_copy(update={"network": suite.network or remote, "caps": caps})
     entered, loads = enter(suite, catalogue), _create_workloads(suite)
     pools = _size_pools(suite, loads, entered, remarks)
-    rates: list[int | None] = [*suite.rates] or [None]
+    rates: Sequence[int | None] = suite.rates if suite.rates else (None,)
     cells = []
     for ((name, tier), pool), threads, rate in product(pools.items(), suite.threads, rates):
         scenario = f"{'rw' if loads[name].writes else 'ro'}-{'network' if suite.network else 'local'}"

@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from contextlib import closing
-from pathlib import Path
 
 from innobench.errors import RunFault
 from innobench.plan import estimate
@@ -51,7 +50,7 @@ class _Levels:
         elif cell.status != "failed":
             context.directory.publish_aside(self._staged, cell, "profiles")
         self._pending.popleft()
-        self._staged: Path = context.directory.stage("cell")
+        self._staged = context.directory.stage("cell")
         context.progress.advance(estimate.cell_seconds(context.plan, cell), cells=1)
         context.progress.result(f"{context.title(cell)}: {'profile at ' * self._profiling}{outcome}")
 

@@ -1,6 +1,5 @@
 """The server's command line, and its process inside an isolation back end."""
 
-import os
 import resource
 import subprocess
 import time
@@ -98,14 +97,15 @@ def family_of(process: subprocess.Popen[bytes]) -> list[psutil.Process]:
     """The launcher and what it started, outermost first."""
     with suppress(psutil.NoSuchProcess):
         if process.poll() is None:
-            return [launcher := psutil.Process(process.pid), *launcher.children(recursive=True)]
+            launcher = psutil.Process(process.pid)
+            return [launcher, *launcher.children(recursive=True)]
     return []
 
 
 def _gone(member: psutil.Process) -> bool:
     """A zombie with threads left still holds its memory and its files."""
-    with suppress(psutil.NoSuchProcess, FileNotFoundError):
-        zombie = member.status() == psutil.STATUS_ZOMBIE and len(os.listdir(f"/proc/{member.pid}/task")) == 1  # noqa: PTH208
+    with suppress(psutil.NoSuchProcess):
+        zombie = member.status() == psutil.STATUS_ZOMBIE and member.num_threads() <= 1
         return zombie or not member.is_running()
     return True
 

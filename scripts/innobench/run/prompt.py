@@ -41,13 +41,14 @@ def throwaway(
 def converse(catalogue: Catalogue, admin: Endpoint, statements: str | None) -> int:
     """Run the mysql client on this terminal, where Ctrl-C is the client's to handle, and return its exit code."""
     login = ["--no-defaults", f"--socket={admin.socket}", f"--user={admin.user}", f"--database={admin.database}"]
-    client = [catalogue.tool("setpriv"), "--pdeathsig=KILL", catalogue.tool("mysql"), *login]
+    client: list[str | Path] = [catalogue.tool("setpriv"), "--pdeathsig=KILL", catalogue.tool("mysql"), *login]
     # Each client knows one of these two ways to refuse TLS, and warns of the other unless it is given alone.
     version = subprocess.run([catalogue.tool("mysql"), "--version"], capture_output=True, text=True, check=False)
     client.append("--skip-ssl" if "MariaDB" in version.stdout else "--ssl-mode=DISABLED")
+    client += [f"--execute={statements}"] if statements else []
     previous = signal.signal(signal.SIGINT, lambda _number, _frame: None)
     try:
         environment = {**os.environ, **catalogue.client_env, "MYSQL_HISTFILE": "/dev/null"}
-        return subprocess.call([*client, *([f"--execute={statements}"] if statements else [])], env=environment)
+        return subprocess.call(client, env=environment)
     finally:
         signal.signal(signal.SIGINT, previous)

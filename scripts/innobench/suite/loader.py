@@ -77,7 +77,7 @@ def _at_size(layers: list[Document], size: str) -> Document:
 def _choose_contenders(document: Document, requests: list[str]) -> None:
     """A name that the suite knows, as a label or an engine, keeps its settings. Any other enters plain."""
     listed = [entry for entry in as_list(document.get("contenders", [])) if isinstance(entry, dict)]
-    chosen = []
+    chosen: list[Document] = []
     for request in requests:
         matches = (
             [entry for entry in listed if str(entry.get(key, "")).lower() == request.lower()]

@@ -75,7 +75,7 @@ class Suite(Table):
     tolerate: kind.Names = key([], "Options or settings that may be ignored or clamped. They stay visible in results.")
     warmup: Warmup = Warmup()
     caps: Caps = Caps()
-    dataset: DatasetSpec = Field(default_factory=DatasetSpec)
+    dataset: DatasetSpec = DatasetSpec.model_validate({})
     settings: kind.Settings = key({}, "Settings by intent, for every contender.")
     my_cnf: kind.Options = key({}, "Raw options for every contender, verified like the rest.")
     contenders: list[ContenderSpec] = Field(min_length=1, max_length=MAX_CONTENDERS)
