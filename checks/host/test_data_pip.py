@@ -1,4 +1,4 @@
-"""The commands that only read results work after a plain `pip install .` on the oldest supported Python, with no Nix."""
+"""Reading results works after a plain `pip install .` on the oldest supported Python, with no Nix."""
 
 import os
 import shutil

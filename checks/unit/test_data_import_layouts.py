@@ -74,10 +74,12 @@ def test_each_tier_gets_its_own_server_files(tmp_path):
         assert campaign.table(start, "status-before.txt") == {"questions": "3"}
 
 
-def test_a_plain_folder_is_told_by_its_variables_even_in_a_box(tmp_path):
+@pytest.mark.parametrize("layout", ["{}\t{}\r\n", "| {}   | {}  |\n", "{}    {} \n", '"{}","{}"\n', "{};{};\n"])
+def test_a_plain_folder_is_told_by_its_variables_in_any_layout(tmp_path, layout):
     rows = (line.split("\t") for line in variables("10.11.16-MariaDB-log", "mariadb").splitlines())
-    box = "+--+\n| Variable_name | Value |\n" + "".join(f"| {name}  | {value}  |\n" for name, value in rows)
-    _, cells, _ = import_files(tmp_path, {"out.txt": sysbench_log(9, writes=False), "variables.txt": box})
+    table = "+--+\n" + "".join(layout.format(*row) for row in [("Variable_name", "Value"), *rows])
+    campaign, cells, _ = import_files(tmp_path, {"out.txt": sysbench_log(9, writes=False), "variables.txt": table})
+    assert campaign.table(*campaign.starts.values(), "variables.txt")["innodb_buffer_pool_size"] == str(2 * GIB)
     expected = ["ro-local", "oltp_read_only", "mariadb-10.11.16", "2G", "db1"]
     assert cells[["scenario", "workload", "engine", "tier", "host"]].to_numpy().tolist() == [expected]
 

@@ -50,9 +50,11 @@ def test_the_layout_of_sysbench_1_1():
         LOG.replace("1.0.20", "1.1.0-df89d34")
         .replace("General statistics:\n    total time:", "Throughput:\n  events/s (eps): 100.0000\n  time elapsed:")
         .replace("95th", "95.00th")
+        .replace(" err/s:", " lat (ms,99.00%): 999.00 err/s:")
     )
     run = sysbench.parse(text)
     assert (run.version, run.seconds, run.percentile(95)) == ("1.1.0-df89d34", 3, 160)
+    assert run.intervals == sysbench.parse(LOG).intervals
 
 
 def test_a_full_queue_is_told_from_other_fatal_lines():

@@ -71,7 +71,7 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
     runs = sift(placer.place_all(logs), notices)
     questions = _questions(placer.untold)
     if not runs and questions:
-        raise InputError(*questions)
+        raise InputError(*questions, *notices.damage_lines()[:20])
     if not any(
         run.log.run.version or run.log.run.started or names.is_percona_log(run.log.file.name) for run, _ in runs
     ):

@@ -16,6 +16,8 @@ from innobench.results.writer import to_table
 
 # A status that has counted fewer statements than this was taken before any load.
 _FRESH_QUESTIONS = 1000
+_ROW = re.compile(r'"?([\w.]+)"?(?: *[\t,;|=]| |$)(.*)', re.ASCII)
+_TELLING = {"version", "hostname", "innodb_buffer_pool_size", "uptime", "questions"}
 
 
 @dataclass(eq=False)
@@ -84,10 +86,10 @@ def _take(server: Server, name: str, kind: str, content: bytes) -> str | None:
         return "left out: the file is empty"
     values: dict[str, str] = {}
     if kind in ("variables.txt", "status.txt"):
-        if boxed := re.findall(r"^\| (\w+) +\|(.*)\|$", text, re.MULTILINE):
-            content = to_table({key: value.strip() for key, value in boxed}).encode()
-        if not (values := parse_table(decode(content))):
+        if not (values := _values(text)):
             return f"left out: it is not a table of names and values; it begins with {text.strip()[:100]!r}"
+        if any(parse_table(text).get(key) != values[key] for key in values.keys() & _TELLING):
+            content = to_table(values).encode()
     if kind == "status.txt":
         fresh = (_count(values.get("questions", "")) or 0) < _FRESH_QUESTIONS
         stated = re.search("before|after", PurePosixPath(name).name.lower())
@@ -101,9 +103,19 @@ def _take(server: Server, name: str, kind: str, content: bytes) -> str | None:
         server.witness, server.pool_bytes = name, _count(values.get("innodb_buffer_pool_size", ""))
         facts = (printable(values.get(key, "").strip()) for key in ("version", "version_comment", "hostname"))
         server.version, server.comment, server.host = facts
+        if "innodb_buffer_pool_size" in values and not server.pool_bytes:
+            return f"its innodb_buffer_pool_size, {values['innodb_buffer_pool_size'][:40]!r}, is not a number of bytes"
         if not server.version:
             return "it has no `version`, so it is cut off or filtered; the variables that it has are used"
     return None
+
+
+def _values(text: str) -> dict[str, str]:
+    """From the mysql client's batch or boxed output, or from what a terminal or a spreadsheet made of it."""
+    rows = (_ROW.match(line.strip().removeprefix("| ").removesuffix("|")) for line in text.splitlines())
+    values = {row[1].lower(): row[2].strip().rstrip(",;").strip('"') for row in rows if row}
+    values.pop("variable_name", None)
+    return values if values.keys() & _TELLING or any(key.startswith("innodb_") for key in values) else {}
 
 
 def _count(text: str) -> int | None:

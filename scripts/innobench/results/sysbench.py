@@ -13,7 +13,7 @@ _DECIMAL = r"(\d{1,15}\.\d{2,6})"
 _COUNT = r"(\d{1,18})"
 _INTERVAL = re.compile(
     rf"\[ *(\d{{1,9}})s *\] thds: (\d{{1,9}}) tps: {_DECIMAL} qps: {_DECIMAL} \(r/w/o: [^)\n]{{1,80}}\) "
-    rf"lat \(ms,[\d.]{{1,8}}%\): {_DECIMAL} err/s:? {_DECIMAL}",
+    rf"lat \(ms,[\d.]{{1,8}}%\): {_DECIMAL} (?:lat [^e\n]{{1,200}})?err/s:? {_DECIMAL}",
     re.ASCII,
 )
 _BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
