@@ -77,12 +77,10 @@ def test_a_lost_status_connection_is_a_dead_collector(running, record):
 
 def test_the_summary_is_whole_and_has_no_password(running, tmp_path):
     pins, target = catalogue.load(), tmp_path / "summary.txt"
-    with running.admin.connect() as connection:
-        sql.query(connection, "GRANT PROCESS ON *.* TO sbtest@'127.0.0.1'")
     assert summary.write(pins, spawner_for(pins), running.endpoint, target) == []
     text = target.read_text()
     assert running.contender.engine.version in text
-    assert "Buffer Pool Size | 64.0M" in text
+    assert f"Report On Port {running.endpoint.port}" in text
     assert running.endpoint.password not in text
     assert running.node.status().get("ssl_accepts", "0") == "0"
 

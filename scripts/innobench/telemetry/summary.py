@@ -14,7 +14,8 @@ from innobench.telemetry.recorder import Tools
 
 _DEADLINE = 120
 # The tool finds these by searching the host, so they can tell of other servers, and quote the host's own my.cnf.
-_FOREIGN_SECTION = re.compile(r"^(# (?:Instances|Configuration File) #+\n).*?(?=^# [^\n]+ #+$|\Z)", re.M | re.S)
+_FOREIGN = "Instances|MySQL Executable|Configuration File|Memory management library"
+_FOREIGN_SECTION = re.compile(rf"^(# (?:{_FOREIGN}) #+\n).*?(?=^# [^\n]+ #+$|\Z)", re.M | re.S)
 
 
 def _login(endpoint: Endpoint) -> str:
@@ -27,7 +28,7 @@ def _login(endpoint: Endpoint) -> str:
 
 
 def without_foreign_sections(text: str) -> str:
-    return _FOREIGN_SECTION.sub(r"\1  Left out. The my.cnf beside this file is the one in force.\n", text)
+    return _FOREIGN_SECTION.sub(r"\1  Left out: it may tell of other servers. See my.cnf and manifest.json.\n", text)
 
 
 def write(catalogue: Tools, spawner: Spawner, endpoint: Endpoint, target: Path) -> list[str]:
