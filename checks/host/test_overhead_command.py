@@ -10,7 +10,7 @@ def figures(*arguments, folder):
     rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines()[2:] if line.startswith("|")]
     assert done.returncode == any(row[4] == "missed" for row in rows), done.stderr
     assert "Engine: mariadb-10.11" in done.stdout
-    assert "CPUs" in done.stdout
+    assert "cores" in done.stdout
     assert not list(folder.iterdir())
     return rows
 

@@ -68,7 +68,7 @@ def _furnish(client, server):
             "ssh/authorized_keys": user_key,
         },
     )
-    for name in ("nix", "cache", *(f"home/{user}" for user in USERS)):
+    for name in ("cache", *(f"home/{user}" for user in USERS)):
         (server / name).mkdir(parents=True)
     for name, number in USERS.items():
         os.chown(server / "home" / name, number, number)
@@ -105,7 +105,7 @@ class Hosts:
         return found
 
     def server_store(self):
-        return {path.name for path in (self.server_folder / "nix/store").iterdir() if not path.name.startswith(".")}
+        return set(self.run_on_server("ls", "/nix/store").split())
 
 
 @contextlib.contextmanager

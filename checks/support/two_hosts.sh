@@ -14,7 +14,7 @@ if [ "$role" = client ]; then
   exec sleep infinity
 fi
 
-mount --bind "$folder/nix" /nix
+mount -t tmpfs -o mode=755 tmpfs /nix # in memory, since writing and deleting 20,000 files would take longer than the tests
 mount --bind "$folder/home" /home
 mount --bind "$folder/cache" /var/cache
 mount --bind "$folder/etc" /etc

@@ -25,8 +25,8 @@ def test_intervals_of_pairs_cover_the_truth_while_the_host_drifts():
     ("estimate", "verdict"),
     [
         (Estimate(1.0, (0.9, 1.1)), "met"),
-        (Estimate(1.0, (0.7, 1.1)), "met, but within noise"),
-        (Estimate(1.3, (1.1, 1.5)), "missed, but within noise"),
+        (Estimate(1.0, (0.7, 1.1)), "undecided"),
+        (Estimate(1.3, (1.1, 1.5)), "undecided"),
         (Estimate(1.4, (1.3, 1.5)), "missed"),
         (Estimate.of([0.7]), "missed"),
     ],

@@ -82,7 +82,7 @@ def test_a_silent_agent_interrupts_whatever_the_harness_is_doing(link):
     with pytest.raises(LinkLost, match="lost the link to db1"):
         os.kill(toy.pid(), signal.SIGSTOP)
         time.sleep(60)
-    with pytest.raises(LinkLost, match="same --out"):
+    with pytest.raises(LinkLost, match="stops by itself"):
         toy.pid()
 
 

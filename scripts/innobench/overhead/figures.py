@@ -15,7 +15,6 @@ from innobench.run.launch import raise_open_files
 from innobench.run.roots import holding_roots
 from innobench.run.storage import make_reachable
 from innobench.suite import loader
-from innobench.units import format_size
 
 FIGURES: dict[str, Callable[[Bench], list[Row]]] = {
     "throughput": throughput.measure,
@@ -40,9 +39,8 @@ def check(names: Sequence[str], options: Options) -> None:
 
 
 def describe_host(data_dir: Path) -> str:
-    found = host.inspect(data_dir, probe=False)
-    facts = [f"{name} {value}" for name, value in found.hardware.items()]
-    return f"{found.cpus} CPUs, {format_size(found.memory_bytes or 0)} of memory; {', '.join(facts)}"
+    hardware = host.inspect(data_dir, probe=False).hardware
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in hardware.items())
 
 
 def measure(

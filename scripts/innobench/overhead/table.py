@@ -60,13 +60,12 @@ class Row:
     def verdict(self) -> str:
         if self.target == "none":
             return ""
-        value = self.estimate.value
-        low, high = self.estimate.interval or (value, value)
+        low, high = self.estimate.interval or (self.estimate.value, self.estimate.value)
         if self.least <= low and high <= self.most:
             return "met"
         if high < self.least or low > self.most:
             return "missed"
-        return f"{'met' if self.least <= value <= self.most else 'missed'}, but within noise"
+        return "undecided"
 
     def cells(self) -> list[str]:
         interval = " to ".join(map(self.form.format, self.estimate.interval or ()))

@@ -68,8 +68,7 @@ class Client:
             self._failure = LinkLost(
                 f"lost the link to {self._host}: {self._reason}",
                 last_lines(self._errors.read().decode(errors="replace")),
-                f"The server there stops by itself within {self._timeout:g} s. Finished cells are kept.",
-                "When the host can be reached, run the same command with the same --out to continue.",
+                f"The server there stops by itself within {self._timeout:g} s. Mend the link, then run again.",
             )
         return self._failure
 

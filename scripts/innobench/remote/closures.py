@@ -41,12 +41,22 @@ def copy(path: str, target: Target, facts: Facts) -> None:
     host = f"[{target.host}]" if ":" in target.host else target.host
     store = f"ssh://{target.user or facts.user}@{host}?remote-program={facts.nix_store}"
     nix = [local_program("nix"), "--extra-experimental-features", "nix-command"]
-    _run(
-        [*nix, "copy", "--no-check-sigs", "--to", store, path],
-        f"{path} could not be copied to {target}",
-        "Check the link and the free space under /nix there. What has arrived is not sent again.",
-        {"NIX_SSHOPTS": " ".join(target.options())},
-    )
+    try:
+        _run(
+            [*nix, "copy", "--no-check-sigs", "--to", store, path],
+            f"{path} could not be copied to {target}",
+            "Check the link and the free space under /nix there. What has arrived is not sent again.",
+            {"NIX_SSHOPTS": " ".join(target.options())},
+        )
+    except HostError:
+        # Nix reports a path that was changed here as no more than an unexpected end of file.
+        nix_store = local_program("nix-store")
+        _run(
+            [nix_store, "--verify-path", *hashes(nix_store, path)],
+            "a path in this host's Nix store has been changed, so it cannot be copied",
+            "Mend it with `nix-store --repair-path`.",
+        )
+        raise
 
 
 def add_root(nix_store: str, path: str, folder: Path) -> None:
