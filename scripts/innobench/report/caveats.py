@@ -8,15 +8,16 @@ from innobench.report.readings import Reading, grouped
 from innobench.report.source import Source
 
 _NAMED = 3
+# Where only a few differences can be named, these come first, as the ones most likely to move a result.
+_WEIGHTIEST = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
 
 
-def caveats(readings: Sequence[Reading], *, between_contenders: bool = True) -> list[str]:
-    """For a finding that rests on `readings`. One that sets each contender only against itself spans no inequality."""
+def caveats(readings: Sequence[Reading]) -> list[str]:
+    """For a finding that rests on `readings`."""
     found = list(_of_runs(readings))
     by_source = grouped(readings, lambda reading: reading.experiment.source)
-    if between_contenders:
-        for source, own in by_source.items():
-            found += inequalities(source, {reading.experiment.ids[reading.entrant] for reading in own})
+    for source, own in by_source.items():
+        found += _inequalities(source, {reading.experiment.ids[reading.entrant] for reading in own})
     if len(by_source) > 1:
         found += _between_campaigns(readings)
     return list(dict.fromkeys(found))
@@ -26,7 +27,7 @@ def _of_runs(readings: Sequence[Reading]) -> Iterator[str]:
     if any(reading.experiment.source.manifest.demonstration for reading in readings):
         yield "demonstration size"
     if single := sum(len(reading.valid) == 1 for reading in readings):
-        yield "single runs, noise unknown" if all(len(r.valid) < 2 for r in readings) else f"{single} single-run points"
+        yield "single runs" if all(len(r.valid) < 2 for r in readings) else words.count(single, "single-run point")
     if absent := sum(not reading.valid for reading in readings):
         yield f"{words.count(absent, 'point')} without a result"
     cells = [(reading.experiment.source, cell) for reading in readings for cell in reading.valid]
@@ -38,6 +39,11 @@ def _of_runs(readings: Sequence[Reading]) -> Iterator[str]:
         yield f"{bound:,} of {len(cells):,} runs limited by the client"
 
 
+def subjects(differences: Sequence[Difference], most: int) -> str:
+    names = [difference.subject for difference in differences]
+    return words.listing([*(name for name in _WEIGHTIEST if name in names), *names], most)
+
+
 def separates(difference: Difference, ids: set[str]) -> bool:
     """An option that was not taken lists only the contenders that it befell."""
     if difference.kind == "option":
@@ -45,14 +51,14 @@ def separates(difference: Difference, ids: set[str]) -> bool:
     return len({difference.values[name] for name in ids if name in difference.values}) > 1
 
 
-def inequalities(source: Source, ids: set[str]) -> Iterator[str]:
+def _inequalities(source: Source, ids: set[str]) -> Iterator[str]:
     if len(ids) < 2:
         return
     apart = [difference for difference in source.audit.differences if separates(difference, ids)]
     settings = [difference for difference in apart if difference.kind in ("setting", "dataset", "isolation")]
     for reason, own in grouped(settings, lambda one: "unintended" if one.tolerated else one.reason).items():
         opening = {"unintended": "unequal", "ability": "cannot be made equal", "asked": "differs by design"}[reason]
-        yield f"{opening}: {words.listing((difference.subject for difference in own), _NAMED)}"
+        yield f"{opening}: {subjects(own, _NAMED)}"
     if ignored := sum(difference.kind == "option" for difference in apart):
         yield f"{words.count(ignored, 'option')} not taken as written"
     if any(difference.kind == "build" for difference in apart):

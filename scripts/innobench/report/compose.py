@@ -66,4 +66,4 @@ def _warnings(study: Study) -> Iterator[str]:
         if flaws := sum(one.reason == "unintended" or one.tolerated for one in source.audit.differences):
             yield f"{subject} is not a like-for-like comparison: its audit lists {words.count(flaws, 'flaw')}."
     if unlike := hosts.unlike_hardware(study):
-        yield f"The hosts differ in hardware ({words.listing(unlike, 5)}), so results of different hosts do not compare."
+        yield f"The hosts differ in hardware ({words.listing(unlike, 5)}), so their results do not compare."

@@ -45,11 +45,11 @@ def shown_ratio(ratio: Figure | None) -> str:
     return words.times(ratio.value) + bounds
 
 
-def ratio_range(ratios: Mapping[Entrant, Figure]) -> str:
-    """The lowest and the highest of each contender's ratio, and which of all are within the noise."""
+def ratio_range(ratios: Mapping[Entrant, Figure], of: str) -> str:
+    """The end of a sentence that gives the lowest and the highest ratio, and says which are within the noise."""
     ranked = sorted(ratios, key=lambda entrant: ratios[entrant].value)
-    ends = [f"{words.times(ratios[one].value)} on {one.label}" for one in dict.fromkeys([ranked[0], ranked[-1]])]
-    text = f"from {ends[0]} to {ends[1]}." if len(ranked) > 2 else f"{words.listing(ends)}."
+    ends = [f"{words.times(ratios[one].value)} ({one.label})" for one in dict.fromkeys([ranked[0], ranked[-1]])]
+    text = f"{(' to ' if len(ranked) > 2 else ' and ').join(ends)} {of}."
     if noisy := [entrant.label for entrant in ranked if ratios[entrant].within_noise]:
         whose = "" if len(noisy) == len(ranked) else f" on {words.listing(noisy, 3)}"
         text += f" The difference is within the noise{whose}."

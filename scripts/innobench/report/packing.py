@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Values: TypeAlias = NDArray[np.float64]
 
-# A value is stored as 16 bits of its logarithm, which is within 0.04% from 1e-6 to 1e14. Code 0 is a gap, and 1 is zero.
+# A value is stored as 16 bits of its logarithm, within 0.04% from 1e-6 to 1e14. Code 0 is a gap, and 1 is zero.
 STEPS = 1400
 UNITY = 20_000
 

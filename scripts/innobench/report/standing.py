@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from innobench.analysis.compare_model import Headline, Judgement, Metric, PointResult
+from innobench.analysis.compare_model import METRIC_NAMES, Headline, Judgement, Metric, PointResult
 from innobench.report import words
 from innobench.report.readings import Entrant, Experiment, Reading
 
@@ -32,6 +32,10 @@ class Standing:
     def ratio(self) -> float:
         return self.headline.ratio if self.headline else statistics.geometric_mean(one.ratio for one in self.results)
 
+    def ratio_at(self, pool: int) -> float | None:
+        ratios = [result.ratio for result in self.results if result.point.buffer_pool_bytes == pool]
+        return statistics.geometric_mean(ratios) if ratios else None
+
     @property
     def extremes(self) -> str:
         ratios = [result.ratio for result in self.results]
@@ -54,13 +58,12 @@ class Standing:
             return sentence(self.headline, self.entrant.label, self.base.label, self.margin) + mixed
         if self.counts:
             return f"Against {self.base.label}, {self.entrant.label} is {self.tally} of {points}."
-        measured = f"{self.entrant.label} measured {words.change(self.ratio)} {_noun(self.results[0].metric)}"
-        over = f", on average over {points} that range from {self.extremes}" if len(self.results) > 1 else ""
-        return f"{measured} against {self.base.label}{over}."
+        measured = f"{self.entrant.label} measured {_amount(self.ratio, self.results[0].metric)} than {self.base.label}"
+        return measured + f", on average over {points} (from {self.extremes})" * (len(self.results) > 1) + "."
 
 
-def _noun(metric: Metric) -> str:
-    return "in throughput" if metric == "tps" else "in p95 latency"
+def _amount(ratio: float, metric: Metric) -> str:
+    return f"{words.percent(abs(ratio - 1))} {'higher' if ratio >= 1 else 'lower'} {METRIC_NAMES[metric]}"
 
 
 def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
@@ -68,9 +71,9 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
         "faster": f"{label} is faster than {base}",
         "slower": f"{label} is slower than {base}",
         "equivalent": f"{label} is equivalent to {base}, within a margin of {margin * 100:g}%",
-        "inconclusive": f"{label} and {base} cannot be told apart yet",
+        "inconclusive": f"{label} and {base} cannot be told apart",
     }[headline.verdict]
-    size = f"{words.change(headline.ratio)} {_noun(headline.metric)} over {words.count(headline.points, 'point')}"
+    size = f"{_amount(headline.ratio, headline.metric)} over {words.count(headline.points, 'point')}"
     advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
     return f"{opening}: {size}, with an interval of {interval(headline)}.{advice}"
 

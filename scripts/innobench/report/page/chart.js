@@ -76,6 +76,8 @@ function lineChart(figure, chart, withLegend = true) {
     tickvals: categories.map((_, place) => place),
     ticktext: categories.map(literal),
     range: [-0.4, categories.length - 0.6],
+    tickangle: categories.join().length > 44 ? -50 : "auto",
+    ticklabeloverflow: "allow",
     zeroline: false,
     showgrid: false,
   };

@@ -26,10 +26,10 @@ def build(study: Study) -> Section:
         ratios = {entrant: large[entrant].tps.over(small[entrant].tps) for entrant in small if entrant in large}
         blocks.append(Group([_table(experiment, peaks, ratios)], experiment))
         if ratios:
-            tiers = f"with the {format_size(max(peaks))} pool to that with the {format_size(min(peaks))} pool"
-            text = f"The ratio of peak throughput {tiers} was {drawing.ratio_range(ratios)}"
+            gain = drawing.ratio_range(ratios, f"that with the {format_size(min(peaks))} pool")
+            text = f"With the {format_size(max(peaks))} pool, peak throughput was {gain}"
             readings = [tier[entrant] for tier in (small, large) for entrant in ratios]
-            claims.append(Claim(experiment.title, "Memory", text, caveats(readings, between_contenders=False)))
+            claims.append(Claim(experiment.title, "Memory", text, caveats(readings)))
     method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."
     intro = [Text(method, "note")] if blocks else []
     return Section("memory", "Gain per added RAM", [*intro, *blocks], claims, filtered=True)

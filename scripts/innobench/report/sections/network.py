@@ -30,7 +30,7 @@ def build(study: Study) -> Section:
             trips = words.listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
             trip = f" A round trip took {trips} ms." if trips else ""
             everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
-            weaknesses = "; ".join(caveats(everything, between_contenders=False))
+            weaknesses = "; ".join(caveats(everything))
             blocks += [
                 Heading(f"{remote.title} against {local.name}"),
                 Text(_METHOD + trip + f" Bear in mind: {weaknesses}." * bool(weaknesses), "note"),
@@ -38,12 +38,11 @@ def build(study: Study) -> Section:
                 _table(tiers),
             ]
             largest = tiers[max(tiers)]
-            text = (
-                f"For {remote.workload} with the {format_size(max(tiers))} pool, the ratio of the peak over the network "
-                f"to the local peak was {drawing.ratio_range({match.entrant: match.ratio for match in largest})}{trip}"
-            )
+            ratio = drawing.ratio_range({match.entrant: match.ratio for match in largest}, "the local peak")
+            place = f"For {remote.workload} with the {format_size(max(tiers))} pool"
+            text = f"{place}, peak throughput over the network was {ratio}{trip}"
             readings = pairs.peaks_of(largest)
-            claims.append(Claim("Across scenarios", "Network", text, caveats(readings, between_contenders=False)))
+            claims.append(Claim("Across scenarios", "Network", text, caveats(readings)))
     return Section("network", "Network overhead", blocks, claims, filtered=True)
 
 

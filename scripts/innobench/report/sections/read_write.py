@@ -30,14 +30,12 @@ def build(study: Study) -> Section:
             Table(f"Peak of {reading.title} ÷ peak of {writing.title}", columns, rows, range(1, len(columns)))
         )
         everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
-        if weaknesses := caveats(everything, between_contenders=False):
+        if weaknesses := caveats(everything):
             blocks.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
         pool = max(tiers)
-        text = (
-            f"With the {format_size(pool)} pool, the ratio of the {reading.name} peak to the {writing.name} peak was "
-            f"{drawing.ratio_range(ratios[pool])}"
-        )
-        weaknesses = caveats(pairs.peaks_of(tiers[pool]), between_contenders=False)
+        ratio = drawing.ratio_range(ratios[pool], f"that in {writing.name}")
+        text = f"With the {format_size(pool)} pool, peak throughput in {reading.name} was {ratio}"
+        weaknesses = caveats(pairs.peaks_of(tiers[pool]))
         claims.append(Claim("Across scenarios", "Reads and writes", text, weaknesses))
     return Section("read-write", "Read-only to read-write ratio", blocks, claims, filtered=True)
 

@@ -54,16 +54,16 @@ def _highest(experiment: Experiment) -> Claim:
     if others:
         second = others[0]
         where = "at the same point" if second.place == first.place else f"({second.place})"
-        text += f" {second.entrant.label} reached {words.number(second.value())} {where}{_lead(first, second)}."
+        text += f" Next came {second.entrant.label} with {words.number(second.value())} {where}{_lead(first, second)}."
     return Claim(experiment.title, "Peak", text, caveats([first, *others[:1]]))
 
 
 def _lead(first: Reading, second: Reading) -> str:
     if min(len(first.valid), len(second.valid)) < 2:
-        return ", and single runs cannot tell which is faster"
+        return "; single runs get no verdict"
     if not (result := standing.judged(second, first)):
-        return ", and peaks at different points get no verdict"
-    return {"slower": ", and is slower there", "equivalent": ", which is equivalent"}.get(
+        return "; peaks at different points get no verdict"
+    return {"slower": ", where it is slower", "equivalent": ", which is equivalent"}.get(
         result.verdict, ", and the difference is within the noise"
     )
 
@@ -81,7 +81,7 @@ def _saturation(experiment: Experiment, pool: int, sweeps: Sweeps) -> Claim:
         parts.append(f"{who} had not levelled off at the most threads measured")
     text = f"With the {format_size(pool)} pool, {'; '.join(parts) or 'too few levels have results to tell'}."
     readings = [reading for sweep in sweeps.values() for reading in sweep]
-    return Claim(experiment.title, "Saturation", text, caveats(readings, between_contenders=False))
+    return Claim(experiment.title, "Saturation", text, caveats(readings))
 
 
 def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[Claim]:
@@ -107,7 +107,7 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
         rest = (f"{one.entrant.label} ({words.percent(1 - left)})" for left, one, _ in others)
         text += f" {words.listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
     readings = [reading for _, *pair in worst.values() for reading in pair]
-    yield Claim(experiment.title, "Past the peak", text, caveats(readings, between_contenders=False))
+    yield Claim(experiment.title, "Past the peak", text, caveats(readings))
 
 
 def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
@@ -122,8 +122,8 @@ def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
         kept = words.percent(last.tps.value / best.tps.value) if last and last.valid else words.GAP
         limits = words.listing(experiment.source.diagnosis(cell).bottleneck for cell in best.valid)
         cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
-        rows.append(Row([entrant.label, *cells, drawing.shown(last), kept, limits], entrant))
-    columns = ["Contender", "Peak TPS", "At threads", "Saturates at", f"TPS at {most:,}", "Of peak", "Limit at peak"]
+        rows.append(Row([entrant.label, *cells, drawing.shown(last), kept, words.GAP if limits == "unknown" else limits], entrant))
+    columns = ["Contender", "Peak TPS", "At threads", "Saturates at", f"TPS at {most:,}", "Of peak", "Bottleneck at peak"]
     return Table(f"{experiment.title}: {format_size(pool)} pool", columns, rows, range(1, 6))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench.analysis.audit import Difference
 from innobench.report import words
+from innobench.report.caveats import subjects
 from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Row, Section, Table, Text
 from innobench.report.readings import grouped
 from innobench.report.source import Source
@@ -59,14 +60,14 @@ def _fairness(source: Source) -> str:
     if not source.witnessed:
         return "No server variables are stored, so nothing shows that the contenders ran alike."
     openings = {
-        "flaw": "Unequal or ignored by mistake",
+        "flaw": "Unequal or ignored, unintended",
         "tolerated": "Flaws that the suite tolerates",
         "ability": "Beyond an engine's ability to make equal",
         "asked": "Different by design",
     }
     kinds = grouped(audit.differences, lambda d: "tolerated" if d.tolerated else d.reason.replace("unintended", "flaw"))
     parts = [
-        f"{opening}: {words.listing((difference.subject for difference in kinds[kind]), 6)}."
+        f"{opening}: {subjects(kinds[kind], 8)}."
         for kind, opening in openings.items()
         if kind in kinds
     ]
@@ -80,7 +81,7 @@ def _completeness(source: Source) -> str:
     verbs = {"failed": "failed", "unsustained": "did not sustain the offered rate", "missing": "not run"}
     lost = [f"{len(states[state]):,} {verb}" for state, verb in verbs.items() if state in states]
     valid = f"{len(source.valid):,} of {words.count(len(source.keys), 'cell')} gave a valid result"
-    return f"{valid}: {words.listing(lost)}. Those count in no figure." if lost else f"{valid}."
+    return f"{valid}: {words.listing(lost)}. A lost cell is a gap, never a zero." if lost else f"{valid}."
 
 
 def _steadiness(source: Source) -> str:
@@ -96,7 +97,7 @@ def _telemetry(source: Source) -> str:
     covered = sum(bool(source.telemetry(cell)) for cell in source.valid)
     kinds = [kind for cell in source.valid for kind in source.diagnosis(cell).flag_kinds if kind != "stalls"]
     flags = [f"{_FLAGS.get(kind, kind)} in {kinds.count(kind):,}" for kind in sorted(set(kinds))]
-    coverage = f"{covered:,} of {words.count(len(source.valid), 'valid run')} with telemetry."
+    coverage = f"Telemetry covers {covered:,} of {words.count(len(source.valid), 'valid run')}."
     return f"{coverage} Flagged: {words.listing(flags)}." if flags else coverage + " None is flagged." * bool(covered)
 
 

@@ -81,10 +81,13 @@ def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
     columns = {
         "Contender": [one.entrant.label for one in standings],
         "Average": [words.change(one.ratio) for one in standings],
-        "Range over points": [one.extremes for one in standings],
     }
     if any(one.headline for one in standings):
         columns["Interval"] = [standing.interval(one.headline) if one.headline else words.GAP for one in standings]
+    pools = sorted({result.point.buffer_pool_bytes for one in standings for result in one.results})
+    for pool in pools if len(pools) > 1 else ():
+        columns[f"At {format_size(pool)}"] = [words.change(one.ratio_at(pool)) for one in standings]
+    columns["Range over points"] = [one.extremes for one in standings]
     figures = range(1, len(columns))
     if any(one.headline for one in standings):
         columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
