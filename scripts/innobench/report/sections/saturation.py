@@ -122,8 +122,21 @@ def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
         kept = words.percent(last.tps.value / best.tps.value) if last and last.valid else words.GAP
         limits = words.listing(experiment.source.diagnosis(cell).bottleneck for cell in best.valid)
         cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
-        rows.append(Row([entrant.label, *cells, drawing.shown(last), kept, words.GAP if limits == "unknown" else limits], entrant))
-    columns = ["Contender", "Peak TPS", "At threads", "Saturates at", f"TPS at {most:,}", "Of peak", "Bottleneck at peak"]
+        rows.append(
+            Row(
+                [entrant.label, *cells, drawing.shown(last), kept, words.GAP if limits == "unknown" else limits],
+                entrant,
+            )
+        )
+    columns = [
+        "Contender",
+        "Peak TPS",
+        "At threads",
+        "Saturates at",
+        f"TPS at {most:,}",
+        "Of peak",
+        "Bottleneck at peak",
+    ]
     return Table(f"{experiment.title}: {format_size(pool)} pool", columns, rows, range(1, 6))
 
 

@@ -66,11 +66,7 @@ def _fairness(source: Source) -> str:
         "asked": "Different by design",
     }
     kinds = grouped(audit.differences, lambda d: "tolerated" if d.tolerated else d.reason.replace("unintended", "flaw"))
-    parts = [
-        f"{opening}: {subjects(kinds[kind], 8)}."
-        for kind, opening in openings.items()
-        if kind in kinds
-    ]
+    parts = [f"{opening}: {subjects(kinds[kind], 8)}." for kind, opening in openings.items() if kind in kinds]
     equal = f"{words.count(len(audit.equal), 'setting')} read back equal from every server."
     clean = "" if audit.unintended else "The audit found nothing unintended."
     return " ".join(filter(None, [clean, *parts, equal * (len(source.campaign.contenders) > 1 and bool(audit.equal))]))

@@ -1,0 +1,163 @@
+"""The files that `report` writes."""
+
+import re
+import shutil
+from html.parser import HTMLParser
+
+import pytest
+from typer.testing import CliRunner
+
+from innobench.cli.report import app
+from innobench.errors import InputError
+from innobench.report import sections, tracks
+from innobench.report.document import Flame
+from innobench.results.reader import open_campaign
+from support.command import innobench
+from support.reports import HOSTILE, add_profile, blocks, document, embedded, rich_campaign, rows, section
+from support.synthetic import MISSING, Measured, contender, counters, write_campaign
+
+
+def report(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def rich(tmp_path_factory):
+    campaign = rich_campaign(tmp_path_factory.mktemp("rich"))
+    assert report(campaign.root).stdout == f"{campaign.root / 'report.html'}\n"
+    return campaign
+
+
+@pytest.fixture
+def small(tmp_path):
+    return write_campaign(tmp_path / "small", [Measured(contender("mysql-8.4.2", HOSTILE), 100)])
+
+
+def test_the_same_raw_files_give_the_same_bytes_anywhere(rich, tmp_path):
+    copy = shutil.copytree(rich.root, tmp_path / "another name", copy_function=shutil.copy)
+    elsewhere = {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo", "LC_ALL": "C"}
+    done = innobench("report", copy, "--out", tmp_path / "deep" / "page.html", env=elsewhere)
+    assert (tmp_path / "deep" / "page.html").read_bytes() == (rich.root / "report.html").read_bytes()
+    assert "--raw-at '../another name'" in done.stderr
+
+
+def test_labels_and_log_text_make_no_markup(rich):
+    class Tags(HTMLParser):
+        seen, text = [], ""
+
+        def handle_starttag(self, tag, attributes):
+            self.seen.append((tag, dict(attributes)))
+
+        def handle_data(self, data):
+            self.text += data
+
+    page = Tags()
+    page.feed((rich.root / "report.html").read_text())
+    assert HOSTILE in page.text
+    assert [tag for tag, _ in page.seen].count("script") == 4
+    assert not [tag for tag, attributes in page.seen if tag == "img" or "src" in attributes]
+    assert all(attributes["href"].startswith("#") for tag, attributes in page.seen if tag == "a")
+
+
+def test_sections_come_in_reading_order(rich):
+    order = (
+        "findings trust results fixed-rate verdicts saturation versions memory read-write network profiles reproduce"
+    )
+    assert re.findall(r'<section id="([^"]+)"', (rich.root / "report.html").read_text()) == order.split()
+
+
+def test_a_new_file_is_a_new_section(small, tmp_path, monkeypatch):
+    (tmp_path / "tally.py").write_text(
+        "from innobench.report.document import Section, Text\nPLACE = 25\n"
+        "def build(study):\n    return Section('tally', 'Tally', [Text(str(len(study.readings)))])\n"
+    )
+    monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
+    assert [one.anchor for one in document(small).sections][1:4] == ["trust", "tally", "results"]
+
+
+def test_markdown_is_reproducible_escaped_and_has_its_figures(small, tmp_path):
+    add_profile(small, small.cells[0], {"stacks.folded": "$a$;b 3\n"})
+    stale, foreign = small.root / "report-figures" / "09-gone.png", small.root / "report-figures" / "mine.png"
+    stale.parent.mkdir()
+    stale.touch()
+    foreign.touch()
+    report(small.root, "--format", "markdown")
+    report(small.root, "--out", tmp_path / "report.md")
+    text = (small.root / "report.md").read_text()
+    assert text == (tmp_path / "report.md").read_text()
+    assert "**Peak.** The highest throughput measured was 100 TPS, by \\</script\\>" in text
+    images = re.findall(r"\]\((report-figures/.*?)\)", text)
+    assert len(images) == 3
+    for image in images:
+        assert (small.root / image).read_bytes() == (tmp_path / image).read_bytes()
+        assert (small.root / image).read_bytes().startswith(b"\x89PNG")
+    assert foreign.exists() and not stale.exists()
+
+
+def test_profiles_show_waits_and_stacks_and_survive_damage(rich, small):
+    report = document(rich)
+    assert rows(report, "profiles", "mutex")["wait/synch/mutex/innodb/trx_mutex"]["Mean, µs"] == "250"
+    (flame,) = blocks(section(report, "profiles").blocks, Flame)
+    assert [(frame.name, frame.width) for frame in flame.frames[:2]] == [("all", 100), ("mysqld", 90)]
+    add_profile(small, small.cells[0], {"waits.csv": 'io,x,0,1\nio,"y\nio,z,1,nan\n\n', "stacks.folded": "a b\n"})
+    (small.root / "profiles" / "broken").mkdir()
+    shown = repr(section(document(small), "profiles").blocks)
+    assert "broken/cell.json cannot be read" in shown and "neither waits nor stacks" in shown
+
+
+@pytest.mark.parametrize("state", [MISSING, None, 0.0])
+def test_a_campaign_with_no_result_still_has_a_report(tmp_path, state):
+    write_campaign(tmp_path, {"mysql-8.0.33": {1: [state], 4: [state]}, "mysql-8.4.2": {1: [state]}})
+    report(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "No cell has a valid result yet." in page
+    assert [reading["figures"] for reading in embedded(page, "overview")["readings"]] == [{}] * 3
+
+
+def test_a_damaged_cell_is_named_and_the_rest_is_shown(tmp_path):
+    campaign = write_campaign(tmp_path, {"mysql-8.4.2": {1: [100], 4: [300], 16: [500]}})
+    campaign.path(campaign.cells[0], "cell.json").write_text("{")
+    campaign.path(campaign.cells[1], "sysbench.txt").unlink()
+    damaged = document(open_campaign(tmp_path))
+    assert "Damaged, and left out" in repr(section(damaged, "trust").blocks)
+    assert list(rows(damaged, "results")["mysql-8.4.2"].values())[1:] == ["not run", "failed", "500"]
+
+
+def test_long_runs_are_thinned_to_fit_and_keep_their_stalls(tmp_path, monkeypatch):
+    monkeypatch.setattr(tracks, "_PAGE_BYTES", 2500)
+    series = [0.0 if second == 700 else 100.0 for second in range(1, 2001)]
+    files = {"system.csv": counters(2000, cpu_user_s=1, cpu_idle_s=1, disk_read_bytes=5, context_switches=9)}
+    write_campaign(tmp_path, [Measured("mysql-8.4.2", series, files=files)])
+    report(tmp_path)
+    ((run,),) = embedded((tmp_path / "report.html").read_text(), "runs")["readings"]
+    assert run["stalls"] == [[700, 700]] and run["telemetry"]
+    assert len(str(run).replace(" ", "")) < 2500
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("{0}/cells", "not a result directory"),
+        ("{0} {0}/.", "given twice"),
+        ("{0} --out {0}", "is a directory"),
+        ("{0} --out {0}/manifest.json", "campaign's own files"),
+        ("{0} --out {0}/cells/x.html", "campaign's own files"),
+        ("{0} --out {0}/schema.json/x.html", "campaign's own files"),
+        ("{0} --raw-at a --raw-at b", "2 times for 1"),
+    ],
+)
+def test_bad_arguments_are_refused(small, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        report(*(word.format(small.root) for word in arguments.split()))
+
+
+def test_a_strangers_links_are_not_followed(small, tmp_path):
+    secret = tmp_path / "secret"
+    secret.write_text("a private line")
+    configuration = small.path(next(iter(small.starts.values())), "my.cnf")
+    configuration.unlink()
+    configuration.symlink_to(secret)
+    (small.root / "report.html").symlink_to(secret)
+    report(small.root)
+    assert secret.read_text() == "a private line"
+    assert "a private line" not in (small.root / "report.html").read_text()

@@ -1,0 +1,78 @@
+"""Properties of the report's small parts."""
+
+import base64
+import colorsys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from innobench.report import flame, markdown, packing, palette, words
+
+
+@given(st.lists(st.floats(1e-5, 1e13) | st.sampled_from([0.0, np.nan]), min_size=1))
+def test_packing_keeps_values_zeros_and_gaps(values):
+    codes = np.frombuffer(base64.b64decode(packing.pack(np.array(values))), "<u2").astype(float)
+    restored = np.select([codes == 0, codes == 1], [np.nan, 0], np.exp((codes - packing.UNITY) / packing.STEPS))
+    assert restored == pytest.approx(values, rel=4e-4, nan_ok=True)
+
+
+@given(st.dictionaries(st.integers(0, 10**9), st.floats(0, 1e6), min_size=1), st.integers(1, 30))
+def test_thinning_fits_and_keeps_the_worst_latency(samples, most):
+    seconds, values = np.array(list(samples), dtype=float), np.array(list(samples.values()))
+    _, _, points = packing.thin(seconds, values, most, peaks=True)
+    assert len(points) <= most
+    assert np.nanmax(points) == values.max()
+
+
+def test_a_second_that_was_not_printed_is_a_gap():
+    first, step, points = packing.thin(np.array([1.0, 2, 3, 5]), np.array([7.0, 0, 9, 8]), 100)
+    assert (first, step) == (1, 1)
+    assert points == pytest.approx([7, 0, 9, np.nan, 8], nan_ok=True)
+
+
+@given(st.sets(st.integers(0, 500)), st.integers(1, 20))
+def test_no_stall_is_lost(seconds, most):
+    ranges = packing.stretches(sorted(seconds), most)
+    covered = {second for first, last in ranges for second in range(first, last + 1)}
+    assert len(ranges) <= most and covered >= seconds
+    assert covered == seconds or len(seconds) > most
+
+
+@given(st.lists(st.tuples(st.text("ab; ", max_size=8), st.integers(-1, 50))), st.integers(1, 40))
+def test_each_frame_rests_on_its_caller(stacks, most):
+    frames = flame.layout("".join(f"{stack} {count}\n" for stack, count in stacks), most)
+    assert sum(frame.width for frame in frames[:1]) == sum(count for s, count in stacks if s.strip() and count > 0)
+    for frame in frames[1:]:
+        callers = [one for one in frames if one.depth == frame.depth - 1]
+        assert any(one.start <= frame.start and frame.start + frame.width <= one.start + one.width for one in callers)
+
+
+@given(st.text("a1 _*`[]()<>!#&;|~\\-+=.:/\n", min_size=1).filter(str.strip))
+def test_markdown_text_stays_text(text):
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    opening, inline, _ = parser.parse(markdown.literal(text))
+    assert opening.type == "paragraph_open"
+    assert [(token.type, token.content) for token in inline.children] == [("text", " ".join(text.split()))]
+
+
+@pytest.mark.parametrize("family", palette.HUES)
+def test_a_family_keeps_one_hue_and_it_is_not_red(family):
+    shades = [palette.shade(family, place, 6) for place in range(6)]
+    hues = [360 * colorsys.rgb_to_hsv(*bytes.fromhex(shade[1:]))[0] for shade in (*shades, palette.HUES[family])]
+    assert len(set(shades)) == 6
+    assert max(hues) - min(hues) < 2 and 30 < hues[0] < 300
+
+
+def test_numbers_read_naturally():
+    assert [words.number(value) for value in (13385.2, 93.456, 0.01234, 0, None)] == [
+        "13,385",
+        "93.5",
+        "0.0123",
+        "0",
+        "–",
+    ]
+    assert [words.change(ratio) for ratio in (1.5, 0.996)] == ["+50%", "−0.4%"]
+    assert words.listing("abcdef", 3) == "a, b, c and 3 more"
