@@ -76,6 +76,8 @@ def judge(
 def _check_finished(text: str, run: Run, trace: Trace, workload: Workload) -> None:
     if trace.exit_code == 0 and run.summary and not run.fatal:
         return
+    if trace.exit_code == 0 and not run.fatal:
+        raise InputError(f"{workload.name} never connected to the server", "Call sysbench.sql.driver():connect().")
     evidence = list(run.fatal[:4]) or [line for line in text.splitlines() if line.strip()][-4:]
     if trace.exit_code is None and not run.fatal:
         when = "did not end on time" if trace.began else "never started its threads"

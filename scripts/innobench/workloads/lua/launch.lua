@@ -17,6 +17,9 @@ local script = os.getenv("INNOBENCH_SCRIPT")
 sysbench.cmdline.script_path = script
 dofile(script)
 
+-- A script's own reports would replace the lines that results are read from.
+sysbench.hooks.report_intermediate, sysbench.hooks.report_cumulative = nil, nil
+
 -- Every script on the sbtest tables is told their shape, and sysbench refuses options that a script does not declare.
 local options = sysbench.cmdline.options
 if options then

@@ -1,0 +1,114 @@
+"""Every bundled script, TLS, thousands of threads, lost updates and profiles, on real servers."""
+
+import csv
+import dataclasses
+import shutil
+import subprocess
+
+import pytest
+
+from innobench import catalogue
+from innobench.errors import RunFault
+from innobench.run.profile import Profiler
+from innobench.sql import query, show
+from innobench.workloads.bundled import SCRIPTS
+from support.load import run, script, spawner, workload
+from support.servers import server
+
+FAST = {"commit_durability": "none", "binlog": "off"}
+ONE_TABLE = {"tables": 1, "rows": 1000}
+
+
+@pytest.fixture(scope="module")
+def mariadb():
+    with server("mariadb-10.11", workload="oltp_read_write", dataset=ONE_TABLE, settings=FAST, threads=[4096]) as running:
+        yield running
+
+
+def status(running, name):
+    with running.admin.connect() as connection:
+        return int(show(connection, "STATUS")[name])
+
+
+def test_the_schema_is_that_of_sysbench_prepare(mariadb):
+    sysbench = catalogue.load().tool("sysbench")
+    lua = catalogue.load().sysbench_scripts
+    with mariadb.admin.connect() as connection:
+        query(connection, "CREATE DATABASE theirs")
+        login = [f"--mysql-socket={mariadb.admin.socket}", "--mysql-user=root", "--config-file=/dev/stdin"]
+        subprocess.run(
+            [sysbench, lua / "oltp_read_write.lua", *login, "--mysql-db=theirs", "--table-size=1000", "prepare"],
+            input=f"mysql-password={mariadb.admin.password}\n".encode(),
+            env=catalogue.load().client_env,
+            check=True,
+        )
+        ours = query(connection, f"SHOW CREATE TABLE {mariadb.endpoint.database}.sbtest1")
+        assert ours == query(connection, "SHOW CREATE TABLE theirs.sbtest1")
+
+
+def test_4096_threads_connect_and_prepare_within_the_derived_limits(mariadb, tmp_path):
+    """They do no work: that is for a benchmark."""
+    idle = script(tmp_path, 'require("oltp_read_write") function event() return true end')
+    idle = dataclasses.replace(idle, options=workload("oltp_read_write", ONE_TABLE).options)
+    before = status(mariadb, "com_stmt_prepare")
+    assert run(idle, tmp_path, mariadb.endpoint, threads=4096, seconds=60).run.threads == 4096
+    prepared = status(mariadb, "com_stmt_prepare") - before
+    assert prepared == 4096 * workload("oltp_read_write", ONE_TABLE).statements_per_thread > 16_382
+    assert status(mariadb, "max_used_connections") >= 4096
+
+
+@pytest.mark.parametrize("name", sorted(SCRIPTS, key=lambda name: SCRIPTS[name].drains))
+def test_every_bundled_script_runs(mariadb, tmp_path, name):
+    load, kind = workload(name, ONE_TABLE), SCRIPTS[name]
+    before = status(mariadb, "com_stmt_prepare")
+    outcome = run(load, tmp_path, mariadb.endpoint, measured=True)
+    assert outcome.run.tps > 0
+    assert outcome.run.writes == load.writes
+    assert status(mariadb, "com_stmt_prepare") - before == 2 * (kind.statements_per_table + kind.other_statements)
+
+
+def test_deletes_that_match_nothing_are_noted(mariadb, tmp_path):
+    load = workload("oltp_delete", {"tables": 1, "rows": 1})
+    assert "of the deletes matched no row" in run(load, tmp_path, mariadb.endpoint).notes[0]
+
+
+@pytest.mark.parametrize("engine", ["mariadb-10.11", "mysql-8.4"])
+def test_a_profile_has_waits_and_stacks(engine, tmp_path):
+    keys = {"settings": {"performance_schema": True}, "workload": "oltp_read_write"}
+    with server(engine, **keys) as running:
+        profiler = Profiler(spawner(), running.admin, running.pid, tmp_path, seconds=1)
+        profiler.start()
+        run(workload("oltp_read_write"), tmp_path, running.endpoint)
+        notes = profiler.stop()
+    waits = list(csv.DictReader((tmp_path / "waits.csv").read_text().splitlines()))
+    assert {wait["kind"] for wait in waits if float(wait["seconds"]) > 0} == {"mutex", "io"}
+    if not shutil.which("perf"):
+        pytest.skip(notes[0])
+    assert "dispatch_command" in (tmp_path / "stacks.folded").read_text()
+
+
+def test_a_profile_says_what_is_unavailable(mariadb, tmp_path, monkeypatch):
+    profiler = Profiler(spawner(), mariadb.admin, mariadb.pid, tmp_path, seconds=1)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    profiler.start()
+    profiler.stop()
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+    assert "Performance Schema is off" in (tmp_path / "notes.txt").read_text()
+    assert "install linux-perf" in (tmp_path / "notes.txt").read_text()
+
+
+def test_lost_updates_break_the_books(tmp_path):
+    """Without its locks, the script loses updates just as a server with a faulty lock would."""
+    load = workload("orders", {"size": "1M"})
+    (tmp_path / "unlocked.lua").write_text(load.script.read_text().replace(" FOR UPDATE", ""))
+    with server("mariadb-10.11", workload="orders", dataset={"size": "1M"}, threads=[32]) as running:
+        run(dataclasses.replace(load, script=tmp_path / "unlocked.lua"), tmp_path, running.endpoint, threads=32, seconds=2)
+        with running.endpoint.connect() as connection:
+            assert any("stock" in line for line in load.check(connection))
+
+
+def test_a_wrong_password_fails_without_showing_it(mariadb, tmp_path):
+    stranger = mariadb.endpoint.model_copy(update={"password": "wrong-password"})
+    with pytest.raises(RunFault, match="Access denied") as raised:
+        run(workload("oltp_read_only"), tmp_path, stranger)
+    assert stranger.password not in str(raised.value)

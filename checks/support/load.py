@@ -1,0 +1,38 @@
+"""Workloads and sysbench runs in one line each, and a Lua script that needs no server."""
+
+from innobench import catalogue, workloads
+from innobench.processes import Spawner
+from innobench.run.sysbench import Sysbench
+from innobench.sql import Endpoint
+
+NOWHERE = Endpoint(socket="/nonexistent", user="nobody", password="not-on-the-command-line", database="none")
+SMALL = {"tables": 2, "rows": 1000}
+
+
+def workload(spec, dataset=SMALL, *, distribution="uniform", seed=1):
+    return workloads.create(
+        workloads.WorkloadSpec.model_validate(spec),
+        workloads.DatasetSpec.model_validate(dataset),
+        distribution=distribution,
+        seed=seed,
+    )
+
+
+def script(folder, text, **keys):
+    (folder / "own.lua").write_text(text)
+    return workload({"script": folder / "own.lua", **keys})
+
+
+def spawner():
+    pins = catalogue.load()
+    return Spawner(pins.tool("setpriv"), pins.tool("taskset"))
+
+
+def sysbench(**keys):
+    return Sysbench(catalogue.load(), spawner(), **keys)
+
+
+def run(load, folder, endpoint=NOWHERE, *, driver=None, **keys):
+    """The output is left in `folder / "sysbench.txt"`."""
+    keys = {"threads": 2, "seconds": 1, "seed": 1, "measured": False, **keys}
+    return (driver or sysbench()).run(load, endpoint, output=folder / "sysbench.txt", **keys)

@@ -1,0 +1,87 @@
+"""Reading a user's SQL dump."""
+
+import bz2
+import gzip
+import lzma
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from innobench.errors import InputError
+from innobench.workloads.datasets.dump import Dump
+from innobench.workloads.datasets.statements import Unfinished, split
+
+TABLE = b"CREATE TABLE t (a INT);\n"
+
+
+def texts(sql):
+    return [statement.text for statement in split(sql.splitlines(keepends=True))]
+
+
+@given(st.lists(st.tuples(st.sampled_from("'\""), st.text("ab;'\"`\\\n#-/* ")), max_size=5), st.booleans())
+def test_nothing_in_a_string_ends_a_statement(values, doubled):
+    statements = []
+    for quote, value in values:
+        escaped = value.replace("\\", "\\\\").replace(quote, quote * 2 if doubled else "\\" + quote)
+        statements.append(f"SELECT {quote}{escaped}{quote}".encode())
+    assert texts(b"; -- it's over\n/* don't; */".join(statements)) == statements
+
+
+@given(st.lists(st.sampled_from([b"'", b"`", b"\\", b";", b"/*", b"*/", b"-- ", b"\n", b"DELIMITER ", b"x", b"\xff"])))
+def test_any_text_splits_or_is_unfinished(pieces):
+    with suppress(Unfinished):
+        assert all(texts(b"".join(pieces)))
+
+
+def test_delimiters_comments_and_line_numbers():
+    sql = (
+        b"\xef\xbb\xbf/*M!999999\\- enable the sandbox mode */\r\n/*!40101 SET NAMES utf8 */;\r\n# note\n"
+        b"DELIMITER $$\nCREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END$$\ndelimiter ;\nSELECT 2"
+    )
+    assert list(split(sql.splitlines(keepends=True))) == [
+        (2, b"/*!40101 SET NAMES utf8 */"),
+        (5, b"CREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END"),
+        (8, b"SELECT 2"),
+    ]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
+def test_what_belongs_to_the_old_server_is_left_out(tmp_path, pack):
+    sql = b"CREATE DATABASE shop; USE `shop`; SET @@GLOBAL.GTID_PURGED='a:1';\n" + TABLE
+    sql += b"/*!50003 CREATE*/ /*!50017 DEFINER=`app`@`%`*/ VIEW v; INSERT INTO t VALUES ('DEFINER=a@b');"
+    (tmp_path / "dump").write_bytes(pack(sql))
+    dump = Dump(tmp_path / "dump")
+    assert dump.table_count == 1
+    assert [statement.text for statement in dump.statements()] == [
+        b"CREATE TABLE t (a INT)",
+        b"/*!50003 CREATE*/ /*!50017 */ VIEW v",
+        b"INSERT INTO t VALUES ('DEFINER=a@b')",
+    ]
+
+
+def test_the_key_follows_the_content_and_not_the_path(tmp_path):
+    for name, text in {"a": TABLE, "b": TABLE, "c": TABLE + b"DO 1;"}.items():
+        (tmp_path / name).write_bytes(text)
+    assert Dump(tmp_path / "a").key == Dump(tmp_path / "b").key != Dump(tmp_path / "c").key
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"", "creates no table"),
+        (TABLE.decode().encode("utf-16"), "not SQL text"),
+        (gzip.compress(TABLE * 50)[:-12], "cannot read"),
+        (TABLE + b"INSERT INTO t VALUES ('cut", "line 2 is never closed"),
+        (TABLE + b"USE a; USE b;", ":2: it holds a second database"),
+        (TABLE + b"SET PERSIST sync_binlog = 0;", "changes a server setting"),
+    ],
+    ids=range(6),
+)
+def test_bad_dumps_are_refused(tmp_path, content, said):
+    (tmp_path / "dump.sql").write_bytes(content)
+    dump = Dump(tmp_path / "dump.sql")
+    with pytest.raises(InputError, match=said):
+        assert dump.table_count
+        list(dump.statements())
