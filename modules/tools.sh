@@ -22,9 +22,9 @@ exec $runtimeShell $out/libexec/pt-mysql-summary "\$@"
 WRAPPER
 chmod +x "$out/bin/pt-mysql-summary"
 
-# The root is mounted read-only, so every mount point has to exist. nspawn wants an os-release and a /usr.
+# Every mount point has to exist, and so has each folder that nspawn would otherwise create, even in the store.
 root=$out/container-root
-mkdir -p "$root"/{dev,etc,nix/store,proc,run,sys,tmp,usr,var/tmp,work}
+mkdir -p "$root"/{dev,etc,nix/store,proc,root,run,sys,tmp,usr,var/tmp,work}
 printf '%s\n' ID=innobench >"$root/etc/os-release"
 printf '%s\n' root:x:0:0::/:/none nobody:x:65534:65534::/:/none >"$root/etc/passwd"
 printf '%s\n' root:x:0: nobody:x:65534: >"$root/etc/group"

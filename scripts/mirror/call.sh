@@ -75,7 +75,9 @@ override_inputs() {
   else
     [[ -d $folder/modules/mirror ]] || folder=$scripts/..
     folder=$(realpath "$folder")
-    mirror=path:${folder// /%20}/modules/mirror
+    mirror=path:$folder/modules/mirror
+    # Older Nix cannot spell every folder's name in a flake reference.
+    [[ $folder != *[^a-zA-Z0-9/._-]* ]] || mirror=path:$(nix-store --add "$folder/modules/mirror")
     INNOBENCH_REVISION=$(git -C "$folder" describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null) || true
     export INNOBENCH_REVISION
   fi

@@ -10,7 +10,6 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from innobench.catalogue.closures import closure_in
 from innobench.engine import Closure
@@ -49,7 +48,10 @@ class Nix:
         return [program, "--extra-experimental-features", "nix-command flakes"]
 
     def installable(self, attribute: str) -> str:
-        return f"path:{quote(str(self.source.absolute()))}#{attribute}"
+        source = str(self.source.resolve())
+        if not re.fullmatch(r"[\w/.-]+", source, re.ASCII):  # older Nix cannot spell it in a flake reference
+            source = self.run("store", "add-path", "--name", "source", source).strip()
+        return f"path:{source}#{attribute}"
 
     def run(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> str:
         """Return what nix prints, passing on its lines about fetching and building as they come."""

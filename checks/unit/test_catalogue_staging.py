@@ -1,0 +1,45 @@
+"""What is taken from a folder that a user adds."""
+
+import pytest
+
+from innobench.catalogue import staging
+from innobench.errors import InputError
+
+VERSION = "MYSQL_VERSION_MAJOR={}\nMYSQL_VERSION_MINOR={}\nMYSQL_VERSION_PATCH={}\n"
+
+
+def fill(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "expected"),
+    [
+        ("VERSION", VERSION.format(12, 3, 2) + "SERVER_MATURITY=stable\n", ("mariadb", "12.3.2")),
+        ("MYSQL_VERSION", VERSION.format(8, 4, 8) + 'MYSQL_VERSION_EXTRA=\nX="LTS"\n', ("mysql", "8.4.8")),
+        ("MYSQL_VERSION", VERSION.format(8, 4, 7) + "MYSQL_VERSION_EXTRA=-7\r\n", ("percona", "8.4.7-7")),
+        ("VERSION", "1.2.3\n", None),
+    ],
+)
+def test_a_source_tree_tells_its_release(tmp_path, file, text, expected):
+    assert staging.source_release(fill(tmp_path, {file: text, "CMakeLists.txt": ""})) == expected
+
+
+def test_an_installation_is_taken_without_its_data_or_links_to_the_host(tmp_path):
+    kept = ["bin/mysqld", "lib/plugin/a.so", "lib/private/libssl.so.3", "share/english/errmsg.sys"]
+    folder = fill(tmp_path / "in", dict.fromkeys([*kept, "bin/mysql", "data/ibdata1", "lib/libbig.a"], "x"))
+    (folder / "lib/private/libssl.so").symlink_to("libssl.so.3")
+    (folder / "lib/libhost.so").symlink_to(fill(tmp_path, {"outside": "host"}) / "outside")
+    out = tmp_path / "out"
+    staging.stage_installation(folder, out)
+    found = {str(path.relative_to(out)): path.is_symlink() for path in out.rglob("*") if path.is_file()}
+    assert found == dict.fromkeys([*kept, "lib/libhost.so"], False) | {"lib/private/libssl.so": True}
+
+
+@pytest.mark.parametrize(("files", "message"), [({"README": ""}, "cmake --install"), ({"bin/mysqld": ""}, "errmsg")])
+def test_another_folder_is_refused(tmp_path, files, message):
+    with pytest.raises(InputError, match=message):
+        staging.stage_installation(fill(tmp_path / "in", files), tmp_path / "out")
