@@ -54,9 +54,10 @@ _CLOSING = """\
 option overrides a setting that writes the same option. `true` on a `skip_` option or on `log_bin` gives the bare flag,
 and `"default"` removes an option that the contender would inherit.
 
-`my_cnf_file` gives a contender a whole `my.cnf`, as a vendor would publish it. Only the groups that the engine reads
-are used, such as `[mysqld]`, `[server]` and `[mariadb-11.8]`. A setting yields to the file wherever the file has one of
-its options. Each tier's pool size replaces the file's, and the limits are added where the file has none.
+`my_cnf_file` gives a contender a whole `my.cnf`, as a vendor would publish it, in place of the suite's settings and
+options. Only the groups that the engine reads are used, such as `[mysqld]`, `[server]` and `[mariadb-11.8]`. The
+contender's own `my_cnf` overrides the file, and its own settings apply where the file has none of their options.
+Each tier's pool size replaces the file's, and the limits are added where the file has none.
 
 A file may have {kilobytes}K and {options} options. A value is one line of up to {length} ASCII characters,
 with no quotes or backslashes inside it. `!include` and paths outside the data directory are refused.

@@ -27,7 +27,8 @@ _VERBS = {
 _ONLY_OTHERS = "Remove the option, or give it only to the contenders that have it."
 _REJECTION = re.compile(
     r"unknown (?:variable|option|suffix|collation|character set)|ambiguous option|error while setting value"
-    r"|unrecognized|not a compiled|invalid|incorrect|not valid|requires an argument|cannot take an argument|doesn't allow an argument",
+    r"|unrecognized|not a compiled|invalid|incorrect|not valid"
+    r"|requires an argument|cannot take an argument|doesn't allow an argument",
     re.IGNORECASE,
 )
 
