@@ -39,11 +39,12 @@ def _pins(campaign: Campaign) -> JsonValue:
     closures = {contender.label: contender.closure for contender in campaign.contenders.values()}
     closures |= environment.closures if environment else {}
     return {
-        "package set": environment and environment.package_set,
+        "package set": environment.package_set if environment else None,
         "engine": {contender.label: contender.engine.id for contender in campaign.contenders.values()},
         "closure": {
-            name: closure and {"path": closure.path, "hash": closure.nar_hash, **closure.requisites}
+            name: {"path": closure.path, "hash": closure.nar_hash, **closure.requisites}
             for name, closure in closures.items()
+            if closure
         },
     }
 

@@ -48,6 +48,6 @@ def identify(machine: Machine) -> dict[str, JsonValue]:
         "virtual": "hypervisor" in machine.fields("proc/cpuinfo").get("flags", "").split(),
         "cpu_list": format_list(cpu.number for cpu in machine.topology),
         "mitigations": ", ".join(flaw.name for flaw in flaws if "Mitigation" in (machine.text(flaw) or "")),
-        "io_scheduler": machine.disk and machine.selected(machine.disk / "queue/scheduler"),
+        "io_scheduler": machine.selected(machine.disk / "queue/scheduler") if machine.disk else None,
     }
     return {name: value for name, value in facts.items() if value is not None}

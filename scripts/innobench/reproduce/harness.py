@@ -36,7 +36,7 @@ class Harness:
 
     def call(self, *arguments: str | Path, capture: bool = False, allow: Sequence[int] = (), fix: str = "") -> str:
         """Its messages reach the user directly, and it ends when this process does."""
-        tether = [Path(self.catalogue["tools"]) / "bin/setpriv", "--pdeathsig", "TERM"]
+        tether: list[str | Path] = [Path(self.catalogue["tools"]) / "bin/setpriv", "--pdeathsig", "TERM"]
         with subprocess.Popen(
             [*tether, self.path / "bin/innobench", *arguments],
             stdout=subprocess.PIPE if capture else sys.stderr,
