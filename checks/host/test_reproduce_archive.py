@@ -167,7 +167,9 @@ def test_an_archive_is_reproduced_in_an_empty_store_with_no_network(archive, mac
 def test_a_flipped_byte_in_the_store_is_caught(archive, machine):
     machine, program = machine
     engine = engine_path(archive)
-    machine.run(program, "reproduce", archive, "--yes", "--check-only")
+    if not (machine.store / engine.name).exists():
+        machine.run(program, "reproduce", archive, "--yes", "--check-only")
     with flipped(machine.store / engine.name / "engine.json"):
         done = machine.run(program, "reproduce", archive, "--yes", "--check-only", expect=1)
-    assert f"{engine}' was modified" in done.stderr
+        packing = machine.run(program, "archive", archive, "--out", archive.with_name("again"), expect=1)
+    assert f"{engine} was modified" in done.stderr and f"{engine} was modified" in packing.stderr

@@ -48,6 +48,8 @@ def test_shards_of_another_campaign_are_refused_before_anything_is_written(first
 
 
 def test_an_altered_shard_is_not_given_fresh_checksums(first, tmp_path):
+    (first / "README.md").write_text("the author's notes")
+    assert not (merge([first], tmp_path / "fine").root / "README.md").exists()
     (first / "source/flake.nix").write_text("other")
     with pytest.raises(InputError, match=r"changed source/flake\.nix"):
         merge([first], tmp_path / "all")

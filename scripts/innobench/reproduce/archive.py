@@ -16,7 +16,7 @@ This folder is a Nix binary cache with every program that the campaign ran. It i
 With Nix but no innobench and no network, run this in the folder above, as root or a trusted user of Nix.
 It runs the author's programs, so use a machine that you can discard unless you trust them.
 
-  nix --extra-experimental-features nix-command copy --no-check-sigs --from "file://$PWD/{cache}" {harness}
+  nix --extra-experimental-features nix-command copy --no-check-sigs --from file:///proc/self/cwd/{cache} {harness}
   {harness}/bin/innobench reproduce . --out ../reproduced
 """
 
@@ -41,6 +41,9 @@ def _check(original: Original, out: Path) -> None:
 def archive(original: Original, out: Path) -> int:
     """The archive appears whole or not at all. Returns its size in bytes."""
     _check(original, out)
+    # Nix packs a path under the hash in its database, whatever has become of the files.
+    nix = store.nix_of(store.own_catalogue())
+    store.require_unaltered(nix, original.closures.values())
     out.parent.mkdir(parents=True, exist_ok=True)
 
     def left_out(folder: str, _names: list[str]) -> list[str]:
@@ -50,7 +53,7 @@ def archive(original: Original, out: Path) -> int:
         draft = shutil.copytree(original.root, Path(work) / "archive", symlinks=True, ignore=left_out)
         draft.chmod(0o755)
         cache = draft / BINARY_CACHE
-        binary_cache.write(store.nix_of(store.own_catalogue()), original, cache)
+        binary_cache.write(nix, original, cache)
         (cache / "README.txt").write_text(_README.format(cache=BINARY_CACHE, harness=original.closures[HARNESS].path))
         sums = checksums.render(cache, checksums.files_under(cache))
         (cache / checksums.SUMS).write_text(sums)

@@ -57,7 +57,7 @@ def write(nix: Nix, original: Original, folder: Path) -> None:
         raise AlteredError(
             "this host's store does not hold the bytes that the campaign ran",
             *found[:10],
-            "Archive it on the host that ran it, or check the store with `nix store verify --all --no-trust`.",
+            "Archive it on the host that ran it.",
         )
 
 

@@ -1,5 +1,6 @@
 """This host's Nix store. No call here evaluates or runs anything of a campaign's."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -29,12 +30,14 @@ def present(nix: Nix, closures: Mapping[str, Closure]) -> dict[str, Closure]:
 
 def require_unaltered(nix: Nix, closures: Iterable[Closure]) -> None:
     """Nix reports hashes from its database, so the files themselves are hashed once as well."""
+    paths = sorted({closure.path for closure in closures})
     try:
-        nix.run("store", "verify", "--no-trust", "--recursive", *sorted({closure.path for closure in closures}))
+        nix.run("store", "verify", "--quiet", "--no-trust", "--recursive", *paths)
     except HostError as error:
+        if not (modified := re.findall(r"path '(\S+)' was modified", str(error))):
+            raise
         raise AlteredError(
             "files in this host's Nix store differ from what was built",
-            error.cause,
-            *error.details,
-            "Remove the named path with `nix-store --delete --ignore-liveness PATH`, and try again.",
+            *(f"{path} was modified" for path in modified),
+            "`nix-store --repair-path PATH` builds a path again.",
         ) from None

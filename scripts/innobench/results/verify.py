@@ -142,11 +142,14 @@ class AlteredError(InputError):
     exit_code = Exit.FINDING
 
 
-def require_intact(root: Path) -> Verification:
-    """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files."""
-    result = verify(root)
-    if result.changes:
-        shown = [str(change) for change in result.changes[:10]]
-        more = [f"and {len(result.changes) - 10} more"] if result.changes[10:] else []
-        raise AlteredError(f"{root} does not match its checksums", *shown, *more, "Restore it from an intact copy.")
-    return result
+def require_intact(root: Path) -> None:
+    """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files.
+
+    They read nothing that was put beside the campaign's own folders, such as its author's README.
+    """
+    read = {*PARTS, "source", "inputs", BINARY_CACHE, "manifest.json"}
+    changes = [each for each in verify(root).changes if each.kind != "added" or each.path.split("/")[0] in read]
+    if changes:
+        more = [f"and {len(changes) - 10} more"] if changes[10:] else []
+        fix = "Restore it from an intact copy."
+        raise AlteredError(f"{root} does not match its checksums", *map(str, changes[:10]), *more, fix)
