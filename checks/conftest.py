@@ -26,9 +26,10 @@ def scratch():
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(scratch):
-    """Tests share their snapshots and their host lock with each other, and never with the user."""
+    """Tests share their snapshots, added engines and host lock with each other, and never with the user."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INNOBENCH_CACHE", str(scratch / "cache"))
+        patch.setenv("INNOBENCH_ENGINES", str(scratch / "engines"))
         patch.setenv("INNOBENCH_HOST_LOCK", str(scratch / "host.lock"))
         yield scratch / "cache"
 

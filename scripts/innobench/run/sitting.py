@@ -1,6 +1,7 @@
 """One life of one server: started on a fresh copy, verified, warmed up, and then measured level by level."""
 
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from innobench import settings, steady
@@ -69,7 +70,8 @@ class Sitting:
         # A ramp would use up the rows that a draining workload is there to measure.
         if suite.warmup.ramp and not self._workload.drains:
             self._client.drive(f"{title}: ramp", self._workload, key, suite.warmup.ramp, staged / "ramp.txt")
-        rule: StopRule | None = (lambda tps: steady.should_stop(tps, limit=suite.duration)) if suite.adaptive else None
+        # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
+        rule = partial(steady.should_stop, limit=suite.duration) if suite.adaptive and not key.rate else None
         step = f"{title}: {'profiling' if self._job.profiling else 'measuring'}"
         if self._job.profiling:
             self._node.start_profiling(suite.duration)
