@@ -3,6 +3,7 @@
 import re
 import shutil
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -66,13 +67,11 @@ def test_sections_come_in_reading_order(rich):
     assert re.findall(r'<section id="([^"]+)"', (rich.root / "report.html").read_text()) == order.split()
 
 
-def test_a_new_file_is_a_new_section(small, tmp_path, monkeypatch):
-    (tmp_path / "tally.py").write_text(
-        "from innobench.report.document import Section, Text\nPLACE = 25\n"
-        "def build(study):\n    return Section('tally', 'Tally', [Text(str(len(study.readings)))])\n"
-    )
+def test_the_manuals_example_is_a_new_section(small, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text()
+    (tmp_path / "tail.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
-    assert [one.anchor for one in document(small).sections][1:4] == ["trust", "tally", "results"]
+    assert [one.anchor for one in document(small).sections][2:] == ["results", "tail", "reproduce"]
 
 
 def test_markdown_is_reproducible_escaped_and_has_its_figures(small, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from innobench.analysis.compare import means
-from innobench.report.document import Text
+from innobench.report.document import Charts, Text
 from innobench.report.study import Study
 from innobench.results.model import Host
 from innobench.units import GIB
@@ -136,6 +136,13 @@ def test_a_rate_is_sustained_only_if_every_repeat_sustained_it(tmp_path):
     report = document(write_campaign(tmp_path, cells))
     assert f"the highest sustained was 100 TPS on {OLD}" in claims(report, "Fixed rate")[0].text
     assert claims(report, "Peak") == []
+
+
+def test_a_rate_that_was_not_sustained_does_not_stretch_the_curve(tmp_path):
+    cells = [Measured(OLD, 100, rate=100), Measured(OLD, 150, rate=9000, fields={"status": "unsustained"})]
+    (charts,) = blocks(section(document(write_campaign(tmp_path, cells)), "fixed-rate").blocks, Charts)
+    kept, lost = charts.charts[0].lines[0].dots
+    assert (kept.x, kept.y, lost.y) == (100, 80, None) and lost.x <= kept.x
 
 
 def test_transaction_types_are_averaged_over_repeats(tmp_path):

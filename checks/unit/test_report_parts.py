@@ -75,4 +75,5 @@ def test_numbers_read_naturally():
         "–",
     ]
     assert [words.change(ratio) for ratio in (1.5, 0.996)] == ["+50%", "−0.4%"]
+    assert [words.bounds(0.9, high, words.change) for high in (1.2, 4e5)] == ["−10% to +20%", "very wide"]
     assert words.listing("abcdef", 3) == "a, b, c and 3 more"

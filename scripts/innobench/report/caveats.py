@@ -8,6 +8,7 @@ from innobench.report.readings import Reading, grouped
 from innobench.report.source import Source
 
 _NAMED = 3
+_BUSY_HOST = {"foreign-load", "steal", "swapping"}
 # Where only a few differences can be named, these come first, as the ones most likely to move a result.
 _WEIGHTIEST = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
 
@@ -35,6 +36,8 @@ def _of_runs(readings: Sequence[Reading]) -> Iterator[str]:
         yield "different hosts"
     if unsteady := sum(source.steadiness(cell) in ("drifting", "stalling") for source, cell in cells):
         yield f"{unsteady:,} of {len(cells):,} runs unsteady"
+    if busy := sum(not _BUSY_HOST.isdisjoint(source.diagnosis(cell).flag_kinds) for source, cell in cells):
+        yield f"{busy:,} of {len(cells):,} runs on a busy host"
     if bound := sum(source.diagnosis(cell).bottleneck == "client CPU" for source, cell in cells):
         yield f"{bound:,} of {len(cells):,} runs limited by the client"
 

@@ -41,15 +41,15 @@ def shown(reading: Reading | None, metric: str = "tps") -> str:
 def shown_ratio(ratio: Figure | None) -> str:
     if ratio is None:
         return words.GAP
-    bounds = "" if ratio.low is None else f" ({words.number(ratio.low)} to {words.number(ratio.high)})"
+    bounds = "" if ratio.low is None else f" ({words.bounds(ratio.low, ratio.high, words.number)})"
     return words.times(ratio.value) + bounds
 
 
-def ratio_range(ratios: Mapping[Entrant, Figure], of: str) -> str:
+def multiplied(ratios: Mapping[Entrant, Figure]) -> str:
     """The end of a sentence that gives the lowest and the highest ratio, and says which are within the noise."""
     ranked = sorted(ratios, key=lambda entrant: ratios[entrant].value)
-    ends = [f"{words.times(ratios[one].value)} ({one.label})" for one in dict.fromkeys([ranked[0], ranked[-1]])]
-    text = f"{(' to ' if len(ranked) > 2 else ' and ').join(ends)} {of}."
+    ends = [f"{ratios[one].value:,.2f} on {one.label}" for one in dict.fromkeys([ranked[0], ranked[-1]])]
+    text = f"multiplied peak throughput by {'between ' * (len(ranked) > 2)}{' and '.join(ends)}."
     if noisy := [entrant.label for entrant in ranked if ratios[entrant].within_noise]:
         whose = "" if len(noisy) == len(ranked) else f" on {words.listing(noisy, 3)}"
         text += f" The difference is within the noise{whose}."

@@ -141,7 +141,17 @@ class Experiment:
         if max(repeats) > 1:
             basis = "Each point is the mean over fresh server starts, and its bar is a 95% interval."
             basis += " A point with no bar is a single run." * (1 in repeats)
-        return basis + " A gap is a point with no valid run." * (0 in repeats)
+        return basis + " A gap is a point with no valid run." * (0 in repeats) + self._shares
+
+    @property
+    def _shares(self) -> str:
+        """A suite's workloads may each have their own data, and the manifest has the size of only one."""
+        manifest = self.source.manifest
+        if not (size := manifest.dataset_bytes) or not (self.source.has_one_experiment or manifest.origin == "import"):
+            return ""
+        pools = sorted({reading.pool for reading in self.readings})
+        shares = words.listing(f"{pool / size:.0%} ({format_size(pool)})" for pool in pools)
+        return f" The pool is {shares} of the size of the data."
 
     @property
     def entrants(self) -> list[Entrant]:

@@ -88,6 +88,7 @@ class _Builder:
             "seconds": self.panels(tracks.of_run(run, source.room)),
             "stalls": packing.stretches(stalled, max(source.room // 30, 4)),
             "bottleneck": self.word(named + diagnosis.evidence),
+            "unaligned": key.began is None,
             "costs": self.pairs(costs),
             "telemetry": self.panels(source.telemetry(key)),
             "files": self.files(source.campaign.path(key, "")),
@@ -103,7 +104,7 @@ def _facts(source: Source, cell: Cell) -> Iterable[tuple[str, str]]:
     yield from ((name, words.number(source.figure(cell, column))) for column, name in _FIGURES.items())
     if seconds := source.figure(cell, "seconds"):
         yield "Length", format_duration(max(round(seconds), 1))
-    yield "Course", source.steadiness(cell).replace("unknown", "")
+    yield "Steadiness", source.steadiness(cell).replace("unknown", "")
     yield "Host", cell.host
 
 

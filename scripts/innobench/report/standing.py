@@ -13,9 +13,7 @@ VERDICTS = ("faster", "slower", "equivalent", "inconclusive")
 
 
 def interval(judgement: Judgement) -> str:
-    if judgement.low is None:
-        return words.GAP
-    return f"{words.change(judgement.low)} to {words.change(judgement.high)}"
+    return words.bounds(judgement.low, judgement.high, words.change)
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
     }[headline.verdict]
     size = f"{_amount(headline.ratio, headline.metric)} over {words.count(headline.points, 'point')}"
     advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
-    return f"{opening}: {size}, with an interval of {interval(headline)}.{advice}"
+    return f"{opening}: {size} (interval: {interval(headline)}).{advice}"
 
 
 def standings(experiment: Experiment, base: Entrant) -> dict[Entrant, Standing]:

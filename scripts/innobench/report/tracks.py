@@ -11,9 +11,9 @@ from innobench.results.sysbench import Run
 from innobench.units import MIB
 
 # All runs together may take this much of the page. Each needs some for its text, and a sample takes 2⅔ bytes.
-_PAGE_BYTES = 7_500_000
+_PAGE_BYTES = 6_500_000
 _TEXT_BYTES = 750
-_OWN_SHARE = 0.7
+_OWN_SHARE = 0.8
 _FEWEST_POINTS = 12
 _TRACK_COST = 9
 

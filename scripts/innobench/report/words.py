@@ -1,7 +1,7 @@
 """Numbers and lists as the report's sentences and tables write them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 GAP = "–"
 # Text from a log is cut to this many characters.
@@ -43,6 +43,13 @@ def listing(items: Iterable[str], most: int = 12) -> str:
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+
+
+def bounds(low: float | None, high: float | None, show: Callable[[float], str]) -> str:
+    """The interval of a ratio. Two noisy repeats can give one whose digits would mean nothing."""
+    if low is None or high is None:
+        return GAP
+    return "very wide" if high > 100 * low else f"{show(low)} to {show(high)}"
 
 
 def span(low: str, high: str) -> str:

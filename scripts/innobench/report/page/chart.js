@@ -15,10 +15,12 @@ function axis(title, more) {
   };
 }
 
+const legendOf = (lines) =>
+  element("div", { class: "legend" }, lines.map(({ style, label }) => element("span", {}, sample(style), label)));
+
 function plot(figure, title, traces, layout, legend = []) {
   const area = element("div", { class: "plot", role: "img", "aria-label": title });
-  const keys = legend.map(({ style, label }) => element("span", {}, sample(style), label));
-  figure.append(element("figcaption", {}, title), area, element("div", { class: "legend" }, keys));
+  figure.append(element("figcaption", {}, title), area, legendOf(legend));
   const look = {
     margin: { l: 50, r: 10, t: 10, b: 40 },
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#566072" },

@@ -13,14 +13,15 @@ function placeOf(reading, without) {
     .join(", ");
 }
 
+const lineOf = (entrant) => ({ label: overview.entrants[entrant].label, style: overview.entrants[entrant] });
+
 function facet(title, readings, along, metric) {
   const levels = ascending(readings.map((reading) => reading[along]));
   const categories = levels.map(DIMENSIONS[along].tick);
   const lines = [...grouped(readings, (reading) => reading.entrant)]
     .sort(([a], [b]) => a - b)
     .map(([entrant, own]) => ({
-      label: overview.entrants[entrant].label,
-      style: overview.entrants[entrant],
+      ...lineOf(entrant),
       dots: levels.map((level, place) => {
         const reading = own.find((candidate) => candidate[along] === level);
         const [value = null, low = null, high = null] = reading?.figures[metric] ?? [];
@@ -67,6 +68,7 @@ function drawExplorer() {
     root.append(
       element("h3", {}, title),
       element("div", { class: "charts" }, charts.map((chart) => lineChart(element("figure"), chart, false))),
+      legendOf(ascending(own.map(({ entrant }) => entrant)).map(lineOf)),
       element("p", { class: "note" }, basis),
       numbersFold(charts),
     );

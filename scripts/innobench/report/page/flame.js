@@ -29,6 +29,6 @@ function flameGraph(figure, { title, frames }) {
     );
   };
   const hint = "Width is the share of CPU samples. Click a frame to zoom in, and the bottom one to zoom out.";
-  figure.append(element("figcaption", {}, title), area, element("p", { class: "note" }, hint));
+  figure.append(element("figcaption", {}, title), element("div", { class: "flame-window" }, area), element("p", { class: "note" }, hint));
   whenSeen(figure, () => zoom(frames[0]));
 }

@@ -90,6 +90,7 @@ function showRun(reading, run) {
       run.costs.length ? note("For each transaction:") : null,
       facts(run.costs),
       run.telemetry.length ? charts(run.telemetry, []) : note("This run has no telemetry."),
+      run.telemetry.length && run.unaligned ? note("These logs share no clock, so the telemetry may be shifted against the load.") : null,
       ...rawFiles(run, overview.sources[overview.experiments[reading.experiment].source]),
     );
   }

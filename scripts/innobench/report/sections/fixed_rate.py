@@ -38,7 +38,7 @@ def build(study: Study) -> Section:
 
 def _chart(curves: Mapping[Entrant, Sequence[Reading]], metric: str) -> Chart:
     lines = [
-        Line(one.label, one, [drawing.dot(r.value() or r.rate or 0, r.figures.get(metric), r) for r in curve])
+        Line(one.label, one, [drawing.dot(r.value() or 0, r.figures.get(metric), r) for r in curve])
         for one, curve in curves.items()
     ]
     return Chart(METRICS[metric].removesuffix(", ms"), "Achieved TPS", METRICS[metric], lines)
@@ -65,8 +65,9 @@ def _claim(experiment: Experiment, place: str, curves: Mapping[Entrant, Sequence
     for entrant, curve in curves.items():
         kept = [one for one in curve if one.valid and "unsustained" not in map(experiment.source.status, one.keys)]
         if kept:
-            latency = f" (p95 {words.number(p95)} ms)" if (p95 := kept[-1].value("p95_ms")) else ""
-            parts.append(f"{kept[-1].rate:,} TPS on {entrant.label}{latency}")
+            best = kept[-1]
+            latency = f", p95 {words.number(p95)} ms" if (p95 := best.value("p95_ms")) else ""
+            parts.append(f"{best.rate:,} TPS on {entrant.label} ({drawing.shown(best)} achieved{latency})")
         else:
             parts.append(f"none on {entrant.label}")
     readings = [reading for curve in curves.values() for reading in curve]

@@ -26,8 +26,8 @@ def build(study: Study) -> Section:
         ratios = {entrant: large[entrant].tps.over(small[entrant].tps) for entrant in small if entrant in large}
         blocks.append(Group([_table(experiment, peaks, ratios)], experiment))
         if ratios:
-            gain = drawing.ratio_range(ratios, f"that with the {format_size(min(peaks))} pool")
-            text = f"With the {format_size(max(peaks))} pool, peak throughput was {gain}"
+            step = f"Going from the {format_size(min(peaks))} pool to the {format_size(max(peaks))} pool"
+            text = f"{step} {drawing.multiplied(ratios)}"
             readings = [tier[entrant] for tier in (small, large) for entrant in ratios]
             claims.append(Claim(experiment.title, "Memory", text, caveats(readings)))
     method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."

@@ -38,9 +38,9 @@ def build(study: Study) -> Section:
                 _table(tiers),
             ]
             largest = tiers[max(tiers)]
-            ratio = drawing.ratio_range({match.entrant: match.ratio for match in largest}, "the local peak")
             place = f"For {remote.workload} with the {format_size(max(tiers))} pool"
-            text = f"{place}, peak throughput over the network was {ratio}{trip}"
+            effect = drawing.multiplied({match.entrant: match.ratio for match in largest})
+            text = f"{place}, going from {local.name} to {remote.name} {effect}{trip}"
             readings = pairs.peaks_of(largest)
             claims.append(Claim("Across scenarios", "Network", text, caveats(readings)))
     return Section("network", "Network overhead", blocks, claims, filtered=True)

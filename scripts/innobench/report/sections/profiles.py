@@ -38,9 +38,7 @@ def build(study: Study) -> Section:
             profiles.append((source, folder, key, study.entrant(source, key.contender)))
         else:
             blocks.append(Text(f"profiles/{folder.name}/cell.json cannot be read.", "warning"))
-    profiles.sort(
-        key=lambda one: (one[0].index, one[2].workload, one[2].buffer_pool_bytes, one[2].threads, one[3].index)
-    )
+    profiles.sort(key=lambda one: (one[0].index, *_place(one[2]), one[3].index))
     for source, folder, key, entrant in profiles:
         place = f"{format_size(key.buffer_pool_bytes)} pool, {words.count(key.threads, 'thread')}"
         title = f"{entrant.label}: {key.workload}, {place}" + (f", {key.rate:,} TPS offered" if key.rate else "")
@@ -48,6 +46,10 @@ def build(study: Study) -> Section:
         experiment = experiments.get((source, key.scenario, key.workload))
         blocks.append(Group([fold], experiment, key.buffer_pool_bytes, entrant))
     return Section("profiles", "Profiles", [Text(_METHOD, "note"), *blocks] if blocks else [], filtered=True)
+
+
+def _place(key: CellKey) -> tuple[str, int, int, int]:
+    return key.workload, key.buffer_pool_bytes, key.threads, key.rate or 0
 
 
 def _key(source: Source, folder: Path) -> CellKey | None:

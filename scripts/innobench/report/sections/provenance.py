@@ -31,7 +31,7 @@ def _hosts(source: Source) -> Iterator[Block]:
         cells = source.campaign.cells
         users = {"server": {cell.host for cell in cells}, "client": {cell.client_host for cell in cells}}
         roles = [words.listing(role for role in users if name in users[role]) or words.GAP for name in known]
-        yield Table("Hosts", ["Host", *known], [Row(["role", *roles]), *rows])
+        yield Table("", ["Host", *known], [Row(["role", *roles]), *rows])
     for link in source.manifest.links:
         yield Text(f"A round trip from {link.client} to {link.server} took {words.number(link.round_trip_ms)} ms.")
     warnings = [
@@ -51,13 +51,19 @@ def _pins(study: Study, source: Source) -> Iterator[Block]:
         "Version": [one.engine.version for one in contenders],
         "Origin": [one.engine.origin for one in contenders],
         "Isolation": [one.isolation for one in contenders],
-        "Build": ["; ".join(f"{name}: {value}" for name, value in sorted(one.build.items())) for one in contenders],
     }
     columns = {name: values for name, values in columns.items() if any(values)}
     rows = [
         Row(cells, study.entrant(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
     ]
-    yield Table("Engines", list(columns), rows)
+    yield Table("", list(columns), rows)
+    builds = [
+        f"{one.label}. " + "; ".join(f"{name}: {value or 'none'}" for name, value in sorted(one.build.items()))
+        for one in contenders
+        if one.build
+    ]
+    if builds:
+        yield Fold("How each engine was built", [Bullets(builds)])
     environment = source.manifest.environment
     closures = {one.engine.id: one.closure for one in contenders if one.closure}
     if closures := closures | (environment.closures if environment else {}):

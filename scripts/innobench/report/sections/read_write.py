@@ -33,8 +33,8 @@ def build(study: Study) -> Section:
         if weaknesses := caveats(everything):
             blocks.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
         pool = max(tiers)
-        ratio = drawing.ratio_range(ratios[pool], f"that in {writing.name}")
-        text = f"With the {format_size(pool)} pool, peak throughput in {reading.name} was {ratio}"
+        step = f"With the {format_size(pool)} pool, going from {writing.name} to {reading.name}"
+        text = f"{step} {drawing.multiplied(ratios[pool])}"
         weaknesses = caveats(pairs.peaks_of(tiers[pool]))
         claims.append(Claim("Across scenarios", "Reads and writes", text, weaknesses))
     return Section("read-write", "Read-only to read-write ratio", blocks, claims, filtered=True)

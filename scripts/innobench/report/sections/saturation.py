@@ -77,8 +77,8 @@ def _saturation(experiment: Experiment, pool: int, sweeps: Sweeps) -> Claim:
         needed = words.count(levels[0], "thread") if len(levels) == 1 else f"{levels[0]} to {levels[-1]} threads"
         parts.append(f"{who} reached {NEAR_PEAK:.0%} of peak throughput by {needed}")
     if rising := [entrant.label for entrant, knee in knees.items() if not knee]:
-        who = "every contender" if len(rising) == len(sweeps) > 1 else words.listing(rising, 3)
-        parts.append(f"{who} had not levelled off at the most threads measured")
+        who = "no contender had" if len(rising) == len(sweeps) > 1 else f"{words.listing(rising, 3)} had not"
+        parts.append(f"{who} levelled off at the most threads measured")
     text = f"With the {format_size(pool)} pool, {'; '.join(parts) or 'too few levels have results to tell'}."
     readings = [reading for sweep in sweeps.values() for reading in sweep]
     return Claim(experiment.title, "Saturation", text, caveats(readings))

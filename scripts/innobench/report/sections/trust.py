@@ -65,11 +65,15 @@ def _fairness(source: Source) -> str:
         "ability": "Beyond an engine's ability to make equal",
         "asked": "Different by design",
     }
-    kinds = grouped(audit.differences, lambda d: "tolerated" if d.tolerated else d.reason.replace("unintended", "flaw"))
+    builds = "The engines were built differently." * any(one.kind == "build" for one in audit.differences)
+    others = [one for one in audit.differences if one.kind != "build"]
+    kinds = grouped(others, lambda d: "tolerated" if d.tolerated else d.reason.replace("unintended", "flaw"))
     parts = [f"{opening}: {subjects(kinds[kind], 8)}." for kind, opening in openings.items() if kind in kinds]
     equal = f"{words.count(len(audit.equal), 'setting')} read back equal from every server."
     clean = "" if audit.unintended else "The audit found nothing unintended."
-    return " ".join(filter(None, [clean, *parts, equal * (len(source.campaign.contenders) > 1 and bool(audit.equal))]))
+    return " ".join(
+        filter(None, [clean, *parts, builds, equal * (len(source.campaign.contenders) > 1 and bool(audit.equal))])
+    )
 
 
 def _completeness(source: Source) -> str:
@@ -82,7 +86,14 @@ def _completeness(source: Source) -> str:
 
 def _steadiness(source: Source) -> str:
     shapes = grouped(source.valid, source.steadiness)
-    verbs = {"steady": "held steady", "drifting": "drifted", "stalling": "stalled", "unknown": "too brief to judge"}
+    verbs = {
+        "steady": "held steady",
+        "drifting": "drifted",
+        "stalling": "stalled",
+        "unknown": "had too few seconds to judge",
+    }
+    if set(shapes) == {"unknown"}:
+        return "The runs have too few seconds to judge whether they were steady."
     parts = [f"{len(shapes[shape]):,} {verb}" for shape, verb in verbs.items() if shape in shapes]
     return f"Of {words.count(len(source.valid), 'valid run')}: {words.listing(parts)}." if parts else ""
 
@@ -92,7 +103,7 @@ def _telemetry(source: Source) -> str:
         return ""
     covered = sum(bool(source.telemetry(cell)) for cell in source.valid)
     kinds = [kind for cell in source.valid for kind in source.diagnosis(cell).flag_kinds if kind != "stalls"]
-    flags = [f"{_FLAGS.get(kind, kind)} in {kinds.count(kind):,}" for kind in sorted(set(kinds))]
+    flags = [f"{_FLAGS.get(kind, kind)} ({words.count(kinds.count(kind), 'run')})" for kind in sorted(set(kinds))]
     coverage = f"Telemetry covers {covered:,} of {words.count(len(source.valid), 'valid run')}."
     return f"{coverage} Flagged: {words.listing(flags)}." if flags else coverage + " None is flagged." * bool(covered)
 

@@ -46,18 +46,22 @@ def _twins(experiment: Experiment, families: Families) -> Iterator[Text]:
 
 
 def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
-    audited = [difference for difference in experiment.source.audit.differences if difference.kind == "build"]
+    source = experiment.source
+    audited = [difference for difference in source.audit.differences if difference.kind == "build"]
+
+    def build_of(entrant: Entrant) -> str:
+        compiler = source.campaign.contenders[experiment.ids[entrant]].build.get("compiler", "").partition(";")[0]
+        return entrant.engine.origin + f" (compiler {compiler})" * bool(compiler)
+
     for family, members in families.items():
-        ids = {experiment.ids[entrant]: entrant for entrant in members}
-        for difference in audited:
-            if separates(difference, set(ids)):
-                builds = grouped(members, lambda one: difference.values.get(experiment.ids[one], "unknown"))  # noqa: B023
-                parts = [f"{words.listing(one.version for one in own)}: {name}" for name, own in builds.items()]
-                yield Text(
-                    f"The {FAMILY_NAMES[family]} versions were built differently, so a step between them also "
-                    f"compares compilers, libraries and built-in defaults. {'; '.join(parts)}.",
-                    "warning",
-                )
+        if any(separates(difference, {experiment.ids[one] for one in members}) for difference in audited):
+            builds = grouped(members, build_of)
+            parts = [f"{words.listing(one.version for one in own)} from {name}" for name, own in builds.items()]
+            yield Text(
+                f"The {FAMILY_NAMES[family]} versions were built differently, so a step between them also compares "
+                f"compilers, libraries and built-in defaults: {'; '.join(parts)}.",
+                "warning",
+            )
 
 
 def _chart(families: Families, pool: int, peaks: Mapping[Entrant, Reading]) -> Chart:
