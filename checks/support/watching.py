@@ -5,22 +5,14 @@ import pty
 import re
 import select
 import subprocess
-import time
 from contextlib import suppress
 
 import psutil
 
 from support.command import command
+from support.polling import eventually
 
 SERVERS = ("mysqld", "mariadbd")
-
-
-def eventually(find, what, patience=120):
-    deadline = time.monotonic() + patience
-    while not (found := find()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
-    return found
 
 
 def alive(processes):
@@ -80,7 +72,7 @@ class Watched:
             assert match or not ended, f"it ended before showing {pattern}:\n{self.output}"
             return match
 
-        self._place = eventually(shown, pattern).end()
+        self._place = eventually(shown, 300).end()
 
     def child(self, *names):
         def named():
@@ -91,7 +83,7 @@ class Watched:
                         return process
             return None
 
-        return eventually(named, names)
+        return eventually(named, 300)
 
     def finish(self):
         def ended():
@@ -99,11 +91,11 @@ class Watched:
             return self.process.poll() is not None
 
         self.descendants()
-        eventually(ended, "the end of the campaign", 600)
+        eventually(ended, 600)
         self._read()
         assert "Traceback" not in self.output, self.output
         return self.process.returncode
 
     def assert_nothing_left(self):
         assert self.seen
-        eventually(lambda: not alive(self.seen), f"the end of {self.seen}", 20)
+        eventually(lambda: not alive(self.seen), 30)

@@ -2,6 +2,7 @@
 
 from innobench.errors import InputError, RunFault
 from innobench.plan import estimate
+from innobench.plan.snapshots import snapshot_name
 from innobench.results.model import CellKey
 from innobench.run.attempts import MOST_ATTEMPTS
 from innobench.run.context import Context
@@ -39,8 +40,9 @@ def load_datasets(context: Context, cells: list[CellKey], stored: list[str]) -> 
     fingerprints = context.directory.fingerprints
     for cell in {(cell.workload, cell.contender): cell for cell in cells}.values():
         job = context.jobs.of(cell)
-        if (name := job.snapshot_name()) not in stored:
-            size = format_size(context.plan.workloads[cell.workload].dataset.estimated_bytes)
+        dataset = context.plan.workloads[cell.workload].dataset
+        if (name := snapshot_name(job.contender, dataset.key)) not in stored:
+            size = format_size(dataset.estimated_bytes)
             context.progress.step(f"loading {size} of data into {job.contender.engine.id}")
             stored = [*stored, name]
         found = _load(context, job).fingerprint

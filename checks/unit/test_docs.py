@@ -1,0 +1,29 @@
+import re
+
+import pytest
+
+from innobench import catalogue
+from innobench.plan.planner import make_plan
+from support import reference
+from support.plans import load_text
+
+ROOT = reference.DOCS.parent
+PAGES = [ROOT / "README.md", *sorted(reference.DOCS.glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", reference.PAGES)
+def test_generated_pages_are_current(page):
+    stored = (reference.DOCS / page).read_text(encoding="utf-8")
+    assert stored == reference.current(page), "Run: python checks/support/reference.py"
+
+
+def test_every_link_leads_somewhere_and_every_page_is_listed():
+    links = {page: re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")) for page in PAGES}
+    assert not [(page.name, link) for page in PAGES for link in links[page] if not (page.parent / link).exists()]
+    assert set(PAGES[1:]) <= {ROOT / link for link in links[PAGES[0]]}
+
+
+def test_the_example_suite_can_be_planned(tmp_path):
+    [example] = re.findall(r"```toml\n(.*?)```", (reference.DOCS / "suites.md").read_text(encoding="utf-8"), re.S)
+    for size in ("smoke", "full"):
+        assert len(make_plan(load_text(tmp_path, example, size), catalogue.load()).cells) == 2 * 3 * 3 * 3
