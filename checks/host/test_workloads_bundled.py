@@ -12,7 +12,9 @@ from innobench.errors import RunFault
 from innobench.run.profile import Profiler
 from innobench.sql import query, show
 from innobench.workloads.bundled import SCRIPTS
-from support.load import run, script, spawner, workload
+from support.command import export, innobench
+from support.load import run, script, spawner, sysbench, workload
+from support.plans import brief_suite
 from support.servers import server
 
 FAST = {"commit_durability": "none", "binlog": "off"}
@@ -21,7 +23,9 @@ ONE_TABLE = {"tables": 1, "rows": 1000}
 
 @pytest.fixture(scope="module")
 def mariadb():
-    with server("mariadb-10.11", workload="oltp_read_write", dataset=ONE_TABLE, settings=FAST, threads=[4096]) as running:
+    with server(
+        "mariadb-10.11", workload="oltp_read_write", dataset=ONE_TABLE, settings=FAST, threads=[4096]
+    ) as running:
         yield running
 
 
@@ -31,13 +35,13 @@ def status(running, name):
 
 
 def test_the_schema_is_that_of_sysbench_prepare(mariadb):
-    sysbench = catalogue.load().tool("sysbench")
+    program = catalogue.load().tool("sysbench")
     lua = catalogue.load().sysbench_scripts
     with mariadb.admin.connect() as connection:
         query(connection, "CREATE DATABASE theirs")
         login = [f"--mysql-socket={mariadb.admin.socket}", "--mysql-user=root", "--config-file=/dev/stdin"]
         subprocess.run(
-            [sysbench, lua / "oltp_read_write.lua", *login, "--mysql-db=theirs", "--table-size=1000", "prepare"],
+            [program, lua / "oltp_read_write.lua", *login, "--mysql-db=theirs", "--table-size=1000", "prepare"],
             input=f"mysql-password={mariadb.admin.password}\n".encode(),
             env=catalogue.load().client_env,
             check=True,
@@ -72,19 +76,51 @@ def test_deletes_that_match_nothing_are_noted(mariadb, tmp_path):
     assert "of the deletes matched no row" in run(load, tmp_path, mariadb.endpoint).notes[0]
 
 
-@pytest.mark.parametrize("engine", ["mariadb-10.11", "mysql-8.4"])
-def test_a_profile_has_waits_and_stacks(engine, tmp_path):
-    keys = {"settings": {"performance_schema": True}, "workload": "oltp_read_write"}
-    with server(engine, **keys) as running:
-        profiler = Profiler(spawner(), running.admin, running.pid, tmp_path, seconds=1)
-        profiler.start()
-        run(workload("oltp_read_write"), tmp_path, running.endpoint)
-        notes = profiler.stop()
-    waits = list(csv.DictReader((tmp_path / "waits.csv").read_text().splitlines()))
-    assert {wait["kind"] for wait in waits if float(wait["seconds"]) > 0} == {"mutex", "io"}
+def test_orders_with_a_profile_on_both_families(tmp_path):
+    contenders = [{"engine": "mariadb-10.11"}, {"engine": "mysql-8.4"}]
+    suite = brief_suite(tmp_path, workloads=["orders"], dataset={"size": "2M"}, contenders=contenders)
+    innobench("run", *suite, "--profile", "--out", tmp_path / "out")
+    assert [cell["status"] for cell in export(tmp_path / "out")] == ["ok", "ok"]
+    first, second = (tmp_path / "out" / "profiles").iterdir()
+    for profile in (first, second):
+        waits = csv.DictReader((profile / "waits.csv").read_text().splitlines())
+        assert {wait["kind"] for wait in waits if "/innodb/" in wait["event"]} == {"mutex", "io"}
     if not shutil.which("perf"):
-        pytest.skip(notes[0])
-    assert "dispatch_command" in (tmp_path / "stacks.folded").read_text()
+        pytest.skip((first / "notes.txt").read_text())
+    assert all("dispatch_command" in (profile / "stacks.folded").read_text() for profile in (first, second))
+
+
+def test_a_campaign_keeps_the_users_files_and_a_broken_invariant_fails_its_cell(tmp_path):
+    files = {
+        "bank.sql": "CREATE TABLE accounts (id INT PRIMARY KEY, cents BIGINT); INSERT INTO accounts VALUES (1, 0);",
+        "leak.lua": "return 'UPDATE accounts SET cents = cents - 1'",
+        "bank.lua": "function event() con = con or sysbench.sql.driver():connect() con:query(require('leak')) end",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    own = {"script": "bank.lua", "modules": ["leak.lua"], "invariants": ["SELECT * FROM accounts WHERE cents <> 0"]}
+    suite = brief_suite(tmp_path, workloads=[own], dataset={"dump": "bank.sql"})
+    innobench("run", *suite, "--out", tmp_path / "out", expect=1)
+    [cell] = export(tmp_path / "out")
+    assert cell["status"] == "failed"
+    assert "invariant 1 of bank" in cell["cause"]
+    kept = [path for path in (tmp_path / "out" / "inputs").rglob("*") if path.is_file()]
+    assert {path.read_text() for path in kept} == set(files.values())
+    assert all(path.name in (tmp_path / "out" / "SHA256SUMS").read_text() for path in kept)
+
+
+@pytest.mark.parametrize(("engine", "tls"), [("mysql-8.4", False), ("mysql-8.4", True), ("mariadb-10.11", True)])
+def test_the_server_decides_on_tls_and_a_first_login_works(engine, tls, tmp_path):
+    """Nothing has logged in as this user yet, so MySQL goes through the whole of caching_sha2_password."""
+    with server(engine, settings={"tls": tls}) as running:
+        pair = None
+        if tls:
+            pair = tmp_path / "cert.pem", tmp_path / "key.pem"
+            for path in pair:
+                path.write_text(running.certificate[path.name])
+        login = script(tmp_path, "function event() sysbench.sql.driver():connect() return true end")
+        run(login, tmp_path, running.endpoint, driver=sysbench(tls=pair), seconds=60)
+        assert status(running, "ssl_finished_accepts") == (2 if tls else 0)
 
 
 def test_a_profile_says_what_is_unavailable(mariadb, tmp_path, monkeypatch):
@@ -102,7 +138,13 @@ def test_lost_updates_break_the_books(tmp_path):
     load = workload("orders", {"size": "1M"})
     (tmp_path / "unlocked.lua").write_text(load.script.read_text().replace(" FOR UPDATE", ""))
     with server("mariadb-10.11", workload="orders", dataset={"size": "1M"}, threads=[32]) as running:
-        run(dataclasses.replace(load, script=tmp_path / "unlocked.lua"), tmp_path, running.endpoint, threads=32, seconds=2)
+        run(
+            dataclasses.replace(load, script=tmp_path / "unlocked.lua"),
+            tmp_path,
+            running.endpoint,
+            threads=32,
+            seconds=2,
+        )
         with running.endpoint.connect() as connection:
             assert any("stock" in line for line in load.check(connection))
 

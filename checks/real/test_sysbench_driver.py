@@ -86,11 +86,14 @@ def test_a_low_rate_is_sustained(tmp_path):
 
 @pytest.mark.parametrize(("distribution", "low", "high"), [("uniform", 0, 0.03), ("special", 0.7, 0.8)])
 def test_the_distribution_reaches_sysbench(tmp_path, distribution, low, high):
-    hot_share = PRELUDE + """function event()
+    hot_share = (
+        PRELUDE
+        + """function event()
         local hot = 0
         for _ = 1, 1e4 do if math.abs(sysbench.rand.default(1, 1e6) - 5e5) <= 5e3 then hot = hot + 1 end end
         print("hot " .. hot / 1e4) return true
     end"""
+    )
     run(dataclasses.replace(script(tmp_path, hot_share), distribution=distribution), tmp_path, threads=1, seconds=60)
     assert low <= float((tmp_path / "sysbench.txt").read_text().split("hot ")[1].split()[0]) <= high
 

@@ -77,7 +77,10 @@ def test_a_dump_and_a_script_of_ones_own(servers, tmp_path):
         "script": tmp_path / "own.lua",
         "modules": [tmp_path / "helper.lua"],
         "options": {"amount": 70},
-        "invariants": ["SELECT SUM(cents) FROM accounts HAVING SUM(cents) <> 100", "SELECT * FROM accounts WHERE cents < 0"],
+        "invariants": [
+            "SELECT SUM(cents) FROM accounts HAVING SUM(cents) <> 100",
+            "SELECT * FROM accounts WHERE cents < 0",
+        ],
     }
     load = workload(spec, {"dump": tmp_path / "dump.sql"})
     copies = [loaded(running, load.dataset, tmp_path) for running in servers]

@@ -36,7 +36,10 @@ def test_values_differ_between_rows_tables_and_seeds_and_digits_are_even():
     assert max(digits.values()) < 1.1 * min(digits.values())
 
 
-@pytest.mark.parametrize(("dataset", "known"), [(Sbtest(2, 1500, 1), "4e4cce13f5fb60ed2d00379de4f9fea7"), (Shop(200, 1), "7af5dce20e1d31ad98052cb723378c29")])
+@pytest.mark.parametrize(
+    ("dataset", "known"),
+    [(Sbtest(2, 1500, 1), "4e4cce13f5fb60ed2d00379de4f9fea7"), (Shop(200, 1), "7af5dce20e1d31ad98052cb723378c29")],
+)
 def test_a_seed_keeps_its_rows(dataset, known):
     """If this must change, raise GENERATOR with it: old snapshots and results hold other rows."""
     tallies = {name: Tally(len(lines), sum(map(zlib.crc32, lines))) for name, lines in rows_of(dataset).items()}

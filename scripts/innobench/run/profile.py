@@ -26,7 +26,7 @@ class Profiler:
         self._folder = folder
         self._sources: dict[str, Waits | Sampler] = {
             "waits.csv": Waits(endpoint),
-            "stacks.folded": Sampler(spawner, server_pid, seconds),
+            "stacks.folded": Sampler(spawner, server_pid, seconds, folder),
         }
         self._notes: list[str] = []
 

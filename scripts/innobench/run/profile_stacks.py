@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import IO
 
 from innobench.errors import HostError
 from innobench.processes import Spawner, stop
@@ -44,8 +45,8 @@ def _samples(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
 
 
 class Sampler:
-    def __init__(self, spawner: Spawner, pid: int, seconds: int) -> None:
-        self._spawner, self._pid, self._seconds = spawner, pid, seconds
+    def __init__(self, spawner: Spawner, pid: int, seconds: int, folder: Path) -> None:
+        self._spawner, self._pid, self._seconds, self._folder = spawner, pid, seconds, folder
         self._cleanup = ExitStack()
 
     def start(self) -> None:
@@ -53,8 +54,7 @@ class Sampler:
         if not (perf := shutil.which("perf")):
             raise HostError("No flame graph: perf is not on the server host's PATH.", "On Debian, install linux-perf.")
         self._perf = perf
-        # Files without a name, so that not even kill -9 leaves hundreds of megabytes behind.
-        self._data, self._messages = (self._cleanup.enter_context(tempfile.TemporaryFile()) for _ in range(2))  # noqa: SIM115
+        self._data, self._messages = self._temporary(), self._temporary()
         cpus = len(os.sched_getaffinity(self._pid))
         self._hertz = max(1, min(_MAX_HERTZ, _SAMPLES // (self._seconds * cpus)))
         options = f"--event=cpu-clock --freq={self._hertz} --call-graph=dwarf,{_STACK_BYTES} --pid={self._pid}"
@@ -88,6 +88,10 @@ class Sampler:
 
     def abort(self) -> None:
         self._cleanup.close()
+
+    def _temporary(self) -> IO[bytes]:
+        """A file without a name, so that not even kill -9 leaves hundreds of megabytes behind."""
+        return self._cleanup.enter_context(tempfile.TemporaryFile(dir=self._folder))
 
     def _spawn(self, arguments: str, stdin: int) -> subprocess.Popen[bytes]:
         verb, *options = arguments.split()

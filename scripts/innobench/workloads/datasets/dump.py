@@ -17,7 +17,7 @@ from pydantic import JsonValue
 
 from innobench.errors import InputError
 from innobench.sql import Connection, Endpoint, query, quote_name
-from innobench.units import MIB
+from innobench.units import GIB, MIB
 from innobench.workloads.datasets.base import Dataset
 from innobench.workloads.datasets.fingerprint import digest, or_null, tally
 from innobench.workloads.datasets.sessions import describe, in_parallel
@@ -95,7 +95,7 @@ class Dump(Dataset):
         return 0.05 * self.table_count + self._survey[0] / (8 * MIB)
 
     def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
-        in_parallel(endpoint, 1, f"loading {self.path.name}", [self._replay])
+        in_parallel(endpoint, 1, f"loading {self.path.name}", [_allow_long_statements, self._replay])
         in_parallel(endpoint, 1, f"analysing the tables of {self.path.name}", [_analyse])
         return self.fingerprint(endpoint)
 
@@ -144,6 +144,11 @@ class Dump(Dataset):
                     "Every contender must accept the dump. Remove what only one family has, such as its collations.",
                 ) from None
         connection.commit()
+
+
+def _allow_long_statements(connection: Connection) -> None:
+    """Until the server stops, which it does before anything is measured."""
+    query(connection, "SET GLOBAL max_allowed_packet = %s", GIB)
 
 
 def _values(connection: Connection) -> dict[str, list[str]]:
