@@ -10,7 +10,7 @@ from innobench.results.model import Link
 from innobench.results.telemetry import parse_counters
 from innobench.results.telemetry_tools import PARSERS, parse_dstat, parse_iostat, parse_mpstat, parse_vmstat
 from support import foreign
-from support.synthetic import BEGAN, Measured, counters, write_campaign
+from support.synthetic import BEGAN, Measured, counters, sysbench_log, write_campaign
 
 MIDNIGHT = datetime(2026, 3, 15, tzinfo=UTC).timestamp()
 MPSTAT = """Linux 6.1.0 (db1) \t2026-03-14 \t_x86_64_\t(2 CPU)
@@ -105,6 +105,15 @@ def test_any_text_gives_columns_of_one_length(tool, place, noise):
     table = PARSERS.get(tool, parse_counters)(text[:place] + noise + text[place:])
     assert {len(values) for values in table.columns.values()} <= {len(table)}
     assert len(table.times) in (0, len(table))
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 0), (25, 0), (0, 100)])
+def test_imported_telemetry_loses_the_time_to_connect_or_what_outlasts_the_run(tmp_path, before, after):
+    idle = foreign.vmstat(1, switches=0).splitlines(keepends=True)[-1]
+    lines = foreign.vmstat(10, switches=3000).splitlines(keepends=True)
+    files = {"a.log": sysbench_log(5), "a.vmstat": "".join([*lines[:3], idle * before, *lines[3:], idle * after])}
+    campaign, _, _ = foreign.import_files(tmp_path, files, engine=["mysql-8.4.8"], tier=["2G"])
+    assert list(raw.telemetry(campaign, campaign.cells[0]).server["context_switches_per_s"].values) == [3000] * 10
 
 
 def test_telemetry_is_cut_to_the_run_on_the_servers_clock(tmp_path):

@@ -12,7 +12,7 @@ from innobench.results import sysbench
 from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Table, parse_counters
-from innobench.results.telemetry_tools import PARSERS, SINCE_BOOT
+from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS, SINCE_BOOT
 
 Floats = NDArray[np.float64]
 # Where several files have a metric, the first is the most exact.
@@ -125,8 +125,10 @@ def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Table)
     widths = np.asarray(table.widths) if table.widths else np.full(len(times), step)
     if cell.began is not None and table.times:
         return times - cell.began - (_offset(campaign, cell) if side == "server" else 0), widths
-    # A foreign log has no clock, so its collectors are taken to start with it, and a since-boot sample to end then.
-    return times - times[0] + (0 if source in SINCE_BOOT else widths[0]), widths
+    # A foreign log has no clock. Its collectors are taken to start with it, and a since-boot sample to end then.
+    seconds = times - times[0] + (0 if source in SINCE_BOOT else widths[0])
+    surplus = seconds[-1] - _length(campaign, cell)
+    return seconds - (round(surplus) if 2 < surplus <= CONNECT_SECONDS else 0), widths
 
 
 def _offset(campaign: Campaign, cell: Cell) -> float:

@@ -12,7 +12,8 @@ from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.importer.source import File, decode
 from innobench.results.telemetry import Table
-from innobench.results.telemetry_tools import PARSERS, banner_dates
+from innobench.results.telemetry_text import banner_dates
+from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS
 
 
 @dataclass
@@ -98,6 +99,6 @@ class Attachments:
         if run.log.status == "ok" and (seconds := run.log.seconds):
             if covered < 0.9 * seconds - 3:
                 self._notices.damaged(name, f"cut off or sampled less often: {len(table)} samples in {seconds:.0f} s")
-            elif covered > 1.1 * seconds + 35:
+            elif covered > seconds + CONNECT_SECONDS + 1:
                 self._notices.damaged(name, f"it outlasts its run, so only its first {seconds:.0f} s are used")
         return content, table

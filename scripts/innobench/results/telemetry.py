@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 CPU_STATES = ("user", "system", "idle", "iowait", "steal")
-_GAUGE = re.compile(r"_rss_bytes$|_cpus$|_pages_(?:dirty|free|data|total)$|^threads_(?!created)|_length$|_pending_")
+_GAUGE = re.compile(r"_rss_bytes$|_cpus$|_pages_(?:dirty|free|data|total)$|^threads_(?!created)|_(?:length|age)$")
 
 Row = dict[str, float]
 
@@ -29,7 +29,7 @@ class Table:
         return len(next(iter(self.columns.values()), ()))
 
 
-def to_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Sequence[float]]:
+def _to_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Sequence[float]]:
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: array("d", [row.get(name, math.nan) for row in rows]) for name in names}
 
@@ -38,7 +38,7 @@ def parse_counters(text: str) -> Table:
     """system.csv or status.csv: each counter becomes its rate between two rows, and each gauge stays as it is."""
     steps = [(before, after) for before, after in pairwise(_numeric_rows(text)) if after["time"] > before["time"]]
     return Table(
-        to_columns([_rates(before, after) for before, after in steps]),
+        _to_columns([_rates(before, after) for before, after in steps]),
         times=[after["time"] for _, after in steps],
         widths=[after["time"] - before["time"] for before, after in steps],
     )
