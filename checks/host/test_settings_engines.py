@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from innobench import catalogue
+from innobench import catalogue, settings
 from innobench.errors import InputError
 from innobench.results.reader import open_campaign
 from innobench.settings.known import SETTINGS
@@ -12,6 +12,7 @@ from innobench.settings.model import Target
 from innobench.units import MIB
 from support.command import export, innobench
 from support.contenders import shipped_settings
+from support.flake import build_or_skip
 from support.plans import brief_suite
 from support.servers import server
 
@@ -20,11 +21,26 @@ EQUAL = shipped_settings("include/equal-settings", "smoke")
 CONTRARY = {
     **dict.fromkeys(("performance_schema", "adaptive_hash_index", "buffer_pool_dump"), True),
     **dict.fromkeys(("tls", "change_buffering", "snapshot_isolation", "thread_pool"), "best"),
-    **{"commit_durability": "write", "doublewrite": False, "direct_io": False, "async_io": "simulated"},
-    **{"read_io_threads": 2, "write_io_threads": 2, "purge_threads": 2, "io_capacity": 100, "flush_neighbors": 2},
-    **{"max_dirty_pages_pct": 50, "max_dirty_pages_pct_lwm": 5, "isolation_level": "read-committed"},
-    **{"binlog_sync": 0, "binlog_format": "mixed", "binlog_row_image": "noblob", "redo_capacity": "20M"},
-    **{"collation": "utf8mb3_bin", "page_size": "8K", "row_format": "compact", "table_open_cache_instances": 4},
+    "commit_durability": "write",
+    "doublewrite": False,
+    "direct_io": False,
+    "async_io": "simulated",
+    "read_io_threads": 2,
+    "write_io_threads": 2,
+    "purge_threads": 2,
+    "io_capacity": 100,
+    "flush_neighbors": 2,
+    "max_dirty_pages_pct": 50,
+    "max_dirty_pages_pct_lwm": 5,
+    "isolation_level": "read-committed",
+    "binlog_sync": 0,
+    "binlog_format": "mixed",
+    "binlog_row_image": "noblob",
+    "redo_capacity": "20M",
+    "collation": "utf8mb3_bin",
+    "page_size": "8K",
+    "row_format": "compact",
+    "table_open_cache_instances": 4,
 }
 
 
@@ -39,10 +55,12 @@ def need(request, origin=""):
 
 
 @pytest.mark.parametrize("engine", ["mariadb-10.5", "mariadb-11.8", "mysql-5.7", "mysql-9.7"])
-def test_every_setting_reads_back_as_it_was_written(engine):
+def test_every_setting_reads_back_as_it_was_written(engine, cache):
+    build_or_skip(engine, cache / "roots")
     with server(engine, pool=293 * MIB, settings=EQUAL | CONTRARY) as running:
         target = Target(running.contender, running.job.pool_bytes, running.job.demand)
         read = {name: setting.effective(running.observation, target) for name, setting in SETTINGS.items()}
+        assert settings.open_flags(running.pid) == {"direct_io": 0}
     assert read == {name: setting.wanted(target) for name, setting in SETTINGS.items()}
 
 
@@ -85,6 +103,7 @@ def test_mariadb_runs_the_back_end_that_it_is_told():
     need("mariadb-10.11", "debian")
     with server("mariadb-10.11", settings=EQUAL | {"async_io": "libaio"}) as running:
         assert "Using Linux native AIO" in running.observation.error_log
+        assert settings.open_flags(running.pid) == {"direct_io": 1}
 
 
 def test_as_deployed_shows_the_defaults_that_differ(scratch):

@@ -52,11 +52,13 @@ def test_a_fall_back_is_tolerated_only_by_name(named, tolerated):
     assert mismatch.tolerated is tolerated
 
 
-def test_the_log_tells_of_fall_backs_that_variables_hide():
+def test_the_log_and_the_kernel_tell_of_fall_backs_that_variables_hide():
     refused = "[Warning] InnoDB: Failed to set O_DIRECT on file ./ibdata1; continuing anyway."
     [mismatch] = obedient(entrant("mysql-8.4.2", {"direct_io": True}), error_log=refused)
     assert (mismatch.name, mismatch.effective) == ("direct_io", "off")
     assert obedient(entrant("mysql-8.4.2", {"direct_io": "best"}), error_log=refused) == []
+    [mismatch] = obedient(entrant("mariadb-11.8.6", {"direct_io": True}), limits={"direct_io": 0})
+    assert (mismatch.name, mismatch.effective) == ("direct_io", "off")
     fell_back = "[Note] InnoDB: Using Linux native AIO"
     [mismatch] = obedient(entrant("mariadb-11.8.6", {"async_io": "io_uring"}), error_log=fell_back)
     assert mismatch.effective == "libaio"

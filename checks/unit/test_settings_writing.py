@@ -37,6 +37,11 @@ def test_redo_is_the_same_in_total(engine, options):
     assert 4 * GIB < settings.disk_bytes(contender) < 5 * GIB
 
 
+@pytest.mark.parametrize(("engine", "line"), [("mysql-8.0.29", "skip_ssl"), ("mysql-8.4.0", 'tls_version = ""')])
+def test_tls_is_turned_off_in_a_way_that_the_release_starts_with(engine, line):
+    assert line in settings.render(entrant(engine, {"tls": False}), GIB, DEMAND).splitlines()
+
+
 def test_the_shipped_suites_state_every_setting():
     assert shipped_settings("include/equal-settings").keys() == SETTINGS.keys()
     assert "default" not in shipped_settings("include/equal-settings").values()

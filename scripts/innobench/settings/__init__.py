@@ -1,6 +1,7 @@
 """Settings stated by intent: written for each engine, and read back from the running server."""
 
 from innobench.settings.intent import agree, parse
+from innobench.settings.kernel import open_flags
 from innobench.settings.model import Demand, Observation
 from innobench.settings.options import check_file, parse_options
 from innobench.settings.render import load_key, render, render_load
@@ -17,6 +18,7 @@ __all__ = [
     "load_key",
     "needs_certificate",
     "open_files",
+    "open_flags",
     "parse",
     "parse_options",
     "pool_size",

@@ -196,7 +196,7 @@ def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
         source = f"setting {mismatch.source}" if mismatch.source in SETTINGS else mismatch.source
         lines += [
             f"{'It also' if lines else who} {_VERBS[mismatch.kind]} {mismatch.name}={mismatch.requested} ({source})",
-            f"Requested: {mismatch.requested}. Effective: {mismatch.effective.removesuffix('.')}.",
+            f"Requested: {mismatch.requested or 'empty'}. Effective: {mismatch.effective.removesuffix('.')}.",
             mismatch.fix,
         ]
     if names := [f'"{m.name}"' for m in stopping if m.kind != "rejected" and m.name != POOL_SIZE]:

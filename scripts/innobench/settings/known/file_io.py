@@ -14,7 +14,7 @@ class DirectIo(Setting):
         return {"innodb_flush_method": "O_DIRECT" if value else "fsync"}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
-        if re.search(r"(?:Failed to set|Setting) O_DIRECT on file", seen.error_log):
+        if seen.limits.get("direct_io") == 0 or re.search("(?:Failed to set|Setting) O_DIRECT on file", seen.error_log):
             return False
         if (buffering := is_on(seen, "innodb_data_file_buffering")) is not None:
             return not buffering

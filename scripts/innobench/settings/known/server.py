@@ -18,7 +18,8 @@ class Tls(Setting):
     def write(self, value: Value, target: Target) -> Lines:
         if value:
             return {}
-        return {"tls_version": ""} if target.mysql(8, 0, 26) else {"skip_ssl": None}
+        # 8.4 dropped --ssl, and some 8.0 releases refuse to start with no TLS version.
+        return {"tls_version": ""} if target.mysql(8, 1) else {"skip_ssl": None}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
         if seen.status.get("ssl_finished_accepts", "0") not in ("0", ""):
