@@ -142,7 +142,7 @@ def test_a_flipped_byte_in_an_archived_closure_is_caught(archive, machine, folde
     with flipped(nar, resummed=cache):
         done = machine.run(program, "reproduce", archive, "--yes", "--check-only", expect=1)
     assert "is damaged" in done.stderr
-    assert not (machine.store / engine.name).exists()
+    assert not machine.holds(engine)
 
 
 def test_an_archive_is_reproduced_in_an_empty_store_with_no_network(archive, machine, folder):
@@ -167,7 +167,7 @@ def test_an_archive_is_reproduced_in_an_empty_store_with_no_network(archive, mac
 def test_a_flipped_byte_in_the_store_is_caught(archive, machine):
     machine, program = machine
     engine = engine_path(archive)
-    if not (machine.store / engine.name).exists():
+    if not machine.holds(engine):
         machine.run(program, "reproduce", archive, "--yes", "--check-only")
     with flipped(machine.store / engine.name / "engine.json"):
         done = machine.run(program, "reproduce", archive, "--yes", "--check-only", expect=1)

@@ -23,6 +23,10 @@ class EmptyStore:
     def store(self):
         return self.folder / "nix" / "store"
 
+    def holds(self, path):
+        """A failed import leaves files behind, which Nix does not count as a path of its store."""
+        return self.run("nix-store", "--check-validity", path, expect=None).returncode == 0
+
     def run(self, *command, cwd="/", expect=0):
         """Each call gets new namespaces and the same store. Nothing of this process's environment reaches it."""
         (self.folder / "nix").mkdir(parents=True, exist_ok=True)

@@ -70,7 +70,7 @@ def load(nix: Nix, original: Original, folder: Path) -> None:
             nix.run("copy", "--no-check-sigs", "--from", address, *_roots(original))
     except HostError as error:
         evidence = [error.cause, *error.details]
-        if re.search("hash mismatch|size mismatch|decompress|archive|serialis|end-of-file", "\n".join(evidence)):
+        if re.search("mismatch|compress|bad archive|input doesn.t look|serialis|end-of-file", "\n".join(evidence)):
             raise AlteredError(f"a closure in {folder} is damaged", *evidence, "Get an intact archive.") from None
         raise HostError(
             f"Nix could not import {folder}",
