@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from innobench.steady.detectable import detectable_difference
 from support.releases import bisect_outcomes
-from support.simulation import World, false_verdicts, gate_outcomes, points_called_slower
+from support.simulation import World, false_verdicts, gate_outcomes, points_shown_lower
 
 WORLDS = {
     "9 points, 3 repeats": World(),
@@ -44,11 +44,11 @@ def gate_row(repeats, noise, count):
 
 
 def detectable_row(world, count):
-    """What `plan` prints, and in brackets how often simulated campaigns called that loss slower."""
+    """What `plan` prints, and in brackets how often simulated intervals at a point lay below 1."""
     cells = [f"{world.tiers * world.levels} points, {world.noise:.0%} noise"]
     for repeats in REPEATS:
         loss = detectable_difference(world.noise, repeats, world.tiers * world.levels, 2, tiers=world.tiers)
-        seen = points_called_slower(replace(world, repeats=repeats).campaigns(count, loss))
+        seen = points_shown_lower(replace(world, repeats=repeats).campaigns(count, loss))
         cells.append(f"{loss:.0%} ({seen:.0%})")
     return cells
 

@@ -82,5 +82,5 @@ def gate_outcomes(campaigns, margin=0.05):
     return {outcome: found.count(outcome) / len(found) for outcome in ("failed", "passed", "undecided")}
 
 
-def points_called_slower(campaigns):
-    return np.mean([point.verdict == "slower" for each in campaigns for point in each["tps"][0].points])
+def points_shown_lower(campaigns):
+    return np.mean([point.high < 1 for each in campaigns for point in each["tps"][0].points])

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from innobench.analysis.compare_judge import Design, judge
 from innobench.steady.detectable import detectable_difference, share_of_look, t_quantile
 from innobench.suite import files
-from support.simulation import World, false_verdicts, gate_outcomes, points_called_slower
+from support.simulation import World, false_verdicts, gate_outcomes, points_shown_lower
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_the_gate_suite_catches_a_tenth_lost_at_its_smallest_size():
 @pytest.mark.parametrize("world", [World(), World(tiers=1, levels=2, repeats=12)], ids=["3 repeats", "12 repeats"])
 def test_the_difference_that_plan_prints_is_detected(world):
     loss = detectable_difference(world.noise, world.repeats, world.tiers * world.levels, 2, tiers=world.tiers)
-    assert 0.7 < points_called_slower(world.campaigns(80, loss)) < 0.9
+    assert 0.7 < points_shown_lower(world.campaigns(80, loss)) < 0.9
 
 
 @pytest.mark.parametrize(("repeats", "contenders"), [(1, 2), (3, 1)])

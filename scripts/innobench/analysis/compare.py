@@ -90,7 +90,7 @@ def _namesakes(newer: list[Side], older: list[Side]) -> list[Pair]:
     pairs = [(side, unused.pop(side.contender.label)) for side in newer if side.contender.label in unused]
     left = [side for side in newer if not any(side is ours for ours, _ in pairs)]
     if len(left) == 1 and len(unused) == 1:
-        pairs.append((left[0], *unused.values()))
+        pairs.append((left[0], unused.popitem()[1]))
     elif not pairs and len(older) == 1:
         pairs = [(side, older[0]) for side in newer]
     return pairs

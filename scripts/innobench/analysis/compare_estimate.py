@@ -82,7 +82,7 @@ def _equal_variances(variances: Floats, freedom: Floats) -> bool:
     total = freedom.sum()
     statistic = total * np.log(freedom @ variances / total) - freedom @ np.log(variances)
     correction = 1 + ((1 / freedom).sum() - 1 / total) / (3 * (len(variances) - 1))
-    return bool(chdtrc(len(variances) - 1, max(statistic, 0) / correction) > UNLIKE_NOISE)
+    return bool(chdtrc(len(variances) - 1, np.maximum(statistic, 0) / correction) > UNLIKE_NOISE)
 
 
 def _pooled_freedom(residuals: Floats, freedom: Floats, tiers: Integers) -> float:

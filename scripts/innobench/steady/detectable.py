@@ -34,7 +34,7 @@ def independent_levels(levels: float, correlation: float = SHARED_NOISE) -> floa
 def detectable_difference(
     noise: float, repeats: int, points: int, contenders: int, *, tiers: int = 1, cap: int | None = None
 ) -> float | None:
-    """The loss at one point, as a share, that is called slower in about four campaigns of five.
+    """The loss at one point, as a share, whose interval lies below 1 in about four campaigns of five.
 
     `noise` is the standard deviation between restarts as a share of the mean. `tiers` counts the pairs of workload
     and tier, each of which has restarts of its own. `cap` is the most repeats of an adaptive campaign.
