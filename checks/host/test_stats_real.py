@@ -16,7 +16,7 @@ from support.command import innobench
 SHORT = """
 extends = "gate"
 threads = [1]
-repeats = 4
+repeats = 5
 duration = "1s"
 dataset = { tables = 1, rows = 1000 }
 warmup = { read = "0s", write = "0s", settle = "0s", ramp = "0s" }
@@ -24,6 +24,7 @@ warmup = { read = "0s", write = "0s", settle = "0s", ramp = "0s" }
 
 HANDICAP = """
 margin = "60%"
+workloads = ["oltp_insert"]
 settings = { commit_durability = "none", binlog_sync = 0 }
 
 [[contenders]]
@@ -69,7 +70,7 @@ def test_an_engine_against_itself_is_not_called_slower(gated):
     # At the usual margin one campaign in a few hundred would be, by design. The wide one takes that chance away.
     twin = headline(gated, "twin")
     assert twin["verdict"] in ("equivalent", "inconclusive")
-    assert (twin["paired"], twin["repeats"]) == (True, 4)
+    assert (twin["paired"], twin["repeats"]) == (True, 5)
 
 
 def test_bisect_finds_the_release_and_continues_from_its_campaigns(scratch):

@@ -80,7 +80,7 @@ def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointResult]
     if outcome == "undecided" and speed(headline, metric)[0] < 1 - margin:
         yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out. Run more repeats."
         return
-    for result in (headline, *points):
+    for result in (headline, *points) if len(points) > 1 else points:
         _, estimate, best = speed(result, metric)
         if estimate < 1 - margin and (best < 1 or outcome == "undecided"):
             where = f"at {describe(result.point)}" if isinstance(result, PointResult) else "overall"

@@ -23,6 +23,11 @@ def describe(point: Point) -> str:
     return f"{point.workload} ({point.scenario}), pool {format_size(point.buffer_pool_bytes)}, {threads}{rate}"
 
 
+def ratio_figure(ratio: float) -> str:
+    """Two repeats can give bounds with a hundred digits, which say no more than that they are large."""
+    return f"{ratio:.3f}" if ratio < 10 else f"{ratio:.1f}" if ratio < 1000 else ">1000"
+
+
 class Judgement(Record):
     """`ratio` is contender ÷ baseline, so for latency "faster" goes with a ratio below 1.
 
@@ -71,7 +76,8 @@ class Headline(Result):
             "equivalent": f"{name} is equivalent to {baseline}",
             "inconclusive": f"{name} against {baseline} is inconclusive",
         }[self.verdict]
-        interval = "single runs, no interval" if self.low is None else f"{self.low:.3f} to {self.high:.3f}"
+        bounds = [ratio_figure(bound) for bound in (self.low, self.high) if bound is not None]
+        interval = " to ".join(bounds) or "single runs, no interval"
         over = f"over {self.points} point{'s' * (self.points != 1)}"
         advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
         return f"{opening}: {METRIC_NAMES[self.metric]} ×{self.ratio:.3f} ({interval}) {over}.{advice}"

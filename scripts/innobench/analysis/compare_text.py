@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench.analysis.compare import compare
 from innobench.analysis.compare_gate import Gate
-from innobench.analysis.compare_model import METRIC_NAMES, Comparison, Judgement, PointResult
+from innobench.analysis.compare_model import METRIC_NAMES, Comparison, Judgement, PointResult, ratio_figure
 from innobench.analysis.compare_tables import Repeats, order, sides_of
 from innobench.results.model import Point
 from innobench.results.reader import Campaign
@@ -25,8 +25,8 @@ def figure(value: float) -> str:
 
 def ratio_text(result: Judgement) -> str:
     if result.low is None or result.high is None:
-        return f"{result.ratio:.3f}"
-    return f"{result.ratio:.3f} [{result.low:.3f}, {f'{result.high:.3f}' if result.high < 100 else '>100'}]"
+        return ratio_figure(result.ratio)
+    return f"{ratio_figure(result.ratio)} [{ratio_figure(result.low)}, {ratio_figure(result.high)}]"
 
 
 def _verdict_text(result: Judgement) -> str:
@@ -50,12 +50,12 @@ def wrap(text: str, indent: str = "") -> str:
     return textwrap.fill(_printable(text), WIDTH, subsequent_indent=indent + "  ", initial_indent=indent)
 
 
-def columns(rows: Sequence[Row], align: str) -> list[str]:
-    """Rows padded to line up, with `<` or `>` for each column. The widest left-aligned one wraps to fit the page."""
+def columns(rows: Sequence[Row], align: str, elastic: int) -> list[str]:
+    """Rows padded to line up, with `<` or `>` for each column. The `elastic` one wraps to fit the page."""
     rows = [[_printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    widest = max(range(len(widths)), key=lambda place: widths[place] * (align[place] == "<"))
-    widths[widest] = max(widths[widest] - max(sum(widths) + 2 * len(widths) - WIDTH, 0), min(widths[widest], 8))
+    excess = max(sum(widths) + 2 * len(widths) - WIDTH, 0)
+    widths[elastic] = max(widths[elastic] - excess, min(widths[elastic], 8))
     lines = []
     for row in rows:
         pieces = [textwrap.wrap(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)]
@@ -68,7 +68,7 @@ def columns(rows: Sequence[Row], align: str) -> list[str]:
 def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Row]]]:
     """A titled table for each contender and metric."""
     for headline in comparison.headlines:
-        rows = [["workload, pool", "threads", "baseline", "contender", "ratio [interval]", "n", "verdict"]]
+        rows = [["workload, pool", "threads", "baseline", "value", "ratio [interval]", "n", "verdict"]]
         results = [
             each for each in comparison.points if (each.contender, each.metric) == (headline.contender, headline.metric)
         ]
@@ -106,7 +106,7 @@ def _needs_note(comparison: Comparison) -> list[str]:
 
 
 def as_text(comparison: Comparison, gate: Gate | None = None) -> str:
-    parts = ["\n".join([wrap(title), *columns(rows, "<>>><><")]) for title, rows in _sections(comparison)]
+    parts = ["\n".join([wrap(title), *columns(rows, "<>>><><", 0)]) for title, rows in _sections(comparison)]
     parts.append("\n".join(map(wrap, _needs_note(comparison) + _footnotes(comparison))))
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
     if gate:
@@ -158,7 +158,7 @@ def closing_table(campaign: Campaign) -> str:
         align = "><><<><"
         if len(sides) == 1:
             rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
-        parts.append("\n".join([wrap(heading), *columns(rows, align)]))
+        parts.append("\n".join([wrap(heading), *columns(rows, align, 1)]))
     parts.append("\n".join(map(wrap, _footnotes(comparison))))
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
     return "\n\n".join(filter(None, parts))

@@ -20,7 +20,7 @@ from innobench.errors import Exit
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.writer import slug
 
-_GO_ON = "Mend that and run the same command with the same --out, which keeps what is measured, or add --skip ENGINE."
+_GO_ON = "What was measured stays in --out. To step over a release between the ends, add --skip ENGINE."
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from innobench.analysis.compare_estimate import by_point
+from innobench.analysis.compare_model import ratio_figure
 from innobench.engine import Record
 from innobench.errors import InputError
 from innobench.steady.detectable import RISK
@@ -49,7 +50,7 @@ class Change(Record):
         if self.half_width is None:
             return ratio
         low, high = (math.exp(min(self.size + sign * self.half_width, 700)) for sign in (-1, 1))
-        return f"{ratio} ({low:.3f} to {high:.3f})"
+        return f"{ratio} ({ratio_figure(low)} to {ratio_figure(high)})"
 
 
 @dataclass

@@ -36,7 +36,7 @@ def conclusion(answer: Answer, releases: Sequence[str], metric: str) -> str:
 
 def as_text(answer: Answer, releases: Sequence[str], metric: str) -> str:
     rows = [["release", f"{metric} against {releases[0]}"], *([step.engine, step_text(step)] for step in answer.steps)]
-    table = [*columns(rows, "<<"), ""] if answer.steps else []
+    table = [*columns(rows, "<<", 1), ""] if answer.steps else []
     return "\n".join([*table, wrap(conclusion(answer, releases, metric))])
 
 
