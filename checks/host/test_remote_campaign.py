@@ -193,13 +193,14 @@ def test_the_report_with_a_local_campaign_shows_network_overhead(campaign, smoke
     assert "Added ms per transaction" in page
 
 
-def test_a_trusted_user_runs_own_files_in_bwrap_on_a_fixed_port(hosts, start, tmp_path):
+def test_a_trusted_user_runs_own_files_in_bwrap_through_a_jump_host(hosts, start, tmp_path):
     innobench("engines", "build", "mariadb-10.11")  # the client cannot reach a mirror
     for name, text in OWN_WORKLOAD.items():
         (tmp_path / name).write_text(text)
     out = tmp_path / "out"
-    arguments = ("run", tmp_path / "own.toml", "--size", "smoke", "--out", out)
-    arguments += ("--server", "trusted@db", "--server-address", f"{SERVER}:3307")
+    arguments = ("run", tmp_path / "own.toml", "--size", "smoke", "--out", out, "--server", "trusted@inner")
+    assert "sysbench would not reach the server" in ended(start(*arguments), 2)
+    arguments += ("--server-address", f"{SERVER}:3307")
 
     process = start(*arguments)
     while_running(process, lambda: measuring(out))

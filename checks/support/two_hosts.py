@@ -15,6 +15,18 @@ import pytest
 CLIENT, SERVER, BYSTANDER = "192.0.2.1", "192.0.2.2", "192.0.2.3"
 USERS = {"root": 0, "trusted": 1000, "guest": 1001, "sshd": 100, "nobody": 65534}
 PATH = f"{os.environ.get('PATH', '')}:/usr/sbin:/sbin"
+# `inner` is the server again, with the server itself as the jump host.
+SSH_CONFIG = f"""\
+Host db
+  HostName {SERVER}
+Host inner
+  HostName 127.0.0.1
+  ProxyJump guest@db
+Host *
+  Port 2222
+  BatchMode yes
+  IdentityAgent none
+"""
 SSHD_CONFIG = """\
 Port 2222
 HostKey /etc/ssh/host_key
@@ -54,8 +66,8 @@ def _furnish(client, server):
         client,
         {
             "passwd": f"root:x:0:0::{client}:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
-            ".ssh/config": f"Host db\n HostName {SERVER}\nHost *\n Port 2222\n BatchMode yes\n IdentityAgent none\n",
-            ".ssh/known_hosts": f"[{SERVER}]:2222 {host_key}",
+            ".ssh/config": SSH_CONFIG,
+            ".ssh/known_hosts": f"[{SERVER}]:2222,[127.0.0.1]:2222 {host_key}",
         },
     )
     _write(
