@@ -12,6 +12,7 @@ from innobench.run.sitting import Sitting
 from innobench.run.sysbench import TooShort
 
 MOST_ATTEMPTS = 3
+_STARTING = ""
 
 
 class _Levels:
@@ -34,6 +35,7 @@ class _Levels:
 
     def _sit(self, sitting: Sitting) -> None:
         sitting.begin()
+        del self._tries[_STARTING]
         if not self._tries:
             self._context.progress.advance(estimate.start_seconds(self._context.plan, self._pending[0]))
         while self._pending:
@@ -71,8 +73,8 @@ class _Levels:
             context.progress.say(f"warning: after its last cell, {fault}")
             return
         key = self._pending[0]
-        # A server that fails before its first cell fails them all, so that it is not tried for each again.
-        self._tries[blamed := key.id if sitting.began else ""] += 1
+        # A server that keeps failing before its first cell fails them all, and is not tried again for each.
+        self._tries[blamed := key.id if sitting.began else _STARTING] += 1
         last = self._tries[blamed] >= MOST_ATTEMPTS or isinstance(fault, TooShort)
         for victim in list(self._pending) if last and not sitting.began else [key]:
             cell = sitting.describe(victim).model_copy(update={"cause": fault.cause, "notes": fault.details})

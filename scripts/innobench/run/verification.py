@@ -20,7 +20,7 @@ def observe(server: Server) -> settings.Observation:
         status=server.show("STATUS"),
         error_log=server.launcher.log,
         tables=fixed if collation else {},
-        limits=server.limits(),
+        limits={**server.limits(), **settings.open_flags(server.pid)},
     )
 
 
