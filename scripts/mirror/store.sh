@@ -7,7 +7,7 @@ set -euo pipefail
 source "${BASH_SOURCE[0]%/*}/common.sh"
 
 if [[ $1 != --inside ]]; then
-  mkdir -p "$1/nix/store" || fail "cannot create a Nix store in $1" "Choose another folder with --store DIR."
+  mkdir -p "$1"/nix/{store,var/nix} || fail "cannot create a Nix store in $1" "Choose another folder with --store DIR."
   namespaces=(--mount)
   ((EUID == 0)) || namespaces+=(--user --map-root-user)
   unshare "${namespaces[@]}" true || fail "this user may not create the namespace that a store of their own needs" \
