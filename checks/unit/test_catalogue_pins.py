@@ -66,7 +66,10 @@ def test_a_misspelling_gets_the_nearest_name(known):
         known.resolve("maraidb-10.11")
 
 
-@given(st.text("mysqlariadb-_. 0148") | st.from_regex(r"mysql-8\.[04]\.[0-9]{1,2}", fullmatch=True))
+@given(
+    st.lists(st.sampled_from(["mysql", "mariadb", *"-_. 0148"])).map("".join)
+    | st.builds("mysql-8.{}.{}".format, st.integers(0, 4), st.integers(0, 40))
+)
 def test_any_request_gives_an_error_or_the_numbers_asked_for(known, request_):
     try:
         engine = known.resolve(request_)

@@ -111,10 +111,5 @@ fetch_all() {
   done < <(cut -d ' ' -f 1,2 <<<"$wanted" | sort -u)
 }
 
-fetch_all apt &
-debian=$!
-fetch_all conda &
-status=0
-wait $! || status=$?
-wait "$debian" || status=$?
-exit "$status"
+# Nothing flows through this pipe. Unlike background jobs, both of its sides hear Ctrl-C.
+fetch_all apt | fetch_all conda
