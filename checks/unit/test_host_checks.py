@@ -73,7 +73,7 @@ def test_a_tuned_host_passes_every_check(tmp_path):
         ("proc/self/limits", LIMITS.format(4096, 524288), "threads", "--nproc="),
         ("proc/sys/fs/aio-max-nr", "65536", "fs.aio-max-nr", "fs.aio-max-nr=1048576"),
         ("proc/sys/net/core/somaxconn", "128", "net.core.somaxconn", "somaxconn=4096"),
-        ("proc/self/mountinfo", MOUNT.format("fuse.sshfs", "rw"), "file system", "INNOBENCH_CACHE"),
+        ("proc/self/mountinfo", MOUNT.format("fuse.sshfs", "rw"), "file system", "--data-dir"),
         ("proc/self/mountinfo", MOUNT.format("ext4", "rw,nobarrier"), "file system", "remount,barrier /"),
     ],
 )

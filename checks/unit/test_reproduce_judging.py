@@ -34,6 +34,7 @@ def campaign(tmp_path):
         (ratio(1.5, 1.02), ratio(1.2, 1.02), "differs"),
         (ratio(0.8, 1.02), ratio(1.1, 1.1), "differs"),
         (ratio(1.5, 1.3), ratio(1.5, 1.01), "undecided"),
+        (ratio(1.5, 1e300), ratio(1.5, 1e300), "undecided"),
         (ratio(1.5, 1.01), ratio(0.5, None), "undecided"),
     ],
 )

@@ -39,7 +39,9 @@ def _table(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _figure(value: float, low: float | None, high: float | None) -> str:
-    return f"{value:.2f}" + (f" ({low:.2f}–{high:.2f})" if low and high else "")
+    if low is None or high is None:
+        return f"{value:.2f}"
+    return f"{value:.2f} [{low:.2f}, {'>100' if high > 100 else f'{high:.2f}'}]"
 
 
 def _identity_lines(identity: Identity) -> list[str]:

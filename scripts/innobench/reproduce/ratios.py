@@ -9,6 +9,9 @@ from innobench.results.model import Point
 
 Outcome = Literal["holds", "differs", "undecided"]
 
+# Two noisy repeats can give an interval too wide for a float.
+_WIDEST = 100
+
 
 class Ratio(Record):
     """One campaign's judgement of a contender against the baseline at one point."""
@@ -43,7 +46,7 @@ def replicate(original: Ratio, rerun: Ratio, margin: float) -> Replication:
     low = high = None
     outcome: Outcome = "undecided"
     if original.half_width is not None and rerun.half_width is not None:
-        spread = math.exp(math.hypot(original.half_width, rerun.half_width))
+        spread = math.exp(min(math.hypot(original.half_width, rerun.half_width), _WIDEST))
         low, high, bound = change / spread, change * spread, 1 + margin
         if low >= 1 / bound and high <= bound:
             outcome = "holds"

@@ -8,7 +8,7 @@ from innobench.host.machine import Machine
 from innobench.host.probe import DEPTH, PAGE
 from innobench.units import GIB, format_size
 
-MOVE = "export INNOBENCH_CACHE=/a/folder/on/a/local/ext4/or/xfs/disk"
+MOVE = "innobench run SUITE --data-dir FOLDER_ON_A_LOCAL_EXT4_OR_XFS_DISK"
 
 _IN_MEMORY = ("tmpfs", "ramfs")
 _UNFIT = {
