@@ -85,7 +85,8 @@ def agree(contenders: list[Contender], *, probed_iops: int | None = None) -> tup
             _check(setting, target)
         chosen = [(target, setting.wanted(target)) for target in targets if setting.stated(target) == BEST]
         if len({value for _, value in chosen} - {None}) > 1:
-            notes.append(f"{setting.name} = best: {by_value((t.contender.label, show(v)) for t, v in chosen)}.")
+            pairs = ((target.contender.label, show(value)) for target, value in chosen if value is not None)
+            notes.append(f"{setting.name} = best: {by_value(pairs, complete=False)}.")
     for contender in contenders:
         _check_text(Target(contender))
     return contenders, notes + _notes_on_defaults(contenders)
