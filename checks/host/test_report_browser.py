@@ -213,5 +213,8 @@ def test_perconas_study(visit, percona_campaign, tmp_path):
     page = visit(path)
     empty_run = next(trace for trace in page.chart()["data"] if trace["name"] == "mysql-5.7.44")["y"][-1]
     assert empty_run is None
+    page.choose("metric", "p95 latency, ms")
+    page.chart()
+    assert page.texts("#explorer .ytitle")[0] == "p95 latency, ms (log scale)"
     page.click_point(-1)
     assert len(page.chart("#point")["data"][0]["y"]) == 900

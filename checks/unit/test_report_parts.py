@@ -2,14 +2,19 @@
 
 import base64
 import colorsys
+import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from innobench.report import flame, markdown, packing, palette, words
+from innobench.report.document import Claims, Table
+from innobench.units import GIB
+from support.reports import blocks, document
+from support.synthetic import MISSING, Measured, write_campaign
 
 
 @given(st.lists(st.floats(1e-5, 1e13) | st.sampled_from([0.0, np.nan]), min_size=1))
@@ -77,3 +82,32 @@ def test_numbers_read_naturally():
     assert [words.change(ratio) for ratio in (1.5, 0.996)] == ["+50%", "−0.4%"]
     assert [words.bounds(0.9, high, words.change) for high in (1.2, 4e5)] == ["−10% to +20%", "very wide"]
     assert words.listing("abcdef", 3) == "a, b, c and 3 more"
+
+
+_CELLS = st.dictionaries(
+    st.tuples(
+        st.sampled_from(["mysql-8.0.33", "mysql-8.4.2", "mariadb-10.11.18"]),
+        st.sampled_from([1, 4]),
+        st.sampled_from([1, 2]),
+        st.sampled_from([GIB, 2 * GIB]),
+        st.sampled_from(["rw-local", "rw-local", "ro-local", "rw-network"]),
+        st.sampled_from([None, None, None, 50]),
+    ),
+    st.sampled_from([None, MISSING, 0.0]) | st.floats(0.5, 1e6),
+    min_size=6,
+    max_size=24,
+)
+
+
+@settings(max_examples=12)
+@given(_CELLS)
+def test_any_patchwork_of_cells_reads_as_sentences(tmp_path_factory, cells):
+    measured = [Measured(name, tps, *place, rate=rate) for (name, *place, rate), tps in cells.items()]
+    report = document(write_campaign(tmp_path_factory.mktemp("patchwork"), measured))
+    everything = [block for section in report.sections for block in section.blocks]
+    texts = [claim.text for block in blocks(everything, Claims) for claim in block.claims]
+    assert all(text.endswith(".") for text in texts)
+    for table in blocks(everything, Table):
+        assert all(len(row.cells) == len(table.columns) for row in table.rows)
+        texts += [cell for row in table.rows for cell in row.cells]
+    assert not re.search(r"\b(nan|inf|None\b(?! is))\b|  ", "|".join(texts))

@@ -82,7 +82,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
-    """With `categories`, x is one of them; without, it is a number. Axes start at zero. `pool` is for the filter."""
+    """With `categories`, x is one of them; without, it is a number. `pool` is for the page's filter."""
 
     title: str
     x_title: str
@@ -90,6 +90,7 @@ class Chart:
     lines: Sequence[Line]
     categories: Sequence[str] = ()
     pool: int | None = None
+    logarithmic: bool = False
 
 
 @dataclass(frozen=True)

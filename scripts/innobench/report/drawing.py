@@ -7,6 +7,9 @@ from innobench.report.document import Chart, Dot, Line
 from innobench.report.readings import METRICS, Entrant, Figure, Reading
 from innobench.units import format_size
 
+# Latencies that span more than this factor get a logarithmic axis. Throughput never does.
+WIDE_LATENCIES = 50
+
 
 def dot(x: float | str, figure: Figure | None, reading: Reading | None) -> Dot:
     return Dot(x, figure.value, figure.low, figure.high, reading) if figure else Dot(x, None, reading=reading)
@@ -28,7 +31,11 @@ def against_threads(pool: int, sweeps: Mapping[Entrant, Sequence[Reading]], metr
         steps = zip(levels, at_levels(sweep, levels), strict=True)
         dots = [dot(str(threads), one.figures.get(metric) if one else None, one) for threads, one in steps]
         lines.append(Line(entrant.label, entrant, dots))
-    return Chart(f"{format_size(pool)} pool", "Threads", METRICS[metric], lines, list(map(str, levels)))
+    values = [one.y for line in lines for one in line.dots if one.y]
+    logarithmic = metric.endswith("_ms") and bool(values) and max(values) > WIDE_LATENCIES * min(values)
+    return Chart(
+        f"{format_size(pool)} pool", "Threads", METRICS[metric], lines, list(map(str, levels)), pool, logarithmic
+    )
 
 
 def shown(reading: Reading | None, metric: str = "tps") -> str:
@@ -36,6 +43,13 @@ def shown(reading: Reading | None, metric: str = "tps") -> str:
     if reading is None:
         return words.GAP
     return words.number(reading.value(metric)) if metric in reading.figures else reading.gap
+
+
+def with_interval(reading: Reading | None, metric: str) -> str:
+    figure = reading.figures.get(metric) if reading else None
+    if figure is None or figure.low is None:
+        return shown(reading, metric)
+    return f"{words.number(figure.value)} ({words.bounds(figure.low, figure.high, words.number)})"
 
 
 def shown_ratio(ratio: Figure | None) -> str:

@@ -62,14 +62,24 @@ def _draw(axes: Axes, chart: doc.Chart) -> dict[str, Line2D]:
                 axes.plot([x, x], [dot.low, dot.high], color=style.colour, marker="_", lw=0.8, alpha=0.6)
     dots = [dot for line in chart.lines for dot in line.dots]
     highest = max((dot.y or 0 for dot in dots), default=0)
-    axes.set_ylim(0, min(max((dot.high or dot.y or 0 for dot in dots), default=0), 1.5 * highest) * 1.06 or 1)
+    ceiling = min(max((dot.high or dot.y or 0 for dot in dots), default=0), 1.5 * highest) * 1.06 or 1
+    if chart.logarithmic:
+        axes.set(yscale="log", ylim=(min(dot.y for dot in dots if dot.y) / 1.5, ceiling * 1.2))
+    else:
+        axes.set_ylim(0, ceiling)
     if chart.categories:
         crowded = sum(len(name) + 1 for name in chart.categories) > 36
-        axes.set_xticks(range(len(chart.categories)), chart.categories, rotation=45 if crowded else 0)
+        axes.set_xticks(range(len(chart.categories)), chart.categories)
+        for label in axes.get_xticklabels() if crowded else ():
+            label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
         axes.set_xlim(-0.4, len(chart.categories) - 0.6)
     else:
         axes.set_xlim(left=0)
-    axes.set(title=textwrap.fill(chart.title, 42), xlabel=chart.x_title, ylabel=chart.y_title)
+    axes.set(
+        title=textwrap.fill(chart.title, 42),
+        xlabel=chart.x_title,
+        ylabel=chart.y_title + " (log scale)" * chart.logarithmic,
+    )
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.grid(axis="y")
     return drawn

@@ -12,7 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from innobench import __version__
-from innobench.report import runs
+from innobench.report import drawing, runs
 from innobench.report.document import Chart, Document, Flame
 from innobench.report.readings import METRICS, Entrant, Reading
 from innobench.report.study import Study
@@ -54,7 +54,7 @@ def _figure(figure: Chart | Flame) -> dict[str, object]:
         for line in figure.lines
     ]
     titles = {"title": figure.title, "x": figure.x_title, "y": figure.y_title}
-    return {**titles, "categories": figure.categories, "lines": lines}
+    return {**titles, "categories": figure.categories, "logarithmic": figure.logarithmic, "lines": lines}
 
 
 def _reading(reading: Reading) -> dict[str, object]:
@@ -92,6 +92,7 @@ def _overview(study: Study, raw_places: Sequence[str], figures: Sequence[Chart |
         "experiments": experiments,
         "tiers": {reading.pool: format_size(reading.pool) for reading in study.readings},
         "metrics": {metric: title for metric, title in METRICS.items() if metric in measured},
+        "wideLatencies": drawing.WIDE_LATENCIES,
         "readings": [_reading(reading) for reading in study.readings],
         "figures": [_figure(figure) for figure in figures],
     }

@@ -62,7 +62,7 @@ class _Renderer:
                 case doc.Table():
                     yield from _table(block)
                 case doc.Charts(charts):
-                    title = "; ".join(chart.title for chart in charts)
+                    title = "; ".join(f"{chart.y_title}, {chart.title}" for chart in charts)
                     yield self.image(section, title, figures.charts(charts))
                 case doc.Flame(title):
                     yield self.image(section, title, figures.flame(block))

@@ -51,6 +51,8 @@ class Source:
         return "failed" if status == "ok" and not self.figure(key, "tps") else status
 
     def cause(self, key: CellKey) -> str:
+        if not isinstance(key, Cell):
+            return "not run"
         cause = self.rows[key.id]["cause"]
         return cause[: words.LONGEST] if isinstance(cause, str) and cause else "No cause was recorded."
 

@@ -30,6 +30,7 @@ function grouped(items, keyOf) {
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const smallNumbers = new Intl.NumberFormat("en-US", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const number = (value) => (value === 0 || Math.abs(value) >= 100 ? wholeNumbers : smallNumbers).format(value);
+const bounds = (low, high) => (high > 100 * low ? "very wide" : `${number(low)} to ${number(high)}`);
 
 function offer(select, choices) {
   select.replaceChildren(...choices.map(([value, label]) => element("option", { value }, label)));

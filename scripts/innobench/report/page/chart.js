@@ -39,7 +39,7 @@ function hoverText(line, dot, chart) {
   const [x, y, low, high, reading] = dot;
   if (y == null) return "";
   const lines = [`${chart.y}: ${number(y)}`, `${chart.x}: ${chart.categories.length ? x : number(x)}`];
-  if (low != null) lines.push(`95% interval: ${number(low)} to ${number(high)}`);
+  if (low != null) lines.push(`95% interval: ${bounds(low, high)}`);
   if (reading != null) lines.push(overview.readings[reading].basis);
   return [`<b>${literal(line.label)}</b>`, ...lines.map(literal)].join("<br>");
 }
@@ -48,6 +48,12 @@ function hoverText(line, dot, chart) {
 function ceiling(dots) {
   const highest = (pick) => dots.reduce((most, dot) => Math.max(most, pick(dot) ?? 0), 0);
   return Math.min(highest((dot) => dot[3] ?? dot[1]), 1.5 * highest((dot) => dot[1])) * 1.06 || 1;
+}
+
+function valueAxis({ y, logarithmic }, dots) {
+  if (!logarithmic) return axis(y, { range: [0, ceiling(dots)] });
+  const floor = dots.reduce((least, dot) => Math.min(least, dot[1] || Infinity), Infinity);
+  return axis(`${y} (log scale)`, { type: "log", dtick: 1, range: [floor / 1.5, ceiling(dots) * 1.2].map(Math.log10) });
 }
 
 // A dot is [x, y, low, high, reading]. A y of null is a gap in its line.
@@ -85,7 +91,7 @@ function lineChart(figure, chart, withLegend = true) {
   };
   const layout = {
     xaxis: axis(chart.x, categories.length ? steps : { rangemode: "tozero" }),
-    yaxis: axis(chart.y, { range: [0, ceiling(lines.flatMap((line) => line.dots))] }),
+    yaxis: valueAxis(chart, lines.flatMap((line) => line.dots)),
   };
   return plot(figure, chart.title, traces, layout, withLegend ? lines : []);
 }

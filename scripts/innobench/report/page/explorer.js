@@ -28,15 +28,18 @@ function facet(title, readings, along, metric) {
         return [categories[place], value, low, high, reading?.index];
       }),
     }));
-  return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], categories, lines };
+  const values = readings.flatMap((reading) => reading.figures[metric]?.slice(0, 1) ?? []);
+  const logarithmic = metric.endsWith("_ms") && Math.max(...values) > overview.wideLatencies * Math.min(...values);
+  return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], categories, lines, logarithmic };
 }
 
 // The same points as a table, which a keyboard can reach and which also opens failed runs.
 function numbers(chart) {
-  const cell = ([, value, , , index]) => {
+  const cell = ([, value, low, high, index]) => {
     if (index == null) return element("td", { class: "n" }, "–");
     const text = value == null ? overview.readings[index].gap : number(value);
-    return element("td", { class: "n" }, element("button", { onclick: () => openPoint(index) }, text));
+    const interval = low == null ? null : element("div", { class: "note" }, bounds(low, high));
+    return element("td", { class: "n" }, element("button", { onclick: () => openPoint(index) }, text), interval);
   };
   const head = [element("th", {}, chart.x), ...chart.categories.map((name) => element("th", { class: "n" }, name))];
   const rows = chart.lines.map(({ label, dots }) => element("tr", {}, element("th", { scope: "row" }, label), dots.map(cell)));

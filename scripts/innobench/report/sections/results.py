@@ -31,7 +31,7 @@ def _static(experiment: Experiment) -> Iterator[Block]:
         for pool, sweeps in tiers.items():
             levels = drawing.thread_levels(sweeps)
             rows = [
-                Row([entrant.label, *(drawing.shown(one, metric) for one in drawing.at_levels(sweep, levels))])
+                Row([entrant.label, *(drawing.with_interval(one, metric) for one in drawing.at_levels(sweep, levels))])
                 for entrant, sweep in sweeps.items()
             ]
             columns = ["Threads", *map(str, levels)]

@@ -133,8 +133,7 @@ def _audit(source: Source) -> Iterator[Block]:
 
 
 def _cells(source: Source) -> Iterator[Block]:
-    lost = [(key, source.cause(key)) for key in source.campaign.cells if source.status(key) != "ok"]
-    lost += [(key, "not run") for key in source.keys if source.status(key) == "missing"]
+    lost = [(key, source.cause(key)) for key in source.keys if source.status(key) != "ok"]
     yield from _listed(source, "Cells without a result", "Cause", lost)
     doubts = [
         (cell, " ".join(sentences))

@@ -64,7 +64,7 @@ def _claims(experiment: Experiment, base: Entrant, standings: Sequence[Standing]
         for kind, own in kinds.items()
     ]
     metric = METRIC_NAMES[standings[0].results[0].metric]
-    text = " ".join([f"Average {metric} over all points, against {base.label}.", *parts])
+    text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
     yield Claim(experiment.title, lead, text, caveats(experiment.readings))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from innobench.engine import FAMILY_NAMES
 from innobench.report import drawing, palette, standing, words
@@ -67,7 +66,7 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
 def _chart(families: Families, pool: int, peaks: Mapping[Entrant, Reading]) -> Chart:
     """All families share one chart, and so one scale."""
     names = {one: f"{FAMILY_NAMES[family].split()[0]} {one.version}" for family in families for one in families[family]}
-    lines = []
+    lines: list[Line] = []
     for family, members in families.items():
         dots = [drawing.dot(names[one], peaks[one].tps if one in peaks else None, peaks.get(one)) for one in members]
         style = replace(members[0], colour=palette.HUES[family], marker=palette.MARKERS[len(lines)], dash="solid")
@@ -79,11 +78,10 @@ def _table(families: Families, experiment: Experiment) -> Table:
     peaks = experiment.peaks
     rows = []
     for members in families.values():
-        for older, entrant in pairwise([None, *members]):
+        for older, entrant in zip([None, *members], members, strict=False):
             cells = []
             for tier in peaks.values():
-                known = older is not None and older in tier and entrant in tier
-                step = tier[entrant].tps.over(tier[older].tps) if older and known else None
+                step = tier[entrant].tps.over(tier[older].tps) if older and older in tier and entrant in tier else None
                 noise = " (noise)" if step and step.within_noise else ""
                 cells += [drawing.shown(tier.get(entrant)), words.change(step.value) + noise if step else words.GAP]
             rows.append(Row([entrant.label, entrant.engine.origin, *cells], entrant))
