@@ -93,10 +93,17 @@ def test_a_dump_and_a_script_of_ones_own(servers, tmp_path):
             assert load.check(connection) == ["invariant 2 of own: broken by 1 row, such as id=2, cents=-20"]
 
 
-def test_a_refused_statement_is_named_by_its_line(servers, tmp_path):
-    (tmp_path / "dump.sql").write_text("CREATE TABLE t (a INT);\n\nINSERT INTO u VALUES (1);")
+@pytest.mark.parametrize(
+    ("sql", "said"),
+    [
+        ("CREATE TABLE t (a INT);\n\nINSERT INTO u VALUES (1);", r"(?s)dump.sql:3: .*Error 1146"),
+        ("-- all one comment\rCREATE TABLE t (a INT);\r", "left no table"),
+    ],
+)
+def test_a_dump_that_does_not_load_says_why(servers, tmp_path, sql, said):
+    (tmp_path / "dump.sql").write_text(sql)
     dataset = workload({"script": tmp_path / "dump.sql"}, {"dump": tmp_path / "dump.sql"}).dataset
-    with pytest.raises(InputError, match=r"(?s)dump.sql:3: .*Error 1146"):
+    with pytest.raises(InputError, match=said):
         loaded(servers[0], dataset, tmp_path)
 
 

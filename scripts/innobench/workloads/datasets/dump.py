@@ -96,7 +96,11 @@ class Dump(Dataset):
 
     def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
         in_parallel(endpoint, 1, f"loading {self.path.name}", [_allow_long_statements, self._replay])
-        in_parallel(endpoint, 1, f"analysing the tables of {self.path.name}", [_analyse])
+        if not in_parallel(endpoint, 1, f"analysing the tables of {self.path.name}", [_analyse])[0]:
+            raise InputError(
+                f"{self.path.name} left no table in the workload's database",
+                "Name its tables without a database, and end its lines with LF or CR LF.",
+            )
         return self.fingerprint(endpoint)
 
     def fingerprint(self, endpoint: Endpoint) -> str:
@@ -168,9 +172,11 @@ def _values(connection: Connection) -> dict[str, list[str]]:
     return tables
 
 
-def _analyse(connection: Connection) -> None:
-    for table in _values(connection):
+def _analyse(connection: Connection) -> list[str]:
+    tables = list(_values(connection))
+    for table in tables:
         query(connection, f"ANALYZE TABLE {quote_name(table)}")
+    return tables
 
 
 def _fingerprint(connection: Connection) -> str:
