@@ -23,7 +23,8 @@ def test_it_listens_on_one_loopback_port(running):
 
 @pytest.mark.parametrize(("user", "password"), [("root", ""), ("sbtest", ""), ("sbtest", "guess"), ("", "")])
 def test_tcp_admits_only_the_campaigns_password(running, user, password):
-    with pytest.raises(pymysql.OperationalError, match="denied"):
+    # MySQL answers an unknown user with a login method chosen at random, which it may not even have.
+    with pytest.raises(pymysql.OperationalError, match=r"denied|is not loaded"):
         running.endpoint.model_copy(update={"user": user, "password": password}).connect()
 
 
@@ -36,9 +37,11 @@ def test_old_binary_logs_are_purged_between_levels(running):
 
 
 def test_shell_works_from_a_deep_folder_and_clean_frees_it(scratch):
-    deep = scratch / ("deep " + "x" * 120) / "a:b"
+    deep = scratch / ("deep " + "x" * 120) / "a,b"
     options = ["--size", "smoke", "--isolation", ISOLATION, "--data-dir", deep]
     assert "10.11." in innobench("shell", "mariadb-10.11", *options, "-e", "SELECT VERSION()").stdout
+    colon = ["--size", "smoke", "--isolation", "none", "--data-dir", scratch / "a:b"]
+    assert "colon" in innobench("shell", "mariadb-10.11", *colon, expect=2).stderr
     assert not list((deep / "servers").iterdir())
     assert "snapshots/mariadb-10.11" in innobench("clean", "--data-dir", deep).stdout
     assert not list((deep / "snapshots").iterdir())

@@ -94,6 +94,12 @@ def test_the_telling_lines_are_the_first_errors():
     assert error_log.telling_lines("no\nmarks\n") == ["no", "marks"]
 
 
+@pytest.mark.parametrize(("code", "log"), [(-9, ""), (137, ""), (1, "Container x terminated by signal KILL.")])
+def test_a_kill_reads_the_same_in_every_isolation(code, log):
+    assert error_log.ending(code, log) == "was killed by SIGKILL"
+    assert error_log.ending(1, "") == "exited with code 1"
+
+
 def test_a_log_can_tell_of_a_full_disk(tmp_path):
     space.check(tmp_path, "[Note] error 280 is not it")
     with pytest.raises(HostError, match="is full"):

@@ -19,12 +19,13 @@ def plan(
     options: SuiteOptions,
     as_json: Annotated[bool, Option("--json", help="Print the plan, with every cell in order, as JSON.")] = False,
     configs: Annotated[Path | None, Option(metavar="DIR", help="Write every contender's my.cnf there.")] = None,
+    build: Annotated[bool, Option("--build", help="Build the engines, so that their abilities are known.")] = False,
     out: Out = None,
     data_dir: DataDir = None,
     server: Server = None,
     shard: Shard = None,
 ) -> None:
-    """Show what `run` would do with the same options, and for how long. Nothing is built or started."""
+    """Show what `run` would do with the same options, and for how long. Nothing is started."""
     from innobench import catalogue, host
     from innobench.errors import HostError
     from innobench.paths import cache_dir
@@ -32,10 +33,15 @@ def plan(
     from innobench.plan.planner import make_plan
     from innobench.run import fit, isolation
     from innobench.run.job import Survey
+    from innobench.run.roots import holding_roots
     from innobench.run.storage import Storage
 
     chosen = options.load()
-    made = make_plan(chosen, catalogue.load(), remote=bool(server), shard=shards.parse(shard) if shard else None)
+    pins = catalogue.load()
+    made = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
+    if build:
+        with holding_roots() as roots:
+            made = made.on_host(made.build_engines(pins, roots, say), isolation.default(), made.suite.probed_iops)
     storage = Storage(data_dir or cache_dir())
     needs = estimate.needs(made, made.own_cells, () if made.suite.network else storage.names())
     print(json.dumps(describe.as_document(made, needs), indent=1) if as_json else describe.as_text(made, needs))

@@ -1,10 +1,11 @@
 """A suite, turned into the contenders, configurations and cells of a campaign."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import Self
 
 from innobench import settings, workloads
@@ -83,6 +84,13 @@ class Plan:
             f"{contender.id}_{exact_size(pool)}.cnf": settings.render(contender, pool, self.demand)
             for contender, pool in product(self.contenders.values(), sorted(set(self.pools.values())))
         }
+
+    def build_engines(self, catalogue: Catalogue, roots: Path, say: Callable[[str], None]) -> dict[str, Build]:
+        builds = {}
+        for engine in dict.fromkeys(entry.engine for entry in self.entered):
+            say(f"getting {engine.id}")
+            builds[engine.id] = catalogue.build(engine, roots)
+        return builds
 
     def on_host(self, builds: Mapping[str, Build], isolation: str, probed_iops: int | None) -> Self:
         """The plan with what only the built engines and the server's host can tell."""

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 from innobench.errors import HostError
-from innobench.run import launch, space
+from innobench.run import space
 from innobench.run.error_log import ending, server_fault
 from innobench.run.launch import Launcher
 from innobench.run.server import PATIENCE
@@ -34,11 +34,11 @@ def initialise(launcher: Launcher, config: str) -> None:
     with script.open("rb") as stdin:
         process = launcher.spawn(config, ["--bootstrap" if mariadb else "--initialize-insecure"], stdin)
     try:
-        outcome = ending(code) if (code := process.wait(PATIENCE)) else ""
+        outcome = ending(code, launcher.log) if (code := process.wait(PATIENCE)) else ""
     except subprocess.TimeoutExpired:
         outcome = f"took more than {PATIENCE} s"
     finally:
-        launch.kill(process)
+        launcher.end(process)
     if outcome:
         space.check(launcher.folder, launcher.log)
         raise server_fault(f"{launcher.build.engine.id} could not make its data directory: it {outcome}", launcher.log)

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from innobench import host
 from innobench.catalogue import Catalogue
-from innobench.engine import Build
 from innobench.errors import InnobenchError
 from innobench.plan import describe, estimate
 from innobench.plan.planner import Plan
-from innobench.results.model import CellKey, Environment, Host, Link, Manifest
+from innobench.results.model import CellKey, Host, Link, Manifest
 from innobench.results.reader import Campaign
 from innobench.run import attempts, fit, manifest, preparation, repeats, space
 from innobench.run.context import Context
@@ -48,15 +47,6 @@ def _pending(plan: Plan, planned: list[CellKey], finished: set[str]) -> list[Cel
     """Only a whole campaign grows beyond its plan, by adaptive repeats."""
     whole = plan.shard is None and plan.only is None
     return [cell for cell in (planned if whole else plan.own_cells) if cell.id not in finished]
-
-
-def _build(plan: Plan, catalogue: Catalogue, roots: Path, progress: Progress) -> tuple[dict[str, Build], Environment]:
-    builds = {}
-    for engine in dict.fromkeys(entry.engine for entry in plan.entered):
-        progress.say(f"getting {engine.id}")
-        builds[engine.id] = catalogue.build(engine, roots)
-    closures = catalogue.closures(roots)
-    return builds, Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
 
 
 def _probed_iops(survey: Survey, stored: Campaign | None) -> int | None:
@@ -134,7 +124,8 @@ def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = 
             stack.enter_context(host_lock(holder, progress.say))
         node.claim(holder)
         stored = stored_campaign(out)
-        builds, environment = _build(plan, catalogue, stack.enter_context(holding_roots()), progress)
+        roots = stack.enter_context(holding_roots())
+        builds = plan.build_engines(catalogue, roots, progress.say)
         survey, _ = assess(stored, host_is_ours=True)
         plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
         hosts = [survey.host, *([host.inspect(out, probe=False)] if venue.link else [])]

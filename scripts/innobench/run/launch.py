@@ -55,6 +55,10 @@ class Launcher:
     def inside(self) -> Path:
         return BACKENDS[self.isolation].inside(self.folder)
 
+    def end(self, process: subprocess.Popen[bytes]) -> None:
+        _kill(process)
+        BACKENDS[self.isolation].tidy(self.folder)
+
     def _command(self, options: Sequence[str]) -> Command:
         work = self.inside
         return [
@@ -110,7 +114,7 @@ def _gone(member: psutil.Process) -> bool:
     return True
 
 
-def kill(process: subprocess.Popen[bytes]) -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
     """End a server at once, and wait until it is gone. Its data is not fit for a snapshot afterwards."""
     family = family_of(process)
     for member in family[-1:]:

@@ -26,7 +26,7 @@ def throwaway(
     """The plan's first contender at its largest tier, verified as in a campaign."""
     site = Site(data_dir=data_dir, password=secrets.token_hex(16))
     with holding_roots() as roots, closing(Node(catalogue, site, say)) as node:
-        builds = {entry.engine.id: catalogue.build(entry.engine, roots) for entry in plan.entered}
+        builds = plan.build_engines(catalogue, roots, say)
         node.claim(None)
         cells = [cell for cell in plan.cells if cell.contender == plan.entered[0].id]
         jobs = Jobs(plan.on_host(builds, isolation.default(), None), builds, node)

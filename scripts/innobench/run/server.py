@@ -54,7 +54,7 @@ class Server:
         deadline = time.monotonic() + PATIENCE
         while True:
             if (code := self._process.poll()) is not None:
-                raise self.fault(f"{self.name} did not start: it {ending(code)}")
+                raise self.fault(f"{self.name} did not start: it {ending(code, self.launcher.log)}")
             try:
                 return self.admin.connect(timeout=120)
             except pymysql.MySQLError as error:
@@ -73,7 +73,7 @@ class Server:
     def check_alive(self, grace: float = 0) -> None:
         """`grace` is the time that a server which has just dropped its connections may need to finish dying."""
         with suppress(subprocess.TimeoutExpired):
-            raise self.fault(f"the server {self.name} died: it {ending(self._process.wait(grace))}")
+            raise self.fault(f"the server {self.name} died: it {ending(self._process.wait(grace), self.launcher.log)}")
 
     @contextmanager
     def talking(self) -> Iterator[None]:
@@ -112,7 +112,7 @@ class Server:
                 break
             space.check(self.launcher.folder)
         if code:
-            raise self.fault(f"{self.name} did not shut down cleanly: it {ending(code)}")
+            raise self.fault(f"{self.name} did not shut down cleanly: it {ending(code, self.launcher.log)}")
 
 
 @contextmanager
@@ -123,7 +123,7 @@ def running(launcher: Launcher, config: str, site: Site | None, options: Sequenc
         for tries_left in reversed(range(_PORT_TRIES)):
             port = _free_port(site.address, site.port) if site else 0
             network = [f"--bind-address={site.address}", f"--port={port}"] if site else ["--skip-networking"]
-            stack.callback(launch.kill, process := launcher.spawn(config, [*network, *options]))
+            stack.callback(launcher.end, process := launcher.spawn(config, [*network, *options]))
             try:
                 server = Server(launcher, process, port, handle)
                 break

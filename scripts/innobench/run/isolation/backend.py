@@ -28,13 +28,15 @@ class Box:
 class Backend:
     """`wrap` turns the server's command into the launcher's, and raises HostError where it cannot work.
 
-    `death` is the signal that the launcher gets when the harness dies, on which the server must die too.
+    `death` is the signal that the launcher gets when the harness dies, on which the server must die too. `tidy`
+    removes what the launcher left on the host, given the server's folder.
     """
 
     wrap: Callable[[Box, Command], Command]
     inside: Callable[[Path], Path] = lambda _folder: WORK
     death: signal.Signals = signal.SIGKILL
     environment: dict[str, str] = field(default_factory=dict)
+    tidy: Callable[[Path], None] = lambda _folder: None
 
 
 def is_root() -> bool:

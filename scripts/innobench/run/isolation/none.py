@@ -7,6 +7,11 @@ from innobench.run.isolation.backend import Backend, Box, Command, is_root, unpr
 
 
 def _wrap(box: Box, command: Command) -> Command:
+    if ":" in str(box.folder):
+        raise HostError(
+            f"a server would take the colon in {box.folder.parents[1]} for the end of its temporary folder's name",
+            "Choose a --data-dir without one, or another --isolation.",
+        )
     closed = [parent for parent in box.folder.parents if not parent.stat().st_mode & stat.S_IXOTH]
     if is_root() and closed:
         raise HostError(
