@@ -48,7 +48,7 @@ run_conda() {
   local client
   for client in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
     if command -v "$client" >/dev/null; then
-      CONDA_PKGS_DIRS=$mirror_cache/conda exec "$client" create --yes --prefix "$mirror_cache/never-created" \
+      CONDA_PKGS_DIRS=$mirror_cache/conda exec "$client" create --yes --prefix "$mirror_cache/empty-environment" \
         --override-channels --channel conda-forge "$@"
     fi
   done
