@@ -134,6 +134,7 @@ def test_an_unknown_script_is_not_given_a_name(tmp_path):
         ({"engine": ["postgres-16.1"]}, "not a family and a version"),
         ({"engine": ["mysql-8.4.8", "mysql-8.0.45"]}, "several values"),
         ({"engine": ["nope=mysql-8.4.8"]}, "no file matches 'nope'"),
+        ({"label": ["sync_binlog=1"]}, "equals sign of its own"),
         ({"tier": ["12"]}, "with its unit"),
         ({"label": ["a\nb"]}, "printable"),
         ({"engine": ["a.log=mysql-8.0.45", "mysql-8.4.8"], "label": ["x"]}, "join different engines"),

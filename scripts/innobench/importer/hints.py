@@ -79,7 +79,11 @@ class Hints:
         patterns = [(hint.option, pattern) for hint in hints for pattern, _ in hint.rules]
         for option, pattern in [*patterns, *(("--exclude", pattern) for pattern in self.exclude)]:
             if names and not any(matches(pattern, name) for name in names):
-                raise InputError(f"{option}: no file matches {pattern!r}", f"Patterns apply to names like {names[0]}.")
+                raise InputError(
+                    f"{option}: no file matches {pattern!r}",
+                    f"Patterns apply to names like {names[0]}.",
+                    "Write '*=' before a value that has an equals sign of its own." if option == "--label" else "",
+                )
 
 
 def parse_hints(
