@@ -8,7 +8,7 @@ from pathlib import Path
 
 from innobench.errors import RunFault
 from innobench.overhead.bench import Bench
-from innobench.overhead.table import Estimate, Row
+from innobench.overhead.table import Estimate, Row, counted
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign, open_campaign
 from innobench.suite.files import Document
@@ -52,7 +52,7 @@ def cpu(bench: Bench) -> list[Row]:
     campaign = _campaign(bench, {**bench.keys(bench.small_rows), "threads": levels, "repeats": 1, "duration": seconds})
     shares = [_share_of_a_core(campaign, cell) for cell in campaign.cells]
     peak = max(_peak_mb(campaign, cell) for cell in campaign.cells)
-    basis = f"{len(shares)} cells of {seconds} s, {options.workload}"
+    basis = f"{counted(shares, 'cell')} of {seconds} s, {options.workload}"
     return [
         Row("CPU of harness and collectors, of one core", Estimate.of(shares), basis, most=0.02, form="{:.2%}"),
         Row("Peak memory of harness and collectors", Estimate(peak), basis, most=150, form="{:.0f} MB"),

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from innobench.overhead.baseline import by_hand
 from innobench.overhead.bench import TABLES, Bench
-from innobench.overhead.table import Estimate, Row, in_turn
+from innobench.overhead.table import Estimate, Row, counted, in_turn
 from innobench.run import snapshots
 from innobench.run.job import Job
 from innobench.run.storage import Storage
@@ -59,7 +59,7 @@ def measure(bench: Bench) -> list[Row]:
     def row(name: str, above: str, below: str, most: float, factor: float = 1) -> Row:
         ratio = Estimate.of_ratios([took * factor for took in seconds[above]], seconds[below])
         means = " and ".join(f"{statistics.fmean(seconds[side]):.2f} s" for side in (above, below))
-        return Row(name, ratio, f"{len(seconds[above])} pairs, {TABLES} × {rows:,} rows: {means}", most=most)
+        return Row(name, ratio, f"{counted(seconds[above], 'pair')}, {TABLES} × {rows:,} rows: {means}", most=most)
 
     tenth = small_rows / rows
     return [

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -12,6 +12,10 @@ Side = TypeVar("Side")
 def in_turn(first: Side, second: Side, number: int) -> Iterator[Side]:
     """A pair's two sides, swapped in every other pair, so that a drifting host favours neither."""
     yield from (second, first) if number % 2 else (first, second)
+
+
+def counted(things: Sized, noun: str) -> str:
+    return f"{len(things):,} {noun}{'s' * (len(things) != 1)}"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from innobench.overhead.baseline import by_hand
 from innobench.overhead.bench import TABLES, Bench
-from innobench.overhead.table import Estimate, Row, in_turn
+from innobench.overhead.table import Estimate, Row, counted, in_turn
 from innobench.run.job import DATABASE, Job, Started
 from innobench.run.launch import spawner_for
 from innobench.run.node import Node
@@ -87,8 +87,9 @@ def measure(bench: Bench) -> list[Row]:
             bench.say(f"  pair {number + 1}: {pairs[-1][0]:,.1f} TPS under innobench, {pairs[-1][1]:,.1f} by hand")
     ours, theirs = zip(*pairs, strict=True)
     basis = (
-        f"{len(pairs)} pairs of {options.windows} × {options.seconds} s, {options.workload}, {options.threads} threads,"
-        f" {TABLES} × {bench.small_rows:,} rows: {statistics.fmean(ours):,.0f} and {statistics.fmean(theirs):,.0f} TPS"
+        f"{counted(pairs, 'pair')} of {options.windows} × {options.seconds} s, {options.workload}, "
+        f"{options.threads} threads, {TABLES} × {bench.small_rows:,} rows: "
+        f"{statistics.fmean(ours):,.0f} and {statistics.fmean(theirs):,.0f} TPS"
     )
     name = f"TPS under innobench ({job.contender.isolation}, all telemetry) ÷ TPS by hand"
     return [Row(name, Estimate.of_ratios(ours, theirs), basis, least=0.98)]

@@ -4,7 +4,7 @@ import json
 import statistics
 
 from innobench.overhead.bench import SUITE, Bench
-from innobench.overhead.table import Estimate, Row, in_turn
+from innobench.overhead.table import Estimate, Row, counted, in_turn
 from innobench.run.storage import Storage
 
 RUNS = 1
@@ -33,6 +33,6 @@ def startup(bench: Bench) -> list[Row]:
         for command in in_turn("--help", "engines", number):
             seconds[command].append(bench.innobench(command)[0])
     return [
-        Row(f"`innobench {command}`", Estimate.of(taken), f"{len(taken)} runs", most=0.5, form="{:.2f} s")
+        Row(f"`innobench {command}`", Estimate.of(taken), counted(taken, "run"), most=0.5, form="{:.2f} s")
         for command, (_from_a_cold_cache, *taken) in seconds.items()
     ]
