@@ -118,9 +118,9 @@ def test_a_sample_that_fails_is_kept_as_the_error(tmp_path):
 
 def test_the_summary_quotes_nothing_from_other_servers():
     text = without_foreign_sections(
-        "# Instances ####\n  3306 /var/lib/other\n# InnoDB ####\nkept\n"
-        "# Configuration File ####\n[client]\npassword = other\n# The End ####\nalso kept\n"
+        "# Instances ####\n  3306 /var/lib/foreign\n# InnoDB ####\nkept\n"
+        "# Configuration File ####\n[client]\npassword = foreign\n# The End ####\nalso kept\n"
     )
-    assert "other" not in text
+    assert "foreign" not in text
     assert "# InnoDB ####\nkept\n# Configuration File" in text
     assert text.endswith("also kept\n")
