@@ -129,6 +129,8 @@ def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = 
         survey, _ = assess(stored, host_is_ours=True)
         plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
         hosts = [survey.host, *([host.inspect(out, probe=False)] if venue.link else [])]
+        closures = catalogue.closures(roots)
+        environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
         record = manifest.describe(
             plan, environment, hosts, venue.link(hosts[-1].name, hosts[0].name) if venue.link else None
         )
