@@ -61,7 +61,8 @@ class Rerun:
     def foresee(self) -> list[Identity]:
         """The rebuilt planner's my.cnf files and cell order, against those that the original really used."""
         folder = self.work / "configs"
-        plan = json.loads(self.harness.call("plan", *self._arguments(), "--json", "--configs", folder, capture=True))
+        options = "--build", "--json", f"--configs={folder}"
+        plan = json.loads(self.harness.call("plan", *self._arguments(), *options, capture=True))
         written = {path.name: {path.read_text()} for path in folder.glob("*.cnf")}
         return [
             identity.configs(identity.configs_of(self.original.campaign), written),
