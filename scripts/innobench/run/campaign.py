@@ -13,7 +13,7 @@ from innobench.catalogue import Catalogue
 from innobench.errors import InnobenchError
 from innobench.plan import describe, estimate
 from innobench.plan.planner import Plan
-from innobench.results.model import CellKey, Host, Link, Manifest
+from innobench.results.model import CellKey, Environment, Host, Link, Manifest
 from innobench.results.reader import Campaign
 from innobench.run import attempts, fit, manifest, preparation, repeats, space
 from innobench.run.context import Context
@@ -97,75 +97,84 @@ def _fill(context: Context, record: Manifest, pending: list[CellKey]) -> None:
         _measure(context, unprofiled, profiling=True)
 
 
+def _check_fit(plan: Plan, venue: Venue, stored: Campaign | None, *, host_is_ours: bool) -> Survey:
+    """The first look also prints the plan. The second, once the host is ours, also probes its disk."""
+    kept = {cell.id for cell in stored.cells if cell.status != "failed"} if stored else set()
+    pending = _pending(plan, plan.cells, kept)
+    survey = venue.node.survey(host_is_ours)
+    needs = estimate.needs(plan, pending, survey.snapshots)
+    if not host_is_ours:
+        venue.progress.say(describe.as_text(plan, needs))
+    if pending:
+        fit.check(plan, needs, survey, venue.out, host_is_ours=host_is_ours)
+    return survey
+
+
+def _occupy(venue: Venue, stack: ExitStack) -> None:
+    """Take the result directory, and then the hosts."""
+    existed = venue.out.exists()
+    stack.enter_context(campaign_lock(venue.out))
+    stack.callback(_remove_if_unused, venue.out, existed)
+    holder = f"{venue.out.absolute()}, process {os.getpid()} on {host.name()} ({secrets.token_hex(4)})"
+    if venue.link:
+        stack.enter_context(host_lock(holder, venue.progress.say))
+    venue.node.claim(holder)
+
+
+def _set_up(
+    plan: Plan, catalogue: Catalogue, venue: Venue, stored: Campaign | None, roots: Path
+) -> tuple[Context, Manifest]:
+    """Build the engines, and settle what only they and the host can decide."""
+    builds = plan.build_engines(catalogue, roots, venue.progress.say)
+    closures = catalogue.closures(roots)
+    environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
+    survey = _check_fit(plan, venue, stored, host_is_ours=True)
+    plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
+    server = survey.host
+    client = host.inspect(venue.out, probe=False) if venue.link else server
+    link = venue.link(client.name, server.name) if venue.link else None
+    record = manifest.describe(plan, environment, [client, server], link)
+    if stored:
+        record = manifest.continued(venue.out, stored.manifest, record)
+    _warn_of([server, client] if link else [server], venue.progress)
+    # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
+    _, client_cpus = host.cpus.choose(None if link else plan.suite.server_cpus, plan.suite.client_cpus)
+    context = Context(
+        catalogue=catalogue,
+        plan=plan,
+        node=venue.node,
+        jobs=Jobs(plan, builds, venue.node),
+        directory=Directory(venue.out, stored),
+        progress=venue.progress,
+        server_host=server.name,
+        client_host=client.name,
+        client_cpus=client_cpus,
+        remote=link is not None,
+    )
+    return context, record
+
+
 def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = False) -> Tally:
-    node, out, progress = venue.node, venue.out, venue.progress
     raise_open_files()
-
-    def assess(stored: Campaign | None, *, host_is_ours: bool) -> tuple[Survey, list[CellKey]]:
-        finished = (
-            {cell.id for cell in stored.cells if not (retry_failed and cell.status == "failed")} if stored else ()
-        )
-        pending = _pending(plan, plan.cells, set(finished))
-        survey = node.survey(host_is_ours)
-        needs = estimate.needs(plan, pending, survey.snapshots)
-        if not host_is_ours:
-            progress.say(describe.as_text(plan, needs))
-        if pending:
-            fit.check(plan, needs, survey, out, host_is_ours=host_is_ours)
-        return survey, pending
-
-    assess(stored_campaign(out), host_is_ours=False)
+    _check_fit(plan, venue, stored_campaign(venue.out), host_is_ours=False)
     with ExitStack() as stack:
-        existed = out.exists()
-        stack.enter_context(campaign_lock(out))
-        stack.callback(_remove_if_unused, out, existed)
-        holder = f"{out.absolute()}, process {os.getpid()} on {host.name()} ({secrets.token_hex(4)})"
-        if venue.link:
-            stack.enter_context(host_lock(holder, progress.say))
-        node.claim(holder)
-        stored = stored_campaign(out)
-        roots = stack.enter_context(holding_roots())
-        builds = plan.build_engines(catalogue, roots, progress.say)
-        survey, _ = assess(stored, host_is_ours=True)
-        plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
-        hosts = [survey.host, *([host.inspect(out, probe=False)] if venue.link else [])]
-        closures = catalogue.closures(roots)
-        environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
-        record = manifest.describe(
-            plan, environment, hosts, venue.link(hosts[-1].name, hosts[0].name) if venue.link else None
-        )
-        if stored:
-            record = manifest.continued(out, stored.manifest, record)
-        _warn_of(hosts, progress)
-
-        directory = Directory(out, stored)
+        _occupy(venue, stack)
+        stored = stored_campaign(venue.out)
+        context, record = _set_up(plan, catalogue, venue, stored, stack.enter_context(holding_roots()))
+        plan, directory = context.plan, context.directory
         if retry_failed:
             directory.reopen_failed()
-        # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
-        _, client_cpus = host.cpus.choose(None if venue.link else plan.suite.server_cpus, plan.suite.client_cpus)
-        context = Context(
-            catalogue=catalogue,
-            plan=plan,
-            node=node,
-            jobs=Jobs(plan, builds, node),
-            directory=directory,
-            progress=progress,
-            server_host=survey.host.name,
-            client_host=hosts[-1].name,
-            client_cpus=client_cpus,
-            remote=venue.link is not None,
-        )
         pending = _pending(plan, record.planned, set(directory.statuses))
         if stored:
-            progress.say(f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go")
+            venue.progress.say(f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go")
             stack.enter_context(_sealed(directory))
             directory.write_manifest(record)
         preparation.try_configurations(context, pending)
         if not stored:
             directory.begin(record, plan.suite, catalogue.source)
             stack.enter_context(_sealed(directory))
-            progress.say(f"results go to {out}")
-        preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending, survey.snapshots)
+            venue.progress.say(f"results go to {venue.out}")
+        preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
         _fill(context, record, pending)
     return Tally(sum(status == "failed" for status in directory.statuses.values()), directory.faults)
 

@@ -35,9 +35,10 @@ def _load(context: Context, job: Job) -> Snapshot:
     return context.node.load(job)
 
 
-def load_datasets(context: Context, cells: list[CellKey], stored: list[str]) -> None:
+def load_datasets(context: Context, cells: list[CellKey]) -> None:
     """Load what has no snapshot yet, and insist that all contenders, and earlier cells, have the same rows."""
     fingerprints = context.directory.fingerprints
+    stored = context.node.survey(False).snapshots
     for cell in {(cell.workload, cell.contender): cell for cell in cells}.values():
         job = context.jobs.of(cell)
         dataset = context.plan.workloads[cell.workload].dataset
