@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,8 +89,11 @@ class Bench:
         path.write_text("\n".join(lines) + "\n", encoding="utf-8")
         return path
 
-    def innobench(self, *arguments: str | Path) -> tuple[float, str]:
-        """Run the built program as a user would. Returns the seconds that it took, and its standard output."""
+    def innobench(self, *arguments: str | Path, watch: Callable[[int], None] | None = None) -> tuple[float, str]:
+        """Run the built program as a user would. Returns the seconds that it took, and its standard output.
+
+        `watch` is called with its process id twice a second.
+        """
         program = self.catalogue.harness / "bin" / "innobench"
         began = time.perf_counter()
         with subprocess.Popen(
@@ -103,7 +106,12 @@ class Bench:
             start_new_session=True,
         ) as process:
             try:
-                output, errors = process.communicate()
+                while True:
+                    with suppress(subprocess.TimeoutExpired):
+                        output, errors = process.communicate(timeout=0.5 if watch else None)
+                        break
+                    if watch:
+                        watch(process.pid)
             except BaseException:
                 process.send_signal(signal.SIGINT)
                 process.communicate()

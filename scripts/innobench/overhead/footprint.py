@@ -4,6 +4,9 @@ import csv
 import io
 import math
 import statistics
+import time
+from bisect import bisect
+from collections.abc import Callable
 from pathlib import Path
 
 from innobench.errors import RunFault
@@ -12,19 +15,20 @@ from innobench.overhead.table import Estimate, Row, counted
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign, open_campaign
 from innobench.suite.files import Document
+from innobench.telemetry import kernel
 
 CPU_CELLS = 4
 _CPU_CELL_WINDOWS = 3
 _LEVELS = 50
 _MB = 10**6
-# Python's allocator and the collectors' start make single samples differ by a few megabytes.
+# Python takes memory from the system a megabyte at a time, and keeps a few facts about each finished cell.
 _FLAT_MB = 5
 _NO_WARMUP = {"read": 0, "write": 0, "ramp": 0, "settle": 0}
 
 
-def _campaign(bench: Bench, keys: Document) -> Campaign:
+def _campaign(bench: Bench, keys: Document, watch: Callable[[int], None] | None = None) -> Campaign:
     suite, out = bench.suite_file({**keys, "warmup": _NO_WARMUP}), bench.folder / "campaign"
-    bench.innobench("run", suite, "--size", bench.options.size, "--out", out)
+    bench.innobench("run", suite, "--size", bench.options.size, "--out", out, watch=watch)
     return open_campaign(out)
 
 
@@ -69,15 +73,23 @@ def memory(bench: Bench) -> list[Row]:
         "repeats": math.ceil(bench.options.cells / levels),
         "duration": 60,
     }
-    campaign = _campaign(bench, keys)
-    peaks = [_peak_mb(campaign, cell) for cell in sorted(campaign.cells, key=lambda cell: cell.began or 0)]
-    tenth = max(len(peaks) // 10, 1)
-    first, last = statistics.median(peaks[:tenth]), statistics.median(peaks[-tenth:])
+    heap: list[tuple[float, float]] = []
+
+    def watch(pid: int) -> None:
+        # Resident memory as a whole could hide a leak: it falls when the kernel drops a library's pages.
+        if kib := kernel.field(kernel.read(kernel.PROC / f"{pid}/status").expandtabs(), b"RssAnon"):
+            heap.append((time.time(), kib * 1024 / _MB))
+
+    campaign = _campaign(bench, keys, watch)
+    peaks = [_peak_mb(campaign, cell) for cell in campaign.cells]
+    heaps = [heap[max(bisect(heap, (end,)) - 1, 0)][1] for end in sorted(cell.ended or 0 for cell in campaign.cells)]
+    tenth = max(len(heaps) // 10, 1)
+    first, last = statistics.median(heaps[:tenth]), statistics.median(heaps[-tenth:])
     basis = f"{len(peaks):,} brief cells"
     return [
         Row(f"Peak memory over {len(peaks):,} cells", Estimate(max(peaks)), basis, most=150, form="{:.0f} MB"),
         Row(
-            "Its growth from the first tenth of them to the last",
+            "Growth of the harness's heap from their first tenth to their last",
             Estimate(last - first),
             f"{basis}: medians of {first:.1f} and {last:.1f} MB",
             most=_FLAT_MB,
