@@ -122,6 +122,13 @@ def test_a_damaged_cell_is_named_and_the_rest_is_shown(tmp_path):
     assert list(rows(damaged, "results")["mysql-8.4.2"].values())[1:] == ["not run", "failed", "500"]
 
 
+def test_an_unusual_percentile_keeps_its_own_name(tmp_path):
+    write_campaign(tmp_path, [Measured("mysql-8.4.2", 100, log={"percentile": 90})])
+    report(tmp_path)
+    words = embedded((tmp_path / "report.html").read_text(), "runs")["words"]
+    assert "p90, ms" in words and "p90 latency" in words and "p95, ms" not in words
+
+
 def test_long_runs_are_thinned_to_fit_and_keep_their_stalls(tmp_path, monkeypatch):
     monkeypatch.setattr(tracks, "_PAGE_BYTES", 2500)
     series = [0.0 if second == 700 else 100.0 for second in range(1, 2001)]
