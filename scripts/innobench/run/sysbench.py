@@ -81,7 +81,9 @@ class Sysbench:
     ) -> list[str | Path]:
         if seconds < 1:
             raise RunFault(f"sysbench cannot run for {seconds} seconds", "It takes 0 to mean for ever.")
-        address = {"socket": endpoint.socket} if endpoint.socket else {"host": endpoint.host, "port": str(endpoint.port)}
+        address = (
+            {"socket": endpoint.socket} if endpoint.socket else {"host": endpoint.host, "port": str(endpoint.port)}
+        )
         login = {**address, "user": endpoint.user, "db": endpoint.database, "ssl": "on" if self.tls else "off"}
         options = {
             "config-file": "/proc/self/fd/0",

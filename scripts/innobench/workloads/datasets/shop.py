@@ -11,7 +11,7 @@ from innobench.workloads.datasets.seeded import Seeded, Table, batches_of, noise
 
 # Raise this when a seed gives other rows than before, so that no old snapshot is taken for the new dataset.
 GENERATOR = 1
-CUSTOMER_BYTES = 4200
+CUSTOMER_BYTES = 4700
 ORDERS_PER_CUSTOMER = 8
 WAREHOUSES = 8
 TILLS_PER_WAREHOUSE = 8
