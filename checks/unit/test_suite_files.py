@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from innobench.errors import InputError
 from innobench.suite import files, loader
 from innobench.suite.schema import ContenderSpec, Suite
+from support.command import innobench
 from support.plans import SMALL, load_text
 
 
@@ -33,6 +34,7 @@ def test_spellings_give_the_same_suite(tmp_path, typed):
         ("redo_capacity", "redo_capcity", "Did you mean redo_capacity?"),
         ('"90s"', "90s", "need quotes"),
         ('"90s"', "\u201c90s\u201d", "curly quotes"),
+        ("repeats = ", "repeats =\u00a0", "non-breaking space"),
         ('"90s"', '"0.5s"', "whole number of seconds"),
         ("[1, 16]", "[1, 5000]", "4096"),
         ("[1, 16]", "[1, 1]", "listed twice"),
@@ -55,6 +57,17 @@ def test_mistakes_name_their_cause(tmp_path, old, new, message):
         load_text(tmp_path, SMALL.replace(old, new))
     assert message in str(caught.value)
     assert "suite.toml" in str(caught.value)
+
+
+def test_numbers_may_be_quoted_in_every_table(tmp_path):
+    suite = load_text(tmp_path, SMALL.replace("= 2\n", '= "2"\n') + '[dataset]\nrows = "1000"\n').suite
+    assert (suite.repeats, suite.dataset.rows) == (2, 1000)
+
+
+def test_a_plan_prints_in_any_locale(tmp_path):
+    (tmp_path / "suite.toml").write_text(SMALL.replace("A test", "Zo\u00eb"), encoding="utf-8")
+    env = {"PYTHONIOENCODING": "ascii:strict"}
+    assert "Zo\\xeb" in innobench("plan", tmp_path / "suite.toml", env=env).stdout
 
 
 def test_an_unknown_suite_is_answered_with_the_nearest():

@@ -31,6 +31,13 @@ def parse_duration(value: object) -> float:
     return float(sum(Fraction(number) * _SECONDS[unit[0].lower()] for number, unit in _SPAN.findall(text)))
 
 
+def not_a_switch(value: object) -> object:
+    """For numbers, which may be quoted, but for which true and false would pass as 1 and 0."""
+    if isinstance(value, bool):
+        raise ValueError("a number is needed, not true or false")
+    return value
+
+
 def parse_switch(value: object) -> bool:
     try:
         return _SWITCHES[str(value).strip().lower()]

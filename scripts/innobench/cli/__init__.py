@@ -1,5 +1,6 @@
 """The command line. Each command is a module with a typer `app`, imported only when it is called."""
 
+import io
 import os
 import signal
 import sys
@@ -15,6 +16,9 @@ def _fail(message: str, code: int) -> None:
 def main() -> None:
     from innobench.cli.app import app
 
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     # A scheduler's or a terminal's request to stop gets the same orderly ending as Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for request in (signal.SIGTERM, signal.SIGHUP):

@@ -77,6 +77,8 @@ def _syntax_error(path: Path, text: str, error: Exception) -> InputError:
     advice = "Mend that line. docs/suites.md has an example."
     if re.search("[“”„\u2018\u2019]", line):
         advice = 'Replace the curly quotes with straight ones (").'
+    elif "\u00a0" in line:
+        advice = "That line holds a non-breaking space, as text from a web page often does. Type a plain one."
     elif "Invalid value" in str(error) or "after a statement" in str(error) or "Unclosed array" in str(error):
         advice = 'Text, sizes and times need quotes, as in duration = "15m", and lists need commas and brackets.'
     return InputError(f"{path} is malformed: {error}", line, advice)

@@ -9,7 +9,7 @@ from innobench import settings
 from innobench.errors import nearest
 from innobench.host import cpus
 from innobench.suite import tiers
-from innobench.units import parse_duration, parse_percent, parse_switch
+from innobench.units import not_a_switch, parse_duration, parse_percent, parse_switch
 
 MAX_THREADS = 4096
 MAX_SECONDS = 7 * 24 * 3600
@@ -30,12 +30,6 @@ def distinct(items: list[Item]) -> list[Item]:
         if item in items[:place]:
             raise ValueError(f"{item} is listed twice; to measure a point again, raise repeats")
     return items
-
-
-def _number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("a number is needed, not true or false")
-    return value
 
 
 def _whole_seconds(value: object) -> int:
@@ -66,8 +60,8 @@ def _table(parse: Callable[[dict[str, object]], Any]) -> BeforeValidator:
     return BeforeValidator(lambda value: parse(value) if isinstance(value, dict) else value)
 
 
-Count = Annotated[int, BeforeValidator(_number), Field(ge=1)]
-Whole = Annotated[int, BeforeValidator(_number), Field(ge=0)]
+Count = Annotated[int, BeforeValidator(not_a_switch), Field(ge=1)]
+Whole = Annotated[int, BeforeValidator(not_a_switch), Field(ge=0)]
 Threads = Annotated[Count, Field(le=MAX_THREADS)]
 Seconds = Annotated[int, BeforeValidator(_whole_seconds), Field(ge=0, le=MAX_SECONDS)]
 Span = Annotated[float, BeforeValidator(parse_duration), Field(le=MAX_SECONDS)]

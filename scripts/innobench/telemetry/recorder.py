@@ -22,6 +22,8 @@ SYSTEM_COLUMNS = (
     *("server_rss_bytes", "harness_rss_bytes", "server_cpus", "client_cpus"),
 )
 _PATIENCE = 10
+# Thousands of busy threads can keep the status query waiting for minutes, which is a gap and not a fault.
+_STATUS_TIMEOUT = 1800
 
 
 class Tools(Protocol):
@@ -70,7 +72,7 @@ class Recorder:
 
     def _start_status(self, endpoint: Endpoint) -> None:
         try:
-            connection = self._connection = endpoint.connect()
+            connection = self._connection = endpoint.connect(timeout=_STATUS_TIMEOUT)
             self._series.append(Series(self._path("status.csv"), lambda: status.sample(connection)))
         except pymysql.MySQLError as error:
             raise RunFault("the server's status counters cannot be read", str(error)) from error

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from innobench.engine import Record
-from innobench.units import MIB, parse_size
+from innobench.units import MIB, not_a_switch, parse_size, parse_switch
 
 OptionValue = bool | int | float | str
+Number = Annotated[int, BeforeValidator(not_a_switch)]
+Switch = Annotated[bool, BeforeValidator(parse_switch)]
 MAX_ROWS = 2**31 - 1
 
 _SCRIPT_ONLY = ("modules", "writes", "drains", "statements_per_thread")
@@ -20,8 +22,8 @@ class DatasetSpec(Record):
 
     model_config = ConfigDict(extra="forbid")
 
-    tables: StrictInt = Field(1, ge=1, le=10_000, description="Number of sbtest tables.")
-    rows: StrictInt | None = Field(None, ge=1, le=MAX_ROWS, description="Rows in each sbtest table.")
+    tables: Number = Field(1, ge=1, le=10_000, description="Number of sbtest tables.")
+    rows: Number | None = Field(None, ge=1, le=MAX_ROWS, description="Rows in each sbtest table.")
     size: Annotated[int, BeforeValidator(parse_size), Field(ge=MIB)] | None = Field(
         None, description="Size on disk of the orders schema, of a dump, or of the sbtest tables if rows is not given."
     )
@@ -46,9 +48,9 @@ class WorkloadSpec(Record):
     invariants: list[str] = Field([], description="Queries that must return no row after each cell.")
     script: Path | None = Field(None, description="Your own sysbench Lua script.")
     modules: dict[str, Path] = Field({}, description="Lua files that the script requires, as a list or by module name.")
-    writes: StrictBool | None = Field(None, description="Whether the script changes data. True unless stated.")
-    drains: StrictBool | None = Field(None, description="Whether each thread level needs a fresh copy of the data.")
-    statements_per_thread: StrictInt | None = Field(None, ge=0, description="Statements that one thread prepares.")
+    writes: Switch | None = Field(None, description="Whether the script changes data. True unless stated.")
+    drains: Switch | None = Field(None, description="Whether each thread level needs a fresh copy of the data.")
+    statements_per_thread: Number | None = Field(None, ge=0, description="Statements that one thread prepares.")
 
     @model_validator(mode="before")
     @classmethod
