@@ -1,5 +1,7 @@
 """What holds for every server, whatever isolates it."""
 
+from dataclasses import replace
+
 import psutil
 import pymysql
 import pytest
@@ -11,7 +13,8 @@ from support.servers import ISOLATION, server
 
 @pytest.fixture(scope="module", params=["mariadb-10.11", "mysql-8.4"])
 def running(request):
-    with server(request.param, workload="oltp_read_write", settings={"binlog": "file", "redo_capacity": "32M"}) as it:
+    keys = {"settings": {"binlog": "file", "redo_capacity": "32M"}, "my_cnf": {"wait_timeout": 600}}
+    with server(request.param, workload="oltp_read_write", **keys) as it:
         yield it
 
 
@@ -26,6 +29,18 @@ def test_tcp_admits_only_the_campaigns_password(running, user, password):
     # MySQL answers an unknown user with a login method chosen at random, which it may not even have.
     with pytest.raises(pymysql.OperationalError, match=r"denied|is not loaded"):
         running.endpoint.model_copy(update={"user": user, "password": password}).connect()
+
+
+def test_the_harness_outlasts_a_production_wait_timeout(running):
+    with running.admin.connect() as connection:
+        assert sql.query(connection, "SELECT @@global.wait_timeout, @@wait_timeout > 86400") == [(600, 1)]
+
+
+def test_a_lost_connection_is_no_broken_invariant(running):
+    workload = replace(running.job.create_workload(), invariants={"rule": "KILL CONNECTION_ID()", "next": "DO 1"})
+    connection = running.admin.connect()
+    with pytest.raises(pymysql.MySQLError):
+        workload.check(connection)
 
 
 def test_old_binary_logs_are_purged_between_levels(running):

@@ -2,13 +2,15 @@ import json
 
 import pytest
 
+from innobench.cluster import merge
 from innobench.engine import Closure
 from innobench.errors import InputError
 from innobench.results import checksums
+from innobench.results.model import Host
 from innobench.results.reader import open_campaign
 from innobench.results.writer import Writer
-from innobench.run import manifest
-from innobench.run.directory import stored_campaign
+from innobench.run import locks, manifest
+from innobench.run.directory import Directory, stored_campaign
 from support.synthetic import write_campaign
 
 
@@ -79,3 +81,27 @@ def test_other_pins_cannot_continue_a_campaign(root):
     assert manifest.continued(root, stored, stored) == stored
     with pytest.raises(InputError, match=r"pin: was .*, is now /nix/store/other"):
         manifest.continued(root, stored, stored.model_copy(update={"contenders": [moved]}))
+
+
+def test_another_disk_is_refused_and_other_tuning_is_noted(root):
+    def on(**facts):
+        host = Host(name="h", facts={"mount_point": "/nvme", "kernel": "6.1", **facts})
+        return open_campaign(root).manifest.model_copy(update={"hosts": {"h": host}})
+
+    with pytest.raises(InputError, match="mount_point: was /nvme, is now /"):
+        manifest.continued(root, on(), on(mount_point="/"))
+    assert manifest.continued(root, on(), on(kernel="6.2")).notes[-1].endswith("kernel: was 6.1, is now 6.2.")
+
+
+def test_continuing_drops_a_start_file_that_a_kill_left_unlisted(root):
+    (start := root / "starts" / "cut").mkdir(parents=True)
+    (start / "my.cnf").write_text("[mysqld]")
+    Writer(root).checksum(start)
+    (start / "status-after.txt").write_text("half")
+    Directory(root, None)
+    assert {path.name for path in start.iterdir()} == {"my.cnf", checksums.SUMS}
+
+
+def test_a_running_shard_is_not_merged(root, tmp_path):
+    with locks.campaign_lock(root), pytest.raises(InputError, match="still running"):
+        merge.merge([root], tmp_path / "merged")

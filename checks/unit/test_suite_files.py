@@ -82,6 +82,16 @@ def test_a_file_wins_over_the_sizes_of_what_it_extends(tmp_path):
     assert (smoke.suite.duration, smoke.suite.threads) == (7, [3])
 
 
+def test_scaled_down_settings_alone_make_no_default_size(tmp_path):
+    chosen = load_text(tmp_path, 'extends = "include/equal-settings"\n' + SMALL)
+    assert (chosen.size, chosen.suite.settings["table_open_cache_instances"]) == ("", 16)
+
+
+@pytest.mark.parametrize(("engines", "baseline"), [("mariadb-10.11,mysql-8.4", "MySQL-8.4"), ("mariadb-10.11", None)])
+def test_engines_drops_the_baseline_only_with_its_contender(tmp_path, engines, baseline):
+    assert load_text(tmp_path, 'baseline = "MySQL-8.4"\n' + SMALL, engines=engines).suite.baseline == baseline
+
+
 def test_the_command_line_wins_over_a_contender(tmp_path):
     text = SMALL + 'isolation = "bwrap"\nsettings.redo_capacity = "1G"\n'
     suite = load_text(tmp_path, text, keys={"isolation": "none"}, settings={"redo_capacity": "3G"}).suite

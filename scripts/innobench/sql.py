@@ -9,6 +9,9 @@ from innobench.engine import Record
 
 Connection: TypeAlias = "pymysql.connections.Connection[pymysql.cursors.Cursor]"
 
+_YEAR = 365 * 24 * 3600
+_LOST = (1053, 1927, 2006, 2013)
+
 
 class Endpoint(Record):
     """How to log in: over `socket` if it is set, else over TCP."""
@@ -36,6 +39,8 @@ class Endpoint(Record):
             read_timeout=timeout,
             write_timeout=timeout,
             ssl_disabled=True,
+            # The harness's connections idle through whole cells, and a production my.cnf would drop them.
+            init_command=f"SET SESSION wait_timeout = {_YEAR}",
         )
 
 
@@ -54,6 +59,11 @@ def _text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value)
+
+
+def is_lost(error: pymysql.MySQLError) -> bool:
+    """Whether the connection is gone, as opposed to a statement being refused."""
+    return isinstance(error, pymysql.InterfaceError) or error.args[0] in _LOST
 
 
 def quote_name(name: str) -> str:

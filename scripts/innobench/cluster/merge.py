@@ -13,7 +13,7 @@ from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import require_intact
 from innobench.results.writer import PARTS, STAGING, Writer
 from innobench.run.copying import sync_tree
-from innobench.run.locks import campaign_lock
+from innobench.run.locks import campaign_lock, is_being_written
 from innobench.units import exact_size
 
 # Folders by their place in the merged campaign, such as `cells/ID`.
@@ -133,6 +133,8 @@ def _check_target(out: Path, shards: Sequence[Path]) -> None:
 
 def merge(shards: Sequence[Path], out: Path) -> Campaign:
     """Nothing is written until every shard has been found intact and of one campaign."""
+    if running := next(filter(is_being_written, shards), None):
+        raise InputError(f"{running} is still running", "Let it end, or leave it out for now and merge again later.")
     _check_target(out, shards)
     campaigns = sorted(map(_open, shards), key=lambda campaign: campaign.manifest.shard or (0, 0))
     require_one_campaign(campaigns)

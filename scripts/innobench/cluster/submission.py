@@ -15,6 +15,7 @@ from innobench.cluster import slurm
 from innobench.cluster.agreement import refuse_differences
 from innobench.cluster.saved_suite import save_suite
 from innobench.errors import InputError
+from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
 from innobench.plan.shards import cells_of
 from innobench.results.model import CellKey
@@ -81,8 +82,12 @@ class Submission:
             root = self.folder / str(index)
             cells = open_campaign(root).cells if (root / "manifest.json").exists() else []
             done = {cell.id for cell in cells if not (retry_failed and cell.status == "failed")}
-            pending = [cell for cell in cells_of(self.plan.cells, index, self.count) if cell.id not in done]
+            own = cells_of(self.plan.cells, index, self.count)
+            pending = [cell for cell in own if cell.id not in done]
             open_blocks = {cell.block for cell in pending}
+            pending = pending or [
+                cell for cell in profiled(self.plan, own) if not (root / "profiles" / cell.id).exists()
+            ]
             node = next((cell.host for cell in cells if cell.id in done and cell.block in open_blocks), None)
             found.append(Shard(index, pending, node, queued.get(index)))
         return found

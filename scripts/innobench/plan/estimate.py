@@ -58,9 +58,9 @@ def start_seconds(plan: Plan, cell: CellKey) -> float:
     return seconds + (_SUMMARY_SECONDS if cell.repeat == 1 else 0)
 
 
-def profiled(plan: Plan) -> list[CellKey]:
+def profiled(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
     """Each point and contender is profiled once."""
-    return [cell for cell in plan.own_cells if plan.suite.profile and cell.repeat == 1]
+    return [cell for cell in cells if plan.suite.profile and cell.repeat == 1]
 
 
 def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
@@ -82,7 +82,7 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     suite, demand = plan.suite, plan.demand
     to_load = [cell for name, cell in snapshot_names(plan).items() if name not in stored]
     datasets = [plan.workloads[cell.workload].dataset for cell in to_load]
-    seconds = measuring_seconds(plan, cells) + measuring_seconds(plan, profiled(plan)) + _REPORT_SECONDS
+    seconds = measuring_seconds(plan, cells) + measuring_seconds(plan, profiled(plan, plan.own_cells)) + _REPORT_SECONDS
     seconds += sum(_START_SECONDS[contender.engine.family] for contender in plan.contenders.values())
     seconds += sum(_INITIALISE_SECONDS[plan.contenders[cell.contender].engine.family] for cell in to_load)
     seconds += sum(dataset.load_seconds for dataset in datasets)

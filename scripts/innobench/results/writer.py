@@ -97,10 +97,16 @@ class Writer:
     def amend(self, folder: Path, files: Mapping[str, str]) -> None:
         """Add files to a published folder. Those that it holds keep their bytes and their checksums."""
         sums = (folder / checksums.SUMS).read_text(encoding="utf-8")
-        place = folder.relative_to(self.root)
+        staged = self.stage("amendment")
         for name, text in files.items():
-            self.write(str(place / name), text)
-        self.write(str(place / checksums.SUMS), sums + checksums.render(folder, (folder / name for name in files)))
+            (staged / name).write_text(text, encoding="utf-8")
+        sums += checksums.render(staged, (staged / name for name in files))
+        (staged / checksums.SUMS).write_text(sums, encoding="utf-8")
+        for path in (paths := [staged / name for name in (*files, checksums.SUMS)]):
+            self._sync(path)
+        for path in paths:
+            path.replace(folder / path.name)
+        self._sync(folder)
 
     def seal(self) -> None:
         """End the writing: list the campaign's own files, and each part's checksum list, in the top SHA256SUMS."""

@@ -93,7 +93,11 @@ def _fill(context: Context, record: Manifest, pending: list[CellKey]) -> None:
         directory.write_manifest(record)
         _measure(context, more)
     if plan.suite.profile:
-        unprofiled = [cell for cell in estimate.profiled(plan) if not (directory.root / "profiles" / cell.id).exists()]
+        unprofiled = [
+            cell
+            for cell in estimate.profiled(plan, plan.own_cells)
+            if not (directory.root / "profiles" / cell.id).exists()
+        ]
         _measure(context, unprofiled, profiling=True)
 
 

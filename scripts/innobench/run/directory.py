@@ -14,6 +14,7 @@ from innobench.results.writer import PARTS, STAGING, Writer, to_json
 from innobench.run.manifest import input_name
 from innobench.suite.schema import Suite
 
+_ENDING_FILES = {"status-after.txt", "error-after.log", "pt-mysql-summary.txt"}
 _ALWAYS_FINE = {".lock", "lost+found"}
 _BEGINNINGS = {STAGING, "source", "inputs", "schema.json"}
 
@@ -56,7 +57,14 @@ class Directory(Writer):
         self.statuses = {cell.id: cell.status for cell in (stored.cells if stored else [])}
         self.fingerprints = {cell.workload: cell.dataset_fingerprint for cell in (stored.cells if stored else [])}
         self.faults = 0
+        self._drop_half_made_endings()
         self._attempts = Counter(path.name.rpartition(".")[0] for path in root.glob("attempts/*"))
+
+    def _drop_half_made_endings(self) -> None:
+        """A kill can fall between adding a start's last files and listing their checksums."""
+        for sums in self.root.glob(f"starts/*/{checksums.SUMS}"):
+            for name in _ENDING_FILES - checksums.parse(sums.read_text(encoding="utf-8")).keys():
+                (sums.parent / name).unlink(missing_ok=True)
 
     def begin(self, manifest: Manifest, suite: Suite, source: Path) -> None:
         """Lay down what reproduction rests on. The manifest comes last, so that one implies the rest."""

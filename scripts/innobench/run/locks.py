@@ -38,6 +38,12 @@ def campaign_lock(root: Path) -> Iterator[None]:
         yield
 
 
+def is_being_written(root: Path) -> bool:
+    with suppress(FileNotFoundError), (root / ".lock").open() as stream:
+        return not try_lock(stream.fileno(), shared=True)
+    return False
+
+
 def open_for_all(path: Path) -> int:
     """Open a file that every user shares. Linux refuses O_CREAT on another user's file in /tmp, even to root."""
     while True:

@@ -13,6 +13,18 @@ from innobench.results.writer import slug
 from innobench.units import parse_percent
 
 _MOST_DIFFERENCES = 12
+_DISK = ("disk", "file_system", "mount_point")
+_TUNING = (
+    "kernel",
+    "governor",
+    "turbo",
+    "transparent_huge_pages",
+    "mitigations",
+    "io_scheduler",
+    "cpu",
+    "cores",
+    "memory",
+)
 
 
 @cache
@@ -70,6 +82,11 @@ def _differences(before: object, after: object, name: str = "") -> Iterator[str]
         yield f"{name}: was {was}, is now {now}"
 
 
+def _changes(stored: Manifest, host: Host, names: tuple[str, ...]) -> list[str]:
+    before, after = ({**each.facts, **each.hardware} for each in (stored.hosts.get(host.name, host), host))
+    return [change for name in names for change in _differences(before.get(name), after.get(name), name)]
+
+
 def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     """The stored manifest with this run's hosts added, if the two describe the same campaign."""
     if differences := list(_differences(_identity(stored), _identity(fresh))):
@@ -80,6 +97,19 @@ def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
             f"and {more} more" if more > 0 else "",
             f"Choose another --out, or repeat the first run's suite and options. Its pins are in {root / 'source'}.",
         )
+    # The server's host comes last. It alone measures its disk.
+    for server in list(fresh.hosts.values())[-1:]:
+        if changes := _changes(stored, server, _DISK):
+            raise InputError(
+                f"{root} was measured on another disk, so it cannot continue on this one",
+                *changes,
+                "Give the same --data-dir as the first time.",
+            )
+    retuned = [
+        f"{host.name} had changed when the campaign was continued. Its {change}."
+        for host in fresh.hosts.values()
+        for change in _changes(stored, host, _TUNING)
+    ]
     moved = [
         f"The campaign was continued on {name}, so a block that was under way then spans two hosts."
         for name in fresh.hosts
@@ -88,5 +118,9 @@ def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     known = {(link.client, link.server) for link in stored.links}
     links = [*stored.links, *(link for link in fresh.links if (link.client, link.server) not in known)]
     return stored.model_copy(
-        update={"hosts": {**fresh.hosts, **stored.hosts}, "links": links, "notes": [*stored.notes, *moved]}
+        update={
+            "hosts": {**fresh.hosts, **stored.hosts},
+            "links": links,
+            "notes": list(dict.fromkeys([*stored.notes, *moved, *retuned])),
+        }
     )

@@ -24,6 +24,8 @@ from innobench.run.storage import Snapshot, Storage
 from innobench.sql import Endpoint
 from innobench.telemetry import Recorder, status, summary
 
+_CHECK_SECONDS = 6 * 3600
+
 
 def _texts(folder: Path) -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8", errors="replace") for path in sorted(folder.iterdir())}
@@ -133,7 +135,7 @@ class Node:
             return status.sample(self._server.connection)
 
     def broken_invariants(self) -> list[str]:
-        with self._server.talking(), self.admin.connect(timeout=None) as connection:
+        with self._server.talking(), self.admin.connect(timeout=_CHECK_SECONDS) as connection:
             return self._job.create_workload().check(connection)
 
     def start_recording(self) -> None:

@@ -74,6 +74,10 @@ def _at_size(layers: list[Document], size: str) -> Document:
     return document
 
 
+def _names(entries: list[Document]) -> set[str]:
+    return {str(entry[key]).lower() for entry in entries for key in ("label", "engine") if entry.get(key)}
+
+
 def _choose_contenders(document: Document, requests: list[str]) -> None:
     """A name that the suite knows, as a label or an engine, keeps its settings. Any other enters plain."""
     listed = [entry for entry in as_list(document.get("contenders", [])) if isinstance(entry, dict)]
@@ -85,8 +89,8 @@ def _choose_contenders(document: Document, requests: list[str]) -> None:
         )
         chosen += next(filter(None, matches), [{"engine": request}])
     document["contenders"] = chosen
-    if not any(document.get("baseline") in (entry.get("label"), entry.get("engine")) for entry in chosen):
-        document.pop("baseline", None)
+    if str(document.get("baseline", "")).lower() in _names(listed) - _names(chosen):
+        del document["baseline"]
 
 
 def _override(document: Document, overrides: Overrides) -> Document:
@@ -113,7 +117,8 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
     layers = _layers(path, [])
     offered = {size for layer in layers for size in layer["sizes"]}
     if size is None:
-        size = "quick" if "quick" in offered else ""
+        # Settings that are merely scaled down for it do not make a quick size.
+        size = "quick" if any(layer["sizes"].get("quick", {}).keys() - {"settings"} for layer in layers) else ""
     else:
         _check_size(size := size.lower())
         if size not in {*offered, "full"}:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pymysql
 
-from innobench.sql import Connection
+from innobench.sql import Connection, is_lost
 from innobench.workloads.datasets.base import Dataset
 from innobench.workloads.spec import WorkloadSpec
 
@@ -49,6 +49,8 @@ class Workload:
                 try:
                     cursor.execute(statement)
                 except pymysql.MySQLError as error:
+                    if is_lost(error):
+                        raise
                     broken.append(f"{rule}: it could not be checked ({error.args[-1]})")
                     continue
                 if first := cursor.fetchone():
