@@ -2,6 +2,19 @@
 pkgs:
 let
   client = pkgs.mariadb_1011.client;
+
+  # Before 3.3.8 the connector's blocks grow with each execution of a prepared statement (CONC-666), which would
+  # burden the client more the longer a cell runs and the faster the server is.
+  growing = !(pkgs ? mirror) && builtins.compareVersions pkgs.libmysqlclient.version "3.3.8" < 0;
+  libmysqlclient =
+    if growing then
+      pkgs.libmysqlclient.overrideAttrs (old: {
+        postPatch = "sed -i '/block_num++/d' libmariadb/ma_alloc.c\n" + old.postPatch or "";
+      })
+    else
+      pkgs.libmysqlclient;
+  sysbench = if growing then pkgs.sysbench.override { inherit libmysqlclient; } else pkgs.sysbench;
+
   bin = package: "${package.bin or package}/bin";
   from = package: map (name: "${bin package}/${name}");
 in
@@ -13,7 +26,7 @@ pkgs.runCommand "innobench-tools"
       (from pkgs.coreutils [ "cp" ])
       (from pkgs.openssl [ "openssl" ])
       (from pkgs.procps [ "vmstat" ])
-      (from pkgs.sysbench [ "sysbench" ])
+      (from sysbench [ "sysbench" ])
       (from pkgs.sysstat [ "iostat" "mpstat" ])
       (from pkgs.systemd [ "systemd-nspawn" ])
       (from pkgs.util-linux [ "prlimit" "setpriv" "taskset" ])
@@ -21,7 +34,8 @@ pkgs.runCommand "innobench-tools"
     summaryPath = builtins.concatStringsSep ":" (
       map bin (with pkgs; [ perl client coreutils diffutils findutils gawk gnugrep gnused procps which ])
     );
-    inherit (pkgs) runtimeShell sysbench libmysqlclient;
+    inherit sysbench libmysqlclient;
+    inherit (pkgs) runtimeShell;
     # Not pkgs.percona-toolkit: its wrapper renames the script, which does nothing unless it runs under its own name.
     summary = "${pkgs.perlPackages.PerconaToolkit}/bin/pt-mysql-summary";
   }

@@ -123,3 +123,11 @@ def test_missing_evidence_is_not_passed_off_as_fairness(tmp_path):
     found = audit(campaign)
     assert "mysql-9.6.0, so their settings could not be checked" in found.notes[0]
     assert found.equal == {}
+
+
+def test_builds_whose_compiler_left_no_note_are_still_told_apart(tmp_path):
+    old, new = (
+        entrant(f"mariadb-{version}", build={"compiler": f"not recorded; needs GLIBCXX_3.4.{library}"})
+        for version, library in (("10.5.23", 26), ("11.8.9", 32))
+    )
+    assert reasons(audited(tmp_path, (old, {}), (new, {})))["build"] == "asked"

@@ -88,6 +88,13 @@ def test_the_wrong_version_is_fatal(reported):
         verification.check_version(entry, reported)
 
 
+def test_a_host_without_user_namespaces_is_told_how_to_go_on():
+    engine = Engine(id="mysql-8.4.2", family="mysql", version="8.4.2", origin="x")
+    fault = error_log.server_fault("it did not start", "bwrap: setting up uid map: Permission denied")
+    error = verification.explain_failure(Contender(id="a", label="a", engine=engine, isolation="bwrap"), fault)
+    assert "apparmor_restrict_unprivileged_userns=0" in error.details[-1]
+
+
 def test_the_telling_lines_are_the_first_errors():
     log = "[Note] starting\n[ERROR] unknown variable 'x=1'\n[ERROR] Aborting\n[Note] done\n"
     assert error_log.telling_lines(log) == ["[ERROR] unknown variable 'x=1'"]

@@ -30,8 +30,8 @@ def compare_context(campaign: Campaign) -> Iterator[Difference]:
 
 def _build(contender: Contender) -> str:
     """The origin, with the compiler and the memory allocator where they are known."""
-    compiler = contender.build.get("compiler", "")
-    traits = [compiler] * (compiler != "" and not compiler.startswith("not recorded"))
+    # Where the compiler left no note, the C++ library that the server needs still tells one toolchain from another.
+    traits = list(filter(None, [contender.build.get("compiler", "").removeprefix("not recorded; ")]))
     traits += _ALLOCATOR.findall(contender.build.get("libraries", ""))
     return contender.engine.origin + f" ({', '.join(traits)})" * bool(traits)
 

@@ -49,8 +49,8 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
     audited = [difference for difference in source.audit.differences if difference.kind == "build"]
 
     def build_of(entrant: Entrant) -> str:
-        compiler = source.campaign.contenders[experiment.ids[entrant]].build.get("compiler", "").partition(";")[0]
-        return entrant.engine.origin + f" (compiler {compiler})" * bool(compiler)
+        compiler = source.campaign.contenders[experiment.ids[entrant]].build.get("compiler", "")
+        return entrant.engine.origin + f" (compiler {compiler.replace(';', ',')})" * bool(compiler)
 
     for family, members in families.items():
         if any(separates(difference, {experiment.ids[one] for one in members}) for difference in audited):
