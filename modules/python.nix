@@ -24,7 +24,7 @@ in
 {
   forRunning = pkgs.python3.withPackages running;
   forTesting = pkgs.python3.withPackages testing;
-  forBrowsing = pkgs.python3.withPackages (ps: testing ps ++ [ ps.selenium ]);
+  forBrowsing = pkgs.python3.withPackages (ps: testing ps ++ [ ps.pytest-xdist ps.selenium ]);
   forTyping = pkgs.python3.withPackages (
     ps: testing ps ++ [ ps.mypy ps.pandas-stubs ps.types-psutil (pymysqlStubs ps) ]
   );
