@@ -18,7 +18,9 @@ let
       "cryptography" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "rich" "scipy"
       "typer"
     ]
-    // provide checkers [ "hypothesis" "mypy" "pandas-stubs" "pytest" "selenium" "types-psutil" "types-pymysql" ];
+    // provide checkers [
+      "hypothesis" "mypy" "pandas-stubs" "pytest" "pytest-xdist" "selenium" "types-psutil" "types-pymysql"
+    ];
 
   engineLocks = map (file: readLock "engines/${builtins.head (builtins.match "(.*)\\.json" file)}") (
     builtins.attrNames (builtins.readDir ./locks/engines)
