@@ -22,6 +22,8 @@ _LOAD_TIME = {
     *("innodb_data_home_dir", "innodb_log_group_home_dir", "innodb_undo_directory", "character_set_collations"),
 }
 _LOAD_SETTINGS: dict[str, Value] = {
+    # Rows come in key order, so the hash finds the last leaf without a descent of the tree.
+    "adaptive_hash_index": True,
     "async_io": "simulated",
     "binlog": "off",
     "buffer_pool_dump": False,
