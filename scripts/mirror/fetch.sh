@@ -69,6 +69,9 @@ download_conda() {
   done
 }
 
+# One at a time, or Nix warns that its database is busy.
+add_to_store() { flock "$mirror_cache/store.lock" nix-store --add-fixed "$@" >/dev/null; }
+
 fetch_lock() {
   local lock=$1 source=$2 lines file sha256 actual
   lines=$(awk -v lock="$lock" '$1 == lock' <<<"$wanted")
@@ -93,9 +96,9 @@ fetch_lock() {
     rm "$file"
     mkdir "$file"
     mv "$(find unpacked -type f -name busybox -path '*/bin/*')" "$file"
-    nix-store --add-fixed --recursive sha256 "$file" >/dev/null
+    add_to_store --recursive sha256 "$file"
   else
-    nix-store --add-fixed sha256 ./* >/dev/null
+    add_to_store sha256 ./*
   fi
 }
 
