@@ -70,12 +70,12 @@ def _venue(
 def _conclude(plan: "Plan", out: Path, tally: "Tally") -> None:
     from innobench.analysis.compare_text import closing_table
     from innobench.cli.report import report
-    from innobench.plan.describe import DEMONSTRATION
+    from innobench.plan.describe import WORTH_QUOTING
     from innobench.results.reader import open_campaign
 
     print(f"\n{closing_table(open_campaign(out))}\n", flush=True)
     if plan.demonstration:
-        say(DEMONSTRATION)
+        say(WORTH_QUOTING)
     if tally.failed_cells:
         say(f"Failed cells: {tally.failed_cells}. To try them again, add --retry-failed --out {out}")
     elif tally.faults:

@@ -9,10 +9,8 @@ from innobench.steady.detectable import detectable_difference
 from innobench.units import exact_size, format_duration, format_size
 
 ASSUMED_NOISE = 0.05
-DEMONSTRATION = (
-    "This size is a demonstration: its data is small and its runs are short. For figures worth quoting, run "
-    "--size full on a quiet host that passes `innobench doctor`."
-)
+WORTH_QUOTING = "For figures worth quoting, run --size full on a quiet host that passes `innobench doctor`."
+DEMONSTRATION = f"This size is a demonstration: its data is small and its runs are short. {WORTH_QUOTING}"
 
 
 def detectable(plan: Plan) -> float | None:
