@@ -7,6 +7,7 @@ import pymysql
 import pytest
 
 from innobench import sql
+from innobench.units import MIB
 from support.command import innobench
 from support.servers import ISOLATION, server
 
@@ -49,6 +50,14 @@ def test_old_binary_logs_are_purged_between_levels(running):
         [*_, (written, *_)] = sql.query(connection, "SHOW BINARY LOGS")
         assert running.node.settle(60)
         assert written not in [row[0] for row in sql.query(connection, "SHOW BINARY LOGS")]
+
+
+@pytest.mark.parametrize("engine", ["mariadb-10.11", "mysql-8.4"])
+def test_a_snapshot_holds_no_empty_redo(engine):
+    with server(engine, workload="oltp_read_write", settings={"redo_capacity": "512M"}) as it:
+        redo = [size for name, size in it.snapshot.files.items() if "ib_logfile" in name or "ib_redo" in name]
+        assert 0 < sum(redo) <= 32 * MIB
+        assert not it.mismatches
 
 
 def test_shell_works_from_a_deep_folder_and_clean_frees_it(scratch):

@@ -19,8 +19,15 @@ from innobench.units import GIB, MIB
 _LOAD_POOL = 128 * MIB, 2 * GIB
 
 
-def _load_config(job: Job, pool: int) -> str:
-    return settings.render_load(job.contender, settings.pool_size(pool, [job.contender]))
+def _load_config(job: Job, pool: int, *, least_redo: bool = False) -> str:
+    return settings.render_load(job.contender, settings.pool_size(pool, [job.contender]), least_redo=least_redo)
+
+
+def _shrink_redo(launcher: Launcher, job: Job) -> None:
+    """MariaDB does not start without its redo file, so the server itself has to make it small."""
+    if (launcher.folder / "data/ib_logfile0").exists():
+        with running(launcher, _load_config(job, _LOAD_POOL[0], least_redo=True), None) as server:
+            server.shut_down()
 
 
 def ensure_empty(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
@@ -29,7 +36,7 @@ def ensure_empty(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
         return snapshot
     with storage.server_folder() as folder:
         launcher = Launcher(catalogue, job.build, job.contender.isolation, folder)
-        bootstrap.initialise(launcher, _load_config(job, _LOAD_POOL[0]))
+        bootstrap.initialise(launcher, _load_config(job, _LOAD_POOL[0], least_redo=True))
         return storage.keep(name, job.build, folder, Snapshot())
 
 
@@ -68,5 +75,6 @@ def ensure_loaded(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
         with running(launcher, _load_config(job, pool), None) as server:
             loaded = _load(server, job)
             server.shut_down()
+        _shrink_redo(launcher, job)
         size = sum(sizes_under(folder / "data" / DATABASE).values())
         return storage.keep(name, job.build, folder, loaded.model_copy(update={"dataset_bytes": size}))

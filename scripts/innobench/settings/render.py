@@ -81,9 +81,14 @@ def load_key(contender: Contender) -> dict[str, str]:
     return dict(sorted((option.variable, option.asked) for option in options if option.variable in _LOAD_TIME))
 
 
-def render_load(contender: Contender, pool_bytes: int) -> str:
-    """my.cnf for making the data directory and loading it: fast, and not durable."""
+def render_load(contender: Contender, pool_bytes: int, *, least_redo: bool = False) -> str:
+    """my.cnf for making the data directory and loading it: fast, and not durable.
+
+    `least_redo` keeps empty redo out of a snapshot. From MySQL 8.0.30 it lies in spare files, which can be deleted.
+    """
     my_cnf = load_key(contender) | _LOAD_OPTIONS
+    if least_redo and not Target(contender).mysql(8, 0, 30):
+        my_cnf["innodb_log_file_size"] = "8M"
     loader = contender.model_copy(update={"settings": _LOAD_SETTINGS, "my_cnf": my_cnf, "my_cnf_text": None})
     step = MIB if pool_bytes < GIB else 128 * MIB
     target = Target(loader, max(64 * MIB, pool_bytes // step * step), Demand(threads=256))
