@@ -63,7 +63,7 @@ class Table:
                 if lines:
                     yield b"\n".join(lines) + b"\n"
 
-        query(connection, "SET unique_checks = 0, foreign_key_checks = 0")
+        # unique_checks stays on. Without it MariaDB sorts the rows through files, though they come in order.
         load_local(connection, f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self.name} CHARACTER SET binary", blocks())
         self.add(connection, self.indexes)
         query(connection, f"ANALYZE TABLE {self.name}")
