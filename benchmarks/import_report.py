@@ -7,6 +7,7 @@ import argparse
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tarfile
@@ -92,15 +93,19 @@ def main() -> None:
         packed = measure("archive", options.archive, scratch)
         with tarfile.open(options.archive) as archive:
             archive.extractall(scratch / "tree", filter="data")
-        # The larger set is a folder, so it is compared with a folder: unpacking would flatter the ratio.
-        small = measure("folder", scratch / "tree", scratch)
         multiply(scratch / "tree", scratch / "many", options.times, options.grow)
+        # The larger set is a folder, so it is compared with a folder: unpacking would flatter the ratio.
+        # The small one runs on both sides of it and for as long, so that both meet the same drift of the host.
+        half = range(-(-options.times // 2))
+        small = [measure("folder", scratch / "tree", scratch) for _ in half]
         large = measure(f"{options.times} times the {options.grow}", scratch / "many", scratch)
+        small += [measure("folder", scratch / "tree", scratch) for _ in half]
+    growth = large.seconds / statistics.fmean(cost.seconds for cost in small)
     targets = [
         ("seconds from the archive", packed.seconds, SECONDS),
         ("peak memory in MB", packed.memory_mb, MEMORY_MB),
         ("page size in MB", packed.page_mb, PAGE_MB),
-        ("growth in time", large.seconds / small.seconds, GROWTH * large.runs / small.runs),
+        ("growth in time", growth, GROWTH * large.runs / small[0].runs),
     ]
     for name, figure, limit in targets:
         print(f"{name}: {figure:.1f}, target at most {limit:g}: {'met' if figure <= limit else 'MISSED'}")
