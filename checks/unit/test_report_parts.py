@@ -111,3 +111,17 @@ def test_any_patchwork_of_cells_reads_as_sentences(tmp_path_factory, cells):
         assert all(len(row.cells) == len(table.columns) for row in table.rows)
         texts += [cell for row in table.rows for cell in row.cells]
     assert not re.search(r"\b(nan|inf|None\b(?! is))\b|  ", "|".join(texts))
+
+
+@pytest.mark.parametrize(
+    ("of_runs", "text"),
+    [
+        (["disk", "disk"], "disk"),
+        (["none", "disk", "none"], "disk in 1 of 3 runs"),
+        (["host CPU", "disk", "disk"], "disk in 2 of 3 runs and host CPU in 1 of 3 runs"),
+        (["unknown", "none"], "none"),
+        (["unknown"], words.GAP),
+    ],
+)
+def test_runs_that_disagree_on_the_bottleneck_are_counted(of_runs, text):
+    assert words.bottlenecks(of_runs) == text

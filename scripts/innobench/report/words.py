@@ -1,6 +1,7 @@
 """Numbers and lists as the report's sentences and tables write them."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 GAP = "–"
@@ -43,6 +44,15 @@ def listing(items: Iterable[str], most: int = 12) -> str:
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
+
+
+def bottlenecks(of_runs: list[str]) -> str:
+    """What held a point back. Where its runs disagree, how many of them each resource held."""
+    found = Counter(name for name in of_runs if name not in ("none", "unknown"))
+    if not found:
+        return "none" if "none" in of_runs else GAP
+    runs = len(of_runs)
+    return listing(name if held == runs else f"{name} in {held} of {runs} runs" for name, held in found.most_common())
 
 
 def bounds(low: float | None, high: float | None, show: Callable[[float], str]) -> str:

@@ -120,14 +120,9 @@ def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
         knee = saturated(sweep)
         (last,) = drawing.at_levels(sweep, [most])
         kept = words.percent(last.tps.value / best.tps.value) if last and last.valid else words.GAP
-        limits = words.listing(experiment.source.diagnosis(cell).bottleneck for cell in best.valid)
+        limits = words.bottlenecks([experiment.source.diagnosis(cell).bottleneck for cell in best.valid])
         cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
-        rows.append(
-            Row(
-                [entrant.label, *cells, drawing.shown(last), kept, words.GAP if limits == "unknown" else limits],
-                entrant,
-            )
-        )
+        rows.append(Row([entrant.label, *cells, drawing.shown(last), kept, limits], entrant))
     columns = [
         "Contender",
         "Peak TPS",
