@@ -7,14 +7,17 @@ let
   tools = import ./tools.nix pkgs;
   innobench = import ./harness.nix { inherit pkgs system catalogue source python tools; };
   apps = import ./apps.nix { inherit pkgs revision source python innobench; };
+  checks = import ../checks { inherit pkgs catalogue source python innobench; };
+  # ShellCheck is written in Haskell, which a pared-down nixpkgs may lack.
+  hasShellcheck = !(pkgs ? haskellPackages) || pkgs.haskellPackages ? ShellCheck;
 in
 {
   inherit apps;
   packages = { default = innobench; inherit innobench tools; };
-  checks = import ../checks { inherit pkgs catalogue source python innobench; };
+  checks = removeAttrs checks (if hasShellcheck then [ ] else [ "shellcheck" ]);
 
   devShells.default = pkgs.mkShell {
-    packages = [ python.forTyping pkgs.ruff pkgs.shellcheck ];
+    packages = [ python.forTyping pkgs.ruff ] ++ (if hasShellcheck then [ pkgs.shellcheck ] else [ ]);
     INNOBENCH_CATALOGUE = "${innobench}/share/innobench/catalogue.json";
     shellHook = ''export PYTHONPATH=$PWD/scripts PYTHONDONTWRITEBYTECODE=1'';
   };
