@@ -147,3 +147,13 @@ def test_plan_prints_json_and_writes_every_config(tmp_path):
     assert len(plan["cells"]) == 2 * 3 * 2 * 3
     assert len(list(tmp_path.glob("*.cnf"))) == 2 * 3
     assert plan["demonstration"]
+
+
+@pytest.mark.parametrize(("instances", "advised"), [(16, True), (1, False)])
+def test_too_few_open_files_name_the_setting_that_multiplies_them(tmp_path, instances, advised):
+    plan = plan_of(tmp_path, settings={"table_open_cache_instances": instances})
+    host = Host(name="small", facts={"open_files_hard": 100})
+    survey = Survey(host=host, isolation="none", data_dir=tmp_path, snapshots=[])
+    with pytest.raises(HostError, match="the hard limit is 100") as refusal:
+        fit.check(plan, estimate.needs(plan, plan.cells), survey, tmp_path, host_is_ours=False)
+    assert ("--set table_open_cache_instances=1" in str(refusal.value)) == advised

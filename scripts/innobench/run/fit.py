@@ -5,9 +5,15 @@ from pathlib import Path
 from innobench.errors import HostError
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
+from innobench.results.model import Contender
 from innobench.run import space
 from innobench.run.job import Survey
 from innobench.units import format_size
+
+
+def _multiplies_files(contender: Contender) -> bool:
+    """MariaDB reserves files for a whole table cache in each instance."""
+    return contender.engine.family == "mariadb" and contender.settings.get("table_open_cache_instances") != 1
 
 
 def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: bool) -> None:
@@ -32,6 +38,8 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
     if isinstance(files, int) and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
+        if any(_multiplies_files(contender) for contender in plan.contenders.values()):
+            fixes.append("--set table_open_cache_instances=1")
     if (free := space.free_bytes(out)) < needs.result_bytes + space.RESERVE:
         reasons.append(
             f"Its results need {format_size(needs.result_bytes + space.RESERVE)} in {out}, "
