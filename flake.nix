@@ -10,23 +10,30 @@
   outputs =
     { self, nixpkgs, nixpkgs-2026 }:
     let
-      systems = builtins.intersectAttrs { x86_64-linux = null; aarch64-linux = null; } nixpkgs.legacyPackages;
-      projects = builtins.mapAttrs (
+      inherit (builtins) intersectAttrs mapAttrs;
+      linux = mapAttrs (
         system: pkgs:
         import ./modules {
           inherit pkgs system;
           pkgs2026 = nixpkgs-2026.legacyPackages.${system};
           revision = self.rev or self.dirtyRev or "";
         }
-      ) systems;
-      each = output: builtins.mapAttrs (_: project: project.${output}) projects;
+      ) (intersectAttrs { x86_64-linux = null; aarch64-linux = null; } nixpkgs.legacyPackages);
+      macos = mapAttrs (import ./modules/not-linux.nix);
+
+      each = output: mapAttrs (_: project: project.${output});
+      outputsOf =
+        suites: projects:
+        mapAttrs (output: _: each output (projects // macos { x86_64-darwin = suites; aarch64-darwin = suites; })) {
+          apps = null; checks = null; packages = null;
+        };
     in
-    {
-      packages = each "packages";
-      apps = each "apps";
-      checks = each "checks";
-      devShells = each "devShells";
-      legacyPackages = each "legacyPackages";
+    outputsOf ./suites linux
+    // {
+      devShells = each "devShells" linux;
+      legacyPackages = each "legacyPackages" linux;
+      lib.mkOutputs = choice: outputsOf choice.suites (mapAttrs (_: project: project.forOtherFlake choice) linux);
       nixosModules.bench-host = import ./modules/bench-host.nix;
+      templates.default = import ./template;
     };
 }

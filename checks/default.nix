@@ -1,16 +1,6 @@
 # What `nix flake check` builds. Each check is a derivation of its own, so that they run side by side.
-{ pkgs, catalogue, source, python, innobench }:
+{ pkgs, system, catalogue, source, python, tools, innobench }:
 let
-  # The sandbox cannot ask Nix, so it is handed the engines, and the NAR hashes of everything in use.
-  graph = derivation {
-    name = "innobench-graph.json";
-    inherit (innobench) system;
-    __structuredAttrs = true;
-    exportReferencesGraph.paths = catalogue.defaults ++ [ innobench ];
-    builder = pkgs.runtimeShell;
-    args = [ "-c" "${pkgs.jq}/bin/jq .paths .attrs.json >${placeholder "out"}" ];
-  };
-
   check =
     name: attributes: command:
     pkgs.runCommand "innobench-${name}" attributes ''
@@ -19,27 +9,39 @@ let
       ${command} 2>&1 | tee $out
     '';
 
+  ownCatalogue = "${innobench}/share/innobench/catalogue.json";
   tests =
-    folder: attributes:
-    check folder (
+    name: attributes: files:
+    check name (
       {
         nativeBuildInputs = [ innobench python.forTesting ];
         PYTHONPATH = "${innobench}/lib";
-        INNOBENCH_CATALOGUE = "${innobench}/share/innobench/catalogue.json";
+        INNOBENCH_CATALOGUE = ownCatalogue;
         INNOBENCH_SUITES = "${source}/suites";
       }
       // attributes
-    ) "python -m pytest -q --durations=5 checks/${folder}";
+    ) "python -m pytest -q --durations=5 ${files}";
+
+  # The unit tests that read the catalogue, on the pins that most users have. The built program would bring its own.
+  onNixpkgsPins = tests "unit-nixpkgs-pins" {
+    nativeBuildInputs = [ python.forTesting ];
+    INNOBENCH_CATALOGUE = pkgs.runCommand "catalogue.json" {
+      nativeBuildInputs = [ pkgs.jq ];
+      change = builtins.toJSON { package_set = "nixpkgs"; pins = import ./nixpkgs-pins.nix system; };
+    } ''jq ". + $change" ${ownCatalogue} >$out'';
+  } "$(grep -lE 'catalogue|support.(plans|shards)' checks/unit/*.py)";
 in
 {
-  unit = tests "unit" { };
-  real = tests "real" {
-    INNOBENCH_GRAPH = graph;
-    INNOBENCH_BUILT = catalogue.built;
-  };
+  unit = tests "unit" { } "checks/unit";
+  real = tests "real" (import ../modules/sandbox.nix {
+    inherit pkgs catalogue innobench;
+    engines = catalogue.defaults;
+  }) "checks/real";
+  stock = import ./stock.nix { inherit pkgs catalogue python tools innobench; };
   ruff = check "ruff" { nativeBuildInputs = [ pkgs.ruff ]; } "{ ruff check && ruff format --check; }";
   mypy = check "mypy" { nativeBuildInputs = [ python.forTyping ]; } "python -m mypy --cache-dir=/dev/null";
   shellcheck = check "shellcheck" {
     nativeBuildInputs = [ pkgs.shellcheck ];
   } "find . -name '*.sh' -exec shellcheck --external-sources scripts/nix-mirror .ci/run {} +";
 }
+// (if pkgs ? mirror then { unit-nixpkgs-pins = onNixpkgsPins; } else { })

@@ -9,7 +9,7 @@ pkgs.testers.runNixOSTest {
     virtualisation = { cores = 2; memorySize = 4096; diskSize = 16384; };
     environment.systemPackages = [ innobench ];
     # The machine has no network to evaluate the flake with.
-    environment.etc."innobench-built.json".text = catalogue.built;
+    environment.etc."innobench-built.json".text = catalogue.builtAs catalogue.defaults;
   };
 
   testScript = ''

@@ -37,11 +37,17 @@ rec {
     concatMap (pin: map (name: { inherit name; value = engineOf pin; }) [ pin.id (series pin) ]) pins
   );
 
-  # The engines of the shipped suites, and INNOBENCH_BUILT for tests that cannot build them.
-  defaults = [ engines."mariadb-10.11" engines."mysql-8.4" ];
-  built = builtins.toJSON (listToAttrs (map (engine: { name = engine.id; value = engine; }) defaults));
+  # The engines of the shipped suites.
+  defaultNames = [ "mariadb-10.11" "mysql-8.4" ];
+  defaults = map (name: engines.${name}) defaultNames;
 
-  # What `innobench engines add` pinned: { name, hash, kind = "tarball" | "directory" | "source", family, version }.
+  # INNOBENCH_BUILT, for where Nix cannot be called.
+  builtAs = list: builtins.toJSON (listToAttrs (map (engine: { name = engine.id; value = engine; }) list));
+
+  # A server that Nix has built already, by any recipe.
+  asItIs = tree: package { id = "added-engine"; inherit tree; };
+
+  # What `innobench engines add` pinned: the record Input of scripts/innobench/catalogue/pins.py.
   added =
     pin:
     let
@@ -53,12 +59,12 @@ rec {
         outputHashMode = if pin.kind == "tarball" then "flat" else "recursive";
       };
     in
-    package {
-      id = "added-engine";
-      tree =
-        if pin.kind == "source" then
-          origins.source.build { inherit src; inherit (pin) family version; }
-        else
-          origins.binary.relink "added" src;
-    };
+    asItIs (
+      if pin.kind == "store" then
+        builtins.storePath pin.path
+      else if pin.kind == "source" then
+        origins.source.build { inherit src; inherit (pin) family version; }
+      else
+        origins.binary.relink "added" src
+    );
 }

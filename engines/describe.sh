@@ -14,6 +14,9 @@ first() {
   return 1
 }
 
+# One of innobench's own engines holds only a link to its server.
+[[ ! -f $tree/engine.json ]] || tree=$(jq --raw-output .basedir "$tree/engine.json")
+
 server=$(first "$tree"/{bin,sbin,libexec}/{mariadbd,mysqld}) || refuse "there is no mariadbd or mysqld in bin/ or sbin/"
 messages=$(first "$tree"/share/{mariadb/,mysql/,mysql-*/,percona-server/,}english/errmsg.sys) ||
   refuse "there is no english/errmsg.sys under share/"
@@ -22,6 +25,10 @@ mkdir -p "$out/bin" "$out/no-plugins"
 plugins=$(first "$tree"/lib{,64}/{mysql/,mariadb/,}plugin "$out/no-plugins")
 ln -s "$server" "$out/bin/mysqld"
 
+# Where a recipe has wrapped the server, the wrapper runs, and the facts are those of the program beside it.
+program=$(first "${server%/*}/.${server##*/}-wrapped" "$server")
+[[ $(head -c 4 "$program") == $'\x7fELF' ]] || refuse "${server##*/} is a script; give the package that holds the server"
+
 banner=$("$server" --no-defaults --version 2>&1) || refuse "the server does not start: $banner"
 [[ $banner =~ Ver\ ([0-9]+\.[0-9]+\.[0-9]+)(-[0-9]+)? ]] || refuse "the server reports no version: $banner"
 version=${BASH_REMATCH[1]}
@@ -29,7 +36,7 @@ case ${banner#*Ver } in
   *MariaDB*) family=mariadb ;;
   *Percona*) family=percona version+=${BASH_REMATCH[2]} ;;
   # Built from source, Percona Server calls itself a "Source distribution", but it has variables of its own.
-  *) if grep -qa innodb_empty_free_list_algorithm "$server" || grep -qa log_slow_verbosity "$server"; then
+  *) if grep -qa innodb_empty_free_list_algorithm "$program" || grep -qa log_slow_verbosity "$program"; then
     family=percona version+=${BASH_REMATCH[2]}
   else
     family=mysql
@@ -41,13 +48,13 @@ if [[ $family == mariadb ]]; then
 fi
 
 # MariaDB's own binaries link these libraries statically, which leaves only their messages to go by.
-needed=$(patchelf --print-needed "$server" | sort)
+needed=$(patchelf --print-needed "$program" 2>/dev/null | sort) || true # a static program needs none
 aio=()
-[[ $needed == *libaio* ]] || { [[ $family == mariadb ]] && grep -qa 'io_setup(' "$server"; } && aio+=(libaio)
-[[ $needed == *liburing* ]] || grep -qa 'io_uring_queue_init' "$server" && aio+=(io_uring)
+[[ $needed == *libaio* ]] || { [[ $family == mariadb ]] && grep -qa 'io_setup(' "$program"; } && aio+=(libaio)
+[[ $needed == *liburing* ]] || grep -qa 'io_uring_queue_init' "$program" && aio+=(io_uring)
 
 # Debian strips the compiler's note. The newest symbol version that the server needs still dates its toolchain.
-notes=$(grep -aoE 'GCC: \([^)]{1,80}\) [0-9]+\.[0-9.]+|clang version [0-9.]+|GLIBCXX_3\.4\.[0-9]+' "$server" | sort -uV) || true
+notes=$(grep -aoE 'GCC: \([^)]{1,80}\) [0-9]+\.[0-9.]+|clang version [0-9.]+|GLIBCXX_3\.4\.[0-9]+' "$program" | sort -uV) || true
 compiler=$(sed -nE 's/^GCC: .* ([0-9.]+)$/GCC \1/p; s/^clang version/clang/p' <<<"$notes" | sort -V | tail -n 1)
 [[ -n $compiler ]] || compiler="not recorded; needs $(sed -n '$p' <<<"$notes")"
 

@@ -1,4 +1,4 @@
-# The flake's outputs for one system.
+# The flake's outputs for one Linux system.
 { pkgs, pkgs2026, system, revision }:
 let
   catalogue = import ../engines { inherit pkgs pkgs2026 system; };
@@ -6,18 +6,17 @@ let
   python = import ./python.nix pkgs;
   tools = import ./tools.nix pkgs;
   innobench = import ./harness.nix { inherit pkgs system catalogue source python tools; };
-  apps = import ./apps.nix { inherit pkgs revision source python innobench; };
-  checks = import ../checks { inherit pkgs catalogue source python innobench; };
-  # ShellCheck is written in Haskell, which a pared-down nixpkgs may lack.
-  hasShellcheck = !(pkgs ? haskellPackages) || pkgs.haskellPackages ? ShellCheck;
+  launcher = import ./launcher.nix pkgs;
+  # The revision is only a label, so the apps give it, and it stays out of the package.
+  labels = if revision == "" then { } else { INNOBENCH_REVISION = revision; };
 in
 {
-  inherit apps;
+  apps = import ./apps.nix { inherit launcher labels pkgs source python innobench; };
   packages = { default = innobench; inherit innobench tools; };
-  checks = removeAttrs checks (if hasShellcheck then [ ] else [ "shellcheck" ]);
+  checks = import ../checks { inherit pkgs system catalogue source python tools innobench; };
 
   devShells.default = pkgs.mkShell {
-    packages = [ python.forTyping pkgs.ruff ] ++ (if hasShellcheck then [ pkgs.shellcheck ] else [ ]);
+    packages = [ python.forTyping pkgs.ruff pkgs.shellcheck ];
     INNOBENCH_CATALOGUE = "${innobench}/share/innobench/catalogue.json";
     shellHook = ''export PYTHONPATH=$PWD/scripts PYTHONDONTWRITEBYTECODE=1'';
   };
@@ -28,4 +27,6 @@ in
     added = catalogue.added (builtins.fromJSON (builtins.getEnv "INNOBENCH_PIN"));
     vm-test = import ../checks/vm.nix { inherit pkgs catalogue innobench; };
   };
+
+  forOtherFlake = import ./other-flake.nix { inherit pkgs system launcher labels catalogue innobench; };
 }

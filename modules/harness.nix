@@ -4,7 +4,8 @@ pkgs.runCommand "innobench"
   {
     inherit source;
     inherit (pkgs) runtimeShell;
-    python = "${python.forRunning}/bin/python";
+    python = python.forRunning.interpreter;
+    modules = python.forRunning.path;
     catalogue = builtins.toJSON {
       inherit system source tools;
       pins = catalogue.listed;

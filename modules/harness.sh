@@ -9,7 +9,8 @@ printf '%s\n' "$catalogue" >"$out/share/innobench/catalogue.json"
 cat >"$out/bin/innobench" <<WRAPPER
 #!$runtimeShell
 unset PYTHONHOME PYTHONSTARTUP PYTHONOPTIMIZE LD_LIBRARY_PATH
-export PYTHONPATH=$out/lib PYTHONNOUSERSITE=1 PYTHONSAFEPATH=1 PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1 LC_ALL=C
+export PYTHONPATH=$out/lib:$modules
+export PYTHONNOUSERSITE=1 PYTHONSAFEPATH=1 PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1 LC_ALL=C
 export INNOBENCH_CATALOGUE=$out/share/innobench/catalogue.json INNOBENCH_SUITES=$source/suites
 exec $python -m innobench "\$@"
 WRAPPER

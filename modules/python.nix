@@ -1,9 +1,10 @@
 # Test and lint tools stay out of the interpreter that measures.
 pkgs:
 let
-  running = ps: with ps; [
-    cryptography jinja2 matplotlib numpy pandas plotly psutil pydantic pymysql rich scipy typer
+  names = [
+    "cryptography" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "rich" "scipy" "typer"
   ];
+  running = ps: map (name: ps.${name}) names;
   testing = ps: running ps ++ (with ps; [ hypothesis pytest ]);
 
   # nixpkgs has no stubs for PyMySQL.
@@ -22,7 +23,12 @@ let
     });
 in
 {
-  forRunning = pkgs.python3.withPackages running;
+  # Not withPackages, which would download a C compiler for its wrappers.
+  forRunning = {
+    inherit names;
+    interpreter = "${pkgs.python3}/bin/python";
+    path = pkgs.python3.pkgs.makePythonPath (running pkgs.python3.pkgs);
+  };
   forTesting = pkgs.python3.withPackages testing;
   forBrowsing = pkgs.python3.withPackages (ps: testing ps ++ [ ps.pytest-xdist ps.selenium ]);
   forTyping = pkgs.python3.withPackages (

@@ -1,8 +1,8 @@
 # The flake's own files, which every campaign keeps. Filtering such a copy again gives the same store path.
 let
   top = [
-    ".ci" "LICENSE" "README.md" "checks" "docs" "engines" "flake.lock" "flake.nix" "modules" "pyproject.toml"
-    "scripts" "suites"
+    ".ci" ".github" "LICENSE" "README.md" "checks" "docs" "engines" "flake.lock" "flake.nix" "modules"
+    "pyproject.toml" "scripts" "suites" "template"
   ];
 in
 builtins.path {

@@ -22,20 +22,47 @@ let
       "hypothesis" "mypy" "pandas-stubs" "pytest" "pytest-xdist" "selenium" "types-psutil" "types-pymysql"
     ];
 
+  pythonSeries = builtins.head (
+    builtins.concatMap (
+      package: if package.name == "python" then builtins.match "([0-9]+\\.[0-9]+).*" package.version else [ ]
+    ) (readLock "python").packages
+  );
+
+  engineTree =
+    lock:
+    let
+      programs = [ "mariadbd" "mysqld" ];
+    in
+    if lock ? suite then debianTree lock.name programs else condaTree lock.name { inherit programs; };
+
   engineLocks = map (file: readLock "engines/${builtins.head (builtins.match "(.*)\\.json" file)}") (
     builtins.attrNames (builtins.readDir ./locks/engines)
   );
 in
 provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnugrep" "gnused" "jq" "patchelf" "zstd" ]
-// provide tools [ "bubblewrap" "libmysqlclient" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which" ]
+// provide tools [ "bubblewrap" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which" ]
 // provide checkers [ "ruff" "shellcheck" ]
 // {
   inherit runCommand;
   runtimeShell = shell;
   openssl = python;
-  mariadb_1011.client = tools;
   perlPackages.PerconaToolkit = tools;
-  python3.withPackages = choose: if builtins.elem checkers (choose modules) then checkers else python;
+
+  python3 = python // {
+    pkgs = modules // {
+      requiredPythonModules = _: [ python ];
+      makePythonPath = _: "${python}/lib/python${pythonSeries}/site-packages";
+    };
+    withPackages = choose: if builtins.elem checkers (choose modules) then checkers else python;
+  };
+
+  # Debian has the server, the clients and the connector in separate packages.
+  mariadb_1011 = runCommand "mariadb-server" { server = engineTree (readLock "engines/mariadb-10.11"); } ''
+    mkdir -p $out/{bin,lib}
+    ln -s $server/sbin/mariadbd ${tools}/bin/{mariadb,mysql}{,*dump} $out/bin
+    ln -s ${tools}/lib/x86_64-linux-gnu/libmariadb{3,.so.3} $out/lib
+    ln -s $server/share $out
+  '';
 
   # Debian's perl looks for its modules under /usr.
   perl = runCommand "perl" { } ''
@@ -62,11 +89,7 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
     engines = map (lock: {
       inherit (lock) family version;
       suite = lock.suite or null;
-      tree =
-        let
-          programs = [ "mariadbd" "mysqld" ];
-        in
-        if lock ? suite then debianTree lock.name programs else condaTree lock.name { inherit programs; };
+      tree = engineTree lock;
     }) engineLocks;
   };
 }
