@@ -5,9 +5,9 @@
 values_of() {
   case $1 in
     --arg | --argstr | --option | --override-flake | --override-input | --redirect) values=2 ;;
-    -[Ifjo] | --apply | --builders | --cores | --eval-store | --expr | --extra-* | --file | --from | --include | \
-      --inputs-from | --keep | --log-format | --max-jobs | --name | --out-link | --profile | --system | --timeout | \
-      --to | --unset | --write-to) values=1 ;;
+    -[Ifjot] | --apply | --builders | --cores | --eval-store | --expr | --extra-* | --file | --from | --include | \
+      --inputs-from | --keep | --log-format | --max-jobs | --name | --out-link | --profile | --system | --template | \
+      --timeout | --to | --unset | --write-to) values=1 ;;
     *) values=0 ;;
   esac
 }
@@ -67,21 +67,53 @@ read_call() {
   done
 }
 
-# The mirror set is taken from the flake that is called, since its locks belong to that revision.
-override_inputs() {
-  local mirror folder=${flake#path:}
+# The folder with the flake's flake.nix, or nothing if Nix is to report that there is none.
+flake_folder() {
+  local folder=${flake#path:}
   if [[ $flake == git+* ]]; then
-    mirror=$flake$([[ $flake == *"?"* ]] && echo "&" || echo "?")dir=modules/mirror
-  else
-    [[ -d $folder/modules/mirror ]] || folder=$scripts/..
-    folder=$(realpath "$folder")
-    mirror=path:$folder/modules/mirror
-    # Older Nix cannot spell every folder's name in a flake reference.
-    [[ $folder != *[^a-zA-Z0-9/._-]* ]] || mirror=path:$(nix-store --add "$folder/modules/mirror")
-    INNOBENCH_REVISION=$(git -C "$folder" describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null) || true
+    nix flake prefetch --json "$flake" 2>/dev/null | sed -nE 's/.*"storePath": ?"([^"]*)".*/\1/p' || true
+    return
+  fi
+  folder=$(realpath -qe -- "$folder") || return 0
+  while [[ -n $folder && ! -f $folder/flake.nix ]]; do folder=${folder%/*}; done
+  echo "$folder"
+}
+
+# Older Nix cannot spell every folder's name in a flake reference.
+reference_to() {
+  if [[ $1 == *[^a-zA-Z0-9/._-]* ]]; then echo "path:$(nix-store --add "$1")"; else echo "path:$1"; fi
+}
+
+# innobench's own flake is given the mirror set that it holds, since those locks belong to its revision. Another flake
+# is given this script's innobench, and its mirror set.
+override_inputs() {
+  local folder project mirror name names=(nixpkgs nixpkgs-2026) inputs
+  folder=$(flake_folder)
+  project=$(realpath "$scripts/..")
+  overrides=(--no-write-lock-file)
+  if [[ -d $folder/modules/mirror ]]; then
+    project=$folder
+  elif [[ -n $folder ]]; then
+    inputs=$(FLAKE=$folder/flake.nix nix eval --raw --impure \
+      --expr 'with builtins; toString (attrNames (import (/. + getEnv "FLAKE")).inputs or { nixpkgs = 0; })') || exit 2
+    names=()
+    [[ " $inputs " != *" nixpkgs "* ]] || names+=(nixpkgs)
+    if [[ " $inputs " == *" innobench "* ]]; then
+      names+=(innobench/nixpkgs innobench/nixpkgs-2026)
+      # Only the project's own files, and not the results that may lie among them.
+      overrides+=(--override-input innobench "path:$(
+        SOURCE=$project/modules/source.nix nix eval --raw --impure --expr 'import (/. + builtins.getEnv "SOURCE")'
+      )")
+    fi
+  fi
+  mirror=$(reference_to "$project/modules/mirror")
+  for name in "${names[@]}"; do
+    overrides+=(--override-input "$name" "$mirror")
+  done
+  if [[ $project != /nix/store/* ]]; then
+    INNOBENCH_REVISION=$(git -C "$project" describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null) || true
     export INNOBENCH_REVISION
   fi
-  overrides=(--no-write-lock-file --override-input nixpkgs "$mirror" --override-input nixpkgs-2026 "$mirror")
 }
 
 # derivations_of INSTALLABLE FUNCTION. Failures stay silent here, since nix reports them in the call itself.

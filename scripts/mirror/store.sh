@@ -10,9 +10,17 @@ if [[ $1 != --inside ]]; then
   mkdir -p "$1"/nix/{store,var/nix} || fail "cannot create a Nix store in $1" "Choose another folder with --store DIR."
   namespaces=(--mount)
   ((EUID == 0)) || namespaces+=(--user --map-root-user)
-  unshare "${namespaces[@]}" true || fail "this user may not create the namespace that a store of their own needs" \
-    "Allow user namespaces (sysctl kernel.unprivileged_userns_clone=1), or set up the Nix daemon:" \
-    "apt-get install nix-setup-systemd, and join the group nix-users."
+  if ! refusal=$(unshare "${namespaces[@]}" true 2>&1); then
+    switch=
+    for setting in kernel.apparmor_restrict_unprivileged_userns=1=0 kernel.unprivileged_userns_clone=0=1 \
+      user.max_user_namespaces=0=15000; do
+      IFS='=' read -r name denying allowing <<<"$setting"
+      [[ $(cat "/proc/sys/${name//.//}" 2>/dev/null) != "$denying" ]] || switch="sudo sysctl -w $name=$allowing"
+    done
+    fail "this user can reach no Nix store" \
+      "A store of their own needs a namespace, and that was refused: $refusal" ${switch:+"To allow it, run: $switch"} \
+      "Or set up the Nix daemon: sudo apt-get install nix-setup-systemd, and join the group nix-users."
+  fi
   exec unshare "${namespaces[@]}" "$BASH" "$0" --inside "$EUID" "$(id -g)" "$(realpath "$1")" "${@:2}"
 fi
 

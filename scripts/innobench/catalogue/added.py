@@ -29,7 +29,7 @@ def read() -> list[Pin]:
 
 def write(pin: Pin) -> None:
     staged = folder() / f"{pin.engine.id}.partial"
-    staged.write_text(pin.model_dump_json(indent=2) + "\n")
+    staged.write_text(pin.model_dump_json(indent=2, exclude={"built"}) + "\n")
     staged.replace(folder() / f"{pin.engine.id}.json")
 
 

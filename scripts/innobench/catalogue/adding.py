@@ -6,24 +6,15 @@ import re
 import tempfile
 from pathlib import Path
 
-from innobench.catalogue import added, staging
+from innobench.catalogue import added, handed, staging, store
 from innobench.catalogue.catalogue import Catalogue
 from innobench.catalogue.closures import sri
-from innobench.catalogue.pins import Input, Pin, normalise
-from innobench.engine import Engine
+from innobench.catalogue.pins import Input, Pin, checked_name
 from innobench.errors import HostError, InputError
 
 URL = re.compile(r"(https?|ftp|file)://", re.IGNORECASE)
-
-
-def _checked_name(name: str) -> str:
-    name = normalise(name)
-    if not re.fullmatch(r"(?!(mariadb|mysql|percona)(-\d|$))[a-z][a-z0-9.-]{0,39}", name):
-        raise InputError(
-            f"{name or 'an empty name'} cannot name an engine",
-            "Use up to 40 letters, digits, dots and dashes that begin with a letter and do not read as a release.",
-        )
-    return name
+FLAKE = re.compile(r".*#|(flake|github|gitlab|sourcehut|path|git|(git|hg|tarball|file)\+\w+):")
+STORE = Path("/nix/store")
 
 
 def _checked_hash(text: str) -> str:
@@ -47,7 +38,7 @@ def _refuse_source(catalogue: Catalogue) -> None:
 
 def _store_tarball(catalogue: Catalogue, url: str) -> tuple[Input, str]:
     try:
-        stored = json.loads(catalogue.nix("store", "prefetch-file", "--json", "--name", "engine-tarball", url))
+        stored = json.loads(catalogue.runner.run("store", "prefetch-file", "--json", "--name", "engine-tarball", url))
     except HostError as error:
         advice = "Check the address, or download the file by other means and give its path."
         raise InputError(error.cause, *error.details, advice) from None
@@ -66,8 +57,42 @@ def _store_folder(catalogue: Catalogue, folder: Path, staged: Path) -> tuple[Inp
     else:
         staging.stage_installation(folder, staged)
         files = Input(name="engine-directory", hash="", kind="directory")
-    path = catalogue.nix("store", "add-path", "--name", files.name, staged).strip()
-    return files.model_copy(update={"hash": catalogue.runner.closure(path).nar_hash}), path
+    path = store.add(staged.rename(staged.with_name(files.name)))
+    return files.model_copy(update={"hash": store.closure(path).nar_hash}), path
+
+
+def _store_path_of(path: Path) -> Path:
+    return STORE / path.relative_to(STORE).parts[0]
+
+
+def _holds_engine(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in staging.SERVERS)
+
+
+def _built_by_nix(folder: Path) -> bool:
+    """A vendor's folder that was only copied into the store refers to nothing in it, and still needs relinking."""
+    return STORE in folder.parents and _holds_engine(folder) and bool(store.query("references", _store_path_of(folder)))
+
+
+def _as_it_is(folder: Path) -> tuple[Input, str]:
+    stored = _store_path_of(folder)
+    return Input(name=stored.name, hash=store.closure(stored).nar_hash, kind="store", path=str(folder)), str(stored)
+
+
+def _build_installable(catalogue: Catalogue, installable: str, scratch: Path) -> tuple[Input, str]:
+    """Of a derivation's outputs, the one that has the server."""
+    try:
+        if Path(installable).parent == STORE and installable.endswith(".drv"):
+            outputs = store.realise(installable, scratch / "output")
+        else:
+            built = json.loads(catalogue.runner.run("build", "--json", "--out-link", scratch / "output", installable))
+            outputs = [path for entry in built for path in entry["outputs"].values()]
+    except HostError as error:
+        raise InputError(f"Nix cannot build {installable}", str(error)) from None
+    for output in map(Path, outputs):
+        if _holds_engine(output):
+            return _as_it_is(output)
+    raise InputError(f"{installable} has no bin/mariadbd or bin/mysqld", "Give the package that holds the server.")
 
 
 def _store(catalogue: Catalogue, source: str, revision: str | None, scratch: Path) -> tuple[Input, str]:
@@ -79,20 +104,24 @@ def _store(catalogue: Catalogue, source: str, revision: str | None, scratch: Pat
         return _store_tarball(catalogue, source)
     path = Path(source).expanduser()
     if source and path.is_dir():
+        if _built_by_nix(path.resolve()):
+            return _as_it_is(path.resolve())
         return _store_folder(catalogue, path, scratch / "staged")
+    if (path.parent == STORE and path.suffix == ".drv") or (FLAKE.match(source) and not path.exists()):
+        return _build_installable(catalogue, source, scratch)
     if not path.is_file():
-        raise InputError(f"there is no file or folder {source}", "Give a tarball, its URL, or an installed folder.")
+        raise InputError(
+            f"there is no file or folder {source}",
+            "Give a tarball, its URL, an installed folder, a store path, or a flake reference such as .#server.",
+        )
     return _store_tarball(catalogue, path.resolve().as_uri())
 
 
 def _pin(catalogue: Catalogue, files: Input, built: Path, name: str | None) -> Pin:
-    found = json.loads((built / "engine.json").read_text())
     for shipped in catalogue.shipped:
         if not name and not shipped.available and shipped.sha256 == _hex(files.hash):
             return shipped.model_copy(update={"reason": None, "input": files})
-    engine_id = f"{found['family']}-{found['version']}-{name or _hex(files.hash)[:8]}"
-    engine = Engine(id=engine_id, family=found["family"], version=found["version"], origin="added")
-    return Pin(engine=engine, input=files, name=name)
+    return Pin(engine=handed.engine_at(built, name or _hex(files.hash)[:8]), input=files, name=name)
 
 
 def add(
@@ -104,8 +133,9 @@ def add(
     sha256: str | None = None,
     replace: bool = False,
 ) -> Pin:
-    name = None if name is None else _checked_name(name)
+    name = None if name is None else checked_name(name)
     expected = None if sha256 is None else _checked_hash(sha256)
+    catalogue.require_store()
     added.folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".adding-", dir=added.folder()) as scratch:
         files, stored = _store(catalogue, source, revision, Path(scratch))

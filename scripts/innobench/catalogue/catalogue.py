@@ -2,16 +2,20 @@
 
 import json
 import os
+import sys
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from innobench.catalogue import added
+from innobench.catalogue import added, handed, store
 from innobench.catalogue.closures import closure_in
 from innobench.catalogue.nix import Nix
 from innobench.catalogue.pins import Input, Pin, choose
 from innobench.engine import Build, Closure, Engine
-from innobench.errors import InputError
+from innobench.errors import HostError, InputError
+
+_READING = "`report`, `compare`, `audit`, `export`, `import` and `verify` work here as they are."
 
 
 class Catalogue:
@@ -34,13 +38,18 @@ class Catalogue:
     @cached_property
     def pins(self) -> list[Pin]:
         """In order of preference. A vendor's file that the user has added takes the place of its unavailable pin."""
-        own = added.read()
+        own = [*handed.flake_pins(), *added.read()]
         taken = {pin.engine.id for pin in own}
-        shipped = [pin for pin in self.shipped if pin.available or pin.engine.id not in taken]
-        return shipped + [pin for pin in own if all(pin.engine.id != other.engine.id for other in shipped)]
+        pins = {pin.engine.id: pin for pin in self.shipped if pin.available or pin.engine.id not in taken}
+        for pin in own:
+            pins.setdefault(pin.engine.id, pin)
+        return handed.with_built(list(pins.values()))
 
-    def resolve(self, request: str) -> Engine:
-        return choose(request, self.pins).engine
+    def resolve(self, request: str, *, unbuilt: Collection[str] = ()) -> Engine:
+        """`unbuilt` are the ids of engines that failed to build, which then count as unavailable."""
+        failed = {"reason": "it failed to build"}
+        pins = [pin.model_copy(update=failed) if pin.engine.id in unbuilt else pin for pin in self.pins]
+        return choose(request, pins).engine
 
     def between(self, first: Engine, last: Engine) -> list[Engine]:
         """From `first` to `last`, both included, with each available release of their family that lies between."""
@@ -59,19 +68,26 @@ class Catalogue:
     def tool(self, name: str) -> Path:
         return self.tools / "bin" / name
 
-    def nix(self, *arguments: str | Path, source: Path | None = None) -> str:
-        return Nix(self.package_set, source or self.source, self.runner.shell).run(*arguments)
+    def require_store(self) -> None:
+        """Without this, scripts/nix-mirror would build in a store of its own, which this process cannot see."""
+        if not handed.graph():
+            store.query("hash", self.harness)
 
     def build(self, engine: Engine, roots: Path) -> Build:
-        """Fetch and build the engine if need be. INNOBENCH_BUILT maps ids to paths that are used as they are."""
-        pin = next((pin for pin in self.pins if pin.engine.id == engine.id), None)
-        if handed := json.loads(os.environ.get("INNOBENCH_BUILT") or "{}").get(engine.id):
-            path = self._keep(Path(handed), roots / engine.id)
-        elif pin and pin.input:
+        """Fetch and build the engine if need be."""
+        self.require_store()
+        pin = choose(engine.id, self.pins)
+        if pin.built:
+            path = self._keep(pin.built, roots / engine.id)
+        elif handed.graph():
+            raise InputError(
+                f"{engine.id} cannot be built here, where Nix cannot be called",
+                "If this is a flake's check, add the engine to `checkEngines`.",
+            )
+        elif pin.input:
             path = self.build_input(pin.input, roots / engine.id)
         else:
-            attribute = f'engines."{self.resolve(engine.id).id}"'
-            path = self.runner.build(self.runner.installable(attribute), roots / engine.id)
+            path = self.runner.build(self.runner.installable(f'engines."{pin.engine.id}"'), roots / engine.id)
         described = json.loads((path / "engine.json").read_text())
         return Build(engine=engine, closure=self.closure_of(path), **described)
 
@@ -86,25 +102,35 @@ class Catalogue:
 
     def closure_of(self, path: str | Path) -> Closure:
         if str(path) not in self._closures:
-            graph = _handed_graph()
-            found = closure_in(json.loads(graph.read_text()), str(path)) if graph else self.runner.closure(path)
+            graph = handed.graph()
+            found = closure_in(json.loads(graph.read_text()), str(path)) if graph else store.closure(path)
             self._closures[str(path)] = found
         return self._closures[str(path)]
 
     def _keep(self, path: Path, root: Path) -> Path:
-        return path if _handed_graph() else self.runner.build(str(path), root)
+        return path if handed.graph() else self.runner.build(str(path), root)
 
 
-def _handed_graph() -> Path | None:
-    """Inside a Nix build there is no Nix to ask, and no garbage collection to fear."""
-    return Path(graph) if (graph := os.environ.get("INNOBENCH_GRAPH")) else None
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise HostError(
+            f"measuring needs Linux, and this is {'macOS' if sys.platform == 'darwin' else sys.platform}",
+            "Run campaigns on a Linux host or virtual machine, and copy their result directories here.",
+            _READING,
+        )
+
+
+def is_installed() -> bool:
+    """False after `pip install`, which gives the Python package alone."""
+    return Path(os.environ.get("INNOBENCH_CATALOGUE", "")).is_file()
 
 
 def load() -> Catalogue:
-    path = os.environ.get("INNOBENCH_CATALOGUE")
-    if not path or not Path(path).is_file():
+    require_linux()
+    if not is_installed():
         raise InputError(
-            "this command needs the engines and tools that Nix builds",
-            "In a checkout, run it as `nix run . -- COMMAND`, or as `scripts/nix-mirror run . -- COMMAND`.",
+            "this command needs Nix, which provides the engines, tools and shipped suites",
+            "In a clone of innobench, run it as `nix run . -- COMMAND`, or as `scripts/nix-mirror run . -- COMMAND`.",
+            _READING,
         )
-    return Catalogue(json.loads(Path(path).read_text()))
+    return Catalogue(json.loads(Path(os.environ["INNOBENCH_CATALOGUE"]).read_text()))

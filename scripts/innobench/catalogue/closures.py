@@ -1,6 +1,7 @@
-"""Closures from Nix's descriptions of store paths, whose shape differs between its versions."""
+"""Closures in a graph of store paths, which is a list as a Nix build is given it, or a table by path."""
 
 import base64
+from collections.abc import Sequence
 from typing import Any
 
 from innobench.engine import Closure
@@ -30,3 +31,13 @@ def closure_in(graph: Any, path: str) -> Closure:
             hashes[current] = sri(entries[current]["narHash"])
             queue += entries[current]["references"]
     return Closure(path=path, nar_hash=hashes[path], requisites=dict(sorted(hashes.items())))
+
+
+def graph_of(closures: Sequence[Closure]) -> dict[str, dict[str, object]]:
+    """A graph in which `closure_in` finds these closures again."""
+    references = {closure.path: list(closure.requisites) for closure in closures}
+    return {
+        path: {"narHash": nar_hash, "references": references.get(path, [])}
+        for closure in closures
+        for path, nar_hash in closure.requisites.items()
+    }

@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from innobench.engine import Engine, Record
 from innobench.errors import InputError, nearest
 
+# The series that were released, and those that each vendor's numbering leaves room for. MySQL's follow the calendar.
+_MYSQL_SERIES = r"5(\.[01567])?|8(\.[0-4])?|9(\.[0-7])?|(2[6-9]|3\d)(\.([1-9]|1[0-2]))?"
+_SERIES = {
+    "mariadb": r"5(\.[1235])?|10(\.(\d|1[01]))?|11(\.[0-8])?|1[2-9](\.\d)?",
+    "mysql": _MYSQL_SERIES,
+    "percona": _MYSQL_SERIES,
+}
+
 
 class Unavailable(InputError):
-    """The catalogue knows the engine, but this package set cannot build it."""
+    """The request names a real release, but it cannot be had here."""
 
 
 class Input(Record):
@@ -17,18 +26,22 @@ class Input(Record):
 
     name: str
     hash: str
-    kind: Literal["tarball", "directory", "source"]
+    kind: Literal["tarball", "directory", "source", "store"]
+    path: str = ""
     family: str = ""
     version: str = ""
 
 
 class Pin(Record):
+    """`built` is set for an engine that was handed over, and so needs no building."""
+
     engine: Engine
     reason: str | None = None
     tested: str = "no"
     sha256: str | None = None
     input: Input | None = None
     name: str | None = None
+    built: Path | None = None
 
     @property
     def available(self) -> bool:
@@ -45,9 +58,24 @@ def normalise(request: str) -> str:
     return re.sub(r"^(mariadb|mysql|percona)(?:-server)?(?:-?v?(?=\d)|$)", r"\1-", name).rstrip("-")
 
 
+def checked_name(name: str) -> str:
+    name = normalise(name)
+    if not re.fullmatch(r"(?!(mariadb|mysql|percona)(-\d|$))[a-z][a-z0-9.-]{0,39}", name):
+        raise InputError(
+            f"{name or 'an empty name'} cannot name an engine",
+            "Use up to 40 letters, digits, dots and dashes that begin with a letter and do not read as a release.",
+        )
+    return name
+
+
 def _matches(name: str, engine: Engine) -> bool:
     full = f"{engine.family}-{engine.version}"
     return name == full or full.startswith((f"{name}.", f"{name}-"))
+
+
+def _could_be_a_release(name: str) -> bool:
+    parts = re.fullmatch(r"([a-z]+)-(\d+(?:\.\d+)?)(\.\d+(-[\d.]+)?)?", name)
+    return bool(parts and parts[1] in _SERIES and re.fullmatch(_SERIES[parts[1]], parts[2]))
 
 
 def choose(request: str, pins: Sequence[Pin]) -> Pin:
@@ -65,7 +93,8 @@ def choose(request: str, pins: Sequence[Pin]) -> Pin:
         raise Unavailable(f"{matching[0].engine.id} is unavailable here: {matching[0].reason}", instead)
     same_series = [pin.engine.id for pin in available if name.startswith(f"{pin.series}.")]
     names = same_series or {pin.series for pin in available} | {pin.name for pin in available if pin.name}
-    raise InputError(
+    kind = Unavailable if _could_be_a_release(name) else InputError
+    raise kind(
         f"there is no engine {request.strip() or 'without a name'}",
         nearest(name, names),
         "`innobench engines` lists the catalogue, and `innobench engines add` pins a build of your own.",

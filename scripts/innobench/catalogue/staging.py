@@ -38,6 +38,7 @@ def stage_installation(folder: Path, target: Path) -> None:
             f"{folder} is neither an installed server nor its source",
             "An installation has bin/mariadbd or bin/mysqld: `cmake --install BUILD --prefix DIR` makes one.",
             "A source tree has CMakeLists.txt, and VERSION or MYSQL_VERSION.",
+            f"For the package of this flake, give {folder}#default." if (folder / "flake.nix").is_file() else "",
         )
     messages = next((path for pattern in MESSAGES for path in sorted(root.glob(pattern))), None)
     if messages is None:

@@ -74,7 +74,10 @@ def bisect(
     from innobench.bisect import point, text
     from innobench.bisect.campaigns import Campaigns
     from innobench.bisect.search import Search
+    from innobench.paths import cache_dir
+    from innobench.run.isolation.choice import Isolations
 
+    catalogue = catalogues.load()
     options = SuiteOptions(
         suite or point.DEFAULT_SUITE,
         size,
@@ -93,8 +96,8 @@ def bisect(
     )
     chosen = point.narrow(options.load().suite, [axis for axis in point.AXES if getattr(options, axis)])
     within = percent("--margin", margin or chosen.margin)
-    catalogue = catalogues.load()
     releases, skipped = _releases(catalogue, good, bad, skip or [])
+    Isolations.here(catalogue, cache_dir()).settle({chosen.isolation or ""})
     watched: Metric = "p95_ms" if metric is Watched.LATENCY or (metric is None and chosen.rates) else "tps"
     out = out or Path("results") / time.strftime("bisect-%Y%m%d-%H%M%S")
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from innobench.cli.common import new_app, say
-from innobench.errors import Exit, InputError
+from innobench.errors import Exit, HostError, InputError, nearest
 
 if TYPE_CHECKING:
-    from innobench.results.model import Host
+    from innobench.results.model import Finding, Host
 
 app = new_app()
 
@@ -23,23 +23,49 @@ def _show(host: "Host") -> None:
             print(f"{'':{8 + width}}  $ {finding.advice}")
 
 
+def _nix_and_isolation(data_dir: Path, isolation: str) -> "list[Finding]":
+    from innobench import catalogue
+    from innobench.results.model import Finding
+    from innobench.run.isolation.choice import Isolations
+
+    if not catalogue.is_installed():
+        state = "this innobench was installed without Nix, so it can read results but not measure"
+        return [Finding(check=check, level="unknown", state=state) for check in ("nix", "isolation")]
+    pins = catalogue.load()
+    try:
+        pins.require_store()
+        nix = Finding(check="nix", level="ok", state="its store can be reached")
+    except HostError as error:
+        nix = Finding(check="nix", level="warn", state=f"{error.cause}. {' '.join(error.details)}")
+    return [nix, Isolations.here(pins, data_dir).finding(isolation)]
+
+
 @app.command()
 def doctor(
     data_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where servers will keep their data. [default: the cache]")
     ] = None,
     probe: Annotated[bool, typer.Option(help="Time the disk for about a second, on a temporary file.")] = True,
+    isolation: Annotated[
+        str | None, typer.Option(metavar="KIND", help="Check this one. [default: the first that works]")
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is a warning.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as a manifest stores them.")] = False,
 ) -> None:
-    """Check that this host is fit for measuring, and print the command that mends each finding. Changes nothing."""
-    from innobench import host
+    """Check that this host is fit for measuring, and print the command that fixes each finding. Changes nothing."""
+    from innobench import catalogue, host
     from innobench.paths import cache_dir
     from innobench.results.writer import to_json
+    from innobench.run.isolation import BACKENDS
 
+    catalogue.require_linux()
+    if (isolation := (isolation or "").strip().lower()) not in ("", *BACKENDS):
+        raise InputError(f"there is no isolation {isolation}", nearest(isolation, BACKENDS))
     if data_dir and data_dir.exists() and not data_dir.is_dir():
         raise InputError(f"{data_dir} is not a directory", "Give a folder on the disk that the servers will use.")
-    found = host.inspect(data_dir or cache_dir(), probe=probe)
+    data_dir = data_dir or cache_dir()
+    found = host.inspect(data_dir, probe=probe)
+    found = found.model_copy(update={"findings": [*found.findings, *_nix_and_isolation(data_dir, isolation)]})
     if as_json:
         print(to_json(found), end="")
     else:

@@ -14,6 +14,8 @@ from innobench.paths import cache_dir
 
 app = new_app()
 
+_SOURCE = "A binary tarball or its URL, an installed folder, a source tree, a store path or a flake reference."
+
 
 def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
     rows = [("ENGINE", "ALSO", "ORIGIN", "TESTED", "AVAILABLE")] + [
@@ -53,7 +55,7 @@ def engines(
 
 @app.command()
 def add(
-    source: Annotated[str, typer.Argument(help="A binary tarball or its URL, an installed folder, or a source tree.")],
+    source: Annotated[str, typer.Argument(help=_SOURCE)],
     name: Annotated[str | None, typer.Option(help="What to call it in suites and in --engines.")] = None,
     rev: Annotated[str | None, typer.Option(help="Take SOURCE as a git repository, and build this revision.")] = None,
     sha256: Annotated[str | None, typer.Option(help="Refuse a tarball that has another hash.")] = None,

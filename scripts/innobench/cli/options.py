@@ -59,7 +59,7 @@ class SuiteOptions:
     settings: Annotated[list[str] | None, _text("NAME=VALUE", "A setting for every contender.", "--set")] = None
     my_cnf: Annotated[list[str] | None, _text("NAME=VALUE", "A raw option for every contender.")] = None
     tolerate: Annotated[list[str] | None, _text("NAME", "Go on although this option is ignored or clamped.")] = None
-    isolation: Annotated[str | None, _text("KIND", "nspawn (the default as root), bwrap or none.")] = None
+    isolation: Annotated[str | None, _text("KIND", "nspawn, bwrap or none. By default the first that works.")] = None
     seed: Annotated[str | None, _text("N", "Seed of the dataset and of the order of cells.")] = None
     baseline: Annotated[str | None, _text("LABEL", "The contender that verdicts refer to.")] = None
     adaptive: Annotated[bool, Option("--adaptive", help="Stop early when steady; repeat where in doubt.")] = False

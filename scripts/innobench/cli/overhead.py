@@ -56,8 +56,8 @@ def overhead(
 
     chosen = list(dict.fromkeys(" ".join(names or ()).lower().replace(",", " ").split() or figures.FIGURES))
     options = Options(engine, size, workload, threads, rows, _seconds(duration), windows, cells, pairs)
-    figures.check(chosen, options)
     pins, place = catalogue.load(), (data_dir or cache_dir()).absolute()
+    figures.check(chosen, options)
     tested = pins.resolve(engine)
     measured = []
     try:

@@ -1,6 +1,8 @@
 """`innobench plan`."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +11,18 @@ from typer import Option
 from innobench.cli.common import new_app, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cli.run import DataDir, Out, Server, Shard
+from innobench.errors import HostError
 
 app = new_app()
+
+
+@contextmanager
+def _as_warning() -> Iterator[None]:
+    """A plan may be made on one host for another."""
+    try:
+        yield
+    except HostError as refusal:
+        say(f"warning: {refusal}")
 
 
 @app.command()
@@ -25,24 +37,29 @@ def plan(
     server: Server = None,
     shard: Shard = None,
 ) -> None:
-    """Show what `run` would do with the same options, and for how long. Nothing is started."""
+    """Show what `run` would do with the same options, and for how long. No server is started."""
     from innobench import catalogue, host
-    from innobench.errors import HostError
     from innobench.paths import cache_dir
     from innobench.plan import describe, estimate, shards
     from innobench.plan.planner import make_plan
-    from innobench.run import fit, isolation
+    from innobench.run import fit
+    from innobench.run.isolation.choice import Isolations
     from innobench.run.job import Survey
     from innobench.run.roots import holding_roots
     from innobench.run.storage import Storage
 
-    chosen = options.load()
-    pins = catalogue.load()
+    pins, chosen = catalogue.load(), options.load()
     made = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
+    storage = Storage(data_dir or cache_dir())
+    isolations, isolation = Isolations.here(pins, storage.root), ""
+    if not made.suite.network:
+        with _as_warning():
+            if isolation := isolations.settle(made.isolations):
+                say(f"isolation: {isolations.sentence(isolation)}")
     if build:
         with holding_roots() as roots:
-            made = made.on_host(made.build_engines(pins, roots, say), isolation.default(), made.suite.probed_iops)
-    storage = Storage(data_dir or cache_dir())
+            made, builds = made.build_engines(pins, roots, say)
+            made = made.on_host(builds, isolation, made.suite.probed_iops)
     needs = estimate.needs(made, made.own_cells, () if made.suite.network else storage.names())
     print(json.dumps(describe.as_document(made, needs), indent=1) if as_json else describe.as_text(made, needs))
     if configs:
@@ -52,8 +69,6 @@ def plan(
         say(f"wrote {len(written)} my.cnf files to {configs}")
     if not made.suite.network:
         here = host.inspect(storage.root, probe=False)
-        survey = Survey(host=here, isolation=isolation.default(), data_dir=storage.root, snapshots=[])
-        try:
+        survey = Survey(host=here, data_dir=storage.root, snapshots=[])
+        with _as_warning():
             fit.check(made, needs, survey, out or Path(), host_is_ours=False)
-        except HostError as refusal:
-            say(f"warning: {refusal}")

@@ -111,6 +111,8 @@ def reproduce(
     if not check_only:
         rerun.check_placement(original, out, placement)
     recipe = Recipe(original, store.own_catalogue(), None if from_source else original.binary_cache)
+    if not check_only:
+        rerun.check_isolation(original, placement, recipe.own)
     _ask(recipe, yes)
 
     with tempfile.TemporaryDirectory(prefix="innobench-") as work:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,7 +45,9 @@ def _restricted(plan: "Plan", listing: Path) -> "Plan":
 def _venue(
     plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, server: str | None, address: str | None
 ) -> Iterator["Venue"]:
+    from innobench.paths import cache_dir
     from innobench.run.campaign import Venue
+    from innobench.run.isolation.choice import Isolations
     from innobench.run.job import Site
     from innobench.run.node import Node
     from innobench.run.progress import Progress
@@ -59,12 +62,11 @@ def _venue(
         if server:
             from innobench.remote.session import connect
 
-            isolations = {entry.isolation for entry in plan.entered if entry.isolation}
-            with connect(server, pins, site, progress.say, isolations=isolations, address=address) as remote:
-                yield Venue(remote.node, remote.link, out, progress)
+            with connect(server, pins, site, progress.say, isolations=plan.isolations, address=address) as remote:
+                yield Venue(remote.node, Isolations(cache(remote.node.obstacle)), remote.link, out, progress)
         else:
             with closing(Node(pins, site, progress.say)) as node:
-                yield Venue(node, None, out, progress)
+                yield Venue(node, Isolations.here(pins, data_dir or cache_dir()), None, out, progress)
 
 
 def _conclude(plan: "Plan", out: Path, tally: "Tally") -> None:
@@ -102,25 +104,24 @@ def run(
     from innobench.plan import shards
     from innobench.plan.planner import make_plan
     from innobench.run import campaign
+    from innobench.run.sudo import giving_back
 
-    chosen = options.load()
+    pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
     if server_address and not server:
         raise InputError("--server-address is for a server on another host", "Name that host with --server USER@HOST.")
-    pins = catalogue.load()
     plan = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
     plan = _restricted(plan, only) if only else plan
     out = out or _default_out(plan)
-    try:
-        with _venue(plan, pins, out, data_dir, server, server_address) as venue:
-            tally = campaign.run(plan, pins, venue, retry_failed=retry_failed)
-    except KeyboardInterrupt:
-        begun = (out / "manifest.json").exists()
-        say(
-            f"interrupted. Finished cells are kept. To continue, run again with --out {out}" if begun else "interrupted"
-        )
-        raise typer.Exit(Exit.INTERRUPTED) from None
-    _conclude(plan, out, tally)
+    with giving_back(out):
+        try:
+            with _venue(plan, pins, out, data_dir, server, server_address) as venue:
+                tally = campaign.run(plan, pins, venue, retry_failed=retry_failed)
+        except KeyboardInterrupt:
+            advice = f". Finished cells are kept. To continue, run again with --out {out}"
+            say(f"interrupted{advice if (out / 'manifest.json').exists() else ''}")
+            raise typer.Exit(Exit.INTERRUPTED) from None
+        _conclude(plan, out, tally)
     if tally.failed_cells or tally.faults:
         raise typer.Exit(Exit.FINDING)

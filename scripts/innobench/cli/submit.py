@@ -80,7 +80,7 @@ def submit(
     from innobench.plan.planner import make_plan
     from innobench.run.locks import campaign_lock
 
-    chosen, pins, extra = options.load(), catalogue.load(), sbatch or []
+    pins, chosen, extra = catalogue.load(), options.load(), sbatch or []
     if chosen.suite.network:
         raise InputError(
             f"{chosen.name} needs two hosts for each shard, and `submit` allocates one",
@@ -103,7 +103,7 @@ def submit(
         survey()
         return
     with campaign_lock(submission.folder):
-        command = submission.prepare()
+        command = submission.prepare(say)
         command += [f"--data-dir={data_dir.absolute()}"] if data_dir else []
         command += ["--retry-failed"] if retry_failed else []
         found = survey()

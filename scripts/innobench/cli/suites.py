@@ -8,9 +8,11 @@ app = new_app()
 @app.command()
 def suites() -> None:
     """List the shipped suites. Each is also the flake app bench-NAME."""
+    from innobench import catalogue
     from innobench.suite import files
 
-    shipped = files.shipped()
+    if not (shipped := files.shipped()):
+        catalogue.load()  # says why there are none
     width = max(map(len, shipped), default=0)
     for name, path in shipped.items():
         print(f"{name:<{width}}  {files.read(path).get('description', '')}")

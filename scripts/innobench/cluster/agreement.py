@@ -68,7 +68,7 @@ def _order(campaign: Campaign) -> JsonValue:
 _ASPECTS = (
     ("suites", _suite, "Run every shard with the same suite, options and seed."),
     ("pins", _pins, "Run every shard from the same checkout and package set."),
-    ("contenders", _contenders, "Run every shard as the same kind of user, or give them one --isolation."),
+    ("contenders", _contenders, "Give every shard the same --isolation."),
     ("source or input files", _files, "Run every shard from the same checkout, with the same files."),
     ("plans", _order, "Run every shard with the same suite, options and seed."),
 )

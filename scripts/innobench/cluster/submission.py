@@ -4,13 +4,14 @@ import hashlib
 import json
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from innobench.catalogue import Catalogue
+from innobench.catalogue.closures import graph_of
 from innobench.cluster import slurm
 from innobench.cluster.agreement import refuse_differences
 from innobench.cluster.saved_suite import save_suite
@@ -36,8 +37,10 @@ class Shard:
     queued_as: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Submission:
+    """`check` and `prepare` change the plan if an engine failed to build, at first submission or now."""
+
     plan: Plan
     catalogue: Catalogue
     out: Path
@@ -58,7 +61,8 @@ class Submission:
 
     @property
     def _record(self) -> JsonValue:
-        return {"shards": self.count, "innobench": str(self.catalogue.harness), "suite": self._suite}
+        harness, unbuilt = str(self.catalogue.harness), dict[str, JsonValue](self.plan.unbuilt)
+        return {"shards": self.count, "innobench": harness, "suite": self._suite, "unbuilt": unbuilt}
 
     def check(self) -> None:
         """Submitting again must mean the same campaign, and submitting anew must overwrite nothing."""
@@ -68,6 +72,7 @@ class Submission:
                 stored = json.loads(record.read_bytes())
             except ValueError:
                 raise InputError(f"{record} is damaged", "Restore it, or `merge` the shards yourself.") from None
+            self.plan = self.plan.without(stored.get("unbuilt", {}), self.catalogue)
             fix = "Repeat the first submission's suite and options from the same checkout, or choose another --out."
             refuse_differences(f"{self.folder} holds a different campaign", stored, self._record, fix)
             return
@@ -104,20 +109,19 @@ class Submission:
             shutil.copyfile(path, kept.with_name("draft")).replace(kept)
         return kept
 
-    def _build(self) -> None:
+    def _build(self, say: Callable[[str], None]) -> None:
         """Build here, and tell the nodes the outcome. They then need the store, but neither Nix nor a network."""
+        record = self.folder / "submission.json"
         with holding_roots() as roots:
-            engines = dict.fromkeys(entry.engine for entry in self.plan.entered)
-            paths = {engine.id: self.catalogue.build(engine, roots).closure.path for engine in engines}
-            self.catalogue.closures(roots)
-        graph = self.catalogue.nix("path-info", "--json", "--recursive", self.catalogue.harness, *paths.values())
-        self._write("closures.json", graph)
-        self._write("engines.json", json.dumps(paths))
+            self.plan, builds = self.plan.build_engines(self.catalogue, roots, say, begun=record.exists())
+            closures = [*self.catalogue.closures(roots).values(), *(build.closure for build in builds.values())]
+        self._write(record.name, json.dumps(self._record, indent=1) + "\n")
+        self._write("closures.json", json.dumps(graph_of(closures)))
+        self._write("engines.json", json.dumps({name: build.closure.path for name, build in builds.items()}))
 
-    def prepare(self) -> list[str]:
+    def prepare(self, say: Callable[[str], None]) -> list[str]:
         """Freeze the suite and its files, which may be edited while jobs wait. Returns the command of a shard."""
-        self._write("submission.json", json.dumps(self._record, indent=1) + "\n")
-        self._build()
+        self._build(say)
         for name in ("logs", "suite"):
             (self.folder / name).mkdir(exist_ok=True)
         self.plan.suite.relocated(self._keep_input)

@@ -15,7 +15,6 @@ from innobench.catalogue import Catalogue
 from innobench.engine import Build
 from innobench.errors import RunFault
 from innobench.plan.planner import make_plan
-from innobench.run import isolation
 from innobench.run.job import Job, Site
 from innobench.run.jobs import Jobs
 from innobench.run.node import Node
@@ -48,6 +47,7 @@ class Bench:
     options: Options
     catalogue: Catalogue
     build: Build
+    isolation: str
     folder: Path
     say: Callable[[str], None]
 
@@ -68,7 +68,7 @@ class Bench:
         overrides = loader.Overrides(keys=self.keys(rows), engines=self.build.engine.id, settings=settings or {})
         builds = {self.build.engine.id: self.build}
         plan = make_plan(loader.load(SUITE, self.options.size, overrides), self.catalogue)
-        plan = plan.on_host(builds, isolation.default(), None)
+        plan = plan.on_host(builds, self.isolation, None)
         return Jobs(plan, builds, node).of(plan.cells[0])
 
     @contextmanager

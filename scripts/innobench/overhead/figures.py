@@ -11,6 +11,7 @@ from innobench.errors import InputError, nearest
 from innobench.overhead import footprint, loading, throughput, waiting
 from innobench.overhead.bench import SUITE, Bench, Options
 from innobench.overhead.table import Row
+from innobench.run.isolation.choice import Isolations
 from innobench.run.launch import raise_open_files
 from innobench.run.roots import holding_roots
 from innobench.run.storage import make_reachable
@@ -48,6 +49,9 @@ def measure(
 ) -> Generator[Row, None, None]:
     raise_open_files()
     make_reachable(data_dir)
+    isolations = Isolations.here(catalogue, data_dir)
+    isolation = isolations.settle({""})
+    say(f"isolation: {isolations.sentence(isolation)}")
     with holding_roots() as roots:
         build = catalogue.build(catalogue.resolve(options.engine), roots)
         for name in names:
@@ -55,6 +59,6 @@ def measure(
             folder = Path(tempfile.mkdtemp(prefix="overhead-", dir=data_dir))
             try:
                 folder.chmod(0o755)
-                yield from FIGURES[name](Bench(options, catalogue, build, folder, say))
+                yield from FIGURES[name](Bench(options, catalogue, build, isolation, folder, say))
             finally:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -1,50 +1,31 @@
 """From the suite's requests to contenders with pinned engines and distinct names."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from innobench import settings
-from innobench.catalogue import Catalogue, Unavailable
-from innobench.engine import Engine
+from innobench.catalogue import Catalogue
 from innobench.errors import InputError, nearest
+from innobench.plan.stand_ins import choose_engines
 from innobench.results.model import Contender
 from innobench.results.writer import slug
 from innobench.suite.files import read_text
-from innobench.suite.schema import ContenderSpec, Suite
+from innobench.suite.schema import Suite
 
 
-def _standing_in(spec: ContenderSpec, engine: Engine) -> str:
-    return f"{engine.id} stands in for {spec.engine}, which has no available pin."
-
-
-def _pin(spec: ContenderSpec, catalogue: Catalogue, notes: list[str]) -> Engine | None:
-    try:
-        return catalogue.resolve(spec.engine)
-    except InputError as error:
-        for request in spec.stand_ins:
-            try:
-                engine = catalogue.resolve(request)
-            except Unavailable:
-                continue
-            notes.append(_standing_in(spec, engine))
-            return engine
-        if not spec.optional:
-            raise error
-    notes.append(f"{spec.label or spec.engine} is left out: {spec.engine} has no available pin.")
-    return None
-
-
-def pin_engines(suite: Suite, catalogue: Catalogue) -> tuple[Suite, list[str]]:
+def pin_engines(suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str]) -> tuple[Suite, list[str]]:
     """The suite with an exact engine and a label for every contender, and notes on stand-ins and absentees."""
-    notes: list[str] = []
-    found = [(spec, engine) for spec in suite.contenders if (engine := _pin(spec, catalogue, notes))]
+    choices = choose_engines(suite, catalogue, unbuilt)
+    notes = [f"The build of {engine_id} ended with: {cause}" for engine_id, cause in unbuilt.items()]
+    notes += [choice.note for choice in choices if choice.note]
+    found = [(choice.spec, choice.engine, bool(choice.note)) for choice in choices if choice.engine]
     if not found:
         raise InputError("none of the suite's engines is available", *notes, "Choose others with --engines.")
-    entries = Counter(engine.id for spec, engine in found if not spec.label)
+    entries = Counter(engine.id for spec, engine, _ in found if not spec.label)
     seen: Counter[str] = Counter()
     pinned = []
     names: dict[str, str] = {}
-    for spec, engine in found:
-        stands_in = _standing_in(spec, engine) in notes
+    for spec, engine, stands_in in found:
         label = spec.label or engine.id
         if not spec.label and entries[engine.id] > 1:
             seen[engine.id] += 1
@@ -58,7 +39,11 @@ def pin_engines(suite: Suite, catalogue: Catalogue) -> tuple[Suite, list[str]]:
         names[(spec.label or label).lower()] = label
     baseline = names.get(suite.baseline.lower()) if suite.baseline else pinned[0].label
     if baseline is None:
-        raise InputError(f"the baseline {suite.baseline} is not a contender", nearest(suite.baseline or "", names))
+        asked = suite.baseline or ""
+        if all(asked.lower() not in (spec.engine, (spec.label or "").lower()) for spec in suite.contenders):
+            raise InputError(f"the baseline {asked} is not a contender", nearest(asked, names))
+        baseline = pinned[0].label
+        notes.append(f"The baseline is {baseline}, since {asked} is left out.")
     return suite.model_copy(update={"contenders": pinned, "baseline": baseline}), list(dict.fromkeys(notes))
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Self
 
 from innobench import settings, workloads
-from innobench.catalogue import Catalogue
+from innobench.catalogue import Catalogue, Unavailable
 from innobench.engine import Build
-from innobench.errors import InputError
+from innobench.errors import InnobenchError, InputError
 from innobench.plan import order, shards
 from innobench.plan.contenders import enter, pin_engines
 from innobench.results.model import CellKey, Contender, Point
@@ -25,10 +25,13 @@ from innobench.workloads import Workload
 
 @dataclass(frozen=True)
 class Plan:
-    """`entered` holds the contenders as the suite states them, and `contenders` with `common` values decided."""
+    """`entered` holds the contenders as the suite states them, and `contenders` with `common` values decided.
 
-    name: str
-    size: str
+    `unbuilt` has the cause for each engine that failed to build, and that the plan therefore does without.
+    """
+
+    chosen: Chosen
+    unbuilt: Mapping[str, str]
     suite: Suite
     entered: list[Contender]
     workloads: dict[str, Workload]
@@ -37,6 +40,19 @@ class Plan:
     shard: tuple[int, int] | None
     remarks: list[str]
     only: frozenset[str] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.chosen.name
+
+    @property
+    def size(self) -> str:
+        return self.chosen.size
+
+    @property
+    def isolations(self) -> set[str]:
+        """Those that the user chose, and the empty one if the host is to choose for some contender."""
+        return {entry.isolation for entry in self.entered}
 
     @cached_property
     def _agreed(self) -> tuple[list[Contender], list[str]]:
@@ -85,12 +101,35 @@ class Plan:
             for contender, pool in product(self.contenders.values(), sorted(set(self.pools.values())))
         }
 
-    def build_engines(self, catalogue: Catalogue, roots: Path, say: Callable[[str], None]) -> dict[str, Build]:
-        builds = {}
-        for engine in dict.fromkeys(entry.engine for entry in self.entered):
+    def without(self, unbuilt: Mapping[str, str], catalogue: Catalogue) -> "Plan":
+        """The plan with stand-ins for these engines, or with their contenders left out, where the suite allows it."""
+        failed = {**self.unbuilt, **unbuilt}
+        try:
+            again = make_plan(self.chosen, catalogue, remote=self.suite.network, shard=self.shard, unbuilt=failed)
+        except Unavailable:
+            return self
+        return replace(again, only=self.only)
+
+    def build_engines(
+        self, catalogue: Catalogue, roots: Path, say: Callable[[str], None], *, begun: bool = False
+    ) -> tuple["Plan", dict[str, Build]]:
+        """The builds, and the plan without those that fail. A campaign that has `begun` needs all of its engines."""
+        catalogue.require_store()
+        plan, builds = self, dict[str, Build]()
+        while engine := next((entry.engine for entry in plan.entered if entry.engine.id not in builds), None):
             say(f"getting {engine.id}")
-            builds[engine.id] = catalogue.build(engine, roots)
-        return builds
+            try:
+                builds[engine.id] = catalogue.build(engine, roots)
+            except InnobenchError as error:
+                changed = plan if begun else plan.without({engine.id: error.cause}, catalogue)
+                if changed is plan:
+                    raise
+                say(f"warning: {engine.id} failed to build: {error}")
+                for note in changed.remarks:
+                    if note not in plan.remarks and error.cause not in note:
+                        say(f"note: {note}")
+                plan = changed
+        return plan, builds
 
     def on_host(self, builds: Mapping[str, Build], isolation: str, probed_iops: int | None) -> Self:
         """The plan with what only the built engines and the server's host can tell."""
@@ -149,10 +188,16 @@ def _check_matrix(suite: Suite) -> None:
 
 
 def make_plan(
-    chosen: Chosen, catalogue: Catalogue, *, remote: bool = False, shard: tuple[int, int] | None = None
+    chosen: Chosen,
+    catalogue: Catalogue,
+    *,
+    remote: bool = False,
+    shard: tuple[int, int] | None = None,
+    unbuilt: Mapping[str, str] | None = None,
 ) -> Plan:
+    unbuilt = unbuilt or {}
     _check_matrix(chosen.suite)
-    suite, remarks = pin_engines(chosen.suite, catalogue)
+    suite, remarks = pin_engines(chosen.suite, catalogue, unbuilt)
     caps = suite.caps.model_copy(update={"repeats": suite.most_repeats}) if suite.adaptive else suite.caps
     suite = suite.model_copy(update={"network": suite.network or remote, "caps": caps})
     entered, loads = enter(suite, catalogue), _create_workloads(suite)
@@ -169,9 +214,7 @@ def make_plan(
         remarks.append("A shard sees too few repeats to judge a verdict, so `adaptive` adds none here.")
     if shard and shard[1] > suite.repeats:
         remarks.append("There are more shards than repeats, so a difference between tiers may be one between hosts.")
-    plan = Plan(
-        chosen.name, chosen.size, suite, entered, loads, pools, order.in_order(cells, suite.seed), shard, remarks
-    )
+    plan = Plan(chosen, unbuilt, suite, entered, loads, pools, order.in_order(cells, suite.seed), shard, remarks)
     if shard and plan.wants_probe:
         raise InputError(
             "each shard would probe its own disk, and so run with its own settings",

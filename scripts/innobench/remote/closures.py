@@ -1,22 +1,15 @@
 """Putting the very bytes that were built here into another host's Nix store."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from innobench.catalogue.nix import PROFILES
+from innobench.catalogue.store import program
 from innobench.errors import HostError
 from innobench.remote.preflight import Facts
 from innobench.remote.ssh import Target, last_lines
-
-
-def local_program(name: str) -> str:
-    if program := shutil.which(name) or shutil.which(name, path=os.pathsep.join(PROFILES)):
-        return program
-    raise HostError(f"--server needs {name}, which is not on PATH", "Start innobench through `nix run`.")
 
 
 def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[str, str] | None = None) -> list[str]:
@@ -40,7 +33,7 @@ def copy(path: str, target: Target, facts: Facts) -> None:
     # With a user in the address, Nix uses SSH even for `localhost`, where a forwarded port may lead elsewhere.
     host = f"[{target.host}]" if ":" in target.host else target.host
     store = f"ssh://{target.user or facts.user}@{host}?remote-program={facts.nix_store}"
-    nix = [local_program("nix"), "--extra-experimental-features", "nix-command"]
+    nix = [program("nix"), "--extra-experimental-features", "nix-command"]
     try:
         _run(
             [*nix, "copy", "--no-check-sigs", "--to", store, path],
@@ -50,7 +43,7 @@ def copy(path: str, target: Target, facts: Facts) -> None:
         )
     except HostError:
         # Nix reports a path that was changed here as no more than an unexpected end of file.
-        nix_store = local_program("nix-store")
+        nix_store = program("nix-store")
         _run(
             [nix_store, "--verify-path", *hashes(nix_store, path)],
             "a path in this host's Nix store has been changed, so it cannot be copied",
@@ -62,7 +55,7 @@ def copy(path: str, target: Target, facts: Facts) -> None:
 def add_root(nix_store: str, path: str, folder: Path) -> None:
     """Keep the garbage collector away from a closure."""
     _run(
-        [nix_store, "--realise", path, "--add-root", folder / Path(path).name, "--indirect"],
+        [nix_store, "--realise", path, "--add-root", folder / Path(path).name],
         f"{path} could not be protected from the garbage collector",
         "If a collection was running, run the same command again.",
     )

@@ -21,7 +21,6 @@ class Facts:
     nix_store: str = ""
     store: str = ""
     trusted_users: str = ""
-    user_namespaces: str = ""
     finished: str = ""
 
     @classmethod
@@ -62,13 +61,11 @@ def lacks(facts: Facts, isolations: set[str], system: str) -> list[str]:
         )
     if not facts.root and "nspawn" in isolations:
         found.append(f"nspawn needs root, and {facts.user} is not. Log in as root, or pass --isolation bwrap.")
-    elif not facts.root and isolations != {"none"} and facts.user_namespaces == "refused":
-        found.append(f"bwrap needs user namespaces, which {facts.user} is refused. Allow them, or log in as root.")
     return found
 
 
 def check(target: Target, isolations: set[str]) -> Facts:
-    """`isolations` are those that the user asked for, and empty where the host's default will do."""
+    """`isolations` are those that the user chose. The agent tries them for real, before any engine is fetched."""
     output = target.run_script(files(__package__).joinpath("preflight.sh").read_text(encoding="utf-8"))
     facts = Facts.parse(output)
     if not facts.finished:

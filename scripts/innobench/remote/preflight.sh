@@ -17,18 +17,14 @@ fact nix_store "$(command -v nix-store)"
 
 if [ -w /nix/var/nix/db ]; then
   fact store own
-elif [ -S /nix/var/nix/daemon-socket/socket ] && nix-store --store daemon --verify-path >/dev/null 2>&1; then
+elif nix-store --store daemon --check-validity --print-invalid "/nix/store/$(printf %032d 0)-any" >/dev/null 2>&1; then
   fact store daemon
 fi
 
-# Only the system's own file counts for the daemon, so the user's is left out.
+# Only the system's own file counts for the daemon, so the user's is left out. Nix before 2.20 has only the second verb.
 fact trusted_users "$(
-  NIX_USER_CONF_FILES=/dev/null NIX_CONFIG='experimental-features = nix-command' nix show-config 2>/dev/null |
-    sed -n 's/^trusted-users = //p'
+  export NIX_USER_CONF_FILES=/dev/null NIX_CONFIG='experimental-features = nix-command'
+  { nix config show || nix show-config; } 2>/dev/null | sed -n 's/^trusted-users = //p'
 )"
-
-if command -v unshare >/dev/null && ! unshare --user --map-root-user true 2>/dev/null; then
-  fact user_namespaces refused
-fi
 
 fact finished yes

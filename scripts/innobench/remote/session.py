@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from innobench.catalogue import Catalogue
+from innobench.catalogue import Catalogue, store
 from innobench.engine import Build
 from innobench.errors import HostError, InputError
 from innobench.remote import closures, path, preflight
@@ -59,7 +59,7 @@ class _Proxy:
         return getattr(self._node, name)
 
     def keep(self, store_path: str) -> None:
-        here = closures.hashes(closures.local_program("nix-store"), store_path)
+        here = closures.hashes(store.program("nix-store"), store_path)
         closures.require_same(here, self.setup.keep(self._facts.nix_store, store_path), self._target)
 
     def receive_engine(self, build: Build) -> None:

@@ -76,4 +76,5 @@ def load(nix: Nix, original: Original, folder: Path) -> None:
             f"Nix could not import {folder}",
             *evidence,
             "Unsigned paths need root, a user in Nix's `trusted-users`, or your own store (`nix-mirror --store DIR`).",
+            "Any user can build the same programs instead, with --from-source.",
         ) from None

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from innobench.catalogue import Nix
+from innobench.catalogue.store import closure as closure_of
 from innobench.engine import Closure
 from innobench.errors import Exit, HostError, InnobenchError
 from innobench.reproduce import binary_cache, store
@@ -101,14 +102,17 @@ def obtain(recipe: Recipe, work: Path) -> tuple[Harness, dict[str, Closure]]:
     original, nix = recipe.original, store.nix_of(recipe.own)
     if recipe.cache:
         harness = _unpack(recipe, recipe.cache, work)
-        closures = store.present(nix, original.closures)
+        closures = store.present(original.closures)
     else:
         harness = Harness(_build(recipe, work), {"INNOBENCH_BUILT": ""})
-        fix = "If a pin has left its mirror, or was the author's own build, ask for an `innobench archive`."
+        fix = (
+            "If an engine comes from the author's flake, run this through it: `nix run FLAKE -- reproduce`.\n"
+            "If a pin has left its mirror, or was the author's own build, ask for an `innobench archive`."
+        )
         builds = json.loads(harness.call("engines", "build", *original.engines, capture=True, fix=fix))
         paths = {HARNESS: harness.path, "tools": harness.catalogue["tools"]}
         paths |= {build["engine"]["id"]: build["closure"]["path"] for build in builds}
-        closures = {name: nix.closure(path) for name, path in paths.items()}
+        closures = {name: closure_of(path) for name, path in paths.items()}
     store.require_unaltered(nix, closures.values())
     harness.env["INNOBENCH_REVISION"] = original.environment.revision or ""
     return harness, closures

@@ -4,14 +4,17 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from innobench.catalogue import Catalogue
 from innobench.cluster.saved_suite import save_suite
 from innobench.errors import Exit, InputError
+from innobench.paths import cache_dir
 from innobench.reproduce import identity
 from innobench.reproduce.harness import Harness
 from innobench.reproduce.identity import Identity
 from innobench.reproduce.original import Original, open_original
 from innobench.results.model import CellKey
 from innobench.results.reader import Campaign, open_campaign
+from innobench.run.isolation.choice import Isolations
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,19 @@ def check_placement(original: Original, out: Path, placement: Placement) -> None
         theirs = {(cell.id, cell.began) for cell in original.campaign.cells}
         if any((cell.id, cell.began) in theirs for cell in open_campaign(out).cells):
             raise InputError(f"{out} holds the original's own measurements", "Give --out a new directory.")
+
+
+def check_isolation(original: Original, placement: Placement, own: Catalogue | None) -> None:
+    """Before anything is built, which is possible where the campaign's tools are this innobench's own."""
+    tools, suite = original.closures.get("tools"), original.campaign.manifest.suite
+    if not own or not tools or tools.path != str(own.tools) or placement.server:
+        return
+    entries = suite.get("contenders")
+    stated = (
+        [entry.get("isolation") for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+    )
+    wanted = {str(placement.isolation or name or suite.get("isolation") or "").lower() for name in stated}
+    Isolations.here(own, placement.data_dir or cache_dir()).settle(wanted)
 
 
 @dataclass(frozen=True)

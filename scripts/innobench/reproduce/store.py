@@ -5,27 +5,29 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from innobench import catalogue
-from innobench.catalogue import Catalogue, Nix
+from innobench.catalogue import Catalogue, Nix, store
 from innobench.engine import Closure
-from innobench.errors import HostError, InputError
+from innobench.errors import HostError
 from innobench.results.verify import AlteredError
 
 
 def own_catalogue() -> Catalogue | None:
     """None after `pip install`, where nothing counts as this innobench's own."""
-    try:
-        return catalogue.load()
-    except InputError:
+    catalogue.require_linux()
+    if not catalogue.is_installed():
         return None
+    own = catalogue.load()
+    own.require_store()
+    return own
 
 
 def nix_of(own: Catalogue | None) -> Nix:
     return own.runner if own else Nix("nixpkgs", Path())
 
 
-def present(nix: Nix, closures: Mapping[str, Closure]) -> dict[str, Closure]:
+def present(closures: Mapping[str, Closure]) -> dict[str, Closure]:
     """What the store holds at the paths of `closures`, leaving out those that it lacks."""
-    return {name: nix.closure(closure.path) for name, closure in closures.items() if Path(closure.path).exists()}
+    return {name: store.closure(closure.path) for name, closure in closures.items() if Path(closure.path).exists()}
 
 
 def require_unaltered(nix: Nix, closures: Iterable[Closure]) -> None:

@@ -137,7 +137,10 @@ class Environment(Record):
 
 
 class Manifest(Record):
-    """`suite` is the resolved suite with every option applied, and `planned` the cells in running order."""
+    """`suite` is the resolved suite with every option applied, and `planned` the cells in running order.
+
+    `unbuilt` has the cause for each engine that failed to build, and that the campaign therefore does without.
+    """
 
     format: Literal[1] = 1
     origin: Literal["run", "import"]
@@ -158,4 +161,5 @@ class Manifest(Record):
     hosts: dict[str, Host] = {}
     links: list[Link] = []
     environment: Environment | None = None
+    unbuilt: dict[str, str] = {}
     notes: list[str] = []

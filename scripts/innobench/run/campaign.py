@@ -18,6 +18,7 @@ from innobench.results.reader import Campaign
 from innobench.run import attempts, fit, manifest, preparation, repeats, space
 from innobench.run.context import Context
 from innobench.run.directory import Directory, stored_campaign
+from innobench.run.isolation.choice import Isolations
 from innobench.run.job import Survey
 from innobench.run.jobs import Jobs
 from innobench.run.launch import raise_open_files
@@ -32,6 +33,7 @@ class Venue:
     """Where a campaign runs. If the node is another host, `link` describes the path, given both hosts' names."""
 
     node: Node
+    isolations: Isolations
     link: Callable[[str, str], Link] | None
     out: Path
     progress: Progress
@@ -114,6 +116,18 @@ def _check_fit(plan: Plan, venue: Venue, stored: Campaign | None, *, host_is_our
     return survey
 
 
+def _settle_isolation(plan: Plan, venue: Venue, stored: Campaign | None) -> str:
+    """The isolation of contenders for which the user chose none. A campaign that is continued keeps its own."""
+    open_labels = {entry.label for entry in plan.entered if not entry.isolation}
+    earlier = [entry.isolation for entry in stored.manifest.contenders if entry.label in open_labels] if stored else []
+    if earlier:
+        venue.isolations.settle({*plan.isolations - {""}, earlier[0]})
+        return earlier[0]
+    if isolation := venue.isolations.settle(plan.isolations):
+        venue.progress.say(f"isolation: {venue.isolations.sentence(isolation)}")
+    return isolation
+
+
 def _occupy(venue: Venue, stack: ExitStack) -> None:
     """Take the result directory, and then the hosts."""
     existed = venue.out.exists()
@@ -126,18 +140,21 @@ def _occupy(venue: Venue, stack: ExitStack) -> None:
 
 
 def _set_up(
-    plan: Plan, catalogue: Catalogue, venue: Venue, stored: Campaign | None, roots: Path
+    plan: Plan, catalogue: Catalogue, venue: Venue, stored: Campaign | None, roots: Path, isolation: str
 ) -> tuple[Context, Manifest]:
     """Build the engines, and settle what only they and the host can decide."""
-    builds = plan.build_engines(catalogue, roots, venue.progress.say)
+    plan, builds = plan.build_engines(catalogue, roots, venue.progress.say, begun=stored is not None)
     closures = catalogue.closures(roots)
     environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
     survey = _check_fit(plan, venue, stored, host_is_ours=True)
-    plan = plan.on_host(builds, survey.isolation, _probed_iops(survey, stored))
-    server = survey.host
+    plan = plan.on_host(builds, isolation, _probed_iops(survey, stored))
+    server, notes = survey.host, []
+    if isolation and not stored:
+        server = server.model_copy(update={"findings": [*server.findings, venue.isolations.finding()]})
+        notes += [] if isolation == "nspawn" else [f"Isolation is {venue.isolations.sentence(isolation)}."]
     client = host.inspect(venue.out, probe=False) if venue.link else server
     link = venue.link(client.name, server.name) if venue.link else None
-    record = manifest.describe(plan, environment, [client, server], link)
+    record = manifest.describe(plan, environment, [client, server], link, notes)
     if stored:
         record = manifest.continued(venue.out, stored.manifest, record)
     _warn_of([server, client] if link else [server], venue.progress)
@@ -160,11 +177,14 @@ def _set_up(
 
 def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = False) -> Tally:
     raise_open_files()
-    _check_fit(plan, venue, stored_campaign(venue.out), host_is_ours=False)
+    if stored := stored_campaign(venue.out):
+        plan = plan.without(stored.manifest.unbuilt, catalogue)
+    _check_fit(plan, venue, stored, host_is_ours=False)
+    isolation = _settle_isolation(plan, venue, stored)
     with ExitStack() as stack:
         _occupy(venue, stack)
         stored = stored_campaign(venue.out)
-        context, record = _set_up(plan, catalogue, venue, stored, stack.enter_context(holding_roots()))
+        context, record = _set_up(plan, catalogue, venue, stored, stack.enter_context(holding_roots()), isolation)
         plan, directory = context.plan, context.directory
         if retry_failed:
             directory.reopen_failed()

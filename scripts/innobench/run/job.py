@@ -32,10 +32,9 @@ class Site(Record):
 
 
 class Survey(Record):
-    """The server's host: its facts, the isolation that it offers by default, and the snapshots that it has."""
+    """The server's host: its facts, and the snapshots that it has."""
 
     host: Host
-    isolation: str
     data_dir: Path
     snapshots: list[str]
 

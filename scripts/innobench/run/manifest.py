@@ -34,7 +34,7 @@ def input_name(path: Path) -> Path:
     return Path("inputs") / (prefix + slug(path.name.removeprefix(prefix)))
 
 
-def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link | None) -> Manifest:
+def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link | None, notes: list[str]) -> Manifest:
     suite = plan.suite
     datasets = {load.dataset.estimated_bytes for load in plan.workloads.values()}
     return Manifest(
@@ -56,7 +56,8 @@ def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link
         hosts={host.name: host for host in hosts},
         links=[link] if link else [],
         environment=environment,
-        notes=plan.notes,
+        unbuilt=dict(plan.unbuilt),
+        notes=[*plan.notes, *notes],
     )
 
 

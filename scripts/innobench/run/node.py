@@ -15,7 +15,9 @@ from innobench.catalogue import Catalogue
 from innobench.engine import Build
 from innobench.errors import RunFault
 from innobench.paths import cache_dir
-from innobench.run import backlog, certificate, isolation, profile, snapshots, space, verification
+from innobench.run import backlog, certificate, profile, snapshots, space, verification
+from innobench.run.isolation.backend import Obstacle
+from innobench.run.isolation.probe import probe as probe_isolation
 from innobench.run.job import DATABASE, Job, Recording, Site, Started, Survey
 from innobench.run.launch import Launcher, spawner_for
 from innobench.run.locks import host_lock
@@ -50,7 +52,11 @@ class Node:
         self._cpus()
         root = self._storage.root
         facts = host.inspect(root, probe=probe)
-        return Survey(host=facts, isolation=isolation.default(), data_dir=root, snapshots=self._storage.names())
+        return Survey(host=facts, data_dir=root, snapshots=self._storage.names())
+
+    def obstacle(self, isolation: str) -> Obstacle | None:
+        """What keeps that isolation from working on this host."""
+        return probe_isolation(self._catalogue, self._storage.root, isolation)
 
     def claim(self, holder: str | None) -> None:
         """Take the data directory and, for a `holder` that will measure, wait to have the host alone."""

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
+from innobench.paths import cache_dir
 from innobench.plan.planner import Plan
-from innobench.run import isolation, verification
+from innobench.run import verification
+from innobench.run.isolation.choice import Isolations
 from innobench.run.job import Job, Site, Started
 from innobench.run.jobs import Jobs
 from innobench.run.node import Node
@@ -25,11 +27,14 @@ def throwaway(
 ) -> Iterator[tuple[Node, Job, Started]]:
     """The plan's first contender at its largest tier, verified as in a campaign."""
     site = Site(data_dir=data_dir, password=secrets.token_hex(16))
+    isolations = Isolations.here(catalogue, data_dir or cache_dir())
+    if isolation := isolations.settle(plan.isolations):
+        say(f"isolation: {isolations.sentence(isolation)}")
     with holding_roots() as roots, closing(Node(catalogue, site, say)) as node:
-        builds = plan.build_engines(catalogue, roots, say)
+        plan, builds = plan.build_engines(catalogue, roots, say)
         node.claim(None)
         cells = [cell for cell in plan.cells if cell.contender == plan.entered[0].id]
-        jobs = Jobs(plan.on_host(builds, isolation.default(), None), builds, node)
+        jobs = Jobs(plan.on_host(builds, isolation, None), builds, node)
         job = jobs.of(max(cells, key=lambda cell: cell.buffer_pool_bytes))
         try:
             started = node.start(job, with_data)

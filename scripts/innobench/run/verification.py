@@ -1,7 +1,5 @@
 """Proving from a running server that it is the engine, and has the settings, that the plan says."""
 
-import re
-
 from innobench import settings
 from innobench.engine import release_of
 from innobench.errors import InputError, RunFault
@@ -53,15 +51,5 @@ def explain_failure(contender: Contender, fault: RunFault) -> InputError:
     if rejected := settings.explain_rejection(contender, log):
         refusal = settings.refusal(contender, rejected)
         return InputError(refusal.cause, *refusal.details, "Its error log says:", log)
-    if "[ERROR]" in log or contender.isolation == "none":
-        advice = "Change the setting or option that these lines name. `innobench plan --configs DIR` shows its my.cnf."
-    elif re.search(r"^bwrap: .*(uid map|namespace)", log, re.MULTILINE):
-        advice = (
-            "This host refuses user namespaces. Run as root, or use --isolation none, or on Ubuntu run "
-            "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
-        )
-    else:
-        advice = (
-            f"If {contender.isolation} cannot work on this host, choose another --isolation: nspawn, bwrap or none."
-        )
-    return InputError(fault.cause, log, advice)
+    advice = "Change the setting or option that these lines name. `innobench plan --configs DIR` shows its my.cnf."
+    return InputError(fault.cause, log, advice if "[ERROR]" in log else "")

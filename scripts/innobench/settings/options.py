@@ -83,12 +83,17 @@ def typed_option(name: str, value: str) -> Option:
 def parse_options(raw: Mapping[str, object]) -> dict[str, str]:
     """A my_cnf table with its names and values as my.cnf spells them."""
     if len(raw) > MAX_OPTIONS:
-        raise InputError(f"my_cnf has {len(raw)} options, and the limit is {MAX_OPTIONS}")
+        raise InputError(
+            f"my_cnf has {len(raw)} options, and the limit is {MAX_OPTIONS}", "Remove those that you do not need."
+        )
     options: dict[str, str] = {}
     for key, value in raw.items():
         name = normal_name(str(key))
         if not isinstance(value, str | int | float):
-            raise InputError(f"my_cnf option {name!r} needs one value: a number, a switch or text")
+            raise InputError(
+                f"my_cnf option {name!r} needs one value: a number, a switch or text",
+                'Write it like max_connections = 500 or sql_mode = "ANSI", and true for an option that takes no value.',
+            )
         if name in options:
             raise InputError(f"my_cnf gives {name} twice, in different spellings", "Keep one of them.")
         options[name] = _spelling(value)
@@ -151,7 +156,9 @@ def _lines(text: str) -> Iterator[tuple[int, str | None, str, Option | None]]:
 def check_file(text: str) -> None:
     """Refuse a whole my.cnf, naming every line that must go. Groups for other programs are never passed on."""
     if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
-        raise InputError(f"the my.cnf is larger than the limit of {MAX_FILE_BYTES // 1024}K")
+        raise InputError(
+            f"the my.cnf is larger than the limit of {MAX_FILE_BYTES // 1024}K", "Check that it is the right file."
+        )
     problems, count = [], 0
     for number, group, line, option in _lines(text):
         if option is None:

@@ -49,8 +49,8 @@ class ContenderSpec(Table):
     my_cnf_file: Path | None = key(None, "A whole `my.cnf`, in place of the suite's settings and options.")
     tolerate: kind.Names = key([], "Mismatches to tolerate for this contender.")
     isolation: kind.Isolation | None = key(None, "Isolation for this contender.")
-    stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin.")
-    optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them is available.")
+    stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin or fails to build.")
+    optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them can be had.")
 
 
 class Suite(Table):
@@ -64,7 +64,7 @@ class Suite(Table):
     duration: kind.Seconds = key(900, "Length of each measurement.", gt=0)
     distribution: kind.Word = key("uniform", "Key distribution, in every phase.")
     seed: kind.Whole = key(1, "Decides the dataset's rows and the order of cells.", lt=2**31)
-    isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, nspawn as root, else bwrap.")
+    isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, the first that works.")
     baseline: kind.Line | None = key(None, "The contender that verdicts refer to. The first if not set.")
     margin: kind.Percent = key("5%", "The smallest difference that matters.")
     adaptive: kind.Switch = key(False, "End warm-ups and measurements early, and add repeats where a verdict is open.")

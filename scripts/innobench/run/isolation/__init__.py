@@ -1,10 +1,6 @@
-"""Isolation back ends, one file each."""
+"""Isolation back ends, one file each, in order of preference."""
 
 from innobench.run.isolation import bwrap, none, nspawn
-from innobench.run.isolation.backend import Backend, is_root
+from innobench.run.isolation.backend import Backend
 
 BACKENDS: dict[str, Backend] = {"nspawn": nspawn.BACKEND, "bwrap": bwrap.BACKEND, "none": none.BACKEND}
-
-
-def default() -> str:
-    return "nspawn" if is_root() else "bwrap"

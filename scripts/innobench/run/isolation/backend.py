@@ -1,12 +1,15 @@
 """The record that each isolation back end fills in."""
 
 import os
+import re
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
+from innobench.engine import Record
+from innobench.host.machine import Machine
 
 NOBODY = 65534
 WORK = Path("/work")
@@ -24,15 +27,33 @@ class Box:
     environment: dict[str, str]
 
 
+class Obstacle(Record):
+    """Why a back end cannot work on a host. `cause` goes on from its name, and `output` is what its launcher said.
+
+    The fix is a `command` that changes the host, or running innobench again as root inside the words of `wrapper`.
+    """
+
+    cause: str
+    advice: str = ""
+    command: str = ""
+    wrapper: list[str] | None = None
+    output: str = ""
+
+
 @dataclass(frozen=True)
 class Backend:
-    """`wrap` turns the server's command into the launcher's, and raises HostError where it cannot work.
+    """`wrap` turns the server's command into the launcher's.
+
+    `refuse` gives an obstacle that is known without trying, given the data directory. `explain` gives the one that
+    made a trial fail, given the launcher's output, or None where the cause is unknown.
 
     `death` is the signal that the launcher gets when the harness dies, on which the server must die too. `tidy`
     removes what the launcher left on the host, given the server's folder.
     """
 
     wrap: Callable[[Box, Command], Command]
+    explain: Callable[[str, Machine], Obstacle | None]
+    refuse: Callable[[Path], Obstacle | None] = lambda _data_dir: None
     inside: Callable[[Path], Path] = lambda _folder: WORK
     death: signal.Signals = signal.SIGKILL
     environment: dict[str, str] = field(default_factory=dict)
@@ -41,6 +62,17 @@ class Backend:
 
 def is_root() -> bool:
     return os.geteuid() == 0
+
+
+def container_obstacle(output: str, machine: Machine) -> Obstacle | None:
+    """Docker and Podman allow neither new namespaces nor mounts unless they are told to."""
+    marks = (".dockerenv", "run/.containerenv", "run/systemd/container")
+    if re.search("not permitted|[Pp]ermission", output) and any((machine.root / mark).exists() for mark in marks):
+        return Obstacle(
+            cause="is not allowed inside this container",
+            advice="Start the container with `docker run --privileged` or `podman run --privileged`.",
+        )
+    return None
 
 
 def unprivileged(box: Box, command: Command) -> Command:

@@ -1,6 +1,34 @@
 """bubblewrap: the same read-only root through user namespaces, for a user who is not root."""
 
-from innobench.run.isolation.backend import WORK, Backend, Box, Command, is_root, unprivileged
+from innobench.host.machine import Machine
+from innobench.run.isolation.backend import (
+    WORK,
+    Backend,
+    Box,
+    Command,
+    Obstacle,
+    container_obstacle,
+    is_root,
+    unprivileged,
+)
+
+# Each kernel switch that denies user namespaces: its value then, a value that allows them, and a sign in the output.
+_SWITCHES = {
+    "user.max_user_namespaces": (0, 15000, "namespace"),
+    "kernel.unprivileged_userns_clone": (0, 1, "namespace"),
+    # Ubuntu lets the namespace be made, and denies what bwrap does in it first.
+    "kernel.apparmor_restrict_unprivileged_userns": (1, 0, "uid map"),
+}
+
+
+def _explain(output: str, machine: Machine) -> Obstacle | None:
+    for name, (denying, allowing, sign) in _SWITCHES.items():
+        if sign in output and machine.number(f"proc/sys/{name.replace('.', '/')}") == denying:
+            return Obstacle(
+                cause=f"is denied user namespaces by {'AppArmor' if 'apparmor' in name else name}",
+                command=f"sudo sysctl -w {name}={allowing}",
+            )
+    return container_obstacle(output, machine)
 
 
 def _wrap(box: Box, command: Command) -> Command:
@@ -18,4 +46,4 @@ def _wrap(box: Box, command: Command) -> Command:
     ]
 
 
-BACKEND = Backend(_wrap)
+BACKEND = Backend(_wrap, _explain)

@@ -1,24 +1,32 @@
-"""No container: for the Nix sandbox, and as the baseline that shows what a container costs."""
+"""No container: for hosts that allow none, the Nix sandbox, and the baseline that shows what a container costs."""
 
 import stat
+from pathlib import Path
 
-from innobench.errors import HostError
-from innobench.run.isolation.backend import Backend, Box, Command, is_root, unprivileged
+from innobench.host.machine import Machine
+from innobench.run.isolation.backend import NOBODY, Backend, Obstacle, is_root, unprivileged
 
 
-def _wrap(box: Box, command: Command) -> Command:
-    if ":" in str(box.folder):
-        raise HostError(
-            f"a server would take the colon in {box.folder.parents[1]} for the end of its temporary folder's name",
-            "Choose a --data-dir without one, or another --isolation.",
+def _refuse(data_dir: Path) -> Obstacle | None:
+    if ":" in str(data_dir):
+        return Obstacle(
+            cause=f"would let a server take the colon in {data_dir} for the end of its temporary folder's name",
+            advice="Choose a --data-dir without one.",
         )
-    closed = [parent for parent in box.folder.parents if not parent.stat().st_mode & stat.S_IXOTH]
-    if is_root() and closed:
-        raise HostError(
-            f"the server does not run as root, and so cannot enter {closed[-1]}",
-            "Choose a --data-dir that every user can reach, or use --isolation nspawn.",
-        )
-    return unprivileged(box, command)
+    for folder in reversed((data_dir, *data_dir.parents)) if is_root() else ():
+        if folder.exists() and not folder.stat().st_mode & stat.S_IXOTH:
+            return Obstacle(
+                cause=f"runs the server as another user than root, who cannot enter {folder}",
+                advice="Choose a --data-dir that every user can reach.",
+            )
+    return None
 
 
-BACKEND = Backend(_wrap, inside=lambda folder: folder)
+def _explain(output: str, _machine: Machine) -> Obstacle | None:
+    if is_root() and "setpriv" in output:
+        cause = f"cannot run the server as user {NOBODY}, and a server never runs as root"
+        return Obstacle(cause=cause, advice="Run innobench as an ordinary user.")
+    return None
+
+
+BACKEND = Backend(unprivileged, _explain, _refuse, inside=lambda folder: folder)

@@ -4,8 +4,19 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-from innobench.errors import HostError
-from innobench.run.isolation.backend import WORK, Backend, Box, Command, is_root, unprivileged
+from innobench.host.machine import Machine
+from innobench.run.isolation.backend import (
+    WORK,
+    Backend,
+    Box,
+    Command,
+    Obstacle,
+    container_obstacle,
+    is_root,
+    unprivileged,
+)
+
+_ON_CGROUP_2 = ["unshare", "--mount", "sh", "-c", 'mount -t cgroup2 none /sys/fs/cgroup && exec "$@"', "sh"]
 
 
 def _machine(folder: Path) -> str:
@@ -18,9 +29,22 @@ def _tidy(folder: Path) -> None:
         Path("/run/systemd/nspawn/propagate", _machine(folder)).rmdir()
 
 
+def _refuse(_data_dir: Path) -> Obstacle | None:
+    return None if is_root() else Obstacle(cause="needs root", wrapper=[])
+
+
+def _explain(output: str, machine: Machine) -> Obstacle | None:
+    """From version 258, systemd works only with cgroup v2."""
+    if "cgroup" in output and machine.text("sys/fs/cgroup/cgroup.controllers") is None:
+        return Obstacle(
+            cause="needs cgroup v2, which this host does not use",
+            advice="The kernel option systemd.unified_cgroup_hierarchy=1 changes that for good.",
+            wrapper=_ON_CGROUP_2,
+        )
+    return container_obstacle(output, machine)
+
+
 def _wrap(box: Box, command: Command) -> Command:
-    if not is_root():
-        raise HostError("systemd-nspawn needs root", "Run as root, or use --isolation bwrap.")
     folder = str(box.folder).replace("\\", "\\\\").replace(":", "\\:")
     return [
         box.catalogue.tool("systemd-nspawn"),
@@ -39,4 +63,4 @@ def _wrap(box: Box, command: Command) -> Command:
 
 
 # SIGTERM lets nspawn clear up after itself. Its lock file would be made beside the root, which is in the store.
-BACKEND = Backend(_wrap, death=signal.SIGTERM, environment={"SYSTEMD_NSPAWN_LOCK": "0"}, tidy=_tidy)
+BACKEND = Backend(_wrap, _explain, _refuse, death=signal.SIGTERM, environment={"SYSTEMD_NSPAWN_LOCK": "0"}, tidy=_tidy)

@@ -65,7 +65,9 @@ class Dump(Dataset):
             with self.path.open("rb") as file:
                 return {"schema": "dump", "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
         except OSError as error:
-            raise InputError(f"cannot read {self.path}: {error.strerror}") from None
+            raise InputError(
+                f"cannot read {self.path}: {error.strerror}", "Paths in a suite are relative to the suite file."
+            ) from None
 
     @cached_property
     def _survey(self) -> tuple[int, int]:
@@ -130,7 +132,9 @@ class Dump(Dataset):
                 unpack = next((way for magic, way in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
                 yield from unpack(raw) if unpack else raw
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"cannot read {self.path}: {error}") from None
+            raise InputError(
+                f"cannot read {self.path}: {error}", "Check that the dump is whole, or make it again."
+            ) from None
 
     def _replay(self, connection: Connection) -> None:
         query(connection, _SESSION)

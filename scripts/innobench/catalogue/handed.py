@@ -1,0 +1,39 @@
+"""What the environment hands over ready built: another flake's engines, and everything where Nix cannot be called."""
+
+import json
+import os
+from pathlib import Path
+
+from innobench.catalogue.pins import Pin, checked_name
+from innobench.engine import Engine
+
+
+def _paths(variable: str) -> dict[str, Path]:
+    return {name: Path(path) for name, path in json.loads(os.environ.get(variable) or "{}").items()}
+
+
+def engine_at(built: Path, suffix: str) -> Engine:
+    """A user's own build, as its engine.json describes it."""
+    found = json.loads((built / "engine.json").read_text())
+    family, version = found["family"], found["version"]
+    return Engine(id=f"{family}-{version}-{suffix}", family=family, version=version, origin="added")
+
+
+def flake_pins() -> list[Pin]:
+    """The `engines` that a flake gave to lib.mkOutputs."""
+    named = {checked_name(name): path for name, path in _paths("INNOBENCH_FLAKE_ENGINES").items()}
+    return [Pin(engine=engine_at(path, name), name=name, built=path) for name, path in named.items()]
+
+
+def with_built(pins: list[Pin]) -> list[Pin]:
+    """The pins, with each engine of INNOBENCH_BUILT available as it is, even one that only its author has pinned."""
+    known = {pin.engine.id: pin for pin in pins}
+    for engine_id, path in _paths("INNOBENCH_BUILT").items():
+        pin = known.get(engine_id) or Pin(engine=engine_at(path, "").model_copy(update={"id": engine_id}))
+        known[engine_id] = pin.model_copy(update={"reason": None, "built": path})
+    return list(known.values())
+
+
+def graph() -> Path | None:
+    """The file of NAR hashes that takes Nix's place inside a build and on a cluster's nodes."""
+    return Path(path) if (path := os.environ.get("INNOBENCH_GRAPH")) else None

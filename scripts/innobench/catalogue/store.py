@@ -1,0 +1,97 @@
+"""Running Nix's programs, and asking its store. That goes through nix-store, which every version answers alike."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from innobench.catalogue.closures import sri
+from innobench.engine import Closure
+from innobench.errors import HostError, InputError
+
+# sudo and ssh give a PATH without Nix.
+_PROFILES = ("/nix/var/nix/profiles/default/bin", "/run/current-system/sw/bin", "~/.nix-profile/bin")
+_PROGRESS = re.compile(r"nix-mirror: |building '|copying path ")
+_NO_STORE = re.compile(r"cannot connect to (socket|daemon)|/nix\b.*: (Permission denied|Read-only file system)")
+
+
+def program(name: str) -> str:
+    profiles = os.pathsep.join(map(os.path.expanduser, _PROFILES))
+    if found := shutil.which(name) or shutil.which(name, path=profiles):
+        return found
+    under_sudo = 'sudo changes PATH. To keep yours, begin the command with: sudo env "PATH=$PATH"'
+    raise HostError(f"{name} is not on PATH", under_sudo if "SUDO_USER" in os.environ else "Install Nix.")
+
+
+def _failure(lines: list[str]) -> HostError | InputError:
+    """A builder's own refusal if there is one, and otherwise Nix's error without its trace."""
+    for line in lines:
+        if refusal := re.search(r"> innobench: (.*)", line):
+            return InputError(f"the engine cannot be used: {refusal[1]}")
+    start = next((number for number, line in enumerate(lines) if line.startswith("error:")), 0)
+    cause, *details = [line.strip() for line in lines[start:] if line.strip()] or ["it gave no reason"]
+    cause = cause.removeprefix("error:").strip()
+    if _NO_STORE.search(cause):
+        return HostError(
+            "this user can reach no Nix store",
+            f"Nix says: {cause}",
+            "Start the Nix daemon with `sudo systemctl start nix-daemon`. On Debian, also join the group nix-users.",
+            "Without a daemon, `scripts/nix-mirror run` makes a store of your own.",
+        )
+    if any("hash mismatch" in line for line in lines):
+        details.append("The download was not used. Check the pin under engines/ against the vendor's published hash.")
+    return HostError(cause or "Nix failed", *details[-16:])
+
+
+def call(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> str:
+    """Return what one of Nix's programs prints, passing on its lines about fetching and building as they come."""
+    lines = []
+    with (
+        tempfile.TemporaryFile("w+") as output,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            env={**os.environ, **(env or {})},
+            errors="replace",
+        ) as process,
+    ):
+        try:
+            for line in process.stderr or ():
+                if _PROGRESS.match(line):
+                    print(re.sub(r"'/nix/store/\w+-(.*?)(\.drv)?'.*", r"\1", line), end="", file=sys.stderr)
+                else:
+                    lines.append(line)
+        except BaseException:
+            process.terminate()
+            raise
+        if process.wait():
+            raise _failure(lines)
+        output.seek(0)
+        return output.read()
+
+
+def query(what: str, *paths: str | Path) -> list[str]:
+    return call([program("nix-store"), "--query", f"--{what}", *paths]).split()
+
+
+def closure(path: str | Path) -> Closure:
+    paths = sorted(query("requisites", path))
+    hashes = dict(zip(paths, map(sri, query("hash", *paths)), strict=True))
+    return Closure(path=str(path), nar_hash=hashes[str(path)], requisites=hashes)
+
+
+def add(folder: Path) -> str:
+    """Copy a folder into the store under its own name, and return its path there."""
+    return call([program("nix-store"), "--add", folder]).strip()
+
+
+def realise(derivation: str, root: Path) -> list[str]:
+    """Build a .drv file, and return its outputs, which `root` and links beside it keep."""
+    call([program("nix-store"), "--realise", derivation, "--add-root", root])
+    return query("outputs", derivation)
