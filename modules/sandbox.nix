@@ -9,6 +9,6 @@
     __structuredAttrs = true;
     exportReferencesGraph.paths = engines ++ others ++ [ innobench ];
     builder = pkgs.runtimeShell;
-    args = [ "-c" "${pkgs.jq}/bin/jq .paths \${NIX_ATTRS_JSON_FILE:-.attrs.json} >${placeholder "out"}" ];
+    args = [ "-c" "${pkgs.jq}/bin/jq .paths .attrs.json >${placeholder "out"}" ];
   };
 }

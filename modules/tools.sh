@@ -32,7 +32,7 @@ chmod +x "$out/bin/sysbench"
 
 libraries=$(LD_LIBRARY_PATH=$out/lib/connector LD_TRACE_LOADED_OBJECTS=1 "$sysbench/bin/sysbench")
 if ! [[ $libraries =~ libmariadb\.so\.3\ =\>\ ([^ ]+) && ${BASH_REMATCH[1]} -ef $connector ]]; then
-  echo "sysbench does not load $connector: $libraries" >&2
+  printf '%s\n' "$libraries" "sysbench does not load $connector" >&2
   exit 1
 fi
 

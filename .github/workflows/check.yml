@@ -9,6 +9,27 @@ permissions:
   contents: read
 
 jobs:
+  # The README's first command, on the runner as it comes.
+  first-command:
+    name: first command ${{ matrix.as }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - as: as the runner's user
+            command: nix run .#bench-rw-local
+          - as: under sudo
+            command: sudo env "PATH=$PATH" "NIX_CONFIG=$NIX_CONFIG" nix run .#bench-rw-local
+    env:
+      NIX_CONFIG: extra-experimental-features = nix-command flakes
+    steps:
+      - uses: actions/checkout@v4
+      - uses: cachix/install-nix-action@v31
+      - run: ${{ matrix.command }} -- --size smoke --out results/smoke
+      - run: nix run . -- verify results/smoke
+
   flake-check:
     runs-on: ubuntu-24.04
     timeout-minutes: 45

@@ -57,5 +57,8 @@ def test_import_export_report_audit_and_compare(installed, tmp_path):
     assert "![" in (tmp_path / "report.md").read_text()
     assert run("innobench", "audit", "campaign", "--json", **bare).lstrip().startswith("{")
     assert "mysql-8.4.8" in run("innobench", "compare", "campaign", **bare)
+    for arguments in (["run", "rw-local"], ["suites"]):
+        done = subprocess.run(["innobench", *arguments], capture_output=True, text=True, check=False, **bare)
+        assert (done.returncode, "this command needs Nix" in done.stderr) == (2, True)
     script = "from innobench import api; print(api.load('campaign').cells().tps.max())"
     assert run("python", "-c", script, **bare) == "152.0\n"

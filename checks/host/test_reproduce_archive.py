@@ -108,7 +108,7 @@ def test_another_innobench_is_rebuilt_from_the_campaigns_source_but_only_with_co
     harness = (folder / "harness").readlink()
     for root in (folder / "harness", *(folder / "cache/roots").glob("innobench*")):
         root.unlink()
-    catalogue.load().nix("store", "delete", harness)
+    catalogue.load().runner.run("store", "delete", harness)
     assert "--check-only" in innobench("archive", original, "--out", folder / "never", expect=2).stderr
 
     refused = innobench("reproduce", original, "--check-only", stdin=subprocess.DEVNULL, expect=2)

@@ -32,3 +32,7 @@ def innobench(*arguments, expect=0, env=None, timeout=900, **options):
 
 def export(campaign):
     return list(csv.DictReader(io.StringIO(innobench("export", campaign).stdout)))
+
+
+def isolations(campaign):
+    return [(row["status"], row["isolation"]) for row in export(campaign)]

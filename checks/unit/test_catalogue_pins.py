@@ -10,9 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench import catalogue
 from innobench.catalogue import Catalogue, Unavailable
-from innobench.catalogue.closures import closure_in, sri
+from innobench.catalogue.closures import closure_in, graph_of, sri
 from innobench.errors import InputError
 from innobench.host.checks.limits import SYSCTLS
 
@@ -94,10 +93,18 @@ def test_a_damaged_pin_of_the_user_is_named(known, tmp_path):
         known.resolve("mysql")
 
 
-def test_without_nix_the_fix_is_given(monkeypatch):
-    monkeypatch.delenv("INNOBENCH_CATALOGUE", raising=False)
-    with pytest.raises(InputError, match="nix run"):
-        catalogue.load()
+def test_engines_that_are_handed_over_need_no_pin(known, tmp_path, monkeypatch):
+    (tmp_path / "engine.json").write_text('{"family": "mysql", "version": "8.4.8"}')
+    monkeypatch.setenv("INNOBENCH_ENGINES", str(tmp_path / "none"))
+    monkeypatch.setenv("INNOBENCH_FLAKE_ENGINES", json.dumps({"My_Server": str(tmp_path)}))
+    monkeypatch.setenv("INNOBENCH_BUILT", json.dumps(dict.fromkeys(["mysql-8.4.8", "mysql-8.4.8-x"], str(tmp_path))))
+    requests = ["My_Server", "mysql-8.4.8", "mysql-8.4.8-x", "mysql-8.4"]
+    assert [(known.resolve(request).id, known.resolve(request).origin) for request in requests] == [
+        ("mysql-8.4.8-my-server", "added"),
+        ("mysql-8.4.8", "test"),
+        ("mysql-8.4.8-x", "added"),
+        ("mysql-8.4.2", "test"),
+    ]
 
 
 def test_each_spelling_of_a_hash_means_the_same():
@@ -106,7 +113,7 @@ def test_each_spelling_of_a_hash_means_the_same():
     assert {sri(empty), sri("sha256:0mdqa9w1p6cmli6976v4wi0sw9r4p5prkj7lzfd1877wk11c9c73"), sri(expected)} == {expected}
 
 
-def test_a_closure_is_read_from_old_and_new_nix():
+def test_a_closure_is_read_from_a_table_or_a_list():
     graph = {
         "/a": {"narHash": "sha256-a", "references": ["/a", "/b"]},
         "/b": {"narHash": "sha256-b", "references": []},
@@ -115,6 +122,8 @@ def test_a_closure_is_read_from_old_and_new_nix():
     closure = closure_in(graph, "/a")
     assert closure.requisites == {"/a": "sha256-a", "/b": "sha256-b"}
     assert closure_in([{"path": path, **entry} for path, entry in graph.items()], "/a") == closure
+    closures = [closure_in(graph, "/c"), closure]
+    assert [closure_in(graph_of(closures), path) for path in ("/c", "/a")] == closures
 
 
 def test_the_locks_are_the_wanted_ones_and_hold_no_address():

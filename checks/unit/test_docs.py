@@ -27,3 +27,10 @@ def test_the_example_suite_can_be_planned(tmp_path):
     [example] = re.findall(r"```toml\n(.*?)```", (reference.DOCS / "suites.md").read_text(encoding="utf-8"), re.S)
     for size in ("smoke", "full"):
         assert len(make_plan(load_text(tmp_path, example, size), catalogue.load()).cells) == 2 * 3 * 3 * 3
+
+
+def test_the_workflow_runs_the_readmes_first_command_as_it_is_shown():
+    commands = re.findall(r"^.*\bnix run \.#bench-rw-local", PAGES[0].read_text(encoding="utf-8"), re.MULTILINE)
+    workflow = (ROOT / ".github/workflows/check.yml").read_text(encoding="utf-8")
+    assert [command.split()[0] for command in commands] == ["nix", "sudo"]
+    assert all(f"command: {command}\n" in workflow for command in commands)

@@ -99,15 +99,6 @@ def test_one_engine_can_enter_twice(tmp_path):
     assert (first.label, second.label) == (f"{first.engine.id} #1", f"{first.engine.id} #2")
 
 
-def test_a_stand_in_or_an_absence_is_said(tmp_path):
-    text = SMALL.replace('"mysql-8.4"', '"mysql-5.0"\nlabel = "Old"\nstand_ins = "mysql-8.4"')
-    plan = plan_of(tmp_path, text + '[[contenders]]\nengine = "mysql-5.1"\noptional = true\n')
-    stand_in = plan.entered[1].engine.id
-    assert [entry.label for entry in plan.entered[1:]] == [f"Old (as {stand_in})"]
-    assert f"{stand_in} stands in for mysql-5.0" in plan.notes[0]
-    assert "mysql-5.1 is left out" in plan.notes[1]
-
-
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -127,7 +118,7 @@ def test_a_campaign_that_cannot_fit_is_refused_with_the_numbers(tmp_path):
 
     def check(memory, disk):
         host = Host(name="tiny", memory_bytes=memory, facts={"free_bytes": disk})
-        survey = Survey(host=host, isolation="none", data_dir=tmp_path, snapshots=[])
+        survey = Survey(host=host, data_dir=tmp_path, snapshots=[])
         fit.check(plan, needs, survey, tmp_path, host_is_ours=False)
 
     check(needs.memory_bytes, needs.disk_bytes)
@@ -153,7 +144,7 @@ def test_plan_prints_json_and_writes_every_config(tmp_path):
 def test_too_few_open_files_name_the_setting_that_multiplies_them(tmp_path, instances, advised):
     plan = plan_of(tmp_path, settings={"table_open_cache_instances": instances})
     host = Host(name="small", facts={"open_files_hard": 100})
-    survey = Survey(host=host, isolation="none", data_dir=tmp_path, snapshots=[])
+    survey = Survey(host=host, data_dir=tmp_path, snapshots=[])
     with pytest.raises(HostError, match="the hard limit is 100") as refusal:
         fit.check(plan, estimate.needs(plan, plan.cells), survey, tmp_path, host_is_ours=False)
     assert ("--set table_open_cache_instances=1" in str(refusal.value)) == advised

@@ -73,7 +73,6 @@ def test_a_trusted_user_lacks_nothing(change):
         ({"store": ""}, set(), "Nix daemon"),
         ({"trusted_users": "root @wheel"}, set(), "extra-trusted-users = ann"),
         ({}, {"nspawn"}, "nspawn needs root"),
-        ({"user_namespaces": "refused"}, set(), "user namespaces"),
         ({"system": "Linux aarch64"}, set(), "Linux aarch64"),
     ],
 )

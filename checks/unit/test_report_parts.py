@@ -99,7 +99,7 @@ _CELLS = st.dictionaries(
 )
 
 
-@settings(max_examples=12)
+@settings(max_examples=settings().max_examples // 5)
 @given(_CELLS)
 def test_any_patchwork_of_cells_reads_as_sentences(tmp_path_factory, cells):
     measured = [Measured(name, tps, *place, rate=rate) for (name, *place, rate), tps in cells.items()]

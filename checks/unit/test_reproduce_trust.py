@@ -54,7 +54,8 @@ def test_the_campaigns_script_runs_only_after_a_yes(tmp_path, answer, runs):
     root = with_file(write_shard(tmp_path / "campaign", 1), "source/scripts/nix-mirror", script)
     keyboard, terminal = pty.openpty()
     os.write(keyboard, answer or b"")
-    done = innobench("reproduce", root, stdin=terminal if answer else subprocess.DEVNULL, expect=2)
+    no_nix = {"INNOBENCH_GRAPH": "unused"}  # so that a missing store does not stop it first
+    done = innobench("reproduce", root, stdin=terminal if answer else subprocess.DEVNULL, env=no_nix, expect=2)
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
     assert "would run with your privileges" in done.stderr

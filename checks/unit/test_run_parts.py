@@ -88,11 +88,13 @@ def test_the_wrong_version_is_fatal(reported):
         verification.check_version(entry, reported)
 
 
-def test_a_host_without_user_namespaces_is_told_how_to_go_on():
+@pytest.mark.parametrize(("log", "advised"), [("[ERROR] InnoDB: bad page size", True), ("Killed", False)])
+def test_a_failed_start_blames_the_settings_only_if_the_server_logged_an_error(log, advised):
     engine = Engine(id="mysql-8.4.2", family="mysql", version="8.4.2", origin="x")
-    fault = error_log.server_fault("it did not start", "bwrap: setting up uid map: Permission denied")
+    fault = error_log.server_fault("it did not start", log)
     error = verification.explain_failure(Contender(id="a", label="a", engine=engine, isolation="bwrap"), fault)
-    assert "apparmor_restrict_unprivileged_userns=0" in error.details[-1]
+    assert log in str(error)
+    assert ("Change the setting" in str(error)) == advised
 
 
 def test_the_telling_lines_are_the_first_errors():

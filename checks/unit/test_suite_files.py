@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from innobench.errors import InputError
@@ -128,7 +128,15 @@ VALUES = st.recursive(
 )
 
 
-@given(st.dictionaries(KEYS, VALUES, min_size=1, max_size=2))
+TABLES = st.sampled_from(["my_cnf", "settings", "dataset", "warmup", "caps"])
+
+
+@given(
+    st.dictionaries(KEYS, VALUES, min_size=1, max_size=2)
+    | st.dictionaries(TABLES, st.dictionaries(KEYS, VALUES, min_size=1, max_size=2), min_size=1, max_size=1)
+)
+@example({"my_cnf": {"description": None}})
+@example({"my_cnf": {f"option_{number}": 1 for number in range(1000)}})
 def test_any_document_gives_a_suite_or_a_message(tmp_path, change):
     (tmp_path / "any.json").write_text(json.dumps({"extends": "rw-local", **change}))
     try:

@@ -71,8 +71,8 @@ read_call() {
 flake_folder() {
   local folder=${flake#path:}
   if [[ $flake == git+* ]]; then
-    nix flake prefetch --json "$flake" 2>/dev/null | sed -nE 's/.*"storePath": ?"([^"]*)".*/\1/p' || true
-    return
+    folder=$(nix flake prefetch --json "$flake" 2>/dev/null | sed -nE 's/.*"storePath": ?"([^"]*)".*/\1/p') || return 0
+    [[ ! $flake =~ [?\&]dir=([^\&]*) ]] || folder+=/${BASH_REMATCH[1]}
   fi
   folder=$(realpath -qe -- "$folder") || return 0
   while [[ -n $folder && ! -f $folder/flake.nix ]]; do folder=${folder%/*}; done

@@ -53,7 +53,7 @@ run_conda() {
     fi
   done
   fail "none of micromamba, mamba and conda is on PATH, and the mirror package set needs conda-forge's packages" \
-    "Install micromamba. With internet access, plain \`nix\` needs no mirror."
+    "Install micromamba. With internet access, plain \`nix\` needs no mirror." "$(sudo_advice)"
 }
 
 case $1 in

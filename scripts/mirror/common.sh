@@ -7,8 +7,14 @@ say() { printf 'nix-mirror: %s\n' "$*" >&2; }
 fail() {
   printf 'error: %s\n' "$1" >&2
   shift
-  (($# == 0)) || printf '%s\n' "$@" | sed 's/^/  /' >&2
+  (($# == 0)) || printf '%s\n' "$@" | sed '/^$/d; s/^/  /' >&2
   exit 2
+}
+
+# What to add to a message about a missing program.
+sudo_advice() {
+  # shellcheck disable=SC2016
+  [[ -z ${SUDO_USER:-} ]] || echo 'sudo changes PATH. To keep yours, begin the command with: sudo env "PATH=$PATH"'
 }
 
 # Package indexes and unfinished downloads. Deleting it loses nothing.

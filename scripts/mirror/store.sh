@@ -18,7 +18,7 @@ if [[ $1 != --inside ]]; then
       [[ $(cat "/proc/sys/${name//.//}" 2>/dev/null) != "$denying" ]] || switch="sudo sysctl -w $name=$allowing"
     done
     fail "this user can reach no Nix store" \
-      "A store of their own needs a namespace, and that was refused: $refusal" ${switch:+"To allow it, run: $switch"} \
+      "A store of their own needs a namespace, and that was refused: $refusal" "${switch:+To allow it, run: $switch}" \
       "Or set up the Nix daemon: sudo apt-get install nix-setup-systemd, and join the group nix-users."
   fi
   exec unshare "${namespaces[@]}" "$BASH" "$0" --inside "$EUID" "$(id -g)" "$(realpath "$1")" "${@:2}"

@@ -71,7 +71,7 @@ class Catalogue:
     def require_store(self) -> None:
         """Without this, scripts/nix-mirror would build in a store of its own, which this process cannot see."""
         if not handed.graph():
-            store.query("hash", self.harness)
+            store.require(self.harness)
 
     def build(self, engine: Engine, roots: Path) -> Build:
         """Fetch and build the engine if need be."""

@@ -16,7 +16,6 @@ from innobench.errors import HostError, InputError
 # sudo and ssh give a PATH without Nix.
 _PROFILES = ("/nix/var/nix/profiles/default/bin", "/run/current-system/sw/bin", "~/.nix-profile/bin")
 _PROGRESS = re.compile(r"nix-mirror: |building '|copying path ")
-_NO_STORE = re.compile(r"cannot connect to (socket|daemon)|/nix\b.*: (Permission denied|Read-only file system)")
 
 
 def program(name: str) -> str:
@@ -35,13 +34,6 @@ def _failure(lines: list[str]) -> HostError | InputError:
     start = next((number for number, line in enumerate(lines) if line.startswith("error:")), 0)
     cause, *details = [line.strip() for line in lines[start:] if line.strip()] or ["it gave no reason"]
     cause = cause.removeprefix("error:").strip()
-    if _NO_STORE.search(cause):
-        return HostError(
-            "this user can reach no Nix store",
-            f"Nix says: {cause}",
-            "Start the Nix daemon with `sudo systemctl start nix-daemon`. On Debian, also join the group nix-users.",
-            "Without a daemon, `scripts/nix-mirror run` makes a store of your own.",
-        )
     if any("hash mismatch" in line for line in lines):
         details.append("The download was not used. Check the pin under engines/ against the vendor's published hash.")
     return HostError(cause or "Nix failed", *details[-16:])
@@ -78,6 +70,20 @@ def call(command: Sequence[str | Path], env: Mapping[str, str] | None = None) ->
 
 def query(what: str, *paths: str | Path) -> list[str]:
     return call([program("nix-store"), "--query", f"--{what}", *paths]).split()
+
+
+def require(*paths: Path) -> None:
+    """Refuse unless this user reaches a store, and it holds these paths."""
+    nix_store, question = program("nix-store"), paths or ["--print-invalid", f"/nix/store/{0:032}-any"]
+    try:
+        call([nix_store, "--check-validity", *question])
+    except HostError as error:
+        raise HostError(
+            "this user can reach no Nix store",
+            f"Nix says: {error.cause}",
+            "Start the Nix daemon with `sudo systemctl start nix-daemon`. On Debian, also join the group nix-users.",
+            "Without a daemon, `scripts/nix-mirror run` makes a store of your own.",
+        ) from None
 
 
 def closure(path: str | Path) -> Closure:

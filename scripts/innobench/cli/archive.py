@@ -17,9 +17,11 @@ def archive(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new directory for the archive.")],
 ) -> None:
     """Copy a campaign together with every program that it ran, as a Nix binary cache."""
+    from innobench import catalogue
     from innobench.reproduce.archive import archive as pack
     from innobench.reproduce.original import open_original
 
+    catalogue.require_linux()
     original = open_original(directory)
     size = pack(original, out)
     say(f"Archived {len(original.hashes)} store paths in {format_size(size)}. `reproduce` needs no network for it.")

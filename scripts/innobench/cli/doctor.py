@@ -70,7 +70,8 @@ def doctor(
         print(to_json(found), end="")
     else:
         _show(found)
-    if warnings := sum(finding.level == "warn" for finding in found.findings):
-        say(f"{warnings} of {len(found.findings)} checks warn. A campaign still runs, and records them.")
+    if warnings := [finding.check for finding in found.findings if finding.level == "warn"]:
+        harmless = "" if {"nix", "isolation"} & set(warnings) else " A campaign still runs, and records them."
+        say(f"{len(warnings)} of {len(found.findings)} checks warn.{harmless}")
         if strict:
             raise typer.Exit(Exit.FINDING)

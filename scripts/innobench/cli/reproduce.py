@@ -100,6 +100,7 @@ def reproduce(
     from innobench.results.writer import to_json
     from innobench.units import parse_percent
 
+    own = store.own_catalogue()
     original = open_original(directory)
     try:
         allowed = original.campaign.manifest.margin if margin is None else parse_percent(margin)
@@ -110,9 +111,9 @@ def reproduce(
     placement = rerun.Placement(data_dir, server, isolation, server_cpus, client_cpus)
     if not check_only:
         rerun.check_placement(original, out, placement)
-    recipe = Recipe(original, store.own_catalogue(), None if from_source else original.binary_cache)
+    recipe = Recipe(original, own, None if from_source else original.binary_cache)
     if not check_only:
-        rerun.check_isolation(original, placement, recipe.own)
+        rerun.check_isolation(original, placement, own)
     _ask(recipe, yes)
 
     with tempfile.TemporaryDirectory(prefix="innobench-") as work:

@@ -1,5 +1,6 @@
 """This host's Nix store. No call here evaluates or runs anything of a campaign's."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,14 +15,15 @@ from innobench.results.verify import AlteredError
 def own_catalogue() -> Catalogue | None:
     """None after `pip install`, where nothing counts as this innobench's own."""
     catalogue.require_linux()
-    if not catalogue.is_installed():
-        return None
-    own = catalogue.load()
-    own.require_store()
-    return own
+    return catalogue.load() if catalogue.is_installed() else None
 
 
 def nix_of(own: Catalogue | None) -> Nix:
+    """Refuses if this user can reach no store. For root, scripts/nix-mirror may yet install Nix."""
+    if own:
+        own.require_store()
+    elif os.geteuid():
+        store.require()
     return own.runner if own else Nix("nixpkgs", Path())
 
 

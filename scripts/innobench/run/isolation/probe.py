@@ -1,6 +1,7 @@
 """Whether a back end works on this host, found by starting a program in it the way a server would be started."""
 
 import resource
+import secrets
 import subprocess
 import tempfile
 from pathlib import Path
@@ -19,8 +20,10 @@ def probe(catalogue: Catalogue, data_dir: Path, name: str) -> Obstacle | None:
     backend = BACKENDS[name]
     if obstacle := backend.refuse(data_dir.absolute()):
         return obstacle
-    with tempfile.TemporaryDirectory(prefix="innobench-probe-") as folder:
-        box = Box(catalogue, Path(folder), resource.getrlimit(resource.RLIMIT_NOFILE)[0], ENVIRONMENT)
+    with tempfile.TemporaryDirectory(prefix="innobench-probe-") as work:
+        # Named like a server's folder, since nspawn makes a machine's name of it.
+        (folder := Path(work, secrets.token_hex(6))).mkdir()
+        box = Box(catalogue, folder, resource.getrlimit(resource.RLIMIT_NOFILE)[0], ENVIRONMENT)
         try:
             done = subprocess.run(
                 backend.wrap(box, [catalogue.tool("cp"), "--version"]),
@@ -34,7 +37,7 @@ def probe(catalogue: Catalogue, data_dir: Path, name: str) -> Obstacle | None:
         except subprocess.TimeoutExpired:
             return Obstacle(cause=f"did not start within {_PATIENCE} s")
         finally:
-            backend.tidy(box.folder)
+            backend.tidy(folder)
     if not done.returncode:
         return None
     output = " ".join(done.stderr.split()) or f"exit code {done.returncode}"
