@@ -5,7 +5,11 @@ import shutil
 
 import pytest
 
+from innobench import catalogue
+from innobench.cluster.submission import Submission
+from innobench.plan.planner import make_plan
 from innobench.results.reader import open_campaign
+from innobench.suite import loader
 from support.command import export, innobench
 from support.flake import build_or_skip
 from support.plans import brief_suite
@@ -66,3 +70,18 @@ def test_a_campaign_that_began_with_the_engine_does_not_go_on_without_it(pin, tm
     innobench(*arguments)
     pin[0].write_text(broken)
     assert "add-this-again" in innobench(*arguments, expect=2).stderr
+
+
+def test_a_submission_does_without_it_and_stays_so_when_submitted_again(pin, tmp_path):
+    suite, _, size = brief_suite(tmp_path, contenders=[STOCK, {"engine": "patched", "optional": True}])
+    (tmp_path / "out.shards").mkdir()
+    for _ in range(2):
+        known = catalogue.load()
+        submission = Submission(
+            make_plan(loader.load(str(suite), size), known, shard=(1, 1)), known, tmp_path / "out", 1
+        )
+        submission.check()
+        submission.prepare(print)
+        assert list(json.loads((submission.folder / "engines.json").read_text())) == [known.resolve("mariadb-10.11").id]
+        assert "patched is left out: patched failed to build." in submission.plan.notes
+        pin[0].write_text(pin[1])

@@ -74,7 +74,7 @@ def _objection(choice: Choice, engine: Engine, suite: Suite, entered: list[Choic
     try:
         settings.agree([Contender(id="stand-in", label=engine.id, engine=engine, settings=stated)])
     except InputError as error:
-        return f" Its stand-in does not serve: {error.cause}."
+        return f" Its stand-in cannot be used: {error.cause}."
     return ""
 
 

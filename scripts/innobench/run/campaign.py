@@ -177,7 +177,8 @@ def _set_up(
 
 def run(plan: Plan, catalogue: Catalogue, venue: Venue, *, retry_failed: bool = False) -> Tally:
     raise_open_files()
-    if stored := stored_campaign(venue.out):
+    stored = stored_campaign(venue.out)
+    if stored and stored.manifest.unbuilt:
         plan = plan.without(stored.manifest.unbuilt, catalogue)
     _check_fit(plan, venue, stored, host_is_ours=False)
     isolation = _settle_isolation(plan, venue, stored)
