@@ -94,8 +94,8 @@ def test_a_user_who_is_not_root_builds_and_runs_from_an_empty_store(scratch):
     flake = copy_of_flake(home / "flake")
     os.chown(home, 65534, 65534)
     user = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-    env = {"HOME": str(home), "XDG_CACHE_HOME": "", "XDG_DATA_HOME": "", "NIX_CONFIG": "", "TMPDIR": str(home)}
-    env["INNOBENCH_MIRROR_CACHE"] = ""
+    env = {"HOME": str(home), "XDG_DATA_HOME": "", "NIX_CONFIG": "", "TMPDIR": str(home)}
+    env |= {"INNOBENCH_MIRROR_CACHE": "", "XDG_CACHE_HOME": str(home / ".cache")}
     done = nix_mirror(flake, "run", MARIADB, "--", "--no-defaults", "--version", prefix=user, env=env)
     assert "MariaDB" in done.stdout
     assert "a store of your own" in done.stderr
