@@ -8,7 +8,7 @@ import pytest
 from innobench import catalogue
 from innobench.results.reader import open_campaign
 from support.command import export, innobench
-from support.flake import build_or_skip, copy_of_flake, nix_mirror
+from support.flake import FAILED_BUILD, build_or_skip, copy_of_flake, nix_mirror
 from support.servers import server
 
 BRIEF = ["--size", "smoke", "--tiers", "4/3", "--threads", "4", "--duration", "1"]
@@ -66,7 +66,8 @@ def test_the_templates_check_runs_its_suite_and_can_fail(clone, mine):
     nix_mirror(clone, "build", ".#checks.x86_64-linux.bench-my-server", cwd=mine)
     assert "-my-server against mariadb-10.11" in (mine / "result").read_text()
     suite.write_text(text.replace('"mariadb-10.11"', '"mysql-8.4"'))
-    assert "add the engine to `checkEngines`" in nix_mirror(clone, "flake", "check", cwd=mine, expect=1).stderr
+    failed = nix_mirror(clone, "flake", "check", cwd=mine, expect=FAILED_BUILD)
+    assert "add the engine to `checkEngines`" in failed.stderr
 
 
 def test_a_flake_reference_or_a_derivation_is_an_engine(clone, mine):

@@ -10,6 +10,9 @@ import pytest
 from innobench import catalogue
 from innobench.errors import HostError
 
+# Which of these Nix exits with depends on its version.
+FAILED_BUILD = (1, 100)
+
 
 def copy_of_flake(target):
     shutil.copytree(catalogue.load().source, target)
@@ -30,7 +33,7 @@ def nix_mirror(flake, *arguments, expect=0, env=None, cwd=None, prefix=()):
         timeout=900,
         check=False,
     )
-    assert done.returncode == expect, done.stderr
+    assert done.returncode in (expect if expect is FAILED_BUILD else [expect]), done.stderr
     return done
 
 
