@@ -63,7 +63,7 @@ class Watched:
                 break
 
     def until(self, pattern):
-        """Wait for the next time that the screen shows this."""
+        """Wait for the next time that the screen shows this, and note what runs then."""
 
         def shown():
             ended = self.process.poll() is not None
@@ -73,6 +73,7 @@ class Watched:
             return match
 
         self._place = eventually(shown, 300).end()
+        self.descendants()
 
     def child(self, *names):
         def named():
