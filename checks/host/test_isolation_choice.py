@@ -9,8 +9,8 @@ import pytest
 
 from innobench import catalogue
 from innobench.results.reader import open_campaign
-from innobench.run.isolation import BACKENDS
-from innobench.run.isolation.probe import probe
+from innobench.server.isolation import BACKENDS
+from innobench.server.isolation.probe import probe
 from support import forky
 from support.command import command, isolations
 from support.plans import brief_suite

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from innobench import settings
-from innobench.analysis.audit_evidence import gather
+from innobench.analysis.audit.evidence import gather
 from innobench.results.reader import open_campaign
 from innobench.settings.known import SETTINGS
 from innobench.units import GIB

@@ -9,8 +9,8 @@ import pytest
 
 from innobench import catalogue
 from innobench.errors import RunFault
-from innobench.run.profile import Profiler
 from innobench.sql import query, show
+from innobench.telemetry.profile import Profiler
 from innobench.workloads.bundled import SCRIPTS
 from support.command import export, innobench
 from support.load import run, script, spawner, sysbench, workload

@@ -3,10 +3,10 @@
 import pytest
 
 from innobench import settings
-from innobench.analysis.audit import audit
+from innobench.analysis.audit.checks import audit
 from innobench.errors import InputError
 from innobench.results.reader import open_campaign
-from innobench.run.verification import observe
+from innobench.server.verification import observe
 from innobench.settings.known import SETTINGS
 from innobench.settings.model import Target
 from innobench.units import MIB

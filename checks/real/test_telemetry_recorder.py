@@ -9,7 +9,7 @@ import pytest
 
 from innobench import catalogue, sql
 from innobench.errors import RunFault
-from innobench.run.launch import spawner_for
+from innobench.server.launch import spawner_for
 from innobench.telemetry import Recorder, summary
 from innobench.telemetry.recorder import SYSTEM_COLUMNS
 from support.polling import eventually

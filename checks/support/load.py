@@ -1,8 +1,8 @@
 """Workloads and sysbench runs in one line each, and a Lua script that needs no server."""
 
 from innobench import catalogue, workloads
+from innobench.load.sysbench import Sysbench
 from innobench.processes import Spawner
-from innobench.run.sysbench import Sysbench
 from innobench.sql import Endpoint
 
 NOWHERE = Endpoint(socket="/nonexistent", user="nobody", password="not-on-the-command-line", database="none")

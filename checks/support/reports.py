@@ -1,4 +1,4 @@
-"""Reading reports back, and one campaign that fills every section."""
+"""ReportPoint reports back, and one campaign that fills every section."""
 
 import json
 import re

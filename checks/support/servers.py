@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from innobench import catalogue
 from innobench.plan.planner import make_plan
-from innobench.run.prompt import throwaway
+from innobench.server.prompt import throwaway
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
 from innobench.units import MIB

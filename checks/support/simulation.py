@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from innobench.analysis.compare_gate import outcome_of
-from innobench.analysis.compare_judge import Design, judge
+from innobench.analysis.compare.gate import outcome_of
+from innobench.analysis.compare.judge import Design, judge
 
 
 @dataclass(frozen=True)

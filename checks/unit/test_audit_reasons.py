@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from innobench.analysis.audit import audit
+from innobench.analysis.audit.checks import audit
 from innobench.results.model import Host
 from support.command import innobench
 from support.contenders import entrant

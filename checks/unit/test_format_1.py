@@ -15,9 +15,9 @@ from statistics import geometric_mean
 import pytest
 
 from innobench import api
-from innobench.cluster.saved_suite import save_suite
 from innobench.reproduce.original import open_original
 from innobench.suite import loader
+from innobench.suite.saved import save_suite
 from support.command import export, innobench
 
 ARCHIVE = Path(__file__).parents[1] / "fixtures/format-1.tar.xz"

@@ -57,7 +57,7 @@ def test_imports_go_one_way():
 
 
 def test_the_process_that_measures_loads_no_heavy_library():
-    code = "import sys, innobench.cli.run, innobench.run.campaign, innobench.remote.session; print(*sys.modules)"
+    code = "import sys, innobench.cli.run, innobench.campaign.run, innobench.remote.remote_host; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "innobench.run.sitting" in loaded
+    assert "innobench.campaign.measuring" in loaded
     assert not {"numpy", "pandas", "scipy", "plotly", "matplotlib"} & set(loaded)

@@ -4,9 +4,9 @@ import pytest
 
 from innobench.errors import HostError
 from innobench.host.machine import Machine
-from innobench.run.isolation import BACKENDS
-from innobench.run.isolation.backend import Obstacle
-from innobench.run.isolation.choice import Isolations
+from innobench.server.isolation import BACKENDS
+from innobench.server.isolation.backend import Obstacle
+from innobench.server.isolation.choice import Isolations
 from support.foreign import write_files
 
 APPARMOR = {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": "1"}

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from innobench.overhead.table import HEADER, Estimate, Row, in_turn, table_line
+from innobench.overhead.table import HEADER, Figure, Interval95, in_turn, table_line
 from support.command import innobench
 
 
@@ -16,7 +16,7 @@ def test_intervals_of_pairs_cover_the_truth_while_the_host_drifts():
     for _ in range(1000):
         host = [draw.uniform(300, 900) for _ in range(5)]
         above, below = ([speed * ratio * math.exp(draw.gauss(0, 0.02)) for speed in host] for ratio in (0.97, 1))
-        low, high = Estimate.of_ratios(above, below).interval
+        low, high = Interval95.of_ratios(above, below).interval
         covered += low <= 0.97 <= high
     assert 930 <= covered <= 970
 
@@ -24,15 +24,15 @@ def test_intervals_of_pairs_cover_the_truth_while_the_host_drifts():
 @pytest.mark.parametrize(
     ("estimate", "verdict"),
     [
-        (Estimate(1.0, (0.9, 1.1)), "met"),
-        (Estimate(1.0, (0.7, 1.1)), "undecided"),
-        (Estimate(1.3, (1.1, 1.5)), "undecided"),
-        (Estimate(1.4, (1.3, 1.5)), "missed"),
-        (Estimate.of([0.7]), "missed"),
+        (Interval95(1.0, (0.9, 1.1)), "met"),
+        (Interval95(1.0, (0.7, 1.1)), "undecided"),
+        (Interval95(1.3, (1.1, 1.5)), "undecided"),
+        (Interval95(1.4, (1.3, 1.5)), "missed"),
+        (Interval95.of([0.7]), "missed"),
     ],
 )
 def test_a_verdict_needs_the_whole_interval(estimate, verdict):
-    row = Row("ratio", estimate, "3 pairs", least=0.8, most=1.2)
+    row = Figure("ratio", estimate, "3 pairs", least=0.8, most=1.2)
     assert (row.verdict, row.target) == (verdict, "0.800 to 1.200")
     assert table_line(row.cells()).count("|") == HEADER.splitlines()[1].count("|")
 

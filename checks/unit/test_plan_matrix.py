@@ -7,12 +7,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from innobench import catalogue
+from innobench.campaign import fit
 from innobench.errors import HostError, InputError
 from innobench.plan import estimate, order, shards
 from innobench.plan.planner import make_plan
 from innobench.results.model import Host, Point
-from innobench.run import fit
-from innobench.run.job import Survey
+from innobench.server.protocols import Survey
 from innobench.suite import files, loader
 from innobench.units import GIB, MIB
 from support.command import innobench
@@ -41,8 +41,8 @@ def test_blocks_and_sittings_are_never_split(shape):
     cells = matrix(*shape)
     assert len({cell.id for cell in cells}) == contenders * tiers * repeats * 2
     assert len(list(groupby(cells, lambda cell: cell.block))) == tiers * repeats
-    assert all([cell.threads for cell in sitting] == [1, 8] for sitting in order.sittings(cells, ()))
-    assert len(order.sittings(cells, ["w"])) == len(cells)
+    assert all([cell.threads for cell in shared] == [1, 8] for shared in order.by_start(cells, ()))
+    assert len(order.by_start(cells, ["w"])) == len(cells)
 
 
 @given(SHAPES)

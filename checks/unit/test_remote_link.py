@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from innobench.errors import HostError, InputError, RunFault
 from innobench.remote import calls, path
+from innobench.remote.caller import Caller, LinkLost
 from innobench.remote.channel import GREETING, link_timeout
-from innobench.remote.client import Client, LinkLost
 from innobench.sql import Endpoint
 from support import toy_agent
 from support.polling import eventually
@@ -31,7 +31,7 @@ def link(tmp_path):
     clients = []
 
     def start(timeout=120, beats_for=None):
-        clients.append(Client(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout, print))
+        clients.append(Caller(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout, print))
         return clients[-1], clients[-1].proxy("toy", Toy)
 
     yield start
@@ -107,7 +107,7 @@ def test_ctrl_c_during_a_call_stays_ctrl_c_and_the_agent_cleans_up(link, tmp_pat
 def test_an_agent_that_cannot_start_is_quoted():
     client = None
     with pytest.raises(LinkLost, match="no such program"):
-        client = Client([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60, print)
+        client = Caller([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60, print)
         client.proxy("toy", Toy).pid()
     client.close()
 

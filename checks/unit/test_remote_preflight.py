@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from innobench.errors import HostError, InputError
 from innobench.remote.closures import require_same
 from innobench.remote.preflight import Facts, lacks
-from innobench.remote.session import parse_address
-from innobench.remote.ssh import Target
+from innobench.remote.remote_host import parse_address
+from innobench.remote.ssh import SshTarget
 
 SYSTEM = "Linux x86_64"
 USER = Facts(SYSTEM, "1000", "ann", "ann staff", "", "/usr/bin/nix-store", "daemon", "root ann")
@@ -18,16 +18,16 @@ USER = Facts(SYSTEM, "1000", "ann", "ann staff", "", "/usr/bin/nix-store", "daem
 @pytest.mark.parametrize(
     ("text", "target"),
     [
-        ("db1", Target("db1")),
-        (" root@db1.example.org\n", Target("db1.example.org", "root")),
-        ("ann@corp@db1:2222", Target("db1", "ann@corp", 2222)),
-        ("ssh://root@10.0.0.2:22/", Target("10.0.0.2", "root", 22)),
-        ("root@fd00::2", Target("fd00::2", "root")),
-        ("[fd00::2]:2222", Target("fd00::2", None, 2222)),
+        ("db1", SshTarget("db1")),
+        (" root@db1.example.org\n", SshTarget("db1.example.org", "root")),
+        ("ann@corp@db1:2222", SshTarget("db1", "ann@corp", 2222)),
+        ("ssh://root@10.0.0.2:22/", SshTarget("10.0.0.2", "root", 22)),
+        ("root@fd00::2", SshTarget("fd00::2", "root")),
+        ("[fd00::2]:2222", SshTarget("fd00::2", None, 2222)),
     ],
 )
 def test_targets_are_read_as_people_write_them(text, target):
-    assert Target.parse(text) == target
+    assert SshTarget.parse(text) == target
 
 
 @pytest.mark.parametrize(
@@ -35,13 +35,13 @@ def test_targets_are_read_as_people_write_them(text, target):
 )
 def test_what_is_no_target_is_refused(text):
     with pytest.raises(InputError, match="USER@HOST"):
-        Target.parse(text)
+        SshTarget.parse(text)
 
 
 @given(st.text() | st.text("ab1:@-[]./ ", max_size=12))
 def test_no_target_becomes_an_option_or_a_second_word(text):
     try:
-        destination = Target.parse(text).destination
+        destination = SshTarget.parse(text).destination
     except InputError:
         return
     assert not destination.startswith("-")
@@ -51,7 +51,7 @@ def test_no_target_becomes_an_option_or_a_second_word(text):
 def test_a_missing_ssh_is_named(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(HostError, match="OpenSSH"):
-        Target("db1").command(["true"])
+        SshTarget("db1").command(["true"])
 
 
 def test_facts_are_found_among_a_login_scripts_output():
@@ -104,7 +104,7 @@ def test_what_is_no_server_address_is_refused(text):
 
 def test_another_build_under_the_same_store_path_is_refused():
     here = {"/nix/store/a-glibc": "sha256:1", "/nix/store/b-mysql": "sha256:2"}
-    require_same(here, dict(here), Target("db1"))
+    require_same(here, dict(here), SshTarget("db1"))
     with pytest.raises(HostError, match="b-mysql") as refusal:
-        require_same(here, {**here, "/nix/store/b-mysql": "sha256:3"}, Target("db1"))
+        require_same(here, {**here, "/nix/store/b-mysql": "sha256:3"}, SshTarget("db1"))
     assert "a-glibc" not in str(refusal.value)

@@ -110,7 +110,7 @@ def test_a_campaign_with_no_result_still_has_a_report(tmp_path, state):
     report(tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert "No cell has a valid result yet." in page
-    assert [reading["figures"] for reading in embedded(page, "overview")["readings"]] == [{}] * 3
+    assert [point["figures"] for point in embedded(page, "overview")["points"]] == [{}] * 3
 
 
 def test_a_damaged_cell_is_named_and_the_rest_is_shown(tmp_path):
@@ -135,7 +135,7 @@ def test_long_runs_are_thinned_to_fit_and_keep_their_stalls(tmp_path, monkeypatc
     files = {"system.csv": counters(2000, cpu_user_s=1, cpu_idle_s=1, disk_read_bytes=5, context_switches=9)}
     write_campaign(tmp_path, [Measured("mysql-8.4.2", series, files=files)])
     report(tmp_path)
-    ((run,),) = embedded((tmp_path / "report.html").read_text(), "runs")["readings"]
+    ((run,),) = embedded((tmp_path / "report.html").read_text(), "runs")["points"]
     assert run["stalls"] == [[700, 700]] and run["telemetry"]
     assert len(str(run).replace(" ", "")) < 2500
 

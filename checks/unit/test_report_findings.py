@@ -2,7 +2,7 @@
 
 import pytest
 
-from innobench.analysis.compare import means
+from innobench.analysis.compare.verdicts import means
 from innobench.report.document import Charts, Text
 from innobench.report.study import Study
 from innobench.results.model import Host
@@ -73,10 +73,8 @@ def test_hosts_are_warned_about_when_their_hardware_differs(tmp_path, processor,
 
 def test_intervals_are_those_of_the_analysis(tmp_path):
     campaign = write_campaign(tmp_path, {OLD: {1: [100, 110, 104], 4: [300, 290, None], 16: [500]}})
-    for reading, mean in zip(Study([campaign]).readings, means(campaign).values(), strict=True):
-        assert (reading.tps.value, reading.tps.low, reading.tps.high) == pytest.approx(
-            (mean.value, mean.low, mean.high)
-        )
+    for point, mean in zip(Study([campaign]).points, means(campaign).values(), strict=True):
+        assert (point.tps.value, point.tps.low, point.tps.high) == pytest.approx((mean.value, mean.low, mean.high))
 
 
 def test_saturation_collapse_and_gain_per_thread(tmp_path):
@@ -126,7 +124,7 @@ def test_several_campaigns_give_network_overhead_and_the_read_write_ratio(tmp_pa
 
 def test_campaigns_of_one_scenario_are_never_pooled(tmp_path):
     study = Study([write_campaign(tmp_path / str(tps), {OLD: {4: [tps]}}) for tps in (100, 200)])
-    assert [reading.tps.value for reading in study.readings] == [100, 200]
+    assert [point.tps.value for point in study.points] == [100, 200]
     assert [one.name for one in study.experiments] == ["rw-local in synthetic (1)", "rw-local in synthetic (2)"]
 
 

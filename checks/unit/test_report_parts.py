@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from innobench.report import flame, markdown, packing, palette, words
 from innobench.report.document import Claims, Table
+from innobench.text import listing
 from innobench.units import GIB
 from support.reports import blocks, document
 from support.synthetic import MISSING, Measured, write_campaign
@@ -81,7 +82,7 @@ def test_numbers_read_naturally():
     ]
     assert [words.change(ratio) for ratio in (1.5, 0.996)] == ["+50%", "−0.4%"]
     assert [words.bounds(0.9, high, words.change) for high in (1.2, 4e5)] == ["−10% to +20%", "very wide"]
-    assert words.listing("abcdef", 3) == "a, b, c and 3 more"
+    assert listing("abcdef", 3) == "a, b, c and 3 more"
 
 
 _CELLS = st.dictionaries(

@@ -7,7 +7,7 @@ import pytest
 
 from innobench.errors import InputError
 from innobench.reproduce import hosts, identity, part, ratios
-from innobench.reproduce.outcome import Outcome, as_text
+from innobench.reproduce.outcome import Reproduction, as_text
 from innobench.reproduce.rerun import lost_cells
 from innobench.results.model import Host, Point
 from innobench.results.reader import open_campaign
@@ -40,7 +40,7 @@ def campaign(tmp_path):
 )
 def test_only_an_interval_wholly_on_one_side_of_the_margin_decides(original, rerun, expected):
     (judged,) = ratios.judge([original], [rerun], 0.05)
-    outcome = Outcome(identities=[], ran=True, ratios=[judged])
+    outcome = Reproduction(identities=[], ran=True, ratios=[judged])
     assert (judged.outcome, outcome.failed) == (expected, expected == "differs")
     assert as_text(outcome).splitlines()[3].endswith(expected)
 

@@ -11,7 +11,7 @@ import pytest
 from innobench.errors import InputError
 from innobench.reproduce import binary_cache
 from innobench.reproduce.original import open_original
-from innobench.reproduce.rerun import Placement, check_placement
+from innobench.reproduce.rerun import HostChoices, check_choices
 from innobench.reproduce.trust import Recipe
 from innobench.results.model import Environment
 from innobench.results.writer import Writer
@@ -85,7 +85,7 @@ def test_a_copy_of_the_original_is_not_its_reproduction(tmp_path):
         (original.root, "inside"),
     ):
         with pytest.raises(InputError, match=words):
-            check_placement(original, out, Placement())
+            check_choices(original, out, HostChoices())
 
 
 @pytest.mark.parametrize(

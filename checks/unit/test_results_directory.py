@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from innobench import locks
+from innobench.campaign import manifest
+from innobench.campaign.directory import Directory, stored_campaign
 from innobench.cluster import merge
 from innobench.engine import Closure
 from innobench.errors import InputError
@@ -9,8 +12,6 @@ from innobench.results import checksums
 from innobench.results.model import Host
 from innobench.results.reader import open_campaign
 from innobench.results.writer import Writer
-from innobench.run import locks, manifest
-from innobench.run.directory import Directory, stored_campaign
 from support.synthetic import write_campaign
 
 

@@ -4,12 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from innobench import locks
+from innobench.campaign.progress import Progress
 from innobench.engine import Closure, Engine
 from innobench.errors import HostError, InputError
 from innobench.results.model import Contender
-from innobench.run import error_log, locks, space, verification
-from innobench.run.progress import Progress
-from innobench.run.storage import Snapshot, Storage
+from innobench.server import error_log, space, verification
+from innobench.server.storage import Snapshot, Storage
 
 BUILD = SimpleNamespace(closure=Closure(path="/nix/store/a", nar_hash="x"))
 

@@ -6,9 +6,9 @@ import math
 import pytest
 from typer.testing import CliRunner
 
-from innobench.analysis.compare import all_pairs, compare, means
-from innobench.analysis.compare_gate import gate
-from innobench.analysis.compare_text import as_markdown, as_text, closing_table
+from innobench.analysis.compare.gate import gate
+from innobench.analysis.compare.text import as_markdown, as_text, closing_table
+from innobench.analysis.compare.verdicts import all_pairs, compare, means
 from innobench.analysis.open_points import open_points
 from innobench.cli.compare import app
 from innobench.errors import InputError

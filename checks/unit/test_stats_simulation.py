@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import stdtrit
 
-from innobench.analysis.compare_judge import Design, judge
+from innobench.analysis.compare.judge import Design, judge
 from innobench.steady.detectable import detectable_difference, share_of_look, t_quantile
 from innobench.suite import files
 from support.simulation import World, false_verdicts, gate_outcomes, points_shown_lower

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.telemetry import kernel, usage
-from innobench.telemetry.series import Series
+from innobench.telemetry.series import CounterFile
 from innobench.telemetry.summary import without_foreign_sections
 from support.polling import eventually
 
@@ -74,7 +74,7 @@ def test_the_data_directorys_device_is_found(number, name):
 def test_a_client_that_ends_between_samples_keeps_all_of_its_cpu_time():
     burn = "import time\ninput()\nbegan = time.process_time()\nwhile time.process_time() < began + 0.2: pass"
     with subprocess.Popen([sys.executable, "-S", "-c", burn], stdin=subprocess.PIPE) as process:
-        client = usage.Client(process.pid)
+        client = usage.ClientUsage(process.pid)
         before = client.sample()
         process.communicate(b"\n")
     after = client.sample()
@@ -86,7 +86,7 @@ def test_a_client_that_ends_between_samples_keeps_all_of_its_cpu_time():
 
 def test_the_shortest_series_has_a_first_and_a_last_row(tmp_path):
     counts = iter(range(2**60, 2**61))
-    series = Series(tmp_path / "s.csv", lambda: {"a": next(counts), "c": 0.25}, ("a", "b", "c"))
+    series = CounterFile(tmp_path / "s.csv", lambda: {"a": next(counts), "c": 0.25}, ("a", "b", "c"))
     assert series.close(60)
     first, *_, last = rows(series.path)
     assert (first["a"], first["b"], first["c"]) == (str(2**60), "", "0.2500")
@@ -102,7 +102,7 @@ def test_a_sample_that_hangs_is_given_up_and_never_written(tmp_path):
         answered.append(1)
         return {"a": 1}
 
-    series = Series(tmp_path / "s.csv", sample)
+    series = CounterFile(tmp_path / "s.csv", sample)
     assert not series.close(0.05)
     release.set()
     eventually(lambda: series.close(1))
@@ -111,7 +111,7 @@ def test_a_sample_that_hangs_is_given_up_and_never_written(tmp_path):
 
 def test_a_sample_that_fails_is_kept_as_the_error(tmp_path):
     divisors = iter([1, 0])
-    series = Series(tmp_path / "s.csv", lambda: {"a": 1 / next(divisors)})
+    series = CounterFile(tmp_path / "s.csv", lambda: {"a": 1 / next(divisors)})
     series.close(60)
     assert isinstance(series.error, ZeroDivisionError)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from innobench.analysis import frames
-from innobench.analysis.diagnosis import Diagnosis, diagnose
+from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.errors import InputError
 from innobench.results.model import Manifest
 from innobench.results.reader import Campaign, open_campaign

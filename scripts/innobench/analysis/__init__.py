@@ -1,0 +1,1 @@
+"""What a result directory says. None of it needs Nix."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from innobench import steady
 from innobench.analysis import raw
-from innobench.analysis.diagnosis import Costs, diagnose
+from innobench.analysis.diagnosis.cell import Costs, diagnose
 from innobench.errors import InputError, nearest
 from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign

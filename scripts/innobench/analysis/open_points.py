@@ -7,9 +7,9 @@ import json
 import sys
 from pathlib import Path
 
-from innobench.analysis.compare import compare
-from innobench.analysis.compare_model import deciding_metric
-from innobench.analysis.compare_tables import order
+from innobench.analysis.compare.model import deciding_metric
+from innobench.analysis.compare.verdicts import compare
+from innobench.analysis.points import order
 from innobench.errors import InnobenchError
 from innobench.results.model import Point
 from innobench.results.reader import Campaign, open_campaign

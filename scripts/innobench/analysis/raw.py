@@ -11,7 +11,7 @@ from innobench import steady
 from innobench.results import sysbench
 from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
-from innobench.results.telemetry import Table, parse_counters
+from innobench.results.telemetry import Samples, parse_counters
 from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS, SINCE_BOOT
 
 Floats = NDArray[np.float64]
@@ -118,7 +118,7 @@ def _length(campaign: Campaign, cell: Cell) -> float:
     return run(campaign, cell).seconds or np.inf
 
 
-def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Table) -> tuple[Floats, Floats]:
+def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Samples) -> tuple[Floats, Floats]:
     """When each sample ends, and how long it lasts."""
     times = np.asarray(table.times) if table.times else np.arange(len(table), dtype=float)
     step = max(float(np.median(np.diff(times))), 1.0) if len(times) > 1 else 1.0

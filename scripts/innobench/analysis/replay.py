@@ -11,6 +11,7 @@ from innobench.results.reader import Campaign
 from innobench.steady import classify
 from innobench.steady.series import mean
 from innobench.steady.stop import stop_second
+from innobench.text import count
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def summary(rows: Sequence[Replayed]) -> Iterator[str]:
     for name, group in (groups | {"all": list(rows)} if len(groups) > 1 else groups).items():
         saved, high, worst = score(group)
         yield (
-            f"{name}: {len(group)} run{'s' * (len(group) != 1)}, {saved:.1%} of the time saved, "
+            f"{name}: {count(len(group), 'run')}, {saved:.1%} of the time saved, "
             f"error {high:.2%} at the 95th percentile and {worst:.2%} at worst"
         )
 

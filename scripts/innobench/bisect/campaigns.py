@@ -13,8 +13,8 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from innobench.analysis.compare_model import Metric
-from innobench.analysis.compare_tables import sides_of
+from innobench.analysis.compare.model import Metric
+from innobench.analysis.points import sides_of
 from innobench.bisect.evidence import Block, Unmeasurable
 from innobench.errors import Exit
 from innobench.results.reader import Campaign, open_campaign

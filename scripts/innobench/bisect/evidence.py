@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from innobench.analysis.compare_estimate import by_point
-from innobench.analysis.compare_model import ratio_figure
+from innobench.analysis.compare.model import ratio_figure
+from innobench.analysis.estimate import by_point
 from innobench.engine import Record
 from innobench.errors import InputError
 from innobench.steady.detectable import RISK

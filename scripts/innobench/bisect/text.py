@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from innobench.analysis.compare_text import columns, wrap
 from innobench.bisect.evidence import Change
 from innobench.bisect.search import Answer, Step
+from innobench.text import columns, wrap
 
 _SIDES = {
     "good": "like the good engine",

@@ -17,7 +17,7 @@ def agent(
 ) -> None:
     """Serve a campaign that runs on another host, over standard input and output."""
     from innobench.remote.agent import Agent
-    from innobench.remote.setup import Setup
+    from innobench.remote.service import Setup
 
     if sys.stdin.isatty():
         raise InputError("the agent talks to innobench, not to a person", "Use `innobench run SUITE --server HOST`.")

@@ -34,19 +34,19 @@ COMMANDS = {
 HIDDEN = ("agent",)
 
 
-def _mend_help(command: Any) -> None:
+def _fix_help(command: Any) -> None:
     """Some typer releases escape brackets for rich even where the help is plain."""
     get_help = command.get_help
     command.get_help = lambda ctx: get_help(ctx).replace("\\[", "[")
     for subcommand in getattr(command, "commands", {}).values():
-        _mend_help(subcommand)
+        _fix_help(subcommand)
 
 
 def load_command(name: str) -> Any:
     module = importlib.import_module(f"innobench.cli.{'import_' if name == 'import' else name}")
     command = typer.main.get_command(module.app)
     command.name = name
-    _mend_help(command)
+    _fix_help(command)
     return command
 
 

@@ -19,9 +19,9 @@ def main(
     in_full: Annotated[bool, typer.Option("--all", help="Show the values of the other differing variables.")] = False,
 ) -> None:
     """List what was unequal or ignored in a campaign, and why. Exits with 1 if any of it was unintended."""
-    from innobench.analysis.audit import audit
-    from innobench.analysis.audit_runs import doubtful_runs
-    from innobench.analysis.audit_text import audit_text
+    from innobench.analysis.audit.checks import audit
+    from innobench.analysis.audit.runs import doubtful_runs
+    from innobench.analysis.audit.text import audit_text
     from innobench.results.reader import open_campaign
 
     campaign = open_campaign(directory)

@@ -14,7 +14,7 @@ from innobench.cli.options import SuiteOptions
 from innobench.errors import Exit, InputError
 
 if TYPE_CHECKING:
-    from innobench.analysis.compare_model import Metric
+    from innobench.analysis.compare.model import Metric
     from innobench.catalogue import Catalogue
 
 app = new_app()
@@ -69,13 +69,13 @@ def bisect(
 ) -> None:
     """Find the release between GOOD and BAD that changed one point's result. Exits 3 if there is no single one."""
     from innobench import catalogue as catalogues
-    from innobench.analysis.compare_judge import RESOLUTION
-    from innobench.analysis.compare_model import METRIC_NAMES
+    from innobench.analysis.compare.judge import RESOLUTION
+    from innobench.analysis.compare.model import METRIC_NAMES
     from innobench.bisect import point, text
     from innobench.bisect.campaigns import Campaigns
     from innobench.bisect.search import Search
     from innobench.paths import cache_dir
-    from innobench.run.isolation.choice import Isolations
+    from innobench.server.isolation.choice import Isolations
 
     catalogue = catalogues.load()
     options = SuiteOptions(

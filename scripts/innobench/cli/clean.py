@@ -16,9 +16,9 @@ def clean(
     dry_run: Annotated[bool, Option("--dry-run", help="List what would be removed, and remove nothing.")] = False,
 ) -> None:
     """Free snapshots and leftover data directories, and let Nix collect the engines. Results are never touched."""
+    from innobench.catalogue.roots import release_roots
     from innobench.paths import cache_dir
-    from innobench.run.roots import release_roots
-    from innobench.run.storage import Storage
+    from innobench.server.storage import Storage
     from innobench.units import format_size
 
     storage = Storage(data_dir or cache_dir())

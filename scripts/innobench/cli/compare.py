@@ -12,12 +12,12 @@ from innobench.errors import InputError
 from innobench.units import parse_percent
 
 if TYPE_CHECKING:
-    from innobench.analysis.compare_model import Comparison, Metric
+    from innobench.analysis.compare.model import Comparison, Metric
 
 app = new_app()
 
 
-class Format(StrEnum):
+class CompareFormat(StrEnum):
     TEXT = "text"
     MARKDOWN = "markdown"
     JSON = "json"
@@ -61,7 +61,9 @@ def compare(
     gate_on: Annotated[
         GateOn | None, typer.Option(help="What the gate watches. Default: throughput, and latency at a fixed rate.")
     ] = None,
-    output: Annotated[Format, typer.Option("--format", help="Markdown suits a pull request.")] = Format.TEXT,
+    output: Annotated[
+        CompareFormat, typer.Option("--format", help="Markdown suits a pull request.")
+    ] = CompareFormat.TEXT,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Give a ratio, a confidence interval and a verdict for each point and contender, and gate CI on them."""
@@ -79,16 +81,17 @@ def compare(
             f"Give a second campaign: innobench compare {directory} NEWER",
         )
 
-    from innobench.analysis import compare_gate, compare_text
-    from innobench.analysis.compare import compare as compare_campaigns
+    from innobench.analysis.compare import gate as gating
+    from innobench.analysis.compare import text
+    from innobench.analysis.compare.verdicts import compare as compare_campaigns
 
     comparison = compare_campaigns(*campaigns, baseline=baseline, margin=within)
     _refuse_if_unlike(comparison, gated=limit is not None)
-    gate = None if limit is None else compare_gate.gate(comparison, limit, _METRICS[gate_on])
-    if as_json or output is Format.JSON:
+    gate = None if limit is None else gating.gate(comparison, limit, _METRICS[gate_on])
+    if as_json or output is CompareFormat.JSON:
         print(json.dumps(comparison.model_dump() | {"gate": gate.model_dump() if gate else None}, indent=1))
     else:
-        print((compare_text.as_text if output is Format.TEXT else compare_text.as_markdown)(comparison, gate))
+        print((text.as_text if output is CompareFormat.TEXT else text.as_markdown)(comparison, gate))
     if gate:
         raise typer.Exit(gate.exit_code)
 

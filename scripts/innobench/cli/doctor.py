@@ -26,7 +26,7 @@ def _show(host: "Host") -> None:
 def _nix_and_isolation(data_dir: Path, isolation: str) -> "list[Finding]":
     from innobench import catalogue
     from innobench.results.model import Finding
-    from innobench.run.isolation.choice import Isolations
+    from innobench.server.isolation.choice import Isolations
 
     if not catalogue.is_installed():
         state = "this innobench was installed without Nix, so it can read results but not measure"
@@ -56,7 +56,7 @@ def doctor(
     from innobench import catalogue, host
     from innobench.paths import cache_dir
     from innobench.results.writer import to_json
-    from innobench.run.isolation import BACKENDS
+    from innobench.server.isolation import BACKENDS
 
     catalogue.require_linux()
     if (isolation := (isolation or "").strip().lower()) not in ("", *BACKENDS):

@@ -1,6 +1,7 @@
 """`innobench engines`: list the catalogue, build from it, and pin your own builds."""
 
 import json
+import textwrap
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ from innobench.catalogue.pins import Pin, choose, normalise
 from innobench.cli.common import new_app, say
 from innobench.errors import InputError, nearest
 from innobench.paths import cache_dir
+from innobench.text import columns
 
 app = new_app()
 
@@ -28,8 +30,7 @@ def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
         )
         for pin in pins
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return textwrap.dedent("\n".join(columns(rows)))
 
 
 @app.callback(invoke_without_command=True)

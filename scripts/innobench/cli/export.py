@@ -12,12 +12,12 @@ from innobench.cli.common import new_app, say
 app = new_app()
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     CSV = auto()
     JSON = auto()
 
 
-class Table(StrEnum):
+class TableName(StrEnum):
     CELLS = auto()
     SAMPLES = auto()
     TELEMETRY = auto()
@@ -27,8 +27,10 @@ class Table(StrEnum):
 @app.command()
 def export(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory.")],
-    table: Annotated[Table, typer.Option(case_sensitive=False, help="What a row is.")] = Table.CELLS,
-    layout: Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Format.CSV,
+    table: Annotated[TableName, typer.Option(case_sensitive=False, help="What a row is.")] = TableName.CELLS,
+    layout: Annotated[
+        ExportFormat, typer.Option("--format", case_sensitive=False, help="How to print it.")
+    ] = ExportFormat.CSV,
     cell: Annotated[str | None, typer.Option(metavar="ID", help="Only this cell, by its id.")] = None,
 ) -> None:
     """Print a campaign's cells, per-second samples, telemetry or transaction types as a tidy table."""
@@ -37,7 +39,7 @@ def export(
 
     campaign = open_campaign(directory)
     columns, pieces = tables.table(campaign, table.value, cell)
-    (tables.write_json if layout is Format.JSON else tables.write_csv)(columns, pieces, sys.stdout)
+    (tables.write_json if layout is ExportFormat.JSON else tables.write_csv)(columns, pieces, sys.stdout)
     sys.stdout.flush()
     for problem in campaign.problems:
         say(f"warning: {problem}")

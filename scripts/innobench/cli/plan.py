@@ -39,14 +39,14 @@ def plan(
 ) -> None:
     """Show what `run` would do with the same options, and for how long. No server is started."""
     from innobench import catalogue, host
+    from innobench.campaign import fit
+    from innobench.catalogue.roots import holding_roots
     from innobench.paths import cache_dir
     from innobench.plan import describe, estimate, shards
     from innobench.plan.planner import make_plan
-    from innobench.run import fit
-    from innobench.run.isolation.choice import Isolations
-    from innobench.run.job import Survey
-    from innobench.run.roots import holding_roots
-    from innobench.run.storage import Storage
+    from innobench.server.isolation.choice import Isolations
+    from innobench.server.protocols import Survey
+    from innobench.server.storage import Storage
 
     pins, chosen = catalogue.load(), options.load()
     made = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)

@@ -14,7 +14,7 @@ from innobench.errors import InputError
 app = new_app()
 
 
-class Format(StrEnum):
+class ReportFormat(StrEnum):
     HTML = "html"
     MARKDOWN = "markdown"
 
@@ -27,7 +27,7 @@ def report(
         typer.Option(metavar="FILE", help="Default: report.html or report.md, in DIR, or here if there are several."),
     ] = None,
     form: Annotated[
-        Format | None,
+        ReportFormat | None,
         typer.Option("--format", case_sensitive=False, help="Default: markdown if FILE ends in .md, else html."),
     ] = None,
     raw_at: Annotated[
@@ -49,7 +49,7 @@ def report(
             f"--raw-at is given {len(raw_at)} times for {len(directories)} result directories",
             "Give it once for each, in the same order.",
         )
-    markdown = form == Format.MARKDOWN or (form is None and out is not None and out.suffix.lower() == ".md")
+    markdown = form == ReportFormat.MARKDOWN or (form is None and out is not None and out.suffix.lower() == ".md")
     out = out or (directories[0] if len(directories) == 1 else Path()) / ("report.md" if markdown else "report.html")
     output.check_target(out, campaigns)
     if markdown:

@@ -12,7 +12,7 @@ from innobench.errors import Exit, InputError
 
 if TYPE_CHECKING:
     from innobench.reproduce.original import Original
-    from innobench.reproduce.outcome import Outcome
+    from innobench.reproduce.outcome import Reproduction
     from innobench.reproduce.trust import Recipe
     from innobench.results.model import CellKey
 
@@ -23,7 +23,7 @@ Cpus = Annotated[str | None, typer.Option(metavar="CPUS", help="In place of the 
 
 
 def _ask(recipe: "Recipe", yes: bool) -> None:
-    from innobench.reproduce.outcome import printable
+    from innobench.text import printable
 
     foreign = recipe.foreign()
     lines = recipe.steps()
@@ -41,11 +41,11 @@ def _ask(recipe: "Recipe", yes: bool) -> None:
         raise InputError("nothing was built or run", "To try it safely, use a machine that you can discard.")
 
 
-def _judge(original: "Original", again: "Original", cells: "list[CellKey]", margin: float) -> "Outcome":
-    from innobench.analysis.compare import compare
-    from innobench.analysis.compare_model import deciding_metric
+def _judge(original: "Original", again: "Original", cells: "list[CellKey]", margin: float) -> "Reproduction":
+    from innobench.analysis.compare.model import deciding_metric
+    from innobench.analysis.compare.verdicts import compare
     from innobench.reproduce import hosts, ratios, rerun
-    from innobench.reproduce.outcome import Outcome
+    from innobench.reproduce.outcome import Reproduction
 
     chosen, manifest = [cell.contender for cell in cells], original.campaign.manifest
     baseline = manifest.baseline if manifest.baseline in chosen else min(chosen)
@@ -57,7 +57,7 @@ def _judge(original: "Original", again: "Original", cells: "list[CellKey]", marg
         ]
         for side in (original, again)
     )
-    return Outcome(
+    return Reproduction(
         identities=rerun.confirm(original, again),
         ran=True,
         margin=margin,
@@ -95,7 +95,7 @@ def reproduce(
     """Rebuild a campaign's environment, confirm that it is identical, run it again, and judge its ratios."""
     from innobench.reproduce import harness, identity, part, rerun, store
     from innobench.reproduce.original import open_original
-    from innobench.reproduce.outcome import Outcome, as_text
+    from innobench.reproduce.outcome import Reproduction, as_text
     from innobench.reproduce.trust import Recipe
     from innobench.results.writer import to_json
     from innobench.units import parse_percent
@@ -108,18 +108,18 @@ def reproduce(
         raise InputError(f"--margin: {error}") from None
     cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
     out = out or Path("results") / f"{directory.resolve().name}-reproduced"
-    placement = rerun.Placement(data_dir, server, isolation, server_cpus, client_cpus)
+    choices = rerun.HostChoices(data_dir, server, isolation, server_cpus, client_cpus)
     if not check_only:
-        rerun.check_placement(original, out, placement)
+        rerun.check_choices(original, out, choices)
     recipe = Recipe(original, own, None if from_source else original.binary_cache)
     if not check_only:
-        rerun.check_isolation(original, placement, own)
+        rerun.check_isolation(original, choices, own)
     _ask(recipe, yes)
 
     with tempfile.TemporaryDirectory(prefix="innobench-") as work:
         program, closures = harness.obtain(recipe, Path(work))
-        job = rerun.Rerun(original, program, placement, Path(work))
-        outcome = Outcome(identities=[identity.closures(original.closures, closures), *job.foresee()])
+        job = rerun.Rerun(original, program, choices, Path(work))
+        outcome = Reproduction(identities=[identity.closures(original.closures, closures), *job.foresee()])
         if check_only:
             say("The dataset is compared only in a rerun, which loads it.")
         elif outcome.failed and not force:

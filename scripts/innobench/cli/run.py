@@ -17,9 +17,9 @@ from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
 
 if TYPE_CHECKING:
+    from innobench.campaign.run import Tally, Venue
     from innobench.catalogue import Catalogue
     from innobench.plan.planner import Plan
-    from innobench.run.campaign import Tally, Venue
 
 app = new_app()
 
@@ -45,12 +45,12 @@ def _restricted(plan: "Plan", listing: Path) -> "Plan":
 def _venue(
     plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, server: str | None, address: str | None
 ) -> Iterator["Venue"]:
+    from innobench.campaign.progress import Progress
+    from innobench.campaign.run import Venue
     from innobench.paths import cache_dir
-    from innobench.run.campaign import Venue
-    from innobench.run.isolation.choice import Isolations
-    from innobench.run.job import Site
-    from innobench.run.node import Node
-    from innobench.run.progress import Progress
+    from innobench.server.isolation.choice import Isolations
+    from innobench.server.local_host import Node
+    from innobench.server.protocols import Site
 
     site = Site(
         data_dir=data_dir,
@@ -60,7 +60,7 @@ def _venue(
     )
     with closing(Progress()) as progress:
         if server:
-            from innobench.remote.session import connect
+            from innobench.remote.remote_host import connect
 
             with connect(server, pins, site, progress.say, isolations=plan.isolations, address=address) as remote:
                 yield Venue(remote.node, Isolations(cache(remote.node.obstacle)), remote.link, out, progress)
@@ -70,7 +70,7 @@ def _venue(
 
 
 def _conclude(plan: "Plan", out: Path, tally: "Tally") -> None:
-    from innobench.analysis.compare_text import closing_table
+    from innobench.analysis.compare.text import closing_table
     from innobench.cli.report import report
     from innobench.plan.describe import WORTH_QUOTING
     from innobench.results.reader import open_campaign
@@ -101,10 +101,10 @@ def run(
 ) -> None:
     """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
     from innobench import catalogue
+    from innobench.campaign import run as campaign
+    from innobench.campaign.sudo import giving_back
     from innobench.plan import shards
     from innobench.plan.planner import make_plan
-    from innobench.run import campaign
-    from innobench.run.sudo import giving_back
 
     pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:

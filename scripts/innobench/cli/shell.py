@@ -27,7 +27,7 @@ def shell(
     """Open a SQL prompt, as root, on a throwaway server that is set up as a campaign's would be."""
     from innobench import catalogue
     from innobench.plan.planner import make_plan
-    from innobench.run import prompt
+    from innobench.server import prompt
 
     options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
     pins = catalogue.load()

@@ -77,8 +77,8 @@ def submit(
     from innobench import catalogue
     from innobench.cluster import slurm
     from innobench.cluster.submission import Submission
+    from innobench.locks import campaign_lock
     from innobench.plan.planner import make_plan
-    from innobench.run.locks import campaign_lock
 
     pins, chosen, extra = catalogue.load(), options.load(), sbatch or []
     if chosen.suite.network:

@@ -9,6 +9,7 @@ import typer
 
 from innobench.cli.common import new_app, say
 from innobench.errors import Exit
+from innobench.text import first_names
 
 app = new_app()
 
@@ -34,8 +35,7 @@ def verify(
         say("This campaign is not sealed: it is still running, or it was killed. Continue it with `run` to seal it.")
         say("Until then, a whole cell can be added or removed unnoticed.")
     if result.unchecked:
-        more = f" and {len(result.unchecked) - 3} more" if result.unchecked[3:] else ""
-        say(f"No checksum covers {', '.join(map(ascii, result.unchecked[:3]))}{more}.")
+        say(f"No checksum covers {first_names([ascii(name) for name in result.unchecked], 3)}.")
     say(f"{result.checked} files match, {len(result.changes) or 'none'} changed, added or removed.")
     if result.changes:
         raise typer.Exit(Exit.FINDING)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from innobench.cluster.agreement import require_one_campaign
 from innobench.errors import InputError
+from innobench.locks import campaign_lock, is_being_written
 from innobench.results import checksums
 from innobench.results.model import CellKey, Manifest
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import require_intact
 from innobench.results.writer import PARTS, STAGING, Writer
-from innobench.run.copying import sync_tree
-from innobench.run.locks import campaign_lock, is_being_written
+from innobench.server.copying import sync_tree
 from innobench.units import exact_size
 
 # Folders by their place in the merged campaign, such as `cells/ID`.

@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Job:
+class QueuedJob:
     """A job that is waiting or running. `task` is its index if it is part of an array."""
 
     id: str
@@ -59,8 +59,8 @@ def submit(arguments: Sequence[str]) -> str:
     return _call("sbatch", "--parsable", *arguments, fix=fix).split()[-1].partition(";")[0]
 
 
-def queued(name: str) -> list[Job]:
+def queued(name: str) -> list[QueuedJob]:
     """This user's unfinished jobs of one name."""
     options = "--noheader", "--all", "--array", f"--user={os.getuid()}", f"--name={name}", "--format=%F %K"
     rows = (line.split() for line in _call("squeue", *options, fix="Check `scontrol ping`.").splitlines())
-    return [Job(job, int(task) if task.isdecimal() else None) for job, task in rows]
+    return [QueuedJob(job, int(task) if task.isdecimal() else None) for job, task in rows]

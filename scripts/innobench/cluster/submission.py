@@ -10,19 +10,19 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from innobench.campaign.manifest import input_name
 from innobench.catalogue import Catalogue
 from innobench.catalogue.closures import graph_of
+from innobench.catalogue.roots import holding_roots
 from innobench.cluster import slurm
 from innobench.cluster.agreement import refuse_differences
-from innobench.cluster.saved_suite import save_suite
 from innobench.errors import InputError
 from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
 from innobench.plan.shards import cells_of
 from innobench.results.model import CellKey
 from innobench.results.reader import open_campaign
-from innobench.run.manifest import input_name
-from innobench.run.roots import holding_roots
+from innobench.suite.saved import save_suite
 
 _SCRIPTS = Path(__file__).parent
 

@@ -41,13 +41,13 @@ def describe(machine: Machine) -> dict[str, str]:
 
 def identify(machine: Machine) -> dict[str, JsonValue]:
     system = re.search(r'^PRETTY_NAME="?([^"\n]*)', machine.text("etc/os-release") or "", re.MULTILINE)
-    flaws = sorted((machine.root / "sys/devices/system/cpu/vulnerabilities").glob("*"))
+    known = sorted((machine.root / "sys/devices/system/cpu/vulnerabilities").glob("*"))
     facts: dict[str, JsonValue] = {
         "kernel": machine.text("proc/sys/kernel/osrelease"),
         "os": system[1] if system else None,
         "virtual": "hypervisor" in machine.fields("proc/cpuinfo").get("flags", "").split(),
         "cpu_list": format_list(cpu.number for cpu in machine.topology),
-        "mitigations": ", ".join(flaw.name for flaw in flaws if "Mitigation" in (machine.text(flaw) or "")),
+        "mitigations": ", ".join(entry.name for entry in known if "Mitigation" in (machine.text(entry) or "")),
         "io_scheduler": machine.selected(machine.disk / "queue/scheduler") if machine.disk else None,
     }
     return {name: value for name, value in facts.items() if value is not None}

@@ -11,7 +11,7 @@ from innobench.importer.logs import Log
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.importer.source import File, decode
-from innobench.results.telemetry import Table
+from innobench.results.telemetry import Samples
 from innobench.results.telemetry_text import banner_dates
 from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS
 
@@ -21,7 +21,7 @@ class Attached:
     """Content by its name in the cell's folder, and the table that names the host of each side."""
 
     files: dict[str, bytes] = field(default_factory=dict)
-    hosts: dict[names.Side, Table] = field(default_factory=dict)
+    hosts: dict[names.Side, Samples] = field(default_factory=dict)
 
 
 class Attachments:
@@ -81,7 +81,7 @@ class Attachments:
             return "client"
         return "server"
 
-    def _read(self, run: Placed, tool: str, file: File) -> tuple[bytes, Table] | None:
+    def _read(self, run: Placed, tool: str, file: File) -> tuple[bytes, Samples] | None:
         name = str(file.name)
         if (content := file.read(self._notices)) is None:
             return None

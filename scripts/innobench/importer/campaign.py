@@ -11,13 +11,14 @@ from innobench.importer import names
 from innobench.importer.attachments import Attachments
 from innobench.importer.hints import Hints, matches
 from innobench.importer.logs import Log, holds_log, read_logs
-from innobench.importer.notices import Notices, printable
+from innobench.importer.notices import Notices
 from innobench.importer.placing import Placer
 from innobench.importer.servers import Servers
 from innobench.importer.sifting import sift
 from innobench.importer.source import File, decode, is_campaign, list_files
 from innobench.importer.writing import CampaignWriter
 from innobench.results.model import Cell, CellKey, Manifest
+from innobench.text import first_names, printable
 
 NOTES_FILE = "inputs/import-notes.txt"
 _FOREIGN = "not sysbench output or telemetry, so not imported"
@@ -122,8 +123,7 @@ def _sort_out(files: Iterable[File], servers: Servers, attachments: Attachments,
 def _questions(untold: dict[str, list[str]]) -> list[str]:
     lines = []
     for option, log_names in sorted(untold.items()):
-        more = f" and {len(log_names) - 5} more" if len(log_names) > 5 else ""
-        lines += [f"the {option[2:]} of {', '.join(log_names[:5])}{more} cannot be told", _ASKS[option]]
+        lines += [f"the {option[2:]} of {first_names(log_names, 5)} cannot be told", _ASKS[option]]
     return lines
 
 

@@ -3,10 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-
-def printable(text: str) -> str:
-    """Names and log lines are a stranger's, and must not steer a terminal or break a JSON file."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+from innobench.text import first_names
 
 
 @dataclass
@@ -28,12 +25,7 @@ class Notices:
 
     def remark_lines(self, limit: int) -> list[str]:
         """One line for each kind of remark, which names at most `limit` files."""
-        lines = []
-        for what, found in sorted(self.remarks.items()):
-            names = sorted(set(found))
-            more = f" and {len(names) - limit} more" if len(names) > limit else ""
-            lines.append(f"{what}: {', '.join(names[:limit])}{more}")
-        return lines
+        return [f"{what}: {first_names(sorted(set(found)), limit)}" for what, found in sorted(self.remarks.items())]
 
     def every_line(self) -> list[str]:
         remarks = {f"{name}: {what}" for what, names in self.remarks.items() for name in names}

@@ -11,7 +11,7 @@ from innobench.importer import names
 from innobench.importer.hints import Hints
 from innobench.importer.logs import Log
 from innobench.importer.notices import Notices
-from innobench.importer.servers import Server, Servers
+from innobench.importer.servers import ServerFiles, Servers
 from innobench.results.sysbench import Run
 from innobench.units import format_size
 
@@ -24,7 +24,7 @@ _Vote = TypeVar("_Vote")
 @dataclass(eq=False)
 class Placed:
     log: Log
-    server: Server
+    server: ServerFiles
     engine: Engine
     label: str
     scenario: str
@@ -72,18 +72,19 @@ class Placer:
             if threads is None or log.status == "failed":
                 self._notices.damaged(log.name, f"left out: {log.cause or 'its threads cannot be told'}")
             else:
-                for option in ["--engine"] * (engine is None) + ["--tier"] * (pool_bytes is None):
-                    self.untold[option].append(log.name)
+                for option, told in (("--engine", engine), ("--tier", pool_bytes)):
+                    if told is None:
+                        self.untold[option].append(log.name)
             return None
         if misnamed := named_threads not in (None, threads):
             log.notes.append(f"stale or misnamed: its name says {named_threads} threads, but it ran {threads}")
         tree = names.tree_in(parts)
-        writes, told = (
+        writes, script = (
             self._percona_workload(log, parts, tree, usual_writes)
             if names.is_percona_log(name)
             else _plain_workload(log, parts, shapes)
         )
-        if (workload := self._hints.workload.choose(name, told)) is None:
+        if (workload := self._hints.workload.choose(name, script)) is None:
             workload = "unnamed-rw" if writes else "unnamed-ro"
             self._notices.remark(log.name, f"the script cannot be told, so it is {workload} (see --workload)")
         if writes is None:
@@ -92,7 +93,7 @@ class Placer:
         label = self._hints.label.choose(name, None) or engine.id
         return Placed(log, server, engine, label, scenario, workload, pool_bytes, threads, misnamed)
 
-    def _engine(self, name: PurePosixPath, parts: list[str], server: Server) -> tuple[Engine | None, Server]:
+    def _engine(self, name: PurePosixPath, parts: list[str], server: ServerFiles) -> tuple[Engine | None, ServerFiles]:
         """A server's own word is more exact than a name. Where the two disagree, its files are another run's."""
         named = self._hints.engine.choose(name, names.engine_in(parts) or server.engine)
         if (given := self._hints.engine.fallback) and named and not _agree(given, named):
@@ -107,9 +108,9 @@ class Placer:
             f"stale: it describes {said.id if said else server.version}, but lies with runs of {named.id}, "
             "which are imported without this server's files",
         )
-        return named, Server()
+        return named, ServerFiles()
 
-    def _tier(self, name: PurePosixPath, parts: list[str], server: Server) -> int | None:
+    def _tier(self, name: PurePosixPath, parts: list[str], server: ServerFiles) -> int | None:
         size = self._hints.tier.choose(name, names.tier_in(parts) or server.pool_bytes)
         if (given := self._hints.tier.fallback) and size != given:
             self._notices.remark(str(name), f"--tier {format_size(given)} is not used where the files tell another")

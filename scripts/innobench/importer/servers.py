@@ -9,10 +9,11 @@ from pathlib import PurePosixPath
 
 from innobench.engine import Engine
 from innobench.importer import names
-from innobench.importer.notices import Notices, printable
+from innobench.importer.notices import Notices
 from innobench.importer.source import File, decode
 from innobench.results.reader import parse_table
 from innobench.results.writer import to_table
+from innobench.text import printable
 
 # A status that has counted fewer statements than this was taken before any load.
 _FRESH_QUESTIONS = 1000
@@ -21,7 +22,7 @@ _TELLING = {"version", "hostname", "innodb_buffer_pool_size", "uptime", "questio
 
 
 @dataclass(eq=False)
-class Server:
+class ServerFiles:
     """`files` holds the content for a start's folder, by the name that it gets there."""
 
     files: dict[str, bytes] = field(default_factory=dict)
@@ -43,14 +44,14 @@ class Servers:
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
         self._folders: dict[PurePosixPath, list[tuple[str, frozenset[str], File]]] = defaultdict(list)
-        self._servers: dict[tuple[File, ...], Server] = {}
+        self._servers: dict[tuple[File, ...], ServerFiles] = {}
 
     def offer(self, file: File) -> bool:
         if found := names.server_file_of(file.name):
             self._folders[file.name.parent].append((*found, file))
         return found is not None
 
-    def of(self, log: File) -> Server:
+    def of(self, log: File) -> ServerFiles:
         words = names.words_of(log.name)
         fitting = [entry for entry in self._folders.get(log.name.parent, []) if entry[1] <= words]
         closest = {kind: max(len(own) for other, own, _ in fitting if other == kind) for kind, _, _ in fitting}
@@ -63,8 +64,8 @@ class Servers:
         used = {file for files in self._servers for file in files}
         return [file for entries in self._folders.values() for _, _, file in entries if file not in used]
 
-    def _read(self, chosen: dict[File, str]) -> Server:
-        server = Server()
+    def _read(self, chosen: dict[File, str]) -> ServerFiles:
+        server = ServerFiles()
         for file, kind in sorted(chosen.items(), key=_precedence):
             if (content := file.read(self._notices)) is None:
                 continue
@@ -79,7 +80,7 @@ def _precedence(entry: tuple[File, str]) -> tuple[bool, bool]:
     return kind != "variables.txt", file.name.suffix != ".txt"
 
 
-def _take(server: Server, name: str, kind: str, content: bytes) -> str | None:
+def _take(server: ServerFiles, name: str, kind: str, content: bytes) -> str | None:
     """Add one file to the server, and say what is wrong with it."""
     text = decode(content)
     if not text.strip():
@@ -122,7 +123,7 @@ def _count(text: str) -> int | None:
     return int(text) or None if re.fullmatch(r"\d{1,18}\s*", text, re.ASCII) else None
 
 
-def _take_summary(server: Server, name: str, text: str) -> None:
+def _take_summary(server: ServerFiles, name: str, text: str) -> None:
     if not server.version and (match := re.search(r" Version \| (\S+) ?(.*)", text)):
         server.witness, server.version, server.comment = name, printable(match[1]), printable(match[2].strip())
     if not server.host and (match := re.search(r" Hostname \| (\S+)", text)):

@@ -1,24 +1,13 @@
 """Comparing runs with each other, to tell repeats from duplicates and from what an earlier attempt left behind."""
 
 import statistics
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
 
 from innobench.errors import InputError
+from innobench.grouping import grouped
 from innobench.importer import names
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.units import format_size
-
-_Key = TypeVar("_Key", bound=Hashable)
-
-
-def grouped(runs: Iterable[Placed], key: Callable[[Placed], _Key]) -> dict[_Key, list[Placed]]:
-    groups = defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
-    return groups
 
 
 def sift(runs: list[Placed], notices: Notices) -> list[tuple[Placed, int]]:

@@ -14,7 +14,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from innobench.errors import InputError
-from innobench.importer.notices import Notices, printable
+from innobench.importer.notices import Notices
+from innobench.text import printable
 from innobench.units import MIB, format_size
 
 FILE_LIMIT = 256 * MIB

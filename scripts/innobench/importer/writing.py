@@ -7,13 +7,14 @@ from pathlib import Path
 from innobench.errors import InputError
 from innobench.importer.attachments import Attached
 from innobench.importer.logs import Log
-from innobench.importer.notices import Notices, printable
+from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
-from innobench.importer.servers import Server
+from innobench.importer.servers import ServerFiles
 from innobench.importer.source import File, decode
 from innobench.results import sysbench
 from innobench.results.model import Cell, Contender, Host, Start
 from innobench.results.writer import Writer, slug
+from innobench.text import printable
 from innobench.units import exact_size
 
 
@@ -24,7 +25,7 @@ class CampaignWriter:
         self.hosts: dict[str, Host] = {}
         self.cells: list[Cell] = []
         self._notices, self._dataset_bytes = notices, dataset_bytes
-        self._starts: dict[tuple[str, Server], str] = {}
+        self._starts: dict[tuple[str, ServerFiles], str] = {}
         self._ids: Counter[str] = Counter()
         self._parts = lru_cache(maxsize=4)(lambda file: sysbench.split(decode(self._content(file))))
 
@@ -54,7 +55,7 @@ class CampaignWriter:
         )
         self.writer.publish_cell(self._stage(cell.id, {"sysbench.txt": self._raw(log), **attached.files}), cell)
         self.cells.append(cell)
-        for what in [f"{log.status}: {log.cause}"] * bool(log.cause) + log.notes:
+        for what in ([f"{log.status}: {log.cause}"] if log.cause else []) + log.notes:
             self._notices.damaged(log.name, what)
 
     def _unique(self, name: str) -> str:

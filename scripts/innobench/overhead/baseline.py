@@ -11,11 +11,11 @@ from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
 from innobench.overhead.bench import Bench
 from innobench.results.sysbench import parse
-from innobench.run import snapshots
-from innobench.run.job import DATABASE, LOOPBACK, Job, Site
-from innobench.run.launch import Launcher, spawner_for
-from innobench.run.server import Server, running
-from innobench.run.storage import Storage
+from innobench.server import snapshots
+from innobench.server.launch import Launcher, spawner_for
+from innobench.server.process import Server, running
+from innobench.server.protocols import DATABASE, LOOPBACK, Job, Site
+from innobench.server.storage import Storage
 from innobench.sql import Endpoint
 
 

@@ -15,9 +15,9 @@ from innobench.catalogue import Catalogue
 from innobench.engine import Build
 from innobench.errors import RunFault
 from innobench.plan.planner import make_plan
-from innobench.run.job import Job, Site
-from innobench.run.jobs import Jobs
-from innobench.run.node import Node
+from innobench.server.jobs import Jobs
+from innobench.server.local_host import Node
+from innobench.server.protocols import Job, Site
 from innobench.suite import loader
 from innobench.suite.files import Document
 

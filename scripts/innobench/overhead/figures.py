@@ -7,17 +7,17 @@ from pathlib import Path
 
 from innobench import host
 from innobench.catalogue import Catalogue
+from innobench.catalogue.roots import holding_roots
 from innobench.errors import InputError, nearest
 from innobench.overhead import footprint, loading, throughput, waiting
 from innobench.overhead.bench import SUITE, Bench, Options
-from innobench.overhead.table import Row
-from innobench.run.isolation.choice import Isolations
-from innobench.run.launch import raise_open_files
-from innobench.run.roots import holding_roots
-from innobench.run.storage import make_reachable
+from innobench.overhead.table import Figure
+from innobench.server.isolation.choice import Isolations
+from innobench.server.launch import raise_open_files
+from innobench.server.storage import make_reachable
 from innobench.suite import loader
 
-FIGURES: dict[str, Callable[[Bench], list[Row]]] = {
+FIGURES: dict[str, Callable[[Bench], list[Figure]]] = {
     "throughput": throughput.measure,
     "cpu": footprint.cpu,
     "memory": footprint.memory,
@@ -46,7 +46,7 @@ def describe_host(data_dir: Path) -> str:
 
 def measure(
     names: Sequence[str], options: Options, catalogue: Catalogue, data_dir: Path, say: Callable[[str], None]
-) -> Generator[Row, None, None]:
+) -> Generator[Figure, None, None]:
     raise_open_files()
     make_reachable(data_dir)
     isolations = Isolations.here(catalogue, data_dir)

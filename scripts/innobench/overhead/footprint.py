@@ -11,11 +11,12 @@ from pathlib import Path
 
 from innobench.errors import RunFault
 from innobench.overhead.bench import Bench
-from innobench.overhead.table import Estimate, Row, counted
+from innobench.overhead.table import Figure, Interval95
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign, open_campaign
 from innobench.suite.files import Document
 from innobench.telemetry import kernel
+from innobench.text import count
 
 CPU_CELLS = 4
 _CPU_CELL_WINDOWS = 3
@@ -49,21 +50,21 @@ def _share_of_a_core(campaign: Campaign, cell: Cell) -> float:
     return (used - used_before) / (ended - began)
 
 
-def cpu(bench: Bench) -> list[Row]:
+def cpu(bench: Bench) -> list[Figure]:
     options = bench.options
     seconds = _CPU_CELL_WINDOWS * options.seconds
     levels = [options.threads + step for step in range(options.pairs or CPU_CELLS)]
     campaign = _campaign(bench, {**bench.keys(bench.small_rows), "threads": levels, "repeats": 1, "duration": seconds})
     shares = [_share_of_a_core(campaign, cell) for cell in campaign.cells]
     peak = max(_peak_mb(campaign, cell) for cell in campaign.cells)
-    basis = f"{counted(shares, 'cell')} of {seconds} s, {options.workload}"
+    basis = f"{count(len(shares), 'cell')} of {seconds} s, {options.workload}"
     return [
-        Row("CPU of harness and collectors, of one core", Estimate.of(shares), basis, most=0.02, form="{:.2%}"),
-        Row("Peak memory of harness and collectors", Estimate(peak), basis, most=150, form="{:.0f} MB"),
+        Figure("CPU of harness and collectors, of one core", Interval95.of(shares), basis, most=0.02, form="{:.2%}"),
+        Figure("Peak memory of harness and collectors", Interval95(peak), basis, most=150, form="{:.0f} MB"),
     ]
 
 
-def memory(bench: Bench) -> list[Row]:
+def memory(bench: Bench) -> list[Figure]:
     levels = min(bench.options.cells, _LEVELS)
     keys = {
         "workloads": [str(Path(__file__).with_name("brief.lua"))],
@@ -87,10 +88,10 @@ def memory(bench: Bench) -> list[Row]:
     first, last = statistics.median(heaps[:tenth]), statistics.median(heaps[-tenth:])
     basis = f"{len(peaks):,} brief cells"
     return [
-        Row(f"Peak memory over {len(peaks):,} cells", Estimate(max(peaks)), basis, most=150, form="{:.0f} MB"),
-        Row(
+        Figure(f"Peak memory over {len(peaks):,} cells", Interval95(max(peaks)), basis, most=150, form="{:.0f} MB"),
+        Figure(
             "Growth of the harness's heap from their first tenth to their last",
-            Estimate(last - first),
+            Interval95(last - first),
             f"{basis}: medians of {first:.1f} and {last:.1f} MB",
             most=_FLAT_MB,
             form="{:+.1f} MB",

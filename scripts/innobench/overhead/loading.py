@@ -8,10 +8,11 @@ from collections import defaultdict
 
 from innobench.overhead.baseline import by_hand
 from innobench.overhead.bench import TABLES, Bench
-from innobench.overhead.table import Estimate, Row, counted, in_turn
-from innobench.run import snapshots
-from innobench.run.job import Job
-from innobench.run.storage import Storage
+from innobench.overhead.table import Figure, Interval95, in_turn
+from innobench.server import snapshots
+from innobench.server.protocols import Job
+from innobench.server.storage import Storage
+from innobench.text import count
 from innobench.units import GIB, MIB
 
 PAIRS = 3
@@ -41,13 +42,13 @@ def _load_and_restore(bench: Bench, job: Job, suffix: str = "") -> dict[str, flo
     return {f"load{suffix}": load, f"whole{suffix}": whole, f"restore{suffix}": restore}
 
 
-def measure(bench: Bench) -> list[Row]:
+def measure(bench: Bench) -> list[Figure]:
     rows, small_rows = bench.options.rows, bench.small_rows
     # The redo log of the studies, 4G, at the default number of rows. A small one would only slow the baseline.
     redo = {"redo_capacity": min(4 * GIB, -(-rows // 15_625) * 64 * MIB)}
     seconds: dict[str, list[float]] = defaultdict(list)
     with bench.node() as node:
-        large, small = (bench.job(node, count, redo) for count in (rows, small_rows))
+        large, small = (bench.job(node, size, redo) for size in (rows, small_rows))
         for number in range(bench.options.pairs or PAIRS):
             taken = _load_and_restore(bench, small, " a tenth")
             for harnessed in in_turn(True, False, number):
@@ -56,10 +57,12 @@ def measure(bench: Bench) -> list[Row]:
             for name, took in taken.items():
                 seconds[name].append(took)
 
-    def row(name: str, above: str, below: str, most: float, factor: float = 1) -> Row:
-        ratio = Estimate.of_ratios([took * factor for took in seconds[above]], seconds[below])
+    def row(name: str, above: str, below: str, most: float, factor: float = 1) -> Figure:
+        ratio = Interval95.of_ratios([took * factor for took in seconds[above]], seconds[below])
         means = " and ".join(f"{statistics.fmean(seconds[side]):.2f} s" for side in (above, below))
-        return Row(name, ratio, f"{counted(seconds[above], 'pair')}, {TABLES} × {rows:,} rows: {means}", most=most)
+        return Figure(
+            name, ratio, f"{count(len(seconds[above]), 'pair')}, {TABLES} × {rows:,} rows: {means}", most=most
+        )
 
     tenth = small_rows / rows
     return [

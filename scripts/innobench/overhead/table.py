@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -14,12 +14,8 @@ def in_turn(first: Side, second: Side, number: int) -> Iterator[Side]:
     yield from (second, first) if number % 2 else (first, second)
 
 
-def counted(things: Sized, noun: str) -> str:
-    return f"{len(things):,} {noun}{'s' * (len(things) != 1)}"
-
-
 @dataclass(frozen=True)
-class Estimate:
+class Interval95:
     """A value with its 95% interval, which a single sample does not have."""
 
     value: float
@@ -43,11 +39,11 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Row:
+class Figure:
     """`basis` says what was measured. A row with neither bound is there for information."""
 
     name: str
-    estimate: Estimate
+    estimate: Interval95
     basis: str
     least: float = -math.inf
     most: float = math.inf

@@ -11,13 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from innobench.load.sysbench import Sysbench
 from innobench.overhead.baseline import by_hand
 from innobench.overhead.bench import TABLES, Bench
-from innobench.overhead.table import Estimate, Row, counted, in_turn
-from innobench.run.job import DATABASE, Job, Started
-from innobench.run.launch import spawner_for
-from innobench.run.node import Node
-from innobench.run.sysbench import Sysbench
+from innobench.overhead.table import Figure, Interval95, in_turn
+from innobench.server.launch import spawner_for
+from innobench.server.local_host import Node
+from innobench.server.protocols import DATABASE, Job, Started
+from innobench.text import count
 
 PAIRS = 5
 
@@ -77,7 +78,7 @@ def _pair(bench: Bench, node: Node, job: Job, number: int) -> tuple[float, float
     return statistics.fmean(ours.tps[1:]), statistics.fmean(theirs.tps[1:])  # the first turn is the warm-up
 
 
-def measure(bench: Bench) -> list[Row]:
+def measure(bench: Bench) -> list[Figure]:
     options, pairs = bench.options, []
     with bench.node() as node:
         job = bench.job(node, bench.small_rows)
@@ -87,9 +88,9 @@ def measure(bench: Bench) -> list[Row]:
             bench.say(f"  pair {number + 1}: {pairs[-1][0]:,.1f} TPS under innobench, {pairs[-1][1]:,.1f} by hand")
     ours, theirs = zip(*pairs, strict=True)
     basis = (
-        f"{counted(pairs, 'pair')} of {options.windows} × {options.seconds} s, {options.workload}, "
+        f"{count(len(pairs), 'pair')} of {options.windows} × {options.seconds} s, {options.workload}, "
         f"{options.threads} threads, {TABLES} × {bench.small_rows:,} rows: "
         f"{statistics.fmean(ours):,.0f} and {statistics.fmean(theirs):,.0f} TPS"
     )
     name = f"TPS under innobench ({job.contender.isolation}, all telemetry) ÷ TPS by hand"
-    return [Row(name, Estimate.of_ratios(ours, theirs), basis, least=0.98)]
+    return [Figure(name, Interval95.of_ratios(ours, theirs), basis, least=0.98)]

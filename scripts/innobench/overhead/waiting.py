@@ -4,14 +4,15 @@ import json
 import statistics
 
 from innobench.overhead.bench import SUITE, Bench
-from innobench.overhead.table import Estimate, Row, counted, in_turn
-from innobench.run.storage import Storage
+from innobench.overhead.table import Figure, Interval95, in_turn
+from innobench.server.storage import Storage
+from innobench.text import count
 
 RUNS = 1
 STARTS = 10
 
 
-def estimate(bench: Bench) -> list[Row]:
+def estimate(bench: Bench) -> list[Figure]:
     suite = SUITE, "--size", bench.options.size
     plan = json.loads(bench.innobench("plan", *suite, "--json")[1])
     promised, taken = plan["estimate"]["seconds"], []
@@ -23,16 +24,16 @@ def estimate(bench: Bench) -> list[Row]:
     basis = (
         f"{len(taken)} × `run {' '.join(suite)}` with no snapshot: {promised:.0f} s and {statistics.fmean(taken):.0f} s"
     )
-    ratio = Estimate.of([promised / seconds for seconds in taken])
-    return [Row("The plan's estimate ÷ the real time", ratio, basis, least=0.8, most=1.2)]
+    ratio = Interval95.of([promised / seconds for seconds in taken])
+    return [Figure("The plan's estimate ÷ the real time", ratio, basis, least=0.8, most=1.2)]
 
 
-def startup(bench: Bench) -> list[Row]:
+def startup(bench: Bench) -> list[Figure]:
     seconds: dict[str, list[float]] = {"--help": [], "engines": []}
     for number in range(1 + (bench.options.pairs or STARTS)):
         for command in in_turn("--help", "engines", number):
             seconds[command].append(bench.innobench(command)[0])
     return [
-        Row(f"`innobench {command}`", Estimate.of(taken), counted(taken, "run"), most=0.5, form="{:.2f} s")
+        Figure(f"`innobench {command}`", Interval95.of(taken), count(len(taken), "run"), most=0.5, form="{:.2f} s")
         for command, (_from_a_cold_cache, *taken) in seconds.items()
     ]

@@ -6,6 +6,7 @@ from textwrap import fill
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
 from innobench.steady.detectable import detectable_difference
+from innobench.text import count
 from innobench.units import exact_size, format_duration, format_size
 
 ASSUMED_NOISE = 0.05
@@ -41,7 +42,7 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     if suite.rates:
         rows.append(("rates", ", ".join(map(str, sorted(suite.rates))) + " per second"))
     share = f"{len(plan.own_cells)} (shard {plan.shard[0]}/{plan.shard[1]}) of " if plan.shard else ""
-    repeats = f"{suite.repeats} repeat{'s' * (suite.repeats > 1)}"
+    repeats = count(suite.repeats, "repeat")
     repeats += f" (adaptive, up to {suite.most_repeats})" if suite.adaptive else ""
     rows.append(
         ("cells", f"{share}{len(plan.cells)}, {format_duration(suite.duration)} each, {repeats}, seed {suite.seed}")
@@ -60,7 +61,7 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
 def as_text(plan: Plan, needs: Needs) -> str:
     title = plan.name + (f" ({plan.size})" if plan.size else "")
     lines = [fill(": ".join(filter(None, [title, plan.suite.description])), 100)]
-    notes = [("note", note) for note in [*plan.notes, *[DEMONSTRATION] * plan.demonstration]]
+    notes = [("note", note) for note in ([*plan.notes, DEMONSTRATION] if plan.demonstration else plan.notes)]
     for name, text in [*_rows(plan, needs), *notes]:
         lines.append(
             fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)

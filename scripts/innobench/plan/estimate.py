@@ -64,7 +64,7 @@ def profiled(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
 
 
 def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
-    starts = sum(start_seconds(plan, sitting[0]) for sitting in plan.sittings(cells))
+    starts = sum(start_seconds(plan, shared[0]) for shared in plan.by_start(cells))
     return starts + sum(cell_seconds(plan, cell) for cell in cells)
 
 

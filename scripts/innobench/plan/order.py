@@ -34,7 +34,7 @@ def in_order(cells: Iterable[CellKey], seed: int) -> list[CellKey]:
     return sorted(cells, key=place)
 
 
-def sittings(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[CellKey]]:
+def by_start(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[CellKey]]:
     """Runs of cells that share one server start. A workload that drains its tables gets a start for each cell."""
     alone = set(draining)
     shared = groupby(cells, lambda cell: cell.id if cell.workload in alone else (cell.block, cell.contender))

@@ -91,8 +91,8 @@ class Plan:
             statements_per_thread=max(load.statements_per_thread for load in (*loads, *warm)),
         )
 
-    def sittings(self, cells: list[CellKey]) -> list[list[CellKey]]:
-        return order.sittings(cells, (name for name, load in self.workloads.items() if load.drains))
+    def by_start(self, cells: list[CellKey]) -> list[list[CellKey]]:
+        return order.by_start(cells, (name for name, load in self.workloads.items() if load.drains))
 
     def configs(self) -> dict[str, str]:
         """Every my.cnf of the campaign, by file name."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from innobench.catalogue.store import program
 from innobench.errors import HostError
 from innobench.remote.preflight import Facts
-from innobench.remote.ssh import Target, last_lines
+from innobench.remote.ssh import SshTarget, last_lines
 
 
 def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[str, str] | None = None) -> list[str]:
@@ -28,7 +28,7 @@ def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[
     return done.stdout.decode().split()
 
 
-def copy(path: str, target: Target, facts: Facts) -> None:
+def copy(path: str, target: SshTarget, facts: Facts) -> None:
     """Send the parts of a closure that the host lacks. They are unsigned, which is why its user must be trusted."""
     # With a user in the address, Nix uses SSH even for `localhost`, where a forwarded port may lead elsewhere.
     host = f"[{target.host}]" if ":" in target.host else target.host
@@ -47,7 +47,7 @@ def copy(path: str, target: Target, facts: Facts) -> None:
         _run(
             [nix_store, "--verify-path", *hashes(nix_store, path)],
             "a path in this host's Nix store has been changed, so it cannot be copied",
-            "Mend it with `nix-store --repair-path`.",
+            "Repair it with `nix-store --repair-path`.",
         )
         raise
 
@@ -68,7 +68,7 @@ def hashes(nix_store: str, path: str) -> dict[str, str]:
     return dict(zip(paths, _run([nix_store, "--query", "--hash", *paths], *failure), strict=True))
 
 
-def require_same(here: Mapping[str, str], there: Mapping[str, str], target: Target) -> None:
+def require_same(here: Mapping[str, str], there: Mapping[str, str], target: SshTarget) -> None:
     """Nix sends no path that the host already has, though a build of its own may hold other bytes under that name."""
     if different := sorted(path for path in here if here[path] != there.get(path)):
         raise HostError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from innobench.errors import HostError
-from innobench.remote.ssh import Target, last_lines
+from innobench.remote.ssh import SshTarget, last_lines
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def lacks(facts: Facts, isolations: set[str], system: str) -> list[str]:
     return found
 
 
-def check(target: Target, isolations: set[str]) -> Facts:
+def check(target: SshTarget, isolations: set[str]) -> Facts:
     """`isolations` are those that the user chose. The agent tries them for real, before any engine is fetched."""
     output = target.run_script(files(__package__).joinpath("preflight.sh").read_text(encoding="utf-8"))
     facts = Facts.parse(output)

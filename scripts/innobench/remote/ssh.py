@@ -35,13 +35,13 @@ _ADVICE = {
 
 
 @dataclass(frozen=True)
-class Target:
+class SshTarget:
     host: str
     user: str | None = None
     port: int | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "Target":
+    def parse(cls, text: str) -> "SshTarget":
         match = _TARGET.fullmatch(_BARE_IPV6.sub(r"[\1]", text.strip()))
         if not match or not 0 < int(match["port"] or 22) < 2**16:
             raise InputError(

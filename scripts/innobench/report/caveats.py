@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.audit import Difference
-from innobench.report import words
-from innobench.report.readings import Reading, grouped
+from innobench.analysis.audit.checks import Inequality
+from innobench.grouping import grouped
+from innobench.report.points import ReportPoint
 from innobench.report.source import Source
+from innobench.text import count, listing
 
 _NAMED = 3
 _BUSY_HOST = {"foreign-load", "steal", "swapping"}
@@ -13,25 +14,25 @@ _BUSY_HOST = {"foreign-load", "steal", "swapping"}
 _WEIGHTIEST = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
 
 
-def caveats(readings: Sequence[Reading]) -> list[str]:
-    """For a finding that rests on `readings`."""
-    found = list(_of_runs(readings))
-    by_source = grouped(readings, lambda reading: reading.experiment.source)
+def caveats(points: Sequence[ReportPoint]) -> list[str]:
+    """For a finding that rests on `points`."""
+    found = list(_of_runs(points))
+    by_source = grouped(points, lambda point: point.experiment.source)
     for source, own in by_source.items():
-        found += _inequalities(source, {reading.experiment.ids[reading.entrant] for reading in own})
+        found += _inequalities(source, {point.experiment.ids[point.contender] for point in own})
     if len(by_source) > 1:
-        found += _between_campaigns(readings)
+        found += _between_campaigns(points)
     return list(dict.fromkeys(found))
 
 
-def _of_runs(readings: Sequence[Reading]) -> Iterator[str]:
-    if any(reading.experiment.source.manifest.demonstration for reading in readings):
+def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
+    if any(point.experiment.source.manifest.demonstration for point in points):
         yield "demonstration size"
-    if single := sum(len(reading.valid) == 1 for reading in readings):
-        yield "single runs" if all(len(r.valid) < 2 for r in readings) else words.count(single, "single-run point")
-    if absent := sum(not reading.valid for reading in readings):
-        yield f"{words.count(absent, 'point')} without a result"
-    cells = [(reading.experiment.source, cell) for reading in readings for cell in reading.valid]
+    if single := sum(len(point.valid) == 1 for point in points):
+        yield "single runs" if all(len(r.valid) < 2 for r in points) else count(single, "single-run point")
+    if absent := sum(not point.valid for point in points):
+        yield f"{count(absent, 'point')} without a result"
+    cells = [(point.experiment.source, cell) for point in points for cell in point.valid]
     if len({cell.host for _, cell in cells if cell.host}) > 1:
         yield "different hosts"
     if unsteady := sum(source.steadiness(cell) in ("drifting", "stalling") for source, cell in cells):
@@ -42,13 +43,13 @@ def _of_runs(readings: Sequence[Reading]) -> Iterator[str]:
         yield f"{bound:,} of {len(cells):,} runs limited by the client"
 
 
-def subjects(differences: Sequence[Difference], most: int) -> str:
+def subjects(differences: Sequence[Inequality], most: int) -> str:
     names = [difference.subject for difference in differences]
-    return words.listing([*(name for name in _WEIGHTIEST if name in names), *names], most)
+    return listing([*(name for name in _WEIGHTIEST if name in names), *names], most)
 
 
-def separates(difference: Difference, ids: set[str]) -> bool:
-    """An option that was not taken lists only the contenders that it befell."""
+def separates(difference: Inequality, ids: set[str]) -> bool:
+    """An option that was not taken lists only the contenders on which that happened."""
     if difference.kind == "option":
         return bool(ids & difference.values.keys())
     return len({difference.values[name] for name in ids if name in difference.values}) > 1
@@ -63,22 +64,22 @@ def _inequalities(source: Source, ids: set[str]) -> Iterator[str]:
         opening = {"unintended": "unequal", "ability": "cannot be made equal", "asked": "differs by design"}[reason]
         yield f"{opening}: {subjects(own, _NAMED)}"
     if ignored := sum(difference.kind == "option" for difference in apart):
-        yield f"{words.count(ignored, 'option')} not taken as written"
+        yield f"{count(ignored, 'option')} not taken as written"
     if any(difference.kind == "build" for difference in apart):
         yield "different builds"
     if ids - source.witnessed:
         yield "settings not checked"
 
 
-def _between_campaigns(readings: Sequence[Reading]) -> Iterator[str]:
+def _between_campaigns(points: Sequence[ReportPoint]) -> Iterator[str]:
     yield "separate campaigns"
-    manifests = [source.manifest for source in grouped(readings, lambda reading: reading.experiment.source)]
+    manifests = [source.manifest for source in grouped(points, lambda point: point.experiment.source)]
     for key in ("dataset", "duration", "distribution"):
         if len({repr(manifest.suite[key]) for manifest in manifests if key in manifest.suite}) > 1:
             yield f"the suites differ in {key}"
-    for entrant, own in grouped(readings, lambda reading: reading.entrant).items():
-        experiments = {reading.experiment for reading in own}
-        first, *others = (each.source.campaign.contenders[each.ids[entrant]] for each in experiments)
+    for contender, own in grouped(points, lambda point: point.contender).items():
+        experiments = {point.experiment for point in own}
+        first, *others = (each.source.campaign.contenders[each.ids[contender]] for each in experiments)
         for other in others:
             if (first.settings, first.my_cnf, first.my_cnf_text) != (other.settings, other.my_cnf, other.my_cnf_text):
                 yield "settings differ between the campaigns"

@@ -4,10 +4,11 @@ import importlib
 import pkgutil
 from collections.abc import Iterator, Sequence
 
+from innobench.grouping import grouped
 from innobench.report import hosts, sections, words
 from innobench.report.document import Block, Claims, Document, Heading, Section, Text
-from innobench.report.readings import grouped
 from innobench.report.study import Study
+from innobench.text import count, listing
 from innobench.units import format_duration, format_size
 
 
@@ -17,7 +18,7 @@ def compose(study: Study) -> Document:
     built: list[Section] = [module.build(study) for module in sorted(modules, key=lambda module: module.PLACE)]
     descriptions = dict.fromkeys(source.manifest.description for source in study.sources)
     return Document(
-        title=words.listing((source.name for source in study.sources), 4),
+        title=listing((source.name for source in study.sources), 4),
         summary=" ".join(filter(None, descriptions)),
         facts=[(name, value) for name, value in _facts(study) if value],
         warnings=list(dict.fromkeys(_warnings(study))),
@@ -38,19 +39,19 @@ def _findings(study: Study, built: Sequence[Section]) -> Section:
 
 def _facts(study: Study) -> Iterator[tuple[str, str]]:
     valid = [(source, cell) for source in study.sources for cell in source.valid]
-    yield "Workload", words.listing((experiment.workload for experiment in study.experiments), 3)
-    yield "Contenders", str(len(study.entrants))
-    yield "Data", words.listing(format_size(size) for one in study.sources if (size := one.manifest.dataset_bytes))
-    yield "Buffer pool", words.listing(map(format_size, sorted({reading.pool for reading in study.readings})), 4)
-    if threads := [reading.threads for reading in study.readings]:
+    yield "Workload", listing((experiment.workload for experiment in study.experiments), 3)
+    yield "Contenders", str(len(study.contenders))
+    yield "Data", listing(format_size(size) for one in study.sources if (size := one.manifest.dataset_bytes))
+    yield "Buffer pool", listing(map(format_size, sorted({point.pool for point in study.points})), 4)
+    if threads := [point.threads for point in study.points]:
         yield "Threads", words.span(f"{min(threads):,}", f"{max(threads):,}")
     if seconds := [max(round(length), 1) for source, cell in valid if (length := source.figure(cell, "seconds"))]:
         usual = sorted(seconds)[len(seconds) // 2]
         yield "Run length", ("" if max(seconds) < 1.2 * min(seconds) else "typically ") + format_duration(usual)
-    if repeats := [len(reading.valid) for reading in study.readings if reading.valid]:
+    if repeats := [len(point.valid) for point in study.points if point.valid]:
         yield "Repeats", "single run" if max(repeats) == 1 else words.span(str(min(repeats)), str(max(repeats)))
     yield "Valid runs", f"{len(valid):,} of {sum(len(source.keys) for source in study.sources):,}"
-    yield "Date", words.listing(sorted(one.manifest.created[:10] for one in study.sources if one.manifest.created), 2)
+    yield "Date", listing(sorted(one.manifest.created[:10] for one in study.sources if one.manifest.created), 2)
 
 
 def _warnings(study: Study) -> Iterator[str]:
@@ -62,8 +63,8 @@ def _warnings(study: Study) -> Iterator[str]:
             yield f"{subject} is a demonstration{size}: its runs are too short and too small to rank engines."
         if missing := len(source.keys) - len(source.campaign.cells):
             state = f"is shard {manifest.shard[0]} of {manifest.shard[1]}" if manifest.shard else "is unfinished"
-            yield f"{subject} {state}: it lacks {missing:,} of {words.count(len(source.keys), 'planned cell')}."
-        if flaws := sum(one.reason == "unintended" or one.tolerated for one in source.audit.differences):
-            yield f"{subject} is not a like-for-like comparison: its audit lists {words.count(flaws, 'flaw')}."
+            yield f"{subject} {state}: it lacks {missing:,} of {count(len(source.keys), 'planned cell')}."
+        if unequal := sum(one.reason == "unintended" or one.tolerated for one in source.audit.differences):
+            yield f"{subject} is not a like-for-like comparison: its audit lists {count(unequal, 'unfair difference')}."
     if unlike := hosts.unlike_hardware(study):
-        yield f"The hosts differ in hardware ({words.listing(unlike, 5)}), so their results do not compare."
+        yield f"The hosts differ in hardware ({listing(unlike, 5)}), so their results do not compare."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from innobench.report.readings import Entrant, Experiment, Reading
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class Claims:
 
 @dataclass(frozen=True)
 class Row:
-    """`entrant` puts a colour key in the first cell. It and `pool` let the page's filters hide the row."""
+    """`contender` puts a colour key in the first cell. It and `pool` let the page's filters hide the row."""
 
     cells: Sequence[str]
-    entrant: Entrant | None = None
+    contender: ReportContender | None = None
     pool: int | None = None
 
 
@@ -64,19 +64,19 @@ class Table:
 
 @dataclass(frozen=True)
 class Dot:
-    """A `y` of None is a gap. A click opens `reading`."""
+    """A `y` of None is a gap. A click opens `point`."""
 
     x: float | str
     y: float | None
     low: float | None = None
     high: float | None = None
-    reading: Reading | None = None
+    point: ReportPoint | None = None
 
 
 @dataclass(frozen=True)
 class Line:
     label: str
-    style: Entrant
+    style: ReportContender
     dots: Sequence[Dot]
 
 
@@ -125,7 +125,7 @@ class Group:
     blocks: Sequence["Block"]
     experiment: Experiment | None = None
     pool: int | None = None
-    entrant: Entrant | None = None
+    contender: ReportContender | None = None
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def _draw(axes: Axes, chart: doc.Chart) -> dict[str, Line2D]:
     axes.set(
         title=textwrap.fill(chart.title, 42),
         xlabel=chart.x_title,
-        ylabel=chart.y_title + " (log scale)" * chart.logarithmic,
+        ylabel=chart.y_title + (" (log scale)" if chart.logarithmic else ""),
     )
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.grid(axis="y")

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from innobench import __version__
 from innobench.report import drawing, runs
 from innobench.report.document import Chart, Document, Flame
-from innobench.report.readings import METRICS, Entrant, Reading
+from innobench.report.points import METRICS, ReportContender, ReportPoint
 from innobench.report.study import Study
 from innobench.units import format_size
 
@@ -35,8 +35,8 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else float(f"{value:.7g}")
 
 
-def _style(entrant: Entrant) -> dict[str, str]:
-    return {"label": entrant.label, "colour": entrant.colour, "marker": entrant.marker, "dash": entrant.dash}
+def _style(contender: ReportContender) -> dict[str, str]:
+    return {"label": contender.label, "colour": contender.colour, "marker": contender.marker, "dash": contender.dash}
 
 
 def _figure(figure: Chart | Flame) -> dict[str, object]:
@@ -47,7 +47,7 @@ def _figure(figure: Chart | Flame) -> dict[str, object]:
             "label": line.label,
             "style": _style(line.style),
             "dots": [
-                [dot.x, *map(_rounded, (dot.y, dot.low, dot.high)), dot.reading.index if dot.reading else None]
+                [dot.x, *map(_rounded, (dot.y, dot.low, dot.high)), dot.point.index if dot.point else None]
                 for dot in line.dots
             ],
         }
@@ -57,25 +57,25 @@ def _figure(figure: Chart | Flame) -> dict[str, object]:
     return {**titles, "categories": figure.categories, "logarithmic": figure.logarithmic, "lines": lines}
 
 
-def _reading(reading: Reading) -> dict[str, object]:
+def _point(point: ReportPoint) -> dict[str, object]:
     return {
-        "index": reading.index,
-        "experiment": reading.experiment.index,
-        "entrant": reading.entrant.index,
-        "pool": reading.pool,
-        "threads": reading.threads,
-        "rate": reading.rate,
-        "basis": reading.basis,
-        "gap": reading.gap,
+        "index": point.index,
+        "experiment": point.experiment.index,
+        "contender": point.contender.index,
+        "pool": point.pool,
+        "threads": point.threads,
+        "rate": point.rate,
+        "basis": point.basis,
+        "gap": point.gap,
         "figures": {
             metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
-            for metric, one in reading.figures.items()
+            for metric, one in point.figures.items()
         },
     }
 
 
 def _overview(study: Study, raw_places: Sequence[str], figures: Sequence[Chart | Flame]) -> Markup:
-    measured = {"tps"} | {metric for reading in study.readings for metric in reading.figures}
+    measured = {"tps"} | {metric for point in study.points for metric in point.figures}
     experiments = [
         {
             "scenario": one.name,
@@ -88,12 +88,12 @@ def _overview(study: Study, raw_places: Sequence[str], figures: Sequence[Chart |
     ]
     overview = {
         "sources": [{"place": place} for place in raw_places],
-        "entrants": [_style(entrant) for entrant in study.entrants],
+        "contenders": [_style(contender) for contender in study.contenders],
         "experiments": experiments,
-        "tiers": {reading.pool: format_size(reading.pool) for reading in study.readings},
+        "tiers": {point.pool: format_size(point.pool) for point in study.points},
         "metrics": {metric: title for metric, title in METRICS.items() if metric in measured},
         "wideLatencies": drawing.WIDE_LATENCIES,
-        "readings": [_reading(reading) for reading in study.readings],
+        "points": [_point(point) for point in study.points],
         "figures": [_figure(figure) for figure in figures],
     }
     return _json(overview)

@@ -67,7 +67,7 @@ class _Renderer:
                 case doc.Flame(title):
                     yield self.image(section, title, figures.flame(block))
                 case doc.Fold(summary, inner):
-                    yield f"<details{' open' * block.open}><summary>\n\n{literal(summary)}\n\n</summary>"
+                    yield f"<details{' open' if block.open else ''}><summary>\n\n{literal(summary)}\n\n</summary>"
                     yield from self.paragraphs(section, inner)
                     yield "</details>"
                 case doc.Group(inner) | doc.Explorer(inner):

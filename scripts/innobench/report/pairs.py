@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from innobench.report.readings import Entrant, Experiment, Figure, Reading, grouped, peak
+from innobench.grouping import grouped
+from innobench.report.points import Experiment, Figure, ReportContender, ReportPoint, peak
 
 
 @dataclass(frozen=True)
 class Match:
     """One contender in one tier, at the thread levels that both experiments planned."""
 
-    entrant: Entrant
+    contender: ReportContender
     pool: int
-    steps: Sequence[tuple[Reading, Reading]]
-    peak: Reading
-    base_peak: Reading
+    steps: Sequence[tuple[ReportPoint, ReportPoint]]
+    peak: ReportPoint
+    base_peak: ReportPoint
 
     @property
     def ratio(self) -> Figure:
@@ -26,17 +27,17 @@ def matches(experiment: Experiment, base: Experiment) -> Mapping[int, list[Match
     found = []
     theirs = base.sweeps
     for pool, sweeps in experiment.sweeps.items():
-        for entrant, sweep in sweeps.items():
-            others = {reading.threads: reading for reading in theirs.get(pool, {}).get(entrant, [])}
-            steps = [(reading, others[reading.threads]) for reading in sweep if reading.threads in others]
+        for contender, sweep in sweeps.items():
+            others = {point.threads: point for point in theirs.get(pool, {}).get(contender, [])}
+            steps = [(point, others[point.threads]) for point in sweep if point.threads in others]
             best, base_best = peak(ours for ours, _ in steps), peak(other for _, other in steps)
             if best and base_best:
-                found.append(Match(entrant, pool, steps, best, base_best))
+                found.append(Match(contender, pool, steps, best, base_best))
     return grouped(found, lambda match: match.pool)
 
 
-def peaks_of(found: Sequence[Match]) -> list[Reading]:
-    return [reading for match in found for reading in (match.peak, match.base_peak)]
+def peaks_of(found: Sequence[Match]) -> list[ReportPoint]:
+    return [point for match in found for point in (match.peak, match.base_peak)]
 
 
 def unmatched(experiment: Experiment, base: Experiment) -> str:

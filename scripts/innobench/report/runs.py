@@ -122,9 +122,9 @@ def _notes(cell: Cell) -> Iterable[str]:
 
 def describe(study: Study) -> dict[str, object]:
     builder = _Builder()
-    readings = [[builder.run(reading.experiment.source, key) for key in reading.keys] for reading in study.readings]
+    points = [[builder.run(point.experiment.source, key) for key in point.keys] for point in study.points]
     return {
-        "readings": readings,
+        "points": points,
         "starts": builder.starts,
         "words": list(builder.words),
         "packing": {"steps": packing.STEPS, "unity": packing.UNITY},

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from innobench.analysis import frames, raw
-from innobench.analysis.audit import Audit, audit
-from innobench.analysis.compare import compare
-from innobench.analysis.compare_model import Comparison
-from innobench.analysis.diagnosis import Diagnosis, diagnose
+from innobench.analysis.audit.checks import Audit, audit
+from innobench.analysis.compare.model import Comparison
+from innobench.analysis.compare.verdicts import compare
+from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.report import tracks, words
 from innobench.results.model import Cell, CellKey, Manifest
 from innobench.results.reader import Campaign

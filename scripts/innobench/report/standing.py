@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from innobench.analysis.compare_model import METRIC_NAMES, Headline, Judgement, Metric, PointResult
+from innobench.analysis.compare.model import METRIC_NAMES, Headline, Judgement, Metric, PointJudgement
 from innobench.report import words
-from innobench.report.readings import Entrant, Experiment, Reading
+from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.text import count, listing
 
 VERDICTS = ("faster", "slower", "equivalent", "inconclusive")
 
@@ -20,9 +21,9 @@ def interval(judgement: Judgement) -> str:
 class Standing:
     """`headline` is the verdict on the whole. It is None for single runs, and if it covers other experiments too."""
 
-    entrant: Entrant
-    base: Entrant
-    results: Sequence[PointResult]
+    contender: ReportContender
+    base: ReportContender
+    results: Sequence[PointJudgement]
     headline: Headline | None
     margin: float
 
@@ -46,18 +47,20 @@ class Standing:
     @property
     def tally(self) -> str:
         counts = self.counts
-        return words.listing(f"{name} at {counts[name]}" for name in VERDICTS if counts[name])
+        return listing(f"{name} at {counts[name]}" for name in VERDICTS if counts[name])
 
     @property
     def sentence(self) -> str:
-        points = words.count(len(self.results), "point")
+        points = count(len(self.results), "point")
         if self.headline:
             mixed = f" Point by point, it is {self.tally}." if set(self.counts) - {self.headline.verdict} else ""
-            return sentence(self.headline, self.entrant.label, self.base.label, self.margin) + mixed
+            return sentence(self.headline, self.contender.label, self.base.label, self.margin) + mixed
         if self.counts:
-            return f"Against {self.base.label}, {self.entrant.label} is {self.tally} of {points}."
-        measured = f"{self.entrant.label} measured {_amount(self.ratio, self.results[0].metric)} than {self.base.label}"
-        return measured + f", on average over {points} (from {self.extremes})" * (len(self.results) > 1) + "."
+            return f"Against {self.base.label}, {self.contender.label} is {self.tally} of {points}."
+        measured = (
+            f"{self.contender.label} measured {_amount(self.ratio, self.results[0].metric)} than {self.base.label}"
+        )
+        return measured + (f", on average over {points} (from {self.extremes})" if len(self.results) > 1 else "") + "."
 
 
 def _amount(ratio: float, metric: Metric) -> str:
@@ -71,12 +74,12 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
         "equivalent": f"{label} is equivalent to {base}, within a margin of {margin * 100:g}%",
         "inconclusive": f"{label} and {base} cannot be told apart",
     }[headline.verdict]
-    size = f"{_amount(headline.ratio, headline.metric)} over {words.count(headline.points, 'point')}"
+    size = f"{_amount(headline.ratio, headline.metric)} over {count(headline.points, 'point')}"
     advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
     return f"{opening}: {size} (interval: {interval(headline)}).{advice}"
 
 
-def standings(experiment: Experiment, base: Entrant) -> dict[Entrant, Standing]:
+def standings(experiment: Experiment, base: ReportContender) -> dict[ReportContender, Standing]:
     """By throughput, or by p95 latency if all the load was at fixed rates."""
     source = experiment.source
     comparison = source.comparison(experiment.ids[base])
@@ -85,20 +88,20 @@ def standings(experiment: Experiment, base: Entrant) -> dict[Entrant, Standing]:
     results = [one for one in comparison.points if (one.point.scenario, one.point.workload, one.metric) == here]
     headlines = {one.contender: one for one in comparison.headlines if one.metric == metric and one.low is not None}
     found = {}
-    for entrant in experiment.entrants:
-        name = experiment.ids[entrant]
+    for contender in experiment.contenders:
+        name = experiment.ids[contender]
         if own := [result for result in results if result.contender == name]:
             headline = headlines.get(name) if source.has_one_experiment else None
-            found[entrant] = Standing(entrant, base, own, headline, comparison.margin)
+            found[contender] = Standing(contender, base, own, headline, comparison.margin)
     return found
 
 
-def judged(reading: Reading, base: Reading) -> PointResult | None:
-    """The verdict on two readings, if they share a point."""
-    if (reading.pool, reading.threads, reading.rate) != (base.pool, base.threads, base.rate):
+def judged(point: ReportPoint, base: ReportPoint) -> PointJudgement | None:
+    """The verdict on two points, if they share a point."""
+    if (point.pool, point.threads, point.rate) != (base.pool, base.threads, base.rate):
         return None
-    standing = standings(reading.experiment, base.entrant).get(reading.entrant)
+    standing = standings(point.experiment, base.contender).get(point.contender)
     for result in standing.results if standing else ():
-        if (result.point.buffer_pool_bytes, result.point.threads) == (reading.pool, reading.threads):
+        if (result.point.buffer_pool_bytes, result.point.threads) == (point.pool, point.threads):
             return result
     return None

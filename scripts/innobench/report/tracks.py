@@ -79,7 +79,7 @@ def of_run(run: Run, room: int) -> list[Panel]:
     if np.isfinite(latency := np.asarray(run.series.latency_ms)).any():
         track = _track("latency", seconds, latency, most, peaks=True)
         title = f"p{run.interval_percentile:g} latency" if run.interval_percentile else "Latency"
-        panels.append(Panel(title + ", worst in each step" * (len(seconds) > most), "ms", [track]))
+        panels.append(Panel(title + (", worst in each step" if len(seconds) > most else ""), "ms", [track]))
     return panels
 
 

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+
+from innobench.text import listing
 
 GAP = "–"
 # Text from a log is cut to this many characters.
@@ -32,18 +34,6 @@ def change(ratio: float | None) -> str:
 
 def times(ratio: float | None) -> str:
     return GAP if ratio is None else f"{ratio:,.2f}×"
-
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
-
-
-def listing(items: Iterable[str], most: int = 12) -> str:
-    """`a, b and c`, without repetition, and cut short after `most`."""
-    names = list(dict.fromkeys(items))
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
 def bottlenecks(of_runs: list[str]) -> str:

@@ -1,18 +1,18 @@
 """What a reproduction found, and its text."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from innobench.engine import Record
 from innobench.reproduce.hosts import HostDifference
 from innobench.reproduce.identity import Identity
 from innobench.reproduce.ratios import Replication
+from innobench.text import columns, first_lines, printable
 from innobench.units import exact_size
 
 _SHOWN = 6
 
 
-class Outcome(Record):
+class Reproduction(Record):
     """`lost` names the cells that were valid in the original and are not in the rerun."""
 
     identities: list[Identity]
@@ -28,16 +28,6 @@ class Outcome(Record):
         return unconfirmed or bool(self.lost) or any(ratio.outcome == "differs" for ratio in self.ratios)
 
 
-def printable(text: str) -> str:
-    """A stranger's text, without the control characters that could rewrite what a terminal shows."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
-def _table(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
 def _figure(value: float, low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return f"{value:.2f}"
@@ -46,12 +36,11 @@ def _figure(value: float, low: float | None, high: float | None) -> str:
 
 def _identity_lines(identity: Identity) -> list[str]:
     state = "identical" if identity.confirmed else "DIFFERENT" if identity.differences else "not compared"
-    lines = [f"{identity.subject:12}{state} ({identity.compared} {identity.unit})"]
-    lines += [f"  {difference}" for difference in identity.differences[:_SHOWN]]
-    return lines + [f"  and {len(identity.differences) - _SHOWN} more"] * bool(identity.differences[_SHOWN:])
+    heading = f"{identity.subject:12}{state} ({identity.compared} {identity.unit})"
+    return [heading, *(f"  {line}" for line in first_lines(identity.differences, _SHOWN))]
 
 
-def _ratio_lines(outcome: Outcome) -> list[str]:
+def _ratio_lines(outcome: Reproduction) -> list[str]:
     if not outcome.ratios:
         return ["No ratio can be judged: that takes two contenders with valid cells at one point."]
     rows = [["workload", "pool", "threads", "contender", "original", "rerun", "rerun ÷ original", "outcome"]]
@@ -69,7 +58,7 @@ def _ratio_lines(outcome: Outcome) -> list[str]:
             ]
         )
     counts = Counter(entry.outcome for entry in outcome.ratios)
-    lines = [f"Ratios to {outcome.ratios[0].original.baseline_label}:", *_table(rows)]
+    lines = [f"Ratios to {outcome.ratios[0].original.baseline_label}:", *columns(rows)]
     lines.append(
         f"Within a margin of {outcome.margin * 100:g}%: {counts['holds']} hold, {counts['differs']} differ, "
         f"{counts['undecided']} undecided."
@@ -89,13 +78,13 @@ def _ratio_lines(outcome: Outcome) -> list[str]:
     return lines
 
 
-def as_text(outcome: Outcome) -> str:
+def as_text(outcome: Reproduction) -> str:
     lines = [line for identity in outcome.identities for line in _identity_lines(identity)]
     if outcome.ran:
         lines += ["", *_ratio_lines(outcome), *(f"not reproduced: {cell}" for cell in outcome.lost), ""]
         if outcome.hosts:
             rows = [[entry.fact, entry.original, entry.rerun] for entry in outcome.hosts]
-            lines += ["The hosts differ:", *_table([["", "original", "rerun"], *rows])]
+            lines += ["The hosts differ:", *columns([["", "original", "rerun"], *rows])]
         else:
             lines.append("The hosts do not differ in any recorded fact.")
     return "\n".join(map(printable, lines))

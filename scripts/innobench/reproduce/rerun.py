@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
-from innobench.cluster.saved_suite import save_suite
 from innobench.errors import Exit, InputError
 from innobench.paths import cache_dir
 from innobench.reproduce import identity
@@ -14,11 +13,12 @@ from innobench.reproduce.identity import Identity
 from innobench.reproduce.original import Original, open_original
 from innobench.results.model import CellKey
 from innobench.results.reader import Campaign, open_campaign
-from innobench.run.isolation.choice import Isolations
+from innobench.server.isolation.choice import Isolations
+from innobench.suite.saved import save_suite
 
 
 @dataclass(frozen=True)
-class Placement:
+class HostChoices:
     """What belongs to the reproducing host, and so may differ from the original."""
 
     data_dir: Path | None = None
@@ -31,9 +31,9 @@ class Placement:
         return [f"--{name.replace('_', '-')}={value}" for name, value in vars(self).items() if value is not None]
 
 
-def check_placement(original: Original, out: Path, placement: Placement) -> None:
+def check_choices(original: Original, out: Path, choices: HostChoices) -> None:
     network = bool(original.campaign.manifest.suite.get("network"))
-    if network != bool(placement.server):
+    if network != bool(choices.server):
         raise InputError(
             f"the campaign's server ran on {'another' if network else 'the same'} host as sysbench",
             "Name a host for it with --server USER@HOST." if network else "Leave out --server.",
@@ -47,24 +47,24 @@ def check_placement(original: Original, out: Path, placement: Placement) -> None
             raise InputError(f"{out} holds the original's own measurements", "Give --out a new directory.")
 
 
-def check_isolation(original: Original, placement: Placement, own: Catalogue | None) -> None:
+def check_isolation(original: Original, choices: HostChoices, own: Catalogue | None) -> None:
     """Before anything is built, which is possible where the campaign's tools are this innobench's own."""
     tools, suite = original.closures.get("tools"), original.campaign.manifest.suite
-    if not own or not tools or tools.path != str(own.tools) or placement.server:
+    if not own or not tools or tools.path != str(own.tools) or choices.server:
         return
     entries = suite.get("contenders")
     stated = (
         [entry.get("isolation") for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
     )
-    wanted = {str(placement.isolation or name or suite.get("isolation") or "").lower() for name in stated}
-    Isolations.here(own, placement.data_dir or cache_dir()).settle(wanted)
+    wanted = {str(choices.isolation or name or suite.get("isolation") or "").lower() for name in stated}
+    Isolations.here(own, choices.data_dir or cache_dir()).settle(wanted)
 
 
 @dataclass(frozen=True)
 class Rerun:
     original: Original
     harness: Harness
-    placement: Placement
+    choices: HostChoices
     work: Path
 
     def _arguments(self) -> list[str]:
@@ -72,7 +72,7 @@ class Rerun:
         inputs = self.work / "inputs"
         if not inputs.is_symlink():
             inputs.symlink_to(self.original.root.resolve() / "inputs")
-        return [*save_suite(self.work, manifest.name, manifest.size, manifest.suite), *self.placement.arguments()]
+        return [*save_suite(self.work, manifest.name, manifest.size, manifest.suite), *self.choices.arguments()]
 
     def foresee(self) -> list[Identity]:
         """The rebuilt planner's my.cnf files and cell order, against those that the original really used."""

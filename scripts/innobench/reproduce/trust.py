@@ -12,6 +12,7 @@ from innobench.reproduce.original import Original
 from innobench.results import checksums
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
+from innobench.text import first_names
 
 
 def _contents(folder: Path) -> dict[str, str]:
@@ -26,10 +27,6 @@ def _contents(folder: Path) -> dict[str, str]:
 def changed_files(ours: Path, theirs: Path) -> list[str]:
     left, right = _contents(ours), _contents(theirs)
     return sorted(name for name in left | right if left.get(name) != right.get(name))
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
 @dataclass(frozen=True)
@@ -64,11 +61,11 @@ class Recipe:
         if self._changes is None:
             found.append(f"the code in {root / 'source'}, since this innobench has no catalogue to compare it with")
         elif self._changes:
-            found.append(f"the code in {root / 'source'}, which differs in {_some(self._changes)}")
+            found.append(f"the code in {root / 'source'}, which differs in {first_names(self._changes, 5)}")
         else:
             self._confine_suite()
         if inputs := sorted(_contents(root / "inputs")):
-            found.append(f"the scripts, SQL or options in {root / 'inputs'}: {_some(inputs)}")
+            found.append(f"the scripts, SQL or options in {root / 'inputs'}: {first_names(inputs, 5)}")
         return found
 
     def _confine_suite(self) -> None:

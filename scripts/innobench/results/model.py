@@ -100,7 +100,7 @@ class Start(Record):
 
 
 class Finding(Record):
-    """One host check: what was seen and, if that is unfit for measuring, the command that mends it."""
+    """One host check: what was seen and, if that is unfit for measuring, the command that fixes it."""
 
     check: str
     level: Literal["ok", "warn", "unknown"]

@@ -15,7 +15,7 @@ Row = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Table:
+class Samples:
     """Samples by metric, with NaN for a gap. `times` ends each sample, and is empty if the file has no clock."""
 
     columns: dict[str, Sequence[float]] = field(default_factory=dict)
@@ -34,10 +34,10 @@ def _to_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Sequence[float
     return {name: array("d", [row.get(name, math.nan) for row in rows]) for name in names}
 
 
-def parse_counters(text: str) -> Table:
+def parse_counters(text: str) -> Samples:
     """system.csv or status.csv: each counter becomes its rate between two rows, and each gauge stays as it is."""
     steps = [(before, after) for before, after in pairwise(_numeric_rows(text)) if after["time"] > before["time"]]
-    return Table(
+    return Samples(
         _to_columns([_rates(before, after) for before, after in steps]),
         times=[after["time"] for _, after in steps],
         widths=[after["time"] - before["time"] for before, after in steps],

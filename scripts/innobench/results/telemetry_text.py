@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from operator import add
 
-from innobench.results.telemetry import Table
+from innobench.results.telemetry import Samples
 
 CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d):(\d\d):(\d\d)(?: ([AP])M)?(?:([+-]\d\d):?(\d\d))?", re.ASCII)
 _DAY = 86400
@@ -52,9 +52,9 @@ def read_columns(
     return columns
 
 
-def to_table(text: str, columns: dict[str, Sequence[float]], clocks: Sequence[Clock], device: str = "") -> Table:
+def to_table(text: str, columns: dict[str, Sequence[float]], clocks: Sequence[Clock], device: str = "") -> Samples:
     banner = _BANNER.search(text[:2000])
-    return Table(
+    return Samples(
         columns,
         times=_times(clocks, _midnight(banner[2]) if banner else 0) if columns else (),
         host=banner[1] if banner else "",
@@ -88,7 +88,7 @@ def _times(clocks: Iterable[Clock], today: float) -> list[float]:
         if not clock:
             return []
         day, hour, minute, second, half, zone_hours, zone_minutes = clock.groups()
-        hours = int(hour) % 12 + 12 * (half == "P") if half else int(hour)
+        hours = int(hour) % 12 + (12 if half == "P" else 0) if half else int(hour)
         time = (_midnight(day) if day else today) + hours * 3600 + int(minute) * 60 + int(second)
         if zone_hours:
             time -= int(zone_hours) * 3600 + int(zone_hours[0] + zone_minutes) * 60

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
-from innobench.results.telemetry import Table
+from innobench.results.telemetry import Samples
 from innobench.results.telemetry_text import (
     CLOCK,
     Clock,
@@ -77,7 +77,7 @@ class _Reports:
     cpu: dict[int, list[str]] = field(default_factory=dict)
 
 
-def parse_iostat(text: str) -> Table:
+def parse_iostat(text: str) -> Samples:
     """The device that moved the most data. A sum would count a volume and the disks under it twice."""
     reports = _iostat_reports(text)
     layout = layout_of(reports.header, _IOSTAT)
@@ -124,7 +124,7 @@ def _iostat_reports(text: str) -> _Reports:
     return reports
 
 
-def parse_vmstat(text: str) -> Table:
+def parse_vmstat(text: str) -> Samples:
     layout: Layout = []
     rows, clocks = [], []
     for line in whole_lines(text).splitlines():
@@ -138,11 +138,11 @@ def parse_vmstat(text: str) -> Table:
     return to_table(text, read_columns(layout, rows), clocks)
 
 
-def parse_mpstat(text: str) -> Table:
+def parse_mpstat(text: str) -> Samples:
     """The rows for all CPUs together. The rows of single CPUs, most of the file, are not even split."""
     text = whole_lines(text)
     if not (header := re.search(r"CPU +%(?:usr|user) .*", text)):
-        return Table()
+        return Samples()
     names = header[0].split()
     rows, clocks = [], []
     for match in re.finditer("all .*", text):
@@ -153,12 +153,12 @@ def parse_mpstat(text: str) -> Table:
     return to_table(text, read_columns(layout_of(names, _CPU), rows), clocks)
 
 
-def parse_dstat(text: str) -> Table:
+def parse_dstat(text: str) -> Samples:
     lines = whole_lines(text).splitlines()
     top = next((place for place, line in enumerate(lines[:-1]) if line.startswith("-") and "|" in lines[place + 1]), -1)
     titles, names = (lines[top].split(), lines[top + 1].split("|")) if top >= 0 else ([], [""])
     if len(titles) != len(names):
-        return Table()
+        return Samples()
     groups, layout, width = _dstat_layout(titles, [section.split() for section in names])
     blank = [""] * width
     rows, clocks = [], []
@@ -187,7 +187,7 @@ def _abbreviated(text: str, step: float) -> float:
     return plain_number(text, 1) if power < 0 else plain_number(text[:-1], step**power)
 
 
-PARSERS: dict[str, Callable[[str], Table]] = {
+PARSERS: dict[str, Callable[[str], Samples]] = {
     "iostat": parse_iostat,
     "mpstat": parse_mpstat,
     "vmstat": parse_vmstat,

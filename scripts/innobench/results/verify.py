@@ -11,6 +11,7 @@ from innobench.errors import Exit, InputError
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.writer import PARTS, STAGING
+from innobench.text import first_lines
 
 BINARY_CACHE = "nix-cache"
 # Derived from the rest, or left by the tools that carry a directory around.
@@ -21,7 +22,7 @@ _LINE = re.compile(r"([0-9a-f]{64})  (.+)")
 
 
 @dataclass(frozen=True, order=True)
-class Change:
+class FileChange:
     path: str
     kind: Kind
 
@@ -36,7 +37,7 @@ class Verification:
     sealed: bool
     digest: str | None
     checked: int = 0
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileChange] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
 
 
@@ -93,7 +94,7 @@ def verify(root: Path, *, digest: str | None = None) -> Verification:
     top = present.get(SUMS, False)
     sealed = digest is not None or not (root / STAGING).exists()
     result = Verification(sealed, digest=checksums.digest(root / SUMS) if top else None)
-    changes = {Change(SUMS, "changed")} if top and digest not in (None, result.digest) else set()
+    changes = {FileChange(SUMS, "changed")} if top and digest not in (None, result.digest) else set()
     expected: dict[str, str] = {}
     listed: set[str] = set()
 
@@ -103,9 +104,9 @@ def verify(root: Path, *, digest: str | None = None) -> Verification:
             expected |= digests
             listed.add(folder)
             if not well_formed:
-                changes.add(Change(folder + SUMS, "changed"))
+                changes.add(FileChange(folder + SUMS, "changed"))
         elif folder or result.sealed:
-            changes.add(Change(folder + SUMS, "removed"))
+            changes.add(FileChange(folder + SUMS, "removed"))
 
     if not result.sealed:
         # The writer was at work after it last sealed: it rewrites these, and moves failed cells to attempts/.
@@ -117,9 +118,9 @@ def verify(root: Path, *, digest: str | None = None) -> Verification:
 
     for name, recorded in expected.items():
         if name not in present:
-            changes.add(Change(name, "removed"))
+            changes.add(FileChange(name, "removed"))
         elif not present[name] or checksums.digest(root / name) != recorded:
-            changes.add(Change(name, "changed"))
+            changes.add(FileChange(name, "changed"))
         else:
             result.checked += 1
 
@@ -131,7 +132,7 @@ def verify(root: Path, *, digest: str | None = None) -> Verification:
         if (own or "") not in listed or (not result.sealed and name in ("manifest.json", "schema.json")):
             result.unchecked.append(name)
         else:
-            changes.add(Change(name, "added"))
+            changes.add(FileChange(name, "added"))
     result.changes = sorted(changes)
     return result
 
@@ -150,6 +151,5 @@ def require_intact(root: Path) -> None:
     read = {*PARTS, "source", "inputs", BINARY_CACHE, "manifest.json"}
     changes = [each for each in verify(root).changes if each.kind != "added" or each.path.split("/")[0] in read]
     if changes:
-        more = [f"and {len(changes) - 10} more"] if changes[10:] else []
         fix = "Restore it from an intact copy."
-        raise AlteredError(f"{root} does not match its checksums", *map(str, changes[:10]), *more, fix)
+        raise AlteredError(f"{root} does not match its checksums", *first_lines(changes, 10), fix)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from innobench.engine import Engine
 from innobench.errors import InputError
+from innobench.text import first_lines
 from innobench.units import exact_size, parse_size
 
 MAX_FILE_BYTES = 256 * 1024
@@ -173,8 +174,11 @@ def check_file(text: str) -> None:
         if problem:
             problems.append(f"Line {number}, {line[:60]!r}: {problem}.")
     if problems:
-        more = [f"And {len(problems) - 20} more."] if len(problems) > 20 else []
-        raise InputError("the my.cnf has lines that cannot be used", *problems[:20], *more, "Remove or mend them.")
+        raise InputError(
+            "the my.cnf has lines that cannot be used",
+            *first_lines(problems, 20),
+            "Remove these lines from it, or correct them.",
+        )
     if not 0 < count <= MAX_OPTIONS:
         raise InputError(f"the my.cnf has {count} options under [mysqld]", f"It needs from 1 to {MAX_OPTIONS}.")
 

@@ -76,8 +76,8 @@ a `Variable`; any other subclasses `Setting` with a `write` and a `read` method.
 def _row(setting: Setting) -> str:
     words = keywords(setting)
     values = ", ".join([setting.kind.description, *(word for word in words if word not in (COMMON, BEST))])
-    marks = " †" * (COMMON in words)
-    loaded = " Fixed when the data is loaded." * setting.load_time
+    marks = " †" if COMMON in words else ""
+    loaded = " Fixed when the data is loaded." if setting.load_time else ""
     options = ", ".join(f"`{name}`" for name in setting.options)
     return f"| `{setting.name}`{marks} | {values} | {setting.summary}{loaded} | {options} |"
 

@@ -129,9 +129,9 @@ def _fix(option: Option, mismatch: Mismatch, seen: Observation, target: Target) 
     if taken:
         return "Give it the value that the server takes, or remove it."
     if mismatch.kind == "rejected":
-        return "Mend its name or value, or give it only to the contenders that have it."
+        return "Correct its name or value, or give it only to the contenders that have it."
     close = nearest(option.variable, seen.variables.keys() - {option.variable})
-    return _ONLY_OTHERS + f" {close}" * (close.startswith("Did") and option.variable not in seen.variables)
+    return _ONLY_OTHERS + (f" {close}" if close.startswith("Did") and option.variable not in seen.variables else "")
 
 
 def is_tolerated(contender: Contender, name: str) -> bool:
@@ -190,7 +190,7 @@ def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
 def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
     """The error that stops a campaign, for the mismatches that the suite does not tolerate."""
     stopping = [mismatch for mismatch in mismatches if not mismatch.tolerated] or mismatches
-    who = contender.engine.id + f" ({contender.label})" * (contender.label != contender.engine.id)
+    who = contender.engine.id + (f" ({contender.label})" if contender.label != contender.engine.id else "")
     lines: list[str] = []
     for mismatch in stopping:
         source = f"setting {mismatch.source}" if mismatch.source in SETTINGS else mismatch.source

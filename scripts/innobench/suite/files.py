@@ -74,7 +74,7 @@ def _normalise(value: Any, path: Path, depth: int = 0) -> Any:
 def _syntax_error(path: Path, text: str, error: Exception) -> InputError:
     place = re.search(r"line (\d+)", str(error))
     line = text.split("\n")[int(place[1]) - 1].strip()[:200] if place else ""
-    advice = "Mend that line. docs/suites.md has an example."
+    advice = "Correct that line. docs/suites.md has an example."
     if re.search("[“”„\u2018\u2019]", line):
         advice = 'Replace the curly quotes with straight ones (").'
     elif "\u00a0" in line:

@@ -21,11 +21,11 @@ def key(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
 
 
-class Table(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Warmup(Table):
+class Warmup(StrictModel):
     read: kind.Seconds = key(180, "Read-only warm-up after each server start.")
     read_threads: kind.Threads = key(16, "Threads of the read-only warm-up.")
     write: kind.Seconds = key(600, "Read-write warm-up that follows it. Read-only workloads skip it.")
@@ -34,14 +34,14 @@ class Warmup(Table):
     ramp: kind.Seconds = key(30, "Load at each level that is run and discarded before it is measured.")
 
 
-class Caps(Table):
+class Caps(StrictModel):
     repeats: kind.Count | None = key(
         None, "Most repeats that `adaptive` may reach. Twice `repeats` if not set.", le=MAX_REPEATS
     )
     warmup: kind.Seconds | None = key(None, "Longest last warm-up under `adaptive`. Its own length if not set.")
 
 
-class ContenderSpec(Table):
+class ContenderSpec(StrictModel):
     engine: kind.Word = key(..., "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
     label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
     settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
@@ -53,7 +53,7 @@ class ContenderSpec(Table):
     optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them can be had.")
 
 
-class Suite(Table):
+class Suite(StrictModel):
     description: str = key("", "The question that the suite asks.", max_length=1000)
     network: kind.Switch = key(False, "The server runs on another host, named by `--server`.")
     workloads: _Axis[WorkloadSpec] = key(..., "Workloads, by name or as tables.", min_length=1)

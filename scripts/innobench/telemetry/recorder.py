@@ -12,7 +12,7 @@ from innobench.sql import Connection, Endpoint
 from innobench.telemetry import status, usage
 from innobench.telemetry.collectors import ARGUMENTS, Collector
 from innobench.telemetry.kernel import Counters, HostCounters
-from innobench.telemetry.series import Series
+from innobench.telemetry.series import CounterFile
 
 SYSTEM_COLUMNS = (
     *("cpu_user_s", "cpu_system_s", "cpu_idle_s", "cpu_iowait_s", "cpu_steal_s", "context_switches", "interrupts"),
@@ -54,10 +54,10 @@ class Recorder:
         self._host = HostCounters(data_dir)
         self._server_pid = server_pid
         self._endpoint = endpoint
-        self._client: usage.Client | None = None
+        self._client: usage.ClientUsage | None = None
         self._connection: Connection | None = None
         self._collectors: list[Collector] = []
-        self._series: list[Series] = []
+        self._series: list[CounterFile] = []
 
     def _path(self, name: str) -> Path:
         return self._folder / f"{self._prefix}{name}"
@@ -73,7 +73,7 @@ class Recorder:
     def _start_status(self, endpoint: Endpoint) -> None:
         try:
             connection = self._connection = endpoint.connect(timeout=_STATUS_TIMEOUT)
-            self._series.append(Series(self._path("status.csv"), lambda: status.sample(connection)))
+            self._series.append(CounterFile(self._path("status.csv"), lambda: status.sample(connection)))
         except pymysql.MySQLError as error:
             raise RunFault("the server's status counters cannot be read", str(error)) from error
 
@@ -83,13 +83,13 @@ class Recorder:
                 self._collectors.append(Collector(name, program, self._spawner, self._path(f"{name}.txt")))
             if self._endpoint:
                 self._start_status(self._endpoint)
-            self._series.append(Series(self._path("system.csv"), self._system, SYSTEM_COLUMNS))
+            self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS))
         except BaseException:
             self.abort()
             raise
 
     def watch_client(self, pid: int) -> None:
-        self._client = usage.Client(pid)
+        self._client = usage.ClientUsage(pid)
 
     def check(self) -> None:
         """Raise if a collector has died. This is cheap enough to call every second, so that a long cell ends early."""

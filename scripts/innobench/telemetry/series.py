@@ -14,7 +14,7 @@ def _format(value: float | None) -> str:
     return str(int(value)) if value == int(value) else f"{value:.4f}"
 
 
-class Series:
+class CounterFile:
     """Rows come at the start, each second, and at the end, so that the shortest cell has two.
 
     Each series has its own thread: a server that answers slowly must not delay the host's counters.

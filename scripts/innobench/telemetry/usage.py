@@ -58,7 +58,7 @@ def harness(collectors: list[int]) -> Counters:
     }
 
 
-class Client:
+class ClientUsage:
     """sysbench, a child of this process, which ends before the last sample is taken."""
 
     def __init__(self, pid: int) -> None:

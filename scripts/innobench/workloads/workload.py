@@ -7,6 +7,7 @@ from pathlib import Path
 import pymysql
 
 from innobench.sql import Connection, is_lost
+from innobench.text import count
 from innobench.workloads.datasets.base import Dataset
 from innobench.workloads.spec import WorkloadSpec
 
@@ -56,8 +57,8 @@ class Workload:
                 if first := cursor.fetchone():
                     columns = [column[0] for column in cursor.description]
                     example = ", ".join(f"{name}={value}" for name, value in zip(columns, first, strict=True))
-                    count = 1 + sum(1 for _ in cursor)
-                    broken.append(f"{rule}: broken by {count} row{'s' * (count > 1)}, such as {example[:200]}")
+                    rows = count(1 + sum(1 for _ in cursor), "row")
+                    broken.append(f"{rule}: broken by {rows}, such as {example[:200]}")
         return broken
 
 

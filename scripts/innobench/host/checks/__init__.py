@@ -7,7 +7,7 @@ CHECKS: tuple[Check, ...] = (
     cpu.Governor(),
     cpu.Turbo(),
     cpu.Quota(),
-    cpu.Load(),
+    cpu.LoadAverage(),
     memory.HugePages(),
     memory.Swap(),
     memory.Numa(),
@@ -17,7 +17,7 @@ CHECKS: tuple[Check, ...] = (
     limits.IoUring(),
     storage.FileSystem(),
     storage.FreeSpace(),
-    storage.DirectIo(),
+    storage.DirectIoSupport(),
     storage.Fsync(),
     storage.Iops(),
 )

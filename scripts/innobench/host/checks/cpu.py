@@ -62,7 +62,7 @@ class Quota(Check):
         return Advice(why, "sudo systemd-run --scope --slice=- innobench run SUITE") if state["cpu_quota"] else None
 
 
-class Load(Check):
+class LoadAverage(Check):
     name = "load"
 
     def read(self, machine: Machine) -> State | None:

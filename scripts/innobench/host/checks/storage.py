@@ -63,7 +63,7 @@ class FreeSpace(Check):
         return Advice("a snapshot for each engine, a copy and the logs may not fit", "innobench clean")
 
 
-class DirectIo(Check):
+class DirectIoSupport(Check):
     name = "direct i/o"
     unknown = "not probed"
 

@@ -36,11 +36,11 @@ function plot(figure, title, traces, layout, legend = []) {
 }
 
 function hoverText(line, dot, chart) {
-  const [x, y, low, high, reading] = dot;
+  const [x, y, low, high, point] = dot;
   if (y == null) return "";
   const lines = [`${chart.y}: ${number(y)}`, `${chart.x}: ${chart.categories.length ? x : number(x)}`];
   if (low != null) lines.push(`95% interval: ${bounds(low, high)}`);
-  if (reading != null) lines.push(overview.readings[reading].basis);
+  if (point != null) lines.push(overview.points[point].basis);
   return [`<b>${literal(line.label)}</b>`, ...lines.map(literal)].join("<br>");
 }
 
@@ -56,7 +56,7 @@ function valueAxis({ y, logarithmic }, dots) {
   return axis(`${y} (log scale)`, { type: "log", dtick: 1, range: [floor / 1.5, ceiling(dots) * 1.2].map(Math.log10) });
 }
 
-// A dot is [x, y, low, high, reading]. A y of null is a gap in its line.
+// A dot is [x, y, low, high, point]. A y of null is a gap in its line.
 function lineChart(figure, chart, withLegend = true) {
   const { categories, lines } = chart;
   const traces = lines.map((line) => ({

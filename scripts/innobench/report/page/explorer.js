@@ -6,29 +6,29 @@ const DIMENSIONS = {
   rate: { title: "Offered rate, TPS", tick: (rate) => wholeNumbers.format(rate), phrase: (rate) => `${wholeNumbers.format(rate)} TPS offered` },
 };
 
-function placeOf(reading, without) {
+function placeOf(point, without) {
   return ["pool", "threads", "rate"]
-    .filter((name) => name !== without && reading[name] != null)
-    .map((name) => DIMENSIONS[name].phrase(reading[name]))
+    .filter((name) => name !== without && point[name] != null)
+    .map((name) => DIMENSIONS[name].phrase(point[name]))
     .join(", ");
 }
 
-const lineOf = (entrant) => ({ label: overview.entrants[entrant].label, style: overview.entrants[entrant] });
+const lineOf = (contender) => ({ label: overview.contenders[contender].label, style: overview.contenders[contender] });
 
-function facet(title, readings, along, metric) {
-  const levels = ascending(readings.map((reading) => reading[along]));
+function facet(title, points, along, metric) {
+  const levels = ascending(points.map((point) => point[along]));
   const categories = levels.map(DIMENSIONS[along].tick);
-  const lines = [...grouped(readings, (reading) => reading.entrant)]
+  const lines = [...grouped(points, (point) => point.contender)]
     .sort(([a], [b]) => a - b)
-    .map(([entrant, own]) => ({
-      ...lineOf(entrant),
+    .map(([contender, own]) => ({
+      ...lineOf(contender),
       dots: levels.map((level, place) => {
-        const reading = own.find((candidate) => candidate[along] === level);
-        const [value = null, low = null, high = null] = reading?.figures[metric] ?? [];
-        return [categories[place], value, low, high, reading?.index];
+        const point = own.find((candidate) => candidate[along] === level);
+        const [value = null, low = null, high = null] = point?.figures[metric] ?? [];
+        return [categories[place], value, low, high, point?.index];
       }),
     }));
-  const values = readings.flatMap((reading) => reading.figures[metric]?.slice(0, 1) ?? []);
+  const values = points.flatMap((point) => point.figures[metric]?.slice(0, 1) ?? []);
   const logarithmic = metric.endsWith("_ms") && Math.max(...values) > overview.wideLatencies * Math.min(...values);
   return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], categories, lines, logarithmic };
 }
@@ -37,7 +37,7 @@ function facet(title, readings, along, metric) {
 function numbers(chart) {
   const cell = ([, value, low, high, index]) => {
     if (index == null) return element("td", { class: "n" }, "–");
-    const text = value == null ? overview.readings[index].gap : number(value);
+    const text = value == null ? overview.points[index].gap : number(value);
     const interval = low == null ? null : element("div", { class: "note" }, bounds(low, high));
     return element("td", { class: "n" }, element("button", { onclick: () => openPoint(index) }, text), interval);
   };
@@ -63,15 +63,15 @@ function numbersFold(charts) {
 function drawExplorer() {
   const [root, along, metric] = [byId("explorer"), byId("axis").value, byId("metric").value];
   empty(root);
-  const readings = overview.readings.filter((reading) => reading[along] != null && passes(reading));
-  for (const [index, own] of grouped(readings, (reading) => reading.experiment)) {
+  const points = overview.points.filter((point) => point[along] != null && passes(point));
+  for (const [index, own] of grouped(points, (point) => point.experiment)) {
     const { title, basis } = overview.experiments[index];
-    const facets = grouped(own, (reading) => placeOf(reading, along));
+    const facets = grouped(own, (point) => placeOf(point, along));
     const charts = [...facets].map(([place, members]) => facet(place, members, along, metric));
     root.append(
       element("h3", {}, title),
       element("div", { class: "charts" }, charts.map((chart) => lineChart(element("figure"), chart, false))),
-      legendOf(ascending(own.map(({ entrant }) => entrant)).map(lineOf)),
+      legendOf(ascending(own.map(({ contender }) => contender)).map(lineOf)),
       element("p", { class: "note" }, basis),
       numbersFold(charts),
     );
@@ -79,7 +79,7 @@ function drawExplorer() {
 }
 
 function setUpExplorer() {
-  const levels = (name) => distinct(overview.readings.map((reading) => reading[name])).filter((level) => level != null);
+  const levels = (name) => distinct(overview.points.map((point) => point[name])).filter((level) => level != null);
   const axes = Object.keys(DIMENSIONS).filter((name) => levels(name).length);
   offer(byId("metric"), Object.entries(overview.metrics));
   offer(byId("axis"), axes.map((name) => [name, DIMENSIONS[name].title]));

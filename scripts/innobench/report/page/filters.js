@@ -1,18 +1,18 @@
 // The filter bar, which governs every section under it, and the start of the page.
 
 const ALL = "";
-const hiddenEntrants = new Set();
+const hiddenContenders = new Set();
 
 function chosen(index) {
   const experiment = overview.experiments[index];
   return ["scenario", "workload"].every((name) => [ALL, experiment[name]].includes(byId(name).value));
 }
 
-function passes({ experiment, pool, entrant }) {
+function passes({ experiment, pool, contender }) {
   return (
     (experiment == null || chosen(experiment)) &&
     (pool == null || [ALL, String(pool)].includes(byId("tier").value)) &&
-    (entrant == null || !hiddenEntrants.has(Number(entrant)))
+    (contender == null || !hiddenContenders.has(Number(contender)))
   );
 }
 
@@ -29,7 +29,7 @@ function narrowChoices() {
   narrow(byId("scenario"), names(overview.experiments, "scenario"));
   const inScenario = overview.experiments.filter(({ scenario }) => [ALL, scenario].includes(byId("scenario").value));
   narrow(byId("workload"), names(inScenario, "workload"));
-  const pools = ascending(overview.readings.filter(({ experiment }) => chosen(experiment)).map(({ pool }) => pool));
+  const pools = ascending(overview.points.filter(({ experiment }) => chosen(experiment)).map(({ pool }) => pool));
   narrow(byId("tier"), pools.map((pool) => [String(pool), overview.tiers[pool]]), ALL);
 }
 
@@ -42,7 +42,7 @@ function applyFilters() {
   for (const figure of area.querySelectorAll("[data-chart]")) {
     const chart = overview.figures[figure.dataset.chart];
     const lines = chart.lines
-      .map((line) => ({ ...line, dots: line.dots.map((dot) => (dot[4] == null || passes({ entrant: overview.readings[dot[4]].entrant }) ? dot : [dot[0], null])) }))
+      .map((line) => ({ ...line, dots: line.dots.map((dot) => (dot[4] == null || passes({ contender: overview.points[dot[4]].contender }) ? dot : [dot[0], null])) }))
       .filter((line) => line.dots.some((dot) => dot[1] != null));
     empty(figure);
     figure.hidden = !lines.length || !passes(figure.dataset);
@@ -53,16 +53,16 @@ function applyFilters() {
 }
 
 function contenderButtons() {
-  const buttons = overview.entrants.map((entrant, index) => {
-    const onclick = () => show(() => hiddenEntrants.delete(index) || hiddenEntrants.add(index));
-    return element("button", { type: "button", "aria-pressed": true, onclick }, sample(entrant), entrant.label);
+  const buttons = overview.contenders.map((contender, index) => {
+    const onclick = () => show(() => hiddenContenders.delete(index) || hiddenContenders.add(index));
+    return element("button", { type: "button", "aria-pressed": true, onclick }, sample(contender), contender.label);
   });
-  const toggleAll = () => (hiddenEntrants.size ? hiddenEntrants.clear() : buttons.forEach((_, index) => hiddenEntrants.add(index)));
+  const toggleAll = () => (hiddenContenders.size ? hiddenContenders.clear() : buttons.forEach((_, index) => hiddenContenders.add(index)));
   const all = element("button", { type: "button", id: "everyone", onclick: () => show(toggleAll) }, "Hide all");
   const show = (change) => {
     change();
-    buttons.forEach((button, index) => button.setAttribute("aria-pressed", !hiddenEntrants.has(index)));
-    all.textContent = hiddenEntrants.size ? "Show all" : "Hide all";
+    buttons.forEach((button, index) => button.setAttribute("aria-pressed", !hiddenContenders.has(index)));
+    all.textContent = hiddenContenders.size ? "Show all" : "Hide all";
     applyFilters();
   };
   return buttons.length > 3 ? [...buttons, all] : buttons;

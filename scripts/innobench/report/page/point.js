@@ -71,11 +71,11 @@ function rawFiles(run, source) {
   ];
 }
 
-function showRun(reading, run) {
+function showRun(point, run) {
   const root = byId("point-run");
   const word = (index) => runs().words[index];
   const charts = (panels, stalls) =>
-    element("div", { class: "charts" }, panels.map((panel) => timeChart(panel, stalls, overview.entrants[reading.entrant].colour)));
+    element("div", { class: "charts" }, panels.map((panel) => timeChart(panel, stalls, overview.contenders[point.contender].colour)));
   const facts = (pairs) =>
     element("dl", { class: "facts" }, pairs.map(([name, value]) => element("div", {}, element("dt", {}, word(name)), element("dd", {}, value))));
   const note = (text) => element("p", { class: "note" }, text);
@@ -91,7 +91,7 @@ function showRun(reading, run) {
       facts(run.costs),
       run.telemetry.length ? charts(run.telemetry, []) : note("This run has no telemetry."),
       run.telemetry.length && run.unaligned ? note("These logs share no clock, so the telemetry may be shifted against the load.") : null,
-      ...rawFiles(run, overview.sources[overview.experiments[reading.experiment].source]),
+      ...rawFiles(run, overview.sources[overview.experiments[point.experiment].source]),
     );
   }
   empty(root);
@@ -99,14 +99,14 @@ function showRun(reading, run) {
 }
 
 function openPoint(index) {
-  const reading = overview.readings[index];
-  const own = runs().readings[index];
-  byId("point-title").textContent = `${overview.entrants[reading.entrant].label}: ${placeOf(reading)}`;
-  byId("point-where").textContent = `${overview.experiments[reading.experiment].title}. ${reading.basis}.`;
+  const point = overview.points[index];
+  const own = runs().points[index];
+  byId("point-title").textContent = `${overview.contenders[point.contender].label}: ${placeOf(point)}`;
+  byId("point-where").textContent = `${overview.experiments[point.experiment].title}. ${point.basis}.`;
   const buttons = own.map((run, place) => {
     const onclick = () => {
       buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === place));
-      showRun(reading, run);
+      showRun(point, run);
     };
     return element("button", { onclick }, run.title);
   });

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from innobench.grouping import grouped
 from innobench.report import drawing, words
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
-from innobench.report.readings import METRICS, Entrant, Experiment, Reading, grouped
+from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
 from innobench.report.study import Study
+from innobench.text import count, listing
 from innobench.units import format_size
 
 PLACE = 35
@@ -22,21 +24,21 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims = []
     for experiment in study.experiments:
-        paced = [reading for reading in experiment.readings if reading.rate is not None]
-        places = grouped(paced, lambda reading: (reading.pool, reading.threads))
-        for (pool, threads), readings in sorted(places.items(), key=lambda place: place[0]):
-            curves = grouped(readings, lambda reading: reading.entrant)
-            place = f"{format_size(pool)} pool, {words.count(threads, 'thread')}"
-            charts = [_chart(curves, metric) for metric in _LATENCIES if any(one.value(metric) for one in readings)]
+        paced = [point for point in experiment.points if point.rate is not None]
+        places = grouped(paced, lambda point: (point.pool, point.threads))
+        for (pool, threads), points in sorted(places.items(), key=lambda place: place[0]):
+            curves = grouped(points, lambda point: point.contender)
+            place = f"{format_size(pool)} pool, {count(threads, 'thread')}"
+            charts = [_chart(curves, metric) for metric in _LATENCIES if any(one.value(metric) for one in points)]
             drawn = [Charts(charts)] if charts else []
-            blocks.append(Group([Heading(f"{experiment.title}: {place}"), *drawn, _table(readings)], experiment, pool))
-            if (pool, threads) == max(places) and any(reading.gap != "not run" for reading in readings):
+            blocks.append(Group([Heading(f"{experiment.title}: {place}"), *drawn, _table(points)], experiment, pool))
+            if (pool, threads) == max(places) and any(point.gap != "not run" for point in points):
                 claims.append(_claim(experiment, place, curves))
     intro = [Text(_METHOD, "note")] if blocks else []
     return Section("fixed-rate", "Latency against throughput", [*intro, *blocks], claims, filtered=True)
 
 
-def _chart(curves: Mapping[Entrant, Sequence[Reading]], metric: str) -> Chart:
+def _chart(curves: Mapping[ReportContender, Sequence[ReportPoint]], metric: str) -> Chart:
     lines = [
         Line(one.label, one, [drawing.dot(r.value() or 0, r.figures.get(metric), r) for r in curve])
         for one, curve in curves.items()
@@ -44,33 +46,33 @@ def _chart(curves: Mapping[Entrant, Sequence[Reading]], metric: str) -> Chart:
     return Chart(METRICS[metric].removesuffix(", ms"), "Achieved TPS", METRICS[metric], lines)
 
 
-def _table(readings: Sequence[Reading]) -> Table:
+def _table(points: Sequence[ReportPoint]) -> Table:
     rows = []
-    for reading in readings:
-        latencies = (words.number(reading.value(metric)) for metric in _LATENCIES)
+    for point in points:
+        latencies = (words.number(point.value(metric)) for metric in _LATENCIES)
         cells = [
-            f"{reading.rate:,}",
-            drawing.shown(reading),
+            f"{point.rate:,}",
+            drawing.shown(point),
             *latencies,
-            f"{len(reading.valid)} of {len(reading.keys)}",
+            f"{len(point.valid)} of {len(point.keys)}",
         ]
-        rows.append(Row([reading.entrant.label, *cells], reading.entrant))
+        rows.append(Row([point.contender.label, *cells], point.contender))
     columns = ["Contender", "Offered TPS", "Achieved TPS", "p50, ms", "p95, ms", "p99, ms", "Valid runs"]
     return Table("", columns, rows, range(1, len(columns)))
 
 
-def _claim(experiment: Experiment, place: str, curves: Mapping[Entrant, Sequence[Reading]]) -> Claim:
+def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, Sequence[ReportPoint]]) -> Claim:
     """A rate counts as sustained only if no repeat gave up on it."""
     parts = []
-    for entrant, curve in curves.items():
+    for contender, curve in curves.items():
         kept = [one for one in curve if one.valid and "unsustained" not in map(experiment.source.status, one.keys)]
         if kept:
             best = kept[-1]
             latency = f", p95 {words.number(p95)} ms" if (p95 := best.value("p95_ms")) else ""
-            parts.append(f"{best.rate:,} TPS on {entrant.label} ({drawing.shown(best)} achieved{latency})")
+            parts.append(f"{best.rate:,} TPS on {contender.label} ({drawing.shown(best)} achieved{latency})")
         else:
-            parts.append(f"none on {entrant.label}")
-    readings = [reading for curve in curves.values() for reading in curve]
-    offered = max(reading.rate or 0 for reading in readings)
-    text = f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {words.listing(parts)}."
-    return Claim(experiment.title, "Fixed rate", text, caveats([one for one in readings if one.gap != "not sustained"]))
+            parts.append(f"none on {contender.label}")
+    points = [point for curve in curves.values() for point in curve]
+    offered = max(point.rate or 0 for point in points)
+    text = f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."
+    return Claim(experiment.title, "Fixed rate", text, caveats([one for one in points if one.gap != "not sustained"]))

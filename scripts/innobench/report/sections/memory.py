@@ -6,13 +6,13 @@ from itertools import pairwise
 from innobench.report import drawing, words
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Claim, Group, Row, Section, Table, Text
-from innobench.report.readings import Entrant, Experiment, Figure, Reading
+from innobench.report.points import Experiment, Figure, ReportContender, ReportPoint
 from innobench.report.study import Study
 from innobench.units import GIB, MIB, format_size
 
 PLACE = 60
 
-Peaks = Mapping[int, Mapping[Entrant, Reading]]
+Peaks = Mapping[int, Mapping[ReportContender, ReportPoint]]
 
 
 def build(study: Study) -> Section:
@@ -23,27 +23,29 @@ def build(study: Study) -> Section:
         if len(peaks) < 2:
             continue
         small, large = peaks[min(peaks)], peaks[max(peaks)]
-        ratios = {entrant: large[entrant].tps.over(small[entrant].tps) for entrant in small if entrant in large}
+        ratios = {
+            contender: large[contender].tps.over(small[contender].tps) for contender in small if contender in large
+        }
         blocks.append(Group([_table(experiment, peaks, ratios)], experiment))
         if ratios:
             step = f"Going from the {format_size(min(peaks))} pool to the {format_size(max(peaks))} pool"
             text = f"{step} {drawing.multiplied(ratios)}"
-            readings = [tier[entrant] for tier in (small, large) for entrant in ratios]
-            claims.append(Claim(experiment.title, "Memory", text, caveats(readings)))
+            points = [tier[contender] for tier in (small, large) for contender in ratios]
+            claims.append(Claim(experiment.title, "Memory", text, caveats(points)))
     method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."
     intro = [Text(method, "note")] if blocks else []
     return Section("memory", "Gain per added RAM", [*intro, *blocks], claims, filtered=True)
 
 
-def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[Entrant, Figure]) -> Table:
+def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender, Figure]) -> Table:
     steps = list(pairwise(peaks))
     unit = GIB if all(large - small >= GIB for small, large in steps) else MIB
     rows = []
-    for entrant in experiment.entrants:
-        own = {pool: tier[entrant].tps.value for pool, tier in peaks.items() if entrant in tier}
+    for contender in experiment.contenders:
+        own = {pool: tier[contender].tps.value for pool, tier in peaks.items() if contender in tier}
         gains = [(own[b] - own[a]) * unit / (b - a) if a in own and b in own else None for a, b in steps]
         figures = map(words.number, [*map(own.get, peaks), *gains])
-        rows.append(Row([entrant.label, *figures, drawing.shown_ratio(ratios.get(entrant))], entrant))
+        rows.append(Row([contender.label, *figures, drawing.shown_ratio(ratios.get(contender))], contender))
     columns = [
         "Contender",
         *(f"Peak at {format_size(pool)}" for pool in peaks),

@@ -6,8 +6,9 @@ from innobench.report import drawing, pairs, words
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Chart, Charts, Claim, Heading, Line, Row, Section, Table, Text
 from innobench.report.pairs import Match
-from innobench.report.readings import Figure
+from innobench.report.points import Figure
 from innobench.report.study import Study
+from innobench.text import listing
 from innobench.units import format_size
 
 PLACE = 70
@@ -27,22 +28,22 @@ def build(study: Study) -> Section:
             if not (tiers := pairs.matches(remote, local)):
                 blocks.append(Text(pairs.unmatched(remote, local), "note"))
                 continue
-            trips = words.listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
+            trips = listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
             trip = f" A round trip took {trips} ms." if trips else ""
             everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
             weaknesses = "; ".join(caveats(everything))
             blocks += [
                 Heading(f"{remote.title} against {local.name}"),
-                Text(_METHOD + trip + f" Bear in mind: {weaknesses}." * bool(weaknesses), "note"),
+                Text(_METHOD + trip + (f" Bear in mind: {weaknesses}." if weaknesses else ""), "note"),
                 Charts([_chart(pool, own) for pool, own in tiers.items()]),
                 _table(tiers),
             ]
             largest = tiers[max(tiers)]
             place = f"For {remote.workload} with the {format_size(max(tiers))} pool"
-            effect = drawing.multiplied({match.entrant: match.ratio for match in largest})
+            effect = drawing.multiplied({match.contender: match.ratio for match in largest})
             text = f"{place}, going from {local.name} to {remote.name} {effect}{trip}"
-            readings = pairs.peaks_of(largest)
-            claims.append(Claim("Across scenarios", "Network", text, caveats(readings)))
+            points = pairs.peaks_of(largest)
+            claims.append(Claim("Across scenarios", "Network", text, caveats(points)))
     return Section("network", "Network overhead", blocks, claims, filtered=True)
 
 
@@ -54,16 +55,16 @@ def _chart(pool: int, matches: Sequence[Match]) -> Chart:
         for remote, local in match.steps:
             share: Figure | None = remote.tps.over(local.tps) if remote.valid and local.valid else None
             dots.append(drawing.dot(str(remote.threads), share, remote))
-        lines.append(Line(match.entrant.label, match.entrant, dots))
+        lines.append(Line(match.contender.label, match.contender, dots))
     return Chart(f"{format_size(pool)} pool", "Threads", "Network TPS ÷ local TPS", lines, levels, pool)
 
 
 def _table(tiers: Mapping[int, Sequence[Match]]) -> Table:
     rows = []
     for match in (match for own in tiers.values() for match in own):
-        remote, local = (reading.value("avg_ms") for reading in match.steps[0])
+        remote, local = (point.value("avg_ms") for point in match.steps[0])
         added = words.number(remote - local if remote and local else None)
         peaks = [drawing.shown(match.base_peak), drawing.shown(match.peak), drawing.shown_ratio(match.ratio)]
-        rows.append(Row([match.entrant.label, format_size(match.pool), *peaks, added], match.entrant, match.pool))
+        rows.append(Row([match.contender.label, format_size(match.pool), *peaks, added], match.contender, match.pool))
     columns = ["Contender", "Pool", "Local peak TPS", "Network peak TPS", "Network ÷ local", "Added ms per transaction"]
     return Table("", columns, rows, range(1, len(columns)))

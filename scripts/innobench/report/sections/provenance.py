@@ -7,6 +7,7 @@ from innobench.report import hosts, words
 from innobench.report.document import Block, Bullets, Code, Fold, Heading, Row, Section, Table, Text
 from innobench.report.source import Source
 from innobench.report.study import Study
+from innobench.text import listing
 
 PLACE = 90
 
@@ -30,7 +31,7 @@ def _hosts(source: Source) -> Iterator[Block]:
     if known:
         cells = source.campaign.cells
         users = {"server": {cell.host for cell in cells}, "client": {cell.client_host for cell in cells}}
-        roles = [words.listing(role for role in users if name in users[role]) or words.GAP for name in known]
+        roles = [listing(role for role in users if name in users[role]) or words.GAP for name in known]
         yield Table("", ["Host", *known], [Row(["role", *roles]), *rows])
     for link in source.manifest.links:
         yield Text(f"A round trip from {link.client} to {link.server} took {words.number(link.round_trip_ms)} ms.")
@@ -47,14 +48,14 @@ def _hosts(source: Source) -> Iterator[Block]:
 def _pins(study: Study, source: Source) -> Iterator[Block]:
     contenders = source.manifest.contenders
     columns = {
-        "Contender": [study.entrant(source, one.id).label for one in contenders],
+        "Contender": [study.contender(source, one.id).label for one in contenders],
         "Version": [one.engine.version for one in contenders],
         "Origin": [one.engine.origin for one in contenders],
         "Isolation": [one.isolation for one in contenders],
     }
     columns = {name: values for name, values in columns.items() if any(values)}
     rows = [
-        Row(cells, study.entrant(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
+        Row(cells, study.contender(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
     ]
     yield Table("", list(columns), rows)
     builds = [
@@ -80,10 +81,10 @@ def _commands(source: Source) -> Iterator[Block]:
         yield Text("These results were imported, so no pins exist to rebuild them from. In their result directory:")
         yield Code(checks)
         return
-    facts = [f"seed {manifest.seed}"] * (manifest.seed is not None)
+    facts = [f"seed {manifest.seed}"] if manifest.seed is not None else []
     if environment := manifest.environment:
         facts += [f"the {environment.package_set} package set"]
-        facts += [f"revision {environment.revision}"] * bool(environment.revision)
-    ran = f"The campaign ran with {words.listing(facts)}. " * bool(facts)
+        facts += [f"revision {environment.revision}"] if environment.revision else []
+    ran = f"The campaign ran with {listing(facts)}. " if facts else ""
     yield Text(f"{ran}To check its files, audit it, and rebuild and rerun it, go to its result directory:")
     yield Code(f"{checks}\ninnobench reproduce . --out ../reproduced")

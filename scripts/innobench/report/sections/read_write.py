@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from innobench.report import drawing, pairs
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Claim, Row, Section, Table, Text
-from innobench.report.readings import Experiment
+from innobench.report.points import Experiment
 from innobench.report.study import Study
 from innobench.units import format_size
 
@@ -15,25 +15,25 @@ PLACE = 65
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims = []
-    for reading, writing in _pairs(study):
-        if not (tiers := pairs.matches(reading, writing)):
-            blocks.append(Text(pairs.unmatched(reading, writing), "note"))
+    for read_only, writing in _pairs(study):
+        if not (tiers := pairs.matches(read_only, writing)):
+            blocks.append(Text(pairs.unmatched(read_only, writing), "note"))
             continue
-        ratios = {pool: {match.entrant: match.ratio for match in own} for pool, own in tiers.items()}
+        ratios = {pool: {match.contender: match.ratio for match in own} for pool, own in tiers.items()}
         rows = [
-            Row([entrant.label, *(drawing.shown_ratio(tier.get(entrant)) for tier in ratios.values())], entrant)
-            for entrant in reading.entrants
-            if any(entrant in tier for tier in ratios.values())
+            Row([contender.label, *(drawing.shown_ratio(tier.get(contender)) for tier in ratios.values())], contender)
+            for contender in read_only.contenders
+            if any(contender in tier for tier in ratios.values())
         ]
         columns = ["Contender", *(f"{format_size(pool)} pool" for pool in tiers)]
         blocks.append(
-            Table(f"Peak of {reading.title} ÷ peak of {writing.title}", columns, rows, range(1, len(columns)))
+            Table(f"Peak of {read_only.title} ÷ peak of {writing.title}", columns, rows, range(1, len(columns)))
         )
         everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
         if weaknesses := caveats(everything):
             blocks.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
         pool = max(tiers)
-        step = f"With the {format_size(pool)} pool, going from {writing.name} to {reading.name}"
+        step = f"With the {format_size(pool)} pool, going from {writing.name} to {read_only.name}"
         text = f"{step} {drawing.multiplied(ratios[pool])}"
         weaknesses = caveats(pairs.peaks_of(tiers[pool]))
         claims.append(Claim("Across scenarios", "Reads and writes", text, weaknesses))
@@ -45,7 +45,10 @@ def _pairs(study: Study) -> Iterator[tuple[Experiment, Experiment]]:
     for place in ("local", "network"):
         reads = [one for one in study.experiments if one.scenario == f"ro-{place}" and one.sweeps]
         writes = [one for one in study.experiments if one.scenario == f"rw-{place}" and one.sweeps]
-        for reading in reads:
+        for read_only in reads:
             for writing in writes:
-                if reading.workload.replace("read_only", "read_write") == writing.workload or len(reads + writes) == 2:
-                    yield reading, writing
+                if (
+                    read_only.workload.replace("read_only", "read_write") == writing.workload
+                    or len(reads + writes) == 2
+                ):
+                    yield read_only, writing

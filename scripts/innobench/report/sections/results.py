@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from innobench.report import drawing
 from innobench.report.document import Block, Charts, Explorer, Fold, Heading, Row, Section, Table, Text
-from innobench.report.readings import METRICS, Experiment
+from innobench.report.points import METRICS, Experiment
 from innobench.report.study import Study
 from innobench.units import format_size
 
@@ -15,12 +15,12 @@ _DRAWN = ("tps", "p95_ms")
 
 def build(study: Study) -> Section:
     static = [block for experiment in study.experiments if experiment.sweeps for block in _static(experiment)]
-    return Section("results", "Throughput and latency", [Explorer(static)] if study.readings else [], filtered=True)
+    return Section("results", "Throughput and latency", [Explorer(static)] if study.points else [], filtered=True)
 
 
 def _static(experiment: Experiment) -> Iterator[Block]:
     tiers = experiment.sweeps
-    metrics = [metric for metric in METRICS if any(reading.value(metric) for reading in experiment.readings)]
+    metrics = [metric for metric in METRICS if any(point.value(metric) for point in experiment.points)]
     yield Heading(experiment.title)
     for metric in _DRAWN:
         if metric in metrics:
@@ -31,8 +31,10 @@ def _static(experiment: Experiment) -> Iterator[Block]:
         for pool, sweeps in tiers.items():
             levels = drawing.thread_levels(sweeps)
             rows = [
-                Row([entrant.label, *(drawing.with_interval(one, metric) for one in drawing.at_levels(sweep, levels))])
-                for entrant, sweep in sweeps.items()
+                Row(
+                    [contender.label, *(drawing.with_interval(one, metric) for one in drawing.at_levels(sweep, levels))]
+                )
+                for contender, sweep in sweeps.items()
             ]
             columns = ["Threads", *map(str, levels)]
             tables.append(Table(f"{format_size(pool)} pool", columns, rows, range(1, len(columns))))

@@ -6,8 +6,9 @@ from itertools import pairwise
 from innobench.report import drawing, standing, words
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
-from innobench.report.readings import Entrant, Experiment, Reading, peak
+from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 from innobench.report.study import Study
+from innobench.text import count, listing
 from innobench.units import format_size
 
 PLACE = 45
@@ -15,7 +16,7 @@ PLACE = 45
 NEAR_PEAK = 0.9
 COLLAPSE = 0.75
 
-Sweeps = Mapping[Entrant, Sequence[Reading]]
+Sweeps = Mapping[ReportContender, Sequence[ReportPoint]]
 
 
 def build(study: Study) -> Section:
@@ -38,27 +39,29 @@ def build(study: Study) -> Section:
     return Section("saturation", "Saturation", [Text(method, "note"), *blocks] if blocks else [], claims, filtered=True)
 
 
-def saturated(sweep: Sequence[Reading]) -> Reading | None:
-    """The reading at which the sweep saturates, or None if it was still rising at its end."""
-    valid = [reading for reading in sweep if reading.valid]
-    best = max((reading.tps.value for reading in valid), default=0)
-    return next((reading for reading in valid[:-1] if reading.tps.value >= NEAR_PEAK * best), None)
+def saturated(sweep: Sequence[ReportPoint]) -> ReportPoint | None:
+    """The point at which the sweep saturates, or None if it was still rising at its end."""
+    valid = [point for point in sweep if point.valid]
+    best = max((point.tps.value for point in valid), default=0)
+    return next((point for point in valid[:-1] if point.tps.value >= NEAR_PEAK * best), None)
 
 
 def _highest(experiment: Experiment) -> Claim:
-    unlimited = [reading for reading in experiment.readings if reading.rate is None]
-    peaks = (peak(one for one in unlimited if one.entrant is entrant) for entrant in experiment.entrants)
-    first, *others = sorted(filter(None, peaks), key=lambda reading: -reading.tps.value)
-    text = f"The highest throughput measured was {words.number(first.value())} TPS, by {first.entrant.label} "
+    unlimited = [point for point in experiment.points if point.rate is None]
+    peaks = (peak(one for one in unlimited if one.contender is contender) for contender in experiment.contenders)
+    first, *others = sorted(filter(None, peaks), key=lambda point: -point.tps.value)
+    text = f"The highest throughput measured was {words.number(first.value())} TPS, by {first.contender.label} "
     text += f"({first.place})."
     if others:
         second = others[0]
         where = "at the same point" if second.place == first.place else f"({second.place})"
-        text += f" Next came {second.entrant.label} with {words.number(second.value())} {where}{_lead(first, second)}."
+        text += (
+            f" Next came {second.contender.label} with {words.number(second.value())} {where}{_lead(first, second)}."
+        )
     return Claim(experiment.title, "Peak", text, caveats([first, *others[:1]]))
 
 
-def _lead(first: Reading, second: Reading) -> str:
+def _lead(first: ReportPoint, second: ReportPoint) -> str:
     if min(len(first.valid), len(second.valid)) < 2:
         return "; single runs get no verdict"
     if not (result := standing.judged(second, first)):
@@ -72,16 +75,16 @@ def _saturation(experiment: Experiment, pool: int, sweeps: Sweeps) -> Claim:
     knees = {one: saturated(sweep) for one, sweep in sweeps.items() if sum(bool(r.valid) for r in sweep) > 1}
     parts = []
     if levels := sorted({knee.threads for knee in knees.values() if knee}):
-        labels = [entrant.label for entrant, knee in knees.items() if knee]
-        who = "every contender" if len(labels) == len(sweeps) > 1 else words.listing(labels, 3)
-        needed = words.count(levels[0], "thread") if len(levels) == 1 else f"{levels[0]} to {levels[-1]} threads"
+        labels = [contender.label for contender, knee in knees.items() if knee]
+        who = "every contender" if len(labels) == len(sweeps) > 1 else listing(labels, 3)
+        needed = count(levels[0], "thread") if len(levels) == 1 else f"{levels[0]} to {levels[-1]} threads"
         parts.append(f"{who} reached {NEAR_PEAK:.0%} of peak throughput by {needed}")
-    if rising := [entrant.label for entrant, knee in knees.items() if not knee]:
-        who = "no contender had" if len(rising) == len(sweeps) > 1 else f"{words.listing(rising, 3)} had not"
+    if rising := [contender.label for contender, knee in knees.items() if not knee]:
+        who = "no contender had" if len(rising) == len(sweeps) > 1 else f"{listing(rising, 3)} had not"
         parts.append(f"{who} levelled off at the most threads measured")
     text = f"With the {format_size(pool)} pool, {'; '.join(parts) or 'too few levels have results to tell'}."
-    readings = [reading for sweep in sweeps.values() for reading in sweep]
-    return Claim(experiment.title, "Saturation", text, caveats(readings))
+    points = [point for sweep in sweeps.values() for point in sweep]
+    return Claim(experiment.title, "Saturation", text, caveats(points))
 
 
 def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[Claim]:
@@ -92,37 +95,37 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
             kept = last.tps.over(best.tps)
             if kept.value < COLLAPSE and not kept.within_noise:
                 falls.append((kept.value, best, last))
-    worst: dict[Entrant, tuple[float, Reading, Reading]] = {}
+    worst: dict[ReportContender, tuple[float, ReportPoint, ReportPoint]] = {}
     for fall in sorted(falls, key=lambda fall: fall[0]):
-        worst.setdefault(fall[1].entrant, fall)
+        worst.setdefault(fall[1].contender, fall)
     if not worst:
         return
     (share, best, last), *others = worst.values()
     text = (
-        f"{best.entrant.label} fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
-        f"{words.count(best.threads, 'thread')} to {words.number(last.value())} at {last.threads:,} "
+        f"{best.contender.label} fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
+        f"{count(best.threads, 'thread')} to {words.number(last.value())} at {last.threads:,} "
         f"({format_size(best.pool)} pool)."
     )
     if others:
-        rest = (f"{one.entrant.label} ({words.percent(1 - left)})" for left, one, _ in others)
-        text += f" {words.listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
-    readings = [reading for _, *pair in worst.values() for reading in pair]
-    yield Claim(experiment.title, "Past the peak", text, caveats(readings))
+        rest = (f"{one.contender.label} ({words.percent(1 - left)})" for left, one, _ in others)
+        text += f" {listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
+    points = [point for _, *pair in worst.values() for point in pair]
+    yield Claim(experiment.title, "Past the peak", text, caveats(points))
 
 
 def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
     most = drawing.thread_levels(sweeps)[-1]
     rows = []
-    for entrant, sweep in sweeps.items():
+    for contender, sweep in sweeps.items():
         if not (best := peak(sweep)):
-            rows.append(Row([entrant.label, sweep[0].gap, *[words.GAP] * 5], entrant))
+            rows.append(Row([contender.label, sweep[0].gap, *[words.GAP] * 5], contender))
             continue
         knee = saturated(sweep)
         (last,) = drawing.at_levels(sweep, [most])
         kept = words.percent(last.tps.value / best.tps.value) if last and last.valid else words.GAP
         limits = words.bottlenecks([experiment.source.diagnosis(cell).bottleneck for cell in best.valid])
         cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
-        rows.append(Row([entrant.label, *cells, drawing.shown(last), kept, limits], entrant))
+        rows.append(Row([contender.label, *cells, drawing.shown(last), kept, limits], contender))
     columns = [
         "Contender",
         "Peak TPS",
@@ -138,14 +141,14 @@ def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
 def _gains(pool: int, sweeps: Sweeps) -> Table:
     levels = drawing.thread_levels(sweeps)
     rows = [
-        Row([entrant.label, *(_gain(*step) for step in pairwise(drawing.at_levels(sweep, levels)))], entrant)
-        for entrant, sweep in sweeps.items()
+        Row([contender.label, *(_gain(*step) for step in pairwise(drawing.at_levels(sweep, levels)))], contender)
+        for contender, sweep in sweeps.items()
     ]
     columns = ["Threads", *(f"{fewer} → {more}" for fewer, more in pairwise(levels))]
     return Table(f"TPS gained per added thread: {format_size(pool)} pool", columns, rows, range(1, len(columns)))
 
 
-def _gain(fewer: Reading | None, more: Reading | None) -> str:
+def _gain(fewer: ReportPoint | None, more: ReportPoint | None) -> str:
     if not (fewer and more and fewer.valid and more.valid):
         return words.GAP
     return words.number((more.tps.value - fewer.tps.value) / (more.threads - fewer.threads))

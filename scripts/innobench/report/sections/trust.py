@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.audit import Difference
+from innobench.analysis.audit.checks import Inequality
+from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.caveats import subjects
 from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Row, Section, Table, Text
-from innobench.report.readings import grouped
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.results.model import CellKey
+from innobench.text import count, listing
 from innobench.units import format_size
 
 PLACE = 20
@@ -47,12 +48,13 @@ def build(study: Study) -> Section:
 def _noise(study: Study, source: Source) -> str:
     if not source.valid:
         return ""
-    if not any(len(one.valid) > 1 for one in study.readings if one.experiment.source is source):
+    if not any(len(one.valid) > 1 for one in study.points if one.experiment.source is source):
         return "Each point is a single run. The noise is unknown, so no difference here is called a win."
     noise = source.comparison(source.baseline).noise
     spread = "" if noise is None else f" Throughput varied by {words.percent(noise)} between them (standard deviation)."
-    adaptive = " Repeats were added where a verdict was open, and the verdicts allow for that."
-    return f"Each repeat is a fresh server start.{spread}{adaptive * source.manifest.adaptive}"
+    if source.manifest.adaptive:
+        spread += " Repeats were added where a verdict was open, and the verdicts allow for that."
+    return f"Each repeat is a fresh server start.{spread}"
 
 
 def _fairness(source: Source) -> str:
@@ -60,28 +62,27 @@ def _fairness(source: Source) -> str:
     if not source.witnessed:
         return "No server variables are stored, so nothing shows that the contenders ran alike."
     openings = {
-        "flaw": "Unequal or ignored, unintended",
-        "tolerated": "Flaws that the suite tolerates",
+        "unintended": "Unequal or ignored, unintended",
+        "tolerated": "Unequal or ignored, but allowed by the suite",
         "ability": "Beyond an engine's ability to make equal",
         "asked": "Different by design",
     }
-    builds = "The engines were built differently." * any(one.kind == "build" for one in audit.differences)
+    builds = "The engines were built differently." if any(one.kind == "build" for one in audit.differences) else ""
     others = [one for one in audit.differences if one.kind != "build"]
-    kinds = grouped(others, lambda d: "tolerated" if d.tolerated else d.reason.replace("unintended", "flaw"))
+    kinds = grouped(others, lambda d: "tolerated" if d.tolerated else d.reason)
     parts = [f"{opening}: {subjects(kinds[kind], 8)}." for kind, opening in openings.items() if kind in kinds]
-    equal = f"{words.count(len(audit.equal), 'setting')} read back equal from every server."
+    equal = f"{count(len(audit.equal), 'setting')} read back equal from every server."
     clean = "" if audit.unintended else "The audit found nothing unintended."
-    return " ".join(
-        filter(None, [clean, *parts, builds, equal * (len(source.campaign.contenders) > 1 and bool(audit.equal))])
-    )
+    compared = len(source.campaign.contenders) > 1 and audit.equal
+    return " ".join(filter(None, [clean, *parts, builds, equal if compared else ""]))
 
 
 def _completeness(source: Source) -> str:
     states = grouped(source.keys, source.status)
     verbs = {"failed": "failed", "unsustained": "did not sustain the offered rate", "missing": "not run"}
     lost = [f"{len(states[state]):,} {verb}" for state, verb in verbs.items() if state in states]
-    valid = f"{len(source.valid):,} of {words.count(len(source.keys), 'cell')} gave a valid result"
-    return f"{valid}: {words.listing(lost)}. A lost cell is a gap, never a zero." if lost else f"{valid}."
+    valid = f"{len(source.valid):,} of {count(len(source.keys), 'cell')} gave a valid result"
+    return f"{valid}: {listing(lost)}. A lost cell is a gap, never a zero." if lost else f"{valid}."
 
 
 def _steadiness(source: Source) -> str:
@@ -95,7 +96,7 @@ def _steadiness(source: Source) -> str:
     if set(shapes) == {"unknown"}:
         return "The runs have too few seconds to judge whether they were steady."
     parts = [f"{len(shapes[shape]):,} {verb}" for shape, verb in verbs.items() if shape in shapes]
-    return f"Of {words.count(len(source.valid), 'valid run')}: {words.listing(parts)}." if parts else ""
+    return f"Of {count(len(source.valid), 'valid run')}: {listing(parts)}." if parts else ""
 
 
 def _telemetry(source: Source) -> str:
@@ -103,23 +104,23 @@ def _telemetry(source: Source) -> str:
         return ""
     covered = sum(bool(source.telemetry(cell)) for cell in source.valid)
     kinds = [kind for cell in source.valid for kind in source.diagnosis(cell).flag_kinds if kind != "stalls"]
-    flags = [f"{_FLAGS.get(kind, kind)} ({words.count(kinds.count(kind), 'run')})" for kind in sorted(set(kinds))]
-    coverage = f"Telemetry covers {covered:,} of {words.count(len(source.valid), 'valid run')}."
-    return f"{coverage} Flagged: {words.listing(flags)}." if flags else coverage + " None is flagged." * bool(covered)
+    flags = [f"{_FLAGS.get(kind, kind)} ({count(kinds.count(kind), 'run')})" for kind in sorted(set(kinds))]
+    coverage = f"Telemetry covers {covered:,} of {count(len(source.valid), 'valid run')}."
+    return f"{coverage} Flagged: {listing(flags)}." if flags else coverage + (" None is flagged." if covered else "")
 
 
 def _hosts(source: Source) -> str:
     parts = [difference.sentence for difference in source.audit.differences if difference.kind == "host"]
     for name, host in source.manifest.hosts.items():
         if warned := [finding.check for finding in host.findings if finding.level == "warn"]:
-            parts.append(f"Host checks that warned on {name}: {words.listing(warned)}.")
+            parts.append(f"Host checks that warned on {name}: {listing(warned)}.")
     names = {cell.host for cell in source.valid}
     return " ".join(parts[:5]) or ("Every server ran on the same host." if len(names) == 1 and all(names) else "")
 
 
 def _audit(source: Source) -> Iterator[Block]:
     audit = source.audit
-    reasons: dict[str, list[Difference]] = grouped(audit.differences, lambda difference: difference.reason)
+    reasons: dict[str, list[Inequality]] = grouped(audit.differences, lambda difference: difference.reason)
     blocks: list[Block] = []
     for reason, own in reasons.items():
         blocks += [Heading(_REASONS[reason]), Bullets([difference.sentence for difference in own])]
@@ -127,22 +128,19 @@ def _audit(source: Source) -> Iterator[Block]:
         rows = [Row(pair) for pair in audit.equal.items()]
         blocks += [Heading("Equal on every server"), Table("", ["Setting", "Value"], rows)]
     if others := [variable.name for variable in audit.other_variables]:
-        blocks += [Heading("Other variables that differed"), Text(f"{words.listing(others, _MOST_ROWS)}.", "note")]
+        blocks += [Heading("Other variables that differed"), Text(f"{listing(others, _MOST_ROWS)}.", "note")]
     if blocks:
-        yield Fold(f"The audit: {words.count(len(audit.differences), 'difference')}", blocks)
+        yield Fold(f"The audit: {count(len(audit.differences), 'difference')}", blocks)
 
 
 def _cells(source: Source) -> Iterator[Block]:
     lost = [(key, source.cause(key)) for key in source.keys if source.status(key) != "ok"]
     yield from _listed(source, "Cells without a result", "Cause", lost)
-    doubts = [
-        (cell, " ".join(sentences))
-        for cell in source.valid
-        if (
-            sentences := ["Throughput drifted."] * (source.steadiness(cell) == "drifting")
-            + source.diagnosis(cell).flags
-        )
-    ]
+    doubts = []
+    for cell in source.valid:
+        drift = ["Throughput drifted."] if source.steadiness(cell) == "drifting" else []
+        if sentences := drift + source.diagnosis(cell).flags:
+            doubts.append((cell, " ".join(sentences)))
     yield from _listed(source, "Unsteady or flagged runs", "What was seen", doubts)
 
 
@@ -155,15 +153,17 @@ def _listed(source: Source, title: str, column: str, entries: Sequence[tuple[Cel
         rows.append(Row([label, *place, text]))
     if rows:
         table = Table("", ["Contender", "Workload", "Pool", "Threads", "Repeat", column], rows, (2, 3, 4))
-        rest = [Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")] * (
-            len(entries) > len(rows)
+        rest = (
+            [Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")]
+            if len(entries) > len(rows)
+            else []
         )
         yield Fold(f"{title}: {len(entries):,}", [table, *rest])
 
 
 def _notes(source: Source) -> Iterator[Block]:
     if problems := source.campaign.problems:
-        yield Text(f"Damaged, and left out: {words.listing(problems, 5)}.", "warning")
+        yield Text(f"Damaged, and left out: {listing(problems, 5)}.", "warning")
     if notes := list(dict.fromkeys([*source.audit.notes, *source.manifest.notes])):
-        rest = [f"{len(notes) - _MOST_ROWS:,} more are in manifest.json."] * (len(notes) > _MOST_ROWS)
+        rest = [f"{len(notes) - _MOST_ROWS:,} more are in manifest.json."] if len(notes) > _MOST_ROWS else []
         yield Fold(f"Notes: {len(notes):,}", [Bullets([*notes[:_MOST_ROWS], *rest])])

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare_model import METRIC_NAMES, deciding_metric
+from innobench.analysis.compare.model import METRIC_NAMES, deciding_metric
+from innobench.grouping import grouped
 from innobench.report import standing, words
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
-from innobench.report.readings import Entrant, Experiment, grouped
+from innobench.report.points import Experiment, ReportContender
 from innobench.report.source import Source
 from innobench.report.standing import Standing
 from innobench.report.study import Study
+from innobench.text import listing
 from innobench.units import format_size
 
 PLACE = 40
@@ -21,7 +23,7 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
-        base = study.entrant(source, source.baseline)
+        base = study.contender(source, source.baseline)
         if len(experiments) > 1:
             claims += _overall(study, source, experiments, base)
         for experiment in experiments:
@@ -33,39 +35,39 @@ def build(study: Study) -> Section:
         "margin. The intervals hold together at 95%, so they are wider than the bars in the charts. Averages are "
         "geometric means over all tiers and threads."
     )
-    if not any(len(reading.valid) > 1 for reading in study.readings):
+    if not any(len(point.valid) > 1 for point in study.points):
         method = "Single runs allow no verdict, so these are only measured differences. Averages are geometric means."
     intro = [Text(method, "note")] if blocks else []
     return Section("verdicts", "Against the baseline", [*intro, *blocks], claims, filtered=True)
 
 
-def _overall(study: Study, source: Source, experiments: Sequence[Experiment], base: Entrant) -> Iterator[Claim]:
+def _overall(study: Study, source: Source, experiments: Sequence[Experiment], base: ReportContender) -> Iterator[Claim]:
     comparison = source.comparison(source.baseline)
     metric = "tps" if any(experiment.sweeps for experiment in experiments) else "p95_ms"
     topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
     for headline in comparison.headlines:
         if headline.metric == metric and headline.low is not None:
-            entrant = study.entrant(source, headline.contender)
-            readings = [one for each in experiments for one in each.readings if one.entrant in (entrant, base)]
-            text = standing.sentence(headline, entrant.label, base.label, comparison.margin)
-            yield Claim(topic, "Verdict", text, caveats(readings))
+            contender = study.contender(source, headline.contender)
+            points = [one for each in experiments for one in each.points if one.contender in (contender, base)]
+            text = standing.sentence(headline, contender.label, base.label, comparison.margin)
+            yield Claim(topic, "Verdict", text, caveats(points))
 
 
-def _claims(experiment: Experiment, base: Entrant, standings: Sequence[Standing]) -> Iterator[Claim]:
+def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[Standing]) -> Iterator[Claim]:
     lead = "Verdict" if any(one.counts for one in standings) else "Average"
     if len(standings) <= _MOST_SENTENCES:
         for one in standings:
-            readings = [reading for reading in experiment.readings if reading.entrant in (one.entrant, base)]
-            yield Claim(experiment.title, lead, one.sentence, caveats(readings))
+            points = [point for point in experiment.points if point.contender in (one.contender, base)]
+            yield Claim(experiment.title, lead, one.sentence, caveats(points))
         return
     kinds = grouped(sorted(standings, key=lambda one: -one.ratio), _kind)
     parts = [
-        f"{kind}: {words.listing(f'{one.entrant.label} ({words.change(one.ratio)})' for one in own)}."
+        f"{kind}: {listing(f'{one.contender.label} ({words.change(one.ratio)})' for one in own)}."
         for kind, own in kinds.items()
     ]
     metric = METRIC_NAMES[standings[0].results[0].metric]
     text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
-    yield Claim(experiment.title, lead, text, caveats(experiment.readings))
+    yield Claim(experiment.title, lead, text, caveats(experiment.points))
 
 
 def _kind(one: Standing) -> str:
@@ -79,7 +81,7 @@ def _kind(one: Standing) -> str:
 
 def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
     columns = {
-        "Contender": [one.entrant.label for one in standings],
+        "Contender": [one.contender.label for one in standings],
         "Average": [words.change(one.ratio) for one in standings],
     }
     if any(one.headline for one in standings):
@@ -93,7 +95,7 @@ def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
         columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
     if any(one.counts for one in standings):
         columns["Point by point"] = [one.tally or "single runs" for one in standings]
-    rows = [Row(cells, one.entrant) for one, *cells in zip(standings, *columns.values(), strict=True)]
+    rows = [Row(cells, one.contender) for one, *cells in zip(standings, *columns.values(), strict=True)]
     metric = METRIC_NAMES[standings[0].results[0].metric]
     return Table(f"{experiment.title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
 
@@ -105,11 +107,11 @@ def _points(study: Study, experiment: Experiment) -> Iterator[Block]:
         point = result.point
         here = (point.scenario, point.workload) == (experiment.scenario, experiment.workload)
         if here and result.metric == deciding_metric(point) and result.low is not None:
-            entrant = study.entrant(source, result.contender)
+            contender = study.contender(source, result.contender)
             load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
-            place = [entrant.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
+            place = [contender.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
-            rows.append(Row([*place, *outcome], entrant, point.buffer_pool_bytes))
+            rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
     if rows:
         columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict"]
         yield Fold("The verdict at each point", [Table("", columns, rows, (1, 2, 4, 5))])

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from innobench.engine import FAMILY_NAMES
+from innobench.grouping import grouped
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import caveats, separates
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
-from innobench.report.readings import Entrant, Experiment, Reading, grouped
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.study import Study
+from innobench.text import listing
 from innobench.units import format_size
 
 PLACE = 50
 
-Families = Mapping[str, Sequence[Entrant]]
+Families = Mapping[str, Sequence[ReportContender]]
 
 
 def build(study: Study) -> Section:
@@ -33,29 +35,29 @@ def build(study: Study) -> Section:
 
 def _families(experiment: Experiment) -> Families:
     """Families with several versions, oldest first. A version that entered twice counts by its first entry."""
-    versions = grouped(experiment.entrants, lambda entrant: (entrant.engine.family, entrant.version))
-    families = grouped((twins[0] for twins in versions.values()), lambda entrant: str(entrant.engine.family))
+    versions = grouped(experiment.contenders, lambda contender: (contender.engine.family, contender.version))
+    families = grouped((twins[0] for twins in versions.values()), lambda contender: str(contender.engine.family))
     return {family: members for family, members in families.items() if len(members) > 1}
 
 
 def _twins(experiment: Experiment, families: Families) -> Iterator[Text]:
-    shown = {entrant for members in families.values() for entrant in members}
-    if left := [one.label for one in experiment.entrants if one.engine.family in families and one not in shown]:
-        yield Text(f"Left out, as further entries of a version that is shown: {words.listing(left)}.", "note")
+    shown = {contender for members in families.values() for contender in members}
+    if left := [one.label for one in experiment.contenders if one.engine.family in families and one not in shown]:
+        yield Text(f"Left out, as further entries of a version that is shown: {listing(left)}.", "note")
 
 
 def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
     source = experiment.source
     audited = [difference for difference in source.audit.differences if difference.kind == "build"]
 
-    def build_of(entrant: Entrant) -> str:
-        compiler = source.campaign.contenders[experiment.ids[entrant]].build.get("compiler", "")
-        return entrant.engine.origin + f" (compiler {compiler.replace(';', ',')})" * bool(compiler)
+    def build_of(contender: ReportContender) -> str:
+        compiler = source.campaign.contenders[experiment.ids[contender]].build.get("compiler", "")
+        return contender.engine.origin + (f" (compiler {compiler.replace(';', ',')})" if compiler else "")
 
     for family, members in families.items():
         if any(separates(difference, {experiment.ids[one] for one in members}) for difference in audited):
             builds = grouped(members, build_of)
-            parts = [f"{words.listing(one.version for one in own)} from {name}" for name, own in builds.items()]
+            parts = [f"{listing(one.version for one in own)} from {name}" for name, own in builds.items()]
             yield Text(
                 f"The {FAMILY_NAMES[family]} versions were built differently, so a step between them also compares "
                 f"compilers, libraries and built-in defaults: {'; '.join(parts)}.",
@@ -63,7 +65,7 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
             )
 
 
-def _chart(families: Families, pool: int, peaks: Mapping[Entrant, Reading]) -> Chart:
+def _chart(families: Families, pool: int, peaks: Mapping[ReportContender, ReportPoint]) -> Chart:
     """All families share one chart, and so one scale."""
     names = {one: f"{FAMILY_NAMES[family].split()[0]} {one.version}" for family in families for one in families[family]}
     lines: list[Line] = []
@@ -78,13 +80,15 @@ def _table(families: Families, experiment: Experiment) -> Table:
     peaks = experiment.peaks
     rows = []
     for members in families.values():
-        for older, entrant in zip([None, *members], members, strict=False):
+        for older, contender in zip([None, *members], members, strict=False):
             cells = []
             for tier in peaks.values():
-                step = tier[entrant].tps.over(tier[older].tps) if older and older in tier and entrant in tier else None
+                step = (
+                    tier[contender].tps.over(tier[older].tps) if older and older in tier and contender in tier else None
+                )
                 noise = " (noise)" if step and step.within_noise else ""
-                cells += [drawing.shown(tier.get(entrant)), words.change(step.value) + noise if step else words.GAP]
-            rows.append(Row([entrant.label, entrant.engine.origin, *cells], entrant))
+                cells += [drawing.shown(tier.get(contender)), words.change(step.value) + noise if step else words.GAP]
+            rows.append(Row([contender.label, contender.engine.origin, *cells], contender))
     columns = ["Contender", "Origin", *(name for pool in peaks for name in (f"Peak at {format_size(pool)}", "Step"))]
     return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)))
 
@@ -96,5 +100,5 @@ def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
             continue
         oldest, newest = measured[0], measured[-1]
         if result := standing.standings(experiment, oldest).get(newest):
-            readings = [reading for reading in experiment.readings if reading.entrant in (oldest, newest)]
-            yield Claim(experiment.title, f"{FAMILY_NAMES[family]} versions", result.sentence, caveats(readings))
+            points = [point for point in experiment.points if point.contender in (oldest, newest)]
+            yield Claim(experiment.title, f"{FAMILY_NAMES[family]} versions", result.sentence, caveats(points))

@@ -60,7 +60,7 @@ class IsolationLevel(Variable):
         return {"transaction_isolation": str(value).upper()}
 
 
-_RELOAD = "The tables were loaded otherwise. Free their snapshot with `innobench clean`, or mend the SQL dump."
+_RELOAD = "The tables were loaded otherwise. Free their snapshot with `innobench clean`, or correct the SQL dump."
 
 COLLATION = Collation(
     name="collation",

@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import JsonValue
 
 from innobench.errors import InputError
-from innobench.workloads.datasets.seeded import Seeded, Table, batches_of, noise, numbers
+from innobench.workloads.datasets.seeded import Seeded, SeededTable, batches_of, noise, numbers
 from innobench.workloads.spec import MAX_ROWS, DatasetSpec
 
 # Raise this when a seed gives other rows than before, so that no old snapshot is taken for the new dataset.
@@ -69,9 +69,9 @@ class Sbtest(Seeded):
         """How a script learns the dataset's shape."""
         return {"tables": str(self.count), "table_size": str(self.rows)}
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[SeededTable]:
         return [
-            Table(f"sbtest{number}", _COLUMNS, "id", partial(self._batches, number), [f"INDEX k_{number} (k)"])
+            SeededTable(f"sbtest{number}", _COLUMNS, "id", partial(self._batches, number), [f"INDEX k_{number} (k)"])
             for number in range(1, self.count + 1)
         ]
 

@@ -35,7 +35,7 @@ def batches_of(rows: int) -> Iterator[range]:
 
 
 @dataclass(frozen=True)
-class Table:
+class SeededTable:
     """`batches` gives tab-separated ASCII lines in primary key order, with values spelt as the server prints them."""
 
     name: str
@@ -82,7 +82,7 @@ class Table:
 
 class Seeded(Dataset):
     @abstractmethod
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[SeededTable]:
         """The largest first, which keeps the loading threads busy to the end."""
 
     def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
@@ -97,10 +97,10 @@ class Seeded(Dataset):
         return _digest(tables, in_parallel(endpoint, 4, "reading the dataset", [table.tally for table in tables]))
 
 
-def _link(table: Table, connection: Connection) -> None:
+def _link(table: SeededTable, connection: Connection) -> None:
     query(connection, "SET foreign_key_checks = 0")
     table.add(connection, table.foreign_keys)
 
 
-def _digest(tables: list[Table], tallies: list[Tally]) -> str:
+def _digest(tables: list[SeededTable], tallies: list[Tally]) -> str:
     return digest({table.name: stored for table, stored in zip(tables, tallies, strict=True)})

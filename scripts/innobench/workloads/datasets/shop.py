@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from pydantic import JsonValue
 
-from innobench.workloads.datasets.seeded import Seeded, Table, batches_of, noise, numbers
+from innobench.workloads.datasets.seeded import Seeded, SeededTable, batches_of, noise, numbers
 
 # Raise this when a seed gives other rows than before, so that no old snapshot is taken for the new dataset.
 GENERATOR = 1
@@ -68,9 +68,9 @@ class Shop(Seeded):
     def load_seconds(self) -> float:
         return 1 + self.customers * 300e-6
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[SeededTable]:
         return [
-            Table(
+            SeededTable(
                 "order_lines",
                 {"order_id": "BIGINT NOT NULL", "line": _COUNT, "product_id": _ID, "quantity": _COUNT, "price": _CENTS},
                 "order_id, line",
@@ -78,7 +78,7 @@ class Shop(Seeded):
                 ["INDEX by_product (product_id)"],
                 _references(order_id="orders", product_id="products"),
             ),
-            Table(
+            SeededTable(
                 "orders",
                 {
                     "id": _BIG_ID,
@@ -94,7 +94,7 @@ class Shop(Seeded):
                 ["INDEX by_customer (customer_id)", "INDEX by_status (warehouse_id, status)"],
                 _references(customer_id="customers", warehouse_id="warehouses"),
             ),
-            Table(
+            SeededTable(
                 "payments",
                 {"order_id": "BIGINT NOT NULL", "till_id": _ID, "amount": _CENTS, "paid_at": _WHEN},
                 "order_id",
@@ -102,14 +102,14 @@ class Shop(Seeded):
                 ["INDEX by_till (till_id)"],
                 _references(order_id="orders", till_id="tills"),
             ),
-            Table(
+            SeededTable(
                 "customers",
                 {"id": _ID, "name": _NAME, "email": _NAME, "address": "VARCHAR(255) NOT NULL", "owes": _CENTS},
                 "id",
                 self._customers,
                 ["UNIQUE INDEX by_email (email)"],
             ),
-            Table(
+            SeededTable(
                 "products",
                 {"id": _ID, "category_id": _ID, "name": _NAME, "price": _CENTS, "description": "TEXT NOT NULL"},
                 "id",
@@ -117,7 +117,7 @@ class Shop(Seeded):
                 ["INDEX by_price (category_id, price)"],
                 _references(category_id="categories"),
             ),
-            Table(
+            SeededTable(
                 "stock",
                 {"product_id": _ID, "warehouse_id": _ID, "opening": _COUNT, "on_hand": _COUNT, "reserved": _COUNT},
                 "product_id, warehouse_id",
@@ -125,7 +125,7 @@ class Shop(Seeded):
                 ["INDEX by_warehouse (warehouse_id)"],
                 _references(product_id="products", warehouse_id="warehouses"),
             ),
-            Table(
+            SeededTable(
                 "deliveries",
                 {"id": _BIG_ID, "product_id": _ID, "warehouse_id": _ID, "quantity": _COUNT, "arrived_at": _WHEN},
                 "id",
@@ -133,7 +133,7 @@ class Shop(Seeded):
                 ["INDEX by_stock (product_id, warehouse_id)"],
                 ["FOREIGN KEY (product_id, warehouse_id) REFERENCES stock (product_id, warehouse_id)"],
             ),
-            Table(
+            SeededTable(
                 "tills",
                 {"id": _ID, "warehouse_id": _ID, "cash": _CENTS},
                 "id",
@@ -141,15 +141,15 @@ class Shop(Seeded):
                 ["INDEX by_warehouse (warehouse_id)"],
                 _references(warehouse_id="warehouses"),
             ),
-            Table("categories", {"id": _ID, "name": _NAME}, "id", partial(self._named, self.categories)),
-            Table("warehouses", {"id": _ID, "name": _NAME}, "id", partial(self._named, WAREHOUSES)),
+            SeededTable("categories", {"id": _ID, "name": _NAME}, "id", partial(self._named, self.categories)),
+            SeededTable("warehouses", {"id": _ID, "name": _NAME}, "id", partial(self._named, WAREHOUSES)),
         ]
 
     @cached_property
     def _prose(self) -> bytes:
         """Made-up words. Text values are cut from it, which is far cheaper than composing each."""
         draws = noise(2**16, self.seed, "prose")
-        return b"".join(_SYLLABLES[draw % len(_SYLLABLES)] + b" " * (draw > 170) for draw in draws)
+        return b"".join(_SYLLABLES[draw % len(_SYLLABLES)] + (b" " if draw > 170 else b"") for draw in draws)
 
     def _text(self, draw: int, shortest: int, longest: int) -> bytes:
         start = draw % (len(self._prose) - longest)

@@ -1,0 +1,1 @@
+"""What was unequal between contenders, and why."""

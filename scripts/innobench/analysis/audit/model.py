@@ -1,0 +1,50 @@
+"""What an audit finds."""
+
+from typing import Literal
+
+from innobench.engine import Record
+
+Reason = Literal["unintended", "ability", "asked"]
+Kind = Literal["setting", "option", "host", "build", "dataset", "isolation"]
+
+
+class Inequality(Record):
+    """Something that was unequal, or an option that was not taken as written. `values` is by contender id.
+
+    `tolerated` marks one that the suite allows under `tolerate`; its reason is then `asked`.
+    """
+
+    subject: str
+    kind: Kind
+    reason: Reason
+    values: dict[str, str]
+    sentence: str
+    tolerated: bool = False
+
+
+class OtherVariable(Record):
+    """A server variable that differed and that no setting covers."""
+
+    name: str
+    values: dict[str, str]
+
+
+class Audit(Record):
+    """`equal` holds each setting that was read from every contender and was the same on all."""
+
+    differences: list[Inequality] = []
+    equal: dict[str, str] = {}
+    other_variables: list[OtherVariable] = []
+    notes: list[str] = []
+
+    @property
+    def unintended(self) -> list[Inequality]:
+        return [difference for difference in self.differences if difference.reason == "unintended"]
+
+    def between(self, a_id: str, b_id: str) -> list[Inequality]:
+        """The differences that separate two contenders."""
+        return [
+            difference
+            for difference in self.differences
+            if {a_id, b_id} <= difference.values.keys() and difference.values[a_id] != difference.values[b_id]
+        ]

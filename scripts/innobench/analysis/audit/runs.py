@@ -1,0 +1,59 @@
+"""Runs that did not have the same chance as the rest: failed, missing, or not in a steady state."""
+
+import statistics
+from collections.abc import Sequence
+
+from innobench import steady
+from innobench.results import sysbench
+from innobench.results.model import CellKey
+from innobench.results.reader import Campaign
+from innobench.text import count
+from innobench.units import format_size
+
+_NAMED = 5
+_SHORTEST_STEP_S = 60
+_STEP = 1.5
+
+
+def _point(cell: CellKey) -> str:
+    return f"{cell.scenario}, {format_size(cell.buffer_pool_bytes)}, {count(cell.threads, 'thread')}"
+
+
+def _step(tps: Sequence[float]) -> tuple[float, float] | None:
+    """The first and last level of a run that began far below where it ended, as after an unfinished backlog."""
+    if len(tps) < _SHORTEST_STEP_S:
+        return None
+    first, last = statistics.median(tps[: len(tps) // 10]), statistics.median(tps[-(len(tps) // 10) :])
+    return (first, last) if last > _STEP * first > 0 else None
+
+
+def _span(values: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(f"{value:.0f}" for value in (min(values), max(values))))
+
+
+def doubtful_runs(campaign: Campaign) -> list[str]:
+    failed = [cell for cell in campaign.cells if cell.status == "failed"]
+    sentences = [
+        f"{campaign.contenders[cell.contender].label} failed at {_point(cell)}: {cell.cause or 'no cause is stored'}"
+        for cell in failed[:_NAMED]
+    ]
+    if len(failed) > _NAMED:
+        sentences.append(f"{len(failed) - _NAMED} more runs failed.")
+    if missing := campaign.missing:
+        sentences.append(f"{len(missing)} of {len(campaign.manifest.planned)} planned cells have not been run.")
+    shapes: list[str] = []
+    steps: dict[str, list[tuple[float, float]]] = {}
+    for cell in campaign.cells:
+        if cell.status == "ok":
+            tps = sysbench.parse(campaign.text(cell, "sysbench.txt") or "").series.tps
+            shapes.append(steady.classify(tps))
+            if step := _step(tps):
+                steps.setdefault(_point(cell), []).append(step)
+    for point, levels in sorted(steps.items(), key=lambda entry: -len(entry[1]))[:_NAMED]:
+        firsts, lasts = zip(*levels, strict=True)
+        runs = count(len(levels), "run")
+        sentences.append(f"At {point}, {runs} began at {_span(firsts)} TPS and ended at {_span(lasts)}.")
+    for shape, verb in (("drifting", "drifted by over 5%"), ("stalling", "stalled")):
+        if alike := shapes.count(shape):
+            sentences.append(f"{alike} of {len(shapes)} runs {verb}.")
+    return sentences

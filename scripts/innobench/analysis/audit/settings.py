@@ -1,0 +1,170 @@
+"""Settings that were unequal, options that were not taken as written, and whether the suite meant either."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+
+from innobench.analysis.audit.evidence import Group, Witness, by_contender, differ, spread, values_of
+from innobench.analysis.audit.model import Inequality, Reason
+from innobench.results.model import Mismatch
+from innobench.results.reader import Campaign
+from innobench.settings import readback
+from innobench.settings.intent import setting_for, shared_values
+from innobench.settings.kinds import show
+from innobench.settings.known import SETTINGS
+from innobench.settings.model import AUTO, BEST, DEFAULT, Target
+from innobench.settings.options import POOL_SIZE, read_file
+from innobench.settings.unit import Setting
+from innobench.settings.verify import is_tolerated
+from innobench.units import format_size
+
+# The causes of a difference in one setting, gravest first.
+_CAUSES: dict[str, tuple[Reason, str]] = {
+    "unstated": ("unintended", "The suite does not set this, so each engine used its default."),
+    "failed": ("unintended", "The suite asked the same of them."),
+    "tolerated": ("asked", "This is allowed by the suite."),
+    "default": ("asked", "The suite leaves it to each engine."),
+    "asked": ("asked", "The suite asks for this."),
+    "best": ("ability", "Each uses the best that it has."),
+    "unable": ("ability", "These engines share no value."),
+}
+
+
+def _effective(setting: Setting, witness: Witness) -> str | None:
+    value = setting.effective(witness.seen, witness.target)
+    return None if value is None else show(value)
+
+
+def _request(setting: Setting, target: Target) -> Hashable:
+    """All that the suite said to one contender that bears on a setting."""
+    related = [setting, *(SETTINGS[name] for name in setting.follows)]
+    raw = tuple((option, target.raw.get(option)) for each in related for option in each.options)
+    return tuple(each.stated(target) for each in related), raw, target.contender.my_cnf_text
+
+
+def _cause(setting: Setting, alike: Group) -> str | None:
+    """Why contenders that were all told the same still differed, if they did."""
+    read = partial(_effective, setting)
+    if not differ(values_of(alike, read)):
+        return None
+    stated = setting.stated(alike[0].target)
+    free = [witness for witness in alike if setting.fixed(witness.target) is None]
+    if stated in (BEST, AUTO):
+        # Those with equal abilities must still agree, or the host took one's best away.
+        peers: dict[Hashable, Group] = {}
+        for witness in alike:
+            peers.setdefault(tuple(setting.abilities(witness.target)), []).append(witness)
+        if not any(differ(values_of(group, read)) for group in peers.values()):
+            return "best"
+    if stated == DEFAULT or (stated is None and alike[0].target.contender.my_cnf_text is not None):
+        return "default"
+    untolerated = [witness for witness in alike if not _tolerates(setting, witness)]
+    if not differ(values_of(untolerated, read)):
+        return "tolerated"
+    limited = len(free) < len(alike) and not shared_values(setting, [witness.target for witness in alike])
+    if limited and not differ(values_of(free, read)):
+        return "unable"
+    return "failed" if setting.name in alike[0].target.contender.settings else "unstated"
+
+
+def _tolerates(setting: Setting, witness: Witness) -> bool:
+    """By the setting's name, or by that of an option of it which this server really departed from."""
+    departed = (mismatch.name for mismatch in witness.start.mismatches if mismatch.tolerated)
+    return is_tolerated(witness.target.contender, setting.name) or any(name in setting.options for name in departed)
+
+
+def _causes(setting: Setting, group: Group) -> set[str]:
+    told: dict[Hashable, Group] = {}
+    for witness in group:
+        told.setdefault(_request(setting, witness.target), []).append(witness)
+    causes = {cause for alike in told.values() if (cause := _cause(setting, alike))}
+    read = partial(_effective, setting)
+    if len({frozenset(value for _, value in values_of(alike, read)) for alike in told.values()} - {frozenset()}) > 1:
+        causes.add("tolerated" if any(_tolerates(setting, witness) for witness in group) else "asked")
+    return causes
+
+
+def compare_settings(campaign: Campaign, groups: list[Group]) -> tuple[list[Inequality], dict[str, str]]:
+    """The settings that differed, and the values of those that did not."""
+    differences, equal = list(_pool_sizes(campaign, groups)), {}
+    for name, setting in SETTINGS.items():
+        read = [(group, values_of(group, partial(_effective, setting))) for group in groups]
+        if unequal := [(group, pairs) for group, pairs in read if differ(pairs)]:
+            causes = set().union(*(_causes(setting, group) for group, _ in unequal))
+            cause = next(cause for cause in _CAUSES if cause in causes)
+            values = by_contender(campaign, (pair for _, pairs in unequal for pair in pairs))
+            reason, why = _CAUSES[cause]
+            sentence = f"{name} was {spread(campaign, values)}. {why}"
+            differences.append(
+                Inequality(
+                    subject=name,
+                    kind="setting",
+                    reason=reason,
+                    values=values,
+                    sentence=sentence,
+                    tolerated=cause == "tolerated",
+                )
+            )
+        elif read and all(len(pairs) == len(group) for group, pairs in read):
+            equal[name] = " or ".join(dict.fromkeys(pairs[0][1] for _, pairs in read))
+    heard = {witness.start.contender for group in groups for witness in group}
+    return differences, equal if heard == campaign.contenders.keys() else {}
+
+
+def _pool_sizes(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]:
+    def read(witness: Witness) -> str | None:
+        return witness.seen.variables.get(POOL_SIZE)
+
+    unequal = [pair for group in groups if differ(pairs := values_of(group, read)) for pair in pairs]
+    if unequal:
+        sizes = ((who, format_size(int(size[:20])) if size.isdecimal() else size) for who, size in unequal)
+        values = by_contender(campaign, sizes)
+        sentence = f"buffer_pool_size was {spread(campaign, values)}, within one tier."
+        yield Inequality(
+            subject="buffer_pool_size", kind="setting", reason="unintended", values=values, sentence=sentence
+        )
+
+
+def _mismatches(campaign: Campaign, witness: Witness) -> list[Mismatch]:
+    """A run verified each start as it happened. Other people's logs are verified now, from their own my.cnf."""
+    if campaign.manifest.origin == "run":
+        return witness.start.mismatches
+    options = read_file(campaign.text(witness.start, "my.cnf") or "", witness.target.engine)
+    in_force = {option.variable: option for option in options}.values()
+    return [mismatch for option in in_force if (mismatch := readback.check(option, witness.seen))]
+
+
+def departures(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]:
+    """One entry for each option that some server ignored, clamped, rounded or changed."""
+    found: dict[str, list[tuple[str, Mismatch]]] = {}
+    for witness in (witness for group in groups for witness in group):
+        for mismatch in _mismatches(campaign, witness):
+            found.setdefault(mismatch.name, []).append((witness.start.contender, mismatch))
+    for name, cases in sorted(found.items()):
+        values = by_contender(campaign, ((contender, _outcome(mismatch)) for contender, mismatch in cases))
+        tolerated = all(mismatch.tolerated for _, mismatch in cases)
+        yield Inequality(
+            subject=name,
+            kind="option",
+            reason="asked" if tolerated else "unintended",
+            values=values,
+            sentence=f"{name} was {spread(campaign, values)}."
+            + (" This is allowed by the suite." if tolerated else ""),
+            tolerated=tolerated,
+        )
+
+
+def _outcome(mismatch: Mismatch) -> str:
+    if mismatch.kind in ("ignored", "rejected"):
+        return mismatch.kind
+    verb = "changed" if mismatch.kind == "differs" else mismatch.kind
+    return f"{verb} from {mismatch.requested} to {mismatch.effective}"
+
+
+def raw_options(campaign: Campaign) -> Iterator[Inequality]:
+    """Raw options that the suite gave to only some contenders, and that no setting covers."""
+    raw = {contender.id: Target(contender).raw for contender in campaign.manifest.contenders}
+    for name in sorted({name for options in raw.values() for name in options} - {POOL_SIZE}):
+        values = {contender: options.get(name, "not set") for contender, options in raw.items()}
+        if differ(values.items()) and setting_for(name) is None:
+            sentence = f"{name} was {spread(campaign, values)}. The suite asks for this."
+            yield Inequality(subject=name, kind="setting", reason="asked", values=values, sentence=sentence)

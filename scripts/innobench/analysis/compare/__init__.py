@@ -1,0 +1,1 @@
+"""Ratios between contenders, their verdicts, and the gate."""

@@ -1,0 +1,88 @@
+"""The decision of `--fail-if-slower`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from innobench.analysis.compare.model import (
+    METRIC_NAMES,
+    Comparison,
+    Headline,
+    Judgement,
+    Metric,
+    PointJudgement,
+    deciding_metric,
+    describe,
+)
+from innobench.engine import Record
+from innobench.errors import Exit
+
+Outcome = Literal["passed", "failed", "undecided"]
+_EXIT_CODES: dict[Outcome, Exit] = {"passed": Exit.DONE, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
+
+
+class Gate(Record):
+    outcome: Outcome
+    margin: float
+    reasons: list[str]
+
+    @property
+    def exit_code(self) -> Exit:
+        return _EXIT_CODES[self.outcome]
+
+
+def speed(result: Judgement, metric: Metric) -> tuple[float, float, float]:
+    """The estimate between its worst and best case, turned so that more is better for either metric."""
+    low, high = result.low or 1e-300, result.high or 1e300
+    return (low, result.ratio, high) if metric == "tps" else (1 / high, 1 / result.ratio, 1 / low)
+
+
+def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: Metric, margin: float) -> Outcome:
+    """A gain at one point does not excuse a loss at another: each can fail the gate, or keep it from passing."""
+    behind = [each for each in (headline, *points) if speed(each, metric)[1] < 1 - margin]
+    if any(speed(each, metric)[2] < 1 for each in behind):
+        return "failed"
+    return "passed" if not behind and speed(headline, metric)[0] >= 1 - margin else "undecided"
+
+
+def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) -> Gate:
+    """Gate on `metrics` or, by default, on throughput, and on latency where the rate is fixed."""
+    found: dict[Outcome, list[str]] = {"failed": [], "undecided": [], "passed": []}
+    for headline in comparison.headlines:
+        points = [
+            result
+            for result in comparison.points
+            if (result.contender, result.metric) == (headline.contender, headline.metric)
+            and result.metric in (metrics or [deciding_metric(result.point)])
+        ]
+        if points:
+            outcome = outcome_of(headline, points, headline.metric, margin)
+            found[outcome] += _reasons(outcome, headline, points, margin)
+    # What was not measured cannot be ruled out, and a crash must never read as a pass.
+    found["undecided"] += [f"Not compared in full: {gap.sentence}." for gap in comparison.gaps]
+    found["undecided"] += [
+        f"No {METRIC_NAMES[metric]} was measured for {name}."
+        for metric in metrics
+        for name in dict.fromkeys(headline.contender_label for headline in comparison.headlines)
+        if not any((each.contender_label, each.metric) == (name, metric) for each in comparison.headlines)
+    ]
+    for outcome, reasons in found.items():
+        if reasons:
+            return Gate(outcome=outcome, margin=margin, reasons=reasons)
+    return Gate(outcome="undecided", margin=margin, reasons=["No point has a result for both sides."])
+
+
+def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgement], margin: float) -> Iterator[str]:
+    metric, limit = headline.metric, f"{margin * 100:g}%"
+    subject = f"{headline.contender_label} against {headline.baseline_label}, {METRIC_NAMES[metric]}"
+    if outcome == "passed":
+        yield f"{subject}: a loss beyond {limit} is ruled out."
+        return
+    if outcome == "undecided" and speed(headline, metric)[0] < 1 - margin:
+        yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out. Run more repeats."
+        return
+    for result in (headline, *points) if len(points) > 1 else points:
+        _, estimate, best = speed(result, metric)
+        if estimate < 1 - margin and (best < 1 or outcome == "undecided"):
+            where = f"at {describe(result.point)}" if isinstance(result, PointJudgement) else "overall"
+            doubt = "" if best < 1 else ", which may be noise. Run more repeats"
+            yield f"{subject}: ×{result.ratio:.3f} {where} is past the margin of {limit}{doubt}."

@@ -1,0 +1,120 @@
+"""What a comparison holds. The closing table, the report and the gate all read these records."""
+
+from typing import Literal
+
+from innobench.engine import Record
+from innobench.results.model import Point
+from innobench.text import count
+from innobench.units import format_size
+
+Metric = Literal["tps", "p95_ms"]
+Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
+
+METRIC_NAMES: dict[Metric, str] = {"tps": "throughput", "p95_ms": "p95 latency"}
+
+
+def deciding_metric(point: Point) -> Metric:
+    """At a fixed rate all contenders have the same throughput, and only latency tells them apart."""
+    return "tps" if point.rate is None else "p95_ms"
+
+
+def describe(point: Point) -> str:
+    rate = "" if point.rate is None else f" at {point.rate}/s"
+    threads = count(point.threads, "thread")
+    return f"{point.workload} ({point.scenario}), pool {format_size(point.buffer_pool_bytes)}, {threads}{rate}"
+
+
+def ratio_figure(ratio: float) -> str:
+    """Two repeats can give bounds with a hundred digits, which say no more than that they are large."""
+    return f"{ratio:.3f}" if ratio < 10 else f"{ratio:.1f}" if ratio < 1000 else ">1000"
+
+
+class Judgement(Record):
+    """`ratio` is contender ÷ baseline, so for latency "faster" goes with a ratio below 1.
+
+    Single runs give no interval. `repeats_needed` is the total that should settle an inconclusive verdict, if the
+    estimate and the noise hold; it is None when the noise is unknown.
+    """
+
+    ratio: float
+    low: float | None
+    high: float | None
+    verdict: Verdict
+    repeats: int
+    repeats_needed: int | None = None
+
+
+class PairJudgement(Judgement):
+    """A judgement of one contender against one baseline, both by id and by label."""
+
+    metric: Metric
+    contender: str
+    contender_label: str
+    baseline: str
+    baseline_label: str
+    paired: bool
+
+
+class PointJudgement(PairJudgement):
+    """`value` and `baseline_value` are plain means over each side's valid repeats."""
+
+    point: Point
+    value: float
+    baseline_value: float
+
+
+class Headline(PairJudgement):
+    """The geometric mean of the ratios at `points` points."""
+
+    points: int
+
+    @property
+    def sentence(self) -> str:
+        name, baseline = self.contender_label, self.baseline_label
+        opening = {
+            "faster": f"{name} is faster than {baseline}",
+            "slower": f"{name} is slower than {baseline}",
+            "equivalent": f"{name} is equivalent to {baseline}",
+            "inconclusive": f"{name} against {baseline} is inconclusive",
+        }[self.verdict]
+        bounds = [ratio_figure(bound) for bound in (self.low, self.high) if bound is not None]
+        interval = " to ".join(bounds) or "single runs, no interval"
+        over = f"over {count(self.points, 'point')}"
+        advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
+        return f"{opening}: {METRIC_NAMES[self.metric]} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
+
+
+class Gap(Record):
+    """What was left out: a point with nothing like it on the other side, or lost cells. `contender` is a label."""
+
+    contender: str
+    point: Point | None
+    reason: str
+    unlike: bool
+
+    @property
+    def sentence(self) -> str:
+        where = "" if self.point is None else f" at {describe(self.point)}"
+        return f"{self.contender}{where}: {self.reason}"
+
+
+class Comparison(Record):
+    """All intervals hold together at `confidence`. `noise` is the spread of throughput between restarts."""
+
+    margin: float
+    confidence: float
+    adaptive: bool
+    noise: float | None
+    headlines: list[Headline]
+    points: list[PointJudgement]
+    gaps: list[Gap]
+    notes: list[str]
+
+
+class Mean(Record):
+    """One contender's mean at one point, with a 95% interval of its own that is not corrected for other points."""
+
+    value: float
+    low: float | None
+    high: float | None
+    repeats: int

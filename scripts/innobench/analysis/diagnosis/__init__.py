@@ -1,0 +1,1 @@
+"""A cell set against its telemetry."""

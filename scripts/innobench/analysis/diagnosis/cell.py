@@ -1,0 +1,58 @@
+"""Checking a cell against its telemetry: what a transaction cost, what limited it, and what looks wrong."""
+
+from dataclasses import dataclass, field
+
+from innobench.analysis.diagnosis.bottleneck import Bottleneck, bottleneck
+from innobench.analysis.diagnosis.flags import FLAGS
+from innobench.analysis.diagnosis.usage import Usage, measure
+from innobench.results.model import Cell
+from innobench.results.reader import Campaign
+
+
+@dataclass(frozen=True)
+class Costs:
+    """For one transaction, and None where no telemetry tells. All but the first two are of the server's whole host."""
+
+    server_cpu_ms_per_tx: float | None = None
+    client_cpu_ms_per_tx: float | None = None
+    host_cpu_ms_per_tx: float | None = None
+    context_switches_per_tx: float | None = None
+    disk_reads_per_tx: float | None = None
+    disk_writes_per_tx: float | None = None
+    disk_read_bytes_per_tx: float | None = None
+    disk_write_bytes_per_tx: float | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`flags` are sentences, and `flag_kinds` their names in the same order."""
+
+    costs: Costs = Costs()
+    bottleneck: Bottleneck = "unknown"
+    evidence: str = "The cell is not a valid measurement."
+    flags: list[str] = field(default_factory=list)
+    flag_kinds: list[str] = field(default_factory=list)
+
+
+def diagnose(campaign: Campaign, cell: Cell) -> Diagnosis:
+    if (usage := measure(campaign, cell)) is None:
+        return Diagnosis()
+    raised = {kind: sentence for kind, check in FLAGS.items() if (sentence := check(usage))}
+    return Diagnosis(_costs(usage), *bottleneck(usage), flags=list(raised.values()), flag_kinds=list(raised))
+
+
+def _costs(usage: Usage) -> Costs:
+    def each(rate: float | None, factor: int = 1) -> float | None:
+        return None if rate is None else float(f"{factor * rate / usage.tps:.4g}")
+
+    server = usage.server.first
+    return Costs(
+        server_cpu_ms_per_tx=each(server("server_cpu_cores"), 1000),
+        client_cpu_ms_per_tx=each(usage.client.first("client_cpu_cores"), 1000),
+        host_cpu_ms_per_tx=each(usage.server.busy_cores, 1000),
+        context_switches_per_tx=each(server("context_switches_per_s")),
+        disk_reads_per_tx=each(server("disk_reads_per_s")),
+        disk_writes_per_tx=each(server("disk_writes_per_s")),
+        disk_read_bytes_per_tx=each(server("disk_read_bytes_per_s")),
+        disk_write_bytes_per_tx=each(server("disk_write_bytes_per_s")),
+    )

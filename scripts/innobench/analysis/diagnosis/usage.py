@@ -1,0 +1,82 @@
+"""What a cell's telemetry says on average: the evidence for its bottleneck and its flags."""
+
+from dataclasses import dataclass
+
+from innobench.analysis import raw
+from innobench.results.model import Cell
+from innobench.results.reader import Campaign
+from innobench.results.sysbench import Run
+
+
+@dataclass(frozen=True)
+class HostUsage:
+    """The mean of each metric on one host."""
+
+    means: dict[str, float]
+    cpus: int | None
+    whole_percents: bool
+
+    def first(self, *metrics: str) -> float | None:
+        return next((self.means[metric] for metric in metrics if metric in self.means), None)
+
+    @property
+    def busy(self) -> float | None:
+        """The share of all CPUs that had work. Time stolen by a hypervisor was not free either."""
+        idle = self.first("cpu_idle_pct")
+        return None if idle is None else max(1 - (idle + self.means.get("cpu_iowait_pct", 0)) / 100, 0)
+
+    @property
+    def busy_cores(self) -> float | None:
+        if "cpu_busy_cores" in self.means or not self.cpus or "cpu_user_pct" not in self.means:
+            return self.first("cpu_busy_cores")
+        percent = self.means["cpu_user_pct"] + self.means.get("cpu_system_pct", 0)
+        # vmstat and dstat round to whole percents, and on a large host that can hide all of a light usage.
+        return None if self.whole_percents and percent < 5 else percent / 100 * self.cpus
+
+
+@dataclass(frozen=True)
+class Usage:
+    """In a local scenario `client` is the same host as `server`."""
+
+    cell: Cell
+    run: Run
+    tps: float
+    server: HostUsage
+    client: HostUsage
+    dataset_bytes: int | None
+    page_bytes: int
+
+    @property
+    def local(self) -> bool:
+        return not self.cell.scenario.endswith("-network")
+
+    def per_transaction(self, *metrics: str) -> float | None:
+        rate = self.server.first(*metrics)
+        return None if rate is None else rate / self.tps
+
+
+def measure(campaign: Campaign, cell: Cell) -> Usage | None:
+    """None for a cell that is not a valid measurement."""
+    run = raw.run(campaign, cell)
+    if raw.outcome(campaign, cell)[0] != "ok" or not run.tps:
+        return None
+    telemetry = raw.telemetry(campaign, cell)
+    server = _side(campaign, cell.host, telemetry.server)
+    client = _side(campaign, cell.client_host, telemetry.client)
+    start = campaign.starts.get(cell.start or "")
+    page_size = start.tables.get("page_size", "") if start else ""
+    return Usage(
+        cell,
+        run,
+        run.tps,
+        server,
+        client if cell.scenario.endswith("-network") else server,
+        dataset_bytes=(start.dataset_bytes if start else None) or campaign.manifest.dataset_bytes,
+        page_bytes=int(page_size) if page_size in ("4096", "8192", "32768", "65536") else 16384,
+    )
+
+
+def _side(campaign: Campaign, host: str, traces: dict[str, raw.Trace]) -> HostUsage:
+    known = campaign.manifest.hosts.get(host)
+    rounded = "cpu_user_pct" in traces and traces["cpu_user_pct"].source in ("vmstat", "dstat")
+    return HostUsage({metric: trace.mean for metric, trace in traces.items()}, known.cpus if known else None, rounded)

@@ -1,0 +1,1 @@
+"""Running a plan into a result directory: the order of its steps, attempts after faults, and continuing."""

@@ -1,0 +1,37 @@
+"""What every part of a running campaign works with."""
+
+from dataclasses import dataclass
+
+from innobench.campaign.directory import Directory
+from innobench.campaign.progress import Progress
+from innobench.catalogue import Catalogue
+from innobench.plan.planner import Plan
+from innobench.results.model import CellKey
+from innobench.server.jobs import Jobs
+from innobench.server.local_host import Node
+from innobench.text import count
+from innobench.units import exact_size
+
+
+@dataclass(frozen=True)
+class Context:
+    """`remote` tells that the node is another host than the one where sysbench runs."""
+
+    catalogue: Catalogue
+    plan: Plan
+    node: Node
+    jobs: Jobs
+    directory: Directory
+    progress: Progress
+    server_host: str
+    client_host: str
+    client_cpus: list[int]
+    remote: bool
+
+    def title(self, cell: CellKey, *, level: bool = True) -> str:
+        words = [cell.workload] if len(self.plan.workloads) > 1 else []
+        words += [self.plan.contenders[cell.contender].label, exact_size(cell.buffer_pool_bytes)]
+        words += [f"repeat {cell.repeat}"]
+        if level:
+            words += [count(cell.threads, "thread"), *([f"{cell.rate}/s"] if cell.rate else [])]
+        return ", ".join(words)

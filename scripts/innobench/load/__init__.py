@@ -1,0 +1,1 @@
+"""Putting load on a server, with sysbench."""

@@ -1,0 +1,113 @@
+"""The client's side of a sitting: sysbench, watched each second, with this host's telemetry if the server is remote."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pymysql
+
+from innobench.campaign.context import Context
+from innobench.campaign.directory import write_files
+from innobench.errors import HostError
+from innobench.load.sysbench import Sysbench, SysbenchOutcome
+from innobench.plan.order import draw
+from innobench.results.model import CellKey
+from innobench.results.sysbench import Interval
+from innobench.server import certificate, space
+from innobench.server.launch import spawner_for
+from innobench.server.protocols import Started
+from innobench.telemetry import Recorder
+from innobench.workloads import Workload
+
+# Given the TPS of each second so far, it returns the reason to stop, if there is one.
+StopRule = Callable[[list[float]], str | None]
+
+
+class Client:
+    """`notes` tells what the last measurement's telemetry on this host lacks."""
+
+    def __init__(self, context: Context, started: Started) -> None:
+        self._context = context
+        self._endpoint = started.endpoint
+        self._log_in()
+        self._private = tempfile.TemporaryDirectory(prefix="innobench-tls-") if started.certificate else None
+        tls = None
+        if self._private:
+            write_files(folder := Path(self._private.name), started.certificate)
+            tls = folder / certificate.FILES[0], folder / certificate.FILES[1]
+        self._spawner = spawner_for(context.catalogue)
+        self._sysbench = Sysbench(context.catalogue, self._spawner, context.client_cpus, tls)
+        self._recorder: Recorder | None = None
+        self.notes: list[str] = []
+
+    def _log_in(self) -> None:
+        """This also fills the server's password cache, which spares each sysbench thread an RSA exchange."""
+        try:
+            self._endpoint.connect().close()
+        except pymysql.MySQLError as error:
+            self._context.node.pulse(1)
+            raise HostError(
+                f"the server runs, but {self._context.client_host} cannot log in at {self._endpoint.host}: {error}",
+                f"Let TCP through from this host to the server's high ports (this time {self._endpoint.port}).",
+            ) from None
+
+    def measure(
+        self, step: str, workload: Workload, key: CellKey, staged: Path, rule: StopRule | None
+    ) -> SysbenchOutcome:
+        context = self._context
+        arguments = step, workload, key, context.plan.suite.duration, staged / "sysbench.txt", rule
+        if not context.remote:
+            return self.drive(*arguments, watch=context.node.watch_client)
+        recorder = self._recorder = Recorder(context.catalogue, self._spawner, staged, prefix="client-")
+        try:
+            recorder.start()
+            outcome = self.drive(*arguments, watch=recorder.watch_client)
+            self.notes = recorder.stop()
+            return outcome
+        finally:
+            self._recorder = None
+            recorder.abort()
+
+    def drive(
+        self,
+        step: str,
+        workload: Workload,
+        key: CellKey,
+        seconds: int,
+        output: Path,
+        rule: StopRule | None = None,
+        *,
+        watch: Callable[[int], None] | None = None,
+    ) -> SysbenchOutcome:
+        """Run sysbench at a cell's level. `watch` gets its process id, and marks the run as a measurement."""
+        context = self._context
+        series: list[float] = []
+
+        def each_second(interval: Interval) -> str | None:
+            context.node.pulse(0)
+            space.check(context.directory.root)
+            if self._recorder:
+                self._recorder.check()
+            series.append(interval.tps)
+            context.progress.live(len(series), seconds, interval.tps)
+            return rule(series) if rule else None
+
+        context.progress.step(step, minor=True)
+        # Every contender of a block draws the same keys, and no phase replays those of the one before it.
+        seed = 1 + draw(context.plan.suite.seed, *key.block[1:], key.threads, key.rate, output.name) % 2**30
+        return self._sysbench.run(
+            workload,
+            self._endpoint,
+            threads=key.threads,
+            seconds=seconds,
+            rate=key.rate,
+            seed=seed,
+            output=output,
+            on_start=watch,
+            on_interval=each_second,
+            measured=watch is not None,
+        )
+
+    def close(self) -> None:
+        if self._private:
+            self._private.cleanup()

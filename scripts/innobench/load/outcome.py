@@ -1,0 +1,124 @@
+"""Deciding whether a finished sysbench run is a measurement. Its exit code alone does not tell."""
+
+import math
+import re
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from innobench.errors import InputError, RunFault
+from innobench.results.sysbench import Run, parse
+from innobench.text import count
+from innobench.workloads.workload import Workload
+
+# Each thread finishes the transaction that it is in, so even a server that does nothing in time completes one each.
+_MIN_TRANSACTIONS_PER_THREAD = 2
+_MIN_OVERRUN_SECONDS = 15
+_MIN_SHARE_OF_RATE = 0.97
+_MIN_SHARE_MATCHED = 0.9
+
+# What to do about the errors that have one likely cause.
+_ADVICE = {
+    r"failed to initialize within": "Its threads must all connect in 30 s. Raise back_log and net.core.somaxconn.",
+    r"error 1040\b": "Raise max_connections.",
+    r"\b1461\b": "Raise statements_per_thread on the workload, or max_prepared_stmt_count.",
+    r"error 2059\b": "sysbench's client library lacks the server's authentication plugin.",
+    r"sb_thread_create|error 1135\b|error 200[14]\b": "Raise ulimit -u and ulimit -n.",
+    r"\b20(06|13)\b": "The server closed the connection; its error log says why.",
+}
+
+
+class TooShort(RunFault):
+    """The cell is too short for its number of threads, which another attempt would not change."""
+
+
+@dataclass
+class Observed:
+    """What was seen while sysbench ran. It has no exit code if it had to be killed."""
+
+    deadline: float
+    began: float | None = None
+    ended: float | None = None
+    stopped: str = ""
+    stopped_at: int | None = None
+    exit_code: int | None = None
+
+
+@dataclass(frozen=True)
+class SysbenchOutcome:
+    """`began` is when all threads had connected, so start-up is never part of a measurement."""
+
+    run: Run
+    began: float
+    ended: float
+    stopped: str
+    status: Literal["ok", "unsustained", "failed"] = "ok"
+    cause: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def judge(
+    text: str, observed: Observed, workload: Workload, *, threads: int, seconds: int, rate: int | None, measured: bool
+) -> SysbenchOutcome:
+    run = parse(text)
+    outcome = SysbenchOutcome(
+        run, observed.began or time.time(), observed.ended or time.time(), observed.stopped or "duration"
+    )
+    # Not a fault, since another attempt that happened to pass would hide it.
+    if measured and (broken := re.search("broken invariant: .*", "\n".join(run.fatal))):
+        return replace(outcome, status="failed", cause=f"a {broken[0]}")
+    if not (rate and run.queue_full):
+        _check_finished(text, run, observed, workload)
+    if rate and (shortfall := _shortfall(run, rate)):
+        return replace(outcome, status="unsustained", cause=shortfall)
+    if measured and not rate:
+        _check_length(run, threads, observed.stopped_at or seconds)
+    return replace(outcome, notes=_notes(run, workload))
+
+
+def _check_finished(text: str, run: Run, observed: Observed, workload: Workload) -> None:
+    if observed.exit_code == 0 and run.summary and not run.fatal:
+        return
+    if observed.exit_code == 0 and not run.fatal:
+        raise InputError(f"{workload.name} never connected to the server", "Call sysbench.sql.driver():connect().")
+    evidence = list(run.fatal[:4]) or [line for line in text.splitlines() if line.strip()][-4:]
+    if observed.exit_code is None and not run.fatal:
+        when = "did not end on time" if observed.began else "never started its threads"
+        raise RunFault(f"sysbench hung: it {when}, and was killed", *evidence)
+    if (observed.exit_code or 0) < 0:
+        raise RunFault(f"sysbench was ended by signal {-(observed.exit_code or 0)}", *evidence)
+    if "Initializing worker threads" not in text:
+        raise InputError(f"sysbench cannot start {workload.name}", *evidence, "Correct the script or its options.")
+    advice = [fix for pattern, fix in _ADVICE.items() if re.search(pattern, "\n".join(run.fatal))]
+    raise RunFault(f"sysbench failed in {workload.name}", *evidence, *advice)
+
+
+def _shortfall(run: Run, rate: int) -> str:
+    """The queue holds 131,072 events, so a short run can fall far behind without sysbench noticing."""
+    offered = rate * (run.seconds or 0)
+    chance = 4 * math.sqrt(offered)  # arrivals are a Poisson process
+    if run.queue_full or (run.transactions or 0) < offered * _MIN_SHARE_OF_RATE - chance:
+        served = "its queue filled within a second" if run.tps is None else f"{run.tps:,.0f} were served"
+        return f"rate not sustained: {rate:,} transactions a second were offered, and {served}"
+    return ""
+
+
+def _check_length(run: Run, threads: int, seconds: int) -> None:
+    transactions, took = run.transactions or 0, run.seconds or 0
+    if transactions < _MIN_TRANSACTIONS_PER_THREAD * threads or took - seconds > max(seconds, _MIN_OVERRUN_SECONDS):
+        raise TooShort(
+            f"{seconds} s is too short for {count(threads, 'thread')}",
+            f"The run took {took:.0f} s, and made {transactions / threads:.1f} transactions for each thread.",
+            "Raise the duration, or lower the number of threads.",
+        )
+
+
+def _notes(run: Run, workload: Workload) -> tuple[str, ...]:
+    """sysbench counts a DELETE that matched nothing as a transaction, but not as a write."""
+    summary = run.summary
+    if workload.script != "oltp_delete" or not summary or not summary.transactions or summary.writes is None:
+        return ()
+    matched = summary.writes / summary.transactions
+    if matched >= _MIN_SHARE_MATCHED:
+        return ()
+    return (f"{1 - matched:.0%} of the deletes matched no row, and still count. Use more rows or a shorter duration.",)

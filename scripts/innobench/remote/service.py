@@ -1,0 +1,85 @@
+"""What the agent does for the harness besides being its `Node`."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from innobench import catalogue
+from innobench.catalogue.roots import holding_roots
+from innobench.engine import Record
+from innobench.errors import HostError
+from innobench.paths import cache_dir
+from innobench.remote import closures
+from innobench.remote.path import Echo
+from innobench.server.local_host import Node
+from innobench.server.protocols import Site
+
+
+class Listening(Record):
+    address: str
+    port: int
+    token: str
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Setup:
+    """`services` is the agent's own table, which gains the node once the addresses are known."""
+
+    def __init__(self, services: dict[str, object], say: Callable[[str], None]) -> None:
+        self._services = services
+        self._say = say
+        self._echo: Echo | None = None
+        self._held = ExitStack()
+        self._data_dir = cache_dir()
+
+    def keep(self, nix_store: str, path: str) -> dict[str, str]:
+        """Root a closure that has just arrived, and return its hashes."""
+        closures.add_root(nix_store, path, self._held.enter_context(holding_roots()))
+        return closures.hashes(nix_store, path)
+
+    def listen(self, address: str, port: int) -> Listening:
+        echo = self._echo = Echo(address, port)
+        return Listening(address=echo.address, port=echo.port, token=echo.token)
+
+    def client_address(self) -> str:
+        assert self._echo and self._echo.peer, "the client has not connected"
+        return self._echo.peer
+
+    def open(self, site: Site) -> None:
+        self._data_dir = (site.data_dir or cache_dir()).absolute()
+        self._services["node"] = self._held.enter_context(closing(Node(catalogue.load(), site, self._say)))
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _place(self, sha256: str, name: str) -> Path:
+        # Among the snapshots, since it lives as long as they do and `clean` frees it with them.
+        return self._data_dir / "snapshots" / f"input-{sha256[:32]}" / name
+
+    def _draft(self, sha256: str) -> Path:
+        return self._place(sha256, f".draft-{os.getpid()}")
+
+    def find_file(self, sha256: str, name: str) -> Path | None:
+        place = self._place(sha256, name)
+        return place if place.is_file() else None
+
+    def append_to_file(self, sha256: str, data: bytes) -> None:
+        draft = self._draft(sha256)
+        draft.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with draft.open("ab") as file:
+            file.write(data)
+
+    def finish_file(self, sha256: str, name: str) -> Path:
+        draft = self._draft(sha256)
+        if digest(draft) != sha256:
+            draft.unlink()
+            raise HostError(f"{name} changed while it was being sent", "Leave it alone, and run the command again.")
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        return draft.rename(self._place(sha256, name))

@@ -1,0 +1,165 @@
+"""A campaign's cells, gathered into the points that charts and tables show."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from innobench.engine import Engine
+from innobench.grouping import grouped
+from innobench.report import words
+from innobench.report.source import Source
+from innobench.results.model import Cell, CellKey
+from innobench.text import count, listing
+from innobench.units import format_size
+
+METRICS = {
+    "tps": "Transactions per second",
+    "qps": "Queries per second",
+    "avg_ms": "Mean latency, ms",
+    "p50_ms": "p50 latency, ms",
+    "p95_ms": "p95 latency, ms",
+    "p99_ms": "p99 latency, ms",
+    "errors_per_s": "Retried errors per second",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ReportContender:
+    """A contender as the report draws it. The same label and engine in two campaigns is one contender."""
+
+    index: int
+    label: str
+    engine: Engine
+    colour: str
+    marker: str
+    dash: str
+
+    @property
+    def version(self) -> str:
+        """Without what a server appends, such as `-MariaDB-log`."""
+        return re.sub(r"-\D.*", "", self.engine.version)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A mean over repeats, with its 95% interval where there is more than one."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    def over(self, other: "Figure") -> "Figure":
+        """The ratio of two means, taken as independent."""
+        ratio = self.value / other.value
+        if self.high is None or other.high is None:
+            return Figure(ratio)
+        spread = math.exp(math.hypot(math.log(self.high / self.value), math.log(other.high / other.value)))
+        return Figure(ratio, ratio / spread, ratio * spread)
+
+    @property
+    def within_noise(self) -> bool:
+        """For a ratio: whether its interval includes no difference at all."""
+        return self.low is not None and self.high is not None and self.low <= 1 <= self.high
+
+
+@dataclass(eq=False)
+class ReportPoint:
+    """One contender at one point, over all repeats. With no valid run it has no figures, and is drawn as a gap."""
+
+    index: int
+    experiment: "Experiment"
+    contender: ReportContender
+    pool: int
+    threads: int
+    rate: int | None
+    keys: Sequence[CellKey]
+    valid: Sequence[Cell]
+    figures: dict[str, Figure] = field(default_factory=dict)
+
+    @property
+    def tps(self) -> Figure:
+        return self.figures["tps"]
+
+    def value(self, metric: str = "tps") -> float | None:
+        return self.figures[metric].value if metric in self.figures else None
+
+    @property
+    def place(self) -> str:
+        offered = "" if self.rate is None else f", {self.rate:,} TPS offered"
+        return f"{format_size(self.pool)} pool, {count(self.threads, 'thread')}{offered}"
+
+    @property
+    def gap(self) -> str:
+        """What a table says in place of a figure that is absent."""
+        if self.valid:
+            return words.GAP
+        states = {self.experiment.source.status(key) for key in self.keys}
+        return "failed" if "failed" in states else "not sustained" if "unsustained" in states else "not run"
+
+    @property
+    def basis(self) -> str:
+        valid, planned = len(self.valid), len(self.keys)
+        basis = "No valid run" if valid == 0 else "A single run" if valid == 1 else f"Mean of {valid} repeats"
+        return basis if valid == planned else f"{basis} of {planned} planned"
+
+
+@dataclass(eq=False)
+class Experiment:
+    """One workload in one scenario of one campaign. Only within one are contenders given verdicts.
+
+    `name` is the scenario, with the campaign's name if another campaign has that scenario too.
+    """
+
+    index: int
+    source: Source
+    scenario: str
+    workload: str
+    name: str
+    ids: Mapping[ReportContender, str]
+    points: list[ReportPoint] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return f"{self.workload}, {self.name}"
+
+    @property
+    def basis(self) -> str:
+        """What a reader must know about the points of its charts."""
+        repeats = {len(point.valid) for point in self.points}
+        basis = "Each point is a single run, so there are no intervals."
+        if max(repeats) > 1:
+            basis = "Each point is the mean over fresh server starts, and its bar is a 95% interval."
+            basis += " A point with no bar is a single run." if 1 in repeats else ""
+        return basis + (" A gap is a point with no valid run." if 0 in repeats else "") + self._shares
+
+    @property
+    def _shares(self) -> str:
+        """A suite's workloads may each have their own data, and the manifest has the size of only one."""
+        manifest = self.source.manifest
+        if not (size := manifest.dataset_bytes) or not (self.source.has_one_experiment or manifest.origin == "import"):
+            return ""
+        pools = sorted({point.pool for point in self.points})
+        shares = listing(f"{pool / size:.0%} ({format_size(pool)})" for pool in pools)
+        return f" The pool is {shares} of the size of the data."
+
+    @property
+    def contenders(self) -> list[ReportContender]:
+        return sorted({point.contender for point in self.points}, key=lambda contender: contender.index)
+
+    @property
+    def sweeps(self) -> dict[int, dict[ReportContender, list[ReportPoint]]]:
+        """Readings under unlimited load, by rising tier, then contender, then rising threads."""
+        tiers = grouped((point for point in self.points if point.rate is None), lambda point: point.pool)
+        return {pool: grouped(own, lambda point: point.contender) for pool, own in tiers.items()}
+
+    @property
+    def peaks(self) -> dict[int, dict[ReportContender, ReportPoint]]:
+        return {
+            pool: {contender: best for contender, sweep in sweeps.items() if (best := peak(sweep))}
+            for pool, sweeps in self.sweeps.items()
+        }
+
+
+def peak(points: Iterable[ReportPoint]) -> ReportPoint | None:
+    return max((point for point in points if point.valid), key=lambda point: point.tps.value, default=None)

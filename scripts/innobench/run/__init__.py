@@ -1,1 +1,0 @@
-"""Running a plan: servers, datasets, load and telemetry, into a result directory."""

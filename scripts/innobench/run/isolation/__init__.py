@@ -1,6 +1,0 @@
-"""Isolation back ends, one file each, in order of preference."""
-
-from innobench.run.isolation import bwrap, none, nspawn
-from innobench.run.isolation.backend import Backend
-
-BACKENDS: dict[str, Backend] = {"nspawn": nspawn.BACKEND, "bwrap": bwrap.BACKEND, "none": none.BACKEND}

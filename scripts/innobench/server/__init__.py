@@ -1,0 +1,1 @@
+"""Hosts that start servers, and the servers: isolation, snapshots and verification."""

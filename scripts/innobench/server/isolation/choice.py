@@ -1,0 +1,105 @@
+"""Taking the first isolation that works, and refusing one that the user chose but that cannot work."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from innobench.catalogue import Catalogue, added
+from innobench.errors import HostError
+from innobench.results.model import Finding
+from innobench.server.isolation import BACKENDS
+from innobench.server.isolation.backend import Obstacle, is_root
+from innobench.server.isolation.probe import probe
+
+_CHECK = "isolation"
+_KEPT_UNDER_SUDO = ("INNOBENCH_FLAKE_ENGINES", "INNOBENCH_HOST_LOCK", "INNOBENCH_REVISION")
+
+
+def _again_as_root(catalogue: Catalogue, wrapper: list[str]) -> str:
+    """This very command, for a shell. sudo finds neither nix nor the user's own engines unless it is told where."""
+    variables = {name: os.environ[name] for name in _KEPT_UNDER_SUDO if os.environ.get(name)}
+    if added.read():
+        variables["INNOBENCH_ENGINES"] = str(added.folder())
+    program = [str(catalogue.harness / "bin/innobench")]
+    if script := os.environ.get("INNOBENCH_NIX_MIRROR"):  # root cannot see a store of the user's own
+        program = [script, "run", str(Path(script).parents[1]), "--"]
+    words = [*wrapper, *program, *sys.argv[1:]]
+    if is_root() and "SUDO_USER" not in os.environ:
+        return shlex.join(words)
+    return f'sudo env "PATH=$PATH" {shlex.join([*map("=".join, variables.items()), *words])}'
+
+
+@dataclass(frozen=True)
+class Isolations:
+    """Those of the server's host. `again` gives this command as root inside a wrapper, if that host is this one."""
+
+    obstacle: Callable[[str], Obstacle | None]
+    again: Callable[[list[str]], str] | None = None
+
+    @classmethod
+    def here(cls, catalogue: Catalogue, data_dir: Path) -> "Isolations":
+        return cls(cache(partial(probe, catalogue, data_dir)), partial(_again_as_root, catalogue))
+
+    def settle(self, wanted: Collection[str]) -> str:
+        """Refuse unless all of them work. An empty name leaves the choice to the host, and that choice is returned."""
+        self._require([name for name in BACKENDS if name in wanted])
+        if "" not in wanted:
+            return ""
+        if not (name := self._first_working()):
+            raise HostError("no isolation works on this host", *self._lines(BACKENDS))
+        return name
+
+    def sentence(self, name: str) -> str:
+        """Why the host's choice is this one."""
+        reasons = [f"{other} {obstacle.cause}" for other, obstacle in self._obstacles(_before(name)).items()]
+        return f"{name}, since {', and '.join(reasons)}" if reasons else f"{name}, the first choice"
+
+    def finding(self, name: str = "") -> Finding:
+        """For `doctor` and the manifest: the host's choice, or else the one named."""
+        chosen = name or self._first_working()
+        if chosen and not self.obstacle(chosen) and (name or chosen != "none"):
+            return Finding(check=_CHECK, level="ok", state=f"{name} works" if name else self.sentence(chosen))
+        obstacles = self._obstacles([name] if name else BACKENDS)
+        state = "; ".join(f"{other} {obstacle.cause}" for other, obstacle in obstacles.items())
+        if chosen and not name:
+            state = f"{self.sentence(chosen)}; servers can see the host's files"
+        commands = [command for obstacle in obstacles.values() if (command := obstacle.command)]
+        commands += [self._command(obstacle) for obstacle in obstacles.values() if name]
+        return Finding(check=_CHECK, level="warn", state=state, advice=next(iter(commands), ""))
+
+    def _first_working(self) -> str:
+        return next((name for name in BACKENDS if not self.obstacle(name)), "")
+
+    def _obstacles(self, names: Collection[str]) -> dict[str, Obstacle]:
+        return {name: obstacle for name in names if (obstacle := self.obstacle(name))}
+
+    def _require(self, names: list[str]) -> None:
+        if failing := self._obstacles(names):
+            other = self._first_working()
+            raise HostError(
+                f"isolation {' and '.join(failing)} cannot work on this host",
+                *self._lines(failing),
+                f"Or use --isolation {other}, which works here." if other else "",
+            )
+
+    def _command(self, obstacle: Obstacle) -> str:
+        return self.again(obstacle.wrapper) if obstacle.wrapper is not None and self.again else obstacle.command
+
+    def _lines(self, names: Collection[str]) -> list[str]:
+        lines = []
+        for name, obstacle in self._obstacles(names).items():
+            lines += [f"{name} {obstacle.cause}. {obstacle.advice}".strip()]
+            lines += [f"It said: {obstacle.output}"] if obstacle.output else []
+            if command := self._command(obstacle):
+                lines += ["To fix that, run:" if self.again else "To fix that, run this on the server's host:"]
+                lines += [f"  {command}"]
+        return lines
+
+
+def _before(name: str) -> list[str]:
+    order = list(BACKENDS)
+    return order[: order.index(name)]

@@ -1,0 +1,45 @@
+"""Whether a back end works on this host, found by starting a program in it the way a server would be started."""
+
+import resource
+import secrets
+import subprocess
+import tempfile
+from pathlib import Path
+
+from innobench.catalogue import Catalogue
+from innobench.host.machine import Machine
+from innobench.processes import ENVIRONMENT
+from innobench.server.isolation import BACKENDS
+from innobench.server.isolation.backend import Box, Obstacle
+
+_PATIENCE = 60
+
+
+def probe(catalogue: Catalogue, data_dir: Path, name: str) -> Obstacle | None:
+    """It leaves nothing behind, and `data_dir` need not exist yet."""
+    backend = BACKENDS[name]
+    if obstacle := backend.refuse(data_dir.absolute()):
+        return obstacle
+    with tempfile.TemporaryDirectory(prefix="innobench-probe-") as work:
+        # Named like a server's folder, since nspawn makes a machine's name of it.
+        (folder := Path(work, secrets.token_hex(6))).mkdir()
+        box = Box(catalogue, folder, resource.getrlimit(resource.RLIMIT_NOFILE)[0], ENVIRONMENT)
+        try:
+            done = subprocess.run(
+                backend.wrap(box, [catalogue.tool("cp"), "--version"]),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env={**box.environment, **backend.environment},
+                errors="replace",
+                timeout=_PATIENCE,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            return Obstacle(cause=f"did not start within {_PATIENCE} s")
+        finally:
+            backend.tidy(folder)
+    if not done.returncode:
+        return None
+    output = " ".join(done.stderr.split()) or f"exit code {done.returncode}"
+    obstacle = backend.explain(output, Machine(data_dir))
+    return obstacle.model_copy(update={"output": output}) if obstacle else Obstacle(cause=f"fails ({output})")

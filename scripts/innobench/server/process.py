@@ -1,0 +1,137 @@
+"""One running server, from its readiness probe to its end."""
+
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+import pymysql
+
+from innobench import sql
+from innobench.errors import HostError, RunFault
+from innobench.server import launch, space
+from innobench.server.error_log import ending, server_fault
+from innobench.server.launch import Launcher
+from innobench.server.protocols import Site
+
+PATIENCE = 900
+_PORT_TRIES = 3
+
+
+def _free_port(address: str, wanted: int) -> int:
+    with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
+        try:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((address, wanted))
+        except OSError as error:
+            raise HostError(
+                f"the server cannot listen on {address}, port {wanted or 'any'}: {error.strerror}",
+                "Choose another --server-address.",
+            ) from None
+        return int(probe.getsockname()[1])
+
+
+class Server:
+    """`admin` logs in as root over the socket. `port` is 0 for a server that does not listen."""
+
+    def __init__(self, launcher: Launcher, process: subprocess.Popen[bytes], port: int, folder_handle: int) -> None:
+        self.launcher = launcher
+        self.name = launcher.build.engine.id
+        self.port = port
+        # The way through /proc is short however deep the folder lies.
+        path = f"/proc/{os.getpid()}/fd/{folder_handle}/{launch.SOCKET}"
+        self.admin = sql.Endpoint(socket=path, user="root", password="")
+        self._process = process
+        self.connection = self._await_login()
+        self.pid = launch.family_of(process)[-1].pid
+
+    def _await_login(self) -> sql.Connection:
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            if (code := self._process.poll()) is not None:
+                raise self.fault(f"{self.name} did not start: it {ending(code, self.launcher.log)}")
+            try:
+                return self.admin.connect(timeout=120)
+            except pymysql.MySQLError as error:
+                space.check(self.launcher.folder)
+                refused = bool(error.args) and error.args[0] in (1045, 1130, 1698)
+                if refused or time.monotonic() > deadline:
+                    raise self.fault(f"{self.name} started, but lets nobody log in: {error}") from None
+            time.sleep(0.03)
+
+    def fault(self, cause: str) -> RunFault:
+        """The error for a misbehaving server, unless the real cause is a full disk, which is raised instead."""
+        log = self.launcher.log
+        space.check(self.launcher.folder, log)
+        return server_fault(cause, log)
+
+    def check_alive(self, grace: float = 0) -> None:
+        """`grace` is the time that a server which has just dropped its connections may need to finish dying."""
+        with suppress(subprocess.TimeoutExpired):
+            raise self.fault(f"the server {self.name} died: it {ending(self._process.wait(grace), self.launcher.log)}")
+
+    @contextmanager
+    def talking(self) -> Iterator[None]:
+        """Turn a lost connection or a failed statement into a fault that says what became of the server."""
+        try:
+            yield
+        except (pymysql.MySQLError, psutil.Error) as error:
+            self.check_alive(grace=1)
+            raise self.fault(f"the server {self.name} failed a request: {error}") from None
+
+    def query(self, statement: str, *arguments: object) -> list[tuple[Any, ...]]:
+        with self.talking():
+            return sql.query(self.connection, statement, *arguments)
+
+    def show(self, what: str) -> dict[str, str]:
+        with self.talking():
+            return sql.show(self.connection, what)
+
+    def limits(self) -> dict[str, int]:
+        """As the kernel enforces them: nspawn accepts a limit above what the host allows, and says nothing."""
+        with suppress(FileNotFoundError, ProcessLookupError):
+            for line in Path(f"/proc/{self.pid}/limits").read_text(encoding="ascii").splitlines():
+                if line.startswith("Max open files"):
+                    return {"open_files": int(line.split()[3])}
+        return {}
+
+    def shut_down(self) -> None:
+        """Stop cleanly, with nothing left to purge or merge, as a snapshot needs."""
+        self.query("SET GLOBAL innodb_fast_shutdown = 0")
+        with suppress(pymysql.OperationalError):
+            sql.query(self.connection, "SHUTDOWN")
+        self.connection.close()
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                code = self._process.wait(1)
+                break
+            space.check(self.launcher.folder)
+        if code:
+            raise self.fault(f"{self.name} did not shut down cleanly: it {ending(code, self.launcher.log)}")
+
+
+@contextmanager
+def running(launcher: Launcher, config: str, site: Site | None, options: Sequence[str] = ()) -> Iterator[Server]:
+    """A server that answers, at the site's address or on its socket alone. It is killed on the way out."""
+    with ExitStack() as stack:
+        stack.callback(os.close, handle := os.open(launcher.folder, os.O_PATH))
+        for tries_left in reversed(range(_PORT_TRIES)):
+            port = _free_port(site.address, site.port) if site else 0
+            network = [f"--bind-address={site.address}", f"--port={port}"] if site else ["--skip-networking"]
+            stack.callback(launcher.end, process := launcher.spawn(config, [*network, *options]))
+            try:
+                server = Server(launcher, process, port, handle)
+                break
+            except RunFault:
+                if not tries_left or "Address already in use" not in launcher.log:
+                    raise
+        try:
+            yield server
+        finally:
+            with suppress(pymysql.MySQLError):
+                server.connection.close()

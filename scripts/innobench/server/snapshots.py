@@ -1,0 +1,80 @@
+"""Loading a dataset once, and keeping the result."""
+
+import os
+import time
+from contextlib import suppress
+
+import pymysql
+
+from innobench import settings, sql
+from innobench.catalogue import Catalogue
+from innobench.errors import RunFault
+from innobench.server import bootstrap
+from innobench.server.launch import Launcher
+from innobench.server.process import Server, running
+from innobench.server.protocols import DATABASE, Job
+from innobench.server.storage import Snapshot, Storage, sizes_under
+from innobench.units import GIB, MIB
+
+_LOAD_POOL = 128 * MIB, 2 * GIB
+
+
+def _load_config(job: Job, pool: int, *, least_redo: bool = False) -> str:
+    return settings.render_load(job.contender, settings.pool_size(pool, [job.contender]), least_redo=least_redo)
+
+
+def _shrink_redo(launcher: Launcher, job: Job) -> None:
+    """MariaDB does not start without its redo file, so the server itself has to make it small."""
+    if (launcher.folder / "data/ib_logfile0").exists():
+        with running(launcher, _load_config(job, _LOAD_POOL[0], least_redo=True), None) as server:
+            server.shut_down()
+
+
+def ensure_empty(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
+    name = job.snapshot_name(empty=True)
+    if snapshot := storage.find(name, job.build):
+        return snapshot
+    with storage.server_folder() as folder:
+        launcher = Launcher(catalogue, job.build, job.contender.isolation, folder)
+        bootstrap.initialise(launcher, _load_config(job, _LOAD_POOL[0], least_redo=True))
+        return storage.keep(name, job.build, folder, Snapshot())
+
+
+def _switch_redo(server: Server, verb: str) -> None:
+    """Only MySQL 8.0.21 and later can. A load that dies without redo is thrown away like any other."""
+    with suppress(pymysql.ProgrammingError):
+        sql.query(server.connection, f"ALTER INSTANCE {verb} INNODB REDO_LOG")
+
+
+def _load(server: Server, job: Job) -> Snapshot:
+    server.query(f"CREATE DATABASE {DATABASE}")
+    endpoint = server.admin.model_copy(update={"database": DATABASE})
+    dataset = job.create_workload().dataset
+    with server.talking():
+        _switch_redo(server, "DISABLE")
+        began = time.monotonic()
+        try:
+            fingerprint = dataset.load(endpoint, len(os.sched_getaffinity(0)), server.launcher.folder / "tmp")
+        except RunFault:
+            server.check_alive(grace=1)
+            raise
+        loaded = Snapshot(fingerprint=fingerprint, load_seconds=time.monotonic() - began)
+        _switch_redo(server, "ENABLE")
+    return loaded
+
+
+def ensure_loaded(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
+    name = job.snapshot_name()
+    if snapshot := storage.find(name, job.build):
+        return snapshot
+    ensure_empty(catalogue, storage, job)
+    pool = min(max(job.create_workload().dataset.estimated_bytes * 5 // 4, _LOAD_POOL[0]), _LOAD_POOL[1])
+    with storage.server_folder() as folder:
+        storage.restore(job.snapshot_name(empty=True), job.build, folder)
+        launcher = Launcher(catalogue, job.build, job.contender.isolation, folder)
+        with running(launcher, _load_config(job, pool), None) as server:
+            loaded = _load(server, job)
+            server.shut_down()
+        _shrink_redo(launcher, job)
+        size = sum(sizes_under(folder / "data" / DATABASE).values())
+        return storage.keep(name, job.build, folder, loaded.model_copy(update={"dataset_bytes": size}))

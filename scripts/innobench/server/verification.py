@@ -1,0 +1,55 @@
+"""Proving from a running server that it is the engine, and has the settings, that the plan says."""
+
+from innobench import settings
+from innobench.engine import release_of
+from innobench.errors import InputError, RunFault
+from innobench.results.model import Contender, Mismatch
+from innobench.server.process import Server
+from innobench.server.protocols import DATABASE, Job
+
+_TABLES = """SELECT GROUP_CONCAT(DISTINCT table_collation ORDER BY 1), GROUP_CONCAT(DISTINCT row_format ORDER BY 1)
+FROM information_schema.tables WHERE table_schema = %s AND table_type = 'BASE TABLE'"""
+
+
+def observe(server: Server) -> settings.Observation:
+    variables = server.show("VARIABLES")
+    [(collation, row_format)] = server.query(_TABLES, DATABASE)
+    fixed = {"collation": collation, "row_format": row_format, "page_size": variables.get("innodb_page_size", "")}
+    return settings.Observation(
+        variables=variables,
+        status=server.show("STATUS"),
+        error_log=server.launcher.log,
+        tables=fixed if collation else {},
+        limits={**server.limits(), **settings.open_flags(server.pid)},
+    )
+
+
+def check_version(contender: Contender, reported: str) -> None:
+    engine = contender.engine
+    if release_of(reported) != engine.release or ("mariadb" in reported.lower()) != (engine.family == "mariadb"):
+        raise InputError(
+            f"{engine.id} is pinned as {engine.family} {engine.version}, but its server reports {reported}",
+            "Correct its entry in the catalogue, or pin it again with `innobench engines add`.",
+        )
+
+
+def insist(contender: Contender, mismatches: list[Mismatch]) -> list[Mismatch]:
+    """The mismatches, if the suite tolerates them all."""
+    if refused := [mismatch for mismatch in mismatches if not mismatch.tolerated]:
+        raise settings.refusal(contender, refused)
+    return mismatches
+
+
+def verify(job: Job, observation: settings.Observation) -> list[Mismatch]:
+    check_version(job.contender, observation.variables.get("version", "nothing"))
+    return insist(job.contender, settings.verify(job.contender, job.pool_bytes, job.demand, observation))
+
+
+def explain_failure(contender: Contender, fault: RunFault) -> InputError:
+    """Why a server that has never run with this configuration would not start."""
+    log = "\n".join(fault.details)
+    if rejected := settings.explain_rejection(contender, log):
+        refusal = settings.refusal(contender, rejected)
+        return InputError(refusal.cause, *refusal.details, "Its error log says:", log)
+    advice = "Change the setting or option that these lines name. `innobench plan --configs DIR` shows its my.cnf."
+    return InputError(fault.cause, log, advice if "[ERROR]" in log else "")
