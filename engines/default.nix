@@ -1,9 +1,25 @@
 # The catalogue: every pin in order of preference, and the engines that can be built on this package set.
 { pkgs, pkgs2026, system }:
 let
-  inherit (builtins) concatMap head listToAttrs;
+  inherit (builtins) attrNames concatMap head listToAttrs;
 
-  context = { inherit pkgs pkgs2026 system; };
+  # Each file in families/ sets those of these that differ from MySQL's. scripts/innobench/families.py has the rest.
+  familyDefaults = {
+    dialect = "mysql";
+    banner = null; # a pattern in what `mysqld --version` prints
+    marks = [ ]; # strings that only this family's program holds, for builds with no banner
+    releaseNumber = false; # whether its versions end in a number of its own, as 8.0.45-36 does
+    recipes = { }; # nixpkgs' package for each series, which is also pinned as it is
+    pins = [ ];
+  };
+  families = listToAttrs (
+    map (file: {
+      name = head (builtins.match "(.*)\\.nix" file);
+      value = familyDefaults // import (./families + "/${file}") origins;
+    }) (attrNames (builtins.readDir ./families))
+  );
+
+  context = { inherit pkgs pkgs2026 system families; };
   origins = {
     mirror = import ./origins/mirror.nix context;
     nixpkgs = import ./origins/nixpkgs.nix context;
@@ -15,13 +31,17 @@ let
   # An origin gives: version, origin, rank (lower is preferred), tree, and a reason if the pin is unavailable.
   pinsOf =
     family:
+    let
+      inherit (families.${family}) recipes pins;
+      current = map (series: origins.nixpkgs.current family series recipes.${series}) (attrNames recipes);
+    in
     map (
       pin: { inherit family; id = "${family}-${pin.version}"; reason = null; tested = "evaluated"; } // pin
-    ) (origins.mirror family ++ import (./. + "/${family}.nix") origins);
+    ) (origins.mirror family ++ current ++ pins);
 
   rank = pin: if pin.reason == null then pin.rank else 10 + pin.rank;
   preferred = a: b: if rank a != rank b then rank a < rank b else builtins.compareVersions a.version b.version > 0;
-  candidates = builtins.sort preferred (concatMap pinsOf [ "mariadb" "mysql" "percona" ]);
+  candidates = builtins.sort preferred (concatMap pinsOf (attrNames families));
 
   # Where two origins have the same version, the preferred one takes the name.
   pins = builtins.foldl' (kept: pin: if builtins.any (p: p.id == pin.id) kept then kept else kept ++ [ pin ]) [ ] candidates;

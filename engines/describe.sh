@@ -18,7 +18,7 @@ first() {
 [[ ! -f $tree/engine.json ]] || tree=$(jq --raw-output .basedir "$tree/engine.json")
 
 server=$(first "$tree"/{bin,sbin,libexec}/{mariadbd,mysqld}) || refuse "there is no mariadbd or mysqld in bin/ or sbin/"
-messages=$(first "$tree"/share/{mariadb/,mysql/,mysql-*/,percona-server/,}english/errmsg.sys) ||
+messages=$(first "$tree"/share/{mariadb/,mysql/,mysql-*/,,*/}english/errmsg.sys) ||
   refuse "there is no english/errmsg.sys under share/"
 share=${messages%/english/errmsg.sys}
 mkdir -p "$out/bin" "$out/no-plugins"
@@ -31,26 +31,27 @@ program=$(first "${server%/*}/.${server##*/}-wrapped" "$server")
 
 banner=$("$server" --no-defaults --version 2>&1) || refuse "the server does not start: $banner"
 [[ $banner =~ Ver\ ([0-9]+\.[0-9]+\.[0-9]+)(-[0-9]+)? ]] || refuse "the server reports no version: $banner"
-version=${BASH_REMATCH[1]}
-case ${banner#*Ver } in
-  *MariaDB*) family=mariadb ;;
-  *Percona*) family=percona version+=${BASH_REMATCH[2]} ;;
-  # Built from source, Percona Server calls itself a "Source distribution", but it has variables of its own.
-  *) if grep -qa innodb_empty_free_list_algorithm "$program" || grep -qa log_slow_verbosity "$program"; then
-    family=percona version+=${BASH_REMATCH[2]}
-  else
-    family=mysql
-  fi ;;
-esac
+version=${BASH_REMATCH[1]} number=${BASH_REMATCH[2]}
+
+# The family is the one that the banner names, or else the one whose marks the program holds, or else MySQL.
+ask() { jq --raw-output --arg banner "${banner#*Ver }" --arg family "${family:-}" "$1" <<<"$families"; }
+# shellcheck disable=SC2016
+family=$(ask 'first(to_entries[] | select(.value.banner | . as $pattern | . and ($banner | test($pattern)))).key')
+while [[ -z $family ]] && read -r name mark; do
+  ! grep -qa -- "$mark" "$program" || family=$name
+done < <(ask 'to_entries[] | .key + " " + .value.marks[]')
+family=${family:-mysql}
+dialect=$(ask ".[\$family].dialect")
+[[ $(ask ".[\$family].releaseNumber") == false ]] || version+=$number
 [[ -z $expected || $expected == "$family $version" ]] || refuse "pinned as $expected, but the server is $family $version"
-if [[ $family == mariadb ]]; then
+if [[ $dialect == mariadb ]]; then
   first "$share"/{mariadb,mysql}_system_tables.sql >/dev/null || refuse "share/ lacks the SQL that creates system tables"
 fi
 
 # MariaDB's own binaries link these libraries statically, which leaves only their messages to go by.
 needed=$(patchelf --print-needed "$program" 2>/dev/null | sort) || true # a static program needs none
 aio=()
-[[ $needed == *libaio* ]] || { [[ $family == mariadb ]] && grep -qa 'io_setup(' "$program"; } && aio+=(libaio)
+[[ $needed == *libaio* ]] || { [[ $dialect == mariadb ]] && grep -qa 'io_setup(' "$program"; } && aio+=(libaio)
 [[ $needed == *liburing* ]] || grep -qa 'io_uring_queue_init' "$program" && aio+=(io_uring)
 
 # Debian strips the compiler's note. The newest symbol version that the server needs still dates its toolchain.

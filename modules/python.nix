@@ -2,7 +2,7 @@
 pkgs:
 let
   names = [
-    "cryptography" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "rich" "scipy" "typer"
+    "cryptography" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "scipy" "typer"
   ];
   running = ps: map (name: ps.${name}) names;
   testing = ps: running ps ++ (with ps; [ hypothesis pytest ]);

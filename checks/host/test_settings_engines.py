@@ -58,7 +58,7 @@ def need(request, origin=""):
 def test_every_setting_reads_back_as_it_was_written(engine, cache):
     build_or_skip(engine, cache / "roots")
     with server(engine, pool=293 * MIB, settings=EQUAL | CONTRARY) as running:
-        target = Target(running.contender, running.job.pool_bytes, running.job.demand)
+        target = Target(running.contender, running.spec.pool_bytes, running.spec.demand)
         read = {name: setting.effective(running.observation, target) for name, setting in SETTINGS.items()}
         assert settings.open_flags(running.pid) == {"direct_io": 0}
     assert read == {name: setting.wanted(target) for name, setting in SETTINGS.items()}

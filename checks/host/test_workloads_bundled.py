@@ -13,7 +13,7 @@ from innobench.sql import query, show
 from innobench.telemetry.profile import Profiler
 from innobench.workloads.bundled import SCRIPTS
 from support.command import export, innobench
-from support.load import run, script, spawner, sysbench, workload
+from support.load import run, script, sysbench, workload
 from support.plans import brief_suite
 from support.servers import server
 
@@ -124,7 +124,7 @@ def test_the_server_decides_on_tls_and_a_first_login_works(engine, tls, tmp_path
 
 
 def test_a_profile_says_what_is_unavailable(mariadb, tmp_path, monkeypatch):
-    profiler = Profiler(spawner(), mariadb.admin, mariadb.pid, tmp_path, seconds=1)
+    profiler = Profiler(catalogue.load().spawner, mariadb.admin, mariadb.pid, tmp_path, seconds=1)
     monkeypatch.setenv("PATH", str(tmp_path))
     profiler.start()
     profiler.stop()

@@ -38,7 +38,7 @@ def test_the_harness_outlasts_a_production_wait_timeout(running):
 
 
 def test_a_lost_connection_is_no_broken_invariant(running):
-    workload = replace(running.job.create_workload(), invariants={"rule": "KILL CONNECTION_ID()", "next": "DO 1"})
+    workload = replace(running.spec.create_workload(), invariants={"rule": "KILL CONNECTION_ID()", "next": "DO 1"})
     connection = running.admin.connect()
     with pytest.raises(pymysql.MySQLError):
         workload.check(connection)
@@ -48,7 +48,7 @@ def test_old_binary_logs_are_purged_between_levels(running):
     with running.admin.connect() as connection:
         sql.query(connection, "UPDATE sbtest1 SET k = k + 1")
         [*_, (written, *_)] = sql.query(connection, "SHOW BINARY LOGS")
-        assert running.node.settle(60)
+        assert running.server.settle(60)
         assert written not in [row[0] for row in sql.query(connection, "SHOW BINARY LOGS")]
 
 

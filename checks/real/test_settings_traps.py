@@ -79,7 +79,7 @@ def test_a_stale_variable_does_not_mislead(mysql):
 def test_collation_is_verified_on_the_tables(mariadb):
     with mariadb.admin.connect() as connection, connection.cursor() as cursor:
         cursor.execute(f"ALTER TABLE {mariadb.endpoint.database}.sbtest1 CONVERT TO CHARACTER SET latin1")
-    seen = observe(mariadb.node._server)
+    seen = observe(mariadb.server.process, "sbtest")
     assert seen.variables["collation_server"] == "utf8mb4_general_ci"
     found = settings.verify(mariadb.contender, mariadb.job.pool_bytes, mariadb.job.demand, seen)
     assert {mismatch.name for mismatch in found if not mismatch.tolerated} == {"character_set", "collation"}

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from innobench.errors import InputError, RunFault
-from innobench.load.sysbench import TooShort
+from innobench.load.outcome import TooShort
 from support.load import NOWHERE, run, script, sysbench, workload
 
 PRELUDE = """

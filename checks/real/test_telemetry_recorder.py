@@ -9,7 +9,6 @@ import pytest
 
 from innobench import catalogue, sql
 from innobench.errors import RunFault
-from innobench.server.launch import spawner_for
 from innobench.telemetry import Recorder, summary
 from innobench.telemetry.recorder import SYSTEM_COLUMNS
 from support.polling import eventually
@@ -29,7 +28,7 @@ def record(tmp_path):
     pins, recorders = catalogue.load(), []
 
     def start(tools=pins, **what):
-        recorders.append(Recorder(tools, spawner_for(pins), tmp_path, **what))
+        recorders.append(Recorder(tools, tmp_path, **what))
         recorders[-1].start()
         return recorders[-1]
 
@@ -77,12 +76,12 @@ def test_a_lost_status_connection_is_a_dead_collector(running, record):
 
 def test_the_summary_is_whole_and_has_no_password(running, tmp_path):
     pins, target = catalogue.load(), tmp_path / "summary.txt"
-    assert summary.write(pins, spawner_for(pins), running.endpoint, target) == []
+    assert summary.write(pins, running.endpoint, target) == []
     text = target.read_text()
     assert running.contender.engine.version in text
     assert f"Report On Port {running.endpoint.port}" in text
     assert running.endpoint.password not in text
-    assert running.node.status().get("ssl_accepts", "0") == "0"
+    assert running.server.status().get("ssl_accepts", "0") == "0"
 
 
 def test_the_tools_write_timestamps_and_a_killed_one_is_named(record, tmp_path):

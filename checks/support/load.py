@@ -2,7 +2,6 @@
 
 from innobench import catalogue, workloads
 from innobench.load.sysbench import Sysbench
-from innobench.processes import Spawner
 from innobench.sql import Endpoint
 
 NOWHERE = Endpoint(socket="/nonexistent", user="nobody", password="not-on-the-command-line", database="none")
@@ -23,13 +22,8 @@ def script(folder, text, **keys):
     return workload({"script": folder / "own.lua", **keys})
 
 
-def spawner():
-    pins = catalogue.load()
-    return Spawner(pins.tool("setpriv"), pins.tool("taskset"))
-
-
 def sysbench(**keys):
-    return Sysbench(catalogue.load(), spawner(), **keys)
+    return Sysbench(catalogue.load(), **keys)
 
 
 def run(load, folder, endpoint=NOWHERE, *, driver=None, **keys):

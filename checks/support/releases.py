@@ -3,8 +3,8 @@
 import math
 import random
 
-from innobench.bisect.evidence import Unmeasurable
 from innobench.bisect.search import Search
+from innobench.errors import InputError
 
 
 def search(speeds, *, noise=0.01, seed=1, broken=(), repeats=5, **options):
@@ -14,7 +14,7 @@ def search(speeds, *, noise=0.01, seed=1, broken=(), repeats=5, **options):
 
     def measure(_name, engines):
         for engine in set(engines) & set(broken):
-            raise Unmeasurable(engine, f"{engine} did not start")
+            raise InputError(f"{engine} did not start", engine=engine)
         drifts = [draw.gauss(0, 0.1) for _ in range(repeats)]
         return [{engine: known[engine] * math.exp(draw.gauss(drift, noise)) for engine in engines} for drift in drifts]
 

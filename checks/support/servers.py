@@ -16,22 +16,25 @@ ISOLATION = "nspawn" if os.geteuid() == 0 else "none"
 
 @dataclass
 class Running:
-    node: object
-    job: object
-    started: object
+    server: object
+    spec: object
 
     def __getattr__(self, name):
-        """Also `endpoint`, `observation`, `mismatches`, `pid` and `snapshot`."""
-        return getattr(self.started, name)
+        """Also `endpoint`, `observation`, `mismatches` and `snapshot`."""
+        return getattr(self.server.started, name)
+
+    @property
+    def pid(self):
+        return self.server.process.pid
 
     @property
     def contender(self):
-        return self.job.contender
+        return self.spec.contender
 
     @property
     def admin(self):
         """Root's login, over the socket."""
-        return self.node.admin
+        return self.server.login
 
 
 @contextmanager

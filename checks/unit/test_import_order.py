@@ -8,28 +8,32 @@ from pathlib import Path
 import innobench
 
 PACKAGE = Path(innobench.__file__).parent
-BASE = {"errors", "units", "engine", "paths", "processes", "sql", "__version__"}
+BASE = {"__version__", "child", "engine", "errors", "families", "grouping", "locks", "paths", "processes", "sql"}
+BASE |= {"text", "units"}
 BUILDS_ON = {
-    "results": set(),
+    "results": {"workloads"},
     "steady": set(),
     "catalogue": set(),
     "workloads": set(),
-    "telemetry": set(),
+    "telemetry": {"catalogue"},
+    "load": {"results", "catalogue"},
     "settings": {"results"},
     "host": {"results"},
     "suite": {"settings", "workloads", "host"},
     "plan": {"suite", "catalogue", "steady"},
-    "run": {"plan", "telemetry"},
-    "remote": {"run"},
+    "differences": {"settings"},
+    "server": {"plan", "telemetry"},
+    "remote": {"server"},
+    "campaign": {"remote", "load", "analysis"},
     "importer": {"settings"},
-    "analysis": {"settings", "steady"},
+    "analysis": {"differences", "steady"},
     "report": {"analysis"},
     "api": {"analysis"},
     # These drive whole campaigns, and then read their results.
-    "bisect": {"run", "analysis"},
-    "cluster": {"run", "analysis"},
+    "bisect": {"campaign", "report"},
+    "cluster": {"campaign"},
     "reproduce": {"cluster"},
-    "overhead": {"run", "analysis"},
+    "overhead": {"campaign"},
 }
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from innobench.errors import HostError, InputError, RunFault
 from innobench.remote import calls, path
-from innobench.remote.caller import Caller, LinkLost
+from innobench.remote.caller import Caller, LinkLost, Proxy, forwarded
 from innobench.remote.channel import GREETING, link_timeout
 from innobench.sql import Endpoint
 from support import toy_agent
@@ -20,6 +20,10 @@ from support.polling import eventually
 from support.toy_agent import Toy
 
 ENDPOINT = Endpoint(user="ünï", password='a"b\n')
+
+
+class RemoteToy(Proxy):
+    pid, echo, fail, sleep = map(forwarded, (Toy.pid, Toy.echo, Toy.fail, Toy.sleep))
 
 
 def agent(cleaned, timeout):
@@ -32,7 +36,7 @@ def link(tmp_path):
 
     def start(timeout=120, beats_for=None):
         clients.append(Caller(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout, print))
-        return clients[-1], clients[-1].proxy("toy", Toy)
+        return clients[-1], RemoteToy(clients[-1], "toy")
 
     yield start
     for client in clients:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from innobench.analysis.compare.verdicts import means
+from innobench.analysis.points import results_of
 from innobench.report.document import Charts, Text
 from innobench.report.study import Study
 from innobench.results.model import Host
@@ -73,7 +73,9 @@ def test_hosts_are_warned_about_when_their_hardware_differs(tmp_path, processor,
 
 def test_intervals_are_those_of_the_analysis(tmp_path):
     campaign = write_campaign(tmp_path, {OLD: {1: [100, 110, 104], 4: [300, 290, None], 16: [500]}})
-    for point, mean in zip(Study([campaign]).points, means(campaign).values(), strict=True):
+    means = [result.means["tps"] for result in results_of(campaign)[OLD].points.values()]
+    assert [mean.low is None for mean in means] == [False, False, True]
+    for point, mean in zip(Study([campaign]).points, means, strict=True):
         assert (point.tps.value, point.tps.low, point.tps.high) == pytest.approx((mean.value, mean.low, mean.high))
 
 

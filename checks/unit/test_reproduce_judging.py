@@ -84,7 +84,7 @@ def test_hosts_are_set_side_by_side_without_the_noise_of_their_probes(campaign):
             update={"hosts": {"db": Host(name="db", hardware={"cpu": cpu}, facts=facts)}}
         )
 
-    found = hosts.differences(on("A", iops=900, fsync_ms=1, turbo=True), on("B", iops=1000, fsync_ms=9, free_bytes=1))
+    found = hosts.compare(on("A", iops=900, fsync_ms=1, turbo=True), on("B", iops=1000, fsync_ms=9, free_bytes=1))
     assert [(entry.fact, entry.original, entry.rerun) for entry in found] == [
         ("cpu", "A", "B"),
         ("turbo", "True", "unknown"),

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from innobench.bisect import point, text
-from innobench.bisect.campaigns import blocks_of, failure
-from innobench.bisect.evidence import Unmeasurable
+from innobench.bisect.campaigns import blocks_of
 from innobench.errors import InputError
 from innobench.suite.loader import Overrides, load
 from support.releases import bisect_outcomes, search
@@ -66,22 +65,9 @@ def test_blocks_need_every_engine(tmp_path):
     figures = {"mysql-8.0.19": {4: [100, None, 102]}, "mysql-8.0.20": {4: [50, 51, 52]}}
     blocks = blocks_of(write_campaign(tmp_path / "some", figures), "tps")
     assert [list(block.values()) for block in blocks] == [[100, 50], [102, 52]]
-    with pytest.raises(Unmeasurable, match="lost connection") as raised:
+    with pytest.raises(InputError, match="lost connection") as raised:
         blocks_of(write_campaign(tmp_path / "none", figures | {"mysql-8.0.21": {4: [None] * 3}}), "tps")
     assert raised.value.engine == "mysql-8.0.21"
-
-
-@pytest.mark.parametrize(
-    ("line", "blamed"),
-    [
-        ("error: mysql-8.0.2 rejects an option", "mysql-8.0.2"),
-        ("error: mysql-8.0.21 rejects an option", None),
-        ("error: the disk is full", None),
-        ("Killed", None),
-    ],
-)
-def test_only_its_own_error_skips_a_release(line, blamed):
-    assert failure(["loading mysql-8.0.2", line], ["mysql-8.0.1", "mysql-8.0.2", "mysql-8.0.21"]).engine == blamed
 
 
 def test_one_point_is_cut_from_the_suite():

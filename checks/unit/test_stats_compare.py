@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.text import as_markdown, as_text, closing_table
-from innobench.analysis.compare.verdicts import all_pairs, compare, means
-from innobench.analysis.open_points import open_points
+from innobench.analysis.compare.verdicts import compare
+from innobench.analysis.points import results_of
 from innobench.cli.compare import app
 from innobench.errors import InputError
 from support.synthetic import MISSING, contender, grid, write_campaign
@@ -53,7 +53,7 @@ def test_each_verdict_and_the_geometric_mean(against):
     assert comparison.points[3].repeats_needed > 4
     ratios = [result.ratio for result in comparison.points[:4]]
     assert comparison.headlines[0].ratio == pytest.approx(math.prod(ratios) ** 0.25)
-    assert [point.threads for point in open_points(campaign)] == [8]
+    assert [point.threads for point in comparison.open_points] == [8]
 
 
 def test_blocks_cancel_the_drift_of_the_host(write):
@@ -105,7 +105,6 @@ def test_the_baseline_is_the_manifests_or_the_one_named(write):
     campaign = write({OLD: {1: BASE}, NEW: {1: times(0.5)}, THIRD: {1: times(2)}}, baseline=NEW)
     assert verdicts(compare(campaign)) == ["faster", "faster"]
     assert verdicts(compare(campaign, baseline="MariaDB-10.11")) == ["slower", "slower"]
-    assert all_pairs(campaign)[OLD] == compare(campaign, baseline=OLD)
     with pytest.raises(InputError, match="could be any of"):
         compare(campaign, baseline="mysql-8.4")
     with pytest.raises(InputError, match="Did you mean mariadb"):
@@ -163,8 +162,9 @@ def test_another_seed_is_the_same_experiment(write):
 
 def test_a_failed_cell_is_never_a_zero(against):
     campaign = against({1: [*times(1)[:3], None]})
-    ours = next(mean for (name, _), mean in means(campaign).items() if name == NEW)
-    assert (ours.repeats, round(ours.value)) == (3, 1001)
+    [result] = results_of(campaign)[NEW].points.values()
+    ours = result.means["tps"]
+    assert (len(result.valid), round(ours.value)) == (3, 1001)
     assert ours.low < ours.value < ours.high
     assert "1 failed cell" in as_text(compare(campaign))
 

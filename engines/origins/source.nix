@@ -1,22 +1,17 @@
 # nixpkgs' recipe for the family, on other source.
-{ pkgs, ... }:
+{ pkgs, families, ... }:
 let
   inherit (pkgs) lib;
-
-  recipes = {
-    mariadb = { "10.6" = "mariadb_106"; "10.11" = "mariadb_1011"; "11.4" = "mariadb_114"; "11.8" = "mariadb_118"; };
-    mysql = { "8.0" = "mysql80"; "8.4" = "mysql84"; };
-    percona = { "8.0" = "percona-server_8_0"; "8.4" = "percona-server_8_4"; };
-  };
 
   # The recipe of the newest series that is not newer than the source, or else of the oldest.
   recipeFor =
     family: version:
     let
-      series = builtins.sort lib.versionOlder (builtins.attrNames recipes.${family});
+      inherit (families.${family}) recipes;
+      series = builtins.sort lib.versionOlder (builtins.attrNames recipes);
       chosen = lib.last ([ (builtins.head series) ] ++ builtins.filter (lib.versionAtLeast version) series);
     in
-    pkgs.${recipes.${family}.${chosen}};
+    pkgs.${recipes.${chosen}};
 
   # The recipe's patches and tidying name files of one release, and concern headers, RocksDB and helper scripts.
   mariadb =
@@ -41,7 +36,8 @@ let
     );
 
   build =
-    { family, version, src }: (if family == "mariadb" then mariadb else mysql) (recipeFor family version) version src;
+    { family, version, src }:
+    { inherit mariadb mysql; }.${families.${family}.dialect} (recipeFor family version) version src;
 in
 {
   inherit build;

@@ -8,17 +8,29 @@ results.cells().pivot_table(index="threads", columns="contender", values="tps")
 
 import os
 import warnings
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+from pydantic import JsonValue
 
 from innobench.analysis import frames
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.errors import InputError
-from innobench.results.model import Manifest
+from innobench.results import model
 from innobench.results.reader import Campaign, open_campaign
 
 __all__ = ["Diagnosis", "InputError", "Results", "load"]
+
+
+# To programs, the suite and the hosts' facts are plain dictionaries, which hold every key that is stored.
+class PlainHost(model.Host):
+    facts: dict[str, JsonValue]  # type: ignore[assignment]
+
+
+class PlainManifest(model.Manifest):
+    suite: dict[str, JsonValue]  # type: ignore[assignment]
+    hosts: dict[str, PlainHost]  # type: ignore[assignment]
 
 
 class Results:
@@ -30,14 +42,14 @@ class Results:
     def __repr__(self) -> str:
         return f"<Results {self.manifest.name!r}: {len(self._campaign.cells)} finished cells>"
 
-    @property
-    def manifest(self) -> Manifest:
+    @cached_property
+    def manifest(self) -> PlainManifest:
         """The suite, contenders, hosts and pins."""
-        return self._campaign.manifest
+        return PlainManifest.model_validate(self._campaign.manifest.model_dump())
 
     def cells(self) -> pd.DataFrame:
         """One row for each planned cell. Only rows whose status is `ok` have figures."""
-        return frames.cells(self._campaign, diagnosis=True)
+        return frames.cells(self._campaign)
 
     def samples(self, cell: str | None = None) -> pd.DataFrame:
         """Throughput and latency for each second."""

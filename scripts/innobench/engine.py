@@ -2,12 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
-Family = Literal["mariadb", "mysql", "percona"]
-FAMILY_NAMES: dict[str, str] = {"mariadb": "MariaDB", "mysql": "MySQL", "percona": "Percona Server"}
+from innobench.families import ANY_FAMILY, FAMILIES, Family
 
 
 class Record(BaseModel):
@@ -26,13 +25,21 @@ class Engine(Record):
     """One pinned server build."""
 
     id: str
-    family: Family
+    family: Annotated[str, StringConstraints(pattern=f"^({ANY_FAMILY})$")]
     version: str
     origin: str
 
     @property
     def release(self) -> tuple[int, int, int]:
         return release_of(self.version)
+
+    @property
+    def series(self) -> str:
+        return "{}-{}.{}".format(self.family, *self.release)
+
+    @property
+    def traits(self) -> Family:
+        return FAMILIES[self.family]
 
 
 class Closure(Record):
@@ -41,6 +48,10 @@ class Closure(Record):
     path: str
     nar_hash: str
     requisites: dict[str, str] = {}
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {**self.requisites, self.path: self.nar_hash}
 
 
 class Build(Record):

@@ -1,7 +1,8 @@
 """Errors, classed by who must act, and the exit codes that they map to."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 
@@ -14,12 +15,17 @@ class Exit(IntEnum):
 
 
 class InnobenchError(Exception):
-    """A failure that the user can act on: one line of cause, then lines of evidence and the fix."""
+    """A failure that the user can act on: one line of cause, then lines of evidence and the fix.
+
+    `engine` is the id of the engine that it is about, and `log` that server's error log, where they are known.
+    """
 
     exit_code = Exit.BAD_INPUT
 
-    def __init__(self, cause: str, *details: str) -> None:
+    def __init__(self, cause: str, *details: str, engine: str | None = None, log: str = "") -> None:
         super().__init__(cause, *details)
+        self.engine = engine
+        self.log = log
         self.cause = cause
         self.details = [line for detail in details for line in detail.splitlines() if line.strip()]
 
@@ -39,6 +45,16 @@ class RunFault(InnobenchError):
     """A server, sysbench or a collector failed. Nobody need act yet, since another attempt may work."""
 
     exit_code = Exit.FINDING
+
+
+@contextmanager
+def about_engine(engine: str) -> Iterator[None]:
+    """Mark what goes wrong inside as that engine's, unless the host is at fault."""
+    try:
+        yield
+    except (InputError, RunFault) as error:
+        error.engine = engine
+        raise
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

@@ -12,3 +12,11 @@ def cache_dir() -> Path:
         # The server runs as another user, who cannot pass through root's home directory.
         return Path("/var/cache/innobench")
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "innobench"
+
+
+def make_reachable(folder: Path) -> None:
+    """Make a folder and its parents so that the server's user can pass through them, whatever the umask."""
+    for step in (*reversed(folder.parents), folder):
+        if not step.is_dir():
+            step.mkdir(exist_ok=True)
+            step.chmod(0o755)

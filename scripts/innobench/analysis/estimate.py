@@ -31,6 +31,9 @@ class Estimate:
     def half_width(self, risk: Floats | float) -> Floats:
         return np.asarray(-stdtrit(self.freedom, risk / 2) * np.sqrt(self.variance))
 
+    def row(self, row: int) -> "Estimate":
+        return Estimate(*(column[row : row + 1] for column in vars(self).values()))
+
     def minus(self, other: "Estimate") -> "Estimate":
         """The difference of independent estimates, after Welch."""
         variance = self.variance + other.variance

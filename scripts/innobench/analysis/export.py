@@ -24,7 +24,7 @@ def table(campaign: Campaign, name: str, cell: str | None = None) -> tuple[list[
         return list(frames.SAMPLE_COLUMNS), frames.samples_by_cell(campaign, chosen)
     if name == "telemetry":
         return list(frames.TELEMETRY_COLUMNS), frames.telemetry_by_cell(campaign, chosen)
-    frame = frames.transactions(campaign, cell) if name == "transactions" else frames.cells(campaign, diagnosis=True)
+    frame = frames.transactions(campaign, cell) if name == "transactions" else frames.cells(campaign)
     return list(frame.columns), [frame if cell is None else frame[frame["cell"] == cell]]
 
 

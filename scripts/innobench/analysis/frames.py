@@ -26,8 +26,6 @@ CELL_COLUMNS = {
     **_typed("object", "dataset_fingerprint cell contender_id tier"),
     **_typed("float64", "rate seconds avg_ms p50_ms p99_ms max_ms printed_percentile printed_percentile_ms"),
     **_typed("object", "steadiness stopped cause client_host source notes"),
-}
-DIAGNOSIS_COLUMNS = {
     **dict.fromkeys(asdict(Costs()), "float64"),
     **_typed("object", "bottleneck flags"),
 }
@@ -53,10 +51,10 @@ TRANSACTION_COLUMNS = {
 Row = dict[str, object]
 
 
-def cells(campaign: Campaign, *, diagnosis: bool = False) -> pd.DataFrame:
-    """One row for each planned cell. `diagnosis` adds costs, bottleneck and flags, and so reads all telemetry."""
-    rows = [_cell_row(campaign, key, diagnosis) for key in _in_order(campaign)]
-    return _from_rows(rows, CELL_COLUMNS | DIAGNOSIS_COLUMNS if diagnosis else CELL_COLUMNS)
+def cells(campaign: Campaign) -> pd.DataFrame:
+    """One row for each planned cell. Its costs, bottleneck and flags come from all its telemetry."""
+    rows = [_cell_row(campaign, key) for key in campaign.keys]
+    return _from_rows(rows, CELL_COLUMNS)
 
 
 def samples(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
@@ -86,7 +84,7 @@ def select(campaign: Campaign, cell: CellKey | str | None) -> list[Cell]:
     if isinstance(cell, Cell):
         return [cell]
     wanted = cell if isinstance(cell, str) else cell.id
-    known = [key.id for key in _in_order(campaign)]
+    known = [key.id for key in campaign.keys]
     if wanted not in known:
         advice = nearest(wanted, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
         raise InputError(f"{campaign.root} has no cell {wanted}", advice)
@@ -139,13 +137,6 @@ def _joined(frames: Iterable[pd.DataFrame], columns: Mapping[str, str]) -> pd.Da
     return pd.concat(parts, ignore_index=True) if (parts := list(frames)) else _from_rows([], columns)
 
 
-def _in_order(campaign: Campaign) -> list[CellKey]:
-    keys: dict[str, CellKey] = {
-        key.id: key for key in campaign.manifest.planned if key.contender in campaign.contenders
-    }
-    return list((keys | {cell.id: cell for cell in campaign.cells}).values())
-
-
 def _key(campaign: Campaign, key: CellKey) -> Row:
     return {
         "cell": key.id,
@@ -159,7 +150,7 @@ def _key(campaign: Campaign, key: CellKey) -> Row:
     }
 
 
-def _cell_row(campaign: Campaign, key: CellKey, diagnosis: bool) -> Row:
+def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     contender = campaign.contenders[key.contender]
     row = _key(campaign, key) | {
         "contender_id": contender.id,
@@ -177,20 +168,7 @@ def _cell_row(campaign: Campaign, key: CellKey, diagnosis: bool) -> Row:
     row |= {name: getattr(key, name) for name in ("host", "client_host", "dataset_fingerprint", "stopped", "source")}
     row["notes"] = "; ".join(key.notes)
     if row["status"] == "ok":
-        row |= _figures(campaign, key)
-        if diagnosis:
-            found = diagnose(campaign, key)
-            row |= asdict(found.costs) | {"bottleneck": found.bottleneck, "flags": " ".join(found.flag_kinds)}
+        row |= {**raw.figures(campaign, key), "steadiness": raw.steadiness(campaign, key)}
+        found = diagnose(campaign, key)
+        row |= asdict(found.costs) | {"bottleneck": found.bottleneck, "flags": " ".join(found.flag_kinds)}
     return row
-
-
-def _figures(campaign: Campaign, cell: Cell) -> Row:
-    run = raw.run(campaign, cell)
-    printed = [pair for pair in run.summary.percentiles.items() if pair[1]] if run.summary else []
-    return {
-        **{name: getattr(run, name) for name in ("tps", "qps", "errors_per_s", "seconds", "avg_ms")},
-        **{f"p{percent}_ms": run.percentile(percent) for percent in (50, 95, 99)},
-        **dict(zip(("printed_percentile", "printed_percentile_ms"), printed[0] if printed else (), strict=False)),
-        "max_ms": run.summary.max_ms if run.summary else None,
-        "steadiness": raw.steadiness(campaign, cell),
-    }

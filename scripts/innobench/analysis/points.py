@@ -1,60 +1,79 @@
-"""A campaign's figures, arranged by contender and point, and the tests of whether two points are alike."""
+"""What each contender measured at each point. Every table, chart and verdict takes its figures from here."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+import statistics
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from pydantic import JsonValue
 
 from innobench.analysis import raw
-from innobench.analysis.compare.model import METRIC_NAMES, Metric
-from innobench.analysis.estimate import Floats, Integers
+from innobench.analysis.estimate import Estimate, Floats, Integers, by_point
+from innobench.grouping import grouped
 from innobench.results.model import Cell, CellKey, Contender, Point
 from innobench.results.reader import Campaign
+from innobench.steady.detectable import RISK
+
+METRICS = ("tps", "qps", "avg_ms", "p50_ms", "p95_ms", "p99_ms", "errors_per_s")
+# In logarithms. Two noisy repeats can give an interval too wide for a float.
+_WIDEST_INTERVAL = 50.0
 
 
-@dataclass
-class Repeats:
-    """What one contender has at one point. `lost` counts the cells without a result, by their status."""
+def mean(values: Collection[float]) -> float:
+    """The geometric mean, so that the ratio of two means is the ratio that a verdict judges.
 
-    values: dict[Metric, dict[int, float]] = field(default_factory=lambda: {metric: {} for metric in METRIC_NAMES})
-    lost: dict[str, int] = field(default_factory=dict)
-    fingerprints: set[str] = field(default_factory=set)
-
-    def add(self, campaign: Campaign, key: CellKey) -> None:
-        run = raw.run(campaign, key)
-        status = raw.outcome(campaign, key)[0] if isinstance(key, Cell) else "missing"
-        if status != "ok" or not run.tps:
-            status = "empty" if status == "ok" else status
-            self.lost[status] = self.lost.get(status, 0) + 1
-            return
-        self.values["tps"][key.repeat] = run.tps
-        if latency := run.percentile(95):
-            self.values["p95_ms"][key.repeat] = latency
-        if isinstance(key, Cell) and key.dataset_fingerprint:
-            self.fingerprints.add(key.dataset_fingerprint)
-
-    def mean(self, metric: Metric) -> float:
-        return sum(self.values[metric].values()) / len(self.values[metric])
+    A count such as retries can be zero in some repeats and so has no logarithm. It gets the plain mean.
+    """
+    if len(set(values)) == 1:
+        return next(iter(values))
+    return statistics.geometric_mean(values) if all(values) else statistics.fmean(values)
 
 
 @dataclass(frozen=True)
-class Side:
+class Mean:
+    """A mean over repeats. If there are several, it has a 95% interval that is not corrected for other points."""
+
+    value: float
+    estimate: Estimate
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(eq=False)
+class PointResult:
+    """One contender at one point. `lost` counts the cells that are not valid by their status: none is ever a zero.
+
+    `values` has each metric by repeat.
+    """
+
+    point: Point
+    keys: list[CellKey]
+    valid: list[Cell]
+    lost: Counter[str]
+    values: dict[str, dict[int, float]]
+    means: dict[str, Mean] = field(default_factory=dict)
+
+    @property
+    def fingerprints(self) -> set[str]:
+        return {cell.dataset_fingerprint for cell in self.valid} - {""}
+
+
+@dataclass(frozen=True, eq=False)
+class ContenderResults:
     """One contender of one campaign."""
 
     campaign: Campaign
     contender: Contender
-    points: dict[Point, Repeats]
-
-    def table(self, points: Sequence[Point], metric: Metric, repeats: Sequence[int]) -> Floats:
-        rows = [[self.points[point].values[metric].get(repeat, math.nan) for repeat in repeats] for point in points]
-        return np.array(rows, dtype=np.float64).reshape(len(points), len(repeats))
+    points: dict[Point, PointResult]
 
     @property
     def repeats(self) -> set[int]:
-        return {repeat for found in self.points.values() for repeat in found.values["tps"]}
+        return {cell.repeat for result in self.points.values() for cell in result.valid}
+
+    def table(self, points: Sequence[Point], metric: str, repeats: Sequence[int]) -> Floats:
+        rows = [[self.points[point].values[metric].get(repeat) or math.nan for repeat in repeats] for point in points]
+        return np.array(rows, dtype=np.float64).reshape(len(points), len(repeats))
 
 
 def order(point: Point) -> tuple[str, str, int, int, int]:
@@ -67,40 +86,46 @@ def tiers_of(points: Sequence[Point]) -> Integers:
     return np.array([numbers.setdefault(order(point)[:3], len(numbers)) for point in points], dtype=np.int64)
 
 
-def sides_of(campaign: Campaign) -> dict[str, Side]:
-    """Every contender by id. Only valid cells give figures: a failure is never a zero."""
-    found: dict[str, dict[Point, Repeats]] = {name: defaultdict(Repeats) for name in campaign.contenders}
-    for key in (*campaign.cells, *campaign.missing):
-        if key.contender in found:
-            found[key.contender][Point(**{name: getattr(key, name) for name in Point.model_fields})].add(campaign, key)
-    return {
-        name: Side(campaign, campaign.contenders[name], {point: points[point] for point in sorted(points, key=order)})
-        for name, points in found.items()
-    }
+def results_of(campaign: Campaign) -> dict[str, ContenderResults]:
+    """Every contender by id."""
+    keys, found = grouped(campaign.keys, lambda key: key.contender), {}
+    for name, contender in campaign.contenders.items():
+        points = grouped(sorted(keys.get(name, []), key=lambda key: (key.repeat, key.id)), lambda key: key.point)
+        results = {point: _gather(campaign, point, points[point]) for point in sorted(points, key=order)}
+        found[name] = ContenderResults(campaign, contender, results)
+        for metric in METRICS:
+            _estimate(found[name], metric)
+    return found
 
 
-def unlikeness(ours: Side, theirs: Side, point: Point) -> str | None:
-    """Why the two sides' measurements of this point must not be set against each other, if they must not."""
-    if point not in theirs.points:
-        return "the baseline has no such point"
-    if point not in ours.points:
-        return "only the baseline has this point"
-    one, other = ours.campaign.manifest, theirs.campaign.manifest
-    for key in ("dataset", "distribution"):
-        if key in one.suite and key in other.suite and one.suite[key] != other.suite[key]:
-            return f"the suites differ in their {key}"
-    specs = [_workload_spec(manifest.suite, point.workload) for manifest in (one, other)]
-    if None not in specs and specs[0] != specs[1]:
-        return "the suites define this workload differently"
-    # Another seed draws other rows of the same kind, which is replication and not a different experiment.
-    redrawn = one.seed != other.seed and "dataset" in one.suite and "dataset" in other.suite
-    prints = ours.points[point].fingerprints, theirs.points[point].fingerprints
-    if all(prints) and prints[0] != prints[1] and not redrawn:
-        return "the datasets have different fingerprints"
-    return None
+def _gather(campaign: Campaign, point: Point, keys: list[CellKey]) -> PointResult:
+    valid = raw.valid(campaign, keys)
+    figures = {cell.repeat: raw.figures(campaign, cell) for cell in valid}
+    values = {metric: {repeat: own[metric] for repeat, own in figures.items() if metric in own} for metric in METRICS}
+    lost = Counter(raw.outcome(campaign, key).status for key in keys if key not in valid)
+    return PointResult(point, keys, valid, lost, values)
 
 
-def _workload_spec(suite: dict[str, JsonValue], name: str) -> JsonValue:
-    listed = suite.get("workloads")
-    specs = [spec for spec in listed if isinstance(spec, dict)] if isinstance(listed, list) else []
-    return next((spec for spec in specs if (spec.get("label") or spec.get("name")) == name), None)
+def _estimate(results: ContenderResults, metric: str) -> None:
+    """A contender's points pool their noise where that is sound, as they do in verdicts."""
+    if not (points := [point for point, result in results.points.items() if result.values[metric]]):
+        return
+    estimate = by_point(np.log(results.table(points, metric, sorted(results.repeats))), tiers_of(points))
+    for row, (point, width) in enumerate(zip(points, estimate.half_width(RISK).tolist(), strict=True)):
+        values = results.points[point].values[metric].values()
+        value, spread = mean(values), math.exp(min(width, _WIDEST_INTERVAL))
+        bounds = (value / spread, value * spread) if all(values) and not math.isnan(width) else (None, None)
+        results.points[point].means[metric] = Mean(value, estimate.row(row), *bounds)
+
+
+def by_type(campaign: Campaign, result: PointResult) -> dict[str, dict[str, float]]:
+    """The means of each type of transaction, with `retries` for every 100 that finished."""
+    runs, found = [raw.run(campaign, cell).types for cell in result.valid], {}
+    for name in sorted({name for types in runs for name in types}):
+        # A rare type may not occur in a short run. Its throughput there is zero, and its latency unknown.
+        own = [{"tps": 0.0, **types.get(name, {})} for types in runs]
+        columns = {column: [one[column] for one in own if column in one] for figures in own for column in figures}
+        finished, retries = sum(columns.pop("count", [])), sum(columns.pop("retries", []))
+        means = {column: mean(values) for column, values in columns.items()}
+        found[name] = means | ({"retries": 100 * retries / finished} if finished else {})
+    return found

@@ -1,8 +1,9 @@
 """A cell's raw files, parsed once, with telemetry cut to the measurement and put on sysbench's clock."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from innobench.results.telemetry import Samples, parse_counters
 from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS, SINCE_BOOT
 
 Floats = NDArray[np.float64]
+
 # Where several files have a metric, the first is the most exact.
 _SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat")
 
@@ -49,6 +51,7 @@ class _Parsed:
     """Runs are small and all are kept. Telemetry is large, so only the latest cell's is."""
 
     runs: dict[str, sysbench.Run] = field(default_factory=dict)
+    figures: dict[str, dict[str, float]] = field(default_factory=dict)
     steadiness: dict[str, str] = field(default_factory=dict)
     telemetry: dict[str, Telemetry] = field(default_factory=dict)
 
@@ -78,12 +81,41 @@ def steadiness(campaign: Campaign, cell: CellKey) -> str:
     return known[cell.id]
 
 
-def outcome(campaign: Campaign, cell: Cell) -> tuple[str, str]:
-    """The cell's status and cause. A cell that was stored as valid counts as failed once its figures are gone."""
-    found = run(campaign, cell)
-    if cell.status == "ok" and (found.tps is None or (not found.summary and cell.stopped == "duration")):
-        return "failed", "its sysbench.txt is absent or cut off; run `innobench verify`"
-    return cell.status, cell.cause
+class CellStatus(NamedTuple):
+    status: str
+    cause: str = ""
+
+
+def outcome(campaign: Campaign, key: CellKey) -> CellStatus:
+    """The one definition of a valid cell: it was stored as `ok`, its log is whole, and it finished a transaction."""
+    if not isinstance(key, Cell):
+        return CellStatus("missing")
+    found = run(campaign, key)
+    if key.status == "ok" and (found.tps is None or (not found.summary and key.stopped == "duration")):
+        return CellStatus("failed", "its sysbench.txt is absent or cut off; run `innobench verify`")
+    if key.status == "ok" and not found.tps:
+        return CellStatus("failed", "it finished no transaction")
+    return CellStatus(key.status, key.cause)
+
+
+def valid(campaign: Campaign, keys: Iterable[CellKey]) -> list[Cell]:
+    return [key for key in keys if isinstance(key, Cell) and outcome(campaign, key).status == "ok"]
+
+
+def figures(campaign: Campaign, cell: Cell) -> dict[str, float]:
+    """A valid cell's figures, under the names of export's columns. What was not measured is absent."""
+    known = _parsed(campaign).figures
+    if cell.id not in known and valid(campaign, [cell]):
+        found = run(campaign, cell)
+        printed = [pair for pair in found.summary.percentiles.items() if pair[1]] if found.summary else []
+        named = {
+            **{name: getattr(found, name) for name in ("tps", "qps", "errors_per_s", "seconds", "avg_ms")},
+            **{f"p{percent}_ms": found.percentile(percent) for percent in (50, 95, 99)},
+            **dict(zip(("printed_percentile", "printed_percentile_ms"), printed[0] if printed else (), strict=False)),
+            "max_ms": found.summary.max_ms if found.summary else None,
+        }
+        known[cell.id] = {name: value for name, value in named.items() if value is not None}
+    return known.get(cell.id, {})
 
 
 def telemetry(campaign: Campaign, cell: Cell) -> Telemetry:
@@ -133,6 +165,6 @@ def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Sample
 
 def _offset(campaign: Campaign, cell: Cell) -> float:
     """How many seconds the server's clock is ahead of the client's."""
-    links = [link for link in campaign.manifest.links if cell.scenario.endswith("-network")]
+    links = [link for link in campaign.manifest.links if cell.network]
     own = [link for link in links if (link.client, link.server) == (cell.client_host, cell.host)]
     return (own or links)[-1].clock_offset_ms / 1000 if links else 0.0

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from innobench.analysis import raw
 from innobench.results import sysbench
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign
@@ -38,8 +39,8 @@ def replay(campaign: Campaign) -> tuple[list[Replayed], dict[str, int]]:
     rows = []
     skipped: dict[str, int] = {}
     for cell in campaign.cells:
-        run = sysbench.parse(campaign.text(cell, "sysbench.txt") or "")
-        if reason := _unfit(cell, run.series):
+        run = raw.run(campaign, cell)
+        if reason := _unfit(cell, raw.outcome(campaign, cell).status, run.series):
             skipped[reason] = skipped.get(reason, 0) + 1
             continue
         tps = list(run.series.tps)
@@ -65,9 +66,9 @@ def replay(campaign: Campaign) -> tuple[list[Replayed], dict[str, int]]:
     return rows, skipped
 
 
-def _unfit(cell: Cell, series: sysbench.Series) -> str | None:
-    if cell.status != "ok":
-        return cell.status
+def _unfit(cell: Cell, status: str, series: sysbench.Series) -> str | None:
+    if status != "ok":
+        return status
     if cell.rate is not None:
         return "at a fixed rate, which always runs its full time"
     if not sum(series.tps) or statistics.median(b - a for a, b in pairwise([0, *series.second])) != 1:
@@ -77,8 +78,7 @@ def _unfit(cell: Cell, series: sysbench.Series) -> str | None:
 
 def _limit(campaign: Campaign, run: sysbench.Run) -> float:
     """The time that the run was given. Imports have no suite, and their last line may be missing or extra."""
-    planned = campaign.manifest.suite.get("duration")
-    return planned if isinstance(planned, int | float) else round(run.seconds or len(run.series))
+    return campaign.manifest.suite.duration or round(run.seconds or len(run.series))
 
 
 def summary(rows: Sequence[Replayed]) -> Iterator[str]:

@@ -9,7 +9,6 @@ import numpy as np
 from innobench.analysis.compare.model import ratio_figure
 from innobench.analysis.estimate import by_point
 from innobench.engine import Record
-from innobench.errors import InputError
 from innobench.steady.detectable import RISK
 
 # A question that stays open is measured again, and each look takes an equal share of the risk.
@@ -17,15 +16,8 @@ ROUNDS = 3
 
 Block = Mapping[str, float]
 # Measures engines in the same blocks. The name tells one campaign from another.
+# If there is no result, it raises an InputError whose `engine` is the one at fault, if that is known.
 Measure = Callable[[str, Sequence[str]], list[Block]]
-
-
-class Unmeasurable(InputError):
-    """A campaign gave no result. `engine` is the one at fault, if that is known."""
-
-    def __init__(self, engine: str | None, cause: str, *details: str) -> None:
-        super().__init__(cause, *details)
-        self.engine = engine
 
 
 class Change(Record):

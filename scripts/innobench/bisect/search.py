@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from innobench.bisect.evidence import Change, Evidence, Measure, Unmeasurable
+from innobench.bisect.evidence import Change, Evidence, Measure
 from innobench.engine import Record
+from innobench.errors import InputError
 
 # One release is the answer if it brings at least this share of the whole change.
 MOST = 0.7
@@ -89,7 +90,7 @@ class Search:
             return Step(engine=engine, side="skipped", cause="left out by --skip"), False
         try:
             seen = self._gather(engine, [good, engine, bad], lambda seen: past_halfway(seen).shown or in_between(seen))
-        except Unmeasurable as error:
+        except InputError as error:
             if error.engine != engine:
                 raise
             return Step(engine=engine, side="skipped", cause=error.cause), False

@@ -7,26 +7,23 @@ from innobench.campaign.progress import Progress
 from innobench.catalogue import Catalogue
 from innobench.plan.planner import Plan
 from innobench.results.model import CellKey
-from innobench.server.jobs import Jobs
-from innobench.server.local_host import Node
+from innobench.server.protocols import ServerHost
 from innobench.text import count
 from innobench.units import exact_size
 
 
 @dataclass(frozen=True)
 class Context:
-    """`remote` tells that the node is another host than the one where sysbench runs."""
+    """`server_host` and `client_host` are names."""
 
     catalogue: Catalogue
     plan: Plan
-    node: Node
-    jobs: Jobs
+    host: ServerHost
     directory: Directory
     progress: Progress
     server_host: str
     client_host: str
     client_cpus: list[int]
-    remote: bool
 
     def title(self, cell: CellKey, *, level: bool = True) -> str:
         words = [cell.workload] if len(self.plan.workloads) > 1 else []

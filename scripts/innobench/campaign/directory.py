@@ -54,8 +54,11 @@ class Directory(Writer):
 
     def __init__(self, root: Path, stored: Campaign | None) -> None:
         super().__init__(root)
-        self.statuses = {cell.id: cell.status for cell in (stored.cells if stored else [])}
-        self.fingerprints = {cell.workload: cell.dataset_fingerprint for cell in (stored.cells if stored else [])}
+        cells = stored.cells if stored else []
+        self.statuses = {cell.id: cell.status for cell in cells}
+        self.fingerprints = {
+            cell.workload: cell.dataset_fingerprint for cell in reversed(cells) if cell.dataset_fingerprint
+        }
         self.faults = 0
         self._drop_half_made_endings()
         self._attempts = Counter(path.name.rpartition(".")[0] for path in root.glob("attempts/*"))

@@ -8,35 +8,34 @@ from innobench.plan.planner import Plan
 from innobench.results.model import Contender
 from innobench.server import space
 from innobench.server.protocols import Survey
+from innobench.settings.model import Target
 from innobench.text import listing
 from innobench.units import format_size
 
 
 def _multiplies_files(contender: Contender) -> bool:
     """MariaDB reserves files for a whole table cache in each instance."""
-    return contender.engine.family == "mariadb" and contender.settings.get("table_open_cache_instances") != 1
+    return Target(contender).mariadb() and contender.settings.get("table_open_cache_instances") != 1
 
 
 def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: bool) -> None:
     """Until the host is ours, memory that another campaign holds counts as free."""
     host, reasons, fixes = survey.host, [], []
-    memory = host.facts.get("available_memory_bytes") if host_is_ours else host.memory_bytes
-    if isinstance(memory, int) and memory < needs.memory_bytes:
+    memory = host.facts.available_memory_bytes if host_is_ours else host.memory_bytes
+    if memory is not None and memory < needs.memory_bytes:
         reasons.append(
             f"It needs {format_size(needs.memory_bytes)} of memory, for a pool of "
             f"{format_size(max(plan.pools.values()))} and {plan.demand.threads} threads, "
             f"and {format_size(memory)} is {'available' if host_is_ours else 'installed'}."
         )
         fixes.append("smaller --tiers")
-    disk = host.facts.get("free_bytes")
-    if isinstance(disk, int) and disk < needs.disk_bytes:
+    if (disk := host.facts.free_bytes) is not None and disk < needs.disk_bytes:
         reasons.append(
             f"It needs {format_size(needs.disk_bytes)} of disk in {survey.data_dir}, for snapshots, a working copy "
             f"and logs, and {format_size(disk)} is free."
         )
         fixes += ["fewer --engines", "another --data-dir"]
-    files = host.facts.get("open_files_hard")
-    if isinstance(files, int) and files < needs.open_files:
+    if (files := host.facts.open_files_hard) is not None and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
         if any(_multiplies_files(contender) for contender in plan.contenders.values()):

@@ -1,54 +1,63 @@
-"""One life of one server: started on a fresh copy, verified, warmed up, and then measured level by level."""
+"""One server start: warmed up, recorded in the result directory, and then measured level by level."""
 
-from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
 from innobench import settings, steady
+from innobench.campaign.client import Client, StopRule
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
-from innobench.load.client import Client, StopRule
+from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Cell, CellKey, Mismatch, Start
 from innobench.results.writer import slug, to_table
 from innobench.server import verification
+from innobench.server.protocols import Server
 from innobench.units import exact_size
 
 
-class Sitting:
-    """Call `begin`, then `measure` for each cell, then `end`; and `close` whatever happens. Faults raise RunFault."""
+def failed_cell(context: Context, key: CellKey, start: Start | None) -> Cell:
+    """A cell is failed until it is known to be otherwise. It has the fingerprint of the rows that its server had."""
+    return Cell(
+        **key.model_dump(),
+        status="failed",
+        start=start.id if start else None,
+        host=context.server_host,
+        client_host=context.client_host,
+        attempt=context.directory.next_attempt(key),
+        dataset_fingerprint=start.dataset_fingerprint if start else "",
+    )
 
-    def __init__(self, context: Context, first: CellKey, *, profiling: bool = False) -> None:
+
+class MeasuredServer:
+    """Call `warm_up`, then `measure` for each cell, then `end`. Faults raise RunFault."""
+
+    def __init__(self, context: Context, first: CellKey, spec: ServerSpec, server: Server) -> None:
         self._context = context
-        self._node = context.node
         self._suite = context.plan.suite
         self._first = first
-        self._job = context.jobs.of(first, profiling=profiling)
+        self._spec = spec
+        self._server = server
         self._workload = context.plan.workloads[first.workload]
         self._stem = f"{slug(first.workload)}_{first.contender}_{exact_size(first.buffer_pool_bytes)}"
-        self._cleanup = ExitStack()
-        self._cleanup.callback(self._node.stop)
         self.start: Start | None = None
-        self.began = False
         self.tps = 0.0
 
-    def begin(self) -> None:
+    def warm_up(self) -> None:
         context, first = self._context, self._first
-        context.progress.step(f"{context.title(first, level=False)}: starting", minor=True)
-        self._started = started = self._node.start(self._job, True)
-        self._client = self._cleanup.enter_context(closing(Client(context, started)))
+        started = self._server.started
+        self._client = Client(context, self._server)
         staged = context.directory.stage("start")
         seen = started.observation
-        files = {"my.cnf": self._job.config(), "variables.txt": to_table(seen.variables)}
+        files = {"my.cnf": self._spec.config(), "variables.txt": to_table(seen.variables)}
         write_files(staged, {**files, "status-before.txt": to_table(seen.status)})
-        stopped = self._warm_up(staged)
+        stopped = self._run_warm_ups(staged)
         traffic = self._verify_traffic() if stopped else []
-        self.began = True
-        if self._job.profiling:
+        if self._spec.profiling:
             return
-        self._log = self._node.error_log()
+        self._log = self._server.error_log()
         write_files(staged, {"error.log": self._log})
         start = Start(
-            **first.model_dump(include={"contender", "scenario", "workload", "buffer_pool_bytes", "repeat"}),
+            **first.model_dump(include={"contender", "workload", "buffer_pool_bytes", "repeat"}),
             id=context.directory.next_start_id(f"{self._stem}_r{first.repeat}"),
             host=context.server_host,
             server_version=seen.variables["version"],
@@ -61,30 +70,31 @@ class Sitting:
         )
         self._published = context.directory.publish_start(staged, start)
         self.start = start
+        if start.dataset_fingerprint != context.directory.fingerprints.get(first.workload):
+            context.progress.say(
+                f"warning: {start.id} holds other rows than the rest, so it cannot be compared with them"
+            )
 
     def measure(self, key: CellKey, staged: Path) -> Cell:
         """Fill a staged folder with a cell's raw files."""
         suite, title = self._suite, self._context.title(key)
         self._context.progress.step(f"{title}: settling", minor=True)
-        settled = self._node.settle(suite.warmup.settle) if self._workload.writes else True
+        settled = self._server.settle(suite.warmup.settle) if self._workload.writes else True
         # A ramp would use up the rows that a draining workload is there to measure.
         if suite.warmup.ramp and not self._workload.drains:
             self._client.drive(f"{title}: ramp", self._workload, key, suite.warmup.ramp, staged / "ramp.txt")
         # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
         rule = partial(steady.should_stop, limit=suite.duration) if suite.adaptive and not key.rate else None
-        step = f"{title}: {'profiling' if self._job.profiling else 'measuring'}"
-        if self._job.profiling:
-            self._node.start_profiling(suite.duration)
-        else:
-            self._node.start_recording()
+        step = f"{title}: {'profiling' if self._spec.profiling else 'measuring'}"
+        self._server.start_recording(suite.duration)
         outcome = self._client.measure(step, self._workload, key, staged, rule)
-        recording = self._node.stop_recording(False)
+        recording = self._server.stop_recording()
         write_files(staged, recording.files)
-        self._node.pulse(0)
+        self._server.check()
         self._verify_traffic()
-        broken = self._node.broken_invariants()
+        broken = self._server.broken_invariants()
         self.tps = outcome.run.tps or 0.0
-        return self.describe(key).model_copy(
+        return failed_cell(self._context, key, self.start).model_copy(
             update={
                 "status": "failed" if broken else outcome.status,
                 "cause": f"a broken invariant: {'; '.join(broken)}" if broken else outcome.cause,
@@ -96,45 +106,25 @@ class Sitting:
             }
         )
 
-    def describe(self, key: CellKey) -> Cell:
-        """A cell of this sitting, which is failed until it is known to be otherwise."""
-        context = self._context
-        return Cell(
-            **key.model_dump(),
-            status="failed",
-            start=self.start.id if self.start else None,
-            host=context.server_host,
-            client_host=context.client_host,
-            attempt=context.directory.next_attempt(key),
-            dataset_fingerprint=context.directory.fingerprints.get(key.workload, ""),
-        )
-
     def end(self) -> None:
         if not self.start:
             return
-        files = {"status-after.txt": to_table(self._node.status())}
-        if later := self._node.error_log().removeprefix(self._log):
+        files = {"status-after.txt": to_table(self._server.status())}
+        if later := self._server.error_log().removeprefix(self._log):
             files["error-after.log"] = later
         if not self._context.directory.has_summary(self._stem):
-            summary = self._node.summarise()
+            summary = self._server.summary()
             files.update({name: text for name, text in summary.files.items() if name == "pt-mysql-summary.txt"})
             for note in summary.notes:
                 self._context.progress.say(f"warning: {note}")
         self._context.directory.amend(self._published, files)
 
-    def salvage(self, staged: Path) -> None:
-        """Keep the evidence of a fault."""
-        write_files(staged, {**self._node.stop_recording(True).files, "error.log": self._node.error_log()})
-
-    def close(self) -> None:
-        self._cleanup.close()
-
-    def _warm_up(self, staged: Path) -> str:
+    def _run_warm_ups(self, staged: Path) -> str:
         """Returns why the last warm-up ended, or nothing if there was none."""
         suite, title = self._suite, self._context.title(self._first, level=False)
-        if self._job.pool_bytes >= self._workload.dataset.estimated_bytes:
+        if self._spec.pool_bytes >= self._workload.dataset.estimated_bytes:
             self._context.progress.step(f"{title}: scanning every index", minor=True)
-            self._node.scan()
+            self._server.scan()
         phases = [
             (name, workload, seconds, threads)
             for name, seconds, threads in (
@@ -157,11 +147,11 @@ class Sitting:
         counters: list[dict[str, float]] = []
 
         def rule(tps: list[float]) -> str | None:
-            counters.append(self._node.counters())
+            counters.append(self._server.counters())
             return steady.warmed_up(tps, counters)
 
         return rule
 
     def _verify_traffic(self) -> list[Mismatch]:
-        contender, before = self._job.contender, self._started.observation.status
-        return verification.insist(contender, settings.verify_traffic(contender, before, self._node.status()))
+        contender, before = self._spec.contender, self._server.started.observation.status
+        return verification.insist(contender, settings.verify_traffic(contender, before, self._server.status()))

@@ -14,6 +14,7 @@ from innobench.catalogue.nix import Nix
 from innobench.catalogue.pins import Input, Pin, choose
 from innobench.engine import Build, Closure, Engine
 from innobench.errors import HostError, InputError
+from innobench.processes import Spawner
 
 _READING = "`report`, `compare`, `audit`, `export`, `import` and `verify` work here as they are."
 
@@ -31,6 +32,7 @@ class Catalogue:
             "MARIADB_PLUGIN_DIR": str((self.tools / "lib" / "client-plugins").resolve()),
             "LUA_PATH": f"{self.sysbench_scripts}/?.lua",
         }
+        self.spawner = Spawner(self.tool("setpriv"), self.tool("taskset"))
         self.runner = Nix(self.package_set, self.source, data["shell"])
         self.shipped = [Pin(engine=Engine.model_validate(entry), **entry) for entry in data["pins"]]
         self._closures: dict[str, Closure] = {}

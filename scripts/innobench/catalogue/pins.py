@@ -7,14 +7,7 @@ from typing import Literal
 
 from innobench.engine import Engine, Record
 from innobench.errors import InputError, nearest
-
-# The series that were released, and those that each vendor's numbering leaves room for. MySQL's follow the calendar.
-_MYSQL_SERIES = r"5(\.[01567])?|8(\.[0-4])?|9(\.[0-7])?|(2[6-9]|3\d)(\.([1-9]|1[0-2]))?"
-_SERIES = {
-    "mariadb": r"5(\.[1235])?|10(\.(\d|1[01]))?|11(\.[0-8])?|1[2-9](\.\d)?",
-    "mysql": _MYSQL_SERIES,
-    "percona": _MYSQL_SERIES,
-}
+from innobench.families import ANY_FAMILY, FAMILIES
 
 
 class Unavailable(InputError):
@@ -47,20 +40,16 @@ class Pin(Record):
     def available(self) -> bool:
         return self.reason is None
 
-    @property
-    def series(self) -> str:
-        return "{}-{}.{}".format(self.engine.family, *self.engine.release)
-
 
 def normalise(request: str) -> str:
     """`MySQL 8.4`, `mysql_8.4` and `mysql8.4` are all `mysql-8.4`, and `percona-server` is `percona`."""
     name = re.sub(r"[\s_:@]+", "-", request.strip().lower())
-    return re.sub(r"^(mariadb|mysql|percona)(?:-server)?(?:-?v?(?=\d)|$)", r"\1-", name).rstrip("-")
+    return re.sub(rf"^({ANY_FAMILY})(?:-server)?(?:-?v?(?=\d)|$)", r"\1-", name).rstrip("-")
 
 
 def checked_name(name: str) -> str:
     name = normalise(name)
-    if not re.fullmatch(r"(?!(mariadb|mysql|percona)(-\d|$))[a-z][a-z0-9.-]{0,39}", name):
+    if not re.fullmatch(rf"(?!({ANY_FAMILY})(-\d|$))[a-z][a-z0-9.-]{{0,39}}", name):
         raise InputError(
             f"{name or 'an empty name'} cannot name an engine",
             "Use up to 40 letters, digits, dots and dashes that begin with a letter and do not read as a release.",
@@ -75,7 +64,7 @@ def _matches(name: str, engine: Engine) -> bool:
 
 def _could_be_a_release(name: str) -> bool:
     parts = re.fullmatch(r"([a-z]+)-(\d+(?:\.\d+)?)(\.\d+(-[\d.]+)?)?", name)
-    return bool(parts and parts[1] in _SERIES and re.fullmatch(_SERIES[parts[1]], parts[2]))
+    return bool(parts and parts[1] in FAMILIES and re.fullmatch(FAMILIES[parts[1]].series, parts[2]))
 
 
 def choose(request: str, pins: Sequence[Pin]) -> Pin:
@@ -88,11 +77,11 @@ def choose(request: str, pins: Sequence[Pin]) -> Pin:
             return pin
     available = [pin for pin in pins if pin.available]
     if matching:
-        others = [pin.engine.id for pin in available if pin.series == matching[0].series]
+        others = [pin.engine.id for pin in available if pin.engine.series == matching[0].engine.series]
         instead = f"Or use {others[0]}, of the same series." if others else "`innobench engines` lists the others."
         raise Unavailable(f"{matching[0].engine.id} is unavailable here: {matching[0].reason}", instead)
-    same_series = [pin.engine.id for pin in available if name.startswith(f"{pin.series}.")]
-    names = same_series or {pin.series for pin in available} | {pin.name for pin in available if pin.name}
+    same_series = [pin.engine.id for pin in available if name.startswith(f"{pin.engine.series}.")]
+    names = same_series or {pin.engine.series for pin in available} | {pin.name for pin in available if pin.name}
     kind = Unavailable if _could_be_a_release(name) else InputError
     raise kind(
         f"there is no engine {request.strip() or 'without a name'}",

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from innobench.locks import folder_lock
-from innobench.paths import cache_dir
-from innobench.server.storage import make_reachable
+from innobench.paths import cache_dir, make_reachable
 
 
 @contextmanager

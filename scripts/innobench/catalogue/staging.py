@@ -6,13 +6,14 @@ import subprocess
 from pathlib import Path
 
 from innobench.errors import HostError, InputError
+from innobench.families import FAMILIES
 
 SERVERS = [f"{folder}/{name}" for folder in ("bin", "sbin", "libexec") for name in ("mariadbd", "mysqld")]
-MESSAGES = [f"share/{folder}english/errmsg.sys" for folder in ("mariadb/", "mysql/", "mysql-*/", "percona-server/", "")]
+MESSAGES = [f"share/{folder}english/errmsg.sys" for folder in ("mariadb/", "mysql/", "mysql-*/", "", "*/")]
 LIBRARIES = [f"lib{bits}/{below}" for bits in ("", "64") for below in ("*.so*", "plugin", "private")] + [
-    f"lib{bits}/{family}/{below}"
+    f"lib{bits}/{folder}/{below}"
     for bits in ("", "64")
-    for family in ("mysql", "mariadb")
+    for folder in ("mysql", "mariadb")
     for below in ("plugin", "private")
 ]
 
@@ -55,14 +56,13 @@ def source_release(folder: Path) -> tuple[str, str] | None:
     files = [folder / name for name in ("MYSQL_VERSION", "VERSION") if (folder / name).is_file()]
     if not files or not (folder / "CMakeLists.txt").is_file():
         return None
-    fields = dict(re.findall(r'(\w+)="?([^"\s]*)', files[0].read_text(errors="replace")))
+    text = files[0].read_text(errors="replace")
+    fields = dict(re.findall(r'(\w+)="?([^"\s]*)', text))
     version = ".".join(fields.get(f"MYSQL_VERSION_{part}", "") for part in ("MAJOR", "MINOR", "PATCH"))
     if not re.fullmatch(r"\d+\.\d+\.\d+", version):
         return None
-    if "SERVER_MATURITY" in fields:
-        return "mariadb", version
-    extra = fields.get("MYSQL_VERSION_EXTRA", "")
-    return ("percona", version + extra) if re.fullmatch(r"-\d+", extra) else ("mysql", version)
+    family = next(name for name, family in FAMILIES.items() if re.search(family.source_mark, text))
+    return family, version + (fields.get("MYSQL_VERSION_EXTRA", "") if FAMILIES[family].release_number else "")
 
 
 def _git(folder: Path, *arguments: str) -> str:

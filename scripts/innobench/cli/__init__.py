@@ -1,10 +1,10 @@
 """The command line. Each command is a module with a typer `app`, imported only when it is called."""
 
-import io
 import os
 import signal
 import sys
 
+from innobench.cli import streams
 from innobench.errors import Exit, InnobenchError
 
 
@@ -16,22 +16,23 @@ def _fail(message: str, code: int) -> None:
 def main() -> None:
     from innobench.cli.app import app
 
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    # A scheduler's or a terminal's request to stop gets the same orderly ending as Ctrl-C.
+    streams.install()
+    # Closing a terminal loses no campaign. Any other request to stop gets the same orderly ending as Ctrl-C.
+    if any(map(os.isatty, range(3))):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for request in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(request) != signal.SIG_IGN:
             signal.signal(request, signal.default_int_handler)
     try:
-        app(prog_name="innobench")
+        try:
+            app(prog_name="innobench")
+        finally:
+            sys.stdout.flush()
     except InnobenchError as error:
         _fail(f"error: {error}", error.exit_code)
     except KeyboardInterrupt:
         _fail("interrupted", Exit.INTERRUPTED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
         advice = "Check the path, its permissions and the free space."

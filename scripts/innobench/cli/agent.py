@@ -17,10 +17,10 @@ def agent(
 ) -> None:
     """Serve a campaign that runs on another host, over standard input and output."""
     from innobench.remote.agent import Agent
-    from innobench.remote.service import Setup
+    from innobench.remote.service import HostService
 
     if sys.stdin.isatty():
         raise InputError("the agent talks to innobench, not to a person", "Use `innobench run SUITE --server HOST`.")
-    server = Agent()
-    setup = server.services["setup"] = Setup(server.services, server.say)
-    server.serve(setup.close, timeout)
+    own = Agent()
+    service = own.services["setup"] = HostService(own.services, own.say)
+    own.serve(service.close, timeout)

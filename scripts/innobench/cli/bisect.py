@@ -103,7 +103,7 @@ def bisect(
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
     answer = Search(
         releases,
-        Campaigns(chosen.model_dump(mode="json"), watched, out, catalogue.tool("setpriv")),
+        Campaigns(chosen, catalogue, watched, out),
         margin=within,
         resolution=RESOLUTION[watched],
         skip=skipped,

@@ -51,7 +51,12 @@ def engines(
         extra = [{"available": pin.available, "reason": pin.reason, "tested": pin.tested} for pin in pins]
         print(json.dumps([pin.engine.model_dump() | more for pin, more in zip(pins, extra, strict=True)], indent=2))
     else:
-        print(_table(pins, {choose(pin.series, preferred).engine.id: pin.series for pin in pins if pin.available}))
+        print(
+            _table(
+                pins,
+                {choose(pin.engine.series, preferred).engine.id: pin.engine.series for pin in pins if pin.available},
+            )
+        )
 
 
 @app.command()

@@ -2,12 +2,14 @@
 
 import sys
 from enum import StrEnum, auto
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from innobench.cli.common import new_app, say
+from innobench.cli.streams import output_is_unread
 
 app = new_app()
 
@@ -39,6 +41,7 @@ def export(
 
     campaign = open_campaign(directory)
     columns, pieces = tables.table(campaign, table.value, cell)
+    pieces = takewhile(lambda _: not output_is_unread(), pieces)
     (tables.write_json if layout is ExportFormat.JSON else tables.write_csv)(columns, pieces, sys.stdout)
     sys.stdout.flush()
     for problem in campaign.problems:

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -17,7 +17,6 @@ _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
     *("baseline", "adaptive", "profile", "server_cpus", "client_cpus"),
 )
-_FLAGS = {"settings": "--set"}
 
 
 def _complete_suite(incomplete: str) -> list[str]:
@@ -78,17 +77,6 @@ class SuiteOptions:
             tolerate=[name for names in self.tolerate or [] for name in names.split(",")],
         )
         return loader.load(self.suite, self.size, overrides)
-
-    def as_arguments(self) -> list[str]:
-        """The command-line words that give these options again."""
-        words = [self.suite]
-        for field in fields(self)[1:]:
-            flag, value = _FLAGS.get(field.name, "--" + field.name.replace("_", "-")), getattr(self, field.name)
-            if value is True:
-                words.append(flag)
-            elif value:
-                words += [f"{flag}={item}" for item in (value if isinstance(value, list) else [value])]
-        return words
 
 
 def with_suite_options(command: Callable[..., None]) -> Callable[..., None]:

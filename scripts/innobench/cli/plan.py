@@ -54,8 +54,7 @@ def plan(
     isolations, isolation = Isolations.here(pins, storage.root), ""
     if not made.suite.network:
         with _as_warning():
-            if isolation := isolations.settle(made.isolations):
-                say(f"isolation: {isolations.sentence(isolation)}")
+            isolation = isolations.settle(made.isolations, say)
     if build:
         with holding_roots() as roots:
             made, builds = made.build_engines(pins, roots, say)
@@ -69,6 +68,6 @@ def plan(
         say(f"wrote {len(written)} my.cnf files to {configs}")
     if not made.suite.network:
         here = host.inspect(storage.root, probe=False)
-        survey = Survey(host=here, data_dir=storage.root, snapshots=[])
+        survey = Survey(host=here, data_dir=storage.root)
         with _as_warning():
             fit.check(made, needs, survey, out or Path(), host_is_ours=False)

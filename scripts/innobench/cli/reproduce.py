@@ -62,7 +62,7 @@ def _judge(original: "Original", again: "Original", cells: "list[CellKey]", marg
         ran=True,
         margin=margin,
         ratios=ratios.judge(before, now, margin),
-        hosts=hosts.differences(manifest, again.campaign.manifest),
+        hosts=hosts.compare(manifest, again.campaign.manifest),
         lost=rerun.lost_cells(original.campaign, again.campaign, cells),
     )
 
@@ -118,15 +118,15 @@ def reproduce(
 
     with tempfile.TemporaryDirectory(prefix="innobench-") as work:
         program, closures = harness.obtain(recipe, Path(work))
-        job = rerun.Rerun(original, program, choices, Path(work))
-        outcome = Reproduction(identities=[identity.closures(original.closures, closures), *job.foresee()])
+        again = rerun.Rerun(original, program, choices, Path(work))
+        outcome = Reproduction(identities=[identity.closures(original.closures, closures), *again.foresee()])
         if check_only:
             say("The dataset is compared only in a rerun, which loads it.")
         elif outcome.failed and not force:
             say("Nothing was measured, since it would not be the same experiment. --force measures all the same.")
         else:
             say(f"{as_text(outcome)}\nRerunning {len(cells)} of {len(original.fixed_cells)} cells into {out}.")
-            outcome = _judge(original, job.run(cells, out), cells, allowed)
+            outcome = _judge(original, again.run(cells, out), cells, allowed)
     print(to_json(outcome).rstrip() if as_json else as_text(outcome))
     if outcome.failed:
         raise typer.Exit(Exit.FINDING)

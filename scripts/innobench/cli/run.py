@@ -1,11 +1,7 @@
 """`innobench run`."""
 
-import secrets
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,8 +13,7 @@ from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
 
 if TYPE_CHECKING:
-    from innobench.campaign.run import Tally, Venue
-    from innobench.catalogue import Catalogue
+    from innobench.campaign.run import Outcome
     from innobench.plan.planner import Plan
 
 app = new_app()
@@ -41,35 +36,7 @@ def _restricted(plan: "Plan", listing: Path) -> "Plan":
     return replace(plan, only=wanted)
 
 
-@contextmanager
-def _venue(
-    plan: "Plan", pins: "Catalogue", out: Path, data_dir: Path | None, server: str | None, address: str | None
-) -> Iterator["Venue"]:
-    from innobench.campaign.progress import Progress
-    from innobench.campaign.run import Venue
-    from innobench.paths import cache_dir
-    from innobench.server.isolation.choice import Isolations
-    from innobench.server.local_host import Node
-    from innobench.server.protocols import Site
-
-    site = Site(
-        data_dir=data_dir,
-        server_cpus=plan.suite.server_cpus,
-        client_cpus=None if server else plan.suite.client_cpus,
-        password=secrets.token_hex(16),
-    )
-    with closing(Progress()) as progress:
-        if server:
-            from innobench.remote.remote_host import connect
-
-            with connect(server, pins, site, progress.say, isolations=plan.isolations, address=address) as remote:
-                yield Venue(remote.node, Isolations(cache(remote.node.obstacle)), remote.link, out, progress)
-        else:
-            with closing(Node(pins, site, progress.say)) as node:
-                yield Venue(node, Isolations.here(pins, data_dir or cache_dir()), None, out, progress)
-
-
-def _conclude(plan: "Plan", out: Path, tally: "Tally") -> None:
+def _conclude(plan: "Plan", out: Path, outcome: "Outcome") -> None:
     from innobench.analysis.compare.text import closing_table
     from innobench.cli.report import report
     from innobench.plan.describe import WORTH_QUOTING
@@ -78,10 +45,10 @@ def _conclude(plan: "Plan", out: Path, tally: "Tally") -> None:
     print(f"\n{closing_table(open_campaign(out))}\n", flush=True)
     if plan.demonstration:
         say(WORTH_QUOTING)
-    if tally.failed_cells:
-        say(f"Failed cells: {tally.failed_cells}. To try them again, add --retry-failed --out {out}")
-    elif tally.faults:
-        say(f"Every cell is there, but faults on the way: {tally.faults}. Failed attempts are in {out / 'attempts'}")
+    if outcome.failed_cells:
+        say(f"Failed cells: {outcome.failed_cells}. To try them again, add --retry-failed --out {out}")
+    elif outcome.faults:
+        say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
     report([out])
 
 
@@ -101,7 +68,7 @@ def run(
 ) -> None:
     """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
     from innobench import catalogue
-    from innobench.campaign import run as campaign
+    from innobench.campaign.run import run_campaign
     from innobench.campaign.sudo import giving_back
     from innobench.plan import shards
     from innobench.plan.planner import make_plan
@@ -116,12 +83,19 @@ def run(
     out = out or _default_out(plan)
     with giving_back(out):
         try:
-            with _venue(plan, pins, out, data_dir, server, server_address) as venue:
-                tally = campaign.run(plan, pins, venue, retry_failed=retry_failed)
+            outcome = run_campaign(
+                plan,
+                pins,
+                out,
+                data_dir=data_dir,
+                server=server,
+                server_address=server_address,
+                retry_failed=retry_failed,
+            )
         except KeyboardInterrupt:
             advice = f". Finished cells are kept. To continue, run again with --out {out}"
             say(f"interrupted{advice if (out / 'manifest.json').exists() else ''}")
             raise typer.Exit(Exit.INTERRUPTED) from None
-        _conclude(plan, out, tally)
-    if tally.failed_cells or tally.faults:
+        _conclude(plan, out, outcome)
+    if outcome.failed_cells or outcome.faults:
         raise typer.Exit(Exit.FINDING)

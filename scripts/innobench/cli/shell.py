@@ -32,7 +32,7 @@ def shell(
     options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
     pins = catalogue.load()
     plan = make_plan(options.load(), pins)
-    with prompt.throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (node, job, _):
-        say(f"{job.build.engine.id} is up. It and its data go when you leave.")
-        code = prompt.converse(pins, node.admin, execute)
+    with prompt.throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (server, spec):
+        say(f"{spec.build.engine.id} is up. It and its data go when you leave.")
+        code = prompt.converse(pins, server.login, execute)
     raise typer.Exit(int(code != 0))

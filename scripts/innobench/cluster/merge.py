@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from innobench import differences
 from innobench.cluster.agreement import require_one_campaign
 from innobench.errors import InputError
 from innobench.locks import campaign_lock, is_being_written
 from innobench.results import checksums
-from innobench.results.model import CellKey, Manifest
+from innobench.results.model import CellKey, Host, Manifest
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import require_intact
 from innobench.results.writer import PARTS, STAGING, Writer
@@ -78,12 +79,12 @@ def missing_blocks(campaign: Campaign) -> list[str]:
 def warnings(campaigns: Sequence[Campaign]) -> list[str]:
     """What weakens the comparison without making the parts incompatible."""
     hosts: dict[str, set[str]] = defaultdict(set)
-    makes: dict[str, list[dict[str, str]]] = defaultdict(list)
+    namesakes: dict[str, list[Host]] = defaultdict(list)
     for campaign in campaigns:
         for cell in campaign.cells:
             hosts[block_name(cell)] |= {cell.host} - {""}
         for name, host in campaign.manifest.hosts.items():
-            makes[name] += [] if host.hardware in makes[name] else [host.hardware]
+            namesakes[name].append(host)
     return [
         *(
             f"The block {block} ran on {' and '.join(sorted(names))}, so its contenders may differ by host."
@@ -92,8 +93,8 @@ def warnings(campaigns: Sequence[Campaign]) -> list[str]:
         ),
         *(
             f"Hosts with different hardware are all named {name}, and only the first one's facts are kept."
-            for name, kinds in makes.items()
-            if len(kinds) > 1
+            for name, own in namesakes.items()
+            if differences.unlike_hardware(own)
         ),
     ]
 

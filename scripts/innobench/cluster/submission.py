@@ -10,12 +10,12 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from innobench.campaign.manifest import input_name
+from innobench import differences
+from innobench.campaign.manifest import input_name, stored_suite
 from innobench.catalogue import Catalogue
 from innobench.catalogue.closures import graph_of
 from innobench.catalogue.roots import holding_roots
 from innobench.cluster import slurm
-from innobench.cluster.agreement import refuse_differences
 from innobench.errors import InputError
 from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
@@ -56,13 +56,10 @@ class Submission:
         return f"innobench-{hashlib.sha256(bytes(self.out)).hexdigest()[:10]}"
 
     @property
-    def _suite(self) -> dict[str, JsonValue]:
-        return self.plan.suite.relocated(input_name).model_dump(mode="json")
-
-    @property
     def _record(self) -> JsonValue:
         harness, unbuilt = str(self.catalogue.harness), dict[str, JsonValue](self.plan.unbuilt)
-        return {"shards": self.count, "innobench": harness, "suite": self._suite, "unbuilt": unbuilt}
+        suite = stored_suite(self.plan.suite).document()
+        return {"shards": self.count, "innobench": harness, "suite": suite, "unbuilt": unbuilt}
 
     def check(self) -> None:
         """Submitting again must mean the same campaign, and submitting anew must overwrite nothing."""
@@ -74,7 +71,8 @@ class Submission:
                 raise InputError(f"{record} is damaged", "Restore it, or `merge` the shards yourself.") from None
             self.plan = self.plan.without(stored.get("unbuilt", {}), self.catalogue)
             fix = "Repeat the first submission's suite and options from the same checkout, or choose another --out."
-            refuse_differences(f"{self.folder} holds a different campaign", stored, self._record, fix)
+            found = differences.values("suite", stored, self._record)
+            differences.refuse(found, f"{self.folder} holds a different campaign", fix)
             return
         for path in (self.out, self.folder):
             if path.exists() and (not path.is_dir() or {entry.name for entry in path.iterdir()} - {".lock"}):
@@ -125,7 +123,7 @@ class Submission:
         for name in ("logs", "suite"):
             (self.folder / name).mkdir(exist_ok=True)
         self.plan.suite.relocated(self._keep_input)
-        suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, self._suite)
+        suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, stored_suite(self.plan.suite))
         return [str(self.catalogue.harness / "bin/innobench"), "run", *suite]
 
     def _sbatch(self, log: str, options: Sequence[str], script: str, *arguments: object) -> str:

@@ -10,6 +10,7 @@ from innobench.host.hardware import describe, identify
 from innobench.host.machine import Machine
 from innobench.host.memory import available_memory, total_memory
 from innobench.results.model import Host
+from innobench.results.stored import HostFacts
 
 __all__ = ["cpus", "inspect", "name", "survey"]
 
@@ -31,7 +32,7 @@ def survey(machine: Machine) -> Host:
         cpus=len(machine.topology),
         memory_bytes=total_memory(machine),
         hardware=describe(machine),
-        facts=facts,
+        facts=HostFacts.model_validate(facts),
         findings=findings,
     )
 

@@ -53,7 +53,7 @@ class Attachments:
             attached.files[target] = content
             if table.host:
                 attached.hosts[side] = table
-        if all(stated.values()) and len(set(stated.values())) == 2 and run.scenario.endswith("-local"):
+        if all(stated.values()) and len(set(stated.values())) == 2 and not run.network:
             self._notices.remark(run.log.name, "telemetry of two sides, but taken as a local run (see --network)")
         return attached
 
@@ -69,7 +69,7 @@ class Attachments:
         """Over a network, telemetry of another host must not pass for the server's."""
         if "server" in stated:
             return "client"
-        if run.scenario.endswith("-local") or "client" in stated or not stated:
+        if not run.network or "client" in stated or not stated:
             return "server"
         # A container's generated name says nothing about the host that it runs on.
         if not host or not run.server.host or re.fullmatch("[0-9a-f]{12}", run.server.host):

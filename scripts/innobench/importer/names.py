@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
-from typing import Literal, cast
+from typing import Literal
 
-from innobench.engine import Engine, Family
+from innobench.engine import Engine
+from innobench.families import ANY_FAMILY, FAMILIES, family_in
 from innobench.results.telemetry_tools import PARSERS
 from innobench.units import parse_size
 
 Side = Literal["server", "client"]
 
-_FAMILY = r"(mariadb|mysql|percona)(?:[-_ ]?server)?"
+_FAMILY = rf"({ANY_FAMILY})(?:[-_ ]?server)?"
 _VERSION = r"\d{1,2}\.\d{1,2}(?:\.\d{1,3})?(?!\.?\d)"
 _ENGINE_IN_NAME = re.compile(rf"(?<![a-z]){_FAMILY}[-_ :@]?v?({_VERSION})", re.ASCII)
 _WHOLE_VERSION = re.compile(rf"{_VERSION}(?:[-+][\w.+~-]{{1,60}})?", re.ASCII)
@@ -118,9 +119,9 @@ def is_copy(name: PurePosixPath) -> bool:
 def make_engine(family: str, version: str) -> Engine:
     """The version keeps its spelling, less `-log`. The id keeps only its numbers, with Percona's release."""
     version = re.sub(r"-log$", "", version)
-    numbers = re.match(r"[\d.]+(?:-\d+(?![\w.]))?" if family == "percona" else r"[\d.]+", version)
+    numbers = re.match(r"[\d.]+(?:-\d+(?![\w.]))?" if FAMILIES[family].release_number else r"[\d.]+", version)
     short = numbers[0] if numbers else version
-    return Engine(id=f"{family}-{short}", family=cast(Family, family), version=version, origin="import")
+    return Engine(id=f"{family}-{short}", family=family, version=version, origin="import")
 
 
 def parse_engine(text: str) -> Engine:
@@ -130,10 +131,9 @@ def parse_engine(text: str) -> Engine:
     return make_engine(match[1].lower(), match[2])
 
 
-def engine_of_server(version: str, comment: str) -> Engine | None:
+def engine_of_server(version: str, comment: str, otherwise: str | None = None) -> Engine | None:
     """The engine that a server says it is. A version that names no maker could be MySQL's or Percona's."""
-    said = f"{version} {comment}".lower()
-    family = next((family for family in ("mariadb", "percona", "mysql") if family in said), None)
+    family = family_in(f"{version} {comment}") or otherwise
     return make_engine(family, version) if family and _WHOLE_VERSION.fullmatch(version) else None
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from innobench.text import first_names
+from innobench.text import first_names, printable
 
 
 @dataclass

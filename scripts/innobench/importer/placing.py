@@ -12,6 +12,7 @@ from innobench.importer.hints import Hints
 from innobench.importer.logs import Log
 from innobench.importer.notices import Notices
 from innobench.importer.servers import ServerFiles, Servers
+from innobench.results.model import scenario_name
 from innobench.results.sysbench import Run
 from innobench.units import format_size
 
@@ -27,11 +28,16 @@ class Placed:
     server: ServerFiles
     engine: Engine
     label: str
-    scenario: str
+    writes: bool
+    network: bool
     workload: str
     pool_bytes: int
     threads: int
     misnamed: bool
+
+    @property
+    def scenario(self) -> str:
+        return scenario_name(self.writes, self.network)
 
     @property
     def point(self) -> tuple[str, str, int, str, int, int]:
@@ -89,9 +95,9 @@ class Placer:
             self._notices.remark(log.name, f"the script cannot be told, so it is {workload} (see --workload)")
         if writes is None:
             writes = workload not in (*_READ_ONLY, "unnamed-ro")
-        scenario = f"{'rw' if writes else 'ro'}-{'network' if self._hints.network or (tree and tree[1]) else 'local'}"
+        network = self._hints.network or bool(tree and tree[1])
         label = self._hints.label.choose(name, None) or engine.id
-        return Placed(log, server, engine, label, scenario, workload, pool_bytes, threads, misnamed)
+        return Placed(log, server, engine, label, writes, network, workload, pool_bytes, threads, misnamed)
 
     def _engine(self, name: PurePosixPath, parts: list[str], server: ServerFiles) -> tuple[Engine | None, ServerFiles]:
         """A server's own word is more exact than a name. Where the two disagree, its files are another run's."""
@@ -100,7 +106,7 @@ class Placer:
             self._notices.remark(str(name), f"--engine {given.id} is not used where the files tell another")
         if named is None or not server.version:
             return named, server
-        said = server.engine or names.engine_of_server(server.version, named.family)
+        said = server.engine or names.engine_of_server(server.version, "", named.family)
         if said and _agree(named, said):
             return said, server
         self._notices.damaged(

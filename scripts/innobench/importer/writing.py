@@ -37,7 +37,8 @@ class CampaignWriter:
         host, client_host = self._hosts(run, attached)
         cell = Cell(
             id=self._unique(f"{block}.t{run.threads}{rate}.r{repeat}"),
-            scenario=run.scenario,
+            writes=run.writes,
+            network=run.network,
             workload=run.workload,
             contender=contender,
             tier=tier,
@@ -87,7 +88,7 @@ class CampaignWriter:
     def _hosts(self, run: Placed, attached: Attached) -> tuple[str, str]:
         server, client = attached.hosts.get("server"), attached.hosts.get("client")
         host = run.server.host or (printable(server.host) if server else "")
-        client_host = printable(client.host) if client else host if run.scenario.endswith("-local") else ""
+        client_host = printable(client.host) if client else "" if run.network else host
         for name, table in ((host, server), (client_host, client)):
             if name and (name not in self.hosts or (table and table.cpus)):
                 self.hosts[name] = Host(name=name, cpus=table.cpus if table else None)
@@ -102,7 +103,8 @@ class CampaignWriter:
             start = Start(
                 id=self._unique(name),
                 contender=self.contenders[run.label].id,
-                scenario=run.scenario,
+                writes=run.writes,
+                network=run.network,
                 workload=run.workload,
                 buffer_pool_bytes=run.pool_bytes,
                 repeat=repeat,

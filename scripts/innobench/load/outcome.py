@@ -71,7 +71,7 @@ def judge(
         _check_finished(text, run, observed, workload)
     if rate and (shortfall := _shortfall(run, rate)):
         return replace(outcome, status="unsustained", cause=shortfall)
-    if measured and not rate:
+    if measured and not (rate and run.transactions):
         _check_length(run, threads, observed.stopped_at or seconds)
     return replace(outcome, notes=_notes(run, workload))
 

@@ -5,7 +5,7 @@ import select
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +13,10 @@ from typing import IO
 
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
-from innobench.load.outcome import Observed, SysbenchOutcome, TooShort, judge
-from innobench.processes import Spawner
+from innobench.load.outcome import Observed, SysbenchOutcome, judge
 from innobench.results.sysbench import Interval, parse_interval
 from innobench.sql import Endpoint
 from innobench.workloads.workload import LUA, Workload
-
-__all__ = ["Sysbench", "SysbenchOutcome", "TooShort"]
 
 OnInterval = Callable[[Interval], str | None]
 
@@ -31,12 +28,11 @@ _FATAL_SECONDS = 5
 
 @dataclass(frozen=True)
 class Sysbench:
-    """`tls` is the server's self-signed certificate and its key. `grace` is how long a run may outlast its time."""
+    """`tls` holds the server's cert.pem and key.pem. `grace` is how long a run may outlast its time."""
 
     catalogue: Catalogue
-    spawner: Spawner
     cpus: Sequence[int] = ()
-    tls: tuple[Path, Path] | None = None
+    tls: Mapping[str, str] | None = None
     grace: float = 120
 
     def run(
@@ -60,7 +56,7 @@ class Sysbench:
             control = stack.enter_context(tempfile.TemporaryFile(buffering=0))
             control.write(f'0\nmysql-password="{endpoint.password}"\n'.encode())
             log = stack.enter_context(output.open("wb", buffering=0))
-            process = self.spawner.spawn(
+            process = self.catalogue.spawner.spawn(
                 command,
                 stdin=control,
                 stdout=subprocess.PIPE,
@@ -117,10 +113,9 @@ class Sysbench:
         """With TLS, sysbench 1.0 reads three files of fixed names from its working directory."""
         if not self.tls:
             return None
-        certificate, key = self.tls
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-tls-")))
-        for name, target in {"cacert.pem": certificate, "client-cert.pem": certificate, "client-key.pem": key}.items():
-            (folder / name).symlink_to(target.absolute())
+        for name, own in {"cacert.pem": "cert.pem", "client-cert.pem": "cert.pem", "client-key.pem": "key.pem"}.items():
+            (folder / name).write_text(self.tls[own], encoding="ascii")
         return folder
 
     def _follow(

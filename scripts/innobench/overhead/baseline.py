@@ -1,6 +1,5 @@
 """The method of the published studies: the server started directly, `sysbench prepare`, and bare sysbench."""
 
-import secrets
 import subprocess
 import time
 from collections.abc import Iterator
@@ -10,11 +9,11 @@ from dataclasses import dataclass
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
 from innobench.overhead.bench import Bench
+from innobench.plan.server_spec import ServerSpec
 from innobench.results.sysbench import parse
 from innobench.server import snapshots
-from innobench.server.launch import Launcher, spawner_for
-from innobench.server.process import Server, running
-from innobench.server.protocols import DATABASE, LOOPBACK, Job, Site
+from innobench.server.launch import Launcher
+from innobench.server.process import Address, Mysqld, running
 from innobench.server.storage import Storage
 from innobench.sql import Endpoint
 
@@ -22,8 +21,8 @@ from innobench.sql import Endpoint
 @dataclass(frozen=True)
 class ByHand:
     catalogue: Catalogue
-    job: Job
-    server: Server
+    spec: ServerSpec
+    server: Mysqld
     login: Endpoint
 
     def _sysbench(self, script: str, verb: str, **options: object) -> str:
@@ -33,14 +32,14 @@ class ByHand:
             "mysql_host": self.login.host,
             "mysql_port": self.login.port,
             "mysql_user": self.login.user,
-            "tables": self.job.dataset.tables,
-            "table_size": self.job.dataset.rows,
-            "rand_type": self.job.distribution,
+            "tables": self.spec.dataset.tables,
+            "table_size": self.spec.dataset.rows,
+            "rand_type": self.spec.distribution,
             **options,
         }
         words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
         command = [self.catalogue.tool("sysbench"), self.catalogue.sysbench_scripts / f"{script}.lua"]
-        with spawner_for(self.catalogue).spawn(
+        with self.catalogue.spawner.spawn(
             [*command, *words, verb], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self.catalogue.client_env
         ) as process:
             try:
@@ -60,20 +59,17 @@ class ByHand:
 
     def tps(self, threads: int, seconds: int, seed: int) -> float:
         options = {"threads": threads, "time": seconds, "report_interval": 1, "rand_seed": seed}
-        return parse(self._sysbench(self.job.workload.name, "run", **options)).tps or 0
+        return parse(self._sysbench(self.spec.workload.name, "run", **options)).tps or 0
 
 
 @contextmanager
-def by_hand(bench: Bench, job: Job) -> Iterator[ByHand]:
+def by_hand(bench: Bench, spec: ServerSpec) -> Iterator[ByHand]:
     """The job's binary and my.cnf on an empty data directory, with no container."""
-    storage, site = Storage(bench.folder), Site(password=secrets.token_hex(16))
-    snapshots.ensure_empty(bench.catalogue, storage, job)
+    storage, address = Storage(bench.folder), Address()
+    snapshots.ensure_empty(bench.catalogue, storage, spec)
     with storage.server_folder() as folder:
-        storage.restore(job.snapshot_name(empty=True), job.build, folder)
-        with running(Launcher(bench.catalogue, job.build, "none", folder), job.config(), site) as server:
-            login = Endpoint(host=LOOPBACK, port=server.port, user="sbtest", password=site.password)
-            server.query(f"CREATE DATABASE {DATABASE}")
-            server.query("CREATE USER %s@%s IDENTIFIED BY %s", login.user, LOOPBACK, login.password)
-            server.query(f"GRANT ALL ON {DATABASE}.* TO %s@%s", login.user, LOOPBACK)
+        storage.restore(spec.snapshot_name(empty=True), spec.build, folder)
+        with running(Launcher(bench.catalogue, spec.build, "none", folder), spec.config(), address) as server:
+            login = server.admit_client(address)
             login.connect().close()
-            yield ByHand(bench.catalogue, job, server, login)
+            yield ByHand(bench.catalogue, spec, server, login)

@@ -2,22 +2,19 @@
 
 import json
 import os
-import secrets
-import signal
-import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
+from innobench.child import Child
 from innobench.engine import Build
 from innobench.errors import RunFault
 from innobench.plan.planner import make_plan
-from innobench.server.jobs import Jobs
-from innobench.server.local_host import Node
-from innobench.server.protocols import Job, Site
+from innobench.plan.server_spec import ServerSpec
+from innobench.server.local_host import HostOptions, LocalHost
 from innobench.suite import loader
 from innobench.suite.files import Document
 
@@ -64,20 +61,18 @@ class Bench:
             "threads": [self.options.threads],
         }
 
-    def job(self, node: Node, rows: int, settings: Document | None = None) -> Job:
+    def spec(self, rows: int, settings: Document | None = None) -> ServerSpec:
         overrides = loader.Overrides(keys=self.keys(rows), engines=self.build.engine.id, settings=settings or {})
         builds = {self.build.engine.id: self.build}
         plan = make_plan(loader.load(SUITE, self.options.size, overrides), self.catalogue)
-        plan = plan.on_host(builds, self.isolation, None)
-        return Jobs(plan, builds, node).of(plan.cells[0])
+        return plan.on_host(builds, self.isolation, None).server_spec(plan.cells[0])
 
     @contextmanager
-    def node(self) -> Iterator[Node]:
-        """The host, with no campaign running beside it."""
-        site = Site(data_dir=self.folder, password=secrets.token_hex(16))
-        with closing(Node(self.catalogue, site, self.say)) as node:
-            node.claim(f"innobench overhead, process {os.getpid()}")
-            yield node
+    def host(self) -> Iterator[LocalHost]:
+        """This host, with no campaign running beside it."""
+        with closing(LocalHost(self.catalogue, HostOptions(data_dir=self.folder), self.say)) as host:
+            host.claim(f"innobench overhead, process {os.getpid()}")
+            yield host
 
     def suite_file(self, keys: Document) -> Path:
         """A suite for the engine under test. Each JSON value used here is also valid TOML."""
@@ -90,33 +85,11 @@ class Bench:
         return path
 
     def innobench(self, *arguments: str | Path, watch: Callable[[int], None] | None = None) -> tuple[float, str]:
-        """Run the built program as a user would. Returns the seconds that it took, and its standard output.
-
-        `watch` is called with its process id twice a second.
-        """
-        program = self.catalogue.harness / "bin" / "innobench"
-        began = time.perf_counter()
-        with subprocess.Popen(
-            [self.catalogue.tool("setpriv"), "--pdeathsig", "TERM", program, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={**os.environ, "INNOBENCH_CACHE": str(self.folder)},
-            errors="replace",
-            start_new_session=True,
-        ) as process:
-            try:
-                while True:
-                    with suppress(subprocess.TimeoutExpired):
-                        output, errors = process.communicate(timeout=0.5 if watch else None)
-                        break
-                    if watch:
-                        watch(process.pid)
-            except BaseException:
-                process.send_signal(signal.SIGINT)
-                process.communicate()
-                raise
-        if process.returncode:
+        """Run the built program as a user would. Returns the seconds that it took, and its standard output."""
+        child, began = Child(self.catalogue.harness, {"INNOBENCH_CACHE": str(self.folder)}), time.perf_counter()
+        if (done := child.run(*arguments, quiet=True, watch=watch)).returncode:
             words = " ".join(map(str, arguments[:2]))
-            raise RunFault(f"`innobench {words}` ended with exit code {process.returncode}", *errors.splitlines()[-8:])
-        return time.perf_counter() - began, output
+            raise RunFault(
+                f"`innobench {words}` ended with exit code {done.returncode}", *done.stderr.splitlines()[-8:]
+            )
+        return time.perf_counter() - began, done.stdout

@@ -12,9 +12,9 @@ from innobench.errors import InputError, nearest
 from innobench.overhead import footprint, loading, throughput, waiting
 from innobench.overhead.bench import SUITE, Bench, Options
 from innobench.overhead.table import Figure
+from innobench.paths import make_reachable
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import raise_open_files
-from innobench.server.storage import make_reachable
 from innobench.suite import loader
 
 FIGURES: dict[str, Callable[[Bench], list[Figure]]] = {
@@ -49,9 +49,7 @@ def measure(
 ) -> Generator[Figure, None, None]:
     raise_open_files()
     make_reachable(data_dir)
-    isolations = Isolations.here(catalogue, data_dir)
-    isolation = isolations.settle({""})
-    say(f"isolation: {isolations.sentence(isolation)}")
+    isolation = Isolations.here(catalogue, data_dir).settle({""}, say)
     with holding_roots() as roots:
         build = catalogue.build(catalogue.resolve(options.engine), roots)
         for name in names:

@@ -9,8 +9,8 @@ from collections import defaultdict
 from innobench.overhead.baseline import by_hand
 from innobench.overhead.bench import TABLES, Bench
 from innobench.overhead.table import Figure, Interval95, in_turn
+from innobench.plan.server_spec import ServerSpec
 from innobench.server import snapshots
-from innobench.server.protocols import Job
 from innobench.server.storage import Storage
 from innobench.text import count
 from innobench.units import GIB, MIB
@@ -19,25 +19,25 @@ PAIRS = 3
 SCALING = 1.3
 
 
-def _prepare(bench: Bench, job: Job) -> dict[str, float]:
-    with by_hand(bench, job) as hand:
+def _prepare(bench: Bench, spec: ServerSpec) -> dict[str, float]:
+    with by_hand(bench, spec) as hand:
         os.sync()
         return {"prepare": hand.prepare(len(os.sched_getaffinity(0)))}
 
 
-def _load_and_restore(bench: Bench, job: Job, suffix: str = "") -> dict[str, float]:
+def _load_and_restore(bench: Bench, spec: ServerSpec, suffix: str = "") -> dict[str, float]:
     storage = Storage(bench.folder)
-    snapshots.ensure_empty(bench.catalogue, storage, job)
+    snapshots.ensure_empty(bench.catalogue, storage, spec)
     os.sync()
     began = time.perf_counter()
-    load = snapshots.ensure_loaded(bench.catalogue, storage, job).load_seconds
+    load = snapshots.ensure_loaded(bench.catalogue, storage, spec).load_seconds
     whole = time.perf_counter() - began
     with storage.server_folder() as folder:
         os.sync()
         began = time.perf_counter()
-        storage.restore(job.snapshot_name(), job.build, folder)
+        storage.restore(spec.snapshot_name(), spec.build, folder)
         restore = time.perf_counter() - began
-    for snapshot in bench.folder.glob(f"snapshots/{job.snapshot_name()}_*"):
+    for snapshot in bench.folder.glob(f"snapshots/{spec.snapshot_name()}_*"):
         shutil.rmtree(snapshot)
     return {f"load{suffix}": load, f"whole{suffix}": whole, f"restore{suffix}": restore}
 
@@ -47,8 +47,8 @@ def measure(bench: Bench) -> list[Figure]:
     # The redo log of the studies, 4G, at the default number of rows. A small one would only slow the baseline.
     redo = {"redo_capacity": min(4 * GIB, -(-rows // 15_625) * 64 * MIB)}
     seconds: dict[str, list[float]] = defaultdict(list)
-    with bench.node() as node:
-        large, small = (bench.job(node, size, redo) for size in (rows, small_rows))
+    with bench.host():
+        large, small = (bench.spec(size, redo) for size in (rows, small_rows))
         for number in range(bench.options.pairs or PAIRS):
             taken = _load_and_restore(bench, small, " a tenth")
             for harnessed in in_turn(True, False, number):

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from innobench import settings
 from innobench.plan.planner import Plan
-from innobench.plan.snapshots import snapshot_name
+from innobench.plan.server_spec import snapshot_name
 from innobench.results.model import CellKey
 from innobench.units import KIB, MIB
 
 # Fitted on a two-core machine with an SSD; docs/overhead.md has the resulting error.
-_START_SECONDS = {"mariadb": 0.8, "mysql": 2.0, "percona": 2.0}
-_INITIALISE_SECONDS = {"mariadb": 3.0, "mysql": 8.0, "percona": 8.0}
 _SYSBENCH_SECONDS = 0.1
 _CONNECT_SECONDS = 0.002
 _SETTLE_SECONDS = 2.0
@@ -48,7 +46,7 @@ def start_seconds(plan: Plan, cell: CellKey) -> float:
     """Restoring, starting and warming up a server for a cell."""
     load, warmup = plan.workloads[cell.workload], plan.suite.warmup
     data = load.dataset.estimated_bytes
-    seconds = _START_SECONDS[plan.contenders[cell.contender].engine.family] + data / _COPY_BYTES_PER_SECOND
+    seconds = plan.contenders[cell.contender].engine.traits.start_seconds + data / _COPY_BYTES_PER_SECOND
     seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
     seconds += sum(
         length + _SYSBENCH_SECONDS
@@ -83,8 +81,8 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     to_load = [cell for name, cell in snapshot_names(plan).items() if name not in stored]
     datasets = [plan.workloads[cell.workload].dataset for cell in to_load]
     seconds = measuring_seconds(plan, cells) + measuring_seconds(plan, profiled(plan, plan.own_cells)) + _REPORT_SECONDS
-    seconds += sum(_START_SECONDS[contender.engine.family] for contender in plan.contenders.values())
-    seconds += sum(_INITIALISE_SECONDS[plan.contenders[cell.contender].engine.family] for cell in to_load)
+    seconds += sum(contender.engine.traits.start_seconds for contender in plan.contenders.values())
+    seconds += sum(plan.contenders[cell.contender].engine.traits.initialise_seconds for cell in to_load)
     seconds += sum(dataset.load_seconds for dataset in datasets)
 
     clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)

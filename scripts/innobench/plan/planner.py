@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -14,6 +14,7 @@ from innobench.engine import Build
 from innobench.errors import InnobenchError, InputError
 from innobench.plan import order, shards
 from innobench.plan.contenders import enter, pin_engines
+from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import CellKey, Contender, Point
 from innobench.results.writer import slug
 from innobench.suite import tiers
@@ -40,6 +41,7 @@ class Plan:
     shard: tuple[int, int] | None
     remarks: list[str]
     only: frozenset[str] | None = None
+    builds: Mapping[str, Build] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -74,6 +76,11 @@ class Plan:
     def wants_probe(self) -> bool:
         return self.suite.probed_iops is None and any("probe" in entry.settings.values() for entry in self.entered)
 
+    @property
+    def whole(self) -> bool:
+        """Only a whole campaign grows beyond its plan, by adaptive repeats."""
+        return self.shard is None and self.only is None
+
     @cached_property
     def own_cells(self) -> list[CellKey]:
         """The cells that this run is to fill: all, or a shard's, or those that `only` names."""
@@ -93,6 +100,23 @@ class Plan:
 
     def by_start(self, cells: list[CellKey]) -> list[list[CellKey]]:
         return order.by_start(cells, (name for name, load in self.workloads.items() if load.drains))
+
+    def server_spec(self, cell: CellKey, *, profiling: bool = False) -> ServerSpec:
+        """For a plan that has been through `on_host`."""
+        contender = self.contenders[cell.contender]
+        if profiling:
+            contender = contender.model_copy(update={"tolerate": [*contender.tolerate, "performance_schema"]})
+        return ServerSpec(
+            contender=contender,
+            build=self.builds[contender.engine.id],
+            workload=self.suite.workloads[list(self.workloads).index(cell.workload)],
+            dataset=self.suite.dataset,
+            distribution=self.suite.distribution,
+            seed=self.suite.seed,
+            pool_bytes=cell.buffer_pool_bytes,
+            demand=self.demand,
+            profiling=profiling,
+        )
 
     def configs(self) -> dict[str, str]:
         """Every my.cnf of the campaign, by file name."""
@@ -123,6 +147,7 @@ class Plan:
             except InnobenchError as error:
                 changed = plan if begun else plan.without({engine.id: error.cause}, catalogue)
                 if changed is plan:
+                    error.engine = engine.id
                     raise
                 say(f"warning: {engine.id} failed to build: {error}")
                 for note in changed.remarks:
@@ -144,7 +169,7 @@ class Plan:
             for entry in self.entered
         ]
         suite = self.suite.model_copy(update={"probed_iops": probed_iops}) if self.wants_probe else self.suite
-        return replace(self, entered=entered, suite=suite)
+        return replace(self, entered=entered, suite=suite, builds=builds)
 
 
 def _create_workloads(suite: Suite) -> dict[str, Workload]:
@@ -205,8 +230,14 @@ def make_plan(
     rates: Sequence[int | None] = suite.rates if suite.rates else (None,)
     cells = []
     for ((name, tier), pool), threads, rate in product(pools.items(), suite.threads, rates):
-        scenario = f"{'rw' if loads[name].writes else 'ro'}-{'network' if suite.network else 'local'}"
-        point = Point(scenario=scenario, workload=name, buffer_pool_bytes=pool, threads=threads, rate=rate)
+        point = Point(
+            writes=loads[name].writes,
+            network=suite.network,
+            workload=name,
+            buffer_pool_bytes=pool,
+            threads=threads,
+            rate=rate,
+        )
         cells += [
             order.cell_key(point, tier, entry.id, repeat + 1) for entry in entered for repeat in range(suite.repeats)
         ]

@@ -1,1 +1,1 @@
-"""A server on another host, driven over SSH through the same `Node` as a local one."""
+"""Another host and its servers, driven over SSH through the same two protocols as local ones."""

@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from typing import cast
 
 from innobench.remote import calls
 from innobench.remote.channel import Channel
@@ -28,6 +27,7 @@ class Agent:
         self.services: dict[str, object] = {}
         self._channel: Channel | None = None
         self._ending = False
+        self._main_thread = threading.get_ident()
 
     def say(self, message: str) -> None:
         """Tell the user, who sits at the other end."""
@@ -42,7 +42,7 @@ class Agent:
 
     def _on_end(self, _reason: str) -> None:
         signal.alarm(_CLEANING)
-        signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGTERM)
+        signal.pthread_kill(self._main_thread, signal.SIGTERM)
 
     def serve(self, clean_up: Callable[[], None], timeout: float) -> None:
         try:

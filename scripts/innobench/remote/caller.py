@@ -1,21 +1,21 @@
 """The near end of the link: starts the agent, calls it, and interrupts the campaign when it is gone."""
 
-import functools
 import os
 import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from types import FrameType, SimpleNamespace
-from typing import Any, TypeVar, cast
+from types import FrameType
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from innobench.errors import HostError
 from innobench.remote import calls
 from innobench.remote.channel import Channel
 from innobench.remote.ssh import last_lines
 
-Service = TypeVar("Service")
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 _FAREWELL = 90  # seconds for the agent to stop its server, which is longer than it allows itself
 
@@ -37,6 +37,7 @@ class Caller:
 
     def __init__(self, command: Sequence[str], host: str, timeout: float, say: Callable[[str], None]) -> None:
         self._say = say
+        self._main_thread = threading.get_ident()
         self._host = host
         self._timeout = timeout
         self._failure: BaseException | None = None
@@ -60,7 +61,7 @@ class Caller:
             self._process.kill()
         self._reason = reason
         if not self._closing:
-            signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGUSR1)
+            signal.pthread_kill(self._main_thread, signal.SIGUSR1)
 
     def _lost(self) -> BaseException:
         if self._failure is None:
@@ -76,7 +77,10 @@ class Caller:
         if self._reason and not (self._closing or self._calling or self._failure):
             raise self._lost()
 
-    def call(self, service: str, method: calls.Method, /, *arguments: object, **named: object) -> Any:
+    def call(
+        self, service: str, method: Callable[Concatenate[Any, _P], _R], /, *arguments: _P.args, **named: _P.kwargs
+    ) -> _R:
+        """Run a method of one of the agent's services."""
         if self._failure:
             raise self._failure
         request = calls.request(service, method, *arguments, **named)
@@ -94,12 +98,8 @@ class Caller:
             self._calling = False
         if reply is None or self._reason:
             raise self._lost()
-        return calls.result(method, reply, self._host)
-
-    def proxy(self, service: str, kind: type[Service]) -> Service:
-        """An object with the public methods of `kind`, each of which runs on the other host."""
-        bound = {name: functools.partial(self.call, service, method) for name, method in calls.methods(kind).items()}
-        return cast(Service, SimpleNamespace(**bound))
+        result: _R = calls.result(method, reply, self._host)
+        return result
 
     def close(self) -> None:
         """Hang up, and wait until the agent has stopped what it started."""
@@ -114,3 +114,20 @@ class Caller:
             self._process.wait()
             self._errors.close()
             signal.signal(signal.SIGUSR1, self._usual_handler)
+
+
+class Proxy:
+    """Stands for one of the agent's services."""
+
+    def __init__(self, caller: Caller, service: str) -> None:
+        self.caller = caller
+        self.service = service
+
+
+def forwarded(method: Callable[Concatenate[Any, _P], _R]) -> Callable[Concatenate[Proxy, _P], _R]:
+    """A proxy's method that runs `method` on the other host, and has its signature."""
+
+    def call(proxy: Proxy, /, *arguments: _P.args, **named: _P.kwargs) -> _R:
+        return proxy.caller.call(proxy.service, method, *arguments, **named)
+
+    return call

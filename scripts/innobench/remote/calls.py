@@ -53,7 +53,7 @@ def answer(service: object, message: Message) -> Message:
         return {"result": _pack(method, "return", method(service, **arguments))}
     except InnobenchError as error:
         kind = next((name for name, kind in _ERRORS.items() if isinstance(error, kind)), HostError.__name__)
-        return {"error": kind, "lines": [error.cause, *error.details]}
+        return {"error": kind, "lines": [error.cause, *error.details], "log": error.log}
     except OSError as error:
         return {
             "error": HostError.__name__,
@@ -72,5 +72,5 @@ def result(method: Method, message: Message, host: str) -> Any:
     """The method's result, or its error in the same class as at home, so that faults are retried alike."""
     if "error" in message:
         cause, *details = message["lines"]
-        raise _ERRORS[message["error"]](f"{cause} (on {host})", *details)
+        raise _ERRORS[message["error"]](f"{cause} (on {host})", *details, log=message.get("log", ""))
     return _unpack(method, "return", message["result"])

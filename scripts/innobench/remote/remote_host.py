@@ -1,23 +1,27 @@
-"""From an SSH target to a `Node` on that host."""
+"""From an SSH target to a host that starts servers."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import cast
 
 from innobench.catalogue import Catalogue, store
-from innobench.engine import Build
 from innobench.errors import HostError, InputError
+from innobench.plan.server_spec import ServerSpec
 from innobench.remote import closures, path, preflight
-from innobench.remote.caller import Caller
+from innobench.remote.caller import Caller, Proxy, forwarded
 from innobench.remote.channel import link_timeout
-from innobench.remote.service import Setup, digest
+from innobench.remote.service import HostService
 from innobench.remote.ssh import SshTarget
+from innobench.results.checksums import digest
 from innobench.results.model import Link
-from innobench.server.local_host import Node
-from innobench.server.protocols import Job, Site, Started
+from innobench.server.isolation.choice import Isolations
+from innobench.server.local_host import HostOptions, LocalHost, LocalServer
+from innobench.server.process import Address
+from innobench.server.protocols import Server, ServerHost, Started
+from innobench.server.storage import Snapshot
 from innobench.units import MIB
 
 _ADDRESS = re.compile(r"(?:\[(?P<literal>[^\s\[\]]+)\]|(?P<name>[\w.-]*))(?::(?P<port>\d{1,5}))?", re.ASCII)
@@ -32,68 +36,99 @@ def parse_address(text: str | None) -> tuple[str | None, int]:
     return match["literal"] or match["name"] or None, int(match["port"] or 0)
 
 
-@dataclass(frozen=True)
-class Remote:
-    node: Node
-    round_trip_ms: float
-    clock_offset_ms: float
+class RemoteServer(Proxy):
+    def __init__(self, caller: Caller, service: str, started: Started) -> None:
+        super().__init__(caller, service)
+        self.started = started
 
-    def link(self, client: str, server: str) -> Link:
-        return Link(
-            client=client, server=server, round_trip_ms=self.round_trip_ms, clock_offset_ms=self.clock_offset_ms
-        )
+    check = forwarded(LocalServer.check)
+    scan = forwarded(LocalServer.scan)
+    settle = forwarded(LocalServer.settle)
+    status = forwarded(LocalServer.status)
+    counters = forwarded(LocalServer.counters)
+    broken_invariants = forwarded(LocalServer.broken_invariants)
+    start_recording = forwarded(LocalServer.start_recording)
+    watch_client = forwarded(LocalServer.watch_client)
+    stop_recording = forwarded(LocalServer.stop_recording)
+    summary = forwarded(LocalServer.summary)
+    error_log = forwarded(LocalServer.error_log)
+
+    def close(self) -> None:
+        self.caller.call("setup", HostService.stop, self.service)
 
 
-class _Proxy:
-    """A `Node` whose methods run on the other host, but for the three that know of the distance."""
+class RemoteHost(Proxy):
+    """An engine, or a file of the user's, is copied there when a server first needs it."""
 
-    def __init__(self, client: Caller, target: SshTarget, facts: preflight.Facts, say: Callable[[str], None]) -> None:
-        self.setup = client.proxy("setup", Setup)
-        self.reached_at = ""
-        self._node = client.proxy("node", Node)
+    shared_with_client = False
+
+    def __init__(self, caller: Caller, target: SshTarget, facts: preflight.Facts, say: Callable[[str], None]) -> None:
+        super().__init__(caller, "host")
+        self.isolations = Isolations(cache(lambda name: caller.call("setup", HostService.obstacle, name)))
         self._target = target
         self._facts = facts
         self._say = say
+        self._engines: set[str] = set()
+        self._file_there = cache(self._send_file)
 
-    def __getattr__(self, name: str) -> object:
-        return getattr(self._node, name)
+    survey = forwarded(LocalHost.survey)
+    claim = forwarded(LocalHost.claim)
+
+    def open(self, options: HostOptions, bind: str, port: int, *, aliases: list[str]) -> None:
+        """Find the way that sysbench will take. Behind address translation that is an alias, and not `bind`."""
+        echo = self.caller.call("setup", HostService.listen, bind, port)
+        self._reached_at, exchanges = path.measure([*aliases, echo.address], echo.port, echo.token)
+        self._round_trip_ms, self._offset_ms = path.timing(exchanges)
+        address = Address(host=echo.address, port=port, client=self.caller.call("setup", HostService.client_address))
+        self.caller.call("setup", HostService.open, options.model_copy(update={"address": address}))
+
+    def link(self, client: str, server: str) -> Link:
+        return Link(client=client, server=server, round_trip_ms=self._round_trip_ms, clock_offset_ms=self._offset_ms)
+
+    def load(self, spec: ServerSpec) -> Snapshot:
+        return self.caller.call(self.service, LocalHost.load, self._send(spec))
+
+    def start(self, spec: ServerSpec, *, empty: bool = False) -> Server:
+        name = f"server-{secrets.token_hex(6)}"
+        started = self.caller.call("setup", HostService.start, name, self._send(spec), empty=empty)
+        endpoint = started.endpoint.model_copy(update={"host": self._reached_at})
+        return RemoteServer(self.caller, name, started.model_copy(update={"endpoint": endpoint}))
 
     def keep(self, store_path: str) -> None:
-        here = closures.hashes(store.program("nix-store"), store_path)
-        closures.require_same(here, self.setup.keep(self._facts.nix_store, store_path), self._target)
+        there = self.caller.call("setup", HostService.keep, self._facts.nix_store, store_path)
+        closures.require_same(closures.hashes(store.program("nix-store"), store_path), there, self._target)
 
-    def receive_engine(self, build: Build) -> None:
-        self._say(f"copying {build.engine.id} to {self._target}")
-        closures.copy(build.closure.path, self._target, self._facts)
-        self.keep(build.closure.path)
+    def _send(self, spec: ServerSpec) -> ServerSpec:
+        if (engine := spec.build.closure.path) not in self._engines:
+            self._say(f"copying {spec.build.engine.id} to {self._target}")
+            closures.copy(engine, self._target, self._facts)
+            self.keep(engine)
+            self._engines.add(engine)
+        workload, dataset = spec.workload.relocated(self._file_there), spec.dataset.relocated(self._file_there)
+        return spec.model_copy(update={"workload": workload, "dataset": dataset})
 
-    def receive_file(self, path: Path) -> Path:
+    def _send_file(self, path: Path) -> Path:
         sha256 = digest(path)
-        if found := self.setup.find_file(sha256, path.name):
+        if found := self.caller.call("setup", HostService.find_file, sha256, path.name):
             return found
         self._say(f"copying {path.name} to {self._target}")
         with path.open("rb") as file:
             while True:
-                self.setup.append_to_file(sha256, data := file.read(4 * MIB))
+                self.caller.call("setup", HostService.append_to_file, sha256, data := file.read(4 * MIB))
                 if not data:
-                    return self.setup.finish_file(sha256, path.name)
-
-    def start(self, job: Job, with_data: bool) -> Started:
-        """Behind address translation, the server is reached at another address than it listens on."""
-        started = self._node.start(job, with_data)
-        return started.model_copy(update={"endpoint": started.endpoint.model_copy(update={"host": self.reached_at})})
+                    return self.caller.call("setup", HostService.finish_file, sha256, path.name)
 
 
 @contextmanager
 def connect(
     server: str,
     catalogue: Catalogue,
-    site: Site,
+    options: HostOptions,
     say: Callable[[str], None],
     *,
     isolations: set[str] | None = None,
     address: str | None = None,
-) -> Iterator[Remote]:
+) -> Iterator[ServerHost]:
     """Check the host, copy innobench to it and start the agent. On the way out, all that was started there ends."""
     target, (chosen, port), timeout = SshTarget.parse(server), parse_address(address), link_timeout()
     facts = preflight.check(target, isolations or set())
@@ -103,12 +138,8 @@ def connect(
     say(f"copying innobench to {target}")
     closures.copy(harness, target, facts)
     command = target.command([f"{harness}/bin/innobench", "agent", "--timeout", str(timeout)])
-    with closing(Caller(command, str(target), timeout, say)) as client:
-        node = _Proxy(client, target, facts, say)
-        node.keep(harness)
-        echo = node.setup.listen(bind, port)
-        candidates = [echo.address] if chosen else [target.hostname(), echo.address]
-        node.reached_at, exchanges = path.measure(candidates, echo.port, echo.token)
-        addresses = {"address": echo.address, "port": port, "client_address": node.setup.client_address()}
-        node.setup.open(site.model_copy(update=addresses))
-        yield Remote(cast(Node, node), *path.timing(exchanges))
+    with closing(Caller(command, str(target), timeout, say)) as caller:
+        host = RemoteHost(caller, target, facts, say)
+        host.keep(harness)
+        host.open(options, bind, port, aliases=[] if chosen else [target.hostname()])
+        yield host

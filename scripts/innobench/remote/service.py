@@ -1,6 +1,5 @@
-"""What the agent does for the harness besides being its `Node`."""
+"""What the agent does for the harness: it takes in programs and files, and runs a `LocalHost`."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -11,10 +10,13 @@ from innobench.catalogue.roots import holding_roots
 from innobench.engine import Record
 from innobench.errors import HostError
 from innobench.paths import cache_dir
+from innobench.plan.server_spec import ServerSpec
 from innobench.remote import closures
 from innobench.remote.path import Echo
-from innobench.server.local_host import Node
-from innobench.server.protocols import Site
+from innobench.results.checksums import digest
+from innobench.server.isolation.backend import Obstacle
+from innobench.server.local_host import HostOptions, LocalHost, LocalServer
+from innobench.server.protocols import Started
 
 
 class Listening(Record):
@@ -23,13 +25,8 @@ class Listening(Record):
     token: str
 
 
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-class Setup:
-    """`services` is the agent's own table, which gains the node once the addresses are known."""
+class HostService:
+    """`services` is the agent's own table. It gains the host once the addresses are known, and then each server."""
 
     def __init__(self, services: dict[str, object], say: Callable[[str], None]) -> None:
         self._services = services
@@ -51,9 +48,21 @@ class Setup:
         assert self._echo and self._echo.peer, "the client has not connected"
         return self._echo.peer
 
-    def open(self, site: Site) -> None:
-        self._data_dir = (site.data_dir or cache_dir()).absolute()
-        self._services["node"] = self._held.enter_context(closing(Node(catalogue.load(), site, self._say)))
+    def open(self, options: HostOptions) -> None:
+        self._data_dir = (options.data_dir or cache_dir()).absolute()
+        self._host = self._held.enter_context(closing(LocalHost(catalogue.load(), options, self._say)))
+        self._services["host"] = self._host
+
+    def obstacle(self, isolation: str) -> Obstacle | None:
+        return self._host.isolations.obstacle(isolation)
+
+    def start(self, name: str, spec: ServerSpec, *, empty: bool) -> Started:
+        server = self._services[name] = self._host.start(spec, empty=empty)
+        return server.started
+
+    def stop(self, name: str) -> None:
+        if isinstance(server := self._services.pop(name, None), LocalServer):
+            server.close()
 
     def close(self) -> None:
         self._held.close()

@@ -1,7 +1,9 @@
 """What weakens a finding, in a few words that stand beside it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
+from innobench import differences
 from innobench.analysis.audit.checks import Inequality
 from innobench.grouping import grouped
 from innobench.report.points import ReportPoint
@@ -43,8 +45,8 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
         yield f"{bound:,} of {len(cells):,} runs limited by the client"
 
 
-def subjects(differences: Sequence[Inequality], most: int) -> str:
-    names = [difference.subject for difference in differences]
+def subjects(unequal: Sequence[Inequality], most: int) -> str:
+    names = [difference.subject for difference in unequal]
     return listing([*(name for name in _WEIGHTIEST if name in names), *names], most)
 
 
@@ -73,13 +75,12 @@ def _inequalities(source: Source, ids: set[str]) -> Iterator[str]:
 
 def _between_campaigns(points: Sequence[ReportPoint]) -> Iterator[str]:
     yield "separate campaigns"
-    manifests = [source.manifest for source in grouped(points, lambda point: point.experiment.source)]
-    for key in ("dataset", "duration", "distribution"):
-        if len({repr(manifest.suite[key]) for manifest in manifests if key in manifest.suite}) > 1:
-            yield f"the suites differ in {key}"
-    for contender, own in grouped(points, lambda point: point.contender).items():
-        experiments = {point.experiment for point in own}
-        first, *others = (each.source.campaign.contenders[each.ids[contender]] for each in experiments)
-        for other in others:
-            if (first.settings, first.my_cnf, first.my_cnf_text) != (other.settings, other.my_cnf, other.my_cnf_text):
+    for one, other in combinations(grouped(points, lambda point: point.experiment), 2):
+        suites = one.source.manifest.suite, other.source.manifest.suite
+        for found in differences.workload(*suites, one.workload, other.workload) + differences.methods(*suites):
+            if found.subject in ("dataset", "duration", "distribution"):
+                yield f"the suites differ in {found.subject}"
+        for contender in {point.contender for point in points} & one.ids.keys() & other.ids.keys():
+            twins = (each.source.campaign.contenders[each.ids[contender]] for each in (one, other))
+            if any(found.kind == "settings" for found in differences.contenders(*twins)):
                 yield "settings differ between the campaigns"

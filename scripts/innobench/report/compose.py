@@ -50,7 +50,7 @@ def _facts(study: Study) -> Iterator[tuple[str, str]]:
         yield "Run length", ("" if max(seconds) < 1.2 * min(seconds) else "typically ") + format_duration(usual)
     if repeats := [len(point.valid) for point in study.points if point.valid]:
         yield "Repeats", "single run" if max(repeats) == 1 else words.span(str(min(repeats)), str(max(repeats)))
-    yield "Valid runs", f"{len(valid):,} of {sum(len(source.keys) for source in study.sources):,}"
+    yield "Valid runs", f"{len(valid):,} of {sum(len(source.campaign.keys) for source in study.sources):,}"
     yield "Date", listing(sorted(one.manifest.created[:10] for one in study.sources if one.manifest.created), 2)
 
 
@@ -61,9 +61,9 @@ def _warnings(study: Study) -> Iterator[str]:
         if manifest.demonstration:
             size = f" ({manifest.size} size)" if manifest.size else ""
             yield f"{subject} is a demonstration{size}: its runs are too short and too small to rank engines."
-        if missing := len(source.keys) - len(source.campaign.cells):
+        if missing := len(source.campaign.keys) - len(source.campaign.cells):
             state = f"is shard {manifest.shard[0]} of {manifest.shard[1]}" if manifest.shard else "is unfinished"
-            yield f"{subject} {state}: it lacks {missing:,} of {count(len(source.keys), 'planned cell')}."
+            yield f"{subject} {state}: it lacks {missing:,} of {count(len(source.campaign.keys), 'planned cell')}."
         if unequal := sum(one.reason == "unintended" or one.tolerated for one in source.audit.differences):
             yield f"{subject} is not a like-for-like comparison: its audit lists {count(unequal, 'unfair difference')}."
     if unlike := hosts.unlike_hardware(study):

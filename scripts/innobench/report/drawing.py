@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from innobench.analysis.compare.model import Judgement
+from innobench.analysis.points import Mean
 from innobench.report import words
 from innobench.report.document import Chart, Dot, Line
-from innobench.report.points import METRICS, Figure, ReportContender, ReportPoint
+from innobench.report.points import METRICS, ReportContender, ReportPoint
 from innobench.text import listing
 from innobench.units import format_size
 
@@ -12,7 +14,7 @@ from innobench.units import format_size
 WIDE_LATENCIES = 50
 
 
-def dot(x: float | str, figure: Figure | None, point: ReportPoint | None) -> Dot:
+def dot(x: float | str, figure: Mean | None, point: ReportPoint | None) -> Dot:
     return Dot(x, figure.value, figure.low, figure.high, point) if figure else Dot(x, None, point=point)
 
 
@@ -30,7 +32,7 @@ def against_threads(pool: int, sweeps: Mapping[ReportContender, Sequence[ReportP
     lines = []
     for contender, sweep in sweeps.items():
         steps = zip(levels, at_levels(sweep, levels), strict=True)
-        dots = [dot(str(threads), one.figures.get(metric) if one else None, one) for threads, one in steps]
+        dots = [dot(str(threads), one.means.get(metric) if one else None, one) for threads, one in steps]
         lines.append(Line(contender.label, contender, dots))
     values = [one.y for line in lines for one in line.dots if one.y]
     logarithmic = metric.endswith("_ms") and bool(values) and max(values) > WIDE_LATENCIES * min(values)
@@ -43,27 +45,27 @@ def shown(point: ReportPoint | None, metric: str = "tps") -> str:
     """A point's figure for a table, or why it has none."""
     if point is None:
         return words.GAP
-    return words.number(point.value(metric)) if metric in point.figures else point.gap
+    return words.number(point.value(metric)) if metric in point.means else point.gap
 
 
 def with_interval(point: ReportPoint | None, metric: str) -> str:
-    figure = point.figures.get(metric) if point else None
+    figure = point.means.get(metric) if point else None
     if figure is None or figure.low is None:
         return shown(point, metric)
     return f"{words.number(figure.value)} ({words.bounds(figure.low, figure.high, words.number)})"
 
 
-def shown_ratio(ratio: Figure | None) -> str:
+def shown_ratio(ratio: Judgement | None) -> str:
     if ratio is None:
         return words.GAP
     bounds = "" if ratio.low is None else f" ({words.bounds(ratio.low, ratio.high, words.number)})"
-    return words.times(ratio.value) + bounds
+    return words.times(ratio.ratio) + bounds
 
 
-def multiplied(ratios: Mapping[ReportContender, Figure]) -> str:
+def multiplied(ratios: Mapping[ReportContender, Judgement]) -> str:
     """The end of a sentence that gives the lowest and the highest ratio, and says which are within the noise."""
-    ranked = sorted(ratios, key=lambda contender: ratios[contender].value)
-    ends = [f"{ratios[one].value:,.2f} on {one.label}" for one in dict.fromkeys([ranked[0], ranked[-1]])]
+    ranked = sorted(ratios, key=lambda contender: ratios[contender].ratio)
+    ends = [f"{ratios[one].ratio:,.2f} on {one.label}" for one in dict.fromkeys([ranked[0], ranked[-1]])]
     text = f"multiplied peak throughput by {'between ' if len(ranked) > 2 else ''}{' and '.join(ends)}."
     if noisy := [contender.label for contender in ranked if ratios[contender].within_noise]:
         whose = "" if len(noisy) == len(ranked) else f" on {listing(noisy, 3)}"

@@ -69,13 +69,13 @@ def _point(point: ReportPoint) -> dict[str, object]:
         "gap": point.gap,
         "figures": {
             metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
-            for metric, one in point.figures.items()
+            for metric, one in point.means.items()
         },
     }
 
 
 def _overview(study: Study, raw_places: Sequence[str], figures: Sequence[Chart | Flame]) -> Markup:
-    measured = {"tps"} | {metric for point in study.points for metric in point.figures}
+    measured = {"tps"} | {metric for point in study.points for metric in point.means}
     experiments = [
         {
             "scenario": one.name,

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from innobench.analysis.compare.model import Judgement
 from innobench.grouping import grouped
-from innobench.report.points import Experiment, Figure, ReportContender, ReportPoint, peak
+from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Match:
     base_peak: ReportPoint
 
     @property
-    def ratio(self) -> Figure:
-        return self.peak.tps.over(self.base_peak.tps)
+    def ratio(self) -> Judgement:
+        return self.peak.over(self.base_peak)
 
 
 def matches(experiment: Experiment, base: Experiment) -> Mapping[int, list[Match]]:

@@ -1,15 +1,17 @@
-"""A campaign's cells, gathered into the points that charts and tables show."""
+"""Contenders, points and experiments as charts and tables show them."""
 
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from innobench.analysis.compare.judge import ratio_of
+from innobench.analysis.compare.model import Judgement
+from innobench.analysis.points import Mean, PointResult
 from innobench.engine import Engine
 from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.source import Source
-from innobench.results.model import Cell, CellKey
+from innobench.results.model import scenario_name
 from innobench.text import count, listing
 from innobench.units import format_size
 
@@ -41,48 +43,35 @@ class ReportContender:
         return re.sub(r"-\D.*", "", self.engine.version)
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A mean over repeats, with its 95% interval where there is more than one."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
-
-    def over(self, other: "Figure") -> "Figure":
-        """The ratio of two means, taken as independent."""
-        ratio = self.value / other.value
-        if self.high is None or other.high is None:
-            return Figure(ratio)
-        spread = math.exp(math.hypot(math.log(self.high / self.value), math.log(other.high / other.value)))
-        return Figure(ratio, ratio / spread, ratio * spread)
-
-    @property
-    def within_noise(self) -> bool:
-        """For a ratio: whether its interval includes no difference at all."""
-        return self.low is not None and self.high is not None and self.low <= 1 <= self.high
-
-
-@dataclass(eq=False)
-class ReportPoint:
-    """One contender at one point, over all repeats. With no valid run it has no figures, and is drawn as a gap."""
+@dataclass(eq=False, kw_only=True)
+class ReportPoint(PointResult):
+    """A point's result, and where it stands in the report. With no valid run it is drawn as a gap."""
 
     index: int
     experiment: "Experiment"
     contender: ReportContender
-    pool: int
-    threads: int
-    rate: int | None
-    keys: Sequence[CellKey]
-    valid: Sequence[Cell]
-    figures: dict[str, Figure] = field(default_factory=dict)
 
     @property
-    def tps(self) -> Figure:
-        return self.figures["tps"]
+    def pool(self) -> int:
+        return self.point.buffer_pool_bytes
+
+    @property
+    def threads(self) -> int:
+        return self.point.threads
+
+    @property
+    def rate(self) -> int | None:
+        return self.point.rate
+
+    @property
+    def tps(self) -> Mean:
+        return self.means["tps"]
+
+    def over(self, other: "ReportPoint") -> Judgement:
+        return ratio_of(self.tps.estimate, other.tps.estimate)
 
     def value(self, metric: str = "tps") -> float | None:
-        return self.figures[metric].value if metric in self.figures else None
+        return self.means[metric].value if metric in self.means else None
 
     @property
     def place(self) -> str:
@@ -94,8 +83,7 @@ class ReportPoint:
         """What a table says in place of a figure that is absent."""
         if self.valid:
             return words.GAP
-        states = {self.experiment.source.status(key) for key in self.keys}
-        return "failed" if "failed" in states else "not sustained" if "unsustained" in states else "not run"
+        return "failed" if "failed" in self.lost else "not sustained" if "unsustained" in self.lost else "not run"
 
     @property
     def basis(self) -> str:
@@ -113,11 +101,16 @@ class Experiment:
 
     index: int
     source: Source
-    scenario: str
+    writes: bool
+    network: bool
     workload: str
     name: str
     ids: Mapping[ReportContender, str]
     points: list[ReportPoint] = field(default_factory=list)
+
+    @property
+    def scenario(self) -> str:
+        return scenario_name(self.writes, self.network)
 
     @property
     def title(self) -> str:
@@ -129,7 +122,7 @@ class Experiment:
         repeats = {len(point.valid) for point in self.points}
         basis = "Each point is a single run, so there are no intervals."
         if max(repeats) > 1:
-            basis = "Each point is the mean over fresh server starts, and its bar is a 95% interval."
+            basis = "Each point is the geometric mean over fresh server starts, and its bar is a 95% interval."
             basis += " A point with no bar is a single run." if 1 in repeats else ""
         return basis + (" A gap is a point with no valid run." if 0 in repeats else "") + self._shares
 

@@ -1,11 +1,9 @@
 """One result directory, with each analysis of it made at most once."""
 
-import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-from innobench.analysis import frames, raw
+from innobench.analysis import raw
 from innobench.analysis.audit.checks import Audit, audit
 from innobench.analysis.compare.model import Comparison
 from innobench.analysis.compare.verdicts import compare
@@ -32,36 +30,23 @@ class Source:
     def manifest(self) -> Manifest:
         return self.campaign.manifest
 
-    @cached_property
-    def keys(self) -> list[CellKey]:
-        """Every cell, finished or only planned."""
-        return [*self.campaign.cells, *(k for k in self.campaign.missing if k.contender in self.campaign.contenders)]
-
-    @cached_property
-    def rows(self) -> dict[str, dict[Any, Any]]:
-        """The columns of `export`, by cell id."""
-        return {row["cell"]: row for row in frames.cells(self.campaign).to_dict("records")}
-
-    def figure(self, key: CellKey, column: str) -> float | None:
-        value = self.rows[key.id][column]
-        return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+    def figure(self, cell: Cell, column: str) -> float | None:
+        return raw.figures(self.campaign, cell).get(column)
 
     def status(self, key: CellKey) -> str:
-        status = str(self.rows[key.id]["status"])
-        return "failed" if status == "ok" and not self.figure(key, "tps") else status
+        return raw.outcome(self.campaign, key).status
 
     def cause(self, key: CellKey) -> str:
         if not isinstance(key, Cell):
             return "not run"
-        cause = self.rows[key.id]["cause"]
-        return cause[: words.LONGEST] if isinstance(cause, str) and cause else "No cause was recorded."
+        return raw.outcome(self.campaign, key).cause[: words.LONGEST] or "No cause was recorded."
 
-    def steadiness(self, key: CellKey) -> str:
-        return str(self.rows[key.id]["steadiness"])
+    def steadiness(self, cell: Cell) -> str:
+        return raw.steadiness(self.campaign, cell) if self.status(cell) == "ok" else "unknown"
 
     @cached_property
     def valid(self) -> list[Cell]:
-        return [cell for cell in self.campaign.cells if self.status(cell) == "ok"]
+        return raw.valid(self.campaign, self.campaign.cells)
 
     def diagnosis(self, cell: Cell) -> Diagnosis:
         return self._inspections[cell.id][0]
@@ -87,7 +72,7 @@ class Source:
 
     @cached_property
     def has_one_experiment(self) -> bool:
-        return len({(key.scenario, key.workload) for key in self.keys}) == 1
+        return len({(key.scenario, key.workload) for key in self.campaign.keys}) == 1
 
     @cached_property
     def witnessed(self) -> set[str]:

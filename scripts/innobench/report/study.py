@@ -1,24 +1,15 @@
 """All that a report is about: one or more campaigns, as experiments and points."""
 
-import math
-import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from innobench.analysis.estimate import by_point
+from innobench.analysis.points import PointResult, results_of
 from innobench.engine import Engine
 from innobench.grouping import grouped
 from innobench.report import palette, tracks
-from innobench.report.points import METRICS, Experiment, Figure, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.source import Source
-from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
-from innobench.steady.detectable import RISK
-
-_SCENARIOS = ("rw-local", "ro-local", "rw-network", "ro-network")
-_WIDEST_INTERVAL = 50.0
 
 
 class Study:
@@ -30,41 +21,33 @@ class Study:
         self.contenders = list(self._contenders.values())
         self.experiments: list[Experiment] = []
         self.points: list[ReportPoint] = []
-        scenarios = Counter(name for source in self.sources for name in {key.scenario for key in source.keys})
+        scenarios = Counter(name for campaign in campaigns for name in {key.scenario for key in campaign.keys})
         for source in self.sources:
-            first = len(self.points)
-            ids = {self._contenders[one.label, one.engine]: one.id for one in source.campaign.contenders.values()}
-            parts = grouped(source.keys, lambda key: (key.scenario, key.workload))
-            for scenario, workload in sorted(parts, key=lambda part: ((*_SCENARIOS, part[0]).index(part[0]), part)):
-                name = scenario if scenarios[scenario] == 1 else f"{scenario} in {source.name}"
-                experiment = Experiment(len(self.experiments), source, scenario, workload, name, ids)
-                self._read(experiment, parts[scenario, workload])
+            ids = {self.contender(source, name): name for name in source.campaign.contenders}
+            results = results_of(source.campaign)
+            found = [(who, result) for who, name in ids.items() for result in results[name].points.values()]
+            parts = grouped(
+                found, lambda pair: (pair[1].point.network, not pair[1].point.writes, pair[1].point.workload)
+            )
+            for _, own in sorted(parts.items(), key=lambda part: part[0]):
+                first = own[0][1].point
+                name = first.scenario if scenarios[first.scenario] == 1 else f"{first.scenario} in {source.name}"
+                experiment = Experiment(
+                    len(self.experiments), source, first.writes, first.network, first.workload, name, ids
+                )
                 self.experiments.append(experiment)
-            for own in grouped(self.points[first:], lambda point: point.contender).values():
-                _estimate(source, own)
+                for who, result in sorted(own, key=lambda pair: _place(*pair)):
+                    point = ReportPoint(**vars(result), index=len(self.points), experiment=experiment, contender=who)
+                    self.points.append(point)
+                    experiment.points.append(point)
 
     def contender(self, source: Source, contender_id: str) -> ReportContender:
         own = source.campaign.contenders[contender_id]
         return self._contenders[own.label, own.engine]
 
-    def _read(self, experiment: Experiment, keys: Sequence[CellKey]) -> None:
-        source = experiment.source
-        points = grouped(
-            keys,
-            lambda key: (
-                key.buffer_pool_bytes,
-                self.contender(source, key.contender).index,
-                key.threads,
-                key.rate or 0,
-            ),
-        )
-        for (pool, contender, threads, rate), own in sorted(points.items(), key=lambda point: point[0]):
-            own.sort(key=lambda key: (key.repeat, key.id))
-            valid = [key for key in own if isinstance(key, Cell) and source.status(key) == "ok"]
-            index = len(self.points)
-            point = ReportPoint(index, experiment, self.contenders[contender], pool, threads, rate or None, own, valid)
-            self.points.append(point)
-            experiment.points.append(point)
+
+def _place(contender: ReportContender, result: PointResult) -> tuple[int, int, int, int]:
+    return result.point.buffer_pool_bytes, contender.index, result.point.threads, result.point.rate or 0
 
 
 def _told_apart(names: Sequence[str]) -> list[str]:
@@ -87,22 +70,3 @@ def _contenders(campaigns: Sequence[Campaign]) -> dict[tuple[str, Engine], Repor
             colour = palette.shade(family, place, len(members))
             contenders[label, engine] = ReportContender(index, names[index], engine, colour, marker, dash)
     return contenders
-
-
-def _estimate(source: Source, points: Sequence[ReportPoint]) -> None:
-    """Fill in one contender's figures. Its points pool their noise where that is sound, as they do in verdicts."""
-    points = [point for point in points if point.valid]
-    if not points:
-        return
-    repeats = sorted({cell.repeat for point in points for cell in point.valid})
-    starts = list(dict.fromkeys((point.experiment, point.pool) for point in points))
-    tiers = np.array([starts.index((point.experiment, point.pool)) for point in points], dtype=np.int64)
-    for metric in METRICS:
-        found = [{cell.repeat: source.figure(cell, metric) for cell in point.valid} for point in points]
-        table = np.log([[own.get(repeat) or math.nan for repeat in repeats] for own in found])
-        widths = by_point(table, tiers).half_width(RISK).tolist()
-        for point, own, width in zip(points, found, widths, strict=True):
-            if values := [value for value in own.values() if value is not None]:
-                mean = statistics.fmean(values)
-                spread = math.exp(min(width, _WIDEST_INTERVAL)) if all(values) and not math.isnan(width) else None
-                point.figures[metric] = Figure(mean, mean / spread, mean * spread) if spread else Figure(mean)

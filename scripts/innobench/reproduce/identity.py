@@ -3,10 +3,10 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
 
+from innobench import differences
+from innobench.differences import Difference
 from innobench.engine import Closure, Record
-from innobench.reproduce.original import hashes_of
 from innobench.results.model import CellKey
 from innobench.results.reader import Campaign
 from innobench.units import exact_size
@@ -28,24 +28,14 @@ class Identity(Record):
         return self.compared > 0 and not self.differences
 
 
+def _lines(found: list[Difference]) -> list[str]:
+    return [f"{one.subject} is {one.after or 'absent'}, and was {one.before or 'absent'}" for one in found]
+
+
 def closures(recorded: Mapping[str, Closure], rebuilt: Mapping[str, Closure]) -> Identity:
-    differences = []
-    for name, closure in recorded.items():
-        if name not in rebuilt:
-            differences.append(f"{name} is not there")
-        elif rebuilt[name].path != closure.path:
-            differences.append(f"{name} is {rebuilt[name].path}, and was {closure.path}")
-        else:
-            before, now = hashes_of(closure), hashes_of(rebuilt[name])
-            differences += [
-                f"{path} is {now.get(path, 'absent')}, and was {before.get(path, 'absent')}"
-                for path in sorted({*before, *now})
-                if before.get(path) != now.get(path)
-            ]
-    compared = len(hashes_of(*recorded.values()))
-    return Identity(
-        subject="closures", compared=compared, unit="store paths", differences=[*dict.fromkeys(differences)]
-    )
+    found = differences.closures(recorded, {name: rebuilt[name] for name in recorded if name in rebuilt})
+    compared = len({path for closure in recorded.values() for path in closure.hashes})
+    return Identity(subject="closures", compared=compared, unit="store paths", differences=_lines(found))
 
 
 def configs_of(campaign: Campaign) -> Seen:
@@ -59,7 +49,7 @@ def configs_of(campaign: Campaign) -> Seen:
 
 def configs(recorded: Seen, again: Seen) -> Identity:
     shared = sorted(recorded.keys() & again.keys())
-    differences = [
+    lines = [
         f"{name}: {line.rstrip()}"
         for name in shared
         for before in sorted(recorded[name])
@@ -67,32 +57,15 @@ def configs(recorded: Seen, again: Seen) -> Identity:
         for line in difflib.ndiff(before.splitlines(keepends=True), now.splitlines(keepends=True))
         if line[0] in "+-"
     ]
-    return Identity(subject="my.cnf", compared=len(shared), unit="files", differences=differences)
+    return Identity(subject="my.cnf", compared=len(shared), unit="files", differences=lines)
 
 
 def order(recorded: Sequence[CellKey], again: Sequence[CellKey]) -> Identity:
-    differences = [
-        f"cell {place} is {now.id if now else 'absent'}, and was {before.id if before else 'absent'}"
-        for place, (before, now) in enumerate(zip_longest(recorded, again), 1)
-        if before != now
-    ]
-    return Identity(subject="cell order", compared=len(recorded), unit="cells", differences=differences[:1])
-
-
-def _fingerprints(campaign: Campaign) -> Seen:
-    seen = defaultdict(set)
-    for cell in campaign.cells:
-        if cell.dataset_fingerprint:
-            seen[f"{cell.workload} on {cell.contender}"].add(cell.dataset_fingerprint)
-    return seen
+    found = _lines(differences.plans(recorded, again))
+    return Identity(subject="cell order", compared=len(recorded), unit="cells", differences=found)
 
 
 def dataset(original: Campaign, rerun: Campaign) -> Identity:
-    before, now = _fingerprints(original), _fingerprints(rerun)
-    shared = sorted(before.keys() & now.keys())
-    differences = [
-        f"{name}: the rows' fingerprint is {', '.join(sorted(now[name]))}, and was {', '.join(sorted(before[name]))}"
-        for name in shared
-        if before[name] != now[name]
-    ]
-    return Identity(subject="dataset", compared=len(shared), unit="fingerprints", differences=differences)
+    shared = differences.fingerprints(original.cells).keys() & differences.fingerprints(rerun.cells).keys()
+    found = _lines(differences.rows(original.cells, rerun.cells))
+    return Identity(subject="dataset", compared=len(shared), unit="fingerprints", differences=found)

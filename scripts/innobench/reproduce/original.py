@@ -31,12 +31,12 @@ class Original:
 
     @property
     def closures(self) -> dict[str, Closure]:
-        return self.environment.closures | self.engines
+        return self.campaign.manifest.closures
 
     @property
     def hashes(self) -> dict[str, str]:
         """The NAR hash of every store path that the campaign used."""
-        return hashes_of(*self.closures.values())
+        return {path: nar_hash for closure in self.closures.values() for path, nar_hash in closure.hashes.items()}
 
     @property
     def binary_cache(self) -> Path | None:
@@ -47,18 +47,10 @@ class Original:
     def fixed_cells(self) -> list[CellKey]:
         """The cells that follow from the suite alone, without the repeats that `adaptive` added."""
         manifest = self.campaign.manifest
-        repeats = manifest.suite.get("repeats")
-        if manifest.adaptive and isinstance(repeats, int):
+        repeats = manifest.suite.repeats
+        if manifest.adaptive and repeats:
             return [cell for cell in manifest.planned if cell.repeat <= repeats]
         return manifest.planned
-
-
-def hashes_of(*closures: Closure) -> dict[str, str]:
-    return {
-        path: nar_hash
-        for closure in closures
-        for path, nar_hash in {**closure.requisites, closure.path: closure.nar_hash}.items()
-    }
 
 
 def open_original(root: Path) -> Original:

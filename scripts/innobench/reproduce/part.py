@@ -44,8 +44,7 @@ def choose(campaign: Campaign, planned: list[CellKey], part: Part) -> list[CellK
 
     def engine_names(cell: CellKey) -> set[str]:
         entry = campaign.contenders[cell.contender]
-        series = f"{entry.engine.family}-{entry.engine.release[0]}.{entry.engine.release[1]}"
-        return {entry.label, entry.engine.id, series}
+        return {entry.label, entry.engine.id, entry.engine.series}
 
     finished = {cell.id for cell in campaign.cells}
     cells = [cell for cell in planned if cell.id in finished and cell.contender in campaign.contenders]

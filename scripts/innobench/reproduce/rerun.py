@@ -1,14 +1,17 @@
 """Confirming what can be confirmed before a run, running, and confirming it again from what the run stored."""
 
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from innobench.analysis import raw
 from innobench.catalogue import Catalogue
+from innobench.child import Child
 from innobench.errors import Exit, InputError
 from innobench.paths import cache_dir
 from innobench.reproduce import identity
-from innobench.reproduce.harness import Harness
+from innobench.reproduce.harness import call
 from innobench.reproduce.identity import Identity
 from innobench.reproduce.original import Original, open_original
 from innobench.results.model import CellKey
@@ -32,7 +35,7 @@ class HostChoices:
 
 
 def check_choices(original: Original, out: Path, choices: HostChoices) -> None:
-    network = bool(original.campaign.manifest.suite.get("network"))
+    network = original.campaign.manifest.suite.network
     if network != bool(choices.server):
         raise InputError(
             f"the campaign's server ran on {'another' if network else 'the same'} host as sysbench",
@@ -52,18 +55,14 @@ def check_isolation(original: Original, choices: HostChoices, own: Catalogue | N
     tools, suite = original.closures.get("tools"), original.campaign.manifest.suite
     if not own or not tools or tools.path != str(own.tools) or choices.server:
         return
-    entries = suite.get("contenders")
-    stated = (
-        [entry.get("isolation") for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
-    )
-    wanted = {str(choices.isolation or name or suite.get("isolation") or "").lower() for name in stated}
+    wanted = {(choices.isolation or entry.isolation or suite.isolation or "").lower() for entry in suite.contenders}
     Isolations.here(own, choices.data_dir or cache_dir()).settle(wanted)
 
 
 @dataclass(frozen=True)
 class Rerun:
     original: Original
-    harness: Harness
+    harness: Child
     choices: HostChoices
     work: Path
 
@@ -78,7 +77,7 @@ class Rerun:
         """The rebuilt planner's my.cnf files and cell order, against those that the original really used."""
         folder = self.work / "configs"
         options = "--build", "--json", f"--configs={folder}"
-        plan = json.loads(self.harness.call("plan", *self._arguments(), *options, capture=True))
+        plan = json.loads(call(self.harness, "plan", *self._arguments(), *options))
         written = {path.name: {path.read_text()} for path in folder.glob("*.cnf")}
         return [
             identity.configs(identity.configs_of(self.original.campaign), written),
@@ -91,7 +90,7 @@ class Rerun:
             (only := self.work / "only.txt").write_text("".join(f"{cell.id}\n" for cell in cells))
             options += ["--only", only]
         fix = "--isolation, --server-cpus and --client-cpus fit the rerun to this host. The same command continues it."
-        self.harness.call("run", *self._arguments(), *options, allow=[Exit.FINDING], fix=fix)
+        sys.stderr.write(call(self.harness, "run", *self._arguments(), *options, allow=[Exit.FINDING], fix=fix))
         return open_original(out)
 
 
@@ -105,9 +104,7 @@ def confirm(original: Original, again: Original) -> list[Identity]:
 
 
 def lost_cells(original: Campaign, again: Campaign, chosen: list[CellKey]) -> list[str]:
-    before, now = ({cell.id: cell for cell in campaign.cells} for campaign in (original, again))
-    return [
-        f"{key.id}: {(now[key.id].cause or now[key.id].status) if key.id in now else 'not run'}"
-        for key in chosen
-        if before[key.id].status == "ok" and (key.id not in now or now[key.id].status != "ok")
-    ]
+    valid = {cell.id for cell in raw.valid(original, original.cells)}
+    now = {cell.id: raw.outcome(again, cell) for cell in again.cells}
+    outcomes = ((key.id, now.get(key.id, raw.CellStatus("not run"))) for key in chosen if key.id in valid)
+    return [f"{name}: {cause or status}" for name, (status, cause) in outcomes if status != "ok"]

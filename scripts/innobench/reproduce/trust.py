@@ -6,27 +6,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from innobench import differences
 from innobench.catalogue import Catalogue
 from innobench.errors import InputError
 from innobench.reproduce.original import Original
-from innobench.results import checksums
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
 from innobench.text import first_names
-
-
-def _contents(folder: Path) -> dict[str, str]:
-    """Files by digest, and links by target."""
-    return {
-        path.relative_to(folder).as_posix(): str(path.readlink()) if path.is_symlink() else checksums.digest(path)
-        for path in folder.rglob("*")
-        if path.is_symlink() or path.is_file()
-    }
-
-
-def changed_files(ours: Path, theirs: Path) -> list[str]:
-    left, right = _contents(ours), _contents(theirs)
-    return sorted(name for name in left | right if left.get(name) != right.get(name))
 
 
 @dataclass(frozen=True)
@@ -39,7 +25,8 @@ class Recipe:
 
     @cached_property
     def _changes(self) -> list[str] | None:
-        return changed_files(self.own.source, self.original.root / "source") if self.own else None
+        theirs = self.original.root / "source"
+        return [one.subject for one in differences.files(self.own.source, theirs)] if self.own else None
 
     @property
     def own_source(self) -> bool:
@@ -64,7 +51,7 @@ class Recipe:
             found.append(f"the code in {root / 'source'}, which differs in {first_names(self._changes, 5)}")
         else:
             self._confine_suite()
-        if inputs := sorted(_contents(root / "inputs")):
+        if inputs := sorted(str(path.relative_to(root / "inputs")) for path in (root / "inputs").rglob("*")):
             found.append(f"the scripts, SQL or options in {root / 'inputs'}: {first_names(inputs, 5)}")
         return found
 
@@ -77,6 +64,6 @@ class Recipe:
             return path
 
         try:
-            Suite.model_validate(self.original.campaign.manifest.suite).relocated(confined)
+            Suite.model_validate(self.original.campaign.manifest.suite.document()).relocated(confined)
         except ValidationError as error:
             raise explain(error, f"the suite in {self.original.root / 'manifest.json'}") from None

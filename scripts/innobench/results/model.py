@@ -1,10 +1,22 @@
 """The JSON documents of result format 1."""
 
-from typing import Annotated, Literal
+from itertools import product
+from typing import Annotated, Any, Literal
 
-from pydantic import JsonValue, StringConstraints
+from pydantic import (
+    ConfigDict,
+    Field,
+    JsonValue,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
 
 from innobench.engine import Closure, Engine, Record
+from innobench.results.stored import HostFacts, StoredSuite
+from innobench.units import GIB, format_size
 
 FORMAT = 1
 
@@ -27,10 +39,47 @@ class Contender(Record):
     build: dict[str, str] = {}
 
 
-class Point(Record):
+def scenario_name(writes: bool, network: bool) -> str:
+    return f"{'rw' if writes else 'ro'}-{'network' if network else 'local'}"
+
+
+_SCENARIOS = {scenario_name(w, n): {"writes": w, "network": n} for w, n in product((True, False), repeat=2)}
+
+
+def _add_scenario(schema: dict[str, Any]) -> None:
+    schema["properties"]["scenario"] = {"title": "Scenario", "type": "string", "enum": list(_SCENARIOS)}
+    schema["required"] = ["scenario", *schema["required"]]
+
+
+class Scenario(Record):
+    """Whether the workload writes, and whether the server is on another host. JSON has one word for both."""
+
+    model_config = ConfigDict(json_schema_extra=_add_scenario)
+
+    writes: SkipJsonSchema[bool] = Field(exclude=True)
+    network: SkipJsonSchema[bool] = Field(exclude=True)
+
+    @property
+    def scenario(self) -> str:
+        return scenario_name(self.writes, self.network)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_word(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or ("scenario" not in data and "writes" in data):
+            return data
+        if (word := str(data.get("scenario"))) not in _SCENARIOS:
+            raise ValueError(f"scenario must be one of {', '.join(_SCENARIOS)}")
+        return data | _SCENARIOS[word]
+
+    @model_serializer(mode="wrap")
+    def _write_word(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {"scenario": self.scenario, **handler(self)}
+
+
+class Point(Scenario):
     """What is measured, apart from who is measured and how often. `rate` is the offered load, if it is fixed."""
 
-    scenario: str
     workload: str
     buffer_pool_bytes: int
     threads: int
@@ -44,6 +93,10 @@ class CellKey(Point):
     contender: Id
     tier: str
     repeat: int
+
+    @property
+    def point(self) -> Point:
+        return Point(**self.model_dump(include=set(Point.model_fields)))
 
     @property
     def block(self) -> tuple[str, str, int, int]:
@@ -80,12 +133,11 @@ class Mismatch(Record):
     tolerated: bool = False
 
 
-class Start(Record):
+class Start(Scenario):
     """One life of one server. `tables` holds what was fixed at load time, as read from the tables."""
 
     id: Id
     contender: Id
-    scenario: str
     workload: str
     buffer_pool_bytes: int
     repeat: int
@@ -115,8 +167,15 @@ class Host(Record):
     cpus: int | None = None
     memory_bytes: int | None = None
     hardware: dict[str, str] = {}
-    facts: dict[str, JsonValue] = {}
+    facts: HostFacts = HostFacts()
     findings: list[Finding] = []
+
+    @property
+    def make(self) -> dict[str, str]:
+        """`hardware`, or what an import knows of it. Memory is rounded, since equal machines report it unequally."""
+        memory = format_size(round(self.memory_bytes / GIB) * GIB or self.memory_bytes) if self.memory_bytes else ""
+        known = {"threads": str(self.cpus or ""), "memory": memory} | self.hardware
+        return {name: value for name, value in known.items() if value}
 
 
 class Link(Record):
@@ -150,7 +209,7 @@ class Manifest(Record):
     demonstration: bool = False
     created: str = ""
     seed: int | None = None
-    suite: dict[str, JsonValue] = {}
+    suite: StoredSuite = StoredSuite()
     contenders: list[Contender]
     baseline: Id | None = None
     margin: float = 0.05
@@ -163,3 +222,9 @@ class Manifest(Record):
     environment: Environment | None = None
     unbuilt: dict[str, str] = {}
     notes: list[str] = []
+
+    @property
+    def closures(self) -> dict[str, Closure]:
+        """Those of the harness and its tools by name, and those of the servers by engine id."""
+        engines = {entry.engine.id: entry.closure for entry in self.contenders if entry.closure}
+        return (self.environment.closures if self.environment else {}) | engines

@@ -55,6 +55,12 @@ class Campaign:
         finished = {cell.id for cell in self.cells}
         return [key for key in self.manifest.planned if key.id not in finished]
 
+    @cached_property
+    def keys(self) -> list[CellKey]:
+        """Every cell, finished or only planned, in the planned order."""
+        planned = {key.id: key for key in self.manifest.planned if key.contender in self.contenders}
+        return list((planned | {cell.id: cell for cell in self.cells}).values())
+
     def path(self, owner: CellKey | Start, name: str) -> Path:
         return self.root / ("starts" if isinstance(owner, Start) else "cells") / owner.id / name
 

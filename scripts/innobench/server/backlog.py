@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from innobench.server.process import Server
+from innobench.server.session import Session
 from innobench.telemetry import status
 
 # Page cleaners wake once a second, so a shorter silence proves nothing.
@@ -17,7 +17,7 @@ def _flushed(counters: Mapping[str, float]) -> float:
     return counters.get("innodb_pages_written", 0) / max(counters.get("innodb_buffer_pool_pages_total", 0), 1)
 
 
-def settle(server: Server, bound: float) -> bool:
+def settle(server: Session, bound: float) -> bool:
     """Wait until purge has caught up and flushing has stopped, for at most `bound` seconds. True if they have.
 
     Dirty pages need not reach zero: MariaDB keeps them for as long as nothing presses.
@@ -37,12 +37,3 @@ def settle(server: Server, bound: float) -> bool:
         if now >= deadline:
             return False
         time.sleep(min(_POLL_SECONDS, deadline - now))
-
-
-def rotate_binary_log(server: Server) -> None:
-    server.query("FLUSH NO_WRITE_TO_BINLOG BINARY LOGS")
-
-
-def purge_binary_logs(server: Server) -> None:
-    """All but the newest. MariaDB keeps a log until its checkpoint is written, so this comes after settling."""
-    server.query("PURGE BINARY LOGS TO %s", server.query("SHOW BINARY LOGS")[-1][0])

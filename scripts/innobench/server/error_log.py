@@ -30,4 +30,4 @@ def ending(code: int, log: str) -> str:
 
 
 def server_fault(cause: str, log: str) -> RunFault:
-    return RunFault(cause, *(telling_lines(log) or ["Its error log is empty."]))
+    return RunFault(cause, *(telling_lines(log) or ["Its error log is empty."]), log=log)

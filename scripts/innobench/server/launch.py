@@ -12,7 +12,7 @@ import psutil
 
 from innobench.catalogue import Catalogue
 from innobench.engine import Build
-from innobench.processes import ENVIRONMENT, Spawner, Stream, stop
+from innobench.processes import ENVIRONMENT, Stream, stop
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Box, Command
 from innobench.server.storage import hand_over
@@ -20,10 +20,6 @@ from innobench.server.storage import hand_over
 SOCKET = "mysqld.sock"
 _MOST_OPEN_FILES = 2**20
 _SERVER_ENVIRONMENT = {**ENVIRONMENT, "OPENSSL_CONF": "/dev/null"}
-
-
-def spawner_for(catalogue: Catalogue) -> Spawner:
-    return Spawner(catalogue.tool("setpriv"), catalogue.tool("taskset"))
 
 
 def raise_open_files() -> int:
@@ -87,7 +83,7 @@ class Launcher:
         backend = BACKENDS[self.isolation]
         box = Box(self.catalogue, self.folder, raise_open_files(), _SERVER_ENVIRONMENT)
         with (self.folder / "error.log").open("wb") as log:
-            return spawner_for(self.catalogue).spawn(
+            return self.catalogue.spawner.spawn(
                 backend.wrap(box, self._command(options)),
                 stdin=stdin,
                 stdout=log,

@@ -1,26 +1,34 @@
-"""One running server, from its readiness probe to its end."""
+"""A server's process, from its readiness probe to its end."""
 
 import os
+import secrets
 import socket
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-import psutil
 import pymysql
 
 from innobench import sql
+from innobench.engine import Record
 from innobench.errors import HostError, RunFault
 from innobench.server import launch, space
 from innobench.server.error_log import ending, server_fault
 from innobench.server.launch import Launcher
-from innobench.server.protocols import Site
+from innobench.server.session import DATABASE, Session
 
 PATIENCE = 900
 _PORT_TRIES = 3
+
+
+class Address(Record):
+    """A server listens on `host` alone, and admits `client` alone. Port 0 means any that is free."""
+
+    host: str = "127.0.0.1"
+    port: int = 0
+    client: str = "127.0.0.1"
 
 
 def _free_port(address: str, wanted: int) -> int:
@@ -36,32 +44,31 @@ def _free_port(address: str, wanted: int) -> int:
         return int(probe.getsockname()[1])
 
 
-class Server:
+class Mysqld(Session):
     """`admin` logs in as root over the socket. `port` is 0 for a server that does not listen."""
 
     def __init__(self, launcher: Launcher, process: subprocess.Popen[bytes], port: int, folder_handle: int) -> None:
         self.launcher = launcher
-        self.name = launcher.build.engine.id
         self.port = port
         # The way through /proc is short however deep the folder lies.
         path = f"/proc/{os.getpid()}/fd/{folder_handle}/{launch.SOCKET}"
-        self.admin = sql.Endpoint(socket=path, user="root", password="")
+        admin = sql.Endpoint(socket=path, user="root", password="")
         self._process = process
-        self.connection = self._await_login()
+        super().__init__(launcher.build.engine.id, admin, self._await_login(admin))
         self.pid = launch.family_of(process)[-1].pid
 
-    def _await_login(self) -> sql.Connection:
-        deadline = time.monotonic() + PATIENCE
+    def _await_login(self, admin: sql.Endpoint) -> sql.Connection:
+        name, deadline = self.launcher.build.engine.id, time.monotonic() + PATIENCE
         while True:
             if (code := self._process.poll()) is not None:
-                raise self.fault(f"{self.name} did not start: it {ending(code, self.launcher.log)}")
+                raise self.fault(f"{name} did not start: it {ending(code, self.launcher.log)}")
             try:
-                return self.admin.connect(timeout=120)
+                return admin.connect(timeout=120)
             except pymysql.MySQLError as error:
                 space.check(self.launcher.folder)
                 refused = bool(error.args) and error.args[0] in (1045, 1130, 1698)
                 if refused or time.monotonic() > deadline:
-                    raise self.fault(f"{self.name} started, but lets nobody log in: {error}") from None
+                    raise self.fault(f"{name} started, but lets nobody log in: {error}") from None
             time.sleep(0.03)
 
     def fault(self, cause: str) -> RunFault:
@@ -75,23 +82,6 @@ class Server:
         with suppress(subprocess.TimeoutExpired):
             raise self.fault(f"the server {self.name} died: it {ending(self._process.wait(grace), self.launcher.log)}")
 
-    @contextmanager
-    def talking(self) -> Iterator[None]:
-        """Turn a lost connection or a failed statement into a fault that says what became of the server."""
-        try:
-            yield
-        except (pymysql.MySQLError, psutil.Error) as error:
-            self.check_alive(grace=1)
-            raise self.fault(f"the server {self.name} failed a request: {error}") from None
-
-    def query(self, statement: str, *arguments: object) -> list[tuple[Any, ...]]:
-        with self.talking():
-            return sql.query(self.connection, statement, *arguments)
-
-    def show(self, what: str) -> dict[str, str]:
-        with self.talking():
-            return sql.show(self.connection, what)
-
     def limits(self) -> dict[str, int]:
         """As the kernel enforces them: nspawn accepts a limit above what the host allows, and says nothing."""
         with suppress(FileNotFoundError, ProcessLookupError):
@@ -99,6 +89,20 @@ class Server:
                 if line.startswith("Max open files"):
                     return {"open_files": int(line.split()[3])}
         return {}
+
+    @property
+    def owner(self) -> sql.Endpoint:
+        """Root's login to the database that holds the dataset."""
+        return self.admin.model_copy(update={"database": DATABASE})
+
+    def admit_client(self, address: Address) -> sql.Endpoint:
+        """Make sysbench's account, with a password that lasts as long as this server, and return its login."""
+        password = secrets.token_hex(16)
+        self.query("SET sql_log_bin = 0")
+        self.query(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")
+        self.query("CREATE USER sbtest@%s IDENTIFIED BY %s", address.client, password)
+        self.query(f"GRANT ALL ON {DATABASE}.* TO sbtest@%s", address.client)
+        return sql.Endpoint(host=address.host, port=self.port, user="sbtest", password=password, database=DATABASE)
 
     def shut_down(self) -> None:
         """Stop cleanly, with nothing left to purge or merge, as a snapshot needs."""
@@ -116,22 +120,19 @@ class Server:
 
 
 @contextmanager
-def running(launcher: Launcher, config: str, site: Site | None, options: Sequence[str] = ()) -> Iterator[Server]:
-    """A server that answers, at the site's address or on its socket alone. It is killed on the way out."""
+def running(launcher: Launcher, config: str, address: Address | None, options: Sequence[str] = ()) -> Iterator[Mysqld]:
+    """A server that answers, at that address or on its socket alone. It is killed on the way out."""
     with ExitStack() as stack:
         stack.callback(os.close, handle := os.open(launcher.folder, os.O_PATH))
         for tries_left in reversed(range(_PORT_TRIES)):
-            port = _free_port(site.address, site.port) if site else 0
-            network = [f"--bind-address={site.address}", f"--port={port}"] if site else ["--skip-networking"]
+            port = _free_port(address.host, address.port) if address else 0
+            network = [f"--bind-address={address.host}", f"--port={port}"] if address else ["--skip-networking"]
             stack.callback(launcher.end, process := launcher.spawn(config, [*network, *options]))
             try:
-                server = Server(launcher, process, port, handle)
+                server = Mysqld(launcher, process, port, handle)
                 break
             except RunFault:
                 if not tries_left or "Address already in use" not in launcher.log:
                     raise
-        try:
-            yield server
-        finally:
-            with suppress(pymysql.MySQLError):
-                server.connection.close()
+        stack.callback(server.close)
+        yield server

@@ -1,7 +1,6 @@
 """A server outside any campaign, and a SQL prompt on it."""
 
 import os
-import secrets
 import signal
 import subprocess
 from collections.abc import Callable, Iterator
@@ -11,36 +10,28 @@ from pathlib import Path
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
 from innobench.errors import RunFault
-from innobench.paths import cache_dir
 from innobench.plan.planner import Plan
+from innobench.plan.server_spec import ServerSpec
 from innobench.server import verification
-from innobench.server.isolation.choice import Isolations
-from innobench.server.jobs import Jobs
-from innobench.server.local_host import Node
-from innobench.server.protocols import Job, Site, Started
+from innobench.server.local_host import HostOptions, LocalHost, LocalServer
 from innobench.sql import Endpoint
 
 
 @contextmanager
 def throwaway(
     plan: Plan, catalogue: Catalogue, *, with_data: bool, data_dir: Path | None, say: Callable[[str], None]
-) -> Iterator[tuple[Node, Job, Started]]:
+) -> Iterator[tuple[LocalServer, ServerSpec]]:
     """The plan's first contender at its largest tier, verified as in a campaign."""
-    site = Site(data_dir=data_dir, password=secrets.token_hex(16))
-    isolations = Isolations.here(catalogue, data_dir or cache_dir())
-    if isolation := isolations.settle(plan.isolations):
-        say(f"isolation: {isolations.sentence(isolation)}")
-    with holding_roots() as roots, closing(Node(catalogue, site, say)) as node:
+    with holding_roots() as roots, closing(LocalHost(catalogue, HostOptions(data_dir=data_dir), say)) as host:
+        isolation = host.isolations.settle(plan.isolations, say)
         plan, builds = plan.build_engines(catalogue, roots, say)
-        node.claim(None)
         cells = [cell for cell in plan.cells if cell.contender == plan.entered[0].id]
-        jobs = Jobs(plan.on_host(builds, isolation, None), builds, node)
-        job = jobs.of(max(cells, key=lambda cell: cell.buffer_pool_bytes))
+        spec = plan.on_host(builds, isolation, None).server_spec(max(cells, key=lambda cell: cell.buffer_pool_bytes))
         try:
-            started = node.start(job, with_data)
+            server = host.start(spec, empty=not with_data)
         except RunFault as fault:
-            raise verification.explain_failure(job.contender, fault) from None
-        yield node, job, started
+            raise verification.explain_failure(spec.contender, fault) from None
+        yield server, spec
 
 
 def converse(catalogue: Catalogue, admin: Endpoint, statements: str | None) -> int:

@@ -1,73 +1,32 @@
-"""What a campaign and the server's host tell each other. All of it can travel as JSON."""
+"""All that a campaign knows of hosts and servers. Every argument and result can travel to another host as JSON."""
 
 from pathlib import Path
+from typing import Protocol
 
 from pydantic import Field
 
-from innobench import settings, workloads
-from innobench.engine import Build, Record
-from innobench.plan.snapshots import snapshot_name
-from innobench.results.model import Contender, Host, Mismatch
+from innobench.engine import Record
+from innobench.plan.server_spec import ServerSpec
+from innobench.results.model import Host, Link, Mismatch
+from innobench.server.isolation.choice import Isolations
 from innobench.server.storage import Snapshot
+from innobench.settings import Observation
 from innobench.sql import Endpoint
-from innobench.workloads import DatasetSpec, WorkloadSpec
-
-DATABASE = "sbtest"
-LOOPBACK = "127.0.0.1"
-
-
-class Site(Record):
-    """Where and how servers run. The server listens on `address` alone, and admits `client_address` alone.
-
-    Port 0 means any that is free.
-    """
-
-    data_dir: Path | None = None
-    server_cpus: str | None = None
-    client_cpus: str | None = None
-    address: str = LOOPBACK
-    port: int = 0
-    client_address: str = LOOPBACK
-    password: str = Field(repr=False)
 
 
 class Survey(Record):
     """The server's host: its facts, and the snapshots that it has."""
 
     host: Host
-    data_dir: Path
-    snapshots: list[str]
-
-
-class Job(Record):
-    """All that it takes to start one contender's server for one workload and tier."""
-
-    contender: Contender
-    build: Build
-    workload: WorkloadSpec
-    dataset: DatasetSpec
-    distribution: str
-    seed: int
-    pool_bytes: int
-    demand: settings.Demand
-    profiling: bool = False
-
-    def create_workload(self) -> workloads.Workload:
-        return workloads.create(self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
-
-    def config(self) -> str:
-        return settings.render(self.contender, self.pool_bytes, self.demand)
-
-    def snapshot_name(self, *, empty: bool = False) -> str:
-        return snapshot_name(self.contender, None if empty else self.create_workload().dataset.key)
+    data_dir: Path | None = None
+    snapshots: list[str] = []
 
 
 class Started(Record):
-    """A server that has passed verification. `endpoint` is the login for sysbench, and `certificate` its TLS files."""
+    """What a server showed when it came up. `endpoint` is the login for sysbench, and `certificate` its TLS files."""
 
     endpoint: Endpoint
-    pid: int
-    observation: settings.Observation
+    observation: Observation
     mismatches: list[Mismatch]
     snapshot: Snapshot
     certificate: dict[str, str] = Field(default={}, repr=False)
@@ -78,3 +37,60 @@ class Recording(Record):
 
     files: dict[str, str] = {}
     notes: list[str] = []
+
+
+class Server(Protocol):
+    """A running server. A method that finds it dead or unwell raises RunFault."""
+
+    started: Started
+
+    def check(self, *, grace: float = 0) -> None:
+        """Raise if it or a collector has died, or dies within `grace` seconds. Cheap enough for every second."""
+
+    def scan(self) -> None:
+        """Read every index into the buffer pool."""
+
+    def settle(self, bound: float) -> bool:
+        """Let purge and flushing catch up. True if they did so within that many seconds."""
+
+    def status(self) -> dict[str, str]: ...
+
+    def counters(self) -> dict[str, float]: ...
+
+    def broken_invariants(self) -> list[str]: ...
+
+    def start_recording(self, seconds: int) -> None:
+        """Telemetry for a run of that length, or a profile if the server was started for `profiling`."""
+
+    def watch_client(self, pid: int) -> None:
+        """Add a sysbench that runs on the server's host to the recording."""
+
+    def stop_recording(self, *, abort: bool = False) -> Recording: ...
+
+    def summary(self) -> Recording: ...
+
+    def error_log(self) -> str: ...
+
+    def close(self) -> None:
+        """End what the host started for it, and remove its data."""
+
+
+class ServerHost(Protocol):
+    """Where servers run. Use it and its servers from the main thread, with which they die."""
+
+    isolations: Isolations
+    shared_with_client: bool
+
+    def survey(self, *, probe: bool) -> Survey:
+        """Without `probe`, which loads the disk, this disturbs no other campaign."""
+
+    def link(self, client: str, server: str) -> Link | None:
+        """The path between the hosts of these names, if it was measured."""
+
+    def claim(self, holder: str) -> None:
+        """Wait to have the host alone."""
+
+    def load(self, spec: ServerSpec) -> Snapshot: ...
+
+    def start(self, spec: ServerSpec, *, empty: bool = False) -> Server:
+        """A verified server, on its dataset or on `empty` tables. Several can be alive at once."""

@@ -9,52 +9,52 @@ import pymysql
 from innobench import settings, sql
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
+from innobench.plan.server_spec import ServerSpec
 from innobench.server import bootstrap
 from innobench.server.launch import Launcher
-from innobench.server.process import Server, running
-from innobench.server.protocols import DATABASE, Job
+from innobench.server.process import Mysqld, running
+from innobench.server.session import DATABASE
 from innobench.server.storage import Snapshot, Storage, sizes_under
 from innobench.units import GIB, MIB
 
 _LOAD_POOL = 128 * MIB, 2 * GIB
 
 
-def _load_config(job: Job, pool: int, *, least_redo: bool = False) -> str:
-    return settings.render_load(job.contender, settings.pool_size(pool, [job.contender]), least_redo=least_redo)
+def _load_config(spec: ServerSpec, pool: int, *, least_redo: bool = False) -> str:
+    return settings.render_load(spec.contender, settings.pool_size(pool, [spec.contender]), least_redo=least_redo)
 
 
-def _shrink_redo(launcher: Launcher, job: Job) -> None:
+def _shrink_redo(launcher: Launcher, spec: ServerSpec) -> None:
     """MariaDB does not start without its redo file, so the server itself has to make it small."""
     if (launcher.folder / "data/ib_logfile0").exists():
-        with running(launcher, _load_config(job, _LOAD_POOL[0], least_redo=True), None) as server:
+        with running(launcher, _load_config(spec, _LOAD_POOL[0], least_redo=True), None) as server:
             server.shut_down()
 
 
-def ensure_empty(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
-    name = job.snapshot_name(empty=True)
-    if snapshot := storage.find(name, job.build):
+def ensure_empty(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Snapshot:
+    name = spec.snapshot_name(empty=True)
+    if snapshot := storage.find(name, spec.build):
         return snapshot
     with storage.server_folder() as folder:
-        launcher = Launcher(catalogue, job.build, job.contender.isolation, folder)
-        bootstrap.initialise(launcher, _load_config(job, _LOAD_POOL[0], least_redo=True))
-        return storage.keep(name, job.build, folder, Snapshot())
+        launcher = Launcher(catalogue, spec.build, spec.contender.isolation, folder)
+        bootstrap.initialise(launcher, _load_config(spec, _LOAD_POOL[0], least_redo=True))
+        return storage.keep(name, spec.build, folder, Snapshot())
 
 
-def _switch_redo(server: Server, verb: str) -> None:
+def _switch_redo(server: Mysqld, verb: str) -> None:
     """Only MySQL 8.0.21 and later can. A load that dies without redo is thrown away like any other."""
     with suppress(pymysql.ProgrammingError):
         sql.query(server.connection, f"ALTER INSTANCE {verb} INNODB REDO_LOG")
 
 
-def _load(server: Server, job: Job) -> Snapshot:
+def _load(server: Mysqld, spec: ServerSpec) -> Snapshot:
     server.query(f"CREATE DATABASE {DATABASE}")
-    endpoint = server.admin.model_copy(update={"database": DATABASE})
-    dataset = job.create_workload().dataset
+    dataset = spec.create_workload().dataset
     with server.talking():
         _switch_redo(server, "DISABLE")
         began = time.monotonic()
         try:
-            fingerprint = dataset.load(endpoint, len(os.sched_getaffinity(0)), server.launcher.folder / "tmp")
+            fingerprint = dataset.load(server.owner, len(os.sched_getaffinity(0)), server.launcher.folder / "tmp")
         except RunFault:
             server.check_alive(grace=1)
             raise
@@ -63,18 +63,18 @@ def _load(server: Server, job: Job) -> Snapshot:
     return loaded
 
 
-def ensure_loaded(catalogue: Catalogue, storage: Storage, job: Job) -> Snapshot:
-    name = job.snapshot_name()
-    if snapshot := storage.find(name, job.build):
+def ensure_loaded(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Snapshot:
+    name = spec.snapshot_name()
+    if snapshot := storage.find(name, spec.build):
         return snapshot
-    ensure_empty(catalogue, storage, job)
-    pool = min(max(job.create_workload().dataset.estimated_bytes * 5 // 4, _LOAD_POOL[0]), _LOAD_POOL[1])
+    ensure_empty(catalogue, storage, spec)
+    pool = min(max(spec.create_workload().dataset.estimated_bytes * 5 // 4, _LOAD_POOL[0]), _LOAD_POOL[1])
     with storage.server_folder() as folder:
-        storage.restore(job.snapshot_name(empty=True), job.build, folder)
-        launcher = Launcher(catalogue, job.build, job.contender.isolation, folder)
-        with running(launcher, _load_config(job, pool), None) as server:
-            loaded = _load(server, job)
+        storage.restore(spec.snapshot_name(empty=True), spec.build, folder)
+        launcher = Launcher(catalogue, spec.build, spec.contender.isolation, folder)
+        with running(launcher, _load_config(spec, pool), None) as server:
+            loaded = _load(server, spec)
             server.shut_down()
-        _shrink_redo(launcher, job)
+        _shrink_redo(launcher, spec)
         size = sum(sizes_under(folder / "data" / DATABASE).values())
-        return storage.keep(name, job.build, folder, loaded.model_copy(update={"dataset_bytes": size}))
+        return storage.keep(name, spec.build, folder, loaded.model_copy(update={"dataset_bytes": size}))

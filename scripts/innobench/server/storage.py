@@ -11,6 +11,7 @@ from pathlib import Path
 from innobench.engine import Build, Record
 from innobench.errors import HostError
 from innobench.locks import folder_lock
+from innobench.paths import make_reachable
 from innobench.server.copying import copy_tree, sync_tree
 from innobench.server.isolation.backend import NOBODY, is_root
 
@@ -30,14 +31,6 @@ def hand_over(path: Path) -> None:
     """Give a file to the user that servers run as."""
     if is_root():
         os.chown(path, NOBODY, NOBODY)
-
-
-def make_reachable(folder: Path) -> None:
-    """Make a folder and its parents so that the server's user can pass through them, whatever the umask."""
-    for step in (*reversed(folder.parents), folder):
-        if not step.is_dir():
-            step.mkdir(exist_ok=True)
-            step.chmod(0o755)
 
 
 def sizes_under(folder: Path) -> dict[str, int]:

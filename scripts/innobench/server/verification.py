@@ -3,30 +3,30 @@
 from innobench import settings
 from innobench.engine import release_of
 from innobench.errors import InputError, RunFault
+from innobench.families import dialect_of
+from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Contender, Mismatch
-from innobench.server.process import Server
-from innobench.server.protocols import DATABASE, Job
+from innobench.server.session import Session
 
 _TABLES = """SELECT GROUP_CONCAT(DISTINCT table_collation ORDER BY 1), GROUP_CONCAT(DISTINCT row_format ORDER BY 1)
 FROM information_schema.tables WHERE table_schema = %s AND table_type = 'BASE TABLE'"""
 
 
-def observe(server: Server) -> settings.Observation:
+def observe(server: Session, database: str | None) -> settings.Observation:
+    """What SQL alone can show."""
     variables = server.show("VARIABLES")
-    [(collation, row_format)] = server.query(_TABLES, DATABASE)
+    [(collation, row_format)] = server.query(_TABLES, database)
     fixed = {"collation": collation, "row_format": row_format, "page_size": variables.get("innodb_page_size", "")}
     return settings.Observation(
         variables=variables,
         status=server.show("STATUS"),
-        error_log=server.launcher.log,
         tables=fixed if collation else {},
-        limits={**server.limits(), **settings.open_flags(server.pid)},
     )
 
 
 def check_version(contender: Contender, reported: str) -> None:
     engine = contender.engine
-    if release_of(reported) != engine.release or ("mariadb" in reported.lower()) != (engine.family == "mariadb"):
+    if release_of(reported) != engine.release or dialect_of(reported) is not engine.traits.dialect:
         raise InputError(
             f"{engine.id} is pinned as {engine.family} {engine.version}, but its server reports {reported}",
             "Correct its entry in the catalogue, or pin it again with `innobench engines add`.",
@@ -40,9 +40,9 @@ def insist(contender: Contender, mismatches: list[Mismatch]) -> list[Mismatch]:
     return mismatches
 
 
-def verify(job: Job, observation: settings.Observation) -> list[Mismatch]:
-    check_version(job.contender, observation.variables.get("version", "nothing"))
-    return insist(job.contender, settings.verify(job.contender, job.pool_bytes, job.demand, observation))
+def verify(spec: ServerSpec, observation: settings.Observation) -> list[Mismatch]:
+    check_version(spec.contender, observation.variables.get("version", "nothing"))
+    return settings.verify(spec.contender, spec.pool_bytes, spec.demand, observation)
 
 
 def explain_failure(contender: Contender, fault: RunFault) -> InputError:

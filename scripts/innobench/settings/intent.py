@@ -135,6 +135,7 @@ def _check(setting: Setting, target: Target) -> None:
         f"{target.engine.id} cannot honour {setting.name} = {show(value)}",
         f"It can do {able}." if able else "",
         f'Set {setting.name} = "common" for the best that all contenders can do, or set it for each contender.',
+        engine=target.engine.id,
     )
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from innobench.engine import Engine, Record
+from innobench.families import MARIADB, MYSQL
 from innobench.results.model import Contender
 from innobench.settings.options import Option, normal_name, read_file, typed_option
 from innobench.units import GIB
@@ -45,22 +46,19 @@ class Target:
     def engine(self) -> Engine:
         return self.contender.engine
 
-    @property
-    def is_mariadb(self) -> bool:
-        return self.engine.family == "mariadb"
-
     def mariadb(self, *since: int) -> bool:
-        return self.is_mariadb and self.engine.release >= since
+        """MariaDB, or a family that follows it, from a release on."""
+        return self.engine.traits.dialect is MARIADB and self.engine.release >= since
 
     def mysql(self, *since: int) -> bool:
-        """MySQL, or the Percona Server that follows it, from a release on."""
-        return not self.is_mariadb and self.engine.release >= since
+        """MySQL, or a family that follows it, from a release on."""
+        return self.engine.traits.dialect is MYSQL and self.engine.release >= since
 
     def backported(self, *firsts: tuple[int, int, int]) -> bool:
         """Whether MariaDB has a change that reached each listed series at that release, and all later series."""
         release = self.engine.release
         in_series = any(release[:2] == first[:2] and release >= first for first in firsts)
-        return self.is_mariadb and (in_series or release >= max(firsts))
+        return self.mariadb() and (in_series or release >= max(firsts))
 
     @cached_property
     def tolerated(self) -> set[str]:

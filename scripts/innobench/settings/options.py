@@ -35,7 +35,7 @@ OWNED = {
     **dict.fromkeys(("daemonize", "bootstrap", "initialize", "initialize_insecure", "help", "version"), _ACCESS),
     **dict.fromkeys(("log_error_services", "log_error_suppression_list", "validate_config", "console"), _ACCESS),
 }
-OWNED_FAMILIES = {"wsrep": _CODE, "mysqlx_": _PLACES, "group_replication": _PLACES}
+OWNED_PREFIXES = {"wsrep": _CODE, "mysqlx_": _PLACES, "group_replication": _PLACES}
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,8 @@ def _objection(option: Option) -> str | None:
         for owned, reason in OWNED.items():
             if owned.startswith(name):
                 return reason
-        for family, reason in OWNED_FAMILIES.items():
-            if name.startswith(family):
+        for prefix, reason in OWNED_PREFIXES.items():
+            if name.startswith(prefix):
                 return reason
     if variable == "mysqlx" and option.asked.lower() not in ("off", "0", "false"):
         return _PLACES
@@ -185,9 +185,6 @@ def check_file(text: str) -> None:
 
 def read_file(text: str, engine: Engine) -> list[Option]:
     """The options that this engine would read from a my.cnf."""
-    programs = ["mysqld", "mariadb", "mariadbd"] if engine.family == "mariadb" else ["mysqld"]
-    series = "{}.{}".format(*engine.release)
-    groups = {"server", *programs, *(f"{program}-{series}" for program in programs)}
-    if engine.family == "mariadb":
-        groups.add("client-server")
+    dialect, series = engine.traits.dialect, "{}.{}".format(*engine.release)
+    groups = {*dialect.groups, *dialect.programs, *(f"{program}-{series}" for program in dialect.programs)}
     return [option for _, group, _, option in _lines(text) if option and group in groups]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from innobench.settings.intent import keywords
 from innobench.settings.known import TOPICS
 from innobench.settings.model import BEST, COMMON
-from innobench.settings.options import MAX_FILE_BYTES, MAX_OPTIONS, MAX_VALUE_LENGTH, OWNED, OWNED_FAMILIES
+from innobench.settings.options import MAX_FILE_BYTES, MAX_OPTIONS, MAX_VALUE_LENGTH, OWNED, OWNED_PREFIXES
 from innobench.settings.unit import Setting
 
 _OPENING = """\
@@ -89,7 +89,7 @@ def _sections() -> Iterator[str]:
 
 
 def reference() -> str:
-    owned = ", ".join(f"`{name}`" for name in sorted([*OWNED, *(f"{family}*" for family in OWNED_FAMILIES)]))
+    owned = ", ".join(f"`{name}`" for name in sorted([*OWNED, *(f"{prefix}*" for prefix in OWNED_PREFIXES)]))
     limits = {"kilobytes": MAX_FILE_BYTES // 1024, "options": MAX_OPTIONS, "length": MAX_VALUE_LENGTH}
     return "\n".join([_OPENING, *_sections(), _CLOSING.format(owned=owned, **limits)])
 

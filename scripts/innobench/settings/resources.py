@@ -70,7 +70,7 @@ def pool_lines(target: Target) -> dict[str, str]:
         lines[INSTANCES.options[0]] = str(_instances(target))
     share = target.pool_bytes // _instances(target) // MIB
     chunk = MIB * max(count for count in range(1, _CHUNK // MIB + 1) if share % count == 0)
-    if has_chunks(target) and CHUNK_SIZE not in target.raw and (chunk != _CHUNK or target.is_mariadb):
+    if has_chunks(target) and CHUNK_SIZE not in target.raw and (chunk != _CHUNK or target.mariadb()):
         lines[CHUNK_SIZE] = exact_size(chunk)
     return lines
 
@@ -78,14 +78,14 @@ def pool_lines(target: Target) -> dict[str, str]:
 def disk_bytes(contender: Contender) -> int:
     """Disk that a server takes beside its tables and binary log: redo, undo, doublewrite and system tables."""
     target = Target(contender)
-    files = 1 if target.is_mariadb else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
+    files = 1 if target.mariadb() else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
     raw = _bytes(target.raw.get("innodb_redo_log_capacity"), files * _bytes(target.raw.get("innodb_log_file_size"), 0))
     return (raw or _bytes(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB
 
 
 def files_needed(target: Target) -> int:
     """Servers reserve two files for each cached table, and shrink their caches if the limit is lower."""
-    in_full = target.is_mariadb and TABLE_CACHE_INSTANCES.name not in target.tolerated
+    in_full = target.mariadb() and TABLE_CACHE_INSTANCES.name not in target.tolerated
     caches = TABLE_CACHE_INSTANCES.count(target, 1) if in_full else 1
     tables = 400 if TABLE_CACHE.name in target.tolerated else max(400, TABLE_CACHE.count(target, 400))
     return CONNECTIONS.count(target, 151) + 2 * tables * caches + 64

@@ -2,20 +2,18 @@
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import JsonValue
-
+from innobench.results.stored import StoredSuite
 from innobench.results.writer import slug
 
 
-def save_suite(folder: Path, name: str, size: str, suite: Mapping[str, JsonValue]) -> list[str]:
+def save_suite(folder: Path, name: str, size: str, suite: StoredSuite) -> list[str]:
     """Returns the arguments that choose it. Its files are to lie in `folder`/inputs."""
     # A campaign takes its name from the file, but the name may be a stranger's.
     stem = name if re.fullmatch(r"\w[\w .+-]{0,59}", name) else slug(name)
     path = folder.absolute() / f"{stem}.json"
     draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps({**suite, "sizes": {size: {}} if size else {}}, indent=1) + "\n")
+    draft.write_text(json.dumps({**suite.document(), "sizes": {size: {}} if size else {}}, indent=1) + "\n")
     draft.replace(path)
     return [str(path), *([f"--size={size}"] if size else [])]

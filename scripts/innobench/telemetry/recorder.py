@@ -2,12 +2,11 @@
 
 import contextlib
 from pathlib import Path
-from typing import Protocol
 
 import pymysql
 
+from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
-from innobench.processes import Spawner
 from innobench.sql import Connection, Endpoint
 from innobench.telemetry import status, usage
 from innobench.telemetry.collectors import ARGUMENTS, Collector
@@ -26,29 +25,27 @@ _PATIENCE = 10
 _STATUS_TIMEOUT = 1800
 
 
-class Tools(Protocol):
-    def tool(self, name: str) -> Path: ...
-
-
 class Recorder:
     """Writes into `folder` between `start` and `stop`. Call those from the main thread, which owns the children.
 
-    The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server.
+    The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server. For a server
+    that is known only through SQL, `on_host` is False, and only its status is recorded.
     """
 
     def __init__(
         self,
-        catalogue: Tools,
-        spawner: Spawner,
+        catalogue: Catalogue,
         folder: Path,
         *,
         prefix: str = "",
         data_dir: Path | None = None,
         server_pid: int | None = None,
         endpoint: Endpoint | None = None,
+        on_host: bool = True,
     ) -> None:
-        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS}
-        self._spawner = spawner
+        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host}
+        self._on_host = on_host
+        self._spawner = catalogue.spawner
         self._folder = folder
         self._prefix = prefix
         self._host = HostCounters(data_dir)
@@ -83,7 +80,8 @@ class Recorder:
                 self._collectors.append(Collector(name, program, self._spawner, self._path(f"{name}.txt")))
             if self._endpoint:
                 self._start_status(self._endpoint)
-            self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS))
+            if self._on_host:
+                self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS))
         except BaseException:
             self.abort()
             raise

@@ -8,9 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from innobench.processes import Spawner
+from innobench.catalogue import Catalogue
 from innobench.sql import Endpoint
-from innobench.telemetry.recorder import Tools
 
 _DEADLINE = 120
 # The tool finds these by searching the host, so they can tell of other servers, and quote the host's own my.cnf.
@@ -31,14 +30,14 @@ def without_foreign_sections(text: str) -> str:
     return _FOREIGN_SECTION.sub(r"\1  Left out: it may tell of other servers. See my.cnf and manifest.json.\n", text)
 
 
-def write(catalogue: Tools, spawner: Spawner, endpoint: Endpoint, target: Path) -> list[str]:
+def write(catalogue: Catalogue, endpoint: Endpoint, target: Path) -> list[str]:
     """Write the summary. It is no measurement, so a failure gives a sentence for the notes, and no file."""
     with tempfile.TemporaryDirectory(prefix="innobench-summary-") as name:
         private = Path(name)
         (private / "login.cnf").write_text(_login(endpoint), encoding="utf-8")
         # The tool splits its arguments at spaces, hence the relative path.
         options = ["--config=/dev/null", "--defaults-file=login.cnf", "--sleep=1"]
-        process = spawner.spawn(
+        process = catalogue.spawner.spawn(
             [catalogue.tool("pt-mysql-summary"), *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -1,13 +1,16 @@
 """What sysbench runs, and the rows that it runs on."""
 
+from pydantic import JsonValue
+
 from innobench.errors import InputError, nearest
 from innobench.workloads import bundled, custom, orders
 from innobench.workloads.datasets.base import Dataset
+from innobench.workloads.datasets.sbtest import Sbtest
 from innobench.workloads.options import check_distribution
 from innobench.workloads.spec import DatasetSpec, WorkloadSpec
 from innobench.workloads.workload import Workload
 
-__all__ = ["BUILT_IN", "Dataset", "DatasetSpec", "Workload", "WorkloadSpec", "create"]
+__all__ = ["BUILT_IN", "Dataset", "DatasetSpec", "Workload", "WorkloadSpec", "create", "rows_key"]
 
 # To add a workload, add its name and the function that makes it.
 BUILT_IN = {**dict.fromkeys(bundled.SCRIPTS, bundled.create), "orders": orders.create}
@@ -30,3 +33,12 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, 
             'Remove dump from [dataset], or name your own workload with { script = "FILE.lua" }.',
         )
     return BUILT_IN[spec.name](spec, dataset_spec, distribution, seed)
+
+
+def rows_key(spec: WorkloadSpec, dataset_spec: DatasetSpec) -> JsonValue:
+    """What decides a workload's rows, apart from the seed. It opens no file, and has no key that goes unread."""
+    if dataset_spec.dump:
+        return {"dump": str(dataset_spec.dump)}
+    if spec.script or spec.name not in BUILT_IN:
+        return Sbtest.of(dataset_spec, 0).key
+    return create(WorkloadSpec.model_validate(spec.name), dataset_spec, distribution="uniform", seed=0).dataset.key

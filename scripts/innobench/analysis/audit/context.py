@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 
+from innobench import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
 from innobench.analysis.audit.model import Inequality
 from innobench.results.model import Cell, Contender
@@ -46,7 +48,7 @@ def _unequal_in_blocks(campaign: Campaign, read: Callable[[Cell], str]) -> dict[
 
 
 def _hosts(campaign: Campaign) -> Iterator[Inequality]:
-    for subject, read in (("host", _host), ("client host", _client_host)):
+    for subject, read in (("host", attrgetter("host")), ("client host", attrgetter("client_host"))):
         if values := _unequal_in_blocks(campaign, read):
             sentence = f"The {subject} was {spread(campaign, values)}, in cells that are compared with each other."
             yield Inequality(subject=subject, kind="host", reason="unintended", values=values, sentence=sentence)
@@ -58,8 +60,8 @@ def _hosts(campaign: Campaign) -> Iterator[Inequality]:
     if len(names := set().union(*scenarios.values())) < 2:
         return
     where = "; ".join(f"{scenario} on {', '.join(sorted(hosts))}" for scenario, hosts in sorted(scenarios.items()))
-    known = [campaign.manifest.hosts[name].hardware for name in names if name in campaign.manifest.hosts]
-    unlike = sorted({fact for one in known for other in known for fact in one if other.get(fact) != one[fact]})
+    known = [campaign.manifest.hosts[name] for name in names if name in campaign.manifest.hosts]
+    unlike = sorted(differences.unlike_hardware(known))
     alike = campaign.manifest.origin == "run" and len(known) == len(names) and not unlike
     why = "A comparison across them is also one of hosts."
     if alike:
@@ -73,14 +75,6 @@ def _hosts(campaign: Campaign) -> Iterator[Inequality]:
         values=dict.fromkeys(campaign.contenders, where),
         sentence=f"The campaign ran on {len(names)} hosts: {where}. {why}",
     )
-
-
-def _host(cell: Cell) -> str:
-    return cell.host
-
-
-def _client_host(cell: Cell) -> str:
-    return cell.client_host
 
 
 def _datasets(campaign: Campaign) -> Iterator[Inequality]:

@@ -3,8 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
-from innobench import steady
-from innobench.results import sysbench
+from innobench.analysis import raw
 from innobench.results.model import CellKey
 from innobench.results.reader import Campaign
 from innobench.text import count
@@ -32,10 +31,10 @@ def _span(values: Sequence[float]) -> str:
 
 
 def doubtful_runs(campaign: Campaign) -> list[str]:
-    failed = [cell for cell in campaign.cells if cell.status == "failed"]
+    failed = [(cell, seen.cause) for cell in campaign.cells if (seen := raw.outcome(campaign, cell)).status == "failed"]
     sentences = [
-        f"{campaign.contenders[cell.contender].label} failed at {_point(cell)}: {cell.cause or 'no cause is stored'}"
-        for cell in failed[:_NAMED]
+        f"{campaign.contenders[cell.contender].label} failed at {_point(cell)}: {cause or 'no cause is stored'}"
+        for cell, cause in failed[:_NAMED]
     ]
     if len(failed) > _NAMED:
         sentences.append(f"{len(failed) - _NAMED} more runs failed.")
@@ -43,12 +42,10 @@ def doubtful_runs(campaign: Campaign) -> list[str]:
         sentences.append(f"{len(missing)} of {len(campaign.manifest.planned)} planned cells have not been run.")
     shapes: list[str] = []
     steps: dict[str, list[tuple[float, float]]] = {}
-    for cell in campaign.cells:
-        if cell.status == "ok":
-            tps = sysbench.parse(campaign.text(cell, "sysbench.txt") or "").series.tps
-            shapes.append(steady.classify(tps))
-            if step := _step(tps):
-                steps.setdefault(_point(cell), []).append(step)
+    for cell in raw.valid(campaign, campaign.cells):
+        shapes.append(raw.steadiness(campaign, cell))
+        if step := _step(raw.run(campaign, cell).series.tps):
+            steps.setdefault(_point(cell), []).append(step)
     for point, levels in sorted(steps.items(), key=lambda entry: -len(entry[1]))[:_NAMED]:
         firsts, lasts = zip(*levels, strict=True)
         runs = count(len(levels), "run")

@@ -20,6 +20,8 @@ from innobench.units import format_size
 # The causes of a difference in one setting, gravest first.
 _CAUSES: dict[str, tuple[Reason, str]] = {
     "unstated": ("unintended", "The suite does not set this, so each engine used its default."),
+    "options": ("unintended", "They were given the same options, but these had different effects."),
+    "imported": ("unintended", "The imported files give no reason for this."),
     "failed": ("unintended", "The suite asked the same of them."),
     "tolerated": ("asked", "This is allowed by the suite."),
     "default": ("asked", "The suite leaves it to each engine."),
@@ -63,7 +65,9 @@ def _cause(setting: Setting, alike: Group) -> str | None:
     limited = len(free) < len(alike) and not shared_values(setting, [witness.target for witness in alike])
     if limited and not differ(values_of(free, read)):
         return "unable"
-    return "failed" if setting.name in alike[0].target.contender.settings else "unstated"
+    if setting.name in alike[0].target.contender.settings:
+        return "failed"
+    return "options" if alike[0].target.raw.keys() & setting.options else "unstated"
 
 
 def _tolerates(setting: Setting, witness: Witness) -> bool:
@@ -92,7 +96,7 @@ def compare_settings(campaign: Campaign, groups: list[Group]) -> tuple[list[Ineq
             causes = set().union(*(_causes(setting, group) for group, _ in unequal))
             cause = next(cause for cause in _CAUSES if cause in causes)
             values = by_contender(campaign, (pair for _, pairs in unequal for pair in pairs))
-            reason, why = _CAUSES[cause]
+            reason, why = _CAUSES["imported" if cause == "unstated" and campaign.manifest.origin == "import" else cause]
             sentence = f"{name} was {spread(campaign, values)}. {why}"
             differences.append(
                 Inequality(

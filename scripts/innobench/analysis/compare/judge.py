@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from innobench.analysis.compare.model import Judgement, Metric, Verdict
 from innobench.analysis.estimate import Estimate, Floats, Integers, by_point, overall
-from innobench.steady.detectable import POWER, risk_per_verdict, share_of_look
+from innobench.steady.detectable import POWER, RISK, risk_per_verdict, share_of_look
 
 # sysbench's histogram buckets are 1.8% apart, and repeats that land in one bucket only look exact.
 RESOLUTION: dict[Metric, float] = {"tps": 0.0, "p95_ms": 0.018}
@@ -57,6 +57,12 @@ def judge(ours: Floats, theirs: Floats, tiers: Integers, metric: Metric, design:
     return Judged(
         points, _judgements(whole, risk_per_verdict(design.contenders), metric, design)[0], len(tiers), paired
     )
+
+
+def ratio_of(ours: Estimate, theirs: Estimate) -> Judgement:
+    """Two means of throughput that share no block, such as the peaks of two tiers, with a 95% interval."""
+    [judgement] = filter(None, _judgements(ours.minus(theirs), RISK, "tps", Design()))
+    return judgement
 
 
 def _judgements(estimate: Estimate, risk: float, metric: Metric, design: Design) -> list[Judgement | None]:

@@ -43,6 +43,11 @@ class Judgement(Record):
     repeats: int
     repeats_needed: int | None = None
 
+    @property
+    def within_noise(self) -> bool:
+        """Whether the interval includes no difference at all."""
+        return self.low is not None and self.high is not None and self.low <= 1 <= self.high
+
 
 class PairJudgement(Judgement):
     """A judgement of one contender against one baseline, both by id and by label."""
@@ -56,7 +61,7 @@ class PairJudgement(Judgement):
 
 
 class PointJudgement(PairJudgement):
-    """`value` and `baseline_value` are plain means over each side's valid repeats."""
+    """`value` and `baseline_value` are the two sides' means over the repeats that `ratio` rests on."""
 
     point: Point
     value: float
@@ -110,11 +115,8 @@ class Comparison(Record):
     gaps: list[Gap]
     notes: list[str]
 
-
-class Mean(Record):
-    """One contender's mean at one point, with a 95% interval of its own that is not corrected for other points."""
-
-    value: float
-    low: float | None
-    high: float | None
-    repeats: int
+    @property
+    def open_points(self) -> set[Point]:
+        """Where some contender's verdict is inconclusive, so that another repeat may help."""
+        deciding = (result for result in self.points if result.metric == deciding_metric(result.point))
+        return {result.point for result in deciding if result.verdict == "inconclusive"}

@@ -1,16 +1,17 @@
-"""What a comparison's intervals do not cover."""
+"""What keeps two results from being compared, and what a comparison's intervals do not cover."""
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.points import Side
-from innobench.results.model import Manifest
+from innobench import differences
+from innobench.analysis.points import ContenderResults
+from innobench.results.model import Point
 
 
-def caveats(pairs: Sequence[tuple[Side, Side]]) -> list[str]:
+def caveats(pairs: Sequence[tuple[ContenderResults, ContenderResults]]) -> list[str]:
     return list(dict.fromkeys(note for ours, theirs in pairs for note in _caveats(ours, theirs)))
 
 
-def _caveats(ours: Side, theirs: Side) -> Iterator[str]:
+def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     new, old = ours.campaign.manifest, theirs.campaign.manifest
     if new.demonstration or old.demonstration:
         yield "This is a demonstration: its runs are too short and too small to rank engines."
@@ -24,17 +25,29 @@ def _caveats(ours: Side, theirs: Side) -> Iterator[str]:
     if ours.campaign is theirs.campaign:
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
-    if _hardware(new) != _hardware(old):
+    if any(found.kind == "hardware" for found in differences.hosts(old.hosts.values(), new.hosts.values())):
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
-    for key in ("duration", "warmup", "server_cpus", "client_cpus"):
-        if key in new.suite and key in old.suite and new.suite[key] != old.suite[key]:
-            yield f"The suites differ in {key}."
-    if one.isolation != other.isolation:
+    for found in differences.methods(old.suite, new.suite):
+        yield f"The suites differ in {found.subject.partition('.')[0]}."
+    setup = differences.contenders(other, one)
+    if any(found.kind == "isolation" for found in setup):
         yield f"{one.label} ran with isolation {one.isolation or 'unknown'}, before {other.isolation or 'unknown'}."
-    before, after = other.settings | other.my_cnf, one.settings | one.my_cnf
-    if changed := sorted(name for name in before | after if before.get(name) != after.get(name)):
+    if changed := sorted(found.subject for found in setup if found.kind == "settings"):
         yield f"{one.label} has other settings than its baseline: {', '.join(changed)}."
 
 
-def _hardware(manifest: Manifest) -> set[object]:
-    return {(host.cpus, frozenset(host.hardware.items())) for host in manifest.hosts.values()}
+def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str | None:
+    """Why the two sides' results at this point must not be set against each other, if they must not."""
+    if point not in theirs.points:
+        return "the baseline has no such point"
+    if point not in ours.points:
+        return "only the baseline has this point"
+    new, old = ours.campaign.manifest, theirs.campaign.manifest
+    if found := differences.workload(old.suite, new.suite, point.workload):
+        return f"the suites differ in their {found[0].subject}"
+    # Another seed draws other rows of the same kind, which is replication and not a different experiment.
+    redrawn = new.seed != old.seed and new.suite.dataset and old.suite.dataset
+    prints = ours.points[point].fingerprints, theirs.points[point].fingerprints
+    return (
+        "the datasets have different fingerprints" if all(prints) and prints[0] != prints[1] and not redrawn else None
+    )

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from innobench.analysis.compare.gate import Gate
-from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Judgement, PointJudgement, ratio_figure
+from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Judgement, PointJudgement, describe, ratio_figure
 from innobench.analysis.compare.verdicts import compare
-from innobench.analysis.points import Repeats, order, sides_of
+from innobench.analysis.points import ContenderResults, PointResult, order, results_of
 from innobench.results.model import Point
 from innobench.results.reader import Campaign
-from innobench.text import columns, printable, wrap
+from innobench.text import columns, count, printable, wrap
 from innobench.units import format_size
 
 MOST_GAPS = 12
@@ -51,9 +51,8 @@ def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Row]]]:
         ambiguous = len(scenarios) > len({workload for workload, _ in scenarios})
         for each in results:
             point = each.point
-            place = (
-                f"{point.workload}{(f' {point.scenario}' if ambiguous else '')}, {format_size(point.buffer_pool_bytes)}"
-            )
+            workload = f"{point.workload} {point.scenario}" if ambiguous else point.workload
+            place = f"{workload}, {format_size(point.buffer_pool_bytes)}"
             figures = [figure(each.baseline_value), figure(each.value), ratio_text(each), str(each.repeats)]
             rows.append([place, _load(point), *figures, _verdict_text(each)])
         unit = "TPS" if headline.metric == "tps" else "ms, lower is better"
@@ -119,7 +118,7 @@ def _markdown_row(cells: Row) -> str:
 
 def closing_table(campaign: Campaign) -> str:
     """Mean TPS and p95 of every contender at every point, with the verdicts of `compare`."""
-    comparison, sides = compare(campaign), sides_of(campaign)
+    comparison, sides = compare(campaign), results_of(campaign)
     results = {(each.contender, each.point, each.metric): each for each in comparison.points}
     baselines = {each.baseline for each in comparison.points}
     parts = []
@@ -136,20 +135,32 @@ def closing_table(campaign: Campaign) -> str:
         if len(sides) == 1:
             rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
         parts.append("\n".join([wrap(heading), *columns(rows, align, 1)]))
-    parts.append("\n".join(map(wrap, _footnotes(comparison))))
+    parts.append("\n".join(map(wrap, [*_fewer_repeats(comparison, sides), *_footnotes(comparison)])))
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
     return "\n\n".join(filter(None, parts))
 
 
 def _closing_cells(
-    repeats: Repeats, tps: PointJudgement | None, p95: PointJudgement | None, *, is_baseline: bool
+    own: PointResult, tps: PointJudgement | None, p95: PointJudgement | None, *, is_baseline: bool
 ) -> Row:
-    if not repeats.values["tps"]:
-        return [next(iter(repeats.lost), "missing"), "", "", "", ""]
+    if not own.valid:
+        return [next(iter(own.lost)), "", "", "", ""]
     return [
-        figure(repeats.mean("tps")),
+        figure(own.means["tps"].value),
         "baseline" if is_baseline else ratio_text(tps) if tps else "",
         tps.verdict if tps else "",
-        figure(repeats.mean("p95_ms")) if repeats.values["p95_ms"] else "",
+        figure(own.means["p95_ms"].value) if "p95_ms" in own.means else "",
         p95.verdict if p95 else "",
     ]
+
+
+def _fewer_repeats(comparison: Comparison, sides: dict[str, ContenderResults]) -> Iterator[str]:
+    """Where a cell is lost, its partner counts in a mean but not in the ratio."""
+    for each in comparison.points:
+        valid = (len(sides[name].points[each.point].valid) for name in (each.contender, each.baseline))
+        if each.metric == "tps" and each.paired and max(valid) > each.repeats:
+            yield (
+                f"The ratio of {each.contender_label} at {describe(each.point)} uses only the "
+                f"{count(each.repeats, 'repeat')} that both have: {figure(each.value)} against "
+                f"{figure(each.baseline_value)} TPS."
+            )

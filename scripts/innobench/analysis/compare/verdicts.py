@@ -6,17 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from innobench.analysis.compare.judge import Design, judge
-from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Mean, Metric, PointJudgement
-from innobench.analysis.compare.notes import caveats
-from innobench.analysis.estimate import by_point
-from innobench.analysis.points import Side, order, sides_of, tiers_of, unlikeness
+from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Metric, PointJudgement
+from innobench.analysis.compare.notes import caveats, obstacle
+from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
 from innobench.errors import InputError, nearest
 from innobench.results.model import Manifest, Point
 from innobench.results.reader import Campaign
 from innobench.steady.detectable import RISK
 from innobench.text import count
 
-Pair = tuple[Side, Side]
+Pair = tuple[ContenderResults, ContenderResults]
 
 
 def compare(
@@ -26,12 +25,12 @@ def compare(
 
     `baseline` is a contender of `campaign`, by id, label or engine. A campaign with one contender gives no results.
     """
-    sides = sides_of(campaign)
+    sides = results_of(campaign)
     if other is None:
         base = _find(sides, baseline or campaign.manifest.baseline)
         pairs = [(side, base) for side in sides.values() if side is not base]
         return _compare(pairs, _design([campaign.manifest], len(sides), margin), [])
-    newer = list(sides_of(other).values())
+    newer = list(results_of(other).values())
     pairs = [(side, _find(sides, baseline)) for side in newer] if baseline else _namesakes(newer, list(sides.values()))
     gaps = [
         Gap(contender=side.contender.label, point=None, reason="the baseline has no such contender", unlike=True)
@@ -45,30 +44,7 @@ def compare(
     return comparison
 
 
-def all_pairs(campaign: Campaign, *, margin: float | None = None) -> dict[str, Comparison]:
-    """What `compare` gives with each contender as the baseline, by that contender's id."""
-    sides = sides_of(campaign)
-    design = _design([campaign.manifest], len(sides), margin)
-    return {
-        name: _compare([(side, base) for side in sides.values() if side is not base], design, [])
-        for name, base in sides.items()
-    }
-
-
-def means(campaign: Campaign, metric: Metric = "tps") -> dict[tuple[str, Point], Mean]:
-    """The mean over repeats, by contender id and point, wherever there is a valid cell."""
-    found = {}
-    for name, side in sides_of(campaign).items():
-        points = [point for point, repeats in side.points.items() if repeats.values[metric]]
-        estimate = by_point(np.log(side.table(points, metric, sorted(side.repeats))), tiers_of(points))
-        for point, spread, repeats in zip(points, np.exp(estimate.half_width(RISK)), estimate.repeats, strict=True):
-            value = side.points[point].mean(metric)
-            low, high = (value / spread, value * spread) if math.isfinite(spread) else (None, None)
-            found[name, point] = Mean(value=value, low=low, high=high, repeats=int(repeats))
-    return found
-
-
-def _find(sides: dict[str, Side], wanted: str | None) -> Side:
+def _find(sides: dict[str, ContenderResults], wanted: str | None) -> ContenderResults:
     if not sides:
         raise InputError("the campaign has no contenders", "Restore its manifest.json from a copy.")
     if wanted is None:
@@ -85,7 +61,7 @@ def _find(sides: dict[str, Side], wanted: str | None) -> Side:
     raise InputError(f"the campaign has no contender {wanted} to use as the baseline", nearest(wanted, known))
 
 
-def _namesakes(newer: list[Side], older: list[Side]) -> list[Pair]:
+def _namesakes(newer: list[ContenderResults], older: list[ContenderResults]) -> list[Pair]:
     """Pair by label. If that leaves one contender on each side, as after an upgrade, those two form a pair."""
     unused = {side.contender.label: side for side in older}
     pairs = [(side, unused.pop(side.contender.label)) for side in newer if side.contender.label in unused]
@@ -107,11 +83,9 @@ def _design(manifests: Sequence[Manifest], contenders: int, margin: float | None
 
 def _looks(manifest: Manifest) -> tuple[int, int | None]:
     """The repeats after which an adaptive campaign first looks at its verdicts, and the cap on them if it is known."""
-    first, caps = manifest.suite.get("repeats"), manifest.suite.get("caps")
-    cap = caps.get("repeats") if isinstance(caps, dict) else None
-    if not isinstance(first, int):
+    if (first := manifest.suite.repeats) is None:
         return 2, None
-    return max(first, 2), cap if isinstance(cap, int) else 2 * first
+    return max(first, 2), manifest.suite.caps.repeats or 2 * first
 
 
 def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap]) -> Comparison:
@@ -120,7 +94,7 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap]) -> Comparis
     for ours, theirs in pairs:
         alike = []
         for point in sorted({*ours.points, *theirs.points}, key=order):
-            if not (unlike := unlikeness(ours, theirs, point)):
+            if not (unlike := obstacle(ours, theirs, point)):
                 alike.append(point)
             if reason := unlike or _losses(ours, theirs, point):
                 gaps.append(Gap(contender=ours.contender.label, point=point, reason=reason, unlike=bool(unlike)))
@@ -142,7 +116,7 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap]) -> Comparis
     )
 
 
-def _losses(ours: Side, theirs: Side, point: Point) -> str:
+def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str:
     return ", ".join(
         count(cells, f"{status} cell") + whose
         for side, whose in ((ours, ""), (theirs, " of the baseline"))
@@ -151,7 +125,7 @@ def _losses(ours: Side, theirs: Side, point: Point) -> str:
 
 
 def _judge_pair(
-    ours: Side, theirs: Side, points: Sequence[Point], metric: Metric, design: Design
+    ours: ContenderResults, theirs: ContenderResults, points: Sequence[Point], metric: Metric, design: Design
 ) -> tuple[Headline | None, list[PointJudgement]]:
     repeats = sorted(ours.repeats | theirs.repeats)
     tables = ours.table(points, metric, repeats), theirs.table(points, metric, repeats)
@@ -167,10 +141,10 @@ def _judge_pair(
     }
     results = [
         PointJudgement(
-            **dict(judgement) | who,
+            **dict(judgement)
+            | who
+            | _means(ours.points[point].values[metric], theirs.points[point].values[metric], paired=judged.paired),
             point=point,
-            value=ours.points[point].mean(metric),
-            baseline_value=theirs.points[point].mean(metric),
         )
         for point, judgement in zip(points, judged.points, strict=True)
         if judgement
@@ -178,12 +152,19 @@ def _judge_pair(
     return Headline(**dict(judged.headline) | who, points=judged.headline_points) if judged.headline else None, results
 
 
-def _noise(sides: Sequence[Side]) -> float | None:
+def _means(ours: dict[int, float], theirs: dict[int, float], *, paired: bool) -> dict[str, float]:
+    """Each side's mean over the repeats that the ratio rests on."""
+    used = ours.keys() & theirs.keys() if paired else ours.keys() | theirs.keys()
+    sides = {"value": ours, "baseline_value": theirs}
+    return {name: mean([own[repeat] for repeat in own if repeat in used]) for name, own in sides.items()}
+
+
+def _noise(sides: Sequence[ContenderResults]) -> float | None:
     """The pooled standard deviation of log throughput between repeats."""
     squares, freedom = 0.0, 0
     for side in {id(side): side for side in sides}.values():
-        for point, repeats in side.points.items():
-            if point.rate is None and len(values := list(repeats.values["tps"].values())) > 1:
+        for point, result in side.points.items():
+            if point.rate is None and len(values := list(result.values["tps"].values())) > 1:
                 squares += float(np.log(values).var()) * len(values)
                 freedom += len(values) - 1
     return math.sqrt(squares / freedom) if freedom else None

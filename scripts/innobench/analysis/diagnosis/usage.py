@@ -48,7 +48,7 @@ class Usage:
 
     @property
     def local(self) -> bool:
-        return not self.cell.scenario.endswith("-network")
+        return not self.cell.network
 
     def per_transaction(self, *metrics: str) -> float | None:
         rate = self.server.first(*metrics)
@@ -58,7 +58,7 @@ class Usage:
 def measure(campaign: Campaign, cell: Cell) -> Usage | None:
     """None for a cell that is not a valid measurement."""
     run = raw.run(campaign, cell)
-    if raw.outcome(campaign, cell)[0] != "ok" or not run.tps:
+    if not raw.valid(campaign, [cell]) or run.tps is None:
         return None
     telemetry = raw.telemetry(campaign, cell)
     server = _side(campaign, cell.host, telemetry.server)
@@ -70,7 +70,7 @@ def measure(campaign: Campaign, cell: Cell) -> Usage | None:
         run,
         run.tps,
         server,
-        client if cell.scenario.endswith("-network") else server,
+        client if cell.network else server,
         dataset_bytes=(start.dataset_bytes if start else None) or campaign.manifest.dataset_bytes,
         page_bytes=int(page_size) if page_size in ("4096", "8192", "32768", "65536") else 16384,
     )

@@ -40,7 +40,7 @@ def build(study: Study) -> Section:
 
 def _chart(curves: Mapping[ReportContender, Sequence[ReportPoint]], metric: str) -> Chart:
     lines = [
-        Line(one.label, one, [drawing.dot(r.value() or 0, r.figures.get(metric), r) for r in curve])
+        Line(one.label, one, [drawing.dot(r.value() or 0, r.means.get(metric), r) for r in curve])
         for one, curve in curves.items()
     ]
     return Chart(METRICS[metric].removesuffix(", ms"), "Achieved TPS", METRICS[metric], lines)
@@ -65,7 +65,7 @@ def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, 
     """A rate counts as sustained only if no repeat gave up on it."""
     parts = []
     for contender, curve in curves.items():
-        kept = [one for one in curve if one.valid and "unsustained" not in map(experiment.source.status, one.keys)]
+        kept = [one for one in curve if one.valid and not one.lost["unsustained"]]
         if kept:
             best = kept[-1]
             latency = f", p95 {words.number(p95)} ms" if (p95 := best.value("p95_ms")) else ""

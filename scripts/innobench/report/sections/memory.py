@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
+from innobench.analysis.compare.model import Judgement
 from innobench.report import drawing, words
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Claim, Group, Row, Section, Table, Text
-from innobench.report.points import Experiment, Figure, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.study import Study
 from innobench.units import GIB, MIB, format_size
 
@@ -23,9 +24,7 @@ def build(study: Study) -> Section:
         if len(peaks) < 2:
             continue
         small, large = peaks[min(peaks)], peaks[max(peaks)]
-        ratios = {
-            contender: large[contender].tps.over(small[contender].tps) for contender in small if contender in large
-        }
+        ratios = {contender: large[contender].over(small[contender]) for contender in small if contender in large}
         blocks.append(Group([_table(experiment, peaks, ratios)], experiment))
         if ratios:
             step = f"Going from the {format_size(min(peaks))} pool to the {format_size(max(peaks))} pool"
@@ -37,7 +36,7 @@ def build(study: Study) -> Section:
     return Section("memory", "Gain per added RAM", [*intro, *blocks], claims, filtered=True)
 
 
-def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender, Figure]) -> Table:
+def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender, Judgement]) -> Table:
     steps = list(pairwise(peaks))
     unit = GIB if all(large - small >= GIB for small, large in steps) else MIB
     rows = []

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from innobench.report import drawing, pairs, words
 from innobench.report.caveats import caveats
-from innobench.report.document import Block, Chart, Charts, Claim, Heading, Line, Row, Section, Table, Text
+from innobench.report.document import Block, Chart, Charts, Claim, Dot, Heading, Line, Row, Section, Table, Text
 from innobench.report.pairs import Match
-from innobench.report.points import Figure
 from innobench.report.study import Study
 from innobench.text import listing
 from innobench.units import format_size
@@ -22,9 +21,9 @@ _METHOD = (
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims = []
-    for remote in (one for one in study.experiments if one.scenario.endswith("-network")):
-        twin = (remote.scenario.replace("network", "local"), remote.workload)
-        for local in (one for one in study.experiments if (one.scenario, one.workload) == twin):
+    for remote in (one for one in study.experiments if one.network):
+        twin = (False, remote.writes, remote.workload)
+        for local in (one for one in study.experiments if (one.network, one.writes, one.workload) == twin):
             if not (tiers := pairs.matches(remote, local)):
                 blocks.append(Text(pairs.unmatched(remote, local), "note"))
                 continue
@@ -53,8 +52,9 @@ def _chart(pool: int, matches: Sequence[Match]) -> Chart:
     for match in matches:
         dots = []
         for remote, local in match.steps:
-            share: Figure | None = remote.tps.over(local.tps) if remote.valid and local.valid else None
-            dots.append(drawing.dot(str(remote.threads), share, remote))
+            share = remote.over(local) if remote.valid and local.valid else None
+            y, low, high = (share.ratio, share.low, share.high) if share else (None, None, None)
+            dots.append(Dot(str(remote.threads), y, low, high, remote))
         lines.append(Line(match.contender.label, match.contender, dots))
     return Chart(f"{format_size(pool)} pool", "Threads", "Network TPS ÷ local TPS", lines, levels, pool)
 

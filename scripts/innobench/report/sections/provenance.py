@@ -22,10 +22,7 @@ def build(study: Study) -> Section:
 
 def _hosts(source: Source) -> Iterator[Block]:
     known = source.manifest.hosts
-    described = [
-        hosts.hardware(host) | {name: str(host.facts[name]) for name in ("os", "kernel") if host.facts.get(name)}
-        for host in known.values()
-    ]
+    described = [hosts.described(host) for host in known.values()]
     facts = list(dict.fromkeys(fact for host in described for fact in host))
     rows = [Row([fact, *(host.get(fact, words.GAP) for host in described)]) for fact in facts]
     if known:
@@ -65,13 +62,12 @@ def _pins(study: Study, source: Source) -> Iterator[Block]:
     ]
     if builds:
         yield Fold("How each engine was built", [Bullets(builds)])
-    environment = source.manifest.environment
-    closures = {one.engine.id: one.closure for one in contenders if one.closure}
-    if closures := closures | (environment.closures if environment else {}):
+    # The engines come first.
+    if closures := {one.engine.id: one.closure for one in contenders if one.closure} | source.manifest.closures:
         lines = (f"{name}\n  {closure.path}\n  {closure.nar_hash}" for name, closure in closures.items())
         yield Fold("Store paths and their hashes", [Code("\n".join(lines))])
-    if source.manifest.suite:
-        yield Fold("The suite, with every option applied", [Code(json.dumps(source.manifest.suite, indent=2))])
+    if suite := source.manifest.suite.document():
+        yield Fold("The suite, with every option applied", [Code(json.dumps(suite, indent=2))])
 
 
 def _commands(source: Source) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from innobench.grouping import grouped
 from innobench.report import drawing, pairs
 from innobench.report.caveats import caveats
 from innobench.report.document import Block, Claim, Row, Section, Table, Text
@@ -42,13 +43,9 @@ def build(study: Study) -> Section:
 
 def _pairs(study: Study) -> Iterator[tuple[Experiment, Experiment]]:
     """Workloads that differ only in their writes or, if there is only one of each kind, those two."""
-    for place in ("local", "network"):
-        reads = [one for one in study.experiments if one.scenario == f"ro-{place}" and one.sweeps]
-        writes = [one for one in study.experiments if one.scenario == f"rw-{place}" and one.sweeps]
+    for own in grouped((one for one in study.experiments if one.sweeps), lambda one: one.network).values():
+        reads, writes = [one for one in own if not one.writes], [one for one in own if one.writes]
         for read_only in reads:
             for writing in writes:
-                if (
-                    read_only.workload.replace("read_only", "read_write") == writing.workload
-                    or len(reads + writes) == 2
-                ):
+                if read_only.workload.replace("read_only", "read_write") == writing.workload or len(own) == 2:
                     yield read_only, writing

@@ -92,9 +92,9 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
     falls = []
     for sweep in (sweep for sweeps in tiers.values() for sweep in sweeps.values()):
         if (best := peak(sweep)) and (last := sweep[-1]).valid:
-            kept = last.tps.over(best.tps)
-            if kept.value < COLLAPSE and not kept.within_noise:
-                falls.append((kept.value, best, last))
+            kept = last.over(best)
+            if kept.ratio < COLLAPSE and not kept.within_noise:
+                falls.append((kept.ratio, best, last))
     worst: dict[ReportContender, tuple[float, ReportPoint, ReportPoint]] = {}
     for fall in sorted(falls, key=lambda fall: fall[0]):
         worst.setdefault(fall[1].contender, fall)

@@ -1,8 +1,6 @@
 """Each type of transaction, in workloads that report by type."""
 
-import statistics
-
-from innobench.analysis import raw
+from innobench.analysis.points import by_type
 from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.document import Block, Fold, Group, Row, Section, Table, Text
@@ -31,15 +29,10 @@ def build(study: Study) -> Section:
 
 
 def _rows(point: ReportPoint) -> list[Row]:
-    runs = [raw.run(point.experiment.source.campaign, cell).types for cell in point.valid]
-    rows = []
-    for name in sorted({name for types in runs for name in types}):
-        own = [types[name] for types in runs if name in types]
-        # A rare type may not occur in a short run. Its throughput there is zero, and its latency unknown.
-        means = [sum(figures.get("tps", 0) for figures in own) / len(runs)]
-        known = ([figures[column] for figures in own if column in figures] for column in list(_COLUMNS)[1:])
-        latencies = [statistics.fmean(values) if values else None for values in known]
-        count, retries = (sum(figures.get(column, 0) for figures in own) for column in ("count", "retries"))
-        cells = map(words.number, [*means, *latencies, 100 * retries / count if count else None])
-        rows.append(Row([point.contender.label, name, *cells], point.contender))
-    return rows
+    return [
+        Row(
+            [point.contender.label, name, *(words.number(means.get(one)) for one in (*_COLUMNS, "retries"))],
+            point.contender,
+        )
+        for name, means in by_type(point.experiment.source.campaign, point).items()
+    ]

@@ -78,10 +78,10 @@ def _fairness(source: Source) -> str:
 
 
 def _completeness(source: Source) -> str:
-    states = grouped(source.keys, source.status)
+    states = grouped(source.campaign.keys, source.status)
     verbs = {"failed": "failed", "unsustained": "did not sustain the offered rate", "missing": "not run"}
     lost = [f"{len(states[state]):,} {verb}" for state, verb in verbs.items() if state in states]
-    valid = f"{len(source.valid):,} of {count(len(source.keys), 'cell')} gave a valid result"
+    valid = f"{len(source.valid):,} of {count(len(source.campaign.keys), 'cell')} gave a valid result"
     return f"{valid}: {listing(lost)}. A lost cell is a gap, never a zero." if lost else f"{valid}."
 
 
@@ -134,7 +134,7 @@ def _audit(source: Source) -> Iterator[Block]:
 
 
 def _cells(source: Source) -> Iterator[Block]:
-    lost = [(key, source.cause(key)) for key in source.keys if source.status(key) != "ok"]
+    lost = [(key, source.cause(key)) for key in source.campaign.keys if source.status(key) != "ok"]
     yield from _listed(source, "Cells without a result", "Cause", lost)
     doubts = []
     for cell in source.valid:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from innobench.engine import FAMILY_NAMES
+from innobench.families import FAMILIES
 from innobench.grouping import grouped
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import caveats, separates
@@ -36,7 +36,7 @@ def build(study: Study) -> Section:
 def _families(experiment: Experiment) -> Families:
     """Families with several versions, oldest first. A version that entered twice counts by its first entry."""
     versions = grouped(experiment.contenders, lambda contender: (contender.engine.family, contender.version))
-    families = grouped((twins[0] for twins in versions.values()), lambda contender: str(contender.engine.family))
+    families = grouped((twins[0] for twins in versions.values()), lambda contender: contender.engine.family)
     return {family: members for family, members in families.items() if len(members) > 1}
 
 
@@ -59,7 +59,7 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
             builds = grouped(members, build_of)
             parts = [f"{listing(one.version for one in own)} from {name}" for name, own in builds.items()]
             yield Text(
-                f"The {FAMILY_NAMES[family]} versions were built differently, so a step between them also compares "
+                f"The {FAMILIES[family].name} versions were built differently, so a step between them also compares "
                 f"compilers, libraries and built-in defaults: {'; '.join(parts)}.",
                 "warning",
             )
@@ -67,13 +67,23 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
 
 def _chart(families: Families, pool: int, peaks: Mapping[ReportContender, ReportPoint]) -> Chart:
     """All families share one chart, and so one scale."""
-    names = {one: f"{FAMILY_NAMES[family].split()[0]} {one.version}" for family in families for one in families[family]}
+    names = {
+        one: f"{FAMILIES[family].name.split()[0]} {one.version}" for family in families for one in families[family]
+    }
     lines: list[Line] = []
     for family, members in families.items():
         dots = [drawing.dot(names[one], peaks[one].tps if one in peaks else None, peaks.get(one)) for one in members]
-        style = replace(members[0], colour=palette.HUES[family], marker=palette.MARKERS[len(lines)], dash="solid")
-        lines.append(Line(FAMILY_NAMES[family], style, dots))
+        style = replace(members[0], colour=FAMILIES[family].colour, marker=palette.MARKERS[len(lines)], dash="solid")
+        lines.append(Line(FAMILIES[family].name, style, dots))
     return Chart(f"{format_size(pool)} pool", "Version", "Peak TPS", lines, list(names.values()), pool)
+
+
+def _step(older: ReportPoint | None, newer: ReportPoint | None) -> str:
+    """Peaks at one point have a verdict, which then says whether the step is noise."""
+    if not (older and newer):
+        return words.GAP
+    step = newer.over(older)
+    return words.change(step.ratio) + (" (noise)" if (standing.judged(newer, older) or step).within_noise else "")
 
 
 def _table(families: Families, experiment: Experiment) -> Table:
@@ -83,11 +93,10 @@ def _table(families: Families, experiment: Experiment) -> Table:
         for older, contender in zip([None, *members], members, strict=False):
             cells = []
             for tier in peaks.values():
-                step = (
-                    tier[contender].tps.over(tier[older].tps) if older and older in tier and contender in tier else None
-                )
-                noise = " (noise)" if step and step.within_noise else ""
-                cells += [drawing.shown(tier.get(contender)), words.change(step.value) + noise if step else words.GAP]
+                cells += [
+                    drawing.shown(tier.get(contender)),
+                    _step(tier.get(older) if older else None, tier.get(contender)),
+                ]
             rows.append(Row([contender.label, contender.engine.origin, *cells], contender))
     columns = ["Contender", "Origin", *(name for pool in peaks for name in (f"Peak at {format_size(pool)}", "Step"))]
     return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)))
@@ -101,4 +110,4 @@ def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
         oldest, newest = measured[0], measured[-1]
         if result := standing.standings(experiment, oldest).get(newest):
             points = [point for point in experiment.points if point.contender in (oldest, newest)]
-            yield Claim(experiment.title, f"{FAMILY_NAMES[family]} versions", result.sentence, caveats(points))
+            yield Claim(experiment.title, f"{FAMILIES[family].name} versions", result.sentence, caveats(points))

@@ -44,13 +44,15 @@ class Isolations:
     def here(cls, catalogue: Catalogue, data_dir: Path) -> "Isolations":
         return cls(cache(partial(probe, catalogue, data_dir)), partial(_again_as_root, catalogue))
 
-    def settle(self, wanted: Collection[str]) -> str:
+    def settle(self, wanted: Collection[str], say: Callable[[str], None] | None = None) -> str:
         """Refuse unless all of them work. An empty name leaves the choice to the host, and that choice is returned."""
         self._require([name for name in BACKENDS if name in wanted])
         if "" not in wanted:
             return ""
         if not (name := self._first_working()):
             raise HostError("no isolation works on this host", *self._lines(BACKENDS))
+        if say:
+            say(f"isolation: {self.sentence(name)}")
         return name
 
     def sentence(self, name: str) -> str:

@@ -79,7 +79,7 @@ SETTINGS = [
         summary="Global transaction identifiers. MariaDB's binary log always has them.",
         kind=SWITCH,
         options=("gtid_mode", "enforce_gtid_consistency"),
-        fixed=lambda target: True if target.is_mariadb else None,
+        fixed=lambda target: True if target.mariadb() else None,
         applies=_logging,
     ),
 ]

@@ -42,7 +42,7 @@ def native_back_ends(target: Target) -> list[str]:
         return [name for name, mark in (("io_uring", "uring"), ("libaio", "libaio")) if mark in linked]
     if target.mariadb(10, 6):
         return ["io_uring"] if target.engine.origin.startswith("nixpkgs") else ["io_uring", "libaio"]
-    if target.is_mariadb:
+    if target.mariadb():
         return ["libaio"]
     return [] if target.engine.origin.startswith(("conda", "nixpkgs")) else ["libaio"]
 

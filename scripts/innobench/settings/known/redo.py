@@ -8,7 +8,7 @@ from innobench.units import GIB, MIB, exact_size, parse_size
 
 class RedoCapacity(Setting):
     def write(self, value: Value, target: Target) -> Lines:
-        if target.is_mariadb:
+        if target.mariadb():
             return {"innodb_log_file_size": value}
         if target.mysql(8, 0, 30):
             return {"innodb_redo_log_capacity": value}

@@ -12,8 +12,8 @@ class Tls(Setting):
     """Off is enforced at the server, since sysbench leaves the choice to its client library."""
 
     def can(self, value: Value, target: Target) -> bool:
-        # Earlier community builds have yaSSL, whose TLS 1.1 today's clients refuse.
-        return not value or target.engine.family != "mysql" or target.mysql(5, 7, 28)
+        # MySQL's earlier community builds have yaSSL, whose TLS 1.1 today's clients refuse.
+        return not value or target.engine.release >= target.engine.traits.tls_since
 
     def write(self, value: Value, target: Target) -> Lines:
         if value:
@@ -94,7 +94,7 @@ SETTINGS = [
         summary="Serve connections from a pool of threads. MySQL Community has none.",
         kind=SWITCH,
         options=("thread_handling",),
-        fixed=lambda target: False if target.engine.family == "mysql" else None,
+        fixed=lambda target: None if target.engine.traits.thread_pool else False,
     ),
     QueryCache(
         name="query_cache",

@@ -16,6 +16,7 @@ import pymysql
 from pydantic import JsonValue
 
 from innobench.errors import InputError
+from innobench.families import dialect_of
 from innobench.sql import Connection, Endpoint, query, quote_name
 from innobench.units import GIB, MIB
 from innobench.workloads.datasets.base import Dataset
@@ -48,7 +49,7 @@ WHERE table_schema = DATABASE() AND table_name IN (
     SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'VIEW')
 ORDER BY table_name, ordinal_position
 """
-_MARIADB_CHECKS = """
+_JSON_CHECKS = """
 SELECT table_name, check_clause FROM information_schema.check_constraints WHERE constraint_schema = DATABASE()
 """
 _CLIENT_ERRORS = range(2000, 3000)
@@ -161,8 +162,8 @@ def _allow_long_statements(connection: Connection) -> None:
 
 def _values(connection: Connection) -> dict[str, list[str]]:
     """For each table, its columns as expressions that every engine prints alike."""
-    mariadb = "MariaDB" in query(connection, "SELECT VERSION()")[0][0]
-    checks = set(query(connection, _MARIADB_CHECKS)) if mariadb else set()
+    dialect = dialect_of(query(connection, "SELECT VERSION()")[0][0])
+    checks = set(query(connection, _JSON_CHECKS)) if dialect.json_is_text else set()
     tables: dict[str, list[str]] = {}
     for table, column, kind, character_set in query(connection, _COLUMNS):
         value = quote_name(column)

@@ -1,21 +1,19 @@
-"""The client's side of a sitting: sysbench, watched each second, with this host's telemetry if the server is remote."""
+"""The client's side of a server start: sysbench, watched each second, and this host's telemetry if it has its own."""
 
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import pymysql
 
 from innobench.campaign.context import Context
-from innobench.campaign.directory import write_files
 from innobench.errors import HostError
-from innobench.load.sysbench import Sysbench, SysbenchOutcome
+from innobench.load.outcome import SysbenchOutcome
+from innobench.load.sysbench import Sysbench
 from innobench.plan.order import draw
 from innobench.results.model import CellKey
 from innobench.results.sysbench import Interval
-from innobench.server import certificate, space
-from innobench.server.launch import spawner_for
-from innobench.server.protocols import Started
+from innobench.server import space
+from innobench.server.protocols import Server
 from innobench.telemetry import Recorder
 from innobench.workloads import Workload
 
@@ -26,17 +24,12 @@ StopRule = Callable[[list[float]], str | None]
 class Client:
     """`notes` tells what the last measurement's telemetry on this host lacks."""
 
-    def __init__(self, context: Context, started: Started) -> None:
+    def __init__(self, context: Context, server: Server) -> None:
         self._context = context
-        self._endpoint = started.endpoint
+        self._server = server
+        self._endpoint = server.started.endpoint
         self._log_in()
-        self._private = tempfile.TemporaryDirectory(prefix="innobench-tls-") if started.certificate else None
-        tls = None
-        if self._private:
-            write_files(folder := Path(self._private.name), started.certificate)
-            tls = folder / certificate.FILES[0], folder / certificate.FILES[1]
-        self._spawner = spawner_for(context.catalogue)
-        self._sysbench = Sysbench(context.catalogue, self._spawner, context.client_cpus, tls)
+        self._sysbench = Sysbench(context.catalogue, context.client_cpus, server.started.certificate)
         self._recorder: Recorder | None = None
         self.notes: list[str] = []
 
@@ -45,7 +38,7 @@ class Client:
         try:
             self._endpoint.connect().close()
         except pymysql.MySQLError as error:
-            self._context.node.pulse(1)
+            self._server.check(grace=1)
             raise HostError(
                 f"the server runs, but {self._context.client_host} cannot log in at {self._endpoint.host}: {error}",
                 f"Let TCP through from this host to the server's high ports (this time {self._endpoint.port}).",
@@ -56,9 +49,9 @@ class Client:
     ) -> SysbenchOutcome:
         context = self._context
         arguments = step, workload, key, context.plan.suite.duration, staged / "sysbench.txt", rule
-        if not context.remote:
-            return self.drive(*arguments, watch=context.node.watch_client)
-        recorder = self._recorder = Recorder(context.catalogue, self._spawner, staged, prefix="client-")
+        if context.host.shared_with_client:
+            return self.drive(*arguments, watch=self._server.watch_client)
+        recorder = self._recorder = Recorder(context.catalogue, staged, prefix="client-")
         try:
             recorder.start()
             outcome = self.drive(*arguments, watch=recorder.watch_client)
@@ -84,7 +77,7 @@ class Client:
         series: list[float] = []
 
         def each_second(interval: Interval) -> str | None:
-            context.node.pulse(0)
+            self._server.check()
             space.check(context.directory.root)
             if self._recorder:
                 self._recorder.check()
@@ -107,7 +100,3 @@ class Client:
             on_interval=each_second,
             measured=watch is not None,
         )
-
-    def close(self) -> None:
-        if self._private:
-            self._private.cleanup()

@@ -1,0 +1,37 @@
+# MariaDB. Debian's and conda-forge's builds are listed in modules/mirror/wanted.toml.
+{ binary, source, ... }:
+{
+  dialect = "mariadb";
+  banner = "MariaDB";
+  recipes = { "10.6" = "mariadb_106"; "10.11" = "mariadb_1011"; "11.4" = "mariadb_114"; "11.8" = "mariadb_118"; };
+  pins = [
+    (binary.pin {
+      version = "11.4.10";
+      urls = [
+        "https://dlm.mariadb.com/4574296/MariaDB/mariadb-11.4.10/bintar-linux-systemd-x86_64/mariadb-11.4.10-linux-systemd-x86_64.tar.gz"
+        "https://archive.mariadb.org/mariadb-11.4.10/bintar-linux-systemd-x86_64/mariadb-11.4.10-linux-systemd-x86_64.tar.gz"
+      ];
+      sha256 = "9bb5b4292201eb64617ff5286be25a6e9b76dc2898a8fa27a994e27f80ac28ac";
+    })
+    (binary.pin {
+      version = "11.8.6";
+      urls = [ "https://archive.mariadb.org/mariadb-11.8.6/bintar-linux-systemd-x86_64/mariadb-11.8.6-linux-systemd-x86_64.tar.gz" ];
+      sha256 = "9367b26f63a7f4936acf914a987d15f37e2449ef568552b70d3c4ffa48896f8b";
+    })
+    (source.pin "mariadb" {
+      version = "10.11.16";
+      urls = [ "https://archive.mariadb.org/mariadb-10.11.16/source/mariadb-10.11.16.tar.gz" ];
+      sha256 = "e4f9f2035d38345464ae8abaeaf68380d1ceadbafb4e84744ed2ed5b7aab64e7";
+    })
+    (source.pin "mariadb" {
+      version = "12.1.2";
+      urls = [ "https://archive.mariadb.org/mariadb-12.1.2/source/mariadb-12.1.2.tar.gz" ];
+      sha256 = "6eb4f9aa99ee40e86a7753918e40d1745bfa90c5f91984d22fcedb2e9b570088";
+    })
+    (source.pin "mariadb" {
+      version = "12.3.2";
+      urls = [ "https://archive.mariadb.org/mariadb-12.3.2/source/mariadb-12.3.2.tar.gz" ];
+      sha256 = "82798714baf2f3456ed2f311fc803dc120f2bf3b82358e773847d628cdb4b670";
+    })
+  ];
+}

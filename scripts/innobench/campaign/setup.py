@@ -1,0 +1,97 @@
+"""Getting ready to measure: the host's fitness, its isolation, the locks, the engines and the manifest."""
+
+import os
+import secrets
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from innobench import host
+from innobench.campaign import fit, manifest
+from innobench.campaign.context import Context
+from innobench.campaign.directory import Directory
+from innobench.campaign.progress import Progress
+from innobench.catalogue import Catalogue
+from innobench.locks import campaign_lock, host_lock
+from innobench.plan import describe, estimate
+from innobench.plan.planner import Plan
+from innobench.results.model import Environment, Manifest
+from innobench.results.reader import Campaign
+from innobench.server.protocols import ServerHost, Survey
+
+
+@dataclass(frozen=True)
+class Setup:
+    """In its methods, `stored` is the campaign that is being continued."""
+
+    catalogue: Catalogue
+    server_host: ServerHost
+    out: Path
+    progress: Progress
+
+    def check_fit(self, plan: Plan, stored: Campaign | None, *, host_is_ours: bool) -> Survey:
+        """The first look also prints the plan. The second, once the host is ours, also probes its disk."""
+        kept = {cell.id for cell in stored.cells if cell.status != "failed"} if stored else set()
+        pending = [cell for cell in plan.own_cells if cell.id not in kept]
+        survey = self.server_host.survey(probe=host_is_ours)
+        needs = estimate.needs(plan, pending, survey.snapshots)
+        if not host_is_ours:
+            self.progress.say(describe.as_text(plan, needs))
+        if pending:
+            fit.check(plan, needs, survey, self.out, host_is_ours=host_is_ours)
+        return survey
+
+    def settle_isolation(self, plan: Plan, stored: Campaign | None) -> str:
+        """The isolation of contenders for which the user chose none. A campaign that is continued keeps its own."""
+        open_labels = {entry.label for entry in plan.entered if not entry.isolation}
+        for entry in stored.manifest.contenders if stored else ():
+            if entry.label in open_labels:
+                self.server_host.isolations.settle({*plan.isolations - {""}, entry.isolation})
+                return entry.isolation
+        return self.server_host.isolations.settle(plan.isolations, self.progress.say)
+
+    def occupy(self, stack: ExitStack) -> None:
+        """Take the result directory, and then the hosts."""
+        existed = self.out.exists()
+        stack.enter_context(campaign_lock(self.out))
+        if not existed:
+            stack.callback(self._remove_if_unused)
+        holder = f"{self.out.absolute()}, process {os.getpid()} on {host.name()} ({secrets.token_hex(4)})"
+        if not self.server_host.shared_with_client:
+            stack.enter_context(host_lock(holder, self.progress.say))
+        self.server_host.claim(holder)
+
+    def complete(self, plan: Plan, stored: Campaign | None, roots: Path, isolation: str) -> tuple[Context, Manifest]:
+        """Build the engines, and settle what only they and the host can decide."""
+        catalogue, isolations, local = self.catalogue, self.server_host.isolations, self.server_host.shared_with_client
+        plan, builds = plan.build_engines(catalogue, roots, self.progress.say, begun=stored is not None)
+        closures = catalogue.closures(roots)
+        environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
+        server, notes = self.check_fit(plan, stored, host_is_ours=True).host, []
+        plan = plan.on_host(builds, isolation, stored.manifest.suite.probed_iops if stored else server.facts.iops)
+        if isolation and not stored:
+            server = server.model_copy(update={"findings": [*server.findings, isolations.finding()]})
+            notes += [] if isolation == "nspawn" else [f"Isolation is {isolations.sentence(isolation)}."]
+        client = server if local else host.inspect(self.out, probe=False)
+        link = self.server_host.link(client.name, server.name)
+        record = manifest.describe(plan, environment, [client, server], link, notes)
+        if stored:
+            record = manifest.continued(self.out, stored.manifest, record)
+        for each in [server] if local else [server, client]:
+            if checks := [finding.check for finding in each.findings if finding.level == "warn"]:
+                self.progress.say(f"warning: `innobench doctor` has advice for {each.name} on: {', '.join(checks)}")
+        # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
+        _, cpus = host.cpus.choose(plan.suite.server_cpus if local else None, plan.suite.client_cpus)
+        directory = Directory(self.out, stored)
+        return Context(
+            catalogue, plan, self.server_host, directory, self.progress, server.name, client.name, cpus
+        ), record
+
+    def _remove_if_unused(self) -> None:
+        """A campaign that is refused before it begins leaves nothing behind."""
+        if not (self.out / "manifest.json").exists():
+            with suppress(OSError):
+                (self.out / ".staging").rmdir()
+            with suppress(OSError):
+                (self.out / ".lock").unlink()
+                self.out.rmdir()

@@ -1,0 +1,96 @@
+"""The families of servers. To add one, add its record here and its file to engines/families/."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """How a line of servers is set up. The settings hold what changed from one of its releases to the next.
+
+    programs       the my.cnf groups that it reads with or without its series, as in [mysqld-8.4]
+    groups         the other groups that it reads
+    bootstrap      the option that makes an empty data directory
+    bootstrap_sql  what that option reads: statements, and patterns of files in the server's share folder
+    """
+
+    programs: tuple[str, ...]
+    groups: tuple[str, ...]
+    bootstrap: str
+    bootstrap_sql: tuple[str, ...] = ()
+    json_is_text: bool = False
+
+
+MYSQL = Dialect(programs=("mysqld",), groups=("server",), bootstrap="--initialize-insecure")
+MARIADB = Dialect(
+    programs=("mysqld", "mariadb", "mariadbd"),
+    groups=("server", "client-server"),
+    bootstrap="--bootstrap",
+    # What mariadb-install-db would feed the server, without the shell and the host's files that it needs.
+    bootstrap_sql=(
+        "CREATE DATABASE mysql;\nUSE mysql;\nSET @auth_root_socket = NULL;\n",
+        *("m*_system_tables.sql", "m*_performance_tables.sql", "m*_system_tables_data.sql"),
+        "DELETE FROM global_priv WHERE Host != 'localhost';\nDELETE FROM proxies_priv;\n",
+    ),
+    json_is_text=True,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """The defaults are MySQL's. The times are fitted on a two-core machine with an SSD; see docs/overhead.md.
+
+    banner          a pattern in the server's `version` or `version_comment`
+    source_mark     a pattern in the VERSION file of its source
+    colour          one of Okabe and Ito's colour-blind-safe set, and not red
+    series          those that were released, and those that the vendor's numbering leaves room for
+    release_number  whether its versions end in a number of its own, as 8.0.45-36 does
+    tls_since       the first release whose TLS today's clients accept
+    """
+
+    name: str
+    banner: str
+    source_mark: str
+    colour: str
+    dialect: Dialect = MYSQL
+    series: str = r"5(\.[01567])?|8(\.[0-4])?|9(\.[0-7])?|(2[6-9]|3\d)(\.([1-9]|1[0-2]))?"
+    release_number: bool = False
+    thread_pool: bool = False
+    tls_since: tuple[int, ...] = ()
+    start_seconds: float = 2.0
+    initialise_seconds: float = 8.0
+
+
+# A server or a source tree belongs to the first that matches. MySQL is last, since the others also bear its marks.
+FAMILIES = {
+    "mariadb": Family(
+        name="MariaDB",
+        banner="mariadb",
+        source_mark="SERVER_MATURITY",
+        colour="#009e73",
+        dialect=MARIADB,
+        series=r"5(\.[1235])?|10(\.(\d|1[01]))?|11(\.[0-8])?|1[2-9](\.\d)?",
+        thread_pool=True,
+        start_seconds=0.8,
+        initialise_seconds=3.0,
+    ),
+    "percona": Family(
+        name="Percona Server",
+        banner="percona",
+        source_mark=r'MYSQL_VERSION_EXTRA="?-\d+(?!\w)',
+        colour="#e69f00",
+        release_number=True,
+        thread_pool=True,
+    ),
+    "mysql": Family(name="MySQL", banner="mysql", source_mark="", colour="#0072b2", tls_since=(5, 7, 28)),
+}
+ANY_FAMILY = "|".join(FAMILIES)
+
+
+def family_in(banner: str) -> str | None:
+    return next((name for name, family in FAMILIES.items() if re.search(family.banner, banner, re.IGNORECASE)), None)
+
+
+def dialect_of(version: str) -> Dialect:
+    """From a server's `version`, in which only MariaDB and its forks name themselves."""
+    return MARIADB if "mariadb" in version.lower() else MYSQL

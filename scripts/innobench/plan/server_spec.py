@@ -1,0 +1,39 @@
+"""What a host needs to know to start a server, and which servers can share a snapshot."""
+
+import hashlib
+import json
+
+from innobench import settings, workloads
+from innobench.engine import Build, Record
+from innobench.results.model import Contender
+from innobench.results.writer import slug
+from innobench.workloads import DatasetSpec, WorkloadSpec
+
+
+def snapshot_name(contender: Contender, dataset_key: object) -> str:
+    """The same for contenders with one engine, one dataset and the same load-time settings."""
+    subject = json.dumps([contender.engine.id, settings.load_key(contender), dataset_key], sort_keys=True)
+    return f"{slug(contender.engine.id)}_{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
+
+
+class ServerSpec(Record):
+    """All that it takes to start one contender's server for one workload and tier."""
+
+    contender: Contender
+    build: Build
+    workload: WorkloadSpec
+    dataset: DatasetSpec
+    distribution: str
+    seed: int
+    pool_bytes: int
+    demand: settings.Demand
+    profiling: bool = False
+
+    def create_workload(self) -> workloads.Workload:
+        return workloads.create(self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
+
+    def config(self) -> str:
+        return settings.render(self.contender, self.pool_bytes, self.demand)
+
+    def snapshot_name(self, *, empty: bool = False) -> str:
+        return snapshot_name(self.contender, None if empty else self.create_workload().dataset.key)
