@@ -1,5 +1,10 @@
 """The figures mean nothing at this size. The test shows that each one can be measured."""
 
+import math
+import re
+
+import pytest
+
 from support.command import innobench
 
 TINY = "--size smoke --engine mariadb-10.11 --rows 2000 --duration 1s --windows 1 --threads 2 --cells 12".split()  # noqa: SIM905
@@ -12,20 +17,24 @@ def figures(*arguments, folder):
     assert "Engine: mariadb-10.11" in done.stdout
     assert "cores" in done.stdout
     assert not list(folder.iterdir())
-    return rows
+    return rows, done.stderr
 
 
-def test_paired_figures_come_with_intervals(scratch):
-    rows = figures("throughput", "load", "startup", "--pairs", "2", folder=scratch / "overhead")
-    assert len(rows) == 8
-    for _name, value, interval, *_ in rows:
-        low, high = (float(bound.removesuffix(" s")) for bound in interval.split(" to "))
-        assert low <= float(value.removesuffix(" s")) <= high
-        assert high > 0
+def test_paired_figures_follow_from_the_pairs_that_were_measured(scratch):
+    rows, said = figures("throughput", "load", "startup", "--pairs", "2", folder=scratch / "overhead")
+    tps, load, whole, restore, _, _, helping, listing = (float(row[1].removesuffix(" s")) for row in rows)
+    pairs = re.findall(r"([\d.]+) TPS under innobench ([\d.]+) by hand", said.replace(",", ""))
+    first, second = (float(ours) / float(theirs) for ours, theirs in pairs)
+    assert tps == pytest.approx(math.sqrt(first * second), rel=0.01)
+    # With two samples, Student's factor is 12.706 and the standard error is half their distance.
+    high = float(rows[0][2].split(" to ")[1])
+    assert math.log(high / tps) == pytest.approx(12.706 * abs(math.log(first / second)) / 2, rel=0.02, abs=0.03)
+    assert whole > load > 0
+    assert min(restore, helping, listing) > 0
 
 
 def test_the_footprint_is_read_from_real_campaigns(scratch):
-    cpu, peak, long_peak, growth = figures("cpu,memory", "--pairs", "1", folder=scratch / "overhead")
+    (cpu, peak, long_peak, growth), _ = figures("cpu,memory", "--pairs", "1", folder=scratch / "overhead")
     assert float(cpu[1].removesuffix("%")) > 0
     assert 20 < float(peak[1].removesuffix(" MB")) <= 150
     assert "12 cells" in long_peak[0]

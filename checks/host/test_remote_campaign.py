@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -212,3 +213,9 @@ def test_a_trusted_user_runs_own_files_in_bwrap_through_a_jump_host(hosts, start
     assert [(row["status"], row["isolation"]) for row in export(out)] == [("ok", "bwrap")]
     result = open_campaign(out)
     assert {result.table(each, "variables.txt")["port"] for each in result.starts.values()} == {"3307"}
+
+
+def test_two_remote_servers_are_alive_at_once(hosts):
+    program = [*hosts.on_client, sys.executable, "-m", "support.two_servers", "root@db"]
+    done = subprocess.run(program, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -113,13 +113,8 @@ def test_a_campaign_keeps_the_users_files_and_a_broken_invariant_fails_its_cell(
 def test_the_server_decides_on_tls_and_a_first_login_works(engine, tls, tmp_path):
     """Nothing has logged in as this user yet, so MySQL goes through the whole of caching_sha2_password."""
     with server(engine, settings={"tls": tls}) as running:
-        pair = None
-        if tls:
-            pair = tmp_path / "cert.pem", tmp_path / "key.pem"
-            for path in pair:
-                path.write_text(running.certificate[path.name])
         login = script(tmp_path, "function event() sysbench.sql.driver():connect() return true end")
-        run(login, tmp_path, running.endpoint, driver=sysbench(tls=pair), seconds=60)
+        run(login, tmp_path, running.endpoint, driver=sysbench(tls=running.certificate), seconds=60)
         assert status(running, "ssl_finished_accepts") == (2 if tls else 0)
 
 

@@ -98,6 +98,8 @@ def test_the_tools_write_timestamps_and_a_killed_one_is_named(record, tmp_path):
 
 def test_a_tool_that_cannot_work_here_is_noted(record, tmp_path):
     class Tools:
+        spawner = catalogue.load().spawner
+
         def tool(self, name):
             # taskset refuses iostat's options at once, as iostat refuses a host that hides its disks.
             return catalogue.load().tool("taskset" if name == "iostat" else name)

@@ -37,22 +37,23 @@ class Running:
         return self.server.login
 
 
-@contextmanager
-def server(engine, *, pool=64 * MIB, workload=None, isolation=ISOLATION, **keys):
-    """`keys` are suite keys, such as settings, my_cnf, tolerate, dataset and threads.
-
-    The tables are loaded only if a workload is given. A mismatch that is not tolerated raises InputError.
-    """
+def plan_for(*engines, pool=64 * MIB, workload=None, **keys):
+    """`keys` are suite keys, such as settings, my_cnf, tolerate, isolation, dataset and threads."""
     defaults = {
         "workloads": [workload or "oltp_read_write"],
         "tiers": [pool],
         "threads": [4],
         "warmup": {"read_threads": 1, "write_threads": 1},
         "dataset": {"tables": 2, "rows": 1000},
-        "contenders": [{"engine": engine}],
-        "isolation": isolation,
+        "contenders": [{"engine": engine} for engine in engines],
+        "isolation": ISOLATION,
     }
-    pins = catalogue.load()
-    plan = make_plan(Chosen("test", "", Suite.model_validate({**defaults, **keys})), pins)
-    with throwaway(plan, pins, with_data=workload is not None, data_dir=None, say=print) as parts:
+    return make_plan(Chosen("test", "", Suite.model_validate({**defaults, **keys})), catalogue.load())
+
+
+@contextmanager
+def server(engine, *, workload=None, **keys):
+    """The tables are loaded only if a workload is given. A mismatch that is not tolerated raises InputError."""
+    plan = plan_for(engine, workload=workload, **keys)
+    with throwaway(plan, catalogue.load(), with_data=workload is not None, data_dir=None, say=print) as parts:
         yield Running(*parts)

@@ -3,6 +3,7 @@
 from innobench.engine import Closure, Engine
 from innobench.results.model import Cell, CellKey, Contender, Environment, Host, Manifest, Start
 from innobench.results.writer import Writer
+from support.synthetic import sysbench_log
 
 NAMES = ("old", "new")
 PLANNED = [
@@ -44,7 +45,8 @@ def write_shard(root, repeat, *, host=None, cells=None, failed=(), raw="", finge
         shard=(repeat, 2),
         hosts={host: Host(name=host)},
         environment=Environment(package_set="mirror", closures={"innobench": closure("innobench")}),
-    ).model_copy(update=changes)
+    )
+    manifest = Manifest(**{**dict(manifest), **changes})
     writer = Writer(root, durable=False)
     writer.write_manifest(manifest)
     (root / "source").mkdir()
@@ -57,7 +59,7 @@ def write_shard(root, repeat, *, host=None, cells=None, failed=(), raw="", finge
         if not (root / "starts" / start.id).exists():
             (writer.stage("start") / "my.cnf").write_text("[mysqld]\n")
             writer.publish_start(root / ".staging" / "start", start)
-        (writer.stage("cell") / "sysbench.txt").write_text(f"output of {key.id}{raw}\n")
+        (writer.stage("cell") / "sysbench.txt").write_text(f"{sysbench_log(100)}output of {key.id}{raw}\n")
         status = "failed" if key.id in failed else "ok"
         writer.publish_cell(root / ".staging" / "cell", Cell(**facts, status=status, start=start.id))
     if seal:

@@ -16,6 +16,7 @@ import pytest
 
 from innobench import api
 from innobench.reproduce.original import open_original
+from innobench.results.reader import open_campaign
 from innobench.suite import loader
 from innobench.suite.saved import save_suite
 from support.command import export, innobench
@@ -111,10 +112,21 @@ def test_reproduce_and_archive_find_the_record_of_what_ran(stored, printed):
 
 
 def test_its_resolved_suite_and_its_suite_files_still_load(stored, tmp_path):
-    manifest = api.load(stored).manifest
+    manifest = open_campaign(stored).manifest
     path, *_ = save_suite(tmp_path, manifest.name, manifest.size, manifest.suite)
     assert loader.load(path, manifest.size).suite.repeats == 2
     files = list(stored.glob("source/suites/*.toml"))
     assert len(files) == 13
     for file in files:
         assert all(loader.load(str(file), size).suite.workloads for size in ("smoke", "quick", "full"))
+
+
+def test_the_api_gives_the_manifest_as_it_is_stored(stored):
+    manifest, document = api.load(stored).manifest, json.loads((stored / "manifest.json").read_text())
+    assert json.dumps(manifest.suite) == json.dumps(document["suite"])
+    assert {name: host.facts for name, host in manifest.hosts.items()} == {
+        name: host["facts"] for name, host in document["hosts"].items()
+    }
+    assert manifest.planned[0].scenario == "rw-local"
+    for own in (manifest, open_campaign(stored).manifest):
+        assert own.model_dump(mode="json", exclude={"unbuilt"}) == document

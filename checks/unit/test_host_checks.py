@@ -54,7 +54,7 @@ def warnings(found):
 def test_a_tuned_host_passes_every_check(tmp_path):
     found = host(tmp_path, FIT)
     assert {finding.level for finding in found.findings if finding.check != "free space"} == {"ok"}
-    assert (found.hardware["numa_nodes"], found.hardware["memory"], found.facts["iops"]) == ("2", "64G", 20_000)
+    assert (found.hardware["numa_nodes"], found.hardware["memory"], found.facts.iops) == ("2", "64G", 20_000)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_tmpfs_is_not_believed_and_the_innermost_mount_counts(tmp_path):
     (root := tmp_path / "a b").mkdir()
     inner = f"2 1 0:9 / {tmp_path}/a\\040b rw - tmpfs tmpfs rw\n3 1 0:8 / {tmp_path}/a rw - nfs x:/ rw\n"
     facts = host(root, FIT | {"proc/self/mountinfo": MOUNT.format("xfs", "rw") + inner}).facts
-    assert (facts["file_system"], facts["direct_io"], "iops" in facts) == ("tmpfs", False, False)
+    assert (facts.file_system, facts.direct_io, "iops" in facts) == ("tmpfs", False, False)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_an_ancestor_cgroup_limits_memory(tmp_path, group, folder, limit, usage,
     files = {limit: str(8 * GIB), usage: str(3 * GIB), "memory.stat": f"{cache} {GIB}", f"step/{limit}": "max"}
     files = {f"sys/fs/cgroup/{folder}/{name}": text for name, text in files.items()}
     found = host(tmp_path, FIT | files | {"proc/self/cgroup": group})
-    assert (found.memory_bytes, found.facts["available_memory_bytes"]) == (8 * GIB, 6 * GIB)
+    assert (found.memory_bytes, found.facts.available_memory_bytes) == (8 * GIB, 6 * GIB)
 
 
 def test_a_host_that_shows_nothing_is_unknown_and_not_unfit(tmp_path):

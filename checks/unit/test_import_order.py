@@ -64,4 +64,14 @@ def test_the_process_that_measures_loads_no_heavy_library():
     code = "import sys, innobench.cli.run, innobench.campaign.run, innobench.remote.remote_host; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "innobench.campaign.measuring" in loaded
+    assert "innobench.campaign.repeats" in loaded
     assert not {"numpy", "pandas", "scipy", "plotly", "matplotlib"} & set(loaded)
+
+
+def test_bisect_measures_without_pandas():
+    code = "import sys, innobench.bisect.campaigns, innobench.bisect.search; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_no_module_is_reached_behind_the_back_of_this_check():
+    assert not [path for path in PACKAGE.rglob("*.py") if "sys.executable" in path.read_text()]

@@ -112,7 +112,7 @@ def test_an_agent_that_cannot_start_is_quoted():
     client = None
     with pytest.raises(LinkLost, match="no such program"):
         client = Caller([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60, print)
-        client.proxy("toy", Toy).pid()
+        RemoteToy(client, "toy").pid()
     client.close()
 
 

@@ -98,7 +98,7 @@ def test_a_fall_within_the_noise_is_no_collapse(tmp_path):
 def test_gain_per_added_ram(tmp_path):
     cells = grid({OLD: {1: [50], 4: [100]}}, pool=2 * GIB) + grid({OLD: {1: [600], 4: [500]}}, pool=12 * GIB)
     report = document(write_campaign(tmp_path, cells))
-    assert list(rows(report, "memory")[OLD].values())[1:] == ["100", "600", "50.0", "6.00×"]
+    assert list(rows(report, "memory")[OLD].values())[1:] == ["100", "600", "60.0", "6.00×"]
 
 
 @pytest.mark.parametrize("origin", ["synthetic", "vendor"])
@@ -147,16 +147,16 @@ def test_a_rate_that_was_not_sustained_does_not_stretch_the_curve(tmp_path):
 
 def test_transaction_types_are_averaged_over_repeats(tmp_path):
     campaign = write_campaign(tmp_path, {OLD: {4: [100, 100]}})
-    for cell, tps in zip(campaign.cells, (40, 60), strict=True):
+    for cell, tps in zip(campaign.cells, (40, 90), strict=True):
         with campaign.path(cell, "sysbench.txt").open("a") as log:
             log.write(f"transaction type pay: count={tps * 10} retries=10 tps={tps}.00 p95_ms={tps / 10}\n")
     row = rows(document(campaign), "transactions")[OLD]
     assert (row["Type"], row["TPS"], row["p95, ms"], row["p50, ms"], row["Retries"]) == (
         "pay",
-        "50.0",
-        "5.00",
+        "60.0",
+        "6.00",
         "–",
-        "2.00",
+        "1.54",
     )
 
 

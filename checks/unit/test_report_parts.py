@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from innobench.families import FAMILIES
 from innobench.report import flame, markdown, packing, palette, words
 from innobench.report.document import Claims, Table
 from innobench.text import listing
@@ -64,10 +65,10 @@ def test_markdown_text_stays_text(text):
     assert [(token.type, token.content) for token in inline.children] == [("text", " ".join(text.split()))]
 
 
-@pytest.mark.parametrize("family", palette.HUES)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_keeps_one_hue_and_it_is_not_red(family):
     shades = [palette.shade(family, place, 6) for place in range(6)]
-    hues = [360 * colorsys.rgb_to_hsv(*bytes.fromhex(shade[1:]))[0] for shade in (*shades, palette.HUES[family])]
+    hues = [360 * colorsys.rgb_to_hsv(*bytes.fromhex(shade[1:]))[0] for shade in (*shades, FAMILIES[family].colour)]
     assert len(set(shades)) == 6
     assert max(hues) - min(hues) < 2 and 30 < hues[0] < 300
 

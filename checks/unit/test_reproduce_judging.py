@@ -60,7 +60,7 @@ def test_each_kind_of_difference_is_named(campaign, tmp_path):
     assert identity.closures(recorded, recorded).confirmed
     assert "sha256-b, and was sha256-a" in identity.closures(recorded, {"mysql": closure("mysql", "b")}).differences[0]
     assert "-other, and was" in identity.closures(recorded, {"mysql": closure("other")}).differences[0]
-    assert identity.closures(recorded, {}).differences == ["mysql is not there"]
+    assert identity.closures(recorded, {}).differences[0].startswith("mysql is absent")
 
     configs = identity.configs_of(campaign)
     assert identity.configs(configs, configs).confirmed
@@ -88,7 +88,7 @@ def test_hosts_are_set_side_by_side_without_the_noise_of_their_probes(campaign):
     assert [(entry.fact, entry.original, entry.rerun) for entry in found] == [
         ("cpu", "A", "B"),
         ("turbo", "True", "unknown"),
-        ("fsync_ms", "1", "9"),
+        ("fsync_ms", "1.0", "9.0"),
     ]
 
 

@@ -80,7 +80,7 @@ def test_other_pins_cannot_continue_a_campaign(root):
     stored = open_campaign(root).manifest
     moved = stored.contenders[0].model_copy(update={"closure": Closure(path="/nix/store/other", nar_hash="x")})
     assert manifest.continued(root, stored, stored) == stored
-    with pytest.raises(InputError, match=r"pin: was .*, is now /nix/store/other"):
+    with pytest.raises(InputError, match=r"mysql-8.4.2: was .*, is now /nix/store/other"):
         manifest.continued(root, stored, stored.model_copy(update={"contenders": [moved]}))
 
 
@@ -91,7 +91,7 @@ def test_another_disk_is_refused_and_other_tuning_is_noted(root):
 
     with pytest.raises(InputError, match="mount_point: was /nvme, is now /"):
         manifest.continued(root, on(), on(mount_point="/"))
-    assert manifest.continued(root, on(), on(kernel="6.2")).notes[-1].endswith("kernel: was 6.1, is now 6.2.")
+    assert manifest.continued(root, on(), on(kernel="6.2")).notes[-1].endswith("kernel was 6.1, and is 6.2.")
 
 
 def test_continuing_drops_a_start_file_that_a_kill_left_unlisted(root):

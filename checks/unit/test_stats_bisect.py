@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from innobench import catalogue
 from innobench.bisect import point, text
-from innobench.bisect.campaigns import blocks_of
+from innobench.bisect.campaigns import Campaigns, blocks_of
 from innobench.errors import InputError
 from innobench.suite.loader import Overrides, load
 from support.releases import bisect_outcomes, search
@@ -78,3 +79,11 @@ def test_one_point_is_cut_from_the_suite():
     for keys, words in (({"threads": "1,4"}, "one point"), ({"repeats": "1"}, "noise")):
         with pytest.raises(InputError, match=words):
             narrowed(**keys)
+
+
+def test_an_engine_that_cannot_run_the_suite_is_named_by_its_error(tmp_path):
+    suite, pins = load("gate", "smoke", Overrides(settings={"thread_pool": "on"})).suite, catalogue.load()
+    engines = [pins.resolve(name).id for name in ("mariadb-10.11", "mysql-8.4")]
+    with pytest.raises(InputError, match="--skip") as raised:
+        Campaigns(suite, pins, "tps", tmp_path)("step", engines)
+    assert raised.value.engine == engines[1]

@@ -209,3 +209,10 @@ def test_the_closing_table_has_figures_and_the_same_verdicts(against, write):
 )
 def test_bad_input_says_what_to_do(write, options, words):
     assert words in str(invoke(write({OLD: {1: [1]}}).root, *options).exception)
+
+
+def test_the_closing_table_agrees_with_its_ratio_or_says_why_not(write):
+    rows = [line.split() for line in closing_table(write({OLD: {8: [10, 160]}, NEW: {8: [42, 42]}})).splitlines()]
+    assert (rows[2][2], rows[3][1:3]) == ("40.0", ["42.0", "1.050"])
+    text = " ".join(closing_table(write({OLD: {8: [10, 160, 999]}, NEW: {8: [42, 42, None]}})).split())
+    assert "uses only the 2 repeats that both have: 42.0 against 40.0 TPS" in text

@@ -40,14 +40,14 @@ class Difference:
     def known(self) -> bool:
         return self.before is not None and self.after is not None
 
-    def __str__(self) -> str:
-        before, after = ("not set" if value is None else str(value)[:100] for value in (self.before, self.after))
-        return f"{self.subject}: {before} in the first, {after} in the second"
 
+def refuse(found: Sequence[Difference], cause: str, fix: str, *, wording: str = "was {}, is now {}") -> None:
+    def line(one: Difference) -> str:
+        sides = ("not set" if value is None else str(value)[:100] for value in (one.before, one.after))
+        return f"{one.subject}: {wording.format(*sides)}"
 
-def refuse(found: Sequence[Difference], cause: str, fix: str) -> None:
     if found:
-        raise InputError(cause, *first_lines(found, 12), fix)
+        raise InputError(cause, *first_lines([line(one) for one in found], 12), fix)
 
 
 def values(kind: Kind | HostKind, before: object, after: object, *, name: str = "") -> list[Difference]:

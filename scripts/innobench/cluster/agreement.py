@@ -36,4 +36,6 @@ def require_one_campaign(campaigns: list[Campaign]) -> None:
 def _refuse(first: Campaign, second: Campaign, found: list[differences.Difference]) -> None:
     for kind, own in grouped(found, lambda difference: difference.kind).items():
         subject, fix = _REFUSALS[kind]
-        differences.refuse(own, f"{first.root} and {second.root} have different {subject}", fix)
+        differences.refuse(
+            own, f"{first.root} and {second.root} have different {subject}", fix, wording="{} against {}"
+        )

@@ -19,7 +19,7 @@ Row = list[str]
 
 
 def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+    return f"{value:,.0f}" if value >= 999.95 else f"{value:.1f}" if value >= 9.995 else f"{value:.2f}"
 
 
 def ratio_text(result: Judgement) -> str:

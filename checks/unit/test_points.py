@@ -1,0 +1,54 @@
+"""Every command sees the same valid cells, and the same mean."""
+
+import json
+import math
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from innobench.cli.compare import app
+from support.command import export, innobench
+from support.synthetic import write_campaign
+
+OLD, NEW = "mysql-8.4.0", "mysql-8.4.2"
+
+
+def markdown(root):
+    return Path(innobench("report", root, "--format", "markdown").stdout.strip()).read_text()
+
+
+def test_a_cell_with_no_transaction_is_failed_everywhere(tmp_path):
+    write_campaign(tmp_path, {OLD: {4: [100, 101, 102]}, NEW: {4: [100, 0, 102]}})
+    lost = [(row["status"], row["cause"], row["tps"]) for row in export(tmp_path) if row["status"] != "ok"]
+    assert lost == [("failed", "it finished no transaction", "")]
+    assert "1 failed cell" in innobench("compare", tmp_path).stdout
+    assert "it finished no transaction" in innobench("audit", tmp_path).stdout
+    assert "left out: 1 failed" in innobench("replay", tmp_path).stderr
+    assert "it finished no transaction" in markdown(tmp_path)
+
+
+def test_the_report_shows_the_means_that_the_ratio_is_made_of(tmp_path):
+    write_campaign(tmp_path, {OLD: {4: [10, 160]}, NEW: {4: [42, 42]}})
+    text = markdown(tmp_path)
+    shown = [re.search(rf"^\| {name} \| ([\d.]+) ", text, re.MULTILINE)[1] for name in (OLD, NEW)]
+    assert shown == ["40.0", "42.0"]
+    assert "5.0% higher throughput" in text
+
+
+REPEATS = st.lists(st.none() | st.integers(1, 10**5), min_size=4, max_size=4).filter(any)
+
+
+@given(REPEATS, REPEATS)
+def test_a_ratio_is_that_of_the_two_figures_beside_it(old, new):
+    with tempfile.TemporaryDirectory() as folder:
+        write_campaign(Path(folder), {OLD: {4: old}, NEW: {4: new}})
+        points = json.loads(CliRunner().invoke(app, [folder, "--json"]).stdout)["points"]
+    assert points
+    for point in points:
+        assert point["value"] / point["baseline_value"] == pytest.approx(point["ratio"])
+        assert math.isfinite(point["ratio"])
