@@ -81,7 +81,7 @@ def test_collation_is_verified_on_the_tables(mariadb):
         cursor.execute(f"ALTER TABLE {mariadb.endpoint.database}.sbtest1 CONVERT TO CHARACTER SET latin1")
     seen = observe(mariadb.server.process, "sbtest")
     assert seen.variables["collation_server"] == "utf8mb4_general_ci"
-    found = settings.verify(mariadb.contender, mariadb.job.pool_bytes, mariadb.job.demand, seen)
+    found = settings.verify(mariadb.contender, mariadb.spec.pool_bytes, mariadb.spec.demand, seen)
     assert {mismatch.name for mismatch in found if not mismatch.tolerated} == {"character_set", "collation"}
 
 

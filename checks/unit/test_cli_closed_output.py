@@ -38,7 +38,5 @@ def test_a_command_exits_as_if_it_had_been_read(root, closed, words, code):
 
 def test_output_that_cannot_be_stored_is_still_an_error(root):
     with open("/dev/full", "wb") as full:  # noqa: PTH123
-        done = subprocess.run(
-            [*command(), "compare", root], stdout=full, stderr=subprocess.PIPE, text=True, check=False
-        )
+        done = subprocess.run([*command(), "compare", root], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr.splitlines()[0]) == (2, "error: No space left on device")

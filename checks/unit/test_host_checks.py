@@ -99,7 +99,7 @@ def test_tmpfs_is_not_believed_and_the_innermost_mount_counts(tmp_path):
     (root := tmp_path / "a b").mkdir()
     inner = f"2 1 0:9 / {tmp_path}/a\\040b rw - tmpfs tmpfs rw\n3 1 0:8 / {tmp_path}/a rw - nfs x:/ rw\n"
     facts = host(root, FIT | {"proc/self/mountinfo": MOUNT.format("xfs", "rw") + inner}).facts
-    assert (facts.file_system, facts.direct_io, "iops" in facts) == ("tmpfs", False, False)
+    assert (facts.document()["file_system"], facts.direct_io, "iops" in facts) == ("tmpfs", False, False)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_no_code_asks_whether_an_engine_is_of_a_named_family():
     def names_a_family(node):
         return any(isinstance(part, ast.Constant) and part.value in FAMILIES for part in ast.walk(node))
 
-    assert [(path, n.lineno) for path, n in NODES if isinstance(n, ast.Compare) and names_a_family(n)] == []
+    assert {path.name for path, n in NODES if isinstance(n, ast.Compare) and names_a_family(n)} == {"families.py"}
 
 
 def test_python_and_nix_know_the_same_families():

@@ -98,7 +98,7 @@ def test_a_fall_within_the_noise_is_no_collapse(tmp_path):
 def test_gain_per_added_ram(tmp_path):
     cells = grid({OLD: {1: [50], 4: [100]}}, pool=2 * GIB) + grid({OLD: {1: [600], 4: [500]}}, pool=12 * GIB)
     report = document(write_campaign(tmp_path, cells))
-    assert list(rows(report, "memory")[OLD].values())[1:] == ["100", "600", "60.0", "6.00×"]
+    assert list(rows(report, "memory")[OLD].values())[1:] == ["100", "600", "50.0", "6.00×"]
 
 
 @pytest.mark.parametrize("origin", ["synthetic", "vendor"])

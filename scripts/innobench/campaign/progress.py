@@ -3,7 +3,6 @@
 import shutil
 import sys
 import time
-from contextlib import suppress
 
 from innobench.units import format_duration
 
@@ -71,7 +70,4 @@ class Progress:
 
     @staticmethod
     def _write(text: str) -> None:
-        # A closed terminal or a full log is no reason to lose a campaign.
-        with suppress(OSError):
-            sys.stderr.write(text)
-            sys.stderr.flush()
+        print(text, end="", file=sys.stderr, flush=True)

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import stat
 import sys
 from typing import TYPE_CHECKING, TextIO
 
@@ -11,34 +12,35 @@ if TYPE_CHECKING:
 
 
 class _Outlet(io.FileIO):
-    """Once nobody reads it, it leads to /dev/null."""
+    """Once nobody reads it, it leads to /dev/null. Any other failure is raised once, unless it is for `messages`."""
 
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, descriptor: int, *, messages: bool) -> None:
         super().__init__(descriptor, "w", closefd=False)
         self.unread = False
-        # From a file, EIO would mean a failing disk.
-        self._ends = (errno.EPIPE, errno.ECONNRESET, errno.EIO if self.isatty() else None)
+        self._messages = messages
 
     def write(self, data: "ReadableBuffer", /) -> int:
         try:
             return super().write(data)
         except OSError as error:
-            if error.errno not in self._ends:
-                raise
-        self.unread = True
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), self.fileno())
-        return super().write(data)
+            # A closed terminal gives EIO, which from a file would mean a failing disk.
+            hung_up = error.errno == errno.EIO and stat.S_ISCHR(os.fstat(self.fileno()).st_mode)
+            self.unread = hung_up or isinstance(error, ConnectionError)
+            if self.unread or not self._messages:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            if self.unread or self._messages:
+                return memoryview(data).nbytes
+            raise
 
 
-def _replaced(stream: TextIO | None, *, by_line: bool) -> TextIO:
-    outlet = _Outlet(stream.fileno() if stream else os.open(os.devnull, os.O_WRONLY))
-    encoding, by_line = stream.encoding if stream else None, by_line or outlet.isatty()
+def _replaced(stream: TextIO | None, *, messages: bool) -> TextIO:
+    outlet = _Outlet(stream.fileno() if stream else os.open(os.devnull, os.O_WRONLY), messages=messages)
+    encoding, by_line = stream.encoding if stream else None, messages or outlet.isatty()
     return io.TextIOWrapper(io.BufferedWriter(outlet), encoding, "backslashreplace", line_buffering=by_line)
 
 
 def install() -> None:
-    sys.stdout, sys.stderr = _replaced(sys.stdout, by_line=False), _replaced(sys.stderr, by_line=True)
+    sys.stdout, sys.stderr = _replaced(sys.stdout, messages=False), _replaced(sys.stderr, messages=True)
 
 
 def output_is_unread() -> bool:
