@@ -37,7 +37,7 @@ def test_each_cell_has_intervals_a_histogram_and_telemetry(campaign):
     for cell in campaign.cells:
         run = sysbench.parse(campaign.text(cell, "sysbench.txt"))
         assert run.threads == cell.threads
-        assert run.intervals
+        assert run.series
         assert run.percentile(50) <= run.percentile(99)
         first, *_, last = csv.DictReader(campaign.text(cell, "system.csv").splitlines())
         assert float(last["server_cpu_s"]) > float(first["server_cpu_s"])

@@ -38,19 +38,19 @@ def servers():
         yield [stack.enter_context(server(engine, **keys)) for engine in ("mariadb-10.11", "mysql-8.4")]
 
 
-def loaded(running, dataset, scratch):
+def loaded(running, dataset):
     """Root's login to a new database that holds the dataset, and its fingerprint."""
     name = f"case{next(_databases)}"
     with running.admin.connect() as connection:
         query(connection, "SET GLOBAL local_infile = 1")
         query(connection, f"CREATE DATABASE {name}")
     endpoint = running.admin.model_copy(update={"database": name})
-    return endpoint, dataset.load(endpoint, 2, scratch)
+    return endpoint, dataset.load(endpoint, 2)
 
 
 def test_both_families_hold_the_same_rows_and_one_changed_digit_shows(servers, tmp_path):
     dataset = Sbtest(2, 1500, 1)
-    (first, fingerprint), (second, same) = (loaded(running, dataset, tmp_path) for running in servers)
+    (first, fingerprint), (second, same) = (loaded(running, dataset) for running in servers)
     assert fingerprint == same == dataset.fingerprint(first)
     dataset.scan(second)
     with second.connect() as connection:
@@ -83,7 +83,7 @@ def test_a_dump_and_a_script_of_ones_own(servers, tmp_path):
         ],
     }
     load = workload(spec, {"dump": tmp_path / "dump.sql"})
-    copies = [loaded(running, load.dataset, tmp_path) for running in servers]
+    copies = [loaded(running, load.dataset) for running in servers]
     assert copies[0][1] == copies[1][1]
     for endpoint, fingerprint in copies:
         load.dataset.scan(endpoint)

@@ -7,6 +7,10 @@ import shutil
 import subprocess
 import sys
 
+from typer.testing import CliRunner
+
+from innobench.cli.app import app
+
 
 def command():
     """The built program where it is on PATH, else the package that this interpreter imports."""
@@ -36,3 +40,8 @@ def export(campaign):
 
 def isolations(campaign):
     return [(row["status"], row["isolation"]) for row in export(campaign)]
+
+
+def invoke(*arguments):
+    """Run a command in this process, which is quicker. An error is left in the result's `exception`."""
+    return CliRunner().invoke(app, list(map(str, arguments)))

@@ -6,6 +6,10 @@ from pathlib import Path
 from pydantic_core import PydanticUndefined
 
 from innobench.cli.app import COMMANDS, load_command
+from innobench.settings import options
+from innobench.settings.intent import keywords
+from innobench.settings.known import TOPICS
+from innobench.settings.model import BEST, COMMON
 from innobench.suite import files, schema
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -75,7 +79,30 @@ def commands():
     return [part for name in COMMANDS for part in command_section(name, load_command(name), shared)]
 
 
-PAGES = {"suites.md": suites, "commands.md": commands}
+def setting_row(setting):
+    words = keywords(setting)
+    values = ", ".join([setting.kind.description, *(word for word in words if word not in (COMMON, BEST))])
+    name = f"`{setting.name}`{' †' if COMMON in words else ''}"
+    meaning = setting.summary + (" Fixed when the data is loaded." if setting.load_time else "")
+    return name, values, meaning, ", ".join(f"`{option}`" for option in setting.options)
+
+
+def settings():
+    for topic in TOPICS:
+        yield f"## {topic.__doc__}"
+        yield table(["Setting", "Values", "Meaning", "Server options"], map(setting_row, topic.SETTINGS))
+    yield "## Limits of raw options"
+    yield (
+        f"A file may have {options.MAX_FILE_BYTES // 1024}K and {options.MAX_OPTIONS} options. "
+        f"A value is one line of up to {options.MAX_VALUE_LENGTH} ASCII characters,\n"
+        "with no quotes or backslashes inside it. `!include` and paths outside the data directory are refused.\n"
+        "So are these options, with any prefix or abbreviation, since they belong to innobench or would run code:"
+    )
+    owned = sorted([*options.OWNED, *(f"{prefix}*" for prefix in options.OWNED_PREFIXES)])
+    yield ", ".join(f"`{name}`" for name in owned) + "."
+
+
+PAGES = {"settings.md": settings, "suites.md": suites, "commands.md": commands}
 
 
 def current(page):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from innobench.analysis.audit.checks import audit
+from innobench.report.caveats import separates
 from innobench.results.model import Host
 from support.command import innobench
 from support.contenders import entrant
@@ -49,7 +50,7 @@ def test_asking_for_one_difference_does_not_excuse_another(tmp_path):
     others = [(entrant("mysql-8.4.2", label=label), {AHI: value}) for label, value in (("b", "ON"), ("c", "OFF"))]
     found = audited(tmp_path, (asked, {AHI: "ON"}), *others)
     assert reasons(found) == {"adaptive_hash_index": "unintended"}
-    assert (len(found.between("a", "b")), len(found.between("a", "c"))) == (0, 1)
+    assert [sum(separates(one, {"a", other}) for one in found.differences) for other in "bc"] == [0, 1]
 
 
 def test_ability_and_a_fall_back_on_one_host_are_told_apart(tmp_path):

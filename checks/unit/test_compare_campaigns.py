@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
-from innobench.cli.compare import app
+from support.command import invoke
 from support.synthetic import Measured, contender, write_campaign
 
 MY_CNF = "[mysqld]\nsync_binlog = 1\nmax_connections = 500\n"
@@ -29,7 +28,7 @@ def compared(before, after, my_cnf=(None, None)):
         for seed, (keys, text) in enumerate(zip((before, after), my_cnf, strict=True)):
             cells = [Measured(contender("mysql-8.4.2", my_cnf_text=text), 100 + n, repeat=n) for n in (1, 2)]
             write_campaign(Path(folder, str(seed)), cells, suite=SUITE | keys, seed=seed)
-        done = CliRunner().invoke(app, [f"{folder}/0", f"{folder}/1", "--json"])
+        done = invoke("compare", f"{folder}/0", f"{folder}/1", "--json")
     return str(done.exception) if done.exception else json.loads(done.stdout)
 
 

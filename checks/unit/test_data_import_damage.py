@@ -94,7 +94,7 @@ def test_a_file_that_must_not_change_the_figures(tmp_path, name, content, words)
 def test_a_cut_off_run_keeps_its_samples_and_its_bytes(tmp_path):
     cut = LOG[: LOG.index("[ 7s")].replace("\n", "\r\n").encode()
     campaign, _, _ = beside_sound_runs(tmp_path, {NAME: cut})
-    assert list(frames.samples(campaign, campaign.cells[-1])["tps"]) == [400] * 6
+    assert list(frames.samples(campaign, campaign.cells[-1].id)["tps"]) == [400] * 6
     assert campaign.path(campaign.cells[-1], "sysbench.txt").read_bytes() == cut
 
 

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,16 +17,21 @@ HISTOGRAM = """Latency histogram (values are in milliseconds)
 """
 
 
+def intervals(run):
+    rows = zip(*vars(run.series).values(), strict=True)
+    return [sysbench.Interval(*(None if math.isnan(value) else value for value in row)) for row in rows]
+
+
 def test_summary_and_intervals():
     run = sysbench.parse(LOG)
     assert (run.version, run.threads, run.writes, run.interval_percentile) == ("1.0.20", 8, True, 95)
     assert (run.tps, run.qps, run.errors_per_s, run.seconds, run.transactions) == (100, 2000, 0.5, 3, 300)
-    assert (run.summary.reads, run.summary.writes, run.summary.others) == (4200, 1200, 600)
-    assert run.intervals[0] == sysbench.Interval(1, 8, 100, 2000, 160, 0.5)
+    assert (run.summary.reads, run.summary.writes) == (4200, 1200)
+    assert intervals(run)[0] == sysbench.Interval(1, 8, 100, 2000, 160, 0.5)
 
 
 def test_a_second_without_transactions_has_no_latency():
-    assert [interval.latency_ms for interval in sysbench.parse(LOG).intervals] == [160, None, 80]
+    assert [interval.latency_ms for interval in intervals(sysbench.parse(LOG))] == [160, None, 80]
 
 
 def test_one_percentile_never_stands_in_for_another():
@@ -54,7 +61,7 @@ def test_the_layout_of_sysbench_1_1():
     )
     run = sysbench.parse(text)
     assert (run.version, run.seconds, run.percentile(95)) == ("1.1.0-df89d34", 3, 160)
-    assert run.intervals == sysbench.parse(LOG).intervals
+    assert intervals(run) == intervals(sysbench.parse(LOG))
 
 
 def test_a_full_queue_is_told_from_other_fatal_lines():
@@ -75,7 +82,7 @@ def test_any_series_is_read_back(series, ending):
     run = sysbench.parse(text)
     assert list(run.series.tps) == series
     assert run.tps == pytest.approx(sum(series) / len(series), abs=0.006)
-    assert list(filter(None, map(sysbench.parse_interval, text.splitlines()))) == run.intervals
+    assert list(filter(None, map(sysbench.parse_interval, text.splitlines()))) == intervals(run)
 
 
 def test_a_cut_at_any_byte_gives_true_figures_or_none():
@@ -83,7 +90,7 @@ def test_a_cut_at_any_byte_gives_true_figures_or_none():
     whole = sysbench.parse(text)
     for length in range(len(text)):
         run = sysbench.parse(text[:length])
-        assert run.intervals == whole.intervals[: len(run.series)]
+        assert intervals(run) == intervals(whole)[: len(run.series)]
         assert run.threads in (None, 128)
         assert run.percentile(95) in (None, whole.percentile(95))
         assert run.summary is None or run.tps == whole.tps
@@ -92,7 +99,7 @@ def test_a_cut_at_any_byte_gives_true_figures_or_none():
 @given(st.text(), st.integers(0, len(LOG)))
 def test_any_text_parses(noise, place):
     run = sysbench.parse(LOG[:place] + noise + LOG[place:])
-    assert len(run.intervals) in (2, 3)
+    assert len(intervals(run)) in (2, 3)
 
 
 @given(st.lists(st.integers(1, 999), min_size=1, max_size=4))

@@ -9,10 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
-from innobench.cli.compare import app
-from support.command import export, innobench
+from support.command import export, innobench, invoke
 from support.synthetic import write_campaign
 
 OLD, NEW = "mysql-8.4.0", "mysql-8.4.2"
@@ -47,7 +45,7 @@ REPEATS = st.lists(st.none() | st.integers(1, 10**5), min_size=4, max_size=4).fi
 def test_a_ratio_is_that_of_the_two_figures_beside_it(old, new):
     with tempfile.TemporaryDirectory() as folder:
         write_campaign(Path(folder), {OLD: {4: old}, NEW: {4: new}})
-        points = json.loads(CliRunner().invoke(app, [folder, "--json"]).stdout)["points"]
+        points = json.loads(invoke("compare", folder, "--json").stdout)["points"]
     assert points
     for point in points:
         assert point["value"] / point["baseline_value"] == pytest.approx(point["ratio"])

@@ -1,7 +1,5 @@
 """What each engine is given for the same intent."""
 
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +7,6 @@ from hypothesis import strategies as st
 from innobench import settings
 from innobench.errors import InputError
 from innobench.settings.known import SETTINGS
-from innobench.settings.reference import reference
 from innobench.units import GIB, MIB, parse_size
 from support.contenders import DEMAND, entrant, shipped_settings, written
 
@@ -161,8 +158,3 @@ def test_round_tiers_stay_as_they_are():
     contenders = [entrant(engine, {"buffer_pool_instances": "auto"}) for engine in ENGINES]
     sizes = [8 * MIB, 293 * MIB, 2 * GIB, 12 * GIB, 23 * GIB, 100 * GIB]
     assert [settings.pool_size(size, contenders) for size in sizes] == sizes
-
-
-def test_the_reference_page_is_current():
-    page = Path(__file__).parents[2] / "docs" / "settings.md"
-    assert page.read_text(encoding="utf-8") == reference(), "Run the command in its first line."

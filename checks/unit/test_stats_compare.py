@@ -4,14 +4,13 @@ import json
 import math
 
 import pytest
-from typer.testing import CliRunner
 
 from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.text import as_markdown, as_text, closing_table
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.points import results_of
-from innobench.cli.compare import app
 from innobench.errors import InputError
+from support.command import invoke
 from support.synthetic import MISSING, contender, grid, write_campaign
 
 OLD, NEW, THIRD = "mysql-8.4.0", "mysql-8.4.2", "mariadb-10.11.18"
@@ -39,10 +38,6 @@ def against(write):
 
 def verdicts(comparison, metric="tps"):
     return [result.verdict for result in comparison.points if result.metric == metric]
-
-
-def invoke(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)))
 
 
 def test_each_verdict_and_the_geometric_mean(against):
@@ -88,7 +83,7 @@ def test_single_runs_get_a_ratio_and_no_verdict(write):
     ],
 )
 def test_the_gate_exits_as_documented(against, levels, code):
-    done = invoke(against(levels).root, "--fail-if-slower", "5%")
+    done = invoke("compare", against(levels).root, "--fail-if-slower", "5%")
     assert done.exit_code == code, done.output
     assert f"Gate {({0: 'passed', 1: 'failed', 3: 'undecided'})[code]}" in done.stdout
 
@@ -147,7 +142,7 @@ def test_unlike_points_are_refused(write, cells, suite):
     same = {"fields": {"dataset_fingerprint": "same"}}
     before = write(grid({OLD: {1: BASE[:2]}}, **same), suite=SUITE)
     after = write(grid({OLD: {1: BASE[:2]}}, **same | cells), suite=SUITE | suite)
-    refusal = invoke(before.root, after.root, "--fail-if-slower", "5%").exception
+    refusal = invoke("compare", before.root, after.root, "--fail-if-slower", "5%").exception
     assert isinstance(refusal, InputError)
     assert "no point has comparable results" in refusal.cause
 
@@ -176,7 +171,9 @@ def test_an_adaptive_campaign_is_judged_as_one(against):
 
 def test_json_is_strict_and_holds_the_gate(write):
     campaign = write({OLD: {1: [10, 1000], 2: [5]}, NEW: {1: [1e6, 1], 2: [5]}})
-    document = json.loads(invoke(campaign.root, "--json", "--fail-if-slower", "5%").stdout, parse_constant=pytest.fail)
+    document = json.loads(
+        invoke("compare", campaign.root, "--json", "--fail-if-slower", "5%").stdout, parse_constant=pytest.fail
+    )
     assert document["gate"]["outcome"] == "undecided"
     assert [result["point"]["threads"] for result in document["points"]] == [1, 2, 1, 2]
 
@@ -208,7 +205,7 @@ def test_the_closing_table_has_figures_and_the_same_verdicts(against, write):
     [(["--fail-if-slower", "0.05"], "like 5%"), (["--gate-on", "both"], "--fail-if-slower"), ([], "one contender")],
 )
 def test_bad_input_says_what_to_do(write, options, words):
-    assert words in str(invoke(write({OLD: {1: [1]}}).root, *options).exception)
+    assert words in str(invoke("compare", write({OLD: {1: [1]}}).root, *options).exception)
 
 
 def test_the_closing_table_agrees_with_its_ratio_or_says_why_not(write):

@@ -1,9 +1,12 @@
 """Errors, classed by who must act, and the exit codes that they map to."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import TypeVar
+
+_Value = TypeVar("_Value")
 
 
 class Exit(IntEnum):
@@ -55,6 +58,13 @@ def about_engine(engine: str) -> Iterator[None]:
     except (InputError, RunFault) as error:
         error.engine = engine
         raise
+
+
+def parsed(option: str, parse: Callable[[str], _Value], text: str) -> _Value:
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise InputError(f"{option}: {error}") from None
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

@@ -20,3 +20,9 @@ def make_reachable(folder: Path) -> None:
         if not step.is_dir():
             step.mkdir(exist_ok=True)
             step.chmod(0o755)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Write a file in one step, since another process may be reading it."""
+    (draft := path.with_suffix(".draft")).write_text(text, encoding="utf-8")
+    draft.replace(path)

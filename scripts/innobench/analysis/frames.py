@@ -57,17 +57,17 @@ def cells(campaign: Campaign) -> pd.DataFrame:
     return _from_rows(rows, CELL_COLUMNS)
 
 
-def samples(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
+def samples(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each interval line, of failed cells too."""
     return _joined(samples_by_cell(campaign, select(campaign, cell)), SAMPLE_COLUMNS)
 
 
-def telemetry(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
+def telemetry(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each sample of each metric of each file."""
     return _joined(telemetry_by_cell(campaign, select(campaign, cell)), TELEMETRY_COLUMNS)
 
 
-def transactions(campaign: Campaign, cell: CellKey | str | None = None) -> pd.DataFrame:
+def transactions(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each type of transaction, in workloads that report by type."""
     rows = [
         {**figures, **_key(campaign, one), "type": name}
@@ -77,18 +77,15 @@ def transactions(campaign: Campaign, cell: CellKey | str | None = None) -> pd.Da
     return _from_rows(rows, TRANSACTION_COLUMNS)
 
 
-def select(campaign: Campaign, cell: CellKey | str | None) -> list[Cell]:
+def select(campaign: Campaign, cell: str | None) -> list[Cell]:
     """The finished cell of that id, nothing if it is only planned, or every finished cell for None."""
     if cell is None:
         return campaign.cells
-    if isinstance(cell, Cell):
-        return [cell]
-    wanted = cell if isinstance(cell, str) else cell.id
     known = [key.id for key in campaign.keys]
-    if wanted not in known:
-        advice = nearest(wanted, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
-        raise InputError(f"{campaign.root} has no cell {wanted}", advice)
-    return [one for one in campaign.cells if one.id == wanted]
+    if cell not in known:
+        advice = nearest(cell, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
+        raise InputError(f"{campaign.root} has no cell {cell}", advice)
+    return [one for one in campaign.cells if one.id == cell]
 
 
 def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:

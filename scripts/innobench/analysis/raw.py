@@ -56,14 +56,11 @@ class _Parsed:
     telemetry: dict[str, Telemetry] = field(default_factory=dict)
 
 
-_PARSED: dict[int, _Parsed] = {}
+_PARSED = weakref.WeakKeyDictionary[Campaign, _Parsed]()
 
 
 def _parsed(campaign: Campaign) -> _Parsed:
-    if (key := id(campaign)) not in _PARSED:
-        _PARSED[key] = _Parsed()
-        weakref.finalize(campaign, _PARSED.pop, key)
-    return _PARSED[key]
+    return _PARSED.setdefault(campaign, _Parsed())
 
 
 def run(campaign: Campaign, cell: CellKey) -> sysbench.Run:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from innobench.catalogue.pins import Pin
 from innobench.errors import InputError
+from innobench.paths import replace_text
 
 
 def folder() -> Path:
@@ -28,9 +29,7 @@ def read() -> list[Pin]:
 
 
 def write(pin: Pin) -> None:
-    staged = folder() / f"{pin.engine.id}.partial"
-    staged.write_text(pin.model_dump_json(indent=2, exclude={"built"}) + "\n")
-    staged.replace(folder() / f"{pin.engine.id}.json")
+    replace_text(folder() / f"{pin.engine.id}.json", pin.model_dump_json(indent=2, exclude={"built"}) + "\n")
 
 
 def remove(engine_id: str) -> None:

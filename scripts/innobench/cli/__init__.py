@@ -1,4 +1,4 @@
-"""The command line. Each command is a module with a typer `app`, imported only when it is called."""
+"""The command line. Each command is a function in a module of its name, imported only when it is called."""
 
 import os
 import signal

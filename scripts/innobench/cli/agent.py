@@ -5,20 +5,15 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app
 from innobench.errors import InputError
+from innobench.remote.agent import Agent
+from innobench.remote.service import HostService
 
-app = new_app()
 
-
-@app.command()
 def agent(
     timeout: Annotated[float, typer.Option(min=1, max=3600, help="Seconds of silence that end it.")] = 30,
 ) -> None:
     """Serve a campaign that runs on another host, over standard input and output."""
-    from innobench.remote.agent import Agent
-    from innobench.remote.service import HostService
-
     if sys.stdin.isatty():
         raise InputError("the agent talks to innobench, not to a person", "Use `innobench run SUITE --server HOST`.")
     own = Agent()

@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from innobench import __version__
+from innobench.cli.common import new_app
 from innobench.errors import InputError, nearest
 
 COMMANDS = {
@@ -43,8 +44,11 @@ def _fix_help(command: Any) -> None:
 
 
 def load_command(name: str) -> Any:
-    module = importlib.import_module(f"innobench.cli.{'import_' if name == 'import' else name}")
-    command = typer.main.get_command(module.app)
+    stem = "import_" if name == "import" else name
+    module = importlib.import_module(f"innobench.cli.{stem}")
+    if not (own := getattr(module, "subcommands", None)):
+        (own := new_app()).command()(getattr(module, stem))
+    command = typer.main.get_command(own)
     command.name = name
     _fix_help(command)
     return command

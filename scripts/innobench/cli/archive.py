@@ -5,22 +5,18 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench import catalogue
+from innobench.cli.common import say
+from innobench.reproduce.archive import archive as pack
+from innobench.reproduce.original import open_original
 from innobench.units import format_size
 
-app = new_app()
 
-
-@app.command()
 def archive(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A finished campaign.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new directory for the archive.")],
 ) -> None:
     """Copy a campaign together with every program that it ran, as a Nix binary cache."""
-    from innobench import catalogue
-    from innobench.reproduce.archive import archive as pack
-    from innobench.reproduce.original import open_original
-
     catalogue.require_linux()
     original = open_original(directory)
     size = pack(original, out)

@@ -4,20 +4,23 @@ import json
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
-from innobench.cli.compare import percent
+from innobench import catalogue as catalogues
+from innobench.analysis.compare.judge import RESOLUTION
+from innobench.analysis.compare.model import METRIC_NAMES, Metric
+from innobench.bisect import point, text
+from innobench.bisect.campaigns import Campaigns
+from innobench.bisect.search import Search
+from innobench.catalogue import Catalogue
+from innobench.cli.common import say
 from innobench.cli.options import SuiteOptions
-from innobench.errors import Exit, InputError
-
-if TYPE_CHECKING:
-    from innobench.analysis.compare.model import Metric
-    from innobench.catalogue import Catalogue
-
-app = new_app()
+from innobench.errors import Exit, InputError, parsed
+from innobench.paths import cache_dir
+from innobench.server.isolation.choice import Isolations
+from innobench.units import parse_percent
 
 
 class Watched(StrEnum):
@@ -25,7 +28,6 @@ class Watched(StrEnum):
     LATENCY = "latency"
 
 
-@app.command()
 def bisect(
     good: Annotated[str, typer.Argument(metavar="GOOD", help="The engine before the change, such as mysql-8.0.19.")],
     bad: Annotated[str, typer.Argument(metavar="BAD", help="An engine of the same family that has the change.")],
@@ -68,15 +70,6 @@ def bisect(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Find the release between GOOD and BAD that changed one point's result. Exits 3 if there is no single one."""
-    from innobench import catalogue as catalogues
-    from innobench.analysis.compare.judge import RESOLUTION
-    from innobench.analysis.compare.model import METRIC_NAMES
-    from innobench.bisect import point, text
-    from innobench.bisect.campaigns import Campaigns
-    from innobench.bisect.search import Search
-    from innobench.paths import cache_dir
-    from innobench.server.isolation.choice import Isolations
-
     catalogue = catalogues.load()
     options = SuiteOptions(
         suite or point.DEFAULT_SUITE,
@@ -95,7 +88,7 @@ def bisect(
         seed=seed,
     )
     chosen = point.narrow(options.load().suite, [axis for axis in point.AXES if getattr(options, axis)])
-    within = percent("--margin", margin or chosen.margin)
+    within = parsed("--margin", parse_percent, margin or chosen.margin)
     releases, skipped = _releases(catalogue, good, bad, skip or [])
     Isolations.here(catalogue, cache_dir()).settle({chosen.isolation or ""})
     watched: Metric = "p95_ms" if metric is Watched.LATENCY or (metric is None and chosen.rates) else "tps"
@@ -115,7 +108,7 @@ def bisect(
     raise typer.Exit(Exit.DONE if answer.kind == "found" else Exit.UNDECIDED)
 
 
-def _releases(catalogue: "Catalogue", good: str, bad: str, skip: list[str]) -> tuple[list[str], set[str]]:
+def _releases(catalogue: Catalogue, good: str, bad: str, skip: list[str]) -> tuple[list[str], set[str]]:
     releases = [engine.id for engine in catalogue.between(catalogue.resolve(good), catalogue.resolve(bad))]
     if len(releases) < 2:
         raise InputError(f"{good} and {bad} are both {releases[0]}", "`innobench engines` lists the releases.")

@@ -4,23 +4,18 @@ from typing import Annotated
 
 from typer import Option
 
-from innobench.cli.common import new_app, say
-from innobench.cli.run import DataDir
+from innobench.catalogue.roots import release_roots
+from innobench.cli.common import DataDir, say
+from innobench.paths import cache_dir
+from innobench.server.storage import Storage
+from innobench.units import format_size
 
-app = new_app()
 
-
-@app.command()
 def clean(
     data_dir: DataDir = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would be removed, and remove nothing.")] = False,
 ) -> None:
     """Free snapshots and leftover data directories, and let Nix collect the engines. Results are never touched."""
-    from innobench.catalogue.roots import release_roots
-    from innobench.paths import cache_dir
-    from innobench.server.storage import Storage
-    from innobench.units import format_size
-
     storage = Storage(data_dir or cache_dir())
     sizes = storage.clean(dry_run=dry_run)
     for name, size in sizes.items():

@@ -3,18 +3,17 @@
 import json
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app
-from innobench.errors import InputError
+from innobench.analysis.compare import gate as gating
+from innobench.analysis.compare import text
+from innobench.analysis.compare.model import Comparison, Metric
+from innobench.analysis.compare.verdicts import compare as compare_campaigns
+from innobench.errors import InputError, parsed
+from innobench.results.reader import open_campaign
 from innobench.units import parse_percent
-
-if TYPE_CHECKING:
-    from innobench.analysis.compare.model import Comparison, Metric
-
-app = new_app()
 
 
 class CompareFormat(StrEnum):
@@ -29,7 +28,7 @@ class GateOn(StrEnum):
     BOTH = "both"
 
 
-_METRICS: "dict[GateOn | None, list[Metric]]" = {
+_METRICS: dict[GateOn | None, list[Metric]] = {
     None: [],
     GateOn.THROUGHPUT: ["tps"],
     GateOn.LATENCY: ["p95_ms"],
@@ -37,14 +36,6 @@ _METRICS: "dict[GateOn | None, list[Metric]]" = {
 }
 
 
-def percent(option: str, text: str) -> float:
-    try:
-        return parse_percent(text)
-    except ValueError as error:
-        raise InputError(f"{option}: {error}") from None
-
-
-@app.command()
 def compare(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A campaign. With NEWER, the baseline campaign.")],
     newer: Annotated[Path | None, typer.Argument(metavar="[NEWER]", help="A campaign to set against DIR.")] = None,
@@ -67,12 +58,10 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Give a ratio, a confidence interval and a verdict for each point and contender, and gate CI on them."""
-    limit = None if fail_if_slower is None else percent("--fail-if-slower", fail_if_slower)
-    within = limit if margin is None else percent("--margin", margin)
+    limit = None if fail_if_slower is None else parsed("--fail-if-slower", parse_percent, fail_if_slower)
+    within = limit if margin is None else parsed("--margin", parse_percent, margin)
     if gate_on and limit is None:
         raise InputError("--gate-on has no effect without a gate", "Add --fail-if-slower 5%.")
-
-    from innobench.results.reader import open_campaign
 
     campaigns = [open_campaign(path) for path in (directory, newer) if path]
     if newer is None and len(campaigns[0].contenders) < 2:
@@ -80,10 +69,6 @@ def compare(
             f"{directory} has only one contender, so there is nothing to set it against",
             f"Give a second campaign: innobench compare {directory} NEWER",
         )
-
-    from innobench.analysis.compare import gate as gating
-    from innobench.analysis.compare import text
-    from innobench.analysis.compare.verdicts import compare as compare_campaigns
 
     comparison = compare_campaigns(*campaigns, baseline=baseline, margin=within)
     _refuse_if_unlike(comparison, gated=limit is not None)
@@ -96,7 +81,7 @@ def compare(
         raise typer.Exit(gate.exit_code)
 
 
-def _refuse_if_unlike(comparison: "Comparison", *, gated: bool) -> None:
+def _refuse_if_unlike(comparison: Comparison, *, gated: bool) -> None:
     """With nothing to compare, the input is at fault, unless cells failed: that leaves a gate undecided."""
     if comparison.points or (gated and any(not gap.unlike for gap in comparison.gaps)):
         return

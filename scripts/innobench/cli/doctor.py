@@ -1,20 +1,21 @@
 """`innobench doctor`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench import catalogue, host
+from innobench.cli.common import say
 from innobench.errors import Exit, HostError, InputError, nearest
+from innobench.paths import cache_dir
+from innobench.results.model import Finding, Host
+from innobench.results.writer import to_json
+from innobench.server.isolation import BACKENDS
+from innobench.server.isolation.choice import Isolations
 
-if TYPE_CHECKING:
-    from innobench.results.model import Finding, Host
 
-app = new_app()
-
-
-def _show(host: "Host") -> None:
+def _show(host: Host) -> None:
     print(f"{host.name}: " + ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in host.hardware.items()))
     width = max(len(finding.check) for finding in host.findings)
     for finding in host.findings:
@@ -23,11 +24,7 @@ def _show(host: "Host") -> None:
             print(f"{'':{8 + width}}  $ {finding.advice}")
 
 
-def _nix_and_isolation(data_dir: Path, isolation: str) -> "list[Finding]":
-    from innobench import catalogue
-    from innobench.results.model import Finding
-    from innobench.server.isolation.choice import Isolations
-
+def _nix_and_isolation(data_dir: Path, isolation: str) -> list[Finding]:
     if not catalogue.is_installed():
         state = "this innobench was installed without Nix, so it can read results but not measure"
         return [Finding(check=check, level="unknown", state=state) for check in ("nix", "isolation")]
@@ -40,7 +37,6 @@ def _nix_and_isolation(data_dir: Path, isolation: str) -> "list[Finding]":
     return [nix, Isolations.here(pins, data_dir).finding(isolation)]
 
 
-@app.command()
 def doctor(
     data_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where servers will keep their data. [default: the cache]")
@@ -53,11 +49,6 @@ def doctor(
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as a manifest stores them.")] = False,
 ) -> None:
     """Check that this host is fit for measuring, and print the command that fixes each finding. Changes nothing."""
-    from innobench import catalogue, host
-    from innobench.paths import cache_dir
-    from innobench.results.writer import to_json
-    from innobench.server.isolation import BACKENDS
-
     catalogue.require_linux()
     if (isolation := (isolation or "").strip().lower()) not in ("", *BACKENDS):
         raise InputError(f"there is no isolation {isolation}", nearest(isolation, BACKENDS))

@@ -14,7 +14,7 @@ from innobench.errors import InputError, nearest
 from innobench.paths import cache_dir
 from innobench.text import columns
 
-app = new_app()
+subcommands = new_app()
 
 _SOURCE = "A binary tarball or its URL, an installed folder, a source tree, a store path or a flake reference."
 
@@ -33,7 +33,7 @@ def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
     return textwrap.dedent("\n".join(columns(rows)))
 
 
-@app.callback(invoke_without_command=True)
+@subcommands.callback(invoke_without_command=True)
 def engines(
     context: typer.Context,
     as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
@@ -59,7 +59,7 @@ def engines(
         )
 
 
-@app.command()
+@subcommands.command()
 def add(
     source: Annotated[str, typer.Argument(help=_SOURCE)],
     name: Annotated[str | None, typer.Option(help="What to call it in suites and in --engines.")] = None,
@@ -75,7 +75,7 @@ def add(
     print(pin.engine.id)
 
 
-@app.command()
+@subcommands.command()
 def remove(engine: Annotated[str, typer.Argument(help="The id or name of an engine that you added.")]) -> None:
     """Forget an engine that you added."""
     ids = {key: pin.engine.id for pin in added.read() for key in (pin.engine.id, pin.name) if key}
@@ -84,7 +84,7 @@ def remove(engine: Annotated[str, typer.Argument(help="The id or name of an engi
     added.remove(ids[normalise(engine)])
 
 
-@app.command()
+@subcommands.command()
 def build(requests: Annotated[list[str], typer.Argument(metavar="ENGINE...")]) -> None:
     """Fetch and build engines ahead of a campaign, and print their paths, hashes and build facts as JSON."""
     known = catalogue.load()

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench.analysis import export as tables
+from innobench.cli.common import say
 from innobench.cli.streams import output_is_unread
-
-app = new_app()
+from innobench.results.reader import open_campaign
 
 
 class ExportFormat(StrEnum):
@@ -26,7 +26,6 @@ class TableName(StrEnum):
     TRANSACTIONS = auto()
 
 
-@app.command()
 def export(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory.")],
     table: Annotated[TableName, typer.Option(case_sensitive=False, help="What a row is.")] = TableName.CELLS,
@@ -36,9 +35,6 @@ def export(
     cell: Annotated[str | None, typer.Option(metavar="ID", help="Only this cell, by its id.")] = None,
 ) -> None:
     """Print a campaign's cells, per-second samples, telemetry or transaction types as a tidy table."""
-    from innobench.analysis import export as tables
-    from innobench.results.reader import open_campaign
-
     campaign = open_campaign(directory)
     columns, pieces = tables.table(campaign, table.value, cell)
     pieces = takewhile(lambda _: not output_is_unread(), pieces)

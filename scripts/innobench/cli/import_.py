@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench.cli.common import say
 from innobench.errors import Exit
+from innobench.importer.campaign import NOTES_FILE, import_logs
+from innobench.importer.hints import parse_hints
 
-app = new_app()
 Repeatable = list[str] | None
 
 
-@app.command()
 def import_(
     path: Annotated[Path, typer.Argument(help="A folder, a tar or zip archive, or one sysbench log.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The new result directory.")],
@@ -39,9 +39,6 @@ def import_(
     A bare value is for the logs that do not tell their own. PATTERN=VALUE overrules the logs whose path matches, and
     may be given several times.
     """
-    from innobench.importer.campaign import NOTES_FILE, import_logs
-    from innobench.importer.hints import parse_hints
-
     hints = parse_hints(
         engine=engine or (),
         tier=tier or (),

@@ -4,14 +4,13 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from innobench.errors import InputError
-
-if TYPE_CHECKING:
-    from innobench.suite.loader import Chosen
+from innobench.suite import loader
+from innobench.suite.files import normal_key, shipped
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
@@ -20,8 +19,6 @@ _SUITE_KEYS = (
 
 
 def _complete_suite(incomplete: str) -> list[str]:
-    from innobench.suite.files import shipped
-
     return [name for name in shipped() if name.startswith(incomplete)]
 
 
@@ -30,8 +27,6 @@ def _text(metavar: str, description: str, *flags: str) -> Any:
 
 
 def _assignments(flag: str, given: list[str] | None) -> dict[str, object]:
-    from innobench.suite.files import normal_key
-
     table: dict[str, object] = {}
     for assignment in given or []:
         name, equals, value = assignment.partition("=")
@@ -66,9 +61,7 @@ class SuiteOptions:
     server_cpus: Annotated[str | None, _text("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
     client_cpus: Annotated[str | None, _text("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
 
-    def load(self) -> "Chosen":
-        from innobench.suite import loader
-
+    def load(self) -> loader.Chosen:
         overrides = loader.Overrides(
             keys={key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)},
             engines=self.engines,

@@ -1,33 +1,31 @@
 """`innobench overhead`."""
 
+from contextlib import closing
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from innobench.cli.common import new_app, say
-from innobench.cli.run import DataDir
-from innobench.errors import Exit, InputError
-
-app = new_app()
+from innobench import catalogue
+from innobench.cli.common import DataDir, say
+from innobench.errors import Exit, InputError, parsed
+from innobench.overhead import figures
+from innobench.overhead.bench import Options
+from innobench.overhead.table import HEADER, table_line
+from innobench.paths import cache_dir
+from innobench.units import parse_duration
 
 _FIGURES = "Any of throughput, cpu, memory, load, estimate and startup. All of them if none is named."
 _PAIRS = "Pairs or runs for each figure. If not set: throughput 5, cpu 4, load 3, estimate 1, startup 10."
 
 
 def _seconds(text: str) -> int:
-    from innobench.units import parse_duration
-
-    try:
-        seconds = parse_duration(text)
-    except ValueError as error:
-        raise InputError(f"--duration: {error}") from None
+    seconds = parsed("--duration", parse_duration, text)
     if seconds < 1 or not seconds.is_integer():
         raise InputError(f"--duration {text} is not a whole number of seconds", "Write it like 3s or 1m.")
     return int(seconds)
 
 
-@app.command()
 def overhead(
     names: Annotated[list[str] | None, typer.Argument(metavar="[FIGURE]...", help=_FIGURES)] = None,
     engine: Annotated[str, Option(help="The engine under test.")] = "mysql-8.4",
@@ -46,14 +44,6 @@ def overhead(
     data_dir: DataDir = None,
 ) -> None:
     """Measure what the harness costs against running by hand, and print a Markdown table. Exit 1 on a clear miss."""
-    from contextlib import closing
-
-    from innobench import catalogue
-    from innobench.overhead import figures
-    from innobench.overhead.bench import Options
-    from innobench.overhead.table import HEADER, table_line
-    from innobench.paths import cache_dir
-
     chosen = list(dict.fromkeys(" ".join(names or ()).lower().replace(",", " ").split() or figures.FIGURES))
     options = Options(engine, size, workload, threads, rows, _seconds(duration), windows, cells, pairs)
     pins, place = catalogue.load(), (data_dir or cache_dir()).absolute()

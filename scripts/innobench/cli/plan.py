@@ -8,12 +8,18 @@ from typing import Annotated
 
 from typer import Option
 
-from innobench.cli.common import new_app, say
+from innobench import catalogue, host
+from innobench.campaign import fit
+from innobench.catalogue.roots import holding_roots
+from innobench.cli.common import DataDir, Out, ServerTarget, ShardNumber, say
 from innobench.cli.options import SuiteOptions, with_suite_options
-from innobench.cli.run import DataDir, Out, Server, Shard
 from innobench.errors import HostError
-
-app = new_app()
+from innobench.paths import cache_dir
+from innobench.plan import describe, estimate, shards
+from innobench.plan.planner import make_plan
+from innobench.server.isolation.choice import Isolations
+from innobench.server.protocols import Survey
+from innobench.server.storage import Storage
 
 
 @contextmanager
@@ -25,7 +31,6 @@ def _as_warning() -> Iterator[None]:
         say(f"warning: {refusal}")
 
 
-@app.command()
 @with_suite_options
 def plan(
     options: SuiteOptions,
@@ -34,20 +39,10 @@ def plan(
     build: Annotated[bool, Option("--build", help="Build the engines, so that their abilities are known.")] = False,
     out: Out = None,
     data_dir: DataDir = None,
-    server: Server = None,
-    shard: Shard = None,
+    server: ServerTarget = None,
+    shard: ShardNumber = None,
 ) -> None:
     """Show what `run` would do with the same options, and for how long. No server is started."""
-    from innobench import catalogue, host
-    from innobench.campaign import fit
-    from innobench.catalogue.roots import holding_roots
-    from innobench.paths import cache_dir
-    from innobench.plan import describe, estimate, shards
-    from innobench.plan.planner import make_plan
-    from innobench.server.isolation.choice import Isolations
-    from innobench.server.protocols import Survey
-    from innobench.server.storage import Storage
-
     pins, chosen = catalogue.load(), options.load()
     made = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
     storage = Storage(data_dir or cache_dir())

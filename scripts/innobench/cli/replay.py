@@ -8,18 +8,14 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench.analysis import replay as analysis
+from innobench.cli.common import say
 from innobench.errors import InputError
+from innobench.results.reader import open_campaign
 
-app = new_app()
 
-
-@app.command()
 def replay(directory: Annotated[Path, typer.Argument(metavar="DIR", help="A campaign, run or imported.")]) -> None:
     """Apply the stop rule of --adaptive to stored runs. Prints CSV, and a summary on standard error."""
-    from innobench.analysis import replay as analysis
-    from innobench.results.reader import open_campaign
-
     campaign = open_campaign(directory)
     rows, skipped = analysis.replay(campaign)
     notes = [*campaign.problems, *(f"left out: {count} {reason}" for reason, count in skipped.items())]

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench.cli.common import say
 from innobench.errors import InputError
-
-app = new_app()
+from innobench.report import output
+from innobench.results.reader import open_campaign
 
 
 class ReportFormat(StrEnum):
@@ -19,7 +19,6 @@ class ReportFormat(StrEnum):
     MARKDOWN = "markdown"
 
 
-@app.command()
 def report(
     directories: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result directories, finished or not.")],
     out: Annotated[
@@ -38,9 +37,6 @@ def report(
     ] = None,
 ) -> None:
     """Write one self-contained page, or Markdown with figures, and print its path."""
-    from innobench.report import output
-    from innobench.results.reader import open_campaign
-
     campaigns = [open_campaign(directory) for directory in directories]
     if len({directory.resolve() for directory in directories}) < len(directories):
         raise InputError("the same result directory is given twice", "Give each one once.")

@@ -3,28 +3,28 @@
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
-from innobench.errors import Exit, InputError
-
-if TYPE_CHECKING:
-    from innobench.reproduce.original import Original
-    from innobench.reproduce.outcome import Reproduction
-    from innobench.reproduce.trust import Recipe
-    from innobench.results.model import CellKey
-
-app = new_app()
+from innobench.analysis.compare.model import deciding_metric
+from innobench.analysis.compare.verdicts import compare
+from innobench.cli.common import say
+from innobench.errors import Exit, InputError, parsed
+from innobench.reproduce import harness, hosts, identity, part, ratios, rerun, store
+from innobench.reproduce.original import Original, open_original
+from innobench.reproduce.outcome import Reproduction, as_text
+from innobench.reproduce.trust import Recipe
+from innobench.results.model import CellKey
+from innobench.results.writer import to_json
+from innobench.text import printable
+from innobench.units import parse_percent
 
 Only = Annotated[str | None, typer.Option(metavar="A,B", help="Rerun only these.")]
 Cpus = Annotated[str | None, typer.Option(metavar="CPUS", help="In place of the original's, which may not fit here.")]
 
 
-def _ask(recipe: "Recipe", yes: bool) -> None:
-    from innobench.text import printable
-
+def _ask(recipe: Recipe, yes: bool) -> None:
     foreign = recipe.foreign()
     lines = recipe.steps()
     if foreign:
@@ -41,12 +41,7 @@ def _ask(recipe: "Recipe", yes: bool) -> None:
         raise InputError("nothing was built or run", "To try it safely, use a machine that you can discard.")
 
 
-def _judge(original: "Original", again: "Original", cells: "list[CellKey]", margin: float) -> "Reproduction":
-    from innobench.analysis.compare.model import deciding_metric
-    from innobench.analysis.compare.verdicts import compare
-    from innobench.reproduce import hosts, ratios, rerun
-    from innobench.reproduce.outcome import Reproduction
-
+def _judge(original: Original, again: Original, cells: list[CellKey], margin: float) -> Reproduction:
     chosen, manifest = [cell.contender for cell in cells], original.campaign.manifest
     baseline = manifest.baseline if manifest.baseline in chosen else min(chosen)
     before, now = (
@@ -67,7 +62,6 @@ def _judge(original: "Original", again: "Original", cells: "list[CellKey]", marg
     )
 
 
-@app.command()
 def reproduce(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory or an archive.")],
     out: Annotated[
@@ -93,19 +87,9 @@ def reproduce(
     as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
 ) -> None:
     """Rebuild a campaign's environment, confirm that it is identical, run it again, and judge its ratios."""
-    from innobench.reproduce import harness, identity, part, rerun, store
-    from innobench.reproduce.original import open_original
-    from innobench.reproduce.outcome import Reproduction, as_text
-    from innobench.reproduce.trust import Recipe
-    from innobench.results.writer import to_json
-    from innobench.units import parse_percent
-
     own = store.own_catalogue()
     original = open_original(directory)
-    try:
-        allowed = original.campaign.manifest.margin if margin is None else parse_percent(margin)
-    except ValueError as error:
-        raise InputError(f"--margin: {error}") from None
+    allowed = original.campaign.manifest.margin if margin is None else parsed("--margin", parse_percent, margin)
     cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
     out = out or Path("results") / f"{directory.resolve().name}-reproduced"
     choices = rerun.HostChoices(data_dir, server, isolation, server_cpus, client_cpus)

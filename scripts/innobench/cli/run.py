@@ -3,44 +3,38 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from innobench.cli.common import new_app, say
+from innobench import catalogue
+from innobench.campaign.run import Outcome, run_campaign
+from innobench.campaign.sudo import giving_back
+from innobench.cli.common import DataDir, Out, ServerTarget, ShardNumber, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
-
-if TYPE_CHECKING:
-    from innobench.campaign.run import Outcome
-    from innobench.plan.planner import Plan
-
-app = new_app()
-
-Out = Annotated[Path | None, Option(metavar="DIR", help="The result directory. A campaign there is continued.")]
-DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where snapshots and servers keep their data.")]
-Server = Annotated[str | None, Option(metavar="SSH_TARGET", help="Run the server on this host, and sysbench here.")]
-Shard = Annotated[str | None, Option(metavar="I/N", help="Run only shard I of N, counted from 1.")]
+from innobench.plan import shards
+from innobench.plan.describe import WORTH_QUOTING
+from innobench.plan.planner import Plan, make_plan
+from innobench.results.reader import open_campaign
 
 
-def _default_out(plan: "Plan") -> Path:
+def _default_out(plan: Plan) -> Path:
     words = [plan.name, plan.size, datetime.now(UTC).strftime("%Y%m%d-%H%M%S")]
     return Path("results") / "-".join(filter(None, [*words, plan.shard and f"shard{plan.shard[0]}"]))
 
 
-def _restricted(plan: "Plan", listing: Path) -> "Plan":
+def _restricted(plan: Plan, listing: Path) -> Plan:
     wanted, known = frozenset(listing.read_text(encoding="utf-8").split()), {cell.id for cell in plan.cells}
     if unknown := sorted(wanted - known):
         raise InputError(f"{listing} names {unknown[0]}, which is not a planned cell", nearest(unknown[0], known))
     return replace(plan, only=wanted)
 
 
-def _conclude(plan: "Plan", out: Path, outcome: "Outcome") -> None:
+def _conclude(plan: Plan, out: Path, outcome: Outcome) -> None:
     from innobench.analysis.compare.text import closing_table
     from innobench.cli.report import report
-    from innobench.plan.describe import WORTH_QUOTING
-    from innobench.results.reader import open_campaign
 
     print(f"\n{closing_table(open_campaign(out))}\n", flush=True)
     if plan.demonstration:
@@ -52,27 +46,20 @@ def _conclude(plan: "Plan", out: Path, outcome: "Outcome") -> None:
     report([out])
 
 
-@app.command()
 @with_suite_options
 def run(
     options: SuiteOptions,
     out: Out = None,
     data_dir: DataDir = None,
-    server: Server = None,
+    server: ServerTarget = None,
     server_address: Annotated[
         str | None, Option(metavar="ADDRESS[:PORT]", help="Where that server listens, if not where SSH reaches it.")
     ] = None,
-    shard: Shard = None,
+    shard: ShardNumber = None,
     only: Annotated[Path | None, Option(metavar="FILE", help="Run only the cells whose ids this file lists.")] = None,
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
 ) -> None:
     """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
-    from innobench import catalogue
-    from innobench.campaign.run import run_campaign
-    from innobench.campaign.sudo import giving_back
-    from innobench.plan import shards
-    from innobench.plan.planner import make_plan
-
     pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")

@@ -5,14 +5,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from innobench.cli.common import new_app, say
+from innobench import catalogue
+from innobench.cli.common import DataDir, say
 from innobench.cli.options import SuiteOptions
-from innobench.cli.run import DataDir
+from innobench.plan.planner import make_plan
+from innobench.server import prompt
 
-app = new_app()
 
-
-@app.command()
 def shell(
     engine: Annotated[str, Argument(help="An engine, such as mysql-8.4.")],
     suite: Annotated[str, Option(help="The suite whose settings and dataset the server gets.")] = "rw-local",
@@ -25,10 +24,6 @@ def shell(
     data_dir: DataDir = None,
 ) -> None:
     """Open a SQL prompt, as root, on a throwaway server that is set up as a campaign's would be."""
-    from innobench import catalogue
-    from innobench.plan.planner import make_plan
-    from innobench.server import prompt
-
     options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
     pins = catalogue.load()
     plan = make_plan(options.load(), pins)

@@ -3,27 +3,28 @@
 import dataclasses
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from innobench.cli.common import new_app, say
+from innobench import catalogue
+from innobench.cli.common import say
+from innobench.cli.merge import conclude
 from innobench.cli.options import SuiteOptions, with_suite_options
+from innobench.cluster import slurm
+from innobench.cluster.submission import Shard, Submission
 from innobench.errors import Exit, InputError
+from innobench.locks import campaign_lock
+from innobench.plan import estimate
+from innobench.plan.planner import make_plan
+from innobench.results.reader import open_campaign
 from innobench.units import format_duration
-
-if TYPE_CHECKING:
-    from innobench.cluster.submission import Shard, Submission
-
-app = new_app()
 
 _LONGEST_PAUSE_SECONDS = 30
 
 
-def _describe(submission: "Submission", shard: "Shard") -> str:
-    from innobench.plan import estimate
-
+def _describe(submission: Submission, shard: Shard) -> str:
     state = "finished"
     if shard.queued_as:
         state = f"in the queue as job {shard.queued_as}_{shard.index}"
@@ -36,11 +37,7 @@ def _describe(submission: "Submission", shard: "Shard") -> str:
     return f"shard {shard.index}/{submission.count}: {state}"
 
 
-def _wait(submission: "Submission") -> None:
-    from innobench.cli.merge import conclude
-    from innobench.cluster import slurm
-    from innobench.results.reader import open_campaign
-
+def _wait(submission: Submission) -> None:
     began = time.monotonic()
     try:
         while slurm.queued(submission.job_name):
@@ -56,7 +53,6 @@ def _wait(submission: "Submission") -> None:
     )
 
 
-@app.command()
 @with_suite_options
 def submit(
     options: SuiteOptions,
@@ -74,12 +70,6 @@ def submit(
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run failed cells again.")] = False,
 ) -> None:
     """Run a suite as a Slurm job array on exclusive nodes, and merge it. Submitting again runs what is missing."""
-    from innobench import catalogue
-    from innobench.cluster import slurm
-    from innobench.cluster.submission import Submission
-    from innobench.locks import campaign_lock
-    from innobench.plan.planner import make_plan
-
     pins, chosen, extra = catalogue.load(), options.load(), sbatch or []
     if chosen.suite.network:
         raise InputError(
@@ -93,7 +83,7 @@ def submit(
     slurm.require()
     submission.check()
 
-    def survey() -> "list[Shard]":
+    def survey() -> list[Shard]:
         found = submission.shards(retry_failed=retry_failed)
         found = [dataclasses.replace(shard, node=None) for shard in found] if any_node else found
         say("\n".join([*submission.plan.notes, *(_describe(submission, shard) for shard in found)]))

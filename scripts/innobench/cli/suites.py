@@ -1,16 +1,11 @@
 """`innobench suites`."""
 
-from innobench.cli.common import new_app
+from innobench import catalogue
+from innobench.suite import files
 
-app = new_app()
 
-
-@app.command()
 def suites() -> None:
     """List the shipped suites. Each is also the flake app bench-NAME."""
-    from innobench import catalogue
-    from innobench.suite import files
-
     if not (shipped := files.shipped()):
         catalogue.load()  # says why there are none
     width = max(map(len, shipped), default=0)

@@ -7,14 +7,12 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import new_app, say
+from innobench.cli.common import say
 from innobench.errors import Exit
+from innobench.results import verify as checking
 from innobench.text import first_names
 
-app = new_app()
 
-
-@app.command()
 def verify(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory or an archive.")],
     digest: Annotated[
@@ -23,8 +21,6 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
 ) -> None:
     """Check every file against the campaign's checksums, and name what was changed, added or removed."""
-    from innobench.results import verify as checking
-
     result = checking.verify(directory, digest=digest)
     if as_json:
         print(json.dumps(dataclasses.asdict(result), indent=1))

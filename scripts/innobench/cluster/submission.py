@@ -17,6 +17,7 @@ from innobench.catalogue.closures import graph_of
 from innobench.catalogue.roots import holding_roots
 from innobench.cluster import slurm
 from innobench.errors import InputError
+from innobench.paths import replace_text
 from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
 from innobench.plan.shards import cells_of
@@ -95,11 +96,6 @@ class Submission:
             found.append(Shard(index, pending, node, queued.get(index)))
         return found
 
-    def _write(self, name: str, text: str) -> None:
-        """Atomically, since running shards read these files."""
-        (draft := self.folder / "draft").write_text(text)
-        draft.replace(self.folder / name)
-
     def _keep_input(self, path: Path) -> Path:
         kept = self.folder / "suite" / input_name(path)
         if not kept.exists():
@@ -113,9 +109,11 @@ class Submission:
         with holding_roots() as roots:
             self.plan, builds = self.plan.build_engines(self.catalogue, roots, say, begun=record.exists())
             closures = [*self.catalogue.closures(roots).values(), *(build.closure for build in builds.values())]
-        self._write(record.name, json.dumps(self._record, indent=1) + "\n")
-        self._write("closures.json", json.dumps(graph_of(closures)))
-        self._write("engines.json", json.dumps({name: build.closure.path for name, build in builds.items()}))
+        replace_text(record, json.dumps(self._record, indent=1) + "\n")
+        replace_text(self.folder / "closures.json", json.dumps(graph_of(closures)))
+        replace_text(
+            self.folder / "engines.json", json.dumps({name: build.closure.path for name, build in builds.items()})
+        )
 
     def prepare(self, say: Callable[[str], None]) -> list[str]:
         """Freeze the suite and its files, which may be edited while jobs wait. Returns the command of a shard."""

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Generic, TypeVar
 
 from innobench.engine import Engine
-from innobench.errors import InputError
+from innobench.errors import InputError, parsed
 from innobench.importer.names import parse_engine
 from innobench.units import MIB, TIB, parse_size
 
@@ -38,10 +38,7 @@ def _hint(option: str, given: Iterable[str], convert: Callable[[str], _Value]) -
     rules, bare = [], []
     for text in given:
         pattern, _, value = text.partition("=") if "=" in text else ("", "", text)
-        try:
-            converted = convert(value)
-        except ValueError as error:
-            raise InputError(f"{option}: {error}") from None
+        converted = parsed(option, convert, value)
         if pattern:
             rules.append((pattern, converted))
         else:
@@ -52,9 +49,9 @@ def _hint(option: str, given: Iterable[str], convert: Callable[[str], _Value]) -
 
 
 def size(text: str) -> int:
-    if not MIB <= (parsed := parse_size(text)) <= 1024 * TIB:
+    if not MIB <= (amount := parse_size(text)) <= 1024 * TIB:
         raise ValueError(f"{text!r} is not between 1M and 1024T; write it with its unit, like 512M or 2G")
-    return parsed
+    return amount
 
 
 def _text(text: str) -> str:
@@ -96,10 +93,7 @@ def parse_hints(
     exclude: Sequence[str] = (),
     dataset_size: str | None = None,
 ) -> Hints:
-    try:
-        dataset_bytes = None if dataset_size is None else size(dataset_size)
-    except ValueError as error:
-        raise InputError(f"--dataset-size: {error}") from None
+    dataset_bytes = None if dataset_size is None else parsed("--dataset-size", size, dataset_size)
     return Hints(
         _hint("--engine", engine, parse_engine),
         _hint("--tier", tier, size),

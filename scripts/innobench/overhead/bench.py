@@ -75,13 +75,9 @@ class Bench:
             yield host
 
     def suite_file(self, keys: Document) -> Path:
-        """A suite for the engine under test. Each JSON value used here is also valid TOML."""
-        lines = [f'extends = "{SUITE}"', f'contenders = [{{ engine = "{self.build.engine.id}" }}]']
-        for name, value in keys.items():
-            parts = value.items() if isinstance(value, dict) else [("", value)]
-            lines += [f"{name}{part and '.'}{part} = {json.dumps(item, ensure_ascii=False)}" for part, item in parts]
-        path = self.folder / "overhead.toml"
-        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        """A suite for the engine under test."""
+        suite = {"extends": SUITE, "contenders": [{"engine": self.build.engine.id}], **keys}
+        (path := self.folder / "overhead.json").write_text(json.dumps(suite), encoding="utf-8")
         return path
 
     def innobench(self, *arguments: str | Path, watch: Callable[[int], None] | None = None) -> tuple[float, str]:

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from innobench.errors import InputError
+from innobench.errors import InputError, parsed
 from innobench.units import parse_duration
 
 GREETING = b"innobench-channel-1"
@@ -24,10 +24,7 @@ Message = dict[str, Any]
 def link_timeout() -> float:
     """How long a silent peer counts as alive."""
     name = "INNOBENCH_LINK_TIMEOUT"
-    try:
-        seconds = parse_duration(os.environ.get(name) or "30s")
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
+    seconds = parsed(name, parse_duration, os.environ.get(name) or "30s")
     if not 1 <= seconds <= 3600:
         raise InputError(f"{name} must lie between 1s and 1h", "Unset it to get 30s.")
     return seconds

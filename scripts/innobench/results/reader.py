@@ -27,7 +27,7 @@ def _first_problem(error: ValueError) -> str:
     return str(error)
 
 
-@dataclass
+@dataclass(eq=False)
 class Campaign:
     """A result directory. `problems` names each cell or start that could not be read; the rest is still there."""
 

@@ -64,12 +64,10 @@ class Summary:
     qps: float | None = None
     reads: int | None = None
     writes: int | None = None
-    others: int | None = None
     errors: int | None = None
     errors_per_s: float | None = None
     reconnects: int | None = None
     seconds: float | None = None
-    min_ms: float | None = None
     avg_ms: float | None = None
     max_ms: float | None = None
     percentiles: dict[float, float] = field(default_factory=dict)
@@ -90,13 +88,6 @@ class Run:
     histogram: tuple[tuple[float, int], ...] = ()
     fatal: tuple[str, ...] = ()
     types: dict[str, dict[str, float]] = field(default_factory=dict)
-
-    @property
-    def intervals(self) -> list[Interval]:
-        series = self.series
-        latencies = (None if math.isnan(latency) else latency for latency in series.latency_ms)
-        columns = (series.second, series.threads, series.tps, series.qps, latencies, series.errors_per_s)
-        return [Interval(*row) for row in zip(*columns, strict=True)]
 
     @property
     def tps(self) -> float | None:
@@ -218,12 +209,10 @@ def _summary(text: str) -> Summary | None:
         qps=float(queries[2]) if queries else None,
         reads=_integer(rf"read:\s+{_COUNT}", tail),
         writes=_integer(rf"write:\s+{_COUNT}", tail),
-        others=_integer(rf"other:\s+{_COUNT}", tail),
         errors=int(errors[1]) if errors else None,
         errors_per_s=float(errors[2]) if errors else None,
         reconnects=_integer("reconnects" + rated, tail),
         seconds=_number(rf"(?:total time|time elapsed):\s+{_DECIMAL}s", tail),
-        min_ms=_number(rf"min:\s+{_DECIMAL}", tail),
         avg_ms=_number(rf"avg:\s+{_DECIMAL}", tail),
         max_ms=_number(rf"max:\s+{_DECIMAL}", tail),
         percentiles={float(percent): float(value) for percent, value in printed},

@@ -54,7 +54,7 @@ def _load(server: Mysqld, spec: ServerSpec) -> Snapshot:
         _switch_redo(server, "DISABLE")
         began = time.monotonic()
         try:
-            fingerprint = dataset.load(server.owner, len(os.sched_getaffinity(0)), server.launcher.folder / "tmp")
+            fingerprint = dataset.load(server.owner, len(os.sched_getaffinity(0)))
         except RunFault:
             server.check_alive(grace=1)
             raise

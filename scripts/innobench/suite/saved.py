@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from innobench.paths import replace_text
 from innobench.results.stored import StoredSuite
 from innobench.results.writer import slug
 
@@ -13,7 +14,5 @@ def save_suite(folder: Path, name: str, size: str, suite: StoredSuite) -> list[s
     # A campaign takes its name from the file, but the name may be a stranger's.
     stem = name if re.fullmatch(r"\w[\w .+-]{0,59}", name) else slug(name)
     path = folder.absolute() / f"{stem}.json"
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps({**suite.document(), "sizes": {size: {}} if size else {}}, indent=1) + "\n")
-    draft.replace(path)
+    replace_text(path, json.dumps({**suite.document(), "sizes": {size: {}} if size else {}}, indent=1) + "\n")
     return [str(path), *([f"--size={size}"] if size else [])]

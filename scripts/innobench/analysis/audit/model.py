@@ -40,11 +40,3 @@ class Audit(Record):
     @property
     def unintended(self) -> list[Inequality]:
         return [difference for difference in self.differences if difference.reason == "unintended"]
-
-    def between(self, a_id: str, b_id: str) -> list[Inequality]:
-        """The differences that separate two contenders."""
-        return [
-            difference
-            for difference in self.differences
-            if {a_id, b_id} <= difference.values.keys() and difference.values[a_id] != difference.values[b_id]
-        ]

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from functools import partial
-from pathlib import Path
 
 import pymysql
 from pydantic import JsonValue
@@ -41,7 +40,7 @@ class Dataset(ABC):
         """A rough time for `load`, for the plan."""
 
     @abstractmethod
-    def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
+    def load(self, endpoint: Endpoint, threads: int) -> str:
         """Fill the endpoint's empty database, and return the fingerprint of what the server then holds."""
 
     @abstractmethod

@@ -97,7 +97,7 @@ class Dump(Dataset):
     def load_seconds(self) -> float:
         return 0.05 * self.table_count + self._survey[0] / (8 * MIB)
 
-    def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
+    def load(self, endpoint: Endpoint, threads: int) -> str:
         in_parallel(endpoint, 1, f"loading {self.path.name}", [_allow_long_statements, self._replay])
         if not in_parallel(endpoint, 1, f"analysing the tables of {self.path.name}", [_analyse])[0]:
             raise InputError(

@@ -7,7 +7,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from innobench.errors import RunFault
 from innobench.sql import Connection, Endpoint, query
@@ -85,7 +84,7 @@ class Seeded(Dataset):
     def tables(self) -> list[SeededTable]:
         """The largest first, which keeps the loading threads busy to the end."""
 
-    def load(self, endpoint: Endpoint, threads: int, scratch: Path) -> str:
+    def load(self, endpoint: Endpoint, threads: int) -> str:
         tables = self.tables()
         tallies = in_parallel(endpoint, threads, "loading the dataset", [table.load for table in tables])
         # One at a time, since a foreign key locks two tables.
