@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from innobench.cli.report import app
+from innobench.cli.app import app
 from innobench.errors import InputError
 from innobench.report import sections, tracks
 from innobench.report.document import Flame
@@ -19,7 +19,7 @@ from support.synthetic import MISSING, Measured, contender, counters, write_camp
 
 
 def report(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(app, ["report", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.fixture(scope="module")

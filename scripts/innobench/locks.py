@@ -10,20 +10,20 @@ from pathlib import Path
 from innobench.errors import HostError, InputError
 
 
-def try_lock(descriptor: int, *, shared: bool = False) -> bool:
+def try_lock(descriptor: int, *, shared: bool = False, wait: bool = False) -> bool:
     try:
-        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
     except BlockingIOError:
         return False
     return True
 
 
 @contextmanager
-def folder_lock(folder: Path, *, shared: bool = False) -> Iterator[bool]:
+def folder_lock(folder: Path, *, shared: bool = False, wait: bool = False) -> Iterator[bool]:
     """Hold a lock on a folder, and tell whether it was free."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        yield try_lock(descriptor, shared=shared)
+        yield try_lock(descriptor, shared=shared, wait=wait)
     finally:
         os.close(descriptor)
 

@@ -1,5 +1,6 @@
 """Child processes that cannot outlive the harness and inherit nothing from its environment."""
 
+import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -42,6 +43,10 @@ class Spawner:
             cwd=cwd or "/",
             start_new_session=True,
         )
+
+
+def is_root() -> bool:
+    return os.geteuid() == 0
 
 
 def stop(process: subprocess.Popen[bytes], grace: float = 5, first: signal.Signals = signal.SIGTERM) -> None:

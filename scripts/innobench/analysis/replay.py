@@ -1,16 +1,17 @@
 """What the stop rule of `--adaptive` would have done to stored measurements."""
 
 import statistics
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 from innobench.analysis import raw
 from innobench.results import sysbench
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign
 from innobench.steady import classify
-from innobench.steady.series import mean
 from innobench.steady.stop import stop_second
 from innobench.text import count
 
@@ -37,15 +38,15 @@ class Replayed:
 def replay(campaign: Campaign) -> tuple[list[Replayed], dict[str, int]]:
     """A row for each cell that the rule applies to, and a count of the others by what sets them apart."""
     rows = []
-    skipped: dict[str, int] = {}
+    skipped: Counter[str] = Counter()
     for cell in campaign.cells:
         run = raw.run(campaign, cell)
         if reason := _unfit(cell, raw.outcome(campaign, cell).status, run.series):
-            skipped[reason] = skipped.get(reason, 0) + 1
+            skipped[reason] += 1
             continue
         tps = list(run.series.tps)
         stop = stop_second(tps, _limit(campaign, run))
-        at_stop, full = mean(tps[:stop]), mean(tps)
+        at_stop, full = fmean(tps[:stop]), fmean(tps)
         rows.append(
             Replayed(
                 scenario=cell.scenario,

@@ -64,12 +64,8 @@ def _fill(context: Context, record: Manifest, pending: list[CellKey]) -> None:
         directory.write_manifest(record)
         _measure(context, more)
     if plan.suite.profile:
-        unprofiled = [
-            cell
-            for cell in estimate.profiled(plan, plan.own_cells)
-            if not (directory.root / "profiles" / cell.id).exists()
-        ]
-        _measure(context, unprofiled, profiling=True)
+        cells, profiles = estimate.profiled(plan, plan.own_cells), directory.root / "profiles"
+        _measure(context, [cell for cell in cells if not (profiles / cell.id).exists()], profiling=True)
 
 
 def run_campaign(
@@ -79,7 +75,7 @@ def run_campaign(
     *,
     data_dir: Path | None = None,
     server: str | None = None,
-    server_address: str | None = None,
+    address: str | None = None,
     retry_failed: bool = False,
 ) -> Outcome:
     """Fill `out`, with the servers on this host or on the SSH target `server`. An error names its `engine`, if any."""
@@ -89,9 +85,7 @@ def run_campaign(
     with closing(Progress()) as progress:
         opened: AbstractContextManager[ServerHost]
         if server:
-            opened = connect(
-                server, catalogue, options, progress.say, isolations=plan.isolations, address=server_address
-            )
+            opened = connect(server, catalogue, options, progress.say, isolations=plan.isolations, address=address)
         else:
             opened = closing(LocalHost(catalogue, options, progress.say))
         with opened as host:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from innobench.server.isolation.backend import is_root
+from innobench.processes import is_root
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """Garbage collector roots, which keep engines and tools in the store until `clean` lets them go."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,12 +12,8 @@ from innobench.paths import cache_dir, make_reachable
 def holding_roots() -> Iterator[Path]:
     """The folder for roots, which `release_roots` leaves alone meanwhile."""
     make_reachable(folder := cache_dir() / "roots")
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
+    with folder_lock(folder, shared=True, wait=True):
         yield folder
-    finally:
-        os.close(descriptor)
 
 
 def release_roots() -> int:

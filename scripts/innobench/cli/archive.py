@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.reproduce.archive import archive as pack
 from innobench.reproduce.original import open_original
 from innobench.units import format_size
@@ -14,7 +14,7 @@ from innobench.units import format_size
 
 def archive(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A finished campaign.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new directory for the archive.")],
+    out: Annotated[Path, option("DIR", "A new directory for the archive.")],
 ) -> None:
     """Copy a campaign together with every program that it ran, as a Nix binary cache."""
     catalogue.require_linux()

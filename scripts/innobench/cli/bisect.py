@@ -15,7 +15,7 @@ from innobench.bisect import point, text
 from innobench.bisect.campaigns import Campaigns
 from innobench.bisect.search import Search
 from innobench.catalogue import Catalogue
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.cli.options import SuiteOptions
 from innobench.errors import Exit, InputError, parsed
 from innobench.paths import cache_dir
@@ -31,42 +31,27 @@ class Watched(StrEnum):
 def bisect(
     good: Annotated[str, typer.Argument(metavar="GOOD", help="The engine before the change, such as mysql-8.0.19.")],
     bad: Annotated[str, typer.Argument(metavar="BAD", help="An engine of the same family that has the change.")],
-    suite: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="Gives the dataset, settings and point. Default: gate.")
-    ] = None,
-    size: Annotated[str | None, typer.Option(metavar="smoke|quick|full", help="The suite's size.")] = None,
-    workload: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the suite's last.")] = None,
-    tier: Annotated[
-        str | None, typer.Option("--tier", "--tiers", metavar="SIZE", help="Default: the suite's last.")
-    ] = None,
-    threads: Annotated[str | None, typer.Option(metavar="N", help="Default: the suite's last.")] = None,
-    rate: Annotated[str | None, typer.Option(metavar="TPS", help="A fixed load. Default: the suite's last.")] = None,
-    duration: Annotated[str | None, typer.Option(metavar="TIME", help="Length of each measurement.")] = None,
+    suite: Annotated[str | None, option("NAME|FILE", "Gives the dataset, settings and point. Default: gate.")] = None,
+    size: Annotated[str | None, option("smoke|quick|full", "The suite's size.")] = None,
+    workload: Annotated[str | None, option("NAME", "Default: the suite's last.")] = None,
+    tier: Annotated[str | None, option("SIZE", "Default: the suite's last.", "--tier", "--tiers")] = None,
+    threads: Annotated[str | None, option("N", "Default: the suite's last.")] = None,
+    rate: Annotated[str | None, option("TPS", "A fixed load. Default: the suite's last.")] = None,
+    duration: Annotated[str | None, option("TIME", "Length of each measurement.")] = None,
     repeats: Annotated[
-        str | None,
-        typer.Option(
-            metavar="N", help="Repeats per round; a step takes up to 3 rounds. Default: 5, or those of --suite."
-        ),
+        str | None, option("N", "Repeats per round; a step takes up to 3 rounds. Default: 5, or those of --suite.")
     ] = None,
     metric: Annotated[
         Watched | None, typer.Option(help="What changed. Default: throughput, and latency at a fixed rate.")
     ] = None,
-    margin: Annotated[str | None, typer.Option(metavar="PERCENT", help="Ends this close count as equal.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting for every release.")
-    ] = None,
-    my_cnf: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A raw option for every release.")
-    ] = None,
-    tolerate: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="An option that a release may ignore.")
-    ] = None,
-    isolation: Annotated[str | None, typer.Option(metavar="nspawn|bwrap|none", help="Where servers run.")] = None,
-    seed: Annotated[str | None, typer.Option(metavar="N", help="Decides the rows and the order of cells.")] = None,
-    skip: Annotated[list[str] | None, typer.Option(metavar="ENGINE", help="A release to step over.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Holds the campaigns. Give it again to continue.")
-    ] = None,
+    margin: Annotated[str | None, option("PERCENT", "Ends this close count as equal.")] = None,
+    settings: Annotated[list[str] | None, option("NAME=VALUE", "A setting for every release.", "--set")] = None,
+    my_cnf: Annotated[list[str] | None, option("NAME=VALUE", "A raw option for every release.")] = None,
+    tolerate: Annotated[list[str] | None, option("NAME", "An option that a release may ignore.")] = None,
+    isolation: Annotated[str | None, option("nspawn|bwrap|none", "Where servers run.")] = None,
+    seed: Annotated[str | None, option("N", "Decides the rows and the order of cells.")] = None,
+    skip: Annotated[list[str] | None, option("ENGINE", "A release to step over.")] = None,
+    out: Annotated[Path | None, option("DIR", "Holds the campaigns. Give it again to continue.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Find the release between GOOD and BAD that changed one point's result. Exits 3 if there is no single one."""

@@ -2,17 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from typer import Option
 
-Out = Annotated[Path | None, Option(metavar="DIR", help="The result directory. A campaign there is continued.")]
-DataDir = Annotated[Path | None, Option(metavar="DIR", help="Where snapshots and servers keep their data.")]
-ServerTarget = Annotated[
-    str | None, Option(metavar="SSH_TARGET", help="Run the server on this host, and sysbench here.")
-]
-ShardNumber = Annotated[str | None, Option(metavar="I/N", help="Run only shard I of N, counted from 1.")]
+
+def option(metavar: str, description: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=description)
+
+
+Out = Annotated[Path | None, option("DIR", "The result directory. A campaign there is continued.")]
+DataDir = Annotated[Path | None, option("DIR", "Where snapshots and servers keep their data.")]
+OnServer = Annotated[str | None, option("SSH_TARGET", "Run the server on this host, and sysbench here.")]
+ShardNumber = Annotated[str | None, option("I/N", "Run only shard I of N, counted from 1.")]
 
 
 def new_app() -> typer.Typer:

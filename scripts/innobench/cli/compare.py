@@ -11,6 +11,7 @@ from innobench.analysis.compare import gate as gating
 from innobench.analysis.compare import text
 from innobench.analysis.compare.model import Comparison, Metric
 from innobench.analysis.compare.verdicts import compare as compare_campaigns
+from innobench.cli.common import option
 from innobench.errors import InputError, parsed
 from innobench.results.reader import open_campaign
 from innobench.units import parse_percent
@@ -39,15 +40,10 @@ _METRICS: dict[GateOn | None, list[Metric]] = {
 def compare(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A campaign. With NEWER, the baseline campaign.")],
     newer: Annotated[Path | None, typer.Argument(metavar="[NEWER]", help="A campaign to set against DIR.")] = None,
-    baseline: Annotated[
-        str | None, typer.Option(metavar="LABEL", help="The contender of DIR that the others are set against.")
-    ] = None,
-    margin: Annotated[
-        str | None, typer.Option(metavar="PERCENT", help="What still counts as equivalent. Default: the suite's.")
-    ] = None,
+    baseline: Annotated[str | None, option("LABEL", "The contender of DIR that the others are set against.")] = None,
+    margin: Annotated[str | None, option("PERCENT", "What still counts as equivalent. Default: the suite's.")] = None,
     fail_if_slower: Annotated[
-        str | None,
-        typer.Option(metavar="PERCENT", help="Exit 1 on a loss past this margin, 0 if one is ruled out, else 3."),
+        str | None, option("PERCENT", "Exit 1 on a loss past this margin, 0 if one is ruled out, else 3.")
     ] = None,
     gate_on: Annotated[
         GateOn | None, typer.Option(help="What the gate watches. Default: throughput, and latency at a fixed rate.")

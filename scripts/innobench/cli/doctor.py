@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue, host
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.errors import Exit, HostError, InputError, nearest
 from innobench.paths import cache_dir
 from innobench.results.model import Finding, Host
@@ -38,13 +38,9 @@ def _nix_and_isolation(data_dir: Path, isolation: str) -> list[Finding]:
 
 
 def doctor(
-    data_dir: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where servers will keep their data. [default: the cache]")
-    ] = None,
+    data_dir: Annotated[Path | None, option("DIR", "Where servers will keep their data. [default: the cache]")] = None,
     probe: Annotated[bool, typer.Option(help="Time the disk for about a second, on a temporary file.")] = True,
-    isolation: Annotated[
-        str | None, typer.Option(metavar="KIND", help="Check this one. [default: the first that works]")
-    ] = None,
+    isolation: Annotated[str | None, option("KIND", "Check this one. [default: the first that works]")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is a warning.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as a manifest stores them.")] = False,
 ) -> None:

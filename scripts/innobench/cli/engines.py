@@ -20,16 +20,10 @@ _SOURCE = "A binary tarball or its URL, an installed folder, a source tree, a st
 
 
 def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
-    rows = [("ENGINE", "ALSO", "ORIGIN", "TESTED", "AVAILABLE")] + [
-        (
-            pin.engine.id,
-            pin.name or chosen.get(pin.engine.id, ""),
-            pin.engine.origin,
-            pin.tested,
-            "yes" if pin.available else f"no: {pin.reason}",
-        )
-        for pin in pins
-    ]
+    rows = [("ENGINE", "ALSO", "ORIGIN", "TESTED", "AVAILABLE")]
+    for pin in pins:
+        engine, available = pin.engine, "yes" if pin.available else f"no: {pin.reason}"
+        rows.append((engine.id, pin.name or chosen.get(engine.id, ""), engine.origin, pin.tested, available))
     return textwrap.dedent("\n".join(columns(rows)))
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from innobench.analysis import export as tables
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.cli.streams import output_is_unread
 from innobench.results.reader import open_campaign
 
@@ -32,7 +32,7 @@ def export(
     layout: Annotated[
         ExportFormat, typer.Option("--format", case_sensitive=False, help="How to print it.")
     ] = ExportFormat.CSV,
-    cell: Annotated[str | None, typer.Option(metavar="ID", help="Only this cell, by its id.")] = None,
+    cell: Annotated[str | None, option("ID", "Only this cell, by its id.")] = None,
 ) -> None:
     """Print a campaign's cells, per-second samples, telemetry or transaction types as a tidy table."""
     campaign = open_campaign(directory)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.errors import Exit
 from innobench.importer.campaign import NOTES_FILE, import_logs
 from innobench.importer.hints import parse_hints
@@ -16,19 +16,15 @@ Repeatable = list[str] | None
 
 def import_(
     path: Annotated[Path, typer.Argument(help="A folder, a tar or zip archive, or one sysbench log.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The new result directory.")],
-    engine: Annotated[Repeatable, typer.Option(metavar="[PATTERN=]ENGINE", help="Such as mysql-8.4.8.")] = None,
-    tier: Annotated[
-        Repeatable, typer.Option("--tier", "--buffer-pool", metavar="[PATTERN=]SIZE", help="The buffer pool size.")
-    ] = None,
-    workload: Annotated[Repeatable, typer.Option(metavar="[PATTERN=]NAME", help="The script that ran.")] = None,
-    label: Annotated[
-        Repeatable, typer.Option(metavar="[PATTERN=]LABEL", help="Tells apart two configurations of one engine.")
-    ] = None,
+    out: Annotated[Path, option("DIR", "The new result directory.")],
+    engine: Annotated[Repeatable, option("[PATTERN=]ENGINE", "Such as mysql-8.4.8.")] = None,
+    tier: Annotated[Repeatable, option("[PATTERN=]SIZE", "The buffer pool size.", "--tier", "--buffer-pool")] = None,
+    workload: Annotated[Repeatable, option("[PATTERN=]NAME", "The script that ran.")] = None,
+    label: Annotated[Repeatable, option("[PATTERN=]LABEL", "Tells apart two configurations of one engine.")] = None,
     network: Annotated[bool, typer.Option("--network", help="sysbench ran on another host than the server.")] = False,
-    exclude: Annotated[Repeatable, typer.Option(metavar="PATTERN", help="Files or folders to leave out.")] = None,
+    exclude: Annotated[Repeatable, option("PATTERN", "Files or folders to leave out.")] = None,
     dataset_size: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="The size of the data, to check tiers against disk reads.")
+        str | None, option("SIZE", "The size of the data, to check tiers against disk reads.")
     ] = None,
     name: Annotated[str, typer.Option(help="The campaign's name, if not the source's.")] = "",
     description: Annotated[str, typer.Option(help="A sentence for the report, such as whose data this is.")] = "",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.cluster.merge import merge as join
 from innobench.cluster.merge import missing_blocks, warnings
 from innobench.errors import Exit
@@ -27,7 +27,7 @@ def conclude(campaign: Campaign, fix: str) -> None:
 
 def merge(
     shards: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result directories of `run --shard`.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new directory, or an earlier merge to add to.")],
+    out: Annotated[Path, option("DIR", "A new directory, or an earlier merge to add to.")],
 ) -> None:
     """Join shards into one campaign. Exits with 1, naming them, if blocks are missing or cells failed."""
     conclude(join(shards, out), "Run or submit those shards again, and merge into the same directory.")

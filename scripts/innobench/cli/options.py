@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from innobench.cli.common import option
 from innobench.errors import InputError
 from innobench.suite import loader
 from innobench.suite.files import normal_key, shipped
@@ -20,10 +21,6 @@ _SUITE_KEYS = (
 
 def _complete_suite(incomplete: str) -> list[str]:
     return [name for name in shipped() if name.startswith(incomplete)]
-
-
-def _text(metavar: str, description: str, *flags: str) -> Any:
-    return Option(*flags, metavar=metavar, help=description, show_default=False)
 
 
 def _assignments(flag: str, given: list[str] | None) -> dict[str, object]:
@@ -41,25 +38,25 @@ class SuiteOptions:
     suite: Annotated[
         str, Argument(help="A shipped suite (see `innobench suites`), or a TOML file.", autocompletion=_complete_suite)
     ]
-    size: Annotated[str | None, _text("SIZE", "smoke, quick (the default) or full.")] = None
-    engines: Annotated[str | None, _text("A,B", "Contenders, by engine or by their label in the suite.")] = None
-    workloads: Annotated[str | None, _text("A,B", "Workloads, such as oltp_point_select or orders.")] = None
-    tiers: Annotated[str | None, _text("1/2,12G", "Buffer pools, as shares of the data or as sizes.")] = None
-    threads: Annotated[str | None, _text("1,16", "Thread levels.")] = None
-    rates: Annotated[str | None, _text("100,500", "Fixed loads, in transactions per second.")] = None
-    duration: Annotated[str | None, _text("TIME", "Length of each measurement, such as 90s or 15m.")] = None
-    repeats: Annotated[str | None, _text("N", "Repeats of each point.")] = None
-    distribution: Annotated[str | None, _text("NAME", "Key distribution, such as uniform or pareto.")] = None
-    settings: Annotated[list[str] | None, _text("NAME=VALUE", "A setting for every contender.", "--set")] = None
-    my_cnf: Annotated[list[str] | None, _text("NAME=VALUE", "A raw option for every contender.")] = None
-    tolerate: Annotated[list[str] | None, _text("NAME", "Go on although this option is ignored or clamped.")] = None
-    isolation: Annotated[str | None, _text("KIND", "nspawn, bwrap or none. By default the first that works.")] = None
-    seed: Annotated[str | None, _text("N", "Seed of the dataset and of the order of cells.")] = None
-    baseline: Annotated[str | None, _text("LABEL", "The contender that verdicts refer to.")] = None
+    size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.")] = None
+    engines: Annotated[str | None, option("A,B", "Contenders, by engine or by their label in the suite.")] = None
+    workloads: Annotated[str | None, option("A,B", "Workloads, such as oltp_point_select or orders.")] = None
+    tiers: Annotated[str | None, option("1/2,12G", "Buffer pools, as shares of the data or as sizes.")] = None
+    threads: Annotated[str | None, option("1,16", "Thread levels.")] = None
+    rates: Annotated[str | None, option("100,500", "Fixed loads, in transactions per second.")] = None
+    duration: Annotated[str | None, option("TIME", "Length of each measurement, such as 90s or 15m.")] = None
+    repeats: Annotated[str | None, option("N", "Repeats of each point.")] = None
+    distribution: Annotated[str | None, option("NAME", "Key distribution, such as uniform or pareto.")] = None
+    settings: Annotated[list[str] | None, option("NAME=VALUE", "A setting for every contender.", "--set")] = None
+    my_cnf: Annotated[list[str] | None, option("NAME=VALUE", "A raw option for every contender.")] = None
+    tolerate: Annotated[list[str] | None, option("NAME", "Go on although this option is ignored or clamped.")] = None
+    isolation: Annotated[str | None, option("KIND", "nspawn, bwrap or none. By default the first that works.")] = None
+    seed: Annotated[str | None, option("N", "Seed of the dataset and of the order of cells.")] = None
+    baseline: Annotated[str | None, option("LABEL", "The contender that verdicts refer to.")] = None
     adaptive: Annotated[bool, Option("--adaptive", help="Stop early when steady; repeat where in doubt.")] = False
     profile: Annotated[bool, Option("--profile", help="Add cells that record waits and a flame graph.")] = False
-    server_cpus: Annotated[str | None, _text("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
-    client_cpus: Annotated[str | None, _text("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
+    server_cpus: Annotated[str | None, option("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
+    client_cpus: Annotated[str | None, option("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
 
     def load(self) -> loader.Chosen:
         overrides = loader.Overrides(

@@ -11,7 +11,7 @@ from typer import Option
 from innobench import catalogue, host
 from innobench.campaign import fit
 from innobench.catalogue.roots import holding_roots
-from innobench.cli.common import DataDir, Out, ServerTarget, ShardNumber, say
+from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import HostError
 from innobench.paths import cache_dir
@@ -35,11 +35,11 @@ def _as_warning() -> Iterator[None]:
 def plan(
     options: SuiteOptions,
     as_json: Annotated[bool, Option("--json", help="Print the plan, with every cell in order, as JSON.")] = False,
-    configs: Annotated[Path | None, Option(metavar="DIR", help="Write every contender's my.cnf there.")] = None,
+    configs: Annotated[Path | None, option("DIR", "Write every contender's my.cnf there.")] = None,
     build: Annotated[bool, Option("--build", help="Build the engines, so that their abilities are known.")] = False,
     out: Out = None,
     data_dir: DataDir = None,
-    server: ServerTarget = None,
+    server: OnServer = None,
     shard: ShardNumber = None,
 ) -> None:
     """Show what `run` would do with the same options, and for how long. No server is started."""

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.errors import InputError
 from innobench.report import output
 from innobench.results.reader import open_campaign
@@ -22,18 +22,14 @@ class ReportFormat(StrEnum):
 def report(
     directories: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result directories, finished or not.")],
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Default: report.html or report.md, in DIR, or here if there are several."),
+        Path | None, option("FILE", "Default: report.html or report.md, in DIR, or here if there are several.")
     ] = None,
     form: Annotated[
         ReportFormat | None,
         typer.Option("--format", case_sensitive=False, help="Default: markdown if FILE ends in .md, else html."),
     ] = None,
     raw_at: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PLACE", help="Where the page links to raw files: a path from FILE or a URL, once per DIR."
-        ),
+        list[str] | None, option("PLACE", "Where the page links to raw files: a path from FILE or a URL, once per DIR.")
     ] = None,
 ) -> None:
     """Write one self-contained page, or Markdown with figures, and print its path."""

@@ -9,7 +9,7 @@ import typer
 
 from innobench.analysis.compare.model import deciding_metric
 from innobench.analysis.compare.verdicts import compare
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.errors import Exit, InputError, parsed
 from innobench.reproduce import harness, hosts, identity, part, ratios, rerun, store
 from innobench.reproduce.original import Original, open_original
@@ -20,8 +20,8 @@ from innobench.results.writer import to_json
 from innobench.text import printable
 from innobench.units import parse_percent
 
-Only = Annotated[str | None, typer.Option(metavar="A,B", help="Rerun only these.")]
-Cpus = Annotated[str | None, typer.Option(metavar="CPUS", help="In place of the original's, which may not fit here.")]
+Only = Annotated[str | None, option("A,B", "Rerun only these.")]
+Cpus = Annotated[str | None, option("CPUS", "In place of the original's, which may not fit here.")]
 
 
 def _ask(recipe: Recipe, yes: bool) -> None:
@@ -64,9 +64,7 @@ def _judge(original: Original, again: Original, cells: list[CellKey], margin: fl
 
 def reproduce(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory or an archive.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where the rerun goes. [default: results/NAME-reproduced]")
-    ] = None,
+    out: Annotated[Path | None, option("DIR", "Where the rerun goes. [default: results/NAME-reproduced]")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Run the campaign's code without asking.")] = False,
     check_only: Annotated[bool, typer.Option("--check-only", help="Rebuild and compare, but measure nothing.")] = False,
     from_source: Annotated[bool, typer.Option("--from-source", help="Build, though DIR is an archive.")] = False,
@@ -76,12 +74,10 @@ def reproduce(
     threads: Only = None,
     engines: Only = None,
     repeats: Annotated[int | None, typer.Option(min=1, metavar="N", help="Rerun only the first N repeats.")] = None,
-    margin: Annotated[
-        str | None, typer.Option(metavar="5%", help="How far a ratio may move. [default: the campaign's margin]")
-    ] = None,
-    data_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Where servers keep their data.")] = None,
-    server: Annotated[str | None, typer.Option(metavar="SSH_TARGET", help="For a network campaign.")] = None,
-    isolation: Annotated[str | None, typer.Option(metavar="KIND", help="In place of the original's.")] = None,
+    margin: Annotated[str | None, option("5%", "How far a ratio may move. [default: the campaign's margin]")] = None,
+    data_dir: Annotated[Path | None, option("DIR", "Where servers keep their data.")] = None,
+    server: Annotated[str | None, option("SSH_TARGET", "For a network campaign.")] = None,
+    isolation: Annotated[str | None, option("KIND", "In place of the original's.")] = None,
     server_cpus: Cpus = None,
     client_cpus: Cpus = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,

@@ -11,7 +11,7 @@ from typer import Option
 from innobench import catalogue
 from innobench.campaign.run import Outcome, run_campaign
 from innobench.campaign.sudo import giving_back
-from innobench.cli.common import DataDir, Out, ServerTarget, ShardNumber, say
+from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
 from innobench.plan import shards
@@ -51,12 +51,12 @@ def run(
     options: SuiteOptions,
     out: Out = None,
     data_dir: DataDir = None,
-    server: ServerTarget = None,
+    server: OnServer = None,
     server_address: Annotated[
-        str | None, Option(metavar="ADDRESS[:PORT]", help="Where that server listens, if not where SSH reaches it.")
+        str | None, option("ADDRESS[:PORT]", "Where that server listens, if not where SSH reaches it.")
     ] = None,
     shard: ShardNumber = None,
-    only: Annotated[Path | None, Option(metavar="FILE", help="Run only the cells whose ids this file lists.")] = None,
+    only: Annotated[Path | None, option("FILE", "Run only the cells whose ids this file lists.")] = None,
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
 ) -> None:
     """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
@@ -71,13 +71,7 @@ def run(
     with giving_back(out):
         try:
             outcome = run_campaign(
-                plan,
-                pins,
-                out,
-                data_dir=data_dir,
-                server=server,
-                server_address=server_address,
-                retry_failed=retry_failed,
+                plan, pins, out, data_dir=data_dir, server=server, address=server_address, retry_failed=retry_failed
             )
         except KeyboardInterrupt:
             advice = f". Finished cells are kept. To continue, run again with --out {out}"

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from innobench import catalogue
-from innobench.cli.common import DataDir, say
+from innobench.cli.common import DataDir, option, say
 from innobench.cli.options import SuiteOptions
 from innobench.plan.planner import make_plan
 from innobench.server import prompt
@@ -17,10 +17,10 @@ def shell(
     suite: Annotated[str, Option(help="The suite whose settings and dataset the server gets.")] = "rw-local",
     size: Annotated[str | None, Option(help="That suite's size.")] = None,
     load: Annotated[bool, Option("--load", help="Start with the suite's dataset, not with empty tables.")] = False,
-    settings: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting.")] = None,
-    my_cnf: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A raw option.")] = None,
-    isolation: Annotated[str | None, Option(metavar="KIND", help="nspawn, bwrap or none.")] = None,
-    execute: Annotated[str | None, Option("--execute", "-e", metavar="SQL", help="Run this and leave.")] = None,
+    settings: Annotated[list[str] | None, option("NAME=VALUE", "A setting.", "--set")] = None,
+    my_cnf: Annotated[list[str] | None, option("NAME=VALUE", "A raw option.")] = None,
+    isolation: Annotated[str | None, option("KIND", "nspawn, bwrap or none.")] = None,
+    execute: Annotated[str | None, option("SQL", "Run this and leave.", "--execute", "-e")] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Open a SQL prompt, as root, on a throwaway server that is set up as a campaign's would be."""

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from innobench import catalogue
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.cli.merge import conclude
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cluster import slurm
@@ -30,9 +30,8 @@ def _describe(submission: Submission, shard: Shard) -> str:
         state = f"in the queue as job {shard.queued_as}_{shard.index}"
     elif shard.pending:
         plan = dataclasses.replace(submission.plan, shard=(shard.index, submission.count))
-        state = (
-            f"{len(shard.pending)} cells to run, about {format_duration(estimate.needs(plan, shard.pending).seconds)}"
-        )
+        seconds = estimate.needs(plan, shard.pending).seconds
+        state = f"{len(shard.pending)} cells to run, about {format_duration(seconds)}"
         state += f", continuing on {shard.node}" if shard.node else ""
     return f"shard {shard.index}/{submission.count}: {state}"
 
@@ -56,14 +55,12 @@ def _wait(submission: Submission) -> None:
 @with_suite_options
 def submit(
     options: SuiteOptions,
-    out: Annotated[Path, Option(metavar="DIR", help="The merged campaign, on a file system that all nodes share.")],
+    out: Annotated[Path, option("DIR", "The merged campaign, on a file system that all nodes share.")],
     shards: Annotated[
         int | None, Option(min=1, metavar="N", help="Tasks in the array. [default: one for each repeat]")
     ] = None,
-    sbatch: Annotated[
-        list[str] | None, Option(metavar="OPTION", help="Passed on to sbatch, as in --sbatch=--time=2-0.")
-    ] = None,
-    data_dir: Annotated[Path | None, Option(metavar="DIR", help="A folder on each node's own disk.")] = None,
+    sbatch: Annotated[list[str] | None, option("OPTION", "Passed on to sbatch, as in --sbatch=--time=2-0.")] = None,
+    data_dir: Annotated[Path | None, option("DIR", "A folder on each node's own disk.")] = None,
     wait: Annotated[bool, Option("--wait", help="Stay until the shards are merged.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show each shard's state, and submit nothing.")] = False,
     any_node: Annotated[bool, Option("--any-node", help="Let a half-done block continue on another node.")] = False,

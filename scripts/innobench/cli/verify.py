@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import say
+from innobench.cli.common import option, say
 from innobench.errors import Exit
 from innobench.results import verify as checking
 from innobench.text import first_names
@@ -15,9 +15,7 @@ from innobench.text import first_names
 
 def verify(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A result directory or an archive.")],
-    digest: Annotated[
-        str | None, typer.Option(metavar="SHA256", help="Also require the digest that the author published.")
-    ] = None,
+    digest: Annotated[str | None, option("SHA256", "Also require the digest that the author published.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
 ) -> None:
     """Check every file against the campaign's checksums, and name what was changed, added or removed."""

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from innobench.catalogue.closures import graph_of
 from innobench.catalogue.roots import holding_roots
 from innobench.cluster import slurm
 from innobench.errors import InputError
+from innobench.grouping import grouped
 from innobench.paths import replace_text
 from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
@@ -130,13 +130,11 @@ class Submission:
 
     def start(self, shards: Sequence[Shard], command: Sequence[str], options: Sequence[str]) -> list[str]:
         """One array for the shards that may go anywhere, and one for each node that has shards to continue."""
-        by_node = defaultdict(list)
-        for shard in shards:
-            by_node[shard.node].append(shard.index)
         jobs = []
-        for node, indexes in by_node.items():
+        for node, own in grouped(shards, lambda shard: shard.node).items():
             place = [f"--nodelist={node}"] if node else []
-            whole_node = ["--exclusive", "--mem=0", "--no-requeue", *options, *place, slurm.array(indexes)]
+            whole_node = ["--exclusive", "--mem=0", "--no-requeue", *options, *place]
+            whole_node.append(slurm.array(shard.index for shard in own))
             jobs.append(self._sbatch("shard-%a-job-%A", whole_node, "shard.sh", self.count, *command))
         return jobs
 

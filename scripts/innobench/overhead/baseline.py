@@ -3,7 +3,7 @@
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from innobench.catalogue import Catalogue
@@ -11,27 +11,23 @@ from innobench.errors import RunFault
 from innobench.overhead.bench import Bench
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.sysbench import parse
-from innobench.server import snapshots
-from innobench.server.launch import Launcher
-from innobench.server.process import Address, Mysqld, running
-from innobench.server.storage import Storage
-from innobench.sql import Endpoint
+from innobench.server.local_host import LocalHost, LocalServer
 
 
 @dataclass(frozen=True)
 class ByHand:
     catalogue: Catalogue
     spec: ServerSpec
-    server: Mysqld
-    login: Endpoint
+    server: LocalServer
 
     def _sysbench(self, script: str, verb: str, **options: object) -> str:
+        login = self.server.started.endpoint
         flags = {
             "config_file": "/proc/self/fd/0",
             "db_driver": "mysql",
-            "mysql_host": self.login.host,
-            "mysql_port": self.login.port,
-            "mysql_user": self.login.user,
+            "mysql_host": login.host,
+            "mysql_port": login.port,
+            "mysql_user": login.user,
             "tables": self.spec.dataset.tables,
             "table_size": self.spec.dataset.rows,
             "rand_type": self.spec.distribution,
@@ -43,7 +39,7 @@ class ByHand:
             [*command, *words, verb], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self.catalogue.client_env
         ) as process:
             try:
-                output = process.communicate(f'mysql-password="{self.login.password}"\n'.encode())[0]
+                output = process.communicate(f'mysql-password="{login.password}"\n'.encode())[0]
             finally:
                 process.kill()
         text = output.decode(errors="replace")
@@ -63,13 +59,9 @@ class ByHand:
 
 
 @contextmanager
-def by_hand(bench: Bench, spec: ServerSpec) -> Iterator[ByHand]:
-    """The job's binary and my.cnf on an empty data directory, with no container."""
-    storage, address = Storage(bench.folder), Address()
-    snapshots.ensure_empty(bench.catalogue, storage, spec)
-    with storage.server_folder() as folder:
-        storage.restore(spec.snapshot_name(empty=True), spec.build, folder)
-        with running(Launcher(bench.catalogue, spec.build, "none", folder), spec.config(), address) as server:
-            login = server.admit_client(address)
-            login.connect().close()
-            yield ByHand(bench.catalogue, spec, server, login)
+def by_hand(bench: Bench, host: LocalHost, spec: ServerSpec) -> Iterator[ByHand]:
+    """The same binary and my.cnf on an empty data directory, with no container."""
+    bare = spec.model_copy(update={"contender": spec.contender.model_copy(update={"isolation": "none"})})
+    with closing(host.start(bare, empty=True)) as server:
+        server.started.endpoint.connect().close()
+        yield ByHand(bench.catalogue, spec, server)

@@ -11,6 +11,7 @@ from innobench.overhead.bench import TABLES, Bench
 from innobench.overhead.table import Figure, Interval95, in_turn
 from innobench.plan.server_spec import ServerSpec
 from innobench.server import snapshots
+from innobench.server.local_host import LocalHost
 from innobench.server.storage import Storage
 from innobench.text import count
 from innobench.units import GIB, MIB
@@ -19,8 +20,8 @@ PAIRS = 3
 SCALING = 1.3
 
 
-def _prepare(bench: Bench, spec: ServerSpec) -> dict[str, float]:
-    with by_hand(bench, spec) as hand:
+def _prepare(bench: Bench, host: LocalHost, spec: ServerSpec) -> dict[str, float]:
+    with by_hand(bench, host, spec) as hand:
         os.sync()
         return {"prepare": hand.prepare(len(os.sched_getaffinity(0)))}
 
@@ -47,12 +48,12 @@ def measure(bench: Bench) -> list[Figure]:
     # The redo log of the studies, 4G, at the default number of rows. A small one would only slow the baseline.
     redo = {"redo_capacity": min(4 * GIB, -(-rows // 15_625) * 64 * MIB)}
     seconds: dict[str, list[float]] = defaultdict(list)
-    with bench.host():
+    with bench.host() as host:
         large, small = (bench.spec(size, redo) for size in (rows, small_rows))
         for number in range(bench.options.pairs or PAIRS):
             taken = _load_and_restore(bench, small, " a tenth")
             for harnessed in in_turn(True, False, number):
-                taken |= _load_and_restore(bench, large) if harnessed else _prepare(bench, large)
+                taken |= _load_and_restore(bench, large) if harnessed else _prepare(bench, host, large)
             bench.say(f"  pair {number + 1}: " + ", ".join(f"{name} {took:.2f} s" for name, took in taken.items()))
             for name, took in taken.items():
                 seconds[name].append(took)
@@ -60,9 +61,8 @@ def measure(bench: Bench) -> list[Figure]:
     def row(name: str, above: str, below: str, most: float, factor: float = 1) -> Figure:
         ratio = Interval95.of_ratios([took * factor for took in seconds[above]], seconds[below])
         means = " and ".join(f"{statistics.fmean(seconds[side]):.2f} s" for side in (above, below))
-        return Figure(
-            name, ratio, f"{count(len(seconds[above]), 'pair')}, {TABLES} × {rows:,} rows: {means}", most=most
-        )
+        basis = f"{count(len(seconds[above]), 'pair')}, {TABLES} × {rows:,} rows: {means}"
+        return Figure(name, ratio, basis, most=most)
 
     tenth = small_rows / rows
     return [

@@ -16,7 +16,6 @@ from innobench.overhead.baseline import by_hand
 from innobench.overhead.bench import TABLES, Bench
 from innobench.overhead.table import Figure, Interval95, in_turn
 from innobench.plan.server_spec import ServerSpec
-from innobench.server.existing import ExistingHost
 from innobench.server.local_host import LocalHost
 from innobench.server.protocols import Server
 from innobench.text import count
@@ -61,15 +60,14 @@ def _harnessed_tps(bench: Bench, server: Server, spec: ServerSpec, seed: int) ->
 
 def _pair(bench: Bench, host: LocalHost, spec: ServerSpec, number: int) -> tuple[float, float]:
     options = bench.options
-    with by_hand(bench, spec) as hand, ExitStack() as stack:
+    with by_hand(bench, host, spec) as hand, ExitStack() as stack:
         hand.prepare(TABLES)
         server = stack.enter_context(closing(host.start(spec)))
         server.started.endpoint.connect().close()
         server.scan()
-        with closing(ExistingHost(bench.catalogue, hand.login).start(spec)) as existing:
-            existing.scan()
+        hand.server.scan()
         ours = _Side(server.process.pid, lambda seed: _harnessed_tps(bench, server, spec, seed))
-        theirs = _Side(hand.server.pid, lambda seed: hand.tps(options.threads, options.seconds, seed))
+        theirs = _Side(hand.server.process.pid, lambda seed: hand.tps(options.threads, options.seconds, seed))
         for window in range(options.windows + 1):
             for side in in_turn(ours, theirs, number + window):
                 with _frozen((theirs if side is ours else ours).pid):

@@ -55,17 +55,11 @@ def answer(service: object, message: Message) -> Message:
         kind = next((name for name, kind in _ERRORS.items() if isinstance(error, kind)), HostError.__name__)
         return {"error": kind, "lines": [error.cause, *error.details], "log": error.log}
     except OSError as error:
-        return {
-            "error": HostError.__name__,
-            "lines": [str(error), "Check the path, its permissions and the free space."],
-        }
+        return {"error": "HostError", "lines": [str(error), "Check the path, its permissions and the free space."]}
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
-        lines = [
-            f"{type(error).__name__}: {error}",
-            f"This is a fault in innobench, at {place.filename}:{place.lineno}.",
-        ]
-        return {"error": HostError.__name__, "lines": lines}
+        where = f"This is a fault in innobench, at {place.filename}:{place.lineno}."
+        return {"error": "HostError", "lines": [f"{type(error).__name__}: {error}", where]}
 
 
 def result(method: Method, message: Message, host: str) -> Any:

@@ -6,18 +6,18 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from innobench.catalogue.store import program
+from innobench.catalogue.store import program, query
 from innobench.errors import HostError
 from innobench.remote.preflight import Facts
 from innobench.remote.ssh import SshTarget, last_lines
 
 
-def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[str, str] | None = None) -> list[str]:
+def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[str, str] | None = None) -> None:
     with tempfile.TemporaryFile() as errors:  # not a pipe, which a connection-sharing ssh master would keep open
         done = subprocess.run(
             command,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
             stderr=errors,
             env={**os.environ, **(env or {})},
             check=False,
@@ -25,7 +25,6 @@ def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[
         if done.returncode:
             errors.seek(0)
             raise HostError(failure, last_lines(errors.read().decode(errors="replace")), advice)
-    return done.stdout.decode().split()
 
 
 def copy(path: str, target: SshTarget, facts: Facts) -> None:
@@ -43,29 +42,12 @@ def copy(path: str, target: SshTarget, facts: Facts) -> None:
         )
     except HostError:
         # Nix reports a path that was changed here as no more than an unexpected end of file.
-        nix_store = program("nix-store")
         _run(
-            [nix_store, "--verify-path", *hashes(nix_store, path)],
+            [program("nix-store"), "--verify-path", *query("requisites", path)],
             "a path in this host's Nix store has been changed, so it cannot be copied",
             "Repair it with `nix-store --repair-path`.",
         )
         raise
-
-
-def add_root(nix_store: str, path: str, folder: Path) -> None:
-    """Keep the garbage collector away from a closure."""
-    _run(
-        [nix_store, "--realise", path, "--add-root", folder / Path(path).name],
-        f"{path} could not be protected from the garbage collector",
-        "If a collection was running, run the same command again.",
-    )
-
-
-def hashes(nix_store: str, path: str) -> dict[str, str]:
-    """The NAR hash of each path in a closure."""
-    failure = f"the Nix store cannot describe {path}", "Check it with `nix-store --verify`."
-    paths = _run([nix_store, "--query", "--requisites", path], *failure)
-    return dict(zip(paths, _run([nix_store, "--query", "--hash", *paths], *failure), strict=True))
 
 
 def require_same(here: Mapping[str, str], there: Mapping[str, str], target: SshTarget) -> None:

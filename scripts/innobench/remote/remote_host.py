@@ -96,7 +96,7 @@ class RemoteHost(Proxy):
 
     def keep(self, store_path: str) -> None:
         there = self.caller.call("setup", HostService.keep, self._facts.nix_store, store_path)
-        closures.require_same(closures.hashes(store.program("nix-store"), store_path), there, self._target)
+        closures.require_same(store.closure(store_path).hashes, there, self._target)
 
     def _send(self, spec: ServerSpec) -> ServerSpec:
         if (engine := spec.build.closure.path) not in self._engines:

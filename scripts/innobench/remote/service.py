@@ -6,12 +6,12 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from innobench import catalogue
+from innobench.catalogue import store
 from innobench.catalogue.roots import holding_roots
 from innobench.engine import Record
 from innobench.errors import HostError
 from innobench.paths import cache_dir
 from innobench.plan.server_spec import ServerSpec
-from innobench.remote import closures
 from innobench.remote.path import Echo
 from innobench.results.checksums import digest
 from innobench.server.isolation.backend import Obstacle
@@ -37,8 +37,10 @@ class HostService:
 
     def keep(self, nix_store: str, path: str) -> dict[str, str]:
         """Root a closure that has just arrived, and return its hashes."""
-        closures.add_root(nix_store, path, self._held.enter_context(holding_roots()))
-        return closures.hashes(nix_store, path)
+        os.environ["PATH"] = os.pathsep.join([str(Path(nix_store).parent), *os.get_exec_path()])
+        roots = self._held.enter_context(holding_roots())
+        store.call([nix_store, "--realise", path, "--add-root", roots / Path(path).name])
+        return store.closure(path).hashes
 
     def listen(self, address: str, port: int) -> Listening:
         echo = self._echo = Echo(address, port)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from innobench import differences
-from innobench.analysis.audit.checks import Inequality
+from innobench.analysis.audit.model import Inequality
 from innobench.grouping import grouped
 from innobench.report.points import ReportPoint
 from innobench.report.source import Source

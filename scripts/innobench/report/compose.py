@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Iterator, Sequence
 
+from innobench.analysis import raw
 from innobench.grouping import grouped
 from innobench.report import hosts, sections, words
 from innobench.report.document import Block, Claims, Document, Heading, Section, Text
@@ -45,7 +46,8 @@ def _facts(study: Study) -> Iterator[tuple[str, str]]:
     yield "Buffer pool", listing(map(format_size, sorted({point.pool for point in study.points})), 4)
     if threads := [point.threads for point in study.points]:
         yield "Threads", words.span(f"{min(threads):,}", f"{max(threads):,}")
-    if seconds := [max(round(length), 1) for source, cell in valid if (length := source.figure(cell, "seconds"))]:
+    lengths = (raw.run(source.campaign, cell).seconds for source, cell in valid)
+    if seconds := [max(round(length), 1) for length in lengths if length]:
         usual = sorted(seconds)[len(seconds) // 2]
         yield "Run length", ("" if max(seconds) < 1.2 * min(seconds) else "typically ") + format_duration(usual)
     if repeats := [len(point.valid) for point in study.points if point.valid]:

@@ -77,14 +77,8 @@ def _point(point: ReportPoint) -> dict[str, object]:
 def _overview(study: Study, raw_places: Sequence[str], figures: Sequence[Chart | Flame]) -> Markup:
     measured = {"tps"} | {metric for point in study.points for metric in point.means}
     experiments = [
-        {
-            "scenario": one.name,
-            "workload": one.workload,
-            "title": one.title,
-            "basis": one.basis,
-            "source": one.source.index,
-        }
-        for one in study.experiments
+        {"scenario": e.name, "workload": e.workload, "title": e.title, "basis": e.basis, "source": e.source.index}
+        for e in study.experiments
     ]
     overview = {
         "sources": [{"place": place} for place in raw_places],

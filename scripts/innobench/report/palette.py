@@ -11,10 +11,9 @@ _LIGHTNESS_SPREAD = 0.11
 
 def shade(family: str, place: int, members: int) -> str:
     """The family's hue, from light for its first member to dark for its last."""
+    colour = FAMILIES[family].colour
     if members == 1:
-        return FAMILIES[family].colour
-    hue, lightness, saturation = colorsys.rgb_to_hls(
-        *(part / 255 for part in bytes.fromhex(FAMILIES[family].colour[1:]))
-    )
+        return colour
+    hue, lightness, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(colour[1:])))
     lightness += _LIGHTNESS_SPREAD * (1 - 2 * place / (members - 1))
     return "#" + bytes(round(part * 255) for part in colorsys.hls_to_rgb(hue, lightness, saturation * 0.85)).hex()

@@ -101,10 +101,11 @@ def _cost(name: str, value: float | None) -> str:
 
 
 def _facts(source: Source, cell: Cell) -> Iterable[tuple[str, str]]:
-    yield from ((name, words.number(source.figure(cell, column))) for column, name in _FIGURES.items())
-    if (printed := source.figure(cell, "printed_percentile")) and f"p{printed:g}_ms" not in _FIGURES:
-        yield f"p{printed:g}, ms", words.number(source.figure(cell, "printed_percentile_ms"))
-    if seconds := source.figure(cell, "seconds"):
+    figures = raw.figures(source.campaign, cell)
+    yield from ((name, words.number(figures.get(column))) for column, name in _FIGURES.items())
+    if (printed := figures.get("printed_percentile")) and f"p{printed:g}_ms" not in _FIGURES:
+        yield f"p{printed:g}, ms", words.number(figures.get("printed_percentile_ms"))
+    if seconds := figures.get("seconds"):
         yield "Length", format_duration(max(round(seconds), 1))
     yield "Steadiness", source.steadiness(cell).replace("unknown", "")
     yield "Host", cell.host

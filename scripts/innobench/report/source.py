@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from innobench.analysis import raw
-from innobench.analysis.audit.checks import Audit, audit
+from innobench.analysis.audit.checks import audit
+from innobench.analysis.audit.model import Audit
 from innobench.analysis.compare.model import Comparison
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
@@ -29,9 +30,6 @@ class Source:
     @property
     def manifest(self) -> Manifest:
         return self.campaign.manifest
-
-    def figure(self, cell: Cell, column: str) -> float | None:
-        return raw.figures(self.campaign, cell).get(column)
 
     def status(self, key: CellKey) -> str:
         return raw.outcome(self.campaign, key).status

@@ -57,10 +57,9 @@ class Standing:
             return sentence(self.headline, self.contender.label, self.base.label, self.margin) + mixed
         if self.counts:
             return f"Against {self.base.label}, {self.contender.label} is {self.tally} of {points}."
-        measured = (
-            f"{self.contender.label} measured {_amount(self.ratio, self.results[0].metric)} than {self.base.label}"
-        )
-        return measured + (f", on average over {points} (from {self.extremes})" if len(self.results) > 1 else "") + "."
+        amount = _amount(self.ratio, self.results[0].metric)
+        spread = f", on average over {points} (from {self.extremes})" if len(self.results) > 1 else ""
+        return f"{self.contender.label} measured {amount} than {self.base.label}{spread}."
 
 
 def _amount(ratio: float, metric: Metric) -> str:

@@ -9,6 +9,7 @@ from innobench.grouping import grouped
 from innobench.report import palette, tracks
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.source import Source
+from innobench.results.model import Point, scenario_name
 from innobench.results.reader import Campaign
 
 
@@ -26,15 +27,11 @@ class Study:
             ids = {self.contender(source, name): name for name in source.campaign.contenders}
             results = results_of(source.campaign)
             found = [(who, result) for who, name in ids.items() for result in results[name].points.values()]
-            parts = grouped(
-                found, lambda pair: (pair[1].point.network, not pair[1].point.writes, pair[1].point.workload)
-            )
-            for _, own in sorted(parts.items(), key=lambda part: part[0]):
-                first = own[0][1].point
-                name = first.scenario if scenarios[first.scenario] == 1 else f"{first.scenario} in {source.name}"
-                experiment = Experiment(
-                    len(self.experiments), source, first.writes, first.network, first.workload, name, ids
-                )
+            parts = grouped(found, lambda pair: _experiment(pair[1].point))
+            for (network, reads, workload), own in sorted(parts.items(), key=lambda part: part[0]):
+                scenario = scenario_name(not reads, network)
+                name = scenario if scenarios[scenario] == 1 else f"{scenario} in {source.name}"
+                experiment = Experiment(len(self.experiments), source, not reads, network, workload, name, ids)
                 self.experiments.append(experiment)
                 for who, result in sorted(own, key=lambda pair: _place(*pair)):
                     point = ReportPoint(**vars(result), index=len(self.points), experiment=experiment, contender=who)
@@ -44,6 +41,11 @@ class Study:
     def contender(self, source: Source, contender_id: str) -> ReportContender:
         own = source.campaign.contenders[contender_id]
         return self._contenders[own.label, own.engine]
+
+
+def _experiment(point: Point) -> tuple[bool, bool, str]:
+    """Local before network, and read-write before read-only."""
+    return point.network, not point.writes, point.workload
 
 
 def _place(contender: ReportContender, result: PointResult) -> tuple[int, int, int, int]:

@@ -1,12 +1,12 @@
 """The four things that must repeat bit for bit: closures, my.cnf files, the order of cells, and the rows."""
 
 import difflib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from innobench import differences
 from innobench.differences import Difference
 from innobench.engine import Closure, Record
+from innobench.grouping import grouped
 from innobench.results.model import CellKey
 from innobench.results.reader import Campaign
 from innobench.units import exact_size
@@ -40,11 +40,9 @@ def closures(recorded: Mapping[str, Closure], rebuilt: Mapping[str, Closure]) ->
 
 def configs_of(campaign: Campaign) -> Seen:
     """What the servers were started with, under the names that `plan --configs` gives."""
-    seen = defaultdict(set)
-    for start in campaign.starts.values():
-        if (text := campaign.text(start, "my.cnf")) is not None:
-            seen[f"{start.contender}_{exact_size(start.buffer_pool_bytes)}.cnf"].add(text)
-    return seen
+    starts = grouped(campaign.starts.values(), lambda one: f"{one.contender}_{exact_size(one.buffer_pool_bytes)}.cnf")
+    texts = {name: set(filter(None, (campaign.text(start, "my.cnf") for start in own))) for name, own in starts.items()}
+    return {name: own for name, own in texts.items() if own}
 
 
 def configs(recorded: Seen, again: Seen) -> Identity:

@@ -65,10 +65,8 @@ def _ratio_lines(outcome: Reproduction) -> list[str]:
     )
     verdicts = [(entry.original.verdict, entry.rerun.verdict) for entry in outcome.ratios]
     if decided := [(before, now) for before, now in verdicts if before != "inconclusive"]:
-        same, still_open = (
-            sum(before == now for before, now in decided),
-            [now for _, now in decided].count("inconclusive"),
-        )
+        same = sum(before == now for before, now in decided)
+        still_open = sum(now == "inconclusive" for _, now in decided)
         lines.append(
             f"Of the original's {len(decided)} verdicts the rerun repeats {same}, "
             f"changes {len(decided) - same - still_open} and leaves {still_open} open."

@@ -3,15 +3,8 @@
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    JsonValue,
-    SerializerFunctionWrapHandler,
-    StringConstraints,
-    model_serializer,
-    model_validator,
-)
+import pydantic
+from pydantic import ConfigDict, Field, JsonValue, StringConstraints, model_serializer, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from innobench.engine import Closure, Engine, Record
@@ -73,7 +66,7 @@ class Scenario(Record):
         return data | _SCENARIOS[word]
 
     @model_serializer(mode="wrap")
-    def _write_word(self, handler: SerializerFunctionWrapHandler) -> dict[str, Any]:
+    def _write_word(self, handler: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {"scenario": self.scenario, **handler(self)}
 
 

@@ -3,14 +3,8 @@
 from functools import partial
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BeforeValidator,
-    JsonValue,
-    ModelWrapValidatorHandler,
-    PrivateAttr,
-    model_serializer,
-    model_validator,
-)
+import pydantic
+from pydantic import BeforeValidator, JsonValue, PrivateAttr, model_serializer, model_validator
 
 from innobench.engine import Record
 from innobench.workloads.spec import DatasetSpec, WorkloadSpec
@@ -32,7 +26,7 @@ class JsonRecord(Record):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _keep_document(cls, data: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+    def _keep_document(cls, data: Any, handler: pydantic.ModelWrapValidatorHandler[Self]) -> Self:
         record = handler(_known_keys(cls, data))
         if isinstance(data, dict):
             record._document = data

@@ -17,18 +17,9 @@ def read(launcher: Launcher) -> dict[str, str]:
 
 def provide(launcher: Launcher) -> list[str]:
     """Make a key and a certificate in the server's folder, and return the options that name them."""
-    request = ["req", "-x509", "-config", "/dev/null", "-newkey", "rsa:2048", "-nodes", "-days", "365"]
+    request = "req -x509 -config /dev/null -newkey rsa:2048 -nodes -days 365 -subj /CN=innobench"
     made = subprocess.run(
-        [
-            launcher.catalogue.tool("openssl"),
-            *request,
-            "-subj",
-            "/CN=innobench",
-            "-keyout",
-            "key.pem",
-            "-out",
-            "cert.pem",
-        ],
+        [launcher.catalogue.tool("openssl"), *request.split(), "-keyout", "key.pem", "-out", "cert.pem"],
         cwd=launcher.folder,
         env={**ENVIRONMENT, "OPENSSL_CONF": "/dev/null"},
         capture_output=True,

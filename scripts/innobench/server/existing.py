@@ -125,9 +125,6 @@ class ExistingHost(ServerHost):
     def survey(self, *, probe: bool) -> Survey:
         return Survey(host=Host(name=self._login.host))
 
-    def link(self, client: str, server: str) -> None:
-        return None
-
     def claim(self, holder: str) -> None:
         """Nothing keeps other work away from it."""
 

@@ -86,9 +86,6 @@ class LocalHost(ServerHost):
         root = self._storage.root
         return Survey(host=host.inspect(root, probe=probe), data_dir=root, snapshots=self._storage.names())
 
-    def link(self, client: str, server: str) -> None:
-        return None
-
     def claim(self, holder: str) -> None:
         self._held.enter_context(host_lock(holder, self._say))
         self._take_storage()

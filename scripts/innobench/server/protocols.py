@@ -86,6 +86,7 @@ class ServerHost(Protocol):
 
     def link(self, client: str, server: str) -> Link | None:
         """The path between the hosts of these names, if it was measured."""
+        return None
 
     def claim(self, holder: str) -> None:
         """Wait to have the host alone."""

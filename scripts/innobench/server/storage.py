@@ -12,8 +12,9 @@ from innobench.engine import Build, Record
 from innobench.errors import HostError
 from innobench.locks import folder_lock
 from innobench.paths import make_reachable
+from innobench.processes import is_root
 from innobench.server.copying import copy_tree, sync_tree
-from innobench.server.isolation.backend import NOBODY, is_root
+from innobench.server.isolation.backend import NOBODY
 
 _RECORD = "snapshot.json"
 

@@ -157,9 +157,8 @@ def _notes_on_defaults(contenders: list[Contender]) -> list[str]:
     unset = [t for t in targets if not (COLLATION.expected(t) or CHARACTER_SET.expected(t))]
     if unset:
         conda = [t.engine.id for t in unset if t.engine.origin.startswith("conda") and t.mysql(8) and not t.mysql(9)]
-        example = (
-            f": conda-forge's MySQL 8 uses utf8mb3, not utf8mb4 ({', '.join(sorted(set(conda)))})" if conda else ""
-        )
+        names = ", ".join(sorted(set(conda)))
+        example = f": conda-forge's MySQL 8 uses utf8mb3, not utf8mb4 ({names})" if conda else ""
         notes.append(f"Unset settings take each build's own defaults, which may not be the vendor's{example}.")
     return notes
 

@@ -4,9 +4,10 @@ import itertools
 import math
 import statistics
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal
 
-from innobench.steady.series import batch_means, jitter, mean
+from innobench.steady.series import batch_means, jitter
 
 Steadiness = Literal["steady", "drifting", "stalling", "unknown"]
 
@@ -21,7 +22,7 @@ def stalls(tps: Sequence[float]) -> list[int]:
     """The places, from 0, of the seconds in which throughput fell below a fifth of its usual level."""
     if not len(tps):
         return []
-    usual = statistics.median(tps) or mean(tps)
+    usual = statistics.median(tps) or fmean(tps)
     if usual == 0:
         return list(range(len(tps)))
     found: list[int] = []
@@ -39,6 +40,6 @@ def classify(tps: Sequence[float]) -> Steadiness:
         return "unknown"
     per_third = min(len(tps) // 3, 10)
     batches = batch_means(tps, 3 * per_third)
-    change = abs(mean(batches[-per_third:]) - mean(batches[:per_third]))
+    change = abs(fmean(batches[-per_third:]) - fmean(batches[:per_third]))
     noise = jitter(batches) * math.sqrt(2 / per_third)
-    return "drifting" if change > max(DRIFT * mean(tps), 2.5 * noise) else "steady"
+    return "drifting" if change > max(DRIFT * fmean(tps), 2.5 * noise) else "steady"

@@ -5,8 +5,9 @@ mean, so only the share still to come can move it. docs/statistics.md says how t
 """
 
 from collections.abc import Sequence
+from statistics import fmean
 
-from innobench.steady.series import batch_means, deviation, mean
+from innobench.steady.series import batch_means, deviation
 
 LOOK_EVERY = 5
 SHORTEST = 20
@@ -30,7 +31,7 @@ def should_stop(tps: Sequence[float], limit: float = 900) -> str | None:
     if to_come * deviation(batch_means(tps, BATCHES)) > LIKELY_SHIFT * level:
         return None
     # A server that has been at another level, however briefly, may go back there and stay.
-    stretches = (mean(tps[begin : begin + STRETCH]) for begin in range(0, seconds - STRETCH + 1, STRETCH))
+    stretches = (fmean(tps[begin : begin + STRETCH]) for begin in range(0, seconds - STRETCH + 1, STRETCH))
     if to_come * max(abs(stretch - level) for stretch in stretches) > WORST_SHIFT * level:
         return None
     return f"mean settled after {seconds} s of {limit:g} s"

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
-from innobench.steady.series import batch_means, jitter, mean
+from innobench.steady.series import batch_means, jitter
 
 SHORTEST_WINDOW = 10
 THROUGHPUT_CHANGE = 0.03
@@ -40,7 +41,7 @@ def warmed_up(tps: Sequence[float], status_rows: Sequence[Row]) -> str | None:
     earlier_reads, later_reads = middle[_READS] - first[_READS], last[_READS] - middle[_READS]
     if (
         last[_DATA] - first[_DATA] > 2 * FILL_CHANGE * pages
-        or abs(mean(dirty[-span:]) - mean(dirty[1 : span + 1])) > DIRTY_CHANGE * pages + 2 * jitter(dirty)
+        or abs(fmean(dirty[-span:]) - fmean(dirty[1 : span + 1])) > DIRTY_CHANGE * pages + 2 * jitter(dirty)
         or abs(later_reads - earlier_reads) > READS_CHANGE * later_reads + NEGLIGIBLE_READS * sum(tps[-window:])
     ):
         return None
@@ -49,6 +50,6 @@ def warmed_up(tps: Sequence[float], status_rows: Sequence[Row]) -> str | None:
 
 def _throughput_settled(tps: Sequence[float]) -> bool:
     batches = batch_means(tps, 10)
-    earlier, later = mean(batches[:5]), mean(batches[5:])
+    earlier, later = fmean(batches[:5]), fmean(batches[5:])
     noise = min(jitter(batches) * math.sqrt(2 / 5), NOISY_THROUGHPUT_CHANGE * later)
     return min(batches) > 0 and abs(later - earlier) <= max(THROUGHPUT_CHANGE * later, noise)

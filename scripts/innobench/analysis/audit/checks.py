@@ -5,15 +5,13 @@ from typing import get_args
 
 from innobench.analysis.audit.context import compare_context
 from innobench.analysis.audit.evidence import Group, by_contender, gather, spread, values_of
-from innobench.analysis.audit.model import Audit, Inequality, Reason
+from innobench.analysis.audit.model import Audit, Reason
 from innobench.analysis.audit.settings import compare_settings, departures, raw_options
 from innobench.analysis.audit.variables import other_variables
 from innobench.results.reader import Campaign
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.file_io import native_back_ends
 from innobench.settings.model import DEFAULT, Target
-
-__all__ = ["Audit", "Inequality", "audit"]
 
 
 def audit(campaign: Campaign) -> Audit:

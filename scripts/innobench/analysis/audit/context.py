@@ -1,13 +1,14 @@
 """What surrounded the servers: hosts, builds, isolation and data."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from operator import attrgetter
 
 from innobench import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
 from innobench.analysis.audit.model import Inequality
-from innobench.results.model import Cell, Contender
+from innobench.grouping import grouped
+from innobench.results.model import Contender
 from innobench.results.reader import Campaign
 
 _ALLOCATOR = re.compile(r"(?:tc|je|mi)malloc")
@@ -38,25 +39,21 @@ def _build(contender: Contender) -> str:
     return contender.engine.origin + (f" ({', '.join(traits)})" if traits else "")
 
 
-def _unequal_in_blocks(campaign: Campaign, read: Callable[[Cell], str]) -> dict[str, str]:
-    """Values by contender, from the blocks within which they differ."""
-    blocks: dict[object, list[tuple[str, str]]] = {}
-    for cell in campaign.cells:
-        if value := read(cell):
-            blocks.setdefault(cell.block, []).append((cell.contender, value))
-    return by_contender(campaign, (pair for pairs in blocks.values() if differ(pairs) for pair in pairs))
+def _unequal(campaign: Campaign, fact: str, within: str) -> dict[str, str]:
+    """A field of the cells by contender, from the blocks or workloads within which it differs."""
+    groups = grouped(filter(attrgetter(fact), campaign.cells), attrgetter(within)).values()
+    seen = ([(cell.contender, getattr(cell, fact)) for cell in cells] for cells in groups)
+    return by_contender(campaign, (pair for pairs in seen if differ(pairs) for pair in pairs))
 
 
 def _hosts(campaign: Campaign) -> Iterator[Inequality]:
-    for subject, read in (("host", attrgetter("host")), ("client host", attrgetter("client_host"))):
-        if values := _unequal_in_blocks(campaign, read):
+    for subject in ("host", "client host"):
+        if values := _unequal(campaign, subject.replace(" ", "_"), "block"):
             sentence = f"The {subject} was {spread(campaign, values)}, in cells that are compared with each other."
             yield Inequality(subject=subject, kind="host", reason="unintended", values=values, sentence=sentence)
             return
-    scenarios: dict[str, set[str]] = {}
-    for cell in campaign.cells:
-        if cell.host:
-            scenarios.setdefault(cell.scenario, set()).add(cell.host)
+    placed = grouped((cell for cell in campaign.cells if cell.host), lambda cell: cell.scenario)
+    scenarios = {scenario: {cell.host for cell in cells} for scenario, cells in placed.items()}
     if len(names := set().union(*scenarios.values())) < 2:
         return
     where = "; ".join(f"{scenario} on {', '.join(sorted(hosts))}" for scenario, hosts in sorted(scenarios.items()))
@@ -78,11 +75,6 @@ def _hosts(campaign: Campaign) -> Iterator[Inequality]:
 
 
 def _datasets(campaign: Campaign) -> Iterator[Inequality]:
-    workloads: dict[str, list[tuple[str, str]]] = {}
-    for cell in campaign.cells:
-        if cell.dataset_fingerprint:
-            workloads.setdefault(cell.workload, []).append((cell.contender, cell.dataset_fingerprint))
-    unequal = [pair for pairs in workloads.values() if differ(pairs) for pair in pairs]
-    if values := by_contender(campaign, unequal):
+    if values := _unequal(campaign, "dataset_fingerprint", "workload"):
         sentence = f"The rows were not the same: the dataset's fingerprint was {spread(campaign, values)}."
         yield Inequality(subject="dataset", kind="dataset", reason="unintended", values=values, sentence=sentence)

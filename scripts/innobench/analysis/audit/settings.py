@@ -5,6 +5,7 @@ from functools import partial
 
 from innobench.analysis.audit.evidence import Group, Witness, by_contender, differ, spread, values_of
 from innobench.analysis.audit.model import Inequality, Reason
+from innobench.grouping import grouped
 from innobench.results.model import Mismatch
 from innobench.results.reader import Campaign
 from innobench.settings import readback
@@ -52,9 +53,7 @@ def _cause(setting: Setting, alike: Group) -> str | None:
     free = [witness for witness in alike if setting.fixed(witness.target) is None]
     if stated in (BEST, AUTO):
         # Those with equal abilities must still agree, or the host took one's best away.
-        peers: dict[Hashable, Group] = {}
-        for witness in alike:
-            peers.setdefault(tuple(setting.abilities(witness.target)), []).append(witness)
+        peers = grouped(alike, lambda witness: tuple(setting.abilities(witness.target)))
         if not any(differ(values_of(group, read)) for group in peers.values()):
             return "best"
     if stated == DEFAULT or (stated is None and alike[0].target.contender.my_cnf_text is not None):
@@ -77,9 +76,7 @@ def _tolerates(setting: Setting, witness: Witness) -> bool:
 
 
 def _causes(setting: Setting, group: Group) -> set[str]:
-    told: dict[Hashable, Group] = {}
-    for witness in group:
-        told.setdefault(_request(setting, witness.target), []).append(witness)
+    told = grouped(group, lambda witness: _request(setting, witness.target))
     causes = {cause for alike in told.values() if (cause := _cause(setting, alike))}
     read = partial(_effective, setting)
     if len({frozenset(value for _, value in values_of(alike, read)) for alike in told.values()} - {frozenset()}) > 1:
@@ -139,10 +136,9 @@ def _mismatches(campaign: Campaign, witness: Witness) -> list[Mismatch]:
 
 def departures(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]:
     """One entry for each option that some server ignored, clamped, rounded or changed."""
-    found: dict[str, list[tuple[str, Mismatch]]] = {}
-    for witness in (witness for group in groups for witness in group):
-        for mismatch in _mismatches(campaign, witness):
-            found.setdefault(mismatch.name, []).append((witness.start.contender, mismatch))
+    witnesses = (witness for group in groups for witness in group)
+    seen = ((one.start.contender, mismatch) for one in witnesses for mismatch in _mismatches(campaign, one))
+    found = grouped(seen, lambda case: case[1].name)
     for name, cases in sorted(found.items()):
         values = by_contender(campaign, ((contender, _outcome(mismatch)) for contender, mismatch in cases))
         tolerated = all(mismatch.tolerated for _, mismatch in cases)

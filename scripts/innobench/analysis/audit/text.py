@@ -8,7 +8,7 @@ from innobench.analysis.audit.model import Audit
 from innobench.results.reader import Campaign
 from innobench.text import count, first_names, printable
 
-_HEADINGS = {"unintended": "Unintended", "ability": "Beyond an engine's ability", "asked": "Asked for by the suite"}
+HEADINGS = {"unintended": "Unintended", "ability": "Beyond an engine's ability", "asked": "Asked for by the suite"}
 _WIDTH = 118
 _MOST_NAMES = 20
 
@@ -34,7 +34,7 @@ def _others(campaign: Campaign, audit: Audit, in_full: bool) -> list[str]:
 
 def audit_text(campaign: Campaign, audit: Audit, runs: list[str], *, in_full: bool = False) -> str:
     sections: list[str] = []
-    for reason, heading in _HEADINGS.items():
+    for reason, heading in HEADINGS.items():
         sentences = [difference.sentence for difference in audit.differences if difference.reason == reason]
         sections += _section(f"{heading} ({len(sentences)})", sentences)
     equal = ", ".join(f"{name}={value}" for name, value in audit.equal.items())

@@ -3,16 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from innobench.analysis.compare.model import (
-    METRIC_NAMES,
-    Comparison,
-    Headline,
-    Judgement,
-    Metric,
-    PointJudgement,
-    deciding_metric,
-    describe,
-)
+from innobench.analysis.compare import model
+from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Headline, Judgement, Metric, PointJudgement
 from innobench.engine import Record
 from innobench.errors import Exit
 
@@ -52,7 +44,7 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
             result
             for result in comparison.points
             if (result.contender, result.metric) == (headline.contender, headline.metric)
-            and result.metric in (metrics or [deciding_metric(result.point)])
+            and result.metric in (metrics or [model.deciding_metric(result.point)])
         ]
         if points:
             outcome = outcome_of(headline, points, headline.metric, margin)
@@ -83,6 +75,6 @@ def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgeme
     for result in (headline, *points) if len(points) > 1 else points:
         _, estimate, best = speed(result, metric)
         if estimate < 1 - margin and (best < 1 or outcome == "undecided"):
-            where = f"at {describe(result.point)}" if isinstance(result, PointJudgement) else "overall"
+            where = f"at {model.describe(result.point)}" if isinstance(result, PointJudgement) else "overall"
             doubt = "" if best < 1 else ", which may be noise. Run more repeats"
             yield f"{subject}: ×{result.ratio:.3f} {where} is past the margin of {limit}{doubt}."

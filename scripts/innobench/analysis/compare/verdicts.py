@@ -139,30 +139,21 @@ def _judge_pair(
         "baseline_label": theirs.contender.label + (" (before)" if twins else ""),
         "paired": judged.paired,
     }
-    results = [
-        PointJudgement(
-            **dict(judgement)
-            | who
-            | _means(ours.points[point].values[metric], theirs.points[point].values[metric], paired=judged.paired),
-            point=point,
-        )
-        for point, judgement in zip(points, judged.points, strict=True)
-        if judgement
-    ]
+    results = []
+    for point, judgement in zip(points, judged.points, strict=True):
+        if judgement:
+            # Each side's mean is over the repeats that the ratio rests on.
+            new, old = (side.points[point].values[metric] for side in (ours, theirs))
+            used = new.keys() & old.keys() if judged.paired else new.keys() | old.keys()
+            value, base = (mean([own[repeat] for repeat in own if repeat in used]) for own in (new, old))
+            results.append(PointJudgement(**dict(judgement) | who, point=point, value=value, baseline_value=base))
     return Headline(**dict(judged.headline) | who, points=judged.headline_points) if judged.headline else None, results
-
-
-def _means(ours: dict[int, float], theirs: dict[int, float], *, paired: bool) -> dict[str, float]:
-    """Each side's mean over the repeats that the ratio rests on."""
-    used = ours.keys() & theirs.keys() if paired else ours.keys() | theirs.keys()
-    sides = {"value": ours, "baseline_value": theirs}
-    return {name: mean([own[repeat] for repeat in own if repeat in used]) for name, own in sides.items()}
 
 
 def _noise(sides: Sequence[ContenderResults]) -> float | None:
     """The pooled standard deviation of log throughput between repeats."""
     squares, freedom = 0.0, 0
-    for side in {id(side): side for side in sides}.values():
+    for side in dict.fromkeys(sides):
         for point, result in side.points.items():
             if point.rate is None and len(values := list(result.values["tps"].values())) > 1:
                 squares += float(np.log(values).var()) * len(values)

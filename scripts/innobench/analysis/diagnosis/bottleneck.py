@@ -40,9 +40,9 @@ def _own_cpus(usage: Usage) -> Verdict | None:
 
 def _host_cpus(usage: Usage) -> Verdict | None:
     busy, client_busy = usage.server.busy or 0, usage.client.busy or 0
-    if not usage.local and client_busy >= max(SATURATED, busy):
+    if usage.cell.network and client_busy >= max(SATURATED, busy):
         return "client CPU", f"The client's host was {client_busy:.0%} busy."
-    if not usage.local:
+    if usage.cell.network:
         return ("server CPU", f"The server's host was {busy:.0%} busy.") if busy >= SATURATED else None
     server, client = usage.server.first("server_cpu_cores"), usage.server.first("client_cpu_cores")
     if server is None or client is None:
@@ -60,7 +60,7 @@ def shares_full_cpus(usage: Usage) -> bool:
     """Whether the server and sysbench ran on the same CPUs, and these had no time to spare."""
     server_cpus, client_cpus = (usage.server.means.get(f"{who}_cpus", 0) for who in ("server", "client"))
     apart = usage.server.cpus is not None and 0 < server_cpus + client_cpus <= usage.server.cpus
-    return usage.local and not apart and (usage.server.busy or 0) >= SATURATED
+    return not usage.cell.network and not apart and (usage.server.busy or 0) >= SATURATED
 
 
 def _disk(usage: Usage) -> Verdict | None:

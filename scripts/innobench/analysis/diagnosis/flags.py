@@ -64,7 +64,7 @@ def _steal(usage: Usage) -> str | None:
 def _foreign_load(usage: Usage) -> str | None:
     """The allowance is for the kernel's own threads and interrupts, which no process is charged with."""
     hosts: list[tuple[str, HostUsage, tuple[str, ...]]] = [("host", usage.server, ("server", "client"))]
-    if not usage.local:
+    if usage.cell.network:
         hosts = [("server's host", usage.server, ("server",)), ("client's host", usage.client, ("client",))]
     for name, side, users in hosts:
         busy = side.first("cpu_busy_cores")

@@ -46,10 +46,6 @@ class Usage:
     dataset_bytes: int | None
     page_bytes: int
 
-    @property
-    def local(self) -> bool:
-        return not self.cell.network
-
     def per_transaction(self, *metrics: str) -> float | None:
         rate = self.server.first(*metrics)
         return None if rate is None else rate / self.tps

@@ -50,12 +50,7 @@ def _table(points: Sequence[ReportPoint]) -> Table:
     rows = []
     for point in points:
         latencies = (words.number(point.value(metric)) for metric in _LATENCIES)
-        cells = [
-            f"{point.rate:,}",
-            drawing.shown(point),
-            *latencies,
-            f"{len(point.valid)} of {len(point.keys)}",
-        ]
+        cells = [f"{point.rate:,}", drawing.shown(point), *latencies, f"{len(point.valid)} of {len(point.keys)}"]
         rows.append(Row([point.contender.label, *cells], point.contender))
     columns = ["Contender", "Offered TPS", "Achieved TPS", "p50, ms", "p95, ms", "p99, ms", "Valid runs"]
     return Table("", columns, rows, range(1, len(columns)))

@@ -55,9 +55,7 @@ def _highest(experiment: Experiment) -> Claim:
     if others:
         second = others[0]
         where = "at the same point" if second.place == first.place else f"({second.place})"
-        text += (
-            f" Next came {second.contender.label} with {words.number(second.value())} {where}{_lead(first, second)}."
-        )
+        text += f" Next came {second.contender.label} with {drawing.shown(second)} {where}{_lead(first, second)}."
     return Claim(experiment.title, "Peak", text, caveats([first, *others[:1]]))
 
 
@@ -126,16 +124,8 @@ def _peaks(experiment: Experiment, pool: int, sweeps: Sweeps) -> Table:
         limits = words.bottlenecks([experiment.source.diagnosis(cell).bottleneck for cell in best.valid])
         cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
         rows.append(Row([contender.label, *cells, drawing.shown(last), kept, limits], contender))
-    columns = [
-        "Contender",
-        "Peak TPS",
-        "At threads",
-        "Saturates at",
-        f"TPS at {most:,}",
-        "Of peak",
-        "Bottleneck at peak",
-    ]
-    return Table(f"{experiment.title}: {format_size(pool)} pool", columns, rows, range(1, 6))
+    columns = ["Peak TPS", "At threads", "Saturates at", f"TPS at {most:,}", "Of peak", "Bottleneck at peak"]
+    return Table(f"{experiment.title}: {format_size(pool)} pool", ["Contender", *columns], rows, range(1, 6))
 
 
 def _gains(pool: int, sweeps: Sweeps) -> Table:

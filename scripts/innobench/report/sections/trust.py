@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.audit.checks import Inequality
+from innobench.analysis.audit.model import Inequality
+from innobench.analysis.audit.text import HEADINGS
 from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.caveats import subjects
@@ -16,7 +17,6 @@ from innobench.units import format_size
 PLACE = 20
 
 _MOST_ROWS = 200
-_REASONS = {"unintended": "Unintended", "ability": "Beyond an engine's ability", "asked": "Asked for by the suite"}
 _FLAGS = {
     "no-disk-reads": "a small pool but no disk reads",
     "still-reading": "a large pool but still reading",
@@ -123,7 +123,7 @@ def _audit(source: Source) -> Iterator[Block]:
     reasons: dict[str, list[Inequality]] = grouped(audit.differences, lambda difference: difference.reason)
     blocks: list[Block] = []
     for reason, own in reasons.items():
-        blocks += [Heading(_REASONS[reason]), Bullets([difference.sentence for difference in own])]
+        blocks += [Heading(HEADINGS[reason]), Bullets([difference.sentence for difference in own])]
     if audit.equal:
         rows = [Row(pair) for pair in audit.equal.items()]
         blocks += [Heading("Equal on every server"), Table("", ["Setting", "Value"], rows)]
@@ -153,12 +153,8 @@ def _listed(source: Source, title: str, column: str, entries: Sequence[tuple[Cel
         rows.append(Row([label, *place, text]))
     if rows:
         table = Table("", ["Contender", "Workload", "Pool", "Threads", "Repeat", column], rows, (2, 3, 4))
-        rest = (
-            [Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")]
-            if len(entries) > len(rows)
-            else []
-        )
-        yield Fold(f"{title}: {len(entries):,}", [table, *rest])
+        rest = Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")
+        yield Fold(f"{title}: {len(entries):,}", [table, rest] if entries[_MOST_ROWS:] else [table])
 
 
 def _notes(source: Source) -> Iterator[Block]:

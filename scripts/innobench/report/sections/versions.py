@@ -93,10 +93,8 @@ def _table(families: Families, experiment: Experiment) -> Table:
         for older, contender in zip([None, *members], members, strict=False):
             cells = []
             for tier in peaks.values():
-                cells += [
-                    drawing.shown(tier.get(contender)),
-                    _step(tier.get(older) if older else None, tier.get(contender)),
-                ]
+                point = tier.get(contender)
+                cells += [drawing.shown(point), _step(tier.get(older) if older else None, point)]
             rows.append(Row([contender.label, contender.engine.origin, *cells], contender))
     columns = ["Contender", "Origin", *(name for pool in peaks for name in (f"Peak at {format_size(pool)}", "Step"))]
     return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)))

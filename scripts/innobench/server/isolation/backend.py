@@ -1,6 +1,5 @@
 """The record that each isolation back end fills in."""
 
-import os
 import re
 import signal
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from pathlib import Path
 from innobench.catalogue import Catalogue
 from innobench.engine import Record
 from innobench.host.machine import Machine
+from innobench.processes import is_root
 
 NOBODY = 65534
 WORK = Path("/work")
@@ -58,10 +58,6 @@ class Backend:
     death: signal.Signals = signal.SIGKILL
     environment: dict[str, str] = field(default_factory=dict)
     tidy: Callable[[Path], None] = lambda _folder: None
-
-
-def is_root() -> bool:
-    return os.geteuid() == 0
 
 
 def container_obstacle(output: str, machine: Machine) -> Obstacle | None:

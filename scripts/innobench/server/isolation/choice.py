@@ -10,9 +10,10 @@ from pathlib import Path
 
 from innobench.catalogue import Catalogue, added
 from innobench.errors import HostError
+from innobench.processes import is_root
 from innobench.results.model import Finding
 from innobench.server.isolation import BACKENDS
-from innobench.server.isolation.backend import Obstacle, is_root
+from innobench.server.isolation.backend import Obstacle
 from innobench.server.isolation.probe import probe
 
 _CHECK = "isolation"

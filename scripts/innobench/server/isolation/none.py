@@ -4,7 +4,8 @@ import stat
 from pathlib import Path
 
 from innobench.host.machine import Machine
-from innobench.server.isolation.backend import NOBODY, Backend, Obstacle, is_root, unprivileged
+from innobench.processes import is_root
+from innobench.server.isolation.backend import NOBODY, Backend, Obstacle, unprivileged
 
 
 def _refuse(data_dir: Path) -> Obstacle | None:
