@@ -52,8 +52,9 @@ def run(
     out: Out = None,
     data_dir: DataDir = None,
     server: OnServer = None,
-    server_address: Annotated[
-        str | None, option("ADDRESS[:PORT]", "Where that server listens, if not where SSH reaches it.")
+    address: Annotated[
+        str | None,
+        option("ADDRESS[:PORT]", "Where that server listens, if not where SSH reaches it.", "--server-address"),
     ] = None,
     shard: ShardNumber = None,
     only: Annotated[Path | None, option("FILE", "Run only the cells whose ids this file lists.")] = None,
@@ -63,7 +64,7 @@ def run(
     pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
-    if server_address and not server:
+    if address and not server:
         raise InputError("--server-address is for a server on another host", "Name that host with --server USER@HOST.")
     plan = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
     plan = _restricted(plan, only) if only else plan
@@ -71,7 +72,7 @@ def run(
     with giving_back(out):
         try:
             outcome = run_campaign(
-                plan, pins, out, data_dir=data_dir, server=server, address=server_address, retry_failed=retry_failed
+                plan, pins, out, data_dir=data_dir, server=server, address=address, retry_failed=retry_failed
             )
         except KeyboardInterrupt:
             advice = f". Finished cells are kept. To continue, run again with --out {out}"
