@@ -19,6 +19,8 @@ from innobench.plan.describe import WORTH_QUOTING
 from innobench.plan.planner import Plan, make_plan
 from innobench.results.reader import open_campaign
 
+_ADDRESS = "Where that server listens, if not where SSH reaches it."
+
 
 def _default_out(plan: Plan) -> Path:
     words = [plan.name, plan.size, datetime.now(UTC).strftime("%Y%m%d-%H%M%S")]
@@ -52,10 +54,7 @@ def run(
     out: Out = None,
     data_dir: DataDir = None,
     server: OnServer = None,
-    address: Annotated[
-        str | None,
-        option("ADDRESS[:PORT]", "Where that server listens, if not where SSH reaches it.", "--server-address"),
-    ] = None,
+    address: Annotated[str | None, option("ADDRESS[:PORT]", _ADDRESS, "--server-address")] = None,
     shard: ShardNumber = None,
     only: Annotated[Path | None, option("FILE", "Run only the cells whose ids this file lists.")] = None,
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
