@@ -35,7 +35,7 @@ def test_missing_blocks_are_named_and_can_be_added_later(first, tmp_path):
     [
         ({"suite": {"duration": 2, "dataset": {"rows": 5}}}, "different suites\n  dataset.rows: 1000 against 5"),
         ({"seed": 2}, "seed: 1 against 2"),
-        ({"contenders": contenders("b")}, "different pins\n  /nix/store/.*-mysql: sha256-a against sha256-b"),
+        ({"contenders": contenders("b")}, "different builds\n  /nix/store/.*-mysql: sha256-a against sha256-b"),
         ({"planned": PLANNED[::-1]}, "different plans"),
         ({"fingerprint": "other"}, "different rows"),
         ({"origin": "import"}, "imported"),

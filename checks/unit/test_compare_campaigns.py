@@ -37,6 +37,7 @@ def compared(before, after, my_cnf=(None, None)):
     [
         (MY_CNF.replace("= 1", "= 0"), "sync_binlog"),
         (MY_CNF + "skip-log-bin\n", "log_bin"),
+        (MY_CNF.replace("= 1", "= ON") + "innodb_buffer_pool_size = 9G\n", None),
         (None, "max_connections, sync_binlog"),
         ("# tuned\n[mysqld]\nmax-connections=500\nsync_binlog=1\n[mariadb]\nsync_binlog=0\n", None),
     ],
@@ -54,6 +55,10 @@ def test_a_changed_my_cnf_file_is_named_by_its_options(text, named):
         ({}, {"dataset": {"tables": 2, "rows": 1000, "of_a_later_release": 10}}),
         ({}, {"workloads": [{"name": "oltp_read_write", "label": None, "options": {}, "later": 1}]}),
         ({}, {"distribution": "pareto", "workloads": [{"name": "oltp_read_write", "distribution": "uniform"}]}),
+        (
+            {"workloads": [{"name": "oltp_read_write", "options": {"range_selects": False}}]},
+            {"workloads": [{"name": "oltp_read_write", "options": {"range-selects": "off"}}]},
+        ),
         ({}, {"warmup": {"read": 5, "later": 3}, "later": True}),
         (
             {"workloads": [SCRIPT], "dataset": {"dump": "inputs/0123456789abcdef-a.sql", "tables": 1}},
@@ -72,6 +77,7 @@ def test_a_key_that_is_null_or_goes_unread_changes_nothing(before, after):
 @pytest.mark.parametrize(
     ("before", "after", "subject"),
     [
+        ({"dataset": {"warehouses": 10}}, {"dataset": {"warehouses": 100}}, "warehouses"),
         ({}, {"dataset": {"tables": 3, "rows": 1000}}, "dataset"),
         ({"dataset": {"size": 2**26}}, {"dataset": {"size": 2**27}}, "dataset"),
         ({}, {"workloads": [{"name": "oltp_read_write", "distribution": "pareto"}]}, "distribution"),

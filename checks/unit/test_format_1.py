@@ -127,6 +127,6 @@ def test_the_api_gives_the_manifest_as_it_is_stored(stored):
     assert {name: host.facts for name, host in manifest.hosts.items()} == {
         name: host["facts"] for name, host in document["hosts"].items()
     }
-    assert manifest.planned[0].scenario == "rw-local"
+    assert manifest.planned[0].scenario == dict(manifest.planned[0])["scenario"] == "rw-local"
     for own in (manifest, open_campaign(stored).manifest):
         assert own.model_dump(mode="json", exclude={"unbuilt"}) == document

@@ -23,11 +23,12 @@ def markdown(root):
 def test_a_cell_with_no_transaction_is_failed_everywhere(tmp_path):
     write_campaign(tmp_path, {OLD: {4: [100, 101, 102]}, NEW: {4: [100, 0, 102]}})
     lost = [(row["status"], row["cause"], row["tps"]) for row in export(tmp_path) if row["status"] != "ok"]
-    assert lost == [("failed", "it finished no transaction", "")]
+    assert lost == [("failed", "no transaction finished", "")]
     assert "1 failed cell" in innobench("compare", tmp_path).stdout
-    assert "it finished no transaction" in innobench("audit", tmp_path).stdout
+    assert "no transaction finished" in innobench("audit", tmp_path).stdout
     assert "left out: 1 failed" in innobench("replay", tmp_path).stderr
-    assert "it finished no transaction" in markdown(tmp_path)
+    assert "no transaction finished" in markdown(tmp_path)
+    assert "no transaction finished" in innobench("merge", tmp_path, "--out", f"{tmp_path}-all", expect=1).stdout
 
 
 def test_the_report_shows_the_means_that_the_ratio_is_made_of(tmp_path):
@@ -36,6 +37,14 @@ def test_the_report_shows_the_means_that_the_ratio_is_made_of(tmp_path):
     shown = [re.search(rf"^\| {name} \| ([\d.]+) ", text, re.MULTILINE)[1] for name in (OLD, NEW)]
     assert shown == ["40.0", "42.0"]
     assert "5.0% higher throughput" in text
+
+
+def test_the_report_says_where_a_lost_cell_parts_a_ratio_from_its_means(tmp_path):
+    write_campaign(tmp_path, {OLD: {4: [100, 200, 150]}, NEW: {4: [110, None, 165]}})
+    text = markdown(tmp_path)
+    assert "+10% (135 against 122 in the 2 repeats that both have)" in text
+    assert "where it is faster (135 against 122 in the 2 repeats that both have)" in text
+    assert "1 repeat lost" in text
 
 
 REPEATS = st.lists(st.none() | st.integers(1, 10**5), min_size=4, max_size=4).filter(any)

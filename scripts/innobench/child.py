@@ -51,9 +51,9 @@ class Child:
             except BaseException:
                 # Ctrl-C has reached it as well, but a signal to this process alone has not.
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(_GRACE_SECONDS)
+                    process.communicate(timeout=_GRACE_SECONDS)
                 process.terminate()
-                process.wait()
+                process.communicate()
                 raise
         if process.returncode == Exit.INTERRUPTED:
             raise KeyboardInterrupt

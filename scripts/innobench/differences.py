@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -15,9 +16,12 @@ from innobench.results import checksums
 from innobench.results.model import Cell, CellKey, Contender, Host, Manifest
 from innobench.results.stored import HostFacts, StoredSuite
 from innobench.settings.model import Target
+from innobench.settings.options import POOL_SIZE
 from innobench.text import first_lines
+from innobench.units import parse_size, parse_switch
+from innobench.workloads.options import check_options
 
-Kind = Literal["suite", "method", "workload", "plan", "files", "rows", "pin", "isolation", "settings"]
+Kind = Literal["suite", "method", "workload", "plan", "files", "rows", "pin", "hash", "isolation", "settings"]
 HostKind = Literal["hardware", "tuning", "speed"]
 
 _SPEEDS = ("fsync_ms", "iops", "read_iops")
@@ -79,11 +83,11 @@ def _load(suite: StoredSuite, name: str) -> dict[str, object]:
     if not (spec := suite.workload(name)):
         return {}
     spec = spec.relocated(_by_content)
-    options = {option: str(value) for option, value in spec.options.items()}
     return {
         "dataset": suite.dataset and workloads.rows_key(spec, suite.dataset.relocated(_by_content)),
         "distribution": spec.distribution or suite.distribution,
-        "workload": (spec.script or spec.name, options, spec.modules, bool(spec.drains)),
+        "workload": (spec.script or spec.name, check_options(spec, None), spec.modules, bool(spec.drains)),
+        **suite.unknown_keys(name),
     }
 
 
@@ -105,10 +109,19 @@ def rows(before: Iterable[Cell], after: Iterable[Cell]) -> list[Difference]:
     return [found for found in values("rows", fingerprints(before), fingerprints(after)) if found.known]
 
 
+def _meaning(value: str) -> object:
+    with suppress(ValueError):
+        return int(parse_switch(value))
+    with suppress(ValueError):
+        return value if "." in value else parse_size(value)
+    return value
+
+
 def _settings(contender: Contender) -> dict[str, object]:
     """A my.cnf counts by the options that its engine reads from it, so its comments and layout do not."""
     options = grouped(Target(contender).raw_options, lambda option: option.variable)
-    return {**contender.settings, **{name: ", ".join(one.asked for one in own) for name, own in options.items()}}
+    options.pop(POOL_SIZE, None)  # each tier replaces it
+    return {**contender.settings, **{name: [_meaning(one.asked) for one in own] for name, own in options.items()}}
 
 
 def contenders(before: Contender, after: Contender) -> list[Difference]:
@@ -122,7 +135,7 @@ def closures(before: Mapping[str, Closure], after: Mapping[str, Closure]) -> lis
     found = values("pin", *({name: closure.path for name, closure in side.items()} for side in (before, after)))
     for name in before:
         if name in after and before[name].path == after[name].path:
-            found += values("pin", before[name].hashes, after[name].hashes)
+            found += values("hash", before[name].hashes, after[name].hashes)
     return list(dict.fromkeys(found))
 
 

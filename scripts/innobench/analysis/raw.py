@@ -3,7 +3,6 @@
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,7 @@ from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Samples, parse_counters
 from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS, SINCE_BOOT
+from innobench.results.validity import CellStatus, status_of
 
 Floats = NDArray[np.float64]
 
@@ -78,21 +78,8 @@ def steadiness(campaign: Campaign, cell: CellKey) -> str:
     return known[cell.id]
 
 
-class CellStatus(NamedTuple):
-    status: str
-    cause: str = ""
-
-
 def outcome(campaign: Campaign, key: CellKey) -> CellStatus:
-    """The one definition of a valid cell: it was stored as `ok`, its log is whole, and it finished a transaction."""
-    if not isinstance(key, Cell):
-        return CellStatus("missing")
-    found = run(campaign, key)
-    if key.status == "ok" and (found.tps is None or (not found.summary and key.stopped == "duration")):
-        return CellStatus("failed", "its sysbench.txt is absent or cut off; run `innobench verify`")
-    if key.status == "ok" and not found.tps:
-        return CellStatus("failed", "it finished no transaction")
-    return CellStatus(key.status, key.cause)
+    return status_of(key, run(campaign, key))
 
 
 def valid(campaign: Campaign, keys: Iterable[CellKey]) -> list[Cell]:

@@ -55,7 +55,7 @@ class Directory(Writer):
     def __init__(self, root: Path, stored: Campaign | None) -> None:
         super().__init__(root)
         cells = stored.cells if stored else []
-        self.statuses = {cell.id: cell.status for cell in cells}
+        self.statuses = {cell.id: "failed" if stored and cell.id in stored.failed else cell.status for cell in cells}
         self.fingerprints = {
             cell.workload: cell.dataset_fingerprint for cell in reversed(cells) if cell.dataset_fingerprint
         }

@@ -56,8 +56,9 @@ def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link
 
 def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     """The stored manifest with this run's hosts added, if the two describe the same campaign."""
+    found = [one for one in differences.campaigns(stored, fresh) if one.kind != "hash"]
     differences.refuse(
-        differences.campaigns(stored, fresh) + differences.values("plan", stored.shard, fresh.shard, name="shard"),
+        found + differences.values("plan", stored.shard, fresh.shard, name="shard"),
         f"{root} holds a different campaign, so this one cannot continue there",
         f"Choose another --out, or repeat the first run's suite and options. Its pins are in {root / 'source'}.",
     )
@@ -70,8 +71,8 @@ def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     )
     retuned = [
         f"{name} had changed when the campaign was continued. Its {one.subject} was {one.before}, and is {one.after}."
-        for name, found in changes.items()
-        for one in found
+        for name, own in changes.items()
+        for one in own
         if one.kind != "speed" and one.known and one.subject not in _DISK
     ]
     moved = [

@@ -57,7 +57,7 @@ class MeasuredServer:
         self._log = self._server.error_log()
         write_files(staged, {"error.log": self._log})
         start = Start(
-            **first.model_dump(include={"contender", "workload", "buffer_pool_bytes", "repeat"}),
+            **first.model_dump(include={"contender", "scenario", "workload", "buffer_pool_bytes", "repeat"}),
             id=context.directory.next_start_id(f"{self._stem}_r{first.repeat}"),
             host=context.server_host,
             server_version=seen.variables["version"],

@@ -3,6 +3,7 @@
 from innobench.analysis.compare.model import Comparison
 from innobench.campaign.context import Context
 from innobench.child import Child
+from innobench.errors import Exit, HostError
 from innobench.plan import order
 from innobench.results.model import CellKey
 
@@ -12,11 +13,11 @@ def further_cells(context: Context, planned: list[CellKey]) -> list[CellKey]:
     suite = context.plan.suite
     # Verdicts need numpy and scipy, which stay out of the process that measures.
     done = Child(context.catalogue.harness).run("compare", context.directory.root.absolute(), "--json", quiet=True)
-    if done.returncode:
-        context.progress.say(
-            f"warning: no repeats are added, since `compare` gave no verdicts:\n{done.stderr.rstrip()}"
-        )
+    if done.returncode == Exit.BAD_INPUT:  # such as when no point has a valid cell of two contenders
+        context.progress.say(f"warning: no repeats are added, since `compare` says:\n{done.stderr.rstrip()}")
         return []
+    if done.returncode:
+        raise HostError(f"`compare` ended with code {done.returncode}, so no repeats were added", done.stderr[-300:])
     latest = {cell.point: cell for cell in sorted(planned, key=lambda cell: cell.repeat)}
     return order.in_order(
         (

@@ -31,7 +31,7 @@ class Setup:
 
     def check_fit(self, plan: Plan, stored: Campaign | None, *, host_is_ours: bool) -> Survey:
         """The first look also prints the plan. The second, once the host is ours, also probes its disk."""
-        kept = {cell.id for cell in stored.cells if cell.status != "failed"} if stored else set()
+        kept = {cell.id for cell in stored.cells if cell.id not in stored.failed} if stored else set()
         pending = [cell for cell in plan.own_cells if cell.id not in kept]
         survey = self.server_host.survey(probe=host_is_ours)
         needs = estimate.needs(plan, pending, survey.snapshots)

@@ -18,7 +18,7 @@ def conclude(campaign: Campaign, fix: str) -> None:
     for warning in warnings([campaign]):
         say(f"warning: {warning}")
     findings = [f"missing {block}" for block in missing_blocks(campaign)]
-    findings += [f"failed {cell.id}: {cell.cause}" for cell in campaign.cells if cell.status == "failed"]
+    findings += [f"failed {name}: {cause}" for name, cause in campaign.failed.items()]
     if findings:
         print("\n".join(findings), flush=True)
         say(fix if campaign.missing else "To run failed cells again, add --retry-failed to `run` or `submit`.")

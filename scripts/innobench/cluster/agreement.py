@@ -9,6 +9,7 @@ _SAME_SUITE = "Run every shard with the same suite, options and seed."
 _REFUSALS = {
     "suite": ("suites", _SAME_SUITE),
     "pin": ("pins", "Run every shard from the same checkout and package set."),
+    "hash": ("builds", "Copy the programs from one host to the others, and run those shards again."),
     "isolation": ("contenders", "Give every shard the same --isolation."),
     "settings": ("contenders", _SAME_SUITE),
     "files": ("source or input files", "Run every shard from the same checkout, with the same files."),

@@ -41,12 +41,7 @@ def _lay_out(campaigns: Sequence[Campaign]) -> Layout:
         for part in PARTS:
             for sums in sorted((campaign.root / part).glob(f"*/{checksums.SUMS}")):
                 claims[f"{part}/{sums.parent.name}"].setdefault(_identity(sums.parent), sums.parent)
-    failed = {
-        campaign.root / "cells" / cell.id: cell
-        for campaign in campaigns
-        for cell in campaign.cells
-        if cell.status == "failed"
-    }
+    failed = {one.root / "cells" / cell.id: cell for one in campaigns for cell in one.cells if cell.id in one.failed}
     kept = {identity for place, folders in claims.items() if place.startswith("attempts/") for identity in folders}
     layout: Layout = {}
     for place, folders in claims.items():

@@ -84,8 +84,9 @@ class Submission:
         found = []
         for index in range(1, self.count + 1):
             root = self.folder / str(index)
-            cells = open_campaign(root).cells if (root / "manifest.json").exists() else []
-            done = {cell.id for cell in cells if not (retry_failed and cell.status == "failed")}
+            stored = open_campaign(root) if (root / "manifest.json").exists() else None
+            cells = stored.cells if stored else []
+            done = {cell.id for cell in cells}.difference(stored.failed if stored and retry_failed else ())
             own = cells_of(self.plan.cells, index, self.count)
             pending = [cell for cell in own if cell.id not in done]
             open_blocks = {cell.block for cell in pending}

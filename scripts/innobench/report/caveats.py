@@ -34,6 +34,8 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
         yield "single runs" if all(len(r.valid) < 2 for r in points) else count(single, "single-run point")
     if absent := sum(not point.valid for point in points):
         yield f"{count(absent, 'point')} without a result"
+    if lost := sum(point.lost.total() for point in points if point.valid):
+        yield f"{count(lost, 'repeat')} lost, so a mean and a ratio may rest on different repeats"
     cells = [(point.experiment.source, cell) for point in points for cell in point.valid]
     if len({cell.host for _, cell in cells if cell.host}) > 1:
         yield "different hosts"

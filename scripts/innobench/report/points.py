@@ -142,7 +142,7 @@ class Experiment:
 
     @property
     def sweeps(self) -> dict[int, dict[ReportContender, list[ReportPoint]]]:
-        """Readings under unlimited load, by rising tier, then contender, then rising threads."""
+        """Points under unlimited load, by rising tier, then contender, then rising threads."""
         tiers = grouped((point for point in self.points if point.rate is None), lambda point: point.pool)
         return {pool: grouped(own, lambda point: point.contender) for pool, own in tiers.items()}
 

@@ -95,6 +95,14 @@ def standings(experiment: Experiment, base: ReportContender) -> dict[ReportConte
     return found
 
 
+def fewer_repeats(result: PointJudgement, *points: ReportPoint) -> str:
+    """Where a cell is lost, its partner counts in a mean but not in the ratio."""
+    if not result.paired or all(len(point.valid) == result.repeats for point in points):
+        return ""
+    figures = f"{words.number(result.value)} against {words.number(result.baseline_value)}"
+    return f" ({figures} in the {count(result.repeats, 'repeat')} that both have)"
+
+
 def judged(point: ReportPoint, base: ReportPoint) -> PointJudgement | None:
     """The verdict on two points, if they share a point."""
     if (point.pool, point.threads, point.rate) != (base.pool, base.threads, base.rate):

@@ -106,5 +106,5 @@ def confirm(original: Original, again: Original) -> list[Identity]:
 def lost_cells(original: Campaign, again: Campaign, chosen: list[CellKey]) -> list[str]:
     valid = {cell.id for cell in raw.valid(original, original.cells)}
     now = {cell.id: raw.outcome(again, cell) for cell in again.cells}
-    outcomes = ((key.id, now.get(key.id, raw.CellStatus("not run"))) for key in chosen if key.id in valid)
+    outcomes = ((key.id, now.get(key.id, ("not run", ""))) for key in chosen if key.id in valid)
     return [f"{name}: {cause or status}" for name, (status, cause) in outcomes if status != "ok"]

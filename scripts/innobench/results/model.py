@@ -3,8 +3,7 @@
 from itertools import product
 from typing import Annotated, Any, Literal
 
-import pydantic
-from pydantic import ConfigDict, Field, JsonValue, StringConstraints, model_serializer, model_validator
+from pydantic import Field, JsonValue, StringConstraints, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from innobench.engine import Closure, Engine, Record
@@ -39,35 +38,23 @@ def scenario_name(writes: bool, network: bool) -> str:
 _SCENARIOS = {scenario_name(w, n): {"writes": w, "network": n} for w, n in product((True, False), repeat=2)}
 
 
-def _add_scenario(schema: dict[str, Any]) -> None:
-    schema["properties"]["scenario"] = {"title": "Scenario", "type": "string", "enum": list(_SCENARIOS)}
-    schema["required"] = ["scenario", *schema["required"]]
-
-
 class Scenario(Record):
-    """Whether the workload writes, and whether the server is on another host. JSON has one word for both."""
+    """Whether the workload writes, and whether the server is on another host. Files have `scenario` for both."""
 
-    model_config = ConfigDict(json_schema_extra=_add_scenario)
-
+    scenario: str = ""
     writes: SkipJsonSchema[bool] = Field(exclude=True)
     network: SkipJsonSchema[bool] = Field(exclude=True)
 
-    @property
-    def scenario(self) -> str:
-        return scenario_name(self.writes, self.network)
-
     @model_validator(mode="before")
     @classmethod
-    def _read_word(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or ("scenario" not in data and "writes" in data):
+    def _complete(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
             return data
+        if "scenario" not in data and {"writes", "network"} <= data.keys():
+            return data | {"scenario": scenario_name(data["writes"], data["network"])}
         if (word := str(data.get("scenario"))) not in _SCENARIOS:
             raise ValueError(f"scenario must be one of {', '.join(_SCENARIOS)}")
         return data | _SCENARIOS[word]
-
-    @model_serializer(mode="wrap")
-    def _write_word(self, handler: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {"scenario": self.scenario, **handler(self)}
 
 
 class Point(Scenario):

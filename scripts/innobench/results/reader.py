@@ -10,6 +10,8 @@ from pydantic import ValidationError
 
 from innobench.errors import InputError
 from innobench.results.model import FORMAT, Cell, CellKey, Contender, Manifest, Start
+from innobench.results.sysbench import parse
+from innobench.results.validity import status_of
 
 _Part = TypeVar("_Part", Cell, Start)
 
@@ -60,6 +62,12 @@ class Campaign:
         """Every cell, finished or only planned, in the planned order."""
         planned = {key.id: key for key in self.manifest.planned if key.contender in self.contenders}
         return list((planned | {cell.id: cell for cell in self.cells}).values())
+
+    @cached_property
+    def failed(self) -> dict[str, str]:
+        """The cause of each failed cell, by its id."""
+        found = ((cell.id, status_of(cell, parse(self.text(cell, "sysbench.txt") or ""))) for cell in self.cells)
+        return {name: cause for name, (status, cause) in found if status == "failed"}
 
     def path(self, owner: CellKey | Start, name: str) -> Path:
         return self.root / ("starts" if isinstance(owner, Start) else "cells") / owner.id / name

@@ -65,6 +65,14 @@ class StoredSuite(JsonRecord):
     def workload(self, name: str) -> WorkloadSpec | None:
         return next((spec for spec in self.workloads if (spec.label or spec.name) == name), None)
 
+    def unknown_keys(self, name: str) -> dict[str, object]:
+        """What a later release wrote about the dataset or this workload, which may bear on either."""
+        stored: dict[str, Any] = self._document
+        own = stored["workloads"][self.workloads.index(spec)] if (spec := self.workload(name)) else {}
+        tables = (table for table in (stored.get("dataset"), own) if isinstance(table, dict))
+        known = {*DatasetSpec.model_fields, *WorkloadSpec.model_fields}
+        return {key: value for table in tables for key, value in table.items() if key not in known}
+
 
 class HostFacts(JsonRecord):
     """What the host checks found, and None where they could not tell."""

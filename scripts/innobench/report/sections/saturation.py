@@ -64,9 +64,13 @@ def _lead(first: ReportPoint, second: ReportPoint) -> str:
         return "; single runs get no verdict"
     if not (result := standing.judged(second, first)):
         return "; peaks at different points get no verdict"
-    return {"slower": ", where it is slower", "equivalent": ", which is equivalent"}.get(
-        result.verdict, ", and the difference is within the noise"
-    )
+    verdicts = {
+        "slower": ", where it is slower",
+        "equivalent": ", which is equivalent",
+        "faster": ", where it is faster",
+    }
+    lead = verdicts.get(result.verdict, ", and the difference is within the noise")
+    return lead + standing.fewer_repeats(result, first, second)
 
 
 def _saturation(experiment: Experiment, pool: int, sweeps: Sweeps) -> Claim:

@@ -79,11 +79,12 @@ def _chart(families: Families, pool: int, peaks: Mapping[ReportContender, Report
 
 
 def _step(older: ReportPoint | None, newer: ReportPoint | None) -> str:
-    """Peaks at one point have a verdict, which then says whether the step is noise."""
+    """Peaks at one point have a verdict, which is then the step."""
     if not (older and newer):
         return words.GAP
-    step = newer.over(older)
-    return words.change(step.ratio) + (" (noise)" if (standing.judged(newer, older) or step).within_noise else "")
+    step = (verdict := standing.judged(newer, older)) or newer.over(older)
+    basis = standing.fewer_repeats(verdict, newer, older) if verdict else ""
+    return words.change(step.ratio) + (" (noise)" if step.within_noise else "") + basis
 
 
 def _table(families: Families, experiment: Experiment) -> Table:

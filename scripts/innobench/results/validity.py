@@ -1,0 +1,21 @@
+"""The one definition of a valid cell: it was stored as `ok`, its log is whole, and it finished a transaction."""
+
+from typing import NamedTuple
+
+from innobench.results.model import Cell, CellKey
+from innobench.results.sysbench import Run
+
+
+class CellStatus(NamedTuple):
+    status: str
+    cause: str = ""
+
+
+def status_of(key: CellKey, run: Run) -> CellStatus:
+    if not isinstance(key, Cell):
+        return CellStatus("missing")
+    if key.status == "ok" and (run.tps is None or (not run.summary and key.stopped == "duration")):
+        return CellStatus("failed", "its sysbench.txt is absent or cut off; run `innobench verify`")
+    if key.status == "ok" and not run.tps:
+        return CellStatus("failed", "no transaction finished")
+    return CellStatus(key.status, key.cause)
