@@ -48,8 +48,4 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
         fixes.append("another --out")
     if reasons:
         fixes += ["a smaller --size"] if plan.size != "smoke" else []
-        raise HostError(
-            f"this campaign does not fit {host.name}",
-            *reasons,
-            f"Use {listing(fixes, last='or')}.",
-        )
+        raise HostError(f"this campaign does not fit {host.name}", *reasons, f"Use {listing(fixes, last='or')}.")

@@ -29,8 +29,7 @@ def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
 
 @subcommands.callback(invoke_without_command=True)
 def engines(
-    context: typer.Context,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
+    context: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False
 ) -> None:
     """List the engines, or pin your own build.
 

@@ -34,9 +34,8 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
         rows.append(("contender", f"{entry.label} ({', '.join(facts)})"))
     for name, load in plan.workloads.items():
         pools = [(tier, exact_size(plan.pools[name, tier])) for tier in suite.tiers]
-        rows.append(
-            ("workload", f"{name}, {suite.distribution} keys, {format_size(load.dataset.estimated_bytes)} of data")
-        )
+        size = format_size(load.dataset.estimated_bytes)
+        rows.append(("workload", f"{name}, {suite.distribution} keys, {size} of data"))
         rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
     rows.append(("threads", ", ".join(map(str, sorted(suite.threads)))))
     if suite.rates:
@@ -44,13 +43,11 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     share = f"{len(plan.own_cells)} (shard {plan.shard[0]}/{plan.shard[1]}) of " if plan.shard else ""
     repeats = count(suite.repeats, "repeat")
     repeats += f" (adaptive, up to {suite.most_repeats})" if suite.adaptive else ""
-    rows.append(
-        ("cells", f"{share}{len(plan.cells)}, {format_duration(suite.duration)} each, {repeats}, seed {suite.seed}")
-    )
+    length = format_duration(suite.duration)
+    rows.append(("cells", f"{share}{len(plan.cells)}, {length} each, {repeats}, seed {suite.seed}"))
     if (difference := detectable(plan)) is not None:
-        rows.append(
-            ("detects", f"a loss of about {difference:.0%} at one point, if restarts vary by {ASSUMED_NOISE:.0%}")
-        )
+        loss = f"a loss of about {difference:.0%} at one point"
+        rows.append(("detects", f"{loss}, if restarts vary by {ASSUMED_NOISE:.0%}"))
     elif len(plan.contenders) > 1:
         rows.append(("detects", "nothing for certain: verdicts need more repeats"))
     rows.append(("needs", f"{format_size(needs.memory_bytes)} of memory, {format_size(needs.disk_bytes)} of disk"))

@@ -17,11 +17,7 @@ def observe(server: Session, database: str | None) -> settings.Observation:
     variables = server.show("VARIABLES")
     [(collation, row_format)] = server.query(_TABLES, database)
     fixed = {"collation": collation, "row_format": row_format, "page_size": variables.get("innodb_page_size", "")}
-    return settings.Observation(
-        variables=variables,
-        status=server.show("STATUS"),
-        tables=fixed if collation else {},
-    )
+    return settings.Observation(variables=variables, status=server.show("STATUS"), tables=fixed if collation else {})
 
 
 def check_version(contender: Contender, reported: str) -> None:

@@ -149,10 +149,8 @@ def _check_text(target: Target) -> None:
 
 
 def _notes_on_defaults(contenders: list[Contender]) -> list[str]:
-    notes = []
-    for contender in contenders:
-        if any(option.variable == POOL_SIZE for option in Target(contender).file_options):
-            notes.append(f"{contender.label}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf.")
+    sized = [c for c in contenders if any(option.variable == POOL_SIZE for option in Target(c).file_options)]
+    notes = [f"{one.label}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf." for one in sized]
     targets = [Target(contender) for contender in contenders]
     unset = [t for t in targets if not (COLLATION.expected(t) or CHARACTER_SET.expected(t))]
     if unset:

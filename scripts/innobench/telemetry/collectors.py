@@ -8,11 +8,7 @@ from pathlib import Path
 from innobench.processes import Spawner
 
 # Each prints timestamps and leaves out the sample that covers the time since boot.
-ARGUMENTS = {
-    "iostat": ("-dxmtyz", "1"),
-    "vmstat": ("-tnwy", "1"),
-    "mpstat": ("-P", "ALL", "1"),
-}
+ARGUMENTS = {"iostat": ("-dxmtyz", "1"), "vmstat": ("-tnwy", "1"), "mpstat": ("-P", "ALL", "1")}
 _ENVIRONMENT = {"S_TIME_FORMAT": "ISO", "S_COLORS": "never"}
 _TAIL = 4096
 
@@ -29,15 +25,12 @@ class Collector:
             file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
             return file.read()
 
-    def _last_words(self) -> str:
-        return self._tail().decode(errors="replace").strip().rpartition("\n")[2]
-
     def refusal(self) -> str | None:
         """Why it cannot work on this host, if it gave up before its first sample. A sandbox may hide its sources."""
         code = self.process.poll()
         if code is None or code <= 0 or re.search(rb"\d\d:\d\d:\d\d", self._tail()):
             return None
-        return self._last_words() or f"exit code {code}"
+        return self._tail().decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {code}"
 
     def death(self) -> str | None:
         """How it ended, if it did so in the middle of its work."""
