@@ -48,7 +48,7 @@ def loaded(running, dataset):
     return endpoint, dataset.load(endpoint, 2)
 
 
-def test_both_families_hold_the_same_rows_and_one_changed_digit_shows(servers, tmp_path):
+def test_both_families_hold_the_same_rows_and_one_changed_digit_shows(servers):
     dataset = Sbtest(2, 1500, 1)
     (first, fingerprint), (second, same) = (loaded(running, dataset) for running in servers)
     assert fingerprint == same == dataset.fingerprint(first)
@@ -58,10 +58,10 @@ def test_both_families_hold_the_same_rows_and_one_changed_digit_shows(servers, t
     assert dataset.fingerprint(second) != fingerprint
 
 
-def test_a_load_that_stores_other_rows_fails(servers, tmp_path, monkeypatch):
+def test_a_load_that_stores_other_rows_fails(servers, monkeypatch):
     monkeypatch.setattr(Sbtest, "_batches", lambda *_: iter([[b"1\t1\t" + b"9" * 121 + b"\tpad"]]))
     with pytest.raises(RunFault, match="does not hold the rows that were sent"):
-        loaded(servers[0], Sbtest(1, 1, 1), tmp_path)
+        loaded(servers[0], Sbtest(1, 1, 1))
 
 
 def test_a_dump_and_a_script_of_ones_own(servers, tmp_path):
@@ -104,7 +104,7 @@ def test_a_dump_that_does_not_load_says_why(servers, tmp_path, sql, said):
     (tmp_path / "dump.sql").write_text(sql)
     dataset = workload({"script": tmp_path / "dump.sql"}, {"dump": tmp_path / "dump.sql"}).dataset
     with pytest.raises(InputError, match=said):
-        loaded(servers[0], dataset, tmp_path)
+        loaded(servers[0], dataset)
 
 
 def test_retried_errors_are_counted(servers, tmp_path):
@@ -134,7 +134,7 @@ def until(transactions):
 def shop(request, servers, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     load = workload({"name": "orders", "options": {"cancel": 8, "sales_report": 8, "place_order": 40}}, {"size": "1M"})
-    endpoint, _ = loaded(servers[request.param], load.dataset, folder)
+    endpoint, _ = loaded(servers[request.param], load.dataset)
     return load, endpoint, run(load, folder, endpoint, threads=8, **until(500))
 
 
