@@ -216,6 +216,7 @@ def test_a_trusted_user_runs_own_files_in_bwrap_through_a_jump_host(hosts, start
 
 
 def test_two_remote_servers_are_alive_at_once(hosts):
-    program = [*hosts.on_client, sys.executable, "-m", "support.two_servers", "root@db"]
-    done = subprocess.run(program, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
+    in_checks = [*hosts.on_client, "env", "--chdir", Path(__file__).parents[1]]
+    program = [*in_checks, sys.executable, "-m", "support.two_servers", "root@db"]
+    done = subprocess.run(program, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,6 +1,7 @@
 """The page in a real browser: filters, points, and no console error or network request in any test."""
 
 import json
+import statistics
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -102,7 +103,9 @@ def test_filters_govern_charts_and_tables(visit, rich):
     chart = page.chart()
     assert chart["range"][0] == 0
     assert chart["data"][1]["y"][1] is None and not chart["data"][1]["connectgaps"]
-    assert chart["data"][2]["y"] == pytest.approx([152.25, 304.5, 609]) and chart["data"][2]["error_y"]["visible"]
+    mean = statistics.geometric_mean([1.01, 1.02])
+    assert chart["data"][2]["y"] == pytest.approx([150 * mean, 300 * mean, 600 * mean])
+    assert chart["data"][2]["error_y"]["visible"]
 
     page.choose("scenario", "ro-local")
     page.choose("tier", "4G")
@@ -117,7 +120,7 @@ def test_filters_govern_charts_and_tables(visit, rich):
     page.choose("axis", "Buffer pool tier")
     page.choose("metric", "Queries per second")
     assert page.texts("#explorer figcaption") == ["1 thread", "4 threads", "16 threads"]
-    assert page.chart()["data"][0]["y"] == pytest.approx([16 * 203, 16 * 812])
+    assert page.chart()["data"][0]["y"] == pytest.approx([16 * 200 * mean, 16 * 800 * mean])
 
 
 def test_a_click_on_a_point_opens_its_runs(visit, rich):
