@@ -1,10 +1,10 @@
 # What `nix flake check` builds. Each check is a derivation of its own, so that they run side by side.
-{ pkgs, system, catalogue, source, python, tools, innobench }:
+{ pkgs, system, catalogue, project, python, tools, innobench }:
 let
   check =
     name: attributes: command:
     pkgs.runCommand "innobench-${name}" attributes ''
-      cp -r --no-preserve=ownership ${source} source && chmod -R u+w source && cd source
+      cp -r --no-preserve=ownership ${project} source && chmod -R u+w source && cd source
       export HOME=$TMPDIR PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1
       ${command} 2>&1 | tee $out
     '';
@@ -17,7 +17,7 @@ let
         nativeBuildInputs = [ innobench python.forTesting ];
         PYTHONPATH = "${innobench}/lib";
         INNOBENCH_CATALOGUE = ownCatalogue;
-        INNOBENCH_SUITES = "${source}/suites";
+        INNOBENCH_SUITES = "${project}/suites";
       }
       // attributes
     ) "python -m pytest -q --durations=5 ${files}";

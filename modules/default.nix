@@ -2,7 +2,9 @@
 { pkgs, pkgs2026, system, revision }:
 let
   catalogue = import ../engines { inherit pkgs pkgs2026 system; };
-  source = import ./source.nix;
+  inherit (import ./source.nix) source project;
+  # A campaign's copy of the flake has no tests.
+  hasChecks = builtins.pathExists ../checks;
   python = import ./python.nix pkgs;
   tools = import ./tools.nix pkgs;
   innobench = import ./harness.nix { inherit pkgs system catalogue source python tools; };
@@ -11,9 +13,9 @@ let
   labels = if revision == "" then { } else { INNOBENCH_REVISION = revision; };
 in
 {
-  apps = import ./apps.nix { inherit launcher labels pkgs source python innobench; };
+  apps = import ./apps.nix { inherit launcher labels pkgs project python innobench hasChecks; };
   packages = { default = innobench; inherit innobench tools; };
-  checks = import ../checks { inherit pkgs system catalogue source python tools innobench; };
+  checks = if hasChecks then import ../checks { inherit pkgs system catalogue project python tools innobench; } else { };
 
   devShells.default = pkgs.mkShell {
     packages = [ python.forTyping pkgs.ruff pkgs.shellcheck ];
@@ -25,8 +27,8 @@ in
   legacyPackages = {
     inherit (catalogue) engines;
     added = catalogue.added (builtins.fromJSON (builtins.getEnv "INNOBENCH_PIN"));
-    vm-test = import ../checks/vm.nix { inherit pkgs catalogue innobench; };
-  };
+  }
+  // (if hasChecks then { vm-test = import ../checks/vm.nix { inherit pkgs catalogue innobench; }; } else { });
 
   forOtherFlake = import ./other-flake.nix { inherit pkgs system launcher labels catalogue innobench; };
 }

@@ -15,7 +15,8 @@ FAILED_BUILD = (1, 100)
 
 
 def copy_of_flake(target):
-    shutil.copytree(catalogue.load().source, target)
+    """With its docs and tests, as in a checkout."""
+    shutil.copytree(os.environ["INNOBENCH_PROJECT"], target)
     for path in [target, *target.rglob("*")]:
         path.chmod(path.stat().st_mode | 0o200)
     return target

@@ -102,7 +102,7 @@ override_inputs() {
       names+=(innobench/nixpkgs innobench/nixpkgs-2026)
       # Only the project's own files, and not the results that may lie among them.
       overrides+=(--override-input innobench "path:$(
-        SOURCE=$project/modules/source.nix nix eval --raw --impure --expr 'import (/. + builtins.getEnv "SOURCE")'
+        SOURCE=$project/modules/source.nix nix eval --raw --impure --expr '(import (/. + builtins.getEnv "SOURCE")).source'
       )")
     fi
   fi
