@@ -9,7 +9,7 @@ import innobench
 
 PACKAGE = Path(innobench.__file__).parent
 BASE = {"__version__", "child", "engine", "errors", "families", "grouping", "locks", "paths", "processes", "sql"}
-BASE |= {"text", "units"}
+BASE |= {"pauses", "text", "units"}
 BUILDS_ON = {
     "results": {"workloads"},
     "steady": set(),

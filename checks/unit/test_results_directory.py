@@ -4,7 +4,7 @@ import pytest
 
 from innobench import locks
 from innobench.campaign import manifest
-from innobench.campaign.directory import Directory, stored_campaign
+from innobench.campaign.stored import stored_campaign
 from innobench.cluster import merge
 from innobench.engine import Closure
 from innobench.errors import InputError
@@ -64,7 +64,7 @@ def test_amending_does_not_bless_a_changed_file(root):
     folder = next((root / "cells").iterdir())
     (folder / "sysbench.txt").write_text("changed")
     Writer(root).amend(folder, {"later.txt": "more"})
-    sums = checksums.parse((folder / checksums.SUMS).read_text())
+    sums = checksums.read(folder)
     assert sums["later.txt"] == checksums.digest(folder / "later.txt")
     assert sums["sysbench.txt"] != checksums.digest(folder / "sysbench.txt")
 

@@ -5,8 +5,9 @@ import math
 
 import pytest
 
+from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
-from innobench.analysis.compare.text import as_markdown, as_text, closing_table
+from innobench.analysis.compare.text import as_markdown, as_text
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.points import results_of
 from innobench.errors import InputError

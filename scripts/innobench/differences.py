@@ -130,6 +130,14 @@ def contenders(before: Contender, after: Contender) -> list[Difference]:
     return [*isolation, *values("settings", _settings(before), _settings(after))]
 
 
+def build_of(contender: Contender) -> str:
+    """The origin, with the compiler and the memory allocator where they are known."""
+    # Where the compiler left no note, the C++ library that the server needs still tells one toolchain from another.
+    traits = list(filter(None, [contender.build.get("compiler", "").removeprefix("not recorded; ")]))
+    traits += re.findall("(?:tc|je|mi)malloc", contender.build.get("libraries", ""))
+    return contender.engine.origin + (f" ({', '.join(traits)})" if traits else "")
+
+
 def closures(before: Mapping[str, Closure], after: Mapping[str, Closure]) -> list[Difference]:
     """The store path of each name and, where that is the same, the hash of all that it refers to."""
     found = values("pin", *({name: closure.path for name, closure in side.items()} for side in (before, after)))

@@ -45,6 +45,7 @@ class Family:
     colour          one of Okabe and Ito's colour-blind-safe set, and not red
     series          those that were released, and those that the vendor's numbering leaves room for
     release_number  whether its versions end in a number of its own, as 8.0.45-36 does
+    own_doublewrite pages in a batch of its own doublewrite buffer, which it had from 5.7 until 8.0.20
     tls_since       the first release whose TLS today's clients accept
     """
 
@@ -56,6 +57,7 @@ class Family:
     series: str = r"5(\.[01567])?|8(\.[0-4])?|9(\.[0-7])?|(2[6-9]|3\d)(\.([1-9]|1[0-2]))?"
     release_number: bool = False
     thread_pool: bool = False
+    own_doublewrite: int | None = None
     tls_since: tuple[int, ...] = ()
     start_seconds: float = 2.0
     initialise_seconds: float = 8.0
@@ -80,6 +82,7 @@ FAMILIES = {
         source_mark=r'MYSQL_VERSION_EXTRA="?-\d+(?!\w)',
         colour="#e69f00",
         release_number=True,
+        own_doublewrite=120,
         thread_pool=True,
     ),
     "mysql": Family(name="MySQL", banner="mysql", source_mark="", colour="#0072b2", tls_since=(5, 7, 28)),

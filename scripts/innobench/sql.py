@@ -9,6 +9,9 @@ from innobench.engine import Record
 
 Connection: TypeAlias = "pymysql.connections.Connection[pymysql.cursors.Cursor]"
 
+# For the environment of every client program. One that loses its address then finds no server, and not the host's own.
+NO_DEFAULT_SERVER = {"MYSQL_UNIX_PORT": "/dev/null/no-default-socket"}
+
 _YEAR = 365 * 24 * 3600
 _LOST = (1053, 1927, 2006, 2013)
 
@@ -23,12 +26,28 @@ class Endpoint(Record):
     password: str = Field(repr=False)
     database: str | None = None
 
+    @property
+    def address(self) -> dict[str, str]:
+        """The options that lead a client here. Without them, or with `localhost`, it would try its default socket."""
+        if self.socket:
+            return {"socket": self.socket}
+        if not self.port:
+            raise ValueError("this server has no port, and 0 would mean the default one")
+        return {"host": "127.0.0.1" if self.host.lower() == "localhost" else self.host, "port": str(self.port)}
+
+    @property
+    def client_options(self) -> list[str]:
+        """For the command line of the mysql client, which wins over any option file and the environment."""
+        way = {"protocol": "socket", "host": "localhost"} if self.socket else {"protocol": "tcp"}
+        return [f"--{name}={value}" for name, value in {**way, **self.address, "user": self.user}.items()]
+
     def connect(self, *, timeout: float | None = 60, local_infile: bool = False) -> Connection:
         """Never with TLS, so that the server's TLS counters tell only of sysbench."""
+        address = self.address
         return pymysql.connect(
-            host=self.host,
+            host=address.get("host", self.host),
             port=self.port,
-            unix_socket=self.socket,
+            unix_socket=address.get("socket"),
             user=self.user,
             password=self.password,
             database=self.database,

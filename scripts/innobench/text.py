@@ -37,8 +37,13 @@ def wrap(text: str, indent: str = "") -> str:
     return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent + "  ", initial_indent=indent)
 
 
-def columns(rows: Sequence[Sequence[str]], align: str = "", elastic: int | None = None) -> list[str]:
-    """Rows padded to line up, with `<` or `>` for each column. The `elastic` one wraps to fit the page."""
+def columns(
+    rows: Sequence[Sequence[str]], align: str = "", elastic: int | None = None, under: Sequence[str] = ()
+) -> list[str]:
+    """Rows padded to line up, with `<` or `>` for each column. The `elastic` one wraps to fit the page.
+
+    `under` has a remark, or nothing, to put under each row.
+    """
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     if elastic is not None:
@@ -46,8 +51,10 @@ def columns(rows: Sequence[Sequence[str]], align: str = "", elastic: int | None 
         widths[elastic] = max(widths[elastic] - excess, min(widths[elastic], 8))
     layouts = [f"{side}{width}" for side, width in zip(align.ljust(len(widths), "<"), widths, strict=True)]
     lines = []
-    for row in rows:
+    for row, remark in itertools.zip_longest(rows, under):
         pieces = [textwrap.wrap(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)]
         for cells in itertools.zip_longest(*pieces, fillvalue=""):
             lines.append(("  " + "  ".join(map(format, cells, layouts))).rstrip())
+        if remark:
+            lines.append(wrap(remark, " " * (widths[0] + 6)))
     return lines

@@ -10,7 +10,7 @@ from innobench import steady
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.cell import Costs, diagnose
 from innobench.errors import InputError, nearest
-from innobench.results.model import Cell, CellKey
+from innobench.results.model import Backlog, Cell, CellKey
 from innobench.results.reader import Campaign
 
 
@@ -28,6 +28,7 @@ CELL_COLUMNS = {
     **_typed("object", "steadiness stopped cause client_host source notes"),
     **dict.fromkeys(asdict(Costs()), "float64"),
     **_typed("object", "bottleneck flags"),
+    **{f"start_{name}": "float64" for name in Backlog.model_fields},
 }
 _KEY_COLUMNS = {
     **_typed("object", "cell scenario workload contender"),
@@ -164,6 +165,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     row["status"], row["cause"] = raw.outcome(campaign, key)
     row |= {name: getattr(key, name) for name in ("host", "client_host", "dataset_fingerprint", "stopped", "source")}
     row["notes"] = "; ".join(key.notes)
+    row |= {f"start_{name}": value for name, value in key.backlog or ()}
     if row["status"] == "ok":
         row |= {**raw.figures(campaign, key), "steadiness": raw.steadiness(campaign, key)}
         found = diagnose(campaign, key)

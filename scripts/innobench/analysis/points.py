@@ -13,6 +13,7 @@ from innobench.analysis.estimate import Estimate, Floats, Integers, by_point
 from innobench.grouping import grouped
 from innobench.results.model import Cell, CellKey, Contender, Point
 from innobench.results.reader import Campaign
+from innobench.results.sysbench import is_clipped
 from innobench.steady.detectable import RISK
 
 METRICS = ("tps", "qps", "avg_ms", "p50_ms", "p95_ms", "p99_ms", "errors_per_s")
@@ -44,7 +45,7 @@ class Mean:
 class PointResult:
     """One contender at one point. `lost` counts the cells that are not valid by their status: none is ever a zero.
 
-    `values` has each metric by repeat.
+    `values` has each metric by repeat, and `causes` says why cells failed.
     """
 
     point: Point
@@ -52,7 +53,12 @@ class PointResult:
     valid: list[Cell]
     lost: Counter[str]
     values: dict[str, dict[int, float]]
+    causes: list[str]
     means: dict[str, Mean] = field(default_factory=dict)
+
+    def is_clipped(self, metric: str) -> bool:
+        """Whether sysbench cut this percentile off in some repeat, so that its mean is only a lower bound."""
+        return any(is_clipped(metric, value) for value in self.values[metric].values())
 
     @property
     def fingerprints(self) -> set[str]:
@@ -102,8 +108,9 @@ def _gather(campaign: Campaign, point: Point, keys: list[CellKey]) -> PointResul
     valid = raw.valid(campaign, keys)
     figures = {cell.repeat: raw.figures(campaign, cell) for cell in valid}
     values = {metric: {repeat: own[metric] for repeat, own in figures.items() if metric in own} for metric in METRICS}
-    lost = Counter(raw.outcome(campaign, key).status for key in keys if key not in valid)
-    return PointResult(point, keys, valid, lost, values)
+    lost = [raw.outcome(campaign, key) for key in keys if key not in valid]
+    causes = dict.fromkeys(cause for status, cause in lost if status == "failed" and cause)
+    return PointResult(point, keys, valid, Counter(status for status, _ in lost), values, list(causes))
 
 
 def _estimate(results: ContenderResults, metric: str) -> None:
@@ -114,7 +121,8 @@ def _estimate(results: ContenderResults, metric: str) -> None:
     for row, (point, width) in enumerate(zip(points, estimate.half_width(RISK).tolist(), strict=True)):
         values = results.points[point].values[metric].values()
         value, spread = mean(values), math.exp(min(width, _WIDEST_INTERVAL))
-        bounds = (value / spread, value * spread) if all(values) and not math.isnan(width) else (None, None)
+        known = all(values) and not math.isnan(width) and not results.points[point].is_clipped(metric)
+        bounds = (value / spread, value * spread) if known else (None, None)
         results.points[point].means[metric] = Mean(value, estimate.row(row), *bounds)
 
 

@@ -149,6 +149,8 @@ def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Sample
 
 def _offset(campaign: Campaign, cell: Cell) -> float:
     """How many seconds the server's clock is ahead of the client's."""
+    if cell.clock_offset_ms is not None:
+        return cell.clock_offset_ms / 1000
     links = [link for link in campaign.manifest.links if cell.network]
     own = [link for link in links if (link.client, link.server) == (cell.client_host, cell.host)]
     return (own or links)[-1].clock_offset_ms / 1000 if links else 0.0

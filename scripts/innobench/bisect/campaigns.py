@@ -1,12 +1,13 @@
 """Each measurement of a search is an ordinary campaign, so it is verified, can be reported, and resumes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from innobench.analysis import raw
-from innobench.analysis.compare.model import Metric
-from innobench.analysis.points import results_of
+from innobench.analysis.compare import cautions
+from innobench.analysis.compare.model import CAUTION_NAMES, METRIC_NAMES, Metric
+from innobench.analysis.points import ContenderResults, results_of
 from innobench.bisect.evidence import Block
 from innobench.campaign.run import run_campaign
 from innobench.campaign.sudo import giving_back
@@ -15,6 +16,7 @@ from innobench.errors import InnobenchError, InputError
 from innobench.plan.planner import make_plan
 from innobench.report.output import write_html
 from innobench.results.reader import Campaign, open_campaign
+from innobench.results.sysbench import CLIPPED_MS
 from innobench.results.writer import slug
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import ContenderSpec, Suite
@@ -24,12 +26,13 @@ _GO_ON = "What was measured stays in --out. To step over a release between the e
 
 @dataclass(frozen=True)
 class Campaigns:
-    """`suite` has one point."""
+    """`suite` has one point. `measured` gains each engine's latest results."""
 
     suite: Suite
     catalogue: Catalogue
     metric: Metric
     out: Path
+    measured: dict[str, ContenderResults] = field(default_factory=dict)
 
     def __call__(self, name: str, engines: Sequence[str]) -> list[Block]:
         folder = self.out / slug(name)
@@ -37,20 +40,35 @@ class Campaigns:
         chosen = Chosen(folder.name, "", self.suite.model_copy(update={"contenders": contenders}))
         try:
             with giving_back(folder):
-                run_campaign(make_plan(chosen, self.catalogue), self.catalogue, folder)
-                write_html([campaign := open_campaign(folder)], folder / "report.html", ["."])
+                damage = run_campaign(make_plan(chosen, self.catalogue), self.catalogue, folder).damage
+                campaign = open_campaign(folder, damaged=damage.cells)
+                write_html([campaign], folder / "report.html", ["."])
+            self.measured.update({side.contender.label: side for side in results_of(campaign).values()})
             return blocks_of(campaign, self.metric)
         except InnobenchError as error:
             raise InputError(error.cause, *error.details, _GO_ON, engine=error.engine) from None
 
+    def cautions(self, before: str, after: str) -> list[str]:
+        """What must be said beside the change from one engine to another."""
+        sides = [self.measured[engine] for engine in (before, after) if engine in self.measured]
+        notes = [cautions.built_differently(sides[0].contender, sides[-1].contender)] if sides else []
+        for side in sides:
+            kinds = cautions.seen_on(side, side.points)
+            if names := [name for kind, name in CAUTION_NAMES.items() if kind in kinds]:
+                notes.append(f"On {side.contender.label}: {'; '.join(names)}.")
+        return [f"Caution: {note}" for note in notes if note]
+
 
 def blocks_of(campaign: Campaign, metric: Metric) -> list[Block]:
     """The repeats in which every engine has a figure."""
-    values = {
-        side.contender.label: result.values[metric]
-        for side in results_of(campaign).values()
-        for result in side.points.values()
-    }
+    results = {side.contender.label: own for side in results_of(campaign).values() for own in side.points.values()}
+    if clipped := next((engine for engine, result in results.items() if result.is_clipped(metric)), None):
+        raise InputError(
+            f"{clipped} gave no result: sysbench clipped its {METRIC_NAMES[metric]} at {CLIPPED_MS:,.0f} ms",
+            "Use a lighter load, or --metric throughput.",
+            engine=clipped,
+        )
+    values = {engine: result.values[metric] for engine, result in results.items()}
     complete = sorted(set.intersection(*map(set, values.values())))
     if not complete:
         engine = min(values, key=lambda engine: len(values[engine]))

@@ -34,17 +34,18 @@ def conclusion(answer: Answer, releases: Sequence[str], metric: str) -> str:
     }[answer.kind]
 
 
-def as_text(answer: Answer, releases: Sequence[str], metric: str) -> str:
+def as_text(answer: Answer, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()) -> str:
     rows = [["release", f"{metric} against {releases[0]}"], *([step.engine, step_text(step)] for step in answer.steps)]
     table = [*columns(rows, "<<", 1), ""] if answer.steps else []
-    return "\n".join([*table, wrap(conclusion(answer, releases, metric))])
+    return "\n".join([*table, *map(wrap, [conclusion(answer, releases, metric), *cautions])])
 
 
-def as_document(answer: Answer, releases: Sequence[str], metric: str) -> dict[str, Any]:
+def as_document(answer: Answer, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()) -> dict[str, Any]:
     steps = [{**step.model_dump(exclude={"change"}), **_ratio(step.change)} for step in answer.steps]
     return {
         **answer.model_dump(include={"kind", "last_good", "first_bad"}),
         "conclusion": conclusion(answer, releases, metric),
+        "cautions": list(cautions),
         "releases": list(releases),
         "whole": _ratio(answer.whole),
         "step": _ratio(answer.step),

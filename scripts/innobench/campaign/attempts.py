@@ -9,6 +9,7 @@ from innobench.campaign.measuring import MeasuredServer, failed_cell
 from innobench.errors import RunFault, about_engine
 from innobench.load.outcome import TooShort
 from innobench.plan import estimate
+from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Cell, CellKey
 from innobench.server import space
 from innobench.server.protocols import Server
@@ -40,7 +41,7 @@ class _Levels:
                     measured.warm_up()
                     self._measure(warm := measured)
                 except RunFault as fault:
-                    self._recover(fault, server, warm)
+                    self._recover(self._root_cause(fault, spec, server), server, warm)
 
     def _measure(self, server: MeasuredServer) -> None:
         del self._tries[_STARTING]
@@ -64,10 +65,12 @@ class _Levels:
         context.progress.advance(estimate.cell_seconds(context.plan, cell), cells=1)
         context.progress.result(f"{context.title(cell)}: {'profile at ' if self._profiling else ''}{outcome}")
 
-    def _root_cause(self, fault: RunFault, server: Server | None) -> RunFault:
-        """sysbench is the first to complain of a dead server or a full disk, but it is not the cause."""
-        space.check(self._context.directory.root)
+    def _root_cause(self, fault: RunFault, spec: ServerSpec, server: Server | None) -> RunFault:
+        """sysbench complains of a dead server, and a server of a damaged snapshot or a full disk."""
+        space.check(self._context.directory.root, option="--out")
         try:
+            if not isinstance(fault, TooShort):
+                self._context.host.check_snapshot(spec)
             if server:
                 server.check(grace=0 if isinstance(fault, TooShort) else 1)
         except RunFault as cause:
@@ -77,7 +80,6 @@ class _Levels:
     def _recover(self, fault: RunFault, server: Server | None, warm: MeasuredServer | None) -> None:
         """`server` is there if it started, and `warm` if it also came through its warm-up."""
         context = self._context
-        fault = self._root_cause(fault, server)
         context.directory.faults += 1
         if not self._pending:
             context.progress.say(f"warning: after its last cell, {fault}")

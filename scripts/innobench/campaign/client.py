@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pymysql
 
+from innobench.campaign import inputs
 from innobench.campaign.context import Context
 from innobench.errors import HostError
 from innobench.load.outcome import SysbenchOutcome
@@ -51,7 +52,9 @@ class Client:
         arguments = step, workload, key, context.plan.suite.duration, staged / "sysbench.txt", rule
         if context.host.shared_with_client:
             return self.drive(*arguments, watch=self._server.watch_client)
-        recorder = self._recorder = Recorder(context.catalogue, staged, prefix="client-")
+        recorder = self._recorder = Recorder(
+            context.catalogue, staged, seconds=context.plan.suite.duration, prefix="client-"
+        )
         try:
             recorder.start()
             outcome = self.drive(*arguments, watch=recorder.watch_client)
@@ -78,7 +81,7 @@ class Client:
 
         def each_second(interval: Interval) -> str | None:
             self._server.check()
-            space.check(context.directory.root)
+            space.check(context.directory.root, option="--out")
             if self._recorder:
                 self._recorder.check()
             series.append(interval.tps)
@@ -86,6 +89,8 @@ class Client:
             return rule(series) if rule else None
 
         context.progress.step(step, minor=True)
+        if isinstance(workload.script, Path) and workload.script.is_relative_to(context.directory.root.absolute()):
+            inputs.require_unchanged([workload.script, *workload.modules.values()])
         # Every contender of a block draws the same keys, and no phase replays those of the one before it.
         seed = 1 + draw(context.plan.suite.seed, *key.block[1:], key.threads, key.rate, output.name) % 2**30
         return self._sysbench.run(

@@ -6,33 +6,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from innobench.campaign.manifest import input_name
-from innobench.errors import InputError
+from innobench.campaign.damage import ENDING_FILES, Damage, describe
+from innobench.campaign.stored import Stored
 from innobench.results import checksums
+from innobench.results.checksums import SUMS
 from innobench.results.model import Cell, CellKey, Manifest
-from innobench.results.reader import Campaign, open_campaign
-from innobench.results.writer import PARTS, STAGING, Writer, to_json
+from innobench.results.writer import OWN_FILES, Writer, to_json, top_digests
 from innobench.suite.schema import Suite
-
-_ENDING_FILES = {"status-after.txt", "error-after.log", "pt-mysql-summary.txt"}
-_ALWAYS_FINE = {".lock", "lost+found"}
-_BEGINNINGS = {STAGING, "source", "inputs", "schema.json"}
-
-
-def stored_campaign(root: Path) -> Campaign | None:
-    """The campaign to continue. One that has measured nothing yet may be replaced."""
-    if (root / "manifest.json").exists():
-        campaign = open_campaign(root)
-        if campaign.manifest.origin != "run":
-            raise InputError(f"{root} holds imported results", "Choose another --out.")
-        if campaign.cells and campaign.problems:
-            raise InputError(f"{root} is damaged", *campaign.problems[:5], "Move those folders away to run them again.")
-        return campaign if campaign.cells or any((root / part).exists() for part in PARTS) else None
-    # Only a staging folder tells that source/ or inputs/ is the work of a campaign that was cut short.
-    leftovers = _ALWAYS_FINE | (_BEGINNINGS if (root / STAGING).is_dir() else set())
-    if root.exists() and (not root.is_dir() or {path.name for path in root.iterdir()} - leftovers):
-        raise InputError(f"{root} is neither empty nor a campaign", "Choose another --out, so that nothing is lost.")
-    return None
 
 
 def _copy_source(source: Path, target: Path) -> None:
@@ -50,43 +30,83 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
 
 
 class Directory(Writer):
-    """Knows which cells are there, and numbers starts and attempts so that none replaces another."""
+    """Knows which cells are there, and numbers starts and attempts so that none replaces another.
 
-    def __init__(self, root: Path, stored: Campaign | None) -> None:
+    It notes each digest when it writes the file, and seals with those. So a later change is never sealed in.
+    """
+
+    def __init__(self, root: Path, stored: Stored | None) -> None:
         super().__init__(root)
-        cells = stored.cells if stored else []
-        self.statuses = {cell.id: "failed" if stored and cell.id in stored.failed else cell.status for cell in cells}
-        self.fingerprints = {
-            cell.workload: cell.dataset_fingerprint for cell in reversed(cells) if cell.dataset_fingerprint
-        }
+        self.statuses: dict[str, str] = {}
+        self.fingerprints: dict[str, str] = {}
         self.faults = 0
-        self._drop_half_made_endings()
-        self._attempts = Counter(path.name.rpartition(".")[0] for path in root.glob("attempts/*"))
+        self._damage = stored.damage if stored else Damage()
+        self._listed = dict(stored.digests) if stored else {}
+        self._attempts: Counter[str] = Counter()
+        if stored:
+            self._take_over(stored)
 
-    def _drop_half_made_endings(self) -> None:
-        """A kill can fall between adding a start's last files and listing their checksums."""
-        for sums in self.root.glob(f"starts/*/{checksums.SUMS}"):
-            for name in _ENDING_FILES - checksums.parse(sums.read_text(encoding="utf-8")).keys():
-                (sums.parent / name).unlink(missing_ok=True)
+    def _take_over(self, stored: Stored) -> None:
+        campaign = stored.campaign
+        whole = [cell for cell in campaign.cells if cell.id not in stored.damage.cells]
+        self.statuses = {cell.id: "failed" if cell.id in campaign.failed else cell.status for cell in whole}
+        # A folder whose cell.json cannot be read is no cell of the campaign's, but it takes that cell's place.
+        self.statuses |= {path.name: "failed" for path in self.root.glob("cells/*/") if path.name not in self.statuses}
+        self.fingerprints = {
+            one.workload: one.dataset_fingerprint for one in reversed(whole) if one.dataset_fingerprint
+        }
+        for path in self.root.glob("attempts/*"):
+            name, _, number = path.name.rpartition(".")
+            self._attempts[name] = max(self._attempts[name], int(number) if number.isdecimal() else 0)
+        for folder in (sums.parent for sums in self.root.glob(f"starts/*/{SUMS}")):
+            if f"starts/{folder.name}" not in stored.damage.changes:
+                for name in set(ENDING_FILES) - checksums.read(folder).keys():
+                    (folder / name).unlink(missing_ok=True)
 
     def begin(self, manifest: Manifest, suite: Suite, source: Path) -> None:
         """Lay down what reproduction rests on. The manifest comes last, so that one implies the rest."""
-        for name in ("source", "inputs"):
-            shutil.rmtree(self.root / name, ignore_errors=True)
+        shutil.rmtree(self.root / "source", ignore_errors=True)
         _copy_source(source, self.root / "source")
-        suite.relocated(self._keep_input)
+        for path in set(self.root.absolute().glob("inputs/*")) - set(suite.files()):
+            path.unlink()
         self.write_manifest(manifest)
+        self._listed = top_digests(self.root)
         self.seal()
 
-    def _keep_input(self, path: Path) -> Path:
-        (self.root / "inputs").mkdir(exist_ok=True)
-        return Path(shutil.copyfile(path, self.root / input_name(path)))
+    def write_manifest(self, manifest: Manifest) -> None:
+        try:
+            super().write_manifest(manifest)
+        finally:
+            self._note(*(self.root / name for name in OWN_FILES))
+
+    def publish(self, staged: Path, part: str, name: str) -> Path:
+        try:
+            return super().publish(staged, part, name)
+        finally:
+            if not staged.exists():
+                self._note(self.root / part / name / SUMS)
+
+    def amend(self, folder: Path, files: Mapping[str, str]) -> None:
+        try:
+            super().amend(folder, files)
+        finally:
+            self._note(folder / SUMS)
+
+    def seal(self, listed: Mapping[str, str] | None = None) -> None:
+        super().seal(listed or dict(sorted(self._listed.items())))
+
+    def _note(self, *paths: Path) -> None:
+        """Call it however the writing ended, since Ctrl-C may come just after a file has moved into place."""
+        self._listed |= checksums.digests(self.root, filter(Path.is_file, paths))
 
     def next_start_id(self, stem: str) -> str:
         number = 1
-        while (self.root / "starts" / f"{stem}_s{number}").exists():
+        while (name := f"{stem}_s{number}") in self._attempts or self._has_had(f"starts/{name}"):
             number += 1
-        return f"{stem}_s{number}"
+        return name
+
+    def _has_had(self, folder: str) -> bool:
+        return (self.root / folder).exists() or f"{folder}/{SUMS}" in self._listed
 
     def next_attempt(self, cell: CellKey) -> int:
         return self._attempts[cell.id] + 1
@@ -102,15 +122,45 @@ class Directory(Writer):
         self.publish(staged, part, f"{cell.id}.{cell.attempt}" if part == "attempts" else cell.id)
         self._attempts[cell.id] += part == "attempts"
 
-    def reopen_failed(self) -> None:
-        """Make failed cells into attempts, so that they are run again."""
-        for name in [name for name, status in self.statuses.items() if status == "failed"]:
-            self._attempts[name] += 1
-            (self.root / "attempts").mkdir(exist_ok=True)
-            (self.root / "cells" / name).rename(self.root / "attempts" / f"{name}.{self._attempts[name]}")
+    def reopen(self, *, failed: bool) -> list[str]:
+        """Make room to run again what was removed and, if asked, what failed or is damaged.
+
+        Returns a note for the manifest on each loss that the checksums will no longer show.
+        """
+        notes = []
+        for folder in self._damage.changes:
+            there = (self.root / folder).is_dir()
+            if failed and there:
+                notes.append(f"{folder} was found damaged, and is kept in {self._keep_damaged(folder)}.")
+            elif not there and (failed or folder.startswith(("cells/", "profiles/"))):
+                self._listed.pop(f"{folder}/{SUMS}", None)
+                notes.append(f"{folder} was removed before the campaign was continued.")
+        for name in [name for name, status in self.statuses.items() if failed and status == "failed"]:
+            if (self.root / "cells" / name).exists():
+                self._note(self._set_aside(f"cells/{name}") / SUMS)
             del self.statuses[name]
-        if (self.root / checksums.SUMS).exists():
-            self.seal()
+        return notes
+
+    def _set_aside(self, folder: str) -> Path:
+        self._listed.pop(f"{folder}/{SUMS}", None)
+        part, name = folder.split("/")
+        if part == "attempts":
+            return self.root / folder
+        self._attempts[name] += 1
+        (self.root / "attempts").mkdir(exist_ok=True)
+        return (self.root / folder).rename(self.root / "attempts" / f"{name}.{self._attempts[name]}")
+
+    def _keep_damaged(self, folder: str) -> str:
+        """What is left of it becomes an attempt, which says what had happened."""
+        kept = self._set_aside(folder)
+        for path in kept.rglob("*"):
+            if path.is_symlink():
+                path.unlink()
+        changes = self._damage.changes[folder]
+        write_files(kept, {"damage.txt": "".join(f"{describe([change])}\n" for change in changes)})
+        self.checksum(kept)
+        self._note(kept / SUMS)
+        return f"attempts/{kept.name}"
 
     def has_summary(self, stem: str) -> bool:
         return any(self.root.glob(f"starts/{stem}_r*/pt-mysql-summary.txt"))

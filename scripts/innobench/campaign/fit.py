@@ -25,7 +25,7 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
     if memory is not None and memory < needs.memory_bytes:
         reasons.append(
             f"It needs {format_size(needs.memory_bytes)} of memory, for a pool of "
-            f"{format_size(max(plan.pools.values()))} and {plan.demand.threads} threads, "
+            f"{format_size(plan.largest_pool)} and {plan.demand.threads} threads, "
             f"and {format_size(memory)} is {'available' if host_is_ours else 'installed'}."
         )
         fixes.append("smaller --tiers")

@@ -1,26 +1,21 @@
 """Describing a campaign so that it can be continued, audited and rebuilt."""
 
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 
 from innobench import differences
+from innobench.campaign.inputs import input_name
+from innobench.catalogue import Catalogue, commands
+from innobench.errors import InputError
 from innobench.plan.planner import Plan
-from innobench.results import checksums
 from innobench.results.model import Environment, Host, Link, Manifest
 from innobench.results.stored import StoredSuite
-from innobench.results.writer import slug
+from innobench.settings.known import SETTINGS
 from innobench.suite.schema import Suite
+from innobench.text import first_names, printable
 from innobench.units import parse_percent
 
 _DISK = ("disk", "file_system", "mount_point")
-
-
-@cache
-def input_name(path: Path) -> Path:
-    """Where a user's file is kept in a campaign. The name holds its hash, so the suite pins its content."""
-    prefix = f"{checksums.digest(path)[:16]}-"
-    return Path("inputs") / (prefix + slug(path.name.removeprefix(prefix)))
 
 
 def stored_suite(suite: Suite) -> StoredSuite:
@@ -50,8 +45,22 @@ def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link
         links=[link] if link else [],
         environment=environment,
         unbuilt=dict(plan.unbuilt),
+        known_settings=sorted(SETTINGS),
         notes=[*plan.notes, *notes],
     )
+
+
+def require_same_harness(root: Path, stored: Manifest, catalogue: Catalogue) -> None:
+    """Other code may plan, configure or measure differently, in ways that nothing in the results would show."""
+    if stored.environment and (harness := stored.closures.get("innobench")) and harness.path != str(catalogue.harness):
+        changed = [printable(one.subject) for one in differences.files(root / "source", catalogue.source)]
+        program = commands.recorded_program(harness.path, stored.environment.package_set, root / "source")
+        raise InputError(
+            f"{root} was begun by another build of innobench, so this one cannot continue it",
+            f"They differ in {first_names(changed, 5) or 'their package set or its pins'}.",
+            "To continue with the recorded one, run:",
+            f"  {commands.again(program)}",
+        )
 
 
 def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
@@ -60,7 +69,7 @@ def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     differences.refuse(
         found + differences.values("plan", stored.shard, fresh.shard, name="shard"),
         f"{root} holds a different campaign, so this one cannot continue there",
-        f"Choose another --out, or repeat the first run's suite and options. Its pins are in {root / 'source'}.",
+        "Choose another --out, or repeat the first run's suite and options.",
     )
     changes = {name: differences.hosts([stored.hosts.get(name, host)], [host]) for name, host in fresh.hosts.items()}
     # The server's host comes last. It alone measures its disk.

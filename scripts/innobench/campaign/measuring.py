@@ -1,5 +1,6 @@
 """One server start: warmed up, recorded in the result directory, and then measured level by level."""
 
+import time
 from functools import partial
 from pathlib import Path
 
@@ -79,13 +80,18 @@ class MeasuredServer:
         """Fill a staged folder with a cell's raw files."""
         suite, title = self._suite, self._context.title(key)
         self._context.progress.step(f"{title}: settling", minor=True)
+        notes = self._server.purge_binary_logs() if self._workload.writes else []
+        for note in notes:
+            self._context.progress.say(f"warning: {note}")
         settled = self._server.settle(suite.warmup.settle) if self._workload.writes else True
         # A ramp would use up the rows that a draining workload is there to measure.
         if suite.warmup.ramp and not self._workload.drains:
             self._client.drive(f"{title}: ramp", self._workload, key, suite.warmup.ramp, staged / "ramp.txt")
         # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
-        rule = partial(steady.should_stop, limit=suite.duration) if suite.adaptive and not key.rate else None
+        may_stop = suite.adaptive and not key.rate and not self._spec.profiling
+        rule = partial(steady.should_stop, limit=suite.duration) if may_stop else None
         step = f"{title}: {'profiling' if self._spec.profiling else 'measuring'}"
+        backlog, offset = self._server.backlog(), self._clock_offset_ms() if key.network else None
         self._server.start_recording(suite.duration)
         outcome = self._client.measure(step, self._workload, key, staged, rule)
         recording = self._server.stop_recording()
@@ -102,7 +108,9 @@ class MeasuredServer:
                 "ended": outcome.ended,
                 "stopped": outcome.stopped,
                 "settled": settled,
-                "notes": [*outcome.notes, *recording.notes, *self._client.notes],
+                "backlog": backlog,
+                "clock_offset_ms": offset,
+                "notes": [*notes, *outcome.notes, *recording.notes, *self._client.notes],
             }
         )
 
@@ -118,6 +126,11 @@ class MeasuredServer:
             for note in summary.notes:
                 self._context.progress.say(f"warning: {note}")
         self._context.directory.amend(self._published, files)
+
+    def _clock_offset_ms(self) -> float:
+        """Taken for each cell, since two clocks drift apart or are set in the course of a campaign."""
+        asked, there, answered = time.time(), self._server.clock(), time.time()
+        return round(1000 * (there - (asked + answered) / 2), 3)
 
     def _run_warm_ups(self, staged: Path) -> str:
         """Returns why the last warm-up ended, or nothing if there was none."""

@@ -1,5 +1,7 @@
 """What is done once before any cell: trying every configuration, then loading every dataset."""
 
+from contextlib import closing
+
 from innobench.campaign.attempts import MOST_ATTEMPTS
 from innobench.campaign.context import Context
 from innobench.errors import InputError, RunFault, about_engine
@@ -24,7 +26,10 @@ def try_configurations(context: Context, cells: list[CellKey]) -> None:
         context.progress.step(f"trying the configuration of {spec.contender.label} at {exact_size(spec.pool_bytes)}")
         with about_engine(spec.build.engine.id):
             try:
-                context.host.start(spec, empty=True).close()
+                with closing(context.host.start(spec, empty=True)) as server:
+                    writes = any(workload.writes for workload in context.plan.workloads.values())
+                    for note in server.purge_binary_logs() if writes else ():
+                        context.progress.say(f"warning: {note}")
             except RunFault as fault:
                 raise verification.explain_failure(spec.contender, fault) from None
 

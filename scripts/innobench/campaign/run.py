@@ -1,23 +1,25 @@
 """A campaign from start to end, or from wherever an earlier run of it stopped."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from innobench.campaign import attempts, preparation, repeats
+from innobench.campaign import attempts, damage, preparation, repeats
 from innobench.campaign.context import Context
-from innobench.campaign.directory import Directory, stored_campaign
+from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
 from innobench.campaign.setup import Setup
+from innobench.campaign.stored import data_folders, stored_campaign
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
 from innobench.errors import InnobenchError
+from innobench.paths import cache_dir
 from innobench.plan import estimate
 from innobench.plan.planner import Plan
 from innobench.remote.remote_host import connect
 from innobench.results.model import CellKey, Manifest
+from innobench.results.reader import open_campaign
 from innobench.server import space
 from innobench.server.launch import raise_open_files
 from innobench.server.local_host import HostOptions, LocalHost
@@ -26,25 +28,25 @@ from innobench.server.protocols import ServerHost
 
 @dataclass(frozen=True)
 class Outcome:
-    """`faults` also counts those after which another attempt worked."""
+    """`faults` also counts those after which another attempt worked. `damage` is what the files show at the end."""
 
     failed_cells: int
     faults: int
+    damage: damage.Damage
 
 
 @contextmanager
 def _sealed(directory: Directory) -> Iterator[None]:
-    """Checksum whatever is finished, however the run ends, and say how to go on."""
+    """List the checksums of whatever is finished, however the run ends, and say how to go on."""
     try:
-        yield
+        with space.watching(directory.root, "--out"):
+            yield
     except BaseException as error:
         with suppress(OSError):
             directory.seal()
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            error = space.full(directory.root)
         if isinstance(error, InnobenchError) and directory.statuses:
             error.details.append(f"Finished cells are kept. To continue, run again with --out {directory.root}")
-        raise error from None
+        raise
     directory.seal()
 
 
@@ -82,6 +84,7 @@ def run_campaign(
     raise_open_files()
     client_cpus = None if server else plan.suite.client_cpus
     options = HostOptions(data_dir=data_dir, server_cpus=plan.suite.server_cpus, client_cpus=client_cpus)
+    data = data_folders(out, [cache_dir(), *([data_dir] if data_dir and not server else [])])
     with closing(Progress()) as progress:
         opened: AbstractContextManager[ServerHost]
         if server:
@@ -89,34 +92,48 @@ def run_campaign(
         else:
             opened = closing(LocalHost(catalogue, options, progress.say))
         with opened as host:
-            return _run(plan, Setup(catalogue, host, out, progress), retry_failed=retry_failed)
+            return _run(plan, Setup(catalogue, host, out, progress, data), retry_failed=retry_failed)
+
+
+def _continue(context: Context, record: Manifest, *, retry_failed: bool) -> Manifest:
+    notes = context.directory.reopen(failed=retry_failed)
+    for note in notes:
+        context.progress.say(f"warning: {note}")
+    record = record.model_copy(update={"notes": [*record.notes, *notes]})
+    context.directory.write_manifest(record)
+    context.directory.seal()
+    return record
 
 
 def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
-    stored = stored_campaign(setup.out)
-    if stored and stored.manifest.unbuilt:
-        plan = plan.without(stored.manifest.unbuilt, setup.catalogue)
-    setup.check_fit(plan, stored, host_is_ours=False)
-    isolation = setup.settle_isolation(plan, stored)
+    earlier = stored_campaign(setup.out, setup.data)
+    if earlier and earlier.manifest.unbuilt:
+        plan = plan.without(earlier.manifest.unbuilt, setup.catalogue)
+    setup.check_fit(plan, earlier, host_is_ours=False)
+    isolation = setup.settle_isolation(plan, earlier)
     with ExitStack() as stack:
-        setup.occupy(stack)
-        stored = stored_campaign(setup.out)
+        stored = setup.take_directory(stack)
+        plan = setup.freeze(plan, stored)
+        setup.take_hosts(stack)
         context, record = setup.complete(plan, stored, stack.enter_context(holding_roots()), isolation)
         plan, directory = context.plan, context.directory
-        if retry_failed:
-            directory.reopen_failed()
-        pending = [
-            cell for cell in (record.planned if plan.whole else plan.own_cells) if cell.id not in directory.statuses
-        ]
-        if stored:
-            setup.progress.say(f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go")
-            stack.enter_context(_sealed(directory))
-            directory.write_manifest(record)
-        preparation.try_configurations(context, pending)
-        if not stored:
-            directory.begin(record, plan.suite, setup.catalogue.source)
-            stack.enter_context(_sealed(directory))
-            setup.progress.say(f"results go to {setup.out}")
-        preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
-        _fill(context, record, pending)
-    return Outcome(sum(status == "failed" for status in directory.statuses.values()), directory.faults)
+        with ExitStack() as writing:
+            if stored:
+                writing.enter_context(_sealed(directory))
+                record = _continue(context, record, retry_failed=retry_failed)
+            planned = record.planned if plan.whole else plan.own_cells
+            pending = [cell for cell in planned if cell.id not in directory.statuses]
+            if stored:
+                setup.progress.say(
+                    f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go"
+                )
+            preparation.try_configurations(context, pending)
+            if not stored:
+                directory.begin(record, plan.suite, setup.catalogue.source)
+                writing.enter_context(_sealed(directory))
+                setup.progress.say(f"results go to {setup.out}")
+            preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
+            _fill(context, record, pending)
+        found = damage.find(open_campaign(setup.out))
+    failed = {name for name, status in directory.statuses.items() if status == "failed"}
+    return Outcome(len(failed | found.cells.keys()), directory.faults, found)

@@ -2,32 +2,38 @@
 
 import os
 import secrets
+import shutil
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from innobench import host
-from innobench.campaign import fit, manifest
+from innobench.campaign import fit, inputs, manifest
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
+from innobench.campaign.stored import Stored, inspect, mark_data_folders, stored_campaign
 from innobench.catalogue import Catalogue
 from innobench.locks import campaign_lock, host_lock
 from innobench.plan import describe, estimate
 from innobench.plan.planner import Plan
 from innobench.results.model import Environment, Manifest
 from innobench.results.reader import Campaign
+from innobench.results.writer import STAGING
 from innobench.server.protocols import ServerHost, Survey
+from innobench.text import printable
 
 
 @dataclass(frozen=True)
 class Setup:
-    """In its methods, `stored` is the campaign that is being continued."""
+    """In its methods, `stored` is the campaign that is being continued. `data` names the data folders in `out`."""
 
     catalogue: Catalogue
     server_host: ServerHost
     out: Path
     progress: Progress
+    data: set[str]
 
     def check_fit(self, plan: Plan, stored: Campaign | None, *, host_is_ours: bool) -> Survey:
         """The first look also prints the plan. The second, once the host is ours, also probes its disk."""
@@ -50,20 +56,35 @@ class Setup:
                 return entry.isolation
         return self.server_host.isolations.settle(plan.isolations, self.progress.say)
 
-    def occupy(self, stack: ExitStack) -> None:
-        """Take the result directory, and then the hosts."""
+    def take_directory(self, stack: ExitStack) -> Stored | None:
         existed = self.out.exists()
         stack.enter_context(campaign_lock(self.out))
-        if not existed:
-            stack.callback(self._remove_if_unused)
-        holder = f"{self.out.absolute()}, process {os.getpid()} on {host.name()} ({secrets.token_hex(4)})"
+        campaign = stored_campaign(self.out, self.data)
+        stack.callback(self._remove_if_unused, existed=existed)
+        stored = inspect(campaign, self.catalogue.source) if campaign else None
+        if stored:
+            manifest.require_same_harness(self.out, stored.campaign.manifest, self.catalogue)
+        mark_data_folders(self.out, self.data)
+        return stored
+
+    def freeze(self, plan: Plan, stored: Stored | None) -> Plan:
+        """From here on the user's own files are not read again, so they may be edited while the campaign runs."""
+        if not stored and plan.suite.files():
+            (self.out / STAGING).mkdir(exist_ok=True)
+        return plan.relocated(partial(inputs.kept if stored else inputs.keep, self.out), self.catalogue)
+
+    def take_hosts(self, stack: ExitStack) -> None:
+        holder = (
+            f"{printable(str(self.out.absolute()))}, process {os.getpid()} on {host.name()} ({secrets.token_hex(4)})"
+        )
         if not self.server_host.shared_with_client:
             stack.enter_context(host_lock(holder, self.progress.say))
         self.server_host.claim(holder)
 
-    def complete(self, plan: Plan, stored: Campaign | None, roots: Path, isolation: str) -> tuple[Context, Manifest]:
+    def complete(self, plan: Plan, found: Stored | None, roots: Path, isolation: str) -> tuple[Context, Manifest]:
         """Build the engines, and settle what only they and the host can decide."""
         catalogue, isolations, local = self.catalogue, self.server_host.isolations, self.server_host.shared_with_client
+        stored = found.campaign if found else None
         plan, builds = plan.build_engines(catalogue, roots, self.progress.say, begun=stored is not None)
         closures = catalogue.closures(roots)
         environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
@@ -82,16 +103,18 @@ class Setup:
                 self.progress.say(f"warning: `innobench doctor` has advice for {each.name} on: {', '.join(checks)}")
         # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
         _, cpus = host.cpus.choose(plan.suite.server_cpus if local else None, plan.suite.client_cpus)
-        directory = Directory(self.out, stored)
+        directory = Directory(self.out, found)
         return Context(
             catalogue, plan, self.server_host, directory, self.progress, server.name, client.name, cpus
         ), record
 
-    def _remove_if_unused(self) -> None:
-        """A campaign that is refused before it begins leaves nothing behind."""
-        if not (self.out / "manifest.json").exists():
-            with suppress(OSError):
-                (self.out / ".staging").rmdir()
+    def _remove_if_unused(self, *, existed: bool) -> None:
+        """A campaign that is refused before it begins leaves nothing behind, but for snapshots."""
+        if (self.out / "manifest.json").exists() or (self.out / "source").exists():
+            return
+        for name in ("inputs", STAGING):
+            shutil.rmtree(self.out / name, ignore_errors=True)
+        if not existed:
             with suppress(OSError):
                 (self.out / ".lock").unlink()
                 self.out.rmdir()

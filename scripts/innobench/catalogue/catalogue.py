@@ -15,6 +15,7 @@ from innobench.catalogue.pins import Input, Pin, choose
 from innobench.engine import Build, Closure, Engine
 from innobench.errors import HostError, InputError
 from innobench.processes import Spawner
+from innobench.sql import NO_DEFAULT_SERVER
 
 _READING = "`report`, `compare`, `audit`, `export`, `import` and `verify` work here as they are."
 
@@ -31,6 +32,7 @@ class Catalogue:
         self.client_env = {
             "MARIADB_PLUGIN_DIR": str((self.tools / "lib" / "client-plugins").resolve()),
             "LUA_PATH": f"{self.sysbench_scripts}/?.lua",
+            **NO_DEFAULT_SERVER,
         }
         self.spawner = Spawner(self.tool("setpriv"), self.tool("taskset"))
         self.runner = Nix(self.package_set, self.source, data["shell"])

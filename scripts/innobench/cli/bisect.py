@@ -3,6 +3,7 @@
 import json
 import time
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from innobench.analysis.compare.model import METRIC_NAMES, Metric
 from innobench.bisect import point, text
 from innobench.bisect.campaigns import Campaigns
 from innobench.bisect.search import Search
+from innobench.campaign import inputs
+from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
 from innobench.cli.common import option, say
 from innobench.cli.options import SuiteOptions
@@ -79,17 +82,21 @@ def bisect(
     watched: Metric = "p95_ms" if metric is Watched.LATENCY or (metric is None and chosen.rates) else "tps"
     out = out or Path("results") / time.strftime("bisect-%Y%m%d-%H%M%S")
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
+    # One copy of the user's files serves all its campaigns.
+    with giving_back(out / "inputs"):
+        campaigns = Campaigns(chosen.relocated(partial(inputs.keep, out)), catalogue, watched, out)
     answer = Search(
         releases,
-        Campaigns(chosen, catalogue, watched, out),
+        campaigns,
         margin=within,
         resolution=RESOLUTION[watched],
         skip=skipped,
         tell=lambda step: say(f"{step.engine}: {text.step_text(step)}"),
     ).run()
-    document = json.dumps(text.as_document(answer, releases, METRIC_NAMES[watched]), indent=1)
+    found = answer, releases, METRIC_NAMES[watched], campaigns.cautions(answer.last_good, answer.first_bad)
+    document = json.dumps(text.as_document(*found), indent=1)
     (out / "answer.json").write_text(document + "\n")
-    print(document if as_json else text.as_text(answer, releases, METRIC_NAMES[watched]))
+    print(document if as_json else text.as_text(*found))
     raise typer.Exit(Exit.DONE if answer.kind == "found" else Exit.UNDECIDED)
 
 

@@ -23,14 +23,20 @@ def _complete_suite(incomplete: str) -> list[str]:
     return [name for name in shipped() if name.startswith(incomplete)]
 
 
-def _assignments(flag: str, given: list[str] | None) -> dict[str, object]:
+def _assignments(flag: str, given: list[str] | None) -> tuple[dict[str, object], list[str]]:
+    """The values by name, and what is wrong with them."""
     table: dict[str, object] = {}
+    problems = []
     for assignment in given or []:
-        name, equals, value = assignment.partition("=")
-        if not equals or not name.strip():
-            raise InputError(f"{flag} {assignment} is not an assignment", f"Write {flag} NAME=VALUE.")
-        table[normal_key(name)] = value.strip()
-    return table
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals or not name:
+            problems += [f"{flag} {assignment} is not an assignment", f"Write {flag} NAME=VALUE."]
+        elif (earlier := table.setdefault(normal_key(name), value)) != value:
+            problems += [
+                f"{flag} {name} is given twice, as {earlier} and as {value}",
+                "Keep one. To compare the two values, give a suite a contender for each.",
+            ]
+    return table, problems
 
 
 @dataclass(frozen=True)
@@ -59,11 +65,17 @@ class SuiteOptions:
     client_cpus: Annotated[str | None, option("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
 
     def load(self) -> loader.Chosen:
+        (settings, problems), (my_cnf, more) = (
+            _assignments("--set", self.settings),
+            _assignments("--my-cnf", self.my_cnf),
+        )
+        if problems or more:
+            raise InputError(*problems, *more)
         overrides = loader.Overrides(
             keys={key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)},
             engines=self.engines,
-            settings=_assignments("--set", self.settings),
-            my_cnf=_assignments("--my-cnf", self.my_cnf),
+            settings=settings,
+            my_cnf=my_cnf,
             tolerate=[name for names in self.tolerate or [] for name in names.split(",")],
         )
         return loader.load(self.suite, self.size, overrides)

@@ -17,6 +17,7 @@ from innobench.errors import HostError
 from innobench.paths import cache_dir
 from innobench.plan import describe, estimate, shards
 from innobench.plan.planner import make_plan
+from innobench.remote.ssh import SshTarget
 from innobench.server.isolation.choice import Isolations
 from innobench.server.protocols import Survey
 from innobench.server.storage import Storage
@@ -44,6 +45,8 @@ def plan(
 ) -> None:
     """Show what `run` would do with the same options, and for how long. No server is started."""
     pins, chosen = catalogue.load(), options.load()
+    if server:
+        SshTarget.parse(server)
     made = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
     storage = Storage(data_dir or cache_dir())
     isolations, isolation = Isolations.here(pins, storage.root), ""

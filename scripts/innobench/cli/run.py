@@ -35,17 +35,23 @@ def _restricted(plan: Plan, listing: Path) -> Plan:
 
 
 def _conclude(plan: Plan, out: Path, outcome: Outcome) -> None:
-    from innobench.analysis.compare.text import closing_table
-    from innobench.cli.report import report
+    from innobench.analysis.compare.closing import closing_table
+    from innobench.report.output import write_html
 
-    print(f"\n{closing_table(open_campaign(out))}\n", flush=True)
+    campaign = open_campaign(out, damaged=outcome.damage.cells)
+    print(f"\n{closing_table(campaign)}\n", flush=True)
     if plan.demonstration:
         say(WORTH_QUOTING)
+    if outcome.damage.changes:
+        say("\n  ".join([f"{out} is damaged. These files do not match their checksums:", *outcome.damage.lines]))
     if outcome.failed_cells:
         say(f"Failed cells: {outcome.failed_cells}. To try them again, add --retry-failed --out {out}")
+    elif outcome.damage.changes:
+        say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
     elif outcome.faults:
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
-    report([out])
+    write_html([campaign], out / "report.html", ["."])
+    print(out / "report.html")
 
 
 @with_suite_options
@@ -78,5 +84,5 @@ def run(
             say(f"interrupted{advice if (out / 'manifest.json').exists() else ''}")
             raise typer.Exit(Exit.INTERRUPTED) from None
         _conclude(plan, out, outcome)
-    if outcome.failed_cells or outcome.faults:
+    if outcome.failed_cells or outcome.faults or outcome.damage.changes:
         raise typer.Exit(Exit.FINDING)

@@ -75,6 +75,10 @@ def submit(
         )
     if stray := next((word for word in extra if not word.startswith("-")), None):
         raise InputError(f"--sbatch {stray} is not an option", "Write each as one word, like --sbatch=--partition=big.")
+    if data_dir and data_dir.resolve().is_relative_to(out.resolve()):
+        raise InputError(
+            f"--data-dir {data_dir} lies in --out, which all nodes share", "Name a folder on each node's disk."
+        )
     count = shards or chosen.suite.repeats
     submission = Submission(make_plan(chosen, pins, shard=(1, count)), pins, out.resolve(), count)
     slurm.require()

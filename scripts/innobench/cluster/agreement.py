@@ -1,6 +1,9 @@
 """Whether result directories are parts of one campaign."""
 
+import shlex
+
 from innobench import differences
+from innobench.catalogue import commands
 from innobench.errors import InputError
 from innobench.grouping import grouped
 from innobench.results.reader import Campaign
@@ -25,6 +28,7 @@ def require_one_campaign(campaigns: list[Campaign]) -> None:
         )
     for place, other in enumerate(campaigns[1:], 1):
         first = campaigns[0]
+        _require_same_harness(first, other)
         found = differences.campaigns(first.manifest, other.manifest)
         for folder in ("source", "inputs"):
             found += differences.files(first.root / folder, other.root / folder)
@@ -32,6 +36,17 @@ def require_one_campaign(campaigns: list[Campaign]) -> None:
         # A shard need not hold every workload, so the first alone cannot speak for the rows.
         for earlier in campaigns[:place]:
             _refuse(earlier, other, differences.rows(earlier.cells, other.cells))
+
+
+def _require_same_harness(first: Campaign, second: Campaign) -> None:
+    ours, theirs = (campaign.manifest.closures.get("innobench") for campaign in (first, second))
+    if ours and theirs and ours.path != theirs.path and (environment := first.manifest.environment):
+        program = commands.recorded_program(ours.path, environment.package_set, first.root / "source")
+        raise InputError(
+            f"{first.root} and {second.root} have different pins: they were run by different builds of innobench",
+            f"Run the shard {second.root} again in a new directory, with the first one's innobench:",
+            f"  {shlex.join([*program, 'run'])} ...",
+        )
 
 
 def _refuse(first: Campaign, second: Campaign, found: list[differences.Difference]) -> None:

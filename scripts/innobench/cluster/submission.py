@@ -2,21 +2,23 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from innobench import differences
-from innobench.campaign.manifest import input_name, stored_suite
-from innobench.catalogue import Catalogue
+from innobench.campaign import damage, inputs
+from innobench.campaign.manifest import require_same_harness, stored_suite
+from innobench.catalogue import Catalogue, commands
 from innobench.catalogue.closures import graph_of
 from innobench.catalogue.roots import holding_roots
 from innobench.cluster import slurm
 from innobench.errors import InputError
 from innobench.grouping import grouped
+from innobench.locks import is_being_written
 from innobench.paths import replace_text
 from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
@@ -70,14 +72,28 @@ class Submission:
                 stored = json.loads(record.read_bytes())
             except ValueError:
                 raise InputError(f"{record} is damaged", "Restore it, or `merge` the shards yourself.") from None
+            self._require_same_harness(str(stored.get("innobench")))
             self.plan = self.plan.without(stored.get("unbuilt", {}), self.catalogue)
-            fix = "Repeat the first submission's suite and options from the same checkout, or choose another --out."
+            fix = "Repeat the first submission's suite and options, or choose another --out."
             found = differences.values("suite", stored, self._record)
             differences.refuse(found, f"{self.folder} holds a different campaign", fix)
             return
-        for path in (self.out, self.folder):
-            if path.exists() and (not path.is_dir() or {entry.name for entry in path.iterdir()} - {".lock"}):
+        # A submission that ended while it built the engines has left its lock and its copies of the user's files.
+        begun = {".lock", "suite"} if (self.folder / ".lock").exists() else set()
+        for path, fine in ((self.out, {".lock"}), (self.folder, begun)):
+            if path.exists() and (not path.is_dir() or {entry.name for entry in path.iterdir()} - fine):
                 raise InputError(f"{path} exists, and was not made by `submit`", "Choose another --out.")
+
+    def _require_same_harness(self, harness: str) -> None:
+        if harness == str(self.catalogue.harness):
+            return
+        for manifest in sorted(self.folder.glob("*/manifest.json"))[:1]:
+            require_same_harness(manifest.parent, open_campaign(manifest.parent).manifest, self.catalogue)
+        raise InputError(
+            f"{self.folder} was submitted by another build of innobench, so this one cannot continue it",
+            "To continue with that one, run:",
+            f"  {commands.again([f'{harness}/bin/innobench'])}",
+        )
 
     def shards(self, *, retry_failed: bool) -> list[Shard]:
         queued = {job.task: job.id for job in slurm.queued(self.job_name)}
@@ -86,7 +102,9 @@ class Submission:
             root = self.folder / str(index)
             stored = open_campaign(root) if (root / "manifest.json").exists() else None
             cells = stored.cells if stored else []
-            done = {cell.id for cell in cells}.difference(stored.failed if stored and retry_failed else ())
+            done = {cell.id for cell in cells}
+            if stored and retry_failed and not is_being_written(root):
+                done -= {*stored.failed, *damage.find(stored).cells}
             own = cells_of(self.plan.cells, index, self.count)
             pending = [cell for cell in own if cell.id not in done]
             open_blocks = {cell.block for cell in pending}
@@ -96,13 +114,6 @@ class Submission:
             node = next((cell.host for cell in cells if cell.id in done and cell.block in open_blocks), None)
             found.append(Shard(index, pending, node, queued.get(index)))
         return found
-
-    def _keep_input(self, path: Path) -> Path:
-        kept = self.folder / "suite" / input_name(path)
-        if not kept.exists():
-            kept.parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, kept.with_name("draft")).replace(kept)
-        return kept
 
     def _build(self, say: Callable[[str], None]) -> None:
         """Build here, and tell the nodes the outcome. They then need the store, but neither Nix nor a network."""
@@ -118,10 +129,11 @@ class Submission:
 
     def prepare(self, say: Callable[[str], None]) -> list[str]:
         """Freeze the suite and its files, which may be edited while jobs wait. Returns the command of a shard."""
+        keep = inputs.kept if (self.folder / "submission.json").exists() else inputs.keep
+        self.plan = self.plan.relocated(partial(keep, self.folder / "suite"), self.catalogue)
         self._build(say)
         for name in ("logs", "suite"):
             (self.folder / name).mkdir(exist_ok=True)
-        self.plan.suite.relocated(self._keep_input)
         suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, stored_suite(self.plan.suite))
         return [str(self.catalogue.harness / "bin/innobench"), "run", *suite]
 

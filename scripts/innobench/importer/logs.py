@@ -83,7 +83,7 @@ def _judge(file: File, part: int | None, text: str, notices: Notices) -> Log:
     run = sysbench.parse(text)
     digest = hashlib.sha256(text.strip().encode()).hexdigest()
     log = Log(file, part, replace(run, series=sysbench.Series(), histogram=()), digest, run.seconds)
-    if run.queue_full:
+    if run.queue_full and not run.error:
         log.status, log.cause = "unsustained", "the offered rate was not sustained: sysbench's queue filled"
     elif cause := _failure(run, text):
         log.fail(cause)
@@ -102,7 +102,7 @@ def _failure(run: sysbench.Run, text: str) -> str | None:
         return "the log is empty"
     measured = text[max(text.find("Running the test"), 0) :].rpartition("SQL statistics:")[0]
     if fatal := [line for line in run.fatal if not run.summary or line in measured]:
-        return f"sysbench stopped with {fatal[0][:300]}"
+        return f"sysbench stopped with FATAL: {replace(run, fatal=tuple(fatal)).error}"
     if run.summary:
         return None if run.summary.transactions else "no transaction finished"
     if run.series:

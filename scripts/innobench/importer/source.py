@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,9 +17,12 @@ from typing import IO
 from innobench.errors import InputError
 from innobench.importer.notices import Notices
 from innobench.text import printable
-from innobench.units import MIB, format_size
+from innobench.units import GIB, MIB, format_size
 
 FILE_LIMIT = 256 * MIB
+# Percona's 2026 study is 14 times as large unpacked as in xz.
+MOST_EXPANSION, LEAST_ALLOWED, MOST_ALLOWED = 200, 512 * MIB, 32 * GIB
+_LEAST_FILE_BYTES = 4096
 _BROKEN = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, OSError, RuntimeError)
 _PACKED: dict[str, Callable[[Path], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
     ".gz": gzip.GzipFile,
@@ -52,6 +56,30 @@ class File:
         return content
 
 
+class Allowance:
+    """How much may be unpacked from a source, which takes `packed` bytes."""
+
+    def __init__(self, source: Path, packed: int) -> None:
+        self._source, self._packed = source, packed
+        self._limit = self._left = min(max(MOST_EXPANSION * packed, LEAST_ALLOWED), MOST_ALLOWED)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise InputError(
+                f"{self._source} unpacks to more than {format_size(self._limit)}, "
+                f"which is the limit for {format_size(self._packed)} of packed files",
+                "Real logs do not pack so well. If you trust it, unpack it yourself and import the folder.",
+            )
+
+    def spend_on(self, file: File) -> None:
+        """A compressed file states no size that can be trusted, so it is counted by reading it."""
+        if unpacker := _PACKED.get(file.name.suffix):
+            with suppress(*_BROKEN), unpacker(file.path) as stream:
+                while stream.tell() < FILE_LIMIT and (chunk := stream.read(MIB)):
+                    self.spend(len(chunk))
+
+
 def decode(content: bytes) -> str:
     return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -64,15 +92,20 @@ def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
     """Every file of the source, by name. An archive's files are unpacked into `scratch`."""
     if source.is_dir():
         files = list(_walk(source, notices))
+        allowance = Allowance(source, sum(file.path.stat().st_size for file in files if file.name.suffix in _PACKED))
     elif not source.is_file():
         problem = "is neither a folder nor a regular file" if source.exists() else "does not exist"
         raise InputError(f"{source} {problem}", "Give a folder of logs, an archive of one, or a single log.")
-    elif zipfile.is_zipfile(source):
-        files = _unpack(source, _zip_members, scratch, notices)
-    elif any(suffix in _ARCHIVES for suffix in source.suffixes[-2:]) or _is_tar(source):
-        files = _unpack(source, _tar_members, scratch, notices)
     else:
-        files = [File(_label(source.name), source)]
+        allowance = Allowance(source, source.stat().st_size)
+        if zipfile.is_zipfile(source):
+            files = _unpack(source, _zip_members(source, allowance), scratch, notices)
+        elif any(suffix in _ARCHIVES for suffix in source.suffixes[-2:]) or _is_tar(source):
+            files = _unpack(source, _tar_members(source, allowance), scratch, notices)
+        else:
+            files = [File(_label(source.name), source)]
+    for file in files:
+        allowance.spend_on(file)
     return sorted(files, key=lambda file: file.name)
 
 
@@ -118,14 +151,17 @@ def _walk(root: Path, notices: Notices) -> Iterator[File]:
 Members = Iterator[tuple[str, IO[bytes] | None]]
 
 
-def _tar_members(path: Path) -> Members:
+def _tar_members(path: Path, allowance: Allowance) -> Members:
     with tarfile.open(path) as archive:
         for member in archive:
+            try:
+                stream = archive.extractfile(member) if member.isfile() or member.islnk() else None
+            except KeyError:
+                stream = None
+            # A hard link states no size, and yet gives all the bytes of its target.
+            size = stream.seek(0, os.SEEK_END) - stream.seek(0) if stream and member.islnk() else member.size
+            allowance.spend(max(size, _LEAST_FILE_BYTES))
             if not member.isdir():
-                try:
-                    stream = archive.extractfile(member) if member.isfile() or member.islnk() else None
-                except KeyError:
-                    stream = None
                 yield member.name, stream
         # tarfile takes an archive that stops between two members for a whole one.
         if stored := archive.fileobj:
@@ -134,8 +170,9 @@ def _tar_members(path: Path) -> Members:
                 raise EOFError("it has no end mark")
 
 
-def _zip_members(path: Path) -> Members:
+def _zip_members(path: Path, allowance: Allowance) -> Members:
     with zipfile.ZipFile(path) as archive:
+        allowance.spend(sum(max(member.file_size, _LEAST_FILE_BYTES) for member in archive.infolist()))
         for member in archive.infolist():
             if not member.is_dir():
                 yield member.filename, archive.open(member)
@@ -164,9 +201,9 @@ def _contents(source: Path, members: Members, notices: Notices) -> Iterator[tupl
         notices.damaged(source.name, f"the archive is cut off or damaged after {last} ({_reason(error)})")
 
 
-def _unpack(source: Path, members: Callable[[Path], Members], scratch: Path, notices: Notices) -> list[File]:
+def _unpack(source: Path, members: Members, scratch: Path, notices: Notices) -> list[File]:
     files: dict[PurePosixPath, File] = {}
-    for number, (name, content) in enumerate(_contents(source, members(source), notices)):
+    for number, (name, content) in enumerate(_contents(source, members, notices)):
         if name in files:
             notices.damaged(str(name), "duplicate: the archive holds this name twice, and the later file is used")
         files[name] = File(name, scratch / str(number))

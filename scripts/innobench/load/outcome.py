@@ -22,6 +22,7 @@ _ADVICE = {
     r"failed to initialize within": "Its threads must all connect in 30 s. Raise back_log and net.core.somaxconn.",
     r"error 1040\b": "Raise max_connections.",
     r"\b1461\b": "Raise statements_per_thread on the workload, or max_prepared_stmt_count.",
+    r"is not recorded with the campaign": "Add that file to the workload's `modules`.",
     r"error 2059\b": "sysbench's client library lacks the server's authentication plugin.",
     r"sb_thread_create|error 1135\b|error 200[14]\b": "Raise ulimit -u and ulimit -n.",
     r"\b20(06|13)\b": "The server closed the connection; its error log says why.",
@@ -67,7 +68,7 @@ def judge(
     # Not a fault, since another attempt that happened to pass would hide it.
     if measured and (broken := re.search("broken invariant: .*", "\n".join(run.fatal))):
         return replace(outcome, status="failed", cause=f"a {broken[0]}")
-    if not (rate and run.queue_full):
+    if run.error or not (rate and run.queue_full):
         _check_finished(text, run, observed, workload)
     if rate and (shortfall := _shortfall(run, rate)):
         return replace(outcome, status="unsustained", cause=shortfall)
@@ -87,10 +88,12 @@ def _check_finished(text: str, run: Run, observed: Observed, workload: Workload)
         raise RunFault(f"sysbench hung: it {when}, and was killed", *evidence)
     if (observed.exit_code or 0) < 0:
         raise RunFault(f"sysbench was ended by signal {-(observed.exit_code or 0)}", *evidence)
-    if "Initializing worker threads" not in text:
-        raise InputError(f"sysbench cannot start {workload.name}", *evidence, "Correct the script or its options.")
     advice = [fix for pattern, fix in _ADVICE.items() if re.search(pattern, "\n".join(run.fatal))]
-    raise RunFault(f"sysbench failed in {workload.name}", *evidence, *advice)
+    if "Initializing worker threads" not in text:
+        fixes = advice or ["Correct the script or its options."]
+        raise InputError(f"sysbench cannot start {workload.name}", *evidence, *fixes)
+    others = [line for line in evidence if not run.error or run.error not in line]
+    raise RunFault(": ".join(filter(None, [f"sysbench failed in {workload.name}", run.error])), *others, *advice)
 
 
 def _shortfall(run: Run, rate: int) -> str:

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -14,6 +14,7 @@ from typing import IO
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
 from innobench.load.outcome import Observed, SysbenchOutcome, judge
+from innobench.pauses import PauseWatch
 from innobench.results.sysbench import Interval, parse_interval
 from innobench.sql import Endpoint
 from innobench.workloads.workload import LUA, Workload
@@ -66,9 +67,17 @@ class Sysbench:
             )
             stack.enter_context(process)
             stack.callback(process.kill)
+            pauses = stack.enter_context(closing(PauseWatch(seconds, process.pid)))
+
+            def each_second(interval: Interval) -> str | None:
+                pauses.check()
+                return on_interval(interval) if on_interval else None
+
             if on_start:
                 on_start(process.pid)
-            observed = self._follow(process, log, control, seconds, on_interval)
+            observed = self._follow(process, log, control, seconds, each_second)
+            # First, since a suspended run also looks like one that hung, or that was too short.
+            pauses.check()
         text = output.read_text(encoding="utf-8", errors="replace")
         return judge(text, observed, workload, threads=threads, seconds=seconds, rate=rate, measured=measured)
 
@@ -77,10 +86,7 @@ class Sysbench:
     ) -> list[str | Path]:
         if seconds < 1:
             raise RunFault(f"sysbench cannot run for {seconds} seconds", "It takes 0 to mean for ever.")
-        address = (
-            {"socket": endpoint.socket} if endpoint.socket else {"host": endpoint.host, "port": str(endpoint.port)}
-        )
-        login = {**address, "user": endpoint.user, "db": endpoint.database, "ssl": "on" if self.tls else "off"}
+        login = {**endpoint.address, "user": endpoint.user, "db": endpoint.database, "ssl": "on" if self.tls else "off"}
         options = {
             "config-file": "/proc/self/fd/0",
             "db-driver": "mysql",
@@ -124,7 +130,7 @@ class Sysbench:
         log: IO[bytes],
         control: IO[bytes],
         seconds: int,
-        on_interval: OnInterval | None,
+        on_interval: OnInterval,
     ) -> Observed:
         observed = Observed(deadline=time.monotonic() + _START_SECONDS)
         for line in _lines(process, log, observed):
@@ -134,7 +140,7 @@ class Sysbench:
                 observed.ended = observed.ended or time.time()
             elif line.startswith("FATAL:"):
                 observed.deadline = min(observed.deadline, time.monotonic() + _FATAL_SECONDS)
-            elif on_interval and (interval := parse_interval(line)):
+            elif interval := parse_interval(line):
                 reason = on_interval(interval)
                 if reason and not observed.stopped and interval.second < seconds:
                     observed.stopped, observed.stopped_at = reason, interval.second

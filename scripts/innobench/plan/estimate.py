@@ -86,7 +86,7 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     seconds += sum(dataset.load_seconds for dataset in datasets)
 
     clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
-    memory = int(1.1 * max(plan.pools.values())) + _SERVER_BYTES + clients
+    memory = int(1.1 * plan.largest_pool) + _SERVER_BYTES + clients
 
     working = _EMPTY_SERVER_BYTES + max(load.dataset.estimated_bytes for load in plan.workloads.values())
     working += max(map(settings.disk_bytes, plan.contenders.values()))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
 from typing import Self
@@ -87,6 +87,10 @@ class Plan:
         cells = shards.cells_of(self.cells, *self.shard) if self.shard else self.cells
         return cells if self.only is None else [cell for cell in cells if cell.id in self.only]
 
+    @property
+    def largest_pool(self) -> int:
+        return max((cell.buffer_pool_bytes for cell in self.own_cells), default=0)
+
     @cached_property
     def demand(self) -> settings.Demand:
         """One demand for the whole campaign, so that limits do not change between its blocks."""
@@ -132,6 +136,14 @@ class Plan:
             again = make_plan(self.chosen, catalogue, remote=self.suite.network, shard=self.shard, unbuilt=failed)
         except Unavailable:
             return self
+        return replace(again, only=self.only)
+
+    def relocated(self, move: Callable[[Path], Path], catalogue: Catalogue) -> "Plan":
+        """The plan that follows from other copies of the suite's files."""
+        chosen = replace(self.chosen, suite=self.chosen.suite.relocated(cache(move)))
+        if chosen == self.chosen:
+            return self
+        again = make_plan(chosen, catalogue, remote=self.suite.network, shard=self.shard, unbuilt=self.unbuilt)
         return replace(again, only=self.only)
 
     def build_engines(

@@ -43,7 +43,10 @@ class RemoteServer(Proxy):
 
     check = forwarded(LocalServer.check)
     scan = forwarded(LocalServer.scan)
+    purge_binary_logs = forwarded(LocalServer.purge_binary_logs)
     settle = forwarded(LocalServer.settle)
+    backlog = forwarded(LocalServer.backlog)
+    clock = forwarded(LocalServer.clock)
     status = forwarded(LocalServer.status)
     counters = forwarded(LocalServer.counters)
     broken_invariants = forwarded(LocalServer.broken_invariants)
@@ -87,6 +90,9 @@ class RemoteHost(Proxy):
 
     def load(self, spec: ServerSpec) -> Snapshot:
         return self.caller.call(self.service, LocalHost.load, self._send(spec))
+
+    def check_snapshot(self, spec: ServerSpec) -> None:
+        self.caller.call(self.service, LocalHost.check_snapshot, self._send(spec))
 
     def start(self, spec: ServerSpec, *, empty: bool = False) -> Server:
         name = f"server-{secrets.token_hex(6)}"

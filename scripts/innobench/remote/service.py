@@ -78,7 +78,7 @@ class HostService:
 
     def find_file(self, sha256: str, name: str) -> Path | None:
         place = self._place(sha256, name)
-        return place if place.is_file() else None
+        return place if place.is_file() and digest(place) == sha256 else None
 
     def append_to_file(self, sha256: str, data: bytes) -> None:
         draft = self._draft(sha256)

@@ -42,6 +42,12 @@ class SshTarget:
 
     @classmethod
     def parse(cls, text: str) -> "SshTarget":
+        # It may hold a password, so it is not repeated.
+        if re.match(r"(?!ssh://)[\w+:-]+://|(?:ssh://)?[^@/]*:[^@/]*@", text.strip(), re.IGNORECASE):
+            raise InputError(
+                "--server is not an SSH target, but looks like the address of a database",
+                "innobench logs in there over SSH, and starts a server of its own. Write HOST or USER@HOST.",
+            )
         match = _TARGET.fullmatch(_BARE_IPV6.sub(r"[\1]", text.strip()))
         if not match or not 0 < int(match["port"] or 22) < 2**16:
             raise InputError(

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from innobench import differences
 from innobench.analysis.audit.model import Inequality
+from innobench.analysis.compare.model import CAUTION_NAMES
 from innobench.grouping import grouped
 from innobench.report.points import ReportPoint
 from innobench.report.source import Source
@@ -39,6 +40,9 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
     cells = [(point.experiment.source, cell) for point in points for cell in point.valid]
     if len({cell.host for _, cell in cells if cell.host}) > 1:
         yield "different hosts"
+    for kind, name in (*CAUTION_NAMES.items(), ("clipped", "latency that is only a lower bound")):
+        if runs := sum(kind in source.diagnosis(cell).flag_kinds for source, cell in cells):
+            yield f"{name} in {runs:,} of {count(len(cells), 'run')}"
     if unsteady := sum(source.steadiness(cell) in ("drifting", "stalling") for source, cell in cells):
         yield f"{unsteady:,} of {len(cells):,} runs unsteady"
     if busy := sum(not _BUSY_HOST.isdisjoint(source.diagnosis(cell).flag_kinds) for source, cell in cells):

@@ -45,7 +45,9 @@ def shown(point: ReportPoint | None, metric: str = "tps") -> str:
     """A point's figure for a table, or why it has none."""
     if point is None:
         return words.GAP
-    return words.number(point.value(metric)) if metric in point.means else point.gap
+    if metric not in point.means:
+        return point.gap
+    return ("≥ " if point.is_clipped(metric) else "") + words.number(point.value(metric))
 
 
 def with_interval(point: ReportPoint | None, metric: str) -> str:

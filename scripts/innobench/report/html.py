@@ -67,6 +67,7 @@ def _point(point: ReportPoint) -> dict[str, object]:
         "rate": point.rate,
         "basis": point.basis,
         "gap": point.gap,
+        "clipped": [metric for metric in point.means if point.is_clipped(metric)],
         "figures": {
             metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
             for metric, one in point.means.items()

@@ -12,6 +12,7 @@ from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.source import Source
 from innobench.results.model import scenario_name
+from innobench.results.sysbench import CLIPPED_MS
 from innobench.text import count, listing
 from innobench.units import format_size
 
@@ -124,6 +125,9 @@ class Experiment:
         if max(repeats) > 1:
             basis = "Each point is the geometric mean over fresh server starts, and its bar is a 95% interval."
             basis += " A point with no bar is a single run." if 1 in repeats else ""
+        if any(point.is_clipped(metric) for point in self.points for metric in point.means):
+            basis += f" sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms."
+            basis += " One that is marked ≥ is a lower bound, and gets no verdict."
         return basis + (" A gap is a point with no valid run." if 0 in repeats else "") + self._shares
 
     @property

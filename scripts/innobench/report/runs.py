@@ -102,12 +102,17 @@ def _cost(name: str, value: float | None) -> str:
 
 def _facts(source: Source, cell: Cell) -> Iterable[tuple[str, str]]:
     figures = raw.figures(source.campaign, cell)
-    yield from ((name, words.number(figures.get(column))) for column, name in _FIGURES.items())
+    yield from ((name, words.figure(column, figures.get(column))) for column, name in _FIGURES.items())
     if (printed := figures.get("printed_percentile")) and f"p{printed:g}_ms" not in _FIGURES:
-        yield f"p{printed:g}, ms", words.number(figures.get("printed_percentile_ms"))
+        yield f"p{printed:g}, ms", words.figure("printed_percentile_ms", figures.get("printed_percentile_ms"))
     if seconds := figures.get("seconds"):
         yield "Length", format_duration(max(round(seconds), 1))
     yield "Steadiness", source.steadiness(cell).replace("unknown", "")
+    if backlog := cell.backlog:
+        for name, amount in (("History list", backlog.history_length), ("Dirty pages", backlog.dirty_pages)):
+            yield f"{name} at start", "" if amount is None else f"{amount:,}"
+        age = backlog.checkpoint_age_bytes
+        yield "Checkpoint age at start", "" if age is None else format_size(age)
     yield "Host", cell.host
 
 
@@ -115,8 +120,6 @@ def _notes(cell: Cell) -> Iterable[str]:
     yield from cell.notes[:10]
     if cell.stopped != "duration":
         yield f"Stopped early: {cell.stopped}"
-    if cell.settled is False:
-        yield "Purge and flushing had not settled when this run began."
     if cell.attempt > 1:
         yield f"This is attempt {cell.attempt}. The earlier ones are in attempts/."
 

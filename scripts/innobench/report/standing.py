@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from innobench.analysis.compare.model import METRIC_NAMES, Headline, Judgement, Metric, PointJudgement
+from innobench.analysis.compare.model import METRIC_NAMES, Caution, Headline, Judgement, Metric, PointJudgement
+from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.text import count, listing
@@ -43,6 +44,14 @@ class Standing:
     @property
     def counts(self) -> Counter[str]:
         return Counter(result.verdict for result in self.results if result.low is not None)
+
+    @property
+    def cautions(self) -> list[Caution]:
+        kinds = grouped((one for result in self.results for one in result.cautions), lambda one: one.kind)
+        return [
+            Caution(kind=kind, contenders=list(dict.fromkeys(name for one in own for name in one.contenders)))
+            for kind, own in kinds.items()
+        ]
 
     @property
     def tally(self) -> str:

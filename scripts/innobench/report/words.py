@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
+from innobench.results.sysbench import is_clipped
 from innobench.text import listing
 
 GAP = "–"
@@ -19,6 +20,11 @@ def number(value: float | None) -> str:
         return "0"
     decimals = min(max(2 - math.floor(math.log10(abs(value))), 0), 4)
     return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def figure(metric: str, value: float | None) -> str:
+    """A percentile that sysbench clipped is marked as a lower bound."""
+    return f"≥ {number(value)}" if value and is_clipped(metric, value) else number(value)
 
 
 def percent(share: float) -> str:

@@ -8,7 +8,7 @@ from innobench.errors import HostError, InputError
 from innobench.reproduce import binary_cache, store
 from innobench.reproduce.original import HARNESS, Original
 from innobench.results import checksums
-from innobench.results.verify import BINARY_CACHE
+from innobench.results.verify import BINARY_CACHE, holds_server_data
 from innobench.results.writer import STAGING
 
 _README = """\
@@ -46,8 +46,10 @@ def archive(original: Original, out: Path) -> int:
     store.require_unaltered(nix, original.closures.values())
     out.parent.mkdir(parents=True, exist_ok=True)
 
-    def left_out(folder: str, _names: list[str]) -> list[str]:
-        return [BINARY_CACHE, ".lock", ".git"] if Path(folder) == original.root else []
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        if Path(folder) != original.root:
+            return []
+        return [BINARY_CACHE, ".lock", ".git", *(name for name in names if holds_server_data(original.root / name))]
 
     with tempfile.TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as work:
         draft = shutil.copytree(original.root, Path(work) / "archive", symlinks=True, ignore=left_out)

@@ -10,6 +10,7 @@ from innobench.catalogue import Catalogue
 from innobench.child import Child
 from innobench.errors import Exit, InputError
 from innobench.paths import cache_dir
+from innobench.remote.ssh import SshTarget
 from innobench.reproduce import identity
 from innobench.reproduce.harness import call
 from innobench.reproduce.identity import Identity
@@ -41,6 +42,8 @@ def check_choices(original: Original, out: Path, choices: HostChoices) -> None:
             f"the campaign's server ran on {'another' if network else 'the same'} host as sysbench",
             "Name a host for it with --server USER@HOST." if network else "Leave out --server.",
         )
+    if choices.server:
+        SshTarget.parse(choices.server)
     if out.resolve().is_relative_to(original.root.resolve()):
         raise InputError(f"--out {out} lies inside the original", "Give the rerun a directory of its own.")
     # A finished copy of the original would be continued with nothing to do, and then agree with itself perfectly.

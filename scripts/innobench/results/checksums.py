@@ -1,7 +1,7 @@
 """SHA256SUMS files, in the format that `sha256sum -c` reads."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 SUMS = "SHA256SUMS"
@@ -16,11 +16,19 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
 
 
+def digests(folder: Path, files: Iterable[Path]) -> dict[str, str]:
+    return {path.relative_to(folder).as_posix(): digest(path) for path in files}
+
+
+def as_text(listed: Mapping[str, str]) -> str:
+    return "".join(f"{checksum}  {name}\n" for name, checksum in listed.items())
+
+
 def render(folder: Path, files: Iterable[Path]) -> str:
-    return "".join(f"{digest(path)}  {path.relative_to(folder).as_posix()}\n" for path in files)
+    return as_text(digests(folder, files))
 
 
-def parse(text: str) -> dict[str, str]:
-    """Digests by file name."""
-    entries = (line.partition("  ") for line in text.splitlines())
+def read(folder: Path) -> dict[str, str]:
+    """The digests in a folder's list, by file name."""
+    entries = (line.partition("  ") for line in (folder / SUMS).read_text("utf-8", "replace").splitlines())
     return {name: checksum for checksum, _, name in entries if name}

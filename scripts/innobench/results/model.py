@@ -83,8 +83,20 @@ class CellKey(Point):
         return self.scenario, self.workload, self.buffer_pool_bytes, self.repeat
 
 
+class Backlog(Record):
+    """The server's state when a measurement began. `redo_written` is the share of the redo log that has held data."""
+
+    history_length: int | None = None
+    dirty_pages: int | None = None
+    checkpoint_age_bytes: int | None = None
+    redo_written: float | None = None
+
+
 class Cell(CellKey):
-    """A finished measurement. Its figures are not here: they are always read from the raw files beside it."""
+    """A finished measurement. Its figures are not here: they are always read from the raw files beside it.
+
+    `clock_offset_ms` is how far the clock of a server on another host was ahead of the client's.
+    """
 
     status: Literal["ok", "failed", "unsustained"]
     cause: str = ""
@@ -96,6 +108,8 @@ class Cell(CellKey):
     attempt: int = 1
     stopped: str = "duration"
     settled: bool | None = None
+    backlog: Backlog | None = None
+    clock_offset_ms: float | None = None
     dataset_fingerprint: str = ""
     source: str = ""
     notes: list[str] = []
@@ -179,6 +193,7 @@ class Manifest(Record):
     """`suite` is the resolved suite with every option applied, and `planned` the cells in running order.
 
     `unbuilt` has the cause for each engine that failed to build, and that the campaign therefore does without.
+    `known_settings` names the settings that the innobench which ran it had.
     """
 
     format: Literal[1] = 1
@@ -201,6 +216,7 @@ class Manifest(Record):
     links: list[Link] = []
     environment: Environment | None = None
     unbuilt: dict[str, str] = {}
+    known_settings: list[str] = []
     notes: list[str] = []
 
     @property

@@ -1,6 +1,7 @@
 """Opening a result directory, which may be unfinished, damaged or a stranger's."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -31,11 +32,15 @@ def _first_problem(error: ValueError) -> str:
 
 @dataclass(eq=False)
 class Campaign:
-    """A result directory. `problems` names each cell or start that could not be read; the rest is still there."""
+    """A result directory. `problems` names each cell or start that could not be read; the rest is still there.
+
+    `damaged` has the cause for each cell that the caller has found not to match its checksums. Those count as failed.
+    """
 
     root: Path
     manifest: Manifest
     problems: list[str] = field(default_factory=list)
+    damaged: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def contenders(self) -> dict[str, Contender]:
@@ -45,7 +50,13 @@ class Campaign:
     def cells(self) -> list[Cell]:
         """Finished cells, failed ones included, in the planned order."""
         order = {key.id: place for place, key in enumerate(self.manifest.planned)}
-        return sorted(self._read_all("cells", "cell.json", Cell), key=lambda cell: order.get(cell.id, len(order)))
+        cells = (
+            cell.model_copy(update={"status": "failed", "cause": cause})
+            if (cause := self.damaged.get(cell.id))
+            else cell
+            for cell in self._read_all("cells", "cell.json", Cell)
+        )
+        return sorted(cells, key=lambda cell: order.get(cell.id, len(order)))
 
     @cached_property
     def starts(self) -> dict[str, Start]:
@@ -104,7 +115,7 @@ class Campaign:
         return found
 
 
-def open_campaign(root: Path) -> Campaign:
+def open_campaign(root: Path, *, damaged: Mapping[str, str] | None = None) -> Campaign:
     path = root / "manifest.json"
     if not path.is_file():
         raise InputError(
@@ -119,7 +130,7 @@ def open_campaign(root: Path) -> Campaign:
                 f"{root} has result format {stored}, and this innobench reads up to {FORMAT}",
                 "Use a newer innobench, such as the one in the campaign's source/ folder.",
             )
-        return Campaign(root, Manifest.model_validate(document))
+        return Campaign(root, Manifest.model_validate(document), damaged=damaged or {})
     except (ValueError, RecursionError) as error:
         detail = _first_problem(error) if isinstance(error, ValueError) else "it is nested too deeply"
         raise InputError(f"{path} is damaged: {detail}", "Restore it from a copy of the campaign.") from None

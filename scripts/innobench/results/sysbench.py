@@ -20,7 +20,12 @@ _BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.AS
 _BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
 _TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
 _TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
+_SQL_ERROR = re.compile(r"\berror:? \d{4}\b|SQL error")
+_QUEUE_FULL = "queue is full"
 _OPTIONS = "Running the test with following options"
+
+# The last bucket of sysbench's histogram also holds every longer latency.
+CLIPPED_MS = 100_000.0
 
 
 class Interval(NamedTuple):
@@ -123,7 +128,16 @@ class Run:
     @property
     def queue_full(self) -> bool:
         """Whether `--rate` gave up, because the server did not sustain the offered load."""
-        return any("queue is full" in line for line in self.fatal)
+        return any(_QUEUE_FULL in line for line in self.fatal)
+
+    @property
+    def error(self) -> str:
+        """What ended the run, other than a full queue: the server's own error if there is one.
+
+        A thread that fails stops taking events, so the queue may fill because of it.
+        """
+        lines = [line.removeprefix("FATAL: ") for line in self.fatal if _QUEUE_FULL not in line]
+        return next(filter(_SQL_ERROR.search, lines), next(iter(lines), ""))[:300]
 
     def percentile(self, percent: float) -> float | None:
         """Milliseconds, as printed or else from the histogram. One percentile never stands in for another."""
@@ -134,6 +148,11 @@ class Run:
             return None
         rank = max(math.floor(totals[-1] * percent / 100 + 0.5), 1)
         return next((value for (value, _), total in zip(self.histogram, totals, strict=True) if total >= rank), None)
+
+
+def is_clipped(metric: str, value: float) -> bool:
+    """Whether a figure such as `p95_ms` is only a lower bound. Means and maxima do not come from the histogram."""
+    return bool(re.fullmatch(r"p[\d.]+_ms|printed_percentile_ms", metric)) and value >= CLIPPED_MS
 
 
 def parse_interval(line: str) -> Interval | None:

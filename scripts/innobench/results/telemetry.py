@@ -44,6 +44,16 @@ def parse_counters(text: str) -> Samples:
     )
 
 
+def counter_column(text: str, name: str) -> list[float]:
+    """One column of such a file as it stands, at a small part of the cost of all."""
+    header, *rows = text[: text.rfind("\n") + 1].splitlines() or [""]
+    if name not in (names := header.split(",")):
+        return []
+    place = names.index(name)
+    fields = [own[place] for row in rows if len(own := row.split(",")) == len(names)]
+    return [value for _, value in _finite([name] * len(fields), fields)]
+
+
 def _numeric_rows(text: str) -> Iterable[Row]:
     """Whole rows only: a last line with no line break may have lost digits."""
     lines = csv.reader(text[: text.rfind("\n") + 1].splitlines(), quoting=csv.QUOTE_NONE)

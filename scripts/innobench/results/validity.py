@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from innobench.results.model import Cell, CellKey
-from innobench.results.sysbench import Run
+from innobench.results.sysbench import Run, parse
 
 
 class CellStatus(NamedTuple):
@@ -18,4 +18,9 @@ def status_of(key: CellKey, run: Run) -> CellStatus:
         return CellStatus("failed", "its sysbench.txt is absent or cut off; run `innobench verify`")
     if key.status == "ok" and not run.tps:
         return CellStatus("failed", "no transaction finished")
+    if key.status == "unsustained" and run.error and not run.summary:
+        return CellStatus("failed", f"sysbench failed in {key.workload}: {run.error}")
+    if key.status == "failed" and key.cause == f"sysbench failed in {key.workload}":
+        # Such a cell has its error only among its notes.
+        return CellStatus("failed", ": ".join(filter(None, [key.cause, parse("\n".join(key.notes)).error])))
     return CellStatus(key.status, key.cause)

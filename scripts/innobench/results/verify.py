@@ -10,12 +10,14 @@ from typing import Literal
 from innobench.errors import Exit, InputError
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
-from innobench.results.writer import PARTS, STAGING
+from innobench.results.writer import OWN_FILES, OWN_FOLDERS, PARTS, STAGING
 from innobench.text import first_lines
 
 BINARY_CACHE = "nix-cache"
 # Derived from the rest, or left by the tools that carry a directory around.
 UNCHECKED = (STAGING, ".lock", ".git", "lost+found", "report.html", "report.md", "report-figures")
+CAMPAIGN_NAMES = (*PARTS, *OWN_FILES, *OWN_FOLDERS, BINARY_CACHE, SUMS)
+DATA_MARK = ".innobench-data"
 
 Kind = Literal["changed", "added", "removed"]
 _LINE = re.compile(r"([0-9a-f]{64})  (.+)")
@@ -41,11 +43,16 @@ class Verification:
     unchecked: list[str] = field(default_factory=list)
 
 
+def holds_server_data(entry: Path) -> bool:
+    """Whether an entry at the top of a campaign is a --data-dir, which is no part of the results."""
+    return entry.name not in CAMPAIGN_NAMES and os.path.lexists(entry / DATA_MARK)
+
+
 def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, bool]]:
     """Every entry that is not a folder, and whether it is a plain file. Links are never followed."""
     with os.scandir(folder) as entries:
         for entry in entries:
-            if not prefix and entry.name in UNCHECKED:
+            if not prefix and (entry.name in UNCHECKED or holds_server_data(Path(entry.path))):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")
@@ -143,13 +150,13 @@ class AlteredError(InputError):
     exit_code = Exit.FINDING
 
 
-def require_intact(root: Path) -> None:
-    """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files.
+def own_changes(root: Path) -> list[FileChange]:
+    """Without what was put beside the campaign's own folders, such as its author's README. Nothing reads that."""
+    return [one for one in verify(root).changes if one.kind != "added" or one.path.split("/")[0] in CAMPAIGN_NAMES]
 
-    They read nothing that was put beside the campaign's own folders, such as its author's README.
-    """
-    read = {*PARTS, "source", "inputs", BINARY_CACHE, "manifest.json"}
-    changes = [each for each in verify(root).changes if each.kind != "added" or each.path.split("/")[0] in read]
-    if changes:
-        fix = "Restore it from an intact copy."
+
+def require_intact(root: Path) -> None:
+    """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files."""
+    if changes := own_changes(root):
+        fix = "Restore it from an intact copy. Damaged cells can also be measured again, with --retry-failed."
         raise AlteredError(f"{root} does not match its checksums", *first_lines(changes, 10), fix)

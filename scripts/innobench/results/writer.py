@@ -15,6 +15,8 @@ from innobench.results.model import Cell, Manifest, Start
 
 STAGING = ".staging"
 PARTS = ("starts", "cells", "attempts", "profiles")
+OWN_FILES = ("manifest.json", "schema.json")
+OWN_FOLDERS = ("source", "inputs")
 
 
 def slug(text: str) -> str:
@@ -29,6 +31,16 @@ def to_json(record: Record) -> str:
 def to_table(values: Mapping[str, str]) -> str:
     """Variables or status as the mysql client prints them in batch mode: name, tab, value."""
     return "".join(f"{name}\t{' '.join(value.splitlines())}\n" for name, value in values.items())
+
+
+def top_digests(root: Path) -> dict[str, str]:
+    """Of the campaign's own files, and of each part's checksum list."""
+    files = [path for name in OWN_FILES if (path := root / name).is_file()]
+    for folder in OWN_FOLDERS:
+        files += checksums.files_under(root / folder)
+    for part in PARTS:
+        files += sorted((root / part).glob(f"*/{checksums.SUMS}"))
+    return checksums.digests(root, files)
 
 
 def _sync(path: Path) -> None:
@@ -108,12 +120,7 @@ class Writer:
             path.replace(folder / path.name)
         self._sync(folder)
 
-    def seal(self) -> None:
-        """End the writing: list the campaign's own files, and each part's checksum list, in the top SHA256SUMS."""
-        files = [path for name in ("manifest.json", "schema.json") if (path := self.root / name).is_file()]
-        for folder in ("source", "inputs"):
-            files += checksums.files_under(self.root / folder)
-        for part in PARTS:
-            files += sorted((self.root / part).glob(f"*/{checksums.SUMS}"))
-        self.write(checksums.SUMS, checksums.render(self.root, files))
+    def seal(self, listed: Mapping[str, str] | None = None) -> None:
+        """End the writing with the top checksum list: that of the files as they are, unless one is given."""
+        self.write(checksums.SUMS, checksums.as_text(top_digests(self.root) if listed is None else listed))
         shutil.rmtree(self.root / STAGING)

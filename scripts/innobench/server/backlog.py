@@ -1,39 +1,71 @@
-"""Letting a server finish the work that the last load left, so that it does not slow the next level."""
+"""The work that the last load left: letting a server finish it, so that it does not slow the next level."""
 
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from innobench.results.model import Backlog
 from innobench.server.session import Session
 from innobench.telemetry import status
 
+Counters = Mapping[str, float]
+
 # Page cleaners wake once a second, so a shorter silence proves nothing.
 QUIET_SECONDS = 1.2
-_POLL_SECONDS = 0.1
+# MySQL shortens the history list only once in 128 batches of purge, so progress can be hidden for a long while.
+STUCK_SECONDS = 180
 _LITTLE_HISTORY = 500
-_LITTLE_FLUSHING = 0.005
+_SHARE_OF_IO_CAPACITY = 0.1
+_SHARE_OF_POOL = 0.005
+_HISTORY, _DIRTY = "innodb_history_list_length", "innodb_buffer_pool_pages_dirty"
 
 
-def _flushed(counters: Mapping[str, float]) -> float:
-    return counters.get("innodb_pages_written", 0) / max(counters.get("innodb_buffer_pool_pages_total", 0), 1)
+def _sample(server: Session) -> Counters:
+    with server.talking():
+        return status.sample(server.connection)
 
 
-def settle(server: Session, bound: float) -> bool:
-    """Wait until purge has caught up and flushing has stopped, for at most `bound` seconds. True if they have.
+def settle(server: Session, bound: float) -> bool | None:
+    [(io_capacity,)] = server.query("SELECT @@innodb_io_capacity")
+    return wait(lambda: _sample(server), io_capacity, bound)
 
-    Dirty pages need not reach zero: MariaDB keeps them for as long as nothing presses.
+
+def wait(sample: Callable[[], Counters], io_capacity: int, bound: float) -> bool | None:
+    """Wait until purge has caught up and flushing has stopped, for as long as either gets on, up to `bound` seconds.
+
+    True if they have, False if work is left, and None if the bound is too short to tell. Dirty pages need not reach
+    zero: MariaDB keeps them for as long as nothing presses.
     """
-    deadline = time.monotonic() + bound
-    quiet_since, mark = time.monotonic(), None
+    first = sample()
+    pool_share = _SHARE_OF_POOL * first.get("innodb_buffer_pool_pages_total", 0)
+    few_pages = min(_SHARE_OF_IO_CAPACITY * io_capacity * QUIET_SECONDS, pool_share)
+    counters, mark, lowest = first, first.get("innodb_pages_written", 0), dict(first)
+    began = now = quiet_since = progressed = time.monotonic()
     while True:
-        with server.talking():
-            counters = status.sample(server.connection)
-        now = time.monotonic()
-        if mark is None or _flushed(counters) - mark > _LITTLE_FLUSHING:
-            quiet_since, mark = now, _flushed(counters)
-        clean = not counters.get("innodb_buffer_pool_pages_dirty")
-        purged = counters.get("innodb_history_list_length", 0) <= _LITTLE_HISTORY
-        if purged and (clean or now - quiet_since >= QUIET_SECONDS):
+        if (written := counters.get("innodb_pages_written", 0)) - mark > few_pages:
+            quiet_since, mark = now, written
+        for name in (_HISTORY, _DIRTY):
+            if counters.get(name, 0) < lowest.get(name, 0):
+                lowest[name], progressed = counters[name], now
+        purged = counters.get(_HISTORY, 0) <= _LITTLE_HISTORY
+        if purged and (not counters.get(_DIRTY) or now - quiet_since >= QUIET_SECONDS):
             return True
-        if now >= deadline:
-            return False
-        time.sleep(min(_POLL_SECONDS, deadline - now))
+        if (left := min(began + bound, progressed + STUCK_SECONDS) - now) <= 0:
+            return None if purged and quiet_since == began else False
+        time.sleep(min(0.1 if now - began < 10 else 0.4, left))
+        counters, now = sample(), time.monotonic()
+
+
+def read(server: Session) -> Backlog:
+    counters = _sample(server)
+    age = counters.get("innodb_checkpoint_age")
+    if age is None and _HISTORY in counters:  # MySQL before 8.0.30, where both need the privilege PROCESS
+        [(*_, monitor)] = server.query("SHOW ENGINE INNODB STATUS")
+        if found := re.search(r"^Log sequence number +(\d+)$.*?^Last checkpoint at +(\d+)$", monitor, re.M | re.S):
+            age = int(found[1]) - int(found[2])
+    figures = {
+        "history_length": counters.get(_HISTORY),
+        "dirty_pages": counters.get(_DIRTY),
+        "checkpoint_age_bytes": age,
+    }
+    return Backlog.model_validate(figures)

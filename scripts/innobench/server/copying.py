@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from innobench.units import MIB
@@ -12,15 +12,16 @@ _FICLONE = 0x40049409
 _CHUNK = 8 * MIB
 
 
-def _copy(source: int, target: int) -> None:
-    try:
-        fcntl.ioctl(target, _FICLONE, source)
-    except OSError:
-        offset = 0
-        while copied := os.sendfile(target, source, offset, _CHUNK):
-            # This starts the write at once, so that the disk works while the rest is copied.
-            os.posix_fadvise(target, offset, copied, os.POSIX_FADV_DONTNEED)
-            offset += copied
+def _copy(source: int, target: int, *, reflink: bool) -> None:
+    if reflink:
+        with suppress(OSError):
+            fcntl.ioctl(target, _FICLONE, source)
+            return
+    offset = 0
+    while copied := os.sendfile(target, source, offset, _CHUNK):
+        # This starts the write at once, so that the disk works while the rest is copied.
+        os.posix_fadvise(target, offset, copied, os.POSIX_FADV_DONTNEED)
+        offset += copied
 
 
 def sync_tree(folder: Path) -> None:
@@ -32,15 +33,15 @@ def sync_tree(folder: Path) -> None:
             os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def copy_tree(source: Path, target: Path, hand_over: Callable[[Path], None]) -> None:
-    """Copy by reflink where the file system can, and call `hand_over` on everything that is made."""
+def copy_tree(source: Path, target: Path, hand_over: Callable[[Path], None], *, reflink: bool) -> None:
+    """Calls `hand_over` on everything that is made. A `reflink` puts off copying a block until it is written."""
     for path in (source, *sorted(source.rglob("*"))):
         copy = target / path.relative_to(source)
         if path.is_dir():
             copy.mkdir(mode=0o700)
         else:
             with path.open("rb") as reading, copy.open("wb") as writing:
-                _copy(reading.fileno(), writing.fileno())
+                _copy(reading.fileno(), writing.fileno(), reflink=reflink)
             copy.chmod(0o600)
         hand_over(copy)
     sync_tree(target)

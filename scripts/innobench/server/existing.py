@@ -1,6 +1,7 @@
 """A server that already runs. It is only read from, over SQL."""
 
 import tempfile
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pymysql
 from innobench.catalogue import Catalogue
 from innobench.errors import HostError
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Host
+from innobench.results.model import Backlog, Host
 from innobench.server import backlog, verification
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.isolation.choice import Isolations
@@ -52,8 +53,18 @@ class ConnectedServer(Server):
         with self._session.talking():
             self._spec.create_workload().dataset.scan(self.login)
 
-    def settle(self, bound: float) -> bool:
+    def purge_binary_logs(self) -> list[str]:
+        """They are its owner's."""
+        return []
+
+    def settle(self, bound: float) -> bool | None:
         return backlog.settle(self._session, bound)
+
+    def backlog(self) -> Backlog:
+        return backlog.read(self._session)
+
+    def clock(self) -> float:
+        return time.time()
 
     def status(self) -> dict[str, str]:
         return self._session.show("STATUS")
@@ -103,7 +114,7 @@ class ConnectedServer(Server):
         return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="innobench-")))
 
     def _recorder(self, folder: Path, seconds: int) -> Recorder | Profiler:
-        return Recorder(self._catalogue, folder, endpoint=self._session.admin, on_host=False)
+        return Recorder(self._catalogue, folder, seconds=seconds, endpoint=self._session.admin, on_host=False)
 
 
 def _recording(folder: Path, notes: list[str]) -> Recording:
@@ -131,6 +142,9 @@ class ExistingHost(ServerHost):
     def load(self, spec: ServerSpec) -> Snapshot:
         with closing(self.start(spec)) as server:
             return server.started.snapshot
+
+    def check_snapshot(self, spec: ServerSpec) -> None:
+        """It has none."""
 
     def start(self, spec: ServerSpec, *, empty: bool = False) -> ConnectedServer:
         login = self._login

@@ -1,6 +1,5 @@
 """This host, and the servers that it starts."""
 
-import errno
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,15 +8,17 @@ from pathlib import Path
 from innobench import host, settings
 from innobench.catalogue import Catalogue
 from innobench.engine import Record
+from innobench.errors import RunFault
 from innobench.locks import host_lock
 from innobench.paths import cache_dir
 from innobench.plan.server_spec import ServerSpec
-from innobench.server import certificate, snapshots, space, verification
+from innobench.results.model import Backlog
+from innobench.server import binary_logs, certificate, redo, snapshots, space, verification
 from innobench.server.existing import ConnectedServer
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
 from innobench.server.process import Address, Mysqld, running
-from innobench.server.protocols import ServerHost, Started, Survey
+from innobench.server.protocols import Recording, ServerHost, Started, Survey
 from innobench.server.session import DATABASE
 from innobench.server.storage import Snapshot, Storage
 from innobench.telemetry import Recorder, profile
@@ -38,20 +39,30 @@ class LocalServer(ConnectedServer):
     def __init__(self, spec: ServerSpec, process: Mysqld, started: Started, cleanup: ExitStack) -> None:
         super().__init__(process.launcher.catalogue, spec, process, process.owner, started, cleanup)
         self.process = process
+        self._data_dir = process.launcher.folder.parents[1]
 
     def check(self, *, grace: float = 0) -> None:
-        space.check(self.process.launcher.folder.parents[1])
+        space.check(self._data_dir)
         super().check(grace=grace)
 
-    def settle(self, bound: float) -> bool:
-        """It also drops old binary logs. MariaDB keeps one until its checkpoint is written, so that comes last."""
-        [(logging,)] = self.process.query("SELECT @@log_bin")
-        if logging:
-            self.process.query("FLUSH NO_WRITE_TO_BINLOG BINARY LOGS")
-        settled = super().settle(bound)
-        if logging:
-            self.process.query("PURGE BINARY LOGS TO %s", self.process.query("SHOW BINARY LOGS")[-1][0])
-        return settled
+    def purge_binary_logs(self) -> list[str]:
+        return binary_logs.purge(self.process)
+
+    def backlog(self) -> Backlog:
+        share = redo.written_share(self.process.launcher.folder / "data")
+        return super().backlog().model_copy(update={"redo_written": share})
+
+    def start_recording(self, seconds: int) -> None:
+        with space.watching(self._data_dir):
+            super().start_recording(seconds)
+
+    def stop_recording(self, *, abort: bool = False) -> Recording:
+        with space.watching(self._data_dir):
+            return super().stop_recording(abort=abort)
+
+    def summary(self) -> Recording:
+        with space.watching(self._data_dir):
+            return super().summary()
 
     def error_log(self) -> str:
         return self.process.launcher.log
@@ -63,7 +74,7 @@ class LocalServer(ConnectedServer):
         admin, pid = self.process.admin, self.process.pid
         if self._spec.profiling:
             return profile.Profiler(self._catalogue.spawner, admin, pid, folder, seconds=seconds)
-        return Recorder(self._catalogue, folder, data_dir=folder, server_pid=pid, endpoint=admin)
+        return Recorder(self._catalogue, folder, seconds=seconds, data_dir=folder, server_pid=pid, endpoint=admin)
 
 
 class LocalHost(ServerHost):
@@ -75,7 +86,7 @@ class LocalHost(ServerHost):
         self._catalogue = catalogue
         self._options = options
         self._say = say
-        self._storage = Storage(options.data_dir or cache_dir())
+        self._storage = Storage(options.data_dir or cache_dir(), say)
         self._held = ExitStack()
         self._has_storage = False
         self._servers: set[LocalServer] = set()
@@ -94,12 +105,18 @@ class LocalHost(ServerHost):
         with self._using_disk():
             return snapshots.ensure_loaded(self._catalogue, self._storage, spec)
 
+    def check_snapshot(self, spec: ServerSpec) -> None:
+        name = spec.snapshot_name()
+        if self._storage.has(name, spec.build) and not self._storage.find(name, spec.build, read_again=True):
+            raise RunFault(f"the snapshot that {spec.contender.label} started from was damaged", "Check the data disk.")
+
     def start(self, spec: ServerSpec, *, empty: bool = False) -> LocalServer:
         ensure = snapshots.ensure_empty if empty else snapshots.ensure_loaded
         with self._using_disk(), ExitStack() as stack:
             snapshot = ensure(self._catalogue, self._storage, spec)
             folder = stack.enter_context(self._storage.server_folder())
-            self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder)
+            writes = spec.create_workload().writes
+            self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=writes)
             launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, self._cpus())
             options = certificate.provide(launcher) if settings.needs_certificate(spec.contender) else []
             options += profile.SERVER_OPTIONS if spec.profiling else []
@@ -135,9 +152,5 @@ class LocalHost(ServerHost):
     def _using_disk(self) -> Iterator[None]:
         self._take_storage()
         space.check(self._storage.root)
-        try:
+        with space.watching(self._storage.root):
             yield
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise space.full(self._storage.root) from None
-            raise

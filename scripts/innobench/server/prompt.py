@@ -36,7 +36,7 @@ def throwaway(
 
 def converse(catalogue: Catalogue, admin: Endpoint, statements: str | None) -> int:
     """Run the mysql client on this terminal, where Ctrl-C is the client's to handle, and return its exit code."""
-    login = ["--no-defaults", f"--socket={admin.socket}", f"--user={admin.user}", f"--database={admin.database}"]
+    login = ["--no-defaults", *admin.client_options, f"--database={admin.database}"]
     client: list[str | Path] = [catalogue.tool("setpriv"), "--pdeathsig=KILL", catalogue.tool("mysql"), *login]
     # Each client knows one of these two ways to refuse TLS, and warns of the other unless it is given alone.
     version = subprocess.run([catalogue.tool("mysql"), "--version"], capture_output=True, text=True, check=False)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from innobench.engine import Record
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Host, Link, Mismatch
+from innobench.results.model import Backlog, Host, Link, Mismatch
 from innobench.server.isolation.choice import Isolations
 from innobench.server.storage import Snapshot
 from innobench.settings import Observation
@@ -50,8 +50,16 @@ class Server(Protocol):
     def scan(self) -> None:
         """Read every index into the buffer pool."""
 
-    def settle(self, bound: float) -> bool:
-        """Let purge and flushing catch up. True if they did so within that many seconds."""
+    def purge_binary_logs(self) -> list[str]:
+        """Returns a sentence if space could not be freed."""
+
+    def settle(self, bound: float) -> bool | None:
+        """Let purge and flushing catch up, for at most that many seconds. True if they did, and None if unsure."""
+
+    def backlog(self) -> Backlog: ...
+
+    def clock(self) -> float:
+        """The time on the clock by which its telemetry is recorded."""
 
     def status(self) -> dict[str, str]: ...
 
@@ -92,6 +100,9 @@ class ServerHost(Protocol):
         """Wait to have the host alone."""
 
     def load(self, spec: ServerSpec) -> Snapshot: ...
+
+    def check_snapshot(self, spec: ServerSpec) -> None:
+        """After a fault: raise RunFault if the server's snapshot is damaged. The next start then loads it again."""
 
     def start(self, spec: ServerSpec, *, empty: bool = False) -> Server:
         """A verified server, on its dataset or on `empty` tables. Several can be alive at once."""

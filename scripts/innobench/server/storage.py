@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from innobench.errors import HostError
 from innobench.locks import folder_lock
 from innobench.paths import make_reachable
 from innobench.processes import is_root
+from innobench.results.checksums import digest
 from innobench.server.copying import copy_tree, sync_tree
 from innobench.server.isolation.backend import NOBODY
 
@@ -20,12 +21,13 @@ _RECORD = "snapshot.json"
 
 
 class Snapshot(Record):
-    """A cleanly shut down data directory. `files` holds each file's size, by which damage is noticed."""
+    """A cleanly shut down data directory. `files` holds each file's size, and `checksum` covers all the rest."""
 
     fingerprint: str = ""
     dataset_bytes: int = 0
     load_seconds: float = 0
     files: dict[str, int] = {}
+    checksum: str = ""
 
 
 def hand_over(path: Path) -> None:
@@ -38,11 +40,23 @@ def sizes_under(folder: Path) -> dict[str, int]:
     return {str(path.relative_to(folder)): path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
+def _checksum(snapshot: Snapshot, data: Path) -> str:
+    parts = [snapshot.fingerprint, snapshot.dataset_bytes, *((name, digest(data / name)) for name in sizes_under(data))]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _stamps(place: Path) -> list[tuple[str, int, int]]:
+    """These change with every write that goes through the file system."""
+    return [(path.name, (found := path.stat()).st_size, found.st_ctime_ns) for path in sorted(place.rglob("*"))]
+
+
 class Storage:
     """Snapshots and server folders share a file system, so that one becomes the other by rename or reflink."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, say: Callable[[str], None] = lambda _message: None) -> None:
         self.root = root.absolute()
+        self._say = say
+        self._checked: dict[Path, list[tuple[str, int, int]]] = {}
         self._snapshots = self.root / "snapshots"
         self._servers = self.root / "servers"
 
@@ -80,15 +94,27 @@ class Storage:
     def names(self) -> list[str]:
         return sorted({path.parent.name.rpartition("_")[0] for path in self._snapshots.glob(f"*/{_RECORD}")})
 
-    def find(self, name: str, build: Build) -> Snapshot | None:
-        """A stored snapshot. One that is damaged is removed, so that it is loaded again."""
-        place = self._place(name, build)
-        try:
-            snapshot = Snapshot.model_validate_json((place / _RECORD).read_bytes())
-            if snapshot.files == sizes_under(place / "data"):
+    def has(self, name: str, build: Build) -> bool:
+        return self._place(name, build).exists()
+
+    def find(self, name: str, build: Build, *, read_again: bool = False) -> Snapshot | None:
+        """A stored snapshot. One that is damaged is removed, so that it is loaded again.
+
+        All of it is read the first time, whenever a file of it has been touched, and on request.
+        """
+        if not (place := self._place(name, build)).exists():
+            return None
+        cause = "is damaged"
+        with suppress(OSError, ValueError):
+            snapshot, stamps = Snapshot.model_validate_json((place / _RECORD).read_bytes()), _stamps(place)
+            if self._checked.get(place) == stamps and not read_again:
                 return snapshot
-        except (FileNotFoundError, ValueError):
-            pass
+            if not snapshot.checksum:
+                cause = "has no checksum"
+            elif snapshot.checksum == _checksum(snapshot, place / "data"):
+                self._checked[place] = stamps
+                return snapshot
+        self._say(f"warning: the snapshot {place} {cause}, so it is loaded again")
         self._remove([place])
         return None
 
@@ -100,15 +126,16 @@ class Storage:
         # Spare redo files hold nothing, and the server makes them again.
         for spare in data.glob("#innodb_redo/*_tmp"):
             spare.unlink()
-        snapshot = snapshot.model_copy(update={"files": sizes_under(data)})
+        snapshot = snapshot.model_copy(update={"files": sizes_under(data), "checksum": _checksum(snapshot, data)})
         (draft / _RECORD).write_text(snapshot.model_dump_json(), encoding="utf-8")
         sync_tree(draft)
-        if not self._place(name, build).exists():
-            draft.rename(self._place(name, build))
+        if not (place := self._place(name, build)).exists():
+            self._checked[place] = _stamps(draft.rename(place))
         return snapshot
 
-    def restore(self, name: str, build: Build, folder: Path) -> None:
-        copy_tree(self._place(name, build) / "data", folder / "data", hand_over)
+    def restore(self, name: str, build: Build, folder: Path, *, writes: bool = True) -> None:
+        """A server that `writes` gets a real copy. With a reflink, the copying would be part of its measurement."""
+        copy_tree(self._place(name, build) / "data", folder / "data", hand_over, reflink=not writes)
 
     def clean(self, *, dry_run: bool = False) -> dict[str, int]:
         """Remove every snapshot and leftover, and return the size of each."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from innobench.engine import Engine
 from innobench.results.model import Contender
+from innobench.settings.known.binlog import BINLOG
 from innobench.settings.known.buffer_pool import INSTANCES
 from innobench.settings.known.limits import CONNECTIONS, TABLE_CACHE, TABLE_CACHE_INSTANCES
 from innobench.settings.known.redo import CAPACITY
@@ -80,7 +81,9 @@ def disk_bytes(contender: Contender) -> int:
     target = Target(contender)
     files = 1 if target.mariadb() else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
     raw = _bytes(target.raw.get("innodb_redo_log_capacity"), files * _bytes(target.raw.get("innodb_log_file_size"), 0))
-    return (raw or _bytes(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB
+    # InnoDB allocates the active binary log and the next one in full, and a third when the log is rotated.
+    allocated = 3 * _bytes(target.raw.get("max_binlog_size"), GIB) if BINLOG.wanted(target) == "innodb" else 0
+    return (raw or _bytes(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB + allocated
 
 
 def files_needed(target: Target) -> int:

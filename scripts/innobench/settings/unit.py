@@ -23,6 +23,7 @@ class Setting(ABC):
     follows    the settings that its `auto` or `applies` depends on
     load_time  whether it is baked into the snapshot
     on_host    whether the host may refuse it, in which case `best` takes what the server falls back to
+    later      whether the first release lacked it, so that campaigns of that release could not state it
     """
 
     name: str
@@ -36,6 +37,7 @@ class Setting(ABC):
     follows: tuple[str, ...] = ()
     load_time: bool = False
     on_host: bool = False
+    later: bool = False
     probe: Callable[[int], Value] | None = None
     advice: str = ""
 

@@ -30,7 +30,7 @@ class Warmup(StrictModel):
     read_threads: kind.Threads = key(16, "Threads of the read-only warm-up.")
     write: kind.Seconds = key(600, "Read-write warm-up that follows it. Read-only workloads skip it.")
     write_threads: kind.Threads = key(64, "Threads of the read-write warm-up.")
-    settle: kind.Span = key(120, "Longest wait before each level for purge and flushing to catch up.")
+    settle: kind.Span = key(1800, "Longest wait before each level, while purge and flushing are catching up.")
     ramp: kind.Seconds = key(30, "Load at each level that is run and discarded before it is measured.")
 
 
@@ -83,6 +83,10 @@ class Suite(StrictModel):
     @property
     def most_repeats(self) -> int:
         return max(self.repeats, self.caps.repeats or 2 * self.repeats) if self.adaptive else self.repeats
+
+    def files(self) -> list[Path]:
+        options = [spec.my_cnf_file for spec in self.contenders if spec.my_cnf_file]
+        return [*options, *(path for spec in self.workloads for path in spec.files()), *self.dataset.files()]
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         """The same suite with each file that it names replaced."""

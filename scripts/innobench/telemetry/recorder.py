@@ -7,6 +7,7 @@ import pymysql
 
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
+from innobench.pauses import PauseWatch
 from innobench.sql import Connection, Endpoint
 from innobench.telemetry import status, usage
 from innobench.telemetry.collectors import ARGUMENTS, Collector
@@ -29,7 +30,7 @@ class Recorder:
     """Writes into `folder` between `start` and `stop`. Call those from the main thread, which owns the children.
 
     The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server. For a server
-    that is known only through SQL, `on_host` is False, and only its status is recorded.
+    that is known only through SQL, `on_host` is False, and only its status is recorded. `seconds` is the cell's length.
     """
 
     def __init__(
@@ -37,6 +38,7 @@ class Recorder:
         catalogue: Catalogue,
         folder: Path,
         *,
+        seconds: float = 0,
         prefix: str = "",
         data_dir: Path | None = None,
         server_pid: int | None = None,
@@ -45,6 +47,8 @@ class Recorder:
     ) -> None:
         self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host}
         self._on_host = on_host
+        self._seconds = seconds
+        self._pauses: PauseWatch | None = None
         self._spawner = catalogue.spawner
         self._folder = folder
         self._prefix = prefix
@@ -76,6 +80,7 @@ class Recorder:
 
     def start(self) -> None:
         try:
+            self._pauses = PauseWatch(self._seconds)
             for name, program in self._programs.items():
                 self._collectors.append(Collector(name, program, self._spawner, self._path(f"{name}.txt")))
             if self._endpoint:
@@ -90,7 +95,9 @@ class Recorder:
         self._client = usage.ClientUsage(pid)
 
     def check(self) -> None:
-        """Raise if a collector has died. This is cheap enough to call every second, so that a long cell ends early."""
+        """Raise if a collector has died, or this host has lost time. It is cheap enough to call every second."""
+        if self._pauses:
+            self._pauses.check()
         deaths = [(each.name, death) for each in self._collectors if (death := each.death())]
         deaths += [(each.path.name, str(each.error)) for each in self._series if each.error]
         if deaths:
@@ -122,7 +129,9 @@ class Recorder:
 
     def abort(self) -> None:
         """End everything at once and leave the files as they are. It may be called at any time, and again."""
-        collectors, self._collectors = self._collectors, []
+        if self._pauses:
+            self._pauses.close()
+        collectors, self._collectors, self._pauses = self._collectors, [], None
         for collector in collectors:
             collector.end()
         idle = [series.close(0) for series in self._series]

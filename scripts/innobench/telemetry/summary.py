@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
-from innobench.sql import Endpoint
+from innobench.sql import NO_DEFAULT_SERVER, Endpoint
 
 _DEADLINE = 120
 # The tool finds these by searching the host, so they can tell of other servers, and quote the host's own my.cnf.
@@ -19,8 +19,7 @@ _FOREIGN_SECTION = re.compile(rf"^(# (?:{_FOREIGN}) #+\n).*?(?=^# [^\n]+ #+$|\Z)
 
 def _login(endpoint: Endpoint) -> str:
     """Each client knows one of the two ways to refuse TLS, and `loose` lets it pass over the other."""
-    place = {"socket": endpoint.socket} if endpoint.socket else {"host": endpoint.host, "port": str(endpoint.port)}
-    options = {"user": endpoint.user, "password": endpoint.password, **place}
+    options = {"user": endpoint.user, "password": endpoint.password, **endpoint.address}
     quoted = {name: value.replace("\\", "\\\\").replace('"', '\\"') for name, value in options.items()}
     lines = [f'{name}="{value}"' for name, value in quoted.items()]
     return "\n".join(["[client]", *lines, "loose-skip-ssl", "loose-ssl-mode=DISABLED", ""])
@@ -34,6 +33,8 @@ def write(catalogue: Catalogue, endpoint: Endpoint, target: Path) -> list[str]:
     """Write the summary. It is no measurement, so a failure gives a sentence for the notes, and no file."""
     with tempfile.TemporaryDirectory(prefix="innobench-summary-") as name:
         private = Path(name)
+        # A client ignores an option file that anyone may write.
+        (private / "login.cnf").touch(mode=0o600)
         (private / "login.cnf").write_text(_login(endpoint), encoding="utf-8")
         # The tool splits its arguments at spaces, hence the relative path.
         options = ["--config=/dev/null", "--defaults-file=login.cnf", "--sleep=1"]
@@ -41,7 +42,7 @@ def write(catalogue: Catalogue, endpoint: Endpoint, target: Path) -> list[str]:
             [catalogue.tool("pt-mysql-summary"), *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={"HOME": name, "TMPDIR": name},
+            env={"HOME": name, "TMPDIR": name, **NO_DEFAULT_SERVER},
             cwd=private,
         )
         with process:

@@ -6,7 +6,7 @@ from typing import get_args
 from innobench.analysis.audit.context import compare_context
 from innobench.analysis.audit.evidence import Group, by_contender, gather, spread, values_of
 from innobench.analysis.audit.model import Audit, Reason
-from innobench.analysis.audit.settings import compare_settings, departures, raw_options
+from innobench.analysis.audit.settings import beyond_its_release, compare_settings, departures, raw_options
 from innobench.analysis.audit.variables import other_variables
 from innobench.results.reader import Campaign
 from innobench.settings.known import SETTINGS
@@ -17,8 +17,14 @@ from innobench.settings.model import DEFAULT, Target
 def audit(campaign: Campaign) -> Audit:
     groups = gather(campaign)
     unequal, equal = compare_settings(campaign, groups)
+    unstatable = [difference for difference in unequal if beyond_its_release(campaign, difference)]
+    unequal = [difference for difference in unequal if difference not in unstatable]
     differences = [*unequal, *departures(campaign, groups), *raw_options(campaign), *compare_context(campaign)]
     notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal), *_defaults(campaign)]
+    notes += [
+        f"{one.subject} was {spread(campaign, one.values)}. The innobench that ran this campaign had no such setting."
+        for one in unstatable
+    ]
     return Audit(
         differences=sorted(differences, key=lambda difference: get_args(Reason).index(difference.reason)),
         equal=equal,

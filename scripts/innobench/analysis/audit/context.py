@@ -1,6 +1,5 @@
 """What surrounded the servers: hosts, builds, isolation and data."""
 
-import re
 from collections.abc import Iterator
 from operator import attrgetter
 
@@ -8,10 +7,7 @@ from innobench import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
 from innobench.analysis.audit.model import Inequality
 from innobench.grouping import grouped
-from innobench.results.model import Contender
 from innobench.results.reader import Campaign
-
-_ALLOCATOR = re.compile(r"(?:tc|je|mi)malloc")
 
 
 def compare_context(campaign: Campaign) -> Iterator[Inequality]:
@@ -22,21 +18,13 @@ def compare_context(campaign: Campaign) -> Iterator[Inequality]:
     if differ(isolation.items()):
         sentence = f"Isolation was {spread(campaign, isolation)}. The suite asks for this."
         yield Inequality(subject="isolation", kind="isolation", reason="asked", values=isolation, sentence=sentence)
-    builds = {contender.id: _build(contender) for contender in contenders}
+    builds = {contender.id: differences.build_of(contender) for contender in contenders}
     if differ(builds.items()):
         sentence = (
             f"The builds differ: {spread(campaign, builds)}. "
             "Compiler, libraries and built-in defaults are compared along with the engines."
         )
         yield Inequality(subject="build", kind="build", reason="asked", values=builds, sentence=sentence)
-
-
-def _build(contender: Contender) -> str:
-    """The origin, with the compiler and the memory allocator where they are known."""
-    # Where the compiler left no note, the C++ library that the server needs still tells one toolchain from another.
-    traits = list(filter(None, [contender.build.get("compiler", "").removeprefix("not recorded; ")]))
-    traits += _ALLOCATOR.findall(contender.build.get("libraries", ""))
-    return contender.engine.origin + (f" ({', '.join(traits)})" if traits else "")
 
 
 def _unequal(campaign: Campaign, fact: str, within: str) -> dict[str, str]:

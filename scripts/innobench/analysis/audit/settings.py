@@ -111,6 +111,13 @@ def compare_settings(campaign: Campaign, groups: list[Group]) -> tuple[list[Ineq
     return differences, equal if heard == campaign.contenders.keys() else {}
 
 
+def beyond_its_release(campaign: Campaign, difference: Inequality) -> bool:
+    """Whether it is in a setting that no suite could state, since the innobench that ran the campaign lacked it."""
+    setting, manifest = SETTINGS.get(difference.subject), campaign.manifest
+    unknown = manifest.origin == "run" and difference.subject not in manifest.known_settings
+    return bool(setting and setting.later and unknown and difference.reason == "unintended")
+
+
 def _pool_sizes(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]:
     def read(witness: Witness) -> str | None:
         return witness.seen.variables.get(POOL_SIZE)

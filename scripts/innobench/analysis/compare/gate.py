@@ -50,7 +50,11 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
             outcome = outcome_of(headline, points, headline.metric, margin)
             found[outcome] += _reasons(outcome, headline, points, margin)
     # What was not measured cannot be ruled out, and a crash must never read as a pass.
-    found["undecided"] += [f"Not compared in full: {gap.sentence}." for gap in comparison.gaps]
+    found["undecided"] += [
+        f"Not compared in full: {gap.sentence}."
+        for gap in comparison.gaps
+        if not (gap.metric and gap.point) or gap.metric in (metrics or [model.deciding_metric(gap.point)])
+    ]
     found["undecided"] += [
         f"No {METRIC_NAMES[metric]} was measured for {name}."
         for metric in metrics

@@ -1,16 +1,25 @@
 """What a comparison holds. The closing table, the report and the gate all read these records."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from innobench.engine import Record
 from innobench.results.model import Point
-from innobench.text import count
+from innobench.text import count, listing
 from innobench.units import format_size
 
 Metric = Literal["tps", "p95_ms"]
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 
 METRIC_NAMES: dict[Metric, str] = {"tps": "throughput", "p95_ms": "p95 latency"}
+
+CautionKind = Literal["history-grew", "unsettled", "first-redo-pass", "different-builds"]
+CAUTION_NAMES: dict[CautionKind, str] = {
+    "history-grew": "growing history list",
+    "unsettled": "unsettled start",
+    "first-redo-pass": "first pass of the redo log",
+    "different-builds": "different builds",
+}
 
 
 def deciding_metric(point: Point) -> Metric:
@@ -49,6 +58,19 @@ class Judgement(Record):
         return self.low is not None and self.high is not None and self.low <= 1 <= self.high
 
 
+class Caution(Record):
+    """A reason not to take a verdict at face value. `contenders` are the labels of those that it was seen on."""
+
+    kind: CautionKind
+    contenders: list[str]
+
+
+def caution_text(cautions: Sequence[Caution], *, sides: int = 2) -> str:
+    """Each kind, and on whom unless that is all `sides`."""
+    whose = [f" on {listing(one.contenders)}" if len(one.contenders) < sides else "" for one in cautions]
+    return "; ".join(CAUTION_NAMES[one.kind] + own for one, own in zip(cautions, whose, strict=True))
+
+
 class PairJudgement(Judgement):
     """A judgement of one contender against one baseline, both by id and by label."""
 
@@ -58,6 +80,7 @@ class PairJudgement(Judgement):
     baseline: str
     baseline_label: str
     paired: bool
+    cautions: list[Caution] = []
 
 
 class PointJudgement(PairJudgement):
@@ -86,16 +109,21 @@ class Headline(PairJudgement):
         interval = " to ".join(bounds) or "single runs, no interval"
         over = f"over {count(self.points, 'point')}"
         advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
+        advice += f" Caution: {caution_text(self.cautions)}." if self.cautions else ""
         return f"{opening}: {METRIC_NAMES[self.metric]} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
 
 
 class Gap(Record):
-    """What was left out: a point with nothing like it on the other side, or lost cells. `contender` is a label."""
+    """What was left out: a point with nothing like it on the other side, or lost cells.
+
+    `contender` is a label. `metric` is set if only that one was left out.
+    """
 
     contender: str
     point: Point | None
     reason: str
     unlike: bool
+    metric: Metric | None = None
 
     @property
     def sentence(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from innobench import differences
+from innobench.analysis.compare.cautions import built_differently
 from innobench.analysis.points import ContenderResults
 from innobench.results.model import Point
 
@@ -17,11 +18,8 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
         yield "This is a demonstration: its runs are too short and too small to rank engines."
     yield from (*ours.campaign.problems, *theirs.campaign.problems)
     one, other = ours.contender, theirs.contender
-    if one.engine.family == other.engine.family and one.engine.origin != other.engine.origin:
-        yield (
-            f"{one.label} comes from {one.engine.origin} and {other.label} from {other.engine.origin}, "
-            "so this also compares two ways of building."
-        )
+    if sentence := built_differently(one, other):
+        yield sentence
     if ours.campaign is theirs.campaign:
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from innobench.analysis.compare import cautions
 from innobench.analysis.compare.judge import Design, judge
 from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Metric, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle
@@ -12,6 +13,7 @@ from innobench.analysis.points import ContenderResults, mean, order, results_of,
 from innobench.errors import InputError, nearest
 from innobench.results.model import Manifest, Point
 from innobench.results.reader import Campaign
+from innobench.results.sysbench import CLIPPED_MS
 from innobench.steady.detectable import RISK
 from innobench.text import count
 
@@ -101,27 +103,41 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap]) -> Comparis
         for metric in METRIC_NAMES:
             # At a fixed rate the throughput is the offered load, which would only dilute the headline.
             points = [point for point in alike if metric != "tps" or point.rate is None]
-            headline, found = _judge_pair(ours, theirs, points, metric, design)
+            clipped = [
+                point for point in points if any(side.points[point].is_clipped(metric) for side in (ours, theirs))
+            ]
+            gaps += [_clipped(ours, point, metric) for point in clipped]
+            headline, found = _judge_pair(ours, theirs, [one for one in points if one not in clipped], metric, design)
             headlines += [headline] if headline else []
             results += found
+    sides = list(dict.fromkeys(side for pair in pairs for side in pair))
     return Comparison(
         margin=design.margin,
         confidence=1 - RISK,
         adaptive=design.looks is not None,
-        noise=_noise([side for pair in pairs for side in pair]),
+        noise=_noise(sides),
         headlines=headlines,
         points=results,
         gaps=gaps,
-        notes=caveats(pairs),
+        notes=[*caveats(pairs), *cautions.explanations(sides)],
     )
+
+
+def _clipped(ours: ContenderResults, point: Point, metric: Metric) -> Gap:
+    reason = (
+        f"{METRIC_NAMES[metric]} gets no verdict, since sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms "
+        "and that figure is only a lower bound"
+    )
+    return Gap(contender=ours.contender.label, point=point, reason=reason, unlike=False, metric=metric)
 
 
 def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str:
-    return ", ".join(
-        count(cells, f"{status} cell") + whose
-        for side, whose in ((ours, ""), (theirs, " of the baseline"))
-        for status, cells in side.points[point].lost.items()
-    )
+    parts = []
+    for result, whose in ((ours.points[point], ""), (theirs.points[point], " of the baseline")):
+        for status, cells in result.lost.items():
+            why = f" ({'; '.join(result.causes[:3])})" if status == "failed" and result.causes else ""
+            parts.append(count(cells, f"{status} cell") + whose + why)
+    return ", ".join(parts)
 
 
 def _judge_pair(
@@ -131,12 +147,14 @@ def _judge_pair(
     tables = ours.table(points, metric, repeats), theirs.table(points, metric, repeats)
     judged = judge(*tables, tiers_of(points), metric, design, blocks=ours.campaign is theirs.campaign)
     twins = ours.contender.label == theirs.contender.label
+    baseline_label = theirs.contender.label + (" (before)" if twins else "")
+    sides = {ours.contender.label: ours, baseline_label: theirs}
     who = {
         "metric": metric,
         "contender": ours.contender.id,
         "contender_label": ours.contender.label,
         "baseline": theirs.contender.id,
-        "baseline_label": theirs.contender.label + (" (before)" if twins else ""),
+        "baseline_label": baseline_label,
         "paired": judged.paired,
     }
     results = []
@@ -146,14 +164,18 @@ def _judge_pair(
             new, old = (side.points[point].values[metric] for side in (ours, theirs))
             used = new.keys() & old.keys() if judged.paired else new.keys() | old.keys()
             value, base = (mean([own[repeat] for repeat in own if repeat in used]) for own in (new, old))
-            results.append(PointJudgement(**dict(judgement) | who, point=point, value=value, baseline_value=base))
-    return Headline(**dict(judged.headline) | who, points=judged.headline_points) if judged.headline else None, results
+            own = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point])}
+            results.append(PointJudgement(**own, point=point, value=value, baseline_value=base))
+    if not judged.headline:
+        return None, results
+    whole = dict(judged.headline) | who | {"cautions": cautions.of_pair(sides, [one.point for one in results])}
+    return Headline(**whole, points=judged.headline_points), results
 
 
 def _noise(sides: Sequence[ContenderResults]) -> float | None:
     """The pooled standard deviation of log throughput between repeats."""
     squares, freedom = 0.0, 0
-    for side in dict.fromkeys(sides):
+    for side in sides:
         for point, result in side.points.items():
             if point.rate is None and len(values := list(result.values["tps"].values())) > 1:
                 squares += float(np.log(values).var()) * len(values)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from innobench.analysis import backlog
 from innobench.analysis.diagnosis.bottleneck import Bottleneck, bottleneck
 from innobench.analysis.diagnosis.flags import FLAGS
 from innobench.analysis.diagnosis.usage import Usage, measure
@@ -38,6 +39,7 @@ def diagnose(campaign: Campaign, cell: Cell) -> Diagnosis:
     if (usage := measure(campaign, cell)) is None:
         return Diagnosis()
     raised = {kind: sentence for kind, check in FLAGS.items() if (sentence := check(usage))}
+    raised |= {str(sign): sentence for sign, sentence in backlog.signs(campaign, cell).items()}
     return Diagnosis(_costs(usage), *bottleneck(usage), flags=list(raised.values()), flag_kinds=list(raised))
 
 

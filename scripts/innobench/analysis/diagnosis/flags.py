@@ -5,6 +5,7 @@ from collections.abc import Callable
 from innobench import steady
 from innobench.analysis.diagnosis.bottleneck import bottleneck, shares_full_cpus
 from innobench.analysis.diagnosis.usage import HostUsage, Usage
+from innobench.results.sysbench import CLIPPED_MS
 from innobench.units import MIB, format_size
 
 # One page in a hundred transactions separates a tier that reads from one that does not.
@@ -47,6 +48,16 @@ def _retries(usage: Usage) -> str | None:
     if errors < 0.001 * usage.tps:
         return None
     return f"sysbench retried {errors:.2f} errors a second, {100 * errors / usage.tps:.1f} for every 100 transactions."
+
+
+def _clipped(usage: Usage) -> str | None:
+    printed = usage.run.summary.percentiles if usage.run.summary else {}
+    clipped = [
+        percent for percent in sorted({50, 95, 99, *printed}) if (usage.run.percentile(percent) or 0) >= CLIPPED_MS
+    ]
+    if not clipped:
+        return None
+    return f"sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms, so p{clipped[0]:g} and above are only lower bounds."
 
 
 def _stalls(usage: Usage) -> str | None:
@@ -94,6 +105,7 @@ FLAGS: dict[str, Callable[[Usage], str | None]] = {
     "still-reading": _still_reading,
     "starved-pool": _starved_pool,
     "retries": _retries,
+    "clipped": _clipped,
     "stalls": _stalls,
     "steal": _steal,
     "foreign-load": _foreign_load,

@@ -30,14 +30,15 @@ function facet(title, points, along, metric) {
     }));
   const values = points.flatMap((point) => point.figures[metric]?.slice(0, 1) ?? []);
   const logarithmic = metric.endsWith("_ms") && Math.max(...values) > overview.wideLatencies * Math.min(...values);
-  return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], categories, lines, logarithmic };
+  return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], metric, categories, lines, logarithmic };
 }
 
 // The same points as a table, which a keyboard can reach and which also opens failed runs.
 function numbers(chart) {
   const cell = ([, value, low, high, index]) => {
     if (index == null) return element("td", { class: "n" }, "–");
-    const text = value == null ? overview.points[index].gap : number(value);
+    const { gap, clipped } = overview.points[index];
+    const text = value == null ? gap : `${clipped.includes(chart.metric) ? "≥ " : ""}${number(value)}`;
     const interval = low == null ? null : element("div", { class: "note" }, bounds(low, high));
     return element("td", { class: "n" }, element("button", { onclick: () => openPoint(index) }, text), interval);
   };

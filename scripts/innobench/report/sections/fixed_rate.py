@@ -31,7 +31,9 @@ def build(study: Study) -> Section:
             place = f"{format_size(pool)} pool, {count(threads, 'thread')}"
             charts = [_chart(curves, metric) for metric in _LATENCIES if any(one.value(metric) for one in points)]
             drawn = [Charts(charts)] if charts else []
-            blocks.append(Group([Heading(f"{experiment.title}: {place}"), *drawn, _table(points)], experiment, pool))
+            failures = [Text(text, "warning") for text in _failures(points)]
+            heading = Heading(f"{experiment.title}: {place}")
+            blocks.append(Group([heading, *drawn, _table(points), *failures], experiment, pool))
             if (pool, threads) == max(places) and any(point.gap != "not run" for point in points):
                 claims.append(_claim(experiment, place, curves))
     intro = [Text(_METHOD, "note")] if blocks else []
@@ -49,25 +51,35 @@ def _chart(curves: Mapping[ReportContender, Sequence[ReportPoint]], metric: str)
 def _table(points: Sequence[ReportPoint]) -> Table:
     rows = []
     for point in points:
-        latencies = (words.number(point.value(metric)) for metric in _LATENCIES)
+        latencies = (drawing.shown(point, metric) if point.valid else words.GAP for metric in _LATENCIES)
         cells = [f"{point.rate:,}", drawing.shown(point), *latencies, f"{len(point.valid)} of {len(point.keys)}"]
         rows.append(Row([point.contender.label, *cells], point.contender))
     columns = ["Contender", "Offered TPS", "Achieved TPS", "p50, ms", "p95, ms", "p99, ms", "Valid runs"]
     return Table("", columns, rows, range(1, len(columns)))
 
 
+def _failures(points: Sequence[ReportPoint]) -> list[str]:
+    """A run that failed says nothing about its rate, so its error is given in place of that."""
+    failed = grouped((point for point in points if "failed" in point.lost), lambda point: point.contender)
+    return [
+        f"{contender.label} failed at {listing(f'{one.rate:,}' for one in own)} TPS: "
+        f"{listing((cause[: words.LONGEST] for one in own for cause in one.causes), 2) or 'no cause was recorded'}."
+        for contender, own in failed.items()
+    ]
+
+
 def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, Sequence[ReportPoint]]) -> Claim:
     """A rate counts as sustained only if no repeat gave up on it."""
     parts = []
     for contender, curve in curves.items():
-        kept = [one for one in curve if one.valid and not one.lost["unsustained"]]
-        if kept:
+        if kept := [one for one in curve if one.valid and not one.lost["unsustained"]]:
             best = kept[-1]
-            latency = f", p95 {words.number(p95)} ms" if (p95 := best.value("p95_ms")) else ""
+            latency = f", p95 {drawing.shown(best, 'p95_ms')} ms" if best.value("p95_ms") else ""
             parts.append(f"{best.rate:,} TPS on {contender.label} ({drawing.shown(best)} achieved{latency})")
-        else:
+        elif curve[0].lost["unsustained"]:
             parts.append(f"none on {contender.label}")
     points = [point for curve in curves.values() for point in curve]
-    offered = max(point.rate or 0 for point in points)
-    text = f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."
+    offered = max((point.rate or 0 for point in points if point.valid or point.lost["unsustained"]), default=0)
+    answer = [f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."] if parts else []
+    text = " ".join([*answer, *_failures(points)]) or f"The lowest rate ({place}) has not been run."
     return Claim(experiment.title, "Fixed rate", text, caveats([one for one in points if one.gap != "not sustained"]))

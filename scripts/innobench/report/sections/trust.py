@@ -25,6 +25,10 @@ _FLAGS = {
     "steal": "CPU steal",
     "foreign-load": "other load on the host",
     "client-bound": "a client short of CPU",
+    "clipped": "percentiles that sysbench clipped",
+    "history-grew": "a growing history list",
+    "unsettled": "an unsettled start",
+    "first-redo-pass": "the first pass of the redo log",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare.model import METRIC_NAMES, deciding_metric
+from innobench.analysis.compare.model import METRIC_NAMES, caution_text, deciding_metric
 from innobench.grouping import grouped
 from innobench.report import standing, words
 from innobench.report.caveats import caveats
@@ -95,6 +95,8 @@ def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
         columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
     if any(one.counts for one in standings):
         columns["Point by point"] = [one.tally or "single runs" for one in standings]
+    if any(one.cautions for one in standings):
+        columns["Caution"] = [caution_text(one.cautions) or words.GAP for one in standings]
     rows = [Row(cells, one.contender) for one, *cells in zip(standings, *columns.values(), strict=True)]
     metric = METRIC_NAMES[standings[0].results[0].metric]
     return Table(f"{experiment.title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
@@ -111,6 +113,7 @@ def _points(study: Study, experiment: Experiment) -> Iterator[Block]:
             load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
             place = [contender.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
+            outcome[-1] += f" (caution: {caution_text(result.cautions)})" if result.cautions else ""
             rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
     if rows:
         columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict"]

@@ -1,37 +1,22 @@
 """Taking the first isolation that works, and refusing one that the user chose but that cannot work."""
 
-import os
-import shlex
-import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from innobench.catalogue import Catalogue, added
+from innobench.catalogue import Catalogue, commands
 from innobench.errors import HostError
-from innobench.processes import is_root
 from innobench.results.model import Finding
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.isolation.probe import probe
 
 _CHECK = "isolation"
-_KEPT_UNDER_SUDO = ("INNOBENCH_FLAKE_ENGINES", "INNOBENCH_HOST_LOCK", "INNOBENCH_REVISION")
 
 
 def _again_as_root(catalogue: Catalogue, wrapper: list[str]) -> str:
-    """This very command, for a shell. sudo finds neither nix nor the user's own engines unless it is told where."""
-    variables = {name: os.environ[name] for name in _KEPT_UNDER_SUDO if os.environ.get(name)}
-    if added.read():
-        variables["INNOBENCH_ENGINES"] = str(added.folder())
-    program = [str(catalogue.harness / "bin/innobench")]
-    if script := os.environ.get("INNOBENCH_NIX_MIRROR"):  # root cannot see a store of the user's own
-        program = [script, "run", str(Path(script).parents[1]), "--"]
-    words = [*wrapper, *program, *sys.argv[1:]]
-    if is_root() and "SUDO_USER" not in os.environ:
-        return shlex.join(words)
-    return f'sudo env "PATH=$PATH" {shlex.join([*map("=".join, variables.items()), *words])}'
+    return commands.again([*wrapper, *commands.own_program(catalogue)], as_root=True)
 
 
 @dataclass(frozen=True)

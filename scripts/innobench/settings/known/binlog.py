@@ -47,6 +47,13 @@ class Gtid(Detail):
         return dict.fromkeys(self.options, value)
 
 
+class Pair(Detail):
+    """A switch with MySQL's name first in `options`, and MariaDB's second."""
+
+    def write(self, value: Value, target: Target) -> Lines:
+        return {self.options[1 if target.mariadb() else 0]: value}
+
+
 def _logging(target: Target) -> bool:
     return BINLOG.wanted(target) != "off"
 
@@ -73,6 +80,23 @@ SETTINGS = [
         kind=choice("full", "noblob", "minimal"),
         options=("binlog_row_image",),
         applies=_logging,
+    ),
+    Pair(
+        name="binlog_statement_text",
+        summary="Log each statement's text beside its rows. MariaDB does so by default, and MySQL does not.",
+        kind=SWITCH,
+        options=("binlog_rows_query_log_events", "binlog_annotate_row_events"),
+        applies=_logging,
+        later=True,
+    ),
+    Pair(
+        name="binlog_compression",
+        summary="Compress what is logged: MySQL, from 8.0.20, by transaction, and MariaDB by event.",
+        kind=SWITCH,
+        options=("binlog_transaction_compression", "log_bin_compress"),
+        fixed=lambda target: None if target.mariadb() or target.mysql(8, 0, 20) else False,
+        applies=_logging,
+        later=True,
     ),
     Gtid(
         name="gtid",

@@ -1,8 +1,17 @@
 """Flushing and purge"""
 
-from innobench.settings.kinds import number
+from innobench.settings.kinds import SWITCH, number
 from innobench.settings.known.buffer_pool import INSTANCES
+from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Variable
+
+
+class UndoTruncation(Variable):
+    """The switch does nothing unless there are two undo tablespaces, which MySQL 8 always has."""
+
+    def read(self, seen: Observation, target: Target) -> Value | None:
+        return seen.variables.get("innodb_undo_tablespaces") not in ("0", "1") and super().read(seen, target)
+
 
 IO_CAPACITY = Variable(
     name="io_capacity",
@@ -62,5 +71,20 @@ SETTINGS = [
         summary="Threads that remove old row versions.",
         kind=number(1, 32),
         options=("innodb_purge_threads",),
+    ),
+    Variable(
+        name="purge_batch_size",
+        summary="Undo pages in one batch of purge. MySQL's default is 300, and MariaDB's has been 300, 1000 and 127.",
+        kind=number(1, 5000),
+        options=("innodb_purge_batch_size",),
+        later=True,
+    ),
+    UndoTruncation(
+        name="undo_truncation",
+        summary="Shrink undo tablespaces that have grown. MySQL 8 does so by default.",
+        kind=SWITCH,
+        options=("innodb_undo_log_truncate",),
+        later=True,
+        advice="It needs innodb_undo_tablespaces = 2 or more under my_cnf. Or set undo_truncation = false.",
     ),
 ]

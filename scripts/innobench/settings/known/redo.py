@@ -50,6 +50,12 @@ def _only_sync_method(target: Target) -> Value | None:
     return None if target.mysql(8, 0, 26) else "fsync"
 
 
+def _only_doublewrite_pages(target: Target) -> Value | None:
+    if target.mysql(8, 0, 20):
+        return None
+    return (target.mysql(5, 7, 11) and target.engine.traits.own_doublewrite) or 128
+
+
 class Doublewrite(Variable):
     """MariaDB 11 and MySQL 8.0.30 made the switch an enumeration, in which ON keeps its meaning."""
 
@@ -95,9 +101,11 @@ SETTINGS = [
     ),
     Variable(
         name="doublewrite_pages",
-        summary="Pages in a doublewrite batch. MariaDB, and MySQL before 8.0.20, have a fixed buffer of 128.",
+        summary="Pages in a doublewrite batch. `auto` is 128, which MariaDB, and MySQL before 8.0.20, always have. "
+        "Percona Server before 8.0.20 has two batches of 120 for each pool instance.",
         kind=number(1, 512),
         options=("innodb_doublewrite_pages",),
-        fixed=lambda target: None if target.mysql(8, 0, 20) else 128,
+        fixed=_only_doublewrite_pages,
+        auto=lambda _: 128,
     ),
 ]

@@ -1,0 +1,87 @@
+"""Signs that a cell's figures borrow from the time before or after it, or paid a cost that a server pays only once."""
+
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+from innobench.analysis import raw
+from innobench.results.model import Cell
+from innobench.results.reader import Campaign
+from innobench.results.telemetry import counter_column
+from innobench.settings.known.redo import CAPACITY
+from innobench.settings.model import Observation, Target
+from innobench.units import parse_size
+
+Sign = Literal["history-grew", "unsettled", "first-redo-pass"]
+
+_LEAST_GROWTH = 500
+_LEAST_SHARE_UNPURGED = 0.05
+# A server may leave the end of a file unused, and MySQL replaces a file now and then.
+_WHOLE_LOG = 0.9
+
+_FOUND = weakref.WeakKeyDictionary[Campaign, dict[str, dict[Sign, str]]]()
+
+
+def growth(history: Sequence[float], transactions: float) -> float:
+    """By how much the history list grew, if it kept growing to the end, and else 0.
+
+    Purge works in bursts, so each third of the run counts by its lowest point. A list that levels off is no debt.
+    """
+    if len(history) < 4:
+        return 0
+    grown, third = history[-1] - history[0], len(history) // 3
+    early, middle, late = min(history[:third]), min(history[third:-third]), min(history[-third:])
+    rising = early <= middle and late - middle >= grown / 10
+    return grown if rising and grown >= max(_LEAST_GROWTH, _LEAST_SHARE_UNPURGED * transactions) else 0
+
+
+def signs(campaign: Campaign, cell: Cell) -> dict[Sign, str]:
+    """A sentence for each sign that a valid cell shows."""
+    known = _FOUND.setdefault(campaign, {})
+    if cell.id not in known:
+        status = campaign.text(cell, "status.csv") or ""
+        found: dict[Sign, str] = {
+            "history-grew": _history(campaign, cell, status),
+            "unsettled": _unsettled(cell),
+            "first-redo-pass": _first_pass(campaign, cell, status) if cell.writes else "",
+        }
+        known[cell.id] = {sign: sentence for sign, sentence in found.items() if sentence}
+    return known[cell.id]
+
+
+def _history(campaign: Campaign, cell: Cell, status: str) -> str:
+    transactions = raw.run(campaign, cell).transactions or 0
+    if not (grown := growth(counter_column(status, "innodb_history_list_length"), transactions)):
+        return ""
+    return f"The history list grew by {grown:,.0f} in {transactions:,} transactions, so purge did not keep up."
+
+
+def _unsettled(cell: Cell) -> str:
+    if cell.settled is not False:
+        return ""
+    backlog, state = cell.backlog, ""
+    if backlog and backlog.history_length is not None and backlog.dirty_pages is not None:
+        state = f", with a history list of {backlog.history_length:,} and {backlog.dirty_pages:,} dirty pages"
+    return f"Purge and flushing had not settled when the run began{state}."
+
+
+def _first_pass(campaign: Campaign, cell: Cell, status: str) -> str:
+    share = cell.backlog.redo_written if cell.backlog else _share_by_counter(campaign, cell, status)
+    if share is None or share >= _WHOLE_LOG:
+        return ""
+    return f"Only {share:.0%} of the redo log had been written when the run began, and the first write costs more."
+
+
+def _share_by_counter(campaign: Campaign, cell: Cell, status: str) -> float | None:
+    """For a cell that has no record of its backlog. MySQL before 8.0.30 may have filled its log with zeros."""
+    start, written = campaign.starts.get(cell.start or ""), counter_column(status, "innodb_os_log_written")
+    target = Target(campaign.contenders[cell.contender])
+    if not (start and written and (target.mariadb() or target.mysql(8, 0, 30))):
+        return None
+    seen = Observation(
+        variables=campaign.table(start, "variables.txt"), status=campaign.table(start, "status-before.txt")
+    )
+    with suppress(ValueError, ZeroDivisionError):
+        return written[0] / parse_size(CAPACITY.effective(seen, target))
+    return None

@@ -1,0 +1,51 @@
+"""What must stand beside a verdict, since the figures behind it may not mean what they seem to."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from innobench import differences
+from innobench.analysis import backlog
+from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, describe
+from innobench.analysis.points import ContenderResults
+from innobench.results.model import Contender, Point
+from innobench.text import count
+
+_MEANINGS: dict[backlog.Sign, str] = {
+    "history-grew": "That throughput cannot be kept up, since the work of purge was put off.",
+    "unsettled": "Work that earlier load left may have slowed these. A longer warmup.settle lets it finish.",
+    "first-redo-pass": "A longer warmup.write or a smaller redo_capacity moves that pass into the warm-up.",
+}
+
+
+def seen_on(side: ContenderResults, points: Iterable[Point]) -> set[CautionKind]:
+    cells = (cell for point in points for cell in side.points[point].valid)
+    return {sign for cell in cells for sign in backlog.signs(side.campaign, cell)}
+
+
+def built_differently(one: Contender, other: Contender) -> str:
+    """A sentence if two builds of one family differ in more than their version. That alone can be worth 10%."""
+    builds = [differences.build_of(contender) for contender in (one, other)]
+    if one.engine.family != other.engine.family or builds[0] == builds[1]:
+        return ""
+    origins = f"{one.label} comes from {builds[0]} and {other.label} from {builds[1]}"
+    return f"{origins}, so this also compares two ways of building."
+
+
+def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point]) -> list[Caution]:
+    """`sides` has the two by their labels."""
+    seen = {label: seen_on(side, points) for label, side in sides.items()}
+    if built_differently(*(side.contender for side in sides.values())):
+        seen = {label: {*kinds, "different-builds"} for label, kinds in seen.items()}
+    found = (Caution(kind=kind, contenders=[one for one in seen if kind in seen[one]]) for kind in CAUTION_NAMES)
+    return [caution for caution in found if caution.contenders]
+
+
+def explanations(sides: Iterable[ContenderResults]) -> Iterator[str]:
+    """For each sign: how often it was seen, an example, and what it means."""
+    cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]
+    signs = [backlog.signs(side.campaign, cell) for side, cell in cells]
+    for kind, meaning in _MEANINGS.items():
+        if found := [(side, cell, own[kind]) for (side, cell), own in zip(cells, signs, strict=True) if kind in own]:
+            side, cell, sentence = found[0]
+            example = f"{side.contender.label} at {describe(cell.point)}"
+            often = f"{CAUTION_NAMES[kind].capitalize()}: in {len(found):,} of {count(len(cells), 'run')}"
+            yield f"{often}, such as {example}. {sentence} {meaning}"

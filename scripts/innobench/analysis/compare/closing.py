@@ -1,0 +1,90 @@
+"""The table that closes a campaign."""
+
+import itertools
+from collections.abc import Iterator
+
+from innobench.analysis.compare import cautions
+from innobench.analysis.compare.model import (
+    CAUTION_NAMES,
+    METRIC_NAMES,
+    Comparison,
+    PointJudgement,
+    describe,
+)
+from innobench.analysis.compare.text import (
+    MOST_GAPS,
+    Row,
+    figure,
+    footnotes,
+    load_text,
+    ratio_text,
+    table,
+    tier_heading,
+)
+from innobench.analysis.compare.verdicts import compare
+from innobench.analysis.points import ContenderResults, PointResult, order, results_of
+from innobench.results.reader import Campaign
+from innobench.text import count, first_lines, wrap
+
+
+def closing_table(campaign: Campaign) -> str:
+    """Mean TPS and p95 of every contender at every point, with the verdicts of `compare`."""
+    comparison, sides = compare(campaign), results_of(campaign)
+    results = {(each.contender, each.point, each.metric): each for each in comparison.points}
+    baselines = {each.baseline for each in comparison.points}
+    parts = []
+    points = sorted({point for side in sides.values() for point in side.points}, key=order)
+    for heading, tier in itertools.groupby(points, tier_heading):
+        rows = [["threads", "contender", "TPS", "ratio [interval]", "verdict", "p95 ms", "verdict"]]
+        warnings = []
+        for point in tier:
+            present = [(name, side) for name, side in sides.items() if point in side.points]
+            for place, (name, side) in enumerate(present):
+                own = [results.get((name, point, metric)) for metric in METRIC_NAMES]
+                cells = _closing_cells(side.points[point], *own, is_baseline=name in baselines)
+                rows.append(["" if place else load_text(point), side.contender.label, *cells])
+                kinds = cautions.seen_on(side, [point])
+                of_pair = {one.kind for each in filter(None, own) for one in each.cautions}
+                kinds |= of_pair & {"different-builds"}
+                warnings.append([text for kind, text in CAUTION_NAMES.items() if kind in kinds])
+        align = "><><<><"
+        if len(sides) == 1:
+            rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
+        parts.append(table(heading, rows, warnings, align, 1))
+    notes = [*_fewer_repeats(comparison, sides), *footnotes(comparison)] if len(sides) > 1 else _alone(*sides.values())
+    parts.append("\n".join(map(wrap, notes)))
+    parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
+    return "\n\n".join(filter(None, parts))
+
+
+def _closing_cells(
+    own: PointResult, tps: PointJudgement | None, p95: PointJudgement | None, *, is_baseline: bool
+) -> Row:
+    if not own.valid:
+        return [next(iter(own.lost)), "", "", "", ""]
+    at_least = "≥" if own.is_clipped("p95_ms") else ""
+    return [
+        figure(own.means["tps"].value),
+        "baseline" if is_baseline else ratio_text(tps) if tps else "",
+        tps.verdict if tps else "",
+        at_least + figure(own.means["p95_ms"].value) if "p95_ms" in own.means else "",
+        p95.verdict if p95 else "",
+    ]
+
+
+def _alone(side: ContenderResults) -> list[str]:
+    """The notes for one contender, which has no comparison to bring them."""
+    failed = [f"Failed at {describe(point)}: {cause}." for point, own in side.points.items() for cause in own.causes]
+    return [*first_lines(failed, MOST_GAPS), *cautions.explanations([side])]
+
+
+def _fewer_repeats(comparison: Comparison, sides: dict[str, ContenderResults]) -> Iterator[str]:
+    """Where a cell is lost, its partner counts in a mean but not in the ratio."""
+    for each in comparison.points:
+        valid = (len(sides[name].points[each.point].valid) for name in (each.contender, each.baseline))
+        if each.metric == "tps" and each.paired and max(valid) > each.repeats:
+            yield (
+                f"The ratio of {each.contender_label} at {describe(each.point)} uses only the "
+                f"{count(each.repeats, 'repeat')} that both have: {figure(each.value)} against "
+                f"{figure(each.baseline_value)} TPS."
+            )

@@ -1,0 +1,55 @@
+"""A campaign's own copies of the user's files. Whatever runs, runs from these."""
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+from innobench.errors import InputError
+from innobench.results import checksums
+from innobench.results.verify import AlteredError
+from innobench.results.writer import slug
+
+_DIGITS = 16
+
+
+def _name(content: Path, original: Path) -> Path:
+    prefix = f"{checksums.digest(content)[:_DIGITS]}-"
+    return Path("inputs") / (prefix + slug(original.name.removeprefix(prefix)))
+
+
+@cache
+def input_name(path: Path) -> Path:
+    """Where a user's file is kept in a campaign. The name holds its hash, so the suite pins its content."""
+    return _name(path, path)
+
+
+def keep(root: Path, path: Path) -> Path:
+    """Copy a file into `root`. The name comes from the copy, so it is right even if the file changes meanwhile."""
+    (root / "inputs").mkdir(parents=True, exist_ok=True)
+    draft = root.absolute() / "inputs" / "draft"
+    try:
+        draft.unlink(missing_ok=True)
+        shutil.copyfile(path, draft)
+        draft.chmod(draft.stat().st_mode & ~0o222)
+        return draft.replace(root.absolute() / _name(draft, path))
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def kept(root: Path, path: Path) -> Path:
+    """The copy that a campaign has of this file."""
+    if (copy := root.absolute() / input_name(path)).is_file():
+        return copy
+    earlier = sorted(root.glob(f"inputs/{'?' * _DIGITS}-{input_name(path).name[_DIGITS + 1 :]}"))
+    raise InputError(
+        f"{root} holds a different campaign, so this one cannot continue there",
+        f"{path} is not among the files that it began with.",
+        *(f"If that file was edited, put it back from {copy}" for copy in earlier),
+        "Or choose another --out.",
+    )
+
+
+def require_unchanged(copies: list[Path]) -> None:
+    for copy in copies:
+        if not copy.is_file() or not copy.name.startswith(checksums.digest(copy)[:_DIGITS]):
+            raise AlteredError(f"{copy} was changed while the campaign ran", "Put it back as it was.")
