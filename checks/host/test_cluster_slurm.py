@@ -8,6 +8,7 @@ import pytest
 from support import slurm
 from support.command import export, innobench
 
+VENDOR = "[mysqld]\nsort_buffer_size = 512K\n"
 SUITE = """
 workloads = ["oltp_point_select"]
 tiers = ["64M"]
@@ -30,7 +31,7 @@ def cluster(scratch):
 
 @pytest.fixture
 def suite(tmp_path):
-    (tmp_path / "vendor.cnf").write_text("[mysqld]\nsort_buffer_size = 512K\n")
+    (tmp_path / "vendor.cnf").write_text(VENDOR)
     (tmp_path / "spread.toml").write_text(SUITE)
     return tmp_path / "spread.toml"
 
@@ -48,6 +49,7 @@ def test_a_cancelled_task_is_submitted_again_and_the_campaign_has_exactly_the_pl
     array, _merge = submit("--sbatch=--hold").stdout.split()
     # What is in the queue is not submitted twice: the only new job is another merge.
     assert len(submit("--sbatch=--hold").stdout.split()) == 1
+    (tmp_path / "vendor.cnf").write_text("[mysqld]\nsort_buffer_size = 1M\n")
     assert "OverSubscribe=NO" in cluster.call("scontrol", "show", "job", array)
     cluster.call("scontrol", "release", ",".join(cluster.call("squeue", "-ho%F").split()))
     slurm.wait_for(lambda: any(work.glob("2/cells/*")) or not cluster.call("squeue", "-h"), "a first cell")
@@ -58,6 +60,8 @@ def test_a_cancelled_task_is_submitted_again_and_the_campaign_has_exactly_the_pl
     assert 3 < len(kept) < 6, logs()
     assert "missing oltp_point_select, 64M pool, repeat 2" in logs()
     innobench("verify", out)
+    assert "vendor.cnf" in submit(expect=2).stderr
+    (tmp_path / "vendor.cnf").write_text(VENDOR)
     assert "duration" in submit("--duration=9s", expect=2).stderr
 
     again = submit("--wait")
@@ -68,7 +72,8 @@ def test_a_cancelled_task_is_submitted_again_and_the_campaign_has_exactly_the_pl
     assert {row["status"] for row in rows} == {"ok"}
     assert sorted(host for host, _ in {(row["host"], row["repeat"]) for row in rows}) == list(slurm.NODES)
     assert all((out / path.relative_to(path.parents[2])).read_bytes() == raw for path, raw in kept.items())
-    assert (out / "report.html").is_file() and any(out.glob("inputs/*vendor.cnf"))
+    assert (out / "report.html").is_file() and [path.read_text() for path in out.glob("inputs/*")] == [VENDOR]
+    assert all("sort_buffer_size\t524288" in path.read_text() for path in out.glob("starts/*/variables.txt"))
     innobench("verify", out)
 
 

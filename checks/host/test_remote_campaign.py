@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -213,6 +214,25 @@ def test_a_trusted_user_runs_own_files_in_bwrap_through_a_jump_host(hosts, start
     assert [(row["status"], row["isolation"]) for row in export(out)] == [("ok", "bwrap")]
     result = open_campaign(out)
     assert {result.table(each, "variables.txt")["port"] for each in result.starts.values()} == {"3307"}
+
+
+def test_edited_files_change_nothing_and_a_suspended_agent_is_a_fault(hosts, start, tmp_path):
+    for name, text in OWN_WORKLOAD.items():
+        (tmp_path / name).write_text(text)
+    out = tmp_path / "out"
+    options = ("--size", "smoke", "--duration", 6, "--out", out, "--server", "root@db")
+    process = start("run", tmp_path / "own.toml", *options, INNOBENCH_LINK_TIMEOUT="60s")
+    while_running(process, lambda: "getting" in process.log.read_text())
+    (tmp_path / "own.sql").write_text(OWN_WORKLOAD["own.sql"].replace("(2)", "(2), (3)"))
+    (tmp_path / "own.lua").write_text("broken")
+    while_running(process, lambda: "[ 1s ]" in (out / ".staging/cell/sysbench.txt").read_text())
+    [agent] = [one for name, one in hosts.server_processes().items() if name.startswith("python")]
+    agent.suspend()
+    time.sleep(3)
+    agent.resume()
+    assert re.search(r"was suspended for about \d+ s, so that time was not measured \(on root@db\)", ended(process, 1))
+    [cell] = open_campaign(out).cells
+    assert (cell.status, cell.attempt) == ("ok", 2) and cell.clock_offset_ms is not None
 
 
 def test_two_remote_servers_are_alive_at_once(hosts):

@@ -74,6 +74,9 @@ def test_the_audit_finds_the_unequal_settings(found):
         *("max_dirty_pages_pct_lwm", "lru_scan_depth", "redo_direct_io"),
     }
     assert holders(unequal["redo_capacity"], "2G") == holders(unequal["performance_schema"], "off") == MARIADB
+    assert holders(unequal["binlog_statement_text"], "on") == holders(unequal["purge_batch_size"], "127") == MARIADB
+    assert holders(unequal["undo_truncation"], "off") == {*MARIADB, "mysql-5.7.44", "percona-5.7.44-48"}
+    assert holders(unequal["doublewrite_pages"], "120") == {"percona-5.7.44-48"}
     assert holders(unequal["tls"], "off") == {"mariadb-10.11.16"}
     assert len(set(unequal["collation"]["values"].values())) == 3
 

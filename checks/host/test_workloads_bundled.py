@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import re
 import shutil
 import subprocess
 
@@ -10,6 +11,7 @@ import pytest
 from innobench import catalogue
 from innobench.errors import RunFault
 from innobench.sql import query, show
+from innobench.telemetry import stacks
 from innobench.telemetry.profile import Profiler
 from innobench.workloads.bundled import SCRIPTS
 from support.command import export, innobench
@@ -116,6 +118,19 @@ def test_the_server_decides_on_tls_and_a_first_login_works(engine, tls, tmp_path
         login = script(tmp_path, "function event() sysbench.sql.driver():connect() return true end")
         run(login, tmp_path, running.endpoint, driver=sysbench(tls=running.certificate), seconds=60)
         assert status(running, "ssl_finished_accepts") == (2 if tls else 0)
+
+
+def test_a_long_run_is_profiled_in_a_window(mariadb, tmp_path, monkeypatch):
+    if not shutil.which("perf"):
+        pytest.skip("needs perf")
+    monkeypatch.setattr(stacks, "sampling", lambda _seconds, _cpus: (99, 1))
+    profiler = Profiler(catalogue.load().spawner, mariadb.admin, mariadb.pid, tmp_path, seconds=6)
+    profiler.start()
+    busy = 'function event() c = c or sysbench.sql.driver():connect() c:query("DO BENCHMARK(1e5, MD5(1))") end'
+    run(script(tmp_path, busy), tmp_path, mariadb.endpoint, threads=1, seconds=6)
+    notes = " ".join(profiler.stop())
+    taken = re.search(r"perf took (\d+) samples .* over 1 s in the middle", notes)
+    assert taken and int(taken[1]) < 200, notes
 
 
 def test_a_profile_says_what_is_unavailable(mariadb, tmp_path, monkeypatch):

@@ -48,8 +48,22 @@ def test_old_binary_logs_are_purged_between_levels(running):
     with running.admin.connect() as connection:
         sql.query(connection, "UPDATE sbtest1 SET k = k + 1")
         [*_, (written, *_)] = sql.query(connection, "SHOW BINARY LOGS")
-        assert running.server.settle(60)
-        assert written not in [row[0] for row in sql.query(connection, "SHOW BINARY LOGS")]
+        assert running.server.purge_binary_logs() == []
+        assert not (running.server.process.launcher.folder / "data" / written).exists()
+
+
+def test_an_open_transaction_keeps_the_backlog_from_settling(running):
+    with running.admin.connect() as reader, running.admin.connect() as writer:
+        sql.query(reader, "START TRANSACTION WITH CONSISTENT SNAPSHOT")
+        before = running.server.backlog()
+        for _ in range(600):
+            sql.query(writer, "UPDATE sbtest1 SET k = k + 1 WHERE id = 1")
+        assert running.server.settle(0.2) is False
+        after = running.server.backlog()
+    assert after.history_length >= 600
+    assert after.checkpoint_age_bytes is not None
+    assert before.redo_written <= after.redo_written <= 1
+    assert running.server.settle(300)
 
 
 @pytest.mark.parametrize("engine", ["mariadb-10.11", "mysql-8.4"])

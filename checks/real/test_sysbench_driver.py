@@ -1,6 +1,9 @@
 """The driver against real sysbench. Small Lua scripts stand in for the server, so each fault can be had at will."""
 
 import dataclasses
+import os
+import signal
+import time
 from pathlib import Path
 
 import psutil
@@ -124,3 +127,37 @@ def test_a_broken_script_is_bad_input(tmp_path, text, options, said):
 def test_an_invariant_that_breaks_in_a_script_fails_the_cell_without_a_retry(tmp_path):
     outcome = run(script(tmp_path, 'function event() error("broken invariant: lost") end'), tmp_path, measured=True)
     assert (outcome.status, outcome.cause) == ("failed", "a broken invariant: lost")
+
+
+LOADERS = ['dofile("{0}/lib.lua")', 'loadfile("{0}/lib.lua")()', 'package.path = "{0}/?.lua" require("lib")']
+
+
+@pytest.mark.parametrize("loader", LOADERS)
+def test_code_that_is_not_recorded_never_runs(tmp_path, loader):
+    (tmp_path / "lib.lua").write_text('print("the original")')
+    (tmp_path / "copy").write_text('print("the copy")')
+    text = loader.format(tmp_path) + STEADY
+    with pytest.raises(InputError, match=r"(?s)lib.lua is not recorded with the campaign.*`modules`"):
+        run(script(tmp_path, text), tmp_path)
+    run(script(tmp_path, text, modules={"lib": tmp_path / "copy"}), tmp_path)
+    said = (tmp_path / "sysbench.txt").read_text()
+    assert "the copy" in said and "the original" not in said
+
+
+def test_an_error_is_no_unsustained_rate_even_if_the_queue_fills(tmp_path):
+    failing = PRELUDE + 'function event() if sysbench.tid == 0 then error("it broke") end sleep(0.002) end'
+    with pytest.raises(RunFault, match=r"sysbench failed in own: .*it broke"):
+        run(script(tmp_path, failing), tmp_path, rate=50_000_000, seconds=60, measured=True)
+
+
+def test_a_sysbench_that_alone_was_stopped_is_a_fault(tmp_path):
+    pids = []
+
+    def stop_for_a_while(interval):
+        if interval.second == 1:
+            os.kill(pids[0], signal.SIGSTOP)
+            time.sleep(2.5)
+            os.kill(pids[0], signal.SIGCONT)
+
+    with pytest.raises(RunFault, match="was suspended for about"):
+        run(script(tmp_path, STEADY), tmp_path, seconds=60, on_start=pids.append, on_interval=stop_for_a_while)

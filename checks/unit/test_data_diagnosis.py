@@ -61,6 +61,7 @@ RAISING = {
     "still-reading": {"status": {"innodb_buffer_pool_reads": 20}},
     "starved-pool": {"status": {"innodb_buffer_pool_wait_free": 5}},
     "retries": {"log": {"errors": 2}},
+    "clipped": {"tps": 0.3},
     "stalls": {"tps": [100] * 5 + [0] + [100] * 4},
     "steal": {"host": {"steal": 0.4}},
     "foreign-load": {"host": {"other": 1.5}},

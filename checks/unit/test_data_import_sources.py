@@ -1,10 +1,12 @@
 """Folders and archives, which may be damaged or a stranger's."""
 
+import gzip
 import io
 import os
 import random
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -106,3 +108,25 @@ def test_a_refusal_changes_nothing(tmp_path, files, source, out, message):
     with pytest.raises(InputError, match=message):
         import_source(tmp_path / source, tmp_path / out, **TOLD)
     assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("kind", ["tar.xz", "zip", "packed files", "packed files in a tar", "hard links"])
+def test_a_source_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(sources, "LEAST_ALLOWED", 2**22)
+    monkeypatch.setattr(sources, "MOST_EXPANSION", 2)
+    members = {f"{number}.log": bytes(2**20) for number in range(5)}
+    packed = {f"{name}.gz": gzip.compress(content) for name, content in members.items()}
+    if kind == "zip":
+        source = Path(shutil.make_archive(tmp_path / "bomb", "zip", write_files(tmp_path / "files", members)))
+    elif kind == "packed files":
+        source = write_files(tmp_path / "files", packed)
+    elif kind == "hard links":
+        first = write_files(tmp_path / "files", {"first.log": bytes(2**20)}) / "first.log"
+        for name in members:
+            first.with_name(name).hardlink_to(first)
+        source = Path(shutil.make_archive(tmp_path / "bomb", "gztar", first.parent))
+    else:
+        source = write_tar(tmp_path / "bomb.tar.xz", (members if kind == "tar.xz" else packed).items())
+    with pytest.raises(InputError, match="unpacks to more than 4M"):
+        import_source(source, tmp_path / "out", **TOLD)
+    assert not (tmp_path / "out").exists() and not any(tmp_path.glob(".innobench*"))

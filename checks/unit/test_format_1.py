@@ -79,6 +79,7 @@ def test_a_table_keeps_its_columns_in_the_export_and_the_api(stored, printed, ta
 def test_audit_reads_the_servers_variables(stored):
     text = innobench("audit", stored).stdout
     assert "redo_capacity=32M" in text and "The builds differ" in text
+    assert re.search(r"binlog_statement_text was on for mariadb.*\s+had\s+no\s+such\s+setting", text, re.DOTALL)
 
 
 def test_compare_gives_the_ratio_of_what_sysbench_printed(stored, printed):
@@ -129,4 +130,4 @@ def test_the_api_gives_the_manifest_as_it_is_stored(stored):
     }
     assert manifest.planned[0].scenario == dict(manifest.planned[0])["scenario"] == "rw-local"
     for own in (manifest, open_campaign(stored).manifest):
-        assert own.model_dump(mode="json", exclude={"unbuilt"}) == document
+        assert own.model_dump(mode="json", exclude={"unbuilt", "known_settings"}) == document

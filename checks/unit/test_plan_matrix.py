@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby, product
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from innobench import catalogue
 from innobench.campaign import fit
 from innobench.errors import HostError, InputError
-from innobench.plan import estimate, order, shards
+from innobench.plan import describe, estimate, order, shards
 from innobench.plan.planner import make_plan
 from innobench.results.model import Host, Point
 from innobench.server.protocols import Survey
@@ -148,3 +149,14 @@ def test_too_few_open_files_name_the_setting_that_multiplies_them(tmp_path, inst
     with pytest.raises(HostError, match="the hard limit is 100") as refusal:
         fit.check(plan, estimate.needs(plan, plan.cells), survey, tmp_path, host_is_ours=False)
     assert ("--set table_open_cache_instances=1" in str(refusal.value)) == advised
+
+
+def test_a_chosen_part_is_described_as_itself(tmp_path):
+    whole = plan_of(tmp_path)
+    small = min(whole.pools.values())
+    chosen = [cell for cell in whole.cells if (cell.threads, cell.buffer_pool_bytes, cell.repeat) == (16, small, 1)]
+    part = replace(whole, only=frozenset([chosen[0].id]))
+    text = describe.as_text(part, needs := estimate.needs(part, part.own_cells))
+    assert text.count("  contender ") == 1 and "threads    16\n" in text and "2G" not in text
+    assert "1 of 16, " in text and "1 repeat," in text
+    assert needs.memory_bytes < estimate.needs(whole, whole.cells).memory_bytes

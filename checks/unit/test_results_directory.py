@@ -4,7 +4,8 @@ import pytest
 
 from innobench import locks
 from innobench.campaign import manifest
-from innobench.campaign.stored import stored_campaign
+from innobench.campaign.directory import Directory
+from innobench.campaign.stored import inspect, stored_campaign
 from innobench.cluster import merge
 from innobench.engine import Closure
 from innobench.errors import InputError
@@ -99,7 +100,7 @@ def test_continuing_drops_a_start_file_that_a_kill_left_unlisted(root):
     (start / "my.cnf").write_text("[mysqld]")
     Writer(root).checksum(start)
     (start / "status-after.txt").write_text("half")
-    Directory(root, None)
+    Directory(root, inspect(open_campaign(root), root))
     assert {path.name for path in start.iterdir()} == {"my.cnf", checksums.SUMS}
 
 

@@ -1,5 +1,8 @@
+import errno
 import os
+import shutil
 import threading
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -44,6 +47,32 @@ def test_a_snapshot_serves_only_its_own_build_and_only_while_whole(storage):
     next(storage.root.glob("snapshots/*/data/table.ibd")).write_bytes(b"cut")
     assert storage.find("name", BUILD) is None
     assert storage.names() == []
+
+
+def test_a_snapshot_is_read_whole_so_that_no_damage_to_its_bytes_or_its_record_passes(storage, monkeypatch):
+    [record], said = storage.root.glob("snapshots/*/snapshot.json"), []
+    shutil.copytree(record.parent, storage.root / "whole")
+    record.write_text(record.read_text().replace("rows", "ruin"))
+    assert Storage(storage.root, said.append).find("name", BUILD) is None
+    assert "is damaged" in said[0]
+
+    (storage.root / "whole").rename(record.parent)
+    # As when a disk fails, and the file system knows of no write.
+    monkeypatch.setattr("innobench.server.storage._stamps", lambda _: [])
+    assert storage.find("name", BUILD)
+    with (record.parent / "data/table.ibd").open("r+b") as file:
+        file.write(bytes(8))
+    assert storage.find("name", BUILD)
+    assert storage.find("name", BUILD, read_again=True) is None
+
+
+@pytest.mark.parametrize("writes", [True, False])
+def test_only_a_server_that_does_not_write_gets_a_reflink(storage, monkeypatch, writes):
+    clones = []
+    monkeypatch.setattr("innobench.server.copying.fcntl.ioctl", lambda *arguments: clones.append(arguments))
+    with storage.server_folder() as folder:
+        storage.restore("name", BUILD, folder, writes=writes)
+    assert bool(clones) != writes
 
 
 def test_clean_waits_for_campaigns_and_then_frees_everything(storage):
@@ -114,6 +143,17 @@ def test_a_log_can_tell_of_a_full_disk(tmp_path):
     space.check(tmp_path, "[Note] error 280 is not it")
     with pytest.raises(HostError, match="is full"):
         space.check(tmp_path, "[ERROR] InnoDB: Operating system error number 28 in a file operation.")
+
+
+@pytest.mark.parametrize(("full", "option"), [("data", "--data-dir"), ("results", "--out"), ("tmp", "TMPDIR")])
+def test_a_failed_write_names_the_disk_that_is_full(tmp_path, monkeypatch, full, option):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "tmp"))
+    monkeypatch.setattr(space, "free_bytes", lambda path: 0 if path.name == full else 2**40)
+    inner = space.watching(tmp_path / "data") if full == "data" else nullcontext()
+    with pytest.raises(HostError) as raised, space.watching(tmp_path / "results", "--out"), inner:
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert raised.value.cause == f"the disk that holds {tmp_path / full} is full"
+    assert option in raised.value.details[0]
 
 
 def test_a_log_gets_plain_lines(capsys):

@@ -32,7 +32,7 @@ def growth(history: Sequence[float], transactions: float) -> float:
         return 0
     grown, third = history[-1] - history[0], len(history) // 3
     early, middle, late = min(history[:third]), min(history[third:-third]), min(history[-third:])
-    rising = early <= middle and late - middle >= grown / 10
+    rising = middle - early >= -grown / 10 and late - middle >= grown / 5
     return grown if rising and grown >= max(_LEAST_GROWTH, _LEAST_SHARE_UNPURGED * transactions) else 0
 
 

@@ -1,11 +1,14 @@
 """The command line. Each command is a function in a module of its name, imported only when it is called."""
 
 import os
+import re
 import signal
 import sys
+from pathlib import Path
 
 from innobench.cli import streams
 from innobench.errors import Exit, InnobenchError
+from innobench.text import printable
 
 
 def _fail(message: str, code: int) -> None:
@@ -33,6 +36,12 @@ def main() -> None:
         _fail(f"error: {error}", error.exit_code)
     except KeyboardInterrupt:
         _fail("interrupted", Exit.INTERRUPTED)
+    except (ValueError, RuntimeError) as error:
+        if not re.search("surrogates not allowed|string_unicode", str(error)):
+            raise
+        odd = [printable(word) for word in (*sys.argv[1:], str(Path.cwd())) if re.search("[\udc80-\udcff]", word)]
+        advice = "It has to be stored or sent as text. Rename it, or reach it through a link with a plain name."
+        _fail(f"error: {next(iter(odd), 'a path')} is not valid UTF-8\n  {advice}", Exit.BAD_INPUT)
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
         advice = "Check the path, its permissions and the free space."

@@ -1,5 +1,6 @@
 """The report as GitHub-flavoured Markdown, with its figures as files beside it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
@@ -44,7 +45,7 @@ class _Renderer:
     def image(self, section: doc.Section, title: str, picture: bytes) -> str:
         name = f"{len(self.images) + 1:02}-{section.anchor}.png"
         self.images[name] = picture
-        return f"![{literal(title)}]({quote(self.folder)}/{name})"
+        return f"![{literal(title)}]({quote(os.fsencode(self.folder))}/{name})"
 
     def paragraphs(self, section: doc.Section, blocks: Sequence[doc.Block]) -> Iterator[str]:
         for block in blocks:

@@ -11,6 +11,7 @@ from innobench.suite.files import Document
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
 from innobench.suite.values import as_list
+from innobench.text import printable
 
 SIZES = ("smoke", "quick", "full")
 MAX_FILES = 16
@@ -130,4 +131,4 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
         raise explain(error, origin) from None
     except InputError as error:
         raise InputError(f"{origin}: {error.cause}", *error.details) from None
-    return Chosen(path.stem, size, suite.relocated(lambda file: (path.parent / file).absolute()))
+    return Chosen(printable(path.stem), size, suite.relocated(lambda file: (path.parent / file).absolute()))
