@@ -39,7 +39,7 @@ def top_digests(root: Path) -> dict[str, str]:
     for folder in OWN_FOLDERS:
         files += checksums.files_under(root / folder)
     for part in PARTS:
-        files += sorted((root / part).glob(f"*/{checksums.SUMS}"))
+        files += sorted(filter(Path.is_file, (root / part).glob(f"*/{checksums.SUMS}")))
     return checksums.digests(root, files)
 
 
