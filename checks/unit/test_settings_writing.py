@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from innobench import settings
 from innobench.errors import InputError
 from innobench.settings.known import SETTINGS
+from innobench.settings.model import Target
 from innobench.units import GIB, MIB, parse_size
 from support.contenders import DEMAND, entrant, shipped_settings, written
 
@@ -158,3 +159,10 @@ def test_round_tiers_stay_as_they_are():
     contenders = [entrant(engine, {"buffer_pool_instances": "auto"}) for engine in ENGINES]
     sizes = [8 * MIB, 293 * MIB, 2 * GIB, 12 * GIB, 23 * GIB, 100 * GIB]
     assert [settings.pool_size(size, contenders) for size in sizes] == sizes
+
+
+@pytest.mark.parametrize("stated", ["auto", 128])
+def test_percona_5_7_keeps_its_own_doublewrite_buffer_beside_the_others(stated):
+    engines = ("percona-5.7.44-48", "mysql-5.7.44", "percona-8.4.7-7")
+    contenders, _ = settings.agree([entrant(engine, {"doublewrite_pages": stated}) for engine in engines])
+    assert [SETTINGS["doublewrite_pages"].wanted(Target(one)) for one in contenders] == [120, 128, 128]

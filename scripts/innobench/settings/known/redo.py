@@ -56,6 +56,13 @@ def _only_doublewrite_pages(target: Target) -> Value | None:
     return (target.mysql(5, 7, 11) and target.engine.traits.own_doublewrite) or 128
 
 
+class DoublewritePages(Variable):
+    def wanted(self, target: Target) -> Value | None:
+        """Suites state 128 for all engines, meaning each one's own where it has no choice. The audit shows the rest."""
+        value = super().wanted(target)
+        return (self.fixed(target) or value) if value == 128 else value
+
+
 class Doublewrite(Variable):
     """MariaDB 11 and MySQL 8.0.30 made the switch an enumeration, in which ON keeps its meaning."""
 
@@ -99,7 +106,7 @@ SETTINGS = [
         kind=SWITCH,
         options=("innodb_doublewrite",),
     ),
-    Variable(
+    DoublewritePages(
         name="doublewrite_pages",
         summary="Pages in a doublewrite batch. `auto` is 128, which MariaDB, and MySQL before 8.0.20, always have. "
         "Percona Server before 8.0.20 has two batches of 120 for each pool instance.",
