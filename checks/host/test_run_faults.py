@@ -1,6 +1,7 @@
 """Faults in every phase of a real campaign, and what is left after them."""
 
 import os
+import re
 import signal
 import subprocess
 from collections import Counter
@@ -140,7 +141,7 @@ def test_a_full_disk_stops_the_campaign_and_it_resumes(tmp_path, small_disk, hol
                 filler.write(bytes(2**22))
         assert run.finish() == 2, run.output
         run.assert_nothing_left()
-    assert "is full" in run.output
+    assert re.search(rf"the disk that holds {small_disk}\S* is full", run.output), run.output
     assert f"run again with --out {out}" in run.output
     earlier = digests(out)
     (small_disk / "filler").unlink()

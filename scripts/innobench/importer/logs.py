@@ -83,7 +83,7 @@ def _judge(file: File, part: int | None, text: str, notices: Notices) -> Log:
     run = sysbench.parse(text)
     digest = hashlib.sha256(text.strip().encode()).hexdigest()
     log = Log(file, part, replace(run, series=sysbench.Series(), histogram=()), digest, run.seconds)
-    if run.queue_full and not run.error:
+    if run.queue_full and not _own_error(run, text):
         log.status, log.cause = "unsustained", "the offered rate was not sustained: sysbench's queue filled"
     elif cause := _failure(run, text):
         log.fail(cause)
@@ -97,12 +97,17 @@ def _judge(file: File, part: int | None, text: str, notices: Notices) -> Log:
     return log
 
 
+def _own_error(run: sysbench.Run, text: str) -> str:
+    """Not one of a `prepare` or `cleanup` that shares the file."""
+    measured = text[max(text.find("Running the test"), 0) :].rpartition("SQL statistics:")[0]
+    return replace(run, fatal=tuple(line for line in run.fatal if not run.summary or line in measured)).error
+
+
 def _failure(run: sysbench.Run, text: str) -> str | None:
     if not text.strip("\0 \t\n"):
         return "the log is empty"
-    measured = text[max(text.find("Running the test"), 0) :].rpartition("SQL statistics:")[0]
-    if fatal := [line for line in run.fatal if not run.summary or line in measured]:
-        return f"sysbench stopped with FATAL: {replace(run, fatal=tuple(fatal)).error}"
+    if error := _own_error(run, text):
+        return f"sysbench stopped with FATAL: {error}"
     if run.summary:
         return None if run.summary.transactions else "no transaction finished"
     if run.series:

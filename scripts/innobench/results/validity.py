@@ -18,7 +18,7 @@ def status_of(key: CellKey, run: Run) -> CellStatus:
         return CellStatus("failed", "its sysbench.txt is absent or cut off; run `innobench verify`")
     if key.status == "ok" and not run.tps:
         return CellStatus("failed", "no transaction finished")
-    if key.status == "unsustained" and run.error and not run.summary:
+    if key.status == "unsustained" and run.error and not (key.source and run.summary):
         return CellStatus("failed", f"sysbench failed in {key.workload}: {run.error}")
     if key.status == "failed" and key.cause == f"sysbench failed in {key.workload}":
         # Such a cell has its error only among its notes.
