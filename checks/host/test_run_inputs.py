@@ -10,10 +10,12 @@ from support.watching import Watched
 FILES = {
     "own.sql": "CREATE TABLE t (id INT PRIMARY KEY);\nINSERT INTO t VALUES (1), (2);\n",
     "own.cnf": "[mysqld]\nsort_buffer_size = 512K\n",
+    "keys.txt": "keys 1",
     "lib.lua": 'print("module 1")\n',
     "own.lua": """
         require("lib")
         print("script 1")
+        print(io.open("keys.txt"):read())
         function thread_init() connection = sysbench.sql.driver():connect() end
         function event() assert(connection:query_row("SELECT SUM(id) FROM t") == "3") end
     """,
@@ -25,7 +27,7 @@ def arguments(tmp_path):
     for name, text in FILES.items():
         (tmp_path / name).write_text(text)
     keys = {
-        "workloads": [{"script": "own.lua", "modules": ["lib.lua"], "writes": False}],
+        "workloads": [{"script": "own.lua", "modules": ["lib.lua"], "data_files": ["keys.txt"], "writes": False}],
         "dataset": {"dump": "own.sql"},
         "contenders": [{"engine": "mariadb-10.11", "my_cnf_file": "own.cnf"}],
     }
@@ -43,15 +45,27 @@ def test_files_that_are_edited_during_a_campaign_change_nothing(arguments, tmp_p
     campaign = open_campaign(tmp_path / "out")
     assert [row["status"] for row in export(campaign.root)] == ["ok", "ok"]
     for cell in campaign.cells:
-        assert {"script 1", "module 1"} <= set(campaign.text(cell, "sysbench.txt").splitlines())
+        assert {"script 1", "module 1", "keys 1"} <= set(campaign.text(cell, "sysbench.txt").splitlines())
         assert campaign.table(campaign.starts[cell.start], "variables.txt")["sort_buffer_size"] == str(512 * 1024)
     assert {path.read_text() for path in campaign.root.glob("inputs/*")} == set(FILES.values())
     innobench("verify", campaign.root)
 
-    (tmp_path / "own.lua").write_text(FILES["own.lua"])
     [copy] = campaign.root.glob("inputs/*-own.cnf")
     assert f"put it back from {copy}" in innobench(*arguments, expect=2).stderr
+    for name in FILES:
+        (tmp_path / name).unlink(missing_ok=True)
+    assert "continuing" in innobench(*arguments).stderr
     innobench("verify", campaign.root)
+
+
+def test_a_recorded_dump_that_is_edited_before_the_first_seal_is_not_loaded(arguments, tmp_path):
+    with Watched(*arguments) as run:
+        run.until("getting")
+        [copy] = tmp_path.glob("out/inputs/*-own.sql")
+        copy.chmod(0o644)
+        copy.write_text(FILES["own.sql"].replace("1", "7"))
+        assert run.finish() == 1, run.output
+    assert "was changed while the campaign ran" in run.output
 
 
 def test_an_edit_of_the_recorded_copy_ends_the_campaign(arguments, tmp_path):

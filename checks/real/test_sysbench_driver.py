@@ -144,19 +144,43 @@ def test_code_that_is_not_recorded_never_runs(tmp_path, loader):
     assert "the copy" in said and "the original" not in said
 
 
+@pytest.mark.parametrize(
+    "loader", ['dofile("{0}/oltp_common.lua")', 'package.path = "{0}/?.lua" require("oltp_common")']
+)
+def test_one_of_sysbenchs_own_files_never_stands_in_for_the_users(tmp_path, loader):
+    (tmp_path / "oltp_common.lua").write_text("-- edited")
+    with pytest.raises(InputError, match=r"oltp_common\.lua is not recorded"):
+        run(script(tmp_path, loader.format(tmp_path) + STEADY), tmp_path)
+
+
+@pytest.mark.parametrize("reader", ['io.open("{0}"):read()', 'io.lines("{0}")()'])
+def test_a_data_file_is_read_from_its_copy_or_else_noted(tmp_path, reader):
+    (path := tmp_path / "My-Keys.txt").write_text("the original")
+    (tmp_path / "copy").write_text("the copy")
+    text = f"print({reader.format(path)}) {STEADY}"
+    [note] = run(script(tmp_path, text), tmp_path).notes
+    assert str(path) in note and "`data_files`" in note
+    load = script(tmp_path, text, data_files=[path])
+    moved = dataclasses.replace(load, data_files=dict.fromkeys(load.data_files, tmp_path / "copy"))
+    assert not run(moved, tmp_path).notes
+    said = (tmp_path / "sysbench.txt").read_text()
+    assert "the copy" in said and "the original" not in said
+
+
 def test_an_error_is_no_unsustained_rate_even_if_the_queue_fills(tmp_path):
     failing = PRELUDE + 'function event() if sysbench.tid == 0 then error("it broke") end sleep(0.002) end'
     with pytest.raises(RunFault, match=r"sysbench failed in own: .*it broke"):
         run(script(tmp_path, failing), tmp_path, rate=50_000_000, seconds=60, measured=True)
 
 
-def test_a_sysbench_that_alone_was_stopped_is_a_fault(tmp_path):
+@pytest.mark.parametrize(("stops", "seconds"), [(1, 2.5), (25, 0.1)])
+def test_a_sysbench_that_alone_was_stopped_is_a_fault(tmp_path, stops, seconds):
     pids = []
 
-    def stop_for_a_while(interval):
-        if interval.second == 1:
+    def stop_for_a_while(_interval):
+        for _ in range(stops):
             os.kill(pids[0], signal.SIGSTOP)
-            time.sleep(2.5)
+            time.sleep(seconds)
             os.kill(pids[0], signal.SIGCONT)
 
     with pytest.raises(RunFault, match="was suspended for about"):

@@ -15,6 +15,7 @@ from innobench.errors import InputError
 from innobench.results.reader import open_campaign
 from innobench.results.verify import verify
 from innobench.results.writer import STAGING, Writer
+from support.command import innobench
 from support.synthetic import write_campaign
 
 HARMS = {
@@ -22,6 +23,7 @@ HARMS = {
     "empty": lambda path: path.write_bytes(b""),
     "remove": Path.unlink,
     "add beside": lambda path: path.with_name("more.txt").write_text("more"),
+    "add an odd name": lambda path: path.with_name("caf\udce9\n").write_text("more"),
     "link": lambda path: (path.unlink(), path.symlink_to("/nonexistent")),
 }
 
@@ -85,6 +87,42 @@ def test_a_removed_cell_is_noted_and_planned_again_but_a_removed_attempt_stays_d
     directory, [note] = continued(tmp_path, failed=False)
     assert cell.name in note and cell.name not in directory.statuses
     assert [change.path for change in verify(tmp_path).changes] == ["attempts/earlier.1/SHA256SUMS"]
+
+
+def test_a_kill_hides_neither_an_edit_of_the_manifest_nor_a_removed_start(tmp_path):
+    root = campaign_in(tmp_path)
+    manifest = open_campaign(root).manifest.model_copy(update={"known_settings": ["binlog"]})
+    Directory(root, inspect(open_campaign(root), root)).write_manifest(manifest)
+    listed = (root / "SHA256SUMS").read_text().splitlines(keepends=True)
+    (root / "SHA256SUMS").write_text("".join(line for line in listed if " starts/" not in line))
+    (root / STAGING).mkdir()
+    shutil.rmtree(min(root.glob("starts/*")))
+    assert list(continued(root, failed=False)[0].statuses.values()).count("failed") == 2
+    assert verify(root).changes
+
+    Writer(root).write_manifest(manifest.model_copy(update={"planned": manifest.planned[1:]}))
+    with pytest.raises(InputError, match=r"changed manifest\.json"):
+        continued(root, failed=False)
+
+
+def test_a_file_in_place_of_a_cell_is_refused_and_an_empty_folder_is_no_cell(tmp_path):
+    cell = min(campaign_in(tmp_path).glob("cells/*"))
+    (tmp_path / "cells/notes").mkdir()
+    assert set(continued(tmp_path, failed=False)[0].statuses.values()) == {"ok"}
+    shutil.rmtree(cell)
+    cell.touch()
+    with pytest.raises(InputError, match=f"removed cells/{cell.name}"):
+        continued(tmp_path, failed=True)
+
+
+@pytest.mark.parametrize("command", ["compare", "export", "audit", "report"])
+def test_reading_commands_warn_of_an_edited_log(tmp_path, command):
+    write_campaign(tmp_path, {"mysql-8.4.2": {1: [100, 110]}, "mariadb-10.11.18": {1: [100, 110]}})
+    log = min(tmp_path.glob("cells/*/sysbench.txt"))
+    log.write_text(log.read_text().replace("(100.00 per", "(900.00 per"))
+    done = innobench(command, tmp_path, expect=1 if command == "audit" else 0)
+    said = (tmp_path / "report.html").read_text() if command == "report" else done.stdout + done.stderr
+    assert "Files were changed after they were measured, in 1 cell" in " ".join(said.split())
 
 
 def test_a_cell_from_elsewhere_is_not_sealed_in(tmp_path):

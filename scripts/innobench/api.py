@@ -72,6 +72,6 @@ def load(directory: str | os.PathLike[str]) -> Results:
     """Open a result directory. Raises InputError if it is none, and warns of each cell that cannot be read."""
     campaign = open_campaign(Path(directory))
     _ = campaign.cells, campaign.starts
-    for problem in campaign.problems:
+    for problem in campaign.warnings:
         warnings.warn(problem, stacklevel=2)
     return Results(campaign)

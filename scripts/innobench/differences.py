@@ -83,10 +83,11 @@ def _load(suite: StoredSuite, name: str) -> dict[str, object]:
     if not (spec := suite.workload(name)):
         return {}
     spec = spec.relocated(_by_content)
+    files = spec.modules, spec.data_files
     return {
         "dataset": suite.dataset and workloads.rows_key(spec, suite.dataset.relocated(_by_content)),
         "distribution": spec.distribution or suite.distribution,
-        "workload": (spec.script or spec.name, check_options(spec, None), spec.modules, bool(spec.drains)),
+        "workload": (spec.script or spec.name, check_options(spec, None), files, bool(spec.drains)),
         **suite.unknown_keys(name),
     }
 

@@ -75,16 +75,18 @@ class PauseWatch:
             # Since the tick before the last, because a wait may have fallen between that one's two readings.
             queued = sum(wait - self._earlier_waits.get(task, 0) for task, wait in waits.items())
             late = now - self._last - _TICK_SECONDS - queued
-            if self._child_is_stopped():
+            if self._child_was_stopped():
                 self._lost += now - self._last
             elif late > _TICK_SECONDS:
                 self._lost += late
             self._last, self._earlier_waits, self._waits = now, self._waits, waits
             self._look_at_clock()
 
-    def _child_is_stopped(self) -> bool:
+    def _child_was_stopped(self) -> bool:
+        """At any moment since the last tick, so that many short stops count too. Each resumption is told once."""
         with suppress(ChildProcessError):
-            return bool(self._child and os.waitid(os.P_PID, self._child, os.WSTOPPED | os.WNOHANG | os.WNOWAIT))
+            states = (os.WCONTINUED, os.WSTOPPED | os.WNOWAIT) if self._child else ()
+            return any(os.waitid(os.P_PID, self._child or 0, state | os.WNOHANG) for state in states)
         return False
 
     def _look_at_clock(self) -> None:

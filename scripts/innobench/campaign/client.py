@@ -90,7 +90,7 @@ class Client:
 
         context.progress.step(step, minor=True)
         if isinstance(workload.script, Path) and workload.script.is_relative_to(context.directory.root.absolute()):
-            inputs.require_unchanged([workload.script, *workload.modules.values()])
+            inputs.require_unchanged([workload.script, *workload.modules.values(), *workload.data_files.values()])
         # Every contender of a block draws the same keys, and no phase replays those of the one before it.
         seed = 1 + draw(context.plan.suite.seed, *key.block[1:], key.threads, key.rate, output.name) % 2**30
         return self._sysbench.run(

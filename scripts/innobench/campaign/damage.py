@@ -11,7 +11,10 @@ from innobench.results.verify import BINARY_CACHE, AlteredError, FileChange, own
 from innobench.results.writer import PARTS, STAGING, top_digests
 from innobench.text import first_lines, first_names, printable
 
+# No file has this digest. It keeps a folder in the list that was lost before it was ever listed.
+_NEVER_LISTED = "0" * 64
 ENDING_FILES = ("status-after.txt", "error-after.log", "pt-mysql-summary.txt")
+NEXT_MANIFEST = "next-manifest.json"
 _OWN = ""
 
 
@@ -44,7 +47,8 @@ class Damage:
 
 def _folder(root: Path, change: FileChange) -> str:
     part, name, rest = [*change.path.split("/", 2), "", ""][:3]
-    return f"{part}/{name}" if part in PARTS and rest and not (root / part / name).is_symlink() else _OWN
+    in_its_place = (root / part / name).is_symlink() or (root / part / name).is_file()
+    return f"{part}/{name}" if part in PARTS and rest and not in_its_place else _OWN
 
 
 def _is_harmless(root: Path, change: FileChange) -> bool:
@@ -56,6 +60,13 @@ def _is_harmless(root: Path, change: FileChange) -> bool:
     return half_made or (parts[0] in PARTS and len(parts) == 2)
 
 
+def _has_its_manifest(root: Path) -> bool:
+    """Also in a campaign that was killed, where `verify` cannot tell. The first release left no way to know."""
+    coming = root / STAGING / NEXT_MANIFEST
+    known = {checksums.read(root).get("manifest.json"), checksums.digest(coming) if coming.is_file() else None}
+    return checksums.digest(root / "manifest.json") in known
+
+
 def describe(changes: list[FileChange]) -> str:
     return printable(first_names([f"{change.path} was {change.kind}" for change in changes], 3))
 
@@ -65,6 +76,11 @@ def find(campaign: Campaign) -> Damage:
     found = [change for change in own_changes(root) if not _is_harmless(root, change)]
     if not (root / SUMS).is_file():
         found = sorted({*found, FileChange(SUMS, "removed")})
+    elif campaign.manifest.known_settings and not _has_its_manifest(root):
+        found = sorted({*found, FileChange("manifest.json", "changed")})
+    for start in {cell.start for cell in campaign.cells if cell.start}:
+        if not (root / "starts" / start).is_dir():  # after a kill, the top list may not have it
+            found = sorted({*found, FileChange(f"starts/{start}/{SUMS}", "removed")})
     changes = grouped(found, lambda change: _folder(root, change))
     cells = {
         cell.id: f"its server start is damaged: {describe(own)}"
@@ -83,6 +99,8 @@ def digests_as_written(root: Path, damage: Damage) -> dict[str, str]:
     for change in (change for own in damage.changes.values() for change in own):
         if change.path in sealed:
             listed[change.path] = sealed[change.path]
+        elif change.kind == "removed" and change.path.endswith(SUMS):
+            listed[change.path] = _NEVER_LISTED
         elif change.kind == "added":
             listed.pop(change.path, None)
     return listed

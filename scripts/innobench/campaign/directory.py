@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from innobench.campaign.damage import ENDING_FILES, Damage, describe
+from innobench.campaign import inputs
+from innobench.campaign.damage import ENDING_FILES, NEXT_MANIFEST, Damage, describe
 from innobench.campaign.stored import Stored
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.model import Cell, CellKey, Manifest
-from innobench.results.writer import OWN_FILES, Writer, to_json, top_digests
+from innobench.results.writer import OWN_FILES, STAGING, Writer, to_json, top_digests
 from innobench.suite.schema import Suite
 
 
@@ -51,7 +52,8 @@ class Directory(Writer):
         whole = [cell for cell in campaign.cells if cell.id not in stored.damage.cells]
         self.statuses = {cell.id: "failed" if cell.id in campaign.failed else cell.status for cell in whole}
         # A folder whose cell.json cannot be read is no cell of the campaign's, but it takes that cell's place.
-        self.statuses |= {path.name: "failed" for path in self.root.glob("cells/*/") if path.name not in self.statuses}
+        taken = {*stored.damage.cells, *(path.parent.name for path in self.root.glob("cells/*/*"))}
+        self.statuses |= dict.fromkeys(sorted(taken - self.statuses.keys()), "failed")
         self.fingerprints = {
             one.workload: one.dataset_fingerprint for one in reversed(whole) if one.dataset_fingerprint
         }
@@ -69,15 +71,18 @@ class Directory(Writer):
         _copy_source(source, self.root / "source")
         for path in set(self.root.absolute().glob("inputs/*")) - set(suite.files()):
             path.unlink()
-        self.write_manifest(manifest)
+        inputs.require_unchanged(suite.files())
         self._listed = top_digests(self.root)
-        self.seal()
+        self.write_manifest(manifest)
 
     def write_manifest(self, manifest: Manifest) -> None:
+        """It is sealed at once, so call it when nothing is staged. Until then a copy vouches for it."""
+        self.write(f"{STAGING}/{NEXT_MANIFEST}", to_json(manifest))
         try:
             super().write_manifest(manifest)
         finally:
             self._note(*(self.root / name for name in OWN_FILES))
+        self.seal()
 
     def publish(self, staged: Path, part: str, name: str) -> Path:
         try:
@@ -153,9 +158,11 @@ class Directory(Writer):
     def _keep_damaged(self, folder: str) -> str:
         """What is left of it becomes an attempt, which says what had happened."""
         kept = self._set_aside(folder)
-        for path in kept.rglob("*"):
+        for path in sorted(kept.rglob("*"), reverse=True):  # a checksum list can hold neither links nor odd names
             if path.is_symlink():
                 path.unlink()
+            elif not path.name.isprintable():
+                path.rename(path.with_name(ascii(path.name)[1:-1].replace("\\", "%")))
         changes = self._damage.changes[folder]
         write_files(kept, {"damage.txt": "".join(f"{describe([change])}\n" for change in changes)})
         self.checksum(kept)

@@ -36,15 +36,23 @@ def keep(root: Path, path: Path) -> Path:
         draft.unlink(missing_ok=True)
 
 
+def _namesakes(root: Path, path: Path) -> list[Path]:
+    return sorted(root.absolute().glob(f"inputs/{'?' * _DIGITS}-{slug(path.name)}"))
+
+
+def or_recorded(root: Path, path: Path) -> Path:
+    """A campaign can be continued after the user's own file is gone."""
+    return copies[0] if not path.exists() and len(copies := _namesakes(root, path)) == 1 else path
+
+
 def kept(root: Path, path: Path) -> Path:
     """The copy that a campaign has of this file."""
     if (copy := root.absolute() / input_name(path)).is_file():
         return copy
-    earlier = sorted(root.glob(f"inputs/{'?' * _DIGITS}-{input_name(path).name[_DIGITS + 1 :]}"))
     raise InputError(
         f"{root} holds a different campaign, so this one cannot continue there",
         f"{path} is not among the files that it began with.",
-        *(f"If that file was edited, put it back from {copy}" for copy in earlier),
+        *(f"If that file was edited, put it back from {copy}" for copy in _namesakes(root, path)),
         "Or choose another --out.",
     )
 

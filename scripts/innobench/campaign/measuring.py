@@ -81,8 +81,6 @@ class MeasuredServer:
         suite, title = self._suite, self._context.title(key)
         self._context.progress.step(f"{title}: settling", minor=True)
         notes = self._server.purge_binary_logs() if self._workload.writes else []
-        for note in notes:
-            self._context.progress.say(f"warning: {note}")
         settled = self._server.settle(suite.warmup.settle) if self._workload.writes else True
         # A ramp would use up the rows that a draining workload is there to measure.
         if suite.warmup.ramp and not self._workload.drains:
@@ -95,6 +93,8 @@ class MeasuredServer:
         self._server.start_recording(suite.duration)
         outcome = self._client.measure(step, self._workload, key, staged, rule)
         recording = self._server.stop_recording()
+        for note in (*notes, *outcome.notes):
+            self._context.progress.warn_once(note)
         write_files(staged, recording.files)
         self._server.check()
         self._verify_traffic()

@@ -29,7 +29,7 @@ def try_configurations(context: Context, cells: list[CellKey]) -> None:
                 with closing(context.host.start(spec, empty=True)) as server:
                     writes = any(workload.writes for workload in context.plan.workloads.values())
                     for note in server.purge_binary_logs() if writes else ():
-                        context.progress.say(f"warning: {note}")
+                        context.progress.warn_once(note)
             except RunFault as fault:
                 raise verification.explain_failure(spec.contender, fault) from None
 

@@ -15,6 +15,7 @@ class Progress:
     def __init__(self) -> None:
         self._terminal = sys.stderr.isatty()
         self._step = ""
+        self._warned: set[str] = set()
         self._printed = time.monotonic()
         self._done = self._total = 0
         self._began = self._marked = time.monotonic()
@@ -40,6 +41,11 @@ class Progress:
     def say(self, message: str) -> None:
         self._write(f"\r\x1b[K{message}\n" if self._terminal else f"{message}\n")
         self._printed = time.monotonic()
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self.say(f"warning: {message}")
 
     def step(self, text: str, *, minor: bool = False) -> None:
         """A minor step is left out of a log, unless it lasts."""

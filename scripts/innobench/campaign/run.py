@@ -101,7 +101,6 @@ def _continue(context: Context, record: Manifest, *, retry_failed: bool) -> Mani
         context.progress.say(f"warning: {note}")
     record = record.model_copy(update={"notes": [*record.notes, *notes]})
     context.directory.write_manifest(record)
-    context.directory.seal()
     return record
 
 

@@ -22,7 +22,7 @@ def audit(
     campaign = open_campaign(directory)
     found, runs = checks.audit(campaign), doubtful_runs(campaign)
     if as_json:
-        extra = {"unintended": len(found.unintended), "runs": runs, "problems": campaign.problems}
+        extra = {"unintended": len(found.unintended), "runs": runs, "problems": campaign.warnings}
         print(json.dumps(found.model_dump() | extra, indent=1))
     else:
         print(audit_text(campaign, found, runs, in_full=in_full))

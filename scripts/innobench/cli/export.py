@@ -40,5 +40,5 @@ def export(
     pieces = takewhile(lambda _: not output_is_unread(), pieces)
     (tables.write_json if layout is ExportFormat.JSON else tables.write_csv)(columns, pieces, sys.stdout)
     sys.stdout.flush()
-    for problem in campaign.problems:
+    for problem in campaign.warnings:
         say(f"warning: {problem}")

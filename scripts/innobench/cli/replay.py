@@ -18,7 +18,7 @@ def replay(directory: Annotated[Path, typer.Argument(metavar="DIR", help="A camp
     """Apply the stop rule of --adaptive to stored runs. Prints CSV, and a summary on standard error."""
     campaign = open_campaign(directory)
     rows, skipped = analysis.replay(campaign)
-    notes = [*campaign.problems, *(f"left out: {count} {reason}" for reason, count in skipped.items())]
+    notes = [*campaign.warnings, *(f"left out: {count} {reason}" for reason, count in skipped.items())]
     if not rows:
         raise InputError(
             f"{directory} has no run to replay",

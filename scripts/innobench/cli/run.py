@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 from typer import Option
 
 from innobench import catalogue
+from innobench.campaign import inputs
 from innobench.campaign.run import Outcome, run_campaign
 from innobench.campaign.sudo import giving_back
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
@@ -71,6 +73,8 @@ def run(
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
     if address and not server:
         raise InputError("--server-address is for a server on another host", "Name that host with --server USER@HOST.")
+    if out:
+        chosen = replace(chosen, suite=chosen.suite.relocated(partial(inputs.or_recorded, out)))
     plan = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
     plan = _restricted(plan, only) if only else plan
     out = out or _default_out(plan)

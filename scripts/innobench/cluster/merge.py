@@ -54,6 +54,7 @@ def _lay_out(campaigns: Sequence[Campaign]) -> Layout:
                 raise InputError(
                     f"{place} was run twice: in {loser.parents[1]} and in {winner.parents[1]}",
                     "Shards must not overlap. Leave one out, or judge two whole campaigns with `compare`.",
+                    "If a damaged cell was measured again since the last merge, merge into a new directory.",
                 )
             if _identity(loser) not in kept:
                 names = (f"attempts/{loser.name}.{number}" for number in range(1, len(claims) + len(layout) + 2))

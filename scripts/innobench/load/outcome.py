@@ -8,7 +8,7 @@ from typing import Literal
 
 from innobench.errors import InputError, RunFault
 from innobench.results.sysbench import Run, parse
-from innobench.text import count
+from innobench.text import count, first_names, printable
 from innobench.workloads.workload import Workload
 
 # Each thread finishes the transaction that it is in, so even a server that does nothing in time completes one each.
@@ -74,7 +74,7 @@ def judge(
         return replace(outcome, status="unsustained", cause=shortfall)
     if measured and not (rate and run.transactions):
         _check_length(run, threads, observed.stopped_at or seconds)
-    return replace(outcome, notes=_notes(run, workload))
+    return replace(outcome, notes=(*_notes(run, workload), *_unrecorded(text)))
 
 
 def _check_finished(text: str, run: Run, observed: Observed, workload: Workload) -> None:
@@ -114,6 +114,12 @@ def _check_length(run: Run, threads: int, seconds: int) -> None:
             f"The run took {took:.0f} s, and made {transactions / threads:.1f} transactions for each thread.",
             "Raise the duration, or lower the number of threads.",
         )
+
+
+def _unrecorded(text: str) -> list[str]:
+    paths = sorted(set(re.findall(r"^innobench: the script reads (.*)$", text, re.MULTILINE)))
+    note = f"The script read {first_names(paths, 3)}, which the campaign has not recorded and which may have changed."
+    return [f"{printable(note)} List such files under the workload's `data_files`."] if paths else []
 
 
 def _notes(run: Run, workload: Workload) -> tuple[str, ...]:

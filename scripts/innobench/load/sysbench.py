@@ -110,7 +110,9 @@ class Sysbench:
         script = workload.script if isinstance(workload.script, Path) else bundled / f"{workload.script}.lua"
         return {
             "INNOBENCH_SCRIPT": str(script),
+            "INNOBENCH_RECORDED": str(LUA / "recorded.lua"),
             "INNOBENCH_MODULES": "".join(f"{name}\t{path}\n" for name, path in workload.modules.items()),
+            "INNOBENCH_DATA_FILES": "".join(f"{name}\t{path}\n" for name, path in workload.data_files.items()),
             **self.catalogue.client_env,
             "LUA_CPATH": "",
         }

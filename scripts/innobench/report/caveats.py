@@ -31,6 +31,8 @@ def caveats(points: Sequence[ReportPoint]) -> list[str]:
 def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
     if any(point.experiment.source.manifest.demonstration for point in points):
         yield "demonstration size"
+    if any(point.experiment.source.campaign.alteration for point in points):
+        yield "files changed after they were measured"
     if single := sum(len(point.valid) == 1 for point in points):
         yield "single runs" if all(len(r.valid) < 2 for r in points) else count(single, "single-run point")
     if absent := sum(not point.valid for point in points):

@@ -10,9 +10,11 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from innobench.errors import InputError
+from innobench.results import checksums
 from innobench.results.model import FORMAT, Cell, CellKey, Contender, Manifest, Start
 from innobench.results.sysbench import parse
 from innobench.results.validity import status_of
+from innobench.text import count
 
 _Part = TypeVar("_Part", Cell, Start)
 
@@ -80,6 +82,26 @@ class Campaign:
         found = ((cell.id, status_of(cell, parse(self.text(cell, "sysbench.txt") or ""))) for cell in self.cells)
         return {name: cause for name, (status, cause) in found if status == "failed"}
 
+    @cached_property
+    def alteration(self) -> str:
+        """A warning if the files that figures come from have changed. `verify` checks all the others too."""
+        changed = [cell.id for cell in self.cells if cell.status != "failed" and not self._matches_its_list(cell)]
+        if not changed:
+            return ""
+        cells = f"{count(len(changed), 'cell')}, such as {changed[0]}"
+        return f"Files were changed after they were measured, in {cells}. Check them with `innobench verify`."
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(filter(None, [self.alteration, *self.problems]))
+
+    def _matches_its_list(self, cell: Cell) -> bool:
+        if not self._holds(self.path(cell, checksums.SUMS)):
+            return False
+        listed = checksums.read(self.path(cell, ""))
+        paths = (path for name in ("cell.json", "sysbench.txt") if self._holds(path := self.path(cell, name)))
+        return all(checksums.digest(path) == listed.get(path.name) for path in paths)
+
     def path(self, owner: CellKey | Start, name: str) -> Path:
         return self.root / ("starts" if isinstance(owner, Start) else "cells") / owner.id / name
 
@@ -92,9 +114,10 @@ class Campaign:
 
     def read(self, path: Path) -> str | None:
         """Links that leave the campaign count as absent, so that a stranger's files cannot show the reader's own."""
-        if not path.is_file() or not path.resolve().is_relative_to(self._real_root):
-            return None
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return path.read_text(encoding="utf-8-sig", errors="replace") if self._holds(path) else None
+
+    def _holds(self, path: Path) -> bool:
+        return path.is_file() and path.resolve().is_relative_to(self._real_root)
 
     @cached_property
     def _real_root(self) -> Path:

@@ -37,5 +37,6 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         drains=bool(spec.drains),
         statements_per_thread=statements,
         modules={name: path.absolute() for name, path in spec.modules.items()},
+        data_files={name: path.absolute() for name, path in spec.data_files.items()},
         invariants=stated_invariants(spec),
     )

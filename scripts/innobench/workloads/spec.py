@@ -14,7 +14,7 @@ Number = Annotated[int, BeforeValidator(not_a_switch)]
 Switch = Annotated[bool, BeforeValidator(parse_switch)]
 MAX_ROWS = 2**31 - 1
 
-_SCRIPT_ONLY = ("modules", "writes", "drains", "statements_per_thread")
+_SCRIPT_ONLY = ("modules", "data_files", "writes", "drains", "statements_per_thread")
 
 
 class DatasetSpec(Record):
@@ -48,6 +48,7 @@ class WorkloadSpec(Record):
     invariants: list[str] = Field([], description="Queries that must return no row after each cell.")
     script: Path | None = Field(None, description="Your own sysbench Lua script.")
     modules: dict[str, Path] = Field({}, description="Lua files that the script requires, as a list or by module name.")
+    data_files: dict[str, Path] = Field({}, description="Other files that the script reads, as a list.")
     writes: Switch | None = Field(None, description="Whether the script changes data. True unless stated.")
     drains: Switch | None = Field(None, description="Whether each thread level needs a fresh copy of the data.")
     statements_per_thread: Number | None = Field(None, ge=0, description="Statements that one thread prepares.")
@@ -72,6 +73,17 @@ class WorkloadSpec(Record):
             raise ValueError('two modules have the same file name; name each, as in { "lib.util" = "lib/util.lua" }')
         return named
 
+    @field_validator("data_files", mode="before")
+    @classmethod
+    def _name_data_files(cls, raw: object) -> object:
+        """By their file names, spelt as a suite's keys are."""
+        if not isinstance(raw, list) or not all(isinstance(path, str | Path) for path in raw):
+            return raw
+        named = {Path(path).name.lower().replace("-", "_"): path for path in raw}
+        if len(named) < len(raw):
+            raise ValueError("two data files have the same file name; rename one")
+        return named
+
     @model_validator(mode="after")
     def _script_keys_need_a_script(self) -> Self:
         stray = [key for key in _SCRIPT_ONLY if getattr(self, key) not in (None, {})]
@@ -80,8 +92,9 @@ class WorkloadSpec(Record):
         return self
 
     def files(self) -> list[Path]:
-        return [self.script, *self.modules.values()] if self.script else []
+        return [self.script, *self.modules.values(), *self.data_files.values()] if self.script else []
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
-        modules = {name: move(path) for name, path in self.modules.items()}
-        return self.model_copy(update={"script": self.script and move(self.script), "modules": modules})
+        tables = {"modules": self.modules, "data_files": self.data_files}
+        moved = {key: {name: move(path) for name, path in table.items()} for key, table in tables.items()}
+        return self.model_copy(update={"script": self.script and move(self.script), **moved})

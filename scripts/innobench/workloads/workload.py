@@ -30,6 +30,7 @@ class Workload:
     drains: bool = False
     statements_per_thread: int = 0
     modules: Mapping[str, Path] = field(default_factory=dict)
+    data_files: Mapping[str, Path] = field(default_factory=dict)
     invariants: Mapping[str, str] = field(default_factory=dict)
     read_warmup: "Workload | None" = None
     write_warmup: "Workload | None" = None

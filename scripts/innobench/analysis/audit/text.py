@@ -43,7 +43,7 @@ def audit_text(campaign: Campaign, audit: Audit, runs: list[str], *, in_full: bo
     heading = f"Other variables that differ ({len(audit.other_variables)}{hint})"
     sections += _section(heading, _others(campaign, audit, in_full))
     sections += _section("Runs", runs)
-    sections += _section("Notes", [*audit.notes, *campaign.problems])
+    sections += _section("Notes", [*audit.notes, *campaign.warnings])
     return "\n\n".join([*sections, _verdict(audit)])
 
 

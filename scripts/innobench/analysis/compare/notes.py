@@ -16,7 +16,7 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     new, old = ours.campaign.manifest, theirs.campaign.manifest
     if new.demonstration or old.demonstration:
         yield "This is a demonstration: its runs are too short and too small to rank engines."
-    yield from (*ours.campaign.problems, *theirs.campaign.problems)
+    yield from (*ours.campaign.warnings, *theirs.campaign.warnings)
     one, other = ours.contender, theirs.contender
     if sentence := built_differently(one, other):
         yield sentence

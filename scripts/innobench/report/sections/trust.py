@@ -164,6 +164,8 @@ def _listed(source: Source, title: str, column: str, entries: Sequence[tuple[Cel
 def _notes(source: Source) -> Iterator[Block]:
     if problems := source.campaign.problems:
         yield Text(f"Damaged, and left out: {listing(problems, 5)}.", "warning")
+    if source.campaign.alteration:
+        yield Text(source.campaign.alteration, "warning")
     if notes := list(dict.fromkeys([*source.audit.notes, *source.manifest.notes])):
         rest = [f"{len(notes) - _MOST_ROWS:,} more are in manifest.json."] if len(notes) > _MOST_ROWS else []
         yield Fold(f"Notes: {len(notes):,}", [Bullets([*notes[:_MOST_ROWS], *rest])])

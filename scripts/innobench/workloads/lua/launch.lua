@@ -9,37 +9,8 @@ void *innobench_mmap(void *address, size_t length, int protection, int flags, in
 
 local PROT_READ, MAP_SHARED, STDIN, STOP = 1, 1, 0, string.byte("1")
 
-local script, load_any = os.getenv("INNOBENCH_SCRIPT"), loadfile
-local bundled = os.getenv("LUA_PATH")
-local modules = {}
-
-for name, path in string.gmatch(os.getenv("INNOBENCH_MODULES"), "([^\t\n]+)\t([^\n]+)") do
-   package.preload[name], modules[name] = assert(load_any(path)), path
-end
-
--- Only code that the campaign has recorded may run. A path to a module leads to the recorded copy of it.
-local function recorded(path)
-   local name = path:gsub("%.lua$", ""):gsub("/", ".")
-   while name and not modules[name] do
-      name = name:match("%.(.*)")
-   end
-   local own = path == script or path:match("^/nix/store/")
-   return modules[name] or own and path or package.searchpath(path:match("([^/]*)%.lua$") or "", bundled)
-      or error(path .. " is not recorded with the campaign", 0)
-end
-
-function loadfile(path, ...)
-   return load_any(recorded(path), ...)
-end
-
-function dofile(path)
-   return assert(loadfile(path))()
-end
-
-package.loaders[2] = function(name)
-   local path = package.searchpath(name, bundled) or package.searchpath(name, package.path)
-   return path and assert(loadfile(path)) or "\n\t" .. name .. ".lua is not recorded with the campaign"
-end
+local script = os.getenv("INNOBENCH_SCRIPT")
+dofile(os.getenv("INNOBENCH_RECORDED"))
 
 sysbench.cmdline.script_path = script
 dofile(script)
