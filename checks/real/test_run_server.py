@@ -64,6 +64,7 @@ def test_an_open_transaction_keeps_the_backlog_from_settling(running):
     assert after.checkpoint_age_bytes is not None
     assert before.redo_written <= after.redo_written <= 1
     assert running.server.settle(300)
+    assert running.server.process.query("SELECT @@innodb_purge_rseg_truncate_frequency") == [(128,)]
 
 
 @pytest.mark.parametrize("engine", ["mariadb-10.11", "mysql-8.4"])

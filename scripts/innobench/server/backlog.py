@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from innobench.results.model import Backlog
 from innobench.server.session import Session
@@ -12,7 +13,6 @@ Counters = Mapping[str, float]
 
 # Page cleaners wake once a second, so a shorter silence proves nothing.
 QUIET_SECONDS = 1.2
-# MySQL shortens the history list only once in 128 batches of purge, so progress can be hidden for a long while.
 STUCK_SECONDS = 180
 _LITTLE_HISTORY = 500
 _SHARE_OF_IO_CAPACITY = 0.1
@@ -23,6 +23,18 @@ _HISTORY, _DIRTY = "innodb_history_list_length", "innodb_buffer_pool_pages_dirty
 def _sample(server: Session) -> Counters:
     with server.talking():
         return status.sample(server.connection)
+
+
+@contextmanager
+def showing_progress(server: Session) -> Iterator[None]:
+    """MySQL shortens the history list only once in 128 batches of purge, which take two minutes when it is idle."""
+    name = "innodb_purge_rseg_truncate_frequency"
+    usual = server.show(f"VARIABLES LIKE '{name}'").get(name)
+    if usual:
+        server.query(f"SET GLOBAL {name} = 1")
+    yield
+    if usual:
+        server.query(f"SET GLOBAL {name} = {int(usual)}")
 
 
 def settle(server: Session, bound: float) -> bool | None:

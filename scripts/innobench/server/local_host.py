@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from innobench import host, settings
@@ -13,7 +13,7 @@ from innobench.locks import host_lock
 from innobench.paths import cache_dir
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Backlog
-from innobench.server import binary_logs, certificate, redo, snapshots, space, verification
+from innobench.server import backlog, binary_logs, certificate, redo, snapshots, space, verification
 from innobench.server.existing import ConnectedServer
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
@@ -47,6 +47,10 @@ class LocalServer(ConnectedServer):
 
     def purge_binary_logs(self) -> list[str]:
         return binary_logs.purge(self.process)
+
+    def settle(self, bound: float) -> bool | None:
+        with backlog.showing_progress(self.process) if bound else nullcontext():
+            return super().settle(bound)
 
     def backlog(self) -> Backlog:
         share = redo.written_share(self.process.launcher.folder / "data")
