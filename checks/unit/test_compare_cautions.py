@@ -51,7 +51,7 @@ def test_twice_the_throughput_with_most_of_the_purge_undone_is_flagged_beside_th
     assert reports.rows(report, "verdicts")[MARIADB]["Caution"] == f"growing history list on {MARIADB}"
 
 
-@given(st.integers(4, 900), st.floats(1e3, 1e7), st.integers(2, 30))
+@given(st.integers(7, 900), st.floats(1e3, 1e7), st.integers(2, 30))
 def test_only_a_history_list_that_keeps_growing_counts(seconds, size, period):
     assert growth([size * second / (seconds - 1) for second in range(seconds)], size) == pytest.approx(size)
     seconds = max(seconds, 4 * period)
@@ -59,6 +59,11 @@ def test_only_a_history_list_that_keeps_growing_counts(seconds, size, period):
     sawtooth = [size * (second % period) for second in range(seconds)]
     falling = [size * (seconds - second) for second in range(seconds)]
     assert growth(levelling, size) == growth(sawtooth, size) == growth(falling, size) == 0
+
+
+def test_the_rise_between_two_of_mysqls_truncations_is_no_growth():
+    assert growth([255, 507, 777, 993, 1024], 769) == 0
+    assert growth([255, 507, 777, 993, 1250, 1500, 1531], 1276) == 1276
 
 
 @given(st.text(alphabet="ab,\n1.e-n"))

@@ -15,6 +15,8 @@ from innobench.units import parse_size
 
 Sign = Literal["history-grew", "unsettled", "first-redo-pass"]
 
+# Those of a cell of 5 s. MySQL shortens the list only every few seconds, so a shorter rise proves nothing.
+_LEAST_SAMPLES = 7
 _LEAST_GROWTH = 500
 _LEAST_SHARE_UNPURGED = 0.05
 # A server may leave the end of a file unused, and MySQL replaces a file now and then.
@@ -28,7 +30,7 @@ def growth(history: Sequence[float], transactions: float) -> float:
 
     Purge works in bursts, so each third of the run counts by its lowest point. A list that levels off is no debt.
     """
-    if len(history) < 4:
+    if len(history) < _LEAST_SAMPLES:
         return 0
     grown, third = history[-1] - history[0], len(history) // 3
     early, middle, late = min(history[:third]), min(history[third:-third]), min(history[-third:])
