@@ -73,8 +73,9 @@ def test_damaged_cells_are_named_and_give_no_figures(campaign):
     log = campaign.path(campaign.cells[0], "sysbench.txt")
     log.write_text(log.read_text().partition("SQL statistics")[0])
     campaign.path(campaign.cells[1], "cell.json").write_text("{")
-    with pytest.warns(UserWarning, match=re.escape(campaign.cells[1].id)):
+    with pytest.warns(UserWarning) as warned:
         cells = api.load(campaign.root).cells()
+    assert all(any(cell.id in str(warning.message) for warning in warned) for cell in campaign.cells[:2])
     assert list(cells["status"]) == ["failed", "missing", "missing"]
     assert cells["tps"].isna().all()
 
