@@ -44,7 +44,8 @@ class PauseWatch:
         self._waits = self._earlier_waits = _waits_for_cpu()
         self._lock, self._ending = threading.Lock(), threading.Event()
         self._look_at_clock()
-        threading.Thread(target=self._run, name="pauses", daemon=True).start()
+        self._thread = threading.Thread(target=self._run, name="pauses", daemon=True)
+        self._thread.start()
 
     def check(self) -> None:
         if _now() - self._last > 2 * _TICK_SECONDS:  # the thread has not had its turn since the pause
@@ -64,6 +65,7 @@ class PauseWatch:
 
     def close(self) -> None:
         self._ending.set()
+        self._thread.join()
 
     def _run(self) -> None:
         while not self._ending.wait(_TICK_SECONDS):
