@@ -51,7 +51,8 @@ def option_row(option):
     value = "" if option.is_flag else f" {option.metavar or option.name.upper()}"
     if choices := getattr(option.type, "choices", None):
         value = " " + "|".join(choices)
-    return f"`{max(option.opts, key=len)}{value}`", option.help or ""
+    names = [max(option.opts, key=len) + value, *option.secondary_opts]
+    return ", ".join(f"`{name}`" for name in names), option.help or ""
 
 
 def options_of(command):

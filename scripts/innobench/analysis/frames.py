@@ -29,6 +29,7 @@ CELL_COLUMNS = {
     **dict.fromkeys(asdict(Costs()), "float64"),
     **_typed("object", "bottleneck flags"),
     **{f"start_{name}": "float64" for name in Backlog.model_fields},
+    **_typed("bool", "interleaved"),
 }
 _KEY_COLUMNS = {
     **_typed("object", "cell scenario workload contender"),
@@ -157,6 +158,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
         "version": contender.engine.version,
         "isolation": contender.isolation,
         "tier": key.tier,
+        "interleaved": key.interleaved,
         "status": "missing",
         "steadiness": "unknown",
     }

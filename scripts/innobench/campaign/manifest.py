@@ -26,6 +26,7 @@ def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link
     suite = plan.suite
     datasets = {load.dataset.estimated_bytes for load in plan.workloads.values()}
     return Manifest(
+        format=2 if any(cell.interleaved for cell in plan.cells) else 1,
         origin="run",
         name=plan.name,
         description=suite.description,

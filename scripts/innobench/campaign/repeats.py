@@ -21,9 +21,9 @@ def further_cells(context: Context, planned: list[CellKey]) -> list[CellKey]:
     latest = {cell.point: cell for cell in sorted(planned, key=lambda cell: cell.repeat)}
     return order.in_order(
         (
-            order.cell_key(point, latest[point].tier, contender, latest[point].repeat + 1)
+            order.cell_key(point, last.tier, contender, last.repeat + 1, interleaved=last.interleaved)
             for point in Comparison.model_validate_json(done.stdout).open_points
-            if latest[point].repeat < suite.most_repeats
+            if (last := latest[point]).repeat < suite.most_repeats
             for contender in context.plan.contenders
         ),
         suite.seed,

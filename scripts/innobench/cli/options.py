@@ -17,6 +17,9 @@ _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
     *("baseline", "adaptive", "profile", "server_cpus", "client_cpus"),
 )
+INTERLEAVE = Option(
+    "--interleave/--no-interleave", help="Contenders take short turns, which cancels noise, or each has the host alone."
+)
 
 
 def _complete_suite(incomplete: str) -> list[str]:
@@ -59,6 +62,7 @@ class SuiteOptions:
     isolation: Annotated[str | None, option("KIND", "nspawn, bwrap or none. By default the first that works.")] = None
     seed: Annotated[str | None, option("N", "Seed of the dataset and of the order of cells.")] = None
     baseline: Annotated[str | None, option("LABEL", "The contender that verdicts refer to.")] = None
+    interleave: Annotated[bool | None, INTERLEAVE] = None
     adaptive: Annotated[bool, Option("--adaptive", help="Stop early when steady; repeat where in doubt.")] = False
     profile: Annotated[bool, Option("--profile", help="Add cells that record waits and a flame graph.")] = False
     server_cpus: Annotated[str | None, option("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
@@ -71,8 +75,9 @@ class SuiteOptions:
         )
         if problems or more:
             raise InputError(*problems, *more)
+        keys = {key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)}
         overrides = loader.Overrides(
-            keys={key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)},
+            keys=keys if self.interleave is None else keys | {"interleave": self.interleave},
             engines=self.engines,
             settings=settings,
             my_cnf=my_cnf,

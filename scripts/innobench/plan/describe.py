@@ -7,7 +7,7 @@ from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
 from innobench.results.model import CellKey
 from innobench.steady.detectable import detectable_difference
-from innobench.text import count
+from innobench.text import count, listing
 from innobench.units import exact_size, format_duration, format_size
 
 ASSUMED_NOISE = 0.05
@@ -53,6 +53,10 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     repeats += f" (adaptive, up to {suite.most_repeats})" if suite.adaptive and plan.only is None else ""
     length = format_duration(suite.duration)
     rows.append(("cells", f"{share}{len(plan.cells)}, {length} each, {repeats}, seed {suite.seed}"))
+    if in_turns := {cell.tier for cell in cells if cell.interleaved}:
+        named = [tier for tier in suite.tiers if tier in in_turns]
+        where = "" if all(cell.interleaved for cell in cells) else f" at {listing(named)}"
+        rows.append(("method", f"contenders take turns{where}, so the figures are for comparing them"))
     if (difference := detectable(plan)) is not None:
         loss = f"a loss of about {difference:.0%} at one point"
         rows.append(("detects", f"{loss}, if restarts vary by {ASSUMED_NOISE:.0%}"))

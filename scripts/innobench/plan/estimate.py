@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from innobench import settings
+from innobench.plan import order
 from innobench.plan.planner import Plan
 from innobench.plan.server_spec import snapshot_name
 from innobench.results.model import CellKey
@@ -13,6 +14,7 @@ from innobench.units import KIB, MIB
 _SYSBENCH_SECONDS = 0.1
 _CONNECT_SECONDS = 0.002
 _SETTLE_SECONDS = 2.0
+_SWITCH_SECONDS = 0.002
 _SUMMARY_SECONDS = 1.5
 _REPORT_SECONDS = 4.0
 _COPY_BYTES_PER_SECOND = 500 * MIB
@@ -39,7 +41,12 @@ def cell_seconds(plan: Plan, cell: CellKey) -> float:
     warmup = plan.suite.warmup
     launches = (2 if warmup.ramp else 1) * (_SYSBENCH_SECONDS + cell.threads * _CONNECT_SECONDS)
     settling = min(warmup.settle, _SETTLE_SECONDS + plan.suite.duration / 20)
-    return warmup.ramp + plan.suite.duration + launches + (settling if plan.workloads[cell.workload].writes else 0)
+    switching = 1 + _SWITCH_SECONDS / plan.suite.turn if cell.interleaved else 1
+    return (
+        (warmup.ramp + plan.suite.duration) * switching
+        + launches
+        + (settling if plan.workloads[cell.workload].writes else 0)
+    )
 
 
 def start_seconds(plan: Plan, cell: CellKey) -> float:
@@ -57,8 +64,9 @@ def start_seconds(plan: Plan, cell: CellKey) -> float:
 
 
 def profiled(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
-    """Each point and contender is profiled once."""
-    return [cell for cell in cells if plan.suite.profile and cell.repeat == 1]
+    """Each point and contender is profiled once, and alone."""
+    first = (cell for cell in cells if plan.suite.profile and cell.repeat == 1)
+    return [cell.model_copy(update={"interleaved": False}) for cell in first]
 
 
 def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
@@ -86,7 +94,8 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     seconds += sum(dataset.load_seconds for dataset in datasets)
 
     clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
-    memory = int(1.1 * plan.largest_pool) + _SERVER_BYTES + clients
+    sets = {(shared[0].buffer_pool_bytes, len(order.by_level(shared)[0])) for shared in plan.by_set(plan.own_cells)}
+    memory = max((alive * (int(1.1 * pool) + _SERVER_BYTES + clients) for pool, alive in sets), default=0)
 
     working = _EMPTY_SERVER_BYTES + max(load.dataset.estimated_bytes for load in plan.workloads.values())
     working += max(map(settings.disk_bytes, plan.contenders.values()))
@@ -94,6 +103,7 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
         # Binary logs are purged before each level, so only the longest stretch of writing counts.
         longest = max(suite.warmup.write, suite.caps.warmup or 0, suite.warmup.ramp + suite.duration)
         working += longest * _BINLOG_BYTES_PER_SECOND
-    disk = working + sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
+    disk = working * max((alive for _, alive in sets), default=1)
+    disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
     results = 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND
     return Needs(seconds, memory, disk, results, settings.open_files(demand, list(plan.contenders.values())))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from innobench.grouping import grouped
 from innobench.results.model import CellKey, Point
 from innobench.results.writer import slug
 from innobench.units import exact_size
@@ -16,11 +17,12 @@ def draw(seed: int, *subject: object) -> int:
     return int.from_bytes(hashlib.sha256("\0".join(map(str, (seed, *subject))).encode()).digest()[:8])
 
 
-def cell_key(point: Point, tier: str, contender: str, repeat: int) -> CellKey:
+def cell_key(point: Point, tier: str, contender: str, repeat: int, *, interleaved: bool = False) -> CellKey:
     rate = [f"rate{point.rate}"] if point.rate else []
     parts = [slug(point.workload), contender, exact_size(point.buffer_pool_bytes), f"t{point.threads}", *rate]
+    name = "_".join([*parts, f"r{repeat}"])
     return CellKey(
-        **point.model_dump(), id="_".join([*parts, f"r{repeat}"]), contender=contender, tier=tier, repeat=repeat
+        **point.model_dump(), id=name, contender=contender, tier=tier, repeat=repeat, interleaved=interleaved
     )
 
 
@@ -39,3 +41,19 @@ def by_start(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[Cel
     alone = set(draining)
     shared = groupby(cells, lambda cell: cell.id if cell.workload in alone else (cell.block, cell.contender))
     return [list(group) for _, group in shared]
+
+
+def by_set(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[CellKey]]:
+    """The cells of the servers that are alive together: those of one start, or of a block that is interleaved."""
+    alone = set(draining)
+
+    def servers(cell: CellKey) -> tuple[object, ...]:
+        return cell.block, cell.interleaved or cell.contender, cell.workload in alone and cell.point
+
+    return list(grouped(cells, servers).values())
+
+
+def by_level(cells: Iterable[CellKey]) -> list[list[CellKey]]:
+    """The cells of one set of servers by thread level and rate, in rising order."""
+    levels = grouped(cells, lambda cell: (cell.threads, cell.rate or 0))
+    return [levels[level] for level in sorted(levels)]

@@ -12,7 +12,7 @@ from innobench import settings, workloads
 from innobench.catalogue import Catalogue, Unavailable
 from innobench.engine import Build
 from innobench.errors import InnobenchError, InputError
-from innobench.plan import order, shards
+from innobench.plan import interleaving, order, shards
 from innobench.plan.contenders import enter, pin_engines
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import CellKey, Contender, Point
@@ -104,6 +104,16 @@ class Plan:
 
     def by_start(self, cells: list[CellKey]) -> list[list[CellKey]]:
         return order.by_start(cells, (name for name, load in self.workloads.items() if load.drains))
+
+    def by_set(self, cells: list[CellKey]) -> list[list[CellKey]]:
+        return order.by_set(cells, (name for name, load in self.workloads.items() if load.drains))
+
+    def alone(self, *remarks: str) -> "Plan":
+        """The same plan, in which each contender has the host to itself."""
+        suite, stated = (one.model_copy(update={"interleave": False}) for one in (self.suite, self.chosen.suite))
+        cells = [cell.model_copy(update={"interleaved": False}) for cell in self.cells]
+        chosen = replace(self.chosen, suite=stated)
+        return replace(self, chosen=chosen, suite=suite, cells=cells, remarks=[*self.remarks, *remarks])
 
     def server_spec(self, cell: CellKey, *, profiling: bool = False) -> ServerSpec:
         """For a plan that has been through `on_host`."""
@@ -240,6 +250,7 @@ def make_plan(
     entered, loads = enter(suite, catalogue), _create_workloads(suite)
     pools = _size_pools(suite, loads, entered, remarks)
     rates: Sequence[int | None] = suite.rates if suite.rates else (None,)
+    in_turns = interleaving.choose(suite, loads, pools, remarks)
     cells = []
     for ((name, tier), pool), threads, rate in product(pools.items(), suite.threads, rates):
         point = Point(
@@ -251,7 +262,9 @@ def make_plan(
             rate=rate,
         )
         cells += [
-            order.cell_key(point, tier, entry.id, repeat + 1) for entry in entered for repeat in range(suite.repeats)
+            order.cell_key(point, tier, entry.id, repeat + 1, interleaved=(name, tier) in in_turns)
+            for entry in entered
+            for repeat in range(suite.repeats)
         ]
     if shard and suite.adaptive:
         remarks.append("A shard sees too few repeats to judge a verdict, so `adaptive` adds none here.")

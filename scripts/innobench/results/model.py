@@ -1,4 +1,4 @@
-"""The JSON documents of result format 1."""
+"""The JSON documents of a result directory."""
 
 from itertools import product
 from typing import Annotated, Any, Literal
@@ -10,7 +10,8 @@ from innobench.engine import Closure, Engine, Record
 from innobench.results.stored import HostFacts, StoredSuite
 from innobench.units import GIB, format_size
 
-FORMAT = 1
+# Format 2 is format 1 with interleaved cells, whose figures a reader of format 1 would get wrong.
+FORMAT = 2
 
 # Identifiers become file names, and a result directory may come from a stranger.
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
@@ -67,12 +68,16 @@ class Point(Scenario):
 
 
 class CellKey(Point):
-    """One planned measurement. `contender` is a contender's id, and `repeat` counts from 1."""
+    """One planned measurement. `contender` is a contender's id, and `repeat` counts from 1.
+
+    An `interleaved` cell takes turns with the cells of the other contenders at its point and repeat.
+    """
 
     id: Id
     contender: Id
     tier: str
     repeat: int
+    interleaved: bool = False
 
     @property
     def point(self) -> Point:
@@ -196,7 +201,7 @@ class Manifest(Record):
     `known_settings` names the settings that the innobench which ran it had.
     """
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     origin: Literal["run", "import"]
     name: str
     description: str = ""

@@ -56,6 +56,7 @@ class StoredSuite(JsonRecord):
     duration: int | None = None
     warmup: dict[str, JsonValue] = {}
     caps: StoredCaps = StoredCaps()
+    interleave: bool | str = False
     isolation: str | None = None
     server_cpus: str | None = None
     client_cpus: str | None = None

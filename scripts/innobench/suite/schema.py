@@ -67,6 +67,10 @@ class Suite(StrictModel):
     isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, the first that works.")
     baseline: kind.Line | None = key(None, "The contender that verdicts refer to. The first if not set.")
     margin: kind.Percent = key("5%", "The smallest difference that matters.")
+    interleave: kind.SwitchOrAuto = key(
+        False, "Contenders [take turns](interleaving.md). `auto` means wherever that is known to be valid."
+    )
+    turn: kind.Span = key(0.05, "Length of a turn in seconds. Many threads make it longer.", ge=0.01, le=10)
     adaptive: kind.Switch = key(False, "End warm-ups and measurements early, and add repeats where a verdict is open.")
     profile: kind.Switch = key(False, "Add profiling cells, which never count as measurements.")
     server_cpus: kind.Cpus | None = key(None, "CPUs for the server: `0-11`, `12 cores`, `3/4` or `auto`.")

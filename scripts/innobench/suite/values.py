@@ -1,7 +1,7 @@
 """The kinds of value that a suite holds, each read as leniently as is unambiguous."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
@@ -51,6 +51,15 @@ def _isolation(value: object) -> str:
     return name
 
 
+def _switch_or_auto(value: object) -> bool | str:
+    if str(value).strip().lower() == "auto":
+        return "auto"
+    try:
+        return parse_switch(value)
+    except ValueError:
+        raise ValueError(f'{value!r} is not a choice here; write true, false or "auto"') from None
+
+
 def _cpus(text: str) -> str:
     cpus.parse(text)
     return text
@@ -66,6 +75,7 @@ Threads = Annotated[Count, Field(le=MAX_THREADS)]
 Seconds = Annotated[int, BeforeValidator(_whole_seconds), Field(ge=0, le=MAX_SECONDS)]
 Span = Annotated[float, BeforeValidator(parse_duration), Field(le=MAX_SECONDS)]
 Switch = Annotated[bool, BeforeValidator(parse_switch)]
+SwitchOrAuto = Annotated[bool | Literal["auto"], BeforeValidator(_switch_or_auto)]
 Percent = Annotated[str, AfterValidator(lambda text: f"{parse_percent(text) * 100:g}%")]
 Line = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 Word = Annotated[Line, AfterValidator(str.lower)]
