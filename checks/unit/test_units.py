@@ -13,12 +13,24 @@ def test_sizes_in_every_spelling(text):
     assert units.parse_size(text) == 2**31
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("90s", 90), ("15M", 900), ("1h 30m", 5400), ("2 min", 120), (7, 7)])
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("90s", 90),
+        ("15M", 900),
+        ("1h 30m", 5400),
+        ("2 min", 120),
+        (7, 7),
+        ("50ms", 0.05),
+        ("1d12h", 129600),
+        ("2 days", 172800),
+    ],
+)
 def test_durations(text, seconds):
     assert units.parse_duration(text) == seconds
 
 
-@pytest.mark.parametrize("text", ["", "-1", "2,5G", "1e3", "5ms", "G", "2 2", "nan", "\u0663", True])
+@pytest.mark.parametrize("text", ["", "-1", "2,5G", "1e3", "5us", "G", "2 2", "nan", "\u0663", True])
 @pytest.mark.parametrize("parse", [units.parse_size, units.parse_duration, units.parse_percent])
 def test_doubtful_values_are_refused_with_an_example(parse, text):
     with pytest.raises(ValueError, match="write it like"):

@@ -8,9 +8,10 @@ KIB, MIB, GIB, TIB = 2**10, 2**20, 2**30, 2**40
 
 _NUMBER = r"(\d{1,18}(?:\.\d{1,9})?)"
 _SIZE = re.compile(rf"{_NUMBER}\s*(?:([kmgt])(?:i?b)?|b)?", re.IGNORECASE | re.ASCII)
-_SPAN = re.compile(rf"{_NUMBER}\s*(seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h)\s*", re.IGNORECASE | re.ASCII)
+_TIME_UNIT = r"ms|seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d"
+_SPAN = re.compile(rf"{_NUMBER}\s*({_TIME_UNIT})\s*", re.IGNORECASE | re.ASCII)
 _SIZE_UNITS = {"T": TIB, "G": GIB, "M": MIB, "K": KIB}
-_SECONDS = {"s": 1, "m": 60, "h": 3600}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _SWITCHES = {"on": True, "true": True, "yes": True, "1": True, "off": False, "false": False, "no": False, "0": False}
 
 
@@ -21,14 +22,18 @@ def parse_size(value: object) -> int:
     return int(Fraction(match[1]) * _SIZE_UNITS.get((match[2] or "").upper(), 1))
 
 
+def _unit_seconds(unit: str) -> Fraction:
+    return Fraction(1, 1000) if unit == "ms" else Fraction(_SECONDS[unit[0]])
+
+
 def parse_duration(value: object) -> float:
-    """Seconds, from `90`, `90s`, `15m` or `1h 30m`."""
+    """Seconds, from `90`, `50ms`, `90s`, `15m`, `1h 30m` or `2d`."""
     text = str(value).strip()
     if re.fullmatch(_NUMBER, text, re.ASCII):
         return float(text)
     if not text or _SPAN.sub("", text):
         raise ValueError(f"{value!r} is not a duration; write it like 90s, 15m or 2h")
-    return float(sum(Fraction(number) * _SECONDS[unit[0].lower()] for number, unit in _SPAN.findall(text)))
+    return float(sum(Fraction(number) * _unit_seconds(unit.lower()) for number, unit in _SPAN.findall(text)))
 
 
 def not_a_switch(value: object) -> object:

@@ -9,9 +9,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from innobench.cli.common import option
-from innobench.errors import InputError
+from innobench.errors import InputError, parsed
 from innobench.suite import loader
 from innobench.suite.files import normal_key, shipped
+from innobench.units import parse_duration
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
@@ -55,6 +56,7 @@ class SuiteOptions:
     rates: Annotated[str | None, option("100,500", "Fixed loads, in transactions per second.")] = None
     duration: Annotated[str | None, option("TIME", "Length of each measurement, such as 90s or 15m.")] = None
     repeats: Annotated[str | None, option("N", "Repeats of each point.")] = None
+    budget: Annotated[str | None, option("TIME", "Choose repeats and durations that fit, such as 10m or 2d.")] = None
     distribution: Annotated[str | None, option("NAME", "Key distribution, such as uniform or pareto.")] = None
     settings: Annotated[list[str] | None, option("NAME=VALUE", "A setting for every contender.", "--set")] = None
     my_cnf: Annotated[list[str] | None, option("NAME=VALUE", "A raw option for every contender.")] = None
@@ -68,11 +70,18 @@ class SuiteOptions:
     server_cpus: Annotated[str | None, option("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
     client_cpus: Annotated[str | None, option("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
 
+    def budget_seconds(self) -> float | None:
+        return None if self.budget is None else parsed("--budget", parse_duration, self.budget)
+
     def load(self) -> loader.Chosen:
         (settings, problems), (my_cnf, more) = (
             _assignments("--set", self.settings),
             _assignments("--my-cnf", self.my_cnf),
         )
+        try:
+            self.budget_seconds()
+        except InputError as error:
+            more.append(error.cause)
         if problems or more:
             raise InputError(*problems, *more)
         keys = {key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)}

@@ -11,6 +11,7 @@ from typer import Option
 from innobench import catalogue, host
 from innobench.campaign import fit
 from innobench.catalogue.roots import holding_roots
+from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import HostError
@@ -47,7 +48,9 @@ def plan(
     pins, chosen = catalogue.load(), options.load()
     if server:
         SshTarget.parse(server)
-    made = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
+    share = shards.parse(shard) if shard else None
+    chosen = within_budget(options, chosen, pins, shards=share[1] if share else None)
+    made = make_plan(chosen, pins, remote=bool(server), shard=share)
     storage = Storage(data_dir or cache_dir())
     isolations, isolation = Isolations.here(pins, storage.root), ""
     if not made.suite.network:

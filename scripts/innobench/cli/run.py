@@ -13,11 +13,12 @@ from innobench import catalogue
 from innobench.campaign import inputs
 from innobench.campaign.run import Outcome, run_campaign
 from innobench.campaign.sudo import giving_back
+from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
 from innobench.plan import shards
-from innobench.plan.describe import WORTH_QUOTING
+from innobench.plan.describe import worth_quoting
 from innobench.plan.planner import Plan, make_plan
 from innobench.results.reader import open_campaign
 
@@ -43,7 +44,7 @@ def _conclude(plan: Plan, out: Path, outcome: Outcome) -> None:
     campaign = open_campaign(out, damaged=outcome.damage.cells)
     print(f"\n{closing_table(campaign)}\n", flush=True)
     if plan.demonstration:
-        say(WORTH_QUOTING)
+        say(worth_quoting(plan))
     if outcome.damage.changes:
         say("\n  ".join([f"{out} is damaged. These files do not match their checksums:", *outcome.damage.lines]))
     if outcome.failed_cells:
@@ -75,7 +76,9 @@ def run(
         raise InputError("--server-address is for a server on another host", "Name that host with --server USER@HOST.")
     if out:
         chosen = replace(chosen, suite=chosen.suite.relocated(partial(inputs.or_recorded, out)))
-    plan = make_plan(chosen, pins, remote=bool(server), shard=shards.parse(shard) if shard else None)
+    share = shards.parse(shard) if shard else None
+    chosen = within_budget(options, chosen, pins, shards=share[1] if share else None)
+    plan = make_plan(chosen, pins, remote=bool(server), shard=share)
     plan = _restricted(plan, only) if only else plan
     out = out or _default_out(plan)
     with giving_back(out):

@@ -9,6 +9,7 @@ import typer
 from typer import Option
 
 from innobench import catalogue
+from innobench.cli.budget import within_budget
 from innobench.cli.common import option, say
 from innobench.cli.merge import conclude
 from innobench.cli.options import SuiteOptions, with_suite_options
@@ -16,7 +17,7 @@ from innobench.cluster import slurm
 from innobench.cluster.submission import Shard, Submission
 from innobench.errors import Exit, InputError
 from innobench.locks import campaign_lock
-from innobench.plan import estimate
+from innobench.plan import describe, estimate
 from innobench.plan.planner import make_plan
 from innobench.results.reader import open_campaign
 from innobench.units import format_duration
@@ -80,7 +81,10 @@ def submit(
             f"--data-dir {data_dir} lies in --out, which all nodes share", "Name a folder on each node's disk."
         )
     count = shards or chosen.suite.repeats
+    chosen = within_budget(options, chosen, pins, shards=count)
     submission = Submission(make_plan(chosen, pins, shard=(1, count)), pins, out.resolve(), count)
+    if chosen.budget:
+        say(describe.as_text(submission.plan, estimate.needs(submission.plan, submission.plan.own_cells)))
     slurm.require()
     submission.check()
 

@@ -11,8 +11,15 @@ from innobench.text import count, listing
 from innobench.units import exact_size, format_duration, format_size
 
 ASSUMED_NOISE = 0.05
-WORTH_QUOTING = "For figures worth quoting, run --size full on a quiet host that passes `innobench doctor`."
-DEMONSTRATION = f"This size is a demonstration: its data is small and its runs are short. {WORTH_QUOTING}"
+ASSUMED_NOISE_IN_TURNS = 0.02
+_LONG_WAIT_SECONDS = 60
+_COARSE_LOSS = 0.3
+
+
+def worth_quoting(plan: Plan) -> str:
+    """What to do in place of a demonstration."""
+    change = "run --size full" if plan.chosen.small else "measure for longer (a larger --budget or --duration)"
+    return f"For figures worth quoting, {change} on a quiet host that passes `innobench doctor`."
 
 
 def _shown_cells(plan: Plan) -> list[CellKey]:
@@ -20,14 +27,70 @@ def _shown_cells(plan: Plan) -> list[CellKey]:
     return plan.cells if plan.only is None else plan.own_cells
 
 
-def detectable(plan: Plan) -> float | None:
+def _noise(*, interleaved: bool) -> float:
+    return ASSUMED_NOISE_IN_TURNS if interleaved else ASSUMED_NOISE
+
+
+def detectable_by_method(plan: Plan) -> dict[bool, float]:
+    """The loss that a point detects, by whether it is interleaved. Empty if there can be no verdict."""
     cells = _shown_cells(plan)
-    if (contenders := len({cell.contender for cell in cells})) < 2:
-        return None
-    repeats, points = len({cell.repeat for cell in cells}), len({cell.point for cell in cells})
-    tiers = len({(cell.workload, cell.tier) for cell in cells})
-    cap = plan.suite.most_repeats if plan.suite.adaptive else None
-    return detectable_difference(ASSUMED_NOISE, repeats, points, contenders, tiers=tiers, cap=cap)
+    contenders, repeats = len({cell.contender for cell in cells}), len({cell.repeat for cell in cells})
+    points, cap = len({cell.point for cell in cells}), plan.suite.most_repeats if plan.suite.adaptive else None
+    losses = {}
+    for method in sorted({cell.interleaved for cell in cells}, reverse=True):
+        # All points share the risk of a false verdict, but a method learns its noise from its own restarts.
+        tiers = len({(cell.workload, cell.tier) for cell in cells if cell.interleaved == method})
+        noise = _noise(interleaved=method)
+        if (loss := detectable_difference(noise, repeats, points, contenders, tiers=tiers, cap=cap)) is not None:
+            losses[method] = loss
+    return losses
+
+
+def detectable(plan: Plan) -> float | None:
+    """The loss that every point detects."""
+    return max(detectable_by_method(plan).values(), default=None)
+
+
+def _detects(plan: Plan) -> list[str]:
+    losses, lines = detectable_by_method(plan), []
+    for method, loss in losses.items():
+        where = "at one point"
+        if len(losses) > 1:
+            where = "at a point with turns" if method else "at any other point"
+        share = f"{loss:.1%}" if loss < 0.03 else f"{loss:.0%}"
+        lines.append(f"a loss of about {share} {where}, if restarts vary by {100 * _noise(interleaved=method):g}%")
+    return lines
+
+
+def _budget(plan: Plan, seconds: float) -> str:
+    suite, warmup = plan.suite, plan.suite.warmup
+    writes = any(load.writes for load in plan.workloads.values())
+    phases = {"read warm-up": warmup.read, "write warm-up": warmup.write if writes else 0, "ramp": warmup.ramp}
+    lengths = ", ".join(
+        f"{name} {format_duration(length)}" if length else f"no {name}" for name, length in phases.items()
+    )
+    repeats = f"{'up to ' if suite.most_repeats > suite.repeats else ''}{count(suite.most_repeats, 'repeat')}"
+    each = " for each shard" if plan.shard else ""
+    return f"{format_duration(seconds)}{each}: {repeats} of {format_duration(suite.duration)}; {lengths}"
+
+
+def _advice(plan: Plan) -> list[str]:
+    """Notes on the choice of size and budget, which are no part of the campaign."""
+    notes = []
+    if plan.chosen.budget and plan.suite.warmup.settle > _LONG_WAIT_SECONDS:
+        loads = [(plan.workloads[name], pool) for (name, _), pool in plan.pools.items()]
+        if any(load.writes and pool < load.dataset.estimated_bytes for load, pool in loads):
+            notes.append("A budget never cuts the wait for purge and flushing, so a slow disk can overrun it.")
+    if plan.chosen.budget and (detectable(plan) or 0) > _COARSE_LOSS:
+        notes.append("So few repeats find only large differences. Fewer --tiers or --threads leave time for more.")
+    return [*notes, *filter(None, [plan.chosen.advice])]
+
+
+def _demonstration(plan: Plan) -> str:
+    if not plan.chosen.small:
+        return f"This is a demonstration: its runs are short. {worth_quoting(plan)}"
+    short = "" if plan.chosen.budget else " and its runs are short"
+    return f"This size is a demonstration: its data is small{short}. {worth_quoting(plan)}"
 
 
 def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
@@ -57,9 +120,10 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
         named = [tier for tier in suite.tiers if tier in in_turns]
         where = "" if all(cell.interleaved for cell in cells) else f" at {listing(named)}"
         rows.append(("method", f"contenders take turns{where}, so the figures are for comparing them"))
-    if (difference := detectable(plan)) is not None:
-        loss = f"a loss of about {difference:.0%} at one point"
-        rows.append(("detects", f"{loss}, if restarts vary by {ASSUMED_NOISE:.0%}"))
+    if plan.chosen.budget:
+        rows.append(("budget", _budget(plan, plan.chosen.budget)))
+    if detects := _detects(plan):
+        rows += [("detects", line) for line in detects]
     elif len(running) > 1:
         rows.append(("detects", "nothing for certain: verdicts need more repeats"))
     rows.append(("needs", f"{format_size(needs.memory_bytes)} of memory, {format_size(needs.disk_bytes)} of disk"))
@@ -70,8 +134,8 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
 def as_text(plan: Plan, needs: Needs) -> str:
     title = plan.name + (f" ({plan.size})" if plan.size else "")
     lines = [fill(": ".join(filter(None, [title, plan.suite.description])), 100)]
-    notes = [("note", note) for note in ([*plan.notes, DEMONSTRATION] if plan.demonstration else plan.notes)]
-    for name, text in [*_rows(plan, needs), *notes]:
+    notes = [*plan.notes, *([_demonstration(plan)] if plan.demonstration else []), *_advice(plan)]
+    for name, text in [*_rows(plan, needs), *(("note", note) for note in notes)]:
         lines.append(
             fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)
         )
@@ -90,5 +154,10 @@ def as_document(plan: Plan, needs: Needs) -> dict[str, object]:
         "cells": [cell.model_dump(mode="json") for cell in plan.own_cells],
         "estimate": asdict(needs),
         "detectable_difference": detectable(plan),
-        "notes": plan.notes,
+        "detectable_by_method": {
+            "interleaved" if method else "alone": {"difference": loss, "noise": _noise(interleaved=method)}
+            for method, loss in detectable_by_method(plan).items()
+        },
+        "budget_seconds": plan.chosen.budget,
+        "notes": [*plan.notes, *_advice(plan)],
     }

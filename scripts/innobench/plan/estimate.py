@@ -17,6 +17,7 @@ _SETTLE_SECONDS = 2.0
 _SWITCH_SECONDS = 0.002
 _SUMMARY_SECONDS = 1.5
 _REPORT_SECONDS = 4.0
+_LOOK_SECONDS = 4.0
 _COPY_BYTES_PER_SECOND = 500 * MIB
 _SCAN_BYTES_PER_SECOND = 200 * MIB
 
@@ -107,3 +108,22 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
     results = 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND
     return Needs(seconds, memory, disk, results, settings.open_files(demand, list(plan.contenders.values())))
+
+
+def _backlog_seconds(plan: Plan, cell: CellKey) -> float:
+    """Where purge has to read from disk, it takes about as long to catch up as the write warm-up ran."""
+    load, warmup = plan.workloads[cell.workload], plan.suite.warmup
+    on_disk = max(1 - cell.buffer_pool_bytes / max(load.dataset.estimated_bytes, 1), 0)
+    return min(warmup.settle, warmup.write * on_disk) if load.writes else 0
+
+
+def worst_seconds(plan: Plan, repeats: int, *, looks: bool) -> float:
+    """The time for so many repeats if no snapshot is stored and nothing ends early. The plan needs two of its own.
+
+    With `looks`, the verdicts are worked out after each repeat from the suite's own number on.
+    """
+    first, later = ([cell for cell in plan.cells if cell.repeat == repeat] for repeat in (1, 2))
+    backlog = sum(_backlog_seconds(plan, shared[0]) for shared in plan.by_start(later))
+    seconds = needs(plan, first).seconds + (repeats - 1) * measuring_seconds(plan, later)
+    seconds += (repeats + 1 if plan.suite.profile else repeats) * backlog
+    return seconds + ((repeats - plan.suite.repeats + 1) * _LOOK_SECONDS if looks else 0)

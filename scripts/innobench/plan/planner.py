@@ -70,7 +70,7 @@ class Plan:
 
     @property
     def demonstration(self) -> bool:
-        return self.size in ("smoke", "quick")
+        return self.chosen.small or bool(self.suite.demonstration)
 
     @property
     def wants_probe(self) -> bool:

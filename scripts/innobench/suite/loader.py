@@ -30,11 +30,20 @@ class Overrides:
 
 @dataclass(frozen=True)
 class Chosen:
-    """A suite at one size. `size` is empty for a suite that has no sizes."""
+    """A suite at one size. `size` is empty for a suite that has no sizes.
+
+    `budget` has the seconds to which its repeats and timing were fitted, and `advice` a better use for them.
+    """
 
     name: str
     size: str
     suite: Suite
+    budget: float | None = None
+    advice: str = ""
+
+    @property
+    def small(self) -> bool:
+        return self.size in ("smoke", "quick")
 
 
 def _merge(base: Document, change: Document) -> Document:

@@ -70,9 +70,12 @@ class Suite(StrictModel):
     interleave: kind.SwitchOrAuto = key(
         False, "Contenders [take turns](interleaving.md). `auto` means wherever that is known to be valid."
     )
-    turn: kind.Span = key(0.05, "Length of a turn in seconds. Many threads make it longer.", ge=0.01, le=10)
+    turn: kind.Span = key(0.05, "Length of a turn, such as `50ms`. Many threads make it longer.", ge=0.01, le=10)
     adaptive: kind.Switch = key(False, "End warm-ups and measurements early, and add repeats where a verdict is open.")
     profile: kind.Switch = key(False, "Add profiling cells, which never count as measurements.")
+    demonstration: kind.Switch | None = key(
+        None, "Mark the results as too short or small to quote. Sizes `smoke` and `quick` always are."
+    )
     server_cpus: kind.Cpus | None = key(None, "CPUs for the server: `0-11`, `12 cores`, `3/4` or `auto`.")
     client_cpus: kind.Cpus | None = key(None, "CPUs for sysbench: the same forms, or `rest`.")
     probed_iops: kind.Count | None = key(None, "What settings at `probe` use. Measured and recorded if not set.")
