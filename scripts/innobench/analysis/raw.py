@@ -129,7 +129,8 @@ def _traces(campaign: Campaign, cell: Cell) -> Iterator[Trace]:
 
 
 def _length(campaign: Campaign, cell: Cell) -> float:
-    if cell.began is not None and cell.ended is not None:
+    """The telemetry of an interleaved cell is on its own clock, which is behind `ended`."""
+    if cell.began is not None and cell.ended is not None and not cell.interleaved:
         return cell.ended - cell.began
     return run(campaign, cell).seconds or np.inf
 

@@ -1,14 +1,17 @@
 """The client's side of a server start: sysbench, watched each second, and this host's telemetry if it has its own."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pymysql
 
 from innobench.campaign import inputs
 from innobench.campaign.context import Context
-from innobench.errors import HostError
-from innobench.load.outcome import SysbenchOutcome
+from innobench.errors import HostError, RunFault
+from innobench.load.outcome import SysbenchOutcome, judge
+from innobench.load.process import SysbenchProcess
 from innobench.load.sysbench import Sysbench
 from innobench.plan.order import draw
 from innobench.results.model import CellKey
@@ -52,17 +55,80 @@ class Client:
         arguments = step, workload, key, context.plan.suite.duration, staged / "sysbench.txt", rule
         if context.host.shared_with_client:
             return self.drive(*arguments, watch=self._server.watch_client)
-        recorder = self._recorder = Recorder(
-            context.catalogue, staged, seconds=context.plan.suite.duration, prefix="client-"
-        )
-        try:
-            recorder.start()
+        with self._recording(staged, in_turns=False) as recorder:
             outcome = self.drive(*arguments, watch=recorder.watch_client)
             self.notes = recorder.stop()
             return outcome
+
+    def begin_turns(self, workload: Workload, key: CellKey, staged: Path, stack: ExitStack) -> SysbenchProcess:
+        """Recording begins once the threads have connected, since no turn covers that time."""
+        seconds, output = self._context.plan.suite.duration, staged / "sysbench.txt"
+        self._require_recorded(workload)
+        process = stack.enter_context(
+            self._sysbench.for_turns(
+                workload,
+                self._endpoint,
+                threads=key.threads,
+                seconds=seconds,
+                seed=self._seed(key, output),
+                output=output,
+            )
+        )
+        if not process.await_threads():
+            list(process.intervals())
+            self.end_turns(workload, key, process)
+            raise RunFault("sysbench ended before its threads had started")
+        process.pause()
+        process.observed.began = time.time()
+        self._server.start_recording(seconds, in_turns=True)
+        if self._context.host.shared_with_client:
+            self._server.watch_client(process.pid)
+        else:
+            stack.enter_context(self._recording(staged, in_turns=True)).watch_client(process.pid)
+        return process
+
+    def end_turns(self, workload: Workload, key: CellKey, process: SysbenchProcess) -> SysbenchOutcome:
+        seconds = self._context.plan.suite.duration
+        outcome = judge(
+            process.text(), process.observed, workload, threads=key.threads, seconds=seconds, rate=None, measured=True
+        )
+        recorder, self._recorder = self._recorder, None
+        self.notes = recorder.stop() if recorder else []
+        return outcome
+
+    def pause(self) -> None:
+        if self._recorder:
+            self._recorder.pause()
+
+    def resume(self) -> None:
+        if self._recorder:
+            self._recorder.resume()
+
+    def check(self) -> None:
+        self._server.check()
+        space.check(self._context.directory.root, option="--out")
+        if self._recorder:
+            self._recorder.check()
+
+    @contextmanager
+    def _recording(self, staged: Path, *, in_turns: bool) -> Iterator[Recorder]:
+        catalogue, seconds = self._context.catalogue, self._context.plan.suite.duration
+        recorder = self._recorder = Recorder(catalogue, staged, seconds=seconds, prefix="client-", in_turns=in_turns)
+        try:
+            recorder.start()
+            yield recorder
         finally:
             self._recorder = None
             recorder.abort()
+
+    def _require_recorded(self, workload: Workload) -> None:
+        root = self._context.directory.root.absolute()
+        if isinstance(workload.script, Path) and workload.script.is_relative_to(root):
+            inputs.require_unchanged([workload.script, *workload.modules.values(), *workload.data_files.values()])
+
+    def _seed(self, key: CellKey, output: Path) -> int:
+        """Every contender of a block draws the same keys, and no phase replays those of the one before it."""
+        return 1 + draw(self._context.plan.suite.seed, *key.block[1:], key.threads, key.rate, output.name) % 2**30
 
     def drive(
         self,
@@ -80,26 +146,20 @@ class Client:
         series: list[float] = []
 
         def each_second(interval: Interval) -> str | None:
-            self._server.check()
-            space.check(context.directory.root, option="--out")
-            if self._recorder:
-                self._recorder.check()
+            self.check()
             series.append(interval.tps)
             context.progress.live(len(series), seconds, interval.tps)
             return rule(series) if rule else None
 
         context.progress.step(step, minor=True)
-        if isinstance(workload.script, Path) and workload.script.is_relative_to(context.directory.root.absolute()):
-            inputs.require_unchanged([workload.script, *workload.modules.values(), *workload.data_files.values()])
-        # Every contender of a block draws the same keys, and no phase replays those of the one before it.
-        seed = 1 + draw(context.plan.suite.seed, *key.block[1:], key.threads, key.rate, output.name) % 2**30
+        self._require_recorded(workload)
         return self._sysbench.run(
             workload,
             self._endpoint,
             threads=key.threads,
             seconds=seconds,
             rate=key.rate,
-            seed=seed,
+            seed=self._seed(key, output),
             output=output,
             on_start=watch,
             on_interval=each_second,

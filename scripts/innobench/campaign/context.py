@@ -25,10 +25,10 @@ class Context:
     client_host: str
     client_cpus: list[int]
 
-    def title(self, cell: CellKey, *, level: bool = True) -> str:
+    def title(self, cell: CellKey, *, level: bool = True, contender: bool = True) -> str:
         words = [cell.workload] if len(self.plan.workloads) > 1 else []
-        words += [self.plan.contenders[cell.contender].label, exact_size(cell.buffer_pool_bytes)]
-        words += [f"repeat {cell.repeat}"]
+        words += [self.plan.contenders[cell.contender].label] if contender else []
+        words += [exact_size(cell.buffer_pool_bytes), f"repeat {cell.repeat}"]
         if level:
             words += [count(cell.threads, "thread"), *([f"{cell.rate}/s"] if cell.rate else [])]
         return ", ".join(words)

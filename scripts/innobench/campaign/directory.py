@@ -9,6 +9,7 @@ from pathlib import Path
 from innobench.campaign import inputs
 from innobench.campaign.damage import ENDING_FILES, NEXT_MANIFEST, Damage, describe
 from innobench.campaign.stored import Stored
+from innobench.grouping import grouped
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.model import Cell, CellKey, Manifest
@@ -144,6 +145,19 @@ class Directory(Writer):
             if (self.root / "cells" / name).exists():
                 self._note(self._set_aside(f"cells/{name}") / SUMS)
             del self.statuses[name]
+        return notes
+
+    def reopen_partners(self, planned: list[CellKey]) -> list[str]:
+        """Cells that take turns are measured together. So where one is to be run, make room to run them all again."""
+        notes = []
+        for level in grouped((key for key in planned if key.interleaved), lambda key: (key.point, key.repeat)).values():
+            if missing := next((key.id for key in level if key.id not in self.statuses), None):
+                for name in (key.id for key in level if self.statuses.get(key.id) == "ok"):
+                    self._note((kept := self._set_aside(f"cells/{name}")) / SUMS)
+                    del self.statuses[name]
+                    notes.append(
+                        f"cells/{name} had to take turns with {missing} again, and is kept in attempts/{kept.name}."
+                    )
         return notes
 
     def _set_aside(self, folder: str) -> Path:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from innobench.errors import HostError
+from innobench.plan import estimate
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
 from innobench.results.model import Contender
@@ -18,23 +19,48 @@ def _multiplies_files(contender: Contender) -> bool:
     return Target(contender).mariadb() and contender.settings.get("table_open_cache_instances") != 1
 
 
-def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: bool) -> None:
+def _memory(survey: Survey, *, host_is_ours: bool) -> int | None:
     """Until the host is ours, memory that another campaign holds counts as free."""
+    return survey.host.facts.available_memory_bytes if host_is_ours else survey.host.memory_bytes
+
+
+def with_room(plan: Plan, survey: Survey, *, host_is_ours: bool) -> Plan:
+    """Turns that the suite leaves open are given up if the host cannot hold all contenders at once."""
+    if plan.suite.interleave != "auto" or not any(cell.interleaved for cell in plan.own_cells):
+        return plan
+    needs = estimate.needs(plan, plan.own_cells, survey.snapshots)
+    for name, needed, there in (
+        ("memory", needs.memory_bytes, _memory(survey, host_is_ours=host_is_ours)),
+        ("disk", needs.disk_bytes, survey.host.facts.free_bytes),
+    ):
+        if there is not None and there < needed:
+            return plan.alone(
+                f"Each contender runs alone, which is noisier. Taking turns needs {format_size(needed)} of {name}, "
+                f"and there is {format_size(there)}."
+            )
+    return plan
+
+
+def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: bool) -> None:
     host, reasons, fixes = survey.host, [], []
-    memory = host.facts.available_memory_bytes if host_is_ours else host.memory_bytes
+    memory = _memory(survey, host_is_ours=host_is_ours)
+    in_turns = any(cell.interleaved for cell in plan.own_cells)
     if memory is not None and memory < needs.memory_bytes:
         reasons.append(
             f"It needs {format_size(needs.memory_bytes)} of memory, for a pool of "
-            f"{format_size(plan.largest_pool)} and {plan.demand.threads} threads, "
+            f"{format_size(plan.largest_pool)} and {plan.demand.threads} threads"
+            f"{' in each contender that takes turns' if in_turns else ''}, "
             f"and {format_size(memory)} is {'available' if host_is_ours else 'installed'}."
         )
         fixes.append("smaller --tiers")
+        fixes += ["--no-interleave"] if in_turns else []
     if (disk := host.facts.free_bytes) is not None and disk < needs.disk_bytes:
         reasons.append(
             f"It needs {format_size(needs.disk_bytes)} of disk in {survey.data_dir}, for snapshots, a working copy "
             f"and logs, and {format_size(disk)} is free."
         )
         fixes += ["fewer --engines", "another --data-dir"]
+        fixes += ["--no-interleave"] if in_turns and "--no-interleave" not in fixes else []
     if (files := host.facts.open_files_hard) is not None and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]

@@ -1,6 +1,7 @@
 """One server start: warmed up, recorded in the result directory, and then measured level by level."""
 
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from innobench import settings, steady
 from innobench.campaign.client import Client, StopRule
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
+from innobench.load.outcome import SysbenchOutcome
+from innobench.load.process import SysbenchProcess
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Cell, CellKey, Mismatch, Start
 from innobench.results.writer import slug, to_table
@@ -30,7 +33,10 @@ def failed_cell(context: Context, key: CellKey, start: Start | None) -> Cell:
 
 
 class MeasuredServer:
-    """Call `warm_up`, then `measure` for each cell, then `end`. Faults raise RunFault."""
+    """Call `warm_up` first and `end` last. Faults raise RunFault.
+
+    A cell is `prepare`, then `measure_alone` or the turns from `begin_turns` to `end_turns`, and then `conclude`.
+    """
 
     def __init__(self, context: Context, first: CellKey, spec: ServerSpec, server: Server) -> None:
         self._context = context
@@ -76,41 +82,68 @@ class MeasuredServer:
                 f"warning: {start.id} holds other rows than the rest, so it cannot be compared with them"
             )
 
-    def measure(self, key: CellKey, staged: Path) -> Cell:
-        """Fill a staged folder with a cell's raw files."""
+    def pause(self) -> None:
+        self._server.pause()
+        self._client.pause()
+
+    def resume(self) -> None:
+        self._client.resume()
+        self._server.resume()
+
+    def check(self) -> None:
+        self._client.check()
+
+    def prepare(self, key: CellKey, staged: Path) -> None:
+        """Begin a cell, whose raw files go into a staged folder."""
         suite, title = self._suite, self._context.title(key)
+        self._key, self._staged = key, staged
         self._context.progress.step(f"{title}: settling", minor=True)
-        notes = self._server.purge_binary_logs() if self._workload.writes else []
+        self._notes = self._server.purge_binary_logs() if self._workload.writes else []
         settled = self._server.settle(suite.warmup.settle) if self._workload.writes else True
         # A ramp would use up the rows that a draining workload is there to measure.
         if suite.warmup.ramp and not self._workload.drains:
             self._client.drive(f"{title}: ramp", self._workload, key, suite.warmup.ramp, staged / "ramp.txt")
+        backlog, offset = self._server.backlog(), self._clock_offset_ms() if key.network else None
+        self._before = {"settled": settled, "backlog": backlog, "clock_offset_ms": offset}
+
+    def measure_alone(self) -> None:
+        suite, key = self._suite, self._key
         # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
         may_stop = suite.adaptive and not key.rate and not self._spec.profiling
         rule = partial(steady.should_stop, limit=suite.duration) if may_stop else None
-        step = f"{title}: {'profiling' if self._spec.profiling else 'measuring'}"
-        backlog, offset = self._server.backlog(), self._clock_offset_ms() if key.network else None
+        step = f"{self._context.title(key)}: {'profiling' if self._spec.profiling else 'measuring'}"
         self._server.start_recording(suite.duration)
-        outcome = self._client.measure(step, self._workload, key, staged, rule)
+        self._keep(self._client.measure(step, self._workload, key, self._staged, rule))
+
+    def begin_turns(self, stack: ExitStack) -> SysbenchProcess:
+        """Its sysbench, connected and stopped. It lives no longer than `stack`."""
+        return self._client.begin_turns(self._workload, self._key, self._staged, stack)
+
+    def end_turns(self, process: SysbenchProcess) -> None:
+        self._keep(self._client.end_turns(self._workload, self._key, process))
+
+    def _keep(self, outcome: SysbenchOutcome) -> None:
         recording = self._server.stop_recording()
-        for note in (*notes, *outcome.notes):
+        for note in (*self._notes, *outcome.notes):
             self._context.progress.warn_once(note)
-        write_files(staged, recording.files)
+        write_files(self._staged, recording.files)
+        self._notes += [*outcome.notes, *recording.notes, *self._client.notes]
+        self._outcome, self.tps = outcome, outcome.run.tps or 0.0
+
+    def conclude(self, *, partners: list[str]) -> Cell:
         self._server.check()
         self._verify_traffic()
-        broken = self._server.broken_invariants()
-        self.tps = outcome.run.tps or 0.0
-        return failed_cell(self._context, key, self.start).model_copy(
+        outcome, broken = self._outcome, self._server.broken_invariants()
+        return failed_cell(self._context, self._key, self.start).model_copy(
             update={
                 "status": "failed" if broken else outcome.status,
                 "cause": f"a broken invariant: {'; '.join(broken)}" if broken else outcome.cause,
                 "began": outcome.began,
                 "ended": outcome.ended,
                 "stopped": outcome.stopped,
-                "settled": settled,
-                "backlog": backlog,
-                "clock_offset_ms": offset,
-                "notes": [*notes, *outcome.notes, *recording.notes, *self._client.notes],
+                "partners": partners,
+                "notes": self._notes,
+                **self._before,
             }
         )
 

@@ -53,9 +53,9 @@ class Progress:
         if self._terminal or not minor:
             self._show(text)
 
-    def live(self, second: int, seconds: int, tps: float) -> None:
+    def live(self, second: int, seconds: int, tps: float | None = None) -> None:
         if self._terminal or time.monotonic() - self._printed >= _PLAIN_LINE_SECONDS:
-            self._show(f"{self._step} {second}/{seconds}s, {tps:,.0f} TPS")
+            self._show(f"{self._step} {second}/{seconds}s" + ("" if tps is None else f", {tps:,.0f} TPS"))
 
     def result(self, text: str) -> None:
         self.say(self._counter() + text)

@@ -97,6 +97,7 @@ def run_campaign(
 
 def _continue(context: Context, record: Manifest, *, retry_failed: bool) -> Manifest:
     notes = context.directory.reopen(failed=retry_failed)
+    notes += context.directory.reopen_partners(record.planned if context.plan.whole else context.plan.own_cells)
     for note in notes:
         context.progress.say(f"warning: {note}")
     record = record.model_copy(update={"notes": [*record.notes, *notes]})
@@ -108,6 +109,8 @@ def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
     earlier = stored_campaign(setup.out, setup.data)
     if earlier and earlier.manifest.unbuilt:
         plan = plan.without(earlier.manifest.unbuilt, setup.catalogue)
+    if earlier and plan.suite.interleave == "auto" and not earlier.manifest.suite.interleave:
+        plan = plan.alone()
     setup.check_fit(plan, earlier, host_is_ours=False)
     isolation = setup.settle_isolation(plan, earlier)
     with ExitStack() as stack:

@@ -35,17 +35,21 @@ class Setup:
     progress: Progress
     data: set[str]
 
-    def check_fit(self, plan: Plan, stored: Campaign | None, *, host_is_ours: bool) -> Survey:
+    def check_fit(self, plan: Plan, stored: Campaign | None, *, host_is_ours: bool) -> tuple[Plan, Survey]:
         """The first look also prints the plan. The second, once the host is ours, also probes its disk."""
+        survey = self.server_host.survey(probe=host_is_ours)
+        if not stored:
+            asked, plan = plan, fit.with_room(plan, survey, host_is_ours=host_is_ours)
+            if host_is_ours and plan is not asked:
+                self.progress.say(f"note: {plan.remarks[-1]}")
         kept = {cell.id for cell in stored.cells if cell.id not in stored.failed} if stored else set()
         pending = [cell for cell in plan.own_cells if cell.id not in kept]
-        survey = self.server_host.survey(probe=host_is_ours)
         needs = estimate.needs(plan, pending, survey.snapshots)
         if not host_is_ours:
             self.progress.say(describe.as_text(plan, needs))
         if pending:
             fit.check(plan, needs, survey, self.out, host_is_ours=host_is_ours)
-        return survey
+        return plan, survey
 
     def settle_isolation(self, plan: Plan, stored: Campaign | None) -> str:
         """The isolation of contenders for which the user chose none. A campaign that is continued keeps its own."""
@@ -88,7 +92,8 @@ class Setup:
         plan, builds = plan.build_engines(catalogue, roots, self.progress.say, begun=stored is not None)
         closures = catalogue.closures(roots)
         environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
-        server, notes = self.check_fit(plan, stored, host_is_ours=True).host, []
+        plan, survey = self.check_fit(plan, stored, host_is_ours=True)
+        server, notes = survey.host, []
         plan = plan.on_host(builds, isolation, stored.manifest.suite.probed_iops if stored else server.facts.iops)
         if isolation and not stored:
             server = server.model_copy(update={"findings": [*server.findings, isolations.finding()]})

@@ -1,30 +1,26 @@
-"""Running sysbench once: its command line, its live output, an early stop and an outer deadline."""
+"""Running sysbench once: its command line and environment, and a run that has the host to itself."""
 
-import os
-import select
+import mmap
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
-from innobench.load.outcome import Observed, SysbenchOutcome, judge
+from innobench.load.outcome import SysbenchOutcome, judge
+from innobench.load.process import GO, WAIT, SysbenchProcess, first_line
 from innobench.pauses import PauseWatch
-from innobench.results.sysbench import Interval, parse_interval
+from innobench.results.sysbench import Interval
 from innobench.sql import Endpoint
 from innobench.workloads.workload import LUA, Workload
 
 OnInterval = Callable[[Interval], str | None]
 
-# sysbench gives its threads 30 s to connect, but starts counting only once it has created them all.
-_START_SECONDS = 120
-# After a fatal error the other threads may wait for ever on the one that failed.
-_FATAL_SECONDS = 5
+# sysbench's own timers know nothing of turns. turns.lua times the transactions, and the harness ends the run.
+_IN_TURNS = {"time": 0, "report-interval": 0, "percentile": 0, "histogram": "off"}
 
 
 @dataclass(frozen=True)
@@ -52,37 +48,71 @@ class Sysbench:
     ) -> SysbenchOutcome:
         """Run for `seconds`, or until `on_interval` gives a reason to stop. A warm-up or ramp is not `measured`."""
         command = self.command(workload, endpoint, threads=threads, seconds=seconds, rate=rate, seed=seed)
+        with (
+            self._spawned(command, workload, endpoint, output, seconds, in_turns=False) as process,
+            closing(PauseWatch(seconds, process.pid)) as pauses,
+        ):
+            if on_start:
+                on_start(process.pid)
+            for interval in process.intervals():
+                pauses.check()
+                reason = on_interval(interval) if on_interval else None
+                if reason and not process.observed.stopped and interval.second < seconds:
+                    process.observed.stopped, process.observed.stopped_at = reason, interval.second
+                    process.ask_to_end()
+            # First, since a suspended run also looks like one that hung, or that was too short.
+            pauses.check()
+        text, observed = process.text(), process.observed
+        return judge(text, observed, workload, threads=threads, seconds=seconds, rate=rate, measured=measured)
+
+    def for_turns(
+        self, workload: Workload, endpoint: Endpoint, *, threads: int, seconds: int, seed: int, output: Path
+    ) -> AbstractContextManager[SysbenchProcess]:
+        """A sysbench whose threads connect, and then wait for their first turn."""
+        command = self.command(
+            workload, endpoint, threads=threads, seconds=seconds, rate=None, seed=seed, in_turns=True
+        )
+        return self._spawned(command, workload, endpoint, output, seconds, in_turns=True)
+
+    @contextmanager
+    def _spawned(
+        self,
+        command: list[str | Path],
+        workload: Workload,
+        endpoint: Endpoint,
+        output: Path,
+        seconds: int,
+        *,
+        in_turns: bool,
+    ) -> Iterator[SysbenchProcess]:
         with ExitStack() as stack:
-            # The password, behind the byte that launch.lua watches. The file has no name, so no crash leaves it.
+            # It holds the password too. The file has no name, so no crash leaves it.
             control = stack.enter_context(tempfile.TemporaryFile(buffering=0))
-            control.write(f'0\nmysql-password="{endpoint.password}"\n'.encode())
+            control.write(first_line(WAIT if in_turns else GO) + f'mysql-password="{endpoint.password}"\n'.encode())
             log = stack.enter_context(output.open("wb", buffering=0))
             process = self.catalogue.spawner.spawn(
                 command,
                 stdin=control,
                 stdout=subprocess.PIPE,
-                env=self._environment(workload),
+                env=self._environment(workload) | ({"INNOBENCH_OWN_SECONDS": str(seconds)} if in_turns else {}),
                 cpus=self.cpus,
                 cwd=self._certificates(stack),
             )
             stack.enter_context(process)
             stack.callback(process.kill)
-            pauses = stack.enter_context(closing(PauseWatch(seconds, process.pid)))
-
-            def each_second(interval: Interval) -> str | None:
-                pauses.check()
-                return on_interval(interval) if on_interval else None
-
-            if on_start:
-                on_start(process.pid)
-            observed = self._follow(process, log, control, seconds, each_second)
-            # First, since a suspended run also looks like one that hung, or that was too short.
-            pauses.check()
-        text = output.read_text(encoding="utf-8", errors="replace")
-        return judge(text, observed, workload, threads=threads, seconds=seconds, rate=rate, measured=measured)
+            page = stack.enter_context(mmap.mmap(control.fileno(), 0))
+            yield SysbenchProcess(process, page, log, seconds=seconds, grace=self.grace)
 
     def command(
-        self, workload: Workload, endpoint: Endpoint, *, threads: int, seconds: int, rate: int | None, seed: int
+        self,
+        workload: Workload,
+        endpoint: Endpoint,
+        *,
+        threads: int,
+        seconds: int,
+        rate: int | None,
+        seed: int,
+        in_turns: bool = False,
     ) -> list[str | Path]:
         if seconds < 1:
             raise RunFault(f"sysbench cannot run for {seconds} seconds", "It takes 0 to mean for ever.")
@@ -99,6 +129,7 @@ class Sysbench:
             "report-interval": 1,
             "percentile": 95,
             "histogram": "on",
+            **(_IN_TURNS if in_turns else {}),
             **{name.replace("_", "-"): value for name, value in workload.options.items()},
         }
         flags = [f"--{name}={value}" for name, value in options.items()]
@@ -110,7 +141,7 @@ class Sysbench:
         script = workload.script if isinstance(workload.script, Path) else bundled / f"{workload.script}.lua"
         return {
             "INNOBENCH_SCRIPT": str(script),
-            "INNOBENCH_RECORDED": str(LUA / "recorded.lua"),
+            "INNOBENCH_LUA": str(LUA),
             "INNOBENCH_MODULES": "".join(f"{name}\t{path}\n" for name, path in workload.modules.items()),
             "INNOBENCH_DATA_FILES": "".join(f"{name}\t{path}\n" for name, path in workload.data_files.items()),
             **self.catalogue.client_env,
@@ -125,45 +156,3 @@ class Sysbench:
         for name, own in {"cacert.pem": "cert.pem", "client-cert.pem": "cert.pem", "client-key.pem": "key.pem"}.items():
             (folder / name).write_text(self.tls[own], encoding="ascii")
         return folder
-
-    def _follow(
-        self,
-        process: subprocess.Popen[bytes],
-        log: IO[bytes],
-        control: IO[bytes],
-        seconds: int,
-        on_interval: OnInterval,
-    ) -> Observed:
-        observed = Observed(deadline=time.monotonic() + _START_SECONDS)
-        for line in _lines(process, log, observed):
-            if line.startswith("Threads started!") and observed.began is None:
-                observed.began, observed.deadline = time.time(), time.monotonic() + seconds + self.grace
-            elif line.startswith(("Latency histogram", "SQL statistics:")):
-                observed.ended = observed.ended or time.time()
-            elif line.startswith("FATAL:"):
-                observed.deadline = min(observed.deadline, time.monotonic() + _FATAL_SECONDS)
-            elif interval := parse_interval(line):
-                reason = on_interval(interval)
-                if reason and not observed.stopped and interval.second < seconds:
-                    observed.stopped, observed.stopped_at = reason, interval.second
-                    observed.deadline = min(observed.deadline, time.monotonic() + self.grace)
-                    os.pwrite(control.fileno(), b"1", 0)
-        observed.ended = observed.ended or time.time()
-        return observed
-
-
-def _lines(process: subprocess.Popen[bytes], log: IO[bytes], observed: Observed) -> Iterator[str]:
-    """Copy the output to the log, and end with the process or at the deadline. It sleeps unless sysbench prints."""
-    assert process.stdout
-    poll, pending = select.poll(), b""
-    poll.register(process.stdout, select.POLLIN)
-    while (left := observed.deadline - time.monotonic()) > 0:
-        if not poll.poll(min(left, 3600) * 1000):
-            continue
-        if not (chunk := os.read(process.stdout.fileno(), 65_536)):
-            with suppress(subprocess.TimeoutExpired):
-                observed.exit_code = process.wait(max(left, _FATAL_SECONDS))
-            return
-        log.write(chunk)
-        *lines, pending = (pending + chunk).split(b"\n")
-        yield from (line.decode(errors="replace") for line in lines)

@@ -50,6 +50,8 @@ class RemoteServer(Proxy):
     status = forwarded(LocalServer.status)
     counters = forwarded(LocalServer.counters)
     broken_invariants = forwarded(LocalServer.broken_invariants)
+    pause = forwarded(LocalServer.pause)
+    resume = forwarded(LocalServer.resume)
     start_recording = forwarded(LocalServer.start_recording)
     watch_client = forwarded(LocalServer.watch_client)
     stop_recording = forwarded(LocalServer.stop_recording)

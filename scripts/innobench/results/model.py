@@ -100,7 +100,8 @@ class Backlog(Record):
 class Cell(CellKey):
     """A finished measurement. Its figures are not here: they are always read from the raw files beside it.
 
-    `clock_offset_ms` is how far the clock of a server on another host was ahead of the client's.
+    `clock_offset_ms` is how far the clock of a server on another host was ahead of the client's. `partners` are the
+    contenders with which it took turns.
     """
 
     status: Literal["ok", "failed", "unsustained"]
@@ -112,6 +113,7 @@ class Cell(CellKey):
     ended: float | None = None
     attempt: int = 1
     stopped: str = "duration"
+    partners: list[Id] = []
     settled: bool | None = None
     backlog: Backlog | None = None
     clock_offset_ms: float | None = None

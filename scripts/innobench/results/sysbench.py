@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -20,6 +20,12 @@ _BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.AS
 _BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
 _TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
 _TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
+_TAKES_TURNS = "innobench: this run takes turns"
+_OWN_CLOCK = re.compile(
+    rf"Own clock.*\n.*second:((?: \d{{1,18}})*)\r?\n.*count\):((?: \d{{1,15}}\.\d{{3}}:\d{{1,18}})*)\r?\n"
+    rf" *seconds={_DECIMAL} avg_ms={_DECIMAL} max_ms={_DECIMAL}\r?\n",
+    re.ASCII,
+)
 _SQL_ERROR = re.compile(r"\berror:? \d{4}\b|SQL error")
 _QUEUE_FULL = "queue is full"
 _OPTIONS = "Running the test with following options"
@@ -167,7 +173,7 @@ def parse(text: str) -> Run:
     head = text[: first.start()] if (first := _INTERVAL.search(text)) else text
     summary = _summary(text)
     banner = _BANNER.search(head)
-    return Run(
+    run = Run(
         version=banner[1] if banner else None,
         threads=_integer(rf"Number of threads: {_COUNT}\s", head) or max(series.threads, default=None) or None,
         rate=_integer(rf"Target transaction rate: {_COUNT}/sec", head),
@@ -180,6 +186,29 @@ def parse(text: str) -> Run:
         fatal=tuple(dict.fromkeys(line.strip() for line in re.findall(r"FATAL: .*", text))),
         types=_types(_TYPE.findall(text)),
     )
+    return _on_own_clock(run, text) if _TAKES_TURNS in head else run
+
+
+def _on_own_clock(run: Run, text: str) -> Run:
+    """A run that took turns has sysbench's counts, and the times of turns.lua. Without those it has no figures."""
+    found, wall = _OWN_CLOCK.search(text), run.summary
+    if not (found and wall and (seconds := float(found[3]))):
+        return replace(run, summary=None)
+    queries = _integer(rf"queries:\s+{_COUNT} +\(", text[text.rfind("SQL statistics:") :])
+    summary = replace(
+        wall,
+        tps=round(wall.transactions / seconds, 2),
+        qps=None if queries is None else round(queries / seconds, 2),
+        errors_per_s=None if wall.errors is None else round(wall.errors / seconds, 2),
+        seconds=seconds,
+        avg_ms=float(found[4]),
+        max_ms=float(found[5]),
+        percentiles={},
+    )
+    threads, counts = str(run.threads or 0), enumerate(found[1].split(), 1)
+    series = _series([(str(second), threads, tps, "nan", "nan", "nan") for second, tps in counts])
+    buckets = (bucket.split(":") for bucket in found[2].split())
+    return replace(run, summary=summary, series=series, histogram=tuple((float(ms), int(n)) for ms, n in buckets))
 
 
 def split(text: str) -> list[str]:

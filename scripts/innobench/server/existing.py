@@ -44,10 +44,14 @@ class ConnectedServer(Server):
         self._cleanup = cleanup
         self._recording: tuple[Recorder | Profiler, Path] | None = None
 
+    @property
+    def _telemetry(self) -> Recorder | None:
+        return self._recording[0] if self._recording and isinstance(self._recording[0], Recorder) else None
+
     def check(self, *, grace: float = 0) -> None:
         self._session.check_alive(grace)
-        if self._recording and isinstance(self._recording[0], Recorder):
-            self._recording[0].check()
+        if recorder := self._telemetry:
+            recorder.check()
 
     def scan(self) -> None:
         with self._session.talking():
@@ -77,15 +81,25 @@ class ConnectedServer(Server):
         with self._session.talking(), self.login.connect(timeout=_CHECK_SECONDS) as connection:
             return self._spec.create_workload().check(connection)
 
-    def start_recording(self, seconds: int) -> None:
+    def pause(self) -> None:
+        self._session.stop_process()
+        if recorder := self._telemetry:
+            recorder.pause()
+
+    def resume(self) -> None:
+        if recorder := self._telemetry:
+            recorder.resume()
+        self._session.continue_process()
+
+    def start_recording(self, seconds: int, *, in_turns: bool = False) -> None:
         folder = self._new_folder()
-        self._recording = self._recorder(folder, seconds), folder
+        self._recording = self._recorder(folder, seconds, in_turns=in_turns), folder
         with self._session.talking():
             self._recording[0].start()
 
     def watch_client(self, pid: int) -> None:
-        if self._recording and isinstance(self._recording[0], Recorder):
-            self._recording[0].watch_client(pid)
+        if recorder := self._telemetry:
+            recorder.watch_client(pid)
 
     def stop_recording(self, *, abort: bool = False) -> Recording:
         if not self._recording:
@@ -113,7 +127,7 @@ class ConnectedServer(Server):
     def _new_folder(self) -> Path:
         return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="innobench-")))
 
-    def _recorder(self, folder: Path, seconds: int) -> Recorder | Profiler:
+    def _recorder(self, folder: Path, seconds: int, *, in_turns: bool) -> Recorder | Profiler:
         return Recorder(self._catalogue, folder, seconds=seconds, endpoint=self._session.admin, on_host=False)
 
 

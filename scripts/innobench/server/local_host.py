@@ -56,9 +56,9 @@ class LocalServer(ConnectedServer):
         share = redo.written_share(self.process.launcher.folder / "data")
         return super().backlog().model_copy(update={"redo_written": share})
 
-    def start_recording(self, seconds: int) -> None:
+    def start_recording(self, seconds: int, *, in_turns: bool = False) -> None:
         with space.watching(self._data_dir):
-            super().start_recording(seconds)
+            super().start_recording(seconds, in_turns=in_turns)
 
     def stop_recording(self, *, abort: bool = False) -> Recording:
         with space.watching(self._data_dir):
@@ -74,11 +74,13 @@ class LocalServer(ConnectedServer):
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="recording-", dir=self.process.launcher.folder))
 
-    def _recorder(self, folder: Path, seconds: int) -> Recorder | profile.Profiler:
+    def _recorder(self, folder: Path, seconds: int, *, in_turns: bool) -> Recorder | profile.Profiler:
         admin, pid = self.process.admin, self.process.pid
         if self._spec.profiling:
             return profile.Profiler(self._catalogue.spawner, admin, pid, folder, seconds=seconds)
-        return Recorder(self._catalogue, folder, seconds=seconds, data_dir=folder, server_pid=pid, endpoint=admin)
+        return Recorder(
+            self._catalogue, folder, seconds=seconds, data_dir=folder, server_pid=pid, endpoint=admin, in_turns=in_turns
+        )
 
 
 class LocalHost(ServerHost):

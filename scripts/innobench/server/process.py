@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pymysql
 
 from innobench import sql
@@ -21,6 +22,8 @@ from innobench.server.session import DATABASE, Session
 
 PATIENCE = 900
 _PORT_TRIES = 3
+_STOP_SECONDS = 1
+_STILL = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP, psutil.STATUS_ZOMBIE)
 
 
 class Address(Record):
@@ -55,7 +58,8 @@ class Mysqld(Session):
         admin = sql.Endpoint(socket=path, user="root", password="")
         self._process = process
         super().__init__(launcher.build.engine.id, admin, self._await_login(admin))
-        self.pid = launch.family_of(process)[-1].pid
+        self._server = launch.family_of(process)[-1]
+        self.pid = self._server.pid
 
     def _await_login(self, admin: sql.Endpoint) -> sql.Connection:
         name, deadline = self.launcher.build.engine.id, time.monotonic() + PATIENCE
@@ -81,6 +85,18 @@ class Mysqld(Session):
         """`grace` is the time that a server which has just dropped its connections may need to finish dying."""
         with suppress(subprocess.TimeoutExpired):
             raise self.fault(f"the server {self.name} died: it {ending(self._process.wait(grace), self.launcher.log)}")
+
+    def stop_process(self) -> None:
+        """One thread takes the signal and then stops the others, so on a busy host that may take a while."""
+        deadline = time.monotonic() + _STOP_SECONDS
+        with suppress(psutil.NoSuchProcess):
+            self._server.suspend()
+            while self._server.status() not in _STILL and time.monotonic() < deadline:
+                time.sleep(0.0001)
+
+    def continue_process(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self._server.resume()
 
     def limits(self) -> dict[str, int]:
         """As the kernel enforces them: nspawn accepts a limit above what the host allows, and says nothing."""

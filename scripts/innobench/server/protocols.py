@@ -67,7 +67,12 @@ class Server(Protocol):
 
     def broken_invariants(self) -> list[str]: ...
 
-    def start_recording(self, seconds: int) -> None:
+    def pause(self) -> None:
+        """Stop its process, and its recording. Until `resume` it answers nothing, but it can be closed."""
+
+    def resume(self) -> None: ...
+
+    def start_recording(self, seconds: int, *, in_turns: bool = False) -> None:
         """Telemetry for a run of that length, or a profile if the server was started for `profiling`."""
 
     def watch_client(self, pid: int) -> None:

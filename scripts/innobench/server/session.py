@@ -8,7 +8,7 @@ import psutil
 import pymysql
 
 from innobench import sql
-from innobench.errors import RunFault
+from innobench.errors import InputError, RunFault
 
 DATABASE = "sbtest"
 
@@ -26,6 +26,12 @@ class Session:
 
     def check_alive(self, grace: float = 0) -> None:
         """Without its process, a server's end shows only in the next request that fails."""
+
+    def stop_process(self) -> None:
+        raise InputError(f"{self.name} cannot take turns, since innobench did not start it", "Add --no-interleave.")
+
+    def continue_process(self) -> None:
+        """It was never stopped."""
 
     @contextmanager
     def talking(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """All the telemetry of one cell on one host."""
 
 import contextlib
+import time
 from pathlib import Path
 
 import pymysql
@@ -12,6 +13,7 @@ from innobench.sql import Connection, Endpoint
 from innobench.telemetry import status, usage
 from innobench.telemetry.collectors import ARGUMENTS, Collector
 from innobench.telemetry.kernel import Counters, HostCounters
+from innobench.telemetry.pausable import Pausable
 from innobench.telemetry.series import CounterFile
 
 SYSTEM_COLUMNS = (
@@ -31,6 +33,9 @@ class Recorder:
 
     The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server. For a server
     that is known only through SQL, `on_host` is False, and only its status is recorded. `seconds` is the cell's length.
+
+    `in_turns`, nothing is counted between `pause` and `resume`, not even time. iostat and its like cannot leave that
+    time out, and do not run.
     """
 
     def __init__(
@@ -44,8 +49,9 @@ class Recorder:
         server_pid: int | None = None,
         endpoint: Endpoint | None = None,
         on_host: bool = True,
+        in_turns: bool = False,
     ) -> None:
-        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host}
+        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host and not in_turns}
         self._on_host = on_host
         self._seconds = seconds
         self._pauses: PauseWatch | None = None
@@ -53,6 +59,9 @@ class Recorder:
         self._folder = folder
         self._prefix = prefix
         self._host = HostCounters(data_dir)
+        self._shared = Pausable(self._shared_counters)
+        self._clock = Pausable(lambda: {"time": time.time()})
+        self._own_time = (lambda: self._clock.sample()["time"]) if in_turns else None
         self._server_pid = server_pid
         self._endpoint = endpoint
         self._client: usage.ClientUsage | None = None
@@ -63,18 +72,24 @@ class Recorder:
     def _path(self, name: str) -> Path:
         return self._folder / f"{self._prefix}{name}"
 
+    def _shared_counters(self) -> Counters:
+        """Those that go on in the turns of others."""
+        collectors = [each.process.pid for each in self._collectors if each.process.returncode is None]
+        return {**self._host.sample(), **usage.harness(collectors)}
+
     def _system(self) -> Counters:
         return {
-            **self._host.sample(),
+            **self._shared.sample(),
             **(usage.server(self._server_pid) if self._server_pid else {}),
             **(self._client.sample() if self._client else {}),
-            **usage.harness([each.process.pid for each in self._collectors if each.process.returncode is None]),
         }
 
     def _start_status(self, endpoint: Endpoint) -> None:
         try:
             connection = self._connection = endpoint.connect(timeout=_STATUS_TIMEOUT)
-            self._series.append(CounterFile(self._path("status.csv"), lambda: status.sample(connection)))
+            self._series.append(
+                CounterFile(self._path("status.csv"), lambda: status.sample(connection), own_time=self._own_time)
+            )
         except pymysql.MySQLError as error:
             raise RunFault("the server's status counters cannot be read", str(error)) from error
 
@@ -86,13 +101,23 @@ class Recorder:
             if self._endpoint:
                 self._start_status(self._endpoint)
             if self._on_host:
-                self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS))
+                self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS, self._own_time))
         except BaseException:
             self.abort()
             raise
 
     def watch_client(self, pid: int) -> None:
         self._client = usage.ClientUsage(pid)
+
+    def pause(self) -> None:
+        self._clock.pause()
+        self._shared.pause()
+
+    def resume(self) -> None:
+        if self._client:
+            self._client.forget_other_children()
+        self._shared.resume()
+        self._clock.resume()
 
     def check(self) -> None:
         """Raise if a collector has died, or this host has lost time. It is cheap enough to call every second."""

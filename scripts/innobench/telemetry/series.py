@@ -7,6 +7,8 @@ from pathlib import Path
 
 Sample = Callable[[], Mapping[str, float]]
 
+_LEAST_WAIT_SECONDS = 0.02
+
 
 def _format(value: float | None) -> str:
     if value is None:
@@ -18,9 +20,17 @@ class CounterFile:
     """Rows come at the start, each second, and at the end, so that the shortest cell has two.
 
     Each series has its own thread: a server that answers slowly must not delay the host's counters.
+    Given `own_time`, the seconds are those of that clock.
     """
 
-    def __init__(self, path: Path, sample: Sample, columns: Sequence[str] | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        sample: Sample,
+        columns: Sequence[str] | None = None,
+        own_time: Callable[[], float] | None = None,
+    ) -> None:
+        self._stamp, self._pace = own_time or time.time, own_time or time.monotonic
         self.path = path
         self.error: Exception | None = None
         self._sample = sample
@@ -35,24 +45,31 @@ class CounterFile:
         self._thread.start()
 
     def _write(self, values: Mapping[str, float]) -> None:
-        row = ",".join((f"{time.time():.3f}", *(_format(values.get(name)) for name in self._columns)))
+        row = ",".join((f"{self._stamp():.3f}", *(_format(values.get(name)) for name in self._columns)))
         with self._writing:
             if not self._closed:
                 with self.path.open("ab") as file:
                     file.write(row.encode() + b"\n")
 
     def _run(self) -> None:
-        began = time.monotonic()
+        began = self._pace()
         try:
             while not self._closed:
                 # Ticks that a slow sample overran are skipped, never made up in a burst.
-                ending = self._ending.wait(1 - (time.monotonic() - began) % 1)
+                ending = self._wait_until(began + (self._pace() - began) // 1 + 1)
                 self._write(self._sample())
                 if ending:
                     return
         except Exception as error:
             if not self._closed:
                 self.error = error
+
+    def _wait_until(self, moment: float) -> bool:
+        """True if the end came first. A clock that stands still at times takes several waits."""
+        while (left := moment - self._pace()) > 0:
+            if self._ending.wait(max(left, _LEAST_WAIT_SECONDS)):
+                return True
+        return self._ending.is_set()
 
     def ask_to_end(self) -> None:
         self._ending.set()

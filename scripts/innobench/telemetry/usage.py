@@ -66,6 +66,10 @@ class ClientUsage:
         self._reaped_before = _reaped_seconds()
         self._last: Counters = {}
 
+    def forget_other_children(self) -> None:
+        """Call it while sysbench lives, if another child may have ended."""
+        self._reaped_before = _reaped_seconds()
+
     def sample(self) -> Counters:
         if self._pid is None:
             return self._last

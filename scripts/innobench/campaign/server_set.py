@@ -1,0 +1,126 @@
+"""The servers that are alive together: one, or those of an interleaved block, of which only one runs at a time."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from innobench.campaign.context import Context
+from innobench.campaign.directory import write_files
+from innobench.campaign.measuring import MeasuredServer
+from innobench.errors import about_engine
+from innobench.load import turns
+from innobench.load.turns import Load
+from innobench.plan.order import draw
+from innobench.plan.server_spec import ServerSpec
+from innobench.results.model import Cell, CellKey
+from innobench.server.protocols import Server
+
+
+@dataclass
+class Member:
+    """`server` is there once it has started, and `warm` once it has also come through its warm-up.
+
+    `staged` is the folder for its next cell.
+    """
+
+    spec: ServerSpec
+    staged: Path
+    server: Server | None = None
+    warm: MeasuredServer | None = None
+
+
+class ServerSet:
+    """Call `add` for each contender, then `measure` for each level, then `end`. A RunFault is that of `current`."""
+
+    current: Member
+
+    def __init__(self, context: Context, *, interleaved: bool, profiling: bool) -> None:
+        self._context = context
+        self._interleaved = interleaved
+        self._profiling = profiling
+        self._cleanup = ExitStack()
+        self.members: dict[str, Member] = {}
+
+    def add(self, first: CellKey) -> None:
+        context = self._context
+        context.progress.step(f"{context.title(first, level=False)}: starting", minor=True)
+        spec = context.plan.server_spec(first, profiling=self._profiling)
+        member = self.current = self.members[first.contender] = Member(spec, self._stage(first))
+        with about_engine(spec.build.engine.id):
+            server = member.server = self._cleanup.enter_context(closing(context.host.start(spec)))
+            measured = MeasuredServer(context, first, spec, server)
+            measured.warm_up()
+            member.warm = measured
+            if self._interleaved:
+                server.pause()
+
+    def measure(self, keys: list[CellKey]) -> list[Cell]:
+        """The cells of one level. The raw files of each are then in its member's `staged`."""
+        for key in keys:
+            staged = self.members[key.contender].staged = self._stage(key)
+            with self._awake(key.contender) as server:
+                server.prepare(key, staged)
+                if not self._interleaved:
+                    server.measure_alone()
+        if self._interleaved:
+            self._measure_in_turns(keys)
+        cells = []
+        for key in keys:
+            with self._awake(key.contender) as server:
+                cells.append(server.conclude(partners=[one.contender for one in keys if one is not key]))
+        return cells
+
+    def end(self) -> None:
+        for name in self.members:
+            with self._awake(name) as server:
+                server.end()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _stage(self, key: CellKey) -> Path:
+        return self._context.directory.stage(f"cell-{key.contender}")
+
+    @contextmanager
+    def _attending(self, name: str) -> Iterator[MeasuredServer]:
+        member = self.current = self.members[name]
+        assert member.warm
+        with about_engine(member.spec.build.engine.id):
+            yield member.warm
+
+    @contextmanager
+    def _awake(self, name: str) -> Iterator[MeasuredServer]:
+        with self._attending(name) as measured:
+            if self._interleaved:
+                measured.resume()
+            yield measured
+            if self._interleaved:
+                measured.pause()
+
+    def _measure_in_turns(self, keys: list[CellKey]) -> None:
+        context, suite, first = self._context, self._context.plan.suite, keys[0]
+        checked = 0
+
+        def each_round(seconds: float) -> None:
+            nonlocal checked
+            if int(seconds) > checked:
+                checked = int(seconds)
+                context.progress.live(checked, suite.duration)
+                for key in keys:
+                    with self._attending(key.contender) as server:
+                        server.check()
+
+        with ExitStack() as stack:
+            loads = []
+            for key in keys:
+                with self._awake(key.contender) as server:
+                    process = server.begin_turns(stack)
+                loads.append(Load(process, partial(self._awake, key.contender), server.end_turns))
+            context.progress.step(f"{context.title(first, contender=False)}: taking turns", minor=True)
+            turn = turns.turn_length(suite.turn, first.threads)
+            seed = draw(suite.seed, "turns", *first.block, first.threads)
+            turns.take_turns(loads, seconds=suite.duration, turn=turn, seed=seed, each_round=each_round)
+        for key, load in zip(keys, loads, strict=True):
+            write_files(self.members[key.contender].staged, {"turns.csv": load.as_csv()})

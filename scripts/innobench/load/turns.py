@@ -1,0 +1,98 @@
+"""Several loads that take short turns, so that all meet the same host however its speed wanders."""
+
+import os
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+
+from innobench.load.process import SysbenchProcess
+from innobench.pauses import PauseWatch
+
+# Stopping and waking a thread and its partner in the server takes about a hundredth of this.
+_TURN_SECONDS_PER_THREAD = 0.002
+
+
+@dataclass(eq=False)
+class Load:
+    """A sysbench that is stopped between its turns.
+
+    Its server runs inside `awake`. `finish` is called there after sysbench has ended. `turns` gains the time of day
+    at which each turn began, and its length.
+    """
+
+    process: SysbenchProcess
+    awake: Callable[[], AbstractContextManager[object]]
+    finish: Callable[[SysbenchProcess], None]
+    turns: list[tuple[float, float]] = field(default_factory=list)
+    seconds: float = 0.0
+
+    def take_turn(self, until: float) -> None:
+        """Run until its own clock reads `until`. The turn counts for as long as it really lasts."""
+        with self.awake(), self._running() as origin:
+            self.process.run_until(origin + until)
+            self.process.pause()
+
+    def end(self, pauses: PauseWatch) -> None:
+        self.process.ask_to_end()
+        with self.awake():
+            with self._running():
+                list(self.process.intervals())
+            pauses.check()
+            self.finish(self.process)
+
+    @contextmanager
+    def _running(self) -> Iterator[float]:
+        self.process.require_stopped()
+        began, origin = time.time(), time.monotonic() - self.seconds
+        self.process.resume(origin)
+        yield origin
+        before, self.seconds = self.seconds, time.monotonic() - origin
+        self.turns.append((began, self.seconds - before))
+
+    def as_csv(self) -> str:
+        return "time,seconds\n" + "".join(f"{began:.6f},{length:.6f}\n" for began, length in self.turns)
+
+
+@contextmanager
+def _punctual() -> Iterator[None]:
+    """Where it is allowed, this thread goes before all others, so that a busy host does not delay a switch."""
+    policy, priority = os.sched_getscheduler(0), os.sched_getparam(0)
+    with suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+    try:
+        yield
+    finally:
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, policy, priority)
+
+
+def turn_length(asked: float, threads: int) -> float:
+    return max(asked, threads * _TURN_SECONDS_PER_THREAD)
+
+
+def take_turns(
+    loads: Sequence[Load], *, seconds: int, turn: float, seed: int, each_round: Callable[[float], None]
+) -> None:
+    """Give each load `seconds` in all. In a round each has one turn, in random order.
+
+    A turn that ran over shortens the next, so that the loads stay abreast. One that fails or ends leaves at once.
+    """
+    rounds, shuffle, left = max(round(seconds / turn), 1), random.Random(seed).shuffle, list(loads)
+    for load in loads:
+        load.process.release_threads()
+    with closing(PauseWatch(seconds)) as pauses, _punctual():
+        for number in range(1, rounds + 1):
+            shuffle(left)
+            for load in list(left):
+                if load.seconds < (until := seconds * number / rounds):
+                    load.take_turn(until)
+                if load.process.failing or load.process.closed:
+                    left.remove(load)
+                    load.end(pauses)
+            pauses.check()
+            each_round(until)
+        shuffle(left)
+        for load in left:
+            load.end(pauses)

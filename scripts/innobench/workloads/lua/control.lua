@@ -1,0 +1,44 @@
+-- What the harness tells a running sysbench. Standard input is a file that both have mapped, so looking at it costs
+-- no system call. load/process.py writes it.
+
+local ffi = require("ffi")
+
+ffi.cdef([[
+typedef struct { long seconds, nanoseconds; } innobench_moment;
+typedef struct { volatile uint8_t order; volatile double origin_ms; } innobench_control;
+
+void *innobench_mmap(void *address, size_t length, int protection, int flags, int file, long offset) asm("mmap");
+int innobench_clock_gettime(int clock, innobench_moment *now) asm("clock_gettime");
+int innobench_usleep(unsigned microseconds) asm("usleep");
+]])
+
+local PROT_READ, MAP_SHARED, STDIN, CLOCK_MONOTONIC = 1, 1, 0, 1
+local STOP, WAIT = string.byte("1"), string.byte("2")
+
+local address = ffi.C.innobench_mmap(nil, ffi.sizeof("innobench_control"), PROT_READ, MAP_SHARED, STDIN, 0)
+assert(ffi.cast("intptr_t", address) ~= -1, "cannot map standard input")
+local page, now = ffi.cast("innobench_control *", address), ffi.new("innobench_moment")
+
+local M = {}
+
+function M.should_stop()
+   return page.order == STOP
+end
+
+function M.await_start()
+   while page.order == WAIT do
+      ffi.C.innobench_usleep(500)
+   end
+end
+
+-- A clock that stands still while the harness has stopped this process. A stop may fall between the two readings.
+function M.milliseconds()
+   local origin
+   repeat
+      origin = page.origin_ms
+      ffi.C.innobench_clock_gettime(CLOCK_MONOTONIC, now)
+   until origin == page.origin_ms
+   return tonumber(now.seconds) * 1e3 + tonumber(now.nanoseconds) / 1e6 - origin
+end
+
+return M
