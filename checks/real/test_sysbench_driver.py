@@ -37,6 +37,17 @@ def test_an_early_stop_keeps_the_summary_and_every_percentile(tmp_path):
     assert NOWHERE.password not in lines[0] + (tmp_path / "sysbench.txt").read_text()
 
 
+def test_the_defaults_of_options_survive_a_garbage_collection(tmp_path):
+    eager = """
+    collectgarbage("setpause", 0) collectgarbage("setstepmul", 1e6)
+    sysbench.cmdline.options = {}
+    for n = 1, 300 do sysbench.cmdline.options["option" .. n] = {"A number", 1000 + n} end
+    collectgarbage()
+    function done() for n = 1, 300 do assert(sysbench.opt["option" .. n] == 1000 + n) end end
+    """
+    assert run(script(tmp_path, STEADY + eager), tmp_path).status == "ok"
+
+
 def test_a_failing_callback_ends_sysbench(tmp_path):
     pids = []
 

@@ -22,6 +22,16 @@ if options then
    options.table_size = options.table_size or { "Number of rows in each table", 10000 }
 end
 
+-- While sysbench reads the options, it points at their defaults as strings that nothing keeps alive. A garbage
+-- collection just then gives one option the default of another, such as 10,000 point selects in a transaction.
+local read_options = sysbench.cmdline.read_cmdline_options
+function sysbench.cmdline.read_cmdline_options()
+   collectgarbage("stop")
+   local read = read_options()
+   collectgarbage("restart")
+   return read
+end
+
 if os.getenv("INNOBENCH_OWN_SECONDS") then
    require("innobench.turns")
 end
