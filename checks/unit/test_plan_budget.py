@@ -107,6 +107,11 @@ def test_many_threads_and_low_rates_need_longer_runs(tmp_path, keys, seconds):
     assert budget.fit(chosen, PINS, Budget(least)).suite.duration == seconds
 
 
+@pytest.mark.parametrize("hours", [12, 24, 48])
+def test_no_shard_is_left_idle(hours):
+    assert budget.fit(chosen_of("rw-local", "full"), PINS, Budget(hours * HOUR, shards=8)).suite.repeats % 8 == 0
+
+
 def test_a_phase_that_the_suite_leaves_out_stays_out():
     warmup = budget.fit(chosen_of("gate", "smoke"), PINS, Budget(HOUR)).suite.warmup
     assert (warmup.read, warmup.write, warmup.ramp) == (0, 0, 0)

@@ -88,7 +88,9 @@ class _Search:
         choices = self.choices
         if not (fitting := _leading(len(choices), lambda at: fits(choices[at], max(choices[at] / ample, 1) ** 2))):
             return None
-        repeats = choices[fitting - 1]
+        # The busiest shard decides the time, so the others may as well run as many repeats.
+        shards = self.budget.shards or 1
+        repeats = min(math.ceil(choices[fitting - 1] / shards) * shards, choices[-1])
         stretch = _STRETCHES[_leading(len(_STRETCHES), lambda at: fits(repeats, _STRETCHES[at])) - 1]
         suite = self.suite(self.stated, repeats, stretch)
         cut_short = suite.duration < min(self.stated.duration, _QUOTABLE_SECONDS)
