@@ -83,6 +83,7 @@ class Measured:
     scenario: str = "rw-local"
     workload: str = "oltp_read_write"
     rate: int | None = None
+    interleaved: bool = False
     host: str = "bench1"
     variables: dict = field(default_factory=dict)
     files: dict = field(default_factory=dict)
@@ -111,7 +112,8 @@ def write_campaign(root, measured, **manifest):
         place |= {"scenario": one.scenario, "workload": one.workload}
         start = f"{one.scenario}.{slug(one.workload)}.{entry.id}.{exact_size(one.pool)}.r{one.repeat}"
         name = f"{start}.t{one.threads}" + (f".rate{one.rate}" if one.rate else "")
-        planned.append(CellKey(id=name, tier=exact_size(one.pool), threads=one.threads, rate=one.rate, **place))
+        load = {"threads": one.threads, "rate": one.rate, "interleaved": one.interleaved}
+        planned.append(CellKey(id=name, tier=exact_size(one.pool), **load, **place))
         if one.tps == MISSING:
             continue
         if not (root / "starts" / start).exists():

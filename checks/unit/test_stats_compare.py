@@ -211,6 +211,7 @@ def test_bad_input_says_what_to_do(write, options, words):
 
 def test_the_closing_table_agrees_with_its_ratio_or_says_why_not(write):
     rows = [line.split() for line in closing_table(write({OLD: {8: [10, 160]}, NEW: {8: [42, 42]}})).splitlines()]
+    rows = rows[rows.index([]) + 1 :]
     assert (rows[2][2], rows[3][1:3]) == ("40.0", ["42.0", "1.050"])
     text = " ".join(closing_table(write({OLD: {8: [10, 160, 999]}, NEW: {8: [42, 42, None]}})).split())
     assert "uses only the 2 repeats that both have: 42.0 against 40.0 TPS" in text

@@ -9,18 +9,42 @@ from hypothesis import strategies as st
 from scipy.special import stdtrit
 
 from innobench.analysis.compare.judge import Design, judge
-from innobench.steady.detectable import detectable_difference, share_of_look, t_quantile
+from innobench.steady.detectable import detectable_difference, headline_risk, share_of_look, t_quantile
 from innobench.suite import files
-from support.simulation import World, false_verdicts, gate_outcomes, points_shown_lower
-
-
-@pytest.mark.parametrize(
-    ("world", "count"),
-    [(World(), 200), (World(tiers=1, levels=8, shared=0.9), 200), (World(paired=False), 100), (World(cap=8), 80)],
-    ids=["fixed", "shared restarts", "unpaired", "adaptive"],
+from support.simulation import (
+    World,
+    advice_that_held,
+    false_verdicts,
+    gate_outcomes,
+    points_called_slower,
+    points_shown_lower,
 )
-def test_identical_contenders_rarely_get_a_verdict(world, count):
-    assert false_verdicts(world.campaigns(count)) <= 0.05
+
+WORLDS = {
+    "fixed": World(),
+    "shared restarts": World(tiers=1, levels=8, shared=0.9),
+    "unpaired": World(paired=False),
+    "adaptive": World(tiers=1, cap=6),
+    "noisy point": World(rough=5),
+    "noisy baseline": World(contenders=6, shaky=3, shaky_one=0),
+    "lost cells": World(contenders=3, repeats=4, lost=0.1),
+}
+
+
+@pytest.mark.parametrize("world", WORLDS.values(), ids=list(WORLDS))
+def test_identical_contenders_rarely_get_a_verdict(world):
+    """At a true rate of 4%, one seed in 10,000 would exceed this bound."""
+    assert false_verdicts(world.campaigns(300)) <= 0.09
+
+
+def test_ten_contenders_show_a_fifth_lost_in_three_repeats():
+    world = World(levels=8, contenders=10, noise=0.01, up_to=0.04)
+    assert points_called_slower(world.campaigns(60, loss=0.2)) > 0.83
+
+
+@pytest.mark.parametrize("loss", [0, 0.1])
+def test_a_campaign_of_the_size_that_was_named_mostly_settles_it(loss):
+    assert advice_that_held(World(tiers=1, levels=2, repeats=4), 150, loss)[0] > 0.75
 
 
 def test_the_gate_suite_catches_a_tenth_lost_at_its_smallest_size():
@@ -33,10 +57,14 @@ def test_the_gate_suite_catches_a_tenth_lost_at_its_smallest_size():
     assert outcomes["passed"] == 0
 
 
-@pytest.mark.parametrize("world", [World(), World(tiers=1, levels=2, repeats=12)], ids=["3 repeats", "12 repeats"])
+@pytest.mark.parametrize(
+    "world",
+    [World(), World(tiers=1, levels=2, repeats=12), World(repeats=5, contenders=4, noise=0.03, up_to=0.07)],
+    ids=["3 repeats", "12 repeats", "unequal noise"],
+)
 def test_the_difference_that_plan_prints_is_detected(world):
-    loss = detectable_difference(world.noise, world.repeats, world.tiers * world.levels, 2, tiers=world.tiers)
-    assert 0.7 < points_shown_lower(world.campaigns(80, loss)) < 0.9
+    loss = detectable_difference(0.05, world.repeats, world.tiers * world.levels, world.contenders, tiers=world.tiers)
+    assert 0.7 < points_shown_lower(world.campaigns(300, loss), slice(1, None, world.levels)) < 0.96
 
 
 @pytest.mark.parametrize(("repeats", "contenders"), [(1, 2), (3, 1)])
@@ -57,7 +85,7 @@ def test_the_looks_spend_the_risk_once(first, more):
 
 
 def judged(ours, theirs, tiers, metric="tps", **design):
-    return judge(np.exp(ours), np.exp(theirs), np.array(tiers), metric, Design(**design), blocks=True)
+    return judge(np.exp([theirs, ours]), np.array(tiers), metric, Design(**design), blocks=True)[0]
 
 
 NOISE = np.array([0.05, -0.05, 0.0])
@@ -66,7 +94,7 @@ NOISE = np.array([0.05, -0.05, 0.0])
 def test_one_point_gets_the_paired_t_interval():
     drift = np.array([[0.0, 1.0, 2.0]])
     result = judged(drift + NOISE, drift, [0]).points[0]
-    assert np.log(result.high) == pytest.approx(stdtrit(2, 1 - 0.005) * 0.05 / 3**0.5)
+    assert np.log(result.high) == pytest.approx(stdtrit(2, 1 - headline_risk(2) / 2) * 0.05 / 3**0.5)
 
 
 def test_levels_of_one_start_are_no_replicates():
@@ -75,7 +103,7 @@ def test_levels_of_one_start_are_no_replicates():
     apart = judged(np.tile(NOISE, (8, 1)), np.zeros((8, 3)), range(8))
     assert together.headline.high == pytest.approx(alone.headline.high)
     assert apart.headline.high < 1.04 < alone.headline.high
-    assert apart.points[0].high < 1.15 < 1.7 < together.points[0].high
+    assert apart.points[0].high < 1.2 < 1.7 < together.points[0].high
 
 
 def test_a_noisy_tier_does_not_pool_with_quiet_ones():
@@ -107,7 +135,9 @@ def test_swapping_sides_mirrors_every_result_whatever_is_missing(seed, blocks, g
     one, other = np.where(random.random((2, 4, 4)) < 0.3, np.nan, np.exp(random.normal(0, 0.02, (2, 4, 4))))
     one *= np.exp(gain)
     tiers = np.array([0, 0, 1, 1])
-    there, back = (judge(*sides, tiers, "tps", Design(), blocks=blocks) for sides in ((one, other), (other, one)))
+    there, back = (
+        judge(np.array(sides), tiers, "tps", Design(), blocks=blocks)[0] for sides in ((one, other), (other, one))
+    )
     for result, mirror in zip((there.headline, *there.points), (back.headline, *back.points), strict=True):
         if result or mirror:
             assert result.ratio * mirror.ratio == pytest.approx(1)

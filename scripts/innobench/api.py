@@ -8,13 +8,19 @@ results.cells().pivot_table(index="threads", columns="contender", values="tps")
 
 import os
 import warnings
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pydantic import JsonValue
 
 from innobench.analysis import frames
+from innobench.analysis.compare import verdicts
+from innobench.analysis.compare.gate import gate
+from innobench.analysis.compare.metrics import named
+from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.errors import InputError
 from innobench.results import model
@@ -62,6 +68,21 @@ class Results:
     def transactions(self, cell: str | None = None) -> pd.DataFrame:
         """Throughput and latency for each type of transaction, in workloads that report by type."""
         return frames.transactions(self._campaign, cell)
+
+    def compare(
+        self,
+        newer: "Results | None" = None,
+        *,
+        baseline: str | None = None,
+        margin: float | None = None,
+        metrics: Sequence[str] = (),
+        fail_if_slower: float | None = None,
+    ) -> dict[str, Any]:
+        """What `innobench compare --json` prints with these options. Margins are shares, such as 0.05."""
+        judged = named("metrics", metrics if isinstance(metrics, str) else ",".join(metrics)) if metrics else []
+        other, margin = newer._campaign if newer else None, fail_if_slower if margin is None else margin
+        found = verdicts.compare(self._campaign, other, baseline=baseline, margin=margin, metrics=judged)
+        return as_document(found, None if fail_if_slower is None else gate(found, fail_if_slower, judged))
 
     def diagnosis(self, cell: str) -> Diagnosis:
         """A cell's costs, its bottleneck with the evidence, and its flags as sentences."""

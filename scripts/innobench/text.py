@@ -34,7 +34,9 @@ def printable(text: str) -> str:
 
 
 def wrap(text: str, indent: str = "") -> str:
-    return textwrap.fill(printable(text), WIDTH, subsequent_indent=indent + "  ", initial_indent=indent)
+    return textwrap.fill(
+        printable(text), WIDTH, subsequent_indent=indent + "  ", initial_indent=indent, break_on_hyphens=False
+    )
 
 
 def columns(

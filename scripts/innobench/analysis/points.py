@@ -1,5 +1,6 @@
 """What each contender measured at each point. Every table, chart and verdict takes its figures from here."""
 
+import itertools
 import math
 import statistics
 from collections import Counter
@@ -9,7 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from innobench.analysis import raw
-from innobench.analysis.estimate import Estimate, Floats, Integers, by_point
+from innobench.analysis.diagnosis.usage import SERVER_COSTS, server_cost
+from innobench.analysis.estimate import Estimate, by_point
+from innobench.analysis.variance import Floats, Integers
 from innobench.grouping import grouped
 from innobench.results.model import Cell, CellKey, Contender, Point
 from innobench.results.reader import Campaign
@@ -61,6 +64,10 @@ class PointResult:
         return any(is_clipped(metric, value) for value in self.values[metric].values())
 
     @property
+    def interleaved(self) -> bool:
+        return any(key.interleaved for key in self.keys)
+
+    @property
     def fingerprints(self) -> set[str]:
         return {cell.dataset_fingerprint for cell in self.valid} - {""}
 
@@ -92,30 +99,33 @@ def tiers_of(points: Sequence[Point]) -> Integers:
     return np.array([numbers.setdefault(order(point)[:3], len(numbers)) for point in points], dtype=np.int64)
 
 
-def results_of(campaign: Campaign) -> dict[str, ContenderResults]:
-    """Every contender by id."""
+def results_of(campaign: Campaign, wanted: Collection[str] = ()) -> dict[str, ContenderResults]:
+    """Every contender by id. Telemetry is slow to read, so the server's costs are only there if `wanted`."""
     keys, found = grouped(campaign.keys, lambda key: key.contender), {}
     for name, contender in campaign.contenders.items():
         points = grouped(sorted(keys.get(name, []), key=lambda key: (key.repeat, key.id)), lambda key: key.point)
-        results = {point: _gather(campaign, point, points[point]) for point in sorted(points, key=order)}
+        results = {point: _gather(campaign, point, points[point], wanted) for point in sorted(points, key=order)}
         found[name] = ContenderResults(campaign, contender, results)
-        for metric in METRICS:
-            _estimate(found[name], metric)
+        for metric, interleaved in itertools.product(METRICS, (False, True)):
+            _estimate(found[name], metric, interleaved=interleaved)
     return found
 
 
-def _gather(campaign: Campaign, point: Point, keys: list[CellKey]) -> PointResult:
+def _gather(campaign: Campaign, point: Point, keys: list[CellKey], wanted: Collection[str]) -> PointResult:
     valid = raw.valid(campaign, keys)
     figures = {cell.repeat: raw.figures(campaign, cell) for cell in valid}
     values = {metric: {repeat: own[metric] for repeat, own in figures.items() if metric in own} for metric in METRICS}
+    for metric in SERVER_COSTS.keys() & wanted:
+        values[metric] = {cell.repeat: cost for cell in valid if (cost := server_cost(campaign, cell, metric))}
     lost = [raw.outcome(campaign, key) for key in keys if key not in valid]
     causes = dict.fromkeys(cause for status, cause in lost if status == "failed" and cause)
     return PointResult(point, keys, valid, Counter(status for status, _ in lost), values, list(causes))
 
 
-def _estimate(results: ContenderResults, metric: str) -> None:
-    """A contender's points pool their noise where that is sound, as they do in verdicts."""
-    if not (points := [point for point, result in results.points.items() if result.values[metric]]):
+def _estimate(results: ContenderResults, metric: str, *, interleaved: bool) -> None:
+    """A contender's points of one kind share what they know about noise, as they do in verdicts."""
+    points = [point for point, own in results.points.items() if own.values[metric] and own.interleaved == interleaved]
+    if not points:
         return
     estimate = by_point(np.log(results.table(points, metric, sorted(results.repeats))), tiers_of(points))
     for row, (point, width) in enumerate(zip(points, estimate.half_width(RISK).tolist(), strict=True)):

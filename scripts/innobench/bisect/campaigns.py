@@ -6,6 +6,7 @@ from pathlib import Path
 
 from innobench.analysis import raw
 from innobench.analysis.compare import cautions
+from innobench.analysis.compare.metrics import unmeasured, unsound
 from innobench.analysis.compare.model import CAUTION_NAMES, METRIC_NAMES, Metric
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.bisect.evidence import Block
@@ -61,13 +62,19 @@ class Campaigns:
 
 def blocks_of(campaign: Campaign, metric: Metric) -> list[Block]:
     """The repeats in which every engine has a figure."""
-    results = {side.contender.label: own for side in results_of(campaign).values() for own in side.points.values()}
+    sides = results_of(campaign, [metric]).values()
+    results = {side.contender.label: own for side in sides for own in side.points.values()}
     if clipped := next((engine for engine, result in results.items() if result.is_clipped(metric)), None):
         raise InputError(
             f"{clipped} gave no result: sysbench clipped its {METRIC_NAMES[metric]} at {CLIPPED_MS:,.0f} ms",
             "Use a lighter load, or --metric throughput.",
             engine=clipped,
         )
+    for side in sides:
+        [point] = side.points
+        absent = "" if side.points[point].values[metric] else unmeasured([side], point, metric)
+        if reason := absent or unsound([side], point, metric):
+            raise InputError(f"{side.contender.label} gave no result: {reason}", engine=side.contender.label)
     values = {engine: result.values[metric] for engine, result in results.items()}
     complete = sorted(set.intersection(*map(set, values.values())))
     if not complete:

@@ -2,7 +2,6 @@
 
 import json
 import time
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ import typer
 
 from innobench import catalogue as catalogues
 from innobench.analysis.compare.judge import RESOLUTION
+from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.model import METRIC_NAMES, Metric
 from innobench.bisect import point, text
 from innobench.bisect.campaigns import Campaigns
@@ -25,10 +25,7 @@ from innobench.paths import cache_dir
 from innobench.server.isolation.choice import Isolations
 from innobench.units import parse_percent
 
-
-class Watched(StrEnum):
-    THROUGHPUT = "throughput"
-    LATENCY = "latency"
+_METRIC_WORDS: dict[str, list[Metric]] = {"throughput": ["tps"], "latency": ["p95_ms"]}
 
 
 def bisect(
@@ -45,7 +42,12 @@ def bisect(
         str | None, option("N", "Repeats per round; a step takes up to 3 rounds. Default: 5, or those of --suite.")
     ] = None,
     metric: Annotated[
-        Watched | None, typer.Option(help="What changed. Default: throughput, and latency at a fixed rate.")
+        str | None,
+        option(
+            "NAME",
+            "What changed: throughput, latency, or a metric of `compare`. "
+            "Default: throughput, and latency at a fixed rate.",
+        ),
     ] = None,
     margin: Annotated[str | None, option("PERCENT", "Ends this close count as equal.")] = None,
     settings: Annotated[list[str] | None, option("NAME=VALUE", "A setting for every release.", "--set")] = None,
@@ -76,10 +78,12 @@ def bisect(
         seed=seed,
     )
     chosen = point.narrow(options.load().suite, [axis for axis in point.AXES if getattr(options, axis)])
+    watched, *further = named("--metric", metric or ("latency" if chosen.rates else "throughput"), _METRIC_WORDS)
+    if further:
+        raise InputError("--metric takes one metric", "Search once for each of them.")
     within = parsed("--margin", parse_percent, margin or chosen.margin)
     releases, skipped = _releases(catalogue, good, bad, skip or [])
     Isolations.here(catalogue, cache_dir()).settle({chosen.isolation or ""})
-    watched: Metric = "p95_ms" if metric is Watched.LATENCY or (metric is None and chosen.rates) else "tps"
     out = out or Path("results") / time.strftime("bisect-%Y%m%d-%H%M%S")
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
     # One copy of the user's files serves all its campaigns.

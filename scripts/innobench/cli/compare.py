@@ -9,7 +9,8 @@ import typer
 
 from innobench.analysis.compare import gate as gating
 from innobench.analysis.compare import text
-from innobench.analysis.compare.model import Comparison, Metric
+from innobench.analysis.compare.metrics import named
+from innobench.analysis.compare.model import DEFAULT_METRICS, METRIC_NAMES, Comparison, Metric
 from innobench.analysis.compare.verdicts import compare as compare_campaigns
 from innobench.cli.common import option
 from innobench.errors import InputError, parsed
@@ -23,18 +24,7 @@ class CompareFormat(StrEnum):
     JSON = "json"
 
 
-class GateOn(StrEnum):
-    THROUGHPUT = "throughput"
-    LATENCY = "latency"
-    BOTH = "both"
-
-
-_METRICS: dict[GateOn | None, list[Metric]] = {
-    None: [],
-    GateOn.THROUGHPUT: ["tps"],
-    GateOn.LATENCY: ["p95_ms"],
-    GateOn.BOTH: ["tps", "p95_ms"],
-}
+_GATE_WORDS: dict[str, list[Metric]] = {"throughput": ["tps"], "latency": ["p95_ms"], "both": ["tps", "p95_ms"]}
 
 
 def compare(
@@ -45,8 +35,16 @@ def compare(
     fail_if_slower: Annotated[
         str | None, option("PERCENT", "Exit 1 on a loss past this margin, 0 if one is ruled out, else 3.")
     ] = None,
+    metrics: Annotated[
+        str | None, option("NAMES", f"What is judged, out of {', '.join(METRIC_NAMES)}. Default: tps,p95_ms.")
+    ] = None,
     gate_on: Annotated[
-        GateOn | None, typer.Option(help="What the gate watches. Default: throughput, and latency at a fixed rate.")
+        str | None,
+        option(
+            "NAMES",
+            "What the gate watches: throughput, latency, both, or names of metrics. "
+            "Default: those of --metrics, or else throughput, and latency at a fixed rate.",
+        ),
     ] = None,
     output: Annotated[
         CompareFormat, typer.Option("--format", help="Markdown suits a pull request.")
@@ -58,6 +56,10 @@ def compare(
     within = limit if margin is None else parsed("--margin", parse_percent, margin)
     if gate_on and limit is None:
         raise InputError("--gate-on has no effect without a gate", "Add --fail-if-slower 5%.")
+    judged = [] if metrics is None else named("--metrics", metrics)
+    watched = judged if gate_on is None else named("--gate-on", gate_on, _GATE_WORDS)
+    if further := [metric for metric in watched if metric not in (judged or DEFAULT_METRICS)]:
+        judged = [*(judged or DEFAULT_METRICS), *further]
 
     campaigns = [open_campaign(path) for path in (directory, newer) if path]
     if newer is None and len(campaigns[0].contenders) < 2:
@@ -66,11 +68,11 @@ def compare(
             f"Give a second campaign: innobench compare {directory} NEWER",
         )
 
-    comparison = compare_campaigns(*campaigns, baseline=baseline, margin=within)
+    comparison = compare_campaigns(*campaigns, baseline=baseline, margin=within, metrics=judged)
     _refuse_if_unlike(comparison, gated=limit is not None)
-    gate = None if limit is None else gating.gate(comparison, limit, _METRICS[gate_on])
+    gate = None if limit is None else gating.gate(comparison, limit, watched)
     if as_json or output is CompareFormat.JSON:
-        print(json.dumps(comparison.model_dump() | {"gate": gate.model_dump() if gate else None}, indent=1))
+        print(json.dumps(text.as_document(comparison, gate), indent=1))
     else:
         print((text.as_text if output is CompareFormat.TEXT else text.as_markdown)(comparison, gate))
     if gate:
@@ -81,6 +83,8 @@ def _refuse_if_unlike(comparison: Comparison, *, gated: bool) -> None:
     """With nothing to compare, the input is at fault, unless cells failed: that leaves a gate undecided."""
     if comparison.points or (gated and any(not gap.unlike for gap in comparison.gaps)):
         return
+    if comparison.gaps and all(gap.metric for gap in comparison.gaps):
+        raise InputError("none of the metrics can be judged", *(gap.sentence for gap in comparison.gaps[:6]))
     raise InputError(
         "no point has comparable results on both sides",
         *(gap.sentence for gap in comparison.gaps[:6]),

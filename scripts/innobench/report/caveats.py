@@ -40,6 +40,10 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
     if lost := sum(point.lost.total() for point in points if point.valid):
         yield f"{count(lost, 'repeat')} lost, so a mean and a ratio may rest on different repeats"
     cells = [(point.experiment.source, cell) for point in points for cell in point.valid]
+    if any(cell.interleaved for _, cell in cells):
+        yield "contenders took turns, so TPS and latency are not those of a server alone"
+    if len({cell.interleaved for _, cell in cells}) > 1:
+        yield "only some runs were interleaved"
     if len({cell.host for _, cell in cells if cell.host}) > 1:
         yield "different hosts"
     for kind, name in (*CAUTION_NAMES.items(), ("clipped", "latency that is only a lower bound")):

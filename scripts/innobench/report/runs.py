@@ -27,6 +27,7 @@ _FIGURES = {
 }
 _COSTS = {
     "server_cpu_ms_per_tx": "Server CPU, ms",
+    "server_instructions_per_tx": "Server instructions",
     "client_cpu_ms_per_tx": "Client CPU, ms",
     "host_cpu_ms_per_tx": "Host CPU, ms",
     "context_switches_per_tx": "Context switches",

@@ -20,7 +20,10 @@ def interval(judgement: Judgement) -> str:
 
 @dataclass(frozen=True)
 class Standing:
-    """`headline` is the verdict on the whole. It is None for single runs, and if it covers other experiments too."""
+    """`headline` is the verdict on the whole.
+
+    It is None for single runs, if it covers other experiments too, and if only some of the points are interleaved.
+    """
 
     contender: ReportContender
     base: ReportContender
@@ -82,7 +85,7 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
         "equivalent": f"{label} is equivalent to {base}, within a margin of {margin * 100:g}%",
         "inconclusive": f"{label} and {base} cannot be told apart",
     }[headline.verdict]
-    size = f"{_amount(headline.ratio, headline.metric)} over {count(headline.points, 'point')}"
+    size = f"{_amount(headline.ratio, headline.metric)} over {headline.extent}"
     advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
     return f"{opening}: {size} (interval: {interval(headline)}).{advice}"
 
@@ -94,12 +97,12 @@ def standings(experiment: Experiment, base: ReportContender) -> dict[ReportConte
     metric = "tps" if experiment.sweeps else "p95_ms"
     here = (experiment.scenario, experiment.workload, metric)
     results = [one for one in comparison.points if (one.point.scenario, one.point.workload, one.metric) == here]
-    headlines = {one.contender: one for one in comparison.headlines if one.metric == metric and one.low is not None}
+    headlines = [one for one in comparison.headlines if one.low is not None and source.has_one_experiment]
     found = {}
     for contender in experiment.contenders:
         name = experiment.ids[contender]
         if own := [result for result in results if result.contender == name]:
-            headline = headlines.get(name) if source.has_one_experiment else None
+            headline = next((one for one in headlines if all(map(one.covers, own))), None)
             found[contender] = Standing(contender, base, own, headline, comparison.margin)
     return found
 

@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 from innobench.analysis.compare import cautions
+from innobench.analysis.compare.advice import next_step
 from innobench.analysis.compare.model import (
     CAUTION_NAMES,
-    METRIC_NAMES,
+    DEFAULT_METRICS,
     Comparison,
     PointJudgement,
     describe,
@@ -32,15 +33,18 @@ def closing_table(campaign: Campaign) -> str:
     comparison, sides = compare(campaign), results_of(campaign)
     results = {(each.contender, each.point, each.metric): each for each in comparison.points}
     baselines = {each.baseline for each in comparison.points}
-    parts = []
+    parts = [wrap(next_step(campaign, comparison))]
+    took_turns = {key.point for key in campaign.keys if key.interleaved}
     points = sorted({point for side in sides.values() for point in side.points}, key=order)
-    for heading, tier in itertools.groupby(points, tier_heading):
+    for heading, tier in itertools.groupby(
+        points, lambda one: tier_heading(one) + (", interleaved" if one in took_turns else "")
+    ):
         rows = [["threads", "contender", "TPS", "ratio [interval]", "verdict", "p95 ms", "verdict"]]
         warnings = []
         for point in tier:
             present = [(name, side) for name, side in sides.items() if point in side.points]
             for place, (name, side) in enumerate(present):
-                own = [results.get((name, point, metric)) for metric in METRIC_NAMES]
+                own = [results.get((name, point, metric)) for metric in DEFAULT_METRICS]
                 cells = _closing_cells(side.points[point], *own, is_baseline=name in baselines)
                 rows.append(["" if place else load_text(point), side.contender.label, *cells])
                 kinds = cautions.seen_on(side, [point])

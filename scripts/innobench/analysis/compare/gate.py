@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from innobench.analysis.compare import model
-from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Headline, Judgement, Metric, PointJudgement
+from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Judgement, Metric, PointJudgement
 from innobench.engine import Record
 from innobench.errors import Exit
 
@@ -23,7 +23,7 @@ class Gate(Record):
 
 
 def speed(result: Judgement, metric: Metric) -> tuple[float, float, float]:
-    """The estimate between its worst and best case, turned so that more is better for either metric."""
+    """The estimate between its worst and best case, turned so that more is better for every metric."""
     low, high = result.low or 1e-300, result.high or 1e300
     return (low, result.ratio, high) if metric == "tps" else (1 / high, 1 / result.ratio, 1 / low)
 
@@ -43,23 +43,21 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
         points = [
             result
             for result in comparison.points
-            if (result.contender, result.metric) == (headline.contender, headline.metric)
-            and result.metric in (metrics or [model.deciding_metric(result.point)])
+            if headline.covers(result) and result.metric in (metrics or [model.deciding_metric(result.point)])
         ]
         if points:
             outcome = outcome_of(headline, points, headline.metric, margin)
             found[outcome] += _reasons(outcome, headline, points, margin)
     # What was not measured cannot be ruled out, and a crash must never read as a pass.
     found["undecided"] += [
-        f"Not compared in full: {gap.sentence}."
-        for gap in comparison.gaps
-        if not (gap.metric and gap.point) or gap.metric in (metrics or [model.deciding_metric(gap.point)])
+        f"Not compared in full: {gap.sentence}." for gap in comparison.gaps if _is_watched(gap, metrics)
     ]
     found["undecided"] += [
         f"No {METRIC_NAMES[metric]} was measured for {name}."
         for metric in metrics
         for name in dict.fromkeys(headline.contender_label for headline in comparison.headlines)
         if not any((each.contender_label, each.metric) == (name, metric) for each in comparison.headlines)
+        and not any((gap.contender, gap.metric) == (name, metric) for gap in comparison.gaps)
     ]
     for outcome, reasons in found.items():
         if reasons:
@@ -67,9 +65,16 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
     return Gate(outcome="undecided", margin=margin, reasons=["No point has a result for both sides."])
 
 
+def _is_watched(gap: Gap, metrics: Sequence[Metric]) -> bool:
+    if gap.metric and metrics:
+        return gap.metric in metrics
+    return not (gap.metric and gap.point) or gap.metric == model.deciding_metric(gap.point)
+
+
 def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgement], margin: float) -> Iterator[str]:
     metric, limit = headline.metric, f"{margin * 100:g}%"
     subject = f"{headline.contender_label} against {headline.baseline_label}, {METRIC_NAMES[metric]}"
+    subject += ", interleaved" if headline.interleaved else ""
     if outcome == "passed":
         yield f"{subject}: a loss beyond {limit} is ruled out."
         return

@@ -1,28 +1,39 @@
-"""From two tables of measurements to verdicts. The simulations call this as `compare` does."""
+"""From tables of measurements to verdicts. The simulations call this as `compare` does."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
-from innobench.analysis.compare.model import Judgement, Metric, Verdict
-from innobench.analysis.estimate import Estimate, Floats, Integers, by_point, overall
-from innobench.steady.detectable import POWER, RISK, risk_per_verdict, share_of_look
+from innobench.analysis import blocks as paired
+from innobench.analysis.compare.model import METRIC_NAMES, Judgement, Metric, Verdict
+from innobench.analysis.estimate import Estimate, by_point, overall
+from innobench.analysis.variance import Floats, Integers
+from innobench.steady.detectable import METRICS, RISK, headline_risk, point_risk, share_of_look
 
 # sysbench's histogram buckets are 1.8% apart, and repeats that land in one bucket only look exact.
-RESOLUTION: dict[Metric, float] = {"tps": 0.0, "p95_ms": 0.018}
+RESOLUTION: dict[Metric, float] = dict.fromkeys(METRIC_NAMES, 0.0) | {"p95_ms": 0.018, "p99_ms": 0.018}
 MOST_REPEATS = 1000
+# Below one in five, since this is an average over true differences and some of those are much harder to settle.
+_STILL_OPEN = 0.13
 _TOTALS = np.unique(np.geomspace(2, MOST_REPEATS, 90).round().astype(np.int64))
 
 
 @dataclass(frozen=True)
 class Design:
-    """What decides the width of intervals besides the data. `looks` is an adaptive campaign's first and last look."""
+    """What decides the width of intervals besides the data. `looks` is an adaptive campaign's first and last look.
+
+    The risk is divided among `metrics`, and among `kinds` of points that are judged apart. Without `advise`, no
+    judgement says how many repeats it needs.
+    """
 
     margin: float = 0.05
     contenders: int = 2
     looks: tuple[int, int | None] | None = None
+    metrics: int = METRICS
+    kinds: int = 1
+    advise: bool = True
 
     def shares(self, repeats: Integers) -> Floats:
         looks = self.looks
@@ -39,24 +50,34 @@ class Judged:
     paired: bool
 
 
-def judge(ours: Floats, theirs: Floats, tiers: Integers, metric: Metric, design: Design, *, blocks: bool) -> Judged:
-    """Set `ours` against the baseline `theirs`. `blocks` says that equal columns were measured side by side."""
-    ours, theirs = np.log(ours), np.log(theirs)
-    fewest = np.minimum(np.isfinite(ours).sum(axis=1), np.isfinite(theirs).sum(axis=1))
-    paired = blocks and bool((np.isfinite(ours - theirs).sum(axis=1) >= np.minimum(fewest, 2)).all())
-    if paired:
-        each = by_point(ours - theirs, tiers, ours + theirs)
-    else:
-        each = by_point(ours, tiers).minus(by_point(theirs, tiers))
-    points = _judgements(each, risk_per_verdict(design.contenders, len(tiers)), metric, design)
-    rows = fewest >= min(fewest.max(initial=0), 2)
-    if not fewest.any():
-        return Judged(points, None, 0, paired)
-    ours, theirs, tiers = ours[rows], theirs[rows], tiers[rows]
-    whole = overall(ours - theirs, tiers) if paired else overall(ours, tiers).minus(overall(theirs, tiers))
-    return Judged(
-        points, _judgements(whole, risk_per_verdict(design.contenders), metric, design)[0], len(tiers), paired
-    )
+def judge(values: Floats, tiers: Integers, metric: Metric, design: Design, *, blocks: bool) -> list[Judged]:
+    """Set each later table against the first. `blocks` says that equal columns were measured side by side."""
+    logs, found, rounding = np.log(values), [], RESOLUTION[metric] ** 2 / 12
+    shares = design.metrics * design.kinds
+    each_risk, whole_risk = point_risk(design.contenders, len(tiers), shares), headline_risk(design.contenders, shares)
+    differences = paired.differences(logs, tiers, rounding) if blocks else []
+    headlines = paired.headlines(logs, tiers) if blocks else []
+    for rival, ours in enumerate(logs[1:]):
+        theirs = logs[0]
+        fewest = np.minimum(np.isfinite(ours).sum(axis=1), np.isfinite(theirs).sum(axis=1))
+        is_paired = blocks and bool((differences[rival].repeats >= np.minimum(fewest, 2)).all())
+        if is_paired:
+            each = differences[rival]
+        else:
+            each = by_point(ours, tiers, rounding).minus(by_point(theirs, tiers, rounding))
+        points = _judgements(each, each_risk, metric, design)
+        if not fewest.any():
+            found.append(Judged(points, None, 0, is_paired))
+            continue
+        rows = fewest >= min(fewest.max(), 2)
+        if headlines:
+            whole = headlines[rival]
+        elif is_paired:
+            whole = overall(ours[rows] - theirs[rows], tiers[rows])
+        else:
+            whole = overall(ours[rows], tiers[rows]).minus(overall(theirs[rows], tiers[rows]))
+        found.append(Judged(points, _judgements(whole, whole_risk, metric, design)[0], int(rows.sum()), is_paired))
+    return found
 
 
 def ratio_of(ours: Estimate, theirs: Estimate) -> Judgement:
@@ -76,7 +97,7 @@ def _judgements(estimate: Estimate, risk: float, metric: Metric, design: Design)
             continue
         known = math.isfinite(half)
         verdict = _verdict(centre if metric == "tps" else -centre, half, margin)
-        is_open = known and verdict == "inconclusive"
+        is_open = design.advise and known and verdict == "inconclusive"
         found.append(
             Judgement(
                 ratio=_exp(centre),
@@ -104,11 +125,24 @@ def _verdict(gain: float, half: float, margin: float) -> Verdict:
 
 
 def _repeats_needed(estimate: Estimate, row: int, risk: float, margin: float, resolution: float) -> int | None:
-    """The size of a new campaign that would reach the nearer verdict four times in five."""
-    repeats, distance = estimate.repeats[row], abs(estimate.mean[row])
-    room = max(distance, margin - distance)
-    totals = _TOTALS[repeats < _TOTALS]
-    freedom = estimate.freedom[row] / (repeats - 1) * (totals - 1)
-    errors = stdtrit(freedom, POWER) - stdtrit(freedom, risk / 2)
-    enough = totals[errors * np.sqrt(estimate.variance[row] * repeats / totals) < room]
-    return int(enough[0]) if len(enough) and room > resolution else None
+    """The size of a new campaign that would reach a verdict four times in five.
+
+    The true difference may lie anywhere around the estimate. One that chance explains may also be no difference at all.
+    """
+    repeats, distance, freedom = estimate.repeats[row], abs(estimate.mean[row]), estimate.freedom[row]
+    totals, error = _TOTALS[repeats < _TOTALS], math.sqrt(estimate.variance[row])
+    errors = error * np.sqrt(repeats / totals)
+    # The noise is an estimate too, and may be higher than it looked.
+    errors *= 1 + 1 / math.sqrt(2 * freedom) / 2
+    halves = np.maximum(-stdtrit(freedom + totals - repeats, risk / 2) * errors, resolution)
+    inner = np.clip(margin - halves, 0, halves)
+
+    def still_open(centre: float, spread: Floats) -> Floats:
+        below = stdtr(freedom, (np.array([halves, inner, -inner, -halves]) - centre) / spread)
+        return np.asarray(below[0] - below[1] + below[2] - below[3])
+
+    chance = still_open(distance, np.hypot(error, errors))
+    if distance < 2 * error:
+        chance = np.maximum(chance, still_open(0, errors))
+    enough = totals[chance <= _STILL_OPEN]
+    return int(enough[0]) if len(enough) else None

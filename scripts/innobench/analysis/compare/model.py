@@ -8,10 +8,22 @@ from innobench.results.model import Point
 from innobench.text import count, listing
 from innobench.units import format_size
 
-Metric = Literal["tps", "p95_ms"]
+Metric = Literal["tps", "p95_ms", "p99_ms", "server_cpu_ms_per_tx", "server_instructions_per_tx"]
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 
-METRIC_NAMES: dict[Metric, str] = {"tps": "throughput", "p95_ms": "p95 latency"}
+METRIC_NAMES: dict[Metric, str] = {
+    "tps": "throughput",
+    "p95_ms": "p95 latency",
+    "p99_ms": "p99 latency",
+    "server_cpu_ms_per_tx": "server CPU per transaction",
+    "server_instructions_per_tx": "server instructions per transaction",
+}
+DEFAULT_METRICS: tuple[Metric, ...] = ("tps", "p95_ms")
+
+TOOK_TURNS = (
+    "Interleaved means that the contenders took turns. Those figures are comparisons: the TPS and latency are not "
+    "those of a server that has the host alone."
+)
 
 CautionKind = Literal["history-grew", "unsettled", "first-redo-pass", "different-builds"]
 CAUTION_NAMES: dict[CautionKind, str] = {
@@ -39,10 +51,10 @@ def ratio_figure(ratio: float) -> str:
 
 
 class Judgement(Record):
-    """`ratio` is contender ÷ baseline, so for latency "faster" goes with a ratio below 1.
+    """`ratio` is contender ÷ baseline, so for latency and costs "faster" goes with a ratio below 1.
 
-    Single runs give no interval. `repeats_needed` is the total that should settle an inconclusive verdict, if the
-    estimate and the noise hold; it is None when the noise is unknown.
+    Single runs give no interval. `repeats_needed` is the total that settles an inconclusive verdict in about four
+    new campaigns of five; it is None when the noise is unknown.
     """
 
     ratio: float
@@ -80,6 +92,7 @@ class PairJudgement(Judgement):
     baseline: str
     baseline_label: str
     paired: bool
+    interleaved: bool = False
     cautions: list[Caution] = []
 
 
@@ -92,9 +105,16 @@ class PointJudgement(PairJudgement):
 
 
 class Headline(PairJudgement):
-    """The geometric mean of the ratios at `points` points."""
+    """The geometric mean of the ratios at `points` points. Interleaved points have a headline of their own."""
 
     points: int
+
+    @property
+    def extent(self) -> str:
+        return count(self.points, "interleaved point" if self.interleaved else "point")
+
+    def covers(self, result: PointJudgement) -> bool:
+        return (result.contender, result.metric, result.interleaved) == (self.contender, self.metric, self.interleaved)
 
     @property
     def sentence(self) -> str:
@@ -107,7 +127,7 @@ class Headline(PairJudgement):
         }[self.verdict]
         bounds = [ratio_figure(bound) for bound in (self.low, self.high) if bound is not None]
         interval = " to ".join(bounds) or "single runs, no interval"
-        over = f"over {count(self.points, 'point')}"
+        over = f"over {self.extent}"
         advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
         advice += f" Caution: {caution_text(self.cautions)}." if self.cautions else ""
         return f"{opening}: {METRIC_NAMES[self.metric]} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
@@ -138,6 +158,7 @@ class Comparison(Record):
     confidence: float
     adaptive: bool
     noise: float | None
+    metrics: list[Metric] = list(DEFAULT_METRICS)
     headlines: list[Headline]
     points: list[PointJudgement]
     gaps: list[Gap]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench import differences
 from innobench.analysis.compare.cautions import built_differently
+from innobench.analysis.compare.model import TOOK_TURNS
 from innobench.analysis.points import ContenderResults
 from innobench.results.model import Point
 
@@ -20,9 +21,17 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     one, other = ours.contender, theirs.contender
     if sentence := built_differently(one, other):
         yield sentence
+    took_turns = any(
+        own.interleaved and point in theirs.points and theirs.points[point].interleaved
+        for point, own in ours.points.items()
+    )
+    if took_turns:
+        yield TOOK_TURNS
     if ours.campaign is theirs.campaign:
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
+    if took_turns:
+        yield "Taking turns cancels the host's noise only within a campaign. For that, run both engines in one."
     if any(found.kind == "hardware" for found in differences.hosts(old.hosts.values(), new.hosts.values())):
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
     for found in differences.methods(old.suite, new.suite):
@@ -40,6 +49,9 @@ def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> 
         return "the baseline has no such point"
     if point not in ours.points:
         return "only the baseline has this point"
+    if ours.points[point].interleaved != theirs.points[point].interleaved:
+        who = "this side" if ours.points[point].interleaved else "the baseline"
+        return f"only {who} was interleaved, and a server that takes turns is not like one that has the host alone"
     new, old = ours.campaign.manifest, theirs.campaign.manifest
     if found := differences.workload(old.suite, new.suite, point.workload):
         return f"the suites differ in their {found[0].subject}"

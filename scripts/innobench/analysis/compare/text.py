@@ -1,10 +1,11 @@
-"""A comparison as text for a terminal or Markdown for a pull request."""
+"""A comparison as text for a terminal, Markdown for a pull request, or JSON."""
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from innobench.analysis.compare.gate import Gate
-from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Judgement, caution_text, ratio_figure
+from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Judgement, Metric, caution_text, ratio_figure
 from innobench.results.model import Point
 from innobench.text import columns, printable, wrap
 from innobench.units import format_size
@@ -13,9 +14,16 @@ MOST_GAPS = 12
 
 Row = list[str]
 
+_UNITS = {"tps": "TPS", "server_instructions_per_tx": "lower is better"}
+
 
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 999.95 else f"{value:.1f}" if value >= 9.995 else f"{value:.2f}"
+
+
+def _value_text(value: float, metric: Metric) -> str:
+    """A simple transaction takes some hundredths of a millisecond of CPU."""
+    return f"{value:.4f}" if metric == "server_cpu_ms_per_tx" and value < 1 else figure(value)
 
 
 def ratio_text(result: Judgement) -> str:
@@ -50,19 +58,21 @@ def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Row], list[lis
     """A titled table for each contender and metric, with the cautions of each row."""
     for headline in comparison.headlines:
         rows = [["workload, pool", "threads", "baseline", "value", "ratio [interval]", "n", "verdict"]]
-        results = [
-            each for each in comparison.points if (each.contender, each.metric) == (headline.contender, headline.metric)
-        ]
+        results = list(filter(headline.covers, comparison.points))
         scenarios = {(each.point.workload, each.point.scenario) for each in results}
         ambiguous = len(scenarios) > len({workload for workload, _ in scenarios})
         for each in results:
             point = each.point
             workload = f"{point.workload} {point.scenario}" if ambiguous else point.workload
             place = f"{workload}, {format_size(point.buffer_pool_bytes)}"
-            figures = [figure(each.baseline_value), figure(each.value), ratio_text(each), str(each.repeats)]
+            figures = [
+                *(_value_text(value, each.metric) for value in (each.baseline_value, each.value)),
+                ratio_text(each),
+                str(each.repeats),
+            ]
             rows.append([place, load_text(point), *figures, _verdict_text(each)])
         warnings = [[caution_text([one]) for one in each.cautions] for each in results]
-        unit = "TPS" if headline.metric == "tps" else "ms, lower is better"
+        unit = _UNITS.get(headline.metric, "ms, lower is better") + ("; interleaved" if headline.interleaved else "")
         pair = f"{headline.contender_label} against {headline.baseline_label}"
         yield f"{pair}: {METRIC_NAMES[headline.metric]} ({unit})", rows, warnings
 
@@ -97,6 +107,10 @@ def as_text(comparison: Comparison, gate: Gate | None = None) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def as_document(comparison: Comparison, gate: Gate | None = None) -> dict[str, Any]:
+    return comparison.model_dump() | {"gate": gate.model_dump() if gate else None}
+
+
 def _escape(text: str) -> str:
     """Keep a stranger's label from becoming markup, a link or a mention."""
     return re.sub(r"[\\`*|<>&@#~\[]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"&#{ord(match[0])};", printable(text))
@@ -112,7 +126,8 @@ def as_markdown(comparison: Comparison, gate: Gate | None = None) -> str:
         names = map(_escape, (each.contender_label, each.baseline_label))
         verdict = f"**{each.verdict}**" if each.verdict in ("faster", "slower") else _verdict_text(each)
         verdict += _markdown_caution([caution_text([one]) for one in each.cautions])
-        lines.append(_markdown_row([*names, METRIC_NAMES[each.metric], ratio_text(each), str(each.points), verdict]))
+        points = f"{each.points} interleaved" if each.interleaved else str(each.points)
+        lines.append(_markdown_row([*names, METRIC_NAMES[each.metric], ratio_text(each), points, verdict]))
     for title, (header, *rows), warnings in _sections(comparison):
         lines += ["", f"<details><summary>{_escape(title)}</summary>", "", _markdown_row(header)]
         lines.append("|---|--:|--:|--:|---|--:|---|")

@@ -1,45 +1,55 @@
 """Verdicts on contenders within one campaign, or on one campaign against another."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from innobench.analysis.compare import cautions
-from innobench.analysis.compare.judge import Design, judge
-from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Metric, PointJudgement
+from innobench.analysis.compare.judge import Design, Judged, judge
+from innobench.analysis.compare.metrics import unmeasured, unsound
+from innobench.analysis.compare.model import DEFAULT_METRICS, Comparison, Gap, Headline, Metric, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle
 from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
 from innobench.errors import InputError, nearest
 from innobench.results.model import Manifest, Point
 from innobench.results.reader import Campaign
-from innobench.results.sysbench import CLIPPED_MS
 from innobench.steady.detectable import RISK
 from innobench.text import count
 
 Pair = tuple[ContenderResults, ContenderResults]
+# The points at which each pair is judged on one metric.
+Choice = dict[Pair, list[Point]]
 
 
 def compare(
-    campaign: Campaign, other: Campaign | None = None, *, baseline: str | None = None, margin: float | None = None
+    campaign: Campaign,
+    other: Campaign | None = None,
+    *,
+    baseline: str | None = None,
+    margin: float | None = None,
+    metrics: Sequence[Metric] = (),
 ) -> Comparison:
     """Set each contender against the baseline or, given `other`, against its namesake in `campaign`.
 
     `baseline` is a contender of `campaign`, by id, label or engine. A campaign with one contender gives no results.
+    Where one of `metrics` was not measured, that is a gap. The default metrics are judged wherever they exist.
     """
-    sides = results_of(campaign)
+    sides = results_of(campaign, metrics)
     if other is None:
         base = _find(sides, baseline or campaign.manifest.baseline)
         pairs = [(side, base) for side in sides.values() if side is not base]
-        return _compare(pairs, _design([campaign.manifest], len(sides), margin), [])
-    newer = list(results_of(other).values())
+        return _compare(pairs, _design([campaign.manifest], len(sides), margin), [], metrics)
+    newer = list(results_of(other, metrics).values())
     pairs = [(side, _find(sides, baseline)) for side in newer] if baseline else _namesakes(newer, list(sides.values()))
     gaps = [
         Gap(contender=side.contender.label, point=None, reason="the baseline has no such contender", unlike=True)
         for side in newer
         if not any(side is ours for ours, _ in pairs)
     ]
-    comparison = _compare(pairs, _design([campaign.manifest, other.manifest], len(pairs) + 1, margin), gaps)
+    comparison = _compare(pairs, _design([campaign.manifest, other.manifest], len(pairs) + 1, margin), gaps, metrics)
     unused = [side.contender.label for side in sides.values() if not any(side is theirs for _, theirs in pairs)]
     if unused and not baseline:
         comparison.notes.append(f"Only the baseline campaign has {', '.join(unused)}.")
@@ -90,45 +100,56 @@ def _looks(manifest: Manifest) -> tuple[int, int | None]:
     return max(first, 2), manifest.suite.caps.repeats or 2 * first
 
 
-def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap]) -> Comparison:
-    headlines: list[Headline] = []
-    results: list[PointJudgement] = []
-    for ours, theirs in pairs:
+def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequence[Metric]) -> Comparison:
+    chosen: dict[Metric, Choice] = {metric: {} for metric in asked or DEFAULT_METRICS}
+    for pair in pairs:
+        ours, theirs = pair
         alike = []
         for point in sorted({*ours.points, *theirs.points}, key=order):
             if not (unlike := obstacle(ours, theirs, point)):
                 alike.append(point)
             if reason := unlike or _losses(ours, theirs, point):
                 gaps.append(Gap(contender=ours.contender.label, point=point, reason=reason, unlike=bool(unlike)))
-        for metric in METRIC_NAMES:
-            # At a fixed rate the throughput is the offered load, which would only dilute the headline.
-            points = [point for point in alike if metric != "tps" or point.rate is None]
-            clipped = [
-                point for point in points if any(side.points[point].is_clipped(metric) for side in (ours, theirs))
-            ]
-            gaps += [_clipped(ours, point, metric) for point in clipped]
-            headline, found = _judge_pair(ours, theirs, [one for one in points if one not in clipped], metric, design)
-            headlines += [headline] if headline else []
-            results += found
+        for metric, choice in chosen.items():
+            choice[pair], left_out = _usable(pair, alike, metric, asked=bool(asked))
+            gaps += left_out
+    design = replace(design, metrics=sum(any(choice.values()) for choice in chosen.values()))
+    found = [each for metric, choice in chosen.items() for each in _judge_metric(choice, metric, design)]
+    found.sort(key=lambda each: pairs.index(each[0]))
     sides = list(dict.fromkeys(side for pair in pairs for side in pair))
     return Comparison(
         margin=design.margin,
         confidence=1 - RISK,
         adaptive=design.looks is not None,
         noise=_noise(sides),
-        headlines=headlines,
-        points=results,
+        metrics=list(chosen),
+        headlines=[headline for _, headline, _ in found if headline],
+        points=[result for _, _, results in found for result in results],
         gaps=gaps,
         notes=[*caveats(pairs), *cautions.explanations(sides)],
     )
 
 
-def _clipped(ours: ContenderResults, point: Point, metric: Metric) -> Gap:
-    reason = (
-        f"{METRIC_NAMES[metric]} gets no verdict, since sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms "
-        "and that figure is only a lower bound"
-    )
-    return Gap(contender=ours.contender.label, point=point, reason=reason, unlike=False, metric=metric)
+def _usable(pair: Pair, alike: list[Point], metric: Metric, *, asked: bool) -> tuple[list[Point], list[Gap]]:
+    """The points at which a metric can be judged, and what is left out."""
+
+    def gap(point: Point | None, reason: str) -> Gap:
+        return Gap(contender=pair[0].contender.label, point=point, reason=reason, unlike=False, metric=metric)
+
+    # At a fixed rate the throughput is the offered load, which would only dilute the headline.
+    points = [point for point in alike if metric != "tps" or point.rate is None]
+    if asked and alike and not points:
+        return [], [gap(None, "throughput gets no verdict at a fixed rate, since it is the offered load")]
+    refused = {point: reason for point in points if (reason := unsound(pair, point, metric))}
+    gaps = [gap(*each) for each in refused.items()]
+    absent = {point: reason for point in points if asked and (reason := unmeasured(pair, point, metric))}
+    if len(absent) == len(points) and len(reasons := set(absent.values())) == 1:
+        gaps.append(gap(None, *reasons))
+    else:
+        gaps += [gap(*each) for each in absent.items()]
+    # Lost cells leave their point in, so that they make no other interval narrower.
+    measured = any(side.points[point].values[metric] for side in pair for point in points)
+    return [point for point in points if measured and point not in refused], gaps
 
 
 def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str:
@@ -140,12 +161,31 @@ def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> s
     return ", ".join(parts)
 
 
-def _judge_pair(
-    ours: ContenderResults, theirs: ContenderResults, points: Sequence[Point], metric: Metric, design: Design
+def _judge_metric(
+    choice: Choice, metric: Metric, design: Design
+) -> Iterator[tuple[Pair, Headline | None, list[PointJudgement]]]:
+    """Interleaved points and the others are judged apart. Within a campaign, all pairs are judged together."""
+    kinds = {pair[0].points[point].interleaved for pair, points in choice.items() for point in points}
+    blocks = all(ours.campaign is theirs.campaign for ours, theirs in choice)
+    design = replace(design, kinds=len(kinds))
+    for kind, group in itertools.product(sorted(kinds), [list(choice)] if blocks else [[pair] for pair in choice]):
+        own = {pair: {one for one in choice[pair] if pair[0].points[one].interleaved == kind} for pair in group}
+        if not (points := sorted(set().union(*own.values()), key=order)):
+            continue
+        sides = {group[0][1]: set(points)} | {ours: usable for (ours, _), usable in own.items()}
+        repeats = sorted(set().union(*(side.repeats for side in sides)))
+        values = np.full((len(sides), len(points), len(repeats)), np.nan)
+        for table, (side, usable) in zip(values, sides.items(), strict=True):
+            rows = [row for row, point in enumerate(points) if point in usable]
+            table[rows] = side.table([points[row] for row in rows], metric, repeats)
+        for pair, judged in zip(group, judge(values, tiers_of(points), metric, design, blocks=blocks), strict=True):
+            yield pair, *_records(pair, points, metric, judged, interleaved=kind)
+
+
+def _records(
+    pair: Pair, points: Sequence[Point], metric: Metric, judged: Judged, *, interleaved: bool
 ) -> tuple[Headline | None, list[PointJudgement]]:
-    repeats = sorted(ours.repeats | theirs.repeats)
-    tables = ours.table(points, metric, repeats), theirs.table(points, metric, repeats)
-    judged = judge(*tables, tiers_of(points), metric, design, blocks=ours.campaign is theirs.campaign)
+    ours, theirs = pair
     twins = ours.contender.label == theirs.contender.label
     baseline_label = theirs.contender.label + (" (before)" if twins else "")
     sides = {ours.contender.label: ours, baseline_label: theirs}
@@ -156,6 +196,7 @@ def _judge_pair(
         "baseline": theirs.contender.id,
         "baseline_label": baseline_label,
         "paired": judged.paired,
+        "interleaved": interleaved,
     }
     results = []
     for point, judgement in zip(points, judged.points, strict=True):

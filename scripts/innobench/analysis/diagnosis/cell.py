@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from innobench.analysis import backlog
 from innobench.analysis.diagnosis.bottleneck import Bottleneck, bottleneck
 from innobench.analysis.diagnosis.flags import FLAGS
-from innobench.analysis.diagnosis.usage import Usage, measure
+from innobench.analysis.diagnosis.usage import Usage, measure, server_cost
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign
 
 
 @dataclass(frozen=True)
 class Costs:
-    """For one transaction, and None where no telemetry tells. All but the first two are of the server's whole host."""
+    """For one transaction, and None where no telemetry tells.
+
+    Those that name neither the server nor the client are of the server's whole host.
+    """
 
     server_cpu_ms_per_tx: float | None = None
     client_cpu_ms_per_tx: float | None = None
@@ -22,6 +25,7 @@ class Costs:
     disk_writes_per_tx: float | None = None
     disk_read_bytes_per_tx: float | None = None
     disk_write_bytes_per_tx: float | None = None
+    server_instructions_per_tx: float | None = None
 
 
 @dataclass(frozen=True)
@@ -40,16 +44,21 @@ def diagnose(campaign: Campaign, cell: Cell) -> Diagnosis:
         return Diagnosis()
     raised = {kind: sentence for kind, check in FLAGS.items() if (sentence := check(usage))}
     raised |= {str(sign): sentence for sign, sentence in backlog.signs(campaign, cell).items()}
-    return Diagnosis(_costs(usage), *bottleneck(usage), flags=list(raised.values()), flag_kinds=list(raised))
+    return Diagnosis(_costs(campaign, usage), *bottleneck(usage), flags=list(raised.values()), flag_kinds=list(raised))
 
 
-def _costs(usage: Usage) -> Costs:
+def _rounded(cost: float | None) -> float | None:
+    return None if cost is None else float(f"{cost:.4g}")
+
+
+def _costs(campaign: Campaign, usage: Usage) -> Costs:
     def each(rate: float | None, factor: int = 1) -> float | None:
-        return None if rate is None else float(f"{factor * rate / usage.tps:.4g}")
+        return None if rate is None else _rounded(factor * rate / usage.tps)
 
     server = usage.server.first
     return Costs(
-        server_cpu_ms_per_tx=each(server("server_cpu_cores"), 1000),
+        server_cpu_ms_per_tx=_rounded(server_cost(campaign, usage.cell, "server_cpu_ms_per_tx")),
+        server_instructions_per_tx=_rounded(server_cost(campaign, usage.cell, "server_instructions_per_tx")),
         client_cpu_ms_per_tx=each(usage.client.first("client_cpu_cores"), 1000),
         host_cpu_ms_per_tx=each(usage.server.busy_cores, 1000),
         context_switches_per_tx=each(server("context_switches_per_s")),

@@ -1,11 +1,21 @@
 """What a cell's telemetry says on average: the evidence for its bottleneck and its flags."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from innobench.analysis import raw
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
+from innobench.results.telemetry import counter_column
+
+# Each cost's counter in system.csv, that counter's rate in the telemetry, and the factor to the cost's unit.
+SERVER_COSTS = {
+    "server_cpu_ms_per_tx": ("server_cpu_s", "server_cpu_cores", 1000),
+    "server_instructions_per_tx": ("server_instructions", "server_instructions_per_s", 1),
+}
+# The file's times are rounded, and a remote server's clock is known only so well.
+_SLACK_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,36 @@ def measure(campaign: Campaign, cell: Cell) -> Usage | None:
         dataset_bytes=(start.dataset_bytes if start else None) or campaign.manifest.dataset_bytes,
         page_bytes=int(page_size) if page_size in ("4096", "8192", "32768", "65536") else 16384,
     )
+
+
+def server_cost(campaign: Campaign, cell: Cell, name: str) -> float | None:
+    """What the server spent on one transaction of a valid cell.
+
+    The first and last samples hold idle time, which would lower a short cell's mean rate. So where both totals are
+    known, this divides all that the server spent by all transactions.
+    """
+    counter, rate, factor = SERVER_COSTS[name]
+    run = raw.run(campaign, cell)
+    if run.summary and run.summary.transactions and (spent := _spent(campaign, cell, counter)):
+        return factor * spent / run.summary.transactions
+    trace = raw.telemetry(campaign, cell).server.get(rate)
+    return factor * trace.mean / run.tps if trace and run.tps else None
+
+
+def _spent(campaign: Campaign, cell: Cell, counter: str) -> float | None:
+    """How far a counter rose from the last row before the load to the first row after it."""
+    text = campaign.text(cell, "system.csv") or ""
+    times, totals = counter_column(text, "time"), counter_column(text, counter)
+    if cell.began is None or cell.ended is None or not totals or len(times) != len(totals):
+        return None
+    if cell.interleaved:
+        # Its file holds its own turns and nothing else, on a clock that stood still between them.
+        is_whole = times[-1] - times[0] >= 0.95 * (raw.run(campaign, cell).seconds or 0)
+        return max(totals[-1] - totals[0], 0) if is_whole else None
+    offset = (cell.clock_offset_ms or 0) / 1000
+    first = bisect_right(times, cell.began + offset + _SLACK_SECONDS) - 1
+    last = bisect_left(times, cell.ended + offset - _SLACK_SECONDS)
+    return max(totals[last] - totals[first], 0) if first >= 0 and last < len(totals) else None
 
 
 def _side(campaign: Campaign, host: str, traces: dict[str, raw.Trace]) -> HostUsage:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare.model import METRIC_NAMES, caution_text, deciding_metric
+from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric
 from innobench.grouping import grouped
 from innobench.report import standing, words
 from innobench.report.caveats import caveats
@@ -24,7 +24,7 @@ def build(study: Study) -> Section:
     claims: list[Claim] = []
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
         base = study.contender(source, source.baseline)
-        if len(experiments) > 1:
+        if len(experiments) > 1 or len({key.interleaved for key in source.campaign.keys}) > 1:
             claims += _overall(study, source, experiments, base)
         for experiment in experiments:
             if standings := list(standing.standings(experiment, base).values()):
@@ -38,6 +38,8 @@ def build(study: Study) -> Section:
     if not any(len(point.valid) > 1 for point in study.points):
         method = "Single runs allow no verdict, so these are only measured differences. Averages are geometric means."
     intro = [Text(method, "note")] if blocks else []
+    if any(cell.interleaved for point in study.points for cell in point.valid):
+        intro.append(Text(TOOK_TURNS, "note"))
     return Section("verdicts", "Against the baseline", [*intro, *blocks], claims, filtered=True)
 
 
@@ -45,10 +47,12 @@ def _overall(study: Study, source: Source, experiments: Sequence[Experiment], ba
     comparison = source.comparison(source.baseline)
     metric = "tps" if any(experiment.sweeps for experiment in experiments) else "p95_ms"
     topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
+    topic = topic if len(experiments) > 1 else experiments[0].title
     for headline in comparison.headlines:
         if headline.metric == metric and headline.low is not None:
             contender = study.contender(source, headline.contender)
             points = [one for each in experiments for one in each.points if one.contender in (contender, base)]
+            points = [one for one in points if all(cell.interleaved == headline.interleaved for cell in one.valid)]
             text = standing.sentence(headline, contender.label, base.label, comparison.margin)
             yield Claim(topic, "Verdict", text, caveats(points))
 
@@ -113,6 +117,7 @@ def _points(study: Study, experiment: Experiment) -> Iterator[Block]:
             load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
             place = [contender.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
+            outcome[-1] += ", interleaved" if result.interleaved else ""
             outcome[-1] += f" (caution: {caution_text(result.cautions)})" if result.cautions else ""
             rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
     if rows:

@@ -1,0 +1,53 @@
+"""What to run next, when a campaign has decided no point."""
+
+import math
+import statistics
+
+from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
+from innobench.results.reader import Campaign
+from innobench.units import format_duration
+
+_FIRST_REPEATS = 5
+_AGAIN = "Next, run the same command with a new --out and"
+
+
+def next_step(campaign: Campaign, comparison: Comparison) -> str:
+    """A paragraph, or nothing if some point has a verdict."""
+    results = [each for each in comparison.points if each.metric == deciding_metric(each.point)]
+    if not results or any(each.verdict != "inconclusive" for each in results):
+        return ""
+    return f"Every point is inconclusive. {_remedy(campaign, results)}"
+
+
+def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
+    planned = max(key.repeat for key in campaign.keys)
+    if all(each.low is None for each in results):
+        if planned == 1:
+            return f"{_AGAIN} --repeats {_FIRST_REPEATS}, because a single run gets no verdict."
+        return f"Too many cells were lost. Next, run the same command with --retry-failed --out {campaign.root}"
+    needed = statistics.median_low(each.repeats_needed or math.inf for each in results if each.low is not None)
+    more = f"--repeats {needed}{_time(campaign, needed / planned)} should settle about half of the points"
+    if _could_take_turns(campaign):
+        otherwise = f" Without it, {more}." if math.isfinite(needed) else ""
+        return f"{_AGAIN} --interleave: contenders that take turns meet the same noise of the host.{otherwise}"
+    if math.isfinite(needed):
+        return f"{_AGAIN} more repeats: {more}. Or give the time that you have, such as --budget 1h."
+    return "More repeats will not settle them at this noise. Next, run `innobench doctor`, and quieten the host."
+
+
+def _could_take_turns(campaign: Campaign) -> bool:
+    """Only where turns are known to give the ratios of runs alone: at full load, on one host and in memory."""
+    dataset = campaign.manifest.dataset_bytes or 0
+    return not any(
+        key.interleaved or key.rate or key.network or key.buffer_pool_bytes < dataset for key in campaign.keys
+    )
+
+
+def _time(campaign: Campaign, times: float) -> str:
+    """How long `times` as many repeats would take. A long wait between cells is a pause of the campaign."""
+    spans = sorted((cell.began, cell.ended) for cell in campaign.cells if cell.began and cell.ended)
+    seconds, reached = 0.0, spans[0][0] if spans else 0.0
+    for began, ended in spans:
+        seconds += max(ended - (reached if began - reached < 3600 else began), 0)
+        reached = max(reached, ended)
+    return f" (about {format_duration(seconds * times)})" if seconds and math.isfinite(times) else ""
