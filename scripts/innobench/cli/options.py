@@ -16,7 +16,7 @@ from innobench.units import parse_duration
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
-    *("baseline", "adaptive", "profile", "server_cpus", "client_cpus"),
+    *("baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
 )
 INTERLEAVE = Option(
     "--interleave/--no-interleave", help="Contenders take short turns, which cancels noise, or each has the host alone."
@@ -67,6 +67,7 @@ class SuiteOptions:
     interleave: Annotated[bool | None, INTERLEAVE] = None
     adaptive: Annotated[bool, Option("--adaptive", help="Stop early when steady; repeat where in doubt.")] = False
     profile: Annotated[bool, Option("--profile", help="Add cells that record waits and a flame graph.")] = False
+    instructions: Annotated[bool, Option("--instructions", help="Count instructions, where the host can.")] = False
     server_cpus: Annotated[str | None, option("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None
     client_cpus: Annotated[str | None, option("CPUS", "CPUs for sysbench: the same forms, or rest.")] = None
 

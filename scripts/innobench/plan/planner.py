@@ -130,6 +130,7 @@ class Plan:
             pool_bytes=cell.buffer_pool_bytes,
             demand=self.demand,
             profiling=profiling,
+            count_instructions=self.suite.instructions,
         )
 
     def configs(self) -> dict[str, str]:

@@ -28,6 +28,7 @@ class ServerSpec(Record):
     pool_bytes: int
     demand: settings.Demand
     profiling: bool = False
+    count_instructions: bool = False
 
     def create_workload(self) -> workloads.Workload:
         return workloads.create(self.workload, self.dataset, distribution=self.distribution, seed=self.seed)

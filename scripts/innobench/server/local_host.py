@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from innobench import host, settings
@@ -22,6 +22,7 @@ from innobench.server.protocols import Recording, ServerHost, Started, Survey
 from innobench.server.session import DATABASE
 from innobench.server.storage import Snapshot, Storage
 from innobench.telemetry import Recorder, profile
+from innobench.telemetry.instructions import InstructionCounter
 
 
 class HostOptions(Record):
@@ -40,6 +41,11 @@ class LocalServer(ConnectedServer):
         super().__init__(process.launcher.catalogue, spec, process, process.owner, started, cleanup)
         self.process = process
         self._data_dir = process.launcher.folder.parents[1]
+        self._instructions: InstructionCounter | None = None
+        # Now, while it has few threads. Those of sysbench's connections inherit the counter.
+        if spec.count_instructions:
+            with suppress(OSError):
+                self._instructions = cleanup.enter_context(closing(InstructionCounter(process.pid)))
 
     def check(self, *, grace: float = 0) -> None:
         space.check(self._data_dir)
@@ -79,7 +85,14 @@ class LocalServer(ConnectedServer):
         if self._spec.profiling:
             return profile.Profiler(self._catalogue.spawner, admin, pid, folder, seconds=seconds)
         return Recorder(
-            self._catalogue, folder, seconds=seconds, data_dir=folder, server_pid=pid, endpoint=admin, in_turns=in_turns
+            self._catalogue,
+            folder,
+            seconds=seconds,
+            data_dir=folder,
+            server_pid=pid,
+            endpoint=admin,
+            in_turns=in_turns,
+            instructions=self._instructions,
         )
 
 

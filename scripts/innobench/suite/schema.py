@@ -76,6 +76,7 @@ class Suite(StrictModel):
     demonstration: kind.Switch | None = key(
         None, "Mark the results as too short or small to quote. Sizes `smoke` and `quick` always are."
     )
+    instructions: kind.Switch = key(False, "Count the server's instructions, where the host has that counter.")
     server_cpus: kind.Cpus | None = key(None, "CPUs for the server: `0-11`, `12 cores`, `3/4` or `auto`.")
     client_cpus: kind.Cpus | None = key(None, "CPUs for sysbench: the same forms, or `rest`.")
     probed_iops: kind.Count | None = key(None, "What settings at `probe` use. Measured and recorded if not set.")

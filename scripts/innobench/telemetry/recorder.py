@@ -12,6 +12,7 @@ from innobench.pauses import PauseWatch
 from innobench.sql import Connection, Endpoint
 from innobench.telemetry import status, usage
 from innobench.telemetry.collectors import ARGUMENTS, Collector
+from innobench.telemetry.instructions import InstructionCounter
 from innobench.telemetry.kernel import Counters, HostCounters
 from innobench.telemetry.pausable import Pausable
 from innobench.telemetry.series import CounterFile
@@ -21,7 +22,7 @@ SYSTEM_COLUMNS = (
     *("disk_reads", "disk_writes", "disk_read_bytes", "disk_write_bytes", "disk_busy_s"),
     *("net_rx_bytes", "net_tx_bytes", "page_in_bytes", "page_out_bytes", "swap_in_bytes", "swap_out_bytes"),
     *("server_cpu_s", "server_read_bytes", "server_write_bytes", "client_cpu_s", "harness_cpu_s"),
-    *("server_rss_bytes", "harness_rss_bytes", "server_cpus", "client_cpus"),
+    *("server_rss_bytes", "harness_rss_bytes", "server_cpus", "client_cpus", "server_instructions"),
 )
 _PATIENCE = 10
 # Thousands of busy threads can keep the status query waiting for minutes, which is a gap and not a fault.
@@ -50,6 +51,7 @@ class Recorder:
         endpoint: Endpoint | None = None,
         on_host: bool = True,
         in_turns: bool = False,
+        instructions: InstructionCounter | None = None,
     ) -> None:
         self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host and not in_turns}
         self._on_host = on_host
@@ -63,6 +65,7 @@ class Recorder:
         self._clock = Pausable(lambda: {"time": time.time()})
         self._own_time = (lambda: self._clock.sample()["time"]) if in_turns else None
         self._server_pid = server_pid
+        self._instructions = instructions
         self._endpoint = endpoint
         self._client: usage.ClientUsage | None = None
         self._connection: Connection | None = None
@@ -81,6 +84,7 @@ class Recorder:
         return {
             **self._shared.sample(),
             **(usage.server(self._server_pid) if self._server_pid else {}),
+            **(self._instructions.sample() if self._instructions else {}),
             **(self._client.sample() if self._client else {}),
         }
 
