@@ -168,6 +168,17 @@ def test_the_campaign_resumes_and_keeps_its_finished_cells(cut, campaign, hosts)
     assert hosts.server_processes() == {}
 
 
+def test_contenders_on_the_other_host_take_turns_when_asked(campaign, start, hosts, tmp_path):
+    options = "--interleave", "--tiers", "4/3", "--threads", 4, "--server", "root@db", "--out", tmp_path / "out"
+    ended(start(*SMOKE, *options), 0)
+    rows = export(tmp_path / "out")
+    assert [(row["status"], row["interleaved"]) for row in rows] == [("ok", "True")] * 2
+    for row in rows:
+        assert float(row["tps"]) * float(row["avg_ms"]) / 1000 == pytest.approx(4, rel=0.15)
+        assert float(row["server_cpu_ms_per_tx"]) > 0 and float(row["client_cpu_ms_per_tx"]) > 0
+    assert hosts.server_processes() == {}
+
+
 def test_both_hosts_and_the_link_are_recorded(campaign):
     assert set(campaign.manifest.hosts) == {"client", "server"}
     assert all(host.findings for host in campaign.manifest.hosts.values())

@@ -63,7 +63,7 @@ def test_three_contenders_in_three_isolations_count_only_their_own_time(tmp_path
     ]
     out = tmp_path / "out"
     done = innobench("run", *in_turns(tmp_path, contenders=contenders, duration=3, threads=[4]), "--out", out)
-    assert "turns" in done.stdout
+    assert "take turns" in done.stderr
     assert json.loads((out / "manifest.json").read_text())["format"] == 2
     assert_measured_together(out)
     table = export(out)
@@ -128,7 +128,7 @@ def test_one_that_always_fails_leaves_the_others_their_turns(tmp_path):
 
 
 def test_a_missing_cell_is_measured_with_its_partner_and_reproduce_takes_turns(tmp_path):
-    out, suite = tmp_path / "out", in_turns(tmp_path, threads=[1, 2], workloads=["orders"], dataset=None)
+    out, suite = tmp_path / "out", in_turns(tmp_path, threads=[1, 2], workloads=["orders"], dataset={"size": "8M"})
     innobench("run", *suite, "--out", out)
     before = {(cell.contender, cell.threads): cell for cell in open_campaign(out).cells}
     shutil.rmtree(out / "cells" / before["a", 2].id)

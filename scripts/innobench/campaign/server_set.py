@@ -81,7 +81,7 @@ class ServerSet:
         self._cleanup.close()
 
     def _stage(self, key: CellKey) -> Path:
-        return self._context.directory.stage(f"cell-{key.contender}")
+        return self._context.directory.stage(f"cell-{key.contender}" if self._interleaved else "cell")
 
     @contextmanager
     def _attending(self, name: str) -> Iterator[MeasuredServer]:

@@ -60,15 +60,17 @@ def plan(
         with holding_roots() as roots:
             made, builds = made.build_engines(pins, roots, say)
             made = made.on_host(builds, isolation, made.suite.probed_iops)
-    needs = estimate.needs(made, made.own_cells, () if made.suite.network else storage.names())
+    survey = None
+    if not made.suite.network:
+        survey = Survey(host=host.inspect(storage.root, probe=False), data_dir=storage.root, snapshots=storage.names())
+        made = fit.with_room(made, survey, host_is_ours=False)
+    needs = estimate.needs(made, made.own_cells, survey.snapshots if survey else ())
     print(json.dumps(describe.as_document(made, needs), indent=1) if as_json else describe.as_text(made, needs))
     if configs:
         configs.mkdir(parents=True, exist_ok=True)
         for name, text in (written := made.configs()).items():
             (configs / name).write_text(text, encoding="utf-8")
         say(f"wrote {len(written)} my.cnf files to {configs}")
-    if not made.suite.network:
-        here = host.inspect(storage.root, probe=False)
-        survey = Survey(host=here, data_dir=storage.root)
+    if survey:
         with _as_warning():
             fit.check(made, needs, survey, out or Path(), host_is_ours=False)
