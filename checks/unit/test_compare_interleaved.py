@@ -54,9 +54,9 @@ def test_two_campaigns_are_compared_only_where_they_are_of_one_kind(tmp_path):
 @pytest.mark.parametrize(
     ("measured", "words"),
     [
-        (cells(NOISY), "and --interleave"),
-        (cells(NOISY, interleaved=True), "more repeats: --repeats"),
-        (cells(NOISY, rate=500), "more repeats: --repeats"),
+        (cells(NOISY), "with --interleave"),
+        (cells(NOISY, interleaved=True), "with --repeats"),
+        (cells(NOISY, rate=500), "with --repeats"),
         (grid({OLD: {1: [1000]}, NEW: {1: [900]}}), "--repeats 5"),
         (cells([900, None, None, None]), "--retry-failed"),
     ],

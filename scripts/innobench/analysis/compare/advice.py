@@ -8,7 +8,6 @@ from innobench.results.reader import Campaign
 from innobench.units import format_duration
 
 _FIRST_REPEATS = 5
-_AGAIN = "Next, run the same command with a new --out and"
 
 
 def next_step(campaign: Campaign, comparison: Comparison) -> str:
@@ -19,19 +18,23 @@ def next_step(campaign: Campaign, comparison: Comparison) -> str:
     return f"Every point is inconclusive. {_remedy(campaign, results)}"
 
 
+def _again(option: str) -> str:
+    return f"Next, run the same command with {option} and a new --out."
+
+
 def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
     planned = max(key.repeat for key in campaign.keys)
     if all(each.low is None for each in results):
         if planned == 1:
-            return f"{_AGAIN} --repeats {_FIRST_REPEATS}, because a single run gets no verdict."
+            return f"{_again(f'--repeats {_FIRST_REPEATS}')} A single run gets no verdict."
         return f"Too many cells were lost. Next, run the same command with --retry-failed --out {campaign.root}"
     needed = statistics.median_low(each.repeats_needed or math.inf for each in results if each.low is not None)
-    more = f"--repeats {needed}{_time(campaign, needed / planned)} should settle about half of the points"
+    more = f"{needed} repeats{_time(campaign, needed / planned)} should settle about half of the points"
     if _could_take_turns(campaign):
         otherwise = f" Without it, {more}." if math.isfinite(needed) else ""
-        return f"{_AGAIN} --interleave: contenders that take turns meet the same noise of the host.{otherwise}"
+        return f"{_again('--interleave')} Contenders that take turns meet the same noise of the host.{otherwise}"
     if math.isfinite(needed):
-        return f"{_AGAIN} more repeats: {more}. Or give the time that you have, such as --budget 1h."
+        return f"{_again(f'--repeats {needed}')} {more}. Or give the time that you have, such as --budget 1h."
     return "More repeats will not settle them at this noise. Next, run `innobench doctor`, and quieten the host."
 
 
