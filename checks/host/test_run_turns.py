@@ -143,6 +143,6 @@ def test_a_missing_cell_is_measured_with_its_partner_and_reproduce_takes_turns(t
         own = sum(float(one["tps"]) for one in by_type if one["cell"] == row["cell"])
         assert own == pytest.approx(float(row["tps"]), rel=0.1)
 
-    innobench("reproduce", out, "--threads", 1, "--out", tmp_path / "again", expect=None)
+    innobench("reproduce", out, "--yes", "--threads", 1, "--out", tmp_path / "again", expect=None)
     assert [cell.partners for cell in open_campaign(tmp_path / "again").cells] in ([["a"], ["b"]], [["b"], ["a"]])
     assert_measured_together(tmp_path / "again")
