@@ -80,11 +80,22 @@ def test_a_metric_that_was_not_measured_says_why(tmp_path):
     assert blocks_of(campaign, CPU)[0][OLD] == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize(("tps", "words"), [(100, ""), (99, "only 990 transactions")])
+@pytest.mark.parametrize(("tps", "words"), [(10, ""), (9, "only 90 transactions")])
 def test_p99_needs_enough_transactions(tmp_path, tps, words):
     comparison = compare(campaign_of(tmp_path, tps=tps, percentile=99), metrics=["p99_ms"])
     assert [one.verdict for one in comparison.points] == ([] if words else ["equivalent"])
     assert [words in gap.reason for gap in comparison.gaps] == ([True] if words else [])
+
+
+def test_the_noise_that_turns_leave_is_told_beside_that_of_the_host(tmp_path):
+    speeds = {1: 500, 2: 1000, 3: 2000}
+    cells = [Measured(OLD, tps, repeat=repeat, interleaved=True) for repeat, tps in speeds.items()]
+    cells += [
+        Measured(NEW, tps * 1.02 ** (repeat - 2), repeat=repeat, interleaved=True) for repeat, tps in speeds.items()
+    ]
+    comparison = compare(write_campaign(tmp_path, cells))
+    assert (comparison.noise, comparison.noise_in_turns) == pytest.approx((0.703, 0.014), abs=0.001)
+    assert "With turns, 1.4% was left." in " ".join(invoke("compare", tmp_path).stdout.split())
 
 
 @pytest.mark.parametrize("options", [["--metrics", "tps,p98"], ["--gate-on", "p98", "--fail-if-slower", "5%"]])

@@ -19,7 +19,7 @@ from innobench.campaign import inputs
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
 from innobench.cli.common import option, say
-from innobench.cli.options import SuiteOptions
+from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.errors import Exit, InputError, parsed
 from innobench.paths import cache_dir
 from innobench.server.isolation.choice import Isolations
@@ -55,6 +55,7 @@ def bisect(
     tolerate: Annotated[list[str] | None, option("NAME", "An option that a release may ignore.")] = None,
     isolation: Annotated[str | None, option("nspawn|bwrap|none", "Where servers run.")] = None,
     seed: Annotated[str | None, option("N", "Decides the rows and the order of cells.")] = None,
+    interleave: Annotated[bool | None, INTERLEAVE] = None,
     skip: Annotated[list[str] | None, option("ENGINE", "A release to step over.")] = None,
     out: Annotated[Path | None, option("DIR", "Holds the campaigns. Give it again to continue.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
@@ -76,6 +77,7 @@ def bisect(
         tolerate=tolerate,
         isolation=isolation,
         seed=seed,
+        interleave=interleave,
     )
     chosen = point.narrow(options.load().suite, [axis for axis in point.AXES if getattr(options, axis)])
     watched, *further = named("--metric", metric or ("latency" if chosen.rates else "throughput"), _METRIC_WORDS)

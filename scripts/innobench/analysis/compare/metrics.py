@@ -10,16 +10,16 @@ from innobench.results.model import Point
 from innobench.results.sysbench import CLIPPED_MS
 from innobench.text import count, listing
 
-# With fewer, under ten transactions lie beyond the 99th percentile.
-FEWEST_FOR_P99 = 1000
+# With fewer, the 99th percentile is just the slowest transaction. Above that, its noise shows in the interval.
+FEWEST_FOR_P99 = 100
 
 _ABSENT: dict[Metric, str] = {
     "tps": "sysbench's output has no such figure",
     "p95_ms": "sysbench printed another percentile, and no histogram",
     "p99_ms": "sysbench printed another percentile, and no histogram",
     "server_cpu_ms_per_tx": "the telemetry does not have the CPU time of the server's process",
-    "server_instructions_per_tx": "the telemetry has no count of them. That needs a hardware counter, "
-    "which most virtual machines lack",
+    "server_instructions_per_tx": "the telemetry has no count of them. That needs `run --instructions`, and a "
+    "hardware counter, which most virtual machines lack",
 }
 
 

@@ -152,12 +152,16 @@ class Gap(Record):
 
 
 class Comparison(Record):
-    """All intervals hold together at `confidence`. `noise` is the spread of throughput between restarts."""
+    """All intervals hold together at `confidence`. `noise` is the spread of throughput between restarts.
+
+    `noise_in_turns` is the part of it that interleaved contenders did not share.
+    """
 
     margin: float
     confidence: float
     adaptive: bool
     noise: float | None
+    noise_in_turns: float | None = None
     metrics: list[Metric] = list(DEFAULT_METRICS)
     headlines: list[Headline]
     points: list[PointJudgement]

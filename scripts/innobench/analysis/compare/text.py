@@ -84,6 +84,8 @@ def footnotes(comparison: Comparison) -> list[str]:
     if any(result.low is not None for result in comparison.points):
         looks = " and at every look of --adaptive" if comparison.adaptive else ""
         noise = "" if comparison.noise is None else f" Restarts moved throughput by {comparison.noise:.1%}."
+        if comparison.noise_in_turns is not None:
+            noise += f" With turns, {comparison.noise_in_turns:.1%} was left."
         notes.append(
             f"The intervals hold together at {comparison.confidence:.0%}, over all points{looks}. "
             f"Equivalent means within {comparison.margin * 100:g}%.{noise}"

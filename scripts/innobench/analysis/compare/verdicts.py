@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -122,6 +122,7 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
         confidence=1 - RISK,
         adaptive=design.looks is not None,
         noise=_noise(sides),
+        noise_in_turns=_noise_in_turns(pairs),
         metrics=list(chosen),
         headlines=[headline for _, headline, _ in found if headline],
         points=[result for _, _, results in found for result in results],
@@ -213,12 +214,25 @@ def _records(
     return Headline(**whole, points=judged.headline_points), results
 
 
+def _spread(samples: Iterable[Sequence[float]]) -> float | None:
+    """The pooled standard deviation of their logarithms."""
+    logs = [np.log(values) for values in samples if len(values) > 1]
+    freedom = sum(len(own) - 1 for own in logs)
+    return math.sqrt(sum(float(own.var()) * len(own) for own in logs) / freedom) if freedom else None
+
+
 def _noise(sides: Sequence[ContenderResults]) -> float | None:
-    """The pooled standard deviation of log throughput between repeats."""
-    squares, freedom = 0.0, 0
-    for side in sides:
-        for point, result in side.points.items():
-            if point.rate is None and len(values := list(result.values["tps"].values())) > 1:
-                squares += float(np.log(values).var()) * len(values)
-                freedom += len(values) - 1
-    return math.sqrt(squares / freedom) if freedom else None
+    results = (result for side in sides for point, result in side.points.items() if point.rate is None)
+    return _spread(list(result.values["tps"].values()) for result in results)
+
+
+def _noise_in_turns(pairs: Sequence[Pair]) -> float | None:
+    """A ratio has the noise of two runs."""
+    runs = (
+        (result.values["tps"], theirs.points[point].values["tps"])
+        for ours, theirs in pairs
+        for point, result in ours.points.items()
+        if ours.campaign is theirs.campaign and result.interleaved and point in theirs.points
+    )
+    spread = _spread([new[repeat] / old[repeat] for repeat in new if repeat in old] for new, old in runs)
+    return None if spread is None else spread / math.sqrt(2)
