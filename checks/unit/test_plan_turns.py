@@ -51,6 +51,22 @@ def test_a_fixed_rate_is_measured_alone_or_refused():
         shipped("gate", "quick", rates=[100], interleave=True)
 
 
+@pytest.mark.parametrize(
+    ("own", "in_turns"),
+    [
+        ({"settings": {"thread_pool": "on"}}, False),
+        ({"my_cnf": {"thread-handling": "pool-of-threads"}}, False),
+        ({"my_cnf": {"thread-handling": "one-thread-per-connection"}}, True),
+    ],
+)
+def test_a_thread_pool_takes_turns_only_when_asked(own, in_turns):
+    contenders = [{"engine": "mysql-8.4"}, {"engine": "mariadb-10.11", **own}]
+    assert methods(shipped("gate", "quick", contenders=contenders)) == {in_turns}
+    asked = shipped("gate", "quick", contenders=contenders, interleave=True)
+    assert methods(asked) == {True}
+    assert any("timer" in note for note in asked.notes) != in_turns
+
+
 def test_one_contender_has_nobody_to_take_turns_with(tmp_path):
     assert methods(plan_of(tmp_path, keys={"interleave": True}, engines="mysql-8.4")) == {False}
 

@@ -1,8 +1,11 @@
-"""Where the contenders take turns. docs/interleaving.md has the measurements behind these rules."""
+"""Where the contenders take turns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from innobench.errors import InputError
+from innobench.results.model import Contender
+from innobench.settings import has_thread_pool
+from innobench.steady import turns
 from innobench.suite.schema import Suite
 from innobench.text import listing
 from innobench.workloads import Workload
@@ -10,12 +13,8 @@ from innobench.workloads import Workload
 Tiers = set[tuple[str, str]]
 
 
-def _is_proven(load: Workload, pool_bytes: int) -> bool:
-    return pool_bytes >= load.dataset.estimated_bytes
-
-
 def choose(
-    suite: Suite, loads: Mapping[str, Workload], pools: Mapping[tuple[str, str], int], remarks: list[str]
+    suite: Suite, contenders: Sequence[Contender], loads: Mapping[str, Workload], pools: Mapping[tuple[str, str], int], remarks: list[str]
 ) -> Tiers:
     """The pairs of workload and tier that are interleaved."""
     if suite.interleave is True and suite.rates:
@@ -24,11 +23,14 @@ def choose(
             "sysbench would queue up transactions while it is stopped, and begin each turn with a burst.",
             "Add --no-interleave, or leave out the rates.",
         )
-    if not suite.interleave or suite.rates or len(suite.contenders) < 2:
+    if not suite.interleave or suite.rates or len(contenders) < 2:
         return set()
-    proven = {(name, tier) for (name, tier), pool in pools.items() if _is_proven(loads[name], pool)}
+    proven = {(name, tier) for (name, tier), pool in pools.items() if turns.suit_pool(pool, loads[name].dataset.estimated_bytes)}
+    pooled = any(map(has_thread_pool, contenders))
     if suite.interleave == "auto":
-        return set() if suite.network else proven
+        return set() if suite.network or pooled else proven
     if doubtful := list(dict.fromkeys(tier for name, tier in pools if (name, tier) not in proven)):
         remarks.append(f"Turns are not known to give the ratios of runs alone at tier {listing(doubtful)}.")
+    if pooled:
+        remarks.append("A thread pool finds stalls by a timer, which goes on in the turns of the others.")
     return set(pools)

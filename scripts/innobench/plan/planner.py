@@ -251,7 +251,7 @@ def make_plan(
     entered, loads = enter(suite, catalogue), _create_workloads(suite)
     pools = _size_pools(suite, loads, entered, remarks)
     rates: Sequence[int | None] = suite.rates if suite.rates else (None,)
-    in_turns = interleaving.choose(suite, loads, pools, remarks)
+    in_turns = interleaving.choose(suite, entered, loads, pools, remarks)
     cells = []
     for ((name, tier), pool), threads, rate in product(pools.items(), suite.threads, rates):
         point = Point(

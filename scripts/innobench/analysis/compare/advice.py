@@ -5,6 +5,8 @@ import statistics
 
 from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
 from innobench.results.reader import Campaign
+from innobench.settings import has_thread_pool
+from innobench.steady import turns
 from innobench.units import format_duration
 
 _FIRST_REPEATS = 5
@@ -39,10 +41,11 @@ def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
 
 
 def _could_take_turns(campaign: Campaign) -> bool:
-    """Only where turns are known to give the ratios of runs alone: at full load, on one host and in memory."""
+    """Only where turns are known to give the ratios of runs alone."""
     dataset = campaign.manifest.dataset_bytes or 0
-    return not any(
-        key.interleaved or key.rate or key.network or key.buffer_pool_bytes < dataset for key in campaign.keys
+    return not any(map(has_thread_pool, campaign.contenders.values())) and all(
+        turns.suit_pool(key.buffer_pool_bytes, dataset) and not (key.interleaved or key.rate or key.network)
+        for key in campaign.keys
     )
 
 

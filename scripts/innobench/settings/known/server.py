@@ -74,6 +74,13 @@ class XPlugin(Setting):
         return "mysqlx_port" in seen.variables
 
 
+THREAD_POOL = ThreadPool(
+    name="thread_pool",
+    summary="Serve connections from a pool of threads. MySQL Community has none.",
+    kind=SWITCH,
+    options=("thread_handling",),
+    fixed=lambda target: None if target.engine.traits.thread_pool else False,
+)
 TLS = Tls(
     name="tls",
     summary="Whether sysbench's connections are encrypted. The server's counters must confirm it. MySQL needs 5.7.28.",
@@ -89,13 +96,7 @@ SETTINGS = [
         options=("performance_schema",),
     ),
     TLS,
-    ThreadPool(
-        name="thread_pool",
-        summary="Serve connections from a pool of threads. MySQL Community has none.",
-        kind=SWITCH,
-        options=("thread_handling",),
-        fixed=lambda target: None if target.engine.traits.thread_pool else False,
-    ),
+    THREAD_POOL,
     QueryCache(
         name="query_cache",
         summary="The size of the query cache. MySQL 8 has none.",
