@@ -14,7 +14,11 @@ Tiers = set[tuple[str, str]]
 
 
 def choose(
-    suite: Suite, contenders: Sequence[Contender], loads: Mapping[str, Workload], pools: Mapping[tuple[str, str], int], remarks: list[str]
+    suite: Suite,
+    contenders: Sequence[Contender],
+    loads: Mapping[str, Workload],
+    pools: Mapping[tuple[str, str], int],
+    remarks: list[str],
 ) -> Tiers:
     """The pairs of workload and tier that are interleaved."""
     if suite.interleave is True and suite.rates:
@@ -25,7 +29,11 @@ def choose(
         )
     if not suite.interleave or suite.rates or len(contenders) < 2:
         return set()
-    proven = {(name, tier) for (name, tier), pool in pools.items() if turns.suit_pool(pool, loads[name].dataset.estimated_bytes)}
+    proven = {
+        (name, tier)
+        for (name, tier), pool in pools.items()
+        if turns.suit_pool(pool, loads[name].dataset.estimated_bytes)
+    }
     pooled = any(map(has_thread_pool, contenders))
     if suite.interleave == "auto":
         return set() if suite.network or pooled else proven
