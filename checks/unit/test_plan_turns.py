@@ -30,7 +30,8 @@ def shipped(name, size, **keys):
 
 def test_gates_and_quick_sizes_take_turns_and_studies_do_not():
     assert all(methods(shipped("gate", size)) == {True} for size in loader.SIZES)
-    assert True in methods(shipped("rw-local", "quick"))
+    quick = {(cell.tier, cell.interleaved) for cell in shipped("rw-local", "quick").cells}
+    assert quick == {("1/12", False), ("1/2", True), ("4/3", True)}
     for name, size in (("rw-local", "full"), ("percona-2026", "full"), ("rw-network", "quick")):
         assert methods(shipped(name, size)) == {False}
 
