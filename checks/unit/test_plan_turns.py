@@ -53,19 +53,30 @@ def test_a_fixed_rate_is_measured_alone_or_refused():
 
 
 @pytest.mark.parametrize(
-    ("own", "in_turns"),
+    ("own", "reason"),
     [
-        ({"settings": {"thread_pool": "on"}}, False),
-        ({"my_cnf": {"thread-handling": "pool-of-threads"}}, False),
-        ({"my_cnf": {"thread-handling": "one-thread-per-connection"}}, True),
+        ({"settings": {"thread_pool": "on"}}, "timer"),
+        ({"my_cnf": {"thread-handling": "pool-of-threads"}}, "timer"),
+        ({"my_cnf": {"thread-handling": "one-thread-per-connection"}}, None),
+        ({"settings": {"commit_durability": "write"}}, "sync at commit"),
+        ({"settings": {"binlog_sync": 0}}, "sync at commit"),
+        ({"settings": {"binlog": "off"}}, "sync at commit"),
+        ({"my_cnf": {"innodb-flush-log-at-trx-commit": 0}}, "sync at commit"),
+        ({"my_cnf": {"skip-log-bin": True}}, "sync at commit"),
+        ({"my_cnf": {"innodb-flush-log-at-trx-commit": 1, "sync_binlog": 1}}, None),
     ],
 )
-def test_a_thread_pool_takes_turns_only_when_asked(own, in_turns):
+def test_settings_that_turns_distort_get_turns_only_when_asked(own, reason):
     contenders = [{"engine": "mysql-8.4"}, {"engine": "mariadb-10.11", **own}]
-    assert methods(shipped("gate", "quick", contenders=contenders)) == {in_turns}
-    asked = shipped("gate", "quick", contenders=contenders, interleave=True)
-    assert methods(asked) == {True}
-    assert any("timer" in note for note in asked.notes) != in_turns
+    auto, asked = (shipped("gate", "quick", contenders=contenders, interleave=value) for value in ("auto", True))
+    assert (methods(auto), methods(asked)) == ({not reason}, {True})
+    for plan in (auto, asked):
+        said = [word for word in ("timer", "sync at commit") if any(word in note for note in plan.notes)]
+        assert said == ([reason] if reason else [])
+
+
+def test_contenders_that_all_skip_the_sync_take_turns():
+    assert methods(shipped("gate", "quick", settings={"commit_durability": "none", "binlog": "off"})) == {True}
 
 
 def test_one_contender_has_nobody_to_take_turns_with(tmp_path):

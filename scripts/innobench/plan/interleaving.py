@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from innobench.errors import InputError
 from innobench.results.model import Contender
-from innobench.settings import has_thread_pool
+from innobench.settings import against_turns
 from innobench.steady import turns
 from innobench.suite.schema import Suite
 from innobench.text import listing
@@ -34,11 +34,14 @@ def choose(
         for (name, tier), pool in pools.items()
         if turns.suit_pool(pool, loads[name].dataset.estimated_bytes)
     }
-    pooled = any(map(has_thread_pool, contenders))
+    reasons = against_turns(contenders)
     if suite.interleave == "auto":
-        return set() if suite.network or pooled else proven
+        if suite.network or not proven:
+            return set()
+        if reasons:
+            remarks.append(" ".join(["Each contender runs alone.", *reasons]))
+        return set() if reasons else proven
     if doubtful := list(dict.fromkeys(tier for name, tier in pools if (name, tier) not in proven)):
         remarks.append(f"Turns are not known to give the ratios of runs alone at tier {listing(doubtful)}.")
-    if pooled:
-        remarks.append("A thread pool finds stalls by a timer, which goes on in the turns of the others.")
+    remarks += reasons
     return set(pools)

@@ -5,17 +5,18 @@ from innobench.settings.kernel import open_flags
 from innobench.settings.model import Demand, Observation
 from innobench.settings.options import check_file, parse_options
 from innobench.settings.render import load_key, render, render_load
-from innobench.settings.resources import disk_bytes, has_thread_pool, needs_certificate, open_files, pool_size
+from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size
+from innobench.settings.turns import against_turns
 from innobench.settings.verify import explain_rejection, refusal, verify, verify_traffic
 
 __all__ = [
     "Demand",
     "Observation",
+    "against_turns",
     "agree",
     "check_file",
     "disk_bytes",
     "explain_rejection",
-    "has_thread_pool",
     "load_key",
     "needs_certificate",
     "open_files",

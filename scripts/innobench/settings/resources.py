@@ -10,7 +10,7 @@ from innobench.settings.known.binlog import BINLOG
 from innobench.settings.known.buffer_pool import INSTANCES
 from innobench.settings.known.limits import CONNECTIONS, TABLE_CACHE, TABLE_CACHE_INSTANCES
 from innobench.settings.known.redo import CAPACITY
-from innobench.settings.known.server import THREAD_POOL, TLS
+from innobench.settings.known.server import TLS
 from innobench.settings.known.tables import PAGE_SIZE
 from innobench.settings.model import Demand, Target
 from innobench.settings.options import POOL_SIZE
@@ -101,10 +101,3 @@ def open_files(demand: Demand, contenders: Sequence[Contender] = ()) -> int:
 
 def needs_certificate(contender: Contender) -> bool:
     return TLS.wanted(Target(contender)) is True
-
-
-def has_thread_pool(contender: Contender) -> bool:
-    target = Target(contender)
-    if handling := target.raw.get("thread_handling"):
-        return handling.lower() == "pool-of-threads"
-    return THREAD_POOL.wanted(target) is True

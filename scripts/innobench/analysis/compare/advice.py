@@ -5,7 +5,7 @@ import statistics
 
 from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
 from innobench.results.reader import Campaign
-from innobench.settings import has_thread_pool
+from innobench.settings import against_turns
 from innobench.steady import turns
 from innobench.units import format_duration
 
@@ -43,7 +43,7 @@ def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
 def _could_take_turns(campaign: Campaign) -> bool:
     """Only where turns are known to give the ratios of runs alone."""
     dataset = campaign.manifest.dataset_bytes or 0
-    return not any(map(has_thread_pool, campaign.contenders.values())) and all(
+    return not against_turns(campaign.contenders.values()) and all(
         turns.suit_pool(key.buffer_pool_bytes, dataset) and not (key.interleaved or key.rate or key.network)
         for key in campaign.keys
     )

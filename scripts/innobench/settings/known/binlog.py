@@ -58,15 +58,17 @@ def _logging(target: Target) -> bool:
     return BINLOG.wanted(target) != "off"
 
 
+BINLOG_SYNC = Sync(
+    name="binlog_sync",
+    summary="Commit groups between syncs of a file binary log; 0 leaves it to the kernel.",
+    kind=number(0, 1_000_000, switch=True),
+    options=("sync_binlog",),
+    applies=lambda target: BINLOG.wanted(target) not in ("off", "innodb"),
+)
+
 SETTINGS = [
     BINLOG,
-    Sync(
-        name="binlog_sync",
-        summary="Commit groups between syncs of a file binary log; 0 leaves it to the kernel.",
-        kind=number(0, 1_000_000, switch=True),
-        options=("sync_binlog",),
-        applies=lambda target: BINLOG.wanted(target) not in ("off", "innodb"),
-    ),
+    BINLOG_SYNC,
     Detail(
         name="binlog_format",
         summary="Whether rows or statements are logged.",

@@ -79,6 +79,13 @@ CAPACITY = RedoCapacity(
     load_time=True,
 )
 
+COMMIT_DURABILITY = CommitDurability(
+    name="commit_durability",
+    summary="What a commit waits for: redo on the disk (`sync`), in the kernel (`write`), or nothing.",
+    kind=choice("sync", "write", "none", ranked=True, on="sync", off="none", also={"2": "write", "full": "sync"}),
+    options=("innodb_flush_log_at_trx_commit",),
+)
+
 SETTINGS = [
     CAPACITY,
     Variable(
@@ -87,12 +94,7 @@ SETTINGS = [
         kind=size(2 * MIB, 2 * GIB),
         options=("innodb_log_buffer_size",),
     ),
-    CommitDurability(
-        name="commit_durability",
-        summary="What a commit waits for: redo on the disk (`sync`), in the kernel (`write`), or nothing.",
-        kind=choice("sync", "write", "none", ranked=True, on="sync", off="none", also={"2": "write", "full": "sync"}),
-        options=("innodb_flush_log_at_trx_commit",),
-    ),
+    COMMIT_DURABILITY,
     SyncMethod(
         name="sync_method",
         summary="The call that makes writes durable. MariaDB has only `fdatasync`, MySQL before 8.0.26 only `fsync`.",
