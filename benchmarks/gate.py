@@ -22,8 +22,6 @@ from pathlib import Path
 INNOBENCH = [sys.executable, "-m", "innobench"]
 SCRIPT = Path(__file__).absolute().parent / "suites/selects.lua"
 FAMILIES = ["mariadb-10.11", "mysql-8.4"]
-# As many point selects as cost each engine about 6% of its throughput.
-MORE_SELECTS = dict(zip(FAMILIES, (3, 4), strict=True))
 HEADER = """\
 | Case | Runs | Longest | Ratios | Median and widest interval | Slower | Any difference | Passed / undecided / failed |
 |---|--:|--:|--:|--:|--:|--:|--:|"""
@@ -31,18 +29,18 @@ HEADER = """\
 
 @dataclass(frozen=True)
 class Case:
-    """One run for each of `engines`. With `loss`, the second contender does more selects in each transaction."""
+    """One run for each of `engines`. The second contender does `more_selects` in each transaction."""
 
     title: str
     engines: list[str]
-    loss: bool = False
+    more_selects: int = 0
     bursts: bool = False
 
 
 CASES = {
     "mariadb": Case("MariaDB against itself", [FAMILIES[0]] * 5),
     "mysql": Case("MySQL against itself", [FAMILIES[1]] * 5),
-    "loss": Case("More point selects, families in turn", (FAMILIES * 3)[:5], loss=True),
+    "loss": Case("Three more point selects, families in turn", (FAMILIES * 3)[:5], more_selects=3),
     "bursts": Case("Each against itself, under bursts of load", FAMILIES, bursts=True),
 }
 
@@ -74,11 +72,11 @@ def other_load(processes: int, seed: int) -> Iterator[None]:
 def run(folder: Path, case: Case, engine: str, seed: int) -> None:
     contenders = [{"engine": engine, "label": "old"}, {"engine": engine, "label": "new"}]
     suite: dict[str, object] = {"extends": "gate", "contenders": contenders}
-    if case.loss:
+    if case.more_selects:
         suite["workloads"] = [{"script": str(SCRIPT)}]
         suite["contenders"] = [
             contenders[0],
-            {**contenders[1], "my_cnf": {"div_precision_increment": 4 + MORE_SELECTS[engine]}},
+            {**contenders[1], "my_cnf": {"div_precision_increment": 4 + case.more_selects}},
         ]
     (path := folder.with_suffix(".json")).write_text(json.dumps(suite))
     with other_load(len(os.sched_getaffinity(0)) if case.bursts else 0, seed):
