@@ -161,7 +161,7 @@ def test_a_budget_that_cannot_work_is_bad_input(options, words):
 
 
 def test_each_method_has_its_own_figure(tmp_path):
-    keys = {"tiers": "1/2,4/3", "repeats": 5, "dataset": {"tables": 4, "rows": 200_000}}
+    keys = {"tiers": "1/12,4/3", "repeats": 5, "dataset": {"tables": 4, "rows": 200_000}}
     alone, mixed, turns = (plan_of(tmp_path, keys=keys | {"interleave": how}) for how in (False, "auto", True))
     assert describe.detectable(turns) < describe.detectable(alone) / 2
     losses = describe.detectable_by_method(mixed)
