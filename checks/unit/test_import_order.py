@@ -9,12 +9,13 @@ import innobench
 
 PACKAGE = Path(innobench.__file__).parent
 BASE = {"__version__", "child", "engine", "errors", "families", "grouping", "locks", "paths", "processes", "sql"}
-BASE |= {"pauses", "text", "units"}
+BASE |= {"pauses", "text", "units", "unpacking"}
 BUILDS_ON = {
     "results": {"workloads"},
     "steady": set(),
     "catalogue": set(),
-    "workloads": set(),
+    "queries": set(),
+    "workloads": {"queries"},
     "telemetry": {"catalogue"},
     "load": {"results", "catalogue"},
     "settings": {"results"},
@@ -34,6 +35,7 @@ BUILDS_ON = {
     "cluster": {"campaign"},
     "reproduce": {"cluster"},
     "overhead": {"campaign"},
+    "upgrade": {"campaign"},
 }
 
 

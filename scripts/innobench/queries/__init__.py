@@ -1,0 +1,1 @@
+"""Query logs: their statements, and the classes that these fall into."""

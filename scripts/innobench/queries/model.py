@@ -1,0 +1,56 @@
+"""What a query log holds."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+# session: SET, USE, PREPARE and the like. begin, commit, rollback: of a whole transaction. locking: savepoints, LOCK
+# TABLES and UNLOCK TABLES. definition: DDL and upkeep of tables. A CALL, and whatever is unknown, counts as a write.
+StatementKind = Literal["read", "write", "definition", "session", "begin", "commit", "rollback", "locking"]
+
+
+class Entry(NamedTuple):
+    """One statement, as the client sent it. What the log does not tell is None, or empty.
+
+    `connection` counts from 0 in order of appearance, so an id that a restarted server gives again has a new number.
+    `database` is the connection's when the statement began, and `began` is in epoch seconds.
+    """
+
+    connection: int
+    database: str
+    text: bytes
+    began: float | None = None
+    seconds: float | None = None
+    insert_id: int | None = None
+    rows_examined: int | None = None
+
+
+@dataclass
+class QueryClass:
+    """The statements that differ only in their values. `query` is their fingerprint, and `id` a digest of that.
+
+    `skipped` says why they reach beyond the data, if they do. `seconds` is their time in all.
+    """
+
+    id: str
+    query: str
+    kind: StatementKind
+    example: bytes
+    skipped: str = ""
+    calls: int = 0
+    seconds: float | None = None
+
+
+@dataclass
+class LogSummary:
+    """`classes` are by fingerprint, the longest in all first, and `databases` has the statements in each.
+
+    `most_open` is the most connections between their first and last statement at one time, and `most_busy` the most
+    that were in a statement. `notes` are sentences on what the log lacks.
+    """
+
+    classes: dict[str, QueryClass] = field(default_factory=dict)
+    databases: dict[str, int] = field(default_factory=dict)
+    connections: int = 0
+    most_open: int = 0
+    most_busy: int | None = None
+    notes: list[str] = field(default_factory=list)
