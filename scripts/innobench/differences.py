@@ -87,7 +87,7 @@ def _load(suite: StoredSuite, name: str) -> dict[str, object]:
     return {
         "dataset": suite.dataset and workloads.rows_key(spec, suite.dataset.relocated(_by_content)),
         "distribution": spec.distribution or suite.distribution,
-        "workload": (spec.script or spec.name, check_options(spec, None), files, bool(spec.drains)),
+        "workload": (spec.script or spec.queries or spec.name, check_options(spec, None), files, bool(spec.drains)),
         **suite.unknown_keys(name),
     }
 

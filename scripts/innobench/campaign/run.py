@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass
 from pathlib import Path
 
-from innobench.campaign import attempts, damage, preparation, repeats
+from innobench.campaign import attempts, damage, preparation, query_logs, repeats
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
@@ -135,7 +135,8 @@ def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
                 writing.enter_context(_sealed(directory))
                 setup.progress.say(f"results go to {setup.out}")
             preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
-            _fill(context, record, pending)
+            with query_logs.ready_to_replay(context) as ready:
+                _fill(ready, record, [cell for cell in pending if ready.plan.only is None or cell.id in ready.plan.only])
         found = damage.find(open_campaign(setup.out))
     failed = {name for name, status in directory.statuses.items() if status == "failed"}
     return Outcome(len(failed | found.cells.keys()), directory.faults, found)

@@ -72,7 +72,8 @@ def judge(
         _check_finished(text, run, observed, workload)
     if rate and (shortfall := _shortfall(run, rate)):
         return replace(outcome, status="unsustained", cause=shortfall)
-    if measured and not (rate and run.transactions):
+    # A replay ends with its log, and a thread has only the work of the connections that it was dealt.
+    if measured and not workload.log and not (rate and run.transactions):
         _check_length(run, threads, observed.stopped_at or seconds)
     return replace(outcome, notes=(*_notes(run, workload), *_unrecorded(text)))
 

@@ -31,10 +31,10 @@ class _Written:
 
 @dataclass(frozen=True)
 class ReplayFile:
-    """`classes` has their ids. In the file, the first is number 1."""
+    """The ids of its `classes` are in a file beside it, where the first is number 1."""
 
     path: Path
-    classes: list[str]
+    classes: int
     units: int
     has_reads: bool
 
@@ -84,4 +84,5 @@ def write(path: Path, units: Iterable[Unit], insert_ids: Mapping[int, int]) -> R
         for own in connections.values():
             file.seek(own.place + _FLAGS_AT)
             file.write(struct.pack("<I", own.flags | _LAST | (_CLOSES if own.has_state else 0)))
-    return ReplayFile(path, list(classes), count, has_reads)
+    path.with_name(f"{path.name}.ids").write_text("\n".join(classes), encoding="ascii")
+    return ReplayFile(path, len(classes), count, has_reads)

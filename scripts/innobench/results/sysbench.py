@@ -19,6 +19,7 @@ _INTERVAL = re.compile(
 _BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
 _BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
 _TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
+_QUERY_CLASS = re.compile(r"query class (\w{1,64}): (.*)\n", re.ASCII)
 _TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
 _TAKES_TURNS = "innobench: this run takes turns"
 _OWN_CLOCK = re.compile(
@@ -99,6 +100,7 @@ class Run:
     histogram: tuple[tuple[float, int], ...] = ()
     fatal: tuple[str, ...] = ()
     types: dict[str, dict[str, float]] = field(default_factory=dict)
+    query_classes: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @property
     def tps(self) -> float | None:
@@ -185,6 +187,7 @@ def parse(text: str) -> Run:
         histogram=_histogram(text),
         fatal=tuple(dict.fromkeys(line.strip() for line in re.findall(r"FATAL: .*", text))),
         types=_types(_TYPE.findall(text)),
+        query_classes=_types(_QUERY_CLASS.findall(text)),
     )
     return _on_own_clock(run, text) if _TAKES_TURNS in head else run
 

@@ -3,7 +3,7 @@
 from pydantic import JsonValue
 
 from innobench.errors import InputError, nearest
-from innobench.workloads import bundled, custom, orders
+from innobench.workloads import bundled, custom, orders, replay
 from innobench.workloads.datasets.base import Dataset
 from innobench.workloads.datasets.sbtest import Sbtest
 from innobench.workloads.options import check_distribution
@@ -19,6 +19,8 @@ BUILT_IN = {**dict.fromkeys(bundled.SCRIPTS, bundled.create), "orders": orders.c
 def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, seed: int) -> Workload:
     """The workload that one entry of a suite's `workloads` describes. It refuses what sysbench would get wrong."""
     distribution = check_distribution(spec.distribution or distribution)
+    if spec.queries:
+        return replay.create(spec, dataset_spec, distribution, seed)
     if spec.script:
         return custom.create(spec, dataset_spec, distribution, seed)
     if spec.name not in BUILT_IN:
@@ -39,6 +41,6 @@ def rows_key(spec: WorkloadSpec, dataset_spec: DatasetSpec) -> JsonValue:
     """What decides a workload's rows, apart from the seed. It opens no file, and has no key that goes unread."""
     if dataset_spec.dump:
         return {"dump": str(dataset_spec.dump)}
-    if spec.script or spec.name not in BUILT_IN:
+    if spec.script or spec.queries or spec.name not in BUILT_IN:
         return Sbtest.of(dataset_spec, 0).key
     return create(WorkloadSpec.model_validate(spec.name), dataset_spec, distribution="uniform", seed=0).dataset.key

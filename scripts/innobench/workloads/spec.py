@@ -41,12 +41,13 @@ class WorkloadSpec(Record):
 
     model_config = ConfigDict(extra="forbid")
 
-    name: str = Field(min_length=1, description="A built-in workload. With script, the file's stem by default.")
+    name: str = Field(min_length=1, description="A built-in workload. With a file, the file's stem by default.")
     label: str | None = Field(None, min_length=1, description="Name in results, to enter one workload twice.")
     options: dict[str, OptionValue] = Field({}, description="The script's options, without the leading dashes.")
     distribution: str | None = Field(None, description="Key distribution, in place of the suite's.")
     invariants: list[str] = Field([], description="Queries that must return no row after each cell.")
     script: Path | None = Field(None, description="Your own sysbench Lua script.")
+    queries: Path | None = Field(None, description="A slow or general query log, to check and replay.")
     modules: dict[str, Path] = Field({}, description="Lua files that the script requires, as a list or by module name.")
     data_files: dict[str, Path] = Field({}, description="Other files that the script reads, as a list.")
     writes: Switch | None = Field(None, description="Whether the script changes data. True unless stated.")
@@ -58,8 +59,8 @@ class WorkloadSpec(Record):
     def _complete(cls, raw: object) -> object:
         if isinstance(raw, str):
             raw = {"script": raw} if raw.lower().endswith(".lua") else {"name": raw}
-        if isinstance(raw, dict) and isinstance(raw.get("script"), str | Path):
-            return {"name": Path(raw["script"]).stem, **raw}
+        if isinstance(raw, dict) and isinstance(file := raw.get("script") or raw.get("queries"), str | Path):
+            return {"name": Path(file).stem, **raw}
         return raw
 
     @field_validator("modules", mode="before")
@@ -87,14 +88,17 @@ class WorkloadSpec(Record):
     @model_validator(mode="after")
     def _script_keys_need_a_script(self) -> Self:
         stray = [key for key in _SCRIPT_ONLY if getattr(self, key) not in (None, {})]
+        if self.script and self.queries:
+            raise ValueError("it has both script and queries; make them two workloads")
         if stray and not self.script:
             raise ValueError(f"{stray[0]} describes a script of your own; add script, or remove {stray[0]}")
         return self
 
     def files(self) -> list[Path]:
-        return [self.script, *self.modules.values(), *self.data_files.values()] if self.script else []
+        return [self.script, *self.modules.values(), *self.data_files.values()] if self.script else [*filter(None, [self.queries])]
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         tables = {"modules": self.modules, "data_files": self.data_files}
         moved = {key: {name: move(path) for name, path in table.items()} for key, table in tables.items()}
-        return self.model_copy(update={"script": self.script and move(self.script), **moved})
+        files = {"script": self.script and move(self.script), "queries": self.queries and move(self.queries)}
+        return self.model_copy(update=files | moved)

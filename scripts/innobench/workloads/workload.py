@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pymysql
 
+from innobench.queries.units import QueryLog
 from innobench.sql import Connection, is_lost
 from innobench.text import count
 from innobench.workloads.datasets.base import Dataset
@@ -18,7 +19,8 @@ LUA = Path(__file__).parent / "lua"
 class Workload:
     """`script` is a file, or the name of one that sysbench bundles. `invariants` maps a rule to its offenders' query.
 
-    A workload `drains` if it uses up or outgrows its data, so that each thread level needs a fresh copy.
+    A workload `drains` if it uses up or outgrows its data, so that each thread level needs a fresh copy. One that
+    replays a `log` can run only once `replay.with_file` has given it what to replay.
     """
 
     name: str
@@ -34,6 +36,10 @@ class Workload:
     invariants: Mapping[str, str] = field(default_factory=dict)
     read_warmup: "Workload | None" = None
     write_warmup: "Workload | None" = None
+    log: QueryLog | None = None
+
+    def connections(self, threads: int) -> int:
+        return threads + (self.log.summary.most_open if self.log else 0)
 
     def warmup(self, write: bool) -> "Workload | None":
         """What to run in the read or the write phase of the warm-up, or None to leave that phase out."""

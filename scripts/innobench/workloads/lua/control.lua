@@ -15,11 +15,16 @@ int innobench_usleep(unsigned microseconds) asm("usleep");
 local PROT_READ, MAP_SHARED, STDIN, CLOCK_MONOTONIC = 1, 1, 0, 1
 local STOP, WAIT = string.byte("1"), string.byte("2")
 
-local address = ffi.C.innobench_mmap(nil, ffi.sizeof("innobench_control"), PROT_READ, MAP_SHARED, STDIN, 0)
-assert(ffi.cast("intptr_t", address) ~= -1, "cannot map standard input")
-local page, now = ffi.cast("innobench_control *", address), ffi.new("innobench_moment")
+local function map(file, size)
+   local address = ffi.C.innobench_mmap(nil, size, PROT_READ, MAP_SHARED, file, 0)
+   assert(ffi.cast("intptr_t", address) ~= -1, "cannot map a file")
+   return address
+end
 
-local M = {}
+local page = ffi.cast("innobench_control *", map(STDIN, ffi.sizeof("innobench_control")))
+local now = ffi.new("innobench_moment")
+
+local M = { map = map }
 
 function M.should_stop()
    return page.order == STOP

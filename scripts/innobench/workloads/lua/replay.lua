@@ -71,14 +71,19 @@ local function connect()
    return own
 end
 
+local function map_file(path)
+   local file = C.replay_open(path, 0)
+   assert(file >= 0, "cannot open " .. path)
+   local bytes = tonumber(C.replay_seek(file, 0, 2))
+   local address = control.map(file, bytes)
+   C.replay_close(file)
+   return ffi.cast("const char *", address), bytes
+end
+
 function thread_init()
    shared_state()
    progress = ffi.cast("volatile double *", totals.address("INNOBENCH_PROGRESS"))
-   local file = C.replay_open(opt.file, 0)
-   assert(file >= 0, "cannot open " .. opt.file)
-   size = tonumber(C.replay_seek(file, 0, 2))
-   data = ffi.cast("const char *", control.map(file, size))
-   C.replay_close(file)
+   data, size = map_file(opt.file)
    driver = sysbench.sql.driver()
    idle[1] = connect()
 end
@@ -227,10 +232,8 @@ end
 
 function done()
    shared_state()
-   local file, run = C.replay_open(opt.file .. ".ids", 0), totals.shared()
-   local ids = ffi.string(control.map(file, C.replay_seek(file, 0, 2)), C.replay_seek(file, 0, 2))
-   local index = 0
-   for id in ids:gmatch("%x+") do
+   local run, index = totals.shared(), 0
+   for id in ffi.string(map_file(opt.file .. ".ids")):gmatch("%x+") do
       index = index + 1
       local all = run.kinds[index]
       if all.count > 0 then

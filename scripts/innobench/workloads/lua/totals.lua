@@ -5,8 +5,8 @@ local ffi = require("ffi")
 local milliseconds = require("innobench.control").milliseconds
 
 ffi.cdef([[
-typedef struct { double count, retries, sum, max, buckets[1024]; } innobench_kind;
-typedef struct { int64_t mutex[16]; double began, ended; innobench_kind kinds[32]; double by_second[0]; } innobench_run;
+typedef struct { double count, retries, failures, sum, max, buckets[1024]; } innobench_kind;
+typedef struct { int64_t mutex[16]; double began, ended; innobench_kind *kinds; double by_second[0]; } innobench_run;
 
 void *innobench_calloc(size_t count, size_t size) asm("calloc");
 int innobench_setenv(const char *name, const char *value, int overwrite) asm("setenv");
@@ -19,28 +19,47 @@ local LAST_BUCKET, LOWEST_MS, HIGHEST_MS = 1023, 0.001, 100000
 local STEP = math.log(HIGHEST_MS / LOWEST_MS) / LAST_BUCKET
 
 -- `variable` names a variable of the environment, which is the one thing that all Lua states can see.
--- Transactions are also counted for each of the clock's first `seconds`.
-return function(variable, seconds)
+-- Transactions are also counted for each of the clock's first `seconds`. There are 32 `kinds` unless it says otherwise.
+return function(variable, seconds, kinds)
    local M = {}
    local private, by_second = {}, {}
    local began
 
-   -- Call from init(), before any thread exists.
+   -- Zeroed memory, which every thread finds under that name. Call this and allocate from init(), before any exists.
+   function M.share(name, bytes)
+      local address = ffi.C.innobench_calloc(1, bytes)
+      ffi.C.innobench_setenv(name, string.format("%.0f", tonumber(ffi.cast("uintptr_t", address))), 1)
+   end
+
+   function M.address(name)
+      return tonumber(os.getenv(name))
+   end
+
    function M.allocate()
-      local address = ffi.C.innobench_calloc(1, ffi.sizeof("innobench_run") + seconds * ffi.sizeof("double"))
-      ffi.C.innobench_setenv(variable, string.format("%.0f", tonumber(ffi.cast("uintptr_t", address))), 1)
+      M.share(variable, ffi.sizeof("innobench_run") + seconds * ffi.sizeof("double"))
+      M.shared().kinds = ffi.C.innobench_calloc(kinds or 32, ffi.sizeof("innobench_kind"))
    end
 
    function M.shared()
-      return ffi.cast("innobench_run *", tonumber(os.getenv(variable)))
+      return ffi.cast("innobench_run *", M.address(variable))
+   end
+
+   local function own_kind(index)
+      private[index] = private[index] or { count = 0, retries = 0, failures = 0, sum = 0, max = 0, buckets = {} }
+      return private[index]
+   end
+
+   function M.fail(index)
+      local own = own_kind(index)
+      own.failures = own.failures + 1
    end
 
    function M.record(index, started, retries)
       local now = milliseconds()
       local ms, second = now - started, math.floor(now / 1e3)
-      local own = private[index] or { count = 0, retries = 0, sum = 0, max = 0, buckets = {} }
+      local own = own_kind(index)
       local bucket = math.min(LAST_BUCKET, math.floor(math.log(math.max(ms, LOWEST_MS) / LOWEST_MS) / STEP + 0.5))
-      private[index], began = own, began or started
+      began = began or started
       own.count, own.retries = own.count + 1, own.retries + retries
       own.sum, own.max = own.sum + ms, math.max(own.max, ms)
       own.buckets[bucket] = (own.buckets[bucket] or 0) + 1
@@ -60,6 +79,7 @@ return function(variable, seconds)
       for index, own in pairs(private) do
          local all = run.kinds[index]
          all.count, all.retries = all.count + own.count, all.retries + own.retries
+         all.failures = all.failures + own.failures
          all.sum, all.max = all.sum + own.sum, math.max(all.max, own.max)
          for bucket, count in pairs(own.buckets) do
             all.buckets[bucket] = all.buckets[bucket] + count
@@ -80,6 +100,16 @@ return function(variable, seconds)
          end
       end
       return filled
+   end
+
+   function M.percentile(all, share)
+      local seen = 0
+      for _, bucket in ipairs(M.histogram(all)) do
+         seen = seen + bucket.count
+         if seen >= share * all.count then
+            return math.min(all.max, bucket.ms)
+         end
+      end
    end
 
    return M

@@ -4,15 +4,7 @@ local M = require("innobench.totals")("INNOBENCH_TOTALS", 0)
 
 M.milliseconds = require("innobench.control").milliseconds
 
-local function percentile(all, share)
-   local seen = 0
-   for _, bucket in ipairs(M.histogram(all)) do
-      seen = seen + bucket.count
-      if seen >= share * all.count then
-         return math.min(all.max, bucket.ms)
-      end
-   end
-end
+local percentile = M.percentile
 
 -- Call from done(), with the names of the types by index.
 function M.report(names)

@@ -1,0 +1,1 @@
+"""What became of the queries of a log on each contender."""
