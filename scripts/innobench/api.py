@@ -22,6 +22,7 @@ from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.analysis.queries import frame as query_frame
 from innobench.errors import InputError
 from innobench.results import model
 from innobench.results.reader import Campaign, open_campaign
@@ -68,6 +69,10 @@ class Results:
     def transactions(self, cell: str | None = None) -> pd.DataFrame:
         """Throughput and latency for each type of transaction, in workloads that report by type."""
         return frames.transactions(self._campaign, cell)
+
+    def queries(self) -> pd.DataFrame:
+        """One row for each class of a query log and each contender, with real examples."""
+        return query_frame.queries(self._campaign)
 
     def compare(
         self,

@@ -10,6 +10,8 @@ from typing import TextIO
 import pandas as pd
 
 from innobench.analysis import frames
+from innobench.analysis.queries import frame as query_frame
+from innobench.errors import InputError
 from innobench.results.reader import Campaign
 
 # Spreadsheets skip leading blanks and quotes, and in some locales also split a line at a semicolon or a tab.
@@ -18,8 +20,12 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def table(campaign: Campaign, name: str, cell: str | None = None) -> tuple[list[str], Iterable[pd.DataFrame]]:
-    """The columns of one of the four tables, and its rows in pieces."""
+    """The columns of a table, and its rows in pieces."""
     chosen = frames.select(campaign, cell)
+    if name == "queries":
+        if cell:
+            raise InputError("the table of queries sums up all cells", "Leave out --cell.")
+        return list(query_frame.COLUMNS), [query_frame.queries(campaign)]
     if name == "samples":
         return list(frames.SAMPLE_COLUMNS), frames.samples_by_cell(campaign, chosen)
     if name == "telemetry":

@@ -96,7 +96,9 @@ def _insert_ids(context: Context, cell: CellKey, log: QueryLog, without: Collect
     context.progress.step(f"finding the AUTO_INCREMENT values of {cell.workload}")
     with closing(context.host.start(context.plan.server_spec(cell))) as server:
         try:
-            return insert_ids.draw(server.started.endpoint, (one for one in log.statements() if one.of.id not in without))
+            return insert_ids.draw(
+                server.started.endpoint, (one for one in log.statements() if one.of.id not in without)
+            )
         except pymysql.MySQLError as error:
             raise RunFault(f"the inserts of {cell.workload} could not be run", _fate(server, error)) from None
 
@@ -108,7 +110,9 @@ def _prepare(context: Context, name: str, log: QueryLog, path: Path) -> replay_f
     stored = query_check.stored_checks(open_campaign(context.directory.root)).get(name, {})
     chosen = cache(lambda: examples.choose(units(log.statements())))
     labels = [contender.label for contender in plan.contenders.values()]
-    checks = {label: stored.get(cells[label].contender) or _check(context, cells[label], log, chosen()) for label in labels}
+    checks = {
+        label: stored.get(cells[label].contender) or _check(context, cells[label], log, chosen()) for label in labels
+    }
     assert plan.suite.baseline
     without = left_out(checks, plan.suite.baseline)
     ids = _insert_ids(context, cells[plan.suite.baseline], log, without)

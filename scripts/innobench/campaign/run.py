@@ -136,7 +136,9 @@ def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
                 setup.progress.say(f"results go to {setup.out}")
             preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
             with query_logs.ready_to_replay(context) as ready:
-                _fill(ready, record, [cell for cell in pending if ready.plan.only is None or cell.id in ready.plan.only])
+                _fill(
+                    ready, record, [cell for cell in pending if ready.plan.only is None or cell.id in ready.plan.only]
+                )
         found = damage.find(open_campaign(setup.out))
     failed = {name for name, status in directory.statuses.items() if status == "failed"}
     return Outcome(len(failed | found.cells.keys()), directory.faults, found)

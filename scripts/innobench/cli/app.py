@@ -12,6 +12,7 @@ from innobench.errors import InputError, nearest
 
 COMMANDS = {
     "run": "Run a suite, or continue a campaign.",
+    "upgrade": "Find what breaks or slows down with your own data and queries.",
     "plan": "Show what a suite would run, and for how long.",
     "suites": "List the shipped suites.",
     "engines": "List the engines, or pin your own build.",

@@ -24,6 +24,7 @@ class TableName(StrEnum):
     SAMPLES = auto()
     TELEMETRY = auto()
     TRANSACTIONS = auto()
+    QUERIES = auto()
 
 
 def export(
@@ -34,7 +35,7 @@ def export(
     ] = ExportFormat.CSV,
     cell: Annotated[str | None, option("ID", "Only this cell, by its id.")] = None,
 ) -> None:
-    """Print a campaign's cells, per-second samples, telemetry or transaction types as a tidy table."""
+    """Print a campaign's cells, per-second samples, telemetry, transaction types or queries as a tidy table."""
     campaign = open_campaign(directory)
     columns, pieces = tables.table(campaign, table.value, cell)
     pieces = takewhile(lambda _: not output_is_unread(), pieces)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import option, say
+from innobench.cli.common import Literals, option, say
 from innobench.errors import InputError
 from innobench.report import output
 from innobench.results.reader import open_campaign
@@ -31,6 +31,7 @@ def report(
     raw_at: Annotated[
         list[str] | None, option("PLACE", "Where the page links to raw files: a path from FILE or a URL, once per DIR.")
     ] = None,
+    literals: Literals = False,
 ) -> None:
     """Write one self-contained page, or Markdown with figures, and print its path."""
     campaigns = [open_campaign(directory) for directory in directories]
@@ -45,9 +46,9 @@ def report(
     out = out or (directories[0] if len(directories) == 1 else Path()) / ("report.md" if markdown else "report.html")
     output.check_target(out, campaigns)
     if markdown:
-        output.write_markdown(campaigns, out)
+        output.write_markdown(campaigns, out, literals=literals)
     else:
-        output.write_html(campaigns, out, raw_at or ["."] * len(campaigns))
+        output.write_html(campaigns, out, raw_at or ["."] * len(campaigns), literals=literals)
         places = [os.path.relpath(directory.resolve(), out.resolve().parent) for directory in directories]
         if not raw_at and places != ["."]:
             options = " ".join(f"--raw-at {shlex.quote(place)}" for place in places)

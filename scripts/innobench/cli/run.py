@@ -11,16 +11,14 @@ from typer import Option
 
 from innobench import catalogue
 from innobench.campaign import inputs
-from innobench.campaign.run import Outcome, run_campaign
+from innobench.campaign.run import run_campaign
 from innobench.campaign.sudo import giving_back
 from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
 from innobench.plan import shards
-from innobench.plan.describe import worth_quoting
 from innobench.plan.planner import Plan, make_plan
-from innobench.results.reader import open_campaign
 
 _ADDRESS = "Where that server listens, if not where SSH reaches it."
 
@@ -37,38 +35,18 @@ def _restricted(plan: Plan, listing: Path) -> Plan:
     return replace(plan, only=wanted)
 
 
-def _conclude(plan: Plan, out: Path, outcome: Outcome) -> None:
-    from innobench.analysis.compare.closing import closing_table
-    from innobench.report.output import write_html
-
-    campaign = open_campaign(out, damaged=outcome.damage.cells)
-    print(f"\n{closing_table(campaign)}\n", flush=True)
-    if plan.demonstration:
-        say(worth_quoting(plan))
-    if outcome.damage.changes:
-        say("\n  ".join([f"{out} is damaged. These files do not match their checksums:", *outcome.damage.lines]))
-    if outcome.failed_cells:
-        say(f"Failed cells: {outcome.failed_cells}. To try them again, add --retry-failed --out {out}")
-    elif outcome.damage.changes:
-        say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
-    elif outcome.faults:
-        say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
-    write_html([campaign], out / "report.html", ["."])
-    print(out / "report.html")
-
-
-@with_suite_options
-def run(
+def run_suite(
     options: SuiteOptions,
-    out: Out = None,
-    data_dir: DataDir = None,
-    server: OnServer = None,
-    address: Annotated[str | None, option("ADDRESS[:PORT]", _ADDRESS, "--server-address")] = None,
-    shard: ShardNumber = None,
-    only: Annotated[Path | None, option("FILE", "Run only the cells whose ids this file lists.")] = None,
-    retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
+    out: Path | None,
+    *,
+    data_dir: Path | None,
+    retry_failed: bool,
+    server: str | None = None,
+    address: str | None = None,
+    shard: str | None = None,
+    only: Path | None = None,
+    literals: bool = False,
 ) -> None:
-    """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
     pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
@@ -90,6 +68,32 @@ def run(
             advice = f". Finished cells are kept. To continue, run again with --out {out}"
             say(f"interrupted{advice if (out / 'manifest.json').exists() else ''}")
             raise typer.Exit(Exit.INTERRUPTED) from None
-        _conclude(plan, out, outcome)
-    if outcome.failed_cells or outcome.faults or outcome.damage.changes:
+        from innobench.cli.ending import conclude
+
+        found = conclude(plan, out, outcome, literals=literals)
+    if found:
         raise typer.Exit(Exit.FINDING)
+
+
+@with_suite_options
+def run(
+    options: SuiteOptions,
+    out: Out = None,
+    data_dir: DataDir = None,
+    server: OnServer = None,
+    address: Annotated[str | None, option("ADDRESS[:PORT]", _ADDRESS, "--server-address")] = None,
+    shard: ShardNumber = None,
+    only: Annotated[Path | None, option("FILE", "Run only the cells whose ids this file lists.")] = None,
+    retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
+) -> None:
+    """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
+    run_suite(
+        options,
+        out,
+        data_dir=data_dir,
+        retry_failed=retry_failed,
+        server=server,
+        address=address,
+        shard=shard,
+        only=only,
+    )

@@ -31,7 +31,9 @@ _DIGITS = {FIELD_TYPE.FLOAT: 5, FIELD_TYPE.DOUBLE: 11, FIELD_TYPE.DECIMAL: 99, F
 _NUMBERS = {*_DIGITS, FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG, FIELD_TYPE.INT24}
 _HAS_PLAN = re.compile(r"(?:select|with|update|delete|\(|(?:insert|replace)\b.*\bselect)\b")
 _READ_COUNTERS = ("first", "key", "last", "next", "prev", "rnd", "rnd_next")
-_COUNTERS = f"SHOW SESSION STATUS WHERE Variable_name IN {('Com_commit', *(f'Handler_read_{one}' for one in _READ_COUNTERS))}"
+_COUNTERS = (
+    f"SHOW SESSION STATUS WHERE Variable_name IN {('Com_commit', *(f'Handler_read_{one}' for one in _READ_COUNTERS))}"
+)
 
 
 @dataclass
@@ -117,7 +119,9 @@ def _plan(connection: sql.Connection, text: bytes) -> list[PlanStep] | None:
 def _lead_up(connection: sql.Connection, example: Example, *, foreign_keys: bool) -> str:
     """The clock is the log's, and RAND() gives the same numbers everywhere."""
     clock = int(example.statement.entry.began or _DEFAULT_CLOCK)
-    fixed = "SET autocommit = 0, timestamp = %s, rand_seed1 = 271828182, rand_seed2 = 314159265, foreign_key_checks = %s"
+    fixed = (
+        "SET autocommit = 0, timestamp = %s, rand_seed1 = 271828182, rand_seed2 = 314159265, foreign_key_checks = %s"
+    )
     sql.query(connection, fixed, clock, int(foreign_keys))
     endings: list[object] = []
     for statement in example.before:

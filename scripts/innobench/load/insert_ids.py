@@ -30,7 +30,9 @@ def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
 
 def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]:
     """Run the inserts one after the other, on a copy of the data. Returns each first value by statement number."""
-    wanted = (one for one in statements if is_insert(one.of.query) or (one.of.kind == "definition" and not one.is_temporary))
+    wanted = (
+        one for one in statements if is_insert(one.of.query) or (one.of.kind == "definition" and not one.is_temporary)
+    )
     ids: dict[int, int] = {}
     database = endpoint.database
     with endpoint.connect(timeout=None) as connection, connection.cursor() as cursor:

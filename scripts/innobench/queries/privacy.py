@@ -21,7 +21,11 @@ def without_values(code: int, message: str, query: str) -> str:
         rest = fingerprint(near[1].encode(errors="replace"))
         # The server may begin its quotation inside a string, where the quotes then mean the opposite.
         return f"syntax error near '{_known_words(rest, query)[:60]}'"
-    first, quoted, last = [*re.split(r"""((?<!\w)['"`].*['"`]|(?<!\w)['"`].*)""", message, maxsplit=1, flags=re.S), "", ""][:3]
+    first, quoted, last = [
+        *re.split(r"""((?<!\w)['"`].*['"`]|(?<!\w)['"`].*)""", message, maxsplit=1, flags=re.S),
+        "",
+        "",
+    ][:3]
     first, last = (re.sub(r"(?<![\w#])\d[\w.:-]*", "?", part) for part in (first, last))
     return first + _known_words(quoted, f"{query} {_OF_TEMPLATES}") + last
 

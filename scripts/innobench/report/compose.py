@@ -16,14 +16,15 @@ from innobench.units import format_duration, format_size
 def compose(study: Study) -> Document:
     names = [module.name for module in pkgutil.iter_modules(sections.__path__)]
     modules = [importlib.import_module(f"{sections.__name__}.{name}") for name in names]
-    built: list[Section] = [module.build(study) for module in sorted(modules, key=lambda module: module.PLACE)]
+    built: dict[int, Section] = dict(sorted((module.PLACE, module.build(study)) for module in modules))
+    placed = sorted({**built, 0: _findings(study, list(built.values()))}.items())
     descriptions = dict.fromkeys(source.manifest.description for source in study.sources)
     return Document(
         title=listing((source.name for source in study.sources), 4),
         summary=" ".join(filter(None, descriptions)),
         facts=[(name, value) for name, value in _facts(study) if value],
         warnings=list(dict.fromkeys(_warnings(study))),
-        sections=[_findings(study, built), *(section for section in built if section.blocks)],
+        sections=[section for _, section in placed if section.blocks],
     )
 
 

@@ -54,12 +54,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """`figures` are the columns that hold numbers, and are aligned to the right."""
+    """`figures` are the columns that hold numbers, and are aligned to the right. One that `wraps` has long text."""
 
     caption: str
     columns: Sequence[str]
     rows: Sequence[Row]
     figures: Sequence[int] = ()
+    wraps: bool = False
 
 
 @dataclass(frozen=True)

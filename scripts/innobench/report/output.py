@@ -45,18 +45,20 @@ def _replace(target: Path, content: bytes) -> None:
         raise InputError(f"cannot write {target}: {error.strerror}", "Give --out a file that you can write.") from None
 
 
-def write_html(campaigns: Sequence[Campaign], target: Path, raw_places: Sequence[str]) -> None:
-    study = Study(campaigns)
+def write_html(
+    campaigns: Sequence[Campaign], target: Path, raw_places: Sequence[str], *, literals: bool = False
+) -> None:
+    study = Study(campaigns, literals=literals)
     _replace(target, html.render(compose(study), study, raw_places).encode(errors="replace"))
 
 
-def write_markdown(campaigns: Sequence[Campaign], target: Path) -> None:
+def write_markdown(campaigns: Sequence[Campaign], target: Path, *, literals: bool = False) -> None:
     from innobench.report import markdown
 
     folder = target.with_name(f"{target.stem}-figures")
     if folder.is_symlink():
         raise InputError(f"{folder} is a link, and the figures belong there", "Remove it, or give --out another file.")
-    text, images = markdown.render(compose(Study(campaigns)), folder.name)
+    text, images = markdown.render(compose(Study(campaigns, literals=literals)), folder.name)
     for name, image in images.items():
         _replace(folder / name, image)
     _replace(target, text.encode(errors="replace"))

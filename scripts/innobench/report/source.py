@@ -9,9 +9,12 @@ from innobench.analysis.audit.model import Audit
 from innobench.analysis.compare.model import Comparison
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.analysis.queries import findings
 from innobench.report import tracks, words
 from innobench.results.model import Cell, CellKey, Manifest
+from innobench.results.option_review import OptionReview
 from innobench.results.reader import Campaign
+from innobench.results.reviews import stored_reviews
 
 
 @dataclass(eq=False)
@@ -67,6 +70,14 @@ class Source:
     @cached_property
     def audit(self) -> Audit:
         return audit(self.campaign)
+
+    @cached_property
+    def query_logs(self) -> list[findings.LogFindings]:
+        return findings.of_campaign(self.campaign)
+
+    @cached_property
+    def reviews(self) -> dict[str, OptionReview]:
+        return stored_reviews(self.campaign)
 
     @cached_property
     def has_one_experiment(self) -> bool:

@@ -14,7 +14,10 @@ from innobench.results.reader import Campaign
 
 
 class Study:
-    def __init__(self, campaigns: Sequence[Campaign]) -> None:
+    """With `literals`, the report shows the values in the queries of a log."""
+
+    def __init__(self, campaigns: Sequence[Campaign], *, literals: bool = False) -> None:
+        self.literals = literals
         names = _told_apart([campaign.manifest.name for campaign in campaigns])
         room = tracks.room_for(sum(len(campaign.cells) for campaign in campaigns))
         self.sources = [Source(index, names[index], campaign, room) for index, campaign in enumerate(campaigns)]

@@ -4,7 +4,7 @@ from innobench.engine import Record
 from innobench.queries.comparable import Promise
 from innobench.queries.model import StatementKind
 from innobench.results.reader import Campaign
-from innobench.workloads.datasets.refusals import Refused
+from innobench.workloads.datasets.refused import Refused
 
 FILE = "queries.json"
 # These stand where the server gave no error number.

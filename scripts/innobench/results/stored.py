@@ -1,6 +1,7 @@
 """The suite and the facts of a host, as a manifest stores them."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -43,6 +44,8 @@ class StoredCaps(Record):
 
 class StoredContender(Record):
     isolation: str | None = None
+    my_cnf_file: Path | None = None
+    my_cnf_review: Path | None = None
 
 
 class StoredSuite(JsonRecord):

@@ -14,8 +14,9 @@ from innobench.results.writer import OWN_FILES, OWN_FOLDERS, PARTS, STAGING
 from innobench.text import first_lines
 
 BINARY_CACHE = "nix-cache"
+OPTION_FILES = "my-cnf"
 # Derived from the rest, or left by the tools that carry a directory around.
-UNCHECKED = (STAGING, ".lock", ".git", "lost+found", "report.html", "report.md", "report-figures")
+UNCHECKED = (STAGING, ".lock", ".git", "lost+found", "report.html", "report.md", "report-figures", OPTION_FILES)
 CAMPAIGN_NAMES = (*PARTS, *OWN_FILES, *OWN_FOLDERS, BINARY_CACHE, SUMS)
 DATA_MARK = ".innobench-data"
 

@@ -95,7 +95,11 @@ class WorkloadSpec(Record):
         return self
 
     def files(self) -> list[Path]:
-        return [self.script, *self.modules.values(), *self.data_files.values()] if self.script else [*filter(None, [self.queries])]
+        return (
+            [self.script, *self.modules.values(), *self.data_files.values()]
+            if self.script
+            else [*filter(None, [self.queries])]
+        )
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         tables = {"modules": self.modules, "data_files": self.data_files}

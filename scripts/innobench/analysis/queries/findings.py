@@ -10,7 +10,7 @@ from innobench.queries.privacy import without_values
 from innobench.results.model import Contender, Point
 from innobench.results.query_check import Answer, QueryCheck, stored_checks
 from innobench.results.reader import Campaign
-from innobench.workloads.datasets.refusals import Refused
+from innobench.workloads.datasets.refused import Refused
 
 
 def error_text(answer: Answer, query: str, *, literals: bool) -> str:

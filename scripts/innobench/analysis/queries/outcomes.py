@@ -59,7 +59,9 @@ class ClassOutcome:
 
     @property
     def is_finding(self) -> bool:
-        return self.status == "different-result" or bool(self.status == "error" and self.shown and not self.shown.theirs.code)
+        return self.status == "different-result" or bool(
+            self.status == "error" and self.shown and not self.shown.theirs.code
+        )
 
     @property
     def changed_plan(self) -> Pairing | None:
@@ -81,7 +83,11 @@ class ClassOutcome:
 def _outline(plan: list[PlanStep]) -> object:
     """The order of tables, how each is read, and whether rows are sorted. Estimates and wording differ by family."""
     steps = [
-        (step.table, "one row" if step.access in _ONE_ROW else step.access.partition("|")[0], step.key.partition("|")[0])
+        (
+            step.table,
+            "one row" if step.access in _ONE_ROW else step.access.partition("|")[0],
+            step.key.partition("|")[0],
+        )
         for step in plan
         if step.table and not step.table.startswith("<")
     ]

@@ -48,7 +48,9 @@ def _timing(runs: _Runs, name: str, judgement: Judgement | None) -> ClassTiming 
 
 def timings(campaign: Campaign, cells: Sequence[Cell], baseline: str) -> dict[tuple[str, str], ClassTiming]:
     """By contender and class, from the valid cells of one point. All the verdicts hold together."""
-    runs: dict[str, dict[int, Mapping[str, Mapping[str, float]]]] = {name: {} for name in (baseline, *campaign.contenders)}
+    runs: dict[str, dict[int, Mapping[str, Mapping[str, float]]]] = {
+        name: {} for name in (baseline, *campaign.contenders)
+    }
     for cell in cells:
         runs[cell.contender][cell.repeat] = raw.run(campaign, cell).query_classes
     classes = sorted({name for own in runs.values() for figures in own.values() for name in figures})

@@ -1,0 +1,150 @@
+"""The answer for each candidate in sentences: what breaks, what slows down, and what to do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
+from innobench.analysis.queries.findings import ClassResult, ContenderFindings, LogFindings
+from innobench.analysis.queries.outcomes import DATA_ERRORS
+from innobench.analysis.queries.remedies import remedy
+from innobench.grouping import grouped
+from innobench.queries.privacy import without_values
+from innobench.results.option_review import OptionReview
+from innobench.text import count, listing
+from innobench.workloads.datasets.refused import Refused
+
+_OFTEN_FAILS = 0.05
+
+
+@dataclass(frozen=True)
+class CandidateAnswer:
+    label: str
+    answer: str
+    breaks: str
+    slows: str
+    steps: list[str]
+
+
+def queries(amount: int) -> str:
+    return "1 query" if amount == 1 else f"{amount:,} queries"
+
+
+def _verb(amount: int, one: str, several: str) -> str:
+    return f"{queries(amount)} {one if amount == 1 else several}"
+
+
+def refusal_text(refused: Refused, *, literals: bool) -> str:
+    hidden = refused.subject.startswith("rows") and not literals
+    error = without_values(refused.code, refused.error, refused.subject) if hidden else refused.error
+    instead = f" It was loaded with {refused.instead}." if refused.instead else ""
+    return f"{refused.subject} ({refused.place}): error {refused.code}: {error.removesuffix('.')}.{instead}"
+
+
+def problem_text(result: ClassResult, *, literals: bool) -> str:
+    """Why a class fails or differs, and the remedy if it is known."""
+    shown, reason = result.outcome.shown, result.reason(literals=literals).removesuffix(".")
+    fix = remedy(shown.ours) if shown and result.outcome.status == "error" else ""
+    return f"{reason[:1].upper()}{reason[1:]}. {fix}".strip()
+
+
+def whole_load(log: LogFindings, own: ContenderFindings, comparison: Comparison) -> PointJudgement | None:
+    judged = (one for one in comparison.points if (one.contender, one.point) == (own.contender.id, log.point))
+    return next((one for one in judged if one.metric == deciding_metric(one.point)), None)
+
+
+def _breaks(log: LogFindings, own: ContenderFindings) -> str:
+    failing, differing = own.with_status("error"), own.with_status("different-result")
+    parts = [_verb(len(failing), "fails", "fail")] if failing else []
+    parts += [_verb(len(differing), "gives another answer", "give other answers")] if differing else []
+    parts += [f"it refuses {count(len(own.refused), 'part')} of the dump"] if own.refused else []
+    parts += [f"the dump gives other rows in {listing(own.unequal, 3)}"] if own.unequal else []
+    tried = sum(one.outcome.status != "skipped" for one in own.classes)
+    if not parts:
+        return f"Nothing was found. {_verb(tried, 'was', 'were')} tried."
+    share = sum(one.outcome.of.calls for one in (*failing, *differing)) / sum(one.calls for one in log.check.classes)
+    part = f" These queries are {max(share, 0.001):.1%} of the calls in the log." if share else ""
+    return f"Of {queries(tried)} tried, {listing(parts)}.{part}"
+
+
+def _load_sentence(whole: PointJudgement | None) -> str:
+    if not whole:
+        return "The load was not timed."
+    if whole.low is None or whole.high is None:
+        return "One replay cannot tell whether the whole load is faster or slower."
+    speed, *bounds = (one if whole.metric == "tps" else 1 / one for one in (whole.ratio, whole.low, whole.high))
+    low, high = sorted(bounds)
+    interval = f"{low - 1:+.0%} to {high - 1:+.0%}" if high < 10 else "very wide"
+    return {
+        "faster": f"The whole load runs {speed - 1:.0%} faster ({interval}).",
+        "slower": f"The whole load runs {1 - speed:.0%} slower ({interval}).",
+        "equivalent": f"The whole load runs about as fast ({interval}).",
+        "inconclusive": f"The noise hides whether the whole load is faster or slower (the interval is {interval}).",
+    }[whole.verdict]
+
+
+def _slows(own: ContenderFindings, whole: PointJudgement | None) -> str:
+    parts = [_load_sentence(whole)]
+    parts += [f"{_verb(len(own.slower), 'is', 'are')} clearly slower."] if own.slower else []
+    parts += [f"{_verb(len(own.worse_plans), 'has a worse plan', 'have worse plans')}."] if own.worse_plans else []
+    return " ".join(parts)
+
+
+def _steps(own: ContenderFindings, whole: PointJudgement | None, review: OptionReview | None) -> Iterator[str]:
+    if own.refused or own.unequal:
+        yield f"Change {listing([*(one.subject for one in own.refused), *own.unequal], 3)} so that the data loads alike."
+    if failing := own.with_status("error"):
+        yield f"Rewrite the {_verb(len(failing), 'that fails', 'that fail')}."
+    if differing := own.with_status("different-result"):
+        yield f"Check whether the application can take the new answers to {queries(len(differing))}."
+    if slow := {one.query for one in (*own.slower, *own.worse_plans)}:
+        yield f"Look at the plans and times of {queries(len(slow))}, starting with the one that adds the most."
+    if own.warned:
+        yield f"Read the new warnings on {queries(len(own.warned))}. They may become errors in a later release."
+    if review and (changed := [one for one in review.changes if one.action != "set aside"]):
+        yield f"Use the my.cnf that was written for it, in which {count(len(changed), 'option')} had to change."
+    if review and (weighty := [one.variable for one in review.defaults if one.weighty]):
+        yield f"Decide on the defaults that change, such as {listing(weighty[:3])}."
+    if whole and whole.verdict == "inconclusive":
+        yield "To settle the speed, run again with a larger --size or more --repeats."
+
+
+def candidate_answer(
+    log: LogFindings, own: ContenderFindings, comparison: Comparison, review: OptionReview | None
+) -> CandidateAnswer:
+    whole = whole_load(log, own, comparison)
+    answer = "No obstacle found"
+    if own.breaks:
+        answer = "Not without changes"
+    elif all(one.outcome.status in ("skipped", "error") for one in own.classes):
+        answer = "Unknown, since no query ran"
+    elif own.slower or own.worse_plans or (whole and whole.verdict == "slower"):
+        answer = "It works, but some of it is slower"
+    steps = list(_steps(own, whole, review))
+    return CandidateAnswer(own.contender.label, answer, _breaks(log, own), _slows(own, whole), steps)
+
+
+def limits(log: LogFindings) -> Iterator[str]:
+    """What the answers do not cover."""
+    base, label = log.baseline.classes, log.baseline.contender.label
+    yield from log.check.notes
+    if skipped := [one for one in base if one.outcome.status == "skipped"]:
+        reasons = grouped(skipped, lambda one: one.outcome.why).items()
+        why = "; ".join(f"{sum(one.outcome.of.calls for one in own):,} since {reason}" for reason, own in reasons)
+        yield f"{count(sum(one.outcome.of.calls for one in skipped), 'statement')} skipped: {why}."
+    if log.check.refused:
+        yield f"{label} itself refuses {listing((one.subject for one in log.check.refused), 3)} in the dump."
+    if failing := [one.outcome.shown for one in base if one.outcome.status == "error"]:
+        hint = " The dump may be from another moment than the start of the log."
+        from_rows = any(one and one.ours.code in DATA_ERRORS for one in failing)
+        yield f"{_verb(len(failing), 'fails', 'fail')} on {label} too, which is no finding.{hint if from_rows else ''}"
+    if varying := {
+        one.query for own in log.candidates for one in own.classes if one.outcome.status == "not-comparable"
+    }:
+        yield f"The answers to {queries(len(varying))} are not comparable, such as those that use the clock or chance."
+    if untimed := log.left_out.keys() - {one.outcome.of.id for one in skipped}:
+        yield f"{_verb(len(untimed), 'was', 'were')} left out of the timing for all engines, since not all can run alike."
+    if log.point and (unreached := sum(not one.timing and one.outcome.of.id not in log.left_out for one in base)):
+        yield f"The replay ended before it reached {queries(unreached)}. A longer --duration gets further into the log."
+    for own in (log.baseline, *log.candidates):
+        if often := sum(one.timing.failed > _OFTEN_FAILS for one in own.classes if one.timing):
+            yield f"In the replay on {own.contender.label}, {queries(often)} failed in over {_OFTEN_FAILS:.0%} of the calls."

@@ -1,0 +1,23 @@
+"""The page that opens a report on a query log: what breaks, what slows down, and what to do."""
+
+from innobench.analysis.queries import summary
+from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Section, Text
+from innobench.report.study import Study
+
+PLACE = -10
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    for source in study.sources:
+        for log in source.query_logs:
+            comparison, current = source.comparison(source.baseline), log.baseline.contender.label
+            for own in log.candidates:
+                said = summary.candidate_answer(log, own, comparison, source.reviews.get(own.contender.id))
+                texts = {"What breaks": said.breaks, "What slows down": said.slows, "What to do": " ".join(said.steps)}
+                blocks.append(Heading(f"From {current} to {said.label}: {said.answer[0].lower()}{said.answer[1:]}"))
+                blocks.append(Claims([Claim(said.label, lead, text) for lead, text in texts.items() if text]))
+            blocks.append(Text("A query here stands for all statements that differ only in their values.", "note"))
+            if limits := list(summary.limits(log)):
+                blocks.append(Fold("What this does not cover", [Bullets(limits)], open=True))
+    return Section("answer", "The answer", blocks)

@@ -1,0 +1,68 @@
+"""The suite that asks the upgrade question."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from innobench.errors import InputError
+from innobench.queries.summary import summarise
+from innobench.results.writer import slug, to_json
+from innobench.suite.files import Document, read_text
+from innobench.units import MIB, exact_size
+from innobench.upgrade.options import Reviewed
+from innobench.workloads import DatasetSpec
+from innobench.workloads.datasets import dump
+
+WORKLOAD = "queries"
+_MOST_THREADS = 64
+_LEAST_POOL = 128 * MIB
+
+
+def inspect_inputs(dumps: list[Path], log: Path, my_cnf: Path | None) -> tuple[int, int]:
+    """The size of the data, and the log's concurrency. All that is wrong with the three files is told at once."""
+    files = [*(("--dump", path) for path in dumps), ("--queries", log), ("--my-cnf-file", my_cnf)]
+    problems = [f"{option}: there is no file {path}" for option, path in files if path and not path.is_file()]
+    if problems:
+        raise InputError(*problems, "Check the path. A pipe will not do, since each file is read more than once.")
+    readers = [
+        lambda: dump.from_spec(DatasetSpec.for_files(dumps)).estimated_bytes,
+        lambda: (summary := summarise(log)).most_busy or summary.most_open,
+        lambda: len(read_text(my_cnf)) if my_cnf else 0,
+    ]
+    found = []
+    for read in readers:
+        try:
+            found.append(read())  # type: ignore[no-untyped-call]
+        except InputError as error:
+            problems += [error.cause, *error.details]
+    if problems:
+        raise InputError(*problems)
+    return found[0], min(max(found[1], 1), _MOST_THREADS)
+
+
+def _contender(folder: Path, engine: str, reviewed: Reviewed) -> Document:
+    stem = folder / slug(reviewed.review.engine)
+    contender: Document = {"engine": engine, "tolerate": reviewed.tolerate, "my_cnf_review": f"{stem}.json"}
+    Path(f"{stem}.json").write_text(to_json(reviewed.review), encoding="utf-8")
+    if reviewed.text:
+        Path(f"{stem}.cnf").write_text(reviewed.text, encoding="utf-8")
+        contender["my_cnf_file"] = f"{stem}.cnf"
+    return contender
+
+
+def write(
+    folder: Path, dumps: list[Path], log: Path, engines: Sequence[tuple[str, Reviewed]], data_bytes: int, threads: int
+) -> Path:
+    """The pool is that of the user's my.cnf, unless less is enough to hold all the data."""
+    ample = max(data_bytes * 2 // MIB * MIB, _LEAST_POOL)
+    suite = {
+        "extends": "include/upgrade",
+        "workloads": [{"name": WORKLOAD, "queries": str(log.absolute())}],
+        "dataset": {"dump": [str(path.absolute()) for path in dumps], "skip_refused": True},
+        "tiers": [exact_size(min(engines[0][1].pool_bytes or ample, ample))],
+        "threads": [threads],
+        "warmup": {"read_threads": threads, "write_threads": threads},
+        "contenders": [_contender(folder, *each) for each in engines],
+    }
+    (path := folder / "upgrade.json").write_text(json.dumps(suite), encoding="utf-8")
+    return path
