@@ -18,6 +18,7 @@ COMMANDS = {
     "doctor": "Check that this host is fit for measuring.",
     "shell": "Open a SQL prompt on a throwaway server.",
     "clean": "Free snapshots and leftover data directories.",
+    "queries": "List the classes of statements in a query log.",
     "report": "Write a report as HTML or Markdown.",
     "export": "Print cells, samples or telemetry as CSV or JSON.",
     "import": "Turn other people's sysbench logs into a campaign.",

@@ -45,7 +45,8 @@ class LogSummary:
     """`classes` are by fingerprint, the longest in all first, and `databases` has the statements in each.
 
     `most_open` is the most connections between their first and last statement at one time, and `most_busy` the most
-    that were in a statement. `notes` are sentences on what the log lacks.
+    that were in a statement. `notes` are sentences on what the log lacks. `unlisted` counts the statements whose
+    class is not in `classes`, because the log has more classes than memory allows.
     """
 
     classes: dict[str, QueryClass] = field(default_factory=dict)
@@ -54,3 +55,4 @@ class LogSummary:
     most_open: int = 0
     most_busy: int | None = None
     notes: list[str] = field(default_factory=list)
+    unlisted: int = 0

@@ -1,4 +1,4 @@
-"""What slow and general logs have in common: heads with text between them, server banners, and connection ids."""
+"""What slow and general logs have in common: heads with text between them, banners, times and connection ids."""
 
 import re
 from collections import deque
@@ -7,67 +7,85 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
-BANNER = re.compile(rb"\n[^\n]*, Version: [^\n]*started with:(?:\n(?:T[cC][pP] [pP]ort: |Time +Id +Command)[^\n]*)*")
-_USE = re.compile(rb"(?is)\s*(?:/\*(?![!M]).*?\*/\s*)*use(?:\s+|(?=`))(?:`((?:[^`]|``)+)`|([^\s;`]+))[\s;]*")
-_QUOTED = rb"""(?:[^'"`#/-]+|'(?:%b)*+'(?!\w)|"(?:%b)*+"(?!\w)|`[^`]*`|/\*.*?\*/|(?:#|--\s)[^\n]*|/(?!\*)|-)*+"""
-_CLOSED = re.compile(_QUOTED % (rb"[^'\\]+|\\.", rb'[^"\\]+|\\.'), re.DOTALL).fullmatch
-_CLOSED_WITHOUT_ESCAPES = re.compile(_QUOTED % (rb"[^']+", rb'[^"]+'), re.DOTALL).fullmatch
-_MOST_HEADS_IN_A_STRING = 20
+CUT_END = "The end of the log is cut off, so its unfinished last statement is left out."
+CUT_START = "The log begins in the middle of an entry, which is left out."
+# The log also has the text that such a statement ran, and that is the one which counts.
+PREPARED = re.compile(
+    rb"(?i)(?:/\*(?![!M]).*?\*/\s*)*(?:(prepare|(?:deallocate|drop)\s+prepare)|execute(\s+immediate)?)\b"
+)
+
+_BANNER = re.compile(rb"(?:\n(?:.*, Version: .*started with:.*|T[cC][pP] [pP]ort: .*|Time\s+Id\s+Command.*)\s*?)+\Z")
+_USE = re.compile(rb"""(?is)(?:/\*(?![!M]).*?\*/\s*)*use(?:\s+|(?=`))(`(?:[^`]|``)+`|[^\s;`]+)[\s;]*(?:/\*.*\*/)?""")
+_QUOTED = rb"""(?:[^'"`#/-]++|(?:'(?:%b)*+'|"(?:%b)*+")%b|`[^`]*+`|/\*.*?\*/|(?:#|--\s)[^\n]*+|/(?!\*)|-)*+"""
+_ESCAPED = (rb"[^'\\]++|\\.", rb'[^"\\]++|\\.')
+_CLOSED = re.compile(_QUOTED % (*_ESCAPED, b""), re.DOTALL).fullmatch
+_WELL_CLOSED = re.compile(_QUOTED % (*_ESCAPED, rb"(?![\w%])"), re.DOTALL).fullmatch
+_CLOSED_WITHOUT_ESCAPES = re.compile(_QUOTED % (rb"[^']++", rb'[^"]++', b""), re.DOTALL).fullmatch
+_MOST_HEADS_IN_A_STRING = 50
 _MOST_CONNECTIONS = 200_000
 
 
-def split(blocks: Iterable[bytes], head: re.Pattern[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """Each head with the text after it. What precedes the first comes first, with an empty head."""
-    held: list[bytes] = [b"\n"]
-    first = True
+def records(blocks: Iterable[bytes], head: re.Pattern[bytes]) -> Iterator[tuple[bytes, bytes, bool]]:
+    """Each head, the text after it, and whether it is the last. What precedes the first has an empty head.
+
+    What looks like a head inside a string is text. But a quote that a faulty statement left open hides no head.
+    """
+    pairs = _split(blocks, head)
+    yield *next(pairs), False
+    ahead: deque[tuple[bytes, bytes]] = deque()
+    record = next(pairs, None)
+    while record:
+        found, text = record
+        if not _CLOSED(text) and not _CLOSED_WITHOUT_ESCAPES(text):
+            while len(ahead) < _MOST_HEADS_IN_A_STRING and (following := next(pairs, None)):
+                ahead.append(following)
+            text = _rejoined(text, ahead)
+        record = ahead.popleft() if ahead else next(pairs, None)
+        yield found, text, record is None
+
+
+def _split(blocks: Iterable[bytes], head: re.Pattern[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    held, done = [b"\n"], 0
     for block in blocks:
         held.append(block)
-        if not head.search(block):
-            continue
-        parts = head.split(b"".join(held))
-        if first:
-            yield b"", parts[0]
-            first = False
-        # The end of the block may lie in a head, which then looks like text or like a shorter head.
-        held = parts[-2:]
-        yield from zip(parts[1:-2:2], parts[2:-2:2], strict=True)
-    parts = head.split(b"".join(held))
-    if first:
-        yield b"", parts[0]
-    yield from zip(parts[1::2], parts[2::2], strict=True)
+        if head.search(block):
+            parts = [b"", *head.split(b"".join(held))][done:]
+            # The block may end inside a head, which then looks like text or like a shorter head.
+            if len(parts) > 4:
+                held, done = parts[-4:], 2
+                yield from zip(parts[:-4:2], parts[1:-4:2], strict=True)
+    parts = [b"", *head.split(b"".join(held))][done:]
+    yield from zip(parts[::2], parts[1::2], strict=True)
 
 
-def rejoined(records: Iterator[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
-    """Without the heads that are inside a string. A quote that a faulty statement left open hides none."""
-    ahead: deque[tuple[bytes, bytes]] = deque()
-    while record := (ahead.popleft() if ahead else next(records, None)):
-        head, text = record
-        if head and not _CLOSED(text) and not _CLOSED_WITHOUT_ESCAPES(text):
-            while len(ahead) < _MOST_HEADS_IN_A_STRING and (following := next(records, None)):
-                ahead.append(following)
-            for taken, following in enumerate(ahead, 1):
-                text += b"".join(following)
-                if _CLOSED(text):
-                    record = head, text
-                    for _ in range(taken):
-                        ahead.popleft()
-                    break
-        yield record
+def _rejoined(text: bytes, ahead: deque[tuple[bytes, bytes]]) -> bytes:
+    longer = text
+    for taken, following in enumerate(ahead, 1):
+        longer += b"".join(following)
+        if _WELL_CLOSED(longer):
+            for _ in range(taken):
+                ahead.popleft()
+            return longer
+    return text
 
 
-def without_banner(text: bytes) -> tuple[bytes, bool]:
-    """A server writes its banner when it starts, and whenever it opens the log again."""
-    if b"started with:" in text:
-        for banner in BANNER.finditer(text):
-            if not BANNER.sub(b"", text[banner.start() :]).strip():
-                return text[: banner.start()], True
-    return text, False
+def quotes_close(text: bytes) -> bool:
+    return bool(_CLOSED(text) or _CLOSED_WITHOUT_ESCAPES(text))
+
+
+def split_banner(text: bytes) -> tuple[bytes, bytes]:
+    """The text, and the banner after it. A server writes that when it starts, and when it opens the log again."""
+    found = _BANNER.search(text)
+    return (text[: found.start()], found[0].strip()) if found else (text, b"")
+
+
+def database_name(written: bytes) -> str:
+    return (written[1:-1].replace(b"``", b"`") if written.startswith(b"`") else written).decode(errors="replace")
 
 
 def used_database(text: bytes) -> str | None:
-    if match := _USE.fullmatch(text):
-        return (match[2] or match[1].replace(b"``", b"`")).decode(errors="replace")
-    return None
+    """If the statement is USE."""
+    return database_name(match[1]) if (match := _USE.fullmatch(text)) else None
 
 
 def epoch(stamp: bytes) -> float | None:
@@ -90,7 +108,7 @@ def _old_epoch(stamp: bytes) -> float:
 @dataclass(slots=True)
 class LoggedConnection:
     number: int | None = None
-    database: str | None = None
+    database: str = ""
 
 
 class LoggedConnections:
@@ -109,6 +127,7 @@ class LoggedConnections:
         return found
 
     def number(self, connection: LoggedConnection) -> int:
+        """Given at its first statement, so that the numbers have no gaps."""
         if connection.number is None:
             connection.number = self._count
             self._count += 1

@@ -1,0 +1,75 @@
+"""`innobench queries`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from innobench.cli.common import say
+from innobench.queries.model import LogSummary, QueryClass
+from innobench.queries.summary import summarise
+from innobench.text import columns, count, wrap
+
+_MOST_ROWS, _LONGEST_QUERY = 200, 600
+
+
+def queries(
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="A slow log or a general log, plain or compressed.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print every class as JSON.")] = False,
+    literals: Annotated[
+        bool, typer.Option("--literals", help="Also show an example of each class. It may hold personal data.")
+    ] = False,
+) -> None:
+    """List the classes of statements in a query log, those with the most time first. It needs no server."""
+    summary = summarise(log)
+    seconds = sum(own.seconds or 0 for own in summary.classes.values())
+    if as_json:
+        # One class at a time, since all of them as one text may be very large.
+        for place, own in enumerate(summary.classes.values()):
+            print("," if place else "[", json.dumps(_record(own, seconds, literals=literals)))
+        print("]")
+    else:
+        print(*_table(summary, seconds, literals=literals), sep="\n")
+    for note in summary.notes:
+        say(wrap(f"note: {note}"))
+
+
+def _record(own: QueryClass, seconds: float, *, literals: bool) -> dict[str, object]:
+    return {
+        "id": own.id,
+        "query": own.query,
+        "kind": own.kind,
+        "calls": own.calls,
+        "seconds": None if own.seconds is None else round(own.seconds, 6),
+        "mean_ms": None if own.seconds is None else round(1000 * own.seconds / own.calls, 4),
+        "share": round((own.seconds or 0) / seconds, 6) if seconds else None,
+        "skipped": own.skipped or None,
+        **({"example": own.example.decode(errors="backslashreplace")} if literals else {}),
+    }
+
+
+def _table(summary: LogSummary, seconds: float, *, literals: bool) -> list[str]:
+    classes = list(summary.classes.values())
+    rows, remarks = [["Time", "Calls", "Mean ms", "Query"]], [""]
+    for own in classes[:_MOST_ROWS]:
+        share = f"{(own.seconds or 0) / seconds:.1%}" if seconds else "-"
+        mean = "-" if own.seconds is None else f"{1000 * own.seconds / own.calls:,.3f}"
+        rows.append([share, f"{own.calls:,}", mean, _short(own.query) or "(only a comment)"])
+        skipped = f"Skipped: {own.skipped}. " if own.skipped else ""
+        example = f"Example: {_short(own.example.decode(errors='backslashreplace'))}" if literals else ""
+        remarks.append(skipped + example)
+    totals = (
+        f"{count(sum(own.calls for own in classes), 'statement')} in {len(classes):,}"
+        f" {'class' if len(classes) == 1 else 'classes'}, from {count(summary.connections, 'connection')}."
+    )
+    if beyond := sum(own.calls for own in classes if own.skipped):
+        totals += f" A replay skips {beyond:,} of the statements."
+    if len(classes) > _MOST_ROWS:
+        totals += f" The table has the first {_MOST_ROWS} classes, and --json has all."
+    return [*columns(rows, ">>>", elastic=3, under=remarks), "", wrap(totals)]
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_QUERY else f"{text[:_LONGEST_QUERY]} ..."
