@@ -10,7 +10,9 @@ from innobench.plan.server_spec import ServerSpec, snapshot_name
 from innobench.results.model import CellKey
 from innobench.server import verification
 from innobench.server.storage import Snapshot
+from innobench.text import listing, printable
 from innobench.units import exact_size, format_size
+from innobench.workloads.datasets import refused
 
 # In a campaign shorter than this, a mistake that only one tier has shows soon enough at that tier's own start.
 _TRY_EVERY_TIER_SECONDS = 15 * 60
@@ -44,11 +46,16 @@ def _load(context: Context, spec: ServerSpec) -> Snapshot:
     return context.host.load(spec)
 
 
-def load_datasets(context: Context, cells: list[CellKey]) -> None:
-    """Load what has no snapshot yet, and insist that all contenders, and earlier cells, have the same rows."""
-    fingerprints = context.directory.fingerprints
+def load_datasets(context: Context, cells: list[CellKey]) -> dict[tuple[str, str], Snapshot]:
+    """Load what has no snapshot yet, and insist that all contenders, and earlier cells, have the same rows.
+
+    Returns the snapshots by workload and contender.
+    """
+    fingerprints, order = context.directory.fingerprints, list(context.plan.contenders)
     stored = context.host.survey(probe=False).snapshots
-    for cell in {(cell.workload, cell.contender): cell for cell in cells}.values():
+    loaded: dict[tuple[str, str], Snapshot] = {}
+    pairs = {(cell.workload, cell.contender): cell for cell in cells}
+    for cell in sorted(pairs.values(), key=lambda cell: order.index(cell.contender)):
         spec = context.plan.server_spec(cell)
         dataset = context.plan.workloads[cell.workload].dataset
         if (name := snapshot_name(spec.contender, dataset.key)) not in stored:
@@ -56,12 +63,41 @@ def load_datasets(context: Context, cells: list[CellKey]) -> None:
             context.progress.step(f"loading {size} of data into {spec.contender.engine.id}")
             stored = [*stored, name]
         with about_engine(spec.build.engine.id):
-            found = _load(context, spec).fingerprint
-        if found != (expected := fingerprints.setdefault(cell.workload, found)):
-            raise InputError(
-                f"{spec.contender.label} holds other rows for {cell.workload} than the rest of the campaign",
-                f"Its fingerprint is {found}, and theirs is {expected}.",
-                "A dump must give the same rows on every engine, so it cannot use RAND(), NOW() or UUID().",
-                "If the dataset is innobench's own, run `innobench clean` to load it again.",
-                engine=spec.build.engine.id,
-            )
+            found = loaded[cell.workload, cell.contender] = _load(context, spec)
+            if spec.dataset.dump:
+                _report_dump(context, spec, found, needs_tables=cell.contender == order[0])
+            expected = fingerprints.setdefault(cell.workload, found.fingerprint)
+            if found.fingerprint != expected:
+                theirs = next((one for one in loaded.values() if one.fingerprint == expected), None)
+                _other_rows(context, spec, cell.workload, _difference(found, theirs, expected))
+    return loaded
+
+
+def _report_dump(context: Context, spec: ServerSpec, found: Snapshot, *, needs_tables: bool) -> None:
+    label = spec.contender.label
+    if not found.table_digests and (needs_tables or not spec.dataset.skip_refused):
+        advice = "Put first a contender that accepts the dump." if found.refused else "Check that it drops none."
+        raise InputError(f"the dump left no table in {label}", *refused.describe(found.refused), advice)
+    for note in found.remarks(label):
+        context.progress.warn_once(note)
+
+
+def _difference(ours: Snapshot, theirs: Snapshot | None, expected: str) -> str:
+    if theirs and (tables := ours.table_digests.items() ^ theirs.table_digests.items()):
+        return f"They differ in {listing(sorted(printable(table) for table, _ in tables))}."
+    return f"Its fingerprint is {ours.fingerprint}, and theirs is {expected}."
+
+
+def _other_rows(context: Context, spec: ServerSpec, workload: str, difference: str) -> None:
+    cause = f"{spec.contender.label} holds other rows for {workload} than the rest of the campaign"
+    if spec.dataset.skip_refused:
+        context.progress.warn_once(f"{cause}. {difference}")
+    elif spec.dataset.dump:
+        raise InputError(
+            cause,
+            difference,
+            "A dump must give the same rows on every engine. UUID() does not, and some column defaults differ.",
+            "To measure anyway, add skip_refused = true under [dataset]; results will show it.",
+        )
+    else:
+        raise InputError(cause, difference, "Run `innobench clean` to load it again.")

@@ -19,7 +19,6 @@ from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
 from innobench.server.process import Address, Mysqld, running
 from innobench.server.protocols import Recording, ServerHost, Started, Survey
-from innobench.server.session import DATABASE
 from innobench.server.storage import Snapshot, Storage
 from innobench.telemetry import Recorder, profile
 from innobench.telemetry.instructions import InstructionCounter
@@ -38,7 +37,8 @@ class LocalServer(ConnectedServer):
     """A server whose process and files are on this host."""
 
     def __init__(self, spec: ServerSpec, process: Mysqld, started: Started, cleanup: ExitStack) -> None:
-        super().__init__(process.launcher.catalogue, spec, process, process.owner, started, cleanup)
+        owner = process.admin.model_copy(update={"database": started.endpoint.database})
+        super().__init__(process.launcher.catalogue, spec, process, owner, started, cleanup)
         self.process = process
         self._data_dir = process.launcher.folder.parents[1]
         self._instructions: InstructionCounter | None = None
@@ -134,15 +134,16 @@ class LocalHost(ServerHost):
         with self._using_disk(), ExitStack() as stack:
             snapshot = ensure(self._catalogue, self._storage, spec)
             folder = stack.enter_context(self._storage.server_folder())
-            writes = spec.create_workload().writes
-            self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=writes)
+            workload = spec.create_workload()
+            databases = workload.dataset.databases
+            self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=workload.writes)
             launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, self._cpus())
             options = certificate.provide(launcher) if settings.needs_certificate(spec.contender) else []
             options += profile.SERVER_OPTIONS if spec.profiling else []
             process = stack.enter_context(running(launcher, spec.config(), self._options.address, options))
-            endpoint = process.admit_client(self._options.address)
+            endpoint = process.admit_client(self._options.address, databases)
             outside = {"error_log": launcher.log, "limits": process.limits() | settings.open_flags(process.pid)}
-            seen = verification.observe(process, DATABASE).model_copy(update=outside)
+            seen = verification.observe(process, *databases).model_copy(update=outside)
             started = Started(
                 endpoint=endpoint,
                 observation=seen,

@@ -18,7 +18,7 @@ from innobench.errors import HostError, RunFault
 from innobench.server import launch, space
 from innobench.server.error_log import ending, server_fault
 from innobench.server.launch import Launcher
-from innobench.server.session import DATABASE, Session
+from innobench.server.session import Session
 
 PATIENCE = 900
 _PORT_TRIES = 3
@@ -106,19 +106,15 @@ class Mysqld(Session):
                     return {"open_files": int(line.split()[3])}
         return {}
 
-    @property
-    def owner(self) -> sql.Endpoint:
-        """Root's login to the database that holds the dataset."""
-        return self.admin.model_copy(update={"database": DATABASE})
-
-    def admit_client(self, address: Address) -> sql.Endpoint:
+    def admit_client(self, address: Address, databases: Sequence[str]) -> sql.Endpoint:
         """Make sysbench's account, with a password that lasts as long as this server, and return its login."""
         password = secrets.token_hex(16)
         self.query("SET sql_log_bin = 0")
-        self.query(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")
         self.query("CREATE USER sbtest@%s IDENTIFIED BY %s", address.client, password)
-        self.query(f"GRANT ALL ON {DATABASE}.* TO sbtest@%s", address.client)
-        return sql.Endpoint(host=address.host, port=self.port, user="sbtest", password=password, database=DATABASE)
+        for name in map(sql.quote_name, databases):
+            self.query(f"CREATE DATABASE IF NOT EXISTS {name}")
+            self.query(f"GRANT ALL ON {name.replace('%', '%%')}.* TO sbtest@%s", address.client)
+        return sql.Endpoint(host=address.host, port=self.port, user="sbtest", password=password, database=databases[0])
 
     def shut_down(self) -> None:
         """Stop cleanly, with nothing left to purge or merge, as a snapshot needs."""

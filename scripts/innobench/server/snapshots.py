@@ -13,7 +13,6 @@ from innobench.plan.server_spec import ServerSpec
 from innobench.server import bootstrap
 from innobench.server.launch import Launcher
 from innobench.server.process import Mysqld, running
-from innobench.server.session import DATABASE
 from innobench.server.storage import Snapshot, Storage, sizes_under
 from innobench.units import GIB, MIB
 
@@ -48,17 +47,18 @@ def _switch_redo(server: Mysqld, verb: str) -> None:
 
 
 def _load(server: Mysqld, spec: ServerSpec) -> Snapshot:
-    server.query(f"CREATE DATABASE {DATABASE}")
     dataset = spec.create_workload().dataset
+    owner = server.admin.model_copy(update={"database": dataset.databases[0]})
+    server.query(f"CREATE DATABASE {sql.quote_name(dataset.databases[0])}")
     with server.talking():
         _switch_redo(server, "DISABLE")
         began = time.monotonic()
         try:
-            fingerprint = dataset.load(server.owner, len(os.sched_getaffinity(0)))
+            found = dataset.load_with_findings(owner, len(os.sched_getaffinity(0)))
         except RunFault:
             server.check_alive(grace=1)
             raise
-        loaded = Snapshot(fingerprint=fingerprint, load_seconds=time.monotonic() - began)
+        loaded = Snapshot(**dict(found), load_seconds=time.monotonic() - began)
         _switch_redo(server, "ENABLE")
     return loaded
 
@@ -72,9 +72,12 @@ def ensure_loaded(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> S
     with storage.server_folder() as folder:
         storage.restore(spec.snapshot_name(empty=True), spec.build, folder)
         launcher = Launcher(catalogue, spec.build, spec.contender.isolation, folder)
+        system = set((folder / "data").iterdir())
         with running(launcher, _load_config(spec, pool), None) as server:
             loaded = _load(server, spec)
             server.shut_down()
         _shrink_redo(launcher, spec)
-        size = sum(sizes_under(folder / "data" / DATABASE).values())
+        # The server encodes a database's name to make its folder's, which thus never begins with # or a dot.
+        databases = set((folder / "data").glob("[!#.]*/")) - system
+        size = sum(size for database in databases for size in sizes_under(database).values())
         return storage.keep(name, spec.build, folder, loaded.model_copy(update={"dataset_bytes": size}))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from innobench.engine import Build, Record
+from innobench.engine import Build
 from innobench.errors import HostError
 from innobench.locks import folder_lock
 from innobench.paths import make_reachable
@@ -16,14 +16,14 @@ from innobench.processes import is_root
 from innobench.results.checksums import digest
 from innobench.server.copying import copy_tree, sync_tree
 from innobench.server.isolation.backend import NOBODY
+from innobench.workloads.datasets.base import Loaded
 
 _RECORD = "snapshot.json"
 
 
-class Snapshot(Record):
+class Snapshot(Loaded):
     """A cleanly shut down data directory. `files` holds each file's size, and `checksum` covers all the rest."""
 
-    fingerprint: str = ""
     dataset_bytes: int = 0
     load_seconds: float = 0
     files: dict[str, int] = {}
@@ -42,6 +42,8 @@ def sizes_under(folder: Path) -> dict[str, int]:
 
 def _checksum(snapshot: Snapshot, data: Path) -> str:
     parts = [snapshot.fingerprint, snapshot.dataset_bytes, *((name, digest(data / name)) for name in sizes_under(data))]
+    if findings := snapshot.model_dump(include={"refused", "table_digests", "notes"}, exclude_defaults=True):
+        parts.append(findings)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

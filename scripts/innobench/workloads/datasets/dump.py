@@ -1,189 +1,172 @@
 """A user's schema and data, from a SQL dump."""
 
-import bz2
-import gzip
-import hashlib
-import lzma
-import re
-import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
-import pymysql
 from pydantic import JsonValue
 
 from innobench.errors import InputError
-from innobench.families import dialect_of
+from innobench.families import FAMILIES, family_in
 from innobench.sql import Connection, Endpoint, query, quote_name
 from innobench.units import GIB, MIB
-from innobench.workloads.datasets.base import Dataset
-from innobench.workloads.datasets.fingerprint import digest, or_null, tally
-from innobench.workloads.datasets.sessions import describe, in_parallel
-from innobench.workloads.datasets.statements import Statement, Unfinished, split
+from innobench.workloads.datasets import contents, dump_files, loading
+from innobench.workloads.datasets.base import Dataset, Loaded
+from innobench.workloads.datasets.dump_files import DumpFiles, outline, shown
+from innobench.workloads.datasets.fingerprint import Tally, digest
+from innobench.workloads.datasets.layout import Layout
+from innobench.workloads.datasets.refused import refusal
+from innobench.workloads.datasets.sessions import in_parallel
+from innobench.workloads.spec import DatasetSpec, SourcedFile
 
-_UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
-
-# A fixed clock and seed, so that NOW() and RAND() in a dump give the same rows at each load.
-_SESSION = "SET time_zone = '+00:00', timestamp = 1767225600, rand_seed1 = 271828182, rand_seed2 = 314159265"
-
-_VERSIONED = rb"(?:/\*M?!\d*\s*)?"
-_CREATE_TABLE = re.compile(rb"\bCREATE\s+(?:OR\s+REPLACE\s+)?TABLE\b", re.IGNORECASE)
-_USE = re.compile(rb"USE(?:\s+|(?=`))`?(.+?)`?$", re.IGNORECASE)
-# What describes the server that the dump came from, and not its data.
-_SKIPPED = re.compile(
-    _VERSIONED
-    + rb"(?:(?:CREATE|DROP|ALTER)\s+(?:DATABASE|SCHEMA)\b|CHANGE\s+(?:MASTER|REPLICATION)\b"
-    + rb"|SET\s+(?:@@)?GLOBAL[.\s]\s*GTID_)",
-    re.IGNORECASE,
-)
-_SERVER_SETTING = re.compile(_VERSIONED + rb"SET\s+(?:@@)?(?:GLOBAL|PERSIST|PERSIST_ONLY)\b", re.IGNORECASE)
-_DEFINER = re.compile(rb"\bDEFINER\s*=\s*(?:`[^`]*`|'[^']*'|\w+)@(?:`[^`]*`|'[^']*'|[\w.%]+)", re.IGNORECASE)
-_DEFINES = re.compile(_VERSIONED + rb"(?:CREATE|ALTER)\b", re.IGNORECASE)
-
-_COLUMNS = """
-SELECT table_name, column_name, data_type, character_set_name FROM information_schema.columns
-WHERE table_schema = DATABASE() AND table_name IN (
-    SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'VIEW')
-ORDER BY table_name, ordinal_position
-"""
-_JSON_CHECKS = """
-SELECT table_name, check_clause FROM information_schema.check_constraints WHERE constraint_schema = DATABASE()
-"""
-_CLIENT_ERRORS = range(2000, 3000)
+# Raise this when the same files load differently than before, so that no old snapshot is taken for a new one.
+LOADER = 2
 
 
 @dataclass(frozen=True)
 class Dump(Dataset):
     path: Path
     stated_bytes: int | None = None
+    more: tuple[Path, ...] = ()
+    sourced: Mapping[str, Path] = field(default_factory=dict)
+    database: str | None = None
+    skip_refused: bool = False
+
+    @cached_property
+    def files(self) -> DumpFiles:
+        return DumpFiles([self.path, *self.more], self.sourced)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        layout = Layout(self.files, self.database)
+        if not layout.table_count:
+            raise InputError(
+                f"{self.name} creates no table",
+                "A dump must hold the schema as well as the rows, in lines that end with LF or CR LF.",
+                "If the schema has a file of its own, give that first.",
+            )
+        return layout
+
+    @property
+    def name(self) -> str:
+        return " + ".join(map(shown, (self.path, *self.more)))
 
     @cached_property
     def key(self) -> dict[str, JsonValue]:
-        try:
-            with self.path.open("rb") as file:
-                return {"schema": "dump", "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
-        except OSError as error:
-            raise InputError(
-                f"cannot read {self.path}: {error.strerror}", "Paths in a suite are relative to the suite file."
-            ) from None
+        return {
+            "schema": "dump",
+            "loader": LOADER,
+            "sha256": [dump_files.digest(path) for path in self.files.paths],
+            "sourced": {name: dump_files.digest(path) for name, path in self.files.sourced.items()},
+            "database": self.database,
+            "skip_refused": self.skip_refused,
+        }
 
-    @cached_property
-    def _survey(self) -> tuple[int, int]:
-        """Bytes of text and number of tables."""
-        size = tables = 0
-        for line in self._lines():
-            if not size and (b"\0" in line[:8] or line.startswith((b"PK\3\4", b"\x28\xb5\x2f\xfd"))):
-                raise InputError(
-                    f"{self.path.name} is not SQL text", "Give it as UTF-8, plain or in gzip, xz or bzip2."
-                )
-            size += len(line)
-            tables += len(_CREATE_TABLE.findall(line, 0, 4096))
-        if not tables:
-            raise InputError(f"{self.path.name} creates no table", "A dump must hold the schema as well as the rows.")
-        return size, tables
+    @property
+    def named_databases(self) -> list[str]:
+        """Those that it names by CREATE DATABASE or USE, apart from the server's own."""
+        return self._layout.named
+
+    @property
+    def origin_database(self) -> str | None:
+        """The one in its header comment, or else the one that its qualified names show."""
+        return self._layout.origin
+
+    @property
+    def databases(self) -> list[str]:
+        return self._layout.databases
+
+    @property
+    def _text_bytes(self) -> int:
+        data = [path for path in self.files.sourced.values() if path not in self.files.scripts]
+        return sum(outline(path).text_bytes for path in self.files.scripts) + sum(path.stat().st_size for path in data)
 
     @property
     def estimated_bytes(self) -> int:
-        return self.stated_bytes or max(MIB, self._survey[0] * 3 // 2)
+        return self.stated_bytes or max(MIB, self._text_bytes * 3 // 2)
 
     @property
     def table_count(self) -> int:
-        return self._survey[1]
+        return self._layout.table_count
 
     @property
     def load_seconds(self) -> float:
-        return 0.05 * self.table_count + self._survey[0] / (8 * MIB)
+        return 0.05 * self.table_count + self._text_bytes / (8 * MIB)
+
+    def script(self, endpoint_database: str | None = None) -> loading.Script:
+        chosen = None if self._layout.keeps_names else endpoint_database
+        return loading.Script(self.files, self._layout, chosen or self._layout.home)
 
     def load(self, endpoint: Endpoint, threads: int) -> str:
-        in_parallel(endpoint, 1, f"loading {self.path.name}", [_allow_long_statements, self._replay])
-        if not in_parallel(endpoint, 1, f"analysing the tables of {self.path.name}", [_analyse])[0]:
-            raise InputError(
-                f"{self.path.name} left no table in the workload's database",
-                "Name its tables without a database, and end its lines with LF or CR LF.",
-            )
-        return self.fingerprint(endpoint)
+        return self.load_with_findings(endpoint, threads).fingerprint
+
+    def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
+        databases, script = self.databases_at(endpoint), self.script(endpoint.database)
+        [server] = in_parallel(endpoint, 1, f"loading {self.name}", [partial(_prepare, databases)])
+        home = endpoint.model_copy(update={"database": script.home})
+        [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, script)])
+        if refused and not self.skip_refused:
+            raise refusal(refused, server, self.name, self._cut_off())
+        [notes] = in_parallel(home, 1, f"analysing the tables of {self.name}", [partial(contents.finish, databases)])
+        tallies = self._tallies(endpoint)
+        return Loaded(
+            fingerprint=_fingerprint(tallies),
+            refused=refused,
+            table_digests={
+                f"{database}.{table}": digest({"": one})
+                for database, own in tallies.items()
+                for table, one in own.items()
+            },
+            notes=[*self._cut_off(), *script.notes(), *notes],
+        )
 
     def fingerprint(self, endpoint: Endpoint) -> str:
-        return in_parallel(endpoint, 1, "reading the dataset", [_fingerprint])[0]
+        return _fingerprint(self._tallies(endpoint))
 
-    def statements(self) -> Iterator[Statement]:
-        """What is sent to the server. Whichever database the dump names, it goes into the workload's own."""
-        database = None
-        try:
-            for line, text in split(self._lines()):
-                if use := _USE.match(text):
-                    if database not in (None, use[1]):
-                        raise InputError(f"{self.path.name}:{line}: it holds a second database", "Dump only one.")
-                    database = use[1]
-                elif _SKIPPED.match(text):
-                    continue
-                elif _SERVER_SETTING.match(text):
-                    raise InputError(f"{self.path.name}:{line}: it changes a server setting", "Move that to [my_cnf].")
-                else:
-                    yield Statement(line, _DEFINER.sub(b"", text, 1) if _DEFINES.match(text) else text)
-        except Unfinished as error:
-            raise InputError(f"{self.path.name}: {error}", "The file may have been cut short.") from None
+    def databases_at(self, endpoint: Endpoint) -> list[str]:
+        return self.databases if self._layout.keeps_names else super().databases_at(endpoint)
 
-    def _lines(self) -> Iterator[bytes]:
-        try:
-            with self.path.open("rb") as raw:
-                unpack = next((way for magic, way in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
-                yield from unpack(raw) if unpack else raw
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(
-                f"cannot read {self.path}: {error}", "Check that the dump is whole, or make it again."
-            ) from None
+    def _tallies(self, endpoint: Endpoint) -> dict[str, dict[str, Tally]]:
+        databases = self.databases_at(endpoint)
+        jobs = [partial(contents.tallies, database) for database in databases]
+        return dict(zip(databases, in_parallel(endpoint, 2, "reading the dataset", jobs), strict=True))
 
-    def _replay(self, connection: Connection) -> None:
-        query(connection, _SESSION)
-        for line, text in self.statements():
-            try:
-                with connection.cursor() as cursor:
-                    cursor.execute(text)  # type: ignore[arg-type]  # bytes, since a dump may hold binary values
-            except pymysql.MySQLError as error:
-                if error.args[0] in _CLIENT_ERRORS:
-                    raise
-                raise InputError(
-                    f"{self.path.name}:{line}: the server refused a statement",
-                    describe(error),
-                    " ".join(text[:160].decode(errors="replace").split()),
-                    "Every contender must accept the dump. Remove what only one family has, such as its collations.",
-                ) from None
-        connection.commit()
+    def _cut_off(self) -> list[str]:
+        cut = [shown(path) for path in self.files.scripts if outline(path).cut_off]
+        return [f'{name} lacks its last line, "Dump completed". It may have been cut short.' for name in cut]
 
 
-def _allow_long_statements(connection: Connection) -> None:
-    """Until the server stops, which it does before anything is measured."""
-    query(connection, "SET GLOBAL max_allowed_packet = %s", GIB)
+def from_spec(spec: DatasetSpec) -> Dump:
+    assert spec.dump
+    sourced = {one.name: one.file for one in spec.sourced}
+    return Dump(spec.dump, spec.size, tuple(spec.more_dumps), sourced, spec.database, spec.skip_refused)
 
 
-def _values(connection: Connection) -> dict[str, list[str]]:
-    """For each table, its columns as expressions that every engine prints alike."""
-    dialect = dialect_of(query(connection, "SELECT VERSION()")[0][0])
-    checks = set(query(connection, _JSON_CHECKS)) if dialect.json_is_text else set()
-    tables: dict[str, list[str]] = {}
-    for table, column, kind, character_set in query(connection, _COLUMNS):
-        value = quote_name(column)
-        if kind in ("json", b"json") or (table, f"json_valid({value})") in checks:
-            value = f"JSON_LENGTH({value})"  # MySQL rewrites a document, and MariaDB keeps its text
-        elif kind in ("float", "double", b"float", b"double"):
-            value = f"{value} + 0e0"
-        elif character_set:
-            value = f"CONVERT({value} USING utf8mb4)"
-        tables.setdefault(table, []).append(or_null(f"CAST({value} AS BINARY)"))
-    return tables
+def with_sources(spec: DatasetSpec) -> DatasetSpec:
+    """The same dataset with every file that its dump reads named, so that a campaign keeps those too."""
+    if not spec.dump or not all(path.is_file() for path in spec.files()):
+        return spec
+    found = from_spec(spec).files.sourced
+    return spec.model_copy(update={"sourced": [SourcedFile(name=name, file=file) for name, file in found.items()]})
 
 
-def _analyse(connection: Connection) -> list[str]:
-    tables = list(_values(connection))
-    for table in tables:
-        query(connection, f"ANALYZE TABLE {quote_name(table)}")
-    return tables
+def _prepare(databases: list[str], connection: Connection) -> str:
+    """Returns the server's name. The settings last until it stops, which it does before anything is measured."""
+    query(connection, "SET GLOBAL max_allowed_packet = %s, GLOBAL event_scheduler = OFF", GIB)
+    for database in databases:
+        query(connection, f"CREATE DATABASE IF NOT EXISTS {quote_name(database)}")
+    [(version, comment)] = query(connection, "SELECT @@version, @@version_comment")
+    return f"{FAMILIES[family_in(f'{version} {comment} mysql') or ''].name} {version.partition('-')[0]}"
 
 
-def _fingerprint(connection: Connection) -> str:
-    query(connection, _SESSION)
-    return digest({table: tally(connection, table, values) for table, values in _values(connection).items()})
+def _fingerprint(tallies: dict[str, dict[str, Tally]]) -> str:
+    """The name of a dump's only database is no part of it."""
+    filled = {database: own for database, own in tallies.items() if own}
+    return digest(
+        {
+            f"{database}.{table}" if len(filled) > 1 else table: one
+            for database, own in filled.items()
+            for table, one in own.items()
+        }
+    )

@@ -51,7 +51,19 @@ def describe(error: pymysql.MySQLError) -> str:
     return "Error " + ": ".join(map(str, error.args))
 
 
-def load_local(connection: Connection, statement: str, blocks: Iterable[bytes]) -> None:
+def take_scripts(connection: Connection) -> None:
+    """Make a connection take several statements at once, as the mysql client's does, and results in any encoding.
+
+    It then gives the server no file but through `load_local`.
+    """
+    protocol: Any = connection
+    protocol._execute_command(COMMAND.COM_SET_OPTION, bytes(2))
+    protocol._read_packet()
+    protocol._local_infile = False
+    protocol.encoding = "latin1"
+
+
+def load_local(connection: Connection, statement: str | bytes, blocks: Iterable[bytes]) -> None:
     """Answer a LOAD DATA LOCAL statement with blocks of under a megabyte each.
 
     PyMySQL's own answer needs a file, which would double the disk space and the writes of a load.

@@ -1,0 +1,96 @@
+"""What a server holds after a dump was loaded."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from innobench.families import dialect_of
+from innobench.grouping import grouped
+from innobench.sql import Connection, query, quote_name
+from innobench.text import count, listing
+from innobench.workloads.datasets.fingerprint import Tally, or_null, tally
+from innobench.workloads.datasets.loading import SESSION
+
+_TABLES = """
+SELECT table_schema, table_name, engine, table_collation, row_format FROM information_schema.tables
+WHERE table_schema = DATABASE() AND table_type NOT IN ('VIEW', 'SEQUENCE') ORDER BY table_name
+"""
+_COLUMNS = """
+SELECT table_name, column_name, data_type, character_set_name FROM information_schema.columns
+WHERE table_schema = DATABASE() AND table_name IN (
+    SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'VIEW')
+ORDER BY table_name, ordinal_position
+"""
+_JSON_CHECKS = """
+SELECT table_name, check_clause FROM information_schema.check_constraints WHERE constraint_schema = DATABASE()
+"""
+_EVENTS = "SELECT event_name FROM information_schema.events WHERE event_schema = DATABASE() AND status = 'ENABLED'"
+_NAMED = 5
+
+
+class StoredTable(NamedTuple):
+    database: str
+    name: str
+    engine: str | None
+    collation: str | None
+    row_format: str | None
+
+
+def _values(connection: Connection) -> dict[str, list[str]]:
+    """For each table, its columns as expressions that every engine prints alike."""
+    dialect = dialect_of(query(connection, "SELECT VERSION()")[0][0])
+    checks = set(query(connection, _JSON_CHECKS)) if dialect.json_is_text else set()
+    tables: dict[str, list[str]] = {}
+    for table, column, kind, character_set in query(connection, _COLUMNS):
+        value = quote_name(column)
+        if kind in ("json", b"json") or (table, f"json_valid({value})") in checks:
+            value = f"JSON_LENGTH({value})"  # MySQL rewrites a document, and MariaDB keeps its text
+        elif kind in ("float", "double", b"float", b"double"):
+            value = f"{value} + 0e0"
+        elif character_set:
+            value = f"CONVERT({value} USING utf8mb4)"
+        tables.setdefault(table, []).append(or_null(f"CAST({value} AS BINARY)"))
+    return tables
+
+
+def tallies(database: str, connection: Connection) -> dict[str, Tally]:
+    connection.select_db(database)
+    query(connection, SESSION)
+    return {table: tally(connection, table, values) for table, values in _values(connection).items()}
+
+
+def finish(databases: list[str], connection: Connection) -> list[str]:
+    """Analyse the tables and disable the events. Returns what the user should know about them."""
+    query(connection, SESSION)
+    tables: list[StoredTable] = []
+    events = []
+    for database in databases:
+        connection.select_db(database)
+        for row in query(connection, _TABLES):
+            tables.append(table := StoredTable(*row))
+            query(connection, f"ANALYZE TABLE {quote_name(table.name)}")
+        for (event,) in query(connection, _EVENTS):
+            query(connection, f"ALTER EVENT {quote_name(event)} DISABLE")
+            events.append(f"{database}.{event}")
+    [defaults] = query(connection, "SELECT @@global.collation_server, @@global.innodb_default_row_format")
+    notes = [*_other_engines(tables), *_own_formats(tables, *defaults)]
+    if events:
+        notes.append(f"The dump's events are disabled, so that they change no rows: {listing(events, _NAMED)}.")
+    return notes
+
+
+def _other_engines(tables: list[StoredTable]) -> Iterator[str]:
+    for engine, own in grouped((one for one in tables if one.engine != "InnoDB"), lambda one: one.engine).items():
+        names = listing((f"{one.database}.{one.name}" for one in own), _NAMED)
+        yield (
+            f"The dump has {count(len(own), f'{engine} table')}: {names}. "
+            "InnoDB's settings and the buffer pool's size do not apply there."
+            + (" Such a table is empty whenever a server starts." if engine == "MEMORY" else "")
+        )
+
+
+def _own_formats(tables: list[StoredTable], collation: str, row_format: str) -> Iterator[str]:
+    if own := sorted({one.collation for one in tables if one.collation} - {collation}):
+        yield f"Tables of the dump keep their own character set and collation: {listing(own, _NAMED)}."
+    formats = {one.row_format.lower() for one in tables if one.row_format and one.engine == "InnoDB"}
+    if own := sorted(formats - {row_format.lower()}):
+        yield f"Tables of the dump keep their own row format: {listing(own)}."
