@@ -70,6 +70,7 @@ class MeasuredServer:
             server_version=seen.variables["version"],
             dataset_bytes=started.snapshot.dataset_bytes,
             dataset_fingerprint=started.snapshot.fingerprint,
+            dataset_notes=started.snapshot.remarks(self._spec.contender.label),
             tables=seen.tables,
             limits=seen.limits,
             mismatches=[*started.mismatches, *traffic],
@@ -77,7 +78,8 @@ class MeasuredServer:
         )
         self._published = context.directory.publish_start(staged, start)
         self.start = start
-        if start.dataset_fingerprint != context.directory.fingerprints.get(first.workload):
+        same_rows = start.dataset_fingerprint == context.directory.fingerprints.get(first.workload)
+        if not same_rows and not self._spec.dataset.skip_refused:
             context.progress.say(
                 f"warning: {start.id} holds other rows than the rest, so it cannot be compared with them"
             )

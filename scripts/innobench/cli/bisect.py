@@ -90,7 +90,7 @@ def bisect(
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
     # One copy of the user's files serves all its campaigns.
     with giving_back(out / "inputs"):
-        campaigns = Campaigns(chosen.relocated(partial(inputs.keep, out)), catalogue, watched, out)
+        campaigns = Campaigns(chosen.with_sources().relocated(partial(inputs.keep, out)), catalogue, watched, out)
     answer = Search(
         releases,
         campaigns,

@@ -244,6 +244,7 @@ def make_plan(
     unbuilt: Mapping[str, str] | None = None,
 ) -> Plan:
     unbuilt = unbuilt or {}
+    chosen = replace(chosen, suite=chosen.suite.with_sources())
     _check_matrix(chosen.suite)
     suite, remarks = pin_engines(chosen.suite, catalogue, unbuilt)
     caps = suite.caps.model_copy(update={"repeats": suite.most_repeats}) if suite.adaptive else suite.caps

@@ -146,6 +146,7 @@ class Start(Scenario):
     server_version: str = ""
     dataset_bytes: int | None = None
     dataset_fingerprint: str = ""
+    dataset_notes: list[str] = []
     tables: dict[str, str] = {}
     limits: dict[str, int] = {}
     mismatches: list[Mismatch] = []

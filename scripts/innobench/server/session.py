@@ -10,8 +10,6 @@ import pymysql
 from innobench import sql
 from innobench.errors import InputError, RunFault
 
-DATABASE = "sbtest"
-
 
 class Session:
     """`admin` is the login behind `connection`."""

@@ -9,13 +9,13 @@ from innobench.results.model import Contender, Mismatch
 from innobench.server.session import Session
 
 _TABLES = """SELECT GROUP_CONCAT(DISTINCT table_collation ORDER BY 1), GROUP_CONCAT(DISTINCT row_format ORDER BY 1)
-FROM information_schema.tables WHERE table_schema = %s AND table_type = 'BASE TABLE'"""
+FROM information_schema.tables WHERE table_schema IN %s AND table_type = 'BASE TABLE'"""
 
 
-def observe(server: Session, database: str | None) -> settings.Observation:
+def observe(server: Session, *databases: str | None) -> settings.Observation:
     """What SQL alone can show."""
     variables = server.show("VARIABLES")
-    [(collation, row_format)] = server.query(_TABLES, database)
+    [(collation, row_format)] = server.query(_TABLES, databases)
     fixed = {"collation": collation, "row_format": row_format, "page_size": variables.get("innodb_page_size", "")}
     return settings.Observation(variables=variables, status=server.show("STATUS"), tables=fixed if collation else {})
 
@@ -38,6 +38,8 @@ def insist(contender: Contender, mismatches: list[Mismatch]) -> list[Mismatch]:
 
 def verify(spec: ServerSpec, observation: settings.Observation) -> list[Mismatch]:
     check_version(spec.contender, observation.variables.get("version", "nothing"))
+    if spec.dataset.dump:  # Its character sets and row formats are the data's, so only the server's are checked.
+        observation = observation.model_copy(update={"tables": {}})
     return settings.verify(spec.contender, spec.pool_bytes, spec.demand, observation)
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from innobench.suite import values as kind
 from innobench.suite.values import as_list, distinct
 from innobench.workloads import DatasetSpec, WorkloadSpec
+from innobench.workloads.datasets import dump
 
 MAX_CONTENDERS = 64
 MAX_LEVELS = 64
@@ -95,6 +96,9 @@ class Suite(StrictModel):
     def files(self) -> list[Path]:
         options = [spec.my_cnf_file for spec in self.contenders if spec.my_cnf_file]
         return [*options, *(path for spec in self.workloads for path in spec.files()), *self.dataset.files()]
+
+    def with_sources(self) -> Self:
+        return self.model_copy(update={"dataset": dump.with_sources(self.dataset)})
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         """The same suite with each file that it names replaced."""

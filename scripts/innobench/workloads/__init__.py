@@ -38,7 +38,7 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, 
 def rows_key(spec: WorkloadSpec, dataset_spec: DatasetSpec) -> JsonValue:
     """What decides a workload's rows, apart from the seed. It opens no file, and has no key that goes unread."""
     if dataset_spec.dump:
-        return {"dump": str(dataset_spec.dump)}
+        return dataset_spec.model_dump(mode="json", exclude={"tables", "rows", "size"}, exclude_defaults=True)
     if spec.script or spec.name not in BUILT_IN:
         return Sbtest.of(dataset_spec, 0).key
     return create(WorkloadSpec.model_validate(spec.name), dataset_spec, distribution="uniform", seed=0).dataset.key

@@ -2,7 +2,7 @@
 
 from innobench.errors import InputError
 from innobench.workloads.datasets.base import Dataset
-from innobench.workloads.datasets.dump import Dump
+from innobench.workloads.datasets.dump import from_spec
 from innobench.workloads.datasets.sbtest import Sbtest
 from innobench.workloads.options import check_options
 from innobench.workloads.spec import DatasetSpec, WorkloadSpec
@@ -20,7 +20,7 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
     options = check_options(spec, None)
     dataset: Dataset
     if dataset_spec.dump:
-        dataset = Dump(dataset_spec.dump, dataset_spec.size)
+        dataset = from_spec(dataset_spec)
     else:
         dataset = Sbtest.of(dataset_spec, seed)
         options |= dataset.options

@@ -8,13 +8,24 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_
 
 from innobench.engine import Record
 from innobench.units import MIB, not_a_switch, parse_size, parse_switch
+from innobench.workloads.datasets.subjects import SYSTEM_SCHEMAS
 
 OptionValue = bool | int | float | str
 Number = Annotated[int, BeforeValidator(not_a_switch)]
 Switch = Annotated[bool, BeforeValidator(parse_switch)]
 MAX_ROWS = 2**31 - 1
 
+_DUMP_ONLY = ("more_dumps", "sourced", "database", "skip_refused")
 _SCRIPT_ONLY = ("modules", "data_files", "writes", "drains", "statements_per_thread")
+
+
+class SourcedFile(Record):
+    """A file that a dump reads. `name` is how the dump writes it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+    file: Path
 
 
 class DatasetSpec(Record):
@@ -27,13 +38,45 @@ class DatasetSpec(Record):
     size: Annotated[int, BeforeValidator(parse_size), Field(ge=MIB)] | None = Field(
         None, description="Size on disk of the orders schema, of a dump, or of the sbtest tables if rows is not given."
     )
-    dump: Path | None = Field(None, description="SQL dump for your own script: .sql, .sql.gz, .sql.xz or .sql.bz2.")
+    dump: Path | None = Field(None, description="SQL dump: .sql, .sql.gz, .sql.xz or .sql.bz2. It may be a list.")
+    more_dumps: list[Path] = Field([], description="Files to load after dump. A list in dump sets this.")
+    sourced: list[SourcedFile] = Field(
+        [], description="Files that the dump reads from outside its own folder, each with its name there and its file."
+    )
+    database: str | None = Field(
+        None,
+        pattern=r"^[^\x00-\x1f]{0,63}[^\x00-\x20]$",
+        description="Where the tables go that the dump puts in no database. With it, its databases keep their names.",
+    )
+    skip_refused: Switch = Field(False, description="Load what each contender accepts, and report the rest.")
+
+    @classmethod
+    def for_files(cls, paths: list[Path]) -> Self:
+        return cls.model_validate({"dump": paths})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _several_dumps(cls, raw: object) -> object:
+        """`dump` stays one path, which is how older releases read it in a stored suite."""
+        if isinstance(raw, dict) and isinstance(paths := raw.get("dump"), list) and paths and "more_dumps" not in raw:
+            return raw | {"dump": paths[0], "more_dumps": paths[1:]}
+        return raw
+
+    @model_validator(mode="after")
+    def _dump_keys_need_a_dump(self) -> Self:
+        if not self.dump and (stray := [key for key in _DUMP_ONLY if getattr(self, key)]):
+            raise ValueError(f"{stray[0]} describes a dump; add dump, or remove {stray[0]}")
+        if self.database and self.database.lower() in SYSTEM_SCHEMAS:
+            raise ValueError(f"the database {self.database} is the server's own; choose another name")
+        return self
 
     def files(self) -> list[Path]:
-        return [self.dump] if self.dump else []
+        return [self.dump, *self.more_dumps, *(one.file for one in self.sourced)] if self.dump else []
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
-        return self.model_copy(update={"dump": self.dump and move(self.dump)})
+        sourced = [SourcedFile(name=one.name, file=move(one.file)) for one in self.sourced]
+        moved = {"dump": self.dump and move(self.dump), "more_dumps": [move(path) for path in self.more_dumps]}
+        return self.model_copy(update={**moved, "sourced": sourced})
 
 
 class WorkloadSpec(Record):

@@ -21,6 +21,7 @@ def audit(campaign: Campaign) -> Audit:
     unequal = [difference for difference in unequal if difference not in unstatable]
     differences = [*unequal, *departures(campaign, groups), *raw_options(campaign), *compare_context(campaign)]
     notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal), *_defaults(campaign)]
+    notes += dict.fromkeys(note for start in campaign.starts.values() for note in start.dataset_notes)
     notes += [
         f"{one.subject} was {spread(campaign, one.values)}. The innobench that ran this campaign had no such setting."
         for one in unstatable
