@@ -6,17 +6,11 @@ from innobench.errors import HostError
 from innobench.plan import estimate
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
-from innobench.results.model import Contender
 from innobench.server import space
 from innobench.server.protocols import Survey
-from innobench.settings.model import Target
+from innobench.settings.resources import ways_to_fewer_files
 from innobench.text import listing
 from innobench.units import format_size
-
-
-def _multiplies_files(contender: Contender) -> bool:
-    """MariaDB reserves files for a whole table cache in each instance."""
-    return Target(contender).mariadb() and contender.settings.get("table_open_cache_instances") != 1
 
 
 def _memory(survey: Survey, *, host_is_ours: bool) -> int | None:
@@ -64,8 +58,7 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
     if (files := host.facts.open_files_hard) is not None and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
-        if any(_multiplies_files(contender) for contender in plan.contenders.values()):
-            fixes.append("--set table_open_cache_instances=1")
+        fixes += ways_to_fewer_files(plan.demand, list(plan.contenders.values()), files)
     if (free := space.free_bytes(out)) < needs.result_bytes + space.RESERVE:
         reasons.append(
             f"Its results need {format_size(needs.result_bytes + space.RESERVE)} in {out}, "

@@ -1,14 +1,12 @@
 """What is done once before any cell: trying every configuration, then loading every dataset."""
 
-from contextlib import closing
-
 from innobench.campaign.attempts import MOST_ATTEMPTS
 from innobench.campaign.context import Context
 from innobench.errors import InputError, RunFault, about_engine
 from innobench.plan import estimate
 from innobench.plan.server_spec import ServerSpec, snapshot_name
 from innobench.results.model import CellKey
-from innobench.server import verification
+from innobench.server import trial
 from innobench.server.storage import Snapshot
 from innobench.units import exact_size, format_size
 
@@ -21,17 +19,15 @@ def try_configurations(context: Context, cells: list[CellKey]) -> None:
     by_pool = sorted(cells, key=lambda cell: -cell.buffer_pool_bytes)
     trials = {(cell.contender, cell.buffer_pool_bytes if every_tier else 0): cell for cell in by_pool}
     order = list(context.plan.contenders)
+    writes = any(workload.writes for workload in context.plan.workloads.values())
+    refusals = trial.Refusals()
     for cell in sorted(trials.values(), key=lambda cell: (cell.buffer_pool_bytes, order.index(cell.contender))):
         spec = context.plan.server_spec(cell)
         context.progress.step(f"trying the configuration of {spec.contender.label} at {exact_size(spec.pool_bytes)}")
-        with about_engine(spec.build.engine.id):
-            try:
-                with closing(context.host.start(spec, empty=True)) as server:
-                    writes = any(workload.writes for workload in context.plan.workloads.values())
-                    for note in server.purge_binary_logs() if writes else ():
-                        context.progress.warn_once(note)
-            except RunFault as fault:
-                raise verification.explain_failure(spec.contender, fault) from None
+        with about_engine(spec.build.engine.id), refusals.trying(context.host, spec) as server:
+            for note in server.purge_binary_logs() if server and writes else ():
+                context.progress.warn_once(note)
+    refusals.raise_any()
 
 
 def _load(context: Context, spec: ServerSpec) -> Snapshot:

@@ -9,7 +9,6 @@ from innobench.errors import InputError, nearest
 from innobench.plan.stand_ins import choose_engines
 from innobench.results.model import Contender
 from innobench.results.writer import slug
-from innobench.suite.files import read_text
 from innobench.suite.schema import Suite
 
 
@@ -57,9 +56,7 @@ def enter(suite: Suite, catalogue: Catalogue) -> list[Contender]:
         name = slug(label)
         while any(other.id == name for other in contenders):
             name = f"{name}-{place}"
-        text = read_text(spec.my_cnf_file) if spec.my_cnf_file else None
-        if text is not None:
-            settings.check_file(text)
+        text = settings.adopt(settings.read_my_cnf(spec.my_cnf_file)) if spec.my_cnf_file else None
         # A whole my.cnf speaks for itself, so it takes nothing from the suite.
         shared = text is None
         contenders.append(

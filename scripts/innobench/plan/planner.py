@@ -66,7 +66,7 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.remarks, *self._agreed[1]]
+        return [*self.remarks, *self._agreed[1], *settings.notes_on_files(self.entered, self.demand)]
 
     @property
     def demonstration(self) -> bool:

@@ -1,9 +1,12 @@
 """Settings stated by intent: written for each engine, and read back from the running server."""
 
+from innobench.settings.file_notes import notes_on_files
+from innobench.settings.includes import read_my_cnf, with_includes
 from innobench.settings.intent import agree, parse
 from innobench.settings.kernel import open_flags
 from innobench.settings.model import Demand, Observation
-from innobench.settings.options import check_file, parse_options
+from innobench.settings.options import parse_options
+from innobench.settings.production import adopt
 from innobench.settings.render import load_key, render, render_load
 from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size
 from innobench.settings.turns import against_turns
@@ -12,21 +15,24 @@ from innobench.settings.verify import explain_rejection, refusal, verify, verify
 __all__ = [
     "Demand",
     "Observation",
+    "adopt",
     "against_turns",
     "agree",
-    "check_file",
     "disk_bytes",
     "explain_rejection",
     "load_key",
     "needs_certificate",
+    "notes_on_files",
     "open_files",
     "open_flags",
     "parse",
     "parse_options",
     "pool_size",
+    "read_my_cnf",
     "refusal",
     "render",
     "render_load",
     "verify",
     "verify_traffic",
+    "with_includes",
 ]

@@ -7,7 +7,8 @@ from typing import TypeAlias
 from innobench.engine import Engine, Record
 from innobench.families import MARIADB, MYSQL
 from innobench.results.model import Contender
-from innobench.settings.options import Option, normal_name, read_file, typed_option
+from innobench.settings.option_file import read_file
+from innobench.settings.options import Option, normal_name, typed_option
 from innobench.units import GIB
 
 Value: TypeAlias = bool | int | str
@@ -67,7 +68,9 @@ class Target:
 
     @cached_property
     def file_options(self) -> list[Option]:
-        return read_file(self.contender.my_cnf_text or "", self.engine)
+        """Those of its my.cnf, but for any that its own `my_cnf` puts back to the default."""
+        removed = {Option(name).variable for name, value in self.contender.my_cnf.items() if value.lower() == DEFAULT}
+        return [one for one in read_file(self.contender.my_cnf_text or "", self.engine) if one.variable not in removed]
 
     @cached_property
     def raw_options(self) -> list[Option]:

@@ -1,26 +1,22 @@
-"""Raw server options: reading them from suites and my.cnf files, and refusing those that are not a suite's to set."""
+"""Raw server options: reading them from suites, and refusing those that are not a suite's to set."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from innobench.engine import Engine
 from innobench.errors import InputError
-from innobench.text import first_lines
 from innobench.units import exact_size, parse_size
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_OPTIONS = 1000
 MAX_VALUE_LENGTH = 2000
 POOL_SIZE = "innodb_buffer_pool_size"
+FILE = "my_cnf_file"
 
 _NAME = re.compile(r"[a-z][a-z0-9_.]{0,99}", re.ASCII)
 _PLAIN = re.compile(r"[\w.,:+-]+", re.ASCII)
 _MODIFIERS = re.compile(r"^(?:(?:loose|skip|disable|enable|maximum|autoset)_)+")
-_LEAVES_DATA_DIRECTORY = re.compile(r"(?:^|[;:=,\s])[/~]|\.\.")
-_LINE = re.compile(r"""([^=#\s]+)\s*(?:=\s*(?:"([^"]*)"|'([^']*)'|([^#]*?)))?\s*(?:#.*)?""")
-_GROUP = re.compile(r"\[([^\]]*)\]\s*(?:#.*)?")
-_SERVER_GROUP = re.compile(r"server|client-server|(?:mysqld|mariadbd?)(?:-\d+\.\d+)?")
+LEAVES_DATA_DIRECTORY = re.compile(r"(?:^|[;:=,\s])[/~]|\.\.")
 
 _PLACES = "innobench decides where the server lives and listens"
 _CODE = "it would run code or read options from elsewhere"
@@ -61,14 +57,32 @@ class Option:
             return "ON" if self.value.lower() in ("0", "off", "false") else "OFF"
         return self.value
 
+    @property
+    def is_off(self) -> bool:
+        return self.asked.lower() in ("off", "0", "false")
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether a server that lacks it starts all the same."""
+        return self.name.startswith("loose_")
+
     def __str__(self) -> str:
         if self.value is None:
             return self.name
-        return f"{self.name} = {self.value}" if _PLAIN.fullmatch(self.value) else f'{self.name} = "{self.value}"'
+        escaped = re.sub(r'["\\]', r"\\\g<0>", self.value)
+        return f"{self.name} = {self.value}" if _PLAIN.fullmatch(self.value) else f'{self.name} = "{escaped}"'
 
 
 def normal_name(name: str) -> str:
     return name.strip().lower().removeprefix("--").replace("-", "_")
+
+
+def libraries(option: Option) -> list[str]:
+    """The plugin files that this line loads, without their `.so`."""
+    if not re.fullmatch(r"(?:early_)?plugin_load(?:_add)?", option.variable):
+        return []
+    entries = (entry.rpartition("=")[2].strip() for entry in re.split("[;:]", option.value or ""))
+    return [entry.removesuffix(".so") for entry in entries if entry]
 
 
 def typed_option(name: str, value: str) -> Option:
@@ -99,7 +113,7 @@ def parse_options(raw: Mapping[str, object]) -> dict[str, str]:
             raise InputError(f"my_cnf gives {name} twice, in different spellings", "Keep one of them.")
         options[name] = _spelling(value)
         option = Option(name, options[name])
-        if objection := _objection(option):
+        if objection := objection_to(option):
             raise InputError(f"my_cnf cannot set {name!r}: {objection}", "Remove it.")
         if option.variable == POOL_SIZE:
             raise InputError(f"my_cnf cannot set {name}: each tier sets it", f'Write tiers = ["{options[name]}"].')
@@ -115,14 +129,18 @@ def _spelling(value: str | float) -> str:
     return {"true": "ON", "false": "OFF"}.get(text.lower(), text)
 
 
-def _objection(option: Option) -> str | None:
+def objection_to(option: Option) -> str | None:
+    """Why this line must never reach a server."""
     value, variable = option.value or "", option.variable
     if not _NAME.fullmatch(option.name) or not variable:
         return "an option's name has only letters, digits, dashes and underscores"
-    if len(value) > MAX_VALUE_LENGTH:
+    # A server reads a longer line in pieces, and takes each piece for a line.
+    if len(value) + value.count('"') + value.count("\\") > MAX_VALUE_LENGTH:
         return f"its value is longer than {MAX_VALUE_LENGTH} characters"
-    if not (value.isascii() and value.isprintable()) or re.search(r"""["'\\]""", value):
-        return "a value is one line of ASCII text, without quotes or backslashes"
+    if not (value.isascii() and value.isprintable()):
+        return "a value is one line of ASCII text"
+    if option.source != FILE and re.search(r"""["'\\]""", value):
+        return "a value has no quotes or backslashes, except in a my_cnf_file"
     # MariaDB takes any unambiguous beginning of a name, and a key cache's name may stand before a dot.
     for name in {variable, _MODIFIERS.sub("", variable.rpartition(".")[2])} - {"ssl"}:
         for owned, reason in OWNED.items():
@@ -131,60 +149,8 @@ def _objection(option: Option) -> str | None:
         for prefix, reason in OWNED_PREFIXES.items():
             if name.startswith(prefix):
                 return reason
-    if variable == "mysqlx" and option.asked.lower() not in ("off", "0", "false"):
+    if variable == "mysqlx" and not option.is_off:
         return _PLACES
-    if _LEAVES_DATA_DIRECTORY.search(value):
+    if LEAVES_DATA_DIRECTORY.search(value):
         return "its value is a path outside the data directory"
     return None
-
-
-def _lines(text: str) -> Iterator[tuple[int, str | None, str, Option | None]]:
-    """Each line that says something: its number, its group, its text, and its option if it is one."""
-    group = None
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
-        line = line.strip()
-        if not line or line[0] in "#;":
-            continue
-        if header := _GROUP.fullmatch(line):
-            group = header[1].strip().lower()
-        elif line[0] not in "![" and len(line) <= 2 * MAX_VALUE_LENGTH and (match := _LINE.fullmatch(line)):
-            value = next((part for part in match.groups()[1:] if part is not None), None)
-            yield number, group, line, Option(normal_name(match[1]), value, "my_cnf_file")
-        else:
-            yield number, group, line, None
-
-
-def check_file(text: str) -> None:
-    """Refuse a whole my.cnf, naming every line that must go. Groups for other programs are never passed on."""
-    if len(text.encode(errors="replace")) > MAX_FILE_BYTES:
-        raise InputError(
-            f"the my.cnf is larger than the limit of {MAX_FILE_BYTES // 1024}K", "Check that it is the right file."
-        )
-    problems, count = [], 0
-    for number, group, line, option in _lines(text):
-        if option is None:
-            problem = "it reads another file; paste that file in" if line[0] == "!" else "it is not an option"
-        elif group is None:
-            problem = "it stands before any group; put [mysqld] above it"
-        elif _SERVER_GROUP.fullmatch(group):
-            count += 1
-            problem = _objection(option) or ""
-        else:
-            continue
-        if problem:
-            problems.append(f"Line {number}, {line[:60]!r}: {problem}.")
-    if problems:
-        raise InputError(
-            "the my.cnf has lines that cannot be used",
-            *first_lines(problems, 20),
-            "Remove these lines from it, or correct them.",
-        )
-    if not 0 < count <= MAX_OPTIONS:
-        raise InputError(f"the my.cnf has {count} options under [mysqld]", f"It needs from 1 to {MAX_OPTIONS}.")
-
-
-def read_file(text: str, engine: Engine) -> list[Option]:
-    """The options that this engine would read from a my.cnf."""
-    dialect, series = engine.traits.dialect, "{}.{}".format(*engine.release)
-    groups = {*dialect.groups, *dialect.programs, *(f"{program}-{series}" for program in dialect.programs)}
-    return [option for _, group, _, option in _lines(text) if option and group in groups]

@@ -7,26 +7,37 @@ from typing import Literal
 
 from innobench.results.model import Mismatch
 from innobench.settings.model import Observation
-from innobench.settings.options import Option
+from innobench.settings.options import Option, libraries
 from innobench.units import exact_size, parse_size, parse_switch
 
+NO_SUCH_OPTION = "none; the server has no such option"
 # Options that the manuals document as having no variable. The error log is their only witness.
 START_UP_ONLY = re.compile(
     r"ssl|mysqlx|innodb|host_cache|symbolic_links|external_locking|character_set_client_handshake|log_short_format"
     r"|(?:early_)?plugin_load(?:_add)?|performance_schema_(?:instrument|consumer_\w+)|(?:slave|replica)_start"
     r"|(?:binlog|replicate)_(?:wild_)?(?:do|ignore|rewrite)_(?:db|table)|innodb_status_file|stack_trace|sysdate_is_now"
+    r"|ansi|new|temp_pool|safe_user_create|old_style_user_limits|(?:master|source)_retry_count|log_raw|log_isam|gdb"
+    r"|allow_suspicious_udfs|show_(?:slave|replica)_auth_info|silent_startup|archive|blackhole|federated|partition"
+    r"|feedback|mysql_native_password|ndbcluster|core_file|log_tc_size|admin_ssl|upgrade|innodb_file_io_threads"
 )
 _OTHER_NAMES = {
     "transaction_isolation": "tx_isolation",
     "transaction_read_only": "tx_read_only",
     "default_time_zone": "time_zone",
     "memlock": "locked_in_memory",
+    # MariaDB takes these old abbreviations, which Debian's files had for years.
+    "key_buffer": "key_buffer_size",
+    "myisam_recover": "myisam_recover_options",
+    "table_cache": "table_open_cache",
+    "thread_cache": "thread_cache_size",
 }
 # The value of these options is a file's name, and their variable only says whether they are on.
 _NAMED_SWITCHES = ("log_bin",)
 # For these, 0 asks the server to choose.
 _SELF_SIZING = ("back_log", "innodb_open_files", "innodb_buffer_pool_instances", "innodb_doublewrite_pages")
 _DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
+_UNKNOWN = re.compile("unknown (?:variable|option)", re.I)
+_NO_LIBRARY = re.compile(r"Can't open shared library '(?:[^']*/)?([^'/]*?)(?:\.so)?'")
 _LOG_PREFIX = re.compile(r"^.*?\[(?:Warning|ERROR)\](?: \[[^\]]*\])*\s*(?:/\S+: )?", re.I)
 
 
@@ -40,7 +51,12 @@ def names(line: str, option: Option) -> bool:
     text = re.sub(r"(?<=\w)-", "_", line.lower())
     # A name of one word could be plain English, so it counts only where it is marked as a name.
     words = re.findall(r"\w+" if "_" in option.variable else r"(?<=['`-])\w+", text)
-    return option.name in words or option.variable in words
+    return any(word == option.name or Option(word).variable == option.variable for word in words)
+
+
+def is_unknown(option: Option, error_log: str) -> bool:
+    """Whether a server that was given this option as a loose one says that it has no such option."""
+    return any(_UNKNOWN.match(line) and names(line.partition("=")[0], option) for line in complaints(error_log))
 
 
 def _number(text: str) -> Fraction | None:
@@ -90,8 +106,12 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
     """How the server departed from one option, if it did. The fix is left to the caller."""
     asked, shown = _shown(option, seen.variables)
     found = Mismatch(name=option.variable, kind="ignored", requested=option.asked, effective="", source=option.source)
-    if shown is None and option.name.startswith("loose_") and option.asked.upper() in ("OFF", "0"):
+    if shown is None and option.is_loose and option.is_off:
         return None  # What the build lacks is off.
+    if absent := sorted(set(_NO_LIBRARY.findall(seen.error_log)) & set(libraries(option))):
+        return found.model_copy(update={"effective": f"no effect; this build has no plugin {', '.join(absent)}"})
+    if shown is None and is_unknown(option, seen.error_log):
+        return found.model_copy(update={"effective": NO_SUCH_OPTION})
     for line in complaints(seen.error_log):
         if _DISMISSED.search(line) and names(line, option) and _dismisses(line, option):
             return found.model_copy(update={"effective": f"no effect; the server says: {line[:200]}"})
@@ -117,4 +137,4 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
 def _dismisses(line: str, option: Option) -> bool:
     """A complaint may go on to name the option that won, or one that it recommends, or be about a grant."""
     subject = re.split(r"\b(?:because|since|as|instead|please|used?)\b", line, flags=re.IGNORECASE)[0]
-    return names(subject, option) and "' entry '" not in line
+    return names(subject.partition("=")[0] if _UNKNOWN.match(line) else subject, option) and "' entry '" not in line

@@ -1,20 +1,29 @@
 """Writing my.cnf. The text holds no path, port or fact of the host, so it is the same wherever it is made."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from innobench.results.model import Contender
 from innobench.settings.intent import parse
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
+from innobench.settings.known.limits import with_room
 from innobench.settings.model import Demand, Target, Value
-from innobench.settings.options import POOL_SIZE, Option, check_file, parse_options
+from innobench.settings.option_file import check_file
+from innobench.settings.options import POOL_SIZE, Option, parse_options
 from innobench.settings.resources import pool_lines
 from innobench.settings.unit import Lines
 from innobench.units import GIB, MIB
 
 TIER = "tier"
 
-_REPEATABLE = ("plugin_load_add", "performance_schema_instrument", "optimizer_switch", "binlog_do_db")
+_REPEATABLE = (
+    "plugin_load_add",
+    "performance_schema_instrument",
+    "optimizer_switch",
+    "binlog_do_db",
+    "binlog_ignore_db",
+)
 _LOAD_TIME = {
     *(option for setting in SETTINGS.values() if setting.load_time for option in setting.options),
     *("default_storage_engine", "lower_case_table_names", "innodb_checksum_algorithm", "innodb_data_file_path"),
@@ -50,10 +59,16 @@ def options_for(target: Target) -> list[Option]:
     options: list[Option] = []
     for setting in SETTINGS.values():
         options += _options(setting.lines(target), setting.name)
-    options += [option for option in target.raw_options if option.variable != POOL_SIZE]
+    options += [with_room(option, target) for option in target.raw_options if option.variable != POOL_SIZE]
     options += _options(pool_lines(target), TIER)
     last = {option.variable: option for option in options}
     return [option for option in options if option is last[option.variable] or option.variable in _REPEATABLE]
+
+
+def _line(option: Option, target: Target) -> str:
+    """A raw option that the suite tolerates must not stop a server that lacks it."""
+    tolerated = option.variable in target.raw.keys() & target.tolerated and option.source != TIER
+    return str(replace(option, name=f"loose_{option.name}") if tolerated and not option.is_loose else option)
 
 
 def _text(target: Target, title: str) -> str:
@@ -65,7 +80,7 @@ def _text(target: Target, title: str) -> str:
     for source, options in groupby(options_for(target), key=lambda option: option.source):
         stated = SETTINGS[source].stated(target) if source in SETTINGS else None
         heading = source if stated is None else f"{source} = {show(stated)}"
-        lines += ["", f"# {heading}", *map(str, options)]
+        lines += ["", f"# {heading}", *(_line(option, target) for option in options)]
     return "\n".join(lines) + "\n"
 
 
@@ -89,7 +104,9 @@ def render_load(contender: Contender, pool_bytes: int, *, least_redo: bool = Fal
     my_cnf = load_key(contender) | _LOAD_OPTIONS
     if least_redo and not Target(contender).mysql(8, 0, 30):
         my_cnf["innodb_log_file_size"] = "8M"
-    loader = contender.model_copy(update={"settings": _LOAD_SETTINGS, "my_cnf": my_cnf, "my_cnf_text": None})
+    loose = [option.variable for option in Target(contender).raw_options if option.is_loose]
+    changes = {"settings": _LOAD_SETTINGS, "my_cnf": my_cnf, "tolerate": [*contender.tolerate, *loose]}
+    loader = contender.model_copy(update={**changes, "my_cnf_text": None})
     step = MIB if pool_bytes < GIB else 128 * MIB
     target = Target(loader, max(64 * MIB, pool_bytes // step * step), Demand(threads=256))
     return _text(target, "Written by innobench for loading data. Nothing is measured under these options.")

@@ -91,12 +91,31 @@ def files_needed(target: Target) -> int:
     in_full = target.mariadb() and TABLE_CACHE_INSTANCES.name not in target.tolerated
     caches = TABLE_CACHE_INSTANCES.count(target, 1) if in_full else 1
     tables = 400 if TABLE_CACHE.name in target.tolerated else max(400, TABLE_CACHE.count(target, 400))
-    return CONNECTIONS.count(target, 151) + 2 * tables * caches + 64
+    connections = CONNECTIONS.count(target, 151)
+    if CONNECTIONS.name in target.tolerated:
+        connections = min(connections, target.demand.threads + 151)
+    return connections + 2 * tables * caches + 64
 
 
 def open_files(demand: Demand, contenders: Sequence[Contender] = ()) -> int:
     """The open-file limit that the matrix needs, or that these contenders' settings need if that is more."""
     return max(files_needed(Target(contender, demand=demand)) for contender in (_ANY_ENGINE, *contenders))
+
+
+def ways_to_fewer_files(demand: Demand, contenders: Sequence[Contender], limit: int) -> list[str]:
+    """Options of the command line that lower the need. `--set` has no effect on what a raw option sets."""
+    ways = []
+    for target in (Target(contender, demand=demand) for contender in contenders):
+        raw = [one.name for one in (CONNECTIONS, TABLE_CACHE, TABLE_CACHE_INSTANCES) if one.name in target.raw]
+        if files_needed(target) <= limit:
+            continue
+        if target.mariadb() and TABLE_CACHE_INSTANCES.count(target, 1) > 1:
+            ways.append(
+                f"{'--my-cnf' if TABLE_CACHE_INSTANCES.name in raw else '--set'} {TABLE_CACHE_INSTANCES.name}=1"
+            )
+        if raw:
+            ways.append(f"--tolerate {','.join(raw)} (the server then lowers them to fit)")
+    return ways
 
 
 def needs_certificate(contender: Contender) -> bool:

@@ -9,13 +9,15 @@ from innobench.settings import readback
 from innobench.settings.intent import setting_for
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
+from innobench.settings.known.file_io import native_back_ends
 from innobench.settings.known.limits import CONNECTIONS, STATEMENTS
 from innobench.settings.known.server import TLS
 from innobench.settings.model import BEST, Demand, Observation, Target
-from innobench.settings.options import POOL_SIZE, Option
+from innobench.settings.options import FILE, POOL_SIZE, Option
 from innobench.settings.render import TIER, options_for
 from innobench.settings.resources import CHUNK_SIZE, files_needed, has_chunks
 from innobench.settings.unit import Setting, Variable
+from innobench.text import listing
 
 _VERBS = {
     "ignored": "ignores",
@@ -49,6 +51,14 @@ def verify(contender: Contender, pool_bytes: int, demand: Demand, observation: O
         if setting.name not in explained:
             found += _check_setting(setting, target, observation)
     found += _check_limits(target, observation)
+    strict = {option.variable for option in options if not option.is_loose} - target.tolerated
+    # A trial makes every raw option loose. With this contender's own my.cnf, the server would not have started.
+    found = [
+        one.model_copy(update={"kind": "rejected"})
+        if one.effective == readback.NO_SUCH_OPTION and one.name in strict
+        else one
+        for one in found
+    ]
     return [_judged(contender, mismatch) for mismatch in found]
 
 
@@ -121,6 +131,8 @@ def _fix(option: Option, mismatch: Mismatch, seen: Observation, target: Target) 
     if setting := setting_for(option.variable):
         if (fixed := setting.fixed(target)) is not None:
             return f"This engine always runs with {setting.name} = {show(fixed)}. {_ONLY_OTHERS}"
+        if setting.name == "async_io" and not native_back_ends(target):
+            return "This build has no native AIO, so no setting of the host helps. Remove the option."
         if taken and setting.advice and not setting.load_time:
             return setting.advice
         effective = None if taken or not seen.variables else setting.effective(seen, target)
@@ -142,7 +154,10 @@ def is_tolerated(contender: Contender, name: str) -> bool:
 
 
 def _judged(contender: Contender, mismatch: Mismatch) -> Mismatch:
-    return mismatch.model_copy(update={"tolerated": is_tolerated(contender, mismatch.name)})
+    """A my.cnf may load plugins that only production's build has."""
+    absent_plugin = mismatch.source == FILE and mismatch.kind == "ignored" and "plugin_load" in mismatch.name
+    tolerated = mismatch.kind != "rejected" and is_tolerated(contender, mismatch.name)
+    return mismatch.model_copy(update={"tolerated": absent_plugin or tolerated})
 
 
 def verify_traffic(
@@ -166,39 +181,61 @@ def verify_traffic(
 
 
 def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
-    """The options that kept a server from starting, as far as its log names them. None can be tolerated."""
+    """The options that kept a server from starting, as far as its log names them."""
     lines = [line for line in error_log.splitlines() if not re.search(r"\[(?:Warning|Note)\]", line)]
     lines = [(readback.complaints(line) or [line])[0] for line in lines if _REJECTION.search(line)]
     target = Target(contender)
     found = []
     for option in options_for(target):
         # Complaints about a character set or collation name only the value, or its first part.
-        quoted = "'" + option.asked.partition("_")[0] if option.variable.endswith("_server") else "\n"
-        named = [line for line in lines if readback.names(line, option) or quoted in line]
+        values = {option.asked, option.asked.partition("_")[0]} if option.variable.endswith("_server") else ()
+        named = [line for line in lines if readback.names(line, option) or any(f"'{one}'" in line for one in values)]
         if named and option.source != TIER:
-            mismatch = Mismatch(
-                name=option.variable,
-                kind="rejected",
-                requested=option.asked,
-                effective=f"none, as the server did not start: {named[0][:200]}",
-                source=option.source,
-            )
-            found.append(mismatch.model_copy(update={"fix": _fix(option, mismatch, Observation(), target)}))
+            found.append(rejection(contender, option, named[0]))
     return found
 
 
-def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
-    """The error that stops a campaign, for the mismatches that the suite does not tolerate."""
-    stopping = [mismatch for mismatch in mismatches if not mismatch.tolerated] or mismatches
+def rejection(contender: Contender, option: Option, complaint: str) -> Mismatch:
+    mismatch = Mismatch(
+        name=option.variable,
+        kind="rejected",
+        requested=option.asked,
+        effective=f"none, as the server did not start: {complaint[:200]}",
+        source=option.source,
+    )
+    return mismatch.model_copy(update={"fix": _fix(option, mismatch, Observation(), Target(contender))})
+
+
+def _account(contender: Contender, mismatches: list[Mismatch]) -> list[str]:
+    """Three lines for each mismatch, but two for all further options that the server lacks."""
     who = contender.engine.id + (f" ({contender.label})" if contender.label != contender.engine.id else "")
+    brief = [one for one in mismatches[1:] if (one.effective, one.fix) == (readback.NO_SUCH_OPTION, _ONLY_OTHERS)]
     lines: list[str] = []
-    for mismatch in stopping:
+    for mismatch in (one for one in mismatches if one not in brief):
         source = f"setting {mismatch.source}" if mismatch.source in SETTINGS else mismatch.source
         lines += [
             f"{'It also' if lines else who} {_VERBS[mismatch.kind]} {mismatch.name}={mismatch.requested} ({source})",
             f"Requested: {mismatch.requested or 'empty'}. Effective: {mismatch.effective.removesuffix('.')}.",
             mismatch.fix,
         ]
-    if names := [f'"{m.name}"' for m in stopping if m.kind != "rejected" and m.name != POOL_SIZE]:
+    if brief:
+        names = listing((one.name for one in brief), len(brief))
+        lines += [f"It also has no option {names}.", "Remove them, or give them only to the contenders that have them."]
+    return lines
+
+
+def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
+    """The error that stops a campaign, for the mismatches that the suite does not tolerate."""
+    return joint_refusal([(contender, [mismatch for mismatch in mismatches if not mismatch.tolerated] or mismatches)])
+
+
+def joint_refusal(refused: list[tuple[Contender, list[Mismatch]]]) -> InputError:
+    """One error for several contenders. A raw option that a server lacks can be tolerated, but not a wrong value."""
+    lines = [line for contender, mismatches in refused for line in _account(contender, mismatches)]
+    found = [mismatch for _, mismatches in refused for mismatch in mismatches if mismatch.name != POOL_SIZE]
+    fatal = [one for one in found if one.kind == "rejected" and one.effective != readback.NO_SUCH_OPTION]
+    if names := dict.fromkeys(f'"{one.name}"' for one in found if one not in fatal):
         lines.append(f"To measure anyway, add tolerate = [{', '.join(names)}] to the suite; results will show it.")
-    return InputError(*lines)
+    if removals := dict.fromkeys(f"--my-cnf {one.name}=default" for one in fatal if one.source == FILE):
+        lines.append(f"A rejected value cannot be tolerated. To leave its line out, add {' '.join(removals)}.")
+    return InputError(*lines, engine=refused[0][0].engine.id)

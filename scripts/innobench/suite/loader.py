@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from innobench import settings
 from innobench.errors import InputError, nearest
 from innobench.suite import files
 from innobench.suite.files import Document
@@ -140,4 +141,9 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
         raise explain(error, origin) from None
     except InputError as error:
         raise InputError(f"{origin}: {error.cause}", *error.details) from None
-    return Chosen(printable(path.stem), size, suite.relocated(lambda file: (path.parent / file).absolute()))
+    suite = suite.relocated(lambda file: (path.parent / file).absolute())
+    # A resolved suite has its includes pasted in. It may be a stranger's, who must not read this host's files.
+    if path.suffix != ".json":
+        own = {spec.my_cnf_file for spec in suite.contenders}
+        suite = suite.relocated(lambda file: settings.with_includes(file) if file in own else file)
+    return Chosen(printable(path.stem), size, suite)

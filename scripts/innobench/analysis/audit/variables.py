@@ -9,7 +9,7 @@ from innobench.settings.known import SETTINGS
 from innobench.settings.options import POOL_SIZE
 
 _COVERED = {POOL_SIZE, *(option for setting in SETTINGS.values() for option in setting.options)}
-_PLACE_OR_IDENTITY = re.compile(
+PLACE_OR_IDENTITY = re.compile(
     r"(?:^|_)(?:dir|directory|directories|dirs|path|file|filename|basename|socket|port|address|uuid|uid|id)$"
     r"|dir$|^(?:hostname|timestamp|relay_log|log_error|secure_file_priv|license|innodb_version|last_gtid)$"
     r"|^(?:relay_log|log_bin)_index$|^version|^rand_seed|^wsrep_node|^report_|(?:^|_)ssl_(?:ca|cert|key)$"
@@ -18,7 +18,7 @@ _PLACE_OR_IDENTITY = re.compile(
 _SWITCHES = {"YES": "ON", "TRUE": "ON", "NO": "OFF", "FALSE": "OFF"}
 
 
-def _plain(value: str) -> str:
+def plain_value(value: str) -> str:
     """Without the differences of spelling between engines."""
     return _SWITCHES.get(value) or re.sub(r"^(\d+)\.0+$", r"\1", value).replace("utf8mb3", "utf8") or "(empty)"
 
@@ -31,8 +31,8 @@ def other_variables(campaign: Campaign, groups: list[Group]) -> list[OtherVariab
         tables = {witness.start.contender: witness.seen.variables for witness in group}
         for name in set().union(*tables.values()) - _COVERED - found.keys():
             shown = [(contender, table[name]) for contender, table in tables.items() if name in table]
-            if not differ(shown) or _PLACE_OR_IDENTITY.search(name) or any(v.startswith("/") for _, v in shown):
+            if not differ(shown) or PLACE_OR_IDENTITY.search(name) or any(v.startswith("/") for _, v in shown):
                 continue
-            if differ(pairs := [(contender, _plain(value)) for contender, value in shown]):
+            if differ(pairs := [(contender, plain_value(value)) for contender, value in shown]):
                 found[name] = OtherVariable(name=name, values=by_contender(campaign, pairs))
     return [found[name] for name in sorted(found, key=lambda name: (not name.startswith("innodb"), name))]

@@ -1,10 +1,15 @@
 """Limits derived from the matrix"""
 
+import re
+from dataclasses import replace
+
 from innobench.settings.kinds import number
 from innobench.settings.model import AUTO, Target
+from innobench.settings.options import FILE, Option
 from innobench.settings.unit import Variable
 
 _SPARE_CONNECTIONS = 64
+_OWN_CONNECTIONS = 16
 _SYSTEM_TABLES = 400
 
 
@@ -18,6 +23,22 @@ def _statements(target: Target) -> int:
     """Room for a second set, since the last run's connections may still be closing, within MySQL 5.7's maximum."""
     needed = target.demand.threads * target.demand.statements_per_thread
     return max(16_382, needed, min(2 * needed, 1_048_576))
+
+
+def with_room(option: Option, target: Target) -> Option:
+    """A limit in a my.cnf, raised if the matrix would run into it. Telemetry and the harness log in too."""
+    threads = target.demand.threads
+    needed = {
+        "max_connections": threads + _OWN_CONNECTIONS,
+        "max_user_connections": 2 * threads,
+        "max_prepared_stmt_count": 2 * threads * target.demand.statements_per_thread,
+    }.get(option.variable, 0)
+    unlimited = option.variable == "max_user_connections" and option.is_off
+    too_low = re.fullmatch(r"-1|\d{1,9}", option.asked) and int(option.asked) < needed
+    if option.source != FILE or unlimited or not needed or not too_low:
+        return option
+    raised = {"max_connections": threads + _SPARE_CONNECTIONS, "max_prepared_stmt_count": _statements(target)}
+    return replace(option, value=str(raised.get(option.variable, needed)))
 
 
 CONNECTIONS = Variable(

@@ -1,0 +1,53 @@
+"""What a plan says about the my.cnf of each contender."""
+
+import re
+
+from innobench.grouping import grouped
+from innobench.results.model import Contender
+from innobench.settings.includes import notes_on_includes
+from innobench.settings.known import SETTINGS
+from innobench.settings.known.limits import with_room
+from innobench.settings.model import DEFAULT, Demand, Target
+from innobench.settings.option_file import groups_of, lines_of
+from innobench.settings.production import SET_ASIDE
+from innobench.text import listing
+
+_SET_ASIDE = re.compile(rf"{SET_ASIDE}(.*) \((.*)\)")
+
+
+def _set_aside(target: Target) -> list[str]:
+    groups = groups_of(target.engine)
+    lines = [one.text for one in lines_of(target.contender.my_cnf_text or "") if one.group in groups or "!" in one.text]
+    if not (marks := list(filter(None, map(_SET_ASIDE.fullmatch, lines)))):
+        return []
+    by_reason = grouped(marks, lambda mark: mark[2])
+    parts = [f"{', '.join(dict.fromkeys(mark[1] for mark in own))} ({reason})" for reason, own in by_reason.items()]
+    logs = any(mark[1] == "log_bin" for mark in marks) and target.raw.get("log_bin") != "OFF"
+    return [
+        f"These lines of its my.cnf are set aside: {'; '.join(parts)}.{' The binary log stays on.' if logs else ''}"
+    ]
+
+
+def _notes(target: Target) -> list[str]:
+    notes = [*notes_on_includes(target.contender.my_cnf_text or ""), *_set_aside(target)]
+    if not target.file_options and not notes:
+        notes.append(f"Its my.cnf has no options in the groups that {target.engine.id} reads.")
+    in_force = {option.variable: option for option in target.raw_options}
+    if raised := [str(room) for option in in_force.values() if (room := with_room(option, target)) != option]:
+        notes.append(f"A limit in its my.cnf is too low for the load, so it runs with {listing(raised)}.")
+    in_file = {option.variable for option in target.file_options}
+    for name, value in target.contender.settings.items():
+        if value != DEFAULT and (own := [option for option in SETTINGS[name].options if option in in_file]):
+            notes.append(
+                f"The setting {name} has no effect, since its my.cnf sets {own[0]}. "
+                f"Edit the file, or use --my-cnf {own[0]}=VALUE."
+            )
+    return notes
+
+
+def notes_on_files(contenders: list[Contender], demand: Demand) -> list[str]:
+    """Contenders with the same file share each note."""
+    owners = [contender for contender in contenders if contender.my_cnf_text is not None]
+    found = [(note, contender.label) for contender in owners for note in _notes(Target(contender, demand=demand))]
+    by_note = grouped(found, lambda pair: pair[0])
+    return [f"{listing(label for _, label in pairs)}: {note}" for note, pairs in by_note.items()]
