@@ -54,8 +54,7 @@ class _Levels:
             cells = servers.measure(level)
             for cell in cells:
                 member = servers.members[cell.contender]
-                tps = member.warm.tps if member.warm else 0
-                self._finish(cell, member, f"{tps:,.1f} TPS" if cell.status == "ok" else f"{cell.status}: {cell.cause}")
+                self._finish(cell, member, member.figures if cell.status == "ok" else f"{cell.status}: {cell.cause}")
             if any(cell.status == "failed" for cell in cells):
                 break
         servers.end()
@@ -68,7 +67,7 @@ class _Levels:
             context.directory.publish_aside(member.staged, cell, "profiles")
         self._pending = [key for key in self._pending if key.id != cell.id]
         member.staged = context.directory.stage(member.staged.name)
-        context.progress.advance(estimate.cell_seconds(context.plan, cell), cells=1)
+        context.progress.advance(estimate.cell_seconds(context.plan, cell, profiling=self._profiling), cells=1)
         context.progress.result(f"{context.title(cell)}: {'profile at ' if self._profiling else ''}{outcome}")
 
     def _root_cause(self, fault: RunFault, member: Member) -> RunFault:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from innobench.load.outcome import SysbenchOutcome
 from innobench.load.process import SysbenchProcess
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Cell, CellKey, Mismatch, Start
+from innobench.results.target import LatencyTarget
+from innobench.results.trials import rate_limits
 from innobench.results.writer import slug, to_table
 from innobench.server import verification
 from innobench.server.protocols import Server
@@ -36,6 +39,7 @@ class MeasuredServer:
     """Call `warm_up` first and `end` last. Faults raise RunFault.
 
     A cell is `prepare`, then `measure_alone` or the turns from `begin_turns` to `end_turns`, and then `conclude`.
+    The trials of a search for a latency target come after that.
     """
 
     def __init__(self, context: Context, first: CellKey, spec: ServerSpec, server: Server) -> None:
@@ -95,21 +99,27 @@ class MeasuredServer:
 
     def prepare(self, key: CellKey, staged: Path) -> None:
         """Begin a cell, whose raw files go into a staged folder."""
-        suite, title = self._suite, self._context.title(key)
         self._key, self._staged = key, staged
+        self._notes, settled = self._settle_and_ramp(key, staged / "ramp.txt")
+        backlog, offset = self._server.backlog(), self._clock_offset_ms() if key.network else None
+        self._before = {"settled": settled, "backlog": backlog, "clock_offset_ms": offset}
+
+    def _settle_and_ramp(self, key: CellKey, output: Path) -> tuple[list[str], bool | None]:
+        """Returns notes, and whether the server settled."""
+        suite, title = self._suite, self._context.title(key)
         self._context.progress.step(f"{title}: settling", minor=True)
-        self._notes = self._server.purge_binary_logs() if self._workload.writes else []
+        notes = self._server.purge_binary_logs() if self._workload.writes else []
         settled = self._server.settle(suite.warmup.settle) if self._workload.writes else True
         # A ramp would use up the rows that a draining workload is there to measure.
         if suite.warmup.ramp and not self._workload.drains:
-            self._client.drive(f"{title}: ramp", self._workload, key, suite.warmup.ramp, staged / "ramp.txt")
-        backlog, offset = self._server.backlog(), self._clock_offset_ms() if key.network else None
-        self._before = {"settled": settled, "backlog": backlog, "clock_offset_ms": offset}
+            self._client.drive(f"{title}: ramp", self._workload, key, suite.warmup.ramp, output)
+        return notes, settled
 
     def measure_alone(self) -> None:
         suite, key = self._suite, self._key
         # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
-        may_stop = suite.adaptive and not key.rate and not self._spec.profiling
+        # Before a search, the number of transactions must tell what its trials can make.
+        may_stop = suite.adaptive and not (key.rate or suite.slo or self._spec.profiling)
         rule = partial(steady.should_stop, limit=suite.duration) if may_stop else None
         step = f"{self._context.title(key)}: {'profiling' if self._spec.profiling else 'measuring'}"
         self._server.start_recording(suite.duration)
@@ -131,13 +141,11 @@ class MeasuredServer:
         self._outcome, self.tps = outcome, outcome.run.tps or 0.0
 
     def conclude(self, *, partners: list[str]) -> Cell:
-        self._server.check()
-        self._verify_traffic()
-        outcome, broken = self._outcome, self._server.broken_invariants()
+        outcome, broken = self._outcome, self.breach()
         return failed_cell(self._context, self._key, self.start).model_copy(
             update={
                 "status": "failed" if broken else outcome.status,
-                "cause": f"a broken invariant: {'; '.join(broken)}" if broken else outcome.cause,
+                "cause": broken or outcome.cause,
                 "began": outcome.began,
                 "ended": outcome.ended,
                 "stopped": outcome.stopped,
@@ -146,6 +154,24 @@ class MeasuredServer:
                 **self._before,
             }
         )
+
+    def breach(self) -> str:
+        """Check the server after load. Returns the cause of a failed cell if its data breaks an invariant."""
+        self._server.check()
+        self._verify_traffic()
+        broken = self._server.broken_invariants()
+        return f"a broken invariant: {'; '.join(broken)}" if broken else ""
+
+    def rate_limits(self, target: LatencyTarget) -> tuple[int, int] | None:
+        """Those that follow from the cell that was just measured."""
+        return rate_limits(self._outcome.run, target, self._suite.duration)
+
+    def try_rate(self, key: CellKey, output: Path) -> SysbenchOutcome:
+        """Offer the key's rate as a cell at that rate would, but without telemetry."""
+        notes, _ = self._settle_and_ramp(key, output.with_stem(f"{output.stem}-ramp"))
+        step, seconds = f"{self._context.title(key)}: trying", self._suite.duration
+        outcome = self._client.drive(step, self._workload, key, seconds, output, watch=lambda _pid: None)
+        return replace(outcome, notes=(*notes, *outcome.notes))
 
     def end(self) -> None:
         if not self.start:

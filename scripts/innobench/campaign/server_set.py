@@ -1,7 +1,7 @@
 """The servers that are alive together: one, or those of an interleaved block, of which only one runs at a time."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,12 +9,14 @@ from pathlib import Path
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
 from innobench.campaign.measuring import MeasuredServer
+from innobench.campaign.searching import RateSearch
 from innobench.errors import about_engine
 from innobench.load import turns
 from innobench.load.turns import Load
 from innobench.plan.order import draw
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Cell, CellKey
+from innobench.results.target import LatencyTarget
 from innobench.server.protocols import Server
 
 
@@ -22,13 +24,14 @@ from innobench.server.protocols import Server
 class Member:
     """`server` is there once it has started, and `warm` once it has also come through its warm-up.
 
-    `staged` is the folder for its next cell.
+    `staged` is the folder for its next cell, and `figures` sums up its last one for the user.
     """
 
     spec: ServerSpec
     staged: Path
     server: Server | None = None
     warm: MeasuredServer | None = None
+    figures: str = ""
 
 
 class ServerSet:
@@ -48,6 +51,10 @@ class ServerSet:
         context.progress.step(f"{context.title(first, level=False)}: starting", minor=True)
         spec = context.plan.server_spec(first, profiling=self._profiling)
         member = self.current = self.members[first.contender] = Member(spec, self._stage(first))
+        self._start(member, first)
+
+    def _start(self, member: Member, first: CellKey) -> None:
+        context, spec = self._context, member.spec
         with about_engine(spec.build.engine.id):
             server = member.server = self._cleanup.enter_context(closing(context.host.start(spec)))
             measured = MeasuredServer(context, first, spec, server)
@@ -70,6 +77,9 @@ class ServerSet:
         for key in keys:
             with self._awake(key.contender) as server:
                 cells.append(server.conclude(partners=[one.contender for one in keys if one is not key]))
+                self.current.figures = f"{server.tps:,.1f} TPS"
+        if (target := self._context.plan.suite.latency_target) and not self._profiling:
+            return [self._search(cell, target) if cell.status == "ok" else cell for cell in cells]
         return cells
 
     def end(self) -> None:
@@ -79,6 +89,28 @@ class ServerSet:
 
     def close(self) -> None:
         self._cleanup.close()
+
+    def _search(self, cell: Cell, target: LatencyTarget) -> Cell:
+        member = self.members[cell.contender]
+        with self._attending(cell.contender) as server:
+            limits = server.rate_limits(target)
+        search = RateSearch(self._context, cell, target, member.staged)
+        if limits:
+            search.run(*limits, partial(self._ready_for_trial, cell))
+        member.figures += f", {search.summary}"
+        return search.cell
+
+    def _ready_for_trial(self, cell: Cell) -> AbstractContextManager[MeasuredServer]:
+        """A workload that drains its data gets a new server, on a fresh copy."""
+        if self._context.plan.workloads[cell.workload].drains:
+            member = self.members[cell.contender]
+            self.end()
+            # `warm` stays, so that a fault from here on counts against the cell.
+            member.server = None
+            self.close()
+            self._context.progress.step(f"{self._context.title(cell)}: starting again for a trial", minor=True)
+            self._start(member, cell)
+        return self._attending(cell.contender)
 
     def _stage(self, key: CellKey) -> Path:
         return self._context.directory.stage(f"cell-{key.contender}" if self._interleaved else "cell")

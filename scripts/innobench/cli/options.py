@@ -16,7 +16,7 @@ from innobench.units import parse_duration
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
-    *("baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
+    *("slo", "baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
 )
 INTERLEAVE = Option(
     "--interleave/--no-interleave", help="Contenders take short turns, which cancels noise, or each has the host alone."
@@ -54,6 +54,7 @@ class SuiteOptions:
     tiers: Annotated[str | None, option("1/2,12G", "Buffer pools, as shares of the data or as sizes.")] = None
     threads: Annotated[str | None, option("1,16", "Thread levels.")] = None
     rates: Annotated[str | None, option("100,500", "Fixed loads, in transactions per second.")] = None
+    slo: Annotated[str | None, option("p99=20ms", "Find the highest rate that holds this latency target.")] = None
     duration: Annotated[str | None, option("TIME", "Length of each measurement, such as 90s or 15m.")] = None
     repeats: Annotated[str | None, option("N", "Repeats of each point.")] = None
     budget: Annotated[str | None, option("TIME", "Choose repeats and durations that fit, such as 10m or 2d.")] = None

@@ -109,6 +109,7 @@ class _Search:
             "--repeats": budget.fixed_repeats and self.choices[0] > 2,
             "--duration": budget.fixed_duration,
             "--profile": suite.profile,
+            "--slo": bool(suite.slo),
         }
         fewer, without = ([flag for flag, helps in flags.items() if helps] for flags in (axes, extras))
         cuts = [f"name fewer {listing(fewer, last='or')}"] if fewer else []

@@ -8,6 +8,7 @@ from innobench.plan import order
 from innobench.plan.planner import Plan
 from innobench.plan.server_spec import snapshot_name
 from innobench.results.model import CellKey
+from innobench.steady.rate_search import MOST_TRIALS
 from innobench.units import KIB, MIB
 
 # Fitted on a two-core machine with an SSD; docs/overhead.md has the resulting error.
@@ -27,6 +28,7 @@ _STATEMENT_BYTES = 16 * KIB
 _EMPTY_SERVER_BYTES = 200 * MIB
 _BINLOG_BYTES_PER_SECOND = 20 * MIB
 _RESULT_BYTES_PER_SECOND = 4 * KIB
+_TRIAL_BYTES_PER_SECOND = 256
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,23 @@ class Needs:
     open_files: int
 
 
-def cell_seconds(plan: Plan, cell: CellKey) -> float:
+def _trials(plan: Plan) -> int:
+    return MOST_TRIALS if plan.suite.slo else 0
+
+
+def _restarts(plan: Plan, cell: CellKey) -> int:
+    """Those within a cell: a workload that drains its data gets a new server for each trial."""
+    return _trials(plan) if plan.workloads[cell.workload].drains else 0
+
+
+def cell_seconds(plan: Plan, cell: CellKey, *, profiling: bool = False) -> float:
+    """With its search for a latency target, which a profile does not have."""
+    if profiling:
+        return _run_seconds(plan, cell)
+    return (1 + _trials(plan)) * _run_seconds(plan, cell) + _restarts(plan, cell) * _warm_server_seconds(plan, cell)
+
+
+def _run_seconds(plan: Plan, cell: CellKey) -> float:
     warmup = plan.suite.warmup
     launches = (2 if warmup.ramp else 1) * (_SYSBENCH_SECONDS + cell.threads * _CONNECT_SECONDS)
     settling = min(warmup.settle, _SETTLE_SECONDS + plan.suite.duration / 20)
@@ -51,17 +69,20 @@ def cell_seconds(plan: Plan, cell: CellKey) -> float:
 
 
 def start_seconds(plan: Plan, cell: CellKey) -> float:
+    return _warm_server_seconds(plan, cell) + (_SUMMARY_SECONDS if cell.repeat == 1 else 0)
+
+
+def _warm_server_seconds(plan: Plan, cell: CellKey) -> float:
     """Restoring, starting and warming up a server for a cell."""
     load, warmup = plan.workloads[cell.workload], plan.suite.warmup
     data = load.dataset.estimated_bytes
     seconds = plan.contenders[cell.contender].engine.traits.start_seconds + data / _COPY_BYTES_PER_SECOND
     seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
-    seconds += sum(
+    return seconds + sum(
         length + _SYSBENCH_SECONDS
         for write, length in ((False, warmup.read), (True, warmup.write))
         if length and load.warmup(write)
     )
-    return seconds + (_SUMMARY_SECONDS if cell.repeat == 1 else 0)
 
 
 def profiled(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
@@ -70,9 +91,9 @@ def profiled(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
     return [cell.model_copy(update={"interleaved": False}) for cell in first]
 
 
-def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
+def measuring_seconds(plan: Plan, cells: list[CellKey], *, profiling: bool = False) -> float:
     starts = sum(start_seconds(plan, shared[0]) for shared in plan.by_start(cells))
-    return starts + sum(cell_seconds(plan, cell) for cell in cells)
+    return starts + sum(cell_seconds(plan, cell, profiling=profiling) for cell in cells)
 
 
 def snapshot_names(plan: Plan) -> dict[str, CellKey]:
@@ -89,7 +110,8 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     suite, demand = plan.suite, plan.demand
     to_load = [cell for name, cell in snapshot_names(plan).items() if name not in stored]
     datasets = [plan.workloads[cell.workload].dataset for cell in to_load]
-    seconds = measuring_seconds(plan, cells) + measuring_seconds(plan, profiled(plan, plan.own_cells)) + _REPORT_SECONDS
+    seconds = measuring_seconds(plan, cells) + _REPORT_SECONDS
+    seconds += measuring_seconds(plan, profiled(plan, plan.own_cells), profiling=True)
     seconds += sum(contender.engine.traits.start_seconds for contender in plan.contenders.values())
     seconds += sum(plan.contenders[cell.contender].engine.traits.initialise_seconds for cell in to_load)
     seconds += sum(dataset.load_seconds for dataset in datasets)
@@ -107,6 +129,7 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     disk = working * max((alive for _, alive in sets), default=1)
     disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
     results = 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND
+    results += len(cells) * _trials(plan) * (suite.duration + 100) * _TRIAL_BYTES_PER_SECOND
     return Needs(seconds, memory, disk, results, settings.open_files(demand, list(plan.contenders.values())))
 
 
@@ -123,7 +146,7 @@ def worst_seconds(plan: Plan, repeats: int, *, looks: bool) -> float:
     With `looks`, the verdicts are worked out after each repeat from the suite's own number on.
     """
     first, later = ([cell for cell in plan.cells if cell.repeat == repeat] for repeat in (1, 2))
-    backlog = sum(_backlog_seconds(plan, shared[0]) for shared in plan.by_start(later))
+    backlog = sum(_backlog_seconds(plan, cell) * (1 + _restarts(plan, cell)) for cell, *_ in plan.by_start(later))
     seconds = needs(plan, first).seconds + (repeats - 1) * measuring_seconds(plan, later)
     seconds += (repeats + 1 if plan.suite.profile else repeats) * backlog
     return seconds + ((repeats - plan.suite.repeats + 1) * _LOOK_SECONDS if looks else 0)

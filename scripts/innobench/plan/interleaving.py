@@ -21,13 +21,13 @@ def choose(
     remarks: list[str],
 ) -> Tiers:
     """The pairs of workload and tier that are interleaved."""
-    if suite.interleave is True and suite.rates:
+    if suite.interleave is True and (suite.rates or suite.slo):
         raise InputError(
             "contenders cannot take turns at a fixed rate",
             "sysbench would queue up transactions while it is stopped, and begin each turn with a burst.",
-            "Add --no-interleave, or leave out the rates.",
+            f"Add --no-interleave, or leave out {'the rates' if suite.rates else '--slo, which tries fixed rates'}.",
         )
-    if not suite.interleave or suite.rates or len(contenders) < 2:
+    if not suite.interleave or suite.rates or suite.slo or len(contenders) < 2:
         return set()
     proven = {
         (name, tier)

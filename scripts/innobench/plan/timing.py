@@ -15,6 +15,8 @@ _FILL_BYTES_PER_SECOND = 100 * MIB
 _THREADS_PER_SECOND = 16
 # At a fixed rate, fewer transactions than this say little about the 99th percentile.
 _TRANSACTIONS = 1000
+# A search does not know its rates beforehand. At this one, ten transactions are to lie above its percentile.
+_SEARCHED_RATE = 200
 _RAMP_SHARE = 1 / 6
 
 
@@ -49,6 +51,7 @@ class Timing:
             min(_SHORTEST_SECONDS + max(data for _, data in sizes) / _DATA_BYTES_PER_SECOND, _LONGEST_FLOOR_SECONDS),
             max(suite.threads) / _THREADS_PER_SECOND,
             _TRANSACTIONS / min(suite.rates, default=math.inf),
+            10 * target.fewest_transactions / _SEARCHED_RATE if (target := suite.latency_target) else 0,
         )
         duration = Phase.of(floor, suite.duration, Suite.model_fields["duration"].default)
         # A pool that holds all the data is filled by a scan. A smaller one has only the warm-ups to fill it.

@@ -19,11 +19,14 @@ from innobench.analysis.compare.text import (
     footnotes,
     load_text,
     ratio_text,
+    slo_tables,
     table,
     tier_heading,
+    verdict_tables,
 )
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.points import ContenderResults, PointResult, order, results_of
+from innobench.analysis.slo.table import notes as slo_notes
 from innobench.results.reader import Campaign
 from innobench.text import count, first_lines, wrap
 
@@ -55,7 +58,12 @@ def closing_table(campaign: Campaign) -> str:
         if len(sides) == 1:
             rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
         parts.append(table(heading, rows, warnings, align, 1))
-    notes = [*_fewer_repeats(comparison, sides), *footnotes(comparison)] if len(sides) > 1 else _alone(*sides.values())
+    parts += slo_tables(comparison)
+    parts += verdict_tables(comparison, only="slo_rate")
+    if len(sides) > 1:
+        notes = [*_fewer_repeats(comparison, sides), *footnotes(comparison)]
+    else:
+        notes = [*slo_notes(comparison), *_alone(*sides.values())]
     parts.append("\n".join(map(wrap, notes)))
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
     return "\n\n".join(filter(None, parts))

@@ -1,0 +1,147 @@
+"""The highest rate that holds a latency target, and the trials that found it."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from innobench.analysis.compare.model import PointJudgement
+from innobench.analysis.slo.model import SloRate
+from innobench.analysis.slo.rates import rate_at
+from innobench.analysis.slo.searches import target_of
+from innobench.analysis.slo.words import range_notes, range_text, rate_text, title
+from innobench.grouping import grouped
+from innobench.report import drawing, words
+from innobench.report.caveats import caveats
+from innobench.report.document import (
+    Block,
+    Chart,
+    Charts,
+    Claim,
+    Dot,
+    Fold,
+    Group,
+    Heading,
+    Line,
+    Row,
+    Section,
+    Table,
+    Text,
+)
+from innobench.report.points import Experiment, ReportPoint
+from innobench.report.study import Study
+from innobench.results.target import LatencyTarget
+from innobench.text import listing
+
+PLACE = 5
+
+_METHOD = (
+    "Transactions arrive at a set rate, and latency includes their time in the queue. A rate holds if the server keeps "
+    "up and the percentile is within the target. Each dot is the median of the trials at about that rate."
+)
+# In logarithms, the rates that share a dot.
+_DOT_WIDTH = 0.1
+_TARGET_COLOUR = "#566072"
+
+Rates = Mapping[ReportPoint, SloRate]
+
+
+def build(study: Study) -> Section:
+    blocks: list[Block] = []
+    claims, every = [], list[SloRate]()
+    for experiment in study.experiments:
+        campaign = experiment.source.campaign
+        if not (target := target_of(campaign)):
+            continue
+        places = grouped(experiment.points, lambda point: (point.pool, point.threads))
+        answers = []
+        for (pool, _), points in sorted(places.items(), key=lambda place: place[0]):
+            rates = {point: rate for point in points if (rate := rate_at(campaign, point))}
+            heading = Heading(f"{experiment.title}: {points[0].place}")
+            blocks.append(Group([heading, *_blocks(experiment, rates, target)], experiment, pool))
+            every += rates.values()
+            answers.append(rates)
+        if any(point.valid for point in experiment.points):
+            claims.append(_claim(experiment, max(reversed(answers), key=_highest), target, places=len(answers)))
+    intro = [Text(" ".join([_METHOD, *range_notes(every)]), "note")] if blocks else []
+    return Section("slo", "Highest rate within the latency target", [*intro, *blocks], claims, filtered=True)
+
+
+def _highest(rates: Rates) -> tuple[float, int]:
+    return max((one.rate or 0, one.repeats) for one in rates.values())
+
+
+def _judgement(experiment: Experiment, rate: SloRate) -> PointJudgement | None:
+    results = experiment.source.comparison(experiment.source.baseline).points
+    wanted = rate.contender, rate.point, "slo_rate"
+    return next((one for one in results if (one.contender, one.point, one.metric) == wanted), None)
+
+
+def _blocks(experiment: Experiment, rates: Rates, target: LatencyTarget) -> Iterator[Block]:
+    if lines := [Line(point.contender.label, point.contender, dots) for point in rates if (dots := _dots(point))]:
+        yield Charts([_chart(lines, target)])
+    rows = []
+    for point, rate in rates.items():
+        judged = _judgement(experiment, rate)
+        figures = [rate_text(rate), range_text(rate) or words.GAP, drawing.shown(point), drawing.shown_ratio(judged)]
+        verdict = "baseline" if rate.contender == experiment.source.baseline else words.GAP
+        rows.append(Row([point.contender.label, *figures, judged.verdict if judged else verdict], point.contender))
+    columns = ["Contender", "Rate, TPS", "Range", "TPS with no limit", "Against the baseline", "Verdict"]
+    yield Table(title(str(target)), columns, rows, range(1, 5))
+    for point, rate in rates.items():
+        if rate.note:
+            yield Text(f"{point.contender.label}: {rate.note}", "note" if rate.rate else "warning")
+    if lines:
+        yield Fold("Every trial", [_trials(rates, target)])
+
+
+def _dots(point: ReportPoint) -> list[Dot]:
+    trials = sorted(
+        (trial.rate, trial.latency_ms) for one in point.searches for trial in one.trials if trial.latency_ms
+    )
+    near = grouped(trials, lambda trial: round(math.log(trial[0]) / _DOT_WIDTH))
+    return [
+        Dot(statistics.median(rate for rate, _ in own), statistics.median(latency for _, latency in own))
+        for own in near.values()
+    ]
+
+
+def _chart(lines: list[Line], target: LatencyTarget) -> Chart:
+    """Its axis is logarithmic, since latency just above the answer can be a thousand times the target."""
+    end = max(float(dot.x) for line in lines for dot in line.dots)
+    style = replace(lines[0].style, index=-1, label="Target", colour=_TARGET_COLOUR, dash="dot")
+    limit = Line(style.label, style, [Dot(0, target.ms), Dot(end, target.ms)])
+    name = f"{target.percentile} latency"
+    return Chart(name, "Offered TPS", f"{name}, ms", [*lines, limit], logarithmic=True)
+
+
+def _trials(rates: Rates, target: LatencyTarget) -> Table:
+    rows = []
+    for point in rates:
+        for search in point.searches:
+            for trial in search.trials:
+                result = trial.result + (", against the other trials" if trial in search.outvoted else "")
+                figures = [f"{trial.rate:,}", words.number(trial.tps), words.number(trial.latency_ms)]
+                rows.append(Row([point.contender.label, str(search.cell.repeat), *figures, result], point.contender))
+    columns = ["Contender", "Repeat", "Offered TPS", "Achieved TPS", f"{target.percentile}, ms", "Result"]
+    return Table("", columns, rows, range(1, 5))
+
+
+def _claim(experiment: Experiment, rates: Rates, target: LatencyTarget, *, places: int) -> Claim:
+    found = [
+        f"{rate_text(one)} TPS on {point.contender.label} ({range_text(one)})"
+        for point, one in rates.items()
+        if one.rate
+    ]
+    place = next(iter(rates)).place + (f", the best of {places} points" if places > 1 and found else "")
+    sentences = [f"{title(str(target))} ({place}): {listing(found) or 'none was found'}."]
+    for point, rate in rates.items():
+        label = point.contender.label
+        if (judged := _judgement(experiment, rate)) and judged.low is not None:
+            ratio = drawing.shown_ratio(judged)
+            sentences.append(f"Against {judged.baseline_label}, {label} is {judged.verdict}: {ratio}.")
+        if rate.status != "found":
+            sentences.append(f"{label}: {rate.note}")
+    if any(one.rate and one.repeats == 1 for one in rates.values()):
+        sentences.append("The range of a single repeat is no confidence interval.")
+    return Claim(experiment.title, "Latency target", " ".join(sentences), caveats(list(rates)))
