@@ -8,7 +8,7 @@ from typing import Self
 
 from innobench.results.sysbench import CLIPPED_MS
 
-_NUMBER = r"(\d{1,9}(?:\.\d{1,6})?|\.\d{1,6})"
+_NUMBER = r"(\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})"
 _PERCENTILE = re.compile(rf"p{_NUMBER}", re.ASCII)
 _LATENCY = re.compile(rf"{_NUMBER}\s*(us|ms|s)", re.ASCII)
 _MILLISECONDS = {"us": Decimal("0.001"), "ms": Decimal(1), "s": Decimal(1000)}
@@ -35,7 +35,7 @@ class LatencyTarget:
             raise ValueError(f"{value!r} is not one latency target; write it like p99=20ms")
         percentile, latency = _PERCENTILE.fullmatch(parts[0]), _LATENCY.fullmatch(parts[1])
         percent = float(percentile[1]) if percentile else 0
-        ms = float(Decimal(latency[1]) * _MILLISECONDS[latency[2]]) if latency else 0
+        ms = float(round(Decimal(latency[1]) * _MILLISECONDS[latency[2]], 9)) if latency else 0
         problems = []
         if not 0 < percent < 100:
             problems.append(f"{parts[0]!r} is not a percentile above 0 and below 100, such as p95 or p99.9")
