@@ -22,6 +22,7 @@ from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.analysis.slo import frames as slo_frames
 from innobench.errors import InputError
 from innobench.results import model
 from innobench.results.reader import Campaign, open_campaign
@@ -68,6 +69,14 @@ class Results:
     def transactions(self, cell: str | None = None) -> pd.DataFrame:
         """Throughput and latency for each type of transaction, in workloads that report by type."""
         return frames.transactions(self._campaign, cell)
+
+    def slo(self) -> pd.DataFrame:
+        """The highest rate within the latency target of `--slo`, for each contender and point."""
+        return slo_frames.slo(self._campaign)
+
+    def trials(self, cell: str | None = None) -> pd.DataFrame:
+        """One row for each rate that `--slo` tried."""
+        return slo_frames.trials(self._campaign, cell)
 
     def compare(
         self,

@@ -10,6 +10,7 @@ from typing import TextIO
 import pandas as pd
 
 from innobench.analysis import frames
+from innobench.analysis.slo import frames as slo_frames
 from innobench.results.reader import Campaign
 
 # Spreadsheets skip leading blanks and quotes, and in some locales also split a line at a semicolon or a tab.
@@ -18,12 +19,15 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def table(campaign: Campaign, name: str, cell: str | None = None) -> tuple[list[str], Iterable[pd.DataFrame]]:
-    """The columns of one of the four tables, and its rows in pieces."""
+    """The columns of one of the tables, and its rows in pieces."""
     chosen = frames.select(campaign, cell)
     if name == "samples":
         return list(frames.SAMPLE_COLUMNS), frames.samples_by_cell(campaign, chosen)
     if name == "telemetry":
         return list(frames.TELEMETRY_COLUMNS), frames.telemetry_by_cell(campaign, chosen)
+    if name in ("slo", "trials"):
+        frame = (slo_frames.slo if name == "slo" else slo_frames.trials)(campaign, cell)
+        return list(frame.columns), [frame]
     frame = frames.transactions(campaign, cell) if name == "transactions" else frames.cells(campaign)
     return list(frame.columns), [frame if cell is None else frame[frame["cell"] == cell]]
 

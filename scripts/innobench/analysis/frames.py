@@ -14,40 +14,40 @@ from innobench.results.model import Backlog, Cell, CellKey
 from innobench.results.reader import Campaign
 
 
-def _typed(dtype: str, names: str) -> dict[str, str]:
+def typed(dtype: str, names: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), dtype)
 
 
 CELL_COLUMNS = {
-    **_typed("object", "scenario workload contender engine family version isolation host"),
-    **_typed("int64", "buffer_pool_bytes threads repeat"),
-    **_typed("object", "status"),
-    **_typed("float64", "tps qps p95_ms errors_per_s"),
-    **_typed("object", "dataset_fingerprint cell contender_id tier"),
-    **_typed("float64", "rate seconds avg_ms p50_ms p99_ms max_ms printed_percentile printed_percentile_ms"),
-    **_typed("object", "steadiness stopped cause client_host source notes"),
+    **typed("object", "scenario workload contender engine family version isolation host"),
+    **typed("int64", "buffer_pool_bytes threads repeat"),
+    **typed("object", "status"),
+    **typed("float64", "tps qps p95_ms errors_per_s"),
+    **typed("object", "dataset_fingerprint cell contender_id tier"),
+    **typed("float64", "rate seconds avg_ms p50_ms p99_ms max_ms printed_percentile printed_percentile_ms"),
+    **typed("object", "steadiness stopped cause client_host source notes"),
     **dict.fromkeys(asdict(Costs()), "float64"),
-    **_typed("object", "bottleneck flags"),
+    **typed("object", "bottleneck flags"),
     **{f"start_{name}": "float64" for name in Backlog.model_fields},
-    **_typed("bool", "interleaved"),
+    **typed("bool", "interleaved"),
 }
-_KEY_COLUMNS = {
-    **_typed("object", "cell scenario workload contender"),
-    **_typed("int64", "buffer_pool_bytes threads"),
-    **_typed("float64", "rate"),
-    **_typed("int64", "repeat"),
+KEY_COLUMNS = {
+    **typed("object", "cell scenario workload contender"),
+    **typed("int64", "buffer_pool_bytes threads"),
+    **typed("float64", "rate"),
+    **typed("int64", "repeat"),
 }
 SAMPLE_COLUMNS = {
-    **_KEY_COLUMNS,
-    **_typed("int64", "second"),
-    **_typed("float64", "tps qps latency_ms latency_percentile errors_per_s"),
-    **_typed("bool", "stall"),
+    **KEY_COLUMNS,
+    **typed("int64", "second"),
+    **typed("float64", "tps qps latency_ms latency_percentile errors_per_s"),
+    **typed("bool", "stall"),
 }
-TELEMETRY_COLUMNS = {**_KEY_COLUMNS, **_typed("object", "side source metric"), **_typed("float64", "second value")}
+TELEMETRY_COLUMNS = {**KEY_COLUMNS, **typed("object", "side source metric"), **typed("float64", "second value")}
 TRANSACTION_COLUMNS = {
-    **_KEY_COLUMNS,
-    **_typed("object", "type"),
-    **_typed("float64", "count retries tps avg_ms p50_ms p95_ms p99_ms max_ms"),
+    **KEY_COLUMNS,
+    **typed("object", "type"),
+    **typed("float64", "count retries tps avg_ms p50_ms p95_ms p99_ms max_ms"),
 }
 
 Row = dict[str, object]
@@ -56,7 +56,7 @@ Row = dict[str, object]
 def cells(campaign: Campaign) -> pd.DataFrame:
     """One row for each planned cell. Its costs, bottleneck and flags come from all its telemetry."""
     rows = [_cell_row(campaign, key) for key in campaign.keys]
-    return _from_rows(rows, CELL_COLUMNS)
+    return from_rows(rows, CELL_COLUMNS)
 
 
 def samples(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
@@ -72,11 +72,11 @@ def telemetry(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
 def transactions(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each type of transaction, in workloads that report by type."""
     rows = [
-        {**figures, **_key(campaign, one), "type": name}
+        {**figures, **key_row(campaign, one), "type": name}
         for one in select(campaign, cell)
         for name, figures in raw.run(campaign, one).types.items()
     ]
-    return _from_rows(rows, TRANSACTION_COLUMNS)
+    return from_rows(rows, TRANSACTION_COLUMNS)
 
 
 def select(campaign: Campaign, cell: str | None) -> list[Cell]:
@@ -104,7 +104,7 @@ def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.D
                 "latency_percentile": run.interval_percentile or np.nan,
                 "stall": stall,
             }
-            yield pd.DataFrame(_key(campaign, cell) | columns, columns=list(SAMPLE_COLUMNS))
+            yield pd.DataFrame(key_row(campaign, cell) | columns, columns=list(SAMPLE_COLUMNS))
 
 
 def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
@@ -119,10 +119,10 @@ def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd
                 "second": np.concatenate([trace.seconds for trace in traces]).round(3),
                 "value": np.concatenate([trace.values for trace in traces]).round(6),
             }
-            yield pd.DataFrame(_key(campaign, cell) | columns, columns=list(TELEMETRY_COLUMNS))
+            yield pd.DataFrame(key_row(campaign, cell) | columns, columns=list(TELEMETRY_COLUMNS))
 
 
-def _from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
+def from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
     series = {}
     for name, dtype in columns.items():
         try:
@@ -133,10 +133,10 @@ def _from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _joined(frames: Iterable[pd.DataFrame], columns: Mapping[str, str]) -> pd.DataFrame:
-    return pd.concat(parts, ignore_index=True) if (parts := list(frames)) else _from_rows([], columns)
+    return pd.concat(parts, ignore_index=True) if (parts := list(frames)) else from_rows([], columns)
 
 
-def _key(campaign: Campaign, key: CellKey) -> Row:
+def key_row(campaign: Campaign, key: CellKey) -> Row:
     return {
         "cell": key.id,
         "scenario": key.scenario,
@@ -151,7 +151,7 @@ def _key(campaign: Campaign, key: CellKey) -> Row:
 
 def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     contender = campaign.contenders[key.contender]
-    row = _key(campaign, key) | {
+    row = key_row(campaign, key) | {
         "contender_id": contender.id,
         "engine": contender.engine.id,
         "family": contender.engine.family,

@@ -12,6 +12,7 @@ import numpy as np
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.usage import SERVER_COSTS, server_cost
 from innobench.analysis.estimate import Estimate, by_point
+from innobench.analysis.slo.searches import CellSearch, read_search, target_of
 from innobench.analysis.variance import Floats, Integers
 from innobench.grouping import grouped
 from innobench.results.model import Cell, CellKey, Contender, Point
@@ -57,6 +58,7 @@ class PointResult:
     lost: Counter[str]
     values: dict[str, dict[int, float]]
     causes: list[str]
+    searches: list[CellSearch] = field(default_factory=list)
     means: dict[str, Mean] = field(default_factory=dict)
 
     def is_clipped(self, metric: str) -> bool:
@@ -117,9 +119,12 @@ def _gather(campaign: Campaign, point: Point, keys: list[CellKey], wanted: Colle
     values = {metric: {repeat: own[metric] for repeat, own in figures.items() if metric in own} for metric in METRICS}
     for metric in SERVER_COSTS.keys() & wanted:
         values[metric] = {cell.repeat: cost for cell in valid if (cost := server_cost(campaign, cell, metric))}
+    target = target_of(campaign)
+    searches = [read_search(campaign, cell, target) for cell in valid if target]
+    values["slo_rate"] = {one.cell.repeat: one.bracket.held for one in searches if one.bracket.held}
     lost = [raw.outcome(campaign, key) for key in keys if key not in valid]
     causes = dict.fromkeys(cause for status, cause in lost if status == "failed" and cause)
-    return PointResult(point, keys, valid, Counter(status for status, _ in lost), values, list(causes))
+    return PointResult(point, keys, valid, Counter(status for status, _ in lost), values, list(causes), searches)
 
 
 def _estimate(results: ContenderResults, metric: str, *, interleaved: bool) -> None:

@@ -52,7 +52,9 @@ def _sealed(directory: Directory) -> Iterator[None]:
 
 def _measure(context: Context, cells: list[CellKey], *, profiling: bool = False) -> None:
     done = 0 if profiling else len(context.directory.statuses)
-    context.progress.expect(done, done + len(cells), estimate.measuring_seconds(context.plan, cells))
+    context.progress.expect(
+        done, done + len(cells), estimate.measuring_seconds(context.plan, cells, profiling=profiling)
+    )
     attempts.fill(context, cells, profiling=profiling)
 
 

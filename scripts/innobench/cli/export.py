@@ -24,6 +24,8 @@ class TableName(StrEnum):
     SAMPLES = auto()
     TELEMETRY = auto()
     TRANSACTIONS = auto()
+    SLO = auto()
+    TRIALS = auto()
 
 
 def export(

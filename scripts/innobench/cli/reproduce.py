@@ -48,7 +48,7 @@ def _judge(original: Original, again: Original, cells: list[CellKey], margin: fl
         [
             ratios.Ratio.model_validate(result, from_attributes=True)
             for result in compare(side.campaign, baseline=baseline, margin=margin).points
-            if result.metric == deciding_metric(result.point)
+            if result.metric in (deciding_metric(result.point), "slo_rate")
         ]
         for side in (original, again)
     )

@@ -1,6 +1,5 @@
 """Deciding whether a finished sysbench run is a measurement. Its exit code alone does not tell."""
 
-import math
 import re
 import time
 from dataclasses import dataclass, replace
@@ -8,13 +7,13 @@ from typing import Literal
 
 from innobench.errors import InputError, RunFault
 from innobench.results.sysbench import Run, parse
+from innobench.results.trials import shortfall
 from innobench.text import count, first_names, printable
 from innobench.workloads.workload import Workload
 
 # Each thread finishes the transaction that it is in, so even a server that does nothing in time completes one each.
 _MIN_TRANSACTIONS_PER_THREAD = 2
 _MIN_OVERRUN_SECONDS = 15
-_MIN_SHARE_OF_RATE = 0.97
 _MIN_SHARE_MATCHED = 0.9
 
 # What to do about the errors that have one likely cause.
@@ -70,8 +69,8 @@ def judge(
         return replace(outcome, status="failed", cause=f"a {broken[0]}")
     if run.error or not (rate and run.queue_full):
         _check_finished(text, run, observed, workload)
-    if rate and (shortfall := _shortfall(run, rate)):
-        return replace(outcome, status="unsustained", cause=shortfall)
+    if rate and (cause := shortfall(run, rate)):
+        return replace(outcome, status="unsustained", cause=cause)
     if measured and not (rate and run.transactions):
         _check_length(run, threads, observed.stopped_at or seconds)
     return replace(outcome, notes=(*_notes(run, workload), *_unrecorded(text)))
@@ -94,16 +93,6 @@ def _check_finished(text: str, run: Run, observed: Observed, workload: Workload)
         raise InputError(f"sysbench cannot start {workload.name}", *evidence, *fixes)
     others = [line for line in evidence if not run.error or run.error not in line]
     raise RunFault(": ".join(filter(None, [f"sysbench failed in {workload.name}", run.error])), *others, *advice)
-
-
-def _shortfall(run: Run, rate: int) -> str:
-    """The queue holds 131,072 events, so a short run can fall far behind without sysbench noticing."""
-    offered = rate * (run.seconds or 0)
-    chance = 4 * math.sqrt(offered)  # arrivals are a Poisson process
-    if run.queue_full or (run.transactions or 0) < offered * _MIN_SHARE_OF_RATE - chance:
-        served = "its queue filled within a second" if run.tps is None else f"{run.tps:,.0f} were served"
-        return f"rate not sustained: {rate:,} transactions a second were offered, and {served}"
-    return ""
 
 
 def _check_length(run: Run, threads: int, seconds: int) -> None:

@@ -7,6 +7,7 @@ from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
 from innobench.results.model import CellKey
 from innobench.steady.detectable import detectable_difference
+from innobench.steady.rate_search import MOST_TRIALS
 from innobench.text import count, listing
 from innobench.units import exact_size, format_duration, format_size
 
@@ -110,6 +111,8 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     rows.append(("threads", ", ".join(map(str, sorted({cell.threads for cell in cells})))))
     if rates := {cell.rate for cell in cells if cell.rate}:
         rows.append(("rates", ", ".join(map(str, sorted(rates))) + " per second"))
+    if target := suite.latency_target:
+        rows.append(("target", f"{target.words}; after each cell, up to {MOST_TRIALS} trials of the same length"))
     shard = f" (shard {plan.shard[0]}/{plan.shard[1]})" if plan.shard else ""
     share = "" if plan.whole else f"{len(plan.own_cells)}{shard} of "
     repeats = count(len({cell.repeat for cell in cells}), "repeat")

@@ -45,12 +45,12 @@ def _ratio_lines(outcome: Reproduction) -> list[str]:
         return ["No ratio can be judged: that takes two contenders with valid cells at one point."]
     rows = [["workload", "pool", "threads", "contender", "original", "rerun", "rerun ÷ original", "outcome"]]
     for entry in outcome.ratios:
-        point = entry.original.point
+        point, searched = entry.original.point, ", --slo" if entry.original.metric == "slo_rate" else ""
         rows.append(
             [
                 point.workload,
                 exact_size(point.buffer_pool_bytes),
-                f"{point.threads}" + (f" at {point.rate}/s" if point.rate else ""),
+                f"{point.threads}" + (f" at {point.rate}/s" if point.rate else searched),
                 entry.original.contender_label,
                 *(_figure(side.ratio, side.low, side.high) for side in (entry.original, entry.rerun)),
                 _figure(entry.change, entry.low, entry.high),

@@ -23,6 +23,7 @@ class Ratio(Record):
     low: float | None
     high: float | None
     verdict: str
+    metric: str = "tps"
 
     @property
     def half_width(self) -> float | None:
@@ -56,9 +57,9 @@ def replicate(original: Ratio, rerun: Ratio, margin: float) -> Replication:
 
 
 def judge(original: Sequence[Ratio], rerun: Sequence[Ratio], margin: float) -> list[Replication]:
-    again = {(ratio.point, ratio.contender_label, ratio.baseline_label): ratio for ratio in rerun}
+    again = {(ratio.point, ratio.metric, ratio.contender_label, ratio.baseline_label): ratio for ratio in rerun}
     return [
         replicate(ratio, twin, margin)
         for ratio in original
-        if (twin := again.get((ratio.point, ratio.contender_label, ratio.baseline_label)))
+        if (twin := again.get((ratio.point, ratio.metric, ratio.contender_label, ratio.baseline_label)))
     ]

@@ -1,5 +1,6 @@
 """Opening a result directory, which may be unfinished, damaged or a stranger's."""
 
+import fnmatch
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.model import FORMAT, Cell, CellKey, Contender, Manifest, Start
 from innobench.results.sysbench import parse
+from innobench.results.trials import TRIAL_FILES
 from innobench.results.validity import status_of
 from innobench.text import count
 
@@ -99,8 +101,11 @@ class Campaign:
         if not self._holds(self.path(cell, checksums.SUMS)):
             return False
         listed = checksums.read(self.path(cell, ""))
-        paths = (path for name in ("cell.json", "sysbench.txt") if self._holds(path := self.path(cell, name)))
-        return all(checksums.digest(path) == listed.get(path.name) for path in paths)
+        trials = fnmatch.filter({*listed, *(path.name for path in self.path(cell, "").iterdir())}, TRIAL_FILES)
+        paths = (path for name in ("cell.json", "sysbench.txt", *trials) if self._holds(path := self.path(cell, name)))
+        return all(self._holds(self.path(cell, name)) for name in trials) and all(
+            checksums.digest(path) == listed.get(path.name) for path in paths
+        )
 
     def path(self, owner: CellKey | Start, name: str) -> Path:
         return self.root / ("starts" if isinstance(owner, Start) else "cells") / owner.id / name

@@ -7,6 +7,7 @@ import pydantic
 from pydantic import BeforeValidator, JsonValue, PrivateAttr, model_serializer, model_validator
 
 from innobench.engine import Record
+from innobench.results.target import normal_target
 from innobench.workloads.spec import DatasetSpec, WorkloadSpec
 
 
@@ -54,6 +55,7 @@ class StoredSuite(JsonRecord):
     distribution: str | None = None
     repeats: int | None = None
     duration: int | None = None
+    slo: Annotated[str, BeforeValidator(normal_target)] | None = None
     warmup: dict[str, JsonValue] = {}
     caps: StoredCaps = StoredCaps()
     interleave: bool | str = False

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
+from innobench.results.target import LatencyTarget, normal_target
 from innobench.suite import values as kind
 from innobench.suite.values import as_list, distinct
 from innobench.workloads import DatasetSpec, WorkloadSpec
@@ -60,6 +61,9 @@ class Suite(StrictModel):
     tiers: _Axis[kind.Tier] = key(..., "Buffer pools: sizes (`12G`) or shares of the data (`1/2`).", min_length=1)
     threads: _Axis[kind.Threads] = key(..., "Thread levels, measured in rising order.", min_length=1)
     rates: _Axis[kind.Count] = key([], "Fixed loads in transactions per second. None means as fast as possible.")
+    slo: Annotated[str, BeforeValidator(normal_target)] | None = key(
+        None, "A [latency target](workloads.md#fixed-rates) such as `p99=20ms`. Finds the highest rate that holds it."
+    )
     repeats: kind.Count = key(3, "Repeats, each on a fresh server with a fresh copy of the data.", le=MAX_REPEATS)
     duration: kind.Seconds = key(900, "Length of each measurement.", gt=0)
     distribution: kind.Word = key("uniform", "Key distribution, in every phase.")
@@ -87,6 +91,17 @@ class Suite(StrictModel):
     settings: kind.Settings = key({}, "Settings by intent, for every contender.")
     my_cnf: kind.Options = key({}, "Raw options for every contender, verified like the rest.")
     contenders: list[ContenderSpec] = Field(min_length=1, max_length=MAX_CONTENDERS)
+
+    @field_validator("slo")
+    @classmethod
+    def _not_with_rates(cls, target: str | None, read: ValidationInfo) -> str | None:
+        if target and read.data.get("rates"):
+            raise ValueError("the search chooses its own rates; leave out either the target or the rates")
+        return target
+
+    @property
+    def latency_target(self) -> LatencyTarget | None:
+        return LatencyTarget.parse(self.slo) if self.slo else None
 
     @property
     def most_repeats(self) -> int:

@@ -43,7 +43,7 @@ def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
 def _could_take_turns(campaign: Campaign) -> bool:
     """Only where turns are known to give the ratios of runs alone."""
     dataset = campaign.manifest.dataset_bytes or 0
-    return not against_turns(campaign.contenders.values()) and all(
+    return not (campaign.manifest.suite.slo or against_turns(campaign.contenders.values())) and all(
         turns.suit_pool(key.buffer_pool_bytes, dataset) and not (key.interleaved or key.rate or key.network)
         for key in campaign.keys
     )

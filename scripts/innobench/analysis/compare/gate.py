@@ -25,7 +25,7 @@ class Gate(Record):
 def speed(result: Judgement, metric: Metric) -> tuple[float, float, float]:
     """The estimate between its worst and best case, turned so that more is better for every metric."""
     low, high = result.low or 1e-300, result.high or 1e300
-    return (low, result.ratio, high) if metric == "tps" else (1 / high, 1 / result.ratio, 1 / low)
+    return (low, result.ratio, high) if metric in model.HIGHER_IS_BETTER else (1 / high, 1 / result.ratio, 1 / low)
 
 
 def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: Metric, margin: float) -> Outcome:

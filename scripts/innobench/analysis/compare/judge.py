@@ -7,13 +7,17 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from innobench.analysis import blocks as paired
-from innobench.analysis.compare.model import METRIC_NAMES, Judgement, Metric, Verdict
+from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Judgement, Metric, Verdict
 from innobench.analysis.estimate import Estimate, by_point, overall
 from innobench.analysis.variance import Floats, Integers
 from innobench.steady.detectable import METRICS, RISK, headline_risk, point_risk, share_of_look
 
 # sysbench's histogram buckets are 1.8% apart, and repeats that land in one bucket only look exact.
-RESOLUTION: dict[Metric, float] = dict.fromkeys(METRIC_NAMES, 0.0) | {"p95_ms": 0.018, "p99_ms": 0.018}
+RESOLUTION: dict[Metric, float] = dict.fromkeys(METRIC_NAMES, 0.0) | {
+    "p95_ms": 0.018,
+    "p99_ms": 0.018,
+    "slo_rate": 0.018,
+}
 MOST_REPEATS = 1000
 # Below one in five, since this is an average over true differences and some of those are much harder to settle.
 _STILL_OPEN = 0.13
@@ -96,7 +100,7 @@ def _judgements(estimate: Estimate, risk: float, metric: Metric, design: Design)
             found.append(None)
             continue
         known = math.isfinite(half)
-        verdict = _verdict(centre if metric == "tps" else -centre, half, margin)
+        verdict = _verdict(centre if metric in HIGHER_IS_BETTER else -centre, half, margin)
         is_open = design.advise and known and verdict == "inconclusive"
         found.append(
             Judgement(

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from innobench.analysis import raw
 from innobench.analysis.compare.model import METRIC_NAMES, Metric
 from innobench.analysis.points import ContenderResults
+from innobench.analysis.slo.rates import no_verdict
 from innobench.errors import InputError
 from innobench.results.model import Point
 from innobench.results.sysbench import CLIPPED_MS
@@ -20,6 +21,7 @@ _ABSENT: dict[Metric, str] = {
     "server_cpu_ms_per_tx": "the telemetry does not have the CPU time of the server's process",
     "server_instructions_per_tx": "the telemetry has no count of them. That needs `run --instructions`, and a "
     "hardware counter, which most virtual machines lack",
+    "slo_rate": "that needs `run --slo`",
 }
 
 
@@ -39,6 +41,8 @@ def unsound(sides: Sequence[ContenderResults], point: Point, metric: Metric) -> 
     opening = f"{METRIC_NAMES[metric]} gets no verdict, since"
     if any(side.points[point].is_clipped(metric) for side in sides):
         return f"{opening} sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms and that figure is only a lower bound"
+    if metric == "slo_rate" and (reason := no_verdict(sides, point)):
+        return f"{opening} {reason}"
     if metric != "p99_ms":
         return ""
     runs = [

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from innobench.analysis.slo.model import SloRate
 from innobench.engine import Record
 from innobench.results.model import Point
 from innobench.text import count, listing
 from innobench.units import format_size
 
-Metric = Literal["tps", "p95_ms", "p99_ms", "server_cpu_ms_per_tx", "server_instructions_per_tx"]
+Metric = Literal["tps", "p95_ms", "p99_ms", "server_cpu_ms_per_tx", "server_instructions_per_tx", "slo_rate"]
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 
 METRIC_NAMES: dict[Metric, str] = {
@@ -17,7 +18,9 @@ METRIC_NAMES: dict[Metric, str] = {
     "p99_ms": "p99 latency",
     "server_cpu_ms_per_tx": "server CPU per transaction",
     "server_instructions_per_tx": "server instructions per transaction",
+    "slo_rate": "rate within the latency target",
 }
+HIGHER_IS_BETTER: tuple[Metric, ...] = ("tps", "slo_rate")
 DEFAULT_METRICS: tuple[Metric, ...] = ("tps", "p95_ms")
 
 TOOK_TURNS = (
@@ -167,9 +170,10 @@ class Comparison(Record):
     points: list[PointJudgement]
     gaps: list[Gap]
     notes: list[str]
+    slo: list[SloRate] = []
 
     @property
     def open_points(self) -> set[Point]:
         """Where some contender's verdict is inconclusive, so that another repeat may help."""
-        deciding = (result for result in self.points if result.metric == deciding_metric(result.point))
+        deciding = (result for result in self.points if result.metric in (deciding_metric(result.point), "slo_rate"))
         return {result.point for result in deciding if result.verdict == "inconclusive"}

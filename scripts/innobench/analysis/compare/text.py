@@ -6,6 +6,7 @@ from typing import Any
 
 from innobench.analysis.compare.gate import Gate
 from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Judgement, Metric, caution_text, ratio_figure
+from innobench.analysis.slo import table as slo
 from innobench.results.model import Point
 from innobench.text import columns, printable, wrap
 from innobench.units import format_size
@@ -14,7 +15,7 @@ MOST_GAPS = 12
 
 Row = list[str]
 
-_UNITS = {"tps": "TPS", "server_instructions_per_tx": "lower is better"}
+_UNITS = {"tps": "TPS", "slo_rate": "TPS", "server_instructions_per_tx": "lower is better"}
 
 
 def figure(value: float) -> str:
@@ -54,9 +55,9 @@ def table(title: str, rows: list[Row], warnings: Sequence[list[str]], align: str
     )
 
 
-def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Row], list[list[str]]]]:
+def _sections(comparison: Comparison, only: Metric | None = None) -> Iterator[tuple[str, list[Row], list[list[str]]]]:
     """A titled table for each contender and metric, with the cautions of each row."""
-    for headline in comparison.headlines:
+    for headline in (each for each in comparison.headlines if only in (None, each.metric)):
         rows = [["workload, pool", "threads", "baseline", "value", "ratio [interval]", "n", "verdict"]]
         results = list(filter(headline.covers, comparison.points))
         scenarios = {(each.point.workload, each.point.scenario) for each in results}
@@ -77,8 +78,16 @@ def _sections(comparison: Comparison) -> Iterator[tuple[str, list[Row], list[lis
         yield f"{pair}: {METRIC_NAMES[headline.metric]} ({unit})", rows, warnings
 
 
+def verdict_tables(comparison: Comparison, only: Metric | None = None) -> list[str]:
+    return [table(*section, "<>>><><", 0) for section in _sections(comparison, only)]
+
+
+def slo_tables(comparison: Comparison) -> list[str]:
+    return [table(title, rows, [], slo.ALIGN, 0) for title, rows in slo.tables(comparison)]
+
+
 def footnotes(comparison: Comparison) -> list[str]:
-    notes = [f"Left out: {gap.sentence}." for gap in comparison.gaps[:MOST_GAPS]]
+    notes = slo.notes(comparison) + [f"Left out: {gap.sentence}." for gap in comparison.gaps[:MOST_GAPS]]
     if len(comparison.gaps) > MOST_GAPS:
         notes.append(f"{len(comparison.gaps) - MOST_GAPS} more were left out; `compare --format json` lists all.")
     if any(result.low is not None for result in comparison.points):
@@ -101,7 +110,7 @@ def _needs_note(comparison: Comparison) -> list[str]:
 
 
 def as_text(comparison: Comparison, gate: Gate | None = None) -> str:
-    parts = [table(*section, "<>>><><", 0) for section in _sections(comparison)]
+    parts = [*verdict_tables(comparison), *slo_tables(comparison)]
     parts.append("\n".join(map(wrap, _needs_note(comparison) + footnotes(comparison))))
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
     if gate:
@@ -130,6 +139,9 @@ def as_markdown(comparison: Comparison, gate: Gate | None = None) -> str:
         verdict += _markdown_caution([caution_text([one]) for one in each.cautions])
         points = f"{each.points} interleaved" if each.interleaved else str(each.points)
         lines.append(_markdown_row([*names, METRIC_NAMES[each.metric], ratio_text(each), points, verdict]))
+    for title, (header, *rows) in slo.tables(comparison):
+        lines += ["", title, "", _markdown_row(header), "|---|--:|---|--:|--:|--:|"]
+        lines += [_markdown_row(list(map(_escape, row))) for row in rows]
     for title, (header, *rows), warnings in _sections(comparison):
         lines += ["", f"<details><summary>{_escape(title)}</summary>", "", _markdown_row(header)]
         lines.append("|---|--:|--:|--:|---|--:|---|")

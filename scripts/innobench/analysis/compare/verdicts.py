@@ -13,6 +13,7 @@ from innobench.analysis.compare.metrics import unmeasured, unsound
 from innobench.analysis.compare.model import DEFAULT_METRICS, Comparison, Gap, Headline, Metric, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle
 from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
+from innobench.analysis.slo.rates import rates_of
 from innobench.errors import InputError, nearest
 from innobench.results.model import Manifest, Point
 from innobench.results.reader import Campaign
@@ -41,7 +42,8 @@ def compare(
     if other is None:
         base = _find(sides, baseline or campaign.manifest.baseline)
         pairs = [(side, base) for side in sides.values() if side is not base]
-        return _compare(pairs, _design([campaign.manifest], len(sides), margin), [], metrics)
+        comparison = _compare(pairs, _design([campaign.manifest], len(sides), margin), [], metrics)
+        return comparison.model_copy(update={"slo": rates_of(sides.values())})
     newer = list(results_of(other, metrics).values())
     pairs = [(side, _find(sides, baseline)) for side in newer] if baseline else _namesakes(newer, list(sides.values()))
     gaps = [
@@ -53,7 +55,11 @@ def compare(
     unused = [side.contender.label for side in sides.values() if not any(side is theirs for _, theirs in pairs)]
     if unused and not baseline:
         comparison.notes.append(f"Only the baseline campaign has {', '.join(unused)}.")
-    return comparison
+    before = [
+        one.model_copy(update={"contender_label": f"{one.contender_label} (before)"})
+        for one in rates_of(sides.values())
+    ]
+    return comparison.model_copy(update={"slo": [*before, *rates_of(newer)]})
 
 
 def _find(sides: dict[str, ContenderResults], wanted: str | None) -> ContenderResults:
@@ -102,6 +108,8 @@ def _looks(manifest: Manifest) -> tuple[int, int | None]:
 
 def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequence[Metric]) -> Comparison:
     chosen: dict[Metric, Choice] = {metric: {} for metric in asked or DEFAULT_METRICS}
+    if not asked and any(all(side.campaign.manifest.suite.slo for side in pair) for pair in pairs):
+        chosen["slo_rate"] = {}
     for pair in pairs:
         ours, theirs = pair
         alike = []
