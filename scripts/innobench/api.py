@@ -23,6 +23,7 @@ from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.analysis.queries import frame as query_frame
+from innobench.analysis.slo import frames as slo_frames
 from innobench.errors import InputError
 from innobench.results import model
 from innobench.results.reader import Campaign, open_campaign
@@ -73,6 +74,14 @@ class Results:
     def queries(self) -> pd.DataFrame:
         """One row for each class of a query log and each contender, with real examples."""
         return query_frame.queries(self._campaign)
+
+    def slo(self) -> pd.DataFrame:
+        """The highest rate within the latency target of `--slo`, for each contender and point."""
+        return slo_frames.slo(self._campaign)
+
+    def trials(self, cell: str | None = None) -> pd.DataFrame:
+        """One row for each rate that `--slo` tried."""
+        return slo_frames.trials(self._campaign, cell)
 
     def compare(
         self,

@@ -11,6 +11,7 @@ import pandas as pd
 
 from innobench.analysis import frames
 from innobench.analysis.queries import frame as query_frame
+from innobench.analysis.slo import frames as slo_frames
 from innobench.errors import InputError
 from innobench.results.reader import Campaign
 
@@ -30,6 +31,9 @@ def table(campaign: Campaign, name: str, cell: str | None = None) -> tuple[list[
         return list(frames.SAMPLE_COLUMNS), frames.samples_by_cell(campaign, chosen)
     if name == "telemetry":
         return list(frames.TELEMETRY_COLUMNS), frames.telemetry_by_cell(campaign, chosen)
+    if name in ("slo", "trials"):
+        frame = (slo_frames.slo if name == "slo" else slo_frames.trials)(campaign, cell)
+        return list(frame.columns), [frame]
     frame = frames.transactions(campaign, cell) if name == "transactions" else frames.cells(campaign)
     return list(frame.columns), [frame if cell is None else frame[frame["cell"] == cell]]
 

@@ -31,21 +31,21 @@ CELL_COLUMNS = {
     **{f"start_{name}": "float64" for name in Backlog.model_fields},
     **typed("bool", "interleaved"),
 }
-_KEY_COLUMNS = {
+KEY_COLUMNS = {
     **typed("object", "cell scenario workload contender"),
     **typed("int64", "buffer_pool_bytes threads"),
     **typed("float64", "rate"),
     **typed("int64", "repeat"),
 }
 SAMPLE_COLUMNS = {
-    **_KEY_COLUMNS,
+    **KEY_COLUMNS,
     **typed("int64", "second"),
     **typed("float64", "tps qps latency_ms latency_percentile errors_per_s"),
     **typed("bool", "stall"),
 }
-TELEMETRY_COLUMNS = {**_KEY_COLUMNS, **typed("object", "side source metric"), **typed("float64", "second value")}
+TELEMETRY_COLUMNS = {**KEY_COLUMNS, **typed("object", "side source metric"), **typed("float64", "second value")}
 TRANSACTION_COLUMNS = {
-    **_KEY_COLUMNS,
+    **KEY_COLUMNS,
     **typed("object", "type"),
     **typed("float64", "count retries tps avg_ms p50_ms p95_ms p99_ms max_ms"),
 }
@@ -72,7 +72,7 @@ def telemetry(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
 def transactions(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each type of transaction, in workloads that report by type."""
     rows = [
-        {**figures, **_key(campaign, one), "type": name}
+        {**figures, **key_row(campaign, one), "type": name}
         for one in select(campaign, cell)
         for name, figures in raw.run(campaign, one).types.items()
     ]
@@ -104,7 +104,7 @@ def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.D
                 "latency_percentile": run.interval_percentile or np.nan,
                 "stall": stall,
             }
-            yield pd.DataFrame(_key(campaign, cell) | columns, columns=list(SAMPLE_COLUMNS))
+            yield pd.DataFrame(key_row(campaign, cell) | columns, columns=list(SAMPLE_COLUMNS))
 
 
 def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
@@ -119,7 +119,7 @@ def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd
                 "second": np.concatenate([trace.seconds for trace in traces]).round(3),
                 "value": np.concatenate([trace.values for trace in traces]).round(6),
             }
-            yield pd.DataFrame(_key(campaign, cell) | columns, columns=list(TELEMETRY_COLUMNS))
+            yield pd.DataFrame(key_row(campaign, cell) | columns, columns=list(TELEMETRY_COLUMNS))
 
 
 def from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
@@ -136,7 +136,7 @@ def _joined(frames: Iterable[pd.DataFrame], columns: Mapping[str, str]) -> pd.Da
     return pd.concat(parts, ignore_index=True) if (parts := list(frames)) else from_rows([], columns)
 
 
-def _key(campaign: Campaign, key: CellKey) -> Row:
+def key_row(campaign: Campaign, key: CellKey) -> Row:
     return {
         "cell": key.id,
         "scenario": key.scenario,
@@ -151,7 +151,7 @@ def _key(campaign: Campaign, key: CellKey) -> Row:
 
 def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     contender = campaign.contenders[key.contender]
-    row = _key(campaign, key) | {
+    row = key_row(campaign, key) | {
         "contender_id": contender.id,
         "engine": contender.engine.id,
         "family": contender.engine.family,

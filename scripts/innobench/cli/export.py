@@ -25,6 +25,8 @@ class TableName(StrEnum):
     TELEMETRY = auto()
     TRANSACTIONS = auto()
     QUERIES = auto()
+    SLO = auto()
+    TRIALS = auto()
 
 
 def export(
