@@ -43,6 +43,8 @@ class Client:
             self._endpoint.connect().close()
         except pymysql.MySQLError as error:
             self._server.check(grace=1)
+            if self._endpoint.guest:
+                raise RunFault(f"the server at {self._endpoint.place} refused a login: {error}") from None
             raise HostError(
                 f"the server runs, but {self._context.client_host} cannot log in at {self._endpoint.host}: {error}",
                 f"Let TCP through from this host to the server's high ports (this time {self._endpoint.port}).",

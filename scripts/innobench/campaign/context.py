@@ -25,10 +25,17 @@ class Context:
     client_host: str
     client_cpus: list[int]
 
+    def host_of(self, cell: CellKey) -> str:
+        """All that is known of the host of a server that already runs is its address."""
+        connected = self.plan.contenders[cell.contender].connected
+        return connected.address if connected else self.server_host
+
     def title(self, cell: CellKey, *, level: bool = True, contender: bool = True) -> str:
         words = [cell.workload] if len(self.plan.workloads) > 1 else []
         words += [self.plan.contenders[cell.contender].label] if contender else []
-        words += [exact_size(cell.buffer_pool_bytes), f"repeat {cell.repeat}"]
+        pool = self.plan.contenders[cell.contender].pool_at(cell.buffer_pool_bytes)
+        own = "" if pool == cell.buffer_pool_bytes else f" tier (own pool {exact_size(pool)})"
+        words += [exact_size(cell.buffer_pool_bytes) + own, f"repeat {cell.repeat}"]
         if level:
             words += [count(cell.threads, "thread"), *([f"{cell.rate}/s"] if cell.rate else [])]
         return ", ".join(words)

@@ -64,7 +64,7 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
     if (files := host.facts.open_files_hard) is not None and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
-        if any(_multiplies_files(contender) for contender in plan.contenders.values()):
+        if any(_multiplies_files(contender) for contender in plan.contenders.values() if not contender.connected):
             fixes.append("--set table_open_cache_instances=1")
     if (free := space.free_bytes(out)) < needs.result_bytes + space.RESERVE:
         reasons.append(

@@ -19,14 +19,19 @@ _DISK = ("disk", "file_system", "mount_point")
 
 
 def stored_suite(suite: Suite) -> StoredSuite:
-    return StoredSuite.model_validate(suite.relocated(input_name).model_dump(mode="json"))
+    """A `connect` file holds a password, so there is no copy to name."""
+    contenders = [
+        spec.model_copy(update={"connect": spec.connect and Path(spec.connect.name)}) for spec in suite.contenders
+    ]
+    stored = suite.model_copy(update={"contenders": contenders}).relocated(input_name)
+    return StoredSuite.model_validate(stored.model_dump(mode="json"))
 
 
 def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link | None, notes: list[str]) -> Manifest:
     suite = plan.suite
     datasets = {load.dataset.estimated_bytes for load in plan.workloads.values()}
     return Manifest(
-        format=2 if any(cell.interleaved for cell in plan.cells) else 1,
+        format=3 if plan.logins else 2 if any(cell.interleaved for cell in plan.cells) else 1,
         origin="run",
         name=plan.name,
         description=suite.description,
@@ -64,8 +69,23 @@ def require_same_harness(root: Path, stored: Manifest, catalogue: Catalogue) -> 
         )
 
 
+def _moved_servers(root: Path, stored: Manifest, fresh: Manifest) -> list[str]:
+    """Of those that already run. One may be reached at another address, as a container is, but not be another."""
+    now, notes = {one.label: one.connected for one in fresh.contenders if one.connected}, []
+    for label, before in ((one.label, one.connected) for one in stored.contenders if one.label in now):
+        found = differences.values("pin", before.model_dump(), now[label].model_dump()) if before else []
+        differences.refuse(
+            [one for one in found if one.subject not in ("address", "database")],
+            f"{label} has changed since {root} was begun, so the campaign cannot continue",
+            "Choose another --out, and set the two campaigns side by side with `compare`.",
+        )
+        notes += [f"The campaign was continued with {label} at the {one.subject} {one.after}." for one in found]
+    return notes
+
+
 def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     """The stored manifest with this run's hosts added, if the two describe the same campaign."""
+    readdressed = _moved_servers(root, stored, fresh)
     found = [one for one in differences.campaigns(stored, fresh) if one.kind != "hash"]
     differences.refuse(
         found + differences.values("plan", stored.shard, fresh.shard, name="shard"),
@@ -96,6 +116,6 @@ def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
         update={
             "hosts": {**fresh.hosts, **stored.hosts},
             "links": links,
-            "notes": list(dict.fromkeys([*stored.notes, *moved, *retuned])),
+            "notes": list(dict.fromkeys([*stored.notes, *moved, *retuned, *readdressed])),
         }
     )

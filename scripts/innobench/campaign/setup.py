@@ -21,6 +21,8 @@ from innobench.plan.planner import Plan
 from innobench.results.model import Environment, Manifest
 from innobench.results.reader import Campaign
 from innobench.results.writer import STAGING
+from innobench.server.existing import ExistingHost
+from innobench.server.hosts import Hosts
 from innobench.server.protocols import ServerHost, Survey
 from innobench.text import printable
 
@@ -37,7 +39,7 @@ class Setup:
 
     def check_fit(self, plan: Plan, stored: Campaign | None, *, host_is_ours: bool) -> tuple[Plan, Survey]:
         """The first look also prints the plan. The second, once the host is ours, also probes its disk."""
-        survey = self.server_host.survey(probe=host_is_ours)
+        survey = self.server_host.survey(probe=host_is_ours and bool(plan.pinned))
         if not stored:
             asked, plan = plan, fit.with_room(plan, survey, host_is_ours=host_is_ours)
             if host_is_ours and plan is not asked:
@@ -53,7 +55,7 @@ class Setup:
 
     def settle_isolation(self, plan: Plan, stored: Campaign | None) -> str:
         """The isolation of contenders for which the user chose none. A campaign that is continued keeps its own."""
-        open_labels = {entry.label for entry in plan.entered if not entry.isolation}
+        open_labels = {entry.label for entry in plan.pinned if not entry.isolation}
         for entry in stored.manifest.contenders if stored else ():
             if entry.label in open_labels:
                 self.server_host.isolations.settle({*plan.isolations - {""}, entry.isolation})
@@ -109,9 +111,8 @@ class Setup:
         # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
         _, cpus = host.cpus.choose(plan.suite.server_cpus if local else None, plan.suite.client_cpus)
         directory = Directory(self.out, found)
-        return Context(
-            catalogue, plan, self.server_host, directory, self.progress, server.name, client.name, cpus
-        ), record
+        hosts = Hosts(self.server_host, ExistingHost(catalogue, self.progress.say))
+        return Context(catalogue, plan, hosts, directory, self.progress, server.name, client.name, cpus), record
 
     def _remove_if_unused(self, *, existed: bool) -> None:
         """A campaign that is refused before it begins leaves nothing behind, but for snapshots."""

@@ -1,6 +1,7 @@
 """Running sysbench once: its command line and environment, and a run that has the host to itself."""
 
 import mmap
+import ssl
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,6 +22,47 @@ OnInterval = Callable[[Interval], str | None]
 
 # sysbench's own timers know nothing of turns. turns.lua times the transactions, and the harness ends the run.
 _IN_TURNS = {"time": 0, "report-interval": 0, "percentile": 0, "histogram": "off"}
+
+
+def _password_line(endpoint: Endpoint) -> str:
+    """login.lua reads a guest's, which may hold any character."""
+    if endpoint.guest:
+        return f"password {endpoint.password.encode().hex()}\n"
+    return f'mysql-password="{endpoint.password}"\n'
+
+
+def _files(endpoint: Endpoint) -> dict[str, Path | str]:
+    """What a login with TLS reads, by the client library's name for it."""
+    if not (tls := endpoint.tls):
+        return {}
+    system = ssl.get_default_verify_paths()
+    trusted = {"ssl-ca": tls.ca or system.cafile, "ssl-capath": None if tls.ca else system.capath}
+    files = {"socket": endpoint.socket, "ssl-cert": tls.cert, "ssl-key": tls.key or tls.cert}
+    return {name: path for name, path in (files | (trusted if tls.verifies else {})).items() if path}
+
+
+def _address(endpoint: Endpoint) -> dict[str, str]:
+    """sysbench's own TLS switch insists on a client certificate, which a stranger's server would reject.
+
+    So a file's TLS options go to the client library, which takes a list of options in place of a host's name.
+    """
+    if not endpoint.tls:
+        return endpoint.address
+    # In lower case, and only then, `localhost` means the socket.
+    host = "localhost" if endpoint.socket else endpoint.host.replace("localhost", "LOCALHOST")
+    options = {"host": host, "ssl-enforce": 1, "ssl-verify-server-cert": int(endpoint.tls.mode == "verify_identity")}
+    options |= {name: name for name in _files(endpoint)}
+    return {"host": "".join(f"{name}={value};" for name, value in options.items()), "port": str(endpoint.port)}
+
+
+def _linked_files(endpoint: Endpoint, stack: ExitStack) -> Path | None:
+    """Under plain names in the working directory, since a path may hold what the list of options cannot."""
+    if not (files := _files(endpoint)):
+        return None
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-tls-")))
+    for name, path in files.items():
+        (folder / name).symlink_to(path)
+    return folder
 
 
 @dataclass(frozen=True)
@@ -88,15 +130,17 @@ class Sysbench:
         with ExitStack() as stack:
             # It holds the password too. The file has no name, so no crash leaves it.
             control = stack.enter_context(tempfile.TemporaryFile(buffering=0))
-            control.write(first_line(WAIT if in_turns else GO) + f'mysql-password="{endpoint.password}"\n'.encode())
+            control.write(first_line(WAIT if in_turns else GO) + _password_line(endpoint).encode())
             log = stack.enter_context(output.open("wb", buffering=0))
+            environment = self._environment(workload) | ({"INNOBENCH_OWN_SECONDS": str(seconds)} if in_turns else {})
+            environment |= {"INNOBENCH_LOGIN": "tls" if endpoint.tls else "plain"} if endpoint.guest else {}
             process = self.catalogue.spawner.spawn(
                 command,
                 stdin=control,
                 stdout=subprocess.PIPE,
-                env=self._environment(workload) | ({"INNOBENCH_OWN_SECONDS": str(seconds)} if in_turns else {}),
+                env=environment,
                 cpus=self.cpus,
-                cwd=self._certificates(stack),
+                cwd=_linked_files(endpoint, stack) or self._certificates(stack),
             )
             stack.enter_context(process)
             stack.callback(process.kill)
@@ -116,7 +160,12 @@ class Sysbench:
     ) -> list[str | Path]:
         if seconds < 1:
             raise RunFault(f"sysbench cannot run for {seconds} seconds", "It takes 0 to mean for ever.")
-        login = {**endpoint.address, "user": endpoint.user, "db": endpoint.database, "ssl": "on" if self.tls else "off"}
+        login = {
+            **_address(endpoint),
+            "user": endpoint.user,
+            "db": endpoint.database,
+            "ssl": "on" if self.tls else "off",
+        }
         options = {
             "config-file": "/proc/self/fd/0",
             "db-driver": "mysql",

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from innobench import settings
 from innobench.catalogue import Catalogue
 from innobench.errors import InputError, nearest
+from innobench.plan.connected import Found
 from innobench.plan.stand_ins import choose_engines
 from innobench.results.model import Contender
 from innobench.results.writer import slug
@@ -13,9 +14,11 @@ from innobench.suite.files import read_text
 from innobench.suite.schema import Suite
 
 
-def pin_engines(suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str]) -> tuple[Suite, list[str]]:
+def pin_engines(
+    suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str], running: Mapping[str, Found]
+) -> tuple[Suite, list[str]]:
     """The suite with an exact engine and a label for every contender, and notes on stand-ins and absentees."""
-    choices = choose_engines(suite, catalogue, unbuilt)
+    choices = choose_engines(suite, catalogue, unbuilt, {label: found.engine for label, found in running.items()})
     notes = [f"The build of {engine_id} ended with: {cause}" for engine_id, cause in unbuilt.items()]
     notes += [choice.note for choice in choices if choice.note]
     found = [(choice.spec, choice.engine, bool(choice.note)) for choice in choices if choice.engine]
@@ -33,8 +36,9 @@ def pin_engines(suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str]) 
         elif spec.label and stands_in:
             # A label that names the engine asked for must not pass the stand-in off as that engine.
             label = f"{spec.label} (as {engine.id})"
-        pinned.append(spec.model_copy(update={"engine": engine.id, "label": label, "stand_ins": [], "optional": False}))
-        for name in (spec.engine, engine.id):
+        exact = {"engine": engine.id, "label": label, "stand_ins": [], "optional": False}
+        pinned.append(spec if spec.connect else spec.model_copy(update=exact))
+        for name in () if spec.connect else (spec.engine, engine.id):
             names.setdefault(name, label)
         names[(spec.label or label).lower()] = label
     baseline = names.get(suite.baseline.lower()) if suite.baseline else pinned[0].label
@@ -47,7 +51,7 @@ def pin_engines(suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str]) 
     return suite.model_copy(update={"contenders": pinned, "baseline": baseline}), list(dict.fromkeys(notes))
 
 
-def enter(suite: Suite, catalogue: Catalogue) -> list[Contender]:
+def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, Found]) -> list[Contender]:
     """The contenders of a suite that has been through `pin_engines`."""
     contenders: list[Contender] = []
     for place, spec in enumerate(suite.contenders, 1):
@@ -57,6 +61,10 @@ def enter(suite: Suite, catalogue: Catalogue) -> list[Contender]:
         name = slug(label)
         while any(other.id == name for other in contenders):
             name = f"{name}-{place}"
+        if spec.connect:
+            found = running[label]
+            contenders.append(Contender(id=name, label=label, engine=found.engine, connected=found.facts))
+            continue
         text = read_text(spec.my_cnf_file) if spec.my_cnf_file else None
         if text is not None:
             settings.check_file(text)

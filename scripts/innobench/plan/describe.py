@@ -1,12 +1,14 @@
 """The plan, for people and for programs."""
 
+import math
 from dataclasses import asdict
+from statistics import NormalDist
 from textwrap import fill
 
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
 from innobench.results.model import CellKey
-from innobench.steady.detectable import detectable_difference
+from innobench.steady.detectable import detectable_difference, point_risk
 from innobench.text import count, listing
 from innobench.units import exact_size, format_duration, format_size
 
@@ -42,8 +44,18 @@ def detectable_by_method(plan: Plan) -> dict[bool, float]:
         tiers = len({(cell.workload, cell.tier) for cell in cells if cell.interleaved == method})
         noise = _noise(interleaved=method)
         if (loss := detectable_difference(noise, repeats, points, contenders, tiers=tiers, cap=cap)) is not None:
-            losses[method] = loss
+            losses[method] = _without_restarts(plan, loss, point_risk(contenders, points))
     return losses
+
+
+def _without_restarts(plan: Plan, loss: float, risk: float) -> float:
+    """Repeats do not average out the one life of a server that already runs. This is for the pair with most of them."""
+    connected = [entry.label for entry in plan.entered if entry.connected]
+    if not connected or loss >= 1:
+        return loss
+    lives = 2 if len(connected) > 1 and plan.suite.baseline in connected else 1
+    errors = NormalDist().inv_cdf(1 - risk / 2) + NormalDist().inv_cdf(0.8)
+    return -math.expm1(-math.hypot(math.log1p(-loss), errors * ASSUMED_NOISE * math.sqrt(lives)))
 
 
 def detectable(plan: Plan) -> float | None:
@@ -100,6 +112,8 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     for entry in (entry for entry in plan.contenders.values() if entry.id in running):
         facts = [entry.engine.id] if entry.label != entry.engine.id else []
         facts += [entry.engine.origin, *filter(None, [entry.isolation])]
+        if server := entry.connected:
+            facts += [f"database {server.database}", f"TLS {server.tls.upper()}" if server.tls else "no TLS"]
         facts += ["baseline"] if entry.label == suite.baseline and len(running) > 1 else []
         rows.append(("contender", f"{entry.label} ({', '.join(facts)})"))
     for name, load in plan.workloads.items():

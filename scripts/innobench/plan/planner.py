@@ -13,10 +13,12 @@ from innobench.catalogue import Catalogue, Unavailable
 from innobench.engine import Build
 from innobench.errors import InnobenchError, InputError
 from innobench.plan import interleaving, order, shards
+from innobench.plan.connected import find_servers, with_own_pools
 from innobench.plan.contenders import enter, pin_engines
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import CellKey, Contender, Point
 from innobench.results.writer import slug
+from innobench.sql import Endpoint
 from innobench.suite import tiers
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
@@ -29,6 +31,7 @@ class Plan:
     """`entered` holds the contenders as the suite states them, and `contenders` with `common` values decided.
 
     `unbuilt` has the cause for each engine that failed to build, and that the plan therefore does without.
+    `logins` has those to the servers that already run, by label.
     """
 
     chosen: Chosen
@@ -42,6 +45,7 @@ class Plan:
     remarks: list[str]
     only: frozenset[str] | None = None
     builds: Mapping[str, Build] = field(default_factory=dict)
+    logins: Mapping[str, Endpoint] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -52,17 +56,22 @@ class Plan:
         return self.chosen.size
 
     @property
+    def pinned(self) -> list[Contender]:
+        """The contenders whose servers innobench starts."""
+        return [entry for entry in self.entered if not entry.connected]
+
+    @property
     def isolations(self) -> set[str]:
         """Those that the user chose, and the empty one if the host is to choose for some contender."""
-        return {entry.isolation for entry in self.entered}
+        return {entry.isolation for entry in self.pinned}
 
     @cached_property
     def _agreed(self) -> tuple[list[Contender], list[str]]:
-        return settings.agree(self.entered, probed_iops=self.suite.probed_iops)
+        return settings.agree(self.pinned, probed_iops=self.suite.probed_iops)
 
     @cached_property
     def contenders(self) -> dict[str, Contender]:
-        return {contender.id: contender for contender in self._agreed[0]}
+        return {contender.id: contender for contender in (*self.entered, *self._agreed[0])}
 
     @property
     def notes(self) -> list[str]:
@@ -122,12 +131,13 @@ class Plan:
             contender = contender.model_copy(update={"tolerate": [*contender.tolerate, "performance_schema"]})
         return ServerSpec(
             contender=contender,
-            build=self.builds[contender.engine.id],
+            pinned=None if contender.connected else self.builds[contender.engine.id],
+            login=self.logins.get(contender.label),
             workload=self.suite.workloads[list(self.workloads).index(cell.workload)],
             dataset=self.suite.dataset,
             distribution=self.suite.distribution,
             seed=self.suite.seed,
-            pool_bytes=cell.buffer_pool_bytes,
+            pool_bytes=contender.pool_at(cell.buffer_pool_bytes),
             demand=self.demand,
             profiling=profiling,
             count_instructions=self.suite.instructions,
@@ -137,7 +147,7 @@ class Plan:
         """Every my.cnf of the campaign, by file name."""
         return {
             f"{contender.id}_{exact_size(pool)}.cnf": settings.render(contender, pool, self.demand)
-            for contender, pool in product(self.contenders.values(), sorted(set(self.pools.values())))
+            for contender, pool in product(self._agreed[0], sorted(set(self.pools.values())))
         }
 
     def without(self, unbuilt: Mapping[str, str], catalogue: Catalogue) -> "Plan":
@@ -163,7 +173,7 @@ class Plan:
         """The builds, and the plan without those that fail. A campaign that has `begun` needs all of its engines."""
         catalogue.require_store()
         plan, builds = self, dict[str, Build]()
-        while engine := next((entry.engine for entry in plan.entered if entry.engine.id not in builds), None):
+        while engine := next((entry.engine for entry in plan.pinned if entry.engine.id not in builds), None):
             say(f"getting {engine.id}")
             try:
                 builds[engine.id] = catalogue.build(engine, roots)
@@ -182,7 +192,9 @@ class Plan:
     def on_host(self, builds: Mapping[str, Build], isolation: str, probed_iops: int | None) -> Self:
         """The plan with what only the built engines and the server's host can tell."""
         entered = [
-            entry.model_copy(
+            entry
+            if entry.connected
+            else entry.model_copy(
                 update={
                     "closure": builds[entry.engine.id].closure,
                     "build": builds[entry.engine.id].facts,
@@ -212,7 +224,7 @@ def _size_pools(
     pools: dict[tuple[str, str], int] = {}
     for (name, load), tier in product(loads.items(), suite.tiers):
         wanted = tiers.wanted_bytes(tier, load.dataset.estimated_bytes)
-        pool = settings.pool_size(wanted, contenders)
+        pool = settings.pool_size(wanted, contenders) if contenders else wanted
         if twin := next((other for other in suite.tiers if pools.get((name, other)) == pool), None):
             raise InputError(
                 f"tiers {twin} and {tier} both come to a buffer pool of {exact_size(pool)}",
@@ -245,11 +257,13 @@ def make_plan(
 ) -> Plan:
     unbuilt = unbuilt or {}
     _check_matrix(chosen.suite)
-    suite, remarks = pin_engines(chosen.suite, catalogue, unbuilt)
+    running = find_servers(chosen.suite, remote=remote, sharded=bool(shard))
+    suite, remarks = pin_engines(chosen.suite, catalogue, unbuilt, running)
     caps = suite.caps.model_copy(update={"repeats": suite.most_repeats}) if suite.adaptive else suite.caps
     suite = suite.model_copy(update={"network": suite.network or remote, "caps": caps})
-    entered, loads = enter(suite, catalogue), _create_workloads(suite)
-    pools = _size_pools(suite, loads, entered, remarks)
+    entered, loads = enter(suite, catalogue, running), _create_workloads(suite)
+    suite = with_own_pools(suite, entered, remarks)
+    pools = _size_pools(suite, loads, [entry for entry in entered if not entry.connected], remarks)
     rates: Sequence[int | None] = suite.rates if suite.rates else (None,)
     in_turns = interleaving.choose(suite, entered, loads, pools, remarks)
     cells = []
@@ -271,7 +285,8 @@ def make_plan(
         remarks.append("A shard sees too few repeats to judge a verdict, so `adaptive` adds none here.")
     if shard and shard[1] > suite.repeats:
         remarks.append("There are more shards than repeats, so a difference between tiers may be one between hosts.")
-    plan = Plan(chosen, unbuilt, suite, entered, loads, pools, order.in_order(cells, suite.seed), shard, remarks)
+    cells, logins = order.in_order(cells, suite.seed), {label: found.login for label, found in running.items()}
+    plan = Plan(chosen, unbuilt, suite, entered, loads, pools, cells, shard, remarks, logins=logins)
     if shard and plan.wants_probe:
         raise InputError(
             "each shard would probe its own disk, and so run with its own settings",

@@ -5,22 +5,29 @@ import json
 
 from innobench import settings, workloads
 from innobench.engine import Build, Record
+from innobench.errors import InputError
 from innobench.results.model import Contender
 from innobench.results.writer import slug
+from innobench.sql import Endpoint
 from innobench.workloads import DatasetSpec, WorkloadSpec
 
 
 def snapshot_name(contender: Contender, dataset_key: object) -> str:
     """The same for contenders with one engine, one dataset and the same load-time settings."""
-    subject = json.dumps([contender.engine.id, settings.load_key(contender), dataset_key], sort_keys=True)
+    made_with = contender.id if contender.connected else settings.load_key(contender)
+    subject = json.dumps([contender.engine.id, made_with, dataset_key], sort_keys=True)
     return f"{slug(contender.engine.id)}_{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
 
 
 class ServerSpec(Record):
-    """All that it takes to start one contender's server for one workload and tier."""
+    """All that it takes to start one contender's server for one workload and tier.
+
+    It has a `pinned` build, or the `login` to a server that already runs.
+    """
 
     contender: Contender
-    build: Build
+    pinned: Build | None
+    login: Endpoint | None = None
     workload: WorkloadSpec
     dataset: DatasetSpec
     distribution: str
@@ -30,10 +37,18 @@ class ServerSpec(Record):
     profiling: bool = False
     count_instructions: bool = False
 
+    @property
+    def build(self) -> Build:
+        if not self.pinned:
+            raise InputError(f"{self.contender.label} already runs, so innobench cannot start it", "Name an engine.")
+        return self.pinned
+
     def create_workload(self) -> workloads.Workload:
         return workloads.create(self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
 
     def config(self) -> str:
+        if self.login:
+            return "# This server already ran, with a configuration of its own. See variables.txt.\n"
         return settings.render(self.contender, self.pool_bytes, self.demand)
 
     def snapshot_name(self, *, empty: bool = False) -> str:

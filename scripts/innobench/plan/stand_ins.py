@@ -1,6 +1,6 @@
 """Which engine each contender gets: its own, a stand-in, or none."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -34,10 +34,10 @@ class Choice:
         return self.engine, self.spec.model_dump(exclude={"engine", "label", "stand_ins", "optional"})
 
 
-def _check_spelling(suite: Suite, catalogue: Catalogue) -> None:
+def _check_spelling(specs: list[ContenderSpec], catalogue: Catalogue) -> None:
     """A stand-in or `optional` covers a release that cannot be had, and must not hide a typing mistake."""
     errors = []
-    for request in dict.fromkeys(name for spec in suite.contenders for name in (spec.engine, *spec.stand_ins)):
+    for request in dict.fromkeys(name for spec in specs for name in (spec.engine, *spec.stand_ins)):
         try:
             catalogue.resolve(request)
         except Unavailable:
@@ -78,13 +78,19 @@ def _objection(choice: Choice, engine: Engine, suite: Suite, entered: list[Choic
     return ""
 
 
-def choose_engines(suite: Suite, catalogue: Catalogue, unbuilt: Collection[str]) -> list[Choice]:
+def choose_engines(
+    suite: Suite, catalogue: Catalogue, unbuilt: Collection[str], running: Mapping[str, Engine]
+) -> list[Choice]:
     """`unbuilt` are the engines that failed to build. Raises Unavailable if a contender that must run has none.
 
+    `running` has the engines of the servers that already run, by label.
     An optional contender takes its stand-in only if that adds something, and can run with the contender's settings.
     """
-    _check_spelling(suite, catalogue)
-    choices = [_choose(spec, catalogue, unbuilt) for spec in suite.contenders]
+    _check_spelling([spec for spec in suite.contenders if not spec.connect], catalogue)
+    choices = [
+        Choice(spec, running[spec.label or ""]) if spec.connect else _choose(spec, catalogue, unbuilt)
+        for spec in suite.contenders
+    ]
     entered = [choice for choice in choices if not (choice.lack and choice.spec.optional)]
     for place, choice in enumerate(choices):
         if choice.engine and choice.lack and choice.spec.optional:

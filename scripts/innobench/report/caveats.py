@@ -10,11 +10,18 @@ from innobench.grouping import grouped
 from innobench.report.points import ReportPoint
 from innobench.report.source import Source
 from innobench.text import count, listing
+from innobench.units import format_size
 
 _NAMED = 3
 _BUSY_HOST = {"foreign-load", "steal", "swapping"}
 # Where only a few differences can be named, these come first, as the ones most likely to move a result.
 _WEIGHTIEST = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
+_OPENINGS = {
+    "unintended": "unequal",
+    "connected": "not made equal",
+    "ability": "cannot be made equal",
+    "asked": "differs by design",
+}
 
 
 def caveats(points: Sequence[ReportPoint]) -> list[str]:
@@ -44,7 +51,13 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
         yield "contenders took turns, so TPS and latency are not those of a server alone"
     if len({cell.interleaved for _, cell in cells}) > 1:
         yield "only some runs were interleaved"
-    if len({cell.host for _, cell in cells if cell.host}) > 1:
+    owners = [(source.campaign.contenders[cell.contender], cell) for source, cell in cells]
+    if connected := [one.label for one, _ in owners if one.connected]:
+        yield f"{CAUTION_NAMES['connected']}: {listing(dict.fromkeys(connected))}"
+    for one, cell in owners:
+        if (pool := one.pool_at(cell.buffer_pool_bytes)) != cell.buffer_pool_bytes:
+            yield f"{one.label} has its own pool of {format_size(pool)}, not the tier's"
+    if len({cell.host for one, cell in owners if cell.host and not one.connected}) > 1:
         yield "different hosts"
     for kind, name in (*CAUTION_NAMES.items(), ("clipped", "latency that is only a lower bound")):
         if runs := sum(kind in source.diagnosis(cell).flag_kinds for source, cell in cells):
@@ -75,8 +88,7 @@ def _inequalities(source: Source, ids: set[str]) -> Iterator[str]:
     apart = [difference for difference in source.audit.differences if separates(difference, ids)]
     settings = [difference for difference in apart if difference.kind in ("setting", "dataset", "isolation")]
     for reason, own in grouped(settings, lambda one: "unintended" if one.tolerated else one.reason).items():
-        opening = {"unintended": "unequal", "ability": "cannot be made equal", "asked": "differs by design"}[reason]
-        yield f"{opening}: {subjects(own, _NAMED)}"
+        yield f"{_OPENINGS[reason]}: {subjects(own, _NAMED)}"
     if ignored := sum(difference.kind == "option" for difference in apart):
         yield f"{count(ignored, 'option')} not taken as written"
     if any(difference.kind == "build" for difference in apart):

@@ -62,6 +62,11 @@ def open_original(root: Path) -> Original:
             f"{refusal}: it was imported from logs, which do not record what was built",
             "Run a suite that follows the study instead, and set the two side by side with `report`.",
         )
+    if connected := [entry.label for entry in manifest.contenders if entry.connected]:
+        raise InputError(
+            f"{root} cannot be reproduced or archived: {connected[0]!r} already ran, and is not pinned",
+            "To measure again, run its suite with a new --out, and use `compare`. To pass it on, pack it with tar.",
+        )
     environment = manifest.environment
     if environment is None or HARNESS not in environment.closures or not (root / "source/flake.nix").is_file():
         raise InputError(

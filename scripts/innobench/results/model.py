@@ -11,14 +11,34 @@ from innobench.results.stored import HostFacts, StoredSuite
 from innobench.units import GIB, format_size
 
 # Format 2 is format 1 with interleaved cells, whose figures a reader of format 1 would get wrong.
-FORMAT = 2
+# Format 3 has a contender that already ran, which older readers would take for a pinned and restarted one.
+FORMAT = 3
+
+# The least that a restart is taken to move a figure, for a server on which that could not be measured.
+LEAST_RESTART_NOISE = 0.03
 
 # Identifiers become file names, and a result directory may come from a stranger.
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
 
 
+class Connected(Record):
+    """A server that already ran, as it was found. `tls` is the ssl-mode in use, and empty without TLS."""
+
+    address: str
+    database: str
+    version: str
+    buffer_pool_bytes: int
+    tls: str = ""
+
+    def sentence(self, label: str) -> str:
+        return (
+            f"{label} is a server that already runs, at {self.address}. It is not pinned and was not restarted. "
+            f"It keeps its own settings, and its own buffer pool of {format_size(self.buffer_pool_bytes)}."
+        )
+
+
 class Contender(Record):
-    """An engine with its own settings. `id` is the label made safe for file names."""
+    """An engine with its own settings, or a `connected` server. `id` is the label made safe for file names."""
 
     id: Id
     label: str
@@ -30,6 +50,11 @@ class Contender(Record):
     tolerate: list[str] = []
     closure: Closure | None = None
     build: dict[str, str] = {}
+    connected: Connected | None = None
+
+    def pool_at(self, tier_bytes: int) -> int:
+        """The buffer pool that it really has at a tier."""
+        return self.connected.buffer_pool_bytes if self.connected else tier_bytes
 
 
 def scenario_name(writes: bool, network: bool) -> str:
@@ -203,7 +228,7 @@ class Manifest(Record):
     `known_settings` names the settings that the innobench which ran it had.
     """
 
-    format: Literal[1, 2] = 1
+    format: Literal[1, 2, 3] = 1
     origin: Literal["run", "import"]
     name: str
     description: str = ""

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from innobench.results.model import Backlog
 from innobench.server.session import Session
-from innobench.telemetry import status
 
 Counters = Mapping[str, float]
 
@@ -18,11 +17,6 @@ _LITTLE_HISTORY = 500
 _SHARE_OF_IO_CAPACITY = 0.1
 _SHARE_OF_POOL = 0.005
 _HISTORY, _DIRTY = "innodb_history_list_length", "innodb_buffer_pool_pages_dirty"
-
-
-def _sample(server: Session) -> Counters:
-    with server.talking():
-        return status.sample(server.connection)
 
 
 @contextmanager
@@ -39,7 +33,9 @@ def showing_progress(server: Session) -> Iterator[None]:
 
 def settle(server: Session, bound: float) -> bool | None:
     [(io_capacity,)] = server.query("SELECT @@innodb_io_capacity")
-    return wait(lambda: _sample(server), io_capacity, bound)
+    settled = wait(server.counters, io_capacity, bound)
+    # MySQL does not tell a guest how far purge is behind.
+    return None if settled and server.admin.guest and _HISTORY not in server.counters() else settled
 
 
 def wait(sample: Callable[[], Counters], io_capacity: int, bound: float) -> bool | None:
@@ -69,9 +65,9 @@ def wait(sample: Callable[[], Counters], io_capacity: int, bound: float) -> bool
 
 
 def read(server: Session) -> Backlog:
-    counters = _sample(server)
+    counters = server.counters()
     age = counters.get("innodb_checkpoint_age")
-    if age is None and _HISTORY in counters:  # MySQL before 8.0.30, where both need the privilege PROCESS
+    if age is None and _HISTORY in counters and not server.admin.guest:  # MySQL before 8.0.30
         [(*_, monitor)] = server.query("SHOW ENGINE INNODB STATUS")
         if found := re.search(r"^Log sequence number +(\d+)$.*?^Last checkpoint at +(\d+)$", monitor, re.M | re.S):
             age = int(found[1]) - int(found[2])

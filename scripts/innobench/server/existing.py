@@ -1,27 +1,31 @@
-"""A server that already runs. It is only read from, over SQL."""
+"""A server that already runs. All is done over SQL, in one database, with no global privilege."""
 
+import itertools
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import pymysql
-
 from innobench.catalogue import Catalogue
-from innobench.errors import HostError
+from innobench.errors import InputError
+from innobench.plan.connected import log_in
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Backlog, Host
+from innobench.results.model import Backlog
 from innobench.server import backlog, verification
-from innobench.server.isolation.backend import Obstacle
-from innobench.server.isolation.choice import Isolations
-from innobench.server.protocols import Recording, Server, ServerHost, Started, Survey
+from innobench.server.guest_tables import LOADERS, GuestTables
+from innobench.server.protocols import Recording, Server, Started
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
 from innobench.sql import Endpoint
-from innobench.telemetry import Recorder, status, summary
+from innobench.telemetry import Recorder, summary
 from innobench.telemetry.profile import Profiler
 
 _CHECK_SECONDS = 6 * 3600
+# The session, the telemetry, and one that checks TLS or is still closing.
+_OWN_CONNECTIONS = 3
+_LIMITS = "SELECT @@version, @@max_connections, @@session.max_user_connections, @@max_prepared_stmt_count"
+_SECRETS = ("report_password", "wsrep_sst_auth")
 
 
 class ConnectedServer(Server):
@@ -74,8 +78,7 @@ class ConnectedServer(Server):
         return self._session.show("STATUS")
 
     def counters(self) -> dict[str, float]:
-        with self._session.talking():
-            return status.sample(self._session.connection)
+        return self._session.counters()
 
     def broken_invariants(self) -> list[str]:
         with self._session.talking(), self.login.connect(timeout=_CHECK_SECONDS) as connection:
@@ -136,43 +139,74 @@ def _recording(folder: Path, notes: list[str]) -> Recording:
     return Recording(files=files, notes=notes)
 
 
-class ExistingHost(ServerHost):
-    """The host behind a login. Its server is taken as it is, with the rows that it holds."""
+class ExistingServer(ConnectedServer):
+    """A server that already runs. Closing it ends innobench's connections, and with them its lock."""
 
-    shared_with_client = False
+    def stop_recording(self, *, abort: bool = False) -> Recording:
+        recording = super().stop_recording(abort=abort)
+        facts = self._spec.contender.connected
+        notes = [facts.sentence(self._spec.contender.label)] if facts else []
+        return recording.model_copy(update={"notes": [*recording.notes, *notes]})
 
-    def __init__(self, catalogue: Catalogue, login: Endpoint) -> None:
-        refusal = Obstacle(cause="cannot hold a server that already runs")
-        self.isolations = Isolations(lambda name: None if name == "none" else refusal)
+    def summary(self) -> Recording:
+        """pt-mysql-summary reads far beyond one database."""
+        return Recording()
+
+
+class ExistingHost:
+    """Starts nothing: it logs in, has the server to itself among innobench's campaigns, and puts the rows in place."""
+
+    def __init__(self, catalogue: Catalogue, say: Callable[[str], None]) -> None:
         self._catalogue = catalogue
-        self._login = login
-
-    def survey(self, *, probe: bool) -> Survey:
-        return Survey(host=Host(name=self._login.host))
-
-    def claim(self, holder: str) -> None:
-        """Nothing keeps other work away from it."""
+        self._say = say
+        self._tables = GuestTables()
 
     def load(self, spec: ServerSpec) -> Snapshot:
         with closing(self.start(spec)) as server:
             return server.started.snapshot
 
-    def check_snapshot(self, spec: ServerSpec) -> None:
-        """It has none."""
-
-    def start(self, spec: ServerSpec, *, empty: bool = False) -> ConnectedServer:
-        login = self._login
-        try:
-            session = Session(spec.contender.label, login, login.connect())
-        except pymysql.MySQLError as error:
-            raise HostError(
-                f"cannot log in to {spec.contender.label}: {error}", "Check its address and account."
-            ) from None
+    def start(self, spec: ServerSpec, *, empty: bool = False) -> ExistingServer:
+        """With `empty`, nothing in the database is changed."""
+        login, label = spec.login, spec.contender.label
+        assert login
+        session = Session(label, login, log_in(label, login))
         with ExitStack() as stack, session.talking():
             stack.callback(session.close)
+            _require_fit(spec, session)
+            if not empty:
+                self._lock(session)
+            rows = Snapshot() if empty else self._tables.provide(session, spec.create_workload().dataset)
             seen = verification.observe(session, login.database)
-            rows = Snapshot(fingerprint="" if empty else spec.create_workload().dataset.fingerprint(login))
-            started = Started(
-                endpoint=login, observation=seen, mismatches=verification.verify(spec, seen), snapshot=rows
-            )
-            return ConnectedServer(self._catalogue, spec, session, login, started, stack.pop_all())
+            variables = {name: value for name, value in seen.variables.items() if name not in _SECRETS}
+            seen = seen.model_copy(update={"variables": variables})
+            started = Started(endpoint=login, observation=seen, mismatches=[], snapshot=rows)
+            return ExistingServer(self._catalogue, spec, session, login, started, stack.pop_all())
+
+    def _lock(self, session: Session) -> None:
+        """One lock for the whole server, since a load in another database would spoil a measurement too."""
+        for turn in itertools.count():
+            if session.query("SELECT GET_LOCK('innobench', 2)")[0][0]:
+                return
+            if not turn:
+                self._say(f"waiting for {session.name}, which another innobench is using")
+
+
+def _require_fit(spec: ServerSpec, session: Session) -> None:
+    label, facts, demand = spec.contender.label, spec.contender.connected, spec.demand
+    [(version, *limits, statements)] = session.query(_LIMITS)
+    if facts and version != facts.version:
+        raise InputError(
+            f"{label} was {facts.version} when the campaign began, and is now {version}",
+            "Its cells would mix two versions. Begin a new campaign with another --out.",
+        )
+    connections, allowed = max(demand.threads, LOADERS) + _OWN_CONNECTIONS, min(filter(None, limits))
+    lacks = [f"It needs {connections:,} connections, and the account may have {allowed:,}."]
+    lacks = lacks if connections > allowed else []
+    if (needed := demand.threads * demand.statements_per_thread) > statements and not spec.workload.script:
+        lacks.append(f"It needs {needed:,} prepared statements, and max_prepared_stmt_count is {statements:,}.")
+    if lacks:
+        raise InputError(
+            f"this campaign does not fit the limits of {label}",
+            *lacks,
+            "Use fewer --threads, and fewer threads under [warmup], or have the limit raised.",
+        )

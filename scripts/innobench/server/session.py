@@ -9,6 +9,7 @@ import pymysql
 
 from innobench import sql
 from innobench.errors import InputError, RunFault
+from innobench.telemetry import status
 
 DATABASE = "sbtest"
 
@@ -49,6 +50,10 @@ class Session:
     def show(self, what: str) -> dict[str, str]:
         with self.talking():
             return sql.show(self.connection, what)
+
+    def counters(self) -> dict[str, float]:
+        with self.talking():
+            return status.sample(self.connection, guest=self.admin.guest)
 
     def close(self) -> None:
         with suppress(pymysql.MySQLError):

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from functools import partial
 from pathlib import Path
 
 import pymysql
@@ -91,9 +92,8 @@ class Recorder:
     def _start_status(self, endpoint: Endpoint) -> None:
         try:
             connection = self._connection = endpoint.connect(timeout=_STATUS_TIMEOUT)
-            self._series.append(
-                CounterFile(self._path("status.csv"), lambda: status.sample(connection), own_time=self._own_time)
-            )
+            sample = partial(status.sample, connection, guest=endpoint.guest)
+            self._series.append(CounterFile(self._path("status.csv"), sample, own_time=self._own_time))
         except pymysql.MySQLError as error:
             raise RunFault("the server's status counters cannot be read", str(error)) from error
 

@@ -3,8 +3,6 @@
 import contextlib
 import math
 
-import pymysql
-
 from innobench.sql import Connection, query, show
 
 # Parsing all 500 rows of SHOW GLOBAL STATUS each second would cost more than the rest of the telemetry together.
@@ -49,11 +47,10 @@ NAMES = (
 )
 _STATUS = f"STATUS WHERE Variable_name IN {NAMES!r}"
 _HISTORY = "SELECT `count` FROM information_schema.innodb_metrics WHERE name = 'trx_rseg_history_len'"
-_NO_PROCESS_PRIVILEGE = 1227
 
 
-def sample(connection: Connection) -> dict[str, float]:
-    """Those of `NAMES` that this engine has, or that follow from others."""
+def sample(connection: Connection, *, guest: bool = False) -> dict[str, float]:
+    """Those of `NAMES` that this engine has, or that follow from others. A `guest` asks for none that needs PROCESS."""
     values = {}
     for name, text in show(connection, _STATUS).items():
         with contextlib.suppress(ValueError):
@@ -63,11 +60,7 @@ def sample(connection: Connection) -> dict[str, float]:
     current = values.pop("innodb_redo_log_current_lsn", None)
     if checkpoint is not None and current is not None:
         values.setdefault("innodb_checkpoint_age", max(current - checkpoint, 0))
-    if "innodb_history_list_length" not in values:
-        try:
-            for (count,) in query(connection, _HISTORY):
-                values["innodb_history_list_length"] = float(count)
-        except pymysql.MySQLError as error:
-            if error.args[0] != _NO_PROCESS_PRIVILEGE:
-                raise
+    if "innodb_history_list_length" not in values and not guest:
+        for (count,) in query(connection, _HISTORY):
+            values["innodb_history_list_length"] = float(count)
     return values

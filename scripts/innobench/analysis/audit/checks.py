@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import get_args
 
+from innobench.analysis.audit.connected import unapplied, unpinned
 from innobench.analysis.audit.context import compare_context
 from innobench.analysis.audit.evidence import Group, by_contender, gather, spread, values_of
 from innobench.analysis.audit.model import Audit, Reason
@@ -20,6 +21,7 @@ def audit(campaign: Campaign) -> Audit:
     unstatable = [difference for difference in unequal if beyond_its_release(campaign, difference)]
     unequal = [difference for difference in unequal if difference not in unstatable]
     differences = [*unequal, *departures(campaign, groups), *raw_options(campaign), *compare_context(campaign)]
+    differences = [*unpinned(campaign), *differences, *unapplied(campaign, groups, {one.subject for one in unequal})]
     notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal), *_defaults(campaign)]
     notes += [
         f"{one.subject} was {spread(campaign, one.values)}. The innobench that ran this campaign had no such setting."
@@ -49,7 +51,7 @@ def _async_io(campaign: Campaign, groups: list[Group], equal: dict[str, str]) ->
         how = f"Asynchronous I/O was equal: every contender ran with {back_end}."
         if back_end == "simulated":
             how = "Asynchronous I/O was made equal: every contender ran InnoDB's simulated I/O threads."
-            if campaign.manifest.origin == "run":
+            if campaign.manifest.origin == "run" and not any(contender.connected for contender in contenders):
                 how += f" The builds' native back ends are {spread(campaign, natives)}."
         yield how
         return

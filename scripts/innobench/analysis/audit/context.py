@@ -7,13 +7,14 @@ from innobench import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
 from innobench.analysis.audit.model import Inequality
 from innobench.grouping import grouped
+from innobench.results.model import Cell
 from innobench.results.reader import Campaign
 
 
 def compare_context(campaign: Campaign) -> Iterator[Inequality]:
     yield from _hosts(campaign)
     yield from _datasets(campaign)
-    contenders = campaign.manifest.contenders
+    contenders = [contender for contender in campaign.manifest.contenders if not contender.connected]
     isolation = {contender.id: contender.isolation for contender in contenders if contender.isolation}
     if differ(isolation.items()):
         sentence = f"Isolation was {spread(campaign, isolation)}. The suite asks for this."
@@ -27,20 +28,21 @@ def compare_context(campaign: Campaign) -> Iterator[Inequality]:
         yield Inequality(subject="build", kind="build", reason="asked", values=builds, sentence=sentence)
 
 
-def _unequal(campaign: Campaign, fact: str, within: str) -> dict[str, str]:
+def _unequal(campaign: Campaign, cells: list[Cell], fact: str, within: str) -> dict[str, str]:
     """A field of the cells by contender, from the blocks or workloads within which it differs."""
-    groups = grouped(filter(attrgetter(fact), campaign.cells), attrgetter(within)).values()
-    seen = ([(cell.contender, getattr(cell, fact)) for cell in cells] for cells in groups)
+    groups = grouped(filter(attrgetter(fact), cells), attrgetter(within)).values()
+    seen = ([(cell.contender, getattr(cell, fact)) for cell in own] for own in groups)
     return by_contender(campaign, (pair for pairs in seen if differ(pairs) for pair in pairs))
 
 
 def _hosts(campaign: Campaign) -> Iterator[Inequality]:
-    for subject in ("host", "client host"):
-        if values := _unequal(campaign, subject.replace(" ", "_"), "block"):
+    started = [cell for cell in campaign.cells if not campaign.contenders[cell.contender].connected]
+    for subject, cells in (("host", started), ("client host", campaign.cells)):
+        if values := _unequal(campaign, cells, subject.replace(" ", "_"), "block"):
             sentence = f"The {subject} was {spread(campaign, values)}, in cells that are compared with each other."
             yield Inequality(subject=subject, kind="host", reason="unintended", values=values, sentence=sentence)
             return
-    placed = grouped((cell for cell in campaign.cells if cell.host), lambda cell: cell.scenario)
+    placed = grouped((cell for cell in started if cell.host), lambda cell: cell.scenario)
     scenarios = {scenario: {cell.host for cell in cells} for scenario, cells in placed.items()}
     if len(names := set().union(*scenarios.values())) < 2:
         return
@@ -63,6 +65,6 @@ def _hosts(campaign: Campaign) -> Iterator[Inequality]:
 
 
 def _datasets(campaign: Campaign) -> Iterator[Inequality]:
-    if values := _unequal(campaign, "dataset_fingerprint", "workload"):
+    if values := _unequal(campaign, campaign.cells, "dataset_fingerprint", "workload"):
         sentence = f"The rows were not the same: the dataset's fingerprint was {spread(campaign, values)}."
         yield Inequality(subject="dataset", kind="dataset", reason="unintended", values=values, sentence=sentence)

@@ -1,6 +1,6 @@
 """Settings that were unequal, options that were not taken as written, and whether the suite meant either."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
 from innobench.analysis.audit.evidence import Group, Witness, by_contender, differ, spread, values_of
@@ -12,6 +12,7 @@ from innobench.settings import readback
 from innobench.settings.intent import setting_for, shared_values
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
+from innobench.settings.known.server import TLS
 from innobench.settings.model import AUTO, BEST, DEFAULT, Target
 from innobench.settings.options import POOL_SIZE, read_file
 from innobench.settings.unit import Setting
@@ -24,6 +25,8 @@ _CAUSES: dict[str, tuple[Reason, str]] = {
     "options": ("unintended", "They were given the same options, but these had different effects."),
     "imported": ("unintended", "The imported files give no reason for this."),
     "failed": ("unintended", "The suite asked the same of them."),
+    "changed": ("unintended", "It changed while the campaign ran."),
+    "connected": ("connected", "A server that already runs keeps its own."),
     "tolerated": ("asked", "This is allowed by the suite."),
     "default": ("asked", "The suite leaves it to each engine."),
     "asked": ("asked", "The suite asks for this."),
@@ -32,7 +35,9 @@ _CAUSES: dict[str, tuple[Reason, str]] = {
 }
 
 
-def _effective(setting: Setting, witness: Witness) -> str | None:
+def effective(setting: Setting, witness: Witness) -> str | None:
+    if setting is TLS and (connected := witness.target.contender.connected):
+        return show(bool(connected.tls))  # its counters also tell of other people's logins
     value = setting.effective(witness.seen, witness.target)
     return None if value is None else show(value)
 
@@ -46,7 +51,7 @@ def _request(setting: Setting, target: Target) -> Hashable:
 
 def _cause(setting: Setting, alike: Group) -> str | None:
     """Why contenders that were all told the same still differed, if they did."""
-    read = partial(_effective, setting)
+    read = partial(effective, setting)
     if not differ(values_of(alike, read)):
         return None
     stated = setting.stated(alike[0].target)
@@ -75,20 +80,31 @@ def _tolerates(setting: Setting, witness: Witness) -> bool:
     return is_tolerated(witness.target.contender, setting.name) or any(name in setting.options for name in departed)
 
 
-def _causes(setting: Setting, group: Group) -> set[str]:
+def _of_connected(group: Group, read: Callable[[Witness], str | None]) -> set[str]:
+    """The cause of a difference among these, if one of them already ran."""
+    own = grouped((one for one in group if one.target.contender.connected), lambda one: one.start.contender)
+    return {"changed" if differ(values_of(starts, read)) else "connected" for starts in own.values()}
+
+
+def _pinned(group: Group) -> Group:
+    return [witness for witness in group if not witness.target.contender.connected]
+
+
+def _causes(setting: Setting, everyone: Group) -> set[str]:
+    group = _pinned(everyone)
     told = grouped(group, lambda witness: _request(setting, witness.target))
     causes = {cause for alike in told.values() if (cause := _cause(setting, alike))}
-    read = partial(_effective, setting)
+    read = partial(effective, setting)
     if len({frozenset(value for _, value in values_of(alike, read)) for alike in told.values()} - {frozenset()}) > 1:
         causes.add("tolerated" if any(_tolerates(setting, witness) for witness in group) else "asked")
-    return causes
+    return causes | _of_connected(everyone, read)
 
 
 def compare_settings(campaign: Campaign, groups: list[Group]) -> tuple[list[Inequality], dict[str, str]]:
     """The settings that differed, and the values of those that did not."""
     differences, equal = list(_pool_sizes(campaign, groups)), {}
     for name, setting in SETTINGS.items():
-        read = [(group, values_of(group, partial(_effective, setting))) for group in groups]
+        read = [(group, values_of(group, partial(effective, setting))) for group in groups]
         if unequal := [(group, pairs) for group, pairs in read if differ(pairs)]:
             causes = set().union(*(_causes(setting, group) for group, _ in unequal))
             cause = next(cause for cause in _CAUSES if cause in causes)
@@ -122,14 +138,17 @@ def _pool_sizes(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]
     def read(witness: Witness) -> str | None:
         return witness.seen.variables.get(POOL_SIZE)
 
-    unequal = [pair for group in groups if differ(pairs := values_of(group, read)) for pair in pairs]
-    if unequal:
-        sizes = ((who, format_size(int(size[:20])) if size.isdecimal() else size) for who, size in unequal)
+    if unequal := [group for group in groups if differ(values_of(group, read))]:
+        pairs = (pair for group in unequal for pair in values_of(group, read))
+        sizes = ((who, format_size(int(size[:20])) if size.isdecimal() else size) for who, size in pairs)
         values = by_contender(campaign, sizes)
         sentence = f"buffer_pool_size was {spread(campaign, values)}, within one tier."
-        yield Inequality(
-            subject="buffer_pool_size", kind="setting", reason="unintended", values=values, sentence=sentence
+        own = all(
+            _of_connected(group, read) == {"connected"} and not differ(values_of(_pinned(group), read))
+            for group in unequal
         )
+        reason: Reason = "connected" if own else "unintended"
+        yield Inequality(subject="buffer_pool_size", kind="setting", reason=reason, values=values, sentence=sentence)
 
 
 def _mismatches(campaign: Campaign, witness: Witness) -> list[Mismatch]:
@@ -169,7 +188,7 @@ def _outcome(mismatch: Mismatch) -> str:
 
 def raw_options(campaign: Campaign) -> Iterator[Inequality]:
     """Raw options that the suite gave to only some contenders, and that no setting covers."""
-    raw = {contender.id: Target(contender).raw for contender in campaign.manifest.contenders}
+    raw = {contender.id: Target(contender).raw for contender in campaign.manifest.contenders if not contender.connected}
     for name in sorted({name for options in raw.values() for name in options} - {POOL_SIZE}):
         values = {contender: options.get(name, "not set") for contender, options in raw.items()}
         if differ(values.items()) and setting_for(name) is None:

@@ -8,7 +8,12 @@ from innobench.analysis.audit.model import Audit
 from innobench.results.reader import Campaign
 from innobench.text import count, first_names, printable
 
-HEADINGS = {"unintended": "Unintended", "ability": "Beyond an engine's ability", "asked": "Asked for by the suite"}
+HEADINGS = {
+    "unintended": "Unintended",
+    "connected": "On a server that already runs",
+    "ability": "Beyond an engine's ability",
+    "asked": "Asked for by the suite",
+}
 _WIDTH = 118
 _MOST_NAMES = 20
 

@@ -6,7 +6,7 @@ from innobench import differences
 from innobench.analysis import backlog
 from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, describe
 from innobench.analysis.points import ContenderResults
-from innobench.results.model import Contender, Point
+from innobench.results.model import LEAST_RESTART_NOISE, Contender, Point
 from innobench.text import count
 
 _MEANINGS: dict[backlog.Sign, str] = {
@@ -14,17 +14,26 @@ _MEANINGS: dict[backlog.Sign, str] = {
     "unsettled": "Work that earlier load left may have slowed these. A longer warmup.settle lets it finish.",
     "first-redo-pass": "A longer warmup.write or a smaller redo_capacity moves that pass into the warm-up.",
 }
+_ONE_LIFE = (
+    "Repeats without a restart do not show how much a restart changes. So intervals with such a server add the noise "
+    f"of the pinned contenders' restarts, and at least {LEAST_RESTART_NOISE:.0%}. More repeats do not shrink that part."
+)
 
 
 def seen_on(side: ContenderResults, points: Iterable[Point]) -> set[CautionKind]:
-    cells = (cell for point in points for cell in side.points[point].valid)
-    return {sign for cell in cells for sign in backlog.signs(side.campaign, cell)}
+    cells = [cell for point in points for cell in side.points[point].valid]
+    seen: set[CautionKind] = {sign for cell in cells for sign in backlog.signs(side.campaign, cell)}
+    if side.contender.connected:
+        seen.add("connected")
+    if any(side.contender.pool_at(cell.buffer_pool_bytes) != cell.buffer_pool_bytes for cell in cells):
+        seen.add("own-pool")
+    return seen
 
 
 def built_differently(one: Contender, other: Contender) -> str:
     """A sentence if two builds of one family differ in more than their version. That alone can be worth 10%."""
     builds = [differences.build_of(contender) for contender in (one, other)]
-    if one.engine.family != other.engine.family or builds[0] == builds[1]:
+    if one.connected or other.connected or one.engine.family != other.engine.family or builds[0] == builds[1]:
         return ""
     origins = f"{one.label} comes from {builds[0]} and {other.label} from {builds[1]}"
     return f"{origins}, so this also compares two ways of building."
@@ -39,8 +48,12 @@ def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point]) -> list
     return [caution for caution in found if caution.contenders]
 
 
-def explanations(sides: Iterable[ContenderResults]) -> Iterator[str]:
+def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
     """For each sign: how often it was seen, an example, and what it means."""
+    contenders = [side.contender for side in sides]
+    if connected := dict.fromkeys(one.connected.sentence(one.label) for one in contenders if one.connected):
+        yield from connected
+        yield _ONE_LIFE
     cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]
     signs = [backlog.signs(side.campaign, cell) for side, cell in cells]
     for kind, meaning in _MEANINGS.items():

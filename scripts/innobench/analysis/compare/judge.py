@@ -9,6 +9,7 @@ from scipy.special import stdtr, stdtrit
 from innobench.analysis import blocks as paired
 from innobench.analysis.compare.model import METRIC_NAMES, Judgement, Metric, Verdict
 from innobench.analysis.estimate import Estimate, by_point, overall
+from innobench.analysis.lives import Lives
 from innobench.analysis.variance import Floats, Integers
 from innobench.steady.detectable import METRICS, RISK, headline_risk, point_risk, share_of_look
 
@@ -50,8 +51,13 @@ class Judged:
     paired: bool
 
 
-def judge(values: Floats, tiers: Integers, metric: Metric, design: Design, *, blocks: bool) -> list[Judged]:
-    """Set each later table against the first. `blocks` says that equal columns were measured side by side."""
+def judge(
+    values: Floats, tiers: Integers, metric: Metric, design: Design, *, blocks: bool, lives: Lives | None = None
+) -> list[Judged]:
+    """Set each later table against the first. `blocks` says that equal columns were measured side by side.
+
+    `lives` is for a pair of which a side was not restarted.
+    """
     logs, found, rounding = np.log(values), [], RESOLUTION[metric] ** 2 / 12
     shares = design.metrics * design.kinds
     each_risk, whole_risk = point_risk(design.contenders, len(tiers), shares), headline_risk(design.contenders, shares)
@@ -65,7 +71,7 @@ def judge(values: Floats, tiers: Integers, metric: Metric, design: Design, *, bl
             each = differences[rival]
         else:
             each = by_point(ours, tiers, rounding).minus(by_point(theirs, tiers, rounding))
-        points = _judgements(each, each_risk, metric, design)
+        points = _judgements(each, each_risk, metric, design, lives)
         if not fewest.any():
             found.append(Judged(points, None, 0, is_paired))
             continue
@@ -76,7 +82,8 @@ def judge(values: Floats, tiers: Integers, metric: Metric, design: Design, *, bl
             whole = overall(ours[rows] - theirs[rows], tiers[rows])
         else:
             whole = overall(ours[rows], tiers[rows]).minus(overall(theirs[rows], tiers[rows]))
-        found.append(Judged(points, _judgements(whole, whole_risk, metric, design)[0], int(rows.sum()), is_paired))
+        [headline] = _judgements(whole, whole_risk, metric, design, lives and lives.overall())
+        found.append(Judged(points, headline, int(rows.sum()), is_paired))
     return found
 
 
@@ -86,8 +93,13 @@ def ratio_of(ours: Estimate, theirs: Estimate) -> Judgement:
     return judgement
 
 
-def _judgements(estimate: Estimate, risk: float, metric: Metric, design: Design) -> list[Judgement | None]:
-    halves = np.maximum(estimate.half_width(risk * design.shares(estimate.repeats)), RESOLUTION[metric])
+def _judgements(
+    measured: Estimate, risk: float, metric: Metric, design: Design, lives: Lives | None = None
+) -> list[Judgement | None]:
+    risks = risk * design.shares(measured.repeats)
+    estimate = lives.widen(measured, risks) if lives else measured
+    lasting = estimate.variance - measured.variance
+    halves = np.maximum(estimate.half_width(risks), RESOLUTION[metric])
     # In logarithms the margin is the same both ways, so swapping the two sides mirrors every verdict.
     margin = -math.log1p(-design.margin)
     found: list[Judgement | None] = []
@@ -97,7 +109,9 @@ def _judgements(estimate: Estimate, risk: float, metric: Metric, design: Design)
             continue
         known = math.isfinite(half)
         verdict = _verdict(centre if metric == "tps" else -centre, half, margin)
-        is_open = design.advise and known and verdict == "inconclusive"
+        needed = None
+        if design.advise and known and verdict == "inconclusive":
+            needed = _repeats_needed(estimate, row, risk, margin, RESOLUTION[metric], lasting[row])
         found.append(
             Judgement(
                 ratio=_exp(centre),
@@ -105,7 +119,7 @@ def _judgements(estimate: Estimate, risk: float, metric: Metric, design: Design)
                 high=_exp(centre + half) if known else None,
                 verdict=verdict,
                 repeats=int(estimate.repeats[row]),
-                repeats_needed=_repeats_needed(estimate, row, risk, margin, RESOLUTION[metric]) if is_open else None,
+                repeats_needed=needed,
             )
         )
     return found
@@ -124,14 +138,17 @@ def _verdict(gain: float, half: float, margin: float) -> Verdict:
     return "inconclusive"
 
 
-def _repeats_needed(estimate: Estimate, row: int, risk: float, margin: float, resolution: float) -> int | None:
+def _repeats_needed(
+    estimate: Estimate, row: int, risk: float, margin: float, resolution: float, lasting: float
+) -> int | None:
     """The size of a new campaign that would reach a verdict four times in five.
 
     The true difference may lie anywhere around the estimate. One that chance explains may also be no difference at all.
+    `lasting` is the part of the variance that repeats do not shrink.
     """
     repeats, distance, freedom = estimate.repeats[row], abs(estimate.mean[row]), estimate.freedom[row]
     totals, error = _TOTALS[repeats < _TOTALS], math.sqrt(estimate.variance[row])
-    errors = error * np.sqrt(repeats / totals)
+    errors = np.sqrt(lasting + (error**2 - lasting) * repeats / totals)
     # The noise is an estimate too, and may be higher than it looked.
     errors *= 1 + 1 / math.sqrt(2 * freedom) / 2
     halves = np.maximum(-stdtrit(freedom + totals - repeats, risk / 2) * errors, resolution)

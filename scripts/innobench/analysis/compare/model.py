@@ -25,12 +25,14 @@ TOOK_TURNS = (
     "those of a server that has the host alone."
 )
 
-CautionKind = Literal["history-grew", "unsettled", "first-redo-pass", "different-builds"]
+CautionKind = Literal["history-grew", "unsettled", "first-redo-pass", "different-builds", "connected", "own-pool"]
 CAUTION_NAMES: dict[CautionKind, str] = {
     "history-grew": "growing history list",
     "unsettled": "unsettled start",
     "first-redo-pass": "first pass of the redo log",
     "different-builds": "different builds",
+    "connected": "not pinned and not restarted",
+    "own-pool": "another buffer pool",
 }
 
 

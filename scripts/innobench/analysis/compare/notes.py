@@ -36,6 +36,9 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
     for found in differences.methods(old.suite, new.suite):
         yield f"The suites differ in {found.subject.partition('.')[0]}."
+    if one.connected or other.connected:
+        yield "The settings of a server that already runs are not compared between campaigns; `audit` reads each one's."
+        return
     setup = differences.contenders(other, one)
     if any(found.kind == "isolation" for found in setup):
         yield f"{one.label} ran with isolation {one.isolation or 'unknown'}, before {other.isolation or 'unknown'}."

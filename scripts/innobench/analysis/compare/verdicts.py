@@ -12,6 +12,7 @@ from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.metrics import unmeasured, unsound
 from innobench.analysis.compare.model import DEFAULT_METRICS, Comparison, Gap, Headline, Metric, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle
+from innobench.analysis.lives import Lives
 from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
 from innobench.errors import InputError, nearest
 from innobench.results.model import Manifest, Point
@@ -169,7 +170,10 @@ def _judge_metric(
     kinds = {pair[0].points[point].interleaved for pair, points in choice.items() for point in points}
     blocks = all(ours.campaign is theirs.campaign for ours, theirs in choice)
     design = replace(design, kinds=len(kinds))
-    for kind, group in itertools.product(sorted(kinds), [list(choice)] if blocks else [[pair] for pair in choice]):
+    # The scatter of a server that was not restarted is too small to tell the others anything about their noise.
+    together = [pair for pair in choice if blocks and not any(side.contender.connected for side in pair)]
+    groups = [together, *([pair] for pair in choice if pair not in together)]
+    for kind, group in itertools.product(sorted(kinds), groups):
         own = {pair: {one for one in choice[pair] if pair[0].points[one].interleaved == kind} for pair in group}
         if not (points := sorted(set().union(*own.values()), key=order)):
             continue
@@ -179,8 +183,19 @@ def _judge_metric(
         for table, (side, usable) in zip(values, sides.items(), strict=True):
             rows = [row for row, point in enumerate(points) if point in usable]
             table[rows] = side.table([points[row] for row in rows], metric, repeats)
-        for pair, judged in zip(group, judge(values, tiers_of(points), metric, design, blocks=blocks), strict=True):
+        lives = _lives(group[0], choice, points, metric)
+        found = judge(values, tiers_of(points), metric, design, blocks=blocks, lives=lives)
+        for pair, judged in zip(group, found, strict=True):
             yield pair, *_records(pair, points, metric, judged, interleaved=kind)
+
+
+def _lives(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: Metric) -> Lives | None:
+    if not (unrestarted := sum(bool(side.contender.connected) for side in pair)):
+        return None
+    sides = dict.fromkeys(side for each in everyone for side in each if not side.contender.connected)
+    whole = (side for side in sides if side.repeats and side.points.keys() >= set(points))
+    tables = [np.log(side.table(points, metric, sorted(side.repeats))) for side in whole]
+    return Lives.of(unrestarted, tables, tiers_of(points))
 
 
 def _records(
@@ -222,7 +237,8 @@ def _spread(samples: Iterable[Sequence[float]]) -> float | None:
 
 
 def _noise(sides: Sequence[ContenderResults]) -> float | None:
-    results = (result for side in sides for point, result in side.points.items() if point.rate is None)
+    restarted = (side for side in sides if not side.contender.connected)
+    results = (result for side in restarted for point, result in side.points.items() if point.rate is None)
     return _spread(list(result.values["tps"].values()) for result in results)
 
 

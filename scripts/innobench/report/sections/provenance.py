@@ -55,6 +55,10 @@ def _pins(study: Study, source: Source) -> Iterator[Block]:
         Row(cells, study.contender(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
     ]
     yield Table("", list(columns), rows)
+    for one in contenders:
+        if server := one.connected:
+            tls = f"TLS ({server.tls.upper()})" if server.tls else "no TLS"
+            yield Text(f"{server.sentence(one.label)} It reported {server.version}, and was reached with {tls}.")
     builds = [
         f"{one.label}. " + "; ".join(f"{name}: {value or 'none'}" for name, value in sorted(one.build.items()))
         for one in contenders
@@ -75,6 +79,10 @@ def _commands(source: Source) -> Iterator[Block]:
     checks = "innobench verify .\ninnobench audit ."
     if manifest.origin == "import":
         yield Text("These results were imported, so no pins exist to rebuild them from. In their result directory:")
+        yield Code(checks)
+        return
+    if any(one.connected for one in manifest.contenders):
+        yield Text("A server that is not pinned cannot be rebuilt. To check the files, go to the result directory:")
         yield Code(checks)
         return
     facts = [f"seed {manifest.seed}"] if manifest.seed is not None else []

@@ -1,0 +1,122 @@
+"""The option file that `connect` names. No message quotes a line of it, since any line may hold the password."""
+
+import re
+from pathlib import Path
+
+from innobench.errors import InputError
+from innobench.settings.options import Option, normal_name
+from innobench.sql import Endpoint, Tls, TlsMode
+from innobench.suite.connect import beside
+from innobench.suite.files import read_text
+
+_SPACE = " \t\f\v"
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "s": " ", '"': '"', "'": "'", "\\": "\\"}
+# As the mysql client has it: a # begins a comment unless it is in quotes, and an open quote runs to the line's end.
+_BEFORE_COMMENT = re.compile(r"""(?:"(?:\\.|[^"])*"?|'(?:\\.|[^'])*'?|[^#"'])*""")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_MODES: dict[str, TlsMode | None] = {
+    "disabled": None,
+    "preferred": "preferred",
+    "required": "required",
+    "verify_ca": "verify_ca",
+    "verify_identity": "verify_identity",
+}
+_TLS_FILES = ("ca", "cert", "key")
+# To pass over one of these would be to check less than the file asks.
+_UNSUPPORTED = ("ssl_capath", "ssl_crl", "ssl_crlpath", "ssl_fp", "ssl_fplist", "tls_fp", "tls_fplist")
+
+
+def _unquoted(value: str) -> str:
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
+        value = value[1:-1]
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), value)
+
+
+def client_options(text: str, problems: list[str]) -> dict[str, Option]:
+    """The [client] group by variable. A later line wins."""
+    options, group = {}, ""
+    for number, whole in enumerate(text.split("\n"), 1):
+        line = whole.strip(_SPACE)
+        if line.startswith("["):
+            group = line[1:].partition("]")[0].strip().lower()
+        elif line.startswith("!include"):
+            problems.append(f"Line {number} reads another file. Paste that file's [client] group in its place.")
+        elif group == "client" and line and line[0] not in "#;":
+            name, equals, value = (_BEFORE_COMMENT.findall(line)[0]).partition("=")
+            option = Option(normal_name(name), _unquoted(value.strip(_SPACE)) if equals else None)
+            options[option.variable] = option
+    return options
+
+
+def _address(given: dict[str, str], folder: Path, problems: list[str]) -> dict[str, object]:
+    host, port, socket = given.get("host", "").strip("[]"), given.get("port"), given.get("socket")
+    protocol = given.get("protocol", "").lower()
+    here = not host or host.lower() in (_LOOPBACK[:1] if port else _LOOPBACK)
+    if socket and (protocol == "socket" or (here and protocol != "tcp")):
+        return {"host": "localhost", "socket": str(beside(folder, socket))}
+    if host.count(":") == 1 or not re.fullmatch(r"[\w.:%-]*", host):
+        problems.append("host must be a name or an address alone. The port has a line of its own.")
+    if protocol == "socket":
+        problems.append("It has protocol = socket, and no socket. Add one: innobench never tries a default socket.")
+    elif not port:
+        lack = "has no port, and its socket is not for that host" if socket else "has neither port nor socket"
+        problems.append(f"It {lack}. Add one, such as port = 3306: innobench never tries a default.")
+    elif re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 2**16:
+        return {"host": host or "127.0.0.1", "port": int(port)}
+    else:
+        problems.append("port must be a number from 1 to 65535.")
+    return {}
+
+
+def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, problems: list[str]) -> Tls | None:
+    on = {name: option.asked.lower() not in ("0", "off", "false") for name, option in options.items()}
+    files = {name: beside(folder, given[f"ssl_{name}"]) for name in _TLS_FILES if f"ssl_{name}" in given}
+    if "ssl_mode" in options:
+        word = normal_name(given.get("ssl_mode", ""))
+    elif on.get("ssl") is False:
+        word = "disabled"
+    else:
+        word = "verify_ca" if "ca" in files else "required" if files or on.get("ssl") else ""
+    if word != "disabled" and on.get("ssl_verify_server_cert"):
+        word = "verify_identity"
+    if "ssl_mode" in options and word not in _MODES:
+        problems.append(f"ssl-mode must be one of {', '.join(_MODES).upper()}.")
+    if not (mode := _MODES.get(word)):
+        return None
+    problems += [f"ssl-{name} names {path}, which is not a file." for name, path in files.items() if not path.is_file()]
+    problems += [
+        f"innobench cannot check {name.replace('_', '-')}. Remove it, and name a file of certificates with ssl-ca."
+        for name in _UNSUPPORTED
+        if name in given
+    ]
+    if "key" in files and "cert" not in files:
+        problems.append("It has ssl-key without ssl-cert. Add that.")
+    if not mode.startswith("verify"):
+        files.pop("ca", None)
+    return Tls(mode=mode, **files)
+
+
+def read_login(path: Path) -> Endpoint:
+    """Paths in the file are relative to it."""
+    problems: list[str] = []
+    options = client_options(read_text(path), problems)
+    if not options:
+        raise InputError(
+            f"{path} has no [client] group with options",
+            *problems,
+            "It needs the line [client], and then host, port or socket, user, password and database.",
+        )
+    given = {name: option.value for name, option in options.items() if option.value}
+    address, tls = _address(given, path.parent, problems), _tls(options, given, path.parent, problems)
+    if "user" not in given:
+        problems.append("It has no user. Add one.")
+    if "password" in options and options["password"].value is None:
+        problems.append('innobench cannot ask for a password. Write it as password = "...".')
+    if "database" not in given:
+        problems.append("It has no database. Add an empty one that innobench may fill, such as database = innobench.")
+    if any("\0" in value for value in given.values()):
+        problems.append("It holds a zero byte. Save it as UTF-8 text.")
+    if problems:
+        raise InputError(f"the [client] group of {path} cannot be used", *problems)
+    account = {"user": given["user"], "password": given.get("password", ""), "database": given["database"]}
+    return Endpoint.model_validate({**address, **account, "tls": tls, "guest": True})
