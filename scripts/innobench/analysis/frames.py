@@ -29,7 +29,8 @@ CELL_COLUMNS = {
     **dict.fromkeys(asdict(Costs()), "float64"),
     **_typed("object", "bottleneck flags"),
     **{f"start_{name}": "float64" for name in Backlog.model_fields},
-    **_typed("bool", "interleaved"),
+    **_typed("bool", "interleaved connected"),
+    **_typed("int64", "server_pool_bytes"),
 }
 _KEY_COLUMNS = {
     **_typed("object", "cell scenario workload contender"),
@@ -159,6 +160,8 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
         "isolation": contender.isolation,
         "tier": key.tier,
         "interleaved": key.interleaved,
+        "connected": contender.connected is not None,
+        "server_pool_bytes": contender.pool_at(key.buffer_pool_bytes),
         "status": "missing",
         "steadiness": "unknown",
     }

@@ -12,6 +12,7 @@ import numpy as np
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.usage import SERVER_COSTS, server_cost
 from innobench.analysis.estimate import Estimate, by_point
+from innobench.analysis.lives import Lives
 from innobench.analysis.variance import Floats, Integers
 from innobench.grouping import grouped
 from innobench.results.model import Cell, CellKey, Contender, Point
@@ -128,6 +129,8 @@ def _estimate(results: ContenderResults, metric: str, *, interleaved: bool) -> N
     if not points:
         return
     estimate = by_point(np.log(results.table(points, metric, sorted(results.repeats))), tiers_of(points))
+    if results.contender.connected:
+        estimate = Lives.of(1, [], tiers_of(points)).widen(estimate, RISK)
     for row, (point, width) in enumerate(zip(points, estimate.half_width(RISK).tolist(), strict=True)):
         values = results.points[point].values[metric].values()
         value, spread = mean(values), math.exp(min(width, _WIDEST_INTERVAL))

@@ -25,7 +25,7 @@ def failed_cell(context: Context, key: CellKey, start: Start | None) -> Cell:
         **key.model_dump(),
         status="failed",
         start=start.id if start else None,
-        host=context.server_host,
+        host=context.host_of(key),
         client_host=context.client_host,
         attempt=context.directory.next_attempt(key),
         dataset_fingerprint=start.dataset_fingerprint if start else "",
@@ -66,7 +66,7 @@ class MeasuredServer:
         start = Start(
             **first.model_dump(include={"contender", "scenario", "workload", "buffer_pool_bytes", "repeat"}),
             id=context.directory.next_start_id(f"{self._stem}_r{first.repeat}"),
-            host=context.server_host,
+            host=context.host_of(first),
             server_version=seen.variables["version"],
             dataset_bytes=started.snapshot.dataset_bytes,
             dataset_fingerprint=started.snapshot.fingerprint,

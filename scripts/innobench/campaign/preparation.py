@@ -24,7 +24,7 @@ def try_configurations(context: Context, cells: list[CellKey]) -> None:
     for cell in sorted(trials.values(), key=lambda cell: (cell.buffer_pool_bytes, order.index(cell.contender))):
         spec = context.plan.server_spec(cell)
         context.progress.step(f"trying the configuration of {spec.contender.label} at {exact_size(spec.pool_bytes)}")
-        with about_engine(spec.build.engine.id):
+        with about_engine(spec.contender.engine.id):
             try:
                 with closing(context.host.start(spec, empty=True)) as server:
                     writes = any(workload.writes for workload in context.plan.workloads.values())
@@ -55,7 +55,7 @@ def load_datasets(context: Context, cells: list[CellKey]) -> None:
             size = format_size(dataset.estimated_bytes)
             context.progress.step(f"loading {size} of data into {spec.contender.engine.id}")
             stored = [*stored, name]
-        with about_engine(spec.build.engine.id):
+        with about_engine(spec.contender.engine.id):
             found = _load(context, spec).fingerprint
         if found != (expected := fingerprints.setdefault(cell.workload, found)):
             raise InputError(
@@ -63,5 +63,5 @@ def load_datasets(context: Context, cells: list[CellKey]) -> None:
                 f"Its fingerprint is {found}, and theirs is {expected}.",
                 "A dump must give the same rows on every engine, so it cannot use RAND(), NOW() or UUID().",
                 "If the dataset is innobench's own, run `innobench clean` to load it again.",
-                engine=spec.build.engine.id,
+                engine=spec.contender.engine.id,
             )

@@ -48,7 +48,7 @@ class ServerSet:
         context.progress.step(f"{context.title(first, level=False)}: starting", minor=True)
         spec = context.plan.server_spec(first, profiling=self._profiling)
         member = self.current = self.members[first.contender] = Member(spec, self._stage(first))
-        with about_engine(spec.build.engine.id):
+        with about_engine(spec.contender.engine.id):
             server = member.server = self._cleanup.enter_context(closing(context.host.start(spec)))
             measured = MeasuredServer(context, first, spec, server)
             measured.warm_up()
@@ -87,7 +87,7 @@ class ServerSet:
     def _attending(self, name: str) -> Iterator[MeasuredServer]:
         member = self.current = self.members[name]
         assert member.warm
-        with about_engine(member.spec.build.engine.id):
+        with about_engine(member.spec.contender.engine.id):
             yield member.warm
 
     @contextmanager

@@ -55,6 +55,8 @@ def start_seconds(plan: Plan, cell: CellKey) -> float:
     load, warmup = plan.workloads[cell.workload], plan.suite.warmup
     data = load.dataset.estimated_bytes
     seconds = plan.contenders[cell.contender].engine.traits.start_seconds + data / _COPY_BYTES_PER_SECOND
+    if plan.contenders[cell.contender].connected:  # INSERT is slower than LOAD DATA, and reading it back is quick
+        seconds = load.dataset.load_seconds * (2 if load.writes or len(plan.workloads) > 1 else 0.1)
     seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
     seconds += sum(
         length + _SYSBENCH_SECONDS
@@ -64,9 +66,14 @@ def start_seconds(plan: Plan, cell: CellKey) -> float:
     return seconds + (_SUMMARY_SECONDS if cell.repeat == 1 else 0)
 
 
+def _started(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
+    """Without those of servers that already run."""
+    return [cell for cell in cells if not plan.contenders[cell.contender].connected]
+
+
 def profiled(plan: Plan, cells: list[CellKey]) -> list[CellKey]:
     """Each point and contender is profiled once, and alone."""
-    first = (cell for cell in cells if plan.suite.profile and cell.repeat == 1)
+    first = (cell for cell in _started(plan, cells) if plan.suite.profile and cell.repeat == 1)
     return [cell.model_copy(update={"interleaved": False}) for cell in first]
 
 
@@ -77,7 +84,7 @@ def measuring_seconds(plan: Plan, cells: list[CellKey]) -> float:
 
 def snapshot_names(plan: Plan) -> dict[str, CellKey]:
     """The snapshots that the plan needs, each with a cell that uses it."""
-    users = {(cell.contender, cell.workload): cell for cell in plan.own_cells}
+    users = {(cell.contender, cell.workload): cell for cell in _started(plan, plan.own_cells)}
     return {
         snapshot_name(plan.contenders[contender], plan.workloads[workload].dataset.key): cell
         for (contender, workload), cell in users.items()
@@ -95,8 +102,9 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     seconds += sum(dataset.load_seconds for dataset in datasets)
 
     clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
-    sets = {(shared[0].buffer_pool_bytes, len(order.by_level(shared)[0])) for shared in plan.by_set(plan.own_cells)}
-    memory = max((alive * (int(1.1 * pool) + _SERVER_BYTES + clients) for pool, alive in sets), default=0)
+    started = plan.by_set(_started(plan, plan.own_cells))
+    sets = {(shared[0].buffer_pool_bytes, len(order.by_level(shared)[0])) for shared in started}
+    memory = max((alive * (int(1.1 * pool) + _SERVER_BYTES + clients) for pool, alive in sets), default=clients)
 
     working = _EMPTY_SERVER_BYTES + max(load.dataset.estimated_bytes for load in plan.workloads.values())
     working += max(map(settings.disk_bytes, plan.contenders.values()))
@@ -104,10 +112,11 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
         # Binary logs are purged before each level, so only the longest stretch of writing counts.
         longest = max(suite.warmup.write, suite.caps.warmup or 0, suite.warmup.ramp + suite.duration)
         working += longest * _BINLOG_BYTES_PER_SECOND
-    disk = working * max((alive for _, alive in sets), default=1)
+    disk = working * max((alive for _, alive in sets), default=0)
     disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
     results = 8 * MIB + len(cells) * (suite.duration + 10) * _RESULT_BYTES_PER_SECOND
-    return Needs(seconds, memory, disk, results, settings.open_files(demand, list(plan.contenders.values())))
+    pinned = [plan.contenders[entry.id] for entry in plan.pinned]
+    return Needs(seconds, memory, disk, results, settings.open_files(demand, pinned))
 
 
 def _backlog_seconds(plan: Plan, cell: CellKey) -> float:

@@ -25,6 +25,8 @@ def _syncs_at_commit(target: Target) -> tuple[bool, bool]:
 def against_turns(contenders: Iterable[Contender]) -> list[str]:
     """A sentence for each reason to measure these contenders alone."""
     targets = [Target(contender) for contender in contenders]
+    if connected := [target.contender.label for target in targets if target.contender.connected]:
+        return [f"{label} already runs, and cannot be stopped for the turns of others." for label in connected]
     reasons = []
     if any(map(_has_thread_pool, targets)):
         reasons.append("A thread pool finds stalls by a timer, which goes on in the turns of the others.")

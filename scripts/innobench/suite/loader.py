@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from innobench.errors import InputError, nearest
-from innobench.suite import files
+from innobench.suite import connect, files
 from innobench.suite.files import Document
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
@@ -140,4 +140,6 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
         raise explain(error, origin) from None
     except InputError as error:
         raise InputError(f"{origin}: {error.cause}", *error.details) from None
+    found = [one.model_copy(update={"connect": connect.located(path.parent, one.connect)}) for one in suite.contenders]
+    suite = suite.model_copy(update={"contenders": found})
     return Chosen(printable(path.stem), size, suite.relocated(lambda file: (path.parent / file).absolute()))

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from innobench.suite import values as kind
+from innobench.suite.connect import engine_or_connect
 from innobench.suite.values import as_list, distinct
 from innobench.workloads import DatasetSpec, WorkloadSpec
 
@@ -42,7 +43,11 @@ class Caps(StrictModel):
 
 
 class ContenderSpec(StrictModel):
-    engine: kind.Word = key(..., "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
+    engine: kind.Word = key("", "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
+    connect: Path | None = key(
+        None,
+        "In place of `engine`: the option file of [a server that already runs](network.md#a-server-that-already-runs).",
+    )
     label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
     settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
     my_cnf: kind.Options = key({}, "Raw options that replace the suite's for this contender.")
@@ -51,6 +56,8 @@ class ContenderSpec(StrictModel):
     isolation: kind.Isolation | None = key(None, "Isolation for this contender.")
     stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin or fails to build.")
     optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them can be had.")
+
+    _engine_or_connect = model_validator(mode="before")(engine_or_connect)
 
 
 class Suite(StrictModel):

@@ -71,8 +71,9 @@ def measure(campaign: Campaign, cell: Cell) -> Usage | None:
     client = _side(campaign, cell.client_host, telemetry.client)
     start = campaign.starts.get(cell.start or "")
     page_size = start.tables.get("page_size", "") if start else ""
+    pool = campaign.contenders[cell.contender].pool_at(cell.buffer_pool_bytes)
     return Usage(
-        cell,
+        cell.model_copy(update={"buffer_pool_bytes": pool}),
         run,
         run.tps,
         server,

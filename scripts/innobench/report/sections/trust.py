@@ -58,6 +58,8 @@ def _noise(study: Study, source: Source) -> str:
     spread = "" if noise is None else f" Throughput varied by {words.percent(noise)} between them (standard deviation)."
     if source.manifest.adaptive:
         spread += " Repeats were added where a verdict was open, and the verdicts allow for that."
+    if connected := [one.label for one in source.manifest.contenders if one.connected]:
+        return f"Repeats were not restarts for {listing(connected)}, so those intervals are made wider."
     return f"Each repeat is a fresh server start.{spread}"
 
 
@@ -68,6 +70,7 @@ def _fairness(source: Source) -> str:
     openings = {
         "unintended": "Unequal or ignored, unintended",
         "tolerated": "Unequal or ignored, but allowed by the suite",
+        "connected": "On a server that already runs",
         "ability": "Beyond an engine's ability to make equal",
         "asked": "Different by design",
     }

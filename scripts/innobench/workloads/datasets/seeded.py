@@ -10,6 +10,7 @@ from functools import partial
 
 from innobench.errors import RunFault
 from innobench.sql import Connection, Endpoint, query
+from innobench.workloads.datasets import guest
 from innobench.workloads.datasets.base import Dataset
 from innobench.workloads.datasets.fingerprint import Tally, digest, or_null, tally
 from innobench.workloads.datasets.sessions import in_parallel, load_local
@@ -48,10 +49,11 @@ class SeededTable:
         values = [name if "NOT NULL" in kind else or_null(name) for name, kind in self.columns.items()]
         return tally(connection, self.name, values)
 
-    def load(self, connection: Connection) -> Tally:
+    def load(self, connection: Connection, *, as_guest: bool = False) -> Tally:
         """Secondary indexes come last, as in `sysbench prepare`, so that they are built by sorting."""
         columns = ", ".join(f"{name} {kind}" for name, kind in self.columns.items())
-        query(connection, f"CREATE TABLE {self.name} ({columns}, PRIMARY KEY ({self.primary_key})) ENGINE = InnoDB")
+        options = "ENGINE = InnoDB" + (f" COMMENT = '{guest.mark(self.name)}'" if as_guest else "")
+        query(connection, f"CREATE TABLE {self.name} ({columns}, PRIMARY KEY ({self.primary_key})) {options}")
         rows = checksum = 0
 
         def blocks() -> Iterator[bytes]:
@@ -63,7 +65,11 @@ class SeededTable:
                     yield b"\n".join(lines) + b"\n"
 
         # unique_checks stays on. Without it MariaDB sorts the rows through files, though they come in order.
-        load_local(connection, f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self.name} CHARACTER SET binary", blocks())
+        if as_guest:
+            guest.insert(connection, self.name, blocks())
+        else:
+            statement = f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self.name} CHARACTER SET binary"
+            load_local(connection, statement, blocks())
         self.add(connection, self.indexes)
         query(connection, f"ANALYZE TABLE {self.name}")
         stored = self.tally(connection)
@@ -86,7 +92,8 @@ class Seeded(Dataset):
 
     def load(self, endpoint: Endpoint, threads: int) -> str:
         tables = self.tables()
-        tallies = in_parallel(endpoint, threads, "loading the dataset", [table.load for table in tables])
+        jobs = [partial(table.load, as_guest=endpoint.guest) for table in tables]
+        tallies = in_parallel(endpoint, threads, "loading the dataset", jobs)
         # One at a time, since a foreign key locks two tables.
         in_parallel(endpoint, 1, "adding foreign keys", [partial(_link, t) for t in tables if t.foreign_keys])
         return _digest(tables, tallies)

@@ -3,7 +3,7 @@
 
 local script, folder = os.getenv("INNOBENCH_SCRIPT"), os.getenv("INNOBENCH_LUA")
 
-for _, name in ipairs({ "control", "totals", "turns" }) do
+for _, name in ipairs({ "control", "login", "totals", "turns" }) do
    package.preload["innobench." .. name] = assert(loadfile(folder .. "/" .. name .. ".lua"))
 end
 local control = require("innobench.control")
@@ -32,6 +32,9 @@ function sysbench.cmdline.read_cmdline_options()
    return read
 end
 
+if os.getenv("INNOBENCH_LOGIN") then
+   require("innobench.login")
+end
 if os.getenv("INNOBENCH_OWN_SECONDS") then
    require("innobench.turns")
 end
