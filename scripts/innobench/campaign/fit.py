@@ -58,7 +58,7 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
     if (files := host.facts.open_files_hard) is not None and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
-        fixes += ways_to_fewer_files(plan.demand, list(plan.contenders.values()), files)
+        fixes += ways_to_fewer_files(plan.demand, [plan.contenders[entry.id] for entry in plan.pinned], files)
     if (free := space.free_bytes(out)) < needs.result_bytes + space.RESERVE:
         reasons.append(
             f"Its results need {format_size(needs.result_bytes + space.RESERVE)} in {out}, "

@@ -26,7 +26,7 @@ def try_configurations(context: Context, cells: list[CellKey]) -> None:
     for cell in sorted(trials.values(), key=lambda cell: (cell.buffer_pool_bytes, order.index(cell.contender))):
         spec = context.plan.server_spec(cell)
         context.progress.step(f"trying the configuration of {spec.contender.label} at {exact_size(spec.pool_bytes)}")
-        with about_engine(spec.build.engine.id), refusals.trying(context.host, spec) as server:
+        with about_engine(spec.contender.engine.id), refusals.trying(context.host, spec) as server:
             for note in server.purge_binary_logs() if server and writes else ():
                 context.progress.warn_once(note)
     refusals.raise_any()
@@ -58,7 +58,7 @@ def load_datasets(context: Context, cells: list[CellKey]) -> dict[tuple[str, str
             size = format_size(dataset.estimated_bytes)
             context.progress.step(f"loading {size} of data into {spec.contender.engine.id}")
             stored = [*stored, name]
-        with about_engine(spec.build.engine.id):
+        with about_engine(spec.contender.engine.id):
             found = loaded[cell.workload, cell.contender] = _load(context, spec)
             if spec.dataset.dump:
                 _report_dump(context, spec, found, needs_tables=cell.contender == order[0])

@@ -55,7 +55,7 @@ class ServerSet:
 
     def _start(self, member: Member, first: CellKey) -> None:
         context, spec = self._context, member.spec
-        with about_engine(spec.build.engine.id):
+        with about_engine(spec.contender.engine.id):
             server = member.server = self._cleanup.enter_context(closing(context.host.start(spec)))
             measured = MeasuredServer(context, first, spec, server)
             measured.warm_up()
@@ -119,7 +119,7 @@ class ServerSet:
     def _attending(self, name: str) -> Iterator[MeasuredServer]:
         member = self.current = self.members[name]
         assert member.warm
-        with about_engine(member.spec.build.engine.id):
+        with about_engine(member.spec.contender.engine.id):
             yield member.warm
 
     @contextmanager

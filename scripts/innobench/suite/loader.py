@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from innobench import settings
 from innobench.errors import InputError, nearest
-from innobench.suite import files
+from innobench.suite import connect, files
 from innobench.suite.files import Document
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
@@ -141,7 +141,8 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
         raise explain(error, origin) from None
     except InputError as error:
         raise InputError(f"{origin}: {error.cause}", *error.details) from None
-    suite = suite.relocated(lambda file: (path.parent / file).absolute())
+    found = [one.model_copy(update={"connect": connect.located(path.parent, one.connect)}) for one in suite.contenders]
+    suite = suite.model_copy(update={"contenders": found}).relocated(lambda file: (path.parent / file).absolute())
     # A resolved suite has its includes pasted in. It may be a stranger's, who must not read this host's files.
     if path.suffix != ".json":
         own = {spec.my_cnf_file for spec in suite.contenders}
