@@ -10,6 +10,7 @@ from innobench import settings, steady
 from innobench.campaign.client import Client, StopRule
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
+from innobench.campaign.starts import describe_start
 from innobench.load.outcome import SysbenchOutcome
 from innobench.load.process import SysbenchProcess
 from innobench.plan.server_spec import ServerSpec
@@ -67,18 +68,8 @@ class MeasuredServer:
             return
         self._log = self._server.error_log()
         write_files(staged, {"error.log": self._log})
-        start = Start(
-            **first.model_dump(include={"contender", "scenario", "workload", "buffer_pool_bytes", "repeat"}),
-            id=context.directory.next_start_id(f"{self._stem}_r{first.repeat}"),
-            host=context.host_of(first),
-            server_version=seen.variables["version"],
-            dataset_bytes=started.snapshot.dataset_bytes,
-            dataset_fingerprint=started.snapshot.fingerprint,
-            dataset_notes=started.snapshot.remarks(self._spec.contender.label),
-            tables=seen.tables,
-            limits=seen.limits,
-            mismatches=[*started.mismatches, *traffic],
-            warmup_stopped=stopped,
+        start = describe_start(context, first, f"{self._stem}_r{first.repeat}", started).model_copy(
+            update={"mismatches": [*started.mismatches, *traffic], "warmup_stopped": stopped}
         )
         self._published = context.directory.publish_start(staged, start)
         self.start = start

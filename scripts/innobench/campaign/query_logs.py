@@ -74,7 +74,7 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
     found: dict[int, Answer] = {}
     logs: list[str] = []
     while not logs or len(found) < len(chosen):
-        with about_engine(spec.build.engine.id), closing(context.host.start(spec)) as server:
+        with about_engine(spec.contender.engine.id), closing(context.host.start(spec)) as server:
             _answer_all(context, server, chosen, found)
             logs.append(server.error_log())
     snapshot, seen = server.started.snapshot, server.started.observation

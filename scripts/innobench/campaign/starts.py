@@ -10,10 +10,11 @@ def describe_start(context: Context, first: CellKey, stem: str, started: Started
     return Start(
         **first.model_dump(include={"contender", "scenario", "workload", "buffer_pool_bytes", "repeat"}),
         id=context.directory.next_start_id(stem),
-        host=context.server_host,
+        host=context.host_of(first),
         server_version=seen.variables["version"],
         dataset_bytes=started.snapshot.dataset_bytes,
         dataset_fingerprint=started.snapshot.fingerprint,
+        dataset_notes=started.snapshot.remarks(context.plan.contenders[first.contender].label),
         tables=seen.tables,
         limits=seen.limits,
         mismatches=started.mismatches,

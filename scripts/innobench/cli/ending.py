@@ -15,10 +15,9 @@ from innobench.results.verify import OPTION_FILES
 
 def _hand_over_option_files(campaign: Campaign) -> None:
     """Each candidate's my.cnf is among the inputs, under a name that nobody would look for."""
-    for contender, stored in list(zip(campaign.manifest.contenders, campaign.manifest.suite.contenders, strict=True))[
-        1:
-    ]:
-        if stored.my_cnf_review and stored.my_cnf_file:
+    manifest = campaign.manifest
+    for contender, stored in zip(manifest.contenders, manifest.suite.contenders, strict=True):
+        if stored.my_cnf_review and stored.my_cnf_file and contender.id != manifest.baseline:
             (target := campaign.root / OPTION_FILES / f"{contender.id}.cnf").parent.mkdir(exist_ok=True)
             target.write_bytes((campaign.root / stored.my_cnf_file).read_bytes())
             say(f"The my.cnf for {contender.label} is {target}")

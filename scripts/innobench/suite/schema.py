@@ -4,7 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from innobench.results.target import LatencyTarget, normal_target
 from innobench.suite import values as kind
@@ -54,12 +63,18 @@ class ContenderSpec(StrictModel):
     settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
     my_cnf: kind.Options = key({}, "Raw options that replace the suite's for this contender.")
     my_cnf_file: Path | None = key(None, "A whole `my.cnf`, in place of the suite's settings and options.")
+    my_cnf_review: Path | None = key(None, "What `upgrade` changed in that file, for the report. `upgrade` sets it.")
     tolerate: kind.Names = key([], "Mismatches to tolerate for this contender.")
     isolation: kind.Isolation | None = key(None, "Isolation for this contender.")
     stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin or fails to build.")
     optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them can be had.")
 
     _engine_or_connect = model_validator(mode="before")(engine_or_connect)
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """By key. The file of `connect` has a password, so a campaign must not keep it."""
+        return {name: path for name in ("my_cnf_file", "my_cnf_review") if (path := getattr(self, name))}
 
 
 class Suite(StrictModel):
@@ -116,7 +131,7 @@ class Suite(StrictModel):
         return max(self.repeats, self.caps.repeats or 2 * self.repeats) if self.adaptive else self.repeats
 
     def files(self) -> list[Path]:
-        options = [spec.my_cnf_file for spec in self.contenders if spec.my_cnf_file]
+        options = [path for spec in self.contenders for path in spec.files.values()]
         return [*options, *(path for spec in self.workloads for path in spec.files()), *self.dataset.files()]
 
     def with_sources(self) -> Self:
@@ -125,8 +140,7 @@ class Suite(StrictModel):
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         """The same suite with each file that it names replaced."""
         contenders = [
-            spec.model_copy(update={"my_cnf_file": spec.my_cnf_file and move(spec.my_cnf_file)})
-            for spec in self.contenders
+            spec.model_copy(update={name: move(path) for name, path in spec.files.items()}) for spec in self.contenders
         ]
         workloads = [spec.relocated(move) for spec in self.workloads]
         return self.model_copy(

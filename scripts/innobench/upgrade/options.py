@@ -88,7 +88,7 @@ def _trial_spec(draft: Draft, contender: Contender, build: Build) -> ServerSpec:
     )
     return ServerSpec(
         contender=contender,
-        build=build,
+        pinned=build,
         workload=WorkloadSpec.model_validate("oltp_point_select"),
         dataset=DatasetSpec.model_validate({"rows": 1}),
         distribution="uniform",

@@ -14,7 +14,8 @@ from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.server import TLS
 from innobench.settings.model import AUTO, BEST, DEFAULT, Target
-from innobench.settings.options import POOL_SIZE, read_file
+from innobench.settings.option_file import read_file
+from innobench.settings.options import POOL_SIZE
 from innobench.settings.unit import Setting
 from innobench.settings.verify import is_tolerated
 from innobench.units import format_size
