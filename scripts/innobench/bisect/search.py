@@ -15,7 +15,7 @@ MOST = 0.7
 Kind = Literal["found", "range", "gradual", "noisy", "unchanged"]
 
 
-class Step(Record):
+class TriedRelease(Record):
     """One release that was tried. `change` is against the good engine."""
 
     engine: str
@@ -24,7 +24,7 @@ class Step(Record):
     cause: str = ""
 
 
-class Answer(Record):
+class Bisection(Record):
     """The change lies after `last_good`, up to and including `first_bad`. Only "found" makes them neighbours."""
 
     kind: Kind
@@ -32,7 +32,7 @@ class Answer(Record):
     first_bad: str
     whole: Change
     step: Change | None = None
-    steps: list[Step] = []
+    steps: list[TriedRelease] = []
 
 
 @dataclass
@@ -44,10 +44,10 @@ class Search:
     margin: float = 0.05
     resolution: float = 0
     skip: Collection[str] = ()
-    tell: Callable[[Step], None] = lambda _step: None
-    steps: list[Step] = field(default_factory=list)
+    tell: Callable[[TriedRelease], None] = lambda _step: None
+    steps: list[TriedRelease] = field(default_factory=list)
 
-    def run(self) -> Answer:
+    def run(self) -> Bisection:
         good, bad = self.releases[0], self.releases[-1]
         bound = -math.log1p(-self.margin)
         ends = self._gather(
@@ -55,11 +55,11 @@ class Search:
         )
         whole = ends.change(good, bad)
         if whole.within(bound) or not whole.shown:
-            return Answer(
+            return Bisection(
                 kind="unchanged" if whole.within(bound) else "noisy", last_good=good, first_bad=bad, whole=whole
             )
         if len(self.releases) == 2:
-            return Answer(kind="found", last_good=good, first_bad=bad, whole=whole, step=whole)
+            return Bisection(kind="found", last_good=good, first_bad=bad, whole=whole, step=whole)
         suspects = list(self.releases)
         while len(suspects) > 2:
             middle = len(suspects) // 2
@@ -75,7 +75,7 @@ class Search:
     def _gather(self, name: str, engines: Sequence[str], settled: Callable[[Evidence], bool]) -> Evidence:
         return Evidence(engines, self.resolution).gather(self.measure, name, settled)
 
-    def _try(self, engine: str, whole: Change) -> tuple[Step, bool]:
+    def _try(self, engine: str, whole: Change) -> tuple[TriedRelease, bool]:
         """Where a release stands, and whether it is nearer to the bad end."""
         good, bad = self.releases[0], self.releases[-1]
 
@@ -87,20 +87,20 @@ class Search:
             return all(part.towards(whole) and part.size / whole.size > 1 - MOST for part in parts)
 
         if engine in self.skip:
-            return Step(engine=engine, side="skipped", cause="left out by --skip"), False
+            return TriedRelease(engine=engine, side="skipped", cause="left out by --skip"), False
         try:
             seen = self._gather(engine, [good, engine, bad], lambda seen: past_halfway(seen).shown or in_between(seen))
         except InputError as error:
             if error.engine != engine:
                 raise
-            return Step(engine=engine, side="skipped", cause=error.cause), False
+            return TriedRelease(engine=engine, side="skipped", cause=error.cause), False
         lean, change = past_halfway(seen), seen.change(good, engine)
         is_bad = lean.size * whole.size > 0
         if in_between(seen) or not lean.shown:
-            return Step(engine=engine, side="between" if in_between(seen) else "unclear", change=change), is_bad
-        return Step(engine=engine, side="bad" if is_bad else "good", change=change), is_bad
+            return TriedRelease(engine=engine, side="between" if in_between(seen) else "unclear", change=change), is_bad
+        return TriedRelease(engine=engine, side="bad" if is_bad else "good", change=change), is_bad
 
-    def _confirm(self, before: str, after: str, first_whole: Change) -> Answer:
+    def _confirm(self, before: str, after: str, first_whole: Change) -> Bisection:
         """The search chose these neighbours for looking different, so its own data would overstate their step."""
         good, bad = self.releases[0], self.releases[-1]
         kind: Kind = "range"
@@ -116,7 +116,7 @@ class Search:
             kind = "noisy"
         if kind in ("gradual", "noisy"):
             before, after = good, bad
-        return Answer(
+        return Bisection(
             kind=kind,
             last_good=before,
             first_bad=after,

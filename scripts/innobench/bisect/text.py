@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from innobench.bisect.evidence import Change
-from innobench.bisect.search import Answer, Step
+from innobench.bisect.search import Bisection, TriedRelease
 from innobench.text import columns, wrap
 
 _SIDES = {
@@ -16,11 +16,11 @@ _SIDES = {
 }
 
 
-def step_text(step: Step) -> str:
+def step_text(step: TriedRelease) -> str:
     return f"skipped: {step.cause}" if step.side == "skipped" else f"{step.change}, {_SIDES[step.side]}"
 
 
-def conclusion(answer: Answer, releases: Sequence[str], metric: str) -> str:
+def conclusion(answer: Bisection, releases: Sequence[str], metric: str) -> str:
     good, bad = releases[0], releases[-1]
     whole = f"From {good} to {bad}, {metric} goes {answer.whole}."
     suspects = releases[releases.index(answer.last_good) + 1 : releases.index(answer.first_bad) + 1]
@@ -34,13 +34,15 @@ def conclusion(answer: Answer, releases: Sequence[str], metric: str) -> str:
     }[answer.kind]
 
 
-def as_text(answer: Answer, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()) -> str:
+def as_text(answer: Bisection, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()) -> str:
     rows = [["release", f"{metric} against {releases[0]}"], *([step.engine, step_text(step)] for step in answer.steps)]
     table = [*columns(rows, "<<", 1), ""] if answer.steps else []
     return "\n".join([*table, *map(wrap, [conclusion(answer, releases, metric), *cautions])])
 
 
-def as_document(answer: Answer, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()) -> dict[str, Any]:
+def as_document(
+    answer: Bisection, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()
+) -> dict[str, Any]:
     steps = [{**step.model_dump(exclude={"change"}), **_ratio(step.change)} for step in answer.steps]
     return {
         **answer.model_dump(include={"kind", "last_good", "first_bad"}),

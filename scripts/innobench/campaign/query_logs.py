@@ -121,7 +121,7 @@ def _prepare(context: Context, name: str, log: QueryLog, path: Path) -> replay_f
 
 @contextmanager
 def ready_to_replay(context: Context) -> Iterator[Context]:
-    """The context in which each log can be replayed. Its plan has no cells for a log of which nothing runs everywhere."""
+    """The context in which logs can be replayed. Its plan has no cells for a log of which nothing runs everywhere."""
     plan, workloads, empty = context.plan, dict(context.plan.workloads), set()
     with ExitStack() as stack:
         for name, workload in plan.workloads.items():

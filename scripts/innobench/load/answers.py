@@ -39,6 +39,7 @@ _COUNTERS = (
 @dataclass
 class _Result:
     rows: int = 0
+    insert_id: int | None = None
     ordered: str = ""
     unordered: str = ""
     types: list[int] = field(default_factory=list)
@@ -59,9 +60,9 @@ def _execute(connection: sql.Connection, text: bytes) -> _Result:
     result, in_order, in_any_order = _Result(), hashlib.sha256(), 0
     with connection.cursor(SSCursor) as cursor:
         cursor.execute(text)  # type: ignore[arg-type]  # bytes, since a log may hold binary values
-        result.rows = 0 if cursor.description else cursor.rowcount
+        result.rows, result.insert_id = 0 if cursor.description else cursor.rowcount, cursor.lastrowid
         while cursor.description:
-            result.types = [column[1] for column in cursor.description]
+            result.types = [int(column[1]) for column in cursor.description]
             for row in cursor:
                 line = repr(list(map(_plain, row, result.types))).encode()
                 in_order.update(line)
@@ -125,10 +126,10 @@ def _lead_up(connection: sql.Connection, example: Example, *, foreign_keys: bool
     sql.query(connection, fixed, clock, int(foreign_keys))
     endings: list[object] = []
     for statement in example.before:
-        connection.select_db(statement.database.encode(errors="surrogateescape"))  # type: ignore[arg-type]
+        connection.select_db(statement.database.encode(errors="surrogateescape"))
         result = _attempt(connection, statement.entry.text)
-        endings.append(result and (result.rows, connection.insert_id()))
-    connection.select_db(example.statement.database.encode(errors="surrogateescape"))  # type: ignore[arg-type]
+        endings.append(result and (result.rows, result.insert_id))
+    connection.select_db(example.statement.database.encode(errors="surrogateescape"))
     return hashlib.sha256(repr(endings).encode()).hexdigest()[:16]
 
 

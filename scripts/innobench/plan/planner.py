@@ -105,8 +105,9 @@ class Plan:
         """One demand for the whole campaign, so that limits do not change between its blocks."""
         loads, warmup = self.workloads.values(), self.suite.warmup
         warm = [warm for load in loads for write in (False, True) if (warm := load.warmup(write))]
+        threads = max(*self.suite.threads, warmup.read_threads, warmup.write_threads)
         return settings.Demand(
-            threads=max(*self.suite.threads, warmup.read_threads, warmup.write_threads),
+            threads=max(load.connections(threads) for load in loads),
             tables=max(load.dataset.table_count for load in loads),
             statements_per_thread=max(load.statements_per_thread for load in (*loads, *warm)),
         )

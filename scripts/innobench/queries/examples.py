@@ -52,7 +52,8 @@ def _with_context(units: Iterable[Unit]) -> Iterator[tuple[Logged, list[Logged]]
     """The list is only good until the next statement."""
     sessions: OrderedDict[int, _SessionState] = OrderedDict()
     for unit in units:
-        session = sessions[unit.connection] = sessions.pop(unit.connection, None) or _SessionState()
+        session = sessions.setdefault(unit.connection, _SessionState())
+        sessions.move_to_end(unit.connection)
         if len(sessions) > _MOST_CONNECTIONS:
             sessions.popitem(last=False)
         before = list(session.statements.values())

@@ -78,7 +78,7 @@ class QueryLog:
     def statements(self) -> Iterator[Logged]:
         """Those that stay within the dataset."""
         classes, first = self.summary.classes, self.databases[0]
-        places = {"": first, self.renamed: first, **{name: name for name in self.databases}}
+        places = {"": first, self.renamed or "": first} | {name: name for name in self.databases}
         qualified = re.compile(rf"\b(?:{'|'.join(map(re.escape, self.databases))})`? ?\.", re.IGNORECASE)
         for number, entry in enumerate(entries(self.path)):
             own = classes.get(fingerprint(entry.text))

@@ -91,7 +91,8 @@ def _slows(own: ContenderFindings, whole: PointJudgement | None) -> str:
 
 def _steps(own: ContenderFindings, whole: PointJudgement | None, review: OptionReview | None) -> Iterator[str]:
     if own.refused or own.unequal:
-        yield f"Change {listing([*(one.subject for one in own.refused), *own.unequal], 3)} so that the data loads alike."
+        subjects = [*(one.subject for one in own.refused), *own.unequal]
+        yield f"Change {listing(subjects, 3)} so that the data loads alike."
     if failing := own.with_status("error"):
         yield f"Rewrite the {_verb(len(failing), 'that fails', 'that fail')}."
     if differing := own.with_status("different-result"):
@@ -142,9 +143,10 @@ def limits(log: LogFindings) -> Iterator[str]:
     }:
         yield f"The answers to {queries(len(varying))} are not comparable, such as those that use the clock or chance."
     if untimed := log.left_out.keys() - {one.outcome.of.id for one in skipped}:
-        yield f"{_verb(len(untimed), 'was', 'were')} left out of the timing for all engines, since not all can run alike."
+        yield f"{_verb(len(untimed), 'was', 'were')} left out of the timing on all engines, to keep the load equal."
     if log.point and (unreached := sum(not one.timing and one.outcome.of.id not in log.left_out for one in base)):
         yield f"The replay ended before it reached {queries(unreached)}. A longer --duration gets further into the log."
     for own in (log.baseline, *log.candidates):
         if often := sum(one.timing.failed > _OFTEN_FAILS for one in own.classes if one.timing):
-            yield f"In the replay on {own.contender.label}, {queries(often)} failed in over {_OFTEN_FAILS:.0%} of the calls."
+            where = f"In the replay on {own.contender.label}"
+            yield f"{where}, {queries(often)} failed in over {_OFTEN_FAILS:.0%} of the calls."
