@@ -46,7 +46,7 @@ def test_nothing_outside_the_campaign_is_read(root, tmp_path):
     assert campaign.cells == [first]
 
 
-@pytest.mark.parametrize(("change", "message"), [({"format": 3}, "newer innobench"), ({"planned": 3}, "damaged")])
+@pytest.mark.parametrize(("change", "message"), [({"format": 4}, "newer innobench"), ({"planned": 3}, "damaged")])
 def test_an_unreadable_manifest_says_why(root, change, message):
     edit(root / "manifest.json", **change)
     with pytest.raises(InputError, match=message):

@@ -29,7 +29,7 @@ _AS_GUEST = (
 TlsMode = Literal["preferred", "required", "verify_ca", "verify_identity"]
 
 
-class Tls(Record):
+class ClientTls(Record):
     """The mysql client's ssl-mode, ssl-ca, ssl-cert and ssl-key. Without `ca`, the system's authorities verify."""
 
     mode: TlsMode
@@ -64,7 +64,7 @@ class Endpoint(Record):
     user: str
     password: str = Field(repr=False)
     database: str | None = None
-    tls: Tls | None = None
+    tls: ClientTls | None = None
     guest: bool = False
 
     @property

@@ -112,7 +112,8 @@ class MeasuredServer:
         suite, key = self._suite, self._key
         # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
         # Before a search, the number of transactions must tell what its trials can make.
-        may_stop = suite.adaptive and not (key.rate or suite.slo or self._spec.profiling)
+        # A log's mix of queries changes as it goes, so a steady stretch says nothing of the rest.
+        may_stop = suite.adaptive and not (key.rate or suite.slo or self._spec.profiling or self._workload.log)
         rule = partial(steady.should_stop, limit=suite.duration) if may_stop else None
         step = f"{self._context.title(key)}: {'profiling' if self._spec.profiling else 'measuring'}"
         self._server.start_recording(suite.duration)

@@ -19,17 +19,17 @@ _TRY_EVERY_TIER_SECONDS = 15 * 60
 def try_configurations(context: Context, cells: list[CellKey]) -> None:
     every_tier = estimate.measuring_seconds(context.plan, cells) > _TRY_EVERY_TIER_SECONDS
     by_pool = sorted(cells, key=lambda cell: -cell.buffer_pool_bytes)
-    trials = {(cell.contender, cell.buffer_pool_bytes if every_tier else 0): cell for cell in by_pool}
+    chosen = {(cell.contender, cell.buffer_pool_bytes if every_tier else 0): cell for cell in by_pool}
     order = list(context.plan.contenders)
     writes = any(workload.writes for workload in context.plan.workloads.values())
-    refusals = trial.Refusals()
-    for cell in sorted(trials.values(), key=lambda cell: (cell.buffer_pool_bytes, order.index(cell.contender))):
+    trials = trial.Trials()
+    for cell in sorted(chosen.values(), key=lambda cell: (cell.buffer_pool_bytes, order.index(cell.contender))):
         spec = context.plan.server_spec(cell)
         context.progress.step(f"trying the configuration of {spec.contender.label} at {exact_size(spec.pool_bytes)}")
-        with about_engine(spec.contender.engine.id), refusals.trying(context.host, spec) as server:
+        with about_engine(spec.contender.engine.id), trials.trying(context.host, spec) as server:
             for note in server.purge_binary_logs() if server and writes else ():
                 context.progress.warn_once(note)
-    refusals.raise_any()
+    trials.raise_any()
 
 
 def _load(context: Context, spec: ServerSpec) -> Snapshot:

@@ -78,7 +78,7 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
             _answer_all(context, server, chosen, found)
             logs.append(server.error_log())
     snapshot, seen = server.started.snapshot, server.started.observation
-    notes = [*log.summary.notes, *snapshot.notes]
+    notes = [*log.notes, *snapshot.notes]
     check = QueryCheck(
         classes=_classes(log, chosen, found), refused=snapshot.refused, tables=snapshot.table_digests, notes=notes
     )

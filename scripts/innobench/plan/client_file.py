@@ -4,15 +4,12 @@ import re
 from pathlib import Path
 
 from innobench.errors import InputError
+from innobench.settings.option_file import lines_of
 from innobench.settings.options import Option, normal_name
-from innobench.sql import Endpoint, Tls, TlsMode
+from innobench.sql import ClientTls, Endpoint, TlsMode
 from innobench.suite.connect import beside
 from innobench.suite.files import read_text
 
-_SPACE = " \t\f\v"
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "s": " ", '"': '"', "'": "'", "\\": "\\"}
-# As the mysql client has it: a # begins a comment unless it is in quotes, and an open quote runs to the line's end.
-_BEFORE_COMMENT = re.compile(r"""(?:"(?:\\.|[^"])*"?|'(?:\\.|[^'])*'?|[^#"'])*""")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _MODES: dict[str, TlsMode | None] = {
     "disabled": None,
@@ -26,26 +23,15 @@ _TLS_FILES = ("ca", "cert", "key")
 _UNSUPPORTED = ("ssl_capath", "ssl_crl", "ssl_crlpath", "ssl_fp", "ssl_fplist", "tls_fp", "tls_fplist")
 
 
-def _unquoted(value: str) -> str:
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
-        value = value[1:-1]
-    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), value)
-
-
 def client_options(text: str, problems: list[str]) -> dict[str, Option]:
     """The [client] group by variable. A later line wins."""
-    options, group = {}, ""
-    for number, whole in enumerate(text.split("\n"), 1):
-        line = whole.strip(_SPACE)
-        if line.startswith("["):
-            group = line[1:].partition("]")[0].strip().lower()
-        elif line.startswith("!include"):
-            problems.append(f"Line {number} reads another file. Paste that file's [client] group in its place.")
-        elif group == "client" and line and line[0] not in "#;":
-            name, equals, value = (_BEFORE_COMMENT.findall(line)[0]).partition("=")
-            option = Option(normal_name(name), _unquoted(value.strip(_SPACE)) if equals else None)
-            options[option.variable] = option
-    return options
+    lines = lines_of(text)
+    problems += [
+        f"Line {line.number} reads another file. Paste that file's [client] group in its place."
+        for line in lines
+        if line.is_directive
+    ]
+    return {line.option.variable: line.option for line in lines if line.option and line.group == "client"}
 
 
 def _address(given: dict[str, str], folder: Path, problems: list[str]) -> dict[str, object]:
@@ -68,7 +54,7 @@ def _address(given: dict[str, str], folder: Path, problems: list[str]) -> dict[s
     return {}
 
 
-def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, problems: list[str]) -> Tls | None:
+def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, problems: list[str]) -> ClientTls | None:
     on = {name: option.asked.lower() not in ("0", "off", "false") for name, option in options.items()}
     files = {name: beside(folder, given[f"ssl_{name}"]) for name in _TLS_FILES if f"ssl_{name}" in given}
     if "ssl_mode" in options:
@@ -93,7 +79,7 @@ def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, proble
         problems.append("It has ssl-key without ssl-cert. Add that.")
     if not mode.startswith("verify"):
         files.pop("ca", None)
-    return Tls(mode=mode, **files)
+    return ClientTls(mode=mode, **files)
 
 
 def read_login(path: Path) -> Endpoint:

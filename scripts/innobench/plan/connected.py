@@ -107,7 +107,7 @@ def _objections(suite: Suite, *, remote: bool, sharded: bool) -> list[str]:
             suite.dataset.dump
         ),
         "A query log is never replayed there. Use another workload, or leave this contender out.": any(
-            getattr(spec, "queries", None) for spec in suite.workloads
+            spec.queries for spec in suite.workloads
         ),
         "It cannot take turns, since innobench cannot stop it. Add --no-interleave.": suite.interleave is True,
         "It cannot be profiled. Leave out --profile.": suite.profile and alone,

@@ -12,6 +12,7 @@ from innobench.steady.detectable import detectable_difference, point_risk
 from innobench.steady.rate_search import MOST_TRIALS
 from innobench.text import count, listing
 from innobench.units import exact_size, format_duration, format_size
+from innobench.workloads import Workload
 
 ASSUMED_NOISE = 0.05
 ASSUMED_NOISE_IN_TURNS = 0.02
@@ -106,6 +107,14 @@ def _demonstration(plan: Plan) -> str:
     return f"This size is a demonstration: its data is small{short}. {worth_quoting(plan)}"
 
 
+def _source(load: Workload, distribution: str) -> str:
+    if not load.log:
+        return f"{distribution} keys"
+    summary = load.log.summary
+    statements = sum(own.calls for own in summary.classes.values())
+    return f"a log of {count(statements, 'statement')} from {count(summary.connections, 'connection')}"
+
+
 def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     suite, cells = plan.suite, _shown_cells(plan)
     running, tiers = {cell.contender for cell in cells}, {(cell.workload, cell.tier) for cell in cells}
@@ -120,7 +129,7 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     for name, load in plan.workloads.items():
         if pools := [(tier, exact_size(plan.pools[name, tier])) for tier in suite.tiers if (name, tier) in tiers]:
             size = format_size(load.dataset.estimated_bytes)
-            rows.append(("workload", f"{name}, {suite.distribution} keys, {size} of data"))
+            rows.append(("workload", f"{name}, {_source(load, suite.distribution)}, {size} of data"))
             rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
     rows.append(("threads", ", ".join(map(str, sorted({cell.threads for cell in cells})))))
     if rates := {cell.rate for cell in cells if cell.rate}:

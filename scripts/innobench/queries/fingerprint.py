@@ -41,7 +41,8 @@ _HIDDEN = re.compile(
 )
 _VALUES = r"\(\?(?:, \?)*+\)"
 _LISTS = re.compile(
-    rf"(`[^`]*`)|\b(in|values?) ?(?:(?:row ?)?{_VALUES}(?:, (?:row ?)?{_VALUES})*+(?!, \()|\({_VALUES}(?:, {_VALUES})*+\))"
+    rf"(`[^`]*`)|\b(in|values?) ?(?:(?:row ?)?{_VALUES}(?:, (?:row ?)?{_VALUES})*+(?!, \()"
+    rf"|\({_VALUES}(?:, {_VALUES})*+\))"
     r"|(?<=\bvalues) ?(\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))(?:, \3)*+"
 )
 _INTRODUCER = re.compile(rb"_(?:binary|utf\w+|latin\d|ascii)")

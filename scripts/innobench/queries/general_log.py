@@ -13,8 +13,9 @@ from innobench.text import count
 _STAMP = rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[-+]\d\d:\d\d)?|\d{6} [ \d]?\d:\d\d:\d\d"
 _COMMANDS = (
     rb"Query|Execute|Prepare|Close stmt|Reset stmt|Connect(?: Out)?|Quit|Init DB|Change user|Reset [Cc]onnection|Ping"
-    rb"|Field List|Statistics|Refresh|Shutdown|Processlist|Kill|Debug|Set option|Fetch|Long Data|Create DB|Drop DB|Sleep"
-    rb"|Time|Delayed insert|Binlog Dump(?: GTID)?|Table Dump|Register (?:Slave|Replica)|Daemon|Error|Bulk_execute|[Cc]lone"
+    rb"|Field List|Statistics|Refresh|Shutdown|Processlist|Kill|Debug|Set option|Fetch|Long Data|Create DB|Drop DB"
+    rb"|Sleep|Time|Delayed insert|Binlog Dump(?: GTID)?|Table Dump|Register (?:Slave|Replica)|Daemon|Error"
+    rb"|Bulk_execute|[Cc]lone"
 )
 # Older servers and MariaDB write the time only when the second has changed.
 HEAD = re.compile(rb"(\n(?:%b|\t| {8})[ \t]*\d+ +(?:%b)(?:\t| +|(?=\r?\n)))" % (_STAMP, _COMMANDS))
@@ -80,7 +81,7 @@ def _statements(text: bytes) -> list[bytes]:
     if b";" not in text or b";" not in (bare := masked(text)):
         return [text] if text else []
     ends = [-1, *(found.start() for found in re.finditer(b";", bare)), len(text)]
-    statements = []
+    statements: list[bytes] = []
     for start, end in itertools.pairwise(ends):
         if is_program(fingerprint(text[start + 1 : end])):
             return [*statements, text[start + 1 :].strip()]

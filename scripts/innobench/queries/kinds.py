@@ -29,19 +29,24 @@ _KINDS: dict[StatementKind, re.Pattern[str]] = {
 }
 _CHANGE = r"(create|alter|drop|rename) (or replace )?(definer = (\S+ ){1,3}?)?"
 _PROGRAM = re.compile(
-    rf"{_CHANGE}(aggregate )?(procedure|function|trigger|package) |(begin not atomic|if|case|loop|while|repeat|for|declare) "
+    rf"{_CHANGE}(aggregate )?(procedure|function|trigger|package) "
+    r"|(begin not atomic|if|case|loop|while|repeat|for|declare) "
 )
 _SET = r"set (.* , )?"
 _SCOPE = "`?(global|persist|persist_only)`?"
 _BEYOND = {
     "it changes a server setting": rf"{_SET}({_SCOPE} [\w`]|@@ {_SCOPE} \. )|(set|create|alter|drop) resource group "
     rf"|{_CHANGE}spatial reference ",
-    "it changes accounts or privileges": rf"(grant|revoke|set (default )?role|{_CHANGE}(user|role)) |{_SET}password (=|for) ",
+    "it changes accounts or privileges": rf"(grant|revoke|set (default )?role|{_CHANGE}(user|role)) "
+    rf"|{_SET}password (=|for) ",
     "it reads or writes a file on the server": r"load (data|xml) |import table "
-    r"|.*(?<!\S)(into (outfile|dumpfile)|`?load_file`? \(|soname \?|(data|index) directory (= )?\?|(discard|import) (partition .* )?tablespace) ",
+    r"|.*(?<!\S)(into (outfile|dumpfile)|`?load_file`? \(|soname \?|(data|index) directory (= )?\?"
+    r"|(discard|import) (partition .* )?tablespace) ",
     "it is about replication or the binary log": r"(change|binlog|purge|(start|stop) (?!transaction )\w+) "
-    rf"|{_SET}(session |local |@@ (\w+ \. )?)?`?(sql_log_bin|gtid_next|gtid_seq_no|gtid_domain_id|pseudo_\w+|wsrep_\w+)`? (: )?= "
-    r"|.*(?<!\S)((master|source)_(pos|gtid)_wait|wait_\w+_gtid\w+|(group_replication|asynchronous_connection_failover)_\w+) \( ",
+    rf"|{_SET}(session |local |@@ (\w+ \. )?)?"
+    r"`?(sql_log_bin|gtid_next|gtid_seq_no|gtid_domain_id|pseudo_\w+|wsrep_\w+)`? (: )?= "
+    r"|.*(?<!\S)((master|source)_(pos|gtid)_wait|wait_\w+_gtid\w+"
+    r"|(group_replication|asynchronous_connection_failover)_\w+) \( ",
     "it acts on the whole server": r"(flush|reset|kill|shutdown|restart|install|uninstall|clone|backup) "
     r"|(cache|load) index |(alter|lock|unlock) (instance|binlog) |lock tables? for backup "
     r"|.*(?<!\S)((keyring|audit_log|version_tokens)_\w+|sys_exec|sys_eval) \( ",

@@ -123,7 +123,7 @@ class LoggedConnections:
         if (found := self._recent.get(thread)) is None:
             if len(self._recent) >= _MOST_CONNECTIONS:
                 self._recent, self._older = {}, self._recent
-            found = self._recent[thread] = self._older.pop(thread, None) or LoggedConnection()
+            found = self._recent[thread] = self._older.pop(thread, LoggedConnection())
         return found
 
     def number(self, connection: LoggedConnection) -> int:

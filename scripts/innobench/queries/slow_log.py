@@ -159,7 +159,8 @@ class SlowLog:
                 " transactions may be missing. Record it with log_slow_rate_limit = 1 to get them all."
             )
         if self._without_id:
-            yield f"The log has no connection id for {count(self._without_id, 'statement')}. They count as one connection."
+            statements = count(self._without_id, "statement")
+            yield f"The log has no connection id for {statements}. They count as one connection."
         if self._in_routines:
             yield (
                 f"The log has {count(self._in_routines, 'statement')} from inside stored routines, in place of the"

@@ -75,6 +75,14 @@ class QueryLog:
         """The log's main database, if the dataset has none of the log's. It is then taken for the dataset's first."""
         return None if self.summary.databases.keys() & self.databases else main_database(self.summary)
 
+    @property
+    def notes(self) -> list[str]:
+        """What a user should know before it is replayed."""
+        if not self.renamed:
+            return self.summary.notes
+        moved = f"The dataset has no database {self.renamed}, so the log's statements in it run in {self.databases[0]}."
+        return [*self.summary.notes, moved]
+
     def statements(self) -> Iterator[Logged]:
         """Those that stay within the dataset."""
         classes, first = self.summary.classes, self.databases[0]

@@ -56,7 +56,7 @@ def culprits(host: ServerHost, spec: ServerSpec, fault: RunFault) -> list[Mismat
 
 
 @dataclass
-class Refusals:
+class Trials:
     """What each contender was found to reject, ignore or clamp, and the suite does not tolerate."""
 
     _found: dict[str, tuple[Contender, dict[str, Mismatch]]] = field(default_factory=dict)

@@ -112,9 +112,9 @@ def notes_on_includes(text: str) -> list[str]:
     notes = []
     if pasted:
         notes.append(f"These included files were read: {listing(pasted, len(pasted))}.")
-    if own := [name for name in pasted if name.startswith("/")]:
+    if own := [str(Path(name).parent) for name in pasted if name.startswith("/")]:
         notes.append(
-            f"Included files came from {listing(os.path.dirname(name) for name in own)} on this host, and may not be "
+            f"Included files came from {listing(own)} on this host, and may not be "
             "production's. A copy beside the my.cnf is read in their place."
         )
     if absent:

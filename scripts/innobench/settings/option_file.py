@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from string import whitespace
 
 from innobench.engine import Engine
 from innobench.errors import InputError
@@ -59,7 +60,7 @@ def _code(text: str) -> str:
 
 
 def _option(text: str) -> Option | None:
-    name, equals, value = (part.strip() for part in _code(text).partition("="))
+    name, equals, value = (part.strip(whitespace) for part in _code(text).partition("="))
     if not re.fullmatch(r"[\w.-]+", name):
         return None
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":

@@ -27,9 +27,9 @@ from innobench.settings.includes import flatten, notes_on_includes
 from innobench.settings.known import limits
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.model import DEFAULT, Observation
-from innobench.settings.option_file import lines_of, read_file
+from innobench.settings.option_file import read_file
 from innobench.settings.options import FILE, POOL_SIZE
-from innobench.settings.production import check_form, set_aside
+from innobench.settings.production import set_aside
 from innobench.units import MIB, parse_size
 from innobench.upgrade.options_abilities import Abilities, abilities_of
 from innobench.upgrade.options_defaults import changed_defaults, notes_on_builds
@@ -195,8 +195,6 @@ def review(
 ) -> list[Reviewed]:
     """One for each of `engines`, of which the first is the current one. No option makes this fail."""
     text = flatten(my_cnf) if my_cnf else ""
-    if my_cnf:
-        check_form(lines_of(text))
     pins = [catalogue.resolve(request) for request in engines]
     current, storage = pins[0], Storage(data_dir or cache_dir(), say)
     done: dict[str, Reviewed] = {}

@@ -1,13 +1,17 @@
 """The suite that asks the upgrade question."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from innobench.errors import InputError
 from innobench.queries.summary import summarise
 from innobench.results.writer import slug, to_json
-from innobench.suite.files import Document, read_text
+from innobench.settings.includes import flatten
+from innobench.settings.option_file import lines_of
+from innobench.settings.production import check_form
+from innobench.suite.files import Document
 from innobench.units import MIB, exact_size
 from innobench.upgrade.options import Reviewed
 from innobench.workloads import DatasetSpec
@@ -18,26 +22,31 @@ _MOST_THREADS = 64
 _LEAST_POOL = 128 * MIB
 
 
+@contextmanager
+def _noting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems += [error.cause, *error.details]
+
+
 def inspect_inputs(dumps: list[Path], log: Path, my_cnf: Path | None) -> tuple[int, int]:
     """The size of the data, and the log's concurrency. All that is wrong with the three files is told at once."""
     files = [*(("--dump", path) for path in dumps), ("--queries", log), ("--my-cnf-file", my_cnf)]
     problems = [f"{option}: there is no file {path}" for option, path in files if path and not path.is_file()]
     if problems:
         raise InputError(*problems, "Check the path. A pipe will not do, since each file is read more than once.")
-    readers = [
-        lambda: dump.from_spec(DatasetSpec.for_files(dumps)).estimated_bytes,
-        lambda: (summary := summarise(log)).most_busy or summary.most_open,
-        lambda: len(read_text(my_cnf)) if my_cnf else 0,
-    ]
-    found = []
-    for read in readers:
-        try:
-            found.append(read())  # type: ignore[no-untyped-call]
-        except InputError as error:
-            problems += [error.cause, *error.details]
+    data = dump.from_spec(DatasetSpec.for_files(dumps))
+    with _noting(problems):
+        data.check()
+    with _noting(problems):
+        summary = summarise(log)
+    if my_cnf:
+        with _noting(problems):
+            check_form(lines_of(flatten(my_cnf)))
     if problems:
         raise InputError(*problems)
-    return found[0], min(max(found[1], 1), _MOST_THREADS)
+    return data.estimated_bytes, min(max(summary.most_busy or summary.most_open, 1), _MOST_THREADS)
 
 
 def _contender(folder: Path, engine: str, reviewed: Reviewed) -> Document:

@@ -60,7 +60,9 @@ def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> 
         return f"the suites differ in their {found[0].subject}"
     # Another seed draws other rows of the same kind, which is replication and not a different experiment.
     redrawn = new.seed != old.seed and new.suite.dataset and old.suite.dataset
+    # A replay leaves out the queries on tables that differ between its contenders.
+    spec = new.suite.workload(point.workload)
+    evened_out = ours.campaign is theirs.campaign and spec and spec.queries
     prints = ours.points[point].fingerprints, theirs.points[point].fingerprints
-    return (
-        "the datasets have different fingerprints" if all(prints) and prints[0] != prints[1] and not redrawn else None
-    )
+    differ = all(prints) and prints[0] != prints[1] and not (redrawn or evened_out)
+    return "the datasets have different fingerprints" if differ else None

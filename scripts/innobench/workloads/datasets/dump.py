@@ -48,6 +48,10 @@ class Dump(Dataset):
             )
         return layout
 
+    def check(self) -> None:
+        """Raises if its files cannot be loaded."""
+        _ = self._layout
+
     @property
     def name(self) -> str:
         return " + ".join(map(shown, (self.path, *self.more)))
@@ -94,18 +98,18 @@ class Dump(Dataset):
     def load_seconds(self) -> float:
         return 0.05 * self.table_count + self._text_bytes / (8 * MIB)
 
-    def script(self, endpoint_database: str | None = None) -> loading.Script:
+    def requests(self, endpoint_database: str | None = None) -> loading.Requests:
         chosen = None if self._layout.keeps_names else endpoint_database
-        return loading.Script(self.files, self._layout, chosen or self._layout.home)
+        return loading.Requests(self.files, self._layout, chosen or self._layout.home)
 
     def load(self, endpoint: Endpoint, threads: int) -> str:
         return self.load_with_findings(endpoint, threads).fingerprint
 
     def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
-        databases, script = self.databases_at(endpoint), self.script(endpoint.database)
+        databases, requests = self.databases_at(endpoint), self.requests(endpoint.database)
         [server] = in_parallel(endpoint, 1, f"loading {self.name}", [partial(_prepare, databases)])
-        home = endpoint.model_copy(update={"database": script.home})
-        [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, script)])
+        home = endpoint.model_copy(update={"database": requests.home})
+        [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, requests)])
         if refused and not self.skip_refused:
             raise refusal(refused, server, self.name, self._cut_off())
         [notes] = in_parallel(home, 1, f"analysing the tables of {self.name}", [partial(contents.finish, databases)])
@@ -118,7 +122,7 @@ class Dump(Dataset):
                 for database, own in tallies.items()
                 for table, one in own.items()
             },
-            notes=[*self._cut_off(), *script.notes(), *notes],
+            notes=[*self._cut_off(), *requests.notes(), *notes],
         )
 
     def fingerprint(self, endpoint: Endpoint) -> str:

@@ -43,7 +43,7 @@ class Request(NamedTuple):
     file: Path | None = None
 
 
-class Script:
+class Requests:
     """What is sent to the server. `home` stands for the layout's, which lets a caller choose that database."""
 
     def __init__(self, files: DumpFiles, layout: Layout, home: str) -> None:
@@ -139,14 +139,14 @@ def _named(request: Request) -> str:
     return f"statement {listing([' '.join(words[0].decode().split())] if words and kind else [request.place])}"
 
 
-def run(script: Script, connection: Connection) -> list[Refused]:
+def run(requests: Requests, connection: Connection) -> list[Refused]:
     """Go on after a refusal, with the nearest equivalent if there is one, so that all problems show at once."""
     query(connection, SESSION)
     collations = {name for (name,) in query(connection, "SELECT collation_name FROM information_schema.collations")}
     collations |= {row[0] for row in query(connection, "SHOW COLLATION")}
     take_scripts(connection)
     refusals = Refusals()
-    for request in script:
+    for request in requests:
         text, subject = request.text, request.subject
         target, creates = f"{subject.database}.{subject.name}", subject.verb == "create"
         errors: list[tuple[int, str, str]] = []
