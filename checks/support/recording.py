@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 from innobench import catalogue, sql
 
@@ -29,5 +28,5 @@ def slow_log(running, target):
     """Every statement of the connections that are opened inside."""
     as_root(running, "SET GLOBAL slow_query_log_file = 'recorded.log', long_query_time = 0, slow_query_log = 1")
     yield target
-    [(folder,)] = as_root(running, "SET GLOBAL slow_query_log = 0", "SELECT @@datadir")
-    shutil.move(Path(folder) / "recorded.log", target)
+    as_root(running, "SET GLOBAL slow_query_log = 0")
+    shutil.move(running.server.process.launcher.folder / "data/recorded.log", target)

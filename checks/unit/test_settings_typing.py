@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from innobench import settings
 from innobench.errors import InputError
 from innobench.settings.known import SETTINGS
-from innobench.settings.options import MAX_FILE_BYTES, OWNED, read_file
+from innobench.settings.option_file import read_file
+from innobench.settings.options import MAX_FILE_BYTES, OWNED
 from support.contenders import DEMAND, entrant, written
 
 

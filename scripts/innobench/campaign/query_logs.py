@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -75,12 +75,17 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
     logs: list[str] = []
     while not logs or len(found) < len(chosen):
         with about_engine(spec.contender.engine.id), closing(context.host.start(spec)) as server:
+            with suppress(pymysql.MySQLError):  # A server that is lost shows at its first example.
+                answers.open_tables(server.started.endpoint)
             _answer_all(context, server, chosen, found)
             logs.append(server.error_log())
     snapshot, seen = server.started.snapshot, server.started.observation
-    notes = [*log.notes, *snapshot.notes]
     check = QueryCheck(
-        classes=_classes(log, chosen, found), refused=snapshot.refused, tables=snapshot.table_digests, notes=notes
+        classes=_classes(log, chosen, found),
+        refused=snapshot.refused,
+        tables=snapshot.table_digests,
+        collations=snapshot.collations,
+        notes=[*log.notes, *snapshot.notes],
     )
     files = {"my.cnf": spec.config(), "variables.txt": to_table(seen.variables), "error.log": "".join(logs)}
     write_files(staged := directory.stage("start"), {**files, query_check.FILE: to_json(check)})

@@ -11,6 +11,7 @@ from innobench.plan.planner import Plan
 from innobench.report.output import write_html
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import OPTION_FILES
+from innobench.settings.includes import for_production
 
 
 def _hand_over_option_files(campaign: Campaign) -> None:
@@ -19,7 +20,7 @@ def _hand_over_option_files(campaign: Campaign) -> None:
     for contender, stored in zip(manifest.contenders, manifest.suite.contenders, strict=True):
         if stored.my_cnf_review and stored.my_cnf_file and contender.id != manifest.baseline:
             (target := campaign.root / OPTION_FILES / f"{contender.id}.cnf").parent.mkdir(exist_ok=True)
-            target.write_bytes((campaign.root / stored.my_cnf_file).read_bytes())
+            target.write_text(for_production(campaign.read(campaign.root / stored.my_cnf_file) or ""), encoding="utf-8")
             say(f"The my.cnf for {contender.label} is {target}")
 
 

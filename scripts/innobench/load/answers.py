@@ -18,6 +18,7 @@ from innobench.queries.comparable import ordering, with_ties_broken
 from innobench.queries.examples import Example
 from innobench.results.query_check import TOO_SLOW, Answer, PlanStep
 from innobench.units import format_duration
+from innobench.workloads.datasets.subjects import SYSTEM_SCHEMAS
 
 LONGEST_TEXT = 4000
 _LEAST_PATIENCE, _PATIENCE_FACTOR = 60, 20
@@ -30,6 +31,7 @@ _DEFAULT_CLOCK = 1767225600
 _DIGITS = {FIELD_TYPE.FLOAT: 5, FIELD_TYPE.DOUBLE: 11, FIELD_TYPE.DECIMAL: 99, FIELD_TYPE.NEWDECIMAL: 99}
 _NUMBERS = {*_DIGITS, FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG, FIELD_TYPE.INT24}
 _HAS_PLAN = re.compile(r"(?:select|with|update|delete|\(|(?:insert|replace)\b.*\bselect)\b")
+_TABLES = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema NOT IN %s"
 _READ_COUNTERS = ("first", "key", "last", "next", "prev", "rnd", "rnd_next")
 _COUNTERS = (
     f"SHOW SESSION STATUS WHERE Variable_name IN {('Com_commit', *(f'Handler_read_{one}' for one in _READ_COUNTERS))}"
@@ -188,6 +190,13 @@ def _observe_in_time(endpoint: sql.Endpoint, example: Example, *, foreign_keys: 
     with endpoint.connect() as other, suppress(pymysql.OperationalError):
         sql.query(other, f"KILL {connection.thread_id()}")
     return {"code": TOO_SLOW, "error": f"it gave no answer in {format_duration(patience)}"}
+
+
+def open_tables(endpoint: sql.Endpoint) -> None:
+    """MySQL reads its dictionary when it first opens a table, and those rows would count as examined."""
+    with endpoint.connect(timeout=None) as connection:
+        for names in sql.query(connection, _TABLES, SYSTEM_SCHEMAS):
+            _attempt(connection, f"SELECT 1 FROM {'.'.join(map(sql.quote_name, names))} LIMIT 0".encode())
 
 
 def unanswered(example: Example) -> Answer:

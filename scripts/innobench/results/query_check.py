@@ -68,6 +68,7 @@ class QueryCheck(Record):
     classes: list[CheckedClass]
     refused: list[Refused] = []
     tables: dict[str, str] = {}
+    collations: dict[str, str] = {}
     notes: list[str] = []
 
 

@@ -21,6 +21,7 @@ _SECRET = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _PASTED, _ABSENT, _SECRET_GONE = "pasted from ", "could not read ", "left out the value of "
+_UNREAD = "the line was "
 
 
 def read_my_cnf(path: Path) -> str:
@@ -60,6 +61,7 @@ def _shown(path: Path, main: Path) -> str:
 def _included(line: FileLine, directive: re.Match[str], stack: list[Path]) -> Iterator[str]:
     if len(stack) > _DEEPEST or not (found := _find(Path(directive[2]), stack, folder=bool(directive[1]))):
         yield f"{REMARK}{_ABSENT}{printable(directive[2])}"
+        yield f"{REMARK}{_UNREAD}{printable(line.text.strip())}"
         return
     files = sorted(found.glob("*.cnf")) if directive[1] else [found]
     for path in files:
@@ -87,6 +89,11 @@ def flatten(path: Path) -> str:
         lines.append(line)
         check_size(size := size + len(line.encode()) + 1)
     return "\n".join(lines) + "\n"
+
+
+def for_production(text: str) -> str:
+    """With the includes that could not be read here, since production has those files."""
+    return re.sub(f"^{REMARK}{_UNREAD}", "", text, flags=re.MULTILINE)
 
 
 @cache

@@ -12,6 +12,7 @@ from innobench.settings.known.tables import CHARACTER_SET, COLLATION
 from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Target, Value
 from innobench.settings.options import POOL_SIZE, normal_name
 from innobench.settings.unit import Setting
+from innobench.text import listing
 
 _SPELLINGS = {"flush_neighbours": "flush_neighbors", "charset": "character_set"}
 
@@ -150,7 +151,8 @@ def _check_text(target: Target) -> None:
 
 def _notes_on_defaults(contenders: list[Contender]) -> list[str]:
     sized = [c for c in contenders if any(option.variable == POOL_SIZE for option in Target(c).file_options)]
-    notes = [f"{one.label}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf." for one in sized]
+    owners = listing(one.label for one in sized)
+    notes = [f"{owners}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf."] if sized else []
     targets = [Target(contender) for contender in contenders]
     unset = [t for t in targets if not (COLLATION.expected(t) or CHARACTER_SET.expected(t))]
     if unset:

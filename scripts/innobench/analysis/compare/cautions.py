@@ -14,6 +14,7 @@ _MEANINGS: dict[backlog.Sign, str] = {
     "unsettled": "Work that earlier load left may have slowed these. A longer warmup.settle lets it finish.",
     "first-redo-pass": "A longer warmup.write or a smaller redo_capacity moves that pass into the warm-up.",
 }
+_NO_WRITE_WARM_UP = "A replay has no write warm-up, so only a longer log gets past that pass."
 _ONE_LIFE = (
     "Repeats without a restart do not show how much a restart changes. So intervals with such a server add the noise "
     f"of the pinned contenders' restarts, and at least {LEAST_RESTART_NOISE:.0%}. More repeats do not shrink that part."
@@ -61,4 +62,6 @@ def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
             side, cell, sentence = found[0]
             example = f"{side.contender.label} at {describe(cell.point)}"
             often = f"{CAUTION_NAMES[kind].capitalize()}: in {len(found):,} of {count(len(cells), 'run')}"
-            yield f"{often}, such as {example}. {sentence} {meaning}"
+            replays = (spec := side.campaign.manifest.suite.workload(cell.workload)) and spec.queries
+            advice = _NO_WRITE_WARM_UP if replays and kind == "first-redo-pass" else meaning
+            yield f"{often}, such as {example}. {sentence} {advice}"

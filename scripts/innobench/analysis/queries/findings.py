@@ -41,12 +41,16 @@ class ClassResult:
 
 @dataclass(frozen=True, eq=False)
 class ContenderFindings:
-    """`refused` is what it could not load although the baseline could, and `unequal` the tables that differ besides."""
+    """`refused` is what it could not load although the baseline could, and `unequal` the tables that differ besides.
+
+    `collations` has the baseline's and its own, for each table that has another one here.
+    """
 
     contender: Contender
     classes: list[ClassResult]
     refused: list[Refused]
     unequal: list[str]
+    collations: dict[str, tuple[str, str]]
     margin: float
 
     def with_status(self, status: str) -> list[ClassResult]:
@@ -88,6 +92,12 @@ class LogFindings:
     point: Point | None
 
 
+def _other_collations(check: QueryCheck, base: QueryCheck) -> dict[str, tuple[str, str]]:
+    """Older releases say utf8 for utf8mb3."""
+    pairs = {table: (old, check.collations.get(table, old)) for table, old in base.collations.items()}
+    return {table: pair for table, pair in pairs.items() if len({one.replace("utf8_", "utf8mb3_") for one in pair}) > 1}
+
+
 def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], baseline: str) -> LogFindings:
     cells = [cell for cell in raw.valid(campaign, campaign.cells) if cell.workload == workload]
     point, base = main_point(cells), checks[baseline]
@@ -108,6 +118,7 @@ def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], ba
             [result(contender, outcome) for outcome in outcomes(check, base).values()],
             refused,
             sorted(unequal_tables(check, base) - set(explained)),
+            _other_collations(check, base),
             campaign.manifest.margin,
         )
 

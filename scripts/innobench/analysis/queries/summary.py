@@ -97,6 +97,9 @@ def _steps(own: ContenderFindings, whole: PointJudgement | None, review: OptionR
         yield f"Rewrite the {_verb(len(failing), 'that fails', 'that fail')}."
     if differing := own.with_status("different-result"):
         yield f"Check whether the application can take the new answers to {queries(len(differing))}."
+    if own.collations:
+        (old, new), tables = next(iter(own.collations.values())), count(len(own.collations), "table")
+        yield f"Choose a collation for {tables} that would compare text in another way, such as by {new} for {old}."
     if slow := {one.query for one in (*own.slower, *own.worse_plans)}:
         yield f"Look at the plans and times of {queries(len(slow))}, starting with the one that adds the most."
     if own.warned:
@@ -141,7 +144,7 @@ def limits(log: LogFindings) -> Iterator[str]:
     if varying := {
         one.query for own in log.candidates for one in own.classes if one.outcome.status == "not-comparable"
     }:
-        yield f"The answers to {queries(len(varying))} are not comparable, such as those that use the clock or chance."
+        yield f"{_verb(len(varying), 'gives', 'give')} answers that cannot be compared, as with the clock or chance."
     if untimed := log.left_out.keys() - {one.outcome.of.id for one in skipped}:
         yield f"{_verb(len(untimed), 'was', 'were')} left out of the timing on all engines, to keep the load equal."
     if log.point and (unreached := sum(not one.timing and one.outcome.of.id not in log.left_out for one in base)):

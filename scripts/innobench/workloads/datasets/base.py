@@ -30,6 +30,7 @@ class Loaded(Record):
     fingerprint: str = ""
     refused: list[Refused] = []
     table_digests: dict[str, str] = {}
+    collations: dict[str, str] = {}
     notes: list[str] = []
 
     def remarks(self, label: str) -> list[str]:

@@ -7,6 +7,7 @@ from innobench.families import dialect_of
 from innobench.grouping import grouped
 from innobench.sql import Connection, query, quote_name
 from innobench.text import count, listing
+from innobench.workloads.datasets.base import Loaded
 from innobench.workloads.datasets.fingerprint import Tally, or_null, tally
 from innobench.workloads.datasets.loading import SESSION
 
@@ -58,8 +59,8 @@ def tallies(database: str, connection: Connection) -> dict[str, Tally]:
     return {table: tally(connection, table, values) for table, values in _values(connection).items()}
 
 
-def finish(databases: list[str], connection: Connection) -> list[str]:
-    """Analyse the tables and disable the events. Returns what the user should know about them."""
+def finish(databases: list[str], connection: Connection) -> Loaded:
+    """Analyse the tables and disable the events. Returns their collations, and what the user should know."""
     query(connection, SESSION)
     tables: list[StoredTable] = []
     events = []
@@ -75,7 +76,8 @@ def finish(databases: list[str], connection: Connection) -> list[str]:
     notes = [*_other_engines(tables), *_own_formats(tables, *defaults)]
     if events:
         notes.append(f"The dump's events are disabled, so that they change no rows: {listing(events, _NAMED)}.")
-    return notes
+    collations = {f"{one.database}.{one.name}": one.collation for one in tables if one.collation}
+    return Loaded(collations=collations, notes=notes)
 
 
 def _other_engines(tables: list[StoredTable]) -> Iterator[str]:

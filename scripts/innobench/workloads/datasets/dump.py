@@ -112,7 +112,7 @@ class Dump(Dataset):
         [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, requests)])
         if refused and not self.skip_refused:
             raise refusal(refused, server, self.name, self._cut_off())
-        [notes] = in_parallel(home, 1, f"analysing the tables of {self.name}", [partial(contents.finish, databases)])
+        [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [partial(contents.finish, databases)])
         tallies = self._tallies(endpoint)
         return Loaded(
             fingerprint=_fingerprint(tallies),
@@ -122,7 +122,8 @@ class Dump(Dataset):
                 for database, own in tallies.items()
                 for table, one in own.items()
             },
-            notes=[*self._cut_off(), *requests.notes(), *notes],
+            notes=[*self._cut_off(), *requests.notes(), *found.notes],
+            collations=found.collations,
         )
 
     def fingerprint(self, endpoint: Endpoint) -> str:
