@@ -162,6 +162,8 @@ def _observe(connection: sql.Connection, example: Example, *, foreign_keys: bool
         found["code"], found["error"] = _refusal(error)
         return found
     seconds, found["warnings"] = time.monotonic() - began, _warnings(connection)
+    # It tells of the lead-up, whose temporary tables were made in this transaction.
+    found["warnings"].pop(_NOT_UNDONE, None)
     third, commits_after = _counters(connection)
     if own.kind in ("read", "write"):
         found |= {name: getattr(result, name) for name in ("rows", "ordered", "unordered", "first_rows")}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
+from innobench.analysis.compare.model import Comparison, PairJudgement, deciding_metric
 from innobench.analysis.queries.findings import ClassResult, ContenderFindings, LogFindings
 from innobench.analysis.queries.outcomes import DATA_ERRORS
 from innobench.analysis.queries.remedies import remedy
@@ -47,9 +47,11 @@ def problem_text(result: ClassResult, *, literals: bool) -> str:
     return f"{reason[:1].upper()}{reason[1:]}. {fix}".strip()
 
 
-def whole_load(log: LogFindings, own: ContenderFindings, comparison: Comparison) -> PointJudgement | None:
+def whole_load(log: LogFindings, own: ContenderFindings, comparison: Comparison) -> PairJudgement | None:
+    """The headline if it rests on this point alone, so that the two never disagree."""
     judged = (one for one in comparison.points if (one.contender, one.point) == (own.contender.id, log.point))
-    return next((one for one in judged if one.metric == deciding_metric(one.point)), None)
+    found = next((one for one in judged if one.metric == deciding_metric(one.point)), None)
+    return next((one for one in comparison.headlines if found and one.covers(found) and one.points == 1), found)
 
 
 def _breaks(log: LogFindings, own: ContenderFindings) -> str:
@@ -62,11 +64,11 @@ def _breaks(log: LogFindings, own: ContenderFindings) -> str:
     if not parts:
         return f"Nothing was found. {_verb(tried, 'was', 'were')} tried."
     share = sum(one.outcome.of.calls for one in (*failing, *differing)) / sum(one.calls for one in log.check.classes)
-    part = f" These queries are {max(share, 0.001):.1%} of the calls in the log." if share else ""
+    part = f" That is {max(share, 0.001):.1%} of the calls in the log." if share else ""
     return f"Of {queries(tried)} tried, {listing(parts)}.{part}"
 
 
-def _load_sentence(whole: PointJudgement | None) -> str:
+def _load_sentence(whole: PairJudgement | None) -> str:
     if not whole:
         return "The load was not timed."
     if whole.low is None or whole.high is None:
@@ -82,26 +84,26 @@ def _load_sentence(whole: PointJudgement | None) -> str:
     }[whole.verdict]
 
 
-def _slows(own: ContenderFindings, whole: PointJudgement | None) -> str:
+def _slows(own: ContenderFindings, whole: PairJudgement | None) -> str:
     parts = [_load_sentence(whole)]
     parts += [f"{_verb(len(own.slower), 'is', 'are')} clearly slower."] if own.slower else []
     parts += [f"{_verb(len(own.worse_plans), 'has a worse plan', 'have worse plans')}."] if own.worse_plans else []
     return " ".join(parts)
 
 
-def _steps(own: ContenderFindings, whole: PointJudgement | None, review: OptionReview | None) -> Iterator[str]:
+def _steps(own: ContenderFindings, whole: PairJudgement | None, review: OptionReview | None) -> Iterator[str]:
     if own.refused or own.unequal:
         subjects = [*(one.subject for one in own.refused), *own.unequal]
         yield f"Change {listing(subjects, 3)} so that the data loads alike."
     if failing := own.with_status("error"):
-        yield f"Rewrite the {_verb(len(failing), 'that fails', 'that fail')}."
+        yield f"Rewrite {_verb(len(failing), 'that fails', 'that fail')}."
     if differing := own.with_status("different-result"):
         yield f"Check whether the application can take the new answers to {queries(len(differing))}."
     if own.collations:
         (old, new), tables = next(iter(own.collations.values())), count(len(own.collations), "table")
-        yield f"Choose a collation for {tables} that would compare text in another way, such as by {new} for {old}."
+        yield f"State a collation for {tables} whose text would be compared in another way ({old} becomes {new})."
     if slow := {one.query for one in (*own.slower, *own.worse_plans)}:
-        yield f"Look at the plans and times of {queries(len(slow))}, starting with the one that adds the most."
+        yield f"Tune {_verb(len(slow), 'that is slower or has a worse plan', 'that are slower or have worse plans')}."
     if own.warned:
         yield f"Read the new warnings on {queries(len(own.warned))}. They may become errors in a later release."
     if review and (changed := [one for one in review.changes if one.action != "set aside"]):

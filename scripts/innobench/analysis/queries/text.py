@@ -55,6 +55,6 @@ def as_text(campaign: Campaign, log: LogFindings, *, literals: bool) -> str:
         lines = [wrap(f"From {log.baseline.contender.label} to {said.label}: {said.answer}.")]
         lines += [wrap(f"What breaks: {said.breaks}", "  "), wrap(f"What slows down: {said.slows}", "  ")]
         lines += _details(own, literals=literals)
-        lines += [wrap(f"What to do: {' '.join(said.steps)}", "  ")] if said.steps else []
+        lines += ["  What to do:", *(wrap(f"- {step}", "    ") for step in said.steps)] if said.steps else []
         parts.append("\n".join(lines))
     return "\n\n".join(filter(None, [*parts, "\n".join(map(wrap, summary.limits(log)))]))

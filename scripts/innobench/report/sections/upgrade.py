@@ -14,9 +14,10 @@ def build(study: Study) -> Section:
             comparison, current = source.comparison(source.baseline), log.baseline.contender.label
             for own in log.candidates:
                 said = summary.candidate_answer(log, own, comparison, source.reviews.get(own.contender.id))
-                texts = {"What breaks": said.breaks, "What slows down": said.slows, "What to do": " ".join(said.steps)}
+                texts = {"What breaks": said.breaks, "What slows down": said.slows}
                 blocks.append(Heading(f"From {current} to {said.label}: {said.answer[0].lower()}{said.answer[1:]}"))
-                blocks.append(Claims([Claim(said.label, lead, text) for lead, text in texts.items() if text]))
+                blocks.append(Claims([Claim(said.label, lead, text) for lead, text in texts.items()]))
+                blocks += [Fold("What to do", [Bullets(said.steps)], open=True)] if said.steps else []
             blocks.append(Text("A query here stands for all statements that differ only in their values.", "note"))
             if limits := list(summary.limits(log)):
                 blocks.append(Fold("What this does not cover", [Bullets(limits)], open=True))
