@@ -28,6 +28,8 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     if took_turns:
         yield TOOK_TURNS
     if ours.campaign is theirs.campaign:
+        if any(_other_rows(ours, theirs, point) for point in ours.points.keys() & theirs.points):
+            yield f"{one.label} and {other.label} do not hold the same rows in every table."
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
     if took_turns:
@@ -60,9 +62,11 @@ def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> 
         return f"the suites differ in their {found[0].subject}"
     # Another seed draws other rows of the same kind, which is replication and not a different experiment.
     redrawn = new.seed != old.seed and new.suite.dataset and old.suite.dataset
-    # A replay leaves out the queries on tables that differ between its contenders.
-    spec = new.suite.workload(point.workload)
-    evened_out = ours.campaign is theirs.campaign and spec and spec.queries
-    prints = ours.points[point].fingerprints, theirs.points[point].fingerprints
-    differ = all(prints) and prints[0] != prints[1] and not (redrawn or evened_out)
+    accepted = ours.campaign is theirs.campaign and new.suite.dataset and new.suite.dataset.skip_refused
+    differ = _other_rows(ours, theirs, point) and not (redrawn or accepted)
     return "the datasets have different fingerprints" if differ else None
+
+
+def _other_rows(ours: ContenderResults, theirs: ContenderResults, point: Point) -> bool:
+    prints = ours.points[point].fingerprints, theirs.points[point].fingerprints
+    return all(prints) and prints[0] != prints[1]

@@ -43,7 +43,8 @@ class ClassResult:
 class ContenderFindings:
     """`refused` is what it could not load although the baseline could, and `unequal` the tables that differ besides.
 
-    `collations` has the baseline's and its own, for each table that has another one here.
+    `collations` has the baseline's and its own, for each table that has another one here. `notes` are those
+    that the baseline lacks.
     """
 
     contender: Contender
@@ -51,6 +52,7 @@ class ContenderFindings:
     refused: list[Refused]
     unequal: list[str]
     collations: dict[str, tuple[str, str]]
+    notes: list[str]
     margin: float
 
     def with_status(self, status: str) -> list[ClassResult]:
@@ -119,6 +121,7 @@ def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], ba
             refused,
             sorted(unequal_tables(check, base) - set(explained)),
             _other_collations(check, base),
+            [note for note in check.notes if note not in base.notes],
             campaign.manifest.margin,
         )
 

@@ -133,6 +133,7 @@ def limits(log: LogFindings) -> Iterator[str]:
     """What the answers do not cover."""
     base, label = log.baseline.classes, log.baseline.contender.label
     yield from log.check.notes
+    yield from (f"{own.contender.label}: {note}" for own in log.candidates for note in own.notes)
     if skipped := [one for one in base if one.outcome.status == "skipped"]:
         reasons = grouped(skipped, lambda one: one.outcome.why).items()
         why = "; ".join(f"{sum(one.outcome.of.calls for one in own):,} since {reason}" for reason, own in reasons)

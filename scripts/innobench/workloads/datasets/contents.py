@@ -26,6 +26,8 @@ SELECT table_name, check_clause FROM information_schema.check_constraints WHERE 
 """
 _EVENTS = "SELECT event_name FROM information_schema.events WHERE event_schema = DATABASE() AND status = 'ENABLED'"
 _NAMED = 5
+# Pairs of table and column.
+_Columns = set[tuple[str, str]]
 
 
 class StoredTable(NamedTuple):
@@ -36,12 +38,14 @@ class StoredTable(NamedTuple):
     row_format: str | None
 
 
-def _values(connection: Connection) -> dict[str, list[str]]:
+def _values(connection: Connection, without: _Columns) -> dict[str, list[str]]:
     """For each table, its columns as expressions that every engine prints alike."""
     dialect = dialect_of(query(connection, "SELECT VERSION()")[0][0])
     checks = set(query(connection, _JSON_CHECKS)) if dialect.json_is_text else set()
     tables: dict[str, list[str]] = {}
     for table, column, kind, character_set in query(connection, _COLUMNS):
+        if (table, column) in without:
+            continue
         value = quote_name(column)
         if kind in ("json", b"json") or (table, f"json_valid({value})") in checks:
             value = f"JSON_LENGTH({value})"  # MySQL rewrites a document, and MariaDB keeps its text
@@ -53,27 +57,32 @@ def _values(connection: Connection) -> dict[str, list[str]]:
     return tables
 
 
-def tallies(database: str, connection: Connection) -> dict[str, Tally]:
+def tallies(database: str, versioned: _Columns, connection: Connection) -> dict[str, Tally]:
+    """Without the `versioned` columns, which the dump itself gives only to some servers."""
     connection.select_db(database)
     query(connection, SESSION)
-    return {table: tally(connection, table, values) for table, values in _values(connection).items()}
+    return {table: tally(connection, table, values) for table, values in _values(connection, versioned).items()}
 
 
-def finish(databases: list[str], connection: Connection) -> Loaded:
+def finish(databases: list[str], versioned: _Columns, connection: Connection) -> Loaded:
     """Analyse the tables and disable the events. Returns their collations, and what the user should know."""
     query(connection, SESSION)
     tables: list[StoredTable] = []
-    events = []
+    events, absent = [], set(versioned)
     for database in databases:
         connection.select_db(database)
         for row in query(connection, _TABLES):
             tables.append(table := StoredTable(*row))
             query(connection, f"ANALYZE TABLE {quote_name(table.name)}")
+        absent -= {row[:2] for row in query(connection, _COLUMNS)}
         for (event,) in query(connection, _EVENTS):
             query(connection, f"ALTER EVENT {quote_name(event)} DISABLE")
             events.append(f"{database}.{event}")
     [defaults] = query(connection, "SELECT @@global.collation_server, @@global.innodb_default_row_format")
     notes = [*_other_engines(tables), *_own_formats(tables, *defaults)]
+    if absent:
+        names = listing(sorted(".".join(pair) for pair in absent), _NAMED)
+        notes.append(f"The server skips the version comment around {names} in the dump, and so lacks that column.")
     if events:
         notes.append(f"The dump's events are disabled, so that they change no rows: {listing(events, _NAMED)}.")
     collations = {f"{one.database}.{one.name}": one.collation for one in tables if one.collation}

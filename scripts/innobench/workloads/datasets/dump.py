@@ -112,7 +112,8 @@ class Dump(Dataset):
         [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, requests)])
         if refused and not self.skip_refused:
             raise refusal(refused, server, self.name, self._cut_off())
-        [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [partial(contents.finish, databases)])
+        finish = partial(contents.finish, databases, self._layout.versioned_columns)
+        [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [finish])
         tallies = self._tallies(endpoint)
         return Loaded(
             fingerprint=_fingerprint(tallies),
@@ -134,7 +135,7 @@ class Dump(Dataset):
 
     def _tallies(self, endpoint: Endpoint) -> dict[str, dict[str, Tally]]:
         databases = self.databases_at(endpoint)
-        jobs = [partial(contents.tallies, database) for database in databases]
+        jobs = [partial(contents.tallies, database, self._layout.versioned_columns) for database in databases]
         return dict(zip(databases, in_parallel(endpoint, 2, "reading the dataset", jobs), strict=True))
 
     def _cut_off(self) -> list[str]:

@@ -31,6 +31,7 @@ class Step(NamedTuple):
     subject: Subject
     reads: str | None = None
     references: frozenset[Reference] = frozenset()
+    versioned_columns: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -109,12 +110,13 @@ def _outline(path: Path, _stamp: object) -> Outline:
     kept: list[Step] = []
     seen: set[object] = set()
     with opened(path) as file:
-        for statement, subject, reads, _ in _steps(path, lines(file)):
+        for statement, subject, reads, *_ in _steps(path, lines(file)):
             if reads or subject.kind == "use":
                 seen.clear()
             if (facts := (subject, reads, frozenset(subjects.references(statement.text)))) not in seen:
                 seen.add(facts)
-                kept.append(Step(statement._replace(text=b""), *facts))
+                columns = subjects.versioned_columns(subject, statement.text)
+                kept.append(Step(statement._replace(text=b""), *facts, columns))
     header = _HEADER.search(start)
     origin = header[1].decode(errors="replace") if header else None
     return Outline(kept, size, origin, cut_off=bool(_BEGUN.search(start)) and not completed)

@@ -32,6 +32,7 @@ class Layout:
         made = [(where, step.subject) for where, step in placed if step.subject.verb == "create" and step.subject.name]
         tables = dict.fromkeys((where, subject.name) for where, subject in made if subject.kind == "table")
         self.table_count = len(tables)
+        self.versioned_columns = {(step.subject.name, name) for _, step in placed for name in step.versioned_columns}
         self._objects = {subject.name for _, subject in made}
         self._relations = {subject.name for _, subject in made if subject.kind in ("table", "view")}
 

@@ -64,7 +64,7 @@ class Requests:
             if header:
                 use = Subject("use", database=header)
                 yield from (Request(shown(self._files.paths[number]), text, use) for text in self._use(header))
-            for path, (statement, subject, reads, _) in self._files.walk(number, dump_files.steps):
+            for path, (statement, subject, reads, *_) in self._files.walk(number, dump_files.steps):
                 place = f"{shown(path)}:{statement.line}"
                 if not (self._layout.keeps_names or subject.kind == "use" or is_system(subject.database)):
                     subject = subject._replace(database="")

@@ -16,6 +16,7 @@ _TARGET = rb"\s*(?:(?P<database>%b)\s*\.\s*)?(?P<name>%b)" % (_NAME, _NAME)
 _STRING = rb"'[^'\\]*+(?:\\.[^'\\]*+)*+'"
 _ACCOUNT = rb"""(?:`[^`]*`|'[^']*'|"[^"]*"|[\w.%$-]+)"""
 _DEFINER = re.compile(rb"\bDEFINER\s*=\s*%b(?:\s*@\s*%b|\(\))?" % (_ACCOUNT, _ACCOUNT), _FLAGS)
+_NO_COLUMN = rb"KEY|INDEX|PRIMARY|UNIQUE|SPATIAL|FULLTEXT|VECTOR|CONSTRAINT|FOREIGN|CHECK|PERIOD"
 _VERSION_MARKS = re.compile(rb"/\*M?!\d*|\*/")
 
 _OBJECT = re.compile(
@@ -31,6 +32,7 @@ _ROWS = re.compile(
     rb"|LOAD\s+(?:DATA|XML)\b.*?\bINTO\s+TABLE\b|(?:SELECT|DO)\s+SETVAL\s*\()" + _TARGET,
     _FLAGS,
 )
+_IN_VERSION_COMMENT = re.compile(rb"[(,]\s*(?:\*/\s*)?/\*M?!\d*+\s*(?!(?:%b)\b)(%b)\s+\w" % (_NO_COLUMN, _NAME), _FLAGS)
 _USE = re.compile(rb"USE\b\s*(.+)", _FLAGS)
 _LOCAL_FILE = re.compile(
     rb"""LOAD\s+(?:DATA|XML)\s+(?:\w+\s+)?LOCAL\s+INFILE\s*(['"])(?P<file>.+?)\1""",
@@ -110,6 +112,11 @@ def file_of(statement: Statement) -> str | None:
         return _unquoted(statement.text)
     found = _LOCAL_FILE.match(statement.text)
     return found["file"].decode(errors="replace") if found else None
+
+
+def versioned_columns(subject: Subject, text: bytes) -> frozenset[str]:
+    """Those that a table gets only on servers which run the comment around them."""
+    return frozenset(map(_unquoted, _IN_VERSION_COMMENT.findall(text) if subject[:2] == ("table", "create") else ()))
 
 
 def without_definer(text: bytes) -> bytes:
