@@ -41,9 +41,9 @@ def test_delimiters_comments_and_line_numbers():
         b"DELIMITER $$\nCREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END$$\ndelimiter ;\nSELECT 2"
     )
     assert list(split(sql.splitlines(keepends=True))) == [
-        (2, b"/*!40101 SET NAMES utf8 */"),
-        (5, b"CREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END"),
-        (8, b"SELECT 2"),
+        (2, b"/*!40101 SET NAMES utf8 */", ""),
+        (5, b"CREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END", ""),
+        (8, b"SELECT 2", ""),
     ]
 
 
@@ -54,7 +54,8 @@ def test_what_belongs_to_the_old_server_is_left_out(tmp_path, pack):
     (tmp_path / "dump").write_bytes(pack(sql))
     dump = Dump(tmp_path / "dump")
     assert dump.table_count == 1
-    assert [statement.text for statement in dump.statements()] == [
+    assert [request.text for request in dump.requests()] == [
+        b"USE `sbtest`",
         b"CREATE TABLE t (a INT)",
         b"/*!50003 CREATE*/ /*!50017 */ VIEW v",
         b"INSERT INTO t VALUES ('DEFINER=a@b')",
@@ -74,8 +75,8 @@ def test_the_key_follows_the_content_and_not_the_path(tmp_path):
         (TABLE.decode().encode("utf-16"), "not SQL text"),
         (gzip.compress(TABLE * 50)[:-12], "cannot read"),
         (TABLE + b"INSERT INTO t VALUES ('cut", "line 2 is never closed"),
-        (TABLE + b"USE a; USE b;", ":2: it holds a second database"),
-        (TABLE + b"SET PERSIST sync_binlog = 0;", "changes a server setting"),
+        (TABLE + b"source rows.sql\nsource ../../../../../etc/hostname\n", r"(?s)reads rows.sql.*etc/hostname"),
+        (TABLE + b"source dump.sql\n", "sources itself"),
     ],
     ids=range(6),
 )
@@ -83,5 +84,27 @@ def test_bad_dumps_are_refused(tmp_path, content, said):
     (tmp_path / "dump.sql").write_bytes(content)
     dump = Dump(tmp_path / "dump.sql")
     with pytest.raises(InputError, match=said):
-        assert dump.table_count
-        list(dump.statements())
+        dump.check()
+
+
+def test_client_commands_are_followed_or_left_out(tmp_path):
+    (tmp_path / "rows.dump").write_bytes(b"INSERT INTO t VALUES (1);")
+    commands = b"source /their/host/rows.dump ;\n\\! rm -r /\nSET PERSIST sync_binlog = 0;\nGRANT ALL ON *.* TO a;\n"
+    (tmp_path / "dump.sql").write_bytes(TABLE + commands + b"USE mysql;\nDELETE FROM user;")
+    requests = Dump(tmp_path / "dump.sql").requests()
+    assert [request.text for request in requests] == [b"CREATE TABLE t (a INT)", b"INSERT INTO t VALUES (1)"]
+    assert len(requests.notes()) == 4
+
+
+@pytest.mark.parametrize(
+    ("sql", "databases"),
+    [
+        (b"USE shop;\n" + TABLE + b"CREATE VIEW v AS SELECT t.a FROM t;", ["sbtest"]),
+        (b"USE shop;\n" + TABLE + b"CREATE VIEW v AS SELECT a FROM shop.t;", ["shop"]),
+        (b"-- Host: db    Database: shop\n" + TABLE + b"CREATE VIEW v AS SELECT a FROM `shop`.`t`;", ["shop"]),
+        (b"USE shop;\n" + TABLE + b"USE crm;\n" + TABLE, ["shop", "crm"]),
+    ],
+)
+def test_a_dump_keeps_its_databases_where_it_needs_their_names(tmp_path, sql, databases):
+    (tmp_path / "dump.sql").write_bytes(sql)
+    assert Dump(tmp_path / "dump.sql").databases == databases

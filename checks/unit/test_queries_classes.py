@@ -1,0 +1,112 @@
+"""Fingerprints, what a statement does, and messages without values."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from innobench.queries.comparable import ordering, varies
+from innobench.queries.fingerprint import fingerprint
+from innobench.queries.kinds import beyond_data, kind_of
+from innobench.queries.privacy import without_values
+
+strings = st.builds(
+    lambda quote, pieces: quote + "".join(pieces).replace("Q", quote) + quote,
+    st.sampled_from("'\""),
+    st.lists(st.sampled_from(["Zebedee", "\\Q", "QQ", "\\\\", "`", "/*", "*/", "-- ", "#", "\n", "é", "7", " "])),
+)
+values = strings | st.sampled_from(["7", "-7.5", "7e-7", ".7", "0x7F", "x'7F'", "_binary'7'", "N'7'", "NULL"])
+
+
+def of(text):
+    return fingerprint(text.encode())
+
+
+@given(values, st.lists(values, min_size=1, max_size=4), st.sampled_from([" ", "\n\t", " /* Zebedee */ ", " -- 7\n"]))
+def test_values_and_comments_do_not_reach_the_fingerprint(value, listed, gap):
+    text = f"SELECT a1{gap}FROM `T 2` WHERE b = {value} AND c IN ({', '.join(listed)})"
+    assert of(text) == "select a1 from `T 2` where b=? and c in(?+)"
+
+
+def test_rows_of_an_insert_are_one_class_and_a_broken_quote_shows_nothing():
+    assert of("INSERT INTO t VALUES (1, 'a')") == of("insert into t values (2,'b'), (3, NULL)")
+    assert "brien" not in of("SELECT 1 FROM t WHERE a = 'O'Brien' AND b = 'Zebedee'").lower()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SET GLOBAL read_only = 1",
+        "set @a = 1, @@global.read_only = 1",
+        "/*!80000 SET PERSIST sync_binlog = 0 */",
+        "/* x */ GRANT ALL ON *.* TO a",
+        "ALTER USER a IDENTIFIED BY 'b'",
+        "SELECT a FROM t INTO OUTFILE '/tmp/a'",
+        "SELECT LOAD_FILE('/etc/passwd')",
+        "LOAD DATA LOCAL INFILE 'a' INTO TABLE t",
+        "CHANGE REPLICATION SOURCE TO SOURCE_HOST = 'a'",
+        "START SLAVE",
+        "shutdown",
+        "KILL 5",
+        "SELECT 1; SHUTDOWN",
+        "DROP DATABASE shop",
+        "UPDATE `mysql`.user SET a = 1",
+        "INSTALL PLUGIN a SONAME 'a.so'",
+        "SET STATEMENT max_statement_time = 1 FOR FLUSH TABLES",
+        "CREATE PROCEDURE p() BEGIN SET GLOBAL read_only = 1; END",
+        "CREATE TABLE t (a INT) ENGINE = FEDERATED CONNECTION = 'a'",
+    ],
+)
+def test_what_reaches_beyond_the_data_is_skipped(text):
+    assert beyond_data(of(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("SELECT 'SET GLOBAL a = 1', `shutdown`, outfile_name FROM grants", "read"),
+        ("(SELECT 1) UNION (SELECT 2)", "read"),
+        ("SELECT user FROM mysql.user", "read"),
+        ("WITH old AS (SELECT 1) DELETE FROM t", "write"),
+        ("UPDATE users SET password = 'a', global = 1", "write"),
+        ("CALL p()", "write"),
+        ("SET NAMES utf8mb4", "session"),
+        ("START TRANSACTION READ ONLY", "begin"),
+        ("ROLLBACK TO SAVEPOINT a", "locking"),
+        ("ALTER TABLE user ADD role INT", "definition"),
+    ],
+)
+def test_what_stays_within_the_data_is_run(text, kind):
+    assert (kind_of(of(text)), beyond_data(of(text))) == (kind, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "promise"),
+    [
+        ("SELECT a FROM t WHERE b = 'order by'", "rows"),
+        ("SELECT a FROM (SELECT a FROM t ORDER BY a LIMIT 2) u", "rows"),
+        ("SELECT a FROM t ORDER BY a LIMIT 2 FOR UPDATE", "ordered"),
+        ("SELECT a FROM t LIMIT 2", "count"),
+        ("SELECT GROUP_CONCAT(a) FROM t", "nothing"),
+    ],
+)
+def test_what_a_statement_promises_of_its_order(text, promise):
+    assert ordering(text.encode()).promise == promise
+
+
+def test_only_the_function_varies_and_not_a_column_of_that_name():
+    assert varies(of("SELECT NOW()")) and not varies(of("SELECT t.now, version, 'RAND()' FROM t"))
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (1062, "Duplicate entry 'Zebedee-4711' for key 'people.name'"),
+        (1292, "Truncated incorrect DOUBLE value: 'O'Zebedee 4711'"),
+        (1064, "You have an error in your SQL syntax near 'Zebedee', 4711)' at line 1"),
+        (1690, "BIGINT value is out of range in '(4711 * `people`.`id`)'"),
+        (1644, "Zebedee owes 4711"),
+    ],
+)
+def test_a_message_loses_its_values(code, message):
+    hidden = without_values(code, message, "insert into people (id, name) values(?+)")
+    assert hidden and "zebedee" not in hidden.lower() and "4711" not in hidden

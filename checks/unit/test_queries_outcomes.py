@@ -1,0 +1,76 @@
+"""Which differences between two engines' answers are findings."""
+
+import pytest
+
+from innobench.analysis.queries.outcomes import left_out, outcomes
+from innobench.analysis.queries.remedies import remedy
+from innobench.results.query_check import Answer, CheckedClass, PlanStep, QueryCheck
+
+SAME = {"number": 1, "text": "", "rows": 2, "ordered": "ab", "unordered": "{ab}"}
+OTHER_ROWS = {"ordered": "ac", "unordered": "{ac}"}
+
+
+def check(query="select a from t", table="digest", **answer):
+    own = CheckedClass(id="1", query=query, kind="read", example="", calls=1, answers=[Answer(**SAME | answer)])
+    return QueryCheck(classes=[own], tables={"shop.t": table})
+
+
+def outcome(ours, theirs=None, **both):
+    return outcomes(check(**both | ours), check(**both | (theirs or {})))["1"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "both", "status"),
+    [
+        ({}, {}, "ok"),
+        ({"ordered": "ba"}, {}, "ok"),
+        ({"ordered": "ba"}, {"promise": "ordered", "tie_broken": ["ab", "ba"]}, "ok"),
+        (
+            {"ordered": "ba", "tie_broken": ["ba", "ba"]},
+            {"promise": "ordered", "tie_broken": ["ab"] * 2},
+            "different-result",
+        ),
+        (OTHER_ROWS, {}, "different-result"),
+        (OTHER_ROWS, {"promise": "count"}, "not-comparable"),
+        ({"rows": 1}, {"promise": "count"}, "different-result"),
+        (OTHER_ROWS, {"query": "select uuid() from t"}, "not-comparable"),
+        ({**OTHER_ROWS, "repeatable": False}, {}, "not-comparable"),
+        ({**OTHER_ROWS, "table": "another"}, {}, "not-comparable"),
+        ({"code": 1064}, {"query": "select uuid() from t"}, "error"),
+    ],
+)
+def test_a_difference_counts_only_where_sql_allows_none(ours, both, status):
+    found = outcome(ours, **both)
+    assert (found.status, found.is_finding) == (status, status in ("error", "different-result"))
+
+
+def test_what_fails_on_both_is_no_finding_and_what_fails_anywhere_is_not_timed():
+    assert not outcome({}, code=1146).is_finding
+    checks = {"old": check(), "new": check(), "other": check(code=1064)}
+    assert left_out(checks, "old") == {"1": "it fails on other"}
+
+
+def test_a_plan_is_worse_only_if_it_changed_and_reads_many_more_rows():
+    by_key, scan = ([PlanStep(table="t", access=access, rows=access)] for access in ("ref", "ALL"))
+    before = {"plan": by_key, "rows_examined": 10}
+    assert outcome({"plan": scan, "rows_examined": 9000}, before).changed_plan.plan_is_worse
+    assert not outcome({"plan": scan, "rows_examined": 30}, before).changed_plan.plan_is_worse
+    assert not outcome({"plan": by_key, "rows_examined": 9000}, before).changed_plan
+
+
+def test_only_a_warning_that_the_baseline_lacks_is_new():
+    assert outcome({"warnings": {1287: "old", 1681: "new"}}, {"warnings": {1287: "old"}}).new_warnings == {1681: "new"}
+
+
+@pytest.mark.parametrize(
+    ("text", "near", "said"),
+    [
+        ("SELECT rank FROM t", "FROM t", "Write `rank`"),
+        ("SELECT a, manual FROM t", "manual FROM t", "Write `manual`"),
+        ("SELECT a FROM t, LATERAL (SELECT 1) u", "(SELECT 1) u", "does not have that syntax"),
+    ],
+)
+def test_advice_fits_the_syntax_error(text, near, said):
+    assert said in remedy(
+        Answer(number=1, text=text, code=1064, error=f"the right syntax to use near '{near}' at line 1")
+    )
