@@ -18,6 +18,7 @@ TABLES = [
     """INSERT INTO readings WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 199)
        SELECT a.i % 2, a.i * 200 + b.i FROM n a, n b""",
     "CREATE PROCEDURE promote (who INT) BEGIN UPDATE people SET team = team WHERE id = who; SELECT who; END",
+    "CREATE VIEW teams AS SELECT team, GROUP_CONCAT(name) AS names FROM people GROUP BY team",
     "ANALYZE TABLE people, readings",
 ]
 RESERVED = f"SELECT manual FROM people WHERE name = '{SECRET}'"
@@ -37,6 +38,7 @@ HARMLESS = [
     "SELECT id, team FROM people ORDER BY team",
     "SELECT id FROM people ORDER BY team DESC LIMIT 1",
     "SELECT SUM(score), AVG(team), 1 / 3 FROM people",
+    "SELECT names FROM teams",
     "SELECT notes FROM people WHERE id = 1",
     b"SELECT id FROM people\n  WHERE photo = _binary'\\0\xff\\''\n  -- # Time: not a head\n  AND 1",
     f"INSERT INTO people (name, street, seen) VALUES ('{SECRET};\n# User@Host: x', 'Way', NOW())",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.queries.comparable import ordering, varies
+from innobench.queries.comparable import ordering, unordered_objects, varies
 from innobench.queries.fingerprint import fingerprint
 from innobench.queries.kinds import beyond_data, kind_of
 from innobench.queries.privacy import without_values
@@ -91,6 +91,11 @@ def test_what_stays_within_the_data_is_run(text, kind):
 )
 def test_what_a_statement_promises_of_its_order(text, promise):
     assert ordering(text.encode()).promise == promise
+
+
+def test_a_view_passes_its_lack_of_order_on():
+    views = {"Cast": "select group_concat(a) from t", "film": "select * from `cast`", "plain": "select a from t"}
+    assert unordered_objects(views.items()) == {"cast", "film"}
 
 
 def test_only_the_function_varies_and_not_a_column_of_that_name():

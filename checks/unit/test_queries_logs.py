@@ -20,7 +20,6 @@ from support.query_logs import Sent, general_log, saved, slow_log
 TRAPS = [
     b";\n",
     b"\n",
-    b"\\'",
     b"\\0\xff",
     b"\n# Time: 260101 10:00:00\n",
     b"\nuse other;\n",
@@ -28,9 +27,11 @@ TRAPS = [
     b"x",
 ]
 texts = st.builds(
-    lambda start, pieces: start + b"'" + b"".join(pieces) + b"'",
+    lambda start, pieces, end: start + b"'" + b"".join(pieces) + end,
     st.sampled_from([b"SELECT ", b"INSERT INTO t\n  VALUES ", b"/* app */ UPDATE t\n# why\nSET a = _binary"]),
     st.lists(st.sampled_from(TRAPS), max_size=4),
+    # Before what looks like a head, \' could as well end a string under NO_BACKSLASH_ESCAPES.
+    st.sampled_from([b"'", b"\\''", b"\\\\'"]),
 )
 loads = st.lists(
     st.builds(Sent, st.integers(200, 203), texts, st.sampled_from(["shop", "crm"]), st.floats(0, 5)),

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -41,13 +41,17 @@ def _fate(server: Server, error: pymysql.MySQLError) -> str:
 
 def _answer_all(context: Context, server: Server, chosen: list[Example], found: dict[int, Answer]) -> None:
     """Go on until all are in `found` or the server is lost. A new server first gets the definitions that it lacks."""
+    try:
+        unordered = answers.look_around(server.started.endpoint)
+    except pymysql.MySQLError as error:
+        raise RunFault("the server's tables could not be listed", str(error), _fate(server, error)) from None
     for place, example in enumerate(chosen, 1):
         number = example.statement.number
         if number in found and (example.statement.of.kind != "definition" or found[number].code):
             continue
         context.progress.step(f"trying statement {place:,} of {len(chosen):,}", minor=True)
         try:
-            found[number] = answers.answer(server.started.endpoint, example)
+            found[number] = answers.answer(server.started.endpoint, example, unordered)
         except pymysql.MySQLError as error:
             crash = {"code": CRASHED, "error": _fate(server, error)}
             found[number] = answers.unanswered(example).model_copy(update=crash)
@@ -75,8 +79,6 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
     logs: list[str] = []
     while not logs or len(found) < len(chosen):
         with about_engine(spec.contender.engine.id), closing(context.host.start(spec)) as server:
-            with suppress(pymysql.MySQLError):  # A server that is lost shows at its first example.
-                answers.open_tables(server.started.endpoint)
             _answer_all(context, server, chosen, found)
             logs.append(server.error_log())
     snapshot, seen = server.started.snapshot, server.started.observation
@@ -85,7 +87,7 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
         refused=snapshot.refused,
         tables=snapshot.table_digests,
         collations=snapshot.collations,
-        notes=[*log.notes, *snapshot.notes],
+        notes=[*log.notes(cell.threads), *snapshot.notes],
     )
     files = {"my.cnf": spec.config(), "variables.txt": to_table(seen.variables), "error.log": "".join(logs)}
     write_files(staged := directory.stage("start"), {**files, query_check.FILE: to_json(check)})

@@ -6,6 +6,7 @@ from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.queries import findings, text
 from innobench.campaign.run import Outcome
 from innobench.cli.common import say
+from innobench.errors import Exit
 from innobench.plan.describe import worth_quoting
 from innobench.plan.planner import Plan
 from innobench.report.output import write_html
@@ -24,8 +25,7 @@ def _hand_over_option_files(campaign: Campaign) -> None:
             say(f"The my.cnf for {contender.label} is {target}")
 
 
-def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> bool:
-    """Returns whether there is a finding."""
+def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> Exit:
     campaign = open_campaign(out, damaged=outcome.damage.cells)
     logs = findings.of_campaign(campaign)
     parts = [closing_table(campaign), *(text.as_text(campaign, log, literals=literals) for log in logs)]
@@ -46,4 +46,6 @@ def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> bool
     write_html([campaign], out / "report.html", ["."], literals=literals)
     print(out / "report.html")
     breaks = any(own.breaks for log in logs for own in log.candidates)
-    return breaks or bool(outcome.failed_cells or outcome.faults or outcome.damage.changes)
+    if breaks or outcome.failed_cells or outcome.faults or outcome.damage.changes:
+        return Exit.FINDING
+    return Exit.UNDECIDED if any(log.nothing_ran for log in logs) else Exit.DONE

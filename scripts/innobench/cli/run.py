@@ -70,9 +70,9 @@ def run_suite(
             raise typer.Exit(Exit.INTERRUPTED) from None
         from innobench.cli.ending import conclude
 
-        found = conclude(plan, out, outcome, literals=literals)
-    if found:
-        raise typer.Exit(Exit.FINDING)
+        code = conclude(plan, out, outcome, literals=literals)
+    if code:
+        raise typer.Exit(code)
 
 
 @with_suite_options

@@ -37,6 +37,7 @@ def upgrade(
     """Find what breaks and what gets slower on other engines, with your own data, queries and my.cnf.
 
     It exits 1 if a candidate cannot load the dump, or if a query fails or answers differently there.
+    It exits 3 if no query runs even on the current engine.
     """
     pins, names = catalogue.load(), as_list(engines)
     if len(names) < 2:

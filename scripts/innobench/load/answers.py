@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import time
+from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
@@ -14,7 +15,7 @@ from pymysql.constants import FIELD_TYPE
 from pymysql.cursors import SSCursor
 
 from innobench import sql
-from innobench.queries.comparable import ordering, with_ties_broken
+from innobench.queries.comparable import names_any, ordering, unordered_objects, with_ties_broken
 from innobench.queries.examples import Example
 from innobench.results.query_check import TOO_SLOW, Answer, PlanStep
 from innobench.units import format_duration
@@ -32,6 +33,10 @@ _DIGITS = {FIELD_TYPE.FLOAT: 5, FIELD_TYPE.DOUBLE: 11, FIELD_TYPE.DECIMAL: 99, F
 _NUMBERS = {*_DIGITS, FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG, FIELD_TYPE.INT24}
 _HAS_PLAN = re.compile(r"(?:select|with|update|delete|\(|(?:insert|replace)\b.*\bselect)\b")
 _TABLES = "SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema NOT IN %s"
+_DEFINITIONS = """
+SELECT table_name, COALESCE(view_definition, '') FROM information_schema.views WHERE table_schema NOT IN %s UNION ALL
+SELECT routine_name, COALESCE(routine_definition, '') FROM information_schema.routines WHERE routine_schema NOT IN %s
+"""
 _READ_COUNTERS = ("first", "key", "last", "next", "prev", "rnd", "rnd_next")
 _COUNTERS = (
     f"SHOW SESSION STATUS WHERE Variable_name IN {('Com_commit', *(f'Handler_read_{one}' for one in _READ_COUNTERS))}"
@@ -194,11 +199,15 @@ def _observe_in_time(endpoint: sql.Endpoint, example: Example, *, foreign_keys: 
     return {"code": TOO_SLOW, "error": f"it gave no answer in {format_duration(patience)}"}
 
 
-def open_tables(endpoint: sql.Endpoint) -> None:
-    """MySQL reads its dictionary when it first opens a table, and those rows would count as examined."""
+def look_around(endpoint: sql.Endpoint) -> set[str]:
+    """Returns the views and routines whose answers depend on the order in which rows are read.
+
+    It also opens each table. MySQL reads its dictionary the first time, and those rows would count as examined.
+    """
     with endpoint.connect(timeout=None) as connection:
         for names in sql.query(connection, _TABLES, SYSTEM_SCHEMAS):
             _attempt(connection, f"SELECT 1 FROM {'.'.join(map(sql.quote_name, names))} LIMIT 0".encode())
+        return unordered_objects(sql.query(connection, _DEFINITIONS, SYSTEM_SCHEMAS, SYSTEM_SCHEMAS))
 
 
 def unanswered(example: Example) -> Answer:
@@ -206,9 +215,11 @@ def unanswered(example: Example) -> Answer:
     return Answer(number=example.statement.number, text=_text(text[:LONGEST_TEXT]), promise=ordering(text).promise)
 
 
-def answer(endpoint: sql.Endpoint, example: Example) -> Answer:
+def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str]) -> Answer:
     """Raises pymysql's error if the connection is lost. A row that an earlier transaction made is not demanded."""
     found = _observe_in_time(endpoint, example, foreign_keys=True)
     if found.get("code") in _NEEDS_OTHER_ROWS:
         found = _observe_in_time(endpoint, example, foreign_keys=False)
+    if names_any(example.statement.of.query, unordered):
+        found["promise"] = "nothing"
     return unanswered(example).model_copy(update=found)

@@ -75,7 +75,8 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        on_logs = [note for load in self.workloads.values() if load.log for note in load.log.notes]
+        threads = max(self.suite.threads)
+        on_logs = [note for load in self.workloads.values() if load.log for note in load.log.notes(threads)]
         return [*self.remarks, *self._agreed[1], *settings.notes_on_files(self.entered, self.demand), *on_logs]
 
     @property

@@ -1,7 +1,7 @@
 """How much of a statement's answer SQL lays down, and so how much of it two engines must share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from innobench.queries.fingerprint import masked
@@ -69,6 +69,18 @@ def ordering(text: bytes) -> Ordering:
     if end is not None and not re.search(rb"\border\s+by\s+null\s*$", blank[:end], re.IGNORECASE):
         return Ordering("ordered", end)
     return Ordering("count" if levels[0] & {b"limit", b"fetch"} else "rows", None)
+
+
+def names_any(query: str, names: Collection[str]) -> bool:
+    return bool(names) and any(word in names for word in re.findall(r"[\w$]+", query.lower()))
+
+
+def unordered_objects(definitions: Collection[tuple[str, str]]) -> set[str]:
+    """Of views and routines, each a name and its text: those whose answer depends on an order that nothing asks for."""
+    found = {name.lower() for name, text in definitions if ordering(text.encode()).promise in ("nothing", "count")}
+    while more := {name.lower() for name, text in definitions if names_any(text, found)} - found:
+        found |= more
+    return found
 
 
 def with_ties_broken(text: bytes, end: int, columns: Sequence[int], direction: str) -> bytes:

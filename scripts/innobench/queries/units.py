@@ -12,6 +12,7 @@ from innobench.queries.fingerprint import fingerprint, masked
 from innobench.queries.log import entries
 from innobench.queries.model import Entry, LogSummary, QueryClass
 from innobench.queries.summary import summarise
+from innobench.text import count
 
 # A transaction whose end the log lacks must not fill the memory.
 _MOST_STATEMENTS = 50_000
@@ -75,13 +76,14 @@ class QueryLog:
         """The log's main database, if the dataset has none of the log's. It is then taken for the dataset's first."""
         return None if self.summary.databases.keys() & self.databases else main_database(self.summary)
 
-    @property
-    def notes(self) -> list[str]:
+    def notes(self, threads: int) -> list[str]:
         """What a user should know before it is replayed."""
-        if not self.renamed:
-            return self.summary.notes
-        moved = f"The dataset has no database {self.renamed}, so the log's statements in it run in {self.databases[0]}."
-        return [*self.summary.notes, moved]
+        notes, connections = list(self.summary.notes), self.summary.connections
+        if self.renamed:
+            notes.append(f"The dataset has no database {self.renamed}, so its statements run in {self.databases[0]}.")
+        if threads > connections:
+            notes.append(f"The log has only {count(connections, 'connection')}, so further threads have no work.")
+        return notes
 
     def statements(self) -> Iterator[Logged]:
         """Those that stay within the dataset."""

@@ -84,7 +84,10 @@ class ContenderFindings:
 
 @dataclass(frozen=True, eq=False)
 class LogFindings:
-    """One workload. `left_out` says why a class was not replayed, by its id, and `point` is where they were timed."""
+    """One workload. `left_out` says why a class was not replayed, by its id, and `point` is where they were timed.
+
+    `seconds` is the longest that a replay ran there.
+    """
 
     workload: str
     check: QueryCheck
@@ -92,6 +95,11 @@ class LogFindings:
     candidates: list[ContenderFindings]
     left_out: dict[str, str]
     point: Point | None
+    seconds: float
+
+    @property
+    def nothing_ran(self) -> bool:
+        return all(one.outcome.status in ("skipped", "error") for one in self.baseline.classes)
 
 
 def _other_collations(check: QueryCheck, base: QueryCheck) -> dict[str, tuple[str, str]]:
@@ -103,7 +111,9 @@ def _other_collations(check: QueryCheck, base: QueryCheck) -> dict[str, tuple[st
 def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], baseline: str) -> LogFindings:
     cells = [cell for cell in raw.valid(campaign, campaign.cells) if cell.workload == workload]
     point, base = main_point(cells), checks[baseline]
-    timed = timings(campaign, [cell for cell in cells if cell.point == point], baseline)
+    cells = [cell for cell in cells if cell.point == point]
+    timed = timings(campaign, cells, baseline)
+    seconds = max((raw.run(campaign, cell).seconds or 0 for cell in cells), default=0)
 
     def result(contender: str, outcome: ClassOutcome) -> ClassResult:
         ours, theirs = timed.get((contender, outcome.of.id)), timed.get((baseline, outcome.of.id))
@@ -128,7 +138,7 @@ def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], ba
     others = [name for name in campaign.contenders if name in checks and name != baseline]
     labelled = {campaign.contenders[name].label: checks[name] for name in (baseline, *others)}
     unused = left_out(labelled, campaign.contenders[baseline].label)
-    return LogFindings(workload, base, findings(baseline), [findings(name) for name in others], unused, point)
+    return LogFindings(workload, base, findings(baseline), list(map(findings, others)), unused, point, seconds)
 
 
 def of_campaign(campaign: Campaign) -> list[LogFindings]:

@@ -110,7 +110,7 @@ def _difference(own: CheckedClass, ours: Answer, theirs: Answer) -> tuple[QueryS
         return "ok", ""
     if not (ours.repeatable and theirs.repeatable):
         return "not-comparable", "it gives other rows each time"
-    if ours.promise == "nothing" or (ours.promise == "count" and ours.rows == theirs.rows):
+    if "nothing" in (ours.promise, theirs.promise) or (ours.promise == "count" and ours.rows == theirs.rows):
         return "not-comparable", "its answer depends on an order that it does not ask for"
     if ours.rows != theirs.rows:
         verb = "returns" if own.kind == "read" else "changes"

@@ -14,6 +14,7 @@ from innobench.text import count, listing
 from innobench.workloads.datasets.refused import Refused
 
 _OFTEN_FAILS = 0.05
+_TOO_BRIEF_SECONDS = 0.9
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,9 @@ def _slows(own: ContenderFindings, whole: PairJudgement | None) -> str:
     return " ".join(parts)
 
 
-def _steps(own: ContenderFindings, whole: PairJudgement | None, review: OptionReview | None) -> Iterator[str]:
+def _steps(
+    log: LogFindings, own: ContenderFindings, whole: PairJudgement | None, review: OptionReview | None
+) -> Iterator[str]:
     if own.refused or own.unequal:
         subjects = [*(one.subject for one in own.refused), *own.unequal]
         yield f"Change {listing(subjects, 3)} so that the data loads alike."
@@ -110,7 +113,9 @@ def _steps(own: ContenderFindings, whole: PairJudgement | None, review: OptionRe
         yield f"Use the my.cnf that was written for it, in which {count(len(changed), 'option')} had to change."
     if review and (weighty := [one.variable for one in review.defaults if one.weighty]):
         yield f"Decide on the defaults that change, such as {listing(weighty[:3])}."
-    if whole and whole.verdict == "inconclusive":
+    if whole and whole.verdict == "inconclusive" and log.seconds < _TOO_BRIEF_SECONDS:
+        yield f"To settle the speed, record a longer log. This one is replayed in {log.seconds:.2f} s."
+    elif whole and whole.verdict == "inconclusive":
         yield "To settle the speed, run again with a larger --size or more --repeats."
 
 
@@ -121,11 +126,11 @@ def candidate_answer(
     answer = "No obstacle found"
     if own.breaks:
         answer = "Not without changes"
-    elif all(one.outcome.status in ("skipped", "error") for one in own.classes):
+    elif log.nothing_ran:
         answer = "Unknown, since no query ran"
     elif own.slower or own.worse_plans or (whole and whole.verdict == "slower"):
         answer = "It works, but some of it is slower"
-    steps = list(_steps(own, whole, review))
+    steps = list(_steps(log, own, whole, review))
     return CandidateAnswer(own.contender.label, answer, _breaks(log, own), _slows(own, whole), steps)
 
 
