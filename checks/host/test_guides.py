@@ -1,41 +1,15 @@
 """The guides' commands, run as they are written, but for a size that takes seconds."""
 
-import os
-import re
 import shutil
-import subprocess
 
 import pytest
 
 from support.command import export, innobench
 from support.flake import build_or_skip
+from support.guides import follow
 from support.plans import brief_suite
-from support.reference import DOCS
 
 pytestmark = pytest.mark.skipif(not shutil.which("innobench"), reason="the guides call the built innobench")
-
-
-def follow(page, folder, smaller, *, env=None, verdicts=(0,)):
-    """Returns all that the commands print. Only a `compare` may exit with one of `verdicts`."""
-    text = (DOCS / page).read_text(encoding="utf-8")
-    for name, content in re.findall(r"`(\w+\.toml)`[^`]*(?:`[^`]+`[^`]*)*```toml\n(.*?)```", text, re.S):
-        (folder / name).write_text(content)
-    lines = [line for block in re.findall(r"```sh\n(.*?)```", text, re.S) for line in block.splitlines()]
-    printed = ""
-    for line in lines:
-        line = line.replace("--size full", smaller) if line.startswith("innobench run") else line
-        done = subprocess.run(
-            ["sh", "-c", line],
-            cwd=folder,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        allowed = verdicts if line.startswith("innobench compare") else (0,)
-        assert done.returncode in allowed, f"{line}\n{done.stdout}\n{done.stderr}"
-        printed += done.stdout
-    return printed
 
 
 def test_choosing_between_two_engines(tmp_path, cache):
