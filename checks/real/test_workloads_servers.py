@@ -97,7 +97,7 @@ def test_a_dump_and_a_script_of_ones_own(servers, tmp_path):
     ("sql", "said"),
     [
         ("CREATE TABLE t (a INT);\n\nINSERT INTO u VALUES (1);", r"(?s)dump.sql:3: .*Error 1146"),
-        ("-- all one comment\rCREATE TABLE t (a INT);\r", "left no table"),
+        ("-- all one comment\rCREATE TABLE t (a INT);\r", "creates no table"),
     ],
 )
 def test_a_dump_that_does_not_load_says_why(servers, tmp_path, sql, said):
