@@ -7,13 +7,11 @@ import pytest
 from selenium.webdriver.common.by import By
 
 from innobench.queries.fingerprint import fingerprint
-from innobench.units import MIB
-from support import load, planted, recording
+from support import planted, recording
 from support.browser import chromium
 from support.command import export, innobench
 from support.flake import build_or_skip
 from support.guides import follow
-from support.servers import server
 
 pytestmark = pytest.mark.skipif(not shutil.which("innobench"), reason="the guides call the built innobench")
 
@@ -44,14 +42,8 @@ innodb_purge_threads = 999
 def folder(scratch, cache):
     for engine in ("mysql-8.0", "mariadb-11.8"):
         build_or_skip(engine, cache / "roots")
-    (folder := scratch / "upgrade").mkdir()
+    recording.orders(folder := scratch / "upgrade", size="2M", seconds=1, application=planted)
     (folder / "prod.cnf").write_text(PRODUCTION)
-    with server("mysql-8.0", workload="orders", dataset={"size": "2M"}, pool=128 * MIB) as running:
-        planted.create(running.endpoint)
-        recording.dump(running, folder / "shop.sql", "sbtest")
-        with recording.slow_log(running, folder / "slow.log"):
-            planted.use(running.endpoint)
-            load.run(running.spec.create_workload(), folder, running.endpoint, threads=4)
     return folder
 
 

@@ -6,6 +6,11 @@ import subprocess
 from contextlib import contextmanager
 
 from innobench import catalogue, sql
+from innobench.units import MIB
+from support import load
+from support.servers import server
+
+THREADS = 4
 
 
 def as_root(running, *statements):
@@ -38,3 +43,16 @@ def slow_log(running, target):
 
 def general_log(running, target):
     return _recording(running, target, "general_log")
+
+
+def orders(folder, *, size, seconds, application=None):
+    """Make shop.sql and slow.log from the `orders` workload on MySQL 8.0. An `application` adds its own statements."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with server("mysql-8.0", workload="orders", dataset={"size": size}, pool=256 * MIB) as running:
+        if application:
+            application.create(running.endpoint)
+        dump(running, folder / "shop.sql", running.endpoint.database)
+        with slow_log(running, folder / "slow.log"):
+            if application:
+                application.use(running.endpoint)
+            load.run(running.spec.create_workload(), folder, running.endpoint, threads=THREADS, seconds=seconds)
