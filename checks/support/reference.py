@@ -96,7 +96,8 @@ def settings():
     yield (
         f"A file may have {options.MAX_FILE_BYTES // 1024}K and {options.MAX_OPTIONS} options. "
         f"A value is one line of up to {options.MAX_VALUE_LENGTH} ASCII characters,\n"
-        "with no quotes or backslashes inside it. `!include` and paths outside the data directory are refused.\n"
+        "with no quotes or backslashes inside it. Paths outside the data directory are refused, "
+        "or in a file [set aside](my-cnf.md).\n"
         "So are these options, with any prefix or abbreviation, since they belong to innobench or would run code:"
     )
     owned = sorted([*options.OWNED, *(f"{prefix}*" for prefix in options.OWNED_PREFIXES)])

@@ -26,6 +26,7 @@ BUILDS_ON = {
     "server": {"plan", "telemetry"},
     "remote": {"server"},
     "campaign": {"remote", "load", "analysis"},
+    "upgrade": {"server", "analysis"},
     "importer": {"settings"},
     "analysis": {"differences", "steady"},
     "report": {"analysis"},
@@ -35,7 +36,6 @@ BUILDS_ON = {
     "cluster": {"campaign"},
     "reproduce": {"cluster"},
     "overhead": {"campaign"},
-    "upgrade": {"campaign"},
 }
 
 

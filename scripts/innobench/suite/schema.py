@@ -57,7 +57,7 @@ class ContenderSpec(StrictModel):
     engine: kind.Word = key("", "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
     connect: Path | None = key(
         None,
-        "In place of `engine`: the option file of [a server that already runs](network.md#a-server-that-already-runs).",
+        "In place of `engine`: the option file of [a server that already runs](connect.md).",
     )
     label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
     settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
