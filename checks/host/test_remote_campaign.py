@@ -14,7 +14,9 @@ import pytest
 
 from innobench.results.reader import open_campaign
 from support.command import command, export, innobench
+from support.plans import brief_suite
 from support.polling import eventually
+from support.query_logs import saved
 from support.two_hosts import BYSTANDER, CLIENT, SERVER, two_hosts
 
 SMOKE = ("run", "rw-network", "--size", "smoke")
@@ -225,6 +227,15 @@ def test_a_trusted_user_runs_own_files_in_bwrap_through_a_jump_host(hosts, start
     assert [(row["status"], row["isolation"]) for row in export(out)] == [("ok", "bwrap")]
     result = open_campaign(out)
     assert {result.table(each, "variables.txt")["port"] for each in result.starts.values()} == {"3307"}
+
+
+def test_a_query_log_is_tried_and_replayed_on_the_other_host(start, tmp_path):
+    (tmp_path / "own.sql").write_text(OWN_WORKLOAD["own.sql"])
+    log = saved(tmp_path, "INSERT INTO t VALUES (3)", "SELECT id FROM t")
+    own = {"workloads": [{"queries": log.name}], "dataset": {"dump": "own.sql"}, "repeats": 1}
+    ended(start("run", *brief_suite(tmp_path, **own), "--server", "root@db", "--out", tmp_path / "out"), 0)
+    rows = list(csv.DictReader(innobench("export", tmp_path / "out", "--table", "queries").stdout.splitlines()))
+    assert [(row["status"], row["failed_share"]) for row in rows] == [("ok", "0.0")] * 2
 
 
 def test_edited_files_change_nothing_and_a_suspended_agent_is_a_fault(hosts, start, tmp_path):

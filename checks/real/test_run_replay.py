@@ -7,14 +7,16 @@ from contextlib import ExitStack
 import pytest
 
 from innobench import sql
-from innobench.load import insert_ids
-from innobench.queries import replay_file
+from innobench.load import answers, insert_ids
+from innobench.queries import examples, replay_file
 from innobench.queries.log import entries
-from innobench.queries.units import units
+from innobench.queries.units import QueryLog, units
+from innobench.results.query_check import TOO_SLOW
 from innobench.workloads import replay
 from support import recording
 from support.command import innobench
 from support.load import run, workload
+from support.query_logs import saved
 from support.recording import as_root
 from support.servers import ISOLATION, server
 
@@ -128,3 +130,10 @@ def test_all_that_is_wrong_with_the_inputs_is_told_at_once(tmp_path):
     inputs = "--dump", "dump.sql", "--queries", "log", "--my-cnf-file", "my.cnf"
     said = innobench("upgrade", *inputs, "--engines", "mariadb-10.11,mysql-8.4", cwd=tmp_path, expect=2).stderr
     assert all(words in said for words in ("creates no table", "not a query log", "no options under [mysqld]"))
+
+
+def test_an_example_that_never_ends_is_an_error_of_its_own(servers, tmp_path, monkeypatch):
+    monkeypatch.setattr(answers, "_LEAST_PATIENCE", 1)
+    log = QueryLog(saved(tmp_path, "SELECT SLEEP(600)"), (servers[0].endpoint.database,))
+    [example] = examples.choose(units(log.statements()))
+    assert answers.answer(servers[0].endpoint, example, ()).code == TOO_SLOW

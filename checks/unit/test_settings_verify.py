@@ -52,6 +52,12 @@ def test_a_fall_back_is_tolerated_only_by_name(named, tolerated):
     assert mismatch.tolerated is tolerated
 
 
+def test_a_build_without_native_aio_is_not_blamed_on_the_host():
+    contender = entrant("mysql-8.4.2", origin="conda-forge", my_cnf={"innodb_use_native_aio": True})
+    [mismatch] = obedient(contender, innodb_use_native_aio="OFF")
+    assert mismatch.fix.startswith("This build has no native AIO")
+
+
 def test_the_log_and_the_kernel_tell_of_fall_backs_that_variables_hide():
     refused = "[Warning] InnoDB: Failed to set O_DIRECT on file ./ibdata1; continuing anyway."
     [mismatch] = obedient(entrant("mysql-8.4.2", {"direct_io": True}), error_log=refused)

@@ -8,14 +8,15 @@ from innobench.plan.server_spec import ServerSpec
 from innobench.results.model import Contender, Mismatch
 from innobench.server.session import Session
 
-_TABLES = """SELECT GROUP_CONCAT(DISTINCT table_collation ORDER BY 1), GROUP_CONCAT(DISTINCT row_format ORDER BY 1)
-FROM information_schema.tables WHERE table_schema IN %s AND table_type = 'BASE TABLE'"""
+_TABLES = """SELECT DISTINCT table_collation, row_format FROM information_schema.tables
+WHERE table_schema IN %s AND table_type = 'BASE TABLE'"""
 
 
 def observe(server: Session, *databases: str | None) -> settings.Observation:
     """What SQL alone can show."""
     variables = server.show("VARIABLES")
-    [(collation, row_format)] = server.query(_TABLES, databases)
+    tables = server.query(_TABLES, databases)
+    collation, row_format = (",".join(sorted({row[place] for row in tables if row[place]})) for place in (0, 1))
     fixed = {"collation": collation, "row_format": row_format, "page_size": variables.get("innodb_page_size", "")}
     return settings.Observation(variables=variables, status=server.show("STATUS"), tables=fixed if collation else {})
 

@@ -13,6 +13,8 @@ from innobench.results.option_review import OptionReview
 from innobench.text import count, listing
 from innobench.workloads.datasets.refused import Refused
 
+# No such table, or no such routine.
+_NOT_LOADED = (1146, 1305)
 _OFTEN_FAILS = 0.05
 _TOO_BRIEF_SECONDS = 0.9
 
@@ -98,7 +100,10 @@ def _steps(
     if own.refused or own.unequal:
         subjects = [*(one.subject for one in own.refused), *own.unequal]
         yield f"Change {listing(subjects, 3)} so that the data loads alike."
-    if failing := own.with_status("error"):
+    failing = own.with_status("error")
+    if own.refused:
+        failing = [one for one in failing if one.outcome.shown and one.outcome.shown.ours.code not in _NOT_LOADED]
+    if failing:
         yield f"Rewrite {_verb(len(failing), 'that fails', 'that fail')}."
     if differing := own.with_status("different-result"):
         yield f"Check whether the application can take the new answers to {queries(len(differing))}."

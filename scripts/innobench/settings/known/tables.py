@@ -46,7 +46,7 @@ class CharacterSet(Variable):
         return {"character_set_server": _own_name(value, target)}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
-        of_tables = seen.tables.get("collation", "").partition("_")[0]
+        of_tables = ",".join(sorted({one.partition("_")[0] for one in seen.tables.get("collation", "").split(",")}))
         return self.normal(of_tables or seen.variables.get("character_set_server"))
 
 

@@ -1,0 +1,39 @@
+"""Real campaigns that every release must open. The archives are never rewritten.
+
+`format-3` has a server that already ran, and `upgrade` a query log. Both lack their report, and most of `source/`.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+from innobench import api
+from support.command import innobench
+
+
+def unpacked(name, folder):
+    with tarfile.open(Path(__file__).parents[1] / f"fixtures/{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    assert "none changed" in innobench("verify", folder / name).stderr
+    innobench("report", folder / name, "--out", folder / "report.html")
+    return api.load(folder / name), (folder / "report.html").read_text()
+
+
+def test_a_server_that_already_ran_is_not_taken_for_a_pinned_one(tmp_path):
+    results, page = unpacked("format-3", tmp_path)
+    assert json.loads((tmp_path / "format-3/manifest.json").read_text())["format"] == 3
+    assert list(results.cells()["status"]) == ["ok"] * 4
+    assert "connected" in {caution["kind"] for caution in results.compare()["headlines"][0]["cautions"]}
+    assert "not pinned and was not restarted" in page
+
+
+def test_the_answers_to_a_query_log_and_the_review_of_a_my_cnf_are_read(tmp_path):
+    results, page = unpacked("upgrade", tmp_path)
+    own = results.queries().query("engine == 'mysql-8.4.2'").set_index("query")
+    assert own["status"].to_dict() == {
+        "select id from people where name=?": "ok",
+        "select manual from people where name=?": "error",
+        "set global read_only=?": "skipped",
+    }
+    assert own["ratio"].notna().sum() == 1
+    assert "reserved word" in page and "innodb_redo_log_capacity = 32M" in page and "Zebedee" not in page
