@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from innobench import settings
 from innobench.errors import InputError
 from innobench.settings.known import SETTINGS
-from innobench.settings.option_file import read_file
+from innobench.settings.option_file import check_file, read_file
 from innobench.settings.options import MAX_FILE_BYTES, OWNED
 from support.contenders import DEMAND, entrant, written
 
@@ -148,7 +148,7 @@ innodb_flush_neighbors = 1\r
 
 
 def test_a_whole_file_is_read_as_its_engine_would_and_gets_the_tier():
-    settings.check_file(VENDOR_FILE)
+    check_file(VENDOR_FILE)
     mariadb = entrant("mariadb-10.11.18", my_cnf_text=VENDOR_FILE)
     mysql = entrant("mysql-8.4.2", {"redo_capacity": "4G"}, my_cnf_text=VENDOR_FILE)
     asked = written(mariadb, 64 * 2**20)
@@ -160,11 +160,12 @@ def test_a_whole_file_is_read_as_its_engine_would_and_gets_the_tier():
 
 def test_every_unusable_line_of_a_file_is_named():
     with pytest.raises(InputError) as refused:
-        settings.check_file("early=1\n[mysqld]\ndatadir=/x\nsort_buffer_size=1M\n!includedir /etc\nnot an option\n")
+        check_file("early=1\n[mysqld]\ndatadir=/x\nsort_buffer_size=1M\n!includedir /etc\nnot an option\n")
     assert re.findall(r"Line (\d)", str(refused.value)) == ["1", "3", "5", "6"]
 
 
-@pytest.mark.parametrize("text", ["", "[client]\nport=1\n", "[mysqld]\n" + "#" * MAX_FILE_BYTES])
-def test_empty_and_huge_files_are_refused(text):
-    with pytest.raises(InputError):
-        settings.check_file(text)
+@pytest.mark.parametrize("text", ["", "[client]\nport=1\n", "[mysqld]\n" + "#" * MAX_FILE_BYTES], ids=range(3))
+def test_empty_and_huge_files_are_refused(tmp_path, text):
+    (tmp_path / "my.cnf").write_text(text)
+    with pytest.raises(InputError, match=r"no options|larger than"):
+        settings.adopt(settings.read_my_cnf(tmp_path / "my.cnf"))
