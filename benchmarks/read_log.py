@@ -31,7 +31,7 @@ def large_log(out: Path) -> Path:
 
 
 def measure(command: list[str], log: Path) -> tuple[float, float]:
-    """Seconds, and the most memory in MB."""
+    """Seconds, and an upper bound on its memory in MB: a child's peak starts at that of this process."""
     began = time.monotonic()
     child = subprocess.Popen([*command, log], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
