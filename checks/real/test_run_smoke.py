@@ -98,7 +98,10 @@ def test_read_only_cells_write_nothing(tmp_path):
     ("option", "message"),
     [
         ("innodb_log_files_in_group=2", r"mariadb-10\.11.* innodb_log_files_in_group"),
-        ("default_storage_engine=nonesuch", r"(?s)\[ERROR\] Unknown/unsupported storage engine: nonesuch"),
+        (
+            "default_storage_engine=nonesuch",
+            r"(?s)rejects default_storage_engine.*unsupported storage engine: nonesuch",
+        ),
     ],
 )
 def test_a_bad_option_stops_the_campaign_before_it_begins(tmp_path, option, message):

@@ -5,7 +5,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from innobench import catalogue
+from innobench import catalogue, sql
 from innobench.campaign.run import run_campaign
 from innobench.errors import HostError, InputError, RunFault
 from innobench.server.existing import ExistingHost
@@ -35,10 +35,15 @@ def test_a_host_ends_the_servers_that_were_left_open(host, both):
     assert not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes)
 
 
-def test_a_server_that_already_runs_is_read_with_an_ordinary_account_and_left_running(host, both):
-    spec = both[0]
-    own = host.start(spec)
-    existing = ExistingHost(catalogue.load(), own.started.endpoint)
+def test_a_server_that_already_runs_gets_the_same_rows_again_and_is_left_running(host, both, tmp_path):
+    own = host.start(both[0])
+    login = own.started.endpoint
+    with own.login.connect() as connection:
+        sql.query(connection, "DROP TABLE sbtest1, sbtest2")
+    lines = (f"{name} = {getattr(login, name)}\n" for name in ("port", "user", "password", "database"))
+    (tmp_path / "client.cnf").write_text("[client]\n" + "".join(lines))
+    plan = plan_for(contenders=[{"connect": tmp_path / "client.cnf", "label": "theirs"}])
+    spec, existing = plan.server_spec(plan.cells[0]), ExistingHost(catalogue.load(), print)
     with closing(existing.start(spec)) as server:
         assert server.started.snapshot.fingerprint == own.started.snapshot.fingerprint
         assert server.started.observation.tables == own.started.observation.tables
@@ -47,8 +52,8 @@ def test_a_server_that_already_runs_is_read_with_an_ordinary_account_and_left_ru
         assert list(server.stop_recording().files) == ["status.csv"]
         assert server.settle(60)
     assert rows(own, "DELETE FROM sbtest1 WHERE id = 1") == 999
-    assert existing.load(spec).fingerprint != own.started.snapshot.fingerprint
     with closing(existing.start(spec)) as server:
+        assert rows(own) == 1000
         own.close()
         with pytest.raises(RunFault, match="failed a request"):
             server.status()

@@ -102,9 +102,8 @@ def test_a_dump_and_a_script_of_ones_own(servers, tmp_path):
 )
 def test_a_dump_that_does_not_load_says_why(servers, tmp_path, sql, said):
     (tmp_path / "dump.sql").write_text(sql)
-    dataset = workload({"script": tmp_path / "dump.sql"}, {"dump": tmp_path / "dump.sql"}).dataset
     with pytest.raises(InputError, match=said):
-        loaded(servers[0], dataset)
+        loaded(servers[0], workload({"script": tmp_path / "dump.sql"}, {"dump": tmp_path / "dump.sql"}).dataset)
 
 
 def test_retried_errors_are_counted(servers, tmp_path):
