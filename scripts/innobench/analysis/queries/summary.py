@@ -146,8 +146,8 @@ def limits(log: LogFindings) -> Iterator[str]:
     yield from (f"{own.contender.label}: {note}" for own in log.candidates for note in own.notes)
     if skipped := [one for one in base if one.outcome.status == "skipped"]:
         reasons = grouped(skipped, lambda one: one.outcome.why).items()
-        why = "; ".join(f"{sum(one.outcome.of.calls for one in own):,} since {reason}" for reason, own in reasons)
-        yield f"{count(sum(one.outcome.of.calls for one in skipped), 'statement')} skipped: {why}."
+        why = "; ".join(f"{reason} ({sum(one.outcome.of.calls for one in own):,})" for reason, own in reasons)
+        yield f"{count(sum(one.outcome.of.calls for one in skipped), 'statement')} skipped. The reasons: {why}."
     if log.check.refused:
         yield f"{label} itself refuses {listing((one.subject for one in log.check.refused), 3)} in the dump."
     if failing := [one.outcome.shown for one in base if one.outcome.status == "error"]:
