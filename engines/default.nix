@@ -9,7 +9,11 @@ let
     banner = null; # a pattern in what `mysqld --version` prints
     marks = [ ]; # strings that only this family's program holds, for builds with no banner
     releaseNumber = false; # whether its versions end in a number of its own, as 8.0.45-36 does
-    recipes = { }; # nixpkgs' package for each series, which is also pinned as it is
+    recipes = { }; # nixpkgs' package for each series, which is pinned as it is
+    cmakeOptions = [
+      "-DFORCE_UNSUPPORTED_COMPILER=ON" "-DWITH_NUMA=ON" "-DWITH_CURL=none" "-DWITH_ROUTER=OFF"
+      "-DREPRODUCIBLE_BUILD=OFF" # it only hides the build's folder, which is always the same here, and needs /usr/bin/perl
+    ];
     pins = [ ];
   };
   families = listToAttrs (
@@ -19,7 +23,7 @@ let
     }) (attrNames (builtins.readDir ./families))
   );
 
-  context = { inherit pkgs pkgs2026 system families; };
+  context = { inherit pkgs pkgs2026 system families; relinking = import ./relinking.nix pkgs; };
   origins = {
     mirror = import ./origins/mirror.nix context;
     nixpkgs = import ./origins/nixpkgs.nix context;
@@ -37,14 +41,20 @@ let
     in
     map (
       pin: { inherit family; id = "${family}-${pin.version}"; reason = null; tested = "evaluated"; } // pin
-    ) (origins.mirror family ++ current ++ pins);
+    ) (origins.mirror family ++ current ++ pins ++ origins.source.fromDebian family);
 
   rank = pin: if pin.reason == null then pin.rank else 10 + pin.rank;
   preferred = a: b: if rank a != rank b then rank a < rank b else builtins.compareVersions a.version b.version > 0;
   candidates = builtins.sort preferred (concatMap pinsOf (attrNames families));
 
-  # Where two origins have the same version, the preferred one takes the name.
-  pins = builtins.foldl' (kept: pin: if builtins.any (p: p.id == pin.id) kept then kept else kept ++ [ pin ]) [ ] candidates;
+  # Where two origins have the same version, the preferred one takes the name. A vendor's binary or source adds its origin.
+  pins = builtins.foldl' (
+    kept: pin:
+    if !builtins.any (other: other.id == pin.id) kept then
+      kept ++ [ pin ]
+    else
+      kept ++ (if pin.rank < 2 then [ ] else [ (pin // { id = "${pin.id}-${pin.origin}"; }) ])
+  ) [ ] candidates;
 
   engineOf = pin: if pin.reason == null then package pin else throw "${pin.id} is unavailable: ${pin.reason}";
   series = pin: "${pin.family}-${head (builtins.match "([0-9]+\\.[0-9]+).*" pin.version)}";
@@ -76,7 +86,7 @@ rec {
         inherit (pin) name;
         builder = "add-this-again-with-innobench-engines-add";
         outputHash = pin.hash;
-        outputHashMode = if pin.kind == "tarball" then "flat" else "recursive";
+        outputHashMode = if pin.name == "engine-tarball" then "flat" else "recursive";
       };
     in
     asItIs (

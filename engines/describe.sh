@@ -59,8 +59,10 @@ notes=$(grep -aoE 'GCC: \([^)]{1,80}\) [0-9]+\.[0-9.]+|clang version [0-9.]+|GLI
 compiler=$(sed -nE 's/^GCC: .* ([0-9.]+)$/GCC \1/p; s/^clang version/clang/p' <<<"$notes" | sort -V | tail -n 1)
 [[ -n $compiler ]] || compiler="not recorded; needs $(sed -n '$p' <<<"$notes")"
 
-jq --null-input --arg family "$family" --arg version "$version" --arg server "$server" --arg basedir "$tree" \
+compiled=$(cat "$share/compiled.json" 2>/dev/null) || compiled={}
+
+jq --null-input --argjson compiled "$compiled" --arg family "$family" --arg version "$version" --arg server "$server" --arg basedir "$tree" \
   --arg plugin_dir "$plugins" --arg share_dir "$share" --arg compiler "$compiler" --arg banner "${banner#*Ver }" \
   --arg aio "$(IFS=, && echo "${aio[*]}")" --arg libraries "$(sed -E '/^(ld-linux|libabsl_)/d' <<<"$needed" | xargs)" \
-  '{$family, $version, $server, $basedir, $plugin_dir, $share_dir, facts: {$aio, $banner, $compiler, $libraries}}' \
+  '{$family, $version, $server, $basedir, $plugin_dir, $share_dir, facts: ({$aio, $banner, $compiler, $libraries} + $compiled)}' \
   >"$out/engine.json"

@@ -4,6 +4,10 @@
   dialect = "mariadb";
   banner = "MariaDB";
   recipes = { "10.6" = "mariadb_106"; "10.11" = "mariadb_1011"; "11.4" = "mariadb_114"; "11.8" = "mariadb_118"; };
+  # The bundled PCRE and fmt would be downloaded. Engines that are only ever plugins are not even configured.
+  cmakeOptions = [ "-DWITH_PCRE=system" "-DWITH_LIBFMT=system" "-DWITH_MARIABACKUP=OFF" "-DWITH_SYSTEMD=no" ]
+    ++ map (name: "-DPLUGIN_${name}=NO") [ "AUTH_PAM" "COLUMNSTORE" "CONNECT" "MROONGA" "OQGRAPH" "ROCKSDB" "SPIDER" ];
+  sourceUrls = version: [ "https://archive.mariadb.org/mariadb-${version}/source/mariadb-${version}.tar.gz" ];
   pins = [
     (binary.pin {
       version = "11.4.10";

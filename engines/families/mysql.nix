@@ -2,6 +2,13 @@
 { nixpkgs, binary, source, ... }:
 {
   recipes = { "8.0" = "mysql80"; "8.4" = "mysql84"; };
+  sourceUrls =
+    version:
+    let
+      series = builtins.head (builtins.match "([0-9]+\\.[0-9]+).*" version);
+      file = "mysql${if series == "8.0" then "-boost" else ""}-${version}.tar.gz";
+    in
+    [ "https://cdn.mysql.com/Downloads/MySQL-${series}/${file}" "https://cdn.mysql.com/archives/mysql-${series}/${file}" ];
   pins = [
     (nixpkgs.from2026 "8.0.45" "mysql80")
     (nixpkgs.from2026 "8.4.8" "mysql84")

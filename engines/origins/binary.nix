@@ -1,23 +1,12 @@
 # A vendor's binary tarball, or a user's own build, relinked against the package set's libraries.
-{ pkgs, system, ... }:
+{ pkgs, system, relinking, ... }:
 let
-  libraries =
-    if pkgs ? mirror then
-      [ "${pkgs.mirror.libraries}/lib/x86_64-linux-gnu" ]
-    else
-      map (package: "${pkgs.lib.getLib package}/lib") (
-        with pkgs;
-        [
-          glibc stdenv.cc.cc bzip2 curl jemalloc libaio libtirpc liburing libxcrypt libxcrypt-legacy linux-pam lz4
-          ncurses ncurses5 numactl openssl pcre2 systemdLibs xz zlib zstd
-        ]
-      );
-
   relink =
     name: src:
     pkgs.runCommand "${name}-relinked" {
-      inherit src libraries;
-      nativeBuildInputs = [ pkgs.patchelf pkgs.zstd ];
+      inherit src;
+      inherit (relinking) libraries;
+      nativeBuildInputs = relinking.programs;
     } "source ${./relink.sh}";
 in
 {

@@ -1,56 +1,54 @@
-# nixpkgs' recipe for the family, on other source.
-{ pkgs, families, ... }:
+# The one recipe that compiles a server, on either package set. Each family's file has its CMake options.
+{ pkgs, families, relinking, ... }:
 let
-  inherit (pkgs) lib;
-
-  # The recipe of the newest series that is not newer than the source, or else of the oldest.
-  recipeFor =
-    family: version:
-    let
-      inherit (families.${family}) recipes;
-      series = builtins.sort lib.versionOlder (builtins.attrNames recipes);
-      chosen = lib.last ([ (builtins.head series) ] ++ builtins.filter (lib.versionAtLeast version) series);
-    in
-    pkgs.${recipes.${chosen}};
-
-  # The recipe's patches and tidying name files of one release, and concern headers, RocksDB and helper scripts.
-  mariadb =
-    recipe: version: src:
-    (recipe.override { inherit version; withStorageMroonga = false; withStorageRocks = false; }).overrideAttrs {
-      inherit src;
-      patches = [ ];
-      postInstall = ''rm -rf "$out"/{OFF,include,lib/*.a,lib/pkgconfig,share/pkgconfig}'';
-      postFixup = "";
-    };
-
-  # For another series, the recipe's patches may not apply and its protobuf may be too old.
-  mysql =
-    recipe: version: src:
-    recipe.overrideAttrs (
-      old:
-      { inherit version src; }
-      // lib.optionalAttrs (lib.versions.majorMinor version != lib.versions.majorMinor recipe.version) {
-        patches = [ ];
-        cmakeFlags = old.cmakeFlags ++ [ "-DWITH_PROTOBUF=bundled" ];
-      }
-    );
+  options = [
+    "-DBUILD_CONFIG=mysql_release"
+    "-DCMAKE_BUILD_TYPE=RelWithDebInfo"
+    "-DWITH_SSL=system"
+    "-DWITH_UNIT_TESTS=OFF"
+    # Nothing may depend on the builder: getconf would tell the size of its cache lines and pages.
+    "-DGETCONF=OFF"
+    "-DCMAKE_POLICY_VERSION_MINIMUM=3.5"
+  ];
 
   build =
     { family, version, src }:
-    { inherit mariadb mysql; }.${families.${family}.dialect} (recipeFor family version) version src;
-in
-{
-  inherit build;
+    pkgs.runCommandCC "${family}-${version}-compiled" {
+      inherit src;
+      inherit (relinking) libraries;
+      options = options ++ families.${family}.cmakeOptions;
+      # The archives of Percona Server 8.0 and the git trees of 8.0 come without it.
+      boost = if builtins.match "8\\.0\\..*" version == null then "" else pkgs.boost177.dev;
+      nativeBuildInputs = relinking.programs ++ (with pkgs; [ bison cmake jq perl pkg-config rpcsvc-proto ]);
+      buildInputs = with pkgs; [ fmt libaio libtirpc liburing libxcrypt ncurses numactl openssl pcre2 ];
+      # nixpkgs' compiler would add flags of its own to the vendor's.
+      hardeningDisable = [ "all" ];
+    } "source ${./compile.sh}; source ${./relink.sh}";
+
+  pinOf = family: version: src: {
+    inherit version;
+    origin = "source";
+    rank = 3;
+    tree = build { inherit family version src; };
+  };
 
   pin =
     family:
-    { version, urls, sha256 }:
-    {
-      inherit version;
-      origin = "source";
-      rank = 3;
-      tree = build { inherit family version; src = pkgs.fetchurl { inherit urls sha256; }; };
+    { version, sha256, urls ? families.${family}.sourceUrls version }:
+    pinOf family version (pkgs.fetchurl { inherit urls sha256; })
+    // {
+      inherit sha256;
       reason =
-        if pkgs ? mirror then "it is compiled with nixpkgs' recipe, so run plain `nix` with internet access" else null;
+        if pkgs ? mirror then "no mirror has it, so download ${builtins.head urls} and give it to `innobench engines add`" else null;
     };
+in
+{
+  inherit build pin;
+
+  # Debian's source packages hold the vendor's own archive, so on nixpkgs the same file comes from the vendor.
+  fromDebian =
+    family:
+    map (
+      locked: if pkgs ? mirror then pinOf family locked.version locked.archive else pin family { inherit (locked) version sha256; }
+    ) (builtins.filter (locked: locked.family == family) (pkgs.mirror or (import ../../modules/mirror).mirror).sources);
 }

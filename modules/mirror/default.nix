@@ -1,6 +1,7 @@
 # Each attribute but `mirror` means what it means in nixpkgs. Several share a store path, which keeps cold builds short.
 let
-  inherit (import ./bootstrap.nix) base condaTree debianTree readLock runCommand searchPath shell system;
+  inherit (import ./bootstrap.nix)
+    base condaTree debianTree lockedFiles readLock runCommand searchPath seed shell system;
 
   tools = debianTree "tools" [
     "bwrap" "iostat" "mariadb" "mariadb-dump" "mpstat" "mysql" "mysqldump" "pgrep" "prlimit" "ps" "pt-mysql-summary"
@@ -8,6 +9,11 @@ let
   ];
   python = condaTree "python" { };
   checkers = condaTree "checkers" { inherit python; };
+  toolchain = runCommand "debian-toolchain" {
+    inherit seed;
+    files = lockedFiles (readLock "toolchain");
+    relink = ./build/relink.sh;
+  } "source ${./build/toolchain.sh}";
 
   provide =
     tree: names:
@@ -34,16 +40,23 @@ let
     in
     if lock ? suite then debianTree lock.name programs else condaTree lock.name { inherit programs; };
 
-  engineLocks = map (file: readLock "engines/${builtins.head (builtins.match "(.*)\\.json" file)}") (
-    builtins.attrNames (builtins.readDir ./locks/engines)
-  );
+  locksIn =
+    folder:
+    map (file: readLock "${folder}/${builtins.head (builtins.match "(.*)\\.json" file)}") (
+      builtins.attrNames (builtins.readDir (./locks + "/${folder}"))
+    );
 in
 provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnugrep" "gnused" "jq" "patchelf" "zstd" ]
 // provide tools [ "bubblewrap" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which" ]
 // provide (condaTree "allocators" { }) [ "gperftools" "jemalloc" ]
 // provide checkers [ "ruff" "shellcheck" ]
+// provide toolchain [
+  "bison" "cmake" "fmt" "libaio" "libtirpc" "liburing" "libxcrypt" "ncurses" "numactl" "pcre2" "pkg-config" "rpcsvc-proto"
+]
 // {
   inherit runCommand;
+  runCommandCC = name: attributes: runCommand name (removeAttrs attributes [ "buildInputs" ]);
+  boost177.dev = runCommand "boost" { files = lockedFiles (readLock "boost"); } "mkdir $out; tar -xf $files -C $out include";
   runtimeShell = shell;
   openssl = python;
   perlPackages.PerconaToolkit = tools;
@@ -90,6 +103,11 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
       inherit (lock) family version;
       suite = lock.suite or null;
       tree = engineTree lock;
-    }) engineLocks;
+    }) (locksIn "engines");
+    sources = map (lock: {
+      inherit (lock) family version;
+      inherit (builtins.head lock.packages) sha256;
+      archive = builtins.head (lockedFiles lock);
+    }) (locksIn "sources");
   };
 }

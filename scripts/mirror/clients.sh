@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the machine's own package clients with private state, so that its installed packages stay as they are.
 #   clients.sh apt-get|apt-cache SUITE ARGUMENT...
+#   clients.sh apt-source SUITE ARGUMENT...    apt-get, with the index of source packages
 #   clients.sh conda ARGUMENT...
 set -euo pipefail
 # shellcheck source=scripts/mirror/common.sh
@@ -15,6 +16,8 @@ debian_mirror() {
 run_apt() {
   local program=$1 suite=$2 state=$mirror_cache/apt/$2
   local keyring=${INNOBENCH_DEBIAN_KEYRING:-/usr/share/keyrings/debian-archive-keyring.gpg}
+  local kind=deb
+  [[ $program != apt-source ]] || program=apt-get kind=deb-src state+=-source
   shift 2
   command -v apt-get >/dev/null || fail "apt-get is missing, and the mirror package set needs Debian's packages" \
     "Run this on Debian. With internet access, plain \`nix\` needs no mirror."
@@ -26,7 +29,7 @@ run_apt() {
       "Install the package debian-archive-keyring, or name the keyring in INNOBENCH_DEBIAN_KEYRING."
     mkdir -p "$state"/{lists/partial,cache,empty}
     : >"$state/status"
-    echo "deb [arch=amd64 signed-by=$keyring] $address $suite main" >"$state/sources.list"
+    echo "$kind [arch=amd64 signed-by=$keyring] $address $suite main" >"$state/sources.list"
     cat >"$state/apt.conf" <<CONF
 Dir::State "$state"; Dir::State::lists "$state/lists"; Dir::State::status "$state/status"; Dir::Cache "$state/cache";
 Dir::Cache::pkgcache "pkgcache.bin"; Dir::Cache::srcpkgcache "srcpkgcache.bin";

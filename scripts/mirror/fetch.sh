@@ -24,7 +24,7 @@ give_up() {
 
 dropped() {
   give_up "the mirror no longer has a package that the lock $1 pins" \
-    "In a checkout, pin what it has now with: scripts/nix-mirror refresh ${1#engines/}"
+    "In a checkout, pin what it has now with: scripts/nix-mirror refresh ${1#*/}"
 }
 
 unreachable() { give_up "cannot download from $1" "Check that $2 works on this machine, then run this again."; }
@@ -49,6 +49,17 @@ download_debian() {
     [[ $1 == "$2" ]] || mv -- "$1" "$2"
     shift 2
   done
+}
+
+# The index may have moved on to another of Debian's revisions, which holds the same archive of the vendor.
+download_source() {
+  local name version file
+  read -r _ _ name version _ file _
+  [[ $version != *-* ]] || name+="=$version"
+  client apt-source "$2" update --error-on=any || unreachable "Debian $2" "\`apt-get update\`"
+  client apt-source "$2" source --only-source --tar-only --download-only "$name" || true
+  [[ -f $file ]] || dropped "$1"
+  find . -type f ! -name "$file" -delete
 }
 
 download_conda() {
@@ -80,6 +91,8 @@ fetch_lock() {
   log=$PWD.log
   if [[ $source == conda-forge ]]; then
     download_conda "$lock" <<<"$lines"
+  elif [[ $lock == sources/* ]]; then
+    download_source "$lock" "$source" <<<"$lines"
   else
     download_debian "$lock" "$source" <<<"$lines"
   fi

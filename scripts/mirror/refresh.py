@@ -61,6 +61,16 @@ def solve_debian(suite: str, names: list[str], without: list[str]) -> list[Packa
     return list(chosen.values())
 
 
+def solve_source(suite: str, wanted: str) -> Package:
+    name, _, asked = wanted.partition("=")
+    client("apt-source", suite, "update", "--error-on=any")
+    offered = client("apt-source", suite, "source", "--only-source", "--tar-only", "--print-uris", "-qq", wanted)
+    if not (found := re.search(r"(\S+\.orig\.tar\.[gx]z) \d+ SHA256:(\w+)", offered.replace("'", " "))):
+        fail(f"the source package {wanted} holds no archive of the vendor\n  Correct modules/mirror/wanted.toml.")
+    version = asked or re.findall(r"_(.*)\.orig", found[1])[0]
+    return {"name": name, "version": version, "build": "source", "file": found[1], "sha256": found[2]}
+
+
 def solve_conda(specifications: list[str], without: list[str]) -> list[Package]:
     actions = json.loads(client("conda", "--dry-run", "--json", *specifications))["actions"]
     # conda itself gives hashes only for what it would download.
@@ -84,8 +94,11 @@ def seed_hash(suite: str, package: Package) -> str:
 
 def solve(name: str, wanted: dict[str, Wish]) -> dict[str, Any]:
     wish = wanted[name]
-    names, without = wish.get("packages") or [wish["server"]], wish.get("without", [])
-    if "suite" in wish:
+    main = wish.get("server") or wish.get("source")
+    names, without = wish.get("packages") or [main], wish.get("without", [])
+    if "source" in wish:
+        packages = [solve_source(wish["suite"], wish["source"])]
+    elif "suite" in wish:
         packages = solve_debian(wish["suite"], names, without)
     elif "beside" in wish:
         lower = json.loads((MIRROR / "locks" / f"{wish['beside']}.json").read_text())["packages"]
@@ -94,11 +107,13 @@ def solve(name: str, wanted: dict[str, Wish]) -> dict[str, Any]:
         packages = solve_conda(names + pinned, left_out)
     else:
         packages = solve_conda(names, without)
+    if wish.get("alone"):
+        packages = [package for package in packages if package["name"] in (one.split("=")[0] for one in names)]
     lock = {"suite": wish["suite"]} if "suite" in wish else {}
     if name == "seed":
         packages[0]["narHash"] = seed_hash(wish["suite"], packages[0])
-    if "server" in wish:
-        server = next(p for p in packages if p["name"] == wish["server"].split("=")[0])
+    if main:
+        server = next(p for p in packages if p["name"] == main.split("=")[0])
         lock |= {"family": name.split("-")[0], "version": re.findall(r"\d+\.\d+\.\d+", server["version"])[0]}
     return lock | {"packages": sorted(packages, key=lambda package: package["name"])}
 
@@ -112,13 +127,13 @@ def render(lock: dict[str, Any]) -> str:
 
 def main(names: list[str]) -> None:
     wanted = tomllib.loads((MIRROR / "wanted.toml").read_text())
-    wanted |= wanted.pop("engines")
+    wanted |= wanted.pop("engines") | wanted.pop("sources")
     if unknown := [name for name in names if name not in wanted]:
         fail(f"there is no lock {unknown[0]}\n  Choose from: {', '.join(wanted)}.")
     for name, wish in wanted.items():
         if names and name not in names and wish.get("beside") not in names:
             continue
-        path = MIRROR / "locks" / ("engines" if "server" in wish else "") / f"{name}.json"
+        path = MIRROR / "locks" / ("engines" if "server" in wish else "sources" if "source" in wish else "") / f"{name}.json"
         text = render(solve(name, wanted))
         changed = not path.exists() or path.read_text() != text
         if changed:

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Sourced by the builders of both kinds of tree. The derivation sets $out and $programs.
+# Sourced by the builders of every kind of tree. The derivation sets $out and $programs.
 
 # Drop what no program reads, and the programs that were not asked for.
 prune() {
@@ -16,15 +16,19 @@ prune() {
   done
 }
 
-# relink LOADER LIBRARY_PATH. An RPATH, unlike a RUNPATH, also serves the libraries and plugins that a program loads,
+# relink_programs LOADER LIBRARY_PATH FILE... An RPATH, unlike a RUNPATH, also serves the libraries and plugins that a program loads,
 # and without default directories a missing library is an error instead of a silent loan from the host.
-relink() {
-  for program in "$out"/bin/* "$out"/sbin/*; do
+relink_programs() {
+  new_loader=$1 new_path=$2
+  shift 2
+  for program; do
     if [ ! -L "$program" ] && patchelf --print-interpreter "$program" >/dev/null 2>&1; then
       chmod u+w "$program"
-      patchelf --set-interpreter "$1" "$program"
-      patchelf --force-rpath --set-rpath "$2" --no-default-lib "$program"
-      "$1" --list "$program" >/dev/null
+      patchelf --set-interpreter "$new_loader" "$program"
+      patchelf --force-rpath --set-rpath "$new_path" --no-default-lib "$program"
+      "$new_loader" --list "$program" >/dev/null
     fi
   done
 }
+
+relink() { relink_programs "$1" "$2" "$out"/bin/* "$out"/sbin/*; }
