@@ -11,6 +11,7 @@ let
   checkers = condaTree "checkers" { inherit python; };
   toolchain = runCommand "debian-toolchain" {
     inherit seed;
+    cmake = condaTree "cmake" { programs = [ "cmake" ]; };
     files = lockedFiles (readLock "toolchain");
     relink = ./build/relink.sh;
   } "source ${./build/toolchain.sh}";

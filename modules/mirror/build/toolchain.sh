@@ -32,7 +32,7 @@ flags="--sysroot=$out -Wl,--dynamic-linker=$loader,--disable-new-dtags,-rpath,$l
 wrap cc "$out"/usr/bin/gcc-[0-9]* "$flags"
 wrap c++ "$out"/usr/bin/g++-[0-9]* "$flags"
 wrap cpp "$out"/usr/bin/cpp-[0-9]* "--sysroot=$out"
-wrap cmake env "CMAKE_PREFIX_PATH=$out/usr" "$out/usr/bin/cmake"
+wrap cmake env "CMAKE_INCLUDE_PATH=$out/usr/include" "CMAKE_LIBRARY_PATH=$libraries" "$cmake/bin/cmake"
 wrap bison env "BISON_PKGDATADIR=$out/usr/share/bison" "M4=$out/bin/m4" "$out/usr/bin/bison"
 wrap pkg-config env "PKG_CONFIG_SYSROOT_DIR=$out" "PKG_CONFIG_LIBDIR=$libraries/pkgconfig" "$out/usr/bin/pkgconf"
 # Nor has it a /bin/sh.
