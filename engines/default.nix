@@ -11,15 +11,16 @@ let
     releaseNumber = false; # whether its versions end in a number of its own, as 8.0.45-36 does
     recipes = { }; # nixpkgs' package for each series, which is pinned as it is
     cmakeOptions = [
-      "-DFORCE_UNSUPPORTED_COMPILER=ON" "-DWITH_NUMA=ON" "-DWITH_CURL=none" "-DWITH_ROUTER=OFF"
+      "-DFORCE_UNSUPPORTED_COMPILER=ON" "-DWITH_NUMA=ON" "-DWITH_CURL=none" "-DWITH_ROUTER=OFF" "-DWITH_PACKAGE_FLAGS=OFF"
       "-DREPRODUCIBLE_BUILD=OFF" # it only hides the build's folder, which is always the same here, and needs /usr/bin/perl
     ];
+    sourceUrls = version: [ ]; # where the vendor publishes a release's source
     pins = [ ];
   };
   families = listToAttrs (
     map (file: {
       name = head (builtins.match "(.*)\\.nix" file);
-      value = familyDefaults // import (./families + "/${file}") origins;
+      value = familyDefaults // import (./families + "/${file}") (origins // { inherit familyDefaults; });
     }) (attrNames (builtins.readDir ./families))
   );
 

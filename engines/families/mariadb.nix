@@ -22,20 +22,12 @@
       urls = [ "https://archive.mariadb.org/mariadb-11.8.6/bintar-linux-systemd-x86_64/mariadb-11.8.6-linux-systemd-x86_64.tar.gz" ];
       sha256 = "9367b26f63a7f4936acf914a987d15f37e2449ef568552b70d3c4ffa48896f8b";
     })
-    (source.pin "mariadb" {
-      version = "10.11.16";
-      urls = [ "https://archive.mariadb.org/mariadb-10.11.16/source/mariadb-10.11.16.tar.gz" ];
-      sha256 = "e4f9f2035d38345464ae8abaeaf68380d1ceadbafb4e84744ed2ed5b7aab64e7";
-    })
-    (source.pin "mariadb" {
-      version = "12.1.2";
-      urls = [ "https://archive.mariadb.org/mariadb-12.1.2/source/mariadb-12.1.2.tar.gz" ];
-      sha256 = "6eb4f9aa99ee40e86a7753918e40d1745bfa90c5f91984d22fcedb2e9b570088";
-    })
-    (source.pin "mariadb" {
-      version = "12.3.2";
-      urls = [ "https://archive.mariadb.org/mariadb-12.3.2/source/mariadb-12.3.2.tar.gz" ];
-      sha256 = "82798714baf2f3456ed2f311fc803dc120f2bf3b82358e773847d628cdb4b670";
-    })
-  ];
+  ]
+  ++ source.pins "mariadb" {
+    "10.11.16" = "e4f9f2035d38345464ae8abaeaf68380d1ceadbafb4e84744ed2ed5b7aab64e7";
+    "11.4.10" = "14783ddc5edd966ff05aa0efd5ed6d3d369ed5b9e4080a448f00f87a9f0a4a6b";
+    "11.8.6" = "b126581a8ca89376d2a3ce63fee97c114c3e15315345e769b9d00c51e1b7d619";
+    "12.1.2" = "6eb4f9aa99ee40e86a7753918e40d1745bfa90c5f91984d22fcedb2e9b570088";
+    "12.3.2" = "82798714baf2f3456ed2f311fc803dc120f2bf3b82358e773847d628cdb4b670";
+  };
 }

@@ -12,13 +12,14 @@ in
 {
   inherit relink;
 
+  # With either hash, whichever is published.
   pin =
-    { version, urls, sha256 }:
+    { version, urls, sha256 ? null, sha512 ? null }@given:
     {
-      inherit version sha256;
+      inherit version sha256 sha512;
       origin = "vendor";
       rank = 2;
-      tree = relink "vendor-${version}" (pkgs.fetchurl { inherit urls sha256; });
+      tree = relink "vendor-${version}" (pkgs.fetchurl (removeAttrs given [ "version" ]));
       reason =
         if system != "x86_64-linux" then
           "the vendor built it for x86-64"

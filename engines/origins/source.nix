@@ -33,8 +33,10 @@ let
   };
 
   pin =
-    family:
-    { version, sha256, urls ? families.${family}.sourceUrls version }:
+    family: version: sha256:
+    let
+      urls = families.${family}.sourceUrls version;
+    in
     pinOf family version (pkgs.fetchurl { inherit urls sha256; })
     // {
       inherit sha256;
@@ -43,12 +45,15 @@ let
     };
 in
 {
-  inherit build pin;
+  inherit build;
+
+  # From the SHA-256 of the vendor's archive, by version.
+  pins = family: hashes: builtins.attrValues (builtins.mapAttrs (pin family) hashes);
 
   # Debian's source packages hold the vendor's own archive, so on nixpkgs the same file comes from the vendor.
   fromDebian =
     family:
     map (
-      locked: if pkgs ? mirror then pinOf family locked.version locked.archive else pin family { inherit (locked) version sha256; }
+      locked: if pkgs ? mirror then pinOf family locked.version locked.archive else pin family locked.version locked.sha256
     ) (builtins.filter (locked: locked.family == family) (pkgs.mirror or (import ../../modules/mirror).mirror).sources);
 }
