@@ -137,7 +137,8 @@ def build_of(contender: Contender) -> str:
     # Where the compiler left no note, the C++ library that the server needs still tells one toolchain from another.
     traits = list(filter(None, [contender.build.get("compiler", "").removeprefix("not recorded; ")]))
     traits += filter(None, [allocators_in(contender.build.get("libraries", ""))])
-    return contender.engine.origin + (f" ({', '.join(traits)})" if traits else "")
+    origin = "source" if "cmake" in contender.build else contender.engine.origin  # the same recipe builds added source
+    return origin + (f" ({', '.join(traits)})" if traits else "")
 
 
 def closures(before: Mapping[str, Closure], after: Mapping[str, Closure]) -> list[Difference]:

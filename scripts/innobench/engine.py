@@ -2,11 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from innobench.families import ANY_FAMILY, FAMILIES, Family
+
+Builds = Literal["any", "native-aio", "source"]
 
 
 class Record(BaseModel):
@@ -40,6 +42,11 @@ class Engine(Record):
     @property
     def traits(self) -> Family:
         return FAMILIES[self.family]
+
+    @property
+    def has_libaio(self) -> bool:
+        """What its origin implies. nixpkgs gives MariaDB io_uring alone, which no MySQL has."""
+        return not self.origin.startswith(("conda", "nixpkgs"))
 
 
 class Closure(Record):

@@ -47,6 +47,7 @@ class Family:
     release_number  whether its versions end in a number of its own, as 8.0.45-36 does
     own_doublewrite pages in a batch of its own doublewrite buffer, which it had from 5.7 until 8.0.20
     tls_since       the first release whose TLS today's clients accept
+    source_since    the first series that today's compiler and CMake can build
     """
 
     name: str
@@ -59,6 +60,7 @@ class Family:
     thread_pool: bool = False
     own_doublewrite: int | None = None
     tls_since: tuple[int, ...] = ()
+    source_since: tuple[int, int] = (8, 0)
     start_seconds: float = 2.0
     initialise_seconds: float = 8.0
 
@@ -68,11 +70,12 @@ FAMILIES = {
     "mariadb": Family(
         name="MariaDB",
         banner="mariadb",
-        source_mark="SERVER_MATURITY",
+        source_mark=r"SERVER_MATURITY|MAJOR=10\b",
         colour="#009e73",
         dialect=MARIADB,
         series=r"5(\.[1235])?|10(\.(\d|1[01]))?|11(\.[0-8])?|1[2-9](\.\d)?",
         thread_pool=True,
+        source_since=(10, 5),
         start_seconds=0.8,
         initialise_seconds=3.0,
     ),

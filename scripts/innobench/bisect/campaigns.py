@@ -38,7 +38,7 @@ class Campaigns:
     def __call__(self, name: str, engines: Sequence[str]) -> list[Block]:
         folder = self.out / slug(name)
         contenders = [ContenderSpec.model_validate({"engine": engine, "label": engine}) for engine in engines]
-        chosen = Chosen(folder.name, "", self.suite.model_copy(update={"contenders": contenders}))
+        chosen = Chosen(folder.name, "", self.suite.model_copy(update={"contenders": contenders, "builds": None}))
         try:
             with giving_back(folder):
                 damage = run_campaign(make_plan(chosen, self.catalogue), self.catalogue, folder).damage

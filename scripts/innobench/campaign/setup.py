@@ -96,7 +96,10 @@ class Setup:
         environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
         plan, survey = self.check_fit(plan, stored, host_is_ours=True)
         server, notes = survey.host, []
-        plan = plan.on_host(builds, isolation, stored.manifest.suite.probed_iops if stored else server.facts.iops)
+        iops = stored.manifest.suite.probed_iops if stored else server.facts.iops
+        if plan.wants_probe and iops is None and (iops := plan.suite.fallback_iops):
+            notes.append(f"The data directory cannot be probed, so the suite's {iops} IOPS are assumed.")
+        plan = plan.on_host(builds, isolation, iops)
         if isolation and not stored:
             server = server.model_copy(update={"findings": [*server.findings, isolations.finding()]})
             notes += [] if isolation == "nspawn" else [f"Isolation is {isolations.sentence(isolation)}."]

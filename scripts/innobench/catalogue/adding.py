@@ -1,6 +1,7 @@
 """Pinning a user's own build: into the store by its hash, through the catalogue's builders, and into their pins."""
 
 import base64
+import hashlib
 import json
 import re
 import tempfile
@@ -10,7 +11,9 @@ from innobench.catalogue import added, handed, staging, store
 from innobench.catalogue.catalogue import Catalogue
 from innobench.catalogue.closures import sri
 from innobench.catalogue.pins import Input, Pin, checked_name
+from innobench.engine import release_of
 from innobench.errors import HostError, InputError
+from innobench.families import FAMILIES
 
 URL = re.compile(r"(https?|ftp|file)://", re.IGNORECASE)
 FLAKE = re.compile(r".*#|(flake|github|gitlab|sourcehut|path|git|(git|hg|tarball|file)\+\w+):")
@@ -28,12 +31,14 @@ def _hex(digest: str) -> str:
     return base64.b64decode(digest.removeprefix("sha256-")).hex()
 
 
-def _refuse_source(catalogue: Catalogue) -> None:
-    if catalogue.package_set == "mirror":
+def _source_input(name: str, family: str, version: str, digest: str = "") -> Input:
+    if release_of(version) < (oldest := FAMILIES[family].source_since):
         raise InputError(
-            "source is compiled with nixpkgs' recipes, which the mirror package set lacks",
-            "Run this through plain `nix run`, or compile it yourself and add the folder that `cmake --install` fills.",
+            f"the source of {version} is too old for the compiler and CMake that innobench uses",
+            f"innobench compiles {FAMILIES[family].name} from {oldest[0]}.{oldest[1]} on.",
+            "Add the vendor's binary tarball. Or compile it yourself, and add the folder that `make install` fills.",
         )
+    return Input(name=name, hash=digest, kind="source", family=family, version=version)
 
 
 def _store_tarball(catalogue: Catalogue, url: str) -> tuple[Input, str]:
@@ -42,18 +47,15 @@ def _store_tarball(catalogue: Catalogue, url: str) -> tuple[Input, str]:
     except HostError as error:
         advice = "Check the address, or download the file by other means and give its path."
         raise InputError(error.cause, *error.details, advice) from None
+    if release := staging.archived_release(Path(stored["storePath"])):
+        return _source_input("engine-tarball", *release, stored["hash"]), stored["storePath"]
     return Input(name="engine-tarball", hash=stored["hash"], kind="tarball"), stored["storePath"]
 
 
-def _store_folder(catalogue: Catalogue, folder: Path, staged: Path) -> tuple[Input, str]:
+def _store_folder(folder: Path, staged: Path) -> tuple[Input, str]:
     if release := staging.source_release(folder):
-        _refuse_source(catalogue)
-        if release[1].startswith("5."):
-            raise InputError(
-                f"nixpkgs has no recipe for {release[1]}", "Compile it yourself, and add the installation."
-            )
+        files = _source_input("engine-source", *release)
         staging.stage_source(folder, staged)
-        files = Input(name="engine-source", hash="", kind="source", family=release[0], version=release[1])
     else:
         staging.stage_installation(folder, staged)
         files = Input(name="engine-directory", hash="", kind="directory")
@@ -102,7 +104,7 @@ def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str
     if source and path.is_dir():
         if _built_by_nix(path.resolve()):
             return _as_it_is(path.resolve())
-        return _store_folder(catalogue, path, scratch / "staged")
+        return _store_folder(path, scratch / "staged")
     if (path.parent == STORE and path.suffix == ".drv") or (FLAKE.match(source) and not path.exists()):
         return _build_installable(catalogue, source, scratch)
     if not path.is_file():
@@ -113,10 +115,19 @@ def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str
     return _store_tarball(catalogue, path.resolve().as_uri())
 
 
-def _pin(catalogue: Catalogue, files: Input, built: Path, name: str | None) -> Pin:
-    for shipped in catalogue.shipped:
-        if not name and not shipped.available and shipped.sha256 == _hex(files.hash):
-            return shipped.model_copy(update={"reason": None, "input": files})
+def _shipped_as(catalogue: Catalogue, files: Input, stored: Path) -> Pin | None:
+    """The unavailable pin of which this is the very file."""
+    if not stored.is_file():
+        return None
+    with stored.open("rb") as file:
+        sha512 = hashlib.file_digest(file, "sha512").hexdigest()
+    lacking = (pin for pin in catalogue.shipped if not pin.available)
+    return next((pin for pin in lacking if pin.sha256 == _hex(files.hash) or pin.sha512 == sha512), None)
+
+
+def _pin(catalogue: Catalogue, files: Input, stored: Path, built: Path, name: str | None) -> Pin:
+    if not name and (shipped := _shipped_as(catalogue, files, stored)):
+        return shipped.model_copy(update={"reason": None, "input": files})
     return Pin(engine=handed.engine_at(built, name or _hex(files.hash)[:8]), input=files, name=name)
 
 
@@ -138,11 +149,10 @@ def add(
         if revision is None:
             files, stored = _store(catalogue, source, Path(scratch))
         else:
-            _refuse_source(catalogue)
             commit = staging.check_out(source, revision, checkout := Path(scratch, "checkout"))
             built_from, (files, stored) = (
                 built_from or commit,
-                _store_folder(catalogue, checkout, Path(scratch, "staged")),
+                _store_folder(checkout, Path(scratch, "staged")),
             )
         if expected not in (None, files.hash):
             hashes = f"expected: {_hex(expected or '')}\nfound:    {_hex(files.hash)}"
@@ -152,7 +162,7 @@ def add(
             cause = f"{name} already names another build, {namesakes[0].engine.id}"
             raise InputError(cause, "Choose another --name, or give --replace.")
         built = catalogue.build_input(files, Path(scratch) / "engine")
-        pin = _pin(catalogue, files, built, name).model_copy(update={"revision": built_from})
+        pin = _pin(catalogue, files, Path(stored), built, name).model_copy(update={"revision": built_from})
         for namesake in namesakes:
             added.remove(namesake.engine.id)
         catalogue.runner.build(stored, added.folder() / f"{pin.engine.id}.input")

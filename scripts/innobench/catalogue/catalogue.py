@@ -12,7 +12,7 @@ from innobench.catalogue import added, handed, store
 from innobench.catalogue.closures import closure_in
 from innobench.catalogue.nix import Nix
 from innobench.catalogue.pins import Input, Pin, choose
-from innobench.engine import Build, Closure, Engine
+from innobench.engine import Build, Builds, Closure, Engine
 from innobench.errors import HostError, InputError
 from innobench.processes import Spawner
 from innobench.sql import NO_DEFAULT_SERVER
@@ -49,11 +49,11 @@ class Catalogue:
             pins.setdefault(pin.engine.id, pin)
         return handed.with_built(list(pins.values()))
 
-    def resolve(self, request: str, *, unbuilt: Collection[str] = ()) -> Engine:
+    def resolve(self, request: str, *, unbuilt: Collection[str] = (), builds: Builds | None = None) -> Engine:
         """`unbuilt` are the ids of engines that failed to build, which then count as unavailable."""
         failed = {"reason": "it failed to build"}
         pins = [pin.model_copy(update=failed) if pin.engine.id in unbuilt else pin for pin in self.pins]
-        return choose(request, pins).engine
+        return choose(request, pins, builds or "any").engine
 
     def between(self, first: Engine, last: Engine) -> list[Engine]:
         """From `first` to `last`, both included, with each available release of their family that lies between."""

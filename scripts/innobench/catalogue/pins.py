@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from innobench.engine import Engine, Record
+from innobench.engine import Builds, Engine, Record
 from innobench.errors import InputError, nearest
 from innobench.families import ANY_FAMILY, FAMILIES
 
@@ -35,6 +35,7 @@ class Pin(Record):
     reason: str | None = None
     tested: str = "no"
     sha256: str | None = None
+    sha512: str | None = None
     input: Input | None = None
     name: str | None = None
     built: Path | None = None
@@ -43,6 +44,11 @@ class Pin(Record):
     @property
     def available(self) -> bool:
         return self.reason is None
+
+    @property
+    def from_source(self) -> bool:
+        """Whether innobench's own recipe compiles it."""
+        return self.input.kind == "source" if self.input else self.engine.origin == "source"
 
 
 def normalise(request: str) -> str:
@@ -71,11 +77,26 @@ def _could_be_a_release(name: str) -> bool:
     return bool(parts and parts[1] in FAMILIES and re.fullmatch(FAMILIES[parts[1]].series, parts[2]))
 
 
-def choose(request: str, pins: Sequence[Pin]) -> Pin:
+def _only_source(request: str, matching: list[Pin], pins: Sequence[Pin]) -> list[Pin]:
+    if compiled := [pin for pin in matching if pin.from_source]:
+        return compiled
+    others = [pin.name or pin.engine.id for pin in pins if pin.from_source and pin.available]
+    raise Unavailable(
+        f'the catalogue has no source for {request}, and builds = "source" asks for it',
+        f"It can compile {', '.join(others)}." if others else "",
+        "Give a source tree or its archive to `innobench engines add`, or choose --builds any.",
+    )
+
+
+def choose(request: str, pins: Sequence[Pin], builds: Builds = "any") -> Pin:
     """The pin of that id or name, else the first available one whose version begins as asked. Best comes first."""
     name = normalise(request)
     named = [pin for pin in pins if name in (pin.engine.id, pin.name)]
     matching = named + [pin for pin in pins if _matches(name, pin.engine)]
+    if builds == "source" and matching:
+        matching = _only_source(name, matching, pins)
+    if builds == "native-aio":  # A user's own build may be patched, so it never takes the place of a release.
+        matching.sort(key=lambda pin: not pin.engine.has_libaio or (pin.engine.origin == "added" and pin not in named))
     for pin in matching:
         if pin.available:
             return pin

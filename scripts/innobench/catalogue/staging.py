@@ -1,8 +1,12 @@
 """Copying out of a user's folder just what makes the engine, so that data and build products are not pinned."""
 
+import lzma
 import re
 import shutil
 import subprocess
+import tarfile
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from innobench.errors import HostError, InputError
@@ -16,6 +20,7 @@ LIBRARIES = [f"lib{bits}/{below}" for bits in ("", "64") for below in ("*.so*", 
     for folder in ("mysql", "mariadb")
     for below in ("plugin", "private")
 ]
+_VERSION_FILES = ("MYSQL_VERSION", "VERSION")
 
 
 def _copy(path: Path, root: Path, target: Path) -> None:
@@ -53,10 +58,26 @@ def stage_installation(folder: Path, target: Path) -> None:
 
 def source_release(folder: Path) -> tuple[str, str] | None:
     """The family and version of a server's source tree, or None if the folder is not one."""
-    files = [folder / name for name in ("MYSQL_VERSION", "VERSION") if (folder / name).is_file()]
+    files = [folder / name for name in _VERSION_FILES if (folder / name).is_file()]
     if not files or not (folder / "CMakeLists.txt").is_file():
         return None
-    text = files[0].read_text(errors="replace")
+    return _release_in(files[0].read_text(errors="replace"))
+
+
+def archived_release(archive: Path) -> tuple[str, str] | None:
+    """The same for an archive of such a tree. What is wrong with any other file is for its builder to say."""
+    with suppress(tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError), tarfile.open(archive) as members:
+        for member in members:
+            name = member.name.removeprefix("./").partition("/")[2]
+            if name in SERVERS:
+                break
+            if name in _VERSION_FILES and member.isfile() and (file := members.extractfile(member)):
+                if release := _release_in(file.read().decode(errors="replace")):
+                    return release
+    return None
+
+
+def _release_in(text: str) -> tuple[str, str] | None:
     fields = dict(re.findall(r'(\w+)="?([^"\s]*)', text))
     version = ".".join(fields.get(f"MYSQL_VERSION_{part}", "") for part in ("MAJOR", "MINOR", "PATCH"))
     if not re.fullmatch(r"\d+\.\d+\.\d+", version):

@@ -30,7 +30,9 @@ def _failure(lines: list[str]) -> HostError | InputError:
     """A builder's own refusal if there is one, and otherwise Nix's error without its trace."""
     for line in lines:
         if refusal := re.search(r"> innobench: (.*)", line):
-            return InputError(f"the engine cannot be used: {refusal[1]}")
+            failed = re.search(r"(?:builder for|Cannot build) '(/nix/store/[^']+\.drv)'", "".join(lines))
+            log = f"The whole log: nix-store --read-log {failed[1]}" if failed and "compiled" in failed[1] else ""
+            return InputError(f"the engine cannot be used: {refusal[1]}", log)
     start = next((number for number, line in enumerate(lines) if line.startswith("error:")), 0)
     cause, *details = [line.strip() for line in lines[start:] if line.strip()] or ["it gave no reason"]
     cause = cause.removeprefix("error:").strip()

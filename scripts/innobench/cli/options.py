@@ -16,7 +16,7 @@ from innobench.units import parse_duration
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
-    *("slo", "baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
+    *("slo", "builds", "baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
 )
 INTERLEAVE = Option(
     "--interleave/--no-interleave", help="Contenders take short turns, which cancels noise, or each has the host alone."
@@ -50,6 +50,9 @@ class SuiteOptions:
     ]
     size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.")] = None
     engines: Annotated[str | None, option("A,B", "Contenders, by engine or by their label in the suite.")] = None
+    builds: Annotated[
+        str | None, option("KIND", "any, native-aio (prefer builds with libaio) or source (compile all alike).")
+    ] = None
     workloads: Annotated[str | None, option("A,B", "Workloads, such as oltp_point_select or orders.")] = None
     tiers: Annotated[str | None, option("1/2,12G", "Buffer pools, as shares of the data or as sizes.")] = None
     threads: Annotated[str | None, option("1,16", "Thread levels.")] = None

@@ -5,12 +5,20 @@ from collections.abc import Mapping
 
 from innobench import settings
 from innobench.catalogue import Catalogue
+from innobench.engine import Engine
 from innobench.errors import InputError, nearest
 from innobench.plan.connected import Found
 from innobench.plan.stand_ins import choose_engines
 from innobench.results.model import Contender
 from innobench.results.writer import slug
 from innobench.suite.schema import Suite
+from innobench.text import listing
+
+
+def _on_compiling(engines: list[Engine]) -> list[str]:
+    compiled = listing(engine.id for engine in engines if engine.origin == "source")
+    note = f"Compiled from source at first use, which the estimate of time leaves out: {compiled}."
+    return [note] if compiled else []
 
 
 def pin_engines(
@@ -47,7 +55,9 @@ def pin_engines(
             raise InputError(f"the baseline {asked} is not a contender", nearest(asked, names))
         baseline = pinned[0].label
         notes.append(f"The baseline is {baseline}, since {asked} is left out.")
-    return suite.model_copy(update={"contenders": pinned, "baseline": baseline}), list(dict.fromkeys(notes))
+    notes += _on_compiling([engine for _, engine, _ in found])
+    chosen = {"contenders": pinned, "baseline": baseline, "builds": None}
+    return suite.model_copy(update=chosen), list(dict.fromkeys(notes))
 
 
 def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, Found]) -> list[Contender]:

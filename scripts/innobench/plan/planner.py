@@ -257,6 +257,14 @@ def _check_matrix(suite: Suite) -> None:
         )
 
 
+def _without_probe(plan: Plan) -> Plan:
+    fix = "Set probed_iops in the suite to the figure that `innobench doctor` prints."
+    if (iops := plan.suite.fallback_iops) is None:
+        raise InputError("each shard would probe its own disk, and so run with its own settings", fix)
+    remark = f"Shards must have the same settings, so they probe no disk and assume {iops} IOPS. {fix}"
+    return replace(plan, suite=plan.suite.model_copy(update={"probed_iops": iops}), remarks=[*plan.remarks, remark])
+
+
 def make_plan(
     chosen: Chosen,
     catalogue: Catalogue,
@@ -302,9 +310,4 @@ def make_plan(
         remarks.append("There are more shards than repeats, so a difference between tiers may be one between hosts.")
     cells, logins = order.in_order(cells, suite.seed), {label: found.login for label, found in running.items()}
     plan = Plan(chosen, unbuilt, suite, entered, loads, pools, cells, shard, remarks, logins=logins)
-    if shard and plan.wants_probe:
-        raise InputError(
-            "each shard would probe its own disk, and so run with its own settings",
-            "Set probed_iops in the suite to the figure that `innobench doctor` prints.",
-        )
-    return plan
+    return _without_probe(plan) if shard and plan.wants_probe else plan

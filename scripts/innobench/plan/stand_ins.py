@@ -49,18 +49,20 @@ def _check_spelling(specs: list[ContenderSpec], catalogue: Catalogue) -> None:
         raise InputError(*lines, *errors[-1].details[-1:])
 
 
-def _choose(spec: ContenderSpec, catalogue: Catalogue, unbuilt: Collection[str]) -> Choice:
+def _choose(spec: ContenderSpec, suite: Suite, catalogue: Catalogue, unbuilt: Collection[str]) -> Choice:
     try:
-        engine = catalogue.resolve(spec.engine)
+        engine = catalogue.resolve(spec.engine, builds=suite.builds)
     except Unavailable as error:
-        lack, refusal = "has no available pin", error
+        lack, refusal = f"has no available {'source' if suite.builds == 'source' else 'pin'}", error
     else:
         if engine.id not in unbuilt:
             return Choice(spec, engine)
         lack, refusal = "failed to build", Unavailable(f"{engine.id} failed to build")
-    for request in spec.stand_ins:
+    # Where the suite only prefers a kind of build, another build of the same release is the nearest stand-in.
+    again = [spec.engine] if suite.builds == "native-aio" else []
+    for request in (*again, *spec.stand_ins):
         with suppress(Unavailable):
-            return Choice(spec, catalogue.resolve(request, unbuilt=unbuilt), lack)
+            return Choice(spec, catalogue.resolve(request, unbuilt=unbuilt, builds=suite.builds), lack)
     if not spec.optional:
         raise refusal
     return Choice(spec, None, lack)
@@ -88,7 +90,7 @@ def choose_engines(
     """
     _check_spelling([spec for spec in suite.contenders if not spec.connect], catalogue)
     choices = [
-        Choice(spec, running[spec.label or ""]) if spec.connect else _choose(spec, catalogue, unbuilt)
+        Choice(spec, running[spec.label or ""]) if spec.connect else _choose(spec, suite, catalogue, unbuilt)
         for spec in suite.contenders
     ]
     entered = [choice for choice in choices if not (choice.lack and choice.spec.optional)]

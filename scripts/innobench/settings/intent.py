@@ -1,6 +1,7 @@
 """From what a suite says to values that every contender can honour."""
 
 from collections.abc import Iterable, Mapping
+from itertools import compress
 
 from pydantic import JsonValue
 
@@ -8,6 +9,7 @@ from innobench.errors import InputError, nearest
 from innobench.results.model import Contender
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
+from innobench.settings.known.file_io import ASYNC_IO, ON_SIMULATED_IO
 from innobench.settings.known.tables import CHARACTER_SET, COLLATION
 from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Target, Value
 from innobench.settings.options import POOL_SIZE, normal_name
@@ -76,6 +78,7 @@ def agree(contenders: list[Contender], *, probed_iops: int | None = None) -> tup
     `best` and `auto` stay, so that the audit can tell a difference in ability from one that was asked for.
     """
     notes: list[str] = []
+    left_open = [ASYNC_IO.stated(Target(contender)) in (COMMON, BEST) for contender in contenders]
     for setting in SETTINGS.values():
         for word in (COMMON, PROBE):
             targets = [Target(contender) for contender in contenders]
@@ -93,6 +96,8 @@ def agree(contenders: list[Contender], *, probed_iops: int | None = None) -> tup
             notes.append(f"{setting.name} = best: {by_value(pairs, complete=False)}.")
     for contender in contenders:
         _check_text(Target(contender))
+    if any(ASYNC_IO.wanted(Target(one)) == "simulated" for one in compress(contenders, left_open)):
+        notes.append(ON_SIMULATED_IO)
     return contenders, notes + _notes_on_defaults(contenders)
 
 
@@ -125,7 +130,7 @@ def _common(setting: Setting, everyone: list[Target]) -> tuple[Value, str]:
 def _probed(setting: Setting, iops: int | None) -> tuple[Value, str]:
     if not iops or setting.probe is None:
         return PROBE, "taken from a probe of the data directory when the campaign starts"
-    return setting.probe(iops), f"{setting.probe(iops)}, from {iops} IOPS measured in the data directory"
+    return setting.probe(iops), f"{setting.probe(iops)}, for a disk that writes {iops} pages a second"
 
 
 def _check(setting: Setting, target: Target) -> None:

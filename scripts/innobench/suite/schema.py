@@ -95,6 +95,9 @@ class Suite(StrictModel):
     distribution: kind.Word = key("uniform", "Key distribution, in every phase.")
     seed: kind.Whole = key(1, "Decides the dataset's rows and the order of cells.", lt=2**31)
     isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, the first that works.")
+    builds: kind.BuildChoice | None = key(
+        None, "Which [builds](engines.md#comparable-builds) the contenders get: `any`, `native-aio` or `source`."
+    )
     baseline: kind.Line | None = key(None, "The contender that verdicts refer to. The first if not set.")
     margin: kind.Percent = key("5%", "The smallest difference that matters.")
     interleave: kind.SwitchOrAuto = key(
@@ -110,6 +113,7 @@ class Suite(StrictModel):
     server_cpus: kind.Cpus | None = key(None, "CPUs for the server: `0-11`, `12 cores`, `3/4` or `auto`.")
     client_cpus: kind.Cpus | None = key(None, "CPUs for sysbench: the same forms, or `rest`.")
     probed_iops: kind.Count | None = key(None, "What settings at `probe` use. Measured and recorded if not set.")
+    fallback_iops: kind.Count | None = key(None, "What they use in shards, and where the disk cannot be probed.")
     tolerate: kind.Names = key([], "Options or settings that may be ignored or clamped. They stay visible in results.")
     warmup: Warmup = Warmup()
     caps: Caps = Caps()

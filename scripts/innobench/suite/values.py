@@ -1,11 +1,12 @@
 """The kinds of value that a suite holds, each read as leniently as is unambiguous."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from innobench import settings
+from innobench.engine import Builds
 from innobench.errors import nearest
 from innobench.host import cpus
 from innobench.suite import tiers
@@ -52,6 +53,12 @@ def _isolation(value: object) -> str:
     return name
 
 
+def _builds(value: object) -> str:
+    if (name := str(value).strip().lower().replace("_", "-")) not in get_args(Builds):
+        raise ValueError(f"{value!r} is not a choice of builds. {nearest(name, get_args(Builds))}")
+    return name
+
+
 def _switch_or_auto(value: object) -> bool | str:
     if str(value).strip().lower() == "auto":
         return "auto"
@@ -85,5 +92,6 @@ Names = Annotated[Words, AfterValidator(lambda names: sorted({name.replace("-", 
 Cpus = Annotated[Line, BeforeValidator(str), AfterValidator(_cpus)]
 Tier = Annotated[str, BeforeValidator(tiers.normalise)]
 Isolation = Annotated[str, BeforeValidator(_isolation)]
+BuildChoice = Annotated[Builds, BeforeValidator(_builds)]
 Settings = Annotated[dict[str, JsonValue], _table(settings.parse)]
 Options = Annotated[dict[str, str], _table(settings.parse_options)]

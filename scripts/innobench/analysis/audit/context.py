@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from innobench import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
-from innobench.analysis.audit.model import Inequality
+from innobench.analysis.audit.model import Inequality, Reason
 from innobench.grouping import grouped
-from innobench.results.model import Cell
+from innobench.results.model import Cell, Contender
 from innobench.results.reader import Campaign
 
 
@@ -19,13 +19,33 @@ def compare_context(campaign: Campaign) -> Iterator[Inequality]:
     if differ(isolation.items()):
         sentence = f"Isolation was {spread(campaign, isolation)}. The suite asks for this."
         yield Inequality(subject="isolation", kind="isolation", reason="asked", values=isolation, sentence=sentence)
+    yield from _builds(campaign, contenders)
+
+
+def _asks_for_builds(contenders: list[Contender]) -> bool:
+    """Only by naming them does a suite get one release from two origins. All its releases must also share a build."""
+    releases = grouped(contenders, lambda one: (one.engine.family, one.engine.version)).values()
+    by_origin = (grouped(own, lambda one: one.engine.origin).values() for own in releases)
+    if any(len(set(map(differences.build_of, own))) > 1 for origins in by_origin for own in origins):
+        return False
+    return bool(set.intersection(*(set(map(differences.build_of, own)) for own in releases)))
+
+
+def _builds(campaign: Campaign, contenders: list[Contender]) -> Iterator[Inequality]:
     builds = {contender.id: differences.build_of(contender) for contender in contenders}
-    if differ(builds.items()):
-        sentence = (
-            f"The builds differ: {spread(campaign, builds)}. "
-            "Compiler, libraries and built-in defaults are compared along with the engines."
-        )
-        yield Inequality(subject="build", kind="build", reason="asked", values=builds, sentence=sentence)
+    if not differ(builds.items()):
+        return
+    sentence = (
+        f"The builds differ: {spread(campaign, builds)}. "
+        "Compiler, libraries and built-in defaults are compared along with the engines. "
+    )
+    if _asks_for_builds(contenders):
+        reason: Reason = "asked"
+        sentence += "The suite asks for this."
+    else:
+        reason = "builds"
+        sentence += "The suite does not ask for this. --builds source compiles every contender with one toolchain."
+    yield Inequality(subject="build", kind="build", reason=reason, values=builds, sentence=sentence)
 
 
 def _unequal(campaign: Campaign, cells: list[Cell], fact: str, within: str) -> dict[str, str]:

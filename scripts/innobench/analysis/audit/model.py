@@ -4,7 +4,7 @@ from typing import Literal
 
 from innobench.engine import Record
 
-Reason = Literal["unintended", "connected", "ability", "asked"]
+Reason = Literal["unintended", "connected", "ability", "builds", "asked"]
 Kind = Literal["setting", "option", "host", "build", "dataset", "isolation"]
 
 

@@ -12,6 +12,7 @@ HEADINGS = {
     "unintended": "Unintended",
     "connected": "On a server that already runs",
     "ability": "Beyond an engine's ability",
+    "builds": "Came with the builds",
     "asked": "Asked for by the suite",
 }
 _WIDTH = 118

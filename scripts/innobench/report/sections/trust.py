@@ -11,6 +11,7 @@ from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Headi
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.results.model import CellKey
+from innobench.settings.known.file_io import ASYNC_IO, ON_SIMULATED_IO
 from innobench.text import count, listing
 from innobench.units import format_size
 
@@ -81,7 +82,15 @@ def _fairness(source: Source) -> str:
     equal = f"{count(len(audit.equal), 'setting')} read back equal from every server."
     clean = "" if audit.unintended else "The audit found nothing unintended."
     compared = len(source.campaign.contenders) > 1 and audit.equal
-    return " ".join(filter(None, [clean, *parts, builds, equal if compared else ""]))
+    return " ".join(filter(None, [clean, *parts, builds, equal if compared else "", _simulated_io(source)]))
+
+
+def _simulated_io(source: Source) -> str:
+    audit, contenders = source.audit, source.campaign.contenders
+    unequal = next((one.values for one in audit.differences if one.subject == ASYNC_IO.name), {})
+    used = {name: unequal.get(name, audit.equal.get(ASYNC_IO.name)) for name in contenders}
+    held = listing(one.label for name, one in contenders.items() if used[name] == "simulated" and not one.connected)
+    return f"Asynchronous I/O was simulated for {held}. {ON_SIMULATED_IO}" if held else ""
 
 
 def _completeness(source: Source) -> str:

@@ -40,11 +40,8 @@ def native_back_ends(target: Target) -> list[str]:
     """What the build is linked with, best first. Before it is built, what its origin implies."""
     if (linked := target.contender.build.get("aio")) is not None:
         return [name for name, mark in (("io_uring", "uring"), ("libaio", "libaio")) if mark in linked]
-    if target.mariadb(10, 6):
-        return ["io_uring"] if target.engine.origin.startswith("nixpkgs") else ["io_uring", "libaio"]
-    if target.mariadb():
-        return ["libaio"]
-    return [] if target.engine.origin.startswith(("conda", "nixpkgs")) else ["libaio"]
+    implied = {"io_uring": target.mariadb(10, 6), "libaio": target.engine.has_libaio}
+    return [name for name, has in implied.items() if has]
 
 
 class AsyncIo(Setting):
@@ -69,6 +66,22 @@ class AsyncIo(Setting):
         return {"aio": "libaio", "io_uring": "io_uring"}.get(seen.variables.get("innodb_linux_aio", ""))
 
 
+ASYNC_IO = AsyncIo(
+    name="async_io",
+    summary="The asynchronous I/O back end. `simulated` is InnoDB's own threads, which every build has.",
+    kind=choice(
+        "io_uring", "libaio", "simulated", ranked=True, off="simulated", also={"aio": "libaio", "none": "simulated"}
+    ),
+    options=("innodb_use_native_aio", "innodb_linux_aio"),
+    on_host=True,
+    advice='Check kernel.io_uring_disabled, fs.aio-max-nr and ulimit -l, or set async_io = "simulated".',
+)
+ON_SIMULATED_IO = (
+    "Production builds do not use simulated asynchronous I/O, and it can change results that depend on the disk. "
+    "To avoid it, choose builds that have libaio: give --builds native-aio or --builds source, or add a vendor's "
+    "tarball with `innobench engines add`."
+)
+
 SETTINGS = [
     DirectIo(
         name="direct_io",
@@ -87,16 +100,7 @@ SETTINGS = [
         on_host=True,
         advice="MariaDB buffers redo where it cannot learn the device's block size. Set redo_direct_io = false.",
     ),
-    AsyncIo(
-        name="async_io",
-        summary="The asynchronous I/O back end. `simulated` is InnoDB's own threads, which every build has.",
-        kind=choice(
-            "io_uring", "libaio", "simulated", ranked=True, off="simulated", also={"aio": "libaio", "none": "simulated"}
-        ),
-        options=("innodb_use_native_aio", "innodb_linux_aio"),
-        on_host=True,
-        advice='Check kernel.io_uring_disabled, fs.aio-max-nr and ulimit -l, or set async_io = "simulated".',
-    ),
+    ASYNC_IO,
     Variable(
         name="read_io_threads",
         summary="Threads for background reads.",

@@ -2,7 +2,7 @@
 
 from innobench.settings.kinds import SWITCH, number
 from innobench.settings.known.buffer_pool import INSTANCES
-from innobench.settings.model import Observation, Target, Value
+from innobench.settings.model import AUTO, PROBE, Observation, Target, Value
 from innobench.settings.unit import Variable
 
 
@@ -29,6 +29,8 @@ SETTINGS = [
         kind=number(100, 20_000_000),
         options=("innodb_io_capacity_max",),
         auto=lambda target: 2 * IO_CAPACITY.count(target, 10_000),
+        applies=lambda target: (IO_CAPACITY.stated(target), target.contender.settings.get("io_capacity_max"))
+        != (PROBE, AUTO),
         follows=("io_capacity",),
         probe=lambda iops: 2 * max(100, round(iops / 200) * 100),
     ),
