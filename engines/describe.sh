@@ -32,6 +32,7 @@ program=$(first "${server%/*}/.${server##*/}-wrapped" "$server")
 banner=$("$server" --no-defaults --version 2>&1) || refuse "the server does not start: $banner"
 [[ $banner =~ Ver\ ([0-9]+\.[0-9]+\.[0-9]+)(-[0-9]+)? ]] || refuse "the server reports no version: $banner"
 version=${BASH_REMATCH[1]} number=${BASH_REMATCH[2]}
+[[ ! $version =~ ^([0-4]\.|5\.[0-4]\.) ]] || refuse "the server is $version, and innobench runs 5.5 and later"
 
 # The family is the one that the banner names, or else the one whose marks the program holds, or else MySQL.
 ask() { jq --raw-output --arg banner "${banner#*Ver }" --arg family "${family:-}" "$1" <<<"$families"; }
@@ -44,7 +45,7 @@ family=${family:-mysql}
 dialect=$(ask ".[\$family].dialect")
 [[ $(ask ".[\$family].releaseNumber") == false ]] || version+=$number
 [[ -z $expected || $expected == "$family $version" ]] || refuse "pinned as $expected, but the server is $family $version"
-if [[ $dialect == mariadb ]]; then
+if [[ $dialect == mariadb || $version == 5.[56].* ]]; then
   first "$share"/{mariadb,mysql}_system_tables.sql >/dev/null || refuse "share/ lacks the SQL that creates system tables"
 fi
 

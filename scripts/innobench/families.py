@@ -4,35 +4,57 @@ import re
 from dataclasses import dataclass
 
 
+@dataclass(frozen=True)
+class Bootstrap:
+    """How an empty data directory is made, from the release `since` on.
+
+    `sql` is what the option reads: statements, and patterns of files in the server's share folder. It stands for
+    mysql_install_db, without the shell and the host's files that that needs.
+    """
+
+    since: tuple[int, ...]
+    option: str
+    sql: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
     """How a line of servers is set up. The settings hold what changed from one of its releases to the next.
 
-    programs       the my.cnf groups that it reads with or without its series, as in [mysqld-8.4]
-    groups         the other groups that it reads
-    bootstrap      the option that makes an empty data directory
-    bootstrap_sql  what that option reads: statements, and patterns of files in the server's share folder
+    programs    the my.cnf groups that it reads with or without its series, as in [mysqld-8.4]
+    groups      the other groups that it reads
+    bootstraps  the newest first
+    json_since  the first release that keeps JSON as text under a check, if any does
     """
 
     programs: tuple[str, ...]
     groups: tuple[str, ...]
-    bootstrap: str
-    bootstrap_sql: tuple[str, ...] = ()
-    json_is_text: bool = False
+    bootstraps: tuple[Bootstrap, ...]
+    json_since: tuple[int, ...] | None = None
 
 
-MYSQL = Dialect(programs=("mysqld",), groups=("server",), bootstrap="--initialize-insecure")
+_BEGIN = "CREATE DATABASE mysql;\nUSE mysql;\nSET @auth_root_socket = NULL;\n"
+_MYSQL_TABLES = (_BEGIN, "m*_system_tables.sql", "m*_system_tables_data.sql")
+_MARIADB_TABLES = (_BEGIN, "m*_system_tables.sql", "m*_performance_tables.sql", "m*_system_tables_data.sql")
+# Those files also let root in over TCP, and anyone without a name.
+_ONLY_ROOT = "DELETE FROM {} WHERE Host != 'localhost' OR User = '';\nDELETE FROM db;\nDELETE FROM proxies_priv;\n"
+
+MYSQL = Dialect(
+    programs=("mysqld",),
+    groups=("server",),
+    bootstraps=(
+        Bootstrap((5, 7, 6), "--initialize-insecure"),
+        Bootstrap((), "--bootstrap", (*_MYSQL_TABLES, _ONLY_ROOT.format("user"))),
+    ),
+)
 MARIADB = Dialect(
     programs=("mysqld", "mariadb", "mariadbd"),
     groups=("server", "client-server"),
-    bootstrap="--bootstrap",
-    # What mariadb-install-db would feed the server, without the shell and the host's files that it needs.
-    bootstrap_sql=(
-        "CREATE DATABASE mysql;\nUSE mysql;\nSET @auth_root_socket = NULL;\n",
-        *("m*_system_tables.sql", "m*_performance_tables.sql", "m*_system_tables_data.sql"),
-        "DELETE FROM global_priv WHERE Host != 'localhost';\nDELETE FROM proxies_priv;\n",
+    bootstraps=(
+        Bootstrap((10, 4), "--bootstrap", (*_MARIADB_TABLES, _ONLY_ROOT.format("global_priv"))),
+        Bootstrap((), "--bootstrap", (*_MARIADB_TABLES, _ONLY_ROOT.format("user"))),
     ),
-    json_is_text=True,
+    json_since=(10, 4, 3),
 )
 
 
@@ -75,6 +97,7 @@ FAMILIES = {
         dialect=MARIADB,
         series=r"5(\.[1235])?|10(\.(\d|1[01]))?|11(\.[0-8])?|1[2-9](\.\d)?",
         thread_pool=True,
+        tls_since=(10, 4, 6),
         source_since=(10, 5),
         start_seconds=0.8,
         initialise_seconds=3.0,

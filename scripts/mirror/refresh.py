@@ -133,7 +133,12 @@ def main(names: list[str]) -> None:
     for name, wish in wanted.items():
         if names and name not in names and wish.get("beside") not in names:
             continue
-        path = MIRROR / "locks" / ("engines" if "server" in wish else "sources" if "source" in wish else "") / f"{name}.json"
+        path = (
+            MIRROR
+            / "locks"
+            / ("engines" if "server" in wish else "sources" if "source" in wish else "")
+            / f"{name}.json"
+        )
         text = render(solve(name, wanted))
         changed = not path.exists() or path.read_text() != text
         if changed:

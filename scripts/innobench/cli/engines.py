@@ -16,7 +16,9 @@ from innobench.text import columns
 
 subcommands = new_app()
 
-_SOURCE = "A binary or source tarball or its URL, an installed folder, a source tree, a store path or a flake reference."
+_SOURCE = (
+    "A binary or source tarball or its URL, an installed folder, a source tree, a store path or a flake reference."
+)
 
 
 def _table(pins: list[Pin], chosen: dict[str, str]) -> str:

@@ -22,11 +22,12 @@ def _sql(part: str, share_dir: Path) -> bytes:
 def initialise(launcher: Launcher, config: str) -> None:
     (launcher.folder / "data").mkdir(mode=0o700)
     hand_over(launcher.folder / "data")
-    dialect = launcher.build.engine.traits.dialect
+    engine = launcher.build.engine
+    way = next(way for way in engine.traits.dialect.bootstraps if engine.release >= way.since)
     script = launcher.folder / "bootstrap.sql"
-    script.write_bytes(b"\n".join(_sql(part, launcher.build.share_dir) for part in dialect.bootstrap_sql))
+    script.write_bytes(b"\n".join(_sql(part, launcher.build.share_dir) for part in way.sql))
     with script.open("rb") as stdin:
-        process = launcher.spawn(config, [dialect.bootstrap], stdin)
+        process = launcher.spawn(config, [way.option], stdin)
     try:
         outcome = ending(code, launcher.log) if (code := process.wait(PATIENCE)) else ""
     except subprocess.TimeoutExpired:
@@ -35,4 +36,4 @@ def initialise(launcher: Launcher, config: str) -> None:
         launcher.end(process)
     if outcome:
         space.check(launcher.folder, launcher.log)
-        raise server_fault(f"{launcher.build.engine.id} could not make its data directory: it {outcome}", launcher.log)
+        raise server_fault(f"{engine.id} could not make its data directory: it {outcome}", launcher.log)

@@ -119,8 +119,11 @@ class Mysqld(Session):
     def shut_down(self) -> None:
         """Stop cleanly, with nothing left to purge or merge, as a snapshot needs."""
         self.query("SET GLOBAL innodb_fast_shutdown = 0")
-        with suppress(pymysql.OperationalError):
-            sql.query(self.connection, "SHUTDOWN")
+        try:
+            with suppress(pymysql.OperationalError):
+                sql.query(self.connection, "SHUTDOWN")
+        except pymysql.ProgrammingError:  # MySQL before 5.7.9, and MariaDB 5.5
+            self._server.terminate()
         self.connection.close()
         while True:
             with suppress(subprocess.TimeoutExpired):

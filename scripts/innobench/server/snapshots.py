@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pymysql
 
@@ -24,8 +25,16 @@ def _load_config(spec: ServerSpec, pool: int, *, least_redo: bool = False) -> st
     return settings.render_load(spec.contender, settings.pool_size(pool, [spec.contender]), least_redo=least_redo)
 
 
+def _drop_fixed_redo(folder: Path, spec: ServerSpec) -> None:
+    """After a clean shutdown it holds nothing."""
+    if not settings.resizes_redo(spec.contender):
+        for file in folder.glob("data/ib_logfile*"):
+            file.unlink()
+
+
 def _shrink_redo(launcher: Launcher, spec: ServerSpec) -> None:
     """MariaDB does not start without its redo file, so the server itself has to make it small."""
+    _drop_fixed_redo(launcher.folder, spec)
     if (launcher.folder / "data/ib_logfile0").exists():
         with running(launcher, _load_config(spec, _LOAD_POOL[0], least_redo=True), None) as server:
             server.shut_down()
@@ -38,6 +47,7 @@ def ensure_empty(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Sn
     with storage.server_folder() as folder:
         launcher = Launcher(catalogue, spec.build, spec.contender.isolation, folder)
         bootstrap.initialise(launcher, _load_config(spec, _LOAD_POOL[0], least_redo=True))
+        _drop_fixed_redo(folder, spec)
         return storage.keep(name, spec.build, folder, Snapshot())
 
 
@@ -86,13 +96,18 @@ def scratch_server(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> 
         yield server
 
 
+def _shared_bytes(folder: Path) -> int:
+    """Of the tablespace that holds the tables which have no file of their own."""
+    return sum(file.stat().st_size for file in folder.glob("data/ibdata*"))
+
+
 def ensure_loaded(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Snapshot:
     name = spec.snapshot_name()
     if snapshot := storage.find(name, spec.build):
         return snapshot
     with _empty_folder(catalogue, storage, spec) as launcher:
         folder = launcher.folder
-        system = set((folder / "data").iterdir())
+        system, shared = set((folder / "data").iterdir()), _shared_bytes(folder)
         with running(launcher, _load_config(spec, _load_pool(spec)), None) as server:
             loaded = _load(server, spec)
             server.shut_down()
@@ -100,4 +115,6 @@ def ensure_loaded(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> S
         # The server encodes a database's name to make its folder's, which thus never begins with # or a dot.
         databases = set((folder / "data").glob("[!#.]*/")) - system
         size = sum(size for database in databases for size in sizes_under(database).values())
+        if not any(any(database.glob("*.ibd")) for database in databases):
+            size += _shared_bytes(folder) - shared
         return storage.keep(name, spec.build, folder, loaded.model_copy(update={"dataset_bytes": size}))

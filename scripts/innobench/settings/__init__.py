@@ -9,7 +9,7 @@ from innobench.settings.model import Demand, Observation
 from innobench.settings.options import parse_options
 from innobench.settings.production import adopt
 from innobench.settings.render import load_key, render, render_load
-from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size
+from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size, resizes_redo
 from innobench.settings.turns import against_turns
 from innobench.settings.verify import explain_rejection, refusal, verify, verify_traffic
 
@@ -35,6 +35,7 @@ __all__ = [
     "refusal",
     "render",
     "render_load",
+    "resizes_redo",
     "verify",
     "verify_traffic",
     "with_includes",

@@ -98,7 +98,16 @@ def agree(contenders: list[Contender], *, probed_iops: int | None = None) -> tup
         _check_text(Target(contender))
     if any(ASYNC_IO.wanted(Target(one)) == "simulated" for one in compress(contenders, left_open)):
         notes.append(ON_SIMULATED_IO)
-    return contenders, notes + _notes_on_defaults(contenders)
+    return contenders, notes + _notes_on_age(contenders) + _notes_on_defaults(contenders)
+
+
+def _notes_on_age(contenders: list[Contender]) -> list[str]:
+    notes = []
+    for target in map(Target, contenders):
+        behind = (one for one in SETTINGS.values() if one.is_too_old(target))
+        if own := listing((f"{one.name} = {show(one.wanted(target))}" for one in behind), len(SETTINGS)):
+            notes.append(f"{target.engine.id} is too old for some of the suite's settings, and runs with {own}.")
+    return list(dict.fromkeys(notes))
 
 
 def _with(contender: Contender, setting: Setting, word: str, value: Value) -> Contender:

@@ -59,6 +59,10 @@ class Target:
         """MySQL, or a family that follows it, from a release on."""
         return self.engine.traits.dialect is MYSQL and self.engine.release >= since
 
+    def has_reached(self, mysql: tuple[int, ...], mariadb: tuple[int, ...]) -> bool:
+        """Whether it has a change that came to the two lines at these releases."""
+        return self.mysql(*mysql) or self.mariadb(*mariadb)
+
     def backported(self, *firsts: tuple[int, int, int]) -> bool:
         """Whether MariaDB has a change that reached each listed series at that release, and all later series."""
         release = self.engine.release

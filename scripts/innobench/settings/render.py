@@ -27,7 +27,7 @@ _REPEATABLE = (
 _LOAD_TIME = {
     *(option for setting in SETTINGS.values() if setting.load_time for option in setting.options),
     *("default_storage_engine", "lower_case_table_names", "innodb_checksum_algorithm", "innodb_data_file_path"),
-    *("innodb_file_per_table", "innodb_fill_factor", "innodb_undo_tablespaces", "innodb_compression_default"),
+    *("innodb_fill_factor", "innodb_undo_tablespaces", "innodb_compression_default"),
     *("innodb_data_home_dir", "innodb_log_group_home_dir", "innodb_undo_directory", "character_set_collations"),
 }
 _LOAD_SETTINGS: dict[str, Value] = {

@@ -30,7 +30,7 @@ def _bytes(value: object, otherwise: int) -> int:
 
 
 def has_chunks(target: Target) -> bool:
-    return not target.backported((10, 11, 12), (11, 4, 6), (11, 8, 2))
+    return target.has_reached((5, 7, 5), (10, 2, 2)) and not target.backported((10, 11, 12), (11, 4, 6), (11, 8, 2))
 
 
 def _instances(target: Target) -> int:
@@ -79,11 +79,16 @@ def pool_lines(target: Target) -> dict[str, str]:
 def disk_bytes(contender: Contender) -> int:
     """Disk that a server takes beside its tables and binary log: redo, undo, doublewrite and system tables."""
     target = Target(contender)
-    files = 1 if target.mariadb() else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
+    files = 1 if target.mariadb(10, 5) else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
     raw = _bytes(target.raw.get("innodb_redo_log_capacity"), files * _bytes(target.raw.get("innodb_log_file_size"), 0))
     # InnoDB allocates the active binary log and the next one in full, and a third when the log is rotated.
     allocated = 3 * _bytes(target.raw.get("max_binlog_size"), GIB) if BINLOG.wanted(target) == "innodb" else 0
     return (raw or _bytes(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB + allocated
+
+
+def resizes_redo(contender: Contender) -> bool:
+    """Older releases refuse to start with a redo log of another size, and make a new one where there is none."""
+    return Target(contender).has_reached((5, 6, 8), (10,))
 
 
 def files_needed(target: Target) -> int:

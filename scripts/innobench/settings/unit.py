@@ -12,11 +12,21 @@ Lines: TypeAlias = Mapping[str, Value | None]
 
 
 @dataclass(frozen=True, kw_only=True)
+class Since:
+    """The first releases that have an option, and what the releases before them always do."""
+
+    mysql: tuple[int, ...] = ()
+    mariadb: tuple[int, ...] = ()
+    before: Value
+
+
+@dataclass(frozen=True, kw_only=True)
 class Setting(ABC):
     """Subclasses say how to write and read; the fields say the rest.
 
     options    every server variable that bears on it; a raw option among these overrides it
     fixed      the one value that an engine is limited to, or None where it has a choice
+    since      when it came; unlike a `fixed` engine, an older release is not refused, and runs as it must
     auto       what `auto` means for a contender at a tier
     applies    whether it has any effect, given the contender's other settings
     implied    the value in force when a suite does not mention it
@@ -31,6 +41,7 @@ class Setting(ABC):
     kind: Kind
     options: tuple[str, ...]
     fixed: Callable[[Target], Value | None] = lambda _: None
+    since: Since | None = None
     auto: Callable[[Target], Value] | None = None
     applies: Callable[[Target], bool] = lambda _: True
     implied: Value | None = None
@@ -49,12 +60,31 @@ class Setting(ABC):
     def read(self, seen: Observation, target: Target) -> Value | None:
         """The value in force, or None if it cannot be told or has no effect. Called only where there is a choice."""
 
+    def _before(self, target: Target) -> Value | None:
+        since = self.since
+        return since.before if since and not target.has_reached(since.mysql, since.mariadb) else None
+
+    def only(self, target: Target) -> Value | None:
+        """The one value that this engine has, or None where it has a choice."""
+        return self.fixed(target) if (before := self._before(target)) is None else before
+
+    def nearest(self, value: Value, target: Target) -> Value:
+        """What the engine runs with when a suite states this value."""
+        return value if (before := self._before(target)) is None else before
+
+    def is_too_old(self, target: Target) -> bool:
+        """Whether the release is too old for the value that the suite states."""
+        return self.stated(target) not in (AUTO, BEST, COMMON) and self.wanted(target) not in (
+            None,
+            self.stated(target),
+        )
+
     def can(self, value: Value, target: Target) -> bool:
-        return self.fixed(target) in (None, value)
+        return self.only(target) in (None, value)
 
     def abilities(self, target: Target) -> list[Value]:
         """The values worth choosing between that this engine has, best first."""
-        if (fixed := self.fixed(target)) is not None:
+        if (fixed := self.only(target)) is not None:
             return [fixed]
         return [value for value in self.kind.ranking if self.can(value, target)]
 
@@ -71,16 +101,16 @@ class Setting(ABC):
         if value in (BEST, COMMON) and (abilities := self.abilities(target)):
             return abilities[0]
         if value in (AUTO, BEST, COMMON):
-            fixed = self.fixed(target)
+            fixed = self.only(target)
             return self.auto(target) if self.auto and fixed is None else fixed
-        return value
+        return self.nearest(value, target)
 
     def lines(self, target: Target) -> Lines:
         value = self.wanted(target)
-        return {} if value is None or self.fixed(target) is not None else self.write(value, target)
+        return {} if value is None or self.only(target) is not None else self.write(value, target)
 
     def effective(self, seen: Observation, target: Target) -> Value | None:
-        fixed = self.fixed(target)
+        fixed = self.only(target)
         return self.read(seen, target) if fixed is None else fixed
 
     def normal(self, shown: str | int | None) -> Value | None:
@@ -103,7 +133,7 @@ class Variable(Setting):
 
     def expected(self, target: Target) -> Value | None:
         """The value that the server will be given, raw options included, for the settings that follow this one."""
-        if (fixed := self.fixed(target)) is not None:
+        if (fixed := self.only(target)) is not None:
             return fixed
         return self.normal(target.raw[self.options[0]]) if self.options[0] in target.raw else self.wanted(target)
 

@@ -129,7 +129,7 @@ def _fix(option: Option, mismatch: Mismatch, seen: Observation, target: Target) 
         return advice or f"Give {setting.name} a value that this engine takes."
     taken = mismatch.kind not in ("ignored", "rejected")
     if setting := setting_for(option.variable):
-        if (fixed := setting.fixed(target)) is not None:
+        if (fixed := setting.only(target)) is not None:
             return f"This engine always runs with {setting.name} = {show(fixed)}. {_ONLY_OTHERS}"
         if setting.name == "async_io" and not native_back_ends(target):
             return "This build has no native AIO, so no setting of the host helps. Remove the option."

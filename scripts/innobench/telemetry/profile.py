@@ -9,10 +9,11 @@ from innobench.telemetry.stacks import Sampler
 from innobench.telemetry.waits import Waits
 
 # For the server's command line, because a mutex is only timed if its instrument was on when it was created.
+# The 5.5 series have no option for instruments, and turn them all on.
 SERVER_OPTIONS = (
     "--performance-schema=ON",
-    "--performance-schema-instrument=wait/synch/%=ON",
-    "--performance-schema-instrument=wait/io/file/%=ON",
+    "--loose-performance-schema-instrument=wait/synch/%=ON",
+    "--loose-performance-schema-instrument=wait/io/file/%=ON",
 )
 
 

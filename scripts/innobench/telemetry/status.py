@@ -2,6 +2,10 @@
 
 import contextlib
 import math
+import re
+
+import pymysql
+from pymysql.constants import ER
 
 from innobench.sql import Connection, query, show
 
@@ -61,6 +65,16 @@ def sample(connection: Connection, *, guest: bool = False) -> dict[str, float]:
     if checkpoint is not None and current is not None:
         values.setdefault("innodb_checkpoint_age", max(current - checkpoint, 0))
     if "innodb_history_list_length" not in values and not guest:
-        for (count,) in query(connection, _HISTORY):
+        for count in _history_lengths(connection):
             values["innodb_history_list_length"] = float(count)
     return values
+
+
+def _history_lengths(connection: Connection) -> list[str]:
+    try:
+        return [count for (count,) in query(connection, _HISTORY)]
+    except pymysql.OperationalError as error:
+        if error.args[0] != ER.UNKNOWN_TABLE:
+            raise
+    [(*_, monitor)] = query(connection, "SHOW ENGINE INNODB STATUS")  # MySQL 5.5 has it nowhere else
+    return re.findall(r"^History list length (\d+)$", monitor, re.MULTILINE)

@@ -33,6 +33,7 @@ _CAUSES: dict[str, tuple[Reason, str]] = {
     "asked": ("asked", "The suite asks for this."),
     "best": ("ability", "Each uses the best that it has."),
     "unable": ("ability", "These engines share no value."),
+    "older": ("ability", "The older releases cannot do what the suite asks."),
 }
 
 
@@ -56,7 +57,7 @@ def _cause(setting: Setting, alike: Group) -> str | None:
     if not differ(values_of(alike, read)):
         return None
     stated = setting.stated(alike[0].target)
-    free = [witness for witness in alike if setting.fixed(witness.target) is None]
+    free = [witness for witness in alike if setting.only(witness.target) is None]
     if stated in (BEST, AUTO):
         # Those with equal abilities must still agree, or the host took one's best away.
         peers = grouped(alike, lambda witness: tuple(setting.abilities(witness.target)))
@@ -70,6 +71,8 @@ def _cause(setting: Setting, alike: Group) -> str | None:
     limited = len(free) < len(alike) and not shared_values(setting, [witness.target for witness in alike])
     if limited and not differ(values_of(free, read)):
         return "unable"
+    if not differ(values_of([witness for witness in alike if not setting.is_too_old(witness.target)], read)):
+        return "older"
     if setting.name in alike[0].target.contender.settings:
         return "failed"
     return "options" if alike[0].target.raw.keys() & setting.options else "unstated"

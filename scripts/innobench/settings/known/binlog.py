@@ -2,7 +2,7 @@
 
 from innobench.settings.kinds import SWITCH, choice, number
 from innobench.settings.model import Observation, Target, Value
-from innobench.settings.unit import Lines, Setting, Variable, is_on
+from innobench.settings.unit import Lines, Setting, Since, Variable, is_on
 
 
 class Binlog(Setting):
@@ -44,7 +44,8 @@ class Sync(Detail):
 
 class Gtid(Detail):
     def write(self, value: Value, target: Target) -> Lines:
-        return dict.fromkeys(self.options, value)
+        needed = ["log_slave_updates"] if value and not target.mysql(5, 7, 5) else []
+        return dict.fromkeys([*self.options, *needed], value)
 
 
 class Pair(Detail):
@@ -81,6 +82,7 @@ SETTINGS = [
         summary="Which columns of a changed row are logged.",
         kind=choice("full", "noblob", "minimal"),
         options=("binlog_row_image",),
+        since=Since(mysql=(5, 6, 2), mariadb=(10, 1, 6), before="full"),
         applies=_logging,
     ),
     Pair(
@@ -88,6 +90,7 @@ SETTINGS = [
         summary="Log each statement's text beside its rows. MariaDB does so by default, and MySQL does not.",
         kind=SWITCH,
         options=("binlog_rows_query_log_events", "binlog_annotate_row_events"),
+        since=Since(mysql=(5, 6, 2), before=False),
         applies=_logging,
         later=True,
     ),
@@ -96,6 +99,7 @@ SETTINGS = [
         summary="Compress what is logged: MySQL, from 8.0.20, by transaction, and MariaDB by event.",
         kind=SWITCH,
         options=("binlog_transaction_compression", "log_bin_compress"),
+        since=Since(mariadb=(10, 2, 3), before=False),
         fixed=lambda target: None if target.mariadb() or target.mysql(8, 0, 20) else False,
         applies=_logging,
         later=True,
@@ -105,6 +109,7 @@ SETTINGS = [
         summary="Global transaction identifiers. MariaDB's binary log always has them.",
         kind=SWITCH,
         options=("gtid_mode", "enforce_gtid_consistency"),
+        since=Since(mysql=(5, 6, 9), mariadb=(10, 0, 2), before=False),
         fixed=lambda target: True if target.mariadb() else None,
         applies=_logging,
     ),

@@ -2,7 +2,7 @@
 
 from innobench.settings.kinds import SWITCH, choice, number
 from innobench.settings.model import Observation, Target, Value
-from innobench.settings.unit import Lines, Setting, Variable, is_on
+from innobench.settings.unit import Lines, Setting, Since, Variable, is_on
 from innobench.units import GIB
 
 INSTANCES = Variable(
@@ -43,6 +43,7 @@ SETTINGS = [
         summary="Save the pool's page list at shutdown and load it at start.",
         kind=SWITCH,
         options=("innodb_buffer_pool_dump_at_shutdown", "innodb_buffer_pool_load_at_startup"),
+        since=Since(mysql=(5, 6, 3), mariadb=(10,), before=False),
     ),
     Variable(
         name="adaptive_hash_index",

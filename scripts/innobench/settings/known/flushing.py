@@ -3,7 +3,7 @@
 from innobench.settings.kinds import SWITCH, number
 from innobench.settings.known.buffer_pool import INSTANCES
 from innobench.settings.model import AUTO, PROBE, Observation, Target, Value
-from innobench.settings.unit import Variable
+from innobench.settings.unit import Since, Variable
 
 
 class UndoTruncation(Variable):
@@ -11,6 +11,11 @@ class UndoTruncation(Variable):
 
     def read(self, seen: Observation, target: Target) -> Value | None:
         return seen.variables.get("innodb_undo_tablespaces") not in ("0", "1") and super().read(seen, target)
+
+
+class PurgeThreads(Variable):
+    def nearest(self, value: Value, target: Target) -> Value:
+        return value if target.has_reached((5, 6, 5), (10,)) else 1
 
 
 IO_CAPACITY = Variable(
@@ -28,6 +33,7 @@ SETTINGS = [
         summary="Pages a second when flushing falls behind. `auto` is twice `io_capacity`.",
         kind=number(100, 20_000_000),
         options=("innodb_io_capacity_max",),
+        since=Since(mysql=(5, 6, 6), mariadb=(10,), before="none"),
         auto=lambda target: 2 * IO_CAPACITY.count(target, 10_000),
         applies=lambda target: (IO_CAPACITY.stated(target), target.contender.settings.get("io_capacity_max"))
         != (PROBE, AUTO),
@@ -39,6 +45,7 @@ SETTINGS = [
         summary="Threads that flush. `auto` is one for each pool instance. MariaDB has one.",
         kind=number(1, 64),
         options=("innodb_page_cleaners",),
+        since=Since(mysql=(5, 7, 4), mariadb=(10, 2, 2), before=1),
         fixed=lambda target: 1 if target.mariadb(10, 5) else None,
         auto=lambda target: INSTANCES.count(target, 1),
         follows=("buffer_pool_instances",),
@@ -55,20 +62,23 @@ SETTINGS = [
         summary="The share of dirty pages at which flushing starts early; 0 for never.",
         kind=number(0, 99),
         options=("innodb_max_dirty_pages_pct_lwm",),
+        since=Since(mysql=(5, 6, 6), mariadb=(10,), before=0),
     ),
     Variable(
         name="lru_scan_depth",
         summary="Free pages that the cleaner tries to keep in each pool instance.",
         kind=number(100, 1_000_000),
         options=("innodb_lru_scan_depth",),
+        since=Since(mysql=(5, 6, 3), mariadb=(10,), before="none"),
     ),
     Variable(
         name="flush_neighbors",
         summary="Flush a page alone (0), with contiguous dirty pages (1), or with its extent (2).",
         kind=number(0, 2, switch=True),
         options=("innodb_flush_neighbors",),
+        since=Since(mysql=(5, 6, 3), mariadb=(10,), before=2),
     ),
-    Variable(
+    PurgeThreads(
         name="purge_threads",
         summary="Threads that remove old row versions.",
         kind=number(1, 32),
@@ -86,6 +96,7 @@ SETTINGS = [
         summary="Shrink undo tablespaces that have grown. MySQL 8 does so by default.",
         kind=SWITCH,
         options=("innodb_undo_log_truncate",),
+        since=Since(mysql=(5, 7, 5), mariadb=(10, 2, 2), before=False),
         later=True,
         advice="It needs innodb_undo_tablespaces = 2 or more under my_cnf. Or set undo_truncation = false.",
     ),

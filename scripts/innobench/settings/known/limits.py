@@ -6,7 +6,7 @@ from dataclasses import replace
 from innobench.settings.kinds import number
 from innobench.settings.model import AUTO, Target
 from innobench.settings.options import FILE, Option
-from innobench.settings.unit import Variable
+from innobench.settings.unit import Since, Variable
 
 _SPARE_CONNECTIONS = 64
 _OWN_CONNECTIONS = 16
@@ -72,6 +72,7 @@ TABLE_CACHE_INSTANCES = Variable(
     summary="Parts of the table cache. MariaDB reserves open files for a whole cache in each.",
     kind=number(1, 64),
     options=("table_open_cache_instances",),
+    since=Since(mysql=(5, 6, 6), mariadb=(10, 2, 2), before=1),
     advice="MariaDB drops instances to fit its open-file limit. Raise `ulimit -Hn`, or ask for fewer.",
 )
 

@@ -7,8 +7,12 @@ from innobench.units import GIB, MIB, exact_size, parse_size
 
 
 class RedoCapacity(Setting):
+    def nearest(self, value: Value, target: Target) -> Value:
+        too_large = not target.has_reached((5, 6, 3), ()) and parse_size(value) >= 4 * GIB
+        return "4094M" if too_large else value
+
     def write(self, value: Value, target: Target) -> Lines:
-        if target.mariadb():
+        if target.mariadb(10, 5):
             return {"innodb_log_file_size": value}
         if target.mysql(8, 0, 30):
             return {"innodb_redo_log_capacity": value}
@@ -57,9 +61,8 @@ def _only_doublewrite_pages(target: Target) -> Value | None:
 
 
 class DoublewritePages(Variable):
-    def wanted(self, target: Target) -> Value | None:
+    def nearest(self, value: Value, target: Target) -> Value:
         """Suites state 128 for all engines, meaning each one's own where it has no choice. The audit shows the rest."""
-        value = super().wanted(target)
         return (self.fixed(target) or value) if value == 128 else value
 
 

@@ -12,7 +12,7 @@ class Tls(Setting):
     """Off is enforced at the server, since sysbench leaves the choice to its client library."""
 
     def can(self, value: Value, target: Target) -> bool:
-        # MySQL's earlier community builds have yaSSL, whose TLS 1.1 today's clients refuse.
+        # The earlier builds of Oracle and MariaDB have yaSSL, whose TLS 1.1 today's clients refuse.
         return not value or target.engine.release >= target.engine.traits.tls_since
 
     def write(self, value: Value, target: Target) -> Lines:
@@ -83,7 +83,7 @@ THREAD_POOL = ThreadPool(
 )
 TLS = Tls(
     name="tls",
-    summary="Whether sysbench's connections are encrypted. The server's counters must confirm it. MySQL needs 5.7.28.",
+    summary="Whether sysbench's connections are encrypted. It needs MySQL 5.7.28 or MariaDB 10.4.6.",
     kind=SWITCH,
     options=("ssl", "tls_version"),
 )

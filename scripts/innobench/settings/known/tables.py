@@ -4,7 +4,7 @@ import re
 
 from innobench.settings.kinds import SWITCH, Kind, choice
 from innobench.settings.model import Observation, Target, Value
-from innobench.settings.unit import Lines, Variable
+from innobench.settings.unit import Lines, Since, Variable
 from innobench.units import KIB, exact_size, parse_size
 
 
@@ -55,6 +55,12 @@ class OfTables(Variable):
         return self.normal(seen.tables[self.name]) if seen.tables.get(self.name) else super().read(seen, target)
 
 
+class FilePerTable(Variable):
+    def write(self, value: Value, target: Target) -> Lines:
+        """Later releases have it on already, and MariaDB 11 warns about the option."""
+        return {} if value and target.has_reached((5, 6, 6), (10,)) else super().write(value, target)
+
+
 class IsolationLevel(Variable):
     def write(self, value: Value, target: Target) -> Lines:
         return {"transaction_isolation": str(value).upper()}
@@ -88,6 +94,7 @@ PAGE_SIZE = OfTables(
     summary="InnoDB's page size.",
     kind=Kind("4K, 8K, 16K, 32K, 64K", _page_size),
     options=("innodb_page_size",),
+    since=Since(mysql=(5, 6, 4), before="16K"),
     load_time=True,
 )
 
@@ -100,8 +107,17 @@ SETTINGS = [
         summary="How rows lie in a page.",
         kind=choice("dynamic", "compact", "redundant"),
         options=("innodb_default_row_format",),
+        since=Since(mysql=(5, 7, 9), mariadb=(10, 2, 2), before="compact"),
         load_time=True,
         advice=_RELOAD,
+    ),
+    FilePerTable(
+        name="file_per_table",
+        summary="Keep each table in a file of its own. Only the 5.5 series do not by default.",
+        kind=SWITCH,
+        options=("innodb_file_per_table",),
+        load_time=True,
+        later=True,
     ),
     IsolationLevel(
         name="isolation_level",

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from innobench.engine import release_of
 from innobench.families import dialect_of
 from innobench.grouping import grouped
-from innobench.sql import Connection, query, quote_name
+from innobench.sql import Connection, query, quote_name, show
 from innobench.text import count, listing
 from innobench.workloads.datasets.base import Loaded
 from innobench.workloads.datasets.fingerprint import Tally, or_null, tally
@@ -40,8 +41,9 @@ class StoredTable(NamedTuple):
 
 def _values(connection: Connection, without: _Columns) -> dict[str, list[str]]:
     """For each table, its columns as expressions that every engine prints alike."""
-    dialect = dialect_of(query(connection, "SELECT VERSION()")[0][0])
-    checks = set(query(connection, _JSON_CHECKS)) if dialect.json_is_text else set()
+    [(version,)] = query(connection, "SELECT VERSION()")
+    since = dialect_of(version).json_since
+    checks = set(query(connection, _JSON_CHECKS)) if since and release_of(version) >= since else set()
     tables: dict[str, list[str]] = {}
     for table, column, kind, character_set in query(connection, _COLUMNS):
         if (table, column) in without:
@@ -78,7 +80,8 @@ def finish(databases: list[str], versioned: _Columns, connection: Connection) ->
         for (event,) in query(connection, _EVENTS):
             query(connection, f"ALTER EVENT {quote_name(event)} DISABLE")
             events.append(f"{database}.{event}")
-    [defaults] = query(connection, "SELECT @@global.collation_server, @@global.innodb_default_row_format")
+    variables = show(connection, "VARIABLES")
+    defaults = variables["collation_server"], variables.get("innodb_default_row_format", "compact")
     notes = [*_other_engines(tables), *_own_formats(tables, *defaults)]
     if absent:
         names = listing(sorted(".".join(pair) for pair in absent), _NAMED)
