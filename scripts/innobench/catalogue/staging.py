@@ -71,9 +71,9 @@ def archived_release(archive: Path) -> tuple[str, str] | None:
             name = member.name.removeprefix("./").partition("/")[2]
             if name in SERVERS:
                 break
-            if name in _VERSION_FILES and member.isfile() and (file := members.extractfile(member)):
-                if release := _release_in(file.read().decode(errors="replace")):
-                    return release
+            file = members.extractfile(member) if name in _VERSION_FILES and member.isfile() else None
+            if file and (release := _release_in(file.read().decode(errors="replace"))):
+                return release
     return None
 
 

@@ -44,12 +44,14 @@ _LOAD_SETTINGS: dict[str, Value] = {
     "tls": False,
 }
 # A slow shutdown leaves the snapshot with no purge or change-buffer work for the measured server.
-_LOAD_OPTIONS = {"local_infile": "ON", "max_allowed_packet": "1G", "innodb_fast_shutdown": "0"}
+_LOAD_OPTIONS = {"local_infile": "1", "max_allowed_packet": "1G", "innodb_fast_shutdown": "0"}
 
 
-def _options(lines: Lines, source: str) -> list[Option]:
+def _options(lines: Lines, source: str, target: Target) -> list[Option]:
     def text(value: Value | None) -> str | None:
-        return show(value).upper() if isinstance(value, bool) else None if value is None else str(value)
+        if isinstance(value, bool):  # MySQL 5.5 ignores ON and OFF for some of its switches
+            return show(value).upper() if target.has_reached((5, 6), ()) else str(int(value))
+        return None if value is None else str(value)
 
     return [Option(name, text(value), source) for name, value in lines.items()]
 
@@ -58,9 +60,9 @@ def options_for(target: Target) -> list[Option]:
     """Every line in force. Raw options override settings, and the tier's pool size overrides everything."""
     options: list[Option] = []
     for setting in SETTINGS.values():
-        options += _options(setting.lines(target), setting.name)
+        options += _options(setting.lines(target), setting.name, target)
     options += [with_room(option, target) for option in target.raw_options if option.variable != POOL_SIZE]
-    options += _options(pool_lines(target), TIER)
+    options += _options(pool_lines(target), TIER, target)
     last = {option.variable: option for option in options}
     return [option for option in options if option is last[option.variable] or option.variable in _REPEATABLE]
 
