@@ -11,15 +11,16 @@ from pathlib import Path
 import pytest
 
 from innobench import catalogue
-from innobench.catalogue import staging
+from innobench.catalogue import adding, staging
 from support.command import innobench
 from support.flake import build_or_skip
+from support.foreign import write_files
 from support.servers import server
 
 # One engine for each Debian suite and conda-forge layout. The others differ only in their locks.
 SAMPLE = ["mariadb-10.5", "mariadb-11.8", "mysql-5.7", "mysql-9.7"]
 if os.environ.get("INNOBENCH_ALL_ENGINES"):
-    SAMPLE = [pin.engine.id for pin in catalogue.load().shipped if pin.available]
+    SAMPLE = [pin.engine.id for pin in catalogue.load().shipped if pin.available and not pin.from_source]
 
 
 def assert_serves_from_the_store(request, version):
@@ -82,6 +83,15 @@ def test_a_tarball_is_detected_pinned_and_run(mariadb, tarball):
     assert added_ids() == []
 
 
+@pytest.mark.parametrize("algorithm", ["sha256", "sha512"])
+def test_the_file_of_an_unavailable_pin_makes_it_available(mariadb, tarball, algorithm):
+    known, digest = catalogue.load(), hashlib.new(algorithm, tarball.read_bytes()).hexdigest()
+    engine = mariadb.engine.model_copy(update={"id": f"{mariadb.engine.id}-vendor", "origin": "vendor"})
+    known.shipped.append(catalogue.Pin(engine=engine, reason="no mirror has it", **{algorithm: digest}))
+    pin = adding.add(known, str(tarball))
+    assert (pin.engine, pin.available) == (engine, True)
+
+
 def test_a_folder_is_pinned_under_a_name_and_a_missing_library_is_named(tarball, cache, tmp_path):
     if catalogue.load().package_set != "mirror":
         pytest.skip("it needs a build that brings its own libraries")
@@ -107,7 +117,12 @@ def test_bad_input_adds_nothing(tarball, tmp_path):
         archive.add(__file__, "bin/test")
     with tarfile.open(tmp_path / "script.tar", "w") as archive:
         archive.add(__file__, "bin/mysqld")
+    old = {"CMakeLists.txt": "", "VERSION": "MYSQL_VERSION_MAJOR=5\nMYSQL_VERSION_MINOR=6\nMYSQL_VERSION_PATCH=51\n"}
+    with tarfile.open(tmp_path / "old.tar", "w") as archive:
+        archive.add(write_files(tmp_path / "old", old), "mysql-5.6.51")
     for arguments, message in [
+        ([tmp_path / "old"], "too old for the compiler"),
+        ([tmp_path / "old.tar"], "too old for the compiler"),
         ([tmp_path / "absent"], "no file or folder"),
         ([(tmp_path / "absent").as_uri()], "Check the address"),
         ([tmp_path], "neither an installed server nor its source"),

@@ -131,4 +131,26 @@ def test_builds_whose_compiler_left_no_note_are_still_told_apart(tmp_path):
         entrant(f"mariadb-{version}", build={"compiler": f"not recorded; needs GLIBCXX_3.4.{library}"})
         for version, library in (("10.5.23", 26), ("11.8.9", 32))
     )
-    assert reasons(audited(tmp_path, (old, {}), (new, {})))["build"] == "asked"
+    assert reasons(audited(tmp_path, (old, {}), (new, {})))["build"] == "builds"
+
+
+GCC_12, GCC_14, OWN_RECIPE = {"compiler": "GCC 12"}, {"compiler": "GCC 14"}, {"compiler": "GCC 12", "cmake": "-D"}
+
+
+@pytest.mark.parametrize(
+    ("builds", "reason"),
+    [
+        ([("mysql-8.4.8", "nixpkgs", GCC_14), ("mariadb-11.4.10", "vendor", GCC_12)], "builds"),
+        ([("mysql-8.4.8", "nixpkgs", GCC_14), ("mysql-8.4.8", "vendor", GCC_12)], "asked"),
+        ([("mysql-8.4.8", "added", GCC_14), ("mysql-8.4.8", "added", GCC_12)], "builds"),
+        ([("mysql-8.4.8", "nixpkgs", {}), ("mysql-8.4.8", "vendor", {}), ("mysql-9.6.0", "vendor", {})], "asked"),
+        ([("mysql-8.4.8", "nixpkgs", {}), ("mysql-8.4.8", "vendor", {}), ("mysql-9.6.0", "source", {})], "builds"),
+        ([("mysql-8.4.8", "source", OWN_RECIPE), ("mysql-8.4.8", "added", OWN_RECIPE)], None),
+    ],
+)
+def test_builds_differ_on_purpose_only_where_one_release_is_entered_from_two_origins(tmp_path, builds, reason):
+    entries = [
+        (entrant(engine, label=f"c{place}", origin=origin, build=facts), {})
+        for place, (engine, origin, facts) in enumerate(builds)
+    ]
+    assert reasons(audited(tmp_path, *entries)).get("build") == reason

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.catalogue import Catalogue, Unavailable
+from innobench.catalogue import Catalogue, Unavailable, store
 from innobench.catalogue.closures import closure_in, graph_of, sri
 from innobench.errors import InputError
 from innobench.host.checks.limits import SYSCTLS
@@ -107,6 +108,15 @@ def test_engines_that_are_handed_over_need_no_pin(known, tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize("heading", ["error: builder for '{}' failed with exit code 1;", "error: Cannot build '{}'."])
+def test_a_failed_compilation_gives_its_cause_and_its_log(heading):
+    recipe = f"/nix/store/{'a' * 32}-mysql-9.6.0-compiled.drv"
+    said = f"{heading.format(recipe)}\n   > make: *** Error 2\n   > innobench: it does not compile: a.cc:1: error: no\n"
+    script = "import sys; sys.exit(sys.argv[1])"
+    with pytest.raises(InputError, match=rf"does not compile: a\.cc:1: error: no\n.*--read-log {recipe}$"):
+        store.call([sys.executable, "-c", script, said])
+
+
 def test_each_spelling_of_a_hash_means_the_same():
     empty = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
     expected = "sha256-" + base64.b64encode(bytes.fromhex(empty)).decode()
@@ -134,7 +144,7 @@ def test_the_locks_are_the_wanted_ones_and_hold_no_address():
     for name, text in locks.items():
         assert "://" not in text
         locked = {package["name"] for package in json.loads(text)["packages"]}
-        asked = wanted[name].get("packages") or [wanted[name]["server"]]
+        asked = wanted[name].get("packages") or [wanted[name].get("server") or wanted[name]["source"]]
         assert {re.split("[=<]", specification)[0] for specification in asked} <= locked, name
 
 

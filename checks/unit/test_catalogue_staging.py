@@ -1,6 +1,11 @@
 """What is taken from a folder that a user adds."""
 
+import shutil
+from pathlib import Path
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from innobench.catalogue import staging
 from innobench.errors import InputError
@@ -21,11 +26,24 @@ def fill(folder, files):
         ("VERSION", VERSION.format(12, 3, 2) + "SERVER_MATURITY=stable\n", ("mariadb", "12.3.2")),
         ("MYSQL_VERSION", VERSION.format(8, 4, 8) + 'MYSQL_VERSION_EXTRA=\nX="LTS"\n', ("mysql", "8.4.8")),
         ("MYSQL_VERSION", VERSION.format(8, 4, 7) + "MYSQL_VERSION_EXTRA=-7\r\n", ("percona", "8.4.7-7")),
+        ("VERSION", VERSION.format(10, 0, 28), ("mariadb", "10.0.28")),
         ("VERSION", "1.2.3\n", None),
     ],
 )
 def test_a_source_tree_tells_its_release(tmp_path, file, text, expected):
-    assert staging.source_release(fill(tmp_path, {file: text, "CMakeLists.txt": ""})) == expected
+    tree = fill(tmp_path / "tree", {file: text, "CMakeLists.txt": "", "extra/zlib/VERSION": VERSION.format(1, 2, 3)})
+    assert staging.source_release(tree) == expected
+    for kind in ("tar", "gztar", "xztar"):
+        archive = Path(shutil.make_archive(str(tmp_path / "source"), kind, tmp_path, "tree"))
+        assert staging.archived_release(archive) == expected
+
+
+@given(st.sampled_from(["gztar", "bztar", "xztar"]), st.integers(0, 150), st.binary(max_size=8))
+def test_a_damaged_archive_is_left_to_its_builder(tmp_path, kind, place, junk):
+    fill(tmp_path / "tree", {"README": "no server"})
+    archive = Path(shutil.make_archive(str(tmp_path / "source"), kind, tmp_path, "tree"))
+    archive.write_bytes(archive.read_bytes()[:place] + junk)
+    assert staging.archived_release(archive) is None
 
 
 def test_an_installation_is_taken_without_its_data_or_links_to_the_host(tmp_path):

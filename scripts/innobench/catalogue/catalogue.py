@@ -56,14 +56,19 @@ class Catalogue:
         return choose(request, pins, builds or "any").engine
 
     def between(self, first: Engine, last: Engine) -> list[Engine]:
-        """From `first` to `last`, both included, with each available release of their family that lies between."""
+        """From `first` to `last`, both included, with each available release of their family that lies between.
+
+        A series that has a binary compiles nothing.
+        """
         if first.family != last.family:
             raise InputError(f"{first.id} and {last.id} are of different families", "Give two releases of one family.")
         low, high = sorted([first.release, last.release])
+        usable = [pin for pin in self.pins if pin.available and pin.engine.origin != "added"]
+        binaries = {pin.engine.series for pin in usable if not pin.from_source}
         inner = {
             pin.engine.release: pin.engine
-            for pin in reversed(self.pins)
-            if pin.available and pin.engine.origin != "added"
+            for pin in reversed(usable)
+            if not (pin.from_source and pin.engine.series in binaries)
             if pin.engine.family == first.family and low < pin.engine.release < high
         }
         ordered = [inner[release] for release in sorted(inner, reverse=first.release > last.release)]
