@@ -80,7 +80,8 @@ def test_hosts_datasets_builds_and_pools(tmp_path):
     ]
     assert reasons(audit(write_campaign(tmp_path, measured))) == {
         **dict.fromkeys(("host", "dataset", "buffer_pool_size"), "unintended"),
-        **dict.fromkeys(("isolation", "build"), "asked"),
+        "isolation": "asked",
+        "build": "builds",
     }
 
 

@@ -138,7 +138,7 @@ def test_a_closure_is_read_from_a_table_or_a_list():
 
 def test_the_locks_are_the_wanted_ones_and_hold_no_address():
     wanted = tomllib.loads((ROOT / "modules/mirror/wanted.toml").read_text())
-    wanted |= wanted.pop("engines")
+    wanted |= wanted.pop("engines") | wanted.pop("sources")
     locks = {path.stem: path.read_text() for path in (ROOT / "modules/mirror/locks").rglob("*.json")}
     assert locks.keys() == wanted.keys()
     for name, text in locks.items():

@@ -139,7 +139,7 @@ def _common(setting: Setting, everyone: list[Target]) -> tuple[Value, str]:
 def _probed(setting: Setting, iops: int | None) -> tuple[Value, str]:
     if not iops or setting.probe is None:
         return PROBE, "taken from a probe of the data directory when the campaign starts"
-    return setting.probe(iops), f"{setting.probe(iops)}, for a disk that writes {iops} pages a second"
+    return setting.probe(iops), f"{setting.probe(iops)}, for a disk of {iops} IOPS"
 
 
 def _check(setting: Setting, target: Target) -> None:
