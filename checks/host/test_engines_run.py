@@ -92,6 +92,22 @@ def test_the_file_of_an_unavailable_pin_makes_it_available(mariadb, tarball, alg
     assert (pin.engine, pin.available) == (engine, True)
 
 
+def test_the_libraries_that_vendors_expect_of_a_system_are_there(mariadb, tmp_path):
+    staging.stage_installation(mariadb.basedir, tmp_path / "build")
+    [program] = (tmp_path / "build").glob("*bin/*")
+    program.chmod(0o755)
+    expected = (
+        "aio.so.1 com_err.so.2 crypt.so.1 keyutils.so.1 krb5support.so.0 numa.so.1 systemd.so.0 tirpc.so.3 z.so.1"
+    )
+    subprocess.run(
+        ["patchelf", *(word for name in expected.split() for word in ("--add-needed", f"lib{name}")), program],
+        check=True,
+    )
+    engine = innobench("engines", "add", tmp_path / "build").stdout.strip()
+    [built] = json.loads(innobench("engines", "build", engine).stdout)
+    assert {f"lib{name}" for name in expected.split()} <= set(built["facts"]["libraries"].split())
+
+
 def test_a_folder_is_pinned_under_a_name_and_a_missing_library_is_named(tarball, cache, tmp_path):
     if catalogue.load().package_set != "mirror":
         pytest.skip("it needs a build that brings its own libraries")

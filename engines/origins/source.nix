@@ -54,6 +54,10 @@ in
   fromDebian =
     family:
     map (
-      locked: if pkgs ? mirror then pinOf family locked.version locked.archive else pin family locked.version locked.sha256
+      locked:
+      if pkgs ? mirror then
+        pinOf family locked.version locked.archive // (if family == "mariadb" then { tested = "run"; } else { })
+      else
+        pin family locked.version locked.sha256
     ) (builtins.filter (locked: locked.family == family) (pkgs.mirror or (import ../../modules/mirror).mirror).sources);
 }
