@@ -11,14 +11,22 @@ let
     "-DCMAKE_POLICY_VERSION_MINIMUM=3.5"
   ];
 
+  # The archives of Percona Server 8.0 and the git trees of 8.0 come without this release, and nixpkgs has dropped it.
+  boost =
+    pkgs.mirror.boost or (pkgs.runCommand "boost" {
+      src = pkgs.fetchurl {
+        url = "https://archives.boost.io/release/1.77.0/source/boost_1_77_0.tar.bz2";
+        sha256 = "fc9f85fc030e233142908241af7a846e60630aa7388de9a5fafb1f3a26840854";
+      };
+    } "mkdir -p $out/include; tar -xf $src -C $out/include --strip-components=1 boost_1_77_0/boost");
+
   build =
     { family, version, src }:
     pkgs.runCommandCC "${family}-${version}-compiled" {
       inherit src;
       inherit (relinking) libraries;
       options = options ++ families.${family}.cmakeOptions;
-      # The archives of Percona Server 8.0 and the git trees of 8.0 come without it.
-      boost = if builtins.match "8\\.0\\..*" version == null then "" else pkgs.boost177.dev;
+      boost = if builtins.match "8\\.0\\..*" version == null then "" else boost;
       nativeBuildInputs = relinking.programs ++ (with pkgs; [ bison cmake jq perl pkg-config rpcsvc-proto ]);
       buildInputs = with pkgs; [ fmt libaio libtirpc liburing libxcrypt ncurses numactl openssl pcre2 ];
       # nixpkgs' compiler would add flags of its own to the vendor's.

@@ -57,7 +57,6 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
 // {
   inherit runCommand;
   runCommandCC = name: attributes: runCommand name (removeAttrs attributes [ "buildInputs" ]);
-  boost177.dev = runCommand "boost" { files = lockedFiles (readLock "boost"); } "mkdir $out; tar -xf $files -C $out include";
   runtimeShell = shell;
   openssl = python;
   perlPackages.PerconaToolkit = tools;
@@ -99,6 +98,7 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
     );
 
   mirror = {
+    boost = runCommand "boost" { files = lockedFiles (readLock "boost"); } "mkdir $out; tar -xf $files -C $out include";
     libraries = debianTree "libraries" [ ];
     engines = map (lock: {
       inherit (lock) family version;
