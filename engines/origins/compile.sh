@@ -40,6 +40,8 @@ take() { (($# == 1)) || cp -a -t "compiled/$1" "${@:2}"; }
 find build -type f \( -name mariadbd -o -name mysqld \) -executable -exec cp -t compiled/bin {} +
 take lib/plugin build/plugin_output_directory/*.so
 take lib/private build/library_output_directory/*.so* source/extra/icu/icudt*l
+# Some parts add -g themselves, and its file names would keep the compiler in the engine's closure.
+find compiled -type f \( -path '*/bin/*' -o -name '*.so*' \) -exec strip --strip-debug {} +
 take share build/{sql/,}share/englis[h] source/{sql/,}share/charset[s] source/scripts/m*_{system,performance}_tables*.sql
 
 # The flags of the server's own code, as CMake worked them out, without those that only govern warnings.
