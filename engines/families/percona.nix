@@ -6,10 +6,14 @@
   marks = [ "innodb_empty_free_list_algorithm" "log_slow_verbosity" ];
   releaseNumber = true;
   recipes = { "8.0" = "percona-server_8_0"; "8.4" = "percona-server_8_4"; };
-  # None of these is part of the server program. RocksDB would also choose its instructions from the builder's processor.
-  cmakeOptions = familyDefaults.cmakeOptions ++ map (name: "-DWITH_${name}=OFF") [
-    "AUTHENTICATION_LDAP" "COMPONENT_KEYRING_VAULT" "KEYRING_VAULT" "PERCONA_AUTHENTICATION_LDAP" "ROCKSDB" "TOKUDB"
-  ];
+  # What is turned off is no part of the server program. RocksDB would also take instructions from the builder's processor.
+  cmakeOptions =
+    familyDefaults.cmakeOptions
+    ++ [ "-DWITH_EDITLINE=bundled" "-DWITH_ZLIB=bundled" ]
+    ++ map (name: "-DWITH_${name}=OFF") [
+      "AUTHENTICATION_LDAP" "COMPONENT_KEYRING_KMS" "COMPONENT_KEYRING_VAULT" "KEYRING_VAULT"
+      "PERCONA_AUTHENTICATION_LDAP" "ROCKSDB" "TOKUDB"
+    ];
   sourceUrls = version: [
     "https://downloads.percona.com/downloads/Percona-Server-${builtins.substring 0 3 version}/Percona-Server-${version}/source/tarball/percona-server-${version}.tar.gz"
   ];
