@@ -38,10 +38,10 @@ def base(known, cache):
 
 
 @pytest.fixture(scope="module")
-def patched(known, base, scratch):
+def patched(base, scratch):
     """The commit of a repository that holds the base's source and the patch, added as `patched`."""
     [archive] = (path for path in store.query("references", _recipe(base)) if re.search(r"mariadb.*\.tar\.gz", path))
-    with tarfile.open(known.runner.build(archive, scratch / "archive")) as members:
+    with tarfile.open(store.realise(archive, scratch / "archive")[0]) as members:
         members.extractall(scratch / "source", filter="tar")
     [tree] = (scratch / "source").iterdir()
     before, found, after = (file := tree / "sql/sql_parse.cc").read_text().partition(DISPATCH)
