@@ -18,7 +18,7 @@ def with_contenders(*entries):
 
 
 def test_a_stand_in_or_an_absence_is_said(tmp_path):
-    text = SMALL.replace('"mysql-8.4"', '"mysql-5.0"\nlabel = "Old"\nstand_ins = ["mysql-5.5", "mysql-8.4"]')
+    text = SMALL.replace('"mysql-8.4"', '"mysql-5.0"\nlabel = "Old"\nstand_ins = ["mariadb-5.3", "mysql-8.4"]')
     plan = plan_of(tmp_path, text + '[[contenders]]\nengine = "mysql-5.1"\noptional = true\n')
     stand_in = plan.entered[1].engine.id
     assert [entry.label for entry in plan.entered[1:]] == [f"Old (as {stand_in})"]
@@ -48,7 +48,7 @@ def test_every_misspelling_is_named_at_once(tmp_path):
         plan_of(tmp_path, text)
 
 
-@pytest.mark.parametrize("name", ["mysql-5.6", "MySQL 8.1.0", "mysql-26.7", "percona-5.6.51-91.0", "mariadb-13.0"])
+@pytest.mark.parametrize("name", ["mariadb-10.0", "MySQL 8.1.0", "mysql-26.7", "percona-5.6.51-91.0", "mariadb-13.0"])
 def test_a_real_release_without_a_pin_may_be_optional(tmp_path, name):
     plan = plan_of(tmp_path, with_contenders(f'engine = "{name}"\noptional = true'))
     assert len(plan.entered) == 2 and "is left out" in plan.notes[0]
