@@ -42,7 +42,7 @@ def patched(base, scratch):
     """The commit of a repository that holds the base's source and the patch, added as `patched`."""
     [archive] = (path for path in store.query("references", _recipe(base)) if re.search(r"mariadb.*\.tar\.gz", path))
     with tarfile.open(store.realise(archive, scratch / "archive")[0]) as members:
-        members.extractall(scratch / "source", filter="tar")
+        members.extractall(scratch / "source", filter="data")
     [tree] = (scratch / "source").iterdir()
     before, found, after = (file := tree / "sql/sql_parse.cc").read_text().partition(DISPATCH)
     assert found
