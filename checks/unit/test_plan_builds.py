@@ -77,6 +77,11 @@ def test_source_is_never_replaced_by_a_binary(known, request_):
         known.resolve(request_, builds="source")
 
 
+def test_a_binary_is_not_offered_for_source_that_is_unavailable(known):
+    with pytest.raises(Unavailable, match=r"Or use mysql-8\.4\.9,"):
+        known.resolve("mysql-8.4.8", builds="source", unbuilt=["mysql-8.4.8-source"])
+
+
 @given(st.sampled_from(list(ORIGINS)), st.sampled_from(["any", "native-aio", "source"]))
 def test_no_kind_of_build_changes_an_exact_version(known, request_, builds):
     try:

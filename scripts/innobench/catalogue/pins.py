@@ -100,7 +100,7 @@ def choose(request: str, pins: Sequence[Pin], builds: Builds = "any") -> Pin:
     for pin in matching:
         if pin.available:
             return pin
-    available = [pin for pin in pins if pin.available]
+    available = [pin for pin in pins if pin.available and (pin.from_source or builds != "source")]
     if matching:
         others = [pin.engine.id for pin in available if pin.engine.series == matching[0].engine.series]
         instead = f"Or use {others[0]}, of the same series." if others else "`innobench engines` lists the others."

@@ -78,8 +78,8 @@ ASYNC_IO = AsyncIo(
 )
 ON_SIMULATED_IO = (
     "Production builds do not use simulated asynchronous I/O, and it can change results that depend on the disk. "
-    "To avoid it, choose builds that have libaio: give --builds native-aio or --builds source, or add a vendor's "
-    "tarball with `innobench engines add`."
+    "To avoid it, every contender needs a build with libaio. --builds native-aio picks one where the catalogue has "
+    "it, and `innobench engines add` takes a vendor's tarball or source."
 )
 
 SETTINGS = [
