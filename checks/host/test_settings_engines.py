@@ -77,7 +77,7 @@ def test_four_engines_have_nothing_unintended(four_engines):
     found, differences = audited(four_engines)
     assert {name: difference["reason"] for name, difference in differences.items()} == {
         "sync_method": "ability",
-        "build": "asked",
+        "build": "builds",
     }
     assert found["equal"].keys() == SETTINGS.keys() - {"sync_method"}
     assert "Asynchronous I/O was made equal" in found["notes"][0]
