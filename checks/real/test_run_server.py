@@ -55,14 +55,14 @@ def test_old_binary_logs_are_purged_between_levels(running):
 def test_an_open_transaction_keeps_the_backlog_from_settling(running):
     with running.admin.connect() as reader, running.admin.connect() as writer:
         sql.query(reader, "START TRANSACTION WITH CONSISTENT SNAPSHOT")
-        before = running.server.backlog()
         for _ in range(600):
             sql.query(writer, "UPDATE sbtest1 SET k = k + 1 WHERE id = 1")
         assert running.server.settle(0.2) is False
         after = running.server.backlog()
     assert after.history_length >= 600
     assert after.checkpoint_age_bytes is not None
-    assert before.redo_written <= after.redo_written <= 1
+    # The share can fall, since MySQL adds its spare log files in the background.
+    assert 0 < after.redo_written < 0.5
     assert running.server.settle(300)
     assert running.server.process.query("SELECT @@innodb_purge_rseg_truncate_frequency") == [(128,)]
 
