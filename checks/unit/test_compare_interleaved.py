@@ -34,7 +34,7 @@ def test_each_kind_has_its_own_headline_and_its_own_noise(tmp_path):
 
 def test_every_output_says_that_the_contenders_took_turns(tmp_path):
     campaign = mixed(tmp_path / "mixed", QUIET)
-    write_html([campaign], tmp_path / "report.html", ["."])
+    write_html([campaign], tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     for text in (closing_table(campaign), as_text(compare(campaign)), as_markdown(compare(campaign)), page):
         assert "took turns" in " ".join(text.split())

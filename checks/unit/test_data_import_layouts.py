@@ -57,7 +57,7 @@ def test_unmarked_telemetry_goes_to_the_host_that_it_names(tmp_path, host, side)
     files = {"sysbench": sysbench_log(5), "iostat": iostat(host=host), "vmstat": vmstat()}
     files = {f"{REMOTE}_RW_4th.{tool}.txt": text for tool, text in files.items()}
     campaign, _, _ = import_files(tmp_path, {**files, f"{REMOTE}.vars.txt": variables()})
-    assert {trace.side for trace in raw.telemetry(campaign, campaign.cells[0]).traces} == {side}
+    assert {trace.side for trace in raw.traces(campaign, campaign.cells[0], bool)} == {side}
 
 
 def test_each_tier_gets_its_own_server_files(tmp_path):

@@ -9,7 +9,7 @@ import innobench
 
 PACKAGE = Path(innobench.__file__).parent
 BASE = {"__version__", "child", "engine", "errors", "families", "grouping", "locks", "paths", "processes", "sql"}
-BASE |= {"pauses", "text", "units", "unpacking"}
+BASE |= {"pauses", "progress", "text", "units", "unpacking"}
 BUILDS_ON = {
     "results": {"workloads"},
     "steady": set(),

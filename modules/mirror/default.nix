@@ -22,7 +22,8 @@ let
 
   modules =
     provide python [
-      "cryptography" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "scipy" "typer"
+      "cryptography" "fastparquet" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql"
+      "scipy" "typer"
     ]
     // provide checkers [
       "hypothesis" "mypy" "pandas-stubs" "pytest" "pytest-xdist" "selenium" "types-psutil" "types-pymysql"

@@ -14,6 +14,11 @@ def cache_dir() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "innobench"
 
 
+def reports_cache() -> Path:
+    """What `report` has worked out from the telemetry of large campaigns."""
+    return cache_dir() / "reports"
+
+
 def make_reachable(folder: Path) -> None:
     """Make a folder and its parents so that the server's user can pass through them, whatever the umask."""
     for step in (*reversed(folder.parents), folder):

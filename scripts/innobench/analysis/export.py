@@ -1,81 +1,98 @@
-"""Frames as CSV or JSON, written piece by piece so that a large campaign's telemetry never lies in memory at once."""
+"""The tables of `export`, in pieces, so that a large campaign's telemetry never lies in memory at once."""
 
-import csv
-import json
-import math
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TextIO
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
 
 import pandas as pd
 
-from innobench.analysis import frames
+from innobench.analysis import frames, raw
 from innobench.analysis.queries import frame as query_frame
 from innobench.analysis.slo import frames as slo_frames
-from innobench.errors import InputError
+from innobench.errors import InputError, nearest
+from innobench.progress import reporting
+from innobench.results.model import Cell
 from innobench.results.reader import Campaign
 
-CAMPAIGN_COLUMNS = ("campaign", "date")
+CAMPAIGN_COLUMNS = frames.typed("object", "campaign date")
+_COLUMNS = {
+    "cells": frames.CELL_COLUMNS,
+    "samples": frames.SAMPLE_COLUMNS,
+    "telemetry": frames.TELEMETRY_COLUMNS,
+    "transactions": frames.TRANSACTION_COLUMNS,
+    "queries": query_frame.COLUMNS,
+    "slo": slo_frames.SLO_COLUMNS,
+    "trials": slo_frames.TRIAL_COLUMNS,
+}
+# Columns of numbers that say what a row is, or what its figures mean.
+_NO_METRICS = ("rate", "latency_percentile", "printed_percentile")
 
-# Spreadsheets skip leading blanks and quotes, and in some locales also split a line at a semicolon or a tab.
-_FORMULA = re.compile('(^|[;\t\r\n])(?=[\\s"\ufeff]*[-+=@－＋＝＠])')  # noqa: RUF001
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+class MetricChoice:
+    """The names or patterns of --metrics. With none, it takes every metric."""
+
+    def __init__(self, patterns: Sequence[str] = ()) -> None:
+        self._patterns = patterns
+        self._seen: set[str] = set()
+        self.takes = cache(self._takes)
+
+    def _takes(self, metric: str) -> bool:
+        self._seen.add(metric)
+        return not self._patterns or any(fnmatchcase(metric, pattern) for pattern in self._patterns)
+
+    @property
+    def unknown(self) -> list[str]:
+        """The patterns that match none of the metrics that it has been asked about."""
+        return [one for one in self._patterns if not any(fnmatchcase(name, one) for name in self._seen)]
+
+    def check(self, table: str) -> None:
+        if unknown := self.unknown:
+            advice = (f"{one}: {nearest(one, self._seen)}" for one in unknown if self._seen)
+            raise InputError(f"--metrics: the table {table} has no {', '.join(unknown)}", *advice)
 
 
-def table(campaign: Campaign, name: str, cell: str | None = None) -> tuple[list[str], Iterable[pd.DataFrame]]:
-    """The columns of a table, and its rows in pieces."""
+def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) -> dict[str, str]:
+    """By name, with the type of each. In `telemetry` a metric is a row, and in the other tables a column."""
+    columns = _COLUMNS[name]
+    if name == "telemetry":
+        # A misspelt name must not show only after a long export. Contenders and scenarios decide what is recorded.
+        kinds = {(one, cell.contender, cell.scenario): cell for one in campaigns for cell in _recorded(one)}
+        for (campaign, *_), cell in kinds.items():
+            if metrics.unknown:
+                list(raw.traces(campaign, cell, metrics.takes))
+    else:
+        figures = [one for one, kind in columns.items() if kind == "float64" and one not in _NO_METRICS]
+        columns = {one: kind for one, kind in columns.items() if one not in figures or metrics.takes(one)}
+    metrics.check(name)
+    return columns
+
+
+def _recorded(campaign: Campaign) -> list[Cell]:
+    return [cell for cell in campaign.cells if cell.status == "ok"]
+
+
+def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoice) -> Iterable[pd.DataFrame]:
     chosen = frames.select(campaign, cell)
     if name == "queries":
         if cell:
             raise InputError("the table of queries sums up all cells", "Leave out --cell.")
-        return list(query_frame.COLUMNS), [query_frame.queries(campaign)]
+        return [query_frame.queries(campaign)]
+    if name == "cells":
+        keys = [key for key in campaign.keys if cell in (None, key.id)]
+        return [frames.cells(campaign, reporting(keys, len(keys), "reading cells"))]
+    each = reporting(chosen, len(chosen), "exporting cells")
     if name == "samples":
-        return list(frames.SAMPLE_COLUMNS), frames.samples_by_cell(campaign, chosen)
+        return frames.samples_by_cell(campaign, each)
     if name == "telemetry":
-        return list(frames.TELEMETRY_COLUMNS), frames.telemetry_by_cell(campaign, chosen)
-    if name in ("slo", "trials"):
-        frame = (slo_frames.slo if name == "slo" else slo_frames.trials)(campaign, cell)
-        return list(frame.columns), [frame]
-    frame = frames.transactions(campaign, cell) if name == "transactions" else frames.cells(campaign)
-    return list(frame.columns), [frame if cell is None else frame[frame["cell"] == cell]]
+        return frames.telemetry_by_cell(campaign, each, metrics.takes)
+    return [{"slo": slo_frames.slo, "trials": slo_frames.trials}.get(name, frames.transactions)(campaign, cell)]
 
 
-def of_several(campaigns: Iterable[Campaign], name: str, cell: str | None) -> Iterator[pd.DataFrame]:
+def of_several(
+    campaigns: Sequence[Campaign], name: str, cell: str | None, metrics: MetricChoice
+) -> Iterator[pd.DataFrame]:
     """The rows of each, with the columns of `CAMPAIGN_COLUMNS` after the table's own."""
-    for campaign in campaigns:
-        if cell is None or any(key.id == cell for key in campaign.keys):
-            own = dict(zip(CAMPAIGN_COLUMNS, (str(campaign.root), campaign.date or ""), strict=True))
-            yield from (piece.assign(**own) for piece in table(campaign, name, cell)[1])
-
-
-def as_text(value: str) -> str:
-    """The value on one line, with an apostrophe wherever a spreadsheet would begin a formula."""
-    return _FORMULA.sub(r"\1'", _CONTROL.sub(" ", value))
-
-
-def _rows(pieces: Iterable[pd.DataFrame], text: Callable[[str], str]) -> Iterator[tuple[object, ...]]:
-    for piece in pieces:
-        yield from zip(*(_column(str(name), piece[name].tolist(), text) for name in piece.columns), strict=True)
-
-
-def _column(name: str, values: list[object], text: Callable[[str], str]) -> Sequence[object]:
-    """Plain values, with None for what was not measured. Counts are floats in a frame only so that they can be NaN."""
-    if values and isinstance(values[0], str):
-        converted = {value: text(str(value)) for value in set(values)}
-        return [converted[value] for value in values]
-    number = int if name in ("rate", "count", "retries") else float
-    return [(number(one) if math.isfinite(one) else None) if isinstance(one, float) else one for one in values]
-
-
-def write_csv(columns: Sequence[str], pieces: Iterable[pd.DataFrame], stream: TextIO) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(_rows(pieces, as_text))
-
-
-def write_json(columns: Sequence[str], pieces: Iterable[pd.DataFrame], stream: TextIO) -> None:
-    """One array, with an object on each line."""
-    stream.write("[")
-    for place, row in enumerate(_rows(pieces, str)):
-        stream.write(("," if place else "") + "\n" + json.dumps(dict(zip(columns, row, strict=True))))
-    stream.write("\n]\n")
+    having = [one for one in campaigns if cell is None or any(key.id == cell for key in one.keys)]
+    for campaign in having or campaigns[:1]:
+        own = dict(zip(CAMPAIGN_COLUMNS, (str(campaign.given), campaign.date or ""), strict=True))
+        yield from (piece.assign(**own) for piece in pieces(campaign, name, cell, metrics))

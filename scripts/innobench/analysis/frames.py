@@ -1,6 +1,6 @@
 """A campaign as tidy pandas frames. What was not measured is NaN, never zero."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -56,10 +56,9 @@ TRANSACTION_COLUMNS = {
 Row = dict[str, object]
 
 
-def cells(campaign: Campaign) -> pd.DataFrame:
-    """One row for each planned cell. Its costs, bottleneck and flags come from all its telemetry."""
-    rows = [_cell_row(campaign, key) for key in campaign.keys]
-    return from_rows(rows, CELL_COLUMNS)
+def cells(campaign: Campaign, keys: Iterable[CellKey] | None = None) -> pd.DataFrame:
+    """One row for each planned cell, or for `keys`. Its costs, bottleneck and flags come from its telemetry."""
+    return from_rows([_cell_row(campaign, key) for key in (campaign.keys if keys is None else keys)], CELL_COLUMNS)
 
 
 def samples(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
@@ -89,7 +88,7 @@ def select(campaign: Campaign, cell: str | None) -> list[Cell]:
     known = [key.id for key in campaign.keys]
     if cell not in known:
         advice = nearest(cell, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
-        raise InputError(f"{campaign.root} has no cell {cell}", advice)
+        raise InputError(f"{campaign.given} has no cell {cell}", advice)
     return [one for one in campaign.cells if one.id == cell]
 
 
@@ -110,19 +109,22 @@ def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.D
             yield pd.DataFrame(key_row(campaign, cell) | columns, columns=list(SAMPLE_COLUMNS))
 
 
-def telemetry_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
+def telemetry_by_cell(
+    campaign: Campaign, chosen: Iterable[Cell], wanted: Callable[[str], bool] = bool
+) -> Iterator[pd.DataFrame]:
+    """Text is categorical here, since a cell has up to 100,000 rows that repeat a few words."""
     for cell in chosen:
-        if traces := raw.telemetry(campaign, cell).traces:
+        if traces := list(raw.traces(campaign, cell, wanted)):
             lengths = [len(trace.values) for trace in traces]
-            columns = {
-                **{
-                    name: np.array([getattr(trace, name) for trace in traces], dtype=object).repeat(lengths)
-                    for name in ("side", "source", "metric")
-                },
-                "second": np.concatenate([trace.seconds for trace in traces]).round(3),
-                "value": np.concatenate([trace.values for trace in traces]).round(6),
-            }
-            yield pd.DataFrame(key_row(campaign, cell) | columns, columns=list(TELEMETRY_COLUMNS))
+            labels = pd.DataFrame(
+                key_row(campaign, cell) | {"side": one.side, "source": one.source, "metric": one.metric}
+                for one in traces
+            )
+            labels = labels.astype({name: "category" for name in labels if TELEMETRY_COLUMNS[str(name)] == "object"})
+            rows = labels.take(np.arange(len(traces)).repeat(lengths)).reset_index(drop=True)
+            rows["second"] = np.concatenate([trace.seconds for trace in traces]).round(3)
+            rows["value"] = np.concatenate([trace.values for trace in traces]).round(6)
+            yield rows
 
 
 def from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
@@ -136,7 +138,8 @@ def from_rows(rows: Sequence[Row], columns: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _joined(frames: Iterable[pd.DataFrame], columns: Mapping[str, str]) -> pd.DataFrame:
-    return pd.concat(parts, ignore_index=True) if (parts := list(frames)) else from_rows([], columns)
+    parts = [frame.astype(columns) for frame in frames]
+    return pd.concat(parts, ignore_index=True) if parts else from_rows([], columns)
 
 
 def key_row(campaign: Campaign, key: CellKey) -> Row:

@@ -1,8 +1,9 @@
 """A cell's raw files, parsed once, with telemetry cut to the measurement and put on sysbench's clock."""
 
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +13,14 @@ from innobench.results import sysbench
 from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Samples, parse_counters
-from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS, SINCE_BOOT
+from innobench.results.telemetry_tools import CONNECT_SECONDS, METRICS, PARSERS, SINCE_BOOT
 from innobench.results.validity import CellStatus, status_of
 
 Floats = NDArray[np.float64]
 
 # Where several files have a metric, the first is the most exact.
 _SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat")
+_ONLY_EXPORTED = {"runnable", "blocked"}
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,8 @@ class Trace:
 
 @dataclass(frozen=True)
 class Telemetry:
-    """`traces` has every file's metrics. `server` and `client` have each metric once, from its most exact file."""
+    """Each metric once, from its most exact file."""
 
-    traces: list[Trace] = field(default_factory=list)
     server: dict[str, Trace] = field(default_factory=dict)
     client: dict[str, Trace] = field(default_factory=dict)
 
@@ -106,29 +107,36 @@ def figures(campaign: Campaign, cell: Cell) -> dict[str, float]:
 
 
 def telemetry(campaign: Campaign, cell: Cell) -> Telemetry:
+    """What the diagnosis and the report draw on. A tool's file is slow to parse, so it is read only if it adds some."""
     parsed = _parsed(campaign)
     if cell.id not in parsed.telemetry:
-        found = Telemetry(list(_traces(campaign, cell)))
-        for trace in found.traces:
-            (found.client if trace.side == "client" else found.server).setdefault(trace.metric, trace)
+        found = Telemetry()
+        for side, known in (("server", found.server), ("client", found.client)):
+            for source in _SOURCES:
+                if source not in METRICS or METRICS[source] - _ONLY_EXPORTED - known.keys():
+                    known.update({one.metric: one for one in _of_file(campaign, cell, side, source)} | known)
         parsed.telemetry = {cell.id: found}
     return parsed.telemetry[cell.id]
 
 
-def _traces(campaign: Campaign, cell: Cell) -> Iterator[Trace]:
-    for side, prefix in (("server", ""), ("client", "client-")):
-        for source in _SOURCES:
-            text = campaign.text(cell, f"{prefix}{source}.{'txt' if source in PARSERS else 'csv'}")
-            table = PARSERS.get(source, parse_counters)(text) if text else None
-            if not table:
-                continue
-            seconds, widths = _clock(campaign, cell, side, source, table)
-            middle = seconds - widths / 2
-            inside = (middle > 0) & (middle <= _length(campaign, cell))
-            for metric, column in table.columns.items():
-                values = np.asarray(column)
-                if (keep := inside & np.isfinite(values)).any():
-                    yield Trace(side, source, metric, seconds[keep], widths[keep], values[keep])
+def traces(campaign: Campaign, cell: Cell, wanted: Callable[[str], bool]) -> Iterator[Trace]:
+    """The wanted metrics of every file."""
+    for side, source in product(("server", "client"), _SOURCES):
+        if source not in METRICS or any(map(wanted, METRICS[source])):
+            yield from (one for one in _of_file(campaign, cell, side, source) if wanted(one.metric))
+
+
+def _of_file(campaign: Campaign, cell: Cell, side: str, source: str) -> Iterator[Trace]:
+    prefix = "client-" if side == "client" else ""
+    text = campaign.text(cell, f"{prefix}{source}.{'txt' if source in PARSERS else 'csv'}")
+    if not (table := PARSERS.get(source, parse_counters)(text) if text else None):
+        return
+    seconds, widths = _clock(campaign, cell, side, source, table)
+    middle = seconds - widths / 2
+    inside = (middle > 0) & (middle <= _length(campaign, cell))
+    for metric, values in table.columns.items():
+        if (keep := inside & np.isfinite(values)).any():
+            yield Trace(side, source, metric, seconds[keep], widths[keep], values[keep])
 
 
 def _length(campaign: Campaign, cell: Cell) -> float:

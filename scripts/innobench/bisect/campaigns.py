@@ -43,7 +43,7 @@ class Campaigns:
             with giving_back(folder):
                 damage = run_campaign(make_plan(chosen, self.catalogue), self.catalogue, folder).damage
                 campaign = open_campaign(folder, damaged=damage.cells)
-                write_html([campaign], folder / "report.html", ["."])
+                write_html([campaign], folder / "report.html")
             self.measured.update({side.contender.label: side for side in results_of(campaign).values()})
             return blocks_of(campaign, self.metric)
         except InnobenchError as error:

@@ -6,7 +6,7 @@ from typer import Option
 
 from innobench.catalogue.roots import release_roots
 from innobench.cli.common import DataDir, say
-from innobench.paths import cache_dir
+from innobench.paths import cache_dir, reports_cache
 from innobench.server.storage import Storage
 from innobench.units import format_size
 
@@ -15,9 +15,13 @@ def clean(
     data_dir: DataDir = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would be removed, and remove nothing.")] = False,
 ) -> None:
-    """Free snapshots and leftover data directories, and let Nix collect the engines. Results are never touched."""
+    """Free snapshots, caches and leftover data, and let Nix collect the engines. Results are never touched."""
     storage = Storage(data_dir or cache_dir())
     sizes = storage.clean(dry_run=dry_run)
+    for file in () if data_dir else sorted(reports_cache().glob("*")):
+        sizes[str(file.relative_to(cache_dir()))] = file.stat().st_size
+        if not dry_run:
+            file.unlink()
     for name, size in sizes.items():
         print(f"{format_size(size):>8}  {name}")
     say(f"{'would free' if dry_run else 'freed'} {format_size(sum(sizes.values()))} in {storage.root}")

@@ -10,6 +10,7 @@ from innobench.errors import Exit
 from innobench.plan.describe import worth_quoting
 from innobench.plan.planner import Plan
 from innobench.report.output import write_html
+from innobench.report.study import ReportOptions
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import OPTION_FILES
 from innobench.settings.includes import for_production
@@ -43,7 +44,7 @@ def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> Exit
         say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
     elif outcome.faults:
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
-    write_html([campaign], out / "report.html", ["."], literals=literals)
+    write_html([campaign], out / "report.html", ReportOptions(literals=literals))
     print(out / "report.html")
     breaks = any(own.breaks for log in logs for own in log.candidates)
     if breaks or outcome.failed_cells or outcome.faults or outcome.damage.changes:

@@ -14,8 +14,8 @@ from innobench.errors import Exit, InputError
 from innobench.history import page, text
 from innobench.history.changes import history_of
 from innobench.history.reading import summarise
-from innobench.report import output
 from innobench.results.folders import campaign_folders, each_campaign
+from innobench.results.outputs import check_target, write_whole
 
 
 class HistoryFormat(StrEnum):
@@ -41,13 +41,13 @@ def history(
     if baseline and own_figures:
         raise InputError("--baseline and --no-baseline contradict each other", "Leave out one of them.")
     if out := out or (Path("history.html") if form is HistoryFormat.TEXT else None):
-        output.check_target(out, folders)
+        check_target(out, folders, "history.html")
     campaigns = [summarise(campaign, followed) for campaign in each_campaign(folders)]
     found = history_of(campaigns, followed, baseline=baseline, ratios=not own_figures)
     if not any(trend.contender != found.baseline for trend in found.series):
         raise InputError("these campaigns have no result to follow", *found.notes)
     if out:
-        output.write_whole(out, page.render(found).encode(errors="replace"))
+        write_whole(out, page.render(found).encode(errors="replace"))
     if form is HistoryFormat.TEXT:
         print(f"{text.as_text(found)}\n{out}")
     else:

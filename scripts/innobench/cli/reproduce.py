@@ -16,6 +16,7 @@ from innobench.reproduce.original import Original, open_original
 from innobench.reproduce.outcome import Reproduction, as_text
 from innobench.reproduce.trust import Recipe
 from innobench.results.model import CellKey
+from innobench.results.packed import stem_of
 from innobench.results.writer import to_json
 from innobench.text import printable
 from innobench.units import parse_percent
@@ -87,7 +88,7 @@ def reproduce(
     original = open_original(directory)
     allowed = original.campaign.manifest.margin if margin is None else parsed("--margin", parse_percent, margin)
     cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
-    out = out or Path("results") / f"{directory.resolve().name}-reproduced"
+    out = out or Path("results") / f"{stem_of(directory.resolve())}-reproduced"
     choices = rerun.HostChoices(data_dir, server, isolation, server_cpus, client_cpus)
     if not check_only:
         rerun.check_choices(original, out, choices)

@@ -30,6 +30,7 @@ _LEGEND = (
     "change for the worse or the better. A dotted one is a change of host, suite, settings or baseline. The vertical "
     "axes do not begin at zero."
 )
+_CAVEAT = "The vertical axis does not begin at zero. Lines across are changes: red for the worse, green for the better."
 
 
 def _marks(history: History, trends: Sequence[Trend]) -> Iterator[Mark]:
@@ -52,7 +53,7 @@ def _timelines(history: History, trends: Sequence[Trend]) -> Iterator[Timeline]:
     for (heading, metric), own in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
         courses = [Course(trend.point.load, trend.values, trend.levels) for trend in own]
         title, marks = f"{heading}: {METRIC_NAMES[metric]}", list(_marks(history, own))
-        yield Timeline(title, text.unit(own[0]), list(moments), hints, courses, marks)
+        yield Timeline(title, text.unit(own[0]), list(moments), hints, courses, marks, _CAVEAT)
 
 
 def _charts(history: History) -> Iterator[Block]:
@@ -99,7 +100,7 @@ def render(history: History) -> str:
         title="Results over time",
         summary=text.extent(history),
         facts=[],
-        warnings=[" ".join([text.conclusion(history), *since, *map(text.headline, newest)])],
+        lead=[Text(" ".join([text.conclusion(history), *since, *map(text.headline, newest)]), "warning")],
         sections=[section for section in sections if section.blocks],
     )
     return html.render_history(document)

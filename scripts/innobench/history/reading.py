@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from innobench.analysis.audit.variables import PLACE_OR_IDENTITY, plain_value
 from innobench.analysis.compare.metrics import unsound
 from innobench.analysis.compare.model import Metric
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.history.model import Place
 from innobench.results.model import Contender, Manifest
 from innobench.results.reader import Campaign, parse_table
+from innobench.settings.variables import is_incidental, plain_value
 from innobench.text import count
 
 _COMMIT = re.compile("([0-9a-f]{12})[0-9a-f]{28,}")
@@ -62,11 +62,7 @@ def _appearance(side: ContenderResults, metrics: Sequence[Metric]) -> Appearance
             if metric != "tps" or point.rate is None:  # At a fixed rate it is the offered load.
                 values = {} if unsound([side], point, metric) else result.values[metric]
                 figures[metric][place] = {repeat: value for repeat, value in values.items() if value > 0}
-    settings = {
-        name: plain_value(value)
-        for name, value in variables.items()
-        if not (PLACE_OR_IDENTITY.search(name) or value.startswith("/"))
-    }
+    settings = {name: plain_value(value) for name, value in variables.items() if not is_incidental(name, value)}
     return Appearance(side.contender, _build(side.contender, variables), settings, figures)
 
 
@@ -75,4 +71,6 @@ def summarise(campaign: Campaign, metrics: Sequence[Metric]) -> PastCampaign:
     lost = sum(result.lost.total() for side in sides for result in side.points.values())
     warnings = [*campaign.warnings, *([f"It has no result for {count(lost, 'cell')}."] if lost else [])]
     manifest = campaign.manifest.model_copy(update={"planned": []})
-    return PastCampaign(str(campaign.root), campaign.date, manifest, [_appearance(s, metrics) for s in sides], warnings)
+    return PastCampaign(
+        str(campaign.given), campaign.date, manifest, [_appearance(s, metrics) for s in sides], warnings
+    )

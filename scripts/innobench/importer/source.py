@@ -7,7 +7,6 @@ import lzma
 import os
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,13 +16,10 @@ from typing import IO
 from innobench.errors import InputError
 from innobench.importer.notices import Notices
 from innobench.text import printable
-from innobench.units import GIB, MIB, format_size
+from innobench.units import MIB, format_size
+from innobench.unpacking import BROKEN_ARCHIVE, LEAST_FILE_BYTES, most_unpacked
 
 FILE_LIMIT = 256 * MIB
-# Percona's 2026 study is 14 times as large unpacked as in xz.
-MOST_EXPANSION, LEAST_ALLOWED, MOST_ALLOWED = 200, 512 * MIB, 32 * GIB
-_LEAST_FILE_BYTES = 4096
-_BROKEN = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, OSError, RuntimeError)
 _PACKED: dict[str, Callable[[Path], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
     ".gz": gzip.GzipFile,
     ".bz2": bz2.BZ2File,
@@ -45,7 +41,7 @@ class File:
         try:
             with _PACKED.get(self.name.suffix, lambda path: path.open("rb"))(self.path) as stream:
                 content = stream.read(size)
-        except _BROKEN as error:
+        except BROKEN_ARCHIVE as error:
             notices.damaged(str(self.name), f"left out: it cannot be read ({_reason(error)})")
             return None
         if len(content) >= FILE_LIMIT:
@@ -61,7 +57,7 @@ class Allowance:
 
     def __init__(self, source: Path, packed: int) -> None:
         self._source, self._packed = source, packed
-        self._limit = self._left = min(max(MOST_EXPANSION * packed, LEAST_ALLOWED), MOST_ALLOWED)
+        self._limit = self._left = most_unpacked(packed)
 
     def spend(self, size: int) -> None:
         self._left -= size
@@ -75,7 +71,7 @@ class Allowance:
     def spend_on(self, file: File) -> None:
         """A compressed file states no size that can be trusted, so it is counted by reading it."""
         if unpacker := _PACKED.get(file.name.suffix):
-            with suppress(*_BROKEN), unpacker(file.path) as stream:
+            with suppress(*BROKEN_ARCHIVE), unpacker(file.path) as stream:
                 while stream.tell() < FILE_LIMIT and (chunk := stream.read(MIB)):
                     self.spend(len(chunk))
 
@@ -112,7 +108,7 @@ def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
 def _is_tar(path: Path) -> bool:
     try:
         return tarfile.is_tarfile(path)
-    except _BROKEN:
+    except BROKEN_ARCHIVE:
         return False
 
 
@@ -160,7 +156,7 @@ def _tar_members(path: Path, allowance: Allowance) -> Members:
                 stream = None
             # A hard link states no size, and yet gives all the bytes of its target.
             size = stream.seek(0, os.SEEK_END) - stream.seek(0) if stream and member.islnk() else member.size
-            allowance.spend(max(size, _LEAST_FILE_BYTES))
+            allowance.spend(max(size, LEAST_FILE_BYTES))
             if not member.isdir():
                 yield member.name, stream
         # tarfile takes an archive that stops between two members for a whole one.
@@ -172,7 +168,7 @@ def _tar_members(path: Path, allowance: Allowance) -> Members:
 
 def _zip_members(path: Path, allowance: Allowance) -> Members:
     with zipfile.ZipFile(path) as archive:
-        allowance.spend(sum(max(member.file_size, _LEAST_FILE_BYTES) for member in archive.infolist()))
+        allowance.spend(sum(max(member.file_size, LEAST_FILE_BYTES) for member in archive.infolist()))
         for member in archive.infolist():
             if not member.is_dir():
                 yield member.filename, archive.open(member)
@@ -192,7 +188,7 @@ def _contents(source: Path, members: Members, notices: Notices) -> Iterator[tupl
             else:
                 last = name
                 yield name, content
-    except _BROKEN as error:
+    except BROKEN_ARCHIVE as error:
         if last is None:
             raise InputError(
                 f"{source} cannot be read as an archive: {_reason(error)}",

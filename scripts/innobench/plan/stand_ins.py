@@ -8,7 +8,7 @@ from innobench import settings
 from innobench.catalogue import Catalogue, Unavailable
 from innobench.engine import Engine
 from innobench.errors import InputError
-from innobench.results.model import Contender
+from innobench.results.model import LEFT_OUT, STANDS_IN, Contender
 from innobench.suite.schema import ContenderSpec, Suite
 
 
@@ -25,8 +25,8 @@ class Choice:
     def note(self) -> str:
         spec = self.spec
         if not self.engine:
-            return f"{spec.label or spec.engine} is left out: {spec.engine} {self.lack}.{self.objection}"
-        return f"{self.engine.id} stands in for {spec.engine}, which {self.lack}." if self.lack else ""
+            return f"{spec.label or spec.engine}{LEFT_OUT}{spec.engine} {self.lack}.{self.objection}"
+        return f"{self.engine.id}{STANDS_IN}{spec.engine}, which {self.lack}." if self.lack else ""
 
     @property
     def experiment(self) -> object:

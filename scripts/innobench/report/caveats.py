@@ -1,13 +1,15 @@
 """What weakens a finding, in a few words that stand beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from innobench import differences
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.compare.model import CAUTION_NAMES
 from innobench.grouping import grouped
+from innobench.report.document import Claim
 from innobench.report.points import ReportPoint
+from innobench.report.scope import Scope, covering
 from innobench.report.source import Source
 from innobench.text import count, listing
 from innobench.units import format_size
@@ -25,23 +27,38 @@ _OPENINGS = {
 
 
 def caveats(points: Sequence[ReportPoint]) -> list[str]:
-    """For a finding that rests on `points`."""
-    found = list(_of_runs(points))
+    """For a finding that rests on `points`, with the gravest first."""
+    found = list(_of_design(points))
     by_source = grouped(points, lambda point: point.experiment.source)
     for source, own in by_source.items():
-        found += _inequalities(source, {point.experiment.ids[point.contender] for point in own})
+        ids = {point.experiment.ids[point.contender] for point in own}
+        found += _inequalities(source, ids, {point.pool for point in own})
     if len(by_source) > 1:
         found += _between_campaigns(points)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *_of_runs(points)]))
+
+
+def main_caveat(points: Sequence[ReportPoint]) -> str:
+    """For an image, which travels without the rest of the report."""
+    found = caveats(points)
+    return f"Bear in mind: {'; '.join(found[:2])}." if found else "This holds for the tested hardware and workload."
+
+
+def finding(topic: str, lead: str, text: str, points: Sequence[ReportPoint], scope: Scope | None = None) -> Claim:
+    """A claim that rests on `points`. The filters hide it with them, unless `scope` says otherwise."""
+    return Claim(topic, lead, text, caveats(points), (scope or Scope()) & covering(points))
+
+
+def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:
+    if any(point.experiment.source.campaign.alteration for point in points):
+        yield "files changed after they were measured"
+    if any(point.experiment.source.manifest.demonstration for point in points):
+        yield "demonstration size"
+    if single := sum(len(point.valid) == 1 for point in points):
+        yield "single runs" if all(len(r.valid) < 2 for r in points) else count(single, "single-run point")
 
 
 def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
-    if any(point.experiment.source.manifest.demonstration for point in points):
-        yield "demonstration size"
-    if any(point.experiment.source.campaign.alteration for point in points):
-        yield "files changed after they were measured"
-    if single := sum(len(point.valid) == 1 for point in points):
-        yield "single runs" if all(len(r.valid) < 2 for r in points) else count(single, "single-run point")
     if absent := sum(not point.valid for point in points):
         yield f"{count(absent, 'point')} without a result"
     if lost := sum(point.lost.total() for point in points if point.valid):
@@ -75,17 +92,19 @@ def subjects(unequal: Sequence[Inequality], most: int) -> str:
     return listing([*(name for name in _WEIGHTIEST if name in names), *names], most)
 
 
-def separates(difference: Inequality, ids: set[str]) -> bool:
-    """An option that was not taken lists only the contenders on which that happened."""
+def separates(difference: Inequality, ids: set[str], pools: Collection[int] = ()) -> bool:
+    """At any of these tiers. An option that was not taken lists only the contenders on which that happened."""
+    tiers = difference.tiers
+    tables = [tiers[pool] for pool in pools if pool in tiers] if tiers and pools else [difference.values]
     if difference.kind == "option":
-        return bool(ids & difference.values.keys())
-    return len({difference.values[name] for name in ids if name in difference.values}) > 1
+        return any(ids & values.keys() for values in tables)
+    return any(len({values[name] for name in ids if name in values}) > 1 for values in tables)
 
 
-def _inequalities(source: Source, ids: set[str]) -> Iterator[str]:
+def _inequalities(source: Source, ids: set[str], pools: set[int]) -> Iterator[str]:
     if len(ids) < 2:
         return
-    apart = [difference for difference in source.audit.differences if separates(difference, ids)]
+    apart = [difference for difference in source.audit.differences if separates(difference, ids, pools)]
     settings = [difference for difference in apart if difference.kind in ("setting", "dataset", "isolation")]
     for reason, own in grouped(settings, lambda one: "unintended" if one.tolerated else one.reason).items():
         yield f"{_OPENINGS[reason]}: {subjects(own, _NAMED)}"

@@ -1,20 +1,34 @@
 """What a report is made of, in no particular format. Every string here is plain text, which renderers escape."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import Scope, within
+
+# Latencies that span more than this factor get a logarithmic axis. Throughput never does.
+WIDE_LATENCIES = 50
+
+
+@dataclass(frozen=True)
+class Item:
+    """A line that the page's filters can hide."""
+
+    text: str
+    scope: Scope = field(default_factory=Scope)
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A key finding, with whatever weakens it."""
+    """A key finding, with whatever weakens it. One with `lines` shows those in place of its text."""
 
     topic: str
     lead: str
     text: str
     caveats: Sequence[str] = ()
+    scope: Scope = field(default_factory=Scope)
+    lines: Sequence[Item] = ()
 
 
 @dataclass(frozen=True)
@@ -29,8 +43,18 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Pointer:
+    """A sentence that ends with a link. `target` is a section's #anchor, or an address on the web."""
+
+    text: str
+    label: str
+    target: str
+    tone: Literal["plain", "sound", "doubtful", "weak"] = "plain"
+
+
+@dataclass(frozen=True)
 class Bullets:
-    items: Sequence[str]
+    items: Sequence[str | Item]
 
 
 @dataclass(frozen=True)
@@ -40,27 +64,43 @@ class Code:
 
 @dataclass(frozen=True)
 class Claims:
+    """`said` are caveats that stand elsewhere once, and not beside each. With `topics`, each names its own."""
+
     claims: Sequence[Claim]
+    said: Sequence[str] = ()
+    topics: bool = False
+
+    def caveats_of(self, claim: Claim) -> list[str]:
+        return [caveat for caveat in claim.caveats if caveat not in self.said]
 
 
 @dataclass(frozen=True)
 class Row:
-    """`contender` puts a colour key in the first cell. It and `pool` let the page's filters hide the row."""
+    """`contender` puts a colour key in the first cell. It and the rest let the page's filters hide the row."""
 
     cells: Sequence[str]
     contender: ReportContender | None = None
     pool: int | None = None
+    experiment: Experiment | None = None
+
+    @property
+    def scope(self) -> Scope:
+        return within(self.experiment, self.pool, self.contender)
 
 
 @dataclass(frozen=True)
 class Table:
-    """`figures` are the columns that hold numbers, and are aligned to the right. One that `wraps` has long text."""
+    """`figures` are the columns that hold numbers, and are aligned to the right. One that `wraps` has long text.
+
+    `scopes` lets the filters hide columns, by their place. The page keeps a column named Verdict in view.
+    """
 
     caption: str
     columns: Sequence[str]
     rows: Sequence[Row]
     figures: Sequence[int] = ()
     wraps: bool = False
+    scopes: Mapping[int, Scope] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -83,7 +123,10 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
-    """With `categories`, x is one of them; without, it is a number. `pool` is for the page's filter."""
+    """With `categories`, x is one of them; without, it is a number. `pool` is for the page's filter.
+
+    A `scale` of latency is logarithmic only where the values are far apart.
+    """
 
     title: str
     x_title: str
@@ -91,7 +134,7 @@ class Chart:
     lines: Sequence[Line]
     categories: Sequence[str] = ()
     pool: int | None = None
-    logarithmic: bool = False
+    scale: Literal["linear", "logarithmic", "latency"] = "linear"
 
 
 @dataclass(frozen=True)
@@ -110,6 +153,16 @@ class Frame:
 class Flame:
     title: str
     frames: Sequence[Frame]
+
+    @property
+    def legend(self) -> str:
+        if self.frames[0].times:
+            return "Red takes more CPU time for each transaction than on the baseline, blue less, and grey the same."
+        return "A frame's width is its share of the CPU samples, and it stands on its caller."
+
+    @property
+    def caveat(self) -> str:
+        return "Profiling slows a server, and each profile is one separate run."
 
 
 @dataclass(frozen=True)
@@ -140,6 +193,7 @@ class Timeline:
     hints: Sequence[Sequence[str]]
     courses: Sequence[Course]
     marks: Sequence[Mark]
+    caveat: str
 
 
 @dataclass(frozen=True)
@@ -153,48 +207,65 @@ class Fold:
 
 @dataclass(frozen=True)
 class Group:
-    """Blocks that the page shows only while its filters include this experiment, tier and contender."""
+    """Blocks that the page's filters show or hide together."""
 
     blocks: Sequence["Block"]
-    experiment: Experiment | None = None
-    pool: int | None = None
-    contender: ReportContender | None = None
+    scope: Scope
 
 
 @dataclass(frozen=True)
 class Charts:
-    """Charts that stand side by side where there is room."""
+    """Charts that stand side by side where there is room, with one legend and one kind of scale.
+
+    An image of them has a title and a caveat that come from their dots' points, or from `about`.
+    """
 
     charts: Sequence[Chart]
+    about: Sequence[ReportPoint] = ()
+
+    @property
+    def points(self) -> Sequence[ReportPoint]:
+        return self.about or [dot.point for one in self.charts for line in one.lines for dot in line.dots if dot.point]
+
+    @property
+    def logarithmic(self) -> bool:
+        for chart in self.charts:
+            values = [dot.y for line in chart.lines for dot in line.dots if dot.y]
+            wide = chart.scale == "latency" and values and max(values) > WIDE_LATENCIES * min(values)
+            if wide or chart.scale == "logarithmic":
+                return True
+        return False
 
 
 @dataclass(frozen=True)
-class Explorer:
-    """The page draws these charts itself, as the reader chooses. Other formats show `static`."""
+class Live:
+    """The page's script of this name draws here, as the reader chooses. Other formats show `static`."""
 
+    name: Literal["leaders", "explorer", "configurations"]
     static: Sequence["Block"]
 
 
 Block: TypeAlias = (
-    Heading | Text | Bullets | Code | Claims | Table | Charts | Flame | Timeline | Fold | Group | Explorer
+    Heading | Text | Pointer | Bullets | Code | Claims | Table | Charts | Flame | Timeline | Fold | Group | Live
 )
 
 
 @dataclass(frozen=True)
 class Section:
-    """`claims` go to the key findings. `filtered` sections stand under the page's filter bar."""
+    """`claims` go to the key findings."""
 
     anchor: str
     title: str
     blocks: Sequence[Block]
     claims: Sequence[Claim] = ()
-    filtered: bool = False
 
 
 @dataclass(frozen=True)
 class Document:
+    """`lead` stands between the facts and the sections."""
+
     title: str
     summary: str
     facts: Sequence[tuple[str, str]]
-    warnings: Sequence[str]
+    lead: Sequence[Block]
     sections: Sequence[Section]

@@ -1,17 +1,16 @@
 """Charts and table cells that several sections make from points."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from innobench.analysis.compare.model import Judgement
 from innobench.analysis.points import Mean
 from innobench.report import words
-from innobench.report.document import Chart, Dot, Line
+from innobench.report.caveats import main_caveat
+from innobench.report.document import Chart, Charts, Dot, Line
 from innobench.report.points import METRICS, ReportContender, ReportPoint
 from innobench.text import listing
 from innobench.units import format_size
-
-# Latencies that span more than this factor get a logarithmic axis. Throughput never does.
-WIDE_LATENCIES = 50
 
 
 def dot(x: float | str, figure: Mean | None, point: ReportPoint | None) -> Dot:
@@ -34,11 +33,17 @@ def against_threads(pool: int, curves: Mapping[ReportContender, Sequence[ReportP
         steps = zip(levels, at_levels(curve, levels), strict=True)
         dots = [dot(str(threads), one.means.get(metric) if one else None, one) for threads, one in steps]
         lines.append(Line(contender.label, contender, dots))
-    values = [one.y for line in lines for one in line.dots if one.y]
-    logarithmic = metric.endswith("_ms") and bool(values) and max(values) > WIDE_LATENCIES * min(values)
-    return Chart(
-        f"{format_size(pool)} pool", "Threads", METRICS[metric], lines, list(map(str, levels)), pool, logarithmic
-    )
+    title, categories = f"{format_size(pool)} pool", list(map(str, levels))
+    return Chart(title, "Threads", METRICS[metric], lines, categories, pool, scale_of(metric))
+
+
+def scale_of(metric: str) -> Literal["linear", "latency"]:
+    return "latency" if metric.endswith("_ms") else "linear"
+
+
+def caption(charts: Charts) -> tuple[str, str]:
+    """The title and the main caveat that an image of them carries."""
+    return listing(point.experiment.title for point in charts.points), main_caveat(charts.points)
 
 
 def shown(point: ReportPoint | None, metric: str = "tps") -> str:

@@ -5,7 +5,7 @@ import math
 import textwrap
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import matplotlib.style
@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import StrMethodFormatter
 
 from innobench.report import document as doc
-from innobench.report import palette
+from innobench.report import drawing, palette
 
 _MARKERS = dict(zip(palette.MARKERS, "osD^vX*p", strict=True))
 _DASHES = dict(zip(palette.DASHES, ("-", "--", ":", "-."), strict=True))
@@ -48,7 +48,14 @@ def _png(figure: Figure) -> bytes:
     return buffer.getvalue()
 
 
-def _draw(axes: Axes, chart: doc.Chart) -> dict[str, Line2D]:
+def _label(figure: Figure, title: str, foot: str) -> None:
+    """An image travels alone, so it says what it shows and what weakens that."""
+    letters = int(figure.get_figwidth() * 14)
+    figure.suptitle(textwrap.fill(title, letters * 3 // 4, max_lines=3), x=0.01, ha="left", weight="bold", size=11)
+    figure.supxlabel(textwrap.fill(foot, letters, max_lines=4), x=0.01, ha="left", size=9, color="#57457f")
+
+
+def _draw(axes: Axes, chart: doc.Chart, *, logarithmic: bool) -> dict[str, Line2D]:
     drawn = {}
     for line in chart.lines:
         xs = [chart.categories.index(dot.x) if isinstance(dot.x, str) else dot.x for dot in line.dots]
@@ -63,7 +70,7 @@ def _draw(axes: Axes, chart: doc.Chart) -> dict[str, Line2D]:
     dots = [dot for line in chart.lines for dot in line.dots]
     highest = max((dot.y or 0 for dot in dots), default=0)
     ceiling = min(max((dot.high or dot.y or 0 for dot in dots), default=0), 1.5 * highest) * 1.06 or 1
-    if chart.logarithmic:
+    if logarithmic := logarithmic and highest > 0:
         axes.set(yscale="log", ylim=(min(dot.y for dot in dots if dot.y) / 1.5, ceiling * 1.2))
     else:
         axes.set_ylim(0, ceiling)
@@ -78,27 +85,35 @@ def _draw(axes: Axes, chart: doc.Chart) -> dict[str, Line2D]:
     axes.set(
         title=textwrap.fill(chart.title, 42),
         xlabel=chart.x_title,
-        ylabel=chart.y_title + (" (log scale)" if chart.logarithmic else ""),
+        ylabel=chart.y_title + (" (log scale)" if logarithmic else ""),
     )
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.grid(axis="y")
     return drawn
 
 
-def charts(members: Sequence[doc.Chart]) -> bytes:
+def charts(row: doc.Charts) -> bytes:
     """Charts side by side, over one legend."""
+    members = row.charts
     columns = 2 if len(members) == 4 else min(len(members), 3)
     rows = math.ceil(len(members) / columns)
     legend_rows = math.ceil(len({line.label for chart in members for line in chart.lines}) / 3)
     with _own_style():
-        figure = Figure((_WIDTH if columns > 1 else 7, 3.4 * rows + 0.2 * legend_rows), layout="constrained")
+        heights = [3.4 * rows, 0.1 + 0.2 * legend_rows]
+        figure = Figure((_WIDTH if columns > 1 else 7, sum(heights) + 0.7), layout="constrained")
+        grid = figure.add_gridspec(rows + 1, columns, height_ratios=[*[3.4] * rows, heights[1]])
         lines: dict[str, Line2D] = {}
-        for place, chart in enumerate(members, 1):
-            lines |= _draw(figure.add_subplot(rows, columns, place), chart)
+        for place, chart in enumerate(members):
+            lines |= _draw(figure.add_subplot(grid[divmod(place, columns)]), chart, logarithmic=row.logarithmic)
         labels = [textwrap.shorten(label, 60, placeholder="…") for label in lines]
         # Before matplotlib 3.10, a legend leaves out a label that starts with an underscore.
         labels = [" " + label for label in labels]
-        figure.legend(list(lines.values()), labels, loc="outside lower center", ncols=3, frameon=False, handlelength=3)
+        key = figure.add_subplot(grid[rows, :])
+        key.set_axis_off()
+        key.legend(list(lines.values()), labels, loc="center", ncols=3, frameon=False, handlelength=3).set_in_layout(
+            False
+        )
+        _label(figure, *drawing.caption(row))
         return _png(figure)
 
 
@@ -107,7 +122,7 @@ def flame(graph: doc.Flame) -> bytes:
     frames = [frame for frame in graph.frames if frame.width * 1000 >= total]
     depth = max(frame.depth for frame in frames) + 1
     with _own_style():
-        figure = Figure((_WIDTH, 0.5 + 0.14 * depth), layout="constrained")
+        figure = Figure((_WIDTH, 0.9 + 0.14 * depth), layout="constrained")
         axes = figure.add_subplot()
         axes.barh(
             [frame.depth for frame in frames],
@@ -121,6 +136,7 @@ def flame(graph: doc.Flame) -> bytes:
         for frame in frames:
             if (room := _FLAME_LETTERS * frame.width // total) > 3:
                 axes.text(frame.start + total / 500, frame.depth, frame.name[: room - 1], size=6, va="center")
-        axes.set(title=graph.title, xlim=(0, total), ylim=(-0.5, depth - 0.5))
+        _label(figure, graph.title, f"{graph.legend} {graph.caveat}")
+        axes.set(xlim=(0, total), ylim=(-0.5, depth - 0.5))
         axes.set_axis_off()
         return _png(figure)

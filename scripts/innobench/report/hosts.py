@@ -1,8 +1,10 @@
 """The hosts of a study, and whether those that ran servers were alike."""
 
 from innobench import differences
+from innobench.grouping import grouped
 from innobench.report.study import Study
 from innobench.results.model import Host
+from innobench.text import listing
 
 _NAMES = {"cpu": "processor", "threads": "logical CPUs", "numa_nodes": "NUMA nodes"}
 
@@ -14,6 +16,27 @@ def _plain(name: str) -> str:
 def described(host: Host) -> dict[str, str]:
     facts = {**host.make, "os": host.facts.os, "kernel": host.facts.kernel}
     return {_plain(name): value for name, value in facts.items() if value}
+
+
+def in_brief(study: Study) -> str:
+    """One phrase for each make of host."""
+    known = {name: host for source in study.sources for name, host in source.manifest.hosts.items()}
+    makes = grouped(known.values(), _make)
+    phrases = [
+        f"{make or 'not recorded'} ({listing((host.name for host in own), 2)})" for make, own in list(makes.items())[:3]
+    ]
+    more = [f"{len(makes) - 3} more makes"] if len(makes) > 3 else []
+    text = "; ".join([*phrases, *more]) or "not recorded"
+    if any(one.connected for source in study.sources for one in source.manifest.contenders):
+        text += ". That of a server that already ran is unknown"
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _make(host: Host) -> str:
+    make = host.make
+    forms = {"cpu": "{}", "threads": "{} logical CPUs", "memory": "{} of memory"}
+    parts = [form.format(make[name]) for name, form in forms.items() if name in make]
+    return ", ".join([*parts, *(["virtual machine"] if host.facts.virtual else [])])
 
 
 def unlike_hardware(study: Study) -> list[str]:

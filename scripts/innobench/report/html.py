@@ -5,24 +5,26 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
 from importlib import resources
-from itertools import groupby
 
 import jinja2
 from markupsafe import Markup
 
 from innobench import __version__
-from innobench.report import drawing, runs
-from innobench.report.document import Chart, Document, Flame, Frame, Timeline
-from innobench.report.points import METRICS, ReportContender, ReportPoint
+from innobench.report import page_data, runs
+from innobench.report.compose import MOST_FINDINGS, rank
+from innobench.report.document import Document
+from innobench.report.page_data import Figure
+from innobench.report.scope import Scope
 from innobench.report.study import Study
-from innobench.units import format_size
 
-_REPORT_SCRIPTS = ("base.js", "chart.js", "flame.js", "explorer.js", "point.js", "filters.js")
-_HISTORY_SCRIPTS = ("base.js", "chart.js", "timeline.js")
-
-Figure = Chart | Flame | Timeline
+_SHARED_SCRIPTS = ("base.js", "address.js", "theme.js", "saving.js", "chart.js")
+_REPORT_SCRIPTS = (
+    *_SHARED_SCRIPTS,
+    *("tooltip.js", "lines.js", "flame.js", "explorer.js", "leaders.js", "configurations.js", "point.js"),
+    *("filters.js", "report.js"),
+)
+_HISTORY_SCRIPTS = (*_SHARED_SCRIPTS, "timeline.js")
 
 
 def _asset(name: str) -> str:
@@ -34,74 +36,10 @@ def _json(data: object) -> Markup:
     return Markup(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"))
 
 
-def _rounded(value: float | None) -> float | None:
-    """Enough digits for any chart, and too few to show how a processor rounds."""
-    return None if value is None else float(f"{value:.7g}")
-
-
-def _style(contender: ReportContender) -> dict[str, str]:
-    return {"label": contender.label, "colour": contender.colour, "marker": contender.marker, "dash": contender.dash}
-
-
-def _frame(frame: Frame) -> list[object]:
-    changed = [frame.colour, *map(_rounded, frame.times)] if frame.times else []
-    return [frame.name, frame.depth, frame.start, frame.width, *changed]
-
-
-def _figure(figure: Figure) -> dict[str, object]:
-    if isinstance(figure, Flame):
-        return {"title": figure.title, "frames": list(map(_frame, figure.frames))}
-    if isinstance(figure, Timeline):
-        return asdict(figure)
-    lines = [
-        {
-            "label": line.label,
-            "style": _style(line.style),
-            "dots": [
-                [dot.x, *map(_rounded, (dot.y, dot.low, dot.high)), dot.point.index if dot.point else None]
-                for dot in line.dots
-            ],
-        }
-        for line in figure.lines
-    ]
-    titles = {"title": figure.title, "x": figure.x_title, "y": figure.y_title}
-    return {**titles, "categories": figure.categories, "logarithmic": figure.logarithmic, "lines": lines}
-
-
-def _point(point: ReportPoint) -> dict[str, object]:
-    return {
-        "index": point.index,
-        "experiment": point.experiment.index,
-        "contender": point.contender.index,
-        "pool": point.pool,
-        "threads": point.threads,
-        "rate": point.rate,
-        "basis": point.basis,
-        "gap": point.gap,
-        "clipped": [metric for metric in point.means if point.is_clipped(metric)],
-        "figures": {
-            metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
-            for metric, one in point.means.items()
-        },
-    }
-
-
-def _overview(study: Study, raw_places: Sequence[str], figures: Sequence[Figure]) -> dict[str, object]:
-    measured = {"tps"} | {metric for point in study.points for metric in point.means}
-    experiments = [
-        {"scenario": e.name, "workload": e.workload, "title": e.title, "basis": e.basis, "source": e.source.index}
-        for e in study.experiments
-    ]
-    return {
-        "sources": [{"place": place} for place in raw_places],
-        "contenders": [_style(contender) for contender in study.contenders],
-        "experiments": experiments,
-        "tiers": {point.pool: format_size(point.pool) for point in study.points},
-        "metrics": {metric: title for metric, title in METRICS.items() if metric in measured},
-        "wideLatencies": drawing.WIDE_LATENCIES,
-        "points": [_point(point) for point in study.points],
-        "figures": [_figure(figure) for figure in figures],
-    }
+def _attributes(scope: Scope) -> dict[str, str]:
+    """What filters.js reads. A part that does not show at first is hidden with no script, too."""
+    found = {f"data-{name}": " ".join(map(str, values)) for name, values in vars(scope).items() if values}
+    return found if scope.at_first else found | {"hidden": ""}
 
 
 def _scripts(names: Sequence[str]) -> list[str]:
@@ -114,7 +52,7 @@ def _policy(scripts: Sequence[str]) -> str:
     """The browser itself then refuses any request, and any script but these."""
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
-    return f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"
+    return f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'"
 
 
 def _page(
@@ -134,23 +72,29 @@ def _page(
     return environment.get_template("page.html.j2").render(
         page_kind=kind,
         document=document,
-        parts=[(filtered, list(own)) for filtered, own in groupby(document.sections, lambda one: one.filtered)],
         version=__version__,
         policy=_policy(scripts),
         style=Markup(_asset("page.css")),
         scripts=[Markup(script) for script in scripts],
         data=lambda: {name: _json(own) for name, own in data(figures).items()},
         keep=keep,
+        attributes=_attributes,
+        rank=rank,
+        most_findings=MOST_FINDINGS,
         kind_of=lambda block: type(block).__name__,
     )
 
 
-def render(document: Document, study: Study, raw_places: Sequence[str]) -> str:
+def render(document: Document, study: Study) -> str:
     def data(figures: Sequence[Figure]) -> dict[str, object]:
-        return {"overview": _overview(study, raw_places, figures), "runs": runs.describe(study)}
+        later = {"runs": runs.describe(study), "server-options": page_data.configurations(study)}
+        return {"overview": page_data.overview(study, figures), **later}
 
     return _page("report", document, _REPORT_SCRIPTS, data)
 
 
 def render_history(document: Document) -> str:
-    return _page("history", document, _HISTORY_SCRIPTS, lambda own: {"overview": {"figures": [*map(_figure, own)]}})
+    def data(figures: Sequence[Figure]) -> dict[str, object]:
+        return {"overview": {"figures": list(map(page_data.figure, figures))}}
+
+    return _page("history", document, _HISTORY_SCRIPTS, data)

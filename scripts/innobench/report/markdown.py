@@ -27,9 +27,19 @@ def _table(table: doc.Table) -> Iterator[str]:
     yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _claim(claim: doc.Claim) -> str:
-    caveats = f" *({literal('; '.join(claim.caveats))})*" if claim.caveats else ""
-    return f"- **{literal(claim.lead)}.** {literal(claim.text)}{caveats}"
+def _claims(block: doc.Claims) -> Iterator[str]:
+    for claim in (claim for claim in block.claims if claim.scope.at_first):
+        lead = f"{claim.lead}, {claim.topic}" if block.topics else claim.lead
+        caveats = f"*({literal('; '.join(own))})*" if (own := block.caveats_of(claim)) else ""
+        yield " ".join(filter(None, [f"- **{literal(lead)}.**", "" if claim.lines else literal(claim.text), caveats]))
+        yield from (f"  - {literal(line.text)}" for line in claim.lines)
+
+
+def _pointer(block: doc.Pointer, titles: dict[str, str]) -> str:
+    """GitHub makes a heading's anchor from its words."""
+    title = titles.get(block.target.removeprefix("#"))
+    target = "#" + title.lower().replace(" ", "-") if title else quote(block.target, safe=":/?#@!$&*+,;=%")
+    return f"{literal(block.text)} [{literal(block.label)}]({target})."
 
 
 def _code(text: str) -> str:
@@ -38,7 +48,8 @@ def _code(text: str) -> str:
 
 
 class _Renderer:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, document: doc.Document, folder: str) -> None:
+        self.titles = {section.anchor: section.title for section in document.sections}
         self.folder = folder
         self.images: dict[str, bytes] = {}
 
@@ -55,32 +66,35 @@ class _Renderer:
                 case doc.Text(text, tone):
                     yield ("> " if tone == "warning" else "") + literal(text)
                 case doc.Bullets(items):
-                    yield "\n".join(f"- {literal(item)}" for item in items)
-                case doc.Claims(claims):
-                    yield "\n".join(map(_claim, claims))
+                    yield "\n".join(f"- {literal(item if isinstance(item, str) else item.text)}" for item in items)
+                case doc.Pointer():
+                    yield _pointer(block, self.titles)
+                case doc.Claims():
+                    yield "\n".join(_claims(block))
                 case doc.Code(text):
                     yield _code(text)
                 case doc.Table():
                     yield from _table(block)
                 case doc.Charts(charts):
                     title = "; ".join(f"{chart.y_title}, {chart.title}" for chart in charts)
-                    yield self.image(section, title, figures.charts(charts))
+                    yield self.image(section, title, figures.charts(block))
                 case doc.Flame(title):
                     yield self.image(section, title, figures.flame(block))
-                case doc.Fold(summary, inner):
+                case doc.Fold(summary, inner) if any(within := list(self.paragraphs(section, inner))):
                     yield f"<details{' open' if block.open else ''}><summary>\n\n{literal(summary)}\n\n</summary>"
+                    yield from (*within, "</details>")
+                case doc.Group(inner, scope) if scope.at_first:
                     yield from self.paragraphs(section, inner)
-                    yield "</details>"
-                case doc.Group(inner) | doc.Explorer(inner):
+                case doc.Live(_, inner):
                     yield from self.paragraphs(section, inner)
 
 
 def render(document: doc.Document, folder: str) -> tuple[str, dict[str, bytes]]:
     """The text, and by file name the images that it expects in `folder`."""
-    renderer = _Renderer(folder)
+    renderer = _Renderer(document, folder)
     parts = [f"# {literal(document.title)}", literal(document.summary)]
     parts.append("\n".join(f"- **{literal(name)}:** {literal(value)}" for name, value in document.facts))
-    parts += [f"> {literal(warning)}" for warning in document.warnings]
+    parts += renderer.paragraphs(doc.Section("head", "", []), document.lead)
     for section in document.sections:
         parts += [f"## {literal(section.title)}", *renderer.paragraphs(section, section.blocks)]
     parts.append(f"Written by innobench {__version__} from the raw files alone. Sizes are binary: 1G is 2³⁰ bytes.")

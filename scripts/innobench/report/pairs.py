@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from innobench.analysis.compare.model import Judgement
 from innobench.grouping import grouped
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
+from innobench.report.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,13 @@ def peaks_of(found: Sequence[Match]) -> list[ReportPoint]:
 
 def unmatched(experiment: Experiment, base: Experiment) -> str:
     return f"{experiment.title} and {base.title} have results for no common contender, pool size and thread level."
+
+
+def either(experiment: Experiment, base: Experiment) -> Scope:
+    return Scope(experiments=(experiment.index, base.index))
+
+
+def change(base: Experiment, experiment: Experiment, what: str) -> str:
+    """What differs between the two, with the campaigns' names if they are two."""
+    apart = base.source is not experiment.source
+    return what + (f" (in {experiment.source.name}, against {base.source.name})" if apart else "")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from innobench.analysis.compare.judge import ratio_of
 from innobench.analysis.compare.model import Judgement
@@ -34,6 +35,7 @@ class ReportContender:
 
     index: int
     label: str
+    short: str
     engine: Engine
     colour: str
     marker: str
@@ -97,7 +99,7 @@ class ReportPoint(PointResult):
 class Experiment:
     """One workload in one scenario of one campaign. Only within one are contenders given verdicts.
 
-    `name` is the scenario, with the campaign's name if another campaign has that scenario too.
+    `name` is the scenario in words, with the campaign's name if another campaign has that scenario too.
     """
 
     index: int
@@ -115,7 +117,7 @@ class Experiment:
 
     @property
     def title(self) -> str:
-        return f"{self.workload}, {self.name}"
+        return f"{self.workload} ({self.name})"
 
     @property
     def basis(self) -> str:
@@ -144,13 +146,13 @@ class Experiment:
     def contenders(self) -> list[ReportContender]:
         return sorted({point.contender for point in self.points}, key=lambda contender: contender.index)
 
-    @property
+    @cached_property
     def curves(self) -> dict[int, dict[ReportContender, list[ReportPoint]]]:
         """Points under unlimited load, by rising tier, then contender, then rising threads."""
         tiers = grouped((point for point in self.points if point.rate is None), lambda point: point.pool)
         return {pool: grouped(own, lambda point: point.contender) for pool, own in tiers.items()}
 
-    @property
+    @cached_property
     def peaks(self) -> dict[int, dict[ReportContender, ReportPoint]]:
         return {
             pool: {contender: best for contender, curve in curves.items() if (best := peak(curve))}

@@ -5,17 +5,22 @@ from functools import cached_property
 
 from innobench.analysis import raw
 from innobench.analysis.audit.checks import audit
+from innobench.analysis.audit.configuration import Configuration, configurations
 from innobench.analysis.audit.model import Audit
-from innobench.analysis.compare.model import Comparison
-from innobench.analysis.compare.verdicts import compare
-from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.analysis.compare.model import Comparison, Metric, PointJudgement, Ranking
+from innobench.analysis.compare.verdicts import against, compare, find_contender
+from innobench.analysis.diagnosis.cell import Diagnosis
+from innobench.analysis.points import ContenderResults, results_of
 from innobench.analysis.profiles import Profile, read_profile
 from innobench.analysis.queries import findings
 from innobench.report import tracks, words
-from innobench.results.model import Cell, CellKey, Manifest
+from innobench.report.inspections import Inspection
+from innobench.results.model import Cell, CellKey, Manifest, Point
 from innobench.results.option_review import OptionReview
 from innobench.results.reader import Campaign
 from innobench.results.reviews import stored_reviews
+
+_MOST_VERDICTS = 15_000
 
 
 @dataclass(eq=False)
@@ -29,7 +34,10 @@ class Source:
     name: str
     campaign: Campaign
     room: int
+    inspections: dict[str, Inspection]
+    chosen_baseline: str = ""
     _comparisons: dict[str, Comparison] = field(default_factory=dict)
+    _judgements: dict[str, dict[tuple[str, Point, Metric], PointJudgement]] = field(default_factory=dict)
 
     @property
     def manifest(self) -> Manifest:
@@ -51,22 +59,18 @@ class Source:
         return raw.valid(self.campaign, self.campaign.cells)
 
     def diagnosis(self, cell: Cell) -> Diagnosis:
-        return self._inspections[cell.id][0]
+        return self.inspections[cell.id].diagnosis
 
     def telemetry(self, cell: Cell) -> list[tracks.Panel]:
-        return self._inspections[cell.id][1]
+        return self.inspections[cell.id].telemetry
 
     @cached_property
-    def _inspections(self) -> dict[str, tuple[Diagnosis, list[tracks.Panel]]]:
-        """Both at once, because telemetry is slow to parse and too large to keep."""
-        campaign = self.campaign
-        return {
-            cell.id: (
-                diagnose(campaign, cell),
-                tracks.of_telemetry(raw.telemetry(campaign, cell), raw.run(campaign, cell), self.room),
-            )
-            for cell in campaign.cells
-        }
+    def results(self) -> dict[str, ContenderResults]:
+        return results_of(self.campaign)
+
+    @cached_property
+    def configurations(self) -> list[Configuration]:
+        return list(configurations(self.campaign))
 
     @cached_property
     def audit(self) -> Audit:
@@ -95,12 +99,34 @@ class Source:
         starts = self.campaign.starts.values()
         return {start.contender for start in starts if self.campaign.path(start, "variables.txt").is_file()}
 
-    @property
-    def baseline(self) -> str:
+    @cached_property
+    def own_baseline(self) -> str:
+        """The suite's. An upgrade is judged against it, whichever the reader chooses."""
         named = self.manifest.baseline
         return named if named in self.campaign.contenders else next(iter(self.campaign.contenders), "")
 
+    @property
+    def baseline(self) -> str:
+        return self.chosen_baseline or self.own_baseline
+
+    @cached_property
+    def baselines(self) -> list[str]:
+        """Those that the reader of the page can choose. Each brings its own tables, so there is a limit."""
+        rows = sum(len(side.points) for side in self.results.values())
+        return list(dict.fromkeys([self.baseline, *self.campaign.contenders]))[: max(_MOST_VERDICTS // max(rows, 1), 1)]
+
+    @cached_property
+    def sweep(self) -> list[Ranking]:
+        swept = any(one.sweep for one in self.manifest.contenders)
+        return compare(self.campaign).sweep if swept else []
+
     def comparison(self, baseline: str) -> Comparison:
         if baseline not in self._comparisons:
-            self._comparisons[baseline] = compare(self.campaign, baseline=baseline)
+            self._comparisons[baseline] = against(self.results, find_contender(self.results, baseline))
         return self._comparisons[baseline]
+
+    def judgement(self, contender: str, baseline: str, point: Point, metric: Metric) -> PointJudgement | None:
+        if baseline not in self._judgements:
+            found = self.comparison(baseline).points
+            self._judgements[baseline] = {(one.contender, one.point, one.metric): one for one in found}
+        return self._judgements[baseline].get((contender, point, metric))

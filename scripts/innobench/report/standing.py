@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from innobench.analysis.compare.model import METRIC_NAMES, Caution, Headline, Judgement, Metric, PointJudgement
 from innobench.grouping import grouped
@@ -36,8 +36,13 @@ class Standing:
         return self.headline.ratio if self.headline else statistics.geometric_mean(one.ratio for one in self.results)
 
     def ratio_at(self, pool: int) -> float | None:
-        ratios = [result.ratio for result in self.results if result.point.buffer_pool_bytes == pool]
-        return statistics.geometric_mean(ratios) if ratios else None
+        return own.ratio if (own := self.at(pool)).results else None
+
+    def at(self, pool: int) -> "Standing":
+        """Within one tier, which has no verdict of its own."""
+        return replace(
+            self, results=[one for one in self.results if one.point.buffer_pool_bytes == pool], headline=None
+        )
 
     @property
     def extremes(self) -> str:
@@ -119,8 +124,5 @@ def judged(point: ReportPoint, base: ReportPoint) -> PointJudgement | None:
     """The verdict on two points, if they share a point."""
     if (point.pool, point.threads, point.rate) != (base.pool, base.threads, base.rate):
         return None
-    standing = standings(point.experiment, base.contender).get(point.contender)
-    for result in standing.results if standing else ():
-        if (result.point.buffer_pool_bytes, result.point.threads) == (point.pool, point.threads):
-            return result
-    return None
+    ids = point.experiment.ids
+    return point.experiment.source.judgement(ids[point.contender], ids[base.contender], point.point, "tps")

@@ -2,26 +2,45 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from innobench.analysis.points import PointResult, order, results_of
+from innobench.analysis.compare.verdicts import find_contender
+from innobench.analysis.points import ContenderResults, PointResult, order
 from innobench.analysis.profiles import Profile
 from innobench.engine import Engine
+from innobench.errors import InputError
 from innobench.grouping import grouped
 from innobench.report import palette, tracks
+from innobench.report.inspections import inspect
 from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import NO_CHOICE, Scope
 from innobench.report.source import Source
+from innobench.report.terms import SCENARIOS
 from innobench.results.model import Point, scenario_name
 from innobench.results.reader import Campaign
 
 
-class Study:
-    """With `literals`, the report shows the values in the queries of a log."""
+@dataclass(frozen=True)
+class ReportOptions:
+    """Those of `innobench report`. `raw_at` and `results_at` have one entry for each campaign, or none."""
 
-    def __init__(self, campaigns: Sequence[Campaign], *, literals: bool = False) -> None:
-        self.literals = literals
+    literals: bool = False
+    baseline: str | None = None
+    raw_at: Sequence[str] = ()
+    results_at: Sequence[str] = ()
+    innobench_at: str | None = None
+
+
+class Study:
+    def __init__(self, campaigns: Sequence[Campaign], options: ReportOptions | None = None) -> None:
+        self.options = options or ReportOptions()
+        baselines = _baselines(campaigns, self.options.baseline)
         names = _told_apart([campaign.manifest.name for campaign in campaigns])
         room = tracks.room_for(sum(len(campaign.cells) for campaign in campaigns))
-        self.sources = [Source(index, names[index], campaign, room) for index, campaign in enumerate(campaigns)]
+        self.sources = [
+            Source(index, names[index], campaign, room, inspect(campaign, room), baselines[index])
+            for index, campaign in enumerate(campaigns)
+        ]
         self._contenders = _contenders(campaigns)
         self.contenders = list(self._contenders.values())
         self.experiments: list[Experiment] = []
@@ -29,12 +48,11 @@ class Study:
         scenarios = Counter(name for campaign in campaigns for name in {key.scenario for key in campaign.keys})
         for source in self.sources:
             ids = {self.contender(source, name): name for name in source.campaign.contenders}
-            results = results_of(source.campaign)
-            found = [(who, result) for who, name in ids.items() for result in results[name].points.values()]
+            found = [(who, result) for who, name in ids.items() for result in source.results[name].points.values()]
             parts = grouped(found, lambda pair: _experiment(pair[1].point))
             for (network, reads, workload), own in sorted(parts.items(), key=lambda part: part[0]):
                 scenario = scenario_name(not reads, network)
-                name = scenario if scenarios[scenario] == 1 else f"{scenario} in {source.name}"
+                name = SCENARIOS[scenario] + ("" if scenarios[scenario] == 1 else f", in {source.name}")
                 experiment = Experiment(len(self.experiments), source, not reads, network, workload, name, ids)
                 self.experiments.append(experiment)
                 for who, result in sorted(own, key=lambda pair: _place(*pair)):
@@ -46,12 +64,46 @@ class Study:
         own = source.campaign.contenders[contender_id]
         return self._contenders[own.label, own.engine]
 
+    def experiments_of(self, source: Source) -> list[Experiment]:
+        return [experiment for experiment in self.experiments if experiment.source is source]
+
+    def experiment_at(self, source: Source, scenario: str, workload: str) -> Experiment | None:
+        own = self.experiments_of(source)
+        return next((one for one in own if (one.scenario, one.workload) == (scenario, workload)), None)
+
+    def scope_of(self, source: Source) -> Scope:
+        return Scope(experiments=tuple(experiment.index for experiment in self.experiments_of(source)))
+
+    def scope_of_workload(self, source: Source, workload: str) -> Scope:
+        return Scope(experiments=tuple(one.index for one in self.experiments_of(source) if one.workload == workload))
+
+    def baselines(self, source: Source) -> Iterator[tuple[ReportContender, Scope]]:
+        """Each that the reader can choose, and when it is in force. The first also serves for those that it lacks."""
+        first, *others = (self.contender(source, name) for name in source.baselines)
+        yield first, Scope(baselines=(NO_CHOICE, *(one.index for one in self.contenders if one not in others)))
+        yield from ((one, Scope(baselines=(one.index,))) for one in others)
+
     def profiles(self) -> Iterator[tuple[Experiment, ReportContender, Profile]]:
         for experiment in self.experiments:
             source, here = experiment.source, (experiment.scenario, experiment.workload)
             own = [one for one in source.profiles.values() if one and (one.key.scenario, one.key.workload) == here]
             found = [(experiment, self.contender(source, one.key.contender), one) for one in own]
             yield from sorted(found, key=lambda one: (order(one[2].key), one[1].index))
+
+
+def _baselines(campaigns: Sequence[Campaign], wanted: str | None) -> list[str]:
+    """The id of the wanted contender in each campaign that has it."""
+    found, errors = [], []
+    for campaign in campaigns:
+        sides = {name: ContenderResults(campaign, one, {}) for name, one in campaign.contenders.items()}
+        try:
+            found.append(find_contender(sides, wanted).contender.id if wanted else "")
+        except InputError as error:
+            found.append("")
+            errors.append(error)
+    if errors and not any(found):
+        raise errors[0]
+    return found
 
 
 def _experiment(point: Point) -> tuple[bool, bool, str]:
@@ -75,11 +127,15 @@ def _contenders(campaigns: Sequence[Campaign]) -> dict[tuple[str, Engine], Repor
     labels = Counter(label for label, _ in pairs)
     names = _told_apart([label if labels[label] == 1 else f"{label} ({engine.id})" for label, engine in pairs])
     contenders: dict[tuple[str, Engine], ReportContender] = {}
+    # In a sweep of one engine, only the value tells the contenders apart.
+    subjects = {one.sweep.subject if one.sweep else "" for each in campaigns for one in each.contenders.values()}
+    shared = subjects.pop() if len(subjects) == 1 else ""
     for family, members in grouped(pairs, lambda pair: pair[1].family).items():
         for place, (label, engine) in enumerate(members):
             index = len(contenders)
             marker = palette.MARKERS[index % len(palette.MARKERS)]
             dash = palette.DASHES[place % len(palette.DASHES)]
             colour = palette.shade(family, place, len(members))
-            contenders[label, engine] = ReportContender(index, names[index], engine, colour, marker, dash)
+            short = names[index].removeprefix(shared).strip() or names[index]
+            contenders[label, engine] = ReportContender(index, names[index], short, engine, colour, marker, dash)
     return contenders

@@ -65,10 +65,11 @@ def open_original(root: Path) -> Original:
     if connected := [entry.label for entry in manifest.contenders if entry.connected]:
         raise InputError(
             f"{root} cannot be reproduced or archived: {connected[0]!r} already ran, and is not pinned",
-            "To measure again, run its suite with a new --out, and use `compare`. To pass it on, pack it with tar.",
+            "To measure again, run its suite with a new --out, and use `compare`.",
+            "To pass on its results alone, use `archive --no-programs`.",
         )
     environment = manifest.environment
-    if environment is None or HARNESS not in environment.closures or not (root / "source/flake.nix").is_file():
+    if environment is None or HARNESS not in environment.closures or not (campaign.root / "source/flake.nix").is_file():
         raise InputError(
             f"{refusal}: it does not record the harness that ran it",
             "It was run from a development shell or without Nix. Campaigns made with `nix run` can be reproduced.",

@@ -49,7 +49,7 @@ def choose(campaign: Campaign, planned: list[CellKey], part: Part) -> list[CellK
     finished = {cell.id for cell in campaign.cells}
     cells = [cell for cell in planned if cell.id in finished and cell.contender in campaign.contenders]
     if not cells:
-        raise InputError(f"{campaign.root} has no finished cell to reproduce", "Continue it with `run` first.")
+        raise InputError(f"{campaign.given} has no finished cell to reproduce", "Continue it with `run` first.")
     cells = _narrow(cells, "workloads", part.workloads, lambda cell: {cell.workload})
     cells = _narrow(cells, "tiers", part.tiers, lambda cell: {cell.tier, exact_size(cell.buffer_pool_bytes)})
     cells = _narrow(cells, "threads", part.threads, lambda cell: {str(cell.threads)})

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from innobench.errors import InputError
+from innobench.results.packed import ending_of
 from innobench.results.reader import Campaign, open_campaign
 from innobench.text import count, first_lines
 
@@ -14,12 +15,16 @@ def _by_number(path: Path) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
 
 
+def _archives(folder: Path) -> list[Path]:
+    return [] if (folder / "manifest.json").exists() else [one for one in folder.glob("*") if ending_of(one)]
+
+
 def campaign_folders(given: Sequence[Path]) -> list[Path]:
-    """Each one once. A folder that only holds result directories stands for them."""
+    """Each one once. A folder that only holds result directories, or else archive files, stands for them."""
     found: dict[Path, Path] = {}
     for folder in given:
         inside = [] if (folder / "manifest.json").exists() else [one.parent for one in folder.glob("*/manifest.json")]
-        for one in sorted(inside, key=_by_number) or [folder]:
+        for one in sorted(inside or _archives(folder), key=_by_number) or [folder]:
             found.setdefault(one.resolve(), one)
     return list(found.values())
 

@@ -17,6 +17,9 @@ FORMAT = 3
 # The least that a restart is taken to move a figure, for a server on which that could not be measured.
 LEAST_RESTART_NOISE = 0.03
 
+# The words by which a manifest's notes tell of an engine that took another's place, and of one that had none.
+STANDS_IN, LEFT_OUT = " stands in for ", " is left out: "
+
 # Identifiers become file names, and a result directory may come from a stranger.
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
 

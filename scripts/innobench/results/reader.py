@@ -16,9 +16,11 @@ from pydantic import ValidationError
 from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.model import FORMAT, Cell, CellKey, Contender, Manifest, Start
+from innobench.results.packed import folder_of
 from innobench.results.sysbench import parse
 from innobench.results.trials import TRIAL_FILES
 from innobench.results.validity import status_of
+from innobench.results.writer import STAGING
 from innobench.text import count
 
 _Part = TypeVar("_Part", Cell, Start)
@@ -42,9 +44,11 @@ class Campaign:
     """A result directory. `problems` names each cell or start that could not be read; the rest is still there.
 
     `damaged` has the cause for each cell that the caller has found not to match its checksums. Those count as failed.
+    `given` is what the user named: `root`, or the archive file that was unpacked there.
     """
 
     root: Path
+    given: Path
     manifest: Manifest
     problems: list[str] = field(default_factory=list)
     damaged: Mapping[str, str] = field(default_factory=dict)
@@ -105,6 +109,12 @@ class Campaign:
         return f"Files were changed after they were measured, in {cells}. Check them with `innobench verify`."
 
     @property
+    def digest(self) -> str | None:
+        """What `verify` prints for a sealed campaign."""
+        sums = self.root / checksums.SUMS
+        return checksums.digest(sums) if self._holds(sums) and not (self.root / STAGING).exists() else None
+
+    @property
     def warnings(self) -> list[str]:
         return list(filter(None, [self.alteration, *self.problems]))
 
@@ -155,11 +165,13 @@ class Campaign:
         return found
 
 
-def open_campaign(root: Path, *, damaged: Mapping[str, str] | None = None) -> Campaign:
+def open_campaign(given: Path, *, damaged: Mapping[str, str] | None = None) -> Campaign:
+    """A result directory, or an archive file of one."""
+    root = folder_of(given)
     path = root / "manifest.json"
     if not path.is_file():
         raise InputError(
-            f"{root} is not a result directory: it has no manifest.json",
+            f"{given} is not a result directory: it has no manifest.json",
             "Give the directory that `run` filled. For other sysbench logs, use `innobench import` first.",
         )
     try:
@@ -167,10 +179,12 @@ def open_campaign(root: Path, *, damaged: Mapping[str, str] | None = None) -> Ca
         stored = document.get("format") if isinstance(document, dict) else None
         if isinstance(stored, int) and stored > FORMAT:
             raise InputError(
-                f"{root} has result format {stored}, and this innobench reads up to {FORMAT}",
+                f"{given} has result format {stored}, and this innobench reads up to {FORMAT}",
                 "Use a newer innobench, such as the one in the campaign's source/ folder.",
             )
-        return Campaign(root, Manifest.model_validate(document), damaged=damaged or {})
+        return Campaign(root, given, Manifest.model_validate(document), damaged=damaged or {})
     except (ValueError, RecursionError) as error:
         detail = _first_problem(error) if isinstance(error, ValueError) else "it is nested too deeply"
-        raise InputError(f"{path} is damaged: {detail}", "Restore it from a copy of the campaign.") from None
+        raise InputError(
+            f"{given / path.name} is damaged: {detail}", "Restore it from a copy of the campaign."
+        ) from None

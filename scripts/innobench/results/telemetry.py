@@ -1,24 +1,25 @@
 """Telemetry of every kind as one shape, under one set of metric names, and the reader of innobench's own counters."""
 
-import csv
 import math
 import re
-from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 CPU_STATES = ("user", "system", "idle", "iowait", "steal")
 _GAUGE = re.compile(r"_rss_bytes$|_cpus$|_pages_(?:dirty|free|data|total)$|^threads_(?!created)|_(?:length|age)$")
 
-Row = dict[str, float]
+Values = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Samples:
     """Samples by metric, with NaN for a gap. `times` ends each sample, and is empty if the file has no clock."""
 
-    columns: dict[str, Sequence[float]] = field(default_factory=dict)
+    columns: dict[str, Values] = field(default_factory=dict)
     times: Sequence[float] = ()
     widths: Sequence[float] = ()
     host: str = ""
@@ -29,68 +30,75 @@ class Samples:
         return len(next(iter(self.columns.values()), ()))
 
 
-def _to_columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Sequence[float]]:
-    names = dict.fromkeys(name for row in rows for name in row)
-    return {name: array("d", [row.get(name, math.nan) for row in rows]) for name in names}
-
-
 def parse_counters(text: str) -> Samples:
     """system.csv or status.csv: each counter becomes its rate between two rows, and each gauge stays as it is."""
-    steps = [(before, after) for before, after in pairwise(_numeric_rows(text)) if after["time"] > before["time"]]
-    return Samples(
-        _to_columns([_rates(before, after) for before, after in steps]),
-        times=[after["time"] for _, after in steps],
-        widths=[after["time"] - before["time"] for before, after in steps],
-    )
+    totals = _totals(text)
+    if "time" not in totals:
+        return Samples()
+    timed = np.flatnonzero(np.isfinite(totals["time"]))
+    with np.errstate(all="ignore"):
+        forward = np.diff(totals["time"][timed]) > 0
+        before, after = timed[:-1][forward], timed[1:][forward]
+        widths = totals["time"][after] - totals["time"][before]
+        columns = {}
+        for name, values in totals.items():
+            if _GAUGE.search(name):
+                columns[name] = values[after]
+            elif name != "time":
+                rates = (values[after] - values[before]) / widths
+                columns.update([_named(name, np.where(rates >= 0, rates, np.nan))])
+        columns = _with_cpu_shares(columns)
+    known = {name: values for name, values in columns.items() if np.isfinite(values).any()}
+    return Samples(known, totals["time"][after].tolist(), widths.tolist()) if known else Samples()
 
 
 def counter_column(text: str, name: str) -> list[float]:
     """One column of such a file as it stands, at a small part of the cost of all."""
-    header, *rows = text[: text.rfind("\n") + 1].splitlines() or [""]
-    if name not in (names := header.split(",")):
+    names, rows = _rows(text)
+    if name not in names:
         return []
     place = names.index(name)
-    fields = [own[place] for row in rows if len(own := row.split(",")) == len(names)]
-    return [value for _, value in _finite([name] * len(fields), fields)]
+    return list(filter(math.isfinite, (_number(row.split(",", place + 1)[place]) for row in rows)))
 
 
-def _numeric_rows(text: str) -> Iterable[Row]:
-    """Whole rows only: a last line with no line break may have lost digits."""
-    lines = csv.reader(text[: text.rfind("\n") + 1].splitlines(), quoting=csv.QUOTE_NONE)
+@lru_cache(maxsize=2)
+def _rows(text: str) -> tuple[list[str], list[str]]:
+    """The names, and the whole rows: a last line with no line break may have lost digits."""
+    header, *rows = text[: text.rfind("\n") + 1].splitlines() or [""]
+    commas = header.count(",")
+    return header.split(","), [row for row in rows if row and row.count(",") == commas]
+
+
+def _number(text: str) -> float:
     try:
-        names = next(lines, [])
-        for fields in lines:
-            if len(fields) == len(names) and "time" in (row := dict(_finite(names, fields))):
-                yield row
-    except csv.Error:
-        return
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
-def _finite(names: list[str], fields: list[str]) -> Iterable[tuple[str, float]]:
-    for name, text in zip(names, fields, strict=True):
-        try:
-            if math.isfinite(value := float(text)):
-                yield name, value
-        except ValueError:
-            continue
+def _totals(text: str) -> dict[str, Values]:
+    """The columns, with NaN for what is not a number."""
+    names, rows = _rows(text)
+    if not rows:
+        return {}
+    filled = (row.replace(",,", ",nan,").replace(",,", ",nan,") + ("nan" if row[-1] == "," else "") for row in rows)
+    try:
+        table = np.loadtxt(filled, delimiter=",", comments=None, ndmin=2)
+    except ValueError:  # A damaged file, which is read value by value.
+        table = np.array([list(map(_number, row.split(","))) for row in rows])
+    return dict(zip(names, np.where(np.isfinite(table), table, np.nan).T, strict=True))
 
 
-def _rates(before: Row, after: Row) -> Row:
-    width = after["time"] - before["time"]
-    row: Row = {}
-    for name, value in after.items():
-        if _GAUGE.search(name):
-            row[name] = value
-        elif name != "time" and value >= before.get(name, math.inf):
-            rate = (value - before[name]) / width
-            if name == "disk_busy_s":
-                row["disk_busy_pct"] = min(100 * rate, 100)
-            elif name.endswith("_cpu_s"):
-                row[name.removesuffix("_s") + "_cores"] = rate
-            else:
-                row[f"{name}_per_s"] = rate
-    cores = {state: row.pop(f"cpu_{state}_s_per_s", 0.0) for state in CPU_STATES}
-    if total := sum(cores.values()):
-        row |= {f"cpu_{state}_pct": 100 * used / total for state, used in cores.items()}
-        row["cpu_busy_cores"] = cores["user"] + cores["system"]
-    return row
+def _named(counter: str, rates: Values) -> tuple[str, Values]:
+    if counter == "disk_busy_s":
+        return "disk_busy_pct", np.minimum(100 * rates, 100)
+    return counter.removesuffix("_s") + "_cores" if counter.endswith("_cpu_s") else f"{counter}_per_s", rates
+
+
+def _with_cpu_shares(columns: dict[str, Values]) -> dict[str, Values]:
+    cores = {state: np.nan_to_num(columns.pop(f"cpu_{state}_s_per_s", 0.0)) for state in CPU_STATES}
+    if not np.any(total := sum(cores.values())):
+        return columns
+    total = np.where(total, total, np.nan)
+    shares = {f"cpu_{state}_pct": 100 * used / total for state, used in cores.items()}
+    return columns | shares | {"cpu_busy_cores": np.where(total > 0, cores["user"] + cores["system"], np.nan)}

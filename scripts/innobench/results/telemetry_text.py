@@ -2,14 +2,14 @@
 
 import math
 import re
-from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from operator import add
 
-from innobench.results.telemetry import Samples
+import numpy as np
+
+from innobench.results.telemetry import Samples, Values
 
 CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d):(\d\d):(\d\d)(?: ([AP])M)?(?:([+-]\d\d):?(\d\d))?", re.ASCII)
 _DAY = 86400
@@ -41,18 +41,17 @@ def plain_number(text: str, factor: float) -> float:
 
 def read_columns(
     layout: Layout, rows: Sequence[Sequence[str]], number: Callable[[str, float], float] = plain_number
-) -> dict[str, Sequence[float]]:
+) -> dict[str, Values]:
     """A column at a time, and each distinct text once: most of a report's time would otherwise be spent here."""
-    columns: dict[str, Sequence[float]] = {}
+    columns: dict[str, Values] = {}
     for place, metric, factor in layout if rows else ():
         texts = [row[place] for row in rows]
         known = {text: number(text, factor) for text in set(texts)}
-        values = map(known.__getitem__, texts)
-        columns[metric] = array("d", map(add, columns[metric], values) if metric in columns else values)
+        columns[metric] = columns.get(metric, 0) + np.fromiter(map(known.__getitem__, texts), float, len(texts))
     return columns
 
 
-def to_table(text: str, columns: dict[str, Sequence[float]], clocks: Sequence[Clock], device: str = "") -> Samples:
+def to_table(text: str, columns: dict[str, Values], clocks: Sequence[Clock], device: str = "") -> Samples:
     banner = _BANNER.search(text[:2000])
     return Samples(
         columns,

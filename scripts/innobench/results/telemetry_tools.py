@@ -1,11 +1,12 @@
 """Reading iostat, vmstat, mpstat and dstat. Columns are found by name, since each release lays them out anew."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+
+import numpy as np
 
 from innobench.results.telemetry import Samples
 from innobench.results.telemetry_text import (
@@ -85,7 +86,7 @@ def parse_iostat(text: str) -> Samples:
 
     def moved(name: str) -> float:
         columns = read_columns(volumes, list(reports.devices[name].values()))
-        return sum(sum(filter(math.isfinite, column)) for column in columns.values())
+        return sum(float(np.nansum(column)) for column in columns.values())
 
     device = max(reports.devices, key=moved, default="")
     rows, count = reports.devices[device], len(reports.clocks)
@@ -192,6 +193,15 @@ PARSERS: dict[str, Callable[[str], Samples]] = {
     "mpstat": parse_mpstat,
     "vmstat": parse_vmstat,
     "dstat": parse_dstat,
+}
+METRICS: dict[str, set[str]] = {
+    tool: {metric for columns in tables for metric, _ in columns.values()}
+    for tool, tables in {
+        "iostat": [_IOSTAT, _CPU],
+        "mpstat": [_CPU],
+        "vmstat": [_VMSTAT],
+        "dstat": _DSTAT.values(),
+    }.items()
 }
 # Unless told otherwise these begin with averages since boot, or with a blank row in their place.
 SINCE_BOOT = ("iostat", "vmstat", "dstat")

@@ -10,6 +10,7 @@ from typing import Literal
 from innobench.errors import Exit, InputError
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
+from innobench.results.packed import folder_of
 from innobench.results.writer import OWN_FILES, OWN_FOLDERS, PARTS, STAGING
 from innobench.text import first_lines
 
@@ -84,7 +85,7 @@ def _is_source_link(root: Path, name: str) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(root.resolve() / "source")
 
 
-def verify(root: Path, *, digest: str | None = None) -> Verification:
+def verify(given: Path, *, digest: str | None = None) -> Verification:
     """Only files found by walking the directory are opened, so a checksum list cannot point outside it.
 
     A published `digest` promises a sealed campaign, so no allowance is then made for an unfinished one.
@@ -93,9 +94,10 @@ def verify(root: Path, *, digest: str | None = None) -> Verification:
         raise InputError(
             f"{digest!r} is not a SHA-256 digest", "Give the 64 digits that `verify` printed for the author."
         )
+    root = folder_of(given)
     if not any((root / name).exists() for name in ("manifest.json", SUMS)):
         raise InputError(
-            f"{root} is not a result directory: it has neither manifest.json nor {SUMS}",
+            f"{given} is not a result directory: it has neither manifest.json nor {SUMS}",
             "Give the directory that `run`, `merge`, `import` or `archive` filled.",
         )
     present = dict(_walk(root))

@@ -17,6 +17,7 @@ from innobench.server.guest_tables import LOADERS, GuestTables
 from innobench.server.protocols import Recording, Server, Started
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
+from innobench.settings.variables import SECRETS
 from innobench.sql import Endpoint
 from innobench.telemetry import Recorder, summary
 from innobench.telemetry.profile import Profiler
@@ -25,7 +26,6 @@ _CHECK_SECONDS = 6 * 3600
 # The session, the telemetry, and one that checks TLS or is still closing.
 _OWN_CONNECTIONS = 3
 _LIMITS = "SELECT @@version, @@max_connections, @@session.max_user_connections, @@max_prepared_stmt_count"
-_SECRETS = ("report_password", "wsrep_sst_auth")
 
 
 class ConnectedServer(Server):
@@ -177,7 +177,7 @@ class ExistingHost:
                 self._lock(session)
             rows = Snapshot() if empty else self._tables.provide(session, spec.create_workload().dataset)
             seen = verification.observe(session, login.database)
-            variables = {name: value for name, value in seen.variables.items() if name not in _SECRETS}
+            variables = {name: value for name, value in seen.variables.items() if name not in SECRETS}
             seen = seen.model_copy(update={"variables": variables})
             started = Started(endpoint=login, observation=seen, mismatches=[], snapshot=rows)
             return ExistingServer(self._catalogue, spec, session, login, started, stack.pop_all())

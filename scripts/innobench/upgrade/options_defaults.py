@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Mapping
 
-from innobench.analysis.audit.variables import PLACE_OR_IDENTITY, plain_value
 from innobench.engine import Engine
 from innobench.results.option_review import ChangedDefault
 from innobench.settings.known import SETTINGS
+from innobench.settings.variables import PLACE_OR_IDENTITY, plain_value
 from innobench.text import listing
 
 _ABSENT = "(no such variable)"

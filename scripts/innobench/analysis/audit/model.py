@@ -11,7 +11,8 @@ Kind = Literal["setting", "option", "host", "build", "dataset", "isolation"]
 class Inequality(Record):
     """Something that was unequal, or an option that was not taken as written. `values` is by contender id.
 
-    `tolerated` marks one that the suite allows under `tolerate`; its reason is then `asked`.
+    `tolerated` marks one that the suite allows under `tolerate`; its reason is then `asked`. `tiers` has the values at
+    each pool size at which it holds, and is empty for what does not depend on the tier.
     """
 
     subject: str
@@ -20,6 +21,7 @@ class Inequality(Record):
     values: dict[str, str]
     sentence: str
     tolerated: bool = False
+    tiers: dict[int, dict[str, str]] = {}
 
 
 class OtherVariable(Record):

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
-from innobench.analysis.audit.evidence import Group, Witness, by_contender, differ, spread, values_of
+from innobench.analysis.audit.evidence import Group, Witness, differ, spread, values_of
 from innobench.analysis.audit.model import Inequality, Reason
+from innobench.analysis.audit.places import locate
 from innobench.grouping import grouped
 from innobench.results.model import Mismatch
 from innobench.results.reader import Campaign
@@ -15,7 +16,7 @@ from innobench.settings.known import SETTINGS
 from innobench.settings.known.server import TLS
 from innobench.settings.model import AUTO, BEST, DEFAULT, Target
 from innobench.settings.option_file import read_file
-from innobench.settings.options import POOL_SIZE
+from innobench.settings.options import POOL_SIZE, Option
 from innobench.settings.unit import Setting
 from innobench.settings.verify import is_tolerated
 from innobench.units import format_size
@@ -112,16 +113,16 @@ def compare_settings(campaign: Campaign, groups: list[Group]) -> tuple[list[Ineq
         if unequal := [(group, pairs) for group, pairs in read if differ(pairs)]:
             causes = set().union(*(_causes(setting, group) for group, _ in unequal))
             cause = next(cause for cause in _CAUSES if cause in causes)
-            values = by_contender(campaign, (pair for _, pairs in unequal for pair in pairs))
+            found = locate(campaign, name, groups, unequal)
             reason, why = _CAUSES["imported" if cause == "unstated" and campaign.manifest.origin == "import" else cause]
-            sentence = f"{name} was {spread(campaign, values)}. {why}"
             differences.append(
                 Inequality(
                     subject=name,
                     kind="setting",
                     reason=reason,
-                    values=values,
-                    sentence=sentence,
+                    values=found.values,
+                    tiers=found.tiers,
+                    sentence=f"{found.sentence} {why}",
                     tolerated=cause == "tolerated",
                 )
             )
@@ -142,43 +143,58 @@ def _pool_sizes(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]
     def read(witness: Witness) -> str | None:
         return witness.seen.variables.get(POOL_SIZE)
 
+    def size(witness: Witness) -> str | None:
+        return format_size(int(text[:20])) if (text := read(witness)) and text.isdecimal() else text
+
     if unequal := [group for group in groups if differ(values_of(group, read))]:
-        pairs = (pair for group in unequal for pair in values_of(group, read))
-        sizes = ((who, format_size(int(size[:20])) if size.isdecimal() else size) for who, size in pairs)
-        values = by_contender(campaign, sizes)
-        sentence = f"buffer_pool_size was {spread(campaign, values)}, within one tier."
+        found = locate(campaign, "buffer_pool_size", groups, [(group, values_of(group, size)) for group in unequal])
         own = all(
             _of_connected(group, read) == {"connected"} and not differ(values_of(_pinned(group), read))
             for group in unequal
         )
-        reason: Reason = "connected" if own else "unintended"
-        yield Inequality(subject="buffer_pool_size", kind="setting", reason=reason, values=values, sentence=sentence)
+        yield Inequality(
+            subject="buffer_pool_size",
+            kind="setting",
+            reason="connected" if own else "unintended",
+            values=found.values,
+            tiers=found.tiers,
+            sentence=found.sentence.removesuffix(".") + ", within one tier.",
+        )
 
 
-def _mismatches(campaign: Campaign, witness: Witness) -> list[Mismatch]:
+def mismatches_of(campaign: Campaign, witness: Witness) -> list[Mismatch]:
     """A run verified each start as it happened. Other people's logs are verified now, from their own my.cnf."""
     if campaign.manifest.origin == "run":
         return witness.start.mismatches
+    return [found for option in written(campaign, witness).values() if (found := readback.check(option, witness.seen))]
+
+
+def written(campaign: Campaign, witness: Witness) -> dict[str, Option]:
+    """The lines of its my.cnf that are in force, by variable."""
     options = read_file(campaign.text(witness.start, "my.cnf") or "", witness.target.engine)
-    in_force = {option.variable: option for option in options}.values()
-    return [mismatch for option in in_force if (mismatch := readback.check(option, witness.seen))]
+    return {option.variable: option for option in options}
 
 
 def departures(campaign: Campaign, groups: list[Group]) -> Iterator[Inequality]:
     """One entry for each option that some server ignored, clamped, rounded or changed."""
-    witnesses = (witness for group in groups for witness in group)
-    seen = ((one.start.contender, mismatch) for one in witnesses for mismatch in _mismatches(campaign, one))
-    found = grouped(seen, lambda case: case[1].name)
-    for name, cases in sorted(found.items()):
-        values = by_contender(campaign, ((contender, _outcome(mismatch)) for contender, mismatch in cases))
-        tolerated = all(mismatch.tolerated for _, mismatch in cases)
+    seen = (
+        (place, one.start.contender, mismatch)
+        for place, group in enumerate(groups)
+        for one in group
+        for mismatch in mismatches_of(campaign, one)
+    )
+    for name, cases in sorted(grouped(seen, lambda case: case[2].name).items()):
+        places = grouped(cases, lambda case: case[0]).items()
+        outcomes = [(groups[at], [(who, _outcome(mismatch)) for _, who, mismatch in own]) for at, own in places]
+        found = locate(campaign, name, groups, outcomes)
+        tolerated = all(mismatch.tolerated for *_, mismatch in cases)
         yield Inequality(
             subject=name,
             kind="option",
             reason="asked" if tolerated else "unintended",
-            values=values,
-            sentence=f"{name} was {spread(campaign, values)}."
-            + (" This is allowed by the suite." if tolerated else ""),
+            values=found.values,
+            tiers=found.tiers,
+            sentence=found.sentence + (" This is allowed by the suite." if tolerated else ""),
             tolerated=tolerated,
         )
 

@@ -42,13 +42,16 @@ def compare(
     """
     sides = results_of(campaign, metrics)
     if other is None:
-        base = _find(sides, baseline or campaign.manifest.baseline)
-        pairs = [(side, base) for side in sides.values() if side is not base]
+        base = find_contender(sides, baseline or campaign.manifest.baseline)
         design = _design([campaign.manifest], len(sides), margin)
         more = {"slo": rates_of(sides.values()), "sweep": rankings(sides.values(), design)}
-        return _compare(pairs, design, [], metrics).model_copy(update=more)
+        return against(sides, base, margin, metrics).model_copy(update=more)
     newer = list(results_of(other, metrics).values())
-    pairs = [(side, _find(sides, baseline)) for side in newer] if baseline else _namesakes(newer, list(sides.values()))
+    pairs = (
+        [(side, find_contender(sides, baseline)) for side in newer]
+        if baseline
+        else _namesakes(newer, list(sides.values()))
+    )
     gaps = [
         Gap(contender=side.contender.label, point=None, reason="the baseline has no such contender", unlike=True)
         for side in newer
@@ -65,7 +68,18 @@ def compare(
     return comparison.model_copy(update={"slo": [*before, *rates_of(newer)]})
 
 
-def _find(sides: dict[str, ContenderResults], wanted: str | None) -> ContenderResults:
+def against(
+    sides: dict[str, ContenderResults],
+    base: ContenderResults,
+    margin: float | None = None,
+    metrics: Sequence[Metric] = (),
+) -> Comparison:
+    """The verdicts of one campaign against one of its contenders, without what no baseline changes."""
+    pairs = [(side, base) for side in sides.values() if side is not base]
+    return _compare(pairs, _design([base.campaign.manifest], len(sides), margin), [], metrics)
+
+
+def find_contender(sides: dict[str, ContenderResults], wanted: str | None) -> ContenderResults:
     if not sides:
         raise InputError("the campaign has no contenders", "Restore its manifest.json from a copy.")
     if wanted is None:

@@ -31,6 +31,7 @@ const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }
 const smallNumbers = new Intl.NumberFormat("en-US", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const number = (value) => (value === 0 || Math.abs(value) >= 100 ? wholeNumbers : smallNumbers).format(value);
 const bounds = (low, high) => (high > 100 * low ? "very wide" : `${number(low)} to ${number(high)}`);
+const percent = (share) => `${(share * 100).toLocaleString("en-US", { minimumFractionDigits: +(share < 0.0995), maximumFractionDigits: +(share < 0.0995) })}%`;
 
 function offer(select, choices) {
   select.replaceChildren(...choices.map(([value, label]) => element("option", { value }, label)));
@@ -48,17 +49,18 @@ const MARKERS = {
   pentagon: "M0-5 5-1.5 3 4h-6l-2-5.5z",
 };
 
-// A sample of a line, for legends.
-function sample({ colour, dash, marker }) {
-  const shape = (tag, attributes) => {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    return node;
-  };
-  const svg = shape("svg", { width: 28, height: 12, viewBox: "-14 -6 28 12", "aria-hidden": true });
-  svg.append(shape("path", { d: "M-14 0h28", stroke: colour, "stroke-width": 2, "stroke-dasharray": DASHES[dash] }));
-  if (marker) svg.append(shape("path", { d: MARKERS[marker], fill: colour }));
-  return svg;
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat());
+  return node;
+}
+
+// A sample of a line, for legends. On the page, the style sheet fits its colour to the theme.
+function sample({ colour, dash, marker }, more = { class: "sample", style: `--own:${colour}` }) {
+  const line = shape("path", { d: "M-14 0h28", stroke: "currentColor", "stroke-width": 2, "stroke-dasharray": DASHES[dash] });
+  const dot = marker ? [shape("path", { d: MARKERS[marker], fill: "currentColor" })] : [];
+  return shape("svg", { width: 28, height: 12, viewBox: "-14 -6 28 12", "aria-hidden": true, ...more }, line, dot);
 }
 
 // Drawing waits until a figure nears the screen, so that the size of a campaign does not slow the page.
@@ -93,5 +95,14 @@ function empty(node) {
 }
 
 addEventListener("beforeprint", () => {
-  for (const plot of document.querySelectorAll(".plot")) if (plot.checkVisibility()) drawNow(plot);
+  for (const node of document.querySelectorAll(".plot, [data-flame]")) if (node.checkVisibility()) drawNow(node);
 });
+
+// A menu closes when the reader turns to something else.
+function closeMenus({ target, key, type }) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (key === "Escape") menu.querySelector("summary").focus();
+    if (type === "keydown" ? key === "Escape" : !menu.contains(target) || (type === "click" && target.matches("a"))) menu.open = false;
+  }
+}
+for (const type of ["click", "focusin", "keydown"]) addEventListener(type, closeMenus, true);

@@ -13,24 +13,38 @@ function placeOf(point, without) {
     .join(", ");
 }
 
-const lineOf = (contender) => ({ label: overview.contenders[contender].label, style: overview.contenders[contender] });
-
-function facet(title, points, along, metric) {
+// With `base`, each value is divided by that contender's. Its interval is then the verdict's, and not drawn here.
+function facet(title, points, along, metric, base) {
   const levels = ascending(points.map((point) => point[along]));
   const categories = levels.map(DIMENSIONS[along].tick);
-  const lines = [...grouped(points, (point) => point.contender)]
-    .sort(([a], [b]) => a - b)
-    .map(([contender, own]) => ({
-      ...lineOf(contender),
-      dots: levels.map((level, place) => {
-        const point = own.find((candidate) => candidate[along] === level);
-        const [value = null, low = null, high = null] = point?.figures[metric] ?? [];
-        return [categories[place], value, low, high, point?.index];
-      }),
-    }));
-  const values = points.flatMap((point) => point.figures[metric]?.slice(0, 1) ?? []);
-  const logarithmic = metric.endsWith("_ms") && Math.max(...values) > overview.wideLatencies * Math.min(...values);
-  return { title, x: DIMENSIONS[along].title, y: overview.metrics[metric], metric, categories, lines, logarithmic };
+  const byContender = grouped(points, (point) => point.contender);
+  const at = (contender, level) => byContender.get(contender)?.find((point) => point[along] === level);
+  const dot = (contender) => (level, place) => {
+    const point = at(contender, level);
+    const [value = null, low = null, high = null] = point?.figures[metric] ?? [];
+    if (base == null) return [categories[place], value, low, high, point?.index];
+    const divisor = at(base, level)?.figures[metric]?.[0];
+    return [categories[place], value != null && divisor ? value / divisor : null, null, null, point?.index];
+  };
+  const lines = ascending([...byContender.keys()])
+    .filter((contender) => passes({ contender }))
+    .map((contender) => ({ label: overview.contenders[contender].label, style: overview.contenders[contender], dots: levels.map(dot(contender)) }));
+  const y = base == null ? overview.metrics[metric] : `${overview.metrics[metric].replace(/, ms$/, "")} ÷ baseline`;
+  return { title, x: DIMENSIONS[along].title, y, metric, categories, lines };
+}
+
+// `points` are of one experiment, with those of hidden contenders.
+function rowOf(points, along, metric, asRatios) {
+  const { title, caveat, source } = overview.experiments[points[0].experiment];
+  const base = asRatios ? baselineOf(source) : null;
+  const facets = grouped(points.toSorted((a, b) => a.pool - b.pool || a.rate - b.rate || a.threads - b.threads), (point) => placeOf(point, along));
+  const charts = [...facets].map(([place, own]) => facet(place, own, along, metric, base)).filter((chart) => chart.lines.length);
+  const isWide = ({ lines }) => {
+    const values = lines.flatMap((line) => line.dots.map((dot) => dot[1])).filter(Boolean);
+    return Math.max(...values) > overview.wideLatencies * Math.min(...values);
+  };
+  const against = base == null ? "" : `, against ${overview.contenders[base].label}`;
+  return { title: title + against, caveat, charts, logarithmic: metric.endsWith("_ms") && charts.some(isWide) };
 }
 
 // The same points as a table, which a keyboard can reach and which also opens failed runs.
@@ -40,50 +54,37 @@ function numbers(chart) {
     const { gap, clipped } = overview.points[index];
     const text = value == null ? gap : `${clipped.includes(chart.metric) ? "≥ " : ""}${number(value)}`;
     const interval = low == null ? null : element("div", { class: "note" }, bounds(low, high));
-    return element("td", { class: "n" }, element("button", { onclick: () => openPoint(index) }, text), interval);
+    return element("td", { class: "n", "data-text": text }, element("button", { onclick: () => openPoint(index) }, text), interval);
   };
   const head = [element("th", {}, chart.x), ...chart.categories.map((name) => element("th", { class: "n" }, name))];
-  const rows = chart.lines.map(({ label, dots }) => element("tr", {}, element("th", { scope: "row" }, label), dots.map(cell)));
-  const table = element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, rows));
-  const caption = element("p", { class: "caption" }, `${chart.y}: ${chart.title}`);
-  return element("div", { class: "table" }, caption, element("div", { class: "scroll" }, table));
+  const rows = chart.lines.map(({ label, dots }) => [element("th", { scope: "row" }, label), ...dots.map(cell)]);
+  return tableOf(`${chart.y}: ${chart.title}`, head, rows);
 }
 
-let numbersOpen = false;
+const openFolds = new Set();
 
-function numbersFold(charts) {
-  const fold = element("details", { class: "numbers" }, element("summary", {}, "The numbers in these charts"));
-  fold.ontoggle = () => {
-    numbersOpen = fold.open;
-    if (fold.children.length === 1) fold.append(...charts.map(numbers));
+// It fills itself when it is first opened, and stays open or closed when the filters change.
+function lazyFold(key, summary, fill, open = openFolds.has(key)) {
+  const fold = element("details", {}, element("summary", {}, summary));
+  const follow = () => {
+    if (fold.open && fold.children.length === 1) fold.append(...fill());
   };
-  fold.open = numbersOpen;
+  fold.ontoggle = () => {
+    openFolds[fold.open ? "add" : "delete"](key);
+    follow();
+  };
+  fold.open = open;
+  follow();
   return fold;
 }
 
-function drawExplorer() {
-  const [root, along, metric] = [byId("explorer"), byId("axis").value, byId("metric").value];
-  empty(root);
-  const points = overview.points.filter((point) => point[along] != null && passes(point));
+function drawExplorer(root) {
+  const along = choice("axis");
+  const points = overview.points.filter((point) => point[along] != null && passes({ ...point, contender: null }));
   for (const [index, own] of grouped(points, (point) => point.experiment)) {
-    const { title, basis } = overview.experiments[index];
-    const facets = grouped(own, (point) => placeOf(point, along));
-    const charts = [...facets].map(([place, members]) => facet(place, members, along, metric));
-    root.append(
-      element("h3", {}, title),
-      element("div", { class: "charts" }, charts.map((chart) => lineChart(element("figure"), chart, false))),
-      legendOf(ascending(own.map(({ contender }) => contender)).map(lineOf)),
-      element("p", { class: "note" }, basis),
-      numbersFold(charts),
-    );
+    const row = rowOf(own, along, choice("metric"), choice("scale") === "ratios");
+    if (!row.charts.length) continue;
+    const fold = lazyFold(`numbers ${index}`, "The numbers in these charts", () => row.charts.map(numbers));
+    root.append(element("h3", {}, row.title), ...chartRow(row), element("p", { class: "note" }, overview.experiments[index].basis), fold);
   }
-}
-
-function setUpExplorer() {
-  const levels = (name) => distinct(overview.points.map((point) => point[name])).filter((level) => level != null);
-  const axes = Object.keys(DIMENSIONS).filter((name) => levels(name).length);
-  offer(byId("metric"), Object.entries(overview.metrics));
-  offer(byId("axis"), axes.map((name) => [name, DIMENSIONS[name].title]));
-  byId("axis").value = axes.find((name) => levels(name).length > 1) ?? "threads";
-  byId("view").onchange = applyFilters;
 }

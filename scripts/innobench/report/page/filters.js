@@ -1,81 +1,94 @@
-// The filter bar, which governs every section under it, and the start of the page.
+// The filter bar, which governs every section. Its state is the address, and a value that fits no choice is ignored.
 
-const ALL = "";
-const hiddenContenders = new Set();
+const NO_CHOICE = -1;
+const ALL = ["", "All"];
+const filters = { chosen: {}, hidden: new Set() };
+const choice = (name) => filters.chosen[name];
 
-function chosen(index) {
-  const experiment = overview.experiments[index];
-  return ["scenario", "workload"].every((name) => [ALL, experiment[name]].includes(byId(name).value));
+const matching = (names) => overview.experiments.filter((one) => names.every((name) => !choice(name) || choice(name) === one[name]));
+const levelsOf = (name) => distinct(overview.points.map((point) => point[name])).filter((level) => level != null);
+const contenderNamed = (label) => overview.contenders.findIndex((contender) => contender.label === label);
+
+function baselineOf(source) {
+  const { baselines } = overview.sources[source];
+  return baselines.find((index) => index === contenderNamed(choice("baseline"))) ?? baselines[0];
+}
+
+// The choices of each list, as [value, label]. The first is the default, and each depends on those before it.
+const CHOICES = {
+  scenario: () => [ALL, ...distinct(matching([]).map((one) => one.scenario)).map((name) => [name, `${overview.scenarios[name]} (${name})`])],
+  workload: () => [ALL, ...distinct(matching(["scenario"]).map((one) => one.workload)).map((name) => [name, name])],
+  tier() {
+    const experiments = matching(["scenario", "workload"]);
+    const pools = overview.points.filter((point) => experiments.includes(overview.experiments[point.experiment])).map((point) => point.pool);
+    return [ALL, ...ascending(pools).map((pool) => [overview.tiers[pool], overview.tiers[pool]])];
+  },
+  baseline() {
+    const labels = (indexes) => distinct(indexes).map((index) => overview.contenders[index].label);
+    const own = labels(overview.sources.flatMap(({ baselines }) => baselines.slice(0, 1)));
+    const offered = labels(overview.sources.flatMap(({ baselines }) => baselines)).map((label) => [label, overview.contenders[contenderNamed(label)].short]);
+    return own.length > 1 ? [["", "Each campaign’s own"], ...offered] : offered;
+  },
+  metric: () => Object.entries(overview.metrics),
+  axis() {
+    const axes = Object.keys(DIMENSIONS).filter((name) => levelsOf(name).length);
+    return axes.sort((a, b) => (levelsOf(b).length > 1) - (levelsOf(a).length > 1)).map((name) => [name, DIMENSIONS[name].title]);
+  },
+  scale: () => [["values", "measured values"], ...(overview.contenders.length > 1 ? [["ratios", "ratios to the baseline"]] : [])],
+};
+
+function readFilters() {
+  for (const [name, offered] of Object.entries(CHOICES)) {
+    const [choices, select] = [offered(), byId(name)];
+    filters.chosen[name] = (choices.find(([value]) => value === address.get(name)) ?? choices[0])[0];
+    offer(select, choices);
+    select.value = choice(name);
+    select.parentNode.hidden = choices.filter((one) => one !== ALL).length < 2 && select.selectedIndex === 0;
+  }
+  filters.hidden = new Set(address.read().getAll("hide").map(contenderNamed).filter((index) => index >= 0));
+  const all = overview.contenders.length;
+  byId("chooser").firstChild.textContent = filters.hidden.size ? `${all - filters.hidden.size} of ${all} contenders` : `All ${all} contenders`;
+  byId("contenders").querySelectorAll("input").forEach((box, index) => (box.checked = !filters.hidden.has(index)));
+  byId("everyone").textContent = filters.hidden.size ? "Show all" : "Hide all";
+  byId("reset-view").hidden = !filters.hidden.size && Object.keys(CHOICES).every((name) => byId(name).selectedIndex === 0);
+  byId("unfold").textContent = byId("reset-view").hidden ? "Filters" : "Filters (in use)";
 }
 
 function passes({ experiment, pool, contender }) {
   return (
-    (experiment == null || chosen(experiment)) &&
-    (pool == null || [ALL, String(pool)].includes(byId("tier").value)) &&
-    (contender == null || !hiddenContenders.has(Number(contender)))
+    (experiment == null || ["scenario", "workload"].every((name) => !choice(name) || choice(name) === overview.experiments[experiment][name])) &&
+    (pool == null || !choice("tier") || choice("tier") === overview.tiers[pool]) &&
+    !filters.hidden.has(contender)
   );
 }
 
-// A choice that the new scenario lacks falls back to the first that it has.
-function narrow(select, choices, fallback) {
-  const before = select.options.length ? select.value : null;
-  offer(select, choices.length > 1 ? [...choices, [ALL, "All"]] : choices);
-  const known = [...select.options].some((option) => option.value === before);
-  select.value = known && select.dataset.touched ? before : choices.length > 1 ? (fallback ?? choices[0][0]) : choices[0][0];
+// `data` is what html.py makes of a Scope.
+function inScope({ experiments, tiers, contenders, baselines }) {
+  const some = (values, test) => !values || values.split(" ").map(Number).some(test);
+  return (
+    some(experiments, (experiment) => passes({ experiment })) &&
+    some(tiers, (pool) => (choice("tier") ? overview.tiers[pool] === choice("tier") : pool === NO_CHOICE)) &&
+    some(contenders, (contender) => passes({ contender })) &&
+    some(baselines, (index) => index === contenderNamed(choice("baseline")))
+  );
 }
 
-function narrowChoices() {
-  const names = (experiments, field) => distinct(experiments.map((experiment) => experiment[field])).map((name) => [name, name]);
-  narrow(byId("scenario"), names(overview.experiments, "scenario"));
-  const inScenario = overview.experiments.filter(({ scenario }) => [ALL, scenario].includes(byId("scenario").value));
-  narrow(byId("workload"), names(inScenario, "workload"));
-  const pools = ascending(overview.points.filter(({ experiment }) => chosen(experiment)).map(({ pool }) => pool));
-  narrow(byId("tier"), pools.map((pool) => [String(pool), overview.tiers[pool]]), ALL);
-}
-
-function applyFilters() {
-  narrowChoices();
-  const area = byId("filters").parentNode;
-  const visible = (selector, root) => [...root.querySelectorAll(selector)].some((node) => !node.closest("[hidden]"));
-  for (const node of area.querySelectorAll(".table, .group, tr")) node.hidden = !passes(node.dataset);
-  for (const table of area.querySelectorAll(".table")) table.hidden = !visible("tbody tr", table);
-  for (const figure of area.querySelectorAll("[data-chart]")) {
-    const chart = overview.figures[figure.dataset.chart];
-    const lines = chart.lines
-      .map((line) => ({ ...line, dots: line.dots.map((dot) => (dot[4] == null || passes({ contender: overview.points[dot[4]].contender }) ? dot : [dot[0], null])) }))
-      .filter((line) => line.dots.some((dot) => dot[1] != null));
-    empty(figure);
-    figure.hidden = !lines.length || !passes(figure.dataset);
-    if (!figure.closest("[hidden]")) lineChart(figure, { ...chart, lines });
-  }
-  drawExplorer();
-  for (const note of area.querySelectorAll(".nothing")) note.hidden = visible("figure, .table, summary", note.parentNode);
-}
-
-function contenderButtons() {
-  const buttons = overview.contenders.map((contender, index) => {
-    const onclick = () => show(() => hiddenContenders.delete(index) || hiddenContenders.add(index));
-    return element("button", { type: "button", "aria-pressed": true, onclick }, sample(contender), contender.label);
-  });
-  const toggleAll = () => (hiddenContenders.size ? hiddenContenders.clear() : buttons.forEach((_, index) => hiddenContenders.add(index)));
-  const all = element("button", { type: "button", id: "everyone", onclick: () => show(toggleAll) }, "Hide all");
-  const show = (change) => {
-    change();
-    buttons.forEach((button, index) => button.setAttribute("aria-pressed", !hiddenContenders.has(index)));
-    all.textContent = hiddenContenders.size ? "Show all" : "Hide all";
-    applyFilters();
+function setUpFilters() {
+  const hide = (indexes) => address.set({ hide: indexes.map((index) => overview.contenders[index].label) });
+  const everyone = [...overview.contenders.keys()];
+  const box = (contender, index) => {
+    const onchange = () => hide(everyone.filter((other) => filters.hidden.has(other) !== (other === index)));
+    return element("label", {}, element("input", { type: "checkbox", onchange }), sample(contender), contender.label);
   };
-  return buttons.length > 3 ? [...buttons, all] : buttons;
+  const all = element("button", { type: "button", id: "everyone", onclick: () => hide(filters.hidden.size ? [] : everyone) });
+  byId("contenders").append(all, ...overview.contenders.map(box));
+  byId("chooser").hidden = everyone.length < 2;
+  for (const name of Object.keys(CHOICES)) byId(name).onchange = ({ target }) => address.set({ [name]: target.selectedIndex ? target.value : null });
+  byId("reset-view").onclick = () => address.set(Object.fromEntries(["hide", ...Object.keys(CHOICES)].map((name) => [name, null])));
+  byId("unfold").onclick = ({ target }) => target.setAttribute("aria-expanded", byId("filters").classList.toggle("unfolded"));
+  byId("filters").hidden = false;
+  // Whatever gets the focus, or is linked to, is then scrolled clear of the bar.
+  const clear = () => (document.documentElement.style.scrollPaddingTop = `${byId("filters").offsetHeight + 12}px`);
+  new ResizeObserver(clear).observe(byId("filters"));
+  clear();
 }
-
-if (byId("filters")) {
-  byId("contenders").append(...contenderButtons());
-  byId("filters").onchange = ({ target }) => {
-    target.dataset.touched = true;
-    applyFilters();
-  };
-  setUpExplorer();
-  applyFilters();
-}
-for (const figure of document.querySelectorAll("[data-flame]")) flameGraph(figure, overview.figures[figure.dataset.flame]);
-for (const figure of document.querySelectorAll("main > section [data-chart]")) lineChart(figure, overview.figures[figure.dataset.chart]);

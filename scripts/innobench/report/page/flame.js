@@ -8,7 +8,18 @@ function frameColour(name) {
   return `hsl(${235 + (hash % 40)} 38% ${78 + (hash % 11)}%)`;
 }
 
-function flameGraph(figure, { title, frames }) {
+// The whole graph as a picture, for saving.
+function flamePicture(frames, width) {
+  const [total, top] = [frames[0][3], Math.max(...frames.map((frame) => frame[1]))];
+  const boxes = frames.map(([name, depth, start, span, colour]) => {
+    const place = { x: (width * start) / total, y: (top - depth) * FRAME_HEIGHT, width: (width * span) / total, height: FRAME_HEIGHT - 1 };
+    const box = shape("rect", { width: "100%", height: "100%", fill: colour ?? frameColour(name), stroke: "#fff", "stroke-width": 0.5 });
+    return shape("svg", place, box, place.width > 20 ? [shape("text", { x: 3, y: 12, "font-size": 11 }, name)] : []);
+  });
+  return shape("svg", { width, height: (top + 1) * FRAME_HEIGHT }, boxes);
+}
+
+function flameGraph(figure, { title, legend, caveat, frames }) {
   const total = frames[0][3];
   const area = element("div", { class: "flame" });
   const zoom = ([, , from, span]) => {
@@ -30,7 +41,8 @@ function flameGraph(figure, { title, frames }) {
       }),
     );
   };
-  const hint = `${frames[0][4] ? "" : "Width is the share of CPU samples. "}Click a frame to zoom in, and the bottom one to zoom out.`;
-  figure.append(element("figcaption", {}, title), element("div", { class: "flame-window" }, area), element("p", { class: "note" }, hint));
+  const caption = imageCaption({ title, caveat: `${legend} ${caveat}` }, (width) => [flamePicture(frames, width), []]);
+  const hint = `${legend} Click a frame to zoom in, and the bottom one to zoom out.`;
+  figure.append(caption, element("div", { class: "flame-window" }, area), element("p", { class: "note" }, hint));
   whenSeen(figure, () => zoom(frames[0]));
 }

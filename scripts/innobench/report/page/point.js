@@ -2,9 +2,9 @@
 
 let runsCache;
 const runs = () => (runsCache ??= JSON.parse(byId("runs").textContent));
-const TRACK_COLOURS = ["#3b4a8c", "#8a93a3", "#a2609c", "#1c2330"];
+const TRACK_COLOURS = ["#3b5bb5", "#8a93a3", "#a2609c", "#c77a1b"];
 
-// The inverse of `pack` in tracks.py.
+// The inverse of `pack` in packing.py.
 function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (sign) => sign.charCodeAt(0));
   const codes = new DataView(bytes.buffer);
@@ -15,36 +15,40 @@ function unpack(text) {
   });
 }
 
-function timeChart([titleWord, unitWord, tracks], stalls, colour) {
+const STALLS = { label: "Shaded: stalls", style: { colour: "#7a65a8", dash: "solid", marker: "square" } };
+
+function timeChart([titleWord, unitWord, tracks], stalls, colour, about) {
   const [title, unit] = [runs().words[titleWord], runs().words[unitWord]];
-  const legend = [];
-  const traces = tracks.map(([name, first, step, packed], place) => {
-    const label = runs().words[name];
+  const lines = tracks.map(([name, first, step, packed], place) => {
     const style = { colour: tracks.length > 1 ? TRACK_COLOURS[place % 4] : colour, dash: place < 4 ? "solid" : "dot" };
     const y = unpack(packed);
-    if (tracks.length > 1) legend.push({ label, style });
-    return {
-      x: y.map((_, index) => first + index * step),
+    return { label: runs().words[name], style, y, x: y.map((_, index) => first + index * step) };
+  });
+  const legend = legendOf(stalls.length ? [...lines, STALLS] : lines);
+  const step = tracks[0][2];
+  const last = Math.max(...lines.map((line) => line.x.at(-1)));
+  const build = (theme) => ({
+    traces: lines.filter(legend.shows).map(({ label, style, x, y }) => ({
+      x,
       y,
       mode: y.length > 40 ? "lines" : "lines+markers",
-      line: { color: style.colour, dash: style.dash, width: 1.3 },
+      line: { color: theme.tint(style.colour), dash: style.dash, width: 1.3 },
       hovertext: y.map((value) => (value == null ? "" : literal(`${label}: ${number(value)} ${unit}`))),
       hoverinfo: "x+text",
-    };
+    })),
+    layout: {
+      xaxis: axis(step > 1 ? `Seconds (one point per ${step} s)` : "Seconds", { rangemode: "tozero", dtick: last < 8 ? 1 : undefined }),
+      yaxis: axis(unit, { rangemode: "tozero" }),
+      hovermode: "x unified",
+      shapes: (legend.shows(STALLS) ? stalls : []).map(([from, to]) => ({
+        type: "rect", yref: "paper", y0: 0, y1: 1, x0: from - 0.5, x1: to + 0.5,
+        fillcolor: STALLS.style.colour, opacity: 0.3, line: { color: STALLS.style.colour, width: 1 }, layer: "below",
+      })),
+    },
   });
-  const shapes = stalls.map(([from, to]) => ({
-    type: "rect", yref: "paper", y0: 0, y1: 1, x0: from - 0.5, x1: to + 0.5,
-    fillcolor: "#7a65a8", opacity: 0.3, line: { color: "#7a65a8", width: 1 }, layer: "below",
-  }));
-  if (shapes.length) legend.push({ label: "Shaded: stalls", style: { colour: "#7a65a8", dash: "solid", marker: "square" } });
-  const step = tracks[0][2];
-  const last = Math.max(...traces.map((trace) => trace.x.at(-1)));
-  const layout = {
-    xaxis: axis(step > 1 ? `Seconds (one point per ${step} s)` : "Seconds", { rangemode: "tozero", dtick: last < 8 ? 1 : undefined }),
-    yaxis: axis(unit, { rangemode: "tozero" }),
-    shapes,
-  };
-  return plot(element("figure"), title, traces, layout, legend);
+  const figure = plot(element("figure"), { ...about, title }, legend, build);
+  if (legend.lines.length > 1) figure.append(legend.node);
+  return figure;
 }
 
 function rawFiles(run, source) {
@@ -74,8 +78,12 @@ function rawFiles(run, source) {
 function showRun(point, run) {
   const root = byId("point-run");
   const word = (index) => runs().words[index];
-  const charts = (panels, stalls) =>
-    element("div", { class: "charts" }, panels.map((panel) => timeChart(panel, stalls, overview.contenders[point.contender].colour)));
+  const { label, colour } = overview.contenders[point.contender];
+  const about = {
+    context: `${label}: ${overview.experiments[point.experiment].title}, ${placeOf(point)}. ${run.title}`,
+    caveat: ["This is one run.", run.fault || (run.flags?.length ? word(run.flags[0]) : "")].join(" "),
+  };
+  const charts = (panels) => element("div", { class: "charts" }, panels.map((panel) => timeChart(panel, run.stalls, colour, about)));
   const facts = (pairs) =>
     element("dl", { class: "facts" }, pairs.map(([name, value]) => element("div", {}, element("dt", {}, word(name)), element("dd", {}, value))));
   const note = (text) => element("p", { class: "note" }, text);
@@ -84,12 +92,12 @@ function showRun(point, run) {
     parts.push(
       facts(run.facts),
       element("ul", {}, run.flags.map((flag) => element("li", {}, word(flag)))),
-      run.seconds.length ? charts(run.seconds, run.stalls) : note("This run printed no per-second figures."),
+      run.seconds.length ? charts(run.seconds) : note("This run printed no per-second figures."),
       element("h3", {}, "Bottleneck and telemetry"),
       element("p", {}, word(run.bottleneck)),
       run.costs.length ? note("For each transaction:") : null,
       facts(run.costs),
-      run.telemetry.length ? charts(run.telemetry, []) : note("This run has no telemetry."),
+      run.telemetry.length ? charts(run.telemetry) : note("This run has no telemetry."),
       run.telemetry.length && run.unaligned ? note("These logs share no clock, so the telemetry may be shifted against the load.") : null,
       ...rawFiles(run, overview.sources[overview.experiments[point.experiment].source]),
     );
@@ -98,24 +106,45 @@ function showRun(point, run) {
   root.append(...parts.filter(Boolean));
 }
 
-function openPoint(index) {
-  const point = overview.points[index];
-  const own = runs().points[index];
-  byId("point-title").textContent = `${overview.contenders[point.contender].label}: ${placeOf(point)}`;
-  byId("point-where").textContent = `${overview.experiments[point.experiment].title}. ${point.basis}.`;
-  const buttons = own.map((run, place) => {
-    const onclick = () => {
-      buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === place));
-      showRun(point, run);
-    };
-    return element("button", { onclick }, run.title);
-  });
-  byId("point-repeats").replaceChildren(...buttons);
-  byId("point-repeats").hidden = own.length < 2;
-  byId("point").showModal();
-  byId("point").scrollTop = 0;
-  buttons[0].click();
+// A point's name in the address. It stays the same when the report is written again with more results.
+function nameOf({ experiment, contender, pool, threads, rate }) {
+  const { scenario, workload, source } = overview.experiments[experiment];
+  const parts = [overview.contenders[contender].label, scenario, workload, overview.tiers[pool], threads, rate, source ? `#${source + 1}` : null];
+  return parts.filter((part) => part != null).join("~");
 }
+
+const openPoint = (index) => address.go({ point: nameOf(overview.points[index]), repeat: null });
+
+let runInView = null;
+
+// Make the panel show what the address names.
+function showPoint() {
+  const point = address.get("point") && overview.points.find((one) => nameOf(one) === address.get("point"));
+  const own = point ? runs().points[point.index] : [];
+  const run = own[address.get("repeat") - 1] ?? own[0] ?? null;
+  if (run === runInView) return;
+  const samePoint = own.includes(runInView);
+  runInView = run;
+  if (!run) return byId("point").close();
+  if (!samePoint) {
+    byId("point-title").textContent = `${overview.contenders[point.contender].label}: ${placeOf(point)}`;
+    byId("point-where").textContent = `${overview.experiments[point.experiment].title}. ${point.basis}.`;
+    const button = ({ title }, place) => element("button", { onclick: () => address.set({ repeat: place ? place + 1 : null }) }, title);
+    byId("point-repeats").replaceChildren(...own.map(button));
+    byId("point-repeats").hidden = own.length < 2;
+    if (!byId("point").open) byId("point").showModal();
+    byId("point").scrollTop = 0;
+  }
+  [...byId("point-repeats").children].forEach((button, place) => button.setAttribute("aria-pressed", own[place] === run));
+  showRun(point, run);
+}
+
+// Closing undoes the step that opened it, so that Back does not open it again.
+byId("point").onclose = () => {
+  if (!runInView || byId("point").open) return;
+  runInView = null;
+  address.undo({ point: null, repeat: null });
+};
 
 byId("point").onclick = ({ target, clientX, clientY }) => {
   const box = target.getBoundingClientRect();

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from innobench.grouping import grouped
 from innobench.report import drawing, words
-from innobench.report.caveats import caveats
+from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.scope import covering, within
 from innobench.report.study import Study
 from innobench.text import count, listing
 from innobench.units import format_size
@@ -31,13 +32,15 @@ def build(study: Study) -> Section:
             place = f"{format_size(pool)} pool, {count(threads, 'thread')}"
             charts = [_chart(curves, metric) for metric in _LATENCIES if any(one.value(metric) for one in points)]
             drawn = [Charts(charts)] if charts else []
-            failures = [Text(text, "warning") for text in _failures(points)]
+            failures = [
+                Group([Text(text, "warning")], within(contender=who)) for who, text in _failures(points).items()
+            ]
             heading = Heading(f"{experiment.title}: {place}")
-            blocks.append(Group([heading, *drawn, _table(points), *failures], experiment, pool))
+            blocks.append(Group([heading, *drawn, _table(points), *failures], within(experiment, pool)))
             if (pool, threads) == max(places) and any(point.gap != "not run" for point in points):
                 claims.append(_claim(experiment, place, curves))
     intro = [Text(_METHOD, "note")] if blocks else []
-    return Section("fixed-rate", "Latency against throughput", [*intro, *blocks], claims, filtered=True)
+    return Section("fixed-rate", "Latency against throughput", [*intro, *blocks], claims)
 
 
 def _chart(curves: Mapping[ReportContender, Sequence[ReportPoint]], metric: str) -> Chart:
@@ -58,14 +61,14 @@ def _table(points: Sequence[ReportPoint]) -> Table:
     return Table("", columns, rows, range(1, len(columns)))
 
 
-def _failures(points: Sequence[ReportPoint]) -> list[str]:
+def _failures(points: Sequence[ReportPoint]) -> dict[ReportContender, str]:
     """A run that failed says nothing about its rate, so its error is given in place of that."""
     failed = grouped((point for point in points if "failed" in point.lost), lambda point: point.contender)
-    return [
-        f"{contender.label} failed at {listing(f'{one.rate:,}' for one in own)} TPS: "
+    return {
+        contender: f"{contender.label} failed at {listing(f'{one.rate:,}' for one in own)} TPS: "
         f"{listing((cause[: words.LONGEST] for one in own for cause in one.causes), 2) or 'no cause was recorded'}."
         for contender, own in failed.items()
-    ]
+    }
 
 
 def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, Sequence[ReportPoint]]) -> Claim:
@@ -81,5 +84,7 @@ def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, 
     points = [point for curve in curves.values() for point in curve]
     offered = max((point.rate or 0 for point in points if point.valid or point.lost["unsustained"]), default=0)
     answer = [f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."] if parts else []
-    text = " ".join([*answer, *_failures(points)]) or f"The lowest rate ({place}) has not been run."
-    return Claim(experiment.title, "Fixed rate", text, caveats([one for one in points if one.gap != "not sustained"]))
+    text = " ".join([*answer, *_failures(points).values()]) or f"The lowest rate ({place}) has not been run."
+    return finding(
+        experiment.title, "Fixed rate", text, [one for one in points if one.gap != "not sustained"], covering(points)
+    )

@@ -5,9 +5,10 @@ from itertools import pairwise
 
 from innobench.analysis.compare.model import Judgement
 from innobench.report import drawing, words
-from innobench.report.caveats import caveats
-from innobench.report.document import Block, Claim, Group, Row, Section, Table, Text
+from innobench.report.caveats import finding
+from innobench.report.document import Block, Group, Row, Section, Table, Text
 from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
 from innobench.units import GIB, MIB, format_size
 
@@ -25,15 +26,15 @@ def build(study: Study) -> Section:
             continue
         small, large = peaks[min(peaks)], peaks[max(peaks)]
         ratios = {contender: large[contender].over(small[contender]) for contender in small if contender in large}
-        blocks.append(Group([_table(experiment, peaks, ratios)], experiment))
+        blocks.append(Group([_table(experiment, peaks, ratios)], within(experiment) & at_tiers(*peaks)))
         if ratios:
             step = f"Going from the {format_size(min(peaks))} pool to the {format_size(max(peaks))} pool"
             text = f"{step} {drawing.multiplied(ratios)}"
             points = [tier[contender] for tier in (small, large) for contender in ratios]
-            claims.append(Claim(experiment.title, "Memory", text, caveats(points)))
+            claims.append(finding(experiment.title, "Memory", text, points))
     method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."
     intro = [Text(method, "note")] if blocks else []
-    return Section("memory", "Gain per added RAM", [*intro, *blocks], claims, filtered=True)
+    return Section("memory", "Gain per added RAM", [*intro, *blocks], claims)
 
 
 def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender, Judgement]) -> Table:
@@ -51,4 +52,6 @@ def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender
         *(f"Per {format_size(unit)}, {format_size(small)} → {format_size(large)}" for small, large in steps),
         f"{format_size(max(peaks))} ÷ {format_size(min(peaks))}",
     ]
-    return Table(experiment.title, columns, rows, range(1, len(columns)))
+    tiers = [*([pool] for pool in peaks), *steps, (min(peaks), max(peaks))]
+    scopes = {place: at_tiers(*pools) for place, pools in enumerate(tiers, 1)}
+    return Table(experiment.title, columns, rows, range(1, len(columns)), scopes=scopes)

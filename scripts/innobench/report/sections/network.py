@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from innobench.report import drawing, pairs, words
-from innobench.report.caveats import caveats
-from innobench.report.document import Block, Chart, Charts, Claim, Dot, Heading, Line, Row, Section, Table, Text
+from innobench.report.caveats import caveats, finding
+from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.pairs import Match
+from innobench.report.scope import covering
 from innobench.report.study import Study
 from innobench.text import listing
 from innobench.units import format_size
@@ -25,25 +26,26 @@ def build(study: Study) -> Section:
         twin = (False, remote.writes, remote.workload)
         for local in (one for one in study.experiments if (one.network, one.writes, one.workload) == twin):
             if not (tiers := pairs.matches(remote, local)):
-                blocks.append(Text(pairs.unmatched(remote, local), "note"))
+                blocks.append(Group([Text(pairs.unmatched(remote, local), "note")], pairs.either(remote, local)))
                 continue
             trips = listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
             trip = f" A round trip took {trips} ms." if trips else ""
             everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
             weaknesses = "; ".join(caveats(everything))
-            blocks += [
-                Heading(f"{remote.title} against {local.name}"),
+            parts: list[Block] = [
+                Heading(f"{remote.title} against {local.title}"),
                 Text(_METHOD + trip + (f" Bear in mind: {weaknesses}." if weaknesses else ""), "note"),
-                Charts([_chart(pool, own) for pool, own in tiers.items()]),
+                Charts([_chart(pool, own) for pool, own in tiers.items()], everything),
                 _table(tiers),
             ]
+            blocks.append(Group(parts, covering(everything)))
             largest = tiers[max(tiers)]
             place = f"For {remote.workload} with the {format_size(max(tiers))} pool"
             effect = drawing.multiplied({match.contender: match.ratio for match in largest})
-            text = f"{place}, going from {local.name} to {remote.name} {effect}{trip}"
+            text = f"{place}, {pairs.change(local, remote, 'a network between client and server')} {effect}{trip}"
             points = pairs.peaks_of(largest)
-            claims.append(Claim("Across scenarios", "Network", text, caveats(points)))
-    return Section("network", "Network overhead", blocks, claims, filtered=True)
+            claims.append(finding("Across scenarios", "Network", text, points))
+    return Section("network", "Network overhead", blocks, claims)
 
 
 def _chart(pool: int, matches: Sequence[Match]) -> Chart:

@@ -2,6 +2,7 @@
 
 from innobench.report import drawing
 from innobench.report.document import Block, Charts, Group, Heading, Row, Section, Table, Text
+from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.workloads.tpcc import DISCLAIMER
 
@@ -22,6 +23,8 @@ def build(study: Study) -> Section:
         ]
         charts = [drawing.against_threads(pool, own, _METRIC) for pool, own in experiment.curves.items()]
         table = Table("", ["Contender", "Point", "New orders per minute (95% interval)"], rows, (2,))
-        blocks.append(Group([Heading(experiment.title), *([Charts(charts)] if charts else []), table], experiment))
+        blocks.append(
+            Group([Heading(experiment.title), *([Charts(charts)] if charts else []), table], within(experiment))
+        )
     intro = [Text(f"{DISCLAIMER} The 1% of orders that are rolled back count too.", "note")] if blocks else []
-    return Section("new-orders", "New orders", [*intro, *blocks], filtered=True)
+    return Section("new-orders", "New orders", [*intro, *blocks])

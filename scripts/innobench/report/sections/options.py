@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from innobench.report.document import Block, Bullets, Fold, Heading, Row, Section, Table
+from innobench.report.document import Block, Bullets, Fold, Group, Heading, Row, Section, Table
+from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.results.option_review import OptionReview
 
-PLACE = -6
+PLACE = 3
 
 
 def _blocks(review: OptionReview) -> Iterator[Block]:
@@ -28,5 +29,8 @@ def build(study: Study) -> Section:
     for source in study.sources:
         for name, review in source.reviews.items():
             if own := list(_blocks(review)):
-                blocks += [Heading(source.campaign.contenders[name].label), *own]
+                contender = study.contender(source, name)
+                blocks.append(
+                    Group([Heading(contender.label), *own], study.scope_of(source) & within(contender=contender))
+                )
     return Section("options", "Server options", blocks)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from innobench.analysis.profiles import CpuChange, Profile, Shift, wait_changes
 from innobench.report import flame, words
 from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text
+from innobench.report.scope import within
 from innobench.report.study import Study
 
 PLACE = 79
@@ -32,9 +33,11 @@ def build(study: Study) -> Section:
                 parts.insert(
                     0, Text("These families share few names, so most work shows as removed and added.", "note")
                 )
-            blocks.append(Group([Fold(title, parts, not blocks)], experiment, profile.key.buffer_pool_bytes, contender))
+            blocks.append(
+                Group([Fold(title, parts, not blocks)], within(experiment, profile.key.buffer_pool_bytes, contender))
+            )
     intro = [Text(_METHOD, "note")] if blocks else []
-    return Section("profile-changes", "Profiles against the baseline", [*intro, *blocks], filtered=True)
+    return Section("profile-changes", "Profiles against the baseline", [*intro, *blocks])
 
 
 def _signed(change: float) -> str:

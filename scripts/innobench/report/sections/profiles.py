@@ -6,6 +6,7 @@ from innobench.analysis.profiles import Profile
 from innobench.grouping import grouped
 from innobench.report import flame, words
 from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text
+from innobench.report.scope import within
 from innobench.report.study import Study
 
 PLACE = 80
@@ -29,8 +30,8 @@ def build(study: Study) -> Section:
     for experiment, contender, profile in found:
         title = f"{contender.label}: {profile.key.workload}, {words.place(profile.key)}"
         fold = Fold(title, list(_profile(profile, title, flame.room_for(len(found)))), open=not blocks)
-        blocks.append(Group([fold], experiment, profile.key.buffer_pool_bytes, contender))
-    return Section("profiles", "Profiles", [Text(_METHOD, "note"), *blocks] if blocks else [], filtered=True)
+        blocks.append(Group([fold], within(experiment, profile.key.buffer_pool_bytes, contender)))
+    return Section("profiles", "Profiles", [Text(_METHOD, "note"), *blocks] if blocks else [])
 
 
 def _profile(profile: Profile, title: str, most: int) -> Iterator[Block]:

@@ -1,10 +1,10 @@
-"""The hosts, the pinned builds, and the command that repeats the campaign."""
+"""The hosts, and the pinned builds."""
 
 import json
 from collections.abc import Iterator
 
 from innobench.report import hosts, words
-from innobench.report.document import Block, Bullets, Code, Fold, Heading, Row, Section, Table, Text
+from innobench.report.document import Block, Bullets, Code, Fold, Group, Heading, Row, Section, Table, Text
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.text import listing
@@ -15,9 +15,9 @@ PLACE = 90
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     for source in study.sources:
-        blocks += [Heading(source.name)] if len(study.sources) > 1 else []
-        blocks += [*_hosts(source), *_pins(study, source), *_commands(source)]
-    return Section("reproduce", "Hosts, pins and reproduction", blocks)
+        heading = [Heading(source.name)] if len(study.sources) > 1 else []
+        blocks.append(Group([*heading, *_hosts(source), *_pins(study, source)], study.scope_of(source)))
+    return Section("hosts", "Hosts and builds", blocks)
 
 
 def _hosts(source: Source) -> Iterator[Block]:
@@ -72,23 +72,3 @@ def _pins(study: Study, source: Source) -> Iterator[Block]:
         yield Fold("Store paths and their hashes", [Code("\n".join(lines))])
     if suite := source.manifest.suite.document():
         yield Fold("The suite, with every option applied", [Code(json.dumps(suite, indent=2))])
-
-
-def _commands(source: Source) -> Iterator[Block]:
-    manifest = source.manifest
-    checks = "innobench verify .\ninnobench audit ."
-    if manifest.origin == "import":
-        yield Text("These results were imported, so no pins exist to rebuild them from. In their result directory:")
-        yield Code(checks)
-        return
-    if any(one.connected for one in manifest.contenders):
-        yield Text("A server that is not pinned cannot be rebuilt. To check the files, go to the result directory:")
-        yield Code(checks)
-        return
-    facts = [f"seed {manifest.seed}"] if manifest.seed is not None else []
-    if environment := manifest.environment:
-        facts += [f"the {environment.package_set} package set"]
-        facts += [f"revision {environment.revision}"] if environment.revision else []
-    ran = f"The campaign ran with {listing(facts)}. " if facts else ""
-    yield Text(f"{ran}To check its files, audit it, and rebuild and rerun it, go to its result directory:")
-    yield Code(f"{checks}\ninnobench reproduce . --out ../reproduced")

@@ -9,12 +9,13 @@ from innobench.analysis.queries.findings import ClassResult, ContenderFindings, 
 from innobench.analysis.queries.outcomes import Pairing
 from innobench.queries.privacy import without_values
 from innobench.report import words
-from innobench.report.document import Block, Bullets, Code, Fold, Heading, Row, Section, Table, Text
+from innobench.report.document import Block, Bullets, Code, Fold, Group, Heading, Row, Section, Table, Text
+from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.results.query_check import Answer
 from innobench.text import count
 
-PLACE = -8
+PLACE = 2
 _MOST_LISTED = 200
 _FIRST_TIMED = 10
 _TIMING = [
@@ -125,12 +126,15 @@ def _not_covered(log: LogFindings, *, literals: bool) -> Iterator[Block]:
 
 def build(study: Study) -> Section:
     blocks: list[Block] = []
-    for log in (log for source in study.sources for log in source.query_logs):
+    for source, log in ((one, log) for one in study.sources for log in one.query_logs):
+        parts: list[Block] = []
         for own in log.candidates:
-            found = [*_findings(log, own, literals=study.literals), *_timing(log, own)]
-            blocks += [Heading(own.contender.label), *found] if found else []
-        blocks += _not_covered(log, literals=study.literals)
+            found = [*_findings(log, own, literals=study.options.literals), *_timing(log, own)]
+            scope = within(contender=study.contender(source, own.contender.id))
+            parts += [Group([Heading(own.contender.label), *found], scope)] if found else []
+        parts += _not_covered(log, literals=study.options.literals)
         timed = f"Latencies are from {describe(log.point)}. " if log.point else ""
-        values = "" if study.literals else "Values are hidden; `innobench report --literals` shows them. "
-        blocks.append(Text(f"{timed}{values}`innobench export --table queries` lists every query.", "note"))
+        values = "" if study.options.literals else "Values are hidden; `innobench report --literals` shows them. "
+        parts.append(Text(f"{timed}{values}`innobench export --table queries` lists every query.", "note"))
+        blocks.append(Group(parts, study.scope_of_workload(source, log.workload)))
     return Section("queries", "Queries", blocks)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from innobench.grouping import grouped
 from innobench.report import drawing, pairs
-from innobench.report.caveats import caveats
-from innobench.report.document import Block, Claim, Row, Section, Table, Text
+from innobench.report.caveats import caveats, finding
+from innobench.report.document import Block, Group, Row, Section, Table, Text
 from innobench.report.points import Experiment
+from innobench.report.scope import at_tiers, covering
 from innobench.report.study import Study
 from innobench.units import format_size
 
@@ -18,7 +19,7 @@ def build(study: Study) -> Section:
     claims = []
     for read_only, writing in _pairs(study):
         if not (tiers := pairs.matches(read_only, writing)):
-            blocks.append(Text(pairs.unmatched(read_only, writing), "note"))
+            blocks.append(Group([Text(pairs.unmatched(read_only, writing), "note")], pairs.either(read_only, writing)))
             continue
         ratios = {pool: {match.contender: match.ratio for match in own} for pool, own in tiers.items()}
         rows = [
@@ -27,18 +28,18 @@ def build(study: Study) -> Section:
             if any(contender in tier for tier in ratios.values())
         ]
         columns = ["Contender", *(f"{format_size(pool)} pool" for pool in tiers)]
-        blocks.append(
-            Table(f"Peak of {read_only.title} ÷ peak of {writing.title}", columns, rows, range(1, len(columns)))
-        )
+        caption = f"Peak of {read_only.title} ÷ peak of {writing.title}"
+        scopes = {place: at_tiers(pool) for place, pool in enumerate(tiers, 1)}
+        parts: list[Block] = [Table(caption, columns, rows, range(1, len(columns)), scopes=scopes)]
         everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
         if weaknesses := caveats(everything):
-            blocks.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
+            parts.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
+        blocks.append(Group(parts, covering(everything)))
         pool = max(tiers)
-        step = f"With the {format_size(pool)} pool, going from {writing.name} to {read_only.name}"
-        text = f"{step} {drawing.multiplied(ratios[pool])}"
-        weaknesses = caveats(pairs.peaks_of(tiers[pool]))
-        claims.append(Claim("Across scenarios", "Reads and writes", text, weaknesses))
-    return Section("read-write", "Read-only to read-write ratio", blocks, claims, filtered=True)
+        step = pairs.change(writing, read_only, f"going from {writing.workload} to {read_only.workload}")
+        text = f"With the {format_size(pool)} pool, {step} {drawing.multiplied(ratios[pool])}"
+        claims.append(finding("Across scenarios", "Reads and writes", text, pairs.peaks_of(tiers[pool])))
+    return Section("read-write", "Read-only to read-write ratio", blocks, claims)
 
 
 def _pairs(study: Study) -> Iterator[tuple[Experiment, Experiment]]:

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from innobench.report import drawing
-from innobench.report.document import Block, Charts, Explorer, Fold, Heading, Row, Section, Table, Text
+from innobench.report.document import Block, Charts, Fold, Heading, Live, Row, Section, Table, Text
 from innobench.report.points import METRICS, Experiment
 from innobench.report.study import Study
 from innobench.units import format_size
 
-PLACE = 30
+PLACE = 10
 
 _DRAWN = ("tps", "p95_ms")
 
 
 def build(study: Study) -> Section:
     static = [block for experiment in study.experiments if experiment.curves for block in _static(experiment)]
-    return Section("results", "Throughput and latency", [Explorer(static)] if study.points else [], filtered=True)
+    return Section("results", "Throughput and latency", [Live("explorer", static)] if study.points else [])
 
 
 def _static(experiment: Experiment) -> Iterator[Block]:

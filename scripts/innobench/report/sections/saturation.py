@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from innobench.report import drawing, standing, words
-from innobench.report.caveats import caveats
+from innobench.report.caveats import finding
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
+from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
 from innobench.text import count, listing
 from innobench.units import format_size
@@ -29,14 +30,14 @@ def build(study: Study) -> Section:
             claims.append(_highest(experiment))
         if swept:
             claims += [_saturation(experiment, max(swept), swept[max(swept)]), *_collapse(experiment, swept)]
-            peaks = [Group([_peaks(experiment, pool, own)], pool=pool) for pool, own in swept.items()]
-            gains = [Group([_gains(pool, own)], pool=pool) for pool, own in swept.items()]
-            blocks.append(Group([*peaks, Fold("Gain per added thread", gains)], experiment))
+            peaks = [Group([_peaks(experiment, pool, own)], at_tiers(pool)) for pool, own in swept.items()]
+            gains = [Group([_gains(pool, own)], at_tiers(pool)) for pool, own in swept.items()]
+            blocks.append(Group([*peaks, Fold("Gain per added thread", gains)], within(experiment) & at_tiers(*swept)))
     method = (
         f"The peak is the highest mean over the thread levels. A server saturates at the fewest threads that give "
         f"{NEAR_PEAK:.0%} of its peak; if only the last level does, the true peak may lie beyond."
     )
-    return Section("saturation", "Saturation", [Text(method, "note"), *blocks] if blocks else [], claims, filtered=True)
+    return Section("saturation", "Saturation", [Text(method, "note"), *blocks] if blocks else [], claims)
 
 
 def saturated(curve: Sequence[ReportPoint]) -> ReportPoint | None:
@@ -56,7 +57,7 @@ def _highest(experiment: Experiment) -> Claim:
         second = others[0]
         where = "at the same point" if second.place == first.place else f"({second.place})"
         text += f" Next came {second.contender.label} with {drawing.shown(second)} {where}{_lead(first, second)}."
-    return Claim(experiment.title, "Peak", text, caveats([first, *others[:1]]))
+    return finding(experiment.title, "Peak", text, [first, *others[:1]])
 
 
 def _lead(first: ReportPoint, second: ReportPoint) -> str:
@@ -86,7 +87,7 @@ def _saturation(experiment: Experiment, pool: int, curves: Sweeps) -> Claim:
         parts.append(f"{who} levelled off at the most threads measured")
     text = f"With the {format_size(pool)} pool, {'; '.join(parts) or 'too few levels have results to tell'}."
     points = [point for curve in curves.values() for point in curve]
-    return Claim(experiment.title, "Saturation", text, caveats(points))
+    return finding(experiment.title, "Saturation", text, points)
 
 
 def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[Claim]:
@@ -112,7 +113,7 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
         rest = (f"{one.contender.label} ({words.percent(1 - left)})" for left, one, _ in others)
         text += f" {listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
     points = [point for _, *pair in worst.values() for point in pair]
-    yield Claim(experiment.title, "Past the peak", text, caveats(points))
+    yield finding(experiment.title, "Past the peak", text, points)
 
 
 def _peaks(experiment: Experiment, pool: int, curves: Sweeps) -> Table:

@@ -12,7 +12,7 @@ from innobench.analysis.slo.searches import target_of
 from innobench.analysis.slo.words import range_notes, range_text, rate_text, title
 from innobench.grouping import grouped
 from innobench.report import drawing, words
-from innobench.report.caveats import caveats
+from innobench.report.caveats import finding
 from innobench.report.document import (
     Block,
     Chart,
@@ -28,7 +28,8 @@ from innobench.report.document import (
     Table,
     Text,
 )
-from innobench.report.points import Experiment, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.results.target import LatencyTarget
 from innobench.text import listing
@@ -58,39 +59,43 @@ def build(study: Study) -> Section:
         for (pool, _), points in sorted(places.items(), key=lambda place: place[0]):
             rates = {point: rate for point in points if (rate := rate_at(campaign, point))}
             heading = Heading(f"{experiment.title}: {points[0].place}")
-            blocks.append(Group([heading, *_blocks(experiment, rates, target)], experiment, pool))
+            blocks.append(Group([heading, *_blocks(study, experiment, rates, target)], within(experiment, pool)))
             every += rates.values()
             answers.append(rates)
         if any(point.valid for point in experiment.points):
             claims.append(_claim(experiment, max(reversed(answers), key=_highest), target, places=len(answers)))
     intro = [Text(" ".join([_METHOD, *range_notes(every)]), "note")] if blocks else []
-    return Section("slo", "Highest rate within the latency target", [*intro, *blocks], claims, filtered=True)
+    return Section("slo", "Highest rate within the latency target", [*intro, *blocks], claims)
 
 
 def _highest(rates: Rates) -> tuple[float, int]:
     return max((one.rate or 0, one.repeats) for one in rates.values())
 
 
-def _judgement(experiment: Experiment, rate: SloRate) -> PointJudgement | None:
-    results = experiment.source.comparison(experiment.source.baseline).points
-    wanted = rate.contender, rate.point, "slo_rate"
-    return next((one for one in results if (one.contender, one.point, one.metric) == wanted), None)
+def _judgement(experiment: Experiment, rate: SloRate, baseline: str) -> PointJudgement | None:
+    return experiment.source.judgement(rate.contender, baseline, rate.point, "slo_rate")
 
 
-def _blocks(experiment: Experiment, rates: Rates, target: LatencyTarget) -> Iterator[Block]:
-    if lines := [Line(point.contender.label, point.contender, dots) for point in rates if (dots := _dots(point))]:
-        yield Charts([_chart(lines, target)])
+def _table(experiment: Experiment, rates: Rates, target: LatencyTarget, base: ReportContender) -> Table:
     rows = []
     for point, rate in rates.items():
-        judged = _judgement(experiment, rate)
+        judged = _judgement(experiment, rate, experiment.ids[base])
         figures = [rate_text(rate), range_text(rate) or words.GAP, drawing.shown(point), drawing.shown_ratio(judged)]
-        verdict = "baseline" if rate.contender == experiment.source.baseline else words.GAP
+        verdict = "baseline" if point.contender is base else words.GAP
         rows.append(Row([point.contender.label, *figures, judged.verdict if judged else verdict], point.contender))
     columns = ["Contender", "Rate, TPS", "Range", "TPS with no limit", "Against the baseline", "Verdict"]
-    yield Table(title(str(target)), columns, rows, range(1, 5))
+    return Table(title(str(target)), columns, rows, range(1, 5))
+
+
+def _blocks(study: Study, experiment: Experiment, rates: Rates, target: LatencyTarget) -> Iterator[Block]:
+    if lines := [Line(point.contender.label, point.contender, dots) for point in rates if (dots := _dots(point))]:
+        yield Charts([_chart(lines, target)], list(rates))
+    for base, scope in study.baselines(experiment.source):
+        yield Group([_table(experiment, rates, target, base)], scope)
     for point, rate in rates.items():
         if rate.note:
-            yield Text(f"{point.contender.label}: {rate.note}", "note" if rate.rate else "warning")
+            note = Text(f"{point.contender.label}: {rate.note}", "note" if rate.rate else "warning")
+            yield Group([note], within(contender=point.contender))
     if lines:
         yield Fold("Every trial", [_trials(rates, target)])
 
@@ -112,7 +117,7 @@ def _chart(lines: list[Line], target: LatencyTarget) -> Chart:
     style = replace(lines[0].style, index=-1, label="Target", colour=_TARGET_COLOUR, dash="dot")
     limit = Line(style.label, style, [Dot(0, target.ms), Dot(end, target.ms)])
     name = f"{target.percentile} latency"
-    return Chart(name, "Offered TPS", f"{name}, ms", [*lines, limit], logarithmic=True)
+    return Chart(name, "Offered TPS", f"{name}, ms", [*lines, limit], scale="logarithmic")
 
 
 def _trials(rates: Rates, target: LatencyTarget) -> Table:
@@ -137,11 +142,11 @@ def _claim(experiment: Experiment, rates: Rates, target: LatencyTarget, *, place
     sentences = [f"{title(str(target))} ({place}): {listing(found) or 'none was found'}."]
     for point, rate in rates.items():
         label = point.contender.label
-        if (judged := _judgement(experiment, rate)) and judged.low is not None:
+        if (judged := _judgement(experiment, rate, experiment.source.baseline)) and judged.low is not None:
             ratio = drawing.shown_ratio(judged)
             sentences.append(f"Against {judged.baseline_label}, {label} is {judged.verdict}: {ratio}.")
         if rate.status != "found":
             sentences.append(f"{label}: {rate.note}")
     if any(one.rate and one.repeats == 1 for one in rates.values()):
         sentences.append("The range of a single repeat is no confidence interval.")
-    return Claim(experiment.title, "Latency target", " ".join(sentences), caveats(list(rates)))
+    return finding(experiment.title, "Latency target", " ".join(sentences), list(rates))

@@ -9,15 +9,16 @@ from innobench.analysis.compare.ranking import worth_saying
 from innobench.families import FAMILIES
 from innobench.grouping import grouped
 from innobench.report import drawing, palette, standing, words
-from innobench.report.caveats import caveats
+from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.points import METRICS, ReportContender, ReportPoint
+from innobench.report.scope import at_tiers, covering
 from innobench.report.study import Study
 from innobench.results.model import Swept
 from innobench.text import count, listing
 from innobench.units import format_size, parse_size
 
-PLACE = 25
+PLACE = 6
 
 _METHOD = (
     "The best value is the one that measured best. Another is worse only if it still is after allowing for noise, and "
@@ -34,21 +35,19 @@ def build(study: Study) -> Section:
         source = experiment.source
         places = {who: own for who, name in experiment.ids.items() if (own := source.campaign.contenders[name].sweep)}
         here = experiment.scenario, experiment.workload
-        ranked = source.comparison(source.baseline).sweep if places else []
+        ranked = source.sweep
         if not (ranked := [one for one in ranked if (one.points[0].scenario, one.points[0].workload) == here]):
             continue
         points = [point for point in experiment.points if point.contender in places]
         tiers: list[Block] = [
-            Group([Charts([_chart(places, level) for level in _levels(own)])], pool=pool)
+            Group([Charts([_chart(places, level) for level in _levels(own)])], at_tiers(pool))
             for pool, own in grouped(points, lambda point: point.pool).items()
         ]
-        blocks.append(Group([Heading(experiment.title), *tiers, _table(ranked)], experiment))
+        blocks.append(Group([Heading(experiment.title), *tiers, _table(ranked)], covering(points)))
         for one in worth_saying(ranked):
             ranged = [at for at in points if places[at.contender].subject == one.subject and at.point in one.points]
-            claims.append(
-                Claim(experiment.title, "Sweep", f"{one.subject}, {_where(one)}: {one.outcome}", caveats(ranged))
-            )
-    return Section("sweep", "Sweep", [Text(_METHOD, "note"), *blocks] if blocks else [], claims, filtered=True)
+            claims.append(finding(experiment.title, "Sweep", f"{one.subject}, {_where(one)}: {one.outcome}", ranged))
+    return Section("sweep", "Sweep", [Text(_METHOD, "note"), *blocks] if blocks else [], claims)
 
 
 def _levels(points: Sequence[ReportPoint]) -> list[list[ReportPoint]]:
@@ -73,6 +72,7 @@ def _chart(places: Places, points: Sequence[ReportPoint]) -> Chart:
         family = own[0].contender.engine.family
         style = replace(
             own[0].contender,
+            index=-1,
             colour=FAMILIES[family].colour,
             marker=palette.MARKERS[len(lines) % len(palette.MARKERS)],
             dash=palette.DASHES[sum(line.style.engine.family == family for line in lines) % len(palette.DASHES)],

@@ -5,6 +5,7 @@ from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.document import Block, Fold, Group, Row, Section, Table, Text
 from innobench.report.points import ReportPoint
+from innobench.report.scope import within
 from innobench.report.study import Study
 
 PLACE = 42
@@ -22,10 +23,12 @@ def build(study: Study) -> Section:
             rows = sorted((row for point in points for row in _rows(point)), key=lambda row: row.cells[1])
             if rows:
                 table = Table("", ["Contender", "Type", *_COLUMNS.values(), "Retries"], rows, range(2, 8))
-                blocks.append(Group([Fold(f"{experiment.title}: {place}", [table], first)], experiment, points[0].pool))
+                blocks.append(
+                    Group([Fold(f"{experiment.title}: {place}", [table], first)], within(experiment, points[0].pool))
+                )
                 first = False
     intro = [Text(_METHOD, "note")] if blocks else []
-    return Section("transactions", "Transaction types", [*intro, *blocks], filtered=True)
+    return Section("transactions", "Transaction types", [*intro, *blocks])
 
 
 def _rows(point: ReportPoint) -> list[Row]:

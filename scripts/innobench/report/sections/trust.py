@@ -1,13 +1,28 @@
 """How far to trust the findings: noise, fairness, lost cells, unsteady runs, telemetry's flags and the hosts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.audit.text import HEADINGS
 from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.caveats import subjects
-from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Row, Section, Table, Text
+from innobench.report.document import (
+    Block,
+    Bullets,
+    Claim,
+    Claims,
+    Fold,
+    Group,
+    Heading,
+    Item,
+    Row,
+    Section,
+    Table,
+    Text,
+)
+from innobench.report.head import weaknesses
+from innobench.report.scope import Scope, at_tiers
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.results.model import CellKey
@@ -34,7 +49,7 @@ _FLAGS = {
 
 
 def build(study: Study) -> Section:
-    blocks: list[Block] = []
+    blocks: list[Block] = [Text(one.sentence, "warning") for one in weaknesses(study) if one.sentence]
     for source in study.sources:
         glance = {
             "Noise": _noise(study, source),
@@ -44,10 +59,11 @@ def build(study: Study) -> Section:
             "Telemetry": _telemetry(source),
             "Hosts": _hosts(source),
         }
-        blocks += [Heading(source.name)] if len(study.sources) > 1 else []
-        blocks.append(Claims([Claim(source.name, lead, text) for lead, text in glance.items() if text]))
-        blocks += [*_audit(source), *_cells(source), *_notes(source)]
-    return Section("trust", "How far to trust them", blocks)
+        parts: list[Block] = [Heading(source.name)] if len(study.sources) > 1 else []
+        parts.append(Claims([Claim(source.name, lead, text) for lead, text in glance.items() if text]))
+        parts += [*_audit(study, source), *_cells(study, source), *_notes(source)]
+        blocks.append(Group(parts, study.scope_of(source)))
+    return Section("trust", "How far to trust it", blocks)
 
 
 def _noise(study: Study, source: Source) -> str:
@@ -134,12 +150,13 @@ def _hosts(source: Source) -> str:
     return " ".join(parts[:5]) or ("Every server ran on the same host." if len(names) == 1 and all(names) else "")
 
 
-def _audit(source: Source) -> Iterator[Block]:
+def _audit(study: Study, source: Source) -> Iterator[Block]:
     audit = source.audit
     reasons: dict[str, list[Inequality]] = grouped(audit.differences, lambda difference: difference.reason)
     blocks: list[Block] = []
     for reason, own in reasons.items():
-        blocks += [Heading(HEADINGS[reason]), Bullets([difference.sentence for difference in own])]
+        items = [Item(one.sentence, at_tiers(*one.tiers) & _among(study, source, one.values)) for one in own]
+        blocks += [Heading(HEADINGS[reason]), Bullets(items)]
     if audit.equal:
         rows = [Row(pair) for pair in audit.equal.items()]
         blocks += [Heading("Equal on every server"), Table("", ["Setting", "Value"], rows)]
@@ -149,24 +166,33 @@ def _audit(source: Source) -> Iterator[Block]:
         yield Fold(f"The audit: {count(len(audit.differences), 'difference')}", blocks)
 
 
-def _cells(source: Source) -> Iterator[Block]:
+def _among(study: Study, source: Source, ids: Iterable[str]) -> Scope:
+    return Scope(contenders=tuple(study.contender(source, name).index for name in ids))
+
+
+def _cells(study: Study, source: Source) -> Iterator[Block]:
     lost = [(key, source.cause(key)) for key in source.campaign.keys if source.status(key) != "ok"]
-    yield from _listed(source, "Cells without a result", "Cause", lost)
+    yield from _listed(study, source, "Cells without a result", "Cause", lost)
     doubts = []
     for cell in source.valid:
         drift = ["Throughput drifted."] if source.steadiness(cell) == "drifting" else []
         if sentences := drift + source.diagnosis(cell).flags:
             doubts.append((cell, " ".join(sentences)))
-    yield from _listed(source, "Unsteady or flagged runs", "What was seen", doubts)
+    yield from _listed(study, source, "Unsteady or flagged runs", "What was seen", doubts)
 
 
-def _listed(source: Source, title: str, column: str, entries: Sequence[tuple[CellKey, str]]) -> Iterator[Block]:
+def _listed(
+    study: Study, source: Source, title: str, column: str, entries: Sequence[tuple[CellKey, str]]
+) -> Iterator[Block]:
     rows = []
     for key, text in entries[:_MOST_ROWS]:
-        label = source.campaign.contenders[key.contender].label
+        who, experiment = (
+            study.contender(source, key.contender),
+            study.experiment_at(source, key.scenario, key.workload),
+        )
         threads = f"{key.threads:,}" + (f" at {key.rate:,} TPS" if key.rate else "")
-        place = [f"{key.workload}, {key.scenario}", format_size(key.buffer_pool_bytes), threads, str(key.repeat)]
-        rows.append(Row([label, *place, text]))
+        place = [experiment.title if experiment else "", format_size(key.buffer_pool_bytes), threads, str(key.repeat)]
+        rows.append(Row([who.label, *place, text], who, key.buffer_pool_bytes, experiment))
     if rows:
         table = Table("", ["Contender", "Workload", "Pool", "Threads", "Repeat", column], rows, (2, 3, 4))
         rest = Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")
@@ -176,8 +202,6 @@ def _listed(source: Source, title: str, column: str, entries: Sequence[tuple[Cel
 def _notes(source: Source) -> Iterator[Block]:
     if problems := source.campaign.problems:
         yield Text(f"Damaged, and left out: {listing(problems, 5)}.", "warning")
-    if source.campaign.alteration:
-        yield Text(source.campaign.alteration, "warning")
     if notes := list(dict.fromkeys([*source.audit.notes, *source.manifest.notes])):
         rest = [f"{len(notes) - _MOST_ROWS:,} more are in manifest.json."] if len(notes) > _MOST_ROWS else []
         yield Fold(f"Notes: {len(notes):,}", [Bullets([*notes[:_MOST_ROWS], *rest])])

@@ -1,20 +1,22 @@
 """Each contender against the baseline."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric
 from innobench.grouping import grouped
 from innobench.report import standing, words
-from innobench.report.caveats import caveats
+from innobench.report.caveats import finding
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
 from innobench.report.points import Experiment, ReportContender
+from innobench.report.scope import NO_CHOICE, Scope, at_tiers, within
 from innobench.report.source import Source
 from innobench.report.standing import Standing
 from innobench.report.study import Study
 from innobench.text import listing
 from innobench.units import format_size
 
-PLACE = 40
+PLACE = 12
 
 _MOST_SENTENCES = 3
 
@@ -23,13 +25,16 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
-        base = study.contender(source, source.baseline)
-        if len(experiments) > 1 or len({key.interleaved for key in source.campaign.keys}) > 1:
-            claims += _overall(study, source, experiments, base)
-        for experiment in experiments:
-            if standings := list(standing.standings(experiment, base).values()):
-                claims += _claims(experiment, base, standings)
-                blocks.append(Group([_summary(experiment, standings), *_points(study, experiment)], experiment))
+        for base, scope in study.baselines(source):
+            found: list[Claim] = []
+            if len(experiments) > 1 or len({key.interleaved for key in source.campaign.keys}) > 1:
+                found += _overall(study, source, experiments, base)
+            for experiment in experiments:
+                if standings := list(standing.standings(experiment, base).values()):
+                    found += _claims(experiment, base, standings)
+                    tables = [*_summaries(experiment, standings), *_points(study, experiment, base)]
+                    blocks.append(Group(tables, within(experiment) & scope))
+            claims += [replace(claim, scope=claim.scope & scope) for claim in found]
     method = (
         "Faster and slower need an interval that excludes no difference; equivalent needs one that lies within the "
         "margin. The intervals hold together at 95%, so they are wider than the bars in the charts. Averages are "
@@ -40,11 +45,11 @@ def build(study: Study) -> Section:
     intro = [Text(method, "note")] if blocks else []
     if any(cell.interleaved for point in study.points for cell in point.valid):
         intro.append(Text(TOOK_TURNS, "note"))
-    return Section("verdicts", "Against the baseline", [*intro, *blocks], claims, filtered=True)
+    return Section("verdicts", "Against the baseline", [*intro, *blocks], claims)
 
 
 def _overall(study: Study, source: Source, experiments: Sequence[Experiment], base: ReportContender) -> Iterator[Claim]:
-    comparison = source.comparison(source.baseline)
+    comparison = source.comparison(experiments[0].ids[base])
     metric = "tps" if any(experiment.curves for experiment in experiments) else "p95_ms"
     topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
     topic = topic if len(experiments) > 1 else experiments[0].title
@@ -54,7 +59,7 @@ def _overall(study: Study, source: Source, experiments: Sequence[Experiment], ba
             points = [one for each in experiments for one in each.points if one.contender in (contender, base)]
             points = [one for one in points if all(cell.interleaved == headline.interleaved for cell in one.valid)]
             text = standing.sentence(headline, contender.label, base.label, comparison.margin)
-            yield Claim(topic, "Verdict", text, caveats(points))
+            yield finding(topic, "Verdict", text, points, within(contender=contender))
 
 
 def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[Standing]) -> Iterator[Claim]:
@@ -62,7 +67,7 @@ def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[S
     if len(standings) <= _MOST_SENTENCES:
         for one in standings:
             points = [point for point in experiment.points if point.contender in (one.contender, base)]
-            yield Claim(experiment.title, lead, one.sentence, caveats(points))
+            yield finding(experiment.title, lead, one.sentence, points, within(contender=one.contender))
         return
     kinds = grouped(sorted(standings, key=lambda one: -one.ratio), _kind)
     parts = [
@@ -71,7 +76,7 @@ def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[S
     ]
     metric = METRIC_NAMES[standings[0].results[0].metric]
     text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
-    yield Claim(experiment.title, lead, text, caveats(experiment.points))
+    yield finding(experiment.title, lead, text, experiment.points)
 
 
 def _kind(one: Standing) -> str:
@@ -83,7 +88,18 @@ def _kind(one: Standing) -> str:
     return f"{' or '.join(decided).capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
 
 
-def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
+def _summaries(experiment: Experiment, standings: Sequence[Standing]) -> Iterator[Block]:
+    """One over all tiers, and one for each that the filter can choose."""
+    pools = sorted({result.point.buffer_pool_bytes for one in standings for result in one.results})
+    yield Group(
+        [_summary(experiment.title, standings)], at_tiers(*pools) if len(pools) == 1 else Scope(tiers=(NO_CHOICE,))
+    )
+    for pool in pools if len(pools) > 1 else ():
+        own = [there for one in standings if (there := one.at(pool)).results]
+        yield Group([_summary(f"{experiment.title}, {format_size(pool)} pool", own)], Scope(tiers=(pool,)))
+
+
+def _summary(title: str, standings: Sequence[Standing]) -> Table:
     columns = {
         "Contender": [one.contender.label for one in standings],
         "Average": [words.change(one.ratio) for one in standings],
@@ -98,18 +114,19 @@ def _summary(experiment: Experiment, standings: Sequence[Standing]) -> Table:
     if any(one.headline for one in standings):
         columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
     if any(one.counts for one in standings):
-        columns["Point by point"] = [one.tally or "single runs" for one in standings]
+        name = "Point by point" if "Verdict" in columns else "Verdict"
+        columns[name] = [one.tally or "single runs" for one in standings]
     if any(one.cautions for one in standings):
         columns["Caution"] = [caution_text(one.cautions) or words.GAP for one in standings]
     rows = [Row(cells, one.contender) for one, *cells in zip(standings, *columns.values(), strict=True)]
     metric = METRIC_NAMES[standings[0].results[0].metric]
-    return Table(f"{experiment.title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
+    return Table(f"{title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
 
 
-def _points(study: Study, experiment: Experiment) -> Iterator[Block]:
+def _points(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Block]:
     source = experiment.source
     rows = []
-    for result in source.comparison(source.baseline).points:
+    for result in source.comparison(experiment.ids[base]).points:
         point = result.point
         here = (point.scenario, point.workload) == (experiment.scenario, experiment.workload)
         if here and result.metric == deciding_metric(point) and result.low is not None:
@@ -117,9 +134,9 @@ def _points(study: Study, experiment: Experiment) -> Iterator[Block]:
             load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
             place = [contender.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
-            outcome[-1] += ", interleaved" if result.interleaved else ""
-            outcome[-1] += f" (caution: {caution_text(result.cautions)})" if result.cautions else ""
+            remarks = ["interleaved" if result.interleaved else "", caution_text(result.cautions)]
+            outcome.append("; ".join(filter(None, remarks)) or words.GAP)
             rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
     if rows:
-        columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict"]
+        columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict", "Caution"]
         yield Fold("The verdict at each point", [Table("", columns, rows, (1, 2, 4, 5))])

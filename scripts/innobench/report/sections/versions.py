@@ -6,9 +6,10 @@ from dataclasses import replace
 from innobench.families import FAMILIES
 from innobench.grouping import grouped
 from innobench.report import drawing, palette, standing, words
-from innobench.report.caveats import caveats, separates
+from innobench.report.caveats import finding, separates
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
 from innobench.text import listing
 from innobench.units import format_size
@@ -28,9 +29,9 @@ def build(study: Study) -> Section:
         charts = Charts([_chart(families, pool, own) for pool, own in peaks.items()])
         notes = [*_builds(experiment, families), *_twins(experiment, families)]
         table = _table(families, experiment)
-        blocks.append(Group([Heading(experiment.title), *notes, charts, table], experiment))
+        blocks.append(Group([Heading(experiment.title), *notes, charts, table], within(experiment)))
         claims += _claims(experiment, families)
-    return Section("versions", "Version progression", blocks, claims, filtered=True)
+    return Section("versions", "Version progression", blocks, claims)
 
 
 def _families(experiment: Experiment) -> Families:
@@ -73,7 +74,9 @@ def _chart(families: Families, pool: int, peaks: Mapping[ReportContender, Report
     lines: list[Line] = []
     for family, members in families.items():
         dots = [drawing.dot(names[one], peaks[one].tps if one in peaks else None, peaks.get(one)) for one in members]
-        style = replace(members[0], colour=FAMILIES[family].colour, marker=palette.MARKERS[len(lines)], dash="solid")
+        style = replace(
+            members[0], index=-1, colour=FAMILIES[family].colour, marker=palette.MARKERS[len(lines)], dash="solid"
+        )
         lines.append(Line(FAMILIES[family].name, style, dots))
     return Chart(f"{format_size(pool)} pool", "Version", "Peak TPS", lines, list(names.values()), pool)
 
@@ -98,7 +101,8 @@ def _table(families: Families, experiment: Experiment) -> Table:
                 cells += [drawing.shown(point), _step(tier.get(older) if older else None, point)]
             rows.append(Row([contender.label, contender.engine.origin, *cells], contender))
     columns = ["Contender", "Origin", *(name for pool in peaks for name in (f"Peak at {format_size(pool)}", "Step"))]
-    return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)))
+    scopes = {place: at_tiers(list(peaks)[place // 2 - 1]) for place in range(2, len(columns))}
+    return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)), scopes=scopes)
 
 
 def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
@@ -109,4 +113,4 @@ def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
         oldest, newest = measured[0], measured[-1]
         if result := standing.standings(experiment, oldest).get(newest):
             points = [point for point in experiment.points if point.contender in (oldest, newest)]
-            yield Claim(experiment.title, f"{FAMILIES[family].name} versions", result.sentence, caveats(points))
+            yield finding(experiment.title, f"{FAMILIES[family].name} versions", result.sentence, points)

@@ -1,0 +1,91 @@
+"""The contenders' options side by side, under the servers' own names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from innobench.analysis.audit.evidence import Witness, gather
+from innobench.analysis.audit.settings import effective, mismatches_of, written
+from innobench.results.model import Mismatch, Start
+from innobench.results.reader import Campaign
+from innobench.settings.known import SETTINGS
+from innobench.settings.variables import SECRETS, is_incidental, plain_value
+from innobench.text import listing
+from innobench.units import KIB, exact_size
+
+_LONGEST_VALUE = 300
+_IN_BYTES = re.compile(r"_size$|_capacity$(?<!io_capacity)|_packet$|_mem|_ram$|_mmap$")
+
+
+@dataclass
+class OptionValues:
+    """`values` and `marks` are by contender id. A mark says how a server departed from its my.cnf.
+
+    It is `chosen` if some my.cnf sets it. `meaning` is set where the row sums up several options.
+    """
+
+    name: str
+    chosen: bool = False
+    meaning: str = ""
+    values: dict[str, str] = field(default_factory=dict)
+    marks: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def differs(self) -> bool:
+        """A variable that an engine lacks is no difference in itself."""
+        return bool(self.marks) or len(set(self.values.values())) > 1
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """What ran at the scenario, workload and tier of `start`. The options that matter most come first."""
+
+    start: Start
+    contenders: list[str]
+    options: list[OptionValues]
+
+
+def configurations(campaign: Campaign) -> Iterator[Configuration]:
+    for group in gather(campaign):
+        # One start of each contender speaks for it: repeats have the same my.cnf.
+        witnesses = {witness.start.contender: witness for witness in sorted(group, key=lambda one: one.seen.served)}
+        options: dict[str, OptionValues] = {}
+        for witness in witnesses.values():
+            _add(campaign, witness, options)
+        ordered = sorted(options.values(), key=lambda one: (not one.chosen, not one.name.startswith("inno"), one.name))
+        yield Configuration(group[0].start, list(witnesses), [*_in_force(witnesses), *ordered])
+
+
+def _add(campaign: Campaign, witness: Witness, options: dict[str, OptionValues]) -> None:
+    who, stated = witness.start.contender, written(campaign, witness)
+    marks = {one.name: _mark(one) for one in mismatches_of(campaign, witness)}
+    # Some options have no variable, and only the file tells of them.
+    values = {name: one.asked for name, one in stated.items() if name not in marks} | witness.seen.variables
+    for name in (values.keys() | marks.keys()) - SECRETS:
+        if name in marks or not is_incidental(name, values[name]):
+            option = options.setdefault(name, OptionValues(name))
+            option.chosen |= name in stated or name in marks
+            if name in values:
+                option.values[who] = _shown(name, values[name])
+            if name in marks:
+                option.marks[who] = marks[name]
+
+
+def _shown(name: str, value: str) -> str:
+    if _IN_BYTES.search(name) and re.fullmatch("[0-9]{1,18}", value) and int(value) > 8 * KIB:
+        return exact_size(int(value))
+    return plain_value(value)[:_LONGEST_VALUE]
+
+
+def _mark(mismatch: Mismatch) -> str:
+    verb = "changed" if mismatch.kind == "differs" else mismatch.kind
+    return f"{verb}; asked for {mismatch.requested[:_LONGEST_VALUE]}"
+
+
+def _in_force(witnesses: dict[str, Witness]) -> Iterator[OptionValues]:
+    """Where several options make one setting, one can mislead: MySQL 8.0 shows a redo size that is not in use."""
+    for setting in SETTINGS.values():
+        values = {who: value for who, one in witnesses.items() if (value := effective(setting, one)) is not None}
+        if len(setting.options) != 1 and len(set(values.values())) > 1:
+            names = [name for name in setting.options if any(name in one.seen.variables for one in witnesses.values())]
+            yield OptionValues(listing(names, 3) or setting.name, True, f"{setting.name} in force", values)

@@ -1,0 +1,106 @@
+"""Who leads at each point. Only verdicts of `compare` make a leader or a tie.
+
+page/leaders.js does the same from `Contest.standings`, for the contenders that the reader has left in view.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, deciding_metric
+from innobench.analysis.slo.rates import rate_at
+from innobench.grouping import grouped
+from innobench.report import words
+from innobench.report.points import Experiment, ReportPoint
+
+# With repeats: lead, tie or undecided. In single runs: ahead by more than the margin, or close.
+Lead = Literal["lead", "tie", "undecided", "ahead", "close", "alone", "none"]
+# How a contender stands to a better one, as the first letter of that better one's Lead.
+_LETTERS = {"slower": "l", "equivalent": "t"}
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The contenders at one point: those with a figure in `ranked`, the best first, and the others in `absent`."""
+
+    metric: Metric
+    ranked: Sequence[ReportPoint]
+    values: Sequence[float]
+    absent: Sequence[ReportPoint]
+
+    @property
+    def point(self) -> ReportPoint:
+        return [*self.ranked, *self.absent][0]
+
+    @property
+    def load(self) -> str:
+        return f"{self.point.threads:,}" + (f" at {self.point.rate:,} TPS" if self.point.rate else "")
+
+    @cached_property
+    def standings(self) -> list[str]:
+        """For each contender, a letter for each that comes after it."""
+        places = range(len(self.ranked))
+        return ["".join(self._letter(better, worse) for worse in places[better + 1 :]) for better in places]
+
+    def _letter(self, better: int, worse: int) -> str:
+        ours, theirs = self.ranked[better], self.ranked[worse]
+        source, ids = ours.experiment.source, ours.experiment.ids
+        if min(len(ours.valid), len(theirs.valid)) < 2:
+            gap = abs(math.log(self.values[better] / self.values[worse]))
+            return "a" if gap > -math.log1p(-source.manifest.margin) else "c"
+        if better and ids[ours.contender] not in source.baselines:
+            return "u"
+        judged = source.judgement(ids[theirs.contender], ids[ours.contender], ours.point, self.metric)
+        return _LETTERS.get(judged.verdict, "u") if judged else "u"
+
+    @property
+    def contenders(self) -> list[ReportPoint]:
+        """The best, and those that are not behind it."""
+        letters = "t" + self.standings[0] if self.ranked else ""
+        return [point for point, letter in zip(self.ranked, letters, strict=True) if letter not in "la"]
+
+    @property
+    def outcome(self) -> Lead:
+        if len(self.ranked) < 2:
+            return "alone" if self.ranked else "none"
+        order: tuple[Lead, ...] = ("undecided", "close", "tie", "ahead", "lead")
+        return next(outcome for outcome in order if outcome[0] in self.standings[0])
+
+    @property
+    def text(self) -> str:
+        if not self.ranked:
+            return "No result"
+        names = [point.contender.short for point in self.contenders]
+        among = " and ".join(names if len(names) < 3 else [names[0], f"{len(names) - 1} more"])
+        gap = words.percent(abs(self.values[0] / self.values[:2][-1] - 1))
+        higher = self.metric in HIGHER_IS_BETTER
+        by = f"by {gap}" if higher else f"with {gap} less p95"
+        texts = {
+            "lead": f"{among}: leads {by}",
+            "ahead": f"{among}: ahead {by}",
+            "tie": f"Tie: {among}",
+            "undecided": f"Undecided: {among}",
+            "close": f"Too close: {among}",
+            "alone": f"{among}: {words.number(self.values[0])} {'TPS' if higher else 'ms p95'}",
+        }
+        return texts[self.outcome] + (f" ({len(self.absent)} missing)" if self.absent else "")
+
+
+def _figure(point: ReportPoint, metric: Metric) -> float | None:
+    if metric != "slo_rate":
+        return point.value(metric)
+    return found.rate if (found := rate_at(point.experiment.source.campaign, point)) else None
+
+
+def contests(experiment: Experiment) -> list[Contest]:
+    """By tier, then offered rate, then threads."""
+    found = []
+    places = grouped(experiment.points, lambda point: (point.pool, point.rate or 0, point.threads))
+    for _, points in sorted(places.items(), key=lambda place: place[0]):
+        metric: Metric = "slo_rate" if experiment.source.manifest.suite.slo else deciding_metric(points[0].point)
+        values = {point: value for point in points if (value := _figure(point, metric))}
+        ranked = sorted(values, key=values.__getitem__, reverse=metric in HIGHER_IS_BETTER)
+        found.append(Contest(metric, ranked, [values[one] for one in ranked], [p for p in points if p not in values]))
+    return found

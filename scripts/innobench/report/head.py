@@ -1,0 +1,113 @@
+"""What stands above the first chart: what ran, on what, and how far to trust it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from innobench.analysis import raw
+from innobench.report import hosts, words
+from innobench.report.caveats import caveats, subjects
+from innobench.report.document import Pointer
+from innobench.report.points import Experiment
+from innobench.report.source import Source
+from innobench.report.study import Study
+from innobench.results.model import LEFT_OUT, STANDS_IN
+from innobench.text import count, listing
+from innobench.units import format_duration, format_size
+
+
+class Weakness(NamedTuple):
+    """A reason not to rely on a report: in a few words for its head, and as a sentence for the evidence."""
+
+    clause: str
+    sentence: str = ""
+
+
+def facts(study: Study) -> list[tuple[str, str]]:
+    found = {"What ran": _what_ran(study), "Hardware": hosts.in_brief(study), "Stand-ins": _stand_ins(study)}
+    return list(found.items())
+
+
+def _what_ran(study: Study) -> str:
+    valid = [(source, cell) for source in study.sources for cell in source.valid]
+    labels = [contender.label for contender in study.contenders]
+    who = listing(labels) if len(labels) < 4 else count(len(labels), "contender")
+    if swept := [one.sweep for source in study.sources for one in source.manifest.contenders if one.sweep]:
+        engines, values = listing((one.subject for one in swept), 3), listing((one.value for one in swept), 5)
+        who = f"{engines} with {swept[0].name} = {values}" if len(swept) == len(labels) else who
+    sizes = listing(format_size(size) for one in study.sources if (size := one.manifest.dataset_bytes))
+    workloads = listing(map(_load, study.experiments), 3)
+    text = f"{who}, under {workloads or 'no load'}" + (f" on {sizes} of data." if sizes else ".")
+    lengths = sorted(max(round(length), 1) for one, cell in valid if (length := raw.run(one.campaign, cell).seconds))
+    if lengths:
+        usual = ("" if lengths[-1] < 1.2 * lengths[0] else "typically ") + format_duration(lengths[len(lengths) // 2])
+        text += f" {count(len(valid), 'valid run')} of {usual}"
+        dates = listing(sorted(one.manifest.created[:10] for one in study.sources if one.manifest.created), 2)
+        text += f", on {dates}." if dates else "."
+    return text
+
+
+def _load(experiment: Experiment) -> str:
+    spec = experiment.source.manifest.suite.workload(experiment.workload)
+    return "the queries of a log" if spec and spec.queries else experiment.workload
+
+
+def _stand_ins(study: Study) -> str:
+    notes = [note for source in study.sources if source.manifest.origin == "run" for note in source.manifest.notes]
+    taken = [note.partition(", which ")[0] for note in notes if STANDS_IN in note]
+    absent = [note.partition(LEFT_OUT)[0] for note in notes if LEFT_OUT in note]
+    return f"{listing(taken, 4) or 'None'}." + (f" Left out: {listing(absent, 4)}." if absent else "")
+
+
+def weaknesses(study: Study) -> list[Weakness]:
+    """The gravest first."""
+    found = [one for source in study.sources for one in _of_source(study, source)]
+    if unlike := hosts.unlike_hardware(study):
+        sentence = f"The hosts differ in hardware ({listing(unlike, 5)}), so their results do not compare."
+        found.append(Weakness("the hosts differ in hardware", sentence))
+    return list(dict.fromkeys(found))
+
+
+def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
+    manifest = source.manifest
+    subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
+    if source.campaign.alteration:
+        yield Weakness("files were changed after they were measured", source.campaign.alteration)
+    if manifest.demonstration:
+        size = f" ({manifest.size} size)" if manifest.size else ""
+        yield Weakness(
+            "this is a demonstration, too short and too small to rank engines",
+            f"{subject} is a demonstration{size}: its runs are too short and too small to rank engines.",
+        )
+    if source.valid and not any(len(one.valid) > 1 for one in study.points if one.experiment.source is source):
+        yield Weakness("each point is a single run")
+    if unfair := [one for one in source.audit.differences if one.reason == "unintended" or one.tolerated]:
+        yield Weakness(
+            f"the contenders did not run alike ({subjects(unfair, 2)})",
+            f"{subject} is not a like-for-like comparison: its audit lists {count(len(unfair), 'unfair difference')}.",
+        )
+    if source.valid and len(manifest.contenders) > 1 and source.campaign.contenders.keys() - source.witnessed:
+        yield Weakness("the settings could not be checked")
+    if missing := len(source.campaign.keys) - len(source.campaign.cells):
+        state = f"is shard {manifest.shard[0]} of {manifest.shard[1]}" if manifest.shard else "is unfinished"
+        lack = f"it lacks {missing:,} of {count(len(source.campaign.keys), 'planned cell')}"
+        yield Weakness(lack, f"{subject} {state}: {lack}.")
+
+
+def trust(study: Study) -> Pointer:
+    if not any(source.valid for source in study.sources):
+        return Pointer("No cell has a valid result yet.", "See why", "#trust", "weak")
+    if grave := weaknesses(study):
+        text = f"Take this as a hint only: {listing((one.clause for one in grave), 3)}."
+        return Pointer(text, "See the evidence", "#trust", "weak")
+    repeats = [len(point.valid) for point in study.points if point.valid]
+    basis = f"{words.span(str(min(repeats)), str(max(repeats)))} repeats, and the audit found nothing unintended"
+    lesser = [
+        caveat
+        for source in study.sources
+        for caveat in caveats([point for point in study.points if point.experiment.source is source])
+    ]
+    if lesser:
+        more = f"; and {len(lesser) - 2} more" if lesser[2:] else ""
+        text = f"Usable, with care: {basis}. But: {'; '.join(lesser[:2])}{more}."
+        return Pointer(text, "See the evidence", "#trust", "doubtful")
+    return Pointer(f"Well supported: {basis}.", "See the evidence", "#trust", "sound")

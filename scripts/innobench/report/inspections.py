@@ -1,0 +1,79 @@
+"""What each cell's telemetry shows. Parsing it is most of a report's work, so a large campaign's is cached."""
+
+import hashlib
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from innobench.analysis import raw
+from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.paths import make_reachable, replace_text, reports_cache
+from innobench.progress import reporting
+from innobench.report import tracks
+from innobench.results import checksums
+from innobench.results.model import Cell
+from innobench.results.reader import Campaign
+from innobench.units import MIB
+
+# Less than this is parsed in a few seconds.
+WORTH_CACHING = 50 * MIB
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`stamp` changes with anything that the rest was made from."""
+
+    stamp: str
+    diagnosis: Diagnosis
+    telemetry: list[tracks.Panel]
+
+
+_STORED = TypeAdapter(dict[str, Inspection])
+
+
+def inspect(campaign: Campaign, room: int) -> dict[str, Inspection]:
+    """By cell id. The cache lies outside the campaign, so that a stranger's results cannot bring their own."""
+    manifest = campaign.manifest
+    name = hashlib.sha256(repr((manifest.name, manifest.created, [one.id for one in manifest.planned[:50]])).encode())
+    file, known = reports_cache() / f"{name.hexdigest()[:32]}.json", {}
+    with suppress(OSError, ValidationError):
+        known = _STORED.validate_json(file.read_bytes())
+    context = hashlib.sha256(f"{_own_code()} {room} {manifest.model_dump_json(exclude={'planned'})}".encode()).digest()
+    found, size = {}, 0
+    for cell in reporting(campaign.cells, len(campaign.cells), "reading cells"):
+        files = _files(campaign, cell)
+        size += sum(length for _, length, _ in files)
+        stamp = hashlib.sha256(context + repr((cell, files, campaign.text(cell, checksums.SUMS))).encode()).hexdigest()
+        run = raw.run(campaign, cell)
+        if cell.id in known and known[cell.id].stamp == stamp:
+            found[cell.id] = known[cell.id]
+        else:
+            panels = tracks.of_telemetry(raw.telemetry(campaign, cell), run, room)
+            found[cell.id] = Inspection(stamp, diagnose(campaign, cell), panels)
+    if size >= WORTH_CACHING and found != known:
+        with suppress(OSError):
+            make_reachable(file.parent.parent)
+            file.parent.mkdir(mode=0o700, exist_ok=True)
+            replace_text(file, _STORED.dump_json(found).decode())
+    return found
+
+
+def _files(campaign: Campaign, cell: Cell) -> list[tuple[str, int, int]]:
+    """The name, size and time of each file of the cell and its start. Archives keep times to the second."""
+    start, found = campaign.starts.get(cell.start or ""), []
+    for owner in (cell, start) if start else (cell,):
+        with os.scandir(campaign.path(owner, "")) as entries:
+            states = [(entry.name, entry.stat(follow_symlinks=False)) for entry in entries]
+        found += sorted((name, state.st_size, int(state.st_mtime)) for name, state in states)
+    return found
+
+
+@cache
+def _own_code() -> str:
+    sources = sorted(Path(str(resources.files("innobench"))).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -1,0 +1,82 @@
+// Line charts of points. A dot is [x, y, low, high, point], and a y of null is a gap in its line.
+
+// A wide interval may leave the chart, so that it cannot flatten the lines.
+function ceiling(dots) {
+  const highest = (pick) => dots.reduce((most, dot) => Math.max(most, pick(dot) ?? 0), 0);
+  return Math.min(highest((dot) => dot[3] ?? dot[1]), 1.5 * highest((dot) => dot[1])) * 1.06 || 1;
+}
+
+function valueAxis(title, dots, logarithmic) {
+  if (!logarithmic) return axis(title, { range: [0, ceiling(dots)] });
+  const floor = dots.reduce((least, dot) => Math.min(least, dot[1] || Infinity), ceiling(dots));
+  const range = [floor / 1.5, ceiling(dots) * 1.2].map(Math.log10);
+  return axis(`${title} (log scale)`, { type: "log", range, dtick: range[1] - range[0] > 2 ? 1 : "D2", minorloglabels: "complete" });
+}
+
+function placeAxis({ x, categories }) {
+  if (!categories.length) return axis(x, { rangemode: "tozero" });
+  return axis(x, {
+    tickvals: categories.map((_, place) => place),
+    ticktext: categories.map(literal),
+    range: [-0.4, categories.length - 0.6],
+    tickangle: categories.join().length > 44 ? -50 : "auto",
+    ticklabeloverflow: "allow",
+    zeroline: false,
+    showgrid: false,
+  });
+}
+
+function traceOf({ label, style, dots }, categories, theme) {
+  const color = theme.tint(style.colour);
+  return {
+    name: literal(label),
+    mode: "lines+markers",
+    x: dots.map(([x]) => (categories.length ? categories.indexOf(x) : x)),
+    y: dots.map(([, y]) => y),
+    customdata: dots.map((dot) => dot[4]),
+    hoverinfo: "none",
+    connectgaps: false,
+    line: { color, dash: style.dash, width: 1.8 },
+    marker: { color, symbol: style.marker, size: 7 },
+    error_y: {
+      visible: dots.some((dot) => dot[2] != null),
+      type: "data",
+      array: dots.map(([, y, , high]) => (high == null ? null : high - y)),
+      arrayminus: dots.map(([, y, low]) => (low == null ? null : y - low)),
+      color: `${color}99`,
+      thickness: 1,
+      width: 3,
+    },
+  };
+}
+
+// Charts side by side, with one kind of scale and one legend.
+function chartRow({ title, caveat, logarithmic, charts }) {
+  const legend = legendOf([...new Map(charts.flatMap((chart) => chart.lines).map((line) => [line.label, line])).values()]);
+  const figures = charts.map((chart) => {
+    const build = (theme) => {
+      const lines = chart.lines.filter(legend.shows);
+      const layout = { xaxis: placeAxis(chart), yaxis: valueAxis(chart.y, lines.flatMap((line) => line.dots), logarithmic), hovermode: "x" };
+      return { traces: lines.map((line) => traceOf(line, chart.categories, theme)), layout };
+    };
+    const fullTitle = chart.y.startsWith(chart.title) ? chart.y : `${chart.y}: ${chart.title}`;
+    const about = { title: chart.caption ?? chart.title, fullTitle, context: title, caveat };
+    return plot(element("figure"), about, legend, build, (area) => addTooltip(area, chart, legend));
+  });
+  return [element("div", { class: "charts" }, figures), legend.node];
+}
+
+// The charts of a section, with what the filters leave of them.
+function drawCharts(node) {
+  const row = overview.figures[node.dataset.charts];
+  const inView = (dot) => (dot[4] == null || passes({ contender: overview.points[dot[4]].contender }) ? dot : [dot[0], null]);
+  const linesOf = (chart) =>
+    chart.lines
+      .filter(({ contender }) => passes({ contender }))
+      .map((line) => ({ ...line, dots: line.dots.map(inView) }))
+      .filter((line) => line.dots.some((dot) => dot[1] != null));
+  const charts = row.charts.filter(({ pool }) => passes({ pool })).map((chart) => ({ ...chart, lines: linesOf(chart) }));
+  const drawn = charts.filter((chart) => chart.lines.length);
+  empty(node);
+  if (drawn.length && !node.closest("[hidden]")) node.append(...chartRow({ ...row, charts: drawn }));
+}

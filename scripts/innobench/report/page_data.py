@@ -1,0 +1,148 @@
+"""What the page's scripts read about the study and its figures."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from innobench.analysis.compare.model import HIGHER_IS_BETTER
+from innobench.report import drawing
+from innobench.report.caveats import main_caveat
+from innobench.report.contests import Contest, contests
+from innobench.report.document import WIDE_LATENCIES, Chart, Charts, Flame, Frame, Timeline
+from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.sections.configurations import of_study
+from innobench.report.sections.leaders import meanings
+from innobench.report.study import Study
+from innobench.report.terms import SCENARIOS, WORKLOADS
+from innobench.units import format_size
+
+Figure = Charts | Flame | Timeline
+
+
+def _rounded(value: float | None) -> float | None:
+    """Enough digits for any chart, and too few to show how a processor rounds."""
+    return None if value is None else float(f"{value:.7g}")
+
+
+def _style(contender: ReportContender) -> dict[str, str]:
+    return {"label": contender.label, "colour": contender.colour, "marker": contender.marker, "dash": contender.dash}
+
+
+def _frame(frame: Frame) -> list[object]:
+    changed = [frame.colour, *map(_rounded, frame.times)] if frame.times else []
+    return [frame.name, frame.depth, frame.start, frame.width, *changed]
+
+
+def figure(block: Figure) -> dict[str, object]:
+    if isinstance(block, Flame):
+        frames = list(map(_frame, block.frames))
+        return {"title": block.title, "legend": block.legend, "caveat": block.caveat, "frames": frames}
+    if isinstance(block, Timeline):
+        return asdict(block)
+    title, caveat = drawing.caption(block)
+    return {"title": title, "caveat": caveat, "logarithmic": block.logarithmic, "charts": [*map(_chart, block.charts)]}
+
+
+def _chart(chart: Chart) -> dict[str, object]:
+    lines = [
+        {
+            "label": line.label,
+            "style": _style(line.style),
+            "contender": line.style.index,
+            "dots": [
+                [dot.x, *map(_rounded, (dot.y, dot.low, dot.high)), dot.point.index if dot.point else None]
+                for dot in line.dots
+            ],
+        }
+        for line in chart.lines
+    ]
+    titles = {"title": chart.title, "x": chart.x_title, "y": chart.y_title}
+    return {**titles, "pool": chart.pool, "categories": chart.categories, "lines": lines}
+
+
+def _point(point: ReportPoint) -> dict[str, object]:
+    return {
+        "index": point.index,
+        "experiment": point.experiment.index,
+        "contender": point.contender.index,
+        "pool": point.pool,
+        "threads": point.threads,
+        "rate": point.rate,
+        "basis": point.basis,
+        "gap": point.gap,
+        "clipped": [metric for metric in point.means if point.is_clipped(metric)],
+        "figures": {
+            metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
+            for metric, one in point.means.items()
+        },
+    }
+
+
+def _contest(contest: Contest) -> dict[str, object]:
+    return {
+        "load": contest.load,
+        "higher": contest.metric in HIGHER_IS_BETTER,
+        "ranked": [point.index for point in contest.ranked],
+        "values": list(map(_rounded, contest.values)),
+        "standings": contest.standings,
+        "absent": [point.index for point in contest.absent],
+    }
+
+
+def _experiment(experiment: Experiment) -> dict[str, object]:
+    return {
+        "scenario": experiment.scenario,
+        "workload": experiment.workload,
+        "name": experiment.name,
+        "title": experiment.title,
+        "meaning": WORKLOADS.get(experiment.workload, ""),
+        "basis": experiment.basis,
+        "caveat": main_caveat(experiment.points),
+        "source": experiment.source.index,
+        "contests": list(map(_contest, contests(experiment))),
+    }
+
+
+def overview(study: Study, figures: Sequence[Figure]) -> dict[str, object]:
+    measured = {"tps"} | {metric for point in study.points for metric in point.means}
+    places = study.options.raw_at or ["."] * len(study.sources)
+    return {
+        "sources": [
+            {"place": place, "baselines": [study.contender(source, name).index for name in source.baselines if name]}
+            for source, place in zip(study.sources, places, strict=True)
+        ],
+        "contenders": [_style(contender) | {"short": contender.short} for contender in study.contenders],
+        "experiments": list(map(_experiment, study.experiments)),
+        "scenarios": SCENARIOS,
+        "tiers": {point.pool: format_size(point.pool) for point in study.points},
+        "metrics": {metric: title for metric, title in METRICS.items() if metric in measured},
+        "outcomes": meanings(study),
+        "wideLatencies": WIDE_LATENCIES,
+        "points": [_point(point) for point in study.points],
+        "figures": list(map(figure, figures)),
+    }
+
+
+def configurations(study: Study) -> dict[str, object]:
+    """Each text is stored once, in `words`. An option is [name, meaning, chosen, values, marks by column]."""
+    words: dict[str | None, int] = {None: 0}
+
+    def word(text: str | None) -> int:
+        return words.setdefault(text, len(words))
+
+    tables = []
+    for experiment, one in of_study(study):
+        columns = sorted((study.contender(experiment.source, name).index, name) for name in one.contenders)
+        ids = [name for _, name in columns]
+        options = [
+            [
+                word(option.name),
+                word(option.meaning or None),
+                int(option.chosen),
+                [word(option.values.get(name)) for name in ids],
+                {ids.index(name): mark for name, mark in option.marks.items()},
+            ]
+            for option in one.options
+        ]
+        place = {"experiment": experiment.index, "pool": one.start.buffer_pool_bytes}
+        tables.append({**place, "contenders": [index for index, _ in columns], "options": options})
+    return {"tables": tables, "words": list(words)}

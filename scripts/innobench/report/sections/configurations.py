@@ -1,0 +1,53 @@
+"""The contenders' server options, side by side."""
+
+from collections.abc import Iterator
+
+from innobench.analysis.audit.configuration import Configuration, OptionValues
+from innobench.report import words
+from innobench.report.document import Block, Fold, Live, Row, Section, Table, Text
+from innobench.report.points import Experiment
+from innobench.report.study import Study
+from innobench.units import format_size
+
+PLACE = 22
+
+_METHOD = (
+    "Each value is what the running server reported. Options that differ come first. A marked one was not taken as "
+    "its my.cnf wrote it, and a dash is a variable that the server does not have."
+)
+
+
+def of_study(study: Study) -> list[tuple[Experiment, Configuration]]:
+    found = [
+        (experiment, one)
+        for source in study.sources
+        for one in source.configurations
+        if (experiment := study.experiment_at(source, one.start.scenario, one.start.workload))
+    ]
+    return sorted(found, key=lambda pair: (pair[0].index, pair[1].start.buffer_pool_bytes))
+
+
+def build(study: Study) -> Section:
+    static = [block for pair in of_study(study) for block in _static(study, *pair)]
+    return Section(
+        "configurations", "Configurations", [Text(_METHOD, "note"), Live("configurations", static)] if static else []
+    )
+
+
+def _static(study: Study, experiment: Experiment, configuration: Configuration) -> Iterator[Block]:
+    """Only what some my.cnf sets. The page, and `audit --all`, have every variable."""
+    source = experiment.source
+    ids = sorted(configuration.contenders, key=lambda name: study.contender(source, name).index)
+    chosen = sorted((one for one in configuration.options if one.chosen), key=lambda one: not one.differs)
+    rows = [Row([_name(one), *(_value(one, name) for name in ids)]) for one in chosen]
+    table = Table("", ["Option", *(study.contender(source, name).label for name in ids)], rows)
+    yield Fold(f"{experiment.title}: {format_size(configuration.start.buffer_pool_bytes)} pool", [table])
+
+
+def _name(option: OptionValues) -> str:
+    return f"{option.name} ({option.meaning})" if option.meaning else option.name
+
+
+def _value(option: OptionValues, contender: str) -> str:
+    mark = option.marks.get(contender)
+    return option.values.get(contender, words.GAP) + (f" ({mark})" if mark else "")

@@ -1,0 +1,83 @@
+"""Who leads where, at a glance."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from innobench.grouping import grouped
+from innobench.report import drawing, words
+from innobench.report.caveats import finding
+from innobench.report.contests import Contest, contests
+from innobench.report.document import Block, Charts, Claim, Item, Live, Row, Section, Table, Text
+from innobench.report.points import Experiment, peak
+from innobench.report.scope import at_tiers
+from innobench.report.study import Study
+from innobench.text import count, listing
+from innobench.units import format_size
+
+PLACE = -9
+
+_MEANINGS = {
+    "lead": "Leads: it beats every other, beyond the noise.",
+    "tie": "Tie: within the margin of {margin}.",
+    "undecided": "Undecided: the noise hides who leads.",
+    "ahead": "Ahead: in a single run, so no verdict.",
+    "close": "Too close: single runs within {margin}.",
+}
+_OPEN = {"tie": "a tie", "undecided": "undecided", "close": "too close to call", "none": "no result"}
+
+
+def meanings(study: Study) -> dict[str, str]:
+    margin = listing((f"{source.manifest.margin * 100:g}%" for source in study.sources), last="or")
+    return {outcome: text.format(margin=margin) for outcome, text in _MEANINGS.items()}
+
+
+def build(study: Study) -> Section:
+    if not any(point.valid for point in study.points):
+        return Section("leaders", "", [])
+    found = {experiment: contests(experiment) for experiment in study.experiments}
+    static: list[Block] = [_grid(experiment, own) for experiment, own in found.items()]
+    seen = {one.outcome for own in found.values() for one in own}
+    static.append(Text(" ".join(text for outcome, text in meanings(study).items() if outcome in seen), "note"))
+    if curves := study.experiments[0].curves:
+        static.append(Charts([drawing.against_threads(max(curves), curves[max(curves)], "tps")]))
+    claims = [claim for experiment, own in found.items() for claim in _claims(experiment, own)]
+    title = "Who leads where" if len(study.contenders) > 1 else "At a glance"
+    return Section("leaders", title, [Live("leaders", static)], claims)
+
+
+def _grid(experiment: Experiment, found: Sequence[Contest]) -> Table:
+    pools = sorted({one.point.pool for one in found})
+    rows = []
+    for load, own in grouped(sorted(found, key=lambda one: (one.point.rate or 0, one.point.threads)), _load).items():
+        texts = {one.point.pool: one.text for one in own}
+        rows.append(Row([load, *(texts.get(pool, words.GAP) for pool in pools)]))
+    return Table(experiment.title, ["Threads", *(f"{format_size(pool)} pool" for pool in pools)], rows)
+
+
+def _load(contest: Contest) -> str:
+    return contest.load
+
+
+def _claims(experiment: Experiment, found: Sequence[Contest]) -> Iterator[Claim]:
+    if any(len(one.ranked) > 1 for one in found):
+        tiers = grouped(found, lambda one: one.point.pool)
+        lines = [Item(f"{format_size(pool)} pool: {_of_tier(own)}", at_tiers(pool)) for pool, own in tiers.items()]
+        claim = finding(experiment.title, "Leaders", " ".join(line.text for line in lines), experiment.points)
+        yield replace(claim, lines=lines)
+
+
+def _of_tier(found: Sequence[Contest]) -> str:
+    verbs = {"lead": "leads", "ahead": "is ahead", "alone": "has the only result"}
+    tally = Counter(
+        f"{one.point.contender.label} {verbs[one.outcome]}" if one.outcome in verbs else _OPEN[one.outcome]
+        for one in found
+    )
+    levels = count(len(found), "load level" if any(one.point.rate for one in found) else "thread level")
+    if len(tally) == 1:
+        text = next(iter(tally)) + (f" at all {levels}" if len(found) > 1 else "")
+    else:
+        (first, most), *rest = sorted(tally.most_common(), key=lambda one: one[0] in _OPEN.values())
+        text = "; ".join([f"{first} at {most} of {levels}", *(f"{name} at {amount}" for name, amount in rest)])
+    best = peak(one.point for one in found if one.metric == "tps")
+    return text + (f". The peak is {drawing.shown(best)} TPS, by {best.contender.label}." if best else ".")

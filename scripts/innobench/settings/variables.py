@@ -1,0 +1,22 @@
+"""Telling a real difference between two servers' variables from one of place, identity or spelling."""
+
+import re
+
+PLACE_OR_IDENTITY = re.compile(
+    r"(?:^|_)(?:dir|directory|directories|dirs|path|file|filename|basename|socket|port|address|uuid|uid|id)$"
+    r"|dir$|^(?:hostname|timestamp|relay_log|log_error|secure_file_priv|license|innodb_version|last_gtid)$"
+    r"|^(?:relay_log|log_bin)_index$|^version|^rand_seed|^wsrep_node|^report_|(?:^|_)ssl_(?:ca|cert|key)$"
+    r"|^gtid_(?:executed|purged|owned|\w+_pos|binlog_state)$|^(?:error|warning)_count$"
+)
+SECRETS = {"report_password", "wsrep_sst_auth"}
+_SWITCHES = {"YES": "ON", "TRUE": "ON", "NO": "OFF", "FALSE": "OFF"}
+
+
+def plain_value(value: str) -> str:
+    """Without the differences of spelling between engines."""
+    return _SWITCHES.get(value) or re.sub(r"^(\d+)\.0+$", r"\1", value).replace("utf8mb3", "utf8") or "(empty)"
+
+
+def is_incidental(name: str, value: str) -> bool:
+    """Whether it says where a server lives or which one it is, and not how it works."""
+    return bool(PLACE_OR_IDENTITY.search(name)) or value.startswith("/")
