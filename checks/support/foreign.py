@@ -1,11 +1,18 @@
 """Folders of other people's logs, and telemetry in the layouts that their tools print."""
 
+from pathlib import Path
+
 from innobench.analysis import frames
 from innobench.importer.campaign import import_logs
 from innobench.importer.hints import parse_hints
 from innobench.results.reader import open_campaign
 
 COMMENTS = {"mysql": "MySQL Community Server - GPL", "mariadb": "mariadb.org binary distribution"}
+
+
+def printed(name):
+    """What a real run of sysbench, sysstat 12.6 or pt-summary printed."""
+    return (Path(__file__).parents[1] / "fixtures" / "printed" / name).read_text()
 
 
 def write_files(root, files):

@@ -6,7 +6,7 @@ import pytest
 
 from innobench.analysis import frames
 from support.command import innobench
-from support.foreign import import_files, iostat, noted, variables, write_files
+from support.foreign import import_files, iostat, noted, printed, variables, write_files
 from support.synthetic import sysbench_log
 
 HOME = "benchmark_logs/mysql/8.4.8/"
@@ -35,6 +35,10 @@ def beside_sound_runs(folder, files):
         (LOG.replace("[ 7s", FATAL + "[ 7s"), "failed", "error 2013"),
         ("FATAL: unable to connect\x1b[2J\n", "failed", "unable to connect?[2J"),
         ("bash: sysbench: command not found\n", "failed", "command not found"),
+        (LOG[: LOG.index("[ 7s")] + "run.sh: line 9: 81 Killed  sysbench\n", "failed", "died after 6 s: Killed"),
+        (LOG[: LOG.index("[ 7s")] + "Segmentation fault (core dumped)\n", "failed", "Segmentation fault"),
+        ("PANIC: unprotected error in call to Lua API (not enough memory)\n", "failed", "not enough memory"),
+        ("sysbench 1.0.20 (using LuaJIT)\n\ninvalid option: --nope=1\n", "failed", "invalid option: --nope=1"),
         (sysbench_log(0), "failed", "no transaction finished"),
         (sysbench_log(400, writes=False), "failed", "stale: it is a read-only run"),
         (LOG[: LOG.index("[ 7s")] + "FATAL: The event queue is full.\n", "unsustained", "not sustained"),
@@ -78,7 +82,12 @@ def test_a_damaged_log(tmp_path, content, status, words):
         ("Tier2G_warmup.sysbench.txt", sysbench_log(7), "warm-up"),
         ("prepare.log", "sysbench 1.0.20 (using LuaJIT)\nCreating table 'sbtest1'...\n", "`prepare`"),
         ("cpu.log", "sysbench 1.0.20 (using LuaJIT)\nCPU speed:\n", "uses no database"),
-        ("ancient.log", "Running the test with following options:\nOLTP test statistics:\n", "0.4 or 0.5"),
+        ("Tier2G_RW_4th.purgelag.txt", "time,lag\n2026-01-01 00:00:01,5\n", "not sysbench output or telemetry"),
+        ("Tier2G_RW_4th.purgelag.txt", "", "not sysbench output or telemetry"),
+        ("Tier2G_RW_4th.sysbench.pid", "4711\n", "not sysbench output or telemetry"),
+        ("Tier2G_RW_4th.status.txt", "=====\n2026-01-01 INNODB MONITOR OUTPUT\n", "SHOW ENGINE INNODB STATUS"),
+        ("Tier2G_RW_4th.cpu.txt", printed("pidstat.txt"), "the output of pidstat"),
+        ("figures.csv", "1,4,100.00,2000.00,1400.00,400.00,200.00,12.50,0.00,0.00\n", "without the rest of a log"),
         ("notes.txt", "", "empty"),
         ("README.md", sysbench_log(7), "not imported"),
         ("Tier2G_RW_8th.sysbench.txt.gz", b"\x1f\x8b\x08", "cannot be read"),
@@ -121,3 +130,40 @@ def test_the_command_names_the_damage_and_fails_only_if_strict(tmp_path):
     source = write_files(tmp_path / "logs", {HOME + name: text for name, text in {**SOUND, NAME: ""}.items()})
     assert f"{HOME}{NAME}: failed: the log is empty" in innobench("import", source, "--out", tmp_path / "a").stderr
     innobench("import", source, "--out", tmp_path / "b", "--strict", expect=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "words"),
+    [
+        ("0.5-no-table", "failed", "error 1146"),
+        ("1.1-no-table", "failed", "1146"),
+        ("0.5-queue", "unsustained", "not sustained"),
+        ("1.1-queue", "unsustained", "not sustained"),
+        ("0.5-forced", "ok", "--forced-shutdown"),
+        ("1.1-forced", "ok", "--forced-shutdown"),
+    ],
+)
+def test_how_real_runs_ended(tmp_path, name, status, words):
+    _, cells, notes = import_files(tmp_path, {"mysql-8.4.8/pool-2G/a.log": printed(f"sysbench-{name}.txt")})
+    assert list(cells["status"]) == [status]
+    assert noted(notes, "a.log", words), notes
+
+
+def test_an_interrupted_log_in_csv_is_a_failed_run_that_writes_and_keeps_its_samples(tmp_path):
+    text = printed("sysbench-1.1-csv.txt")
+    campaign, cells, _ = import_files(tmp_path, {"mysql-8.4.8/pool-2G/a.txt": text[: text.index("SQL stat")]})
+    assert cells[["status", "scenario"]].to_numpy().tolist() == [["failed", "rw-local"]]
+    assert len(frames.samples(campaign, campaign.cells[0].id)) == 2
+
+
+def test_a_side_file_is_no_damage(tmp_path):
+    source = write_files(tmp_path / "logs", {HOME + NAME: LOG, HOME + "Tier2G_RW_4th.purgelag.txt": "time,lag\n"})
+    assert "stale" not in innobench("import", source, "--out", tmp_path / "out", "--strict").stderr
+
+
+def test_repeated_notes_are_summed_up_and_all_kept(tmp_path):
+    logs = {threads: sysbench_log(threads, threads=threads) for threads in range(3, 9)}
+    files = {f"{HOME}Tier2G_RW_{n}th.sysbench.txt": log[: log.index(f"[ {n}s")] for n, log in logs.items()}
+    said = innobench("import", write_files(tmp_path / "logs", files), "--out", tmp_path / "out").stderr
+    assert said.count("cut off") == 1 and "Likewise 5 more files." in said
+    assert (tmp_path / "out/inputs/import-notes.txt").read_text().count("cut off") == 6

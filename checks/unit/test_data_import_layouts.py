@@ -6,7 +6,7 @@ from innobench.analysis import raw
 from innobench.errors import InputError
 from innobench.units import GIB
 from support.command import innobench
-from support.foreign import import_files, import_source, iostat, noted, variables, vmstat, write_files
+from support.foreign import import_files, import_source, iostat, noted, printed, variables, vmstat, write_files
 from support.synthetic import sysbench_log
 
 TOLD = {"engine": ["mysql-8.4.8"], "tier": ["2G"]}
@@ -143,3 +143,49 @@ def test_an_unknown_script_is_not_given_a_name(tmp_path):
 def test_bad_options(tmp_path, hints, message):
     with pytest.raises(InputError, match=message):
         import_files(tmp_path, {"a.log": sysbench_log(1), "b.log": sysbench_log(2)}, **{**TOLD, **hints})
+
+
+def test_a_log_that_is_alone_in_its_folder_has_all_its_files(tmp_path):
+    files = {
+        "result.txt": sysbench_log(9, threads=8),
+        "cpu.out": vmstat(),
+        "server8.cnf": "[mysqld]\ninnodb-buffer-pool-size=2G\n",
+    }
+    files = {f"mysql-8.0.11/thr8/{name}": text for name, text in files.items()}
+    files |= {"mysql-8.0.11/thr16/result.txt": "", "mysql-8.0.11/variables.txt": variables("8.0.11")}
+    campaign, cells, notes = import_files(tmp_path, files)
+    assert sorted(cells[["tier", "threads", "status"]].to_numpy().tolist()) == [["2G", 8, "ok"], ["2G", 16, "failed"]]
+    cell = next(cell for cell in campaign.cells if cell.threads == 8)
+    assert raw.telemetry(campaign, cell).server["cpu_user_pct"].mean == 20
+    assert "buffer-pool" in campaign.text(campaign.starts[cell.start], "my.cnf")
+    assert not [note for note in notes if "left out" in note]
+
+
+def test_telemetry_goes_to_the_log_with_its_numbers(tmp_path):
+    files = {f"res_thr{n}.txt": sysbench_log(n, threads=n) for n in (8, 16)}
+    files |= {f"vmstat{n}.out": vmstat(user=n) for n in (8, 16, 32)}
+    campaign, _, notes = import_files(tmp_path, files, **TOLD)
+    assert all(raw.telemetry(campaign, cell).server["cpu_user_pct"].mean == cell.threads for cell in campaign.cells)
+    assert noted(notes, "vmstat32.out", "belongs to no imported run")
+
+
+def test_samples_with_no_clock_are_spread_over_the_run_if_their_number_fits(tmp_path):
+    campaign, _, notes = import_files(tmp_path, {"a.log": sysbench_log(9, seconds=60), "a.vmstat": vmstat(12)}, **TOLD)
+    assert list(raw.telemetry(campaign, campaign.cells[0]).server["cpu_user_pct"].seconds) == list(range(5, 61, 5))
+    assert noted(notes, "a.vmstat", "every 5 s")
+
+
+@pytest.mark.parametrize("name", ["pt-summary.txt", "hardware", "README.md"])
+def test_hardware_comes_from_pt_summary(tmp_path, name):
+    files = {"logs/a.log": sysbench_log(9), name: "Our host:\n```\n" + printed("pt-summary.txt") + "```\n"}
+    campaign, cells, _ = import_files(tmp_path, files, **TOLD)
+    host = campaign.manifest.hosts[cells["host"][0]]
+    assert host.make == {"cpu": "AMD EPYC", "cores": "2", "threads": "2", "memory": "24G"}
+    assert host.facts.os.startswith("Debian")
+
+
+def test_the_pt_summary_of_another_host_is_not_the_servers(tmp_path):
+    files = {"a.log": sysbench_log(9), "variables.txt": variables(), "client.txt": printed("pt-summary.txt")}
+    campaign, _, notes = import_files(tmp_path, files)
+    assert [host.make for host in campaign.manifest.hosts.values()] == [{}]
+    assert noted(notes, "client.txt", "no run is known to be from there")

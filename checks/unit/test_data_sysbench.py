@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.results import sysbench
+from innobench.results.sysbench_intervals import Interval, parse_interval
+from support.foreign import printed
 from support.synthetic import sysbench_log
 
 LOG = sysbench_log([100, 0, 200], threads=8, errors=0.5)
@@ -19,7 +21,7 @@ HISTOGRAM = """Latency histogram (values are in milliseconds)
 
 def intervals(run):
     rows = zip(*vars(run.series).values(), strict=True)
-    return [sysbench.Interval(*(None if math.isnan(value) else value for value in row)) for row in rows]
+    return [Interval(*(None if math.isnan(value) else value for value in row)) for row in rows]
 
 
 def test_summary_and_intervals():
@@ -27,7 +29,7 @@ def test_summary_and_intervals():
     assert (run.version, run.threads, run.writes, run.interval_percentile) == ("1.0.20", 8, True, 95)
     assert (run.tps, run.qps, run.errors_per_s, run.seconds, run.transactions) == (100, 2000, 0.5, 3, 300)
     assert (run.summary.reads, run.summary.writes) == (4200, 1200)
-    assert intervals(run)[0] == sysbench.Interval(1, 8, 100, 2000, 160, 0.5)
+    assert intervals(run)[0] == Interval(1, 8, 100, 2000, 160, 0.5)
 
 
 def test_a_second_without_transactions_has_no_latency():
@@ -82,7 +84,7 @@ def test_any_series_is_read_back(series, ending):
     run = sysbench.parse(text)
     assert list(run.series.tps) == series
     assert run.tps == pytest.approx(sum(series) / len(series), abs=0.006)
-    assert list(filter(None, map(sysbench.parse_interval, text.splitlines()))) == intervals(run)
+    assert list(filter(None, map(parse_interval, text.splitlines()))) == intervals(run)
 
 
 def test_a_cut_at_any_byte_gives_true_figures_or_none():
@@ -106,3 +108,28 @@ def test_any_text_parses(noise, place):
 def test_appended_runs_are_split_without_loss(figures):
     logs = [sysbench_log(tps, seconds=2) for tps in figures]
     assert sysbench.split("".join(logs)) == logs
+
+
+@pytest.mark.parametrize("name", ["0.5", "1.1", "1.1-csv", "1.1-json", "1.1-csv-total", "1.1-json-total"])
+def test_every_form_that_sysbench_prints(name):
+    text = printed(f"sysbench-{name}.txt")
+    run = sysbench.parse(text)
+    assert (run.threads, run.writes, list(run.series.second)[:2]) == (2, True, [1, 2])
+    assert run.tps == pytest.approx(run.series.mean(run.series.tps), rel=0.1)
+    assert run.qps == pytest.approx(20 * run.tps, rel=0.01)
+    assert run.interval_percentile == (None if "total" in name else 95)
+    for length in range(len(text)):
+        cut = sysbench.parse(text[:length])
+        assert list(cut.series.tps) == list(run.series.tps)[: len(cut.series)]
+        assert cut.summary is None or cut.tps == run.tps
+
+
+def test_the_figures_of_sysbench_0_5_and_of_its_older_lines():
+    text = printed("sysbench-0.5.txt")
+    run = sysbench.parse(text)
+    assert (run.version, run.tps, run.qps, run.percentile(95), run.avg_ms) == ("0.5", 436.33, 8726.64, 6.81, 4.58)
+    older = sysbench.parse(
+        "[  10s] threads: 64, tps: 9.50, reads/s: 133.00, writes/s: 0.00 response time: 1.25ms (99%)"
+    )
+    assert (intervals(older), older.interval_percentile) == ([Interval(10, 64, 9.5, None, 1.25, None)], 99)
+    assert older.writes is False

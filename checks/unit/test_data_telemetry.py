@@ -10,6 +10,7 @@ from innobench.results.model import Link
 from innobench.results.telemetry import parse_counters
 from innobench.results.telemetry_tools import PARSERS, parse_dstat, parse_iostat, parse_mpstat, parse_vmstat
 from support import foreign
+from support.foreign import printed
 from support.synthetic import BEGAN, Measured, counters, sysbench_log, write_campaign
 
 MIDNIGHT = datetime(2026, 3, 15, tzinfo=UTC).timestamp()
@@ -90,7 +91,7 @@ def test_counters_become_rates_and_unknowns_stay_unknown():
     assert [str(value) for value in table.columns["client_cpu_cores"]] == ["nan", "0.5"]
 
 
-@pytest.mark.parametrize("tool", PARSERS)
+@pytest.mark.parametrize("tool", SAMPLES)
 def test_a_cut_at_any_byte_changes_no_sample(tool):
     text = SAMPLES[tool]
     whole = PARSERS[tool](text)
@@ -101,7 +102,7 @@ def test_a_cut_at_any_byte_changes_no_sample(tool):
 
 @given(st.sampled_from([*PARSERS, "counters"]), st.integers(0, 600), st.text() | st.sampled_from(["nan", "\n\n", "|"]))
 def test_any_text_gives_columns_of_one_length(tool, place, noise):
-    text = SAMPLES.get(tool) or counters(questions=5, cpu_idle_s=1)
+    text = printed("sar-ubdw.txt") if tool == "sar" else SAMPLES.get(tool) or counters(questions=5, cpu_idle_s=1)
     table = PARSERS.get(tool, parse_counters)(text[:place] + noise + text[place:])
     assert {len(values) for values in table.columns.values()} <= {len(table)}
     assert len(table.times) in (0, len(table))

@@ -13,13 +13,13 @@ from innobench.results import sysbench
 from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Samples, parse_counters
-from innobench.results.telemetry_tools import CONNECT_SECONDS, METRICS, PARSERS, SINCE_BOOT
+from innobench.results.telemetry_tools import CONNECT_SECONDS, METRICS, PARSERS, SINCE_BOOT, sample_times
 from innobench.results.validity import CellStatus, status_of
 
 Floats = NDArray[np.float64]
 
 # Where several files have a metric, the first is the most exact.
-_SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat")
+_SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat", "sar")
 _ONLY_EXPORTED = {"runnable", "blocked"}
 
 
@@ -148,7 +148,7 @@ def _length(campaign: Campaign, cell: Cell) -> float:
 
 def _clock(campaign: Campaign, cell: Cell, side: str, source: str, table: Samples) -> tuple[Floats, Floats]:
     """When each sample ends, and how long it lasts."""
-    times = np.asarray(table.times) if table.times else np.arange(len(table), dtype=float)
+    times = sample_times(table, _length(campaign, cell) if cell.source else np.inf)
     step = max(float(np.median(np.diff(times))), 1.0) if len(times) > 1 else 1.0
     widths = np.asarray(table.widths) if table.widths else np.full(len(times), step)
     if cell.began is not None and table.times:

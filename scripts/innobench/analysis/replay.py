@@ -8,9 +8,10 @@ from itertools import pairwise
 from statistics import fmean
 
 from innobench.analysis import raw
-from innobench.results import sysbench
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign
+from innobench.results.sysbench import Run
+from innobench.results.sysbench_intervals import Series
 from innobench.steady import classify
 from innobench.steady.stop import stop_second
 from innobench.text import count
@@ -67,7 +68,7 @@ def replay(campaign: Campaign) -> tuple[list[Replayed], dict[str, int]]:
     return rows, skipped
 
 
-def _unfit(cell: Cell, status: str, series: sysbench.Series) -> str | None:
+def _unfit(cell: Cell, status: str, series: Series) -> str | None:
     if status != "ok":
         return status
     if cell.rate is not None:
@@ -77,7 +78,7 @@ def _unfit(cell: Cell, status: str, series: sysbench.Series) -> str | None:
     return None
 
 
-def _limit(campaign: Campaign, run: sysbench.Run) -> float:
+def _limit(campaign: Campaign, run: Run) -> float:
     """The time that the run was given. Imports have no suite, and their last line may be missing or extra."""
     return campaign.manifest.suite.duration or round(run.seconds or len(run.series))
 

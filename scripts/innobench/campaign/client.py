@@ -15,7 +15,7 @@ from innobench.load.process import SysbenchProcess
 from innobench.load.sysbench import Sysbench
 from innobench.plan.order import draw
 from innobench.results.model import CellKey
-from innobench.results.sysbench import Interval
+from innobench.results.sysbench_intervals import Interval
 from innobench.server import space
 from innobench.server.protocols import Server
 from innobench.telemetry import Recorder

@@ -20,7 +20,7 @@ def import_(
     engine: Annotated[Repeatable, option("[PATTERN=]ENGINE", "Such as mysql-8.4.8.")] = None,
     tier: Annotated[Repeatable, option("[PATTERN=]SIZE", "The buffer pool size.", "--tier", "--buffer-pool")] = None,
     workload: Annotated[Repeatable, option("[PATTERN=]NAME", "The script that ran.")] = None,
-    label: Annotated[Repeatable, option("[PATTERN=]LABEL", "Tells apart two configurations of one engine.")] = None,
+    label: Annotated[Repeatable, option("[PATTERN=]LABEL", "Names a configuration of an engine.")] = None,
     network: Annotated[bool, typer.Option("--network", help="sysbench ran on another host than the server.")] = False,
     exclude: Annotated[Repeatable, option("PATTERN", "Files or folders to leave out.")] = None,
     dataset_size: Annotated[
@@ -30,7 +30,7 @@ def import_(
     description: Annotated[str, typer.Option(help="A sentence for the report, such as whose data this is.")] = "",
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if any file was damaged.")] = False,
 ) -> None:
-    """Turn Percona's log trees, or any folder of sysbench 1.0 output, into a campaign.
+    """Turn Percona's log trees, or any folder of sysbench output, into a campaign.
 
     A bare value is for the logs that do not tell their own. PATTERN=VALUE overrules the logs whose path matches, and
     may be given several times.

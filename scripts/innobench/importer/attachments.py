@@ -1,19 +1,21 @@
 """Pairing a run with its telemetry, and telling on which host that was recorded."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import PurePosixPath
 
+from innobench.grouping import grouped
 from innobench.importer import names
 from innobench.importer.logs import Log
+from innobench.importer.machines import CONTAINER_NAME
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.importer.source import File, decode
 from innobench.results.telemetry import Samples
 from innobench.results.telemetry_text import banner_dates
-from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS
+from innobench.results.telemetry_tools import CONNECT_SECONDS, PARSERS, sample_times
 
 
 @dataclass
@@ -29,10 +31,18 @@ class Attachments:
         self._notices = notices
         self._waiting: dict[tuple[str, ...], list[tuple[str, File]]] = defaultdict(list)
 
-    def offer(self, file: File) -> bool:
-        if tool := names.tool_of(file.name):
-            self._waiting[names.run_key(file.name)].append((tool, file))
-        return tool is not None
+    def offer(self, file: File, tool: str) -> None:
+        self._waiting[names.run_key(file.name)].append((tool, file))
+
+    def pair_the_rest(self, logs: Iterable[Log]) -> None:
+        """Telemetry with another name than any log goes to the one log of its folder that its name can mean."""
+        homes = grouped({log.file.name: None for log in logs}, names.home_of)
+        named = {names.run_key(name) for own in homes.values() for name in own}
+        for key in [key for key in self._waiting if key not in named]:
+            for entry in list(self._waiting[key]):
+                if log := _meant(entry[1].name, homes.get(names.home_of(entry[1].name), [])):
+                    self._waiting[key].remove(entry)
+                    self._waiting[names.run_key(log)].append(entry)
 
     def unused(self) -> list[File]:
         return [file for entries in self._waiting.values() for _, file in entries]
@@ -72,7 +82,7 @@ class Attachments:
         if not run.network or "client" in stated or not stated:
             return "server"
         # A container's generated name says nothing about the host that it runs on.
-        if not host or not run.server.host or re.fullmatch("[0-9a-f]{12}", run.server.host):
+        if not host or not run.server.host or CONTAINER_NAME.fullmatch(run.server.host):
             self._notices.remark(run.log.name, "nothing tells which host the telemetry is of, so taken as the server's")
         elif host.split(".")[0].lower() != run.server.host.split(".")[0].lower():
             self._notices.remark(
@@ -95,10 +105,22 @@ class Attachments:
         # A day of slack covers any difference of time zones.
         if dates and started and started - max(dates) > timedelta(days=1):
             run.log.notes.append(f"perhaps stale: {file.name.name} is of {max(dates)}, its server of {started}")
-        covered = max(len(table), table.times[-1] - table.times[0] if table.times else 0)
         if run.log.status == "ok" and (seconds := run.log.seconds):
-            if covered < 0.9 * seconds - 3:
+            times = sample_times(table, seconds)
+            step = (covered := times[-1] - times[0]) / max(len(times) - 1, 1)
+            if not table.times and step > 1:
+                self._notices.remark(name, f"it has no clock, and its length fits one sample every {step:.0f} s")
+            if covered + max(step, 1) < 0.9 * seconds - 3:
                 self._notices.damaged(name, f"cut off or sampled less often: {len(table)} samples in {seconds:.0f} s")
-            elif covered > seconds + CONNECT_SECONDS + 1:
+            elif covered > seconds + CONNECT_SECONDS + step:
                 self._notices.damaged(name, f"it outlasts its run, so only its first {seconds:.0f} s are used")
         return content, table
+
+
+def _meant(name: PurePosixPath, logs: list[PurePosixPath]) -> PurePosixPath | None:
+    """The log that has just those of the words which tell the logs apart: `res_thr8.txt` for `vmstat8.out`."""
+    pieces = {log: names.pieces_of(log) for log in logs}
+    telling = frozenset().union(*pieces.values()) - frozenset.intersection(*pieces.values() or [frozenset()])
+    own = names.pieces_of(name) & telling
+    fitting = [log for log in logs if pieces[log] & telling == own and not names.names_another_run(name, log)]
+    return fitting[0] if len(fitting) == 1 and (own or len(logs) == 1) else None

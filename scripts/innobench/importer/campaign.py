@@ -2,26 +2,22 @@
 
 import re
 import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.errors import InputError
 from innobench.importer import names
-from innobench.importer.attachments import Attachments
 from innobench.importer.hints import Hints, matches
-from innobench.importer.logs import Log, holds_log, read_logs
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placer
-from innobench.importer.servers import Servers
 from innobench.importer.sifting import sift
-from innobench.importer.source import File, decode, is_campaign, list_files
+from innobench.importer.sorting import sort_out
+from innobench.importer.source import is_campaign, list_files
 from innobench.importer.writing import CampaignWriter
 from innobench.results.model import Cell, CellKey, Manifest
 from innobench.text import first_names, printable
 
 NOTES_FILE = "inputs/import-notes.txt"
-_FOREIGN = "not sysbench output or telemetry, so not imported"
 _ASKS = {
     "--engine": "Name the engine with --engine mysql-8.4.8, or for some files with --engine 'PATTERN=mysql-8.4.8'.",
     "--tier": "Give the buffer pool size with --tier 12G, or for some files with --tier 'PATTERN=12G'.",
@@ -60,11 +56,11 @@ def import_logs(source: Path, out: Path, hints: Hints, *, name: str = "", descri
 
 def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, description: str) -> Imported:
     notices = Notices()
-    servers, attachments = Servers(notices), Attachments(notices)
     files = list_files(source, scratch, notices)
     hints.check_patterns([file.name for file in files])
     wanted = [file for file in files if not any(matches(pattern, file.name) for pattern in hints.exclude)]
-    logs = _sort_out(wanted, servers, attachments, notices)
+    found = sort_out(wanted, notices)
+    logs, servers, attachments = found.logs, found.servers, found.attachments
 
     folder = source.resolve() if source.is_dir() else source.resolve().parent
     archived = any(file.path.parent == scratch for file in files)
@@ -80,10 +76,10 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
         raise InputError(
             f"{source} holds no sysbench run that can be imported",
             *(notices.damage_lines() or causes)[:20],
-            "Give a folder or an archive with the output of `sysbench ... run`, version 1.0 or later.",
+            "Give a folder or an archive with the output of `sysbench ... run`.",
         )
 
-    campaign = CampaignWriter(draft, notices, hints.dataset_bytes)
+    campaign = CampaignWriter(draft, notices, found.machines, hints.dataset_bytes)
     log_folders = {log.file.name.parent for log in logs}
     for run, repeat in runs:
         campaign.add(run, repeat, attachments.take(run, log_folders))
@@ -91,33 +87,14 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
         for log_name in untold:
             notices.damaged(log_name, f"left out: its {option.removeprefix('--')} cannot be told (see {option})")
     for file in [*servers.unused(), *attachments.unused()]:
-        notices.damaged(str(file.name), "left out: stale, or its log is absent, since it belongs to no imported run")
+        notices.damaged(str(file.name), "left out: by its name and folder, it belongs to no imported run")
+    found.machines.note_unused()
     manifest = _manifest(campaign, source, name, description, hints, notices)
     campaign.writer.write_manifest(manifest)
     (draft / NOTES_FILE).parent.mkdir()
     campaign.writer.write(NOTES_FILE, "".join(f"{line}\n" for line in notices.every_line()))
     campaign.writer.seal()
     return Imported(manifest, campaign.cells, notices, questions)
-
-
-def _sort_out(files: Iterable[File], servers: Servers, attachments: Attachments, notices: Notices) -> list[Log]:
-    """What a file holds counts before what it is called."""
-    logs: list[Log] = []
-    for file in files:
-        name = str(file.name)
-        if names.is_document(file.name):
-            notices.remark(name, _FOREIGN)
-        elif holds_log(file, notices, head_only=True):
-            logs += read_logs(file, notices)
-        elif attachments.offer(file) or servers.offer(file):
-            continue
-        elif names.promises_log(file.name) or holds_log(file, notices):
-            logs += read_logs(file, notices)
-        elif (head := file.read(notices, 4096)) is not None and not decode(head).strip():
-            notices.damaged(name, "left out: the file is empty, and its name does not say which run it was")
-        elif head is not None:
-            notices.remark(name, _FOREIGN)
-    return logs
 
 
 def _questions(untold: dict[str, list[str]]) -> list[str]:
@@ -133,6 +110,7 @@ def _manifest(
     """It has no date, so the same logs always give the same bytes."""
     origin = printable(source.resolve().name)
     return Manifest(
+        format=1 if campaign.usual_forms else 4,
         origin="import",
         name=printable(name) or re.sub(r"(\.tar)?\.(t?[gx]z|t?bz2|tar|zip|txt|log)$", "", origin) or "import",
         description=printable(description) or f"Imported from {origin}.",

@@ -18,17 +18,20 @@ _ENGINE_IN_NAME = re.compile(rf"(?<![a-z]){_FAMILY}[-_ :@]?v?({_VERSION})", re.A
 _WHOLE_VERSION = re.compile(rf"{_VERSION}(?:[-+][\w.+~-]{{1,60}})?", re.ASCII)
 _TIER = re.compile(r"(?<![a-z])(?:tier|pool|bp)(?:[-_]size)?[-_=]?(\d{1,6}(?:\.\d{1,3})?[mgt])(?:i?b)?(?![a-z])")
 _THREADS = re.compile(
-    r"(?<![a-z0-9.])(\d{1,6})(?:th|thr|thds|threads?)(?![a-z])|(?<![a-z])(?:threads?|thds)[-_=]?(\d{1,6})(?!\d)"
+    r"(?<![a-z0-9.])(\d{1,6})(?:th|thr|thds|threads?)(?![a-z])"
+    r"|(?<![a-z])(?:threads?|thds|thrs?)[-_=]?(\d{1,6})(?!\d)"
 )
 _WORKLOAD = re.compile(
     r"oltp_(?:read_write|read_only|write_only|point_select|update_index|update_non_index|insert|delete)"
-    r"|select_random_(?:points|ranges)|bulk_insert|tpcc"
+    r"|select_random_(?:points|ranges)|bulk_insert|tpc_?c"
 )
+# The scripts whose transaction is one statement, as people shorten them.
+_SHORT_WORKLOAD = re.compile(r"(?<![a-z])(?:point_?select|update_(?:non_?)?index|insert|delete)(?=s?(?![a-z]))")
 _TREE = re.compile(r"benchmark(_remote)?_logs(_read_only)?")
 _PERCONA_LOG = re.compile(r"tier\d+[mg]_r[wo]_\d+th", re.ASCII)
 _PERCONA_NAME = re.compile(r"Tier\d+[MG]_R[WO]_\d+th\.sysbench\.txt")
-_REPEAT = re.compile(r"(?<![a-z])(?:run|rep|repeat|r|iter|iteration|pass|try)[-_]?\d")
-_DOCUMENTS = (".sh", ".lua", ".py", ".js", ".md", ".html", ".ipynb", ".json", ".csv", ".png", ".svg", ".pdf")
+_REPEAT = re.compile(r"(?<![a-z])(?:run|rep|repeat|r|iter|iteration|pass|try|trial|round|attempt|take)[-_]?\d+")
+_DOCUMENTS = (".sh", ".lua", ".py", ".js", ".html", ".ipynb", ".json", ".csv", ".png", ".svg", ".pdf")
 _COPY = re.compile(r"(?<![a-z])(?:bak|backup|old|orig|copy|stale|prev)(?![a-z])|~$|\(\d+\)")
 _SIDES: dict[str, Side] = {
     "client": "client",
@@ -54,12 +57,35 @@ def _words(text: str) -> list[str]:
 
 def run_key(name: PurePosixPath) -> tuple[str, ...]:
     """What a log and its telemetry have in common, also where each side or tool has a folder of its own."""
-    folders = [part for part in name.parts[:-1] if part.lower() not in _FILLER]
-    return *folders, "/", *(word for word in _words(name.name) if word not in _FILLER)
+    return *home_of(name), "/", *(word for word in _words(name.name) if word not in _FILLER)
+
+
+def home_of(name: PurePosixPath) -> tuple[str, ...]:
+    return tuple(part for part in name.parts[:-1] if part.lower() not in _FILLER)
+
+
+def pieces_of(name: PurePosixPath) -> frozenset[str]:
+    """The words and the numbers of a file's name, each by itself."""
+    return frozenset(re.findall(r"[a-z]+|\d+", name.name.lower())) - _FILLER
+
+
+def pattern_of(name: PurePosixPath) -> str:
+    """What the names of one script's logs have in common."""
+    return re.sub(r"[\W\d_]+", " ", _REPEAT.sub("", name.name.lower())).strip()
+
+
+def names_another_run(name: PurePosixPath, log: PurePosixPath) -> bool:
+    """Whether a file's name has other threads, another tier or engine, or the log's own words with other numbers."""
+    for fact in (threads_in, tier_in, engine_in, workload_in):
+        if (own := fact([name.name])) and fact(log.parts) not in (None, own):
+            return True
+    numbers = [{piece for piece in pieces_of(one) if piece.isdigit()} for one in (name, log)]
+    return all(numbers) and numbers[0] != numbers[1] and pieces_of(name) - numbers[0] == pieces_of(log) - numbers[1]
 
 
 def tool_of(name: PurePosixPath) -> str | None:
-    return next((word for word in [*_words(name.name), name.parent.name.lower()] if word in PARSERS), None)
+    words = [*re.findall("[a-z]+", name.name.lower()), name.parent.name.lower()]
+    return next((word for word in words if word in PARSERS), None)
 
 
 def side_of(telemetry: PurePosixPath, log: PurePosixPath) -> Side | None:
@@ -77,7 +103,7 @@ def server_file_of(name: PurePosixPath) -> tuple[str, frozenset[str]] | None:
 
 
 def words_of(name: PurePosixPath) -> frozenset[str]:
-    return frozenset(_words(name.name))
+    return frozenset(_words(str(name)))
 
 
 def is_percona_log(name: PurePosixPath) -> bool:
@@ -99,7 +125,11 @@ def percona_home(name: PurePosixPath) -> tuple[str, ...] | None:
 
 def is_document(name: PurePosixPath) -> bool:
     """Scripts and write-ups can quote a log without being one."""
-    return name.suffix.lower() in _DOCUMENTS or "readme" in _words(name.name)
+    return name.suffix.lower() in _DOCUMENTS or is_write_up(name)
+
+
+def is_write_up(name: PurePosixPath) -> bool:
+    return name.suffix.lower() == ".md" or "readme" in _words(name.name)
 
 
 def promises_log(name: PurePosixPath) -> bool:
@@ -144,9 +174,11 @@ def engine_in(parts: Sequence[str]) -> Engine | None:
         families |= set(re.findall(rf"(?<![a-z]){_FAMILY}", parts[place].lower()))
         if named := {match.groups() for match in _ENGINE_IN_NAME.finditer(parts[place].lower())}:
             return make_engine(*named.pop()) if len(named) == len(families) == 1 else None
-        family = re.fullmatch(_FAMILY, parts[place - 1].lower()) if place else None
-        if family and place < len(parts) - 1 and _WHOLE_VERSION.fullmatch(parts[place]):
-            return make_engine(family[1], parts[place])
+        above = re.findall(rf"(?<![a-z]){_FAMILY}", parts[place - 1].lower()) if place else []
+        if len(above) == 1 and place < len(parts) - 1 and _WHOLE_VERSION.fullmatch(parts[place]):
+            plain = re.fullmatch(_FAMILY, parts[place - 1].lower())
+            if plain or not _ENGINE_IN_NAME.search(parts[place - 1].lower()):
+                return make_engine(above[0], parts[place])
     return None
 
 
@@ -163,12 +195,32 @@ def threads_in(parts: Sequence[str]) -> int | None:
 
 
 def workload_in(parts: Sequence[str]) -> str | None:
-    return match[0] if (match := _innermost(_WORKLOAD, [part.replace("-", "_") for part in parts])) else None
+    match = _innermost(_WORKLOAD, [part.replace("-", "_") for part in parts])
+    return match[0].replace("tpc_c", "tpcc") if match else None
+
+
+def short_workload_in(parts: Sequence[str]) -> str | None:
+    match = _innermost(_SHORT_WORKLOAD, [part.replace("-", "_") for part in parts])
+    return re.sub("(point|non)_?", r"\1_", f"oltp_{match[0]}") if match else None
 
 
 def tree_in(parts: Sequence[str]) -> tuple[bool, bool] | None:
     """Whether one of Percona's four trees holds runs that write, and runs over the network."""
     return (not match[2], bool(match[1])) if (match := _innermost(_TREE, parts)) else None
+
+
+def without_known_words(part: str, *, backup: bool) -> str:
+    """One component of a path in lower case, less what it says of the engine, the point and the repeat."""
+    part = _ENGINE_IN_NAME.sub(" ", _TREE.sub(" ", part.lower()))
+    part = re.sub(rf"^{_VERSION}(?:-\d+\b)?|(?<![a-z]){_FAMILY}(?![a-z])", " ", part).replace("-", "_")
+    for pattern in (_PERCONA_LOG, _TIER, _THREADS, _WORKLOAD, _REPEAT, *([_COPY] if backup else [])):
+        part = pattern.sub(" ", part)
+    return part
+
+
+def only_names_a_run(folder: str) -> bool:
+    """Such as `thr8` or `run2`, under which the server is the same."""
+    return not re.search(r"[^\W_]", _REPEAT.sub("", _THREADS.sub("", folder.lower())))
 
 
 def natural(name: str) -> list[str]:

@@ -8,22 +8,23 @@ from typing import TypeVar
 
 from innobench.engine import Engine, release_of
 from innobench.importer import names
-from innobench.importer.hints import Hints
+from innobench.importer.hints import Hints, size
 from innobench.importer.logs import Log
 from innobench.importer.notices import Notices
 from innobench.importer.servers import ServerFiles, Servers
+from innobench.importer.shapes import READ_ONLY, bundled_script, shape_of
+from innobench.importer.source import decode
 from innobench.results.model import scenario_name
-from innobench.results.sysbench import Run
+from innobench.settings.option_file import read_file
 from innobench.units import format_size
 
-# Reads and all statements in one transaction of sysbench's bundled scripts. Others are too alike to tell apart.
-_SHAPES = {(14, 20): "oltp_read_write", (14, 16): "oltp_read_only", (0, 6): "oltp_write_only"}
-_READ_ONLY = ("oltp_read_only", "oltp_point_select", "select_random_points", "select_random_ranges")
 _Vote = TypeVar("_Vote")
 
 
 @dataclass(eq=False)
 class Placed:
+    """A run and its point. It is `labelled` if the user gave its label."""
+
     log: Log
     server: ServerFiles
     engine: Engine
@@ -34,6 +35,7 @@ class Placed:
     pool_bytes: int
     threads: int
     misnamed: bool
+    labelled: bool
 
     @property
     def scenario(self) -> str:
@@ -58,8 +60,9 @@ class Placer:
         placed = []
         for siblings in folders.values():
             writes = _majority(log.run.writes for log in siblings)
-            shapes = {(log.run.writes, _shape(log.run)) for log in siblings if log.status == "ok"}
-            placed += [run for log in siblings if (run := self._place(log, writes, shapes))]
+            shapes = {(log.run.writes, bundled_script(log.run)) for log in siblings if log.status == "ok"}
+            alone = len({log.file for log in siblings}) == 1
+            placed += [run for log in siblings if (run := self._place(log, writes, shapes, alone=alone))]
         return placed
 
     def _parts(self, name: PurePosixPath) -> list[str]:
@@ -67,11 +70,13 @@ class Placer:
         depth = max(4 - len(name.parts), 1) if names.is_percona_log(name) else 1
         return [*self._above[-depth:], *name.parts]
 
-    def _place(self, log: Log, usual_writes: bool | None, shapes: set[tuple[bool | None, str | None]]) -> Placed | None:
+    def _place(
+        self, log: Log, usual_writes: bool | None, shapes: set[tuple[bool | None, str | None]], *, alone: bool
+    ) -> Placed | None:
         name = log.file.name
         parts = self._parts(name)
-        engine, server = self._engine(name, parts, self._servers.of(log.file))
-        pool_bytes = self._tier(name, parts, server)
+        engine, server = self._engine(name, parts, self._servers.of(log.file, alone=alone))
+        pool_bytes = self._tier(name, parts, server, engine)
         named_threads = names.threads_in([name.name]) if log.part is None else None
         threads = log.run.threads or names.threads_in(name.parts)
         if engine is None or pool_bytes is None or threads is None:
@@ -90,14 +95,16 @@ class Placer:
             if names.is_percona_log(name)
             else _plain_workload(log, parts, shapes)
         )
+        writes = usual_writes if writes is None and script is None else writes
         if (workload := self._hints.workload.choose(name, script)) is None:
             workload = "unnamed-rw" if writes else "unnamed-ro"
             self._notices.remark(log.name, f"the script cannot be told, so it is {workload} (see --workload)")
         if writes is None:
-            writes = workload not in (*_READ_ONLY, "unnamed-ro")
+            writes = workload not in (*READ_ONLY, "unnamed-ro")
         network = self._hints.network or bool(tree and tree[1])
-        label = self._hints.label.choose(name, None) or engine.id
-        return Placed(log, server, engine, label, writes, network, workload, pool_bytes, threads, misnamed)
+        label = self._hints.label.choose(name, None)
+        point = writes, network, workload, pool_bytes, threads
+        return Placed(log, server, engine, label or engine.id, *point, misnamed=misnamed, labelled=bool(label))
 
     def _engine(self, name: PurePosixPath, parts: list[str], server: ServerFiles) -> tuple[Engine | None, ServerFiles]:
         """A server's own word is more exact than a name. Where the two disagree, its files are another run's."""
@@ -116,17 +123,17 @@ class Placer:
         )
         return named, ServerFiles()
 
-    def _tier(self, name: PurePosixPath, parts: list[str], server: ServerFiles) -> int | None:
-        size = self._hints.tier.choose(name, names.tier_in(parts) or server.pool_bytes)
-        if (given := self._hints.tier.fallback) and size != given:
+    def _tier(self, name: PurePosixPath, parts: list[str], server: ServerFiles, engine: Engine | None) -> int | None:
+        tier = self._hints.tier.choose(name, names.tier_in(parts) or server.pool_bytes) or _pool_in_file(server, engine)
+        if (given := self._hints.tier.fallback) and tier != given:
             self._notices.remark(str(name), f"--tier {format_size(given)} is not used where the files tell another")
-        if size and server.pool_bytes and size != server.pool_bytes:
+        if tier and server.pool_bytes and tier != server.pool_bytes:
             self._notices.damaged(
                 server.witness,
-                f"it shows a buffer pool of {format_size(server.pool_bytes)} for runs of tier {format_size(size)}: "
+                f"it shows a buffer pool of {format_size(server.pool_bytes)} for runs of tier {format_size(tier)}: "
                 "it is stale, or the server did not take the setting",
             )
-        return size
+        return tier
 
     def _percona_workload(
         self, log: Log, parts: list[str], tree: tuple[bool, bool] | None, usual_writes: bool | None
@@ -140,7 +147,7 @@ class Placer:
             self._notices.remark(log.name, "the queries contradict the tree's name, and decide the scenario")
         if not tree and not self._hints.network:
             self._notices.remark(log.name, "outside Percona's four trees, so taken as local (see --network)")
-        shape = _shape(log.run) if log.run.writes == writes else None
+        shape = bundled_script(log.run) if log.run.writes == writes else None
         return writes, shape or names.workload_in(parts) or ("oltp_read_write" if writes else "oltp_read_only")
 
 
@@ -148,27 +155,28 @@ def _plain_workload(
     log: Log, parts: list[str], shapes: set[tuple[bool | None, str | None]]
 ) -> tuple[bool | None, str | None]:
     """A failed run has too few queries to tell, and goes with its folder if the whole folder is alike."""
-    told = names.workload_in(parts[-1:]) or _shape(log.run) or names.workload_in(parts)
+    told = names.workload_in(parts[-1:]) or bundled_script(log.run) or names.workload_in(parts)
+    shape = shape_of(log.run)
+    if shape is None or shape.statements < 1.5:
+        told = (
+            names.workload_in(parts[-1:])
+            or names.short_workload_in(parts[-1:])
+            or told
+            or names.short_workload_in(parts)
+        )
     alike = [shape for shape in shapes if log.run.writes in (None, shape[0])]
     if told is None and log.status != "ok" and len(alike) == 1:
         return alike[0]
     return log.run.writes, told
 
 
-def _shape(run: Run) -> str | None:
-    summary = run.summary
-    if not summary or not summary.tps or summary.qps is None or summary.reads is None or not summary.transactions:
+def _pool_in_file(server: ServerFiles, engine: Engine | None) -> int | None:
+    options = read_file(decode(server.files.get("my.cnf", b"")), engine) if engine else []
+    values = {option.name: option.value or "" for option in options}
+    try:
+        return size(values.get("innodb_buffer_pool_size", ""))
+    except ValueError:
         return None
-    # A transaction that was retried ran some of its statements, up to all of them, once more.
-    most = 1.01 + (summary.errors or 0) / summary.transactions
-    for (reads, statements), workload in _SHAPES.items():
-        if (
-            reads * 0.99 <= summary.reads / summary.transactions <= reads * most
-            and statements * 0.99 <= summary.qps / summary.tps <= statements * most
-            and bool(summary.writes) == (workload not in _READ_ONLY)
-        ):
-            return workload
-    return None
 
 
 def _agree(one: Engine, other: Engine) -> bool:

@@ -39,7 +39,10 @@ class ServerFiles:
 
 
 class Servers:
-    """A file applies to the logs in its folder whose names have all of its words: Tier2G.vars.txt to Tier2G_RW_1th."""
+    """A file applies to the logs in its folder whose names have all of its words: Tier2G.vars.txt to Tier2G_RW_1th.
+
+    It also applies to a log that is alone in its folder, and to those in folders below that only name a run.
+    """
 
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
@@ -51,9 +54,21 @@ class Servers:
             self._folders[file.name.parent].append((*found, file))
         return found is not None
 
-    def of(self, log: File) -> ServerFiles:
-        words = names.words_of(log.name)
-        fitting = [entry for entry in self._folders.get(log.name.parent, []) if entry[1] <= words]
+    def of(self, log: File, *, alone: bool) -> ServerFiles:
+        fitting: list[tuple[str, frozenset[str], File]] = []
+        for folder in log.name.parents:
+            words = names.words_of(log.name.relative_to(folder))
+            wanted = [
+                entry for entry in self._folders.get(folder, []) if entry[0] not in {kind for kind, _, _ in fitting}
+            ]
+            named = [entry for entry in wanted if entry[1] <= words]
+            fitting += named
+            if alone and folder == log.name.parent:
+                rest = [entry for entry in wanted if not names.names_another_run(entry[2].name, log.name)]
+                kinds = [kind for kind, _, _ in rest]
+                fitting += [entry for entry in rest if entry not in named and kinds.count(entry[0]) == 1]
+            if not names.only_names_a_run(folder.name):
+                break
         closest = {kind: max(len(own) for other, own, _ in fitting if other == kind) for kind, _, _ in fitting}
         chosen = {file: kind for kind, own, file in fitting if len(own) == closest[kind]}
         if (key := tuple(chosen)) not in self._servers:

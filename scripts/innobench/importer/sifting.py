@@ -7,12 +7,14 @@ from innobench.grouping import grouped
 from innobench.importer import names
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
+from innobench.importer.variants import tell_apart
 from innobench.units import format_size
 
 
 def sift(runs: list[Placed], notices: Notices) -> list[tuple[Placed, int]]:
     """The runs to keep, each with the number of its repeat."""
     _check_labels(runs)
+    tell_apart(runs, notices)
     kept = []
     for _, rivals in sorted(grouped(runs, lambda run: run.point).items()):
         repeats = _repeats(rivals, notices)

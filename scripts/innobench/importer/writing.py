@@ -7,24 +7,27 @@ from pathlib import Path
 from innobench.errors import InputError
 from innobench.importer.attachments import Attached
 from innobench.importer.logs import Log
+from innobench.importer.machines import Machines
 from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.importer.servers import ServerFiles
 from innobench.importer.source import File, decode
 from innobench.results import sysbench
 from innobench.results.model import Cell, Contender, Host, Start
+from innobench.results.telemetry import Samples
 from innobench.results.writer import Writer, slug
 from innobench.text import printable
 from innobench.units import exact_size
 
 
 class CampaignWriter:
-    def __init__(self, root: Path, notices: Notices, dataset_bytes: int | None) -> None:
+    def __init__(self, root: Path, notices: Notices, machines: Machines, dataset_bytes: int | None) -> None:
         self.writer = Writer(root, durable=False)
         self.contenders: dict[str, Contender] = {}
         self.hosts: dict[str, Host] = {}
         self.cells: list[Cell] = []
-        self._notices, self._dataset_bytes = notices, dataset_bytes
+        self.usual_forms = True
+        self._notices, self._machines, self._dataset_bytes = notices, machines, dataset_bytes
         self._starts: dict[tuple[str, ServerFiles], str] = {}
         self._ids: Counter[str] = Counter()
         self._parts = lru_cache(maxsize=4)(lambda file: sysbench.split(decode(self._content(file))))
@@ -56,6 +59,7 @@ class CampaignWriter:
         )
         self.writer.publish_cell(self._stage(cell.id, {"sysbench.txt": self._raw(log), **attached.files}), cell)
         self.cells.append(cell)
+        self.usual_forms &= log.usual_form
         for what in ([f"{log.status}: {log.cause}"] if log.cause else []) + log.notes:
             self._notices.damaged(log.name, what)
 
@@ -88,11 +92,19 @@ class CampaignWriter:
     def _hosts(self, run: Placed, attached: Attached) -> tuple[str, str]:
         server, client = attached.hosts.get("server"), attached.hosts.get("client")
         host = run.server.host or (printable(server.host) if server else "")
-        client_host = printable(client.host) if client else "" if run.network else host
-        for name, table in ((host, server), (client_host, client)):
-            if name and (name not in self.hosts or (table and table.cpus)):
-                self.hosts[name] = Host(name=name, cpus=table.cpus if table else None)
-        return host, client_host
+        # Over a network, a report with no host to match could be the client's.
+        host = self._host(run, host, server, may_guess=not run.network)
+        if client and client.host:
+            return host, self._host(run, printable(client.host), client, may_guess=False)
+        return host, "" if run.network else host
+
+    def _host(self, run: Placed, name: str, table: Samples | None, *, may_guess: bool) -> str:
+        if described := self._machines.of(run.log.file.name, name, may_guess=may_guess):
+            self.hosts[described.name] = described
+            return described.name
+        if name and (name not in self.hosts or (table and table.cpus)):
+            self.hosts[name] = Host(name=name, cpus=table.cpus if table else None)
+        return name
 
     def _start(self, run: Placed, name: str, repeat: int, host: str) -> str | None:
         server = run.server

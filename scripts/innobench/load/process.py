@@ -14,7 +14,7 @@ from typing import IO
 
 from innobench.errors import RunFault
 from innobench.load.outcome import Observed
-from innobench.results.sysbench import Interval, parse_interval
+from innobench.results.sysbench_intervals import Interval, parse_interval
 
 GO, STOP, WAIT = b"0", b"1", b"2"
 _ORIGIN_OFFSET = 8

@@ -16,7 +16,7 @@ from innobench.errors import RunFault
 from innobench.load.outcome import SysbenchOutcome, check_prepare, judge
 from innobench.load.process import GO, WAIT, SysbenchProcess, first_line
 from innobench.pauses import PauseWatch
-from innobench.results.sysbench import Interval
+from innobench.results.sysbench_intervals import Interval
 from innobench.sql import Endpoint
 from innobench.workloads.workload import LUA, Workload
 

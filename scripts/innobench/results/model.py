@@ -12,7 +12,8 @@ from innobench.units import GIB, format_size
 
 # Format 2 is format 1 with interleaved cells, whose figures a reader of format 1 would get wrong.
 # Format 3 has a contender that already ran, which older readers would take for a pinned and restarted one.
-FORMAT = 3
+# Format 4 has imported logs of sysbench 0.5, or in CSV or JSON, which older readers would take for cut-off ones.
+FORMAT = 4
 
 # The least that a restart is taken to move a figure, for a server on which that could not be measured.
 LEAST_RESTART_NOISE = 0.03
@@ -245,7 +246,7 @@ class Manifest(Record):
     `known_settings` names the settings that the innobench which ran it had.
     """
 
-    format: Literal[1, 2, 3] = 1
+    format: Literal[1, 2, 3, 4] = 1
     origin: Literal["run", "import"]
     name: str
     description: str = ""

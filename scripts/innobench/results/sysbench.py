@@ -1,22 +1,16 @@
-"""Reading what sysbench 1.0 and 1.1 print. Any text parses: what is absent or cut off is None."""
+"""Reading what sysbench 0.4 to 1.1 print. Any text parses: what is absent or cut off is None."""
 
 import math
 import re
-from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
-# Decimals are required wherever sysbench prints them, so that a number cut off in the middle is not believed.
-_DECIMAL = r"(\d{1,15}\.\d{2,6})"
+from innobench.results import sysbench_intervals
+from innobench.results.sysbench_intervals import DECIMAL, Series, Total, series_of
+
 _COUNT = r"(\d{1,18})"
-_INTERVAL = re.compile(
-    rf"\[ *(\d{{1,9}})s *\] thds: (\d{{1,9}}) tps: {_DECIMAL} qps: {_DECIMAL} \(r/w/o: [^)\n]{{1,80}}\) "
-    rf"lat \(ms,[\d.]{{1,8}}%\): {_DECIMAL} (?:lat [^e\n]{{1,200}})?err/s:? {_DECIMAL}",
-    re.ASCII,
-)
-_BUCKET = re.compile(rf"^ *{_DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
+_BUCKET = re.compile(rf"^ *{DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
 _BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
 _TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
 _QUERY_CLASS = re.compile(r"query class (\w{1,64}): (.*)\n", re.ASCII)
@@ -24,47 +18,16 @@ _TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
 _TAKES_TURNS = "innobench: this run takes turns"
 _OWN_CLOCK = re.compile(
     rf"Own clock.*\n.*second:((?: \d{{1,18}})*)\r?\n.*count\):((?: \d{{1,15}}\.\d{{3}}:\d{{1,18}})*)\r?\n"
-    rf" *seconds={_DECIMAL} avg_ms={_DECIMAL} max_ms={_DECIMAL}\r?\n",
+    rf" *seconds={DECIMAL} avg_ms={DECIMAL} max_ms={DECIMAL}\r?\n",
     re.ASCII,
 )
 _SQL_ERROR = re.compile(r"\berror:? \d{4}\b|SQL error")
 _QUEUE_FULL = "queue is full"
+_SUMMARY_TITLES = ("SQL statistics:", "OLTP test statistics:")
 _OPTIONS = "Running the test with following options"
 
 # The last bucket of sysbench's histogram also holds every longer latency.
 CLIPPED_MS = 100_000.0
-
-
-class Interval(NamedTuple):
-    """One line of `--report-interval`. An interval in which nothing finished has no latency."""
-
-    second: int
-    threads: int
-    tps: float
-    qps: float
-    latency_ms: float | None
-    errors_per_s: float
-
-
-@dataclass(frozen=True)
-class Series:
-    """The interval lines by column, which is a tenth of their size as objects. A missing latency is NaN."""
-
-    second: Sequence[int] = ()
-    threads: Sequence[int] = ()
-    tps: Sequence[float] = ()
-    qps: Sequence[float] = ()
-    latency_ms: Sequence[float] = ()
-    errors_per_s: Sequence[float] = ()
-
-    def __len__(self) -> int:
-        return len(self.second)
-
-    def mean(self, column: Sequence[float]) -> float | None:
-        """Each line is a rate since the line before it, so it weighs as much as the time between them."""
-        widths = [max(later - earlier, 0) for earlier, later in pairwise([0, *self.second])]
-        total = sum(widths)
-        return sum(value * width for value, width in zip(column, widths, strict=True)) / total if total else None
 
 
 @dataclass(frozen=True)
@@ -94,7 +57,7 @@ class Run:
     rate: int | None = None
     started: bool = False
     writes: bool | None = None
-    series: Series = Series()
+    series: Series = field(default_factory=Series)
     interval_percentile: float | None = None
     summary: Summary | None = None
     histogram: tuple[tuple[float, int], ...] = ()
@@ -163,17 +126,12 @@ def is_clipped(metric: str, value: float) -> bool:
     return bool(re.fullmatch(r"p[\d.]+_ms|printed_percentile_ms", metric)) and value >= CLIPPED_MS
 
 
-def parse_interval(line: str) -> Interval | None:
-    if not (match := _INTERVAL.search(line)):
-        return None
-    tps, qps, latency, errors = map(float, match.groups()[2:])
-    return Interval(int(match[1]), int(match[2]), tps, qps, latency or None, errors)
-
-
 def parse(text: str) -> Run:
-    series = _series(_INTERVAL.findall(text))
-    head = text[: first.start()] if (first := _INTERVAL.search(text)) else text
     summary = _summary(text)
+    reported = sysbench_intervals.read(text, has_summary=summary is not None)
+    series, head = reported.series, text[: reported.begin]
+    summary = _summary_of(reported.total) if reported.total else summary
+    printed = next(iter(summary.percentiles), None) if summary and series else None
     banner = _BANNER.search(head)
     run = Run(
         version=banner[1] if banner else None,
@@ -182,7 +140,7 @@ def parse(text: str) -> Run:
         started="Threads started!" in head or bool(series) or summary is not None,
         writes=_writes(text, summary),
         series=series,
-        interval_percentile=_number(r"lat \(ms,(\d{1,3}(?:\.\d{1,4})?)%", first[0]) or None if first else None,
+        interval_percentile=reported.percentile or printed,
         summary=summary,
         histogram=_histogram(text),
         fatal=tuple(dict.fromkeys(line.strip() for line in re.findall(r"FATAL: .*", text))),
@@ -197,7 +155,7 @@ def _on_own_clock(run: Run, text: str) -> Run:
     found, wall = _OWN_CLOCK.search(text), run.summary
     if not (found and wall and (seconds := float(found[3]))):
         return replace(run, summary=None)
-    queries = _integer(rf"queries:\s+{_COUNT} +\(", text[text.rfind("SQL statistics:") :])
+    queries = _integer(rf"queries:\s+{_COUNT} +\(", text[summary_place(text) :])
     summary = replace(
         wall,
         tps=round(wall.transactions / seconds, 2),
@@ -209,7 +167,7 @@ def _on_own_clock(run: Run, text: str) -> Run:
         percentiles={},
     )
     threads, counts = str(run.threads or 0), enumerate(found[1].split(), 1)
-    series = _series([(str(second), threads, tps, "nan", "nan", "nan") for second, tps in counts])
+    series = series_of([(str(second), threads, tps, "nan", "nan", "nan") for second, tps in counts])
     buckets = (bucket.split(":") for bucket in found[2].split())
     return replace(run, summary=summary, series=series, histogram=tuple((float(ms), int(n)) for ms, n in buckets))
 
@@ -232,41 +190,49 @@ def _integer(pattern: str, text: str) -> int | None:
     return int(match[1]) if (match := re.search(pattern, text, re.ASCII)) else None
 
 
-def _series(rows: list[tuple[str, ...]]) -> Series:
-    if not rows:
-        return Series()
-    second, threads, tps, qps, latency, errors = zip(*rows, strict=True)
-    return Series(
-        array("i", map(int, second)),
-        array("i", map(int, threads)),
-        array("d", map(float, tps)),
-        array("d", map(float, qps)),
-        array("d", [float(value) or math.nan for value in latency]),
-        array("d", map(float, errors)),
-    )
+def summary_place(text: str) -> int:
+    """Where the last summary begins, or the length of a text that has none."""
+    return next((place for title in _SUMMARY_TITLES if (place := text.rfind(title)) >= 0), len(text))
 
 
 def _summary(text: str) -> Summary | None:
-    tail = text[text.rfind("SQL statistics:") :]
-    rated = rf":\s+{_COUNT} +\({_DECIMAL} per sec"
+    tail = text[summary_place(text) :]
+    rated = rf":\s+{_COUNT} +\({DECIMAL} per sec"
     if not (transactions := re.search("transactions" + rated, tail, re.ASCII)):
         return None
     queries = re.search("queries" + rated, tail, re.ASCII)
-    errors = re.search("ignored errors" + rated, tail, re.ASCII)
-    printed = re.findall(rf"\b(\d{{1,3}}(?:\.\d{{1,4}})?)th percentile:\s+{_DECIMAL}", tail, re.ASCII)
+    errors = re.search("(?:ignored errors|deadlocks)" + rated, tail, re.ASCII)
+    # Before 1.0, queries were counted in two parts.
+    parts = re.findall("(?:read/write requests|other operations)" + rated, tail, re.ASCII)
+    older_qps = round(sum(float(rate) for _, rate in parts), 2) if len(parts) == 2 else None
+    printed = re.findall(rf"\b(\d{{1,3}}(?:\.\d{{1,4}})?)(?:th)? percentile:\s+{DECIMAL}", tail, re.ASCII)
     return Summary(
         transactions=int(transactions[1]),
         tps=float(transactions[2]),
-        qps=float(queries[2]) if queries else None,
+        qps=float(queries[2]) if queries else older_qps,
         reads=_integer(rf"read:\s+{_COUNT}", tail),
         writes=_integer(rf"write:\s+{_COUNT}", tail),
         errors=int(errors[1]) if errors else None,
         errors_per_s=float(errors[2]) if errors else None,
         reconnects=_integer("reconnects" + rated, tail),
-        seconds=_number(rf"(?:total time|time elapsed):\s+{_DECIMAL}s", tail),
-        avg_ms=_number(rf"avg:\s+{_DECIMAL}", tail),
-        max_ms=_number(rf"max:\s+{_DECIMAL}", tail),
+        seconds=_number(rf"(?:total time|time elapsed):\s+{DECIMAL}s", tail),
+        avg_ms=_number(rf"avg:\s+{DECIMAL}", tail),
+        max_ms=_number(rf"max:\s+{DECIMAL}", tail),
         percentiles={float(percent): float(value) for percent, value in printed},
+    )
+
+
+def _summary_of(total: Total) -> Summary:
+    """The row has rates and whole seconds, so the counts are near."""
+    return Summary(
+        transactions=round(total.tps * total.seconds),
+        tps=total.tps,
+        qps=total.qps,
+        reads=round(total.reads_per_s * total.seconds),
+        writes=round(total.writes_per_s * total.seconds),
+        errors=round(total.errors_per_s * total.seconds),
+        errors_per_s=total.errors_per_s,
+        seconds=total.seconds,
     )
 
 
@@ -274,10 +240,10 @@ def _writes(text: str, summary: Summary | None) -> bool | None:
     """Whether the workload wrote, or None if it ran no query that would tell."""
     if summary and (summary.reads or summary.writes):
         return bool(summary.writes)
-    rates = re.findall(rf"r/w/o: {_DECIMAL}/{_DECIMAL}/", text, re.ASCII)
-    if any(float(written) for _, written in rates):
+    rates = sysbench_intervals.reads_and_writes(text)
+    if any(written for _, written in rates):
         return True
-    return False if any(float(read) for read, _ in rates) else None
+    return False if any(read for read, _ in rates) else None
 
 
 def _histogram(text: str) -> tuple[tuple[float, int], ...]:

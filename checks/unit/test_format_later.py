@@ -1,6 +1,7 @@
 """Real campaigns that every release must open. The archives are never rewritten.
 
-`format-3` has a server that already ran, and `upgrade` a query log. Both lack their report, and most of `source/`.
+`format-3` has a server that already ran, `upgrade` a query log, and `format-4` imported logs of sysbench 0.5
+and in CSV. They lack their report, and most of `source/`.
 """
 
 import json
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from innobench import api
 from support.command import innobench
+from support.foreign import import_files, printed
 
 
 def unpacked(name, folder):
@@ -37,3 +39,11 @@ def test_the_answers_to_a_query_log_and_the_review_of_a_my_cnf_are_read(tmp_path
     }
     assert own["ratio"].notna().sum() == 1
     assert "reserved word" in page and "innodb_redo_log_capacity = 32M" in page and "Zebedee" not in page
+
+
+def test_imported_logs_that_older_releases_cannot_read_raise_the_format(tmp_path):
+    results, _ = unpacked("format-4", tmp_path)
+    assert (results.manifest.format, list(results.cells()["tps"])) == (4, [436.33, 379.56])
+    for name, stored in {"1.1": 1, "0.5": 4, "1.1-csv": 4, "1.1-json-total": 4}.items():
+        files = {"mysql-8.4.8/pool-2G/a.log": printed(f"sysbench-{name}.txt")}
+        assert import_files(tmp_path / name, files)[0].manifest.format == stored
