@@ -1,4 +1,4 @@
-"""What does `gate --size quick` decide on this host? This prints the table in docs/interleaving.md.
+"""What does `gate --size quick` decide on this host? docs/interleaving.md sums up what this prints.
 
     PYTHONPATH=scripts python benchmarks/gate.py OUT
 

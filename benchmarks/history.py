@@ -1,4 +1,4 @@
-"""How well and how fast does `history` find changes? This prints the figures in docs/history.md.
+"""How well and how fast does `history` find changes? docs/statistics.md sums up what this prints.
 
     pip install . apache-otava
     PYTHONPATH=checks python benchmarks/history.py [GATE_CAMPAIGN]

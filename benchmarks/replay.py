@@ -1,4 +1,4 @@
-"""Is a replay like the workload that its log was recorded from? This prints the table in docs/upgrade.md.
+"""Is a replay like the workload that its log was recorded from? docs/upgrade.md sums up what this prints.
 
     PYTHONPATH=scripts:checks python benchmarks/replay.py OUT
 

@@ -11,14 +11,14 @@ from support.browser import chromium
 
 TRIES = 5
 ACTIONS = {
-    "draw the first charts": "byId('explorer').scrollIntoView()",
-    "change a filter": "document.querySelector('#contenders button').click()",
-    "open a point": "openPoint(overview.readings.find((reading) => reading.figures.tps && passes(reading)).index)",
+    "draw the main charts": "byId('explorer-live').scrollIntoView()",
+    "change a filter": "document.querySelector('#contenders input').click()",
+    "open a point": "openPoint(overview.points.find((point) => point.figures.tps && passes(point)).index)",
 }
 TIMED = """
 const [done, began] = [arguments[0], performance.now()];
 ACTION;
-const drawn = () => (document.querySelector('dialog[open]') ?? byId('explorer')).querySelector('.trace');
+const drawn = () => (document.querySelector('dialog[open]') ?? byId('explorer-live')).querySelector('.trace');
 const wait = () => requestAnimationFrame(() => (drawn() ? setTimeout(() => done(performance.now() - began)) : wait()));
 wait();
 """

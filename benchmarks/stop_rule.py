@@ -1,4 +1,4 @@
-"""The stop rule's table in docs/statistics.md, from an import of Percona's logs.
+"""The stop rule's figures in docs/statistics.md, from an import of Percona's logs.
 
 PYTHONPATH=scripts python benchmarks/stop_rule.py DIR
 """

@@ -1,4 +1,4 @@
-"""Is tpcc like Percona Lab's sysbench-tpcc? This prints the table in docs/tpcc.md.
+"""Is tpcc like Percona Lab's sysbench-tpcc? docs/workloads.md sums up what this prints.
 
     PYTHONPATH=scripts:checks python benchmarks/tpcc.py FOLDER_OF_SYSBENCH_TPCC
 

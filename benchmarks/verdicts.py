@@ -1,4 +1,4 @@
-"""The simulated tables of docs/statistics.md.
+"""The simulations that docs/statistics.md sums up.
 
 PYTHONPATH=scripts:checks python benchmarks/verdicts.py [CAMPAIGNS [TABLE...]]
 """

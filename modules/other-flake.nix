@@ -1,4 +1,4 @@
-# What lib.mkOutputs gives another flake on one Linux system. docs/flakes.md describes the arguments.
+# What lib.mkOutputs gives another flake on one Linux system. docs/nix.md describes the arguments.
 { pkgs, system, launcher, labels, catalogue, innobench }:
 { suites, engines ? _: { }, checkEngines ? catalogue.defaultNames }:
 let

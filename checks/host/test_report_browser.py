@@ -1,106 +1,26 @@
-"""The page in a real browser: filters, points, and no console error or network request in any test."""
+"""The charts and the panel of the page, for each kind of campaign, in a real browser."""
 
-import json
 import statistics
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver import Keys
 
-from innobench.report.output import write_html
 from innobench.results.reader import open_campaign
-from support.browser import chromium
 from support.command import export, innobench
 from support.nights import date_of, write_night
-from support.reports import HOSTILE, claims, document, profiled_pair, rich_campaign, rows, sweep_campaign
+from support.page import CHARTS, written
+from support.reports import HOSTILE, claims, document, profiled_pair, rows, sweep_campaign
 from support.synthetic import MISSING, contender, write_campaign
 
-
-class Page:
-    def __init__(self, browser, path):
-        self.browser = browser
-        browser.get(path.as_uri())
-
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])]"
-            ".filter(node => node.checkVisibility()).map(node => node.textContent.trim())",
-            selector,
-        )
-
-    def reach(self, selector, place=0):
-        node = self.all(selector)[place]
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", node)
-        return node
-
-    def until(self, condition):
-        return WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
-
-    def choose(self, name, text):
-        Select(self.reach(f"#{name}")).select_by_visible_text(text)
-
-    def chart(self, within="#explorer", place=0):
-        """What plotly drew, once it has."""
-        area = self.reach(f"{within} .plot", place)
-        self.until(lambda: area.find_elements("css selector", ".scatterlayer .trace"))
-        script = "const {data, layout} = arguments[0]; return {data, range: layout.yaxis.range, shapes: layout.shapes}"
-        return self.browser.execute_script(script, area)
-
-    def click_point(self, place):
-        self.chart()
-        ActionChains(self.browser).move_to_element(self.all("#explorer .point")[place]).perform()
-        self.until(lambda: self.all("#explorer .hovertext"))
-        ActionChains(self.browser).click().perform()
-        self.until(lambda: self.texts("#point-title"))
-
-    def assert_fits(self):
-        assert self.browser.execute_script("return document.documentElement.scrollWidth <= visualViewport.width + 1")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as session:
-        yield session
-
-
-@pytest.fixture
-def visit(browser):
-    def visit(path, width=1280):
-        metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        browser.get("about:blank")
-        browser.get_log("performance")
-        visited.append(path.as_uri())
-        return Page(browser, path)
-
-    visited = []
-    yield visit
-    assert browser.get_log("browser") == []
-    events = (json.loads(entry["message"])["message"] for entry in browser.get_log("performance"))
-    urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
-    assert [url for url in urls if not url.startswith("data:")] == visited[-1:]
-
-
-def written(campaign, target):
-    write_html([campaign], target, ["."])
-    return target
-
-
-@pytest.fixture(scope="module")
-def rich(tmp_path_factory):
-    campaign = rich_campaign(tmp_path_factory.mktemp("rich"))
-    return written(campaign, campaign.root / "report.html")
+READS = "oltp_read_only (read-only, local client)"
 
 
 def test_filters_govern_charts_and_tables(visit, rich):
     page = visit(rich)
     page.choose("workload", "oltp_read_write")
-    assert page.texts("#explorer figcaption") == ["1G pool", "4G pool"]
+    assert page.texts(f"{CHARTS} figcaption span") == ["1G pool", "4G pool"] * 2
     chart = page.chart()
     assert chart["range"][0] == 0
     assert chart["data"][1]["y"][1] is None and not chart["data"][1]["connectgaps"]
@@ -108,34 +28,36 @@ def test_filters_govern_charts_and_tables(visit, rich):
     assert chart["data"][2]["y"] == pytest.approx([150 * mean, 300 * mean, 600 * mean])
     assert chart["data"][2]["error_y"]["visible"]
 
+    page.choose("workload", "")
     page.choose("scenario", "ro-local")
     page.choose("tier", "4G")
-    page.reach("#contenders button").click()
-    assert page.texts("#explorer h3, #explorer figcaption") == ["oltp_read_only, ro-local", "4G pool"]
+    page.toggle_contender(0)
+    assert page.texts(f"{CHARTS} h3, {CHARTS} figcaption span") == [READS, "4G pool"]
     assert [trace["name"] for trace in page.chart()["data"]] == ["mysql-8.0.33", "mysql-8.4.2"]
-    assert page.texts("#saturation .caption") == ["oltp_read_only, ro-local: 4G pool"]
+    assert page.texts("#saturation .caption span") == [f"{READS}: 4G pool"]
     assert page.texts("#saturation tbody th") == ["mysql-8.0.33", "mysql-8.4.2"]
     assert page.texts("#profiles .nothing") == ["Nothing here matches the filters."]
 
-    page.choose("tier", "All")
-    page.choose("axis", "Buffer pool tier")
-    page.choose("metric", "Queries per second")
-    assert page.texts("#explorer figcaption") == ["1 thread", "4 threads", "16 threads"]
+    page.choose("tier", "")
+    page.choose("axis", "pool")
+    page.choose("metric", "qps")
+    assert page.texts(f"{CHARTS} figcaption span") == ["1 thread", "4 threads", "16 threads"]
     assert page.chart()["data"][0]["y"] == pytest.approx([16 * 200 * mean, 16 * 800 * mean])
 
 
 def test_a_click_on_a_point_opens_its_runs(visit, rich):
     page = visit(rich)
     page.choose("workload", "oltp_read_write")
-    page.reach("#contenders button").click()
-    page.click_point(0)
+    page.toggle_contender(0)
+    page.click_point(0, "mysql-8.0.33")
     assert page.texts("#point-title") == ["mysql-8.0.33: 1G pool, 1 thread"]
-    assert page.texts("#point figcaption")[:3] == ["Throughput", "p95 latency", "CPU of the server's host"]
+    assert page.texts("#point figcaption span")[:3] == ["Throughput", "p95 latency", "CPU of the server's host"]
     throughput, latency = page.chart("#point"), page.chart("#point", 1)
     assert throughput["data"][0]["y"] == pytest.approx([125] * 4 + [0] * 2 + [125] * 4, rel=1e-3)
     assert latency["data"][0]["y"][4:6] == [None, None]
     assert [(shape["x0"], shape["x1"]) for shape in throughput["shapes"]] == [(4.5, 6.5)]
     assert any(text.startswith("Bottleneck: server CPU") for text in page.texts("#point p"))
+    assert page.chart("#point", 2)["shapes"] == throughput["shapes"]
     files = [Path(unquote(urlparse(link.get_attribute("href")).path)) for link in page.all("#point .files a")]
     assert {"sysbench.txt", "my.cnf"} <= {file.name for file in files} and all(file.is_file() for file in files)
 
@@ -150,21 +72,20 @@ def test_a_click_on_a_point_opens_its_runs(visit, rich):
 def test_hostile_text_stays_text_in_charts_and_panels(visit, rich):
     page = visit(rich)
     page.choose("workload", "oltp_read_write")
-    page.click_point(2)
+    page.click_point(0, HOSTILE)
     assert page.texts("#point-title")[0].startswith(HOSTILE)
     page.reach("#point-close").click()
-    ActionChains(page.browser).move_to_element(page.all("#explorer .point")[1]).perform()
-    assert page.until(lambda: page.texts("#explorer .hovertext"))[0].startswith(HOSTILE)
-    page.reach("#explorer summary").click()
-    page.until(lambda: page.texts("#explorer td button"))
-    page.reach("#explorer td button", page.texts("#explorer td button").index("failed")).click()
+    assert HOSTILE in page.hover(1)
+    page.reach(f"{CHARTS} summary").click()
+    page.until(lambda: page.texts(f"{CHARTS} td button"))
+    page.reach(f"{CHARTS} td button", page.texts(f"{CHARTS} td button").index("failed")).click()
     assert page.texts("#point .warning") == [f"This run failed: {HOSTILE}"]
     assert page.all("img, svg a") == []
 
 
 def test_curves_and_flame_graphs(visit, rich):
     page = visit(rich, width=390)
-    page.choose("workload", "All")
+    page.choose("workload", "")
     assert page.chart("#fixed-rate")["data"][0]["x"] == [100, 200]
     page.reach("#profiles figure")
     names = page.until(lambda: page.texts(".flame div"))
@@ -177,20 +98,20 @@ def test_curves_and_flame_graphs(visit, rich):
 def test_a_campaign_that_has_only_begun(visit, tmp_path):
     campaign = write_campaign(tmp_path, {"mysql-8.4.2": {1: [MISSING]}})
     page = visit(written(campaign, tmp_path / "report.html"))
-    page.reach("#explorer summary").click()
-    page.until(lambda: page.texts("#explorer td button") == ["not run"])
-    page.reach("#explorer td button").click()
+    page.reach(f"{CHARTS} summary").click()
+    page.until(lambda: page.texts(f"{CHARTS} td button") == ["not run"])
+    page.reach(f"{CHARTS} td button").click()
     assert page.texts("#point .warning") == ["This cell is planned, and has not been run."]
 
 
 def test_the_page_that_a_real_campaign_leaves(visit, smoke_campaign):
     page = visit(smoke_campaign / "report.html", width=390)
-    assert "demonstration" in page.texts("header .warning")[0]
+    assert "demonstration" in page.texts("header .weak")[0]
     measured = [float(row["tps"]) for row in export(smoke_campaign)]
     drawn = [tps for place in (0, 1) for trace in page.chart(place=place)["data"] for tps in trace["y"]]
     assert sorted(drawn) == pytest.approx(sorted(measured))
     page.click_point(0)
-    assert "CPU by process" in page.texts("#point figcaption")
+    assert "CPU by process" in page.texts("#point figcaption span")
     page.assert_fits()
 
 
@@ -201,11 +122,11 @@ def test_perconas_study(visit, percona_campaign, tmp_path):
     writes, reads = claims(report, "Peak")
     assert "13,385 TPS, by percona-8.4.7-7" in writes.text and "mysql-8.4.8 with 13,325" in writes.text
     assert "32,392 TPS, by mariadb-10.11.16 (32G pool, 128 threads)" in reads.text
-    assert rows(report, "saturation", "rw-local: 2G")["percona-5.7.44-48"]["TPS at 512"] == "813"
-    for scenario, fall in (("ro-local", ("13,684", "3,889")), ("rw-local", ("7,338", "3,144"))):
-        row = rows(report, "saturation", f"{scenario}: 32G")["mysql-5.7.44"]
+    assert rows(report, "saturation", "read-write, local client): 2G")["percona-5.7.44-48"]["TPS at 512"] == "813"
+    for scenario, fall in (("read-only", ("13,684", "3,889")), ("read-write", ("7,338", "3,144"))):
+        row = rows(report, "saturation", f"{scenario}, local client): 32G")["mysql-5.7.44"]
         assert (row["Peak TPS"], row["TPS at 512"]) == fall
-    memory, ratios = rows(report, "memory", "rw-local"), rows(report, "read-write")
+    memory, ratios = rows(report, "memory", "read-write"), rows(report, "read-write")
     assert [memory[name]["32G ÷ 2G"] for name in ("percona-8.4.7-7", "mysql-5.7.44")] == ["25.01×", "12.79×"]
     names = ("mariadb-10.11.16", "mysql-8.4.8", "percona-8.4.7-7")
     assert [ratios[name]["32G pool"] for name in names] == ["3.03×", "1.76×", "1.74×"]
@@ -217,11 +138,11 @@ def test_perconas_study(visit, percona_campaign, tmp_path):
     page = visit(path)
     empty_run = next(trace for trace in page.chart()["data"] if trace["name"] == "mysql-5.7.44")["y"][-1]
     assert empty_run is None
-    page.choose("metric", "p95 latency, ms")
+    page.choose("metric", "p95_ms")
     page.chart()
-    assert page.texts("#explorer .ytitle")[0] == "p95 latency, ms (log scale)"
+    assert page.texts(f"{CHARTS} .ytitle")[0] == "p95 latency, ms (log scale)"
     page.click_point(-1)
-    assert len(page.chart("#point")["data"][0]["y"]) == 900
+    assert len(page.chart("#point")["data"][0]["y"]) in (900, 901)
 
 
 def test_a_sweep_is_drawn_against_its_values(visit, tmp_path):

@@ -104,6 +104,15 @@ def test_a_campaign_of_this_innobench_is_confirmed_without_a_question(smoke_camp
     assert [line.split("(")[0].split()[-1] for line in done.stdout.splitlines()] == ["identical"] * 3
 
 
+def test_a_campaign_is_run_again_from_one_file(smoke_campaign, tmp_path):
+    innobench("archive", smoke_campaign, "--no-programs", "--out", tmp_path / "study.tar.gz")
+    options = "--threads=2", "--json", "--out", tmp_path / "again"
+    done = innobench("reproduce", tmp_path / "study.tar.gz", *options, stdin=subprocess.DEVNULL, expect=None)
+    assert done.stdout, done.stderr
+    assert [found["differences"] for found in json.loads(done.stdout)["identities"]] == [[]] * 4
+    assert {cell.status for cell in open_campaign(tmp_path / "again").cells} == {"ok"}
+
+
 def test_another_innobench_is_rebuilt_from_the_campaigns_source_but_only_with_consent(original, folder):
     harness = (folder / "harness").readlink()
     for root in (folder / "harness", *(folder / "cache/roots").glob("innobench*")):

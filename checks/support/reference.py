@@ -1,6 +1,7 @@
 """The generated parts of the manual. Run this file to write them again."""
 
 import inspect
+import re
 from pathlib import Path
 
 from pydantic_core import PydanticUndefined
@@ -14,94 +15,88 @@ from innobench.suite import files, schema
 
 DOCS = Path(__file__).parents[2] / "docs"
 MARK = "<!-- Generated from here on: python checks/support/reference.py -->\n"
-ELSEWHERE = "`[dataset]`, and workloads given as tables, are described under [Workloads](workloads.md)."
+ELSEWHERE = "[Workloads](workloads.md) describes `workloads` and `[dataset]`."
 
 
-def table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+def bullets(lines):
+    return "\n".join(f"- {line}" for line in lines)
 
 
-def default_of(field):
-    if field.default is PydanticUndefined:
-        return "required"
-    if field.default in (None, "", [], {}):
-        return ""
-    return f"`{str(field.default).lower()}`"
+def key_line(name, field):
+    unstated = field.default is PydanticUndefined or field.default in (None, "", [], {})
+    default = "" if unstated else f" ({str(field.default).lower()})"
+    return f"`{name}`{default}: {field.description}"
 
 
 def keys_of(model):
-    fields = model.model_fields.items()
-    rows = [[f"`{name}`", default_of(field), field.description] for name, field in fields if field.description]
-    return table(["Key", "Default", "Meaning"], rows)
+    return bullets(key_line(name, field) for name, field in model.model_fields.items() if field.description)
 
 
 def suites():
-    shipped = [[f"`{name}`", files.read(path)["description"]] for name, path in files.shipped().items()]
     return [
-        *("## Keys", keys_of(schema.Suite), ELSEWHERE),
+        *("## Keys", "Defaults are in brackets, and times in seconds.", keys_of(schema.Suite), ELSEWHERE),
         *("### `[[contenders]]`", keys_of(schema.ContenderSpec)),
-        *("### `[warmup]`", "Times are in seconds unless they have a unit.", keys_of(schema.Warmup)),
+        *("### `[warmup]`", keys_of(schema.Warmup)),
         *("### `[caps]`", keys_of(schema.Caps)),
-        *("## Shipped suites", table(["Suite", "Description"], shipped)),
+        "## Shipped suites",
+        bullets(f"`{name}`: {files.read(path)['description']}" for name, path in files.shipped().items()),
     ]
 
 
-def option_row(option):
+def option_line(option):
     value = "" if option.is_flag else f" {option.metavar or option.name.upper()}"
     if choices := getattr(option.type, "choices", None):
         value = " " + "|".join(choices)
-    names = [max(option.opts, key=len) + value, *option.secondary_opts]
-    return ", ".join(f"`{name}`" for name in names), option.help or ""
+    names = ", ".join(f"`{name}`" for name in [option.opts[0] + value, *option.secondary_opts])
+    return f"{names}: {option.help}"
 
 
 def options_of(command):
-    return [option_row(each) for each in command.params if each.param_type_name == "option" and not each.hidden]
+    return [option_line(each) for each in command.params if each.param_type_name == "option" and not each.hidden]
 
 
-def command_section(name, command, shared):
+def command_section(name, command, run):
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     usage = " ".join([name, *(each.metavar or each.name.upper() for each in arguments)])
     yield f"## `{usage}`"
     yield inspect.cleandoc(command.help)
-    rows = options_of(command)
-    if name != "run" and set(shared) <= set(rows):
-        yield "It takes the options of `run` from `--size` to `--client-cpus`, and:"
-        rows = [row for row in rows if row not in shared]
-    if rows:
-        yield table(["Option", "Meaning"], rows)
+    lines = options_of(command)
+    shared = [line for line in lines if name != "run" and line in run]
+    if own := [line for line in lines if line not in shared]:
+        yield bullets(own)
+    if shared:
+        flags = [re.match("`[a-z-]+", line)[0] + "`" for line in shared]
+        yield f"As in `run`: {', '.join(flags)}."
     for word, subcommand in getattr(command, "commands", {}).items():
-        yield from command_section(f"{name} {word}", subcommand, shared)
+        yield from command_section(f"{name} {word}", subcommand, run)
 
 
 def commands():
     run = options_of(load_command("run"))
-    shared = run[: next(place for place, (flag, _) in enumerate(run) if flag.startswith("`--out"))]
-    return [part for name in COMMANDS for part in command_section(name, load_command(name), shared)]
+    return [part for name in COMMANDS for part in command_section(name, load_command(name), run)]
 
 
-def setting_row(setting):
+def setting_line(setting):
     words = keywords(setting)
     values = ", ".join([setting.kind.description, *(word for word in words if word not in (COMMON, BEST))])
-    name = f"`{setting.name}`{' †' if COMMON in words else ''}"
-    meaning = setting.summary + (" Fixed when the data is loaded." if setting.load_time else "")
-    return name, values, meaning, ", ".join(f"`{option}`" for option in setting.options)
+    marks = ("†" if COMMON in words else "") + ("‡" if setting.load_time else "")
+    written = ", ".join(f"`{option}`" for option in setting.options if option != setting.name)
+    return f"`{setting.name}`{marks} ({values}): {setting.summary} {written}".rstrip()
 
 
 def settings():
-    for topic in TOPICS:
-        yield f"## {topic.__doc__}"
-        yield table(["Setting", "Values", "Meaning", "Server options"], map(setting_row, topic.SETTINGS))
-    yield "## Limits of raw options"
+    owned = sorted([*options.OWNED, *(f"{prefix}*" for prefix in options.OWNED_PREFIXES)])
     yield (
         f"A file may have {options.MAX_FILE_BYTES // 1024}K and {options.MAX_OPTIONS} options. "
-        f"A value is one line of up to {options.MAX_VALUE_LENGTH} ASCII characters,\n"
-        "with no quotes or backslashes inside it. Paths outside the data directory are refused, "
-        "or in a file [set aside](my-cnf.md).\n"
-        "So are these options, with any prefix or abbreviation, since they belong to innobench or would run code:"
+        f"A value is one line of up to {options.MAX_VALUE_LENGTH} ASCII characters, with no quotes or backslashes "
+        "inside.\nPaths outside the data directory are refused. So are these options, which belong to innobench or "
+        f"would run code:\n{', '.join(f'`{name}`' for name in owned)}."
     )
-    owned = sorted([*options.OWNED, *(f"{prefix}*" for prefix in options.OWNED_PREFIXES)])
-    yield ", ".join(f"`{name}`" for name in owned) + "."
+    yield "## All settings"
+    yield "Each line ends with the server's own options, if their names differ. ‡ is fixed when the data is loaded."
+    for topic in TOPICS:
+        yield f"### {topic.__doc__}"
+        yield bullets(map(setting_line, topic.SETTINGS))
 
 
 PAGES = {"settings.md": settings, "suites.md": suites, "commands.md": commands}

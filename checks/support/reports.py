@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 
 from innobench.report.compose import compose
-from innobench.report.document import Claims, Table
+from innobench.report.document import Claims, Table, Text
+from innobench.report.scope import Scope
 from innobench.report.study import Study
 from innobench.results.model import Link, Swept
 from innobench.units import GIB
@@ -25,12 +26,16 @@ def section(report, anchor):
 
 
 def blocks(parts, kind):
-    """Every block of one kind, however deep it lies."""
+    """Every block of one kind that shows before the reader has chosen anything, however deep it lies."""
     found = []
-    for block in parts:
-        found += [block] * isinstance(block, kind)
+    for block in (block for block in parts if getattr(block, "scope", Scope()).at_first):
+        found += [block] if isinstance(block, kind) else []
         found += blocks(getattr(block, "blocks", getattr(block, "static", ())), kind)
     return found
+
+
+def warnings(report):
+    return " ".join(one.text for one in blocks(section(report, "trust").blocks, Text) if one.tone == "warning")
 
 
 def rows(report, anchor, caption=""):
@@ -41,7 +46,7 @@ def rows(report, anchor, caption=""):
 
 def claims(report, lead, anchor="findings"):
     found = (claim for block in blocks(section(report, anchor).blocks, Claims) for claim in block.claims)
-    return [claim for claim in found if claim.lead == lead]
+    return [claim for claim in found if lead in (claim.lead, None) and claim.scope.at_first]
 
 
 def embedded(page, name):

@@ -72,6 +72,16 @@ def test_a_setting_may_change_with_the_tier(tmp_path):
     assert (found.differences, found.equal["buffer_pool_instances"]) == ([], "1 or 8")
 
 
+def test_a_sentence_names_the_tiers_that_it_holds_for(tmp_path):
+    measured = [
+        Measured(name, 100, pool=size * 2**30, variables={"innodb_buffer_pool_instances": own if size > 2 else "1"})
+        for size in (2, 12, 32)
+        for name, own in (("mysql-8.0.33", "1"), ("mysql-8.4.2", "8"))
+    ]
+    write_campaign(tmp_path, measured, origin="import")
+    assert "At 12G and 32G, buffer_pool_instances was" in innobench("audit", tmp_path, expect=1).stdout
+
+
 def test_hosts_datasets_builds_and_pools(tmp_path):
     first, second = entrant("mysql-8.4.2", isolation="none"), entrant("mysql-9.6.0", origin="x", isolation="nspawn")
     measured = [

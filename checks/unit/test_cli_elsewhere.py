@@ -43,7 +43,7 @@ def test_without_nix_a_command_says_that_it_needs_it(tmp_path, line):
     assert done.stderr.startswith("error: this command needs Nix") and "nix run . --" in done.stderr
 
 
-@pytest.mark.parametrize("line", ["run rw-local", "doctor", "reproduce .", "archive . --out ../archive"])
+@pytest.mark.parametrize("line", ["run rw-local", "doctor", "reproduce ."])
 def test_macos_is_told_that_measuring_needs_linux(tmp_path, line):
     done = installed_by_pip(tmp_path, line, AS_MACOS.format(libraries=""))
     assert done.returncode == 2

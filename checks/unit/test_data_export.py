@@ -3,12 +3,13 @@ import io
 import json
 import re
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import api
-from innobench.analysis import export
+from innobench.analysis import export, table_files
 from support.command import innobench
 from support.synthetic import MISSING, Measured, contender, counters, sysbench_log, write_campaign
 
@@ -29,8 +30,10 @@ def campaign(tmp_path):
 
 
 def printed(campaign, name, write, cell=None):
-    write(*export.table(campaign, name, cell), stream := io.StringIO())
-    return stream.getvalue()
+    everything = export.MetricChoice()
+    columns = export.columns_of([campaign], name, everything)
+    write(columns, export.pieces(campaign, name, cell, everything), stream := io.BytesIO())
+    return stream.getvalue().decode()
 
 
 def test_the_command_prints_the_contracts_columns_and_no_figure_for_a_failure(campaign):
@@ -43,8 +46,8 @@ def test_the_command_prints_the_contracts_columns_and_no_figure_for_a_failure(ca
 
 @pytest.mark.parametrize(("name", "count"), [("cells", 3), ("samples", 3), ("telemetry", 3), ("transactions", 1)])
 def test_csv_json_and_the_api_agree(campaign, name, count):
-    objects = json.loads(printed(campaign, name, export.write_json))
-    rows = list(csv.DictReader(io.StringIO(printed(campaign, name, export.write_csv))))
+    objects = json.loads(printed(campaign, name, table_files.write_json))
+    rows = list(csv.DictReader(io.StringIO(printed(campaign, name, table_files.write_csv))))
     frame = getattr(api.load(str(campaign.root)), name)()
     assert len(objects) == len(rows) == len(frame) == count
     assert list(objects[0]) == list(rows[0]) == list(frame.columns)
@@ -56,14 +59,14 @@ def test_csv_json_and_the_api_agree(campaign, name, count):
 
 
 def test_a_stalled_second_has_no_latency(campaign):
-    samples = json.loads(printed(campaign, "samples", export.write_json))
+    samples = json.loads(printed(campaign, "samples", table_files.write_json))
     assert [(one["tps"], one["latency_ms"]) for one in samples] == [(100, 80), (0, None), (200, 40)]
 
 
 def test_one_cell_an_empty_table_and_an_unknown_cell(campaign):
     missing = campaign.missing[0].id
-    assert [one["cell"] for one in json.loads(printed(campaign, "cells", export.write_json, missing))] == [missing]
-    assert json.loads(printed(campaign, "telemetry", export.write_json, missing)) == []
+    assert [one["cell"] for one in json.loads(printed(campaign, "cells", table_files.write_json, missing))] == [missing]
+    assert json.loads(printed(campaign, "telemetry", table_files.write_json, missing)) == []
     assert api.load(campaign.root).diagnosis(missing).bottleneck == "unknown"
     with pytest.raises(api.InputError, match="has no cell nope"):
         api.load(campaign.root).samples("nope")
@@ -82,9 +85,27 @@ def test_damaged_cells_are_named_and_give_no_figures(campaign):
 
 @given(st.text(st.sampled_from("=+-@;\t\r\n \"'a1,\ufeff")))
 def test_no_text_becomes_a_formula_under_any_separator(text):
-    for piece in re.split("[;\t\r\n]", export.as_text(text)):
+    for piece in re.split("[;\t\r\n]", table_files.as_text(text)):
         assert not piece.lstrip(' "\ufeff').startswith(("=", "+", "-", "@"))
 
 
 def test_ordinary_text_is_left_alone():
-    assert export.as_text("mysql-8.4.2 + thread pool; 2G") == "mysql-8.4.2 + thread pool; 2G"
+    assert table_files.as_text("mysql-8.4.2 + thread pool; 2G") == "mysql-8.4.2 + thread pool; 2G"
+
+
+@pytest.mark.parametrize("name", ["cells", "samples", "telemetry", "transactions", "queries", "slo"])
+def test_parquet_has_the_rows_of_json(campaign, name, tmp_path_factory):
+    target = tmp_path_factory.mktemp("out") / "table.parquet"
+    innobench("export", campaign.root, "--table", name, "--out", target)
+    frame = pd.read_parquet(target)
+    assert list(frame.columns) == printed(campaign, name, table_files.write_csv).partition("\n")[0].split(",")
+    assert json.loads(frame.to_json(orient="records")) == json.loads(printed(campaign, name, table_files.write_json))
+
+
+def test_metrics_choose_columns_or_rows_and_a_misspelt_one_is_named(campaign):
+    header = innobench("export", campaign.root, "--metrics", "tps,p9?_ms").stdout.partition("\n")[0].split(",")
+    assert {"contender", "threads", "tps", "p95_ms", "p99_ms"} <= set(header) and not {"qps", "p50_ms"} & set(header)
+    telemetry = ("export", campaign.root, "--table", "telemetry", "--metrics")
+    assert innobench(*telemetry, "disk_*").stdout.count("disk_reads_per_s") == 3
+    refused = innobench(*telemetry, "disk_read_per_s", expect=2)
+    assert refused.stdout == "" and "disk_reads_per_s" in refused.stderr

@@ -23,6 +23,16 @@ def test_every_link_leads_somewhere_and_every_page_is_listed():
     assert set(PAGES[1:]) <= {ROOT / link for link in links[PAGES[0]]}
 
 
+def test_every_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8")):
+            assert anchor in anchors(page.parent / target if target else page), (page.name, target, anchor)
+
+
 def test_the_example_suite_can_be_planned(tmp_path):
     [example] = re.findall(r"```toml\n(.*?)```", (reference.DOCS / "suites.md").read_text(encoding="utf-8"), re.S)
     for size in ("smoke", "full"):

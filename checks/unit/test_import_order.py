@@ -1,4 +1,4 @@
-"""Data flows one way, and so do imports. docs/architecture.md draws the same table."""
+"""Data flows one way, and so do imports."""
 
 import ast
 import subprocess

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from innobench.cli.app import app
 from innobench.errors import InputError
-from innobench.report import sections, tracks
+from innobench.report import inspections, sections, tracks
 from innobench.report.document import Flame
 from innobench.results.reader import open_campaign
 from support.command import innobench
@@ -55,15 +55,14 @@ def test_labels_and_log_text_make_no_markup(rich):
     page = Tags()
     page.feed((rich.root / "report.html").read_text())
     assert HOSTILE in page.text
-    assert [tag for tag, _ in page.seen].count("script") == 4
+    assert [tag for tag, _ in page.seen].count("script") == 5
     assert not [tag for tag, attributes in page.seen if tag == "img" or "src" in attributes]
     assert all(attributes["href"].startswith("#") for tag, attributes in page.seen if tag == "a")
 
 
 def test_sections_come_in_reading_order(rich):
-    order = (
-        "findings trust results fixed-rate verdicts saturation versions memory read-write network profiles reproduce"
-    )
+    order = "leaders findings results verdicts trust configurations fixed-rate saturation versions memory read-write"
+    order += " network profiles reproduce hosts terms"
     assert re.findall(r'<section id="([^"]+)"', (rich.root / "report.html").read_text()) == order.split()
 
 
@@ -71,7 +70,8 @@ def test_the_manuals_example_is_a_new_section(small, tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text()
     (tmp_path / "tail.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
-    assert [one.anchor for one in document(small).sections][2:] == ["results", "tail", "reproduce"]
+    anchors = [one.anchor for one in document(small).sections]
+    assert anchors.index("results") < anchors.index("tail") < anchors.index("reproduce")
 
 
 def test_markdown_is_reproducible_escaped_and_has_its_figures(small, tmp_path):
@@ -86,7 +86,7 @@ def test_markdown_is_reproducible_escaped_and_has_its_figures(small, tmp_path):
     assert text == (tmp_path / "report.md").read_text()
     assert "**Peak.** The highest throughput measured was 100 TPS, by \\</script\\>" in text
     images = re.findall(r"\]\((report-figures/.*?)\)", text)
-    assert len(images) == 3
+    assert len(images) == 4
     for image in images:
         assert (small.root / image).read_bytes() == (tmp_path / image).read_bytes()
         assert (small.root / image).read_bytes().startswith(b"\x89PNG")
@@ -150,6 +150,8 @@ def test_long_runs_are_thinned_to_fit_and_keep_their_stalls(tmp_path, monkeypatc
         ("{0} --out {0}/cells/x.html", "campaign's own files"),
         ("{0} --out {0}/schema.json/x.html", "campaign's own files"),
         ("{0} --raw-at a --raw-at b", "2 times for 1"),
+        ("{0} --results-at javascript:alert(1)", "not an address on the web"),
+        ("{0} --baseline nobody", "nobody"),
     ],
 )
 def test_bad_arguments_are_refused(small, arguments, cause):
@@ -167,3 +169,30 @@ def test_a_strangers_links_are_not_followed(small, tmp_path):
     report(small.root)
     assert secret.read_text() == "a private line"
     assert "a private line" not in (small.root / "report.html").read_text()
+
+
+def test_the_page_leads_a_reader_to_a_reproduction(small):
+    report(small.root, "--results-at", "https://example.org/study.tar.gz", "--innobench-at", "https://example.org/tool")
+    page = (small.root / "report.html").read_text()
+    assert 'href="https://example.org/study.tar.gz"' in page and 'href="https://example.org/tool"' in page
+    assert f"innobench verify study.tar.gz --digest {small.digest}" in page
+
+
+def test_a_cached_report_is_the_same_and_follows_its_raw_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("INNOBENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(inspections, "WORTH_CACHING", 0)
+    busy = {"system.csv": counters(cpu_user_s=7, cpu_system_s=0.8, cpu_idle_s=0.2, server_cpu_s=7, client_cpu_s=0.8)}
+    campaign = write_campaign(tmp_path / "one", [Measured("mysql-8.4.2", 100, files=busy)])
+
+    def page():
+        report(campaign.root)
+        return str(embedded((campaign.root / "report.html").read_text(), "runs"))
+
+    first = page()
+    with monkeypatch.context() as patched:
+        patched.setattr(inspections, "diagnose", None)
+        assert page() == first and "server CPU" in first
+    campaign.path(campaign.cells[0], "system.csv").write_text(counters(cpu_user_s=1, cpu_idle_s=7))
+    assert "server CPU" not in page()
+    next((tmp_path / "cache" / "reports").iterdir()).write_text("{")
+    assert "server CPU" not in page()

@@ -7,7 +7,7 @@ from innobench.report.document import Charts, Text
 from innobench.report.study import Study
 from innobench.results.model import Host
 from innobench.units import GIB
-from support.reports import blocks, claims, document, rows, section
+from support.reports import blocks, claims, document, rows, section, warnings
 from support.synthetic import MISSING, Measured, contender, grid, write_campaign
 
 OLD, NEW, MARIA = "mysql-8.0.33", "mysql-8.4.2", "mariadb-10.11.18"
@@ -30,12 +30,12 @@ def test_only_a_verdict_names_a_winner(tmp_path, challenger, verdict, peak):
 def test_single_runs_are_labelled_and_never_win(tmp_path):
     campaign = write_campaign(tmp_path, {OLD: {4: [100]}, NEW: {4: [300]}}, demonstration=True, size="smoke")
     report = document(campaign)
-    everything = section(report, "findings").blocks[0].claims
-    assert len(everything) == 3
+    everything = claims(report, None)
+    assert len(everything) == 4
     for claim in everything:
         assert {"single runs", "demonstration size"} <= set(claim.caveats)
         assert "faster" not in claim.text and "slower" not in claim.text
-    assert "is a demonstration (smoke size)" in report.warnings[0]
+    assert "is a demonstration (smoke size)" in warnings(report)
 
 
 def test_many_contenders_share_one_finding(tmp_path):
@@ -54,7 +54,7 @@ def test_an_inequality_stands_beside_the_findings_that_span_it(tmp_path):
     fair, unfair = claims(report, "Verdict")
     assert fair.caveats == []
     assert "unequal: performance_schema" in unfair.caveats
-    assert "not a like-for-like comparison" in report.warnings[0]
+    assert "not a like-for-like comparison" in warnings(report)
 
 
 @pytest.mark.parametrize(("processor", "warned"), [("Xeon", False), ("EPYC", True)])
@@ -67,7 +67,7 @@ def test_hosts_are_warned_about_when_their_hardware_differs(tmp_path, processor,
         "node2": Host(name="node2", memory_bytes=64 * GIB - 4096, hardware={"cpu": processor}),
     }
     report = document(write_campaign(tmp_path, cells, hosts=hosts))
-    assert any("hosts differ in hardware (processor)" in warning for warning in report.warnings) == warned
+    assert ("hosts differ in hardware (processor)" in warnings(report)) == warned
     assert "different hosts" in claims(report, "Verdict")[0].caveats
 
 
@@ -127,7 +127,7 @@ def test_several_campaigns_give_network_overhead_and_the_read_write_ratio(tmp_pa
 def test_campaigns_of_one_scenario_are_never_pooled(tmp_path):
     study = Study([write_campaign(tmp_path / str(tps), {OLD: {4: [tps]}}) for tps in (100, 200)])
     assert [point.tps.value for point in study.points] == [100, 200]
-    assert [one.name for one in study.experiments] == ["rw-local in synthetic (1)", "rw-local in synthetic (2)"]
+    assert [one.name for one in study.experiments] == [f"read-write, local client, in synthetic ({n})" for n in (1, 2)]
 
 
 def test_a_rate_is_sustained_only_if_every_repeat_sustained_it(tmp_path):
@@ -162,6 +162,6 @@ def test_transaction_types_are_averaged_over_repeats(tmp_path):
 
 def test_lost_cells_are_named_and_leave_gaps(tmp_path):
     report = document(write_campaign(tmp_path, {OLD: {1: [100], 4: [None], 16: [MISSING]}}))
-    assert "unfinished: it lacks 1 of 3 planned cells" in report.warnings[0]
+    assert "unfinished: it lacks 1 of 3 planned cells" in warnings(report)
     assert "1 failed and 1 not run" in claims(report, "Completeness", "trust")[0].text
     assert list(rows(report, "results")[OLD].values())[1:] == ["100", "failed", "not run"]

@@ -103,9 +103,7 @@ def test_each_special_case_is_said_plainly(tmp_path, repeats, tps, status, words
     found = answer(campaign)
     assert (found["status"], words in found["note"]) == (status, True)
     assert words in flat(closing_table(campaign))
-    assert words in str(
-        [getattr(one, "text", "") for one in reports.section(reports.document(campaign), "slo").blocks[1].blocks]
-    )
+    assert words in repr(reports.section(reports.document(campaign), "slo").blocks)
     judged = [one for one in api.load(tmp_path).compare()["points"] if one["metric"] == "slo_rate"]
     assert bool(judged) == (found["slo_rate"] > 0) == (status in ("found", "saturated"))
 

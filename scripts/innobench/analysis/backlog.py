@@ -52,6 +52,11 @@ def signs(campaign: Campaign, cell: Cell) -> dict[Sign, str]:
     return known[cell.id]
 
 
+def remember(campaign: Campaign, cell: Cell, found: dict[Sign, str]) -> None:
+    """Take what `signs` gave earlier for the same files."""
+    _FOUND.setdefault(campaign, {})[cell.id] = found
+
+
 def _history(campaign: Campaign, cell: Cell, status: str) -> str:
     transactions = raw.run(campaign, cell).transactions or 0
     if not (grown := growth(counter_column(status, "innodb_history_list_length"), transactions)):

@@ -39,10 +39,11 @@ def _rows(
     texts = []
     for name in columns:
         codes, distinct = pd.factorize(piece[name], use_na_sentinel=False)
-        values = distinct.tolist()
-        if distinct.dtype.kind == "f":
-            number = int if name in _COUNTS else float
-            values = [number(value) if math.isfinite(value) else None for value in values]
+        number = int if name in _COUNTS else float
+        values = [
+            value if not isinstance(value, float) else number(value) if math.isfinite(value) else None
+            for value in distinct.tolist()
+        ]
         texts.append(np.array([spell(name, value) for value in values], dtype=object)[codes].tolist())
     return zip(*texts, strict=True)
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from innobench.analysis.compare.model import Metric
 from innobench.engine import Record
+from innobench.report.terms import SCENARIOS
 from innobench.text import count
 
 
@@ -18,7 +19,7 @@ class Place(Record):
 
     @property
     def heading(self) -> str:
-        return f"{self.workload} ({self.scenario}), tier {self.tier}"
+        return f"{self.workload} ({SCENARIOS.get(self.scenario, self.scenario)}), tier {self.tier}"
 
     @property
     def load(self) -> str:

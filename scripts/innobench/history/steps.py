@@ -1,4 +1,4 @@
-"""Finding the steps in one series of logarithms. docs/history.md has the method, and how well it works."""
+"""Finding the steps in one series of logarithms. docs/statistics.md has the method, and how well it works."""
 
 import math
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from innobench.analysis import raw
+from innobench.analysis import backlog, raw
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.paths import make_reachable, replace_text, reports_cache
 from innobench.progress import reporting
@@ -31,6 +31,7 @@ class Inspection:
     stamp: str
     diagnosis: Diagnosis
     telemetry: list[tracks.Panel]
+    signs: dict[backlog.Sign, str]
 
 
 _STORED = TypeAdapter(dict[str, Inspection])
@@ -52,9 +53,10 @@ def inspect(campaign: Campaign, room: int) -> dict[str, Inspection]:
         run = raw.run(campaign, cell)
         if cell.id in known and known[cell.id].stamp == stamp:
             found[cell.id] = known[cell.id]
+            backlog.remember(campaign, cell, known[cell.id].signs)
         else:
             panels = tracks.of_telemetry(raw.telemetry(campaign, cell), run, room)
-            found[cell.id] = Inspection(stamp, diagnose(campaign, cell), panels)
+            found[cell.id] = Inspection(stamp, diagnose(campaign, cell), panels, backlog.signs(campaign, cell))
     if size >= WORTH_CACHING and found != known:
         with suppress(OSError):
             make_reachable(file.parent.parent)

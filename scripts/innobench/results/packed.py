@@ -34,7 +34,7 @@ def pack(parts: Iterable[Path], name: Path, stream: BinaryIO) -> None:
     """Write these files and folders as the archive `name`, within one folder that is named after it."""
 
     def anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="", mtime=int(member.mtime))
+        return member.replace(uid=0, gid=0, uname="", gname="", mtime=int(member.mtime), deep=False)
 
     with tarfile.open(name.name, f"w:{COMPRESSIONS[ending_of(name)]}", stream) as archive:  # type: ignore[call-overload]
         for part in sorted(parts, key=lambda part: part.name):

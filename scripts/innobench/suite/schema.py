@@ -59,7 +59,7 @@ class ContenderSpec(StrictModel):
     engine: kind.Word = key("", "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
     connect: Path | None = key(
         None,
-        "In place of `engine`: the option file of [a server that already runs](connect.md).",
+        "In place of `engine`: the option file of [a server that already runs](remote.md#a-server-that-already-runs).",
     )
     label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
     settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
@@ -121,7 +121,7 @@ class Suite(StrictModel):
     settings: kind.Settings = key({}, "Settings by intent, for every contender.")
     my_cnf: kind.Options = key({}, "Raw options for every contender, verified like the rest.")
     sweep: Annotated[dict[str, list[str]], BeforeValidator(parse_sweep)] = key(
-        {}, "A setting or raw option with [several values](sweeps.md), as in `{ io_capacity = [200, 1000] }`."
+        {}, "A setting or raw option with [several values](verdicts.md#sweeps), as in `{ io_capacity = [200, 1000] }`."
     )
     contenders: list[ContenderSpec] = Field(min_length=1, max_length=MAX_CONTENDERS)
 

@@ -76,7 +76,7 @@ def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgeme
     subject = f"{headline.contender_label} against {headline.baseline_label}, {METRIC_NAMES[metric]}"
     subject += ", interleaved" if headline.interleaved else ""
     if outcome == "passed":
-        yield f"{subject}: a loss beyond {limit} is ruled out."
+        yield f"{subject}: on average over the points, a loss beyond {limit} is ruled out."
         return
     if outcome == "undecided" and speed(headline, metric)[0] < 1 - margin:
         yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out. Run more repeats."

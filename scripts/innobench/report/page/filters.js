@@ -47,7 +47,7 @@ function readFilters() {
   }
   filters.hidden = new Set(address.read().getAll("hide").map(contenderNamed).filter((index) => index >= 0));
   const all = overview.contenders.length;
-  byId("chooser").firstChild.textContent = filters.hidden.size ? `${all - filters.hidden.size} of ${all} contenders` : `All ${all} contenders`;
+  byId("chooser").firstChild.textContent = filters.hidden.size ? `${all - filters.hidden.size} of ${all} contenders` : all === 2 ? "Both contenders" : `All ${all} contenders`;
   byId("contenders").querySelectorAll("input").forEach((box, index) => (box.checked = !filters.hidden.has(index)));
   byId("everyone").textContent = filters.hidden.size ? "Show all" : "Hide all";
   byId("reset-view").hidden = !filters.hidden.size && Object.keys(CHOICES).every((name) => byId(name).selectedIndex === 0);

@@ -53,8 +53,8 @@ function timeChart([titleWord, unitWord, tracks], stalls, colour, about) {
 
 function rawFiles(run, source) {
   const start = runs().starts[run.start];
-  const paths = runs().words[run.files].map((name) => `cells/${run.id}/${name}`);
-  if (start) paths.push(...runs().words[start.files].map((name) => `starts/${start.id}/${name}`));
+  const inside = (folder, { id, files }) => runs().words[files].filter((name) => name !== "SHA256SUMS").map((name) => `${folder}/${id}/${name}`);
+  const paths = [...inside("cells", run), ...(start ? inside("starts", start) : [])];
   const links = paths.map((path) => element("a", { target: "_blank", rel: "noopener" }, path.split("/").at(-1)));
   const aim = () => {
     const base = source.place.replace(/^(?![/.]|https?:\/\/|file:\/\/)/i, "./").replace(/\/*$/, "/");

@@ -13,7 +13,8 @@ PLACE = 22
 
 _METHOD = (
     "Each value is what the running server reported. Options that differ come first. A marked one was not taken as "
-    "its my.cnf wrote it, and a dash is a variable that the server does not have."
+    "its my.cnf wrote it, and a dash is a variable that the server does not have. Where engines spell one thing in "
+    "different ways, a row shows what their options amount to, as “in force”."
 )
 
 
