@@ -26,7 +26,7 @@ class Machines:
             if host := _host(report):
                 self._found.append((file.name, host))
             else:
-                self._notices.damaged(str(file.name), "left out: its pt-summary is cut off before the hardware")
+                self._notices.damaged(str(file.name), "left out: its pt-summary is cut off, or in an unknown layout")
 
     def of(self, log: PurePosixPath, name: str, *, may_guess: bool) -> Host | None:
         """The host of this name. For a run that names none, the only one that is described nearest above its log."""

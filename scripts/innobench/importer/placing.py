@@ -124,7 +124,9 @@ class Placer:
         return named, ServerFiles()
 
     def _tier(self, name: PurePosixPath, parts: list[str], server: ServerFiles, engine: Engine | None) -> int | None:
-        tier = self._hints.tier.choose(name, names.tier_in(parts) or server.pool_bytes) or _pool_in_file(server, engine)
+        tier = self._hints.tier.choose(name, names.tier_in(parts) or server.pool_bytes)
+        if tier is None and (tier := _pool_in_file(server, engine)):
+            self._notices.remark(str(name), "the tier is that of my.cnf; give --tier if the command line overruled it")
         if (given := self._hints.tier.fallback) and tier != given:
             self._notices.remark(str(name), f"--tier {format_size(given)} is not used where the files tell another")
         if tier and server.pool_bytes and tier != server.pool_bytes:

@@ -34,7 +34,7 @@ function contestCell(found) {
   const several = owners.length > 1;
   const dots = several ? owners.slice(0, 4).map(({ colour }) => element("i", { style: `--own:${colour}` })) : [];
   const group = `${owners.length} ${outcome === "tie" ? "tied" : head.toLowerCase()}`;
-  const [top, bottom] = !several ? [head, detail] : overview.contenders.length === 2 ? [head, "both"] : [group, `${owners[0].short}, …`];
+  const [top, bottom] = !several ? [head, detail] : overview.contenders.length === 2 ? [head, "both"] : [group, `${owners[0].short}…`];
   const attributes = { type: "button", title, "aria-label": title, onclick: () => openPoint(opens) };
   const button = element("button", attributes, element("b", {}, top, " ", dots), element("small", {}, bottom));
   return element("td", { class: outcome, "data-text": text, style: owners.length ? `--own:${owners[0].colour}` : "" }, button);

@@ -75,7 +75,9 @@ def _of_tier(found: Sequence[Contest]) -> str:
     )
     levels = count(len(found), "load level" if any(one.point.rate for one in found) else "thread level")
     if len(tally) == 1:
-        text = next(iter(tally)) + (f" at all {levels}" if len(found) > 1 else "")
+        text = next(iter(tally)) + {1: "", 2: f" at both {levels.removeprefix('2 ')}"}.get(
+            len(found), f" at all {levels}"
+        )
     else:
         (first, most), *rest = sorted(tally.most_common(), key=lambda one: one[0] in _OPEN.values())
         text = "; ".join([f"{first} at {most} of {levels}", *(f"{name} at {amount}" for name, amount in rest)])
