@@ -10,7 +10,7 @@ from innobench.cluster import merge
 from innobench.engine import Closure
 from innobench.errors import InputError
 from innobench.results import checksums
-from innobench.results.model import Host
+from innobench.results.model import FORMAT, Host
 from innobench.results.reader import open_campaign
 from innobench.results.writer import Writer
 from support.synthetic import write_campaign
@@ -46,7 +46,9 @@ def test_nothing_outside_the_campaign_is_read(root, tmp_path):
     assert campaign.cells == [first]
 
 
-@pytest.mark.parametrize(("change", "message"), [({"format": 4}, "newer innobench"), ({"planned": 3}, "damaged")])
+@pytest.mark.parametrize(
+    ("change", "message"), [({"format": FORMAT + 1}, "newer innobench"), ({"planned": 3}, "damaged")]
+)
 def test_an_unreadable_manifest_says_why(root, change, message):
     edit(root / "manifest.json", **change)
     with pytest.raises(InputError, match=message):
