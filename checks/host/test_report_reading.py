@@ -116,7 +116,8 @@ def test_every_figure_and_table_can_be_saved(visit, rich):
 def test_a_table_saves_what_the_filters_leave_as_plain_numbers(visit, rich):
     page = visit(rich, f"#scenario=ro-local&tier=4G&hide={OLD}")
     head, *rows = table_of(page.save("#saturation .save"))
-    assert {row[0]: row[head.index("Peak TPS")] for row in rows} == {HOSTILE: "3898", NEW: "4872"}
+    # The first peak has one repeat, 1% above 3840. The second is the mean of two, 1% and 2% above 4800.
+    assert {row[0]: row[head.index("Peak TPS")] for row in rows} == {HOSTILE: "3878", NEW: "4872"}
 
 
 def test_configurations_show_differences_first_and_mark_ignored_options(visit, tmp_path):
