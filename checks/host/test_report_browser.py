@@ -85,7 +85,10 @@ def test_hostile_text_stays_text_in_charts_and_panels(visit, rich):
 
 def test_curves_and_flame_graphs(visit, rich):
     page = visit(rich, width=390)
-    page.choose("workload", "")
+    page.reach("#unfold").click()
+    page.choose("workload", "oltp_point_select")
+    page.reach("#reset-view").click()
+    page.reach("#unfold").click()
     assert page.chart("#fixed-rate")["data"][0]["x"] == [100, 200]
     page.reach("#profiles figure")
     names = page.until(lambda: page.texts(".flame div"))

@@ -176,6 +176,18 @@ def test_one_tooltip_lists_overlapping_contenders_and_lets_one_be_picked(visit, 
     assert page.texts("#point-title") == [f"{OLD}: 1G pool, 1 thread"]
 
 
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_click_opens_the_dot_under_the_pointer_and_not_its_neighbour(visit, tmp_path, width):
+    figures = {OLD: {4: [100]}, NEW: {4: [108]}, MARIA: {4: [116]}}
+    page = visit(written(write_campaign(tmp_path, figures), tmp_path / "report.html"), width=width)
+    for place, trace in enumerate(page.chart()["data"]):
+        page.hover(place)
+        ActionChains(page.browser).click().perform()
+        assert page.until(lambda: page.texts("#point-title, .tip.kept")) == [f"{trace['name']}: 1G pool, 4 threads"]
+        page.reach("#point-close").click()
+        page.until(lambda: not page.texts("#point-title"))
+
+
 def test_legends_toggle_and_charts_side_by_side_share_their_kind_of_scale(visit, tmp_path):
     wide = grid({OLD: {1: [1000], 64: [100]}, NEW: {1: [900], 64: [200]}})
     narrow = grid({OLD: {1: [100], 64: [6000]}, NEW: {1: [110], 64: [6100]}}, pool=4 * GIB)

@@ -20,6 +20,8 @@ function tooltipRow(chart, { line, dot: [, y, low, high, point] }) {
 
 function addTooltip(area, chart, legend) {
   const tip = element("div", { class: "tip", hidden: "" });
+  // Plotly measures a dot's box from the corner of the figure, caption included.
+  const corner = () => area.offsetParent.getBoundingClientRect();
   const hide = () => {
     tip.hidden = true;
     tip.classList.remove("kept");
@@ -33,7 +35,7 @@ function addTooltip(area, chart, legend) {
     const intervals = found.some(({ dot }) => dot[2] != null) ? "With 95% intervals. " : "";
     tip.replaceChildren(head, ...found.map((one) => tooltipRow(chart, one)), element("p", { class: "note" }, intervals + (opens ? hint : "")));
     tip.hidden = false;
-    const [left, page] = [area.getBoundingClientRect().left, document.documentElement.clientWidth];
+    const [left, page] = [corner().left, document.documentElement.clientWidth];
     const wanted = left + bbox.x1 + 12 + tip.offsetWidth < page ? bbox.x1 + 12 : bbox.x0 - 12 - tip.offsetWidth;
     tip.style.left = `${Math.max(wanted, 4 - left)}px`;
     return found.filter(({ dot }) => dot[4] != null);
@@ -43,7 +45,7 @@ function addTooltip(area, chart, legend) {
   area.on("plotly_unhover", () => kept() || hide());
   area.on("plotly_click", (clicked) => {
     const choices = show(clicked, "Pick one to see its runs.");
-    const y = clicked.event.clientY - area.getBoundingClientRect().top;
+    const y = clicked.event.clientY - corner().top;
     const near = clicked.points.filter(({ bbox }) => Math.abs((bbox.y0 + bbox.y1) / 2 - y) < REACH);
     const only = choices.length === 1 ? choices[0].dot[4] : near.length === 1 ? near[0].customdata : null;
     if (only != null) {
