@@ -111,7 +111,8 @@ def test_the_report_opens_with_the_answer_and_shows_values_only_if_asked(folder,
     assert planted.SECRET in (folder / "with-values.html").read_text()
     with chromium() as browser:
         browser.get((folder / "move/report.html").as_uri())
-        first, queries, options = (one.text for one in browser.find_elements(By.TAG_NAME, "section")[:3])
+        first = browser.find_element(By.TAG_NAME, "section").text
+        queries, options = (browser.find_element(By.ID, name).text for name in ("queries", "options"))
         assert not [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
     assert all(words in first for words in ("What breaks", "What slows down", "What to do"))
     assert "Using index for skip scan" in queries and "40,001 rows examined" in queries
