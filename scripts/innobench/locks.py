@@ -9,6 +9,8 @@ from pathlib import Path
 
 from innobench.errors import HostError, InputError
 
+_LONGEST_HOLDER = 8192
+
 
 def try_lock(descriptor: int, *, shared: bool = False, wait: bool = False) -> bool:
     try:
@@ -32,6 +34,8 @@ def folder_lock(folder: Path, *, shared: bool = False, wait: bool = False) -> It
 def campaign_lock(root: Path) -> Iterator[None]:
     """Be the only writer of a result directory. The lock is on a file, since NFS cannot lock a folder."""
     root.mkdir(parents=True, exist_ok=True)
+    if (root / ".lock").is_symlink():
+        raise InputError(f"{root / '.lock'} is a link", "Remove it, or choose another --out.")
     with (root / ".lock").open("a") as stream:
         if not try_lock(stream.fileno()):
             raise InputError(f"another campaign is writing to {root}", "Let it end, or choose another --out.")
@@ -56,28 +60,63 @@ def open_for_all(path: Path) -> int:
 
 
 @contextmanager
-def host_lock(holder: str, say: Callable[[str], None]) -> Iterator[None]:
-    """Wait until no other campaign measures on this host. A campaign whose server is on its own host holds it once."""
+def _host_lock_file() -> Iterator[int]:
     path = Path(os.environ.get("INNOBENCH_HOST_LOCK") or "/tmp/innobench.lock")
+    advice = "Set INNOBENCH_HOST_LOCK to a new file that every user of this host can write."
     try:
         descriptor = open_for_all(path)
     except OSError as error:
-        raise HostError(
-            f"the host lock {path} cannot be opened: {error.strerror}",
-            "Set INNOBENCH_HOST_LOCK to a file that every user of this host can write.",
-        ) from None
+        raise HostError(f"the host lock {path} cannot be opened: {error.strerror}", advice) from None
     try:
+        # A holder's name is one short line with no end, and is written over whatever the file holds.
+        if len(content := os.pread(descriptor, _LONGEST_HOLDER + 1, 0)) > _LONGEST_HOLDER or {0, 10} & set(content):
+            raise HostError(f"the host lock {path} holds what innobench did not write", advice)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _plain(holder: str) -> str:
+    return "".join(filter(str.isprintable, holder))
+
+
+def _holder(descriptor: int) -> str:
+    return _plain(os.pread(descriptor, _LONGEST_HOLDER, 0).decode(errors="replace"))
+
+
+def _sign(descriptor: int, holder: str) -> None:
+    os.ftruncate(descriptor, os.pwrite(descriptor, _plain(holder).encode(), 0))
+
+
+def this_process(work: str) -> str:
+    """A holder's name, by which whoever waits can find it."""
+    return f"{work}, process {os.getpid()}"
+
+
+@contextmanager
+def host_lock(holder: str, say: Callable[[str], None], *, shared: bool = False) -> Iterator[None]:
+    """Wait until nothing else loads this host. A campaign whose server is on its own host holds it once.
+
+    Work that measures nothing takes it `shared`. That waits only for measurements, and makes only those wait.
+    """
+    with _host_lock_file() as descriptor:
         waiting_for = None
-        while not try_lock(descriptor):
-            other = "".join(filter(str.isprintable, os.pread(descriptor, 1000, 0).decode(errors="replace")))
-            if other == holder:
+        while not try_lock(descriptor, shared=shared):
+            if (other := _holder(descriptor)) == _plain(holder):
                 break
             if other != waiting_for:
-                say(f"waiting for another campaign on this host, which would disturb this one: {other}")
+                say(f"waiting for another campaign on this host, or other work that must not run beside this: {other}")
                 waiting_for = other
             time.sleep(0.2)
         else:
-            os.ftruncate(descriptor, os.pwrite(descriptor, holder.encode(), 0))
+            _sign(descriptor, holder)
         yield
-    finally:
-        os.close(descriptor)
+
+
+@contextmanager
+def host_lock_if_free(holder: str) -> Iterator[str | None]:
+    """Gives None with the lock held, or else the name of its holder."""
+    with _host_lock_file() as descriptor:
+        if free := try_lock(descriptor):
+            _sign(descriptor, holder)
+        yield None if free else _holder(descriptor)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,9 +10,11 @@ from pathlib import Path
 from innobench.catalogue import Catalogue
 from innobench.errors import InputError
 from innobench.load.sysbench import Sysbench
+from innobench.locks import host_lock, this_process
 from innobench.paths import cache_dir
 from innobench.plan.planner import Plan, make_plan
 from innobench.results import checksums
+from innobench.results.marks import make_marked
 from innobench.results.reader import open_campaign
 from innobench.results.writer import slug
 from innobench.server.prompt import first_contender
@@ -97,8 +98,10 @@ class Preparer:
         if self.remote:
             plan = replace(plan, entered=[one.model_copy(update={"isolation": ""}) for one in plan.entered])
         name = _name(spec)
-        with first_contender(plan, self.catalogue, name, data_dir=self._data_dir, say=self.say) as (host, server_spec):
-            host.claim(f"the prepare of {spec.name}, process {os.getpid()}")
+        with (
+            host_lock(this_process(f"the prepare of {spec.name}"), self.say),
+            first_contender(plan, self.catalogue, name, data_dir=self._data_dir, say=self.say) as (host, server_spec),
+        ):
             self.say(f"running the prepare of {spec.name} on {server_spec.build.engine.id}, once for all contenders")
             with host.scratch_server(server_spec) as server:
                 server.query(f"CREATE DATABASE {DATABASE}")
@@ -111,11 +114,12 @@ class Preparer:
                     server.check_alive(grace=1)
                     raise
                 self.say(f"saving what {spec.name} prepared")
-                dump.parent.mkdir(mode=0o700, exist_ok=True)
+                make_marked(dump.parent)
                 with tempfile.TemporaryDirectory(dir=dump.parent) as folder:
                     with server.talking(), login.connect(timeout=None) as connection:
                         has_tables = write_dump(connection, sent, draft := Path(folder, dump.name), spec.name)
                     # A campaign that had the host before this one may have made it, and its rows stay.
                     if has_tables and not dump.exists():
+                        draft.chmod(0o600)
                         draft.replace(dump)
                 return has_tables

@@ -1,18 +1,19 @@
 """What a result directory holds before a run writes to it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.campaign import damage
 from innobench.errors import InputError
-from innobench.paths import make_reachable
+from innobench.paths import cache_dir, make_reachable
+from innobench.results.leftovers import foreign_entries, foreign_inputs
 from innobench.results.reader import Campaign, open_campaign
-from innobench.results.verify import CAMPAIGN_NAMES, DATA_MARK, UNCHECKED, holds_server_data
-from innobench.results.writer import OWN_FOLDERS, PARTS, STAGING
+from innobench.results.targets import check_file, check_place, is_campaign, is_page
+from innobench.results.verify import CAMPAIGN_NAMES, DATA_MARK, UNCHECKED, holds_server_data, own_changes
+from innobench.results.writer import PARTS
 
-_ALWAYS_FINE = {".lock", "lost+found"}
-_BEGINNINGS = {STAGING, *OWN_FOLDERS, "schema.json"}
+_ELSEWHERE = "Choose another --out, so that nothing is lost."
 
 
 @dataclass(frozen=True)
@@ -41,23 +42,36 @@ def data_folders(root: Path, places: Iterable[Path]) -> set[str]:
 def mark_data_folders(root: Path, names: Iterable[str]) -> None:
     for name in names:
         make_reachable(root.absolute() / name)
-        (root / name / DATA_MARK).touch()
+        if not holds_server_data(root / name):
+            (root / name / DATA_MARK).touch()
 
 
-def stored_campaign(root: Path, data: Iterable[str] = ()) -> Campaign | None:
+def _is_in_the_way(root: Path, path: Path, data: Collection[str]) -> bool:
+    return path.parent != root or (path.name not in data and not holds_server_data(path))
+
+
+def stored_campaign(root: Path, data: Collection[str] = ()) -> Campaign | None:
     """The campaign to continue. One that has measured nothing yet may be replaced. `data` are its data folders."""
-    if (root / "manifest.json").exists():
+    check_place(root)
+    if is_campaign(root) and (root / "manifest.json").exists():
         campaign = open_campaign(root)
         if campaign.manifest.origin != "run":
             raise InputError(f"{root} holds imported results", "Choose another --out.")
-        return campaign if any((root / part).exists() for part in PARTS) else None
-    # Only a staging folder tells that source/ or inputs/ is the work of a campaign that was cut short.
-    fine = {*_ALWAYS_FINE, *data, *(_BEGINNINGS if (root / STAGING).is_dir() else ())}
-    if root.exists() and (
-        not root.is_dir() or any(path.name not in fine and not holds_server_data(path) for path in root.iterdir())
-    ):
-        raise InputError(f"{root} is neither empty nor a campaign", "Choose another --out, so that nothing is lost.")
+        check_file(root / "report.html", is_page)
+        if any((root / part).exists() for part in PARTS):
+            return campaign
+        changed = (root / change.path for change in own_changes(root) if change.kind != "removed")
+        if foreign := [*foreign_inputs(root), *(path for path in changed if path.is_relative_to(root / "source"))]:
+            raise InputError(f"{root} cannot be begun again, since innobench did not write {foreign[0]}", _ELSEWHERE)
+        return None
+    if root.exists() and (not root.is_dir() or any(_is_in_the_way(root, path, data) for path in foreign_entries(root))):
+        raise InputError(f"{root} is neither empty nor a campaign", _ELSEWHERE)
     return None
+
+
+def check_out(out: Path, data_dir: Path | None) -> None:
+    """Refuse what a run would refuse, for commands that have long work to do first. `data_dir` is on this host."""
+    stored_campaign(out, data_folders(out, [cache_dir(), *filter(None, [data_dir])]))
 
 
 def inspect(campaign: Campaign, source: Path) -> Stored:

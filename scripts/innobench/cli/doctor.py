@@ -8,6 +8,7 @@ import typer
 from innobench import catalogue, host
 from innobench.cli.common import option, say
 from innobench.errors import Exit, HostError, InputError, nearest
+from innobench.locks import host_lock, host_lock_if_free, this_process
 from innobench.paths import cache_dir
 from innobench.results.model import Finding, Host
 from innobench.results.writer import to_json
@@ -37,6 +38,15 @@ def _nix_and_isolation(data_dir: Path, isolation: str) -> list[Finding]:
     return [nix, Isolations.here(pins, data_dir).finding(isolation)]
 
 
+def _probed(data_dir: Path, *, wait: bool) -> Host:
+    """The probe would disturb a campaign, and be disturbed by it. Only a pass of --strict is worth waiting for."""
+    holder = this_process("the disk probe of innobench doctor")
+    with host_lock(holder, say) if wait else host_lock_if_free(holder) as other:
+        if other is not None:
+            say(f"The disk is not probed, since this host is in use: {other}")
+        return host.inspect(data_dir, probe=other is None)
+
+
 def doctor(
     data_dir: Annotated[Path | None, option("DIR", "Where servers will keep their data. [default: the cache]")] = None,
     probe: Annotated[bool, typer.Option(help="Time the disk for about a second, on a temporary file.")] = True,
@@ -51,7 +61,7 @@ def doctor(
     if data_dir and data_dir.exists() and not data_dir.is_dir():
         raise InputError(f"{data_dir} is not a directory", "Give a folder on the disk that the servers will use.")
     data_dir = data_dir or cache_dir()
-    found = host.inspect(data_dir, probe=probe)
+    found = _probed(data_dir, wait=strict) if probe else host.inspect(data_dir, probe=False)
     found = found.model_copy(update={"findings": [*found.findings, *_nix_and_isolation(data_dir, isolation)]})
     if as_json:
         print(to_json(found), end="")

@@ -11,6 +11,7 @@ from innobench.catalogue import added
 from innobench.catalogue.pins import Pin, choose, normalise
 from innobench.cli.common import new_app, say
 from innobench.errors import InputError, nearest
+from innobench.locks import host_lock, this_process
 from innobench.paths import cache_dir
 from innobench.text import columns
 
@@ -68,9 +69,9 @@ def add(
     """Pin your own build by its hash, and print its id."""
     from innobench.catalogue import adding
 
-    pin = adding.add(
-        catalogue.load(), source, name=name, revision=rev, built_from=built_from, sha256=sha256, replace=replace
-    )
+    known = catalogue.load()
+    with host_lock(this_process("innobench engines add"), say, shared=True):
+        pin = adding.add(known, source, name=name, revision=rev, built_from=built_from, sha256=sha256, replace=replace)
     say(f"Pinned. Measure it with: innobench run rw-local --engines {pin.name or pin.engine.id}")
     print(pin.engine.id)
 
@@ -89,5 +90,6 @@ def build(requests: Annotated[list[str], typer.Argument(metavar="ENGINE...")]) -
     """Fetch and build engines ahead of a campaign, and print their paths, hashes and build facts as JSON."""
     known = catalogue.load()
     wanted = [known.resolve(request) for request in requests]
-    builds = [known.build(engine, cache_dir() / "roots") for engine in wanted]
+    with host_lock(this_process("innobench engines build"), say, shared=True):
+        builds = [known.build(engine, cache_dir() / "roots") for engine in wanted]
     print(json.dumps([built.model_dump(mode="json") for built in builds], indent=2))

@@ -9,6 +9,7 @@ from innobench import catalogue
 from innobench.campaign.own_prepare import Preparer
 from innobench.cli.common import DataDir, option, say
 from innobench.cli.options import SuiteOptions
+from innobench.locks import host_lock, this_process
 from innobench.plan.planner import make_plan
 from innobench.server import prompt
 
@@ -28,7 +29,10 @@ def shell(
     options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
     pins = catalogue.load()
     plan = make_plan(Preparer(pins, data_dir, say).complete(options.load(), run=load), pins)
-    with prompt.throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (server, spec):
+    with (
+        host_lock(this_process("innobench shell"), say, shared=True),
+        prompt.throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (server, spec),
+    ):
         say(f"{spec.build.engine.id} is up. It and its data go when you leave.")
         code = prompt.converse(pins, server.login, execute)
     raise typer.Exit(int(code != 0))

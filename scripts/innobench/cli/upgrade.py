@@ -8,10 +8,12 @@ from typer import Option
 
 from innobench import catalogue
 from innobench.campaign import inputs
+from innobench.campaign.stored import check_out
 from innobench.cli.common import DataDir, Literals, Out, option, say
 from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.cli.run import run_suite
 from innobench.errors import InputError
+from innobench.locks import host_lock, this_process
 from innobench.suite.values import as_list
 from innobench.upgrade import options, suite
 
@@ -45,10 +47,13 @@ def upgrade(
     for name in names:
         pins.resolve(name)
     if out:
+        check_out(out, data_dir)
         dump, queries = [inputs.or_recorded(out, path) for path in dump], inputs.or_recorded(out, queries)
     say(f"reading {queries}")
     data_bytes, busy = suite.inspect_inputs(dump, queries, my_cnf_file)
-    reviews = options.review(my_cnf_file, names, pins, data_dir=data_dir, isolation=isolation, say=say)
+    # The campaign takes the lock again for itself, so it must be let go before that.
+    with host_lock(this_process("the trial servers of innobench upgrade"), say):
+        reviews = options.review(my_cnf_file, names, pins, data_dir=data_dir, isolation=isolation, say=say)
     with tempfile.TemporaryDirectory(prefix="innobench-upgrade-") as folder:
         path = suite.write(Path(folder), dump, queries, list(zip(names, reviews, strict=True)), data_bytes, busy)
         chosen = SuiteOptions(

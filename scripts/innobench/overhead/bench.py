@@ -1,7 +1,6 @@
 """What every figure works with: the options, a throwaway data directory, and innobench's own parts."""
 
 import json
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +11,7 @@ from innobench.catalogue import Catalogue
 from innobench.child import Child
 from innobench.engine import Build
 from innobench.errors import RunFault
+from innobench.locks import this_process
 from innobench.plan.planner import make_plan
 from innobench.plan.server_spec import ServerSpec
 from innobench.server.local_host import HostOptions, LocalHost
@@ -71,7 +71,7 @@ class Bench:
     def host(self) -> Iterator[LocalHost]:
         """This host, with no campaign running beside it."""
         with closing(LocalHost(self.catalogue, HostOptions(data_dir=self.folder), self.say)) as host:
-            host.claim(f"innobench overhead, process {os.getpid()}")
+            host.claim(this_process("innobench overhead"))
             yield host
 
     def suite_file(self, keys: Document) -> Path:

@@ -9,10 +9,12 @@ from innobench import host
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
 from innobench.errors import InputError, nearest
+from innobench.locks import host_lock, this_process
 from innobench.overhead import footprint, loading, throughput, waiting
 from innobench.overhead.bench import SUITE, Bench, Options
 from innobench.overhead.table import Figure
 from innobench.paths import make_reachable
+from innobench.results.targets import check_place
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import raise_open_files
 from innobench.suite import loader
@@ -48,10 +50,12 @@ def measure(
     names: Sequence[str], options: Options, catalogue: Catalogue, data_dir: Path, say: Callable[[str], None]
 ) -> Generator[Figure, None, None]:
     raise_open_files()
+    check_place(data_dir, "--data-dir")
     make_reachable(data_dir)
     isolation = Isolations.here(catalogue, data_dir).settle({""}, say)
     with holding_roots() as roots:
-        build = catalogue.build(catalogue.resolve(options.engine), roots)
+        with host_lock(this_process("the build for innobench overhead"), say, shared=True):
+            build = catalogue.build(catalogue.resolve(options.engine), roots)
         for name in names:
             say(f"measuring {name}")
             folder = Path(tempfile.mkdtemp(prefix="overhead-", dir=data_dir))
