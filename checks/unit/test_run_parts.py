@@ -11,6 +11,7 @@ from innobench import locks
 from innobench.campaign.progress import Progress
 from innobench.engine import Closure, Engine
 from innobench.errors import HostError, InputError
+from innobench.results import marks
 from innobench.results.model import Contender
 from innobench.server import error_log, space, verification
 from innobench.server.storage import Snapshot, Storage
@@ -78,15 +79,49 @@ def test_only_a_server_that_does_not_write_gets_a_reflink(storage, monkeypatch, 
 def test_clean_waits_for_campaigns_and_then_frees_everything(storage):
     with storage.in_use(), pytest.raises(HostError, match="is using"):
         storage.clean()
-    assert list(storage.clean(dry_run=True).values()) == list(storage.clean().values()) != []
+    assert storage.clean(dry_run=True).freed == storage.clean().freed != {}
     assert storage.names() == []
 
 
 def test_only_abandoned_server_folders_are_swept(storage):
-    (abandoned := storage.root / "servers" / "old" / "tmp").mkdir(parents=True)
+    marks.make_marked(abandoned := storage.root / "servers" / "old")
+    (theirs := storage.root / "servers" / "0123456789ab" / "tmp").mkdir(parents=True)
     with storage.server_folder() as folder, storage.in_use():
-        assert folder.exists()
+        assert folder.exists() and theirs.exists()
         assert not abandoned.exists()
+
+
+def test_clean_leaves_a_users_copy_of_a_snapshot_and_a_link_to_one(storage):
+    [snapshot] = storage.root.glob("snapshots/*")
+    copy = shutil.copytree(snapshot, snapshot.with_name("backup"))
+    elsewhere = shutil.copytree(snapshot, storage.root / "disk" / snapshot.name)
+    (storage.root / "servers" / snapshot.name).symlink_to(elsewhere)
+    (snapshot / "link").symlink_to(elsewhere)
+    cleaned = storage.clean()
+    assert list(cleaned.freed) == [f"snapshots/{snapshot.name}"] and not snapshot.exists()
+    assert list(cleaned.left) == [f"servers/{snapshot.name}", "snapshots/backup"]
+    assert (copy / "data/table.ibd").exists() and (elsewhere / "data/table.ibd").exists()
+
+
+def test_a_snapshot_without_a_mark_is_used_and_is_freed_if_it_holds_just_what_its_record_lists(storage):
+    [snapshot] = storage.root.glob("snapshots/*")
+    (snapshot / marks.MARK).unlink()
+    name = "mysql-8.4_0123456789abcdef"
+    snapshot = snapshot.rename(snapshot.with_name(snapshot.name.replace("name", name)))
+    assert storage.find(name, BUILD).fingerprint == "rows"
+    (snapshot / "notes.txt").write_text("mine")
+    assert list(storage.clean().left) == [f"snapshots/{snapshot.name}"]
+    (snapshot / "notes.txt").unlink()
+    assert storage.clean().freed and not snapshot.exists()
+
+
+def test_a_damaged_snapshot_behind_a_link_is_neither_removed_nor_used(storage):
+    [snapshot] = storage.root.glob("snapshots/*")
+    snapshot.symlink_to(moved := snapshot.rename(storage.root / "moved"))
+    (moved / "data/table.ibd").write_bytes(b"cut")
+    with pytest.raises(HostError, match="is a link"):
+        storage.find("name", BUILD)
+    assert (moved / "data/table.ibd").exists()
 
 
 def test_two_campaigns_cannot_share_a_directory(tmp_path):

@@ -1,6 +1,7 @@
 """Where innobench keeps what outlives one campaign."""
 
 import os
+import secrets
 from pathlib import Path
 
 
@@ -23,11 +24,17 @@ def make_reachable(folder: Path) -> None:
     """Make a folder and its parents so that the server's user can pass through them, whatever the umask."""
     for step in (*reversed(folder.parents), folder):
         if not step.is_dir():
-            step.mkdir(exist_ok=True)
+            step.mkdir(mode=0o755, exist_ok=True)
             step.chmod(0o755)
 
 
 def replace_text(path: Path, text: str) -> None:
     """Write a file in one step, since another process may be reading it."""
-    (draft := path.with_suffix(".draft")).write_text(text, encoding="utf-8")
-    draft.replace(path)
+    draft = path.with_name(f".innobench-{secrets.token_hex(6)}.draft")
+    with draft.open("x", encoding="utf-8") as file:
+        try:
+            file.write(text)
+            file.flush()
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

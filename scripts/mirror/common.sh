@@ -18,5 +18,6 @@ sudo_advice() {
 }
 
 # Package indexes and unfinished downloads. Deleting it loses nothing.
-mirror_cache=${INNOBENCH_MIRROR_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/innobench-mirror}
+# Files are removed from it, so it is a folder of its own even within the one that a user names.
+mirror_cache=${INNOBENCH_MIRROR_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}}/innobench-mirror
 export mirror_cache

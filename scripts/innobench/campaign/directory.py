@@ -12,6 +12,7 @@ from innobench.campaign.stored import Stored
 from innobench.grouping import grouped
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
+from innobench.results.leftovers import is_input_copy
 from innobench.results.model import Cell, CellKey, Manifest
 from innobench.results.writer import OWN_FILES, STAGING, Writer, to_json, top_digests
 from innobench.suite.schema import Suite
@@ -71,7 +72,8 @@ class Directory(Writer):
         shutil.rmtree(self.root / "source", ignore_errors=True)
         _copy_source(source, self.root / "source")
         for path in set(self.root.absolute().glob("inputs/*")) - set(suite.files()):
-            path.unlink()
+            if path.name == "draft" or is_input_copy(path):
+                path.unlink()
         inputs.require_unchanged(suite.files())
         self._listed = top_digests(self.root)
         self.write_manifest(manifest)

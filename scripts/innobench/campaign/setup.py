@@ -18,6 +18,8 @@ from innobench.catalogue import Catalogue
 from innobench.locks import campaign_lock, host_lock
 from innobench.plan import describe, estimate
 from innobench.plan.planner import Plan
+from innobench.results import marks
+from innobench.results.leftovers import foreign_inputs
 from innobench.results.model import Environment, Manifest
 from innobench.results.reader import Campaign
 from innobench.results.writer import STAGING
@@ -70,13 +72,13 @@ class Setup:
         stored = inspect(campaign, self.catalogue.source) if campaign else None
         if stored:
             manifest.require_same_harness(self.out, stored.campaign.manifest, self.catalogue)
+        else:
+            marks.make_marked(self.out / STAGING)
         mark_data_folders(self.out, self.data)
         return stored
 
     def freeze(self, plan: Plan, stored: Stored | None) -> Plan:
         """From here on the user's own files are not read again, so they may be edited while the campaign runs."""
-        if not stored and plan.suite.files():
-            (self.out / STAGING).mkdir(exist_ok=True)
         return plan.relocated(partial(inputs.kept if stored else inputs.keep, self.out), self.catalogue)
 
     def take_hosts(self, stack: ExitStack) -> None:
@@ -121,8 +123,9 @@ class Setup:
         """A campaign that is refused before it begins leaves nothing behind, but for snapshots."""
         if (self.out / "manifest.json").exists() or (self.out / "source").exists():
             return
-        for name in ("inputs", STAGING):
-            shutil.rmtree(self.out / name, ignore_errors=True)
+        if marks.is_marked(self.out / STAGING) and not foreign_inputs(self.out):
+            for name in ("inputs", STAGING):
+                shutil.rmtree(self.out / name, ignore_errors=True)
         if not existed:
             with suppress(OSError):
                 (self.out / ".lock").unlink()

@@ -6,6 +6,29 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from innobench.processes import is_root
+from innobench.results.marks import is_marked
+from innobench.results.targets import is_campaign
+from innobench.results.verify import CAMPAIGN_NAMES, OPTION_FILES, holds_server_data
+from innobench.results.writer import STAGING
+
+_WRITTEN_BY_A_RUN = (*CAMPAIGN_NAMES, STAGING, ".lock", "report.html", OPTION_FILES)
+
+
+def _entries(folder: Path) -> set[Path]:
+    with suppress(OSError):
+        return set(folder.iterdir())
+    return set()
+
+
+def _made_in(out: Path, before: set[Path]) -> Iterator[Path]:
+    """What is new there, and a campaign's own files. Whatever else lay there keeps its owner."""
+    names = _WRITTEN_BY_A_RUN if is_campaign(out) else ()
+    tops = [entry for entry in _entries(out) if entry not in before or entry.name in names]
+    for data in (entry for entry in before if not entry.is_symlink() and holds_server_data(entry)):
+        tops += filter(is_marked, data.rglob("*"))
+    for top in tops:
+        yield top
+        yield from () if top.is_symlink() else top.rglob("*")
 
 
 @contextmanager
@@ -15,10 +38,12 @@ def giving_back(out: Path) -> Iterator[None]:
     made = [folder for folder in folders if not os.path.exists(folder)]  # noqa: PTH110 (it never raises)
     owner = folders[len(made)].stat()
     theirs = is_root() and os.environ.get("SUDO_UID") == str(owner.st_uid)
+    before = _entries(out)
     try:
         yield
     finally:
-        if theirs:
-            for path in [*made, *(out.rglob("*") if (out / "manifest.json").exists() else ())]:
-                with suppress(OSError):
+        for path in [*made, *_made_in(out, before)] if theirs else ():
+            with suppress(OSError):
+                # A second name for a file may lie anywhere, and be anyone's.
+                if path.lstat().st_nlink == 1 or (path.is_dir() and not path.is_symlink()):
                     os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from innobench.catalogue.pins import Pin
+from innobench.catalogue.roots import is_root_link
 from innobench.errors import InputError
 from innobench.paths import replace_text
 
@@ -24,7 +25,9 @@ def read() -> list[Pin]:
         try:
             pins.append(Pin.model_validate_json(path.read_bytes()))
         except ValidationError:
-            raise InputError(f"{path} is not an engine's pin", "Delete it, and add the engine again.") from None
+            raise InputError(
+                f"{path} is not an engine's pin", "Move it away. If it was a pin, add the engine again."
+            ) from None
     return sorted(pins, key=lambda pin: pin.engine.release, reverse=True)
 
 
@@ -33,5 +36,6 @@ def write(pin: Pin) -> None:
 
 
 def remove(engine_id: str) -> None:
-    for suffix in ("json", "input", "engine"):
-        (folder() / f"{engine_id}.{suffix}").unlink(missing_ok=True)
+    (folder() / f"{engine_id}.json").unlink(missing_ok=True)
+    for link in filter(is_root_link, (folder() / f"{engine_id}.{suffix}" for suffix in ("input", "engine"))):
+        link.unlink()

@@ -1,11 +1,15 @@
 """Garbage collector roots, which keep engines and tools in the store until `clean` lets them go."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from innobench.families import FAMILIES
 from innobench.locks import folder_lock
 from innobench.paths import cache_dir, make_reachable
+
+_NAME = re.compile(rf"innobench|(?:{'|'.join(FAMILIES)})-\d.*")
 
 
 @contextmanager
@@ -16,13 +20,22 @@ def holding_roots() -> Iterator[Path]:
         yield folder
 
 
+def is_root_link(path: Path) -> bool:
+    return path.is_symlink() and path.readlink().parent == Path("/nix/store")
+
+
+def _is_own(path: Path) -> bool:
+    """A root is named after innobench, after an engine's id, or after the store path that it keeps."""
+    return is_root_link(path) and (path.name == path.readlink().name or bool(_NAME.fullmatch(path.name)))
+
+
 def release_roots() -> int:
     """Remove the roots unless they are in use, and return how many went."""
     folder = cache_dir() / "roots"
     if not folder.is_dir():
         return 0
     with folder_lock(folder) as unused:
-        links = [path for path in folder.iterdir() if unused and path.is_symlink()]
+        links = [path for path in folder.iterdir() if unused and _is_own(path)]
         for link in links:
             link.unlink()
     return len(links)

@@ -15,7 +15,7 @@ from innobench.cli.common import option, say
 from innobench.cli.merge import conclude
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cluster import slurm
-from innobench.cluster.submission import Shard, Submission
+from innobench.cluster.submission import Shard, Submission, check_out
 from innobench.errors import Exit, InputError
 from innobench.locks import campaign_lock
 from innobench.plan import describe, estimate
@@ -81,6 +81,7 @@ def submit(
         raise InputError(
             f"--data-dir {data_dir} lies in --out, which all nodes share", "Name a folder on each node's disk."
         )
+    check_out(out)
     count = shards or chosen.suite.repeats
     chosen = Preparer(pins, data_dir, say, remote=True).complete(chosen, run=not dry_run)
     chosen = within_budget(options, chosen, pins, shards=count)
@@ -99,6 +100,7 @@ def submit(
     if dry_run:
         survey()
         return
+    submission.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with campaign_lock(submission.folder):
         command = submission.prepare(say)
         command += [f"--data-dir={data_dir.absolute()}"] if data_dir else []

@@ -9,11 +9,13 @@ from innobench import differences
 from innobench.cluster.agreement import require_one_campaign
 from innobench.errors import InputError
 from innobench.locks import campaign_lock, is_being_written
-from innobench.results import checksums
+from innobench.results import checksums, marks
+from innobench.results.leftovers import foreign_entries
 from innobench.results.model import CellKey, Host, Manifest
 from innobench.results.reader import Campaign, open_campaign
+from innobench.results.targets import check_place, is_campaign
 from innobench.results.verify import require_intact
-from innobench.results.writer import PARTS, STAGING, Writer
+from innobench.results.writer import OWN_FOLDERS, PARTS, STAGING, Writer
 from innobench.server.copying import sync_tree
 from innobench.units import exact_size
 
@@ -122,9 +124,10 @@ def _copy(writer: Writer, source: Path, place: str) -> None:
 def _check_target(out: Path, shards: Sequence[Path]) -> None:
     if inner := next((shard for shard in shards if out.resolve().is_relative_to(shard.resolve())), None):
         raise InputError(f"--out {out} lies in the shard {inner}", "Give the merged campaign a directory of its own.")
-    if not out.exists() or (out / "manifest.json").exists():
+    check_place(out)
+    if not out.exists() or (is_campaign(out) and (out / "manifest.json").exists()):
         return
-    if not out.is_dir() or {path.name for path in out.iterdir()} - {STAGING, ".lock", "schema.json"}:
+    if not out.is_dir() or foreign_entries(out) or any((out / name).exists() for name in OWN_FOLDERS):
         raise InputError(f"{out} exists and is not a campaign", "Give --out a new or an empty directory.")
 
 
@@ -142,6 +145,7 @@ def merge(shards: Sequence[Path], out: Path) -> Campaign:
             require_one_campaign(campaigns[:2])
         layout = _lay_out(campaigns)
         manifest = _join_manifests(campaigns)
+        marks.make_marked(out / STAGING)
         writer = Writer(out)
         writer.write_manifest(manifest)
         for folder in ("source", "inputs"):

@@ -23,11 +23,32 @@ from innobench.paths import replace_text
 from innobench.plan.estimate import profiled
 from innobench.plan.planner import Plan
 from innobench.plan.shards import cells_of
+from innobench.results import marks
 from innobench.results.model import CellKey
 from innobench.results.reader import open_campaign
+from innobench.results.targets import beginning, check_place, is_campaign
+from innobench.results.writer import STAGING
 from innobench.suite.saved import save_suite
 
 _SCRIPTS = Path(__file__).parent
+
+
+def _folder_of(out: Path) -> Path:
+    """Beside the campaign, which holds only what its checksums cover."""
+    return out.with_name(f"{out.name}.shards")
+
+
+def check_out(out: Path) -> None:
+    """A submission must overwrite nothing."""
+    check_place(out)
+    record = (folder := _folder_of(out.resolve())) / "submission.json"
+    # A submission that ended while it built the engines has left its lock and its copies of the user's files.
+    places = {folder: {".lock", "suite"} if marks.is_marked(folder / "suite") else {".lock"}, out: {".lock"}}
+    if beginning(record).startswith(b'{\n "shards": ') or (record.is_file() and marks.is_marked(folder / "suite")):
+        places = {} if is_campaign(out) or marks.is_marked(out / STAGING) else {out: {".lock"}}
+    for path, fine in places.items():
+        if path.exists() and (not path.is_dir() or {entry.name for entry in path.iterdir()} - fine):
+            raise InputError(f"{path} exists, and was not made by `submit`", "Choose another --out.")
 
 
 @dataclass(frozen=True)
@@ -51,8 +72,7 @@ class Submission:
 
     @property
     def folder(self) -> Path:
-        """Beside the campaign, which holds only what its checksums cover."""
-        return self.out.with_name(f"{self.out.name}.shards")
+        return _folder_of(self.out)
 
     @property
     def job_name(self) -> str:
@@ -65,7 +85,8 @@ class Submission:
         return {"shards": self.count, "innobench": harness, "suite": suite, "unbuilt": unbuilt}
 
     def check(self) -> None:
-        """Submitting again must mean the same campaign, and submitting anew must overwrite nothing."""
+        """Submitting again must mean the same campaign."""
+        check_out(self.out)
         record = self.folder / "submission.json"
         if record.is_file():
             try:
@@ -77,12 +98,6 @@ class Submission:
             fix = "Repeat the first submission's suite and options, or choose another --out."
             found = differences.values("suite", stored, self._record)
             differences.refuse(found, f"{self.folder} holds a different campaign", fix)
-            return
-        # A submission that ended while it built the engines has left its lock and its copies of the user's files.
-        begun = {".lock", "suite"} if (self.folder / ".lock").exists() else set()
-        for path, fine in ((self.out, {".lock"}), (self.folder, begun)):
-            if path.exists() and (not path.is_dir() or {entry.name for entry in path.iterdir()} - fine):
-                raise InputError(f"{path} exists, and was not made by `submit`", "Choose another --out.")
 
     def _require_same_harness(self, harness: str) -> None:
         if harness == str(self.catalogue.harness):
@@ -129,11 +144,11 @@ class Submission:
 
     def prepare(self, say: Callable[[str], None]) -> list[str]:
         """Freeze the suite and its files, which may be edited while jobs wait. Returns the command of a shard."""
+        marks.make_marked(self.folder / "suite")
         keep = inputs.kept if (self.folder / "submission.json").exists() else inputs.keep
         self.plan = self.plan.relocated(partial(keep, self.folder / "suite"), self.catalogue)
         self._build(say)
-        for name in ("logs", "suite"):
-            (self.folder / name).mkdir(exist_ok=True)
+        (self.folder / "logs").mkdir(mode=0o700, exist_ok=True)
         suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, stored_suite(self.plan.suite))
         return [str(self.catalogue.harness / "bin/innobench"), "run", *suite]
 

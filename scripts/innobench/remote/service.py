@@ -10,13 +10,15 @@ from innobench.catalogue import store
 from innobench.catalogue.roots import holding_roots
 from innobench.engine import Record
 from innobench.errors import HostError
-from innobench.paths import cache_dir
+from innobench.paths import cache_dir, make_reachable
 from innobench.plan.server_spec import ServerSpec
 from innobench.remote.path import Echo
 from innobench.results.checksums import digest
+from innobench.results.marks import make_marked
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.local_host import HostOptions, LocalHost, LocalServer
 from innobench.server.protocols import Started
+from innobench.server.storage import Storage
 
 
 class Listening(Record):
@@ -70,8 +72,7 @@ class HostService:
         self._held.close()
 
     def _place(self, sha256: str, name: str) -> Path:
-        # Among the snapshots, since it lives as long as they do and `clean` frees it with them.
-        return self._data_dir / "snapshots" / f"input-{sha256[:32]}" / name
+        return Storage(self._data_dir).received(sha256) / name
 
     def _draft(self, sha256: str) -> Path:
         return self._place(sha256, f".draft-{os.getpid()}")
@@ -82,7 +83,10 @@ class HostService:
 
     def append_to_file(self, sha256: str, data: bytes) -> None:
         draft = self._draft(sha256)
-        draft.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not draft.exists():
+            make_reachable(draft.parents[1])
+            make_marked(draft.parent)
+            draft.touch(mode=0o600)
         with draft.open("ab") as file:
             file.write(data)
 

@@ -12,11 +12,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from innobench.analysis import backlog, raw
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
-from innobench.paths import make_reachable, replace_text, reports_cache
+from innobench.errors import InputError
+from innobench.paths import make_reachable, reports_cache
 from innobench.progress import reporting
 from innobench.report import tracks
 from innobench.results import checksums
 from innobench.results.model import Cell
+from innobench.results.outputs import write_whole
 from innobench.results.reader import Campaign
 from innobench.units import MIB
 
@@ -58,10 +60,10 @@ def inspect(campaign: Campaign, room: int) -> dict[str, Inspection]:
             panels = tracks.of_telemetry(raw.telemetry(campaign, cell), run, room)
             found[cell.id] = Inspection(stamp, diagnose(campaign, cell), panels, backlog.signs(campaign, cell))
     if size >= WORTH_CACHING and found != known:
-        with suppress(OSError):
+        with suppress(OSError, InputError):
             make_reachable(file.parent.parent)
             file.parent.mkdir(mode=0o700, exist_ok=True)
-            replace_text(file, _STORED.dump_json(found).decode())
+            write_whole(file, _STORED.dump_json(found), private=True)
     return found
 
 

@@ -5,11 +5,13 @@ import os
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic.json_schema import models_json_schema
 
 from innobench.engine import Record
+from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.model import Cell, Manifest, Start
 
@@ -61,13 +63,17 @@ class Writer:
 
     def _staging(self) -> Path:
         """While this folder exists, the campaign counts as unsealed."""
-        (self.root / STAGING).mkdir(parents=True, exist_ok=True)
+        if (self.root / STAGING).is_symlink():
+            raise InputError(f"{self.root / STAGING} is a link", "Remove it. innobench needs that name for a folder.")
+        (self.root / STAGING).mkdir(mode=0o700, parents=True, exist_ok=True)
         return self.root / STAGING
 
     def write(self, name: str, text: str) -> None:
         """Replace one file atomically."""
         draft = self._staging() / "draft"
         draft.write_text(text, encoding="utf-8")
+        with suppress(OSError):  # There may be no earlier file, or no modes on this file system.
+            shutil.copymode(self.root / name, draft)
         self._sync(draft)
         self._sync(draft.replace(self.root / name).parent)
 

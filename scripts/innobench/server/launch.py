@@ -80,9 +80,9 @@ class Launcher:
 
     def spawn(self, config: str, options: Sequence[str], stdin: Stream = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         my_cnf = self.folder / "my.cnf"
+        for private in (my_cnf, self.folder / "error.log"):
+            private.touch(mode=0o600)
         my_cnf.write_text(config, encoding="utf-8")
-        # A server ignores a my.cnf that anyone may write.
-        my_cnf.chmod(0o644)
         hand_over(my_cnf)
         backend = BACKENDS[self.isolation]
         box = Box(self.catalogue, self.folder, raise_open_files(), _SERVER_ENVIRONMENT)

@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import re
 import secrets
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from innobench.engine import Build
@@ -13,12 +14,15 @@ from innobench.errors import HostError
 from innobench.locks import folder_lock
 from innobench.paths import make_reachable
 from innobench.processes import is_root
+from innobench.results import marks
 from innobench.results.checksums import digest
+from innobench.results.targets import check_place
 from innobench.server.copying import copy_tree, sync_tree
 from innobench.server.isolation.backend import NOBODY
 from innobench.workloads.datasets.base import Loaded
 
 _RECORD = "snapshot.json"
+_SNAPSHOT_NAME = re.compile(r".+_[0-9a-f]{16}_[0-9a-f]{8}")
 
 
 class Snapshot(Loaded):
@@ -28,6 +32,14 @@ class Snapshot(Loaded):
     load_seconds: float = 0
     files: dict[str, int] = {}
     checksum: str = ""
+
+
+@dataclass
+class Cleaned:
+    """By path within the data directory: the size of what is `freed`, and why the rest is `left`."""
+
+    freed: dict[str, int] = field(default_factory=dict)
+    left: dict[str, str] = field(default_factory=dict)
 
 
 def hand_over(path: Path) -> None:
@@ -54,6 +66,15 @@ def _stamps(place: Path) -> list[tuple[str, int, int]]:
     return [(path.name, (found := path.stat()).st_size, found.st_ctime_ns) for path in sorted(place.rglob("*"))]
 
 
+def _is_unmarked_snapshot(folder: Path) -> bool:
+    """Snapshots once had no mark. One is known by its name and its record, if it holds just what that lists."""
+    with suppress(OSError, ValueError):
+        if _SNAPSHOT_NAME.fullmatch(folder.name) and not folder.is_symlink():
+            listed = Snapshot.model_validate_json((folder / _RECORD).read_bytes()).files
+            return bool(listed) and sizes_under(folder).keys() <= {_RECORD, *(f"data/{name}" for name in listed)}
+    return False
+
+
 class Storage:
     """Snapshots and server folders share a file system, so that one becomes the other by rename or reflink."""
 
@@ -67,15 +88,17 @@ class Storage:
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Keep `clean` away, and remove what killed campaigns left."""
-        make_reachable(self._snapshots)
-        make_reachable(self._servers)
+        for folder in (self._snapshots, self._servers):
+            check_place(folder, "--data-dir")
+            make_reachable(folder)
         with folder_lock(self._snapshots, shared=True) as free:
             if not free:
                 raise HostError(f"{self.root} is being cleaned", "Let `innobench clean` end, then run again.")
-            # A folder gets its tmp only once it is locked, so one that is just being made is not taken for abandoned.
-            for folder in (tmp.parent for tmp in self._servers.glob("*/tmp")):
-                with suppress(FileNotFoundError), folder_lock(folder) as abandoned:
-                    self._remove([folder] if abandoned else [])
+            # A folder gets its mark only once it is locked, so one that is just being made is not taken for abandoned.
+            for folder in filter(marks.is_marked, self._servers.glob("*")):
+                with suppress(OSError), folder_lock(folder) as abandoned:
+                    if abandoned:
+                        marks.remove(folder)
             yield
 
     @contextmanager
@@ -83,14 +106,16 @@ class Storage:
         """A private folder for one server. Its mode is all that guards the socket, where root needs no password."""
         folder = self._servers / secrets.token_hex(6)
         folder.mkdir(mode=0o700)
-        try:
-            with folder_lock(folder):
-                (folder / "tmp").mkdir()
+        with folder_lock(folder):
+            try:
+                marks.mark(folder)
+                (folder / "tmp").mkdir(mode=0o700)
                 hand_over(folder / "tmp")
                 hand_over(folder)
                 yield folder
-        finally:
-            self._remove([folder])
+            finally:
+                with suppress(OSError):
+                    marks.remove(folder)
 
     def _place(self, name: str, build: Build) -> Path:
         return self._snapshots / f"{name}_{hashlib.sha256(build.closure.path.encode()).hexdigest()[:8]}"
@@ -101,6 +126,10 @@ class Storage:
     def prepared(self, digest: str) -> Path:
         """The folder for what a script's own prepare made. `clean` takes it for a snapshot."""
         return self._snapshots / f"prepared_{digest[:16]}"
+
+    def received(self, digest: str) -> Path:
+        """The folder for a file that another host has sent. It lives as long as the snapshots do."""
+        return self._snapshots / f"input-{digest[:32]}"
 
     def has(self, name: str, build: Build) -> bool:
         return self._place(name, build).exists()
@@ -122,8 +151,11 @@ class Storage:
             elif snapshot.checksum == _checksum(snapshot, place / "data"):
                 self._checked[place] = stamps
                 return snapshot
+        # Its name is a hash of what it was loaded from, so the folder is innobench's even if the mark is damaged.
+        if place.is_symlink() or not place.is_dir():
+            raise HostError(f"the snapshot {place} {cause}, and is a link or a file", "Move it away, then run again.")
         self._say(f"warning: the snapshot {place} {cause}, so it is loaded again")
-        self._remove([place])
+        marks.remove(place)
         return None
 
     def keep(self, name: str, build: Build, folder: Path, snapshot: Snapshot) -> Snapshot:
@@ -136,8 +168,12 @@ class Storage:
             spare.unlink()
         snapshot = snapshot.model_copy(update={"files": sizes_under(data), "checksum": _checksum(snapshot, data)})
         (draft / _RECORD).write_text(snapshot.model_dump_json(), encoding="utf-8")
+        marks.mark(draft, (place := self._place(name, build)).name)
+        for path in draft.rglob("*"):
+            if not path.is_symlink():
+                path.chmod(0o700 if path.is_dir() else 0o600)
         sync_tree(draft)
-        if not (place := self._place(name, build)).exists():
+        if not place.exists():
             self._checked[place] = _stamps(draft.rename(place))
         return snapshot
 
@@ -145,19 +181,27 @@ class Storage:
         """A server that `writes` gets a real copy. With a reflink, the copying would be part of its measurement."""
         copy_tree(self._place(name, build) / "data", folder / "data", hand_over, reflink=not writes)
 
-    def clean(self, *, dry_run: bool = False) -> dict[str, int]:
-        """Remove every snapshot and leftover, and return the size of each."""
+    def clean(self, *, dry_run: bool = False) -> Cleaned:
+        """Remove every snapshot and leftover that is innobench's own."""
+        cleaned = Cleaned()
         if not self._snapshots.is_dir():
-            return {}
+            return cleaned
         with folder_lock(self._snapshots) as alone:
             if not alone:
                 raise HostError(f"a campaign or a shell is using {self.root}", "Let it end, then clean again.")
-            found = sorted([*self._snapshots.iterdir(), *self._servers.glob("*")])
-            sizes = {str(folder.relative_to(self.root)): sum(sizes_under(folder).values()) for folder in found}
-            self._remove([] if dry_run else found)
-            return sizes
-
-    @staticmethod
-    def _remove(folders: list[Path]) -> None:
-        for folder in folders:
-            shutil.rmtree(folder, ignore_errors=True)
+            for folder in sorted([*self._snapshots.iterdir(), *self._servers.glob("*")]):
+                name = str(folder.relative_to(self.root))
+                if not (marks.is_marked(folder) or _is_unmarked_snapshot(folder)):
+                    readable = folder.is_symlink() or os.access(folder, os.R_OK)
+                    cleaned.left[name] = "innobench has not marked it as its own" if readable else "you cannot read it"
+                    continue
+                try:
+                    size = sum(sizes_under(folder).values())
+                    if not dry_run:
+                        with suppress(OSError):  # A full disk has no room for a mark.
+                            marks.make_marked(folder)
+                        marks.remove(folder)
+                    cleaned.freed[name] = size
+                except OSError as error:
+                    cleaned.left[name] = f"it cannot be removed ({error.strerror})"
+        return cleaned
