@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from innobench.cli.app import app
 from innobench.errors import InputError
-from innobench.report import inspections, sections, tracks
+from innobench.report import figure_files, inspections, sections, tracks
 from innobench.report.document import Flame
 from innobench.results.reader import open_campaign
 from support.command import innobench
@@ -78,8 +78,8 @@ def test_markdown_is_reproducible_escaped_and_has_its_figures(small, tmp_path):
     add_profile(small, small.cells[0], {"stacks.folded": "$a$;b 3\n"})
     stale, foreign = small.root / "report-figures" / "09-gone.png", small.root / "report-figures" / "mine.png"
     stale.parent.mkdir()
-    stale.touch()
-    foreign.touch()
+    stale.write_bytes(figure_files.marked(stale.name, bytes(50)))
+    foreign.write_bytes(stale.read_bytes())
     report(small.root, "--format", "markdown")
     report(small.root, "--out", tmp_path / "report.md")
     text = (small.root / "report.md").read_text()

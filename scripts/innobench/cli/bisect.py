@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,9 @@ from innobench.cli.common import option, say
 from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.errors import Exit, InputError, parsed
 from innobench.paths import cache_dir
+from innobench.results.leftovers import foreign_inputs
+from innobench.results.outputs import write_whole
+from innobench.results.targets import beginning, check_file, check_place
 from innobench.server.isolation.choice import Isolations
 from innobench.suite.loader import Chosen
 from innobench.units import parse_percent
@@ -64,6 +68,8 @@ def bisect(
 ) -> None:
     """Find the release between GOOD and BAD that changed one point's result. Exits 3 if there is no single one."""
     catalogue = catalogues.load()
+    out = out or Path("results") / time.strftime("bisect-%Y%m%d-%H%M%S")
+    _check_out(out)
     options = SuiteOptions(
         suite or point.DEFAULT_SUITE,
         size,
@@ -88,7 +94,6 @@ def bisect(
     within = parsed("--margin", parse_percent, margin or chosen.margin)
     releases, skipped = _releases(catalogue, good, bad, skip or [])
     Isolations.here(catalogue, cache_dir()).settle({chosen.isolation or ""})
-    out = out or Path("results") / time.strftime("bisect-%Y%m%d-%H%M%S")
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
     chosen = Preparer(catalogue, None, say).complete(Chosen("bisect", "", chosen)).suite
     # One copy of the user's files serves all its campaigns.
@@ -104,9 +109,27 @@ def bisect(
     ).run()
     found = answer, releases, METRIC_NAMES[watched], campaigns.cautions(answer.last_good, answer.first_bad)
     document = json.dumps(text.as_document(*found), indent=1)
-    (out / "answer.json").write_text(document + "\n")
+    check_file(out / "answer.json", _is_answer)
+    with giving_back(out):
+        write_whole(out / "answer.json", f"{document}\n".encode())
     print(document if as_json else text.as_text(*found))
     raise typer.Exit(Exit.DONE if answer.kind == "found" else Exit.UNDECIDED)
+
+
+def _is_answer(path: Path) -> bool:
+    with suppress(ValueError, RecursionError):
+        document = json.loads(beginning(path, 2**24))
+        return isinstance(document, dict) and {"kind", "last_good", "first_bad", "steps"} <= document.keys()
+    return False
+
+
+def _check_out(out: Path) -> None:
+    """Each campaign checks its own folder when its turn comes."""
+    check_place(out)
+    check_place(out / "inputs")
+    check_file(out / "answer.json", _is_answer)
+    if foreign := foreign_inputs(out):
+        raise InputError(f"{foreign[0]} lies where the search keeps its copies of your files", "Choose another --out.")
 
 
 def _releases(catalogue: Catalogue, good: str, bad: str, skip: list[str]) -> tuple[list[str], set[str]]:

@@ -11,9 +11,18 @@ from innobench.plan.describe import worth_quoting
 from innobench.plan.planner import Plan
 from innobench.report.output import write_html
 from innobench.report.study import ReportOptions
+from innobench.results.outputs import write_whole
 from innobench.results.reader import Campaign, open_campaign
+from innobench.results.targets import beginning, is_free
 from innobench.results.verify import OPTION_FILES
 from innobench.settings.includes import for_production
+
+
+def _may_write(target: Path, text: bytes) -> bool:
+    """A campaign always gives the same text, so any other is the user's, who may have put the passwords back."""
+    if target.parent.is_symlink() or target.parent.is_file():
+        return False
+    return is_free(target, lambda path: beginning(path, len(text) + 1) == text)
 
 
 def _hand_over_option_files(campaign: Campaign) -> None:
@@ -21,9 +30,14 @@ def _hand_over_option_files(campaign: Campaign) -> None:
     manifest = campaign.manifest
     for contender, stored in zip(manifest.contenders, manifest.suite.contenders, strict=True):
         if stored.my_cnf_review and stored.my_cnf_file and contender.id != manifest.baseline:
-            (target := campaign.root / OPTION_FILES / f"{contender.id}.cnf").parent.mkdir(exist_ok=True)
-            target.write_text(for_production(campaign.read(campaign.root / stored.my_cnf_file) or ""), encoding="utf-8")
-            say(f"The my.cnf for {contender.label} is {target}")
+            target = campaign.root / OPTION_FILES / f"{contender.id}.cnf"
+            text = for_production(campaign.read(campaign.root / stored.my_cnf_file) or "").encode()
+            if _may_write(target, text):
+                write_whole(target, text, private=True)
+                say(f"The my.cnf for {contender.label} is {target}")
+            else:
+                say(f"{target} is left as it is, since it is not what innobench wrote for {contender.label}.")
+                say("To get that my.cnf, move this one away and give the same command again.")
 
 
 def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> Exit:

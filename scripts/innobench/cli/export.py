@@ -14,6 +14,7 @@ import typer
 
 from innobench.analysis import export as tables
 from innobench.analysis import table_files
+from innobench.analysis.export_files import is_export
 from innobench.cli.common import ManyDirectories, option, say
 from innobench.cli.streams import output_is_unread
 from innobench.errors import InputError
@@ -72,15 +73,15 @@ def export(
     folders = campaign_folders(directories)
     layout = layout or next((one for one in ExportFormat if out and out.suffix.lower() == f".{one}"), ExportFormat.CSV)
     chosen = tables.MetricChoice([name.strip() for name in (metrics or "").split(",") if name.strip()])
+    if out:
+        check_target(out, folders, f"{table}.{layout}", lambda path: is_export(path, list(TableName)))
     campaigns = list(each_campaign(folders))
     columns = tables.columns_of(campaigns, table, chosen)
-    if out:
-        check_target(out, folders, f"{table}.{layout}")
     if several := folders[:1] != directories:
         columns, pieces = columns | tables.CAMPAIGN_COLUMNS, tables.of_several(campaigns, table, cell, chosen)
     else:
         pieces = iter(tables.pieces(campaigns[0], table, cell, chosen))
-    with whole_file(out) if out else _standard_output(layout) as stream:
+    with whole_file(out, private=table is TableName.QUERIES) if out else _standard_output(layout) as stream:
         _WRITERS[layout](columns, takewhile(lambda _: not output_is_unread(), pieces), stream)
     for campaign in campaigns:
         for problem in campaign.warnings:

@@ -16,10 +16,13 @@ from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import HostError
+from innobench.locks import host_lock, this_process
 from innobench.paths import cache_dir
 from innobench.plan import describe, estimate, shards
-from innobench.plan.planner import make_plan
+from innobench.plan.planner import Plan, make_plan
 from innobench.remote.ssh import SshTarget
+from innobench.results.outputs import write_whole
+from innobench.results.targets import beginning, check_file
 from innobench.server.isolation.choice import Isolations
 from innobench.server.protocols import Survey
 from innobench.server.storage import Storage
@@ -32,6 +35,20 @@ def _as_warning() -> Iterator[None]:
         yield
     except HostError as refusal:
         say(f"warning: {refusal}")
+
+
+def _check_configs(made: Plan, folder: Path) -> None:
+    for name in made.configs():
+        check_file(folder / name, lambda path: beginning(path).startswith(b"# Written by innobench for "), "--configs")
+
+
+def _write_configs(made: Plan, folder: Path) -> None:
+    """Those that are made from a user's own my.cnf are as private as that may be."""
+    _check_configs(made, folder)
+    private = tuple(f"{contender.id}_" for contender in made.pinned if contender.my_cnf_text is not None)
+    for name, text in (written := made.configs()).items():
+        write_whole(folder / name, text.encode(), private=name.startswith(private))
+    say(f"wrote {len(written)} my.cnf files to {folder}")
 
 
 @with_suite_options
@@ -53,13 +70,15 @@ def plan(
     chosen = Preparer(pins, data_dir, say, remote=bool(server)).complete(chosen, run=False)
     chosen = within_budget(options, chosen, pins, shards=share[1] if share else None)
     made = make_plan(chosen, pins, remote=bool(server), shard=share)
+    if configs:
+        _check_configs(made, configs)
     storage = Storage(data_dir or cache_dir())
     isolations, isolation = Isolations.here(pins, storage.root), ""
     if not made.suite.network:
         with _as_warning():
             isolation = isolations.settle(made.isolations, say)
     if build:
-        with holding_roots() as roots:
+        with host_lock(this_process("innobench plan --build"), say, shared=True), holding_roots() as roots:
             made, builds = made.build_engines(pins, roots, say)
             made = made.on_host(builds, isolation, made.suite.probed_iops)
     survey = None
@@ -69,10 +88,7 @@ def plan(
     needs = estimate.needs(made, made.own_cells, survey.snapshots if survey else ())
     print(json.dumps(describe.as_document(made, needs), indent=1) if as_json else describe.as_text(made, needs))
     if configs:
-        configs.mkdir(parents=True, exist_ok=True)
-        for name, text in (written := made.configs()).items():
-            (configs / name).write_text(text, encoding="utf-8")
-        say(f"wrote {len(written)} my.cnf files to {configs}")
+        _write_configs(made, configs)
     if survey:
         with _as_warning():
             fit.check(made, needs, survey, out or Path(), host_is_ours=False)

@@ -13,7 +13,6 @@ from innobench.cli.common import Literals, option, say
 from innobench.errors import InputError
 from innobench.report import output
 from innobench.report.study import ReportOptions
-from innobench.results.outputs import check_target
 from innobench.results.packed import stem_of
 from innobench.results.reader import open_campaign
 
@@ -66,7 +65,6 @@ def report(
     _check(directories, options)
     markdown = form == ReportFormat.MARKDOWN or (form is None and out is not None and out.suffix.lower() == ".md")
     out = out or _default_target(directories, ".md" if markdown else ".html")
-    check_target(out, directories, "report.html")
     if len(directories) > _MOST_SIDE_BY_SIDE:
         say("To see many campaigns over time, with the changes among them, use `innobench history`.")
     (output.write_markdown if markdown else output.write_html)(campaigns, out, options)

@@ -15,6 +15,7 @@ from innobench.importer.sorting import sort_out
 from innobench.importer.source import is_campaign, list_files
 from innobench.importer.writing import CampaignWriter
 from innobench.results.model import Cell, CellKey, Manifest
+from innobench.results.targets import check_place
 from innobench.text import first_names, printable
 
 NOTES_FILE = "inputs/import-notes.txt"
@@ -35,6 +36,7 @@ class Imported:
 
 
 def import_logs(source: Path, out: Path, hints: Hints, *, name: str = "", description: str = "") -> Imported:
+    check_place(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} already exists and is not an empty folder", "Give --out a new folder.")
     if is_campaign(source):

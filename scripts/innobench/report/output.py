@@ -2,33 +2,62 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from innobench.errors import InputError
-from innobench.report import html
+from innobench.report import figure_files, html
 from innobench.report.compose import compose
 from innobench.report.study import ReportOptions, Study
-from innobench.results.outputs import write_whole
+from innobench.results.outputs import check_target, write_whole
 from innobench.results.reader import Campaign
+from innobench.results.targets import beginning, check_file, check_place, is_page
 
-_OWN_FIGURE = re.compile(r"\d{2,}-[a-z-]+\.(?:png|svg)")
+_LAST_LINE = re.compile(rb"\nWritten by innobench \S+ from the raw files alone\.[^\n]*\s*\Z")
+_IMAGE = re.compile(rb"^!\[.*\]\(\S*-figures/([\w.-]+)\)\r?$", re.MULTILINE)
+
+
+def _earlier_markdown(path: Path) -> bytes:
+    """Its text, if it is a report. One that a user has written more before or after is theirs."""
+    with suppress(OSError):
+        if re.match(rb"# .*\s+(?:.*\s+)?- \*\*", beginning(path)) and _LAST_LINE.search(text := path.read_bytes()):
+            return text
+    return b""
+
+
+def _check(target: Path) -> None:
+    check_target(target, [], "report.html", lambda path: is_page(path) or bool(_earlier_markdown(path)))
+
+
+def _is_figure(path: Path) -> bool:
+    return figure_files.is_marked(path) or figure_files.is_unmarked_figure(path)
 
 
 def write_html(campaigns: Sequence[Campaign], target: Path, options: ReportOptions | None = None) -> None:
+    _check(target)
     study = Study(campaigns, options)
-    write_whole(target, html.render(compose(study), study).encode(errors="replace"))
+    page = html.render(compose(study), study).encode(errors="replace")
+    write_whole(target, page, private=bool(options and options.literals))
 
 
 def write_markdown(campaigns: Sequence[Campaign], target: Path, options: ReportOptions | None = None) -> None:
     from innobench.report import markdown
 
+    _check(target)
     folder = target.with_name(f"{target.stem}-figures")
-    if folder.is_symlink():
-        raise InputError(f"{folder} is a link, and the figures belong there", "Remove it, or give --out another file.")
+    if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
+        kind = "link" if folder.is_symlink() else "file"
+        raise InputError(f"{folder} is a {kind}, and the figures belong there", "Move it, or give --out another file.")
+    check_place(folder)
     text, images = markdown.render(compose(Study(campaigns, options)), folder.name)
+    for name in images:
+        check_file(folder / name, _is_figure)
+    shown_before = {name.decode() for name in _IMAGE.findall(_earlier_markdown(target))}
+    private = bool(options and options.literals)
     for name, image in images.items():
-        write_whole(folder / name, image)
-    write_whole(target, text.encode(errors="replace"))
-    for stale in folder.glob("*"):
-        if _OWN_FIGURE.fullmatch(stale.name) and stale.name not in images:
-            stale.unlink()
+        write_whole(folder / name, figure_files.marked(name, image), private=private)
+    write_whole(target, text.encode(errors="replace"), private=private)
+    for path in folder.glob("*.png"):
+        is_own = figure_files.is_marked(path) or (path.name in shown_before and _is_figure(path))
+        if is_own and path.name not in images and not path.is_symlink():
+            path.unlink()

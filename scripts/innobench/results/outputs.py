@@ -1,4 +1,4 @@
-"""Writing a file that is made from campaigns, so that it is whole or absent, and never in the place of a raw file."""
+"""Writing a file that is made from campaigns, so that it is whole or absent, and in the place of nothing else."""
 
 import os
 import secrets
@@ -9,19 +9,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 from innobench.errors import InputError
-from innobench.results.verify import CAMPAIGN_NAMES
+from innobench.results.targets import Recogniser, check_file, is_page
 
 
-def check_target(target: Path, campaigns: Sequence[Path], example: str) -> None:
-    """`example` is a name for such a file."""
-    if target.is_dir():
+def check_target(target: Path, campaigns: Sequence[Path], example: str, is_earlier: Recogniser = is_page) -> None:
+    """`campaigns` are those that are being read, and `example` is a name for such a file."""
+    if target.is_dir() and not target.is_symlink():
         raise InputError(f"{target} is a directory", f"Give --out a file, such as {target / example}.")
-    place = target.parent.resolve() / target.name
-    for root in map(Path.resolve, campaigns):
-        if place == root or (place.is_relative_to(root) and place.relative_to(root).parts[0] in CAMPAIGN_NAMES):
-            raise InputError(f"{target} would change the campaign's own files", "Give --out another file.")
-    if target.exists() and not target.is_file():
-        raise InputError(f"{target} is not a regular file", "Give --out a file.")
+    if os.path.realpath(target) in map(os.path.realpath, campaigns):
+        raise InputError(f"{target} would change the campaign's own files", "Give --out another file.")
+    check_file(target, is_earlier)
 
 
 @contextmanager
@@ -46,13 +43,15 @@ def whole_file(target: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     except OSError as error:
         if error.filename not in (None, *map(str, (draft, target, *target.parents))):
             raise
-        raise InputError(f"cannot write {target}: {error.strerror}", "Give --out a file that you can write.") from None
+        raise InputError(f"cannot write {target}: {error.strerror}", "Choose a place where you can write.") from None
 
 
 def _keep_access(descriptor: int, earlier: os.stat_result, *, private: bool) -> None:
     """The rights of a group go only to that group, which not every user may give a file to."""
     with suppress(OSError):
         os.fchown(descriptor, -1, earlier.st_gid)
+        if not private:  # Under sudo, its owner could otherwise no longer read it.
+            os.fchown(descriptor, earlier.st_uid, -1)
     allowed = 0o600 if private else 0o666 if os.fstat(descriptor).st_gid == earlier.st_gid else 0o606
     with suppress(OSError):  # Some file systems have no modes.
         os.fchmod(descriptor, earlier.st_mode & allowed)
