@@ -1,5 +1,6 @@
 """A campaign's own copies of the user's files. Whatever runs, runs from these."""
 
+import secrets
 import shutil
 from functools import cache
 from pathlib import Path
@@ -26,7 +27,7 @@ def input_name(path: Path) -> Path:
 def keep(root: Path, path: Path) -> Path:
     """Copy a file into `root`. The name comes from the copy, so it is right even if the file changes meanwhile."""
     (root / "inputs").mkdir(parents=True, exist_ok=True)
-    draft = root.absolute() / "inputs" / "draft"
+    draft = root.absolute() / "inputs" / f".innobench-{secrets.token_hex(6)}.draft"
     try:
         draft.unlink(missing_ok=True)
         shutil.copyfile(path, draft)

@@ -9,6 +9,7 @@ import typer
 
 from innobench.analysis.compare.model import deciding_metric
 from innobench.analysis.compare.verdicts import compare
+from innobench.campaign.stored import check_out
 from innobench.cli.common import option, say
 from innobench.errors import Exit, InputError, parsed
 from innobench.reproduce import harness, hosts, identity, part, ratios, rerun, store
@@ -92,6 +93,7 @@ def reproduce(
     choices = rerun.HostChoices(data_dir, server, isolation, server_cpus, client_cpus)
     if not check_only:
         rerun.check_choices(original, out, choices)
+        check_out(out, None if server else data_dir)
     recipe = Recipe(original, own, None if from_source else original.binary_cache)
     if not check_only:
         rerun.check_isolation(original, choices, own)

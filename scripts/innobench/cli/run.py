@@ -13,6 +13,7 @@ from innobench import catalogue
 from innobench.campaign import inputs
 from innobench.campaign.own_prepare import Preparer, as_recorded, awaits_prepare
 from innobench.campaign.run import run_campaign
+from innobench.campaign.stored import check_out
 from innobench.campaign.sudo import giving_back
 from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
@@ -58,6 +59,7 @@ def run_suite(
     if address and not server:
         raise InputError("--server-address is for a server on another host", "Name that host with --server USER@HOST.")
     if out:
+        check_out(out, None if server else data_dir)
         chosen = replace(chosen, suite=as_recorded(chosen.suite.relocated(partial(inputs.or_recorded, out)), out))
     share = shards.parse(shard) if shard else None
     if share and awaits_prepare(chosen.suite):

@@ -10,6 +10,7 @@ from innobench.reproduce.original import HARNESS, Original
 from innobench.results import checksums, packed
 from innobench.results.outputs import whole_file
 from innobench.results.reader import Campaign
+from innobench.results.targets import check_place
 from innobench.results.verify import BINARY_CACHE, holds_server_data
 from innobench.results.writer import STAGING
 
@@ -28,6 +29,7 @@ def _check(campaign: Campaign, out: Path) -> None:
         raise InputError(
             f"{campaign.given} is not sealed: it is still running, or was killed", "Finish it with `run` first."
         )
+    check_place(out)
     if out.exists():
         raise InputError(f"{out} exists", "Give --out a new name.")
     if out.resolve().is_relative_to(campaign.root.resolve()):
