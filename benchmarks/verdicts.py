@@ -3,11 +3,15 @@
 PYTHONPATH=scripts:checks python benchmarks/verdicts.py [CAMPAIGNS [TABLE...]]
 """
 
+import itertools
 import sys
 import tomllib
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from innobench.analysis.failures import Tally, rises
 from innobench.steady.detectable import detectable_difference
 from support.releases import bisect_outcomes
 from support.simulation import (
@@ -58,11 +62,11 @@ def table(header, rows):
     print()
 
 
-def gate_row(repeats, noise, count):
-    world = World(tiers=1, levels=2, repeats=repeats, noise=noise, shared=1)
+def gate_row(repeats, noise, shared, count):
+    world = World(tiers=1, levels=2, repeats=repeats, noise=noise, shared=shared)
     lossy, same = gate_outcomes(world.campaigns(count, loss=0.1)), gate_outcomes(world.campaigns(count))
     shares = (lossy["failed"], lossy["passed"], same["passed"], same["undecided"], same["failed"])
-    return [f"{repeats} repeats, {noise:.0%} noise", *(f"{share:.1%}" for share in shares)]
+    return [f"{repeats} repeats, {noise:.0%} noise, {shared:.0%} of it shared", *(f"{share:.1%}" for share in shares)]
 
 
 def detectable_row(name, world, count):
@@ -152,8 +156,25 @@ def needs(count):
 def gate(count):
     table(
         ["2 points", "10% loss: exit 1", "10% loss: exit 0", "No loss: exit 0", "No loss: exit 3", "No loss: exit 1"],
-        (gate_row(repeats, noise, count // 2) for repeats in (8, 12, 20) for noise in (0.02, 0.05)),
+        (gate_row(*shape, count // 2) for shape in itertools.product((8, 12, 20), (0.01, 0.02, 0.05), (1, 0.5))),
     )
+
+
+def errors(count):
+    """Two points with 12 repeats of 2,000 attempts. A restart moves the rate of errors by `noise`."""
+
+    def row(share, factor, noise):
+        random, found = np.random.default_rng(1), []
+        for _ in range(count):
+            shares = share * np.array([factor, 1])[:, None] * random.lognormal(0, noise, (2, 2, 12))
+            points = random.binomial(2000, shares.clip(0, 1)).tolist()
+            sides = ([{"errors": [Tally(failed, 2000) for failed in side]} for side in point] for point in points)
+            found.append({rise.clear for ours, theirs in sides for rise in rises(ours, theirs, 2)})
+        shares = (np.mean([True in clear for clear in found]), np.mean([clear == {False} for clear in found]))
+        return [f"{share:.1%} × {factor}, {noise:.0%} noise", *(f"{share:.1%}" for share in shares)]
+
+    shapes = itertools.product((0.001, 0.01, 0.1), (1, 2), (0, 0.25, 1))
+    table(["Share of attempts that fail", "Exit 1", "Exit 3"], itertools.starmap(row, shapes))
 
 
 def bisect(count):
@@ -170,7 +191,7 @@ def bisect(count):
     )
 
 
-TABLES = {each.__name__: each for each in (false, power, detectable, needs, gate, bisect)}
+TABLES = {each.__name__: each for each in (false, power, detectable, needs, gate, errors, bisect)}
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or TABLES:

@@ -11,7 +11,7 @@ from support.plans import brief_suite
 def test_each_server_has_mapped_its_own_allocator_and_no_other(tmp_path):
     values, out = ["system", "jemalloc", "tcmalloc"], tmp_path / "out"
     said = innobench("run", *brief_suite(tmp_path), "--sweep", f"allocator={','.join(values)}", "--out", out).stdout
-    assert " ".join(said.split()).count("has the best throughput") == 1
+    assert " ".join(said.split()).count("No value of allocator is shown to be best") == 1
     rows = sorted((row["sweep"], row["sweep_value"], row["status"]) for row in export(out))
     assert rows == sorted(("allocator", value, "ok") for value in values)
     campaign = open_campaign(out)

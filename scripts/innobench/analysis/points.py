@@ -12,6 +12,7 @@ import numpy as np
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.usage import SERVER_COSTS, server_cost
 from innobench.analysis.estimate import Estimate, by_point
+from innobench.analysis.failures import Tallies, tallies
 from innobench.analysis.lives import Lives
 from innobench.analysis.slo.searches import CellSearch, read_search, target_of
 from innobench.analysis.variance import Floats, Integers
@@ -50,7 +51,7 @@ class Mean:
 class PointResult:
     """One contender at one point. `lost` counts the cells that are not valid by their status: none is ever a zero.
 
-    `values` has each metric by repeat, and `causes` says why cells failed.
+    `values` has each metric by repeat, and `causes` says why cells failed. `failures` are those within valid cells.
     """
 
     point: Point
@@ -61,6 +62,7 @@ class PointResult:
     causes: list[str]
     searches: list[CellSearch] = field(default_factory=list)
     means: dict[str, Mean] = field(default_factory=dict)
+    failures: Tallies = field(default_factory=dict)
 
     def is_clipped(self, metric: str) -> bool:
         """Whether sysbench cut this percentile off in some repeat, so that its mean is only a lower bound."""
@@ -125,7 +127,8 @@ def _gather(campaign: Campaign, point: Point, keys: list[CellKey], wanted: Colle
     values["slo_rate"] = {one.cell.repeat: one.bracket.held for one in searches if one.bracket.held}
     lost = [raw.outcome(campaign, key) for key in keys if key not in valid]
     causes = dict.fromkeys(cause for status, cause in lost if status == "failed" and cause)
-    return PointResult(point, keys, valid, Counter(status for status, _ in lost), values, list(causes), searches)
+    statuses = Counter(status for status, _ in lost)
+    return PointResult(point, keys, valid, statuses, values, list(causes), searches, failures=tallies(campaign, valid))
 
 
 def _estimate(results: ContenderResults, metric: str, *, interleaved: bool) -> None:

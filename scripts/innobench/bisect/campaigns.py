@@ -1,10 +1,11 @@
 """Each measurement of a search is an ordinary campaign, so it is verified, can be reported, and resumes."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.analysis import raw
+from innobench.analysis import failures, raw
 from innobench.analysis.compare import cautions
 from innobench.analysis.compare.metrics import unmeasured, unsound
 from innobench.analysis.compare.model import CAUTION_NAMES, METRIC_NAMES, Metric
@@ -57,7 +58,14 @@ class Campaigns:
             kinds = cautions.seen_on(side, side.points)
             if names := [name for kind, name in CAUTION_NAMES.items() if kind in kinds]:
                 notes.append(f"On {side.contender.label}: {'; '.join(names)}.")
+        notes += [note for side, other in itertools.permutations(sides, 2) for note in _more_errors(side, other)]
         return [f"Caution: {note}" for note in notes if note]
+
+
+def _more_errors(side: ContenderResults, other: ContenderResults) -> Iterator[str]:
+    for ours, theirs in zip(side.points.values(), other.points.values(), strict=True):
+        for rise in failures.rises(ours.failures, theirs.failures):
+            yield f"{side.contender.label} has {rise.than(other.contender.label)}."
 
 
 def blocks_of(campaign: Campaign, metric: Metric) -> list[Block]:

@@ -33,7 +33,10 @@ def compare(
     baseline: Annotated[str | None, option("LABEL", "The contender of DIR that the others are set against.")] = None,
     margin: Annotated[str | None, option("PERCENT", "What still counts as equivalent. Default: the suite's.")] = None,
     fail_if_slower: Annotated[
-        str | None, option("PERCENT", "Exit 1 on a loss past this margin, 0 if the average loss is within it, else 3.")
+        str | None,
+        option(
+            "PERCENT", "Exit 1 on a loss past this margin or a rise in errors, 0 if such a loss is ruled out, else 3."
+        ),
     ] = None,
     metrics: Annotated[
         str | None, option("NAMES", f"What is judged, out of {', '.join(METRIC_NAMES)}. Default: tps,p95_ms.")

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from innobench import differences
 from innobench.analysis.audit.model import Inequality
-from innobench.analysis.compare.model import CAUTION_NAMES
+from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise
 from innobench.grouping import grouped
 from innobench.report.document import Claim
 from innobench.report.points import ReportPoint
@@ -28,7 +28,7 @@ _OPENINGS = {
 
 def caveats(points: Sequence[ReportPoint]) -> list[str]:
     """For a finding that rests on `points`, with the gravest first."""
-    found = list(_of_design(points))
+    found = [*_more_errors(points), *_of_design(points), *_given_up(points)]
     by_source = grouped(points, lambda point: point.experiment.source)
     for source, own in by_source.items():
         ids = {point.experiment.ids[point.contender] for point in own}
@@ -47,6 +47,35 @@ def main_caveat(points: Sequence[ReportPoint]) -> str:
 def finding(topic: str, lead: str, text: str, points: Sequence[ReportPoint], scope: Scope | None = None) -> Claim:
     """A claim that rests on `points`. The filters hide it with them, unless `scope` says otherwise."""
     return Claim(topic, lead, text, caveats(points), (scope or Scope()) & covering(points))
+
+
+def error_rises(points: Sequence[ReportPoint]) -> list[ErrorRise]:
+    """Where one of these has more errors than its campaign's baseline, or is a baseline that has more."""
+    found = []
+    for source, same in grouped(points, lambda point: point.experiment.source).items():
+        if rises := source.comparison(source.baseline).errors:
+            places = {(point.experiment.ids[point.contender], point.point) for point in same}
+            found += [rise for rise in rises if (rise.contender, rise.point) in places]
+    return found
+
+
+def _more_errors(points: Sequence[ReportPoint]) -> Iterator[str]:
+    if labels := [rise.contender_label for rise in error_rises(points)]:
+        yield f"{CAUTION_NAMES['more-errors']} on {listing(labels, _NAMED)}"
+
+
+def _given_up(points: Sequence[ReportPoint]) -> Iterator[str]:
+    """Any finding may show a value of a sweep ahead, so each names what the values give up."""
+    for source, same in grouped(points, lambda point: point.experiment.source).items():
+        places = [source.campaign.contenders[point.experiment.ids[point.contender]].sweep for point in same]
+        costs = {ranking.subject: ranking.gives_up for ranking in source.sweep}
+        found = [
+            (place, cost.partition(":")[0])
+            for place in dict.fromkeys(filter(None, places))
+            for cost in costs.get(place.subject, {}).get(place.value, [])
+        ]
+        for cost, alike in grouped(found, lambda pair: pair[1]).items():
+            yield f"{alike[0][0].name} = {listing((place.value for place, _ in alike), last='or')} gives up {cost}"
 
 
 def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, deciding_metric
+from innobench.analysis.failures import rises
 from innobench.analysis.slo.rates import rate_at
 from innobench.grouping import grouped
 from innobench.report import words
@@ -47,13 +48,17 @@ class Contest:
     def _letter(self, better: int, worse: int) -> str:
         ours, theirs = self.ranked[better], self.ranked[worse]
         source, ids = ours.experiment.source, ours.experiment.ids
+        # The runs that it lost may be its bad ones, and an attempt that fails is cheap.
+        if ours.lost.keys() - {"missing"} or rises(ours.failures, theirs.failures, len(ours.experiment.points)):
+            return "u"
         if min(len(ours.valid), len(theirs.valid)) < 2:
             gap = abs(math.log(self.values[better] / self.values[worse]))
             return "a" if gap > -math.log1p(-source.manifest.margin) else "c"
         if better and ids[ours.contender] not in source.baselines:
             return "u"
         judged = source.judgement(ids[theirs.contender], ids[ours.contender], ours.point, self.metric)
-        return _LETTERS.get(judged.verdict, "u") if judged else "u"
+        letter = _LETTERS.get(judged.verdict, "u") if judged else "u"
+        return "u" if letter == "l" and _tied_in_sweep(ours, theirs) else letter
 
     @property
     def contenders(self) -> list[ReportPoint]:
@@ -86,6 +91,19 @@ class Contest:
             "alone": f"{among}: {words.number(self.values[0])} {'TPS' if higher else 'ms p95'}",
         }
         return texts[self.outcome] + (f" ({len(self.absent)} missing)" if self.absent else "")
+
+
+def _tied_in_sweep(ours: ReportPoint, theirs: ReportPoint) -> bool:
+    """A sweep allows for the luck of being chosen as the best, and the grid must not name a value that it does not."""
+    source, ids = ours.experiment.source, ours.experiment.ids
+    better, worse = (source.campaign.contenders[ids[point.contender]].sweep for point in (ours, theirs))
+    if not (better and worse and better.subject == worse.subject):
+        return False
+    here = (better.subject, [ours.point], better.value)
+    return any(
+        (ranking.subject, ranking.points, ranking.reference) == here and worse.value in ranking.tied
+        for ranking in source.sweep
+    )
 
 
 def _figure(point: ReportPoint, metric: Metric) -> float | None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from innobench.analysis import raw
+from innobench.analysis.compare.model import rise_sentences
 from innobench.report import hosts, words
-from innobench.report.caveats import caveats, subjects
+from innobench.report.caveats import caveats, error_rises, subjects
 from innobench.report.document import Pointer
 from innobench.report.points import Experiment
 from innobench.report.source import Source
@@ -72,6 +73,9 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
     subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
     if source.campaign.alteration:
         yield Weakness("files were changed after they were measured", source.campaign.alteration)
+    if rises := error_rises([point for point in study.points if point.experiment.source is source]):
+        failing = listing((rise.contender_label for rise in rises), 3)
+        yield Weakness(f"more attempts failed on {failing}", " ".join(rise_sentences(rises)))
     if manifest.demonstration:
         size = f" ({manifest.size} size)" if manifest.size else ""
         yield Weakness(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from innobench import differences
 from innobench.analysis import backlog
-from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, describe
+from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise, describe
 from innobench.analysis.points import ContenderResults
 from innobench.results.model import LEAST_RESTART_NOISE, Contender, Point
 from innobench.text import count
@@ -40,9 +40,12 @@ def built_differently(one: Contender, other: Contender) -> str:
     return f"{origins}, so this also compares two ways of building."
 
 
-def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point]) -> list[Caution]:
-    """`sides` has the two by their labels."""
+def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point], rises: Sequence[ErrorRise]) -> list[Caution]:
+    """`sides` has the two by their labels, and `rises` are those between them."""
     seen = {label: seen_on(side, points) for label, side in sides.items()}
+    for rise in rises:
+        if rise.point in points:
+            seen[rise.contender_label].add("more-errors")
     if built_differently(*(side.contender for side in sides.values())):
         seen = {label: {*kinds, "different-builds"} for label, kinds in seen.items()}
     found = (Caution(kind=kind, contenders=[one for one in seen if kind in seen[one]]) for kind in CAUTION_NAMES)

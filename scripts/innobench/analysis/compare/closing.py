@@ -15,6 +15,7 @@ from innobench.analysis.compare.model import (
 from innobench.analysis.compare.text import (
     MOST_GAPS,
     Row,
+    error_sentences,
     figure,
     footnotes,
     load_text,
@@ -38,6 +39,7 @@ def closing_table(campaign: Campaign) -> str:
     comparison, sides = compare(campaign), results_of(campaign)
     results = {(each.contender, each.point, each.metric): each for each in comparison.points}
     baselines = {each.baseline for each in comparison.points}
+    failing = {(rise.contender, rise.point) for rise in comparison.errors}
     parts = [wrap(next_step(campaign, comparison))]
     took_turns = {key.point for key in campaign.keys if key.interleaved}
     points = sorted({point for side in sides.values() for point in side.points}, key=order)
@@ -55,6 +57,7 @@ def closing_table(campaign: Campaign) -> str:
                 kinds = cautions.seen_on(side, [point])
                 of_pair = {one.kind for each in filter(None, own) for one in each.cautions}
                 kinds |= of_pair & {"different-builds"}
+                kinds |= {"more-errors"} if (name, point) in failing else set()
                 warnings.append([text for kind, text in CAUTION_NAMES.items() if kind in kinds])
         align = "><><<><"
         if len(sides) == 1:
@@ -71,6 +74,7 @@ def closing_table(campaign: Campaign) -> str:
     # A sweep has many contenders, and its own answer must not drown among their verdicts.
     told = {ranking.metric for ranking in comparison.sweep} or set(comparison.metrics)
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines if headline.metric in told))
+    parts.append("\n".join(map(wrap, error_sentences(comparison))))
     parts.append("\n".join(map(wrap, sweep_sentences(comparison))))
     return "\n\n".join(filter(None, parts))
 

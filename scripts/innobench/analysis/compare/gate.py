@@ -7,9 +7,11 @@ from innobench.analysis.compare import model
 from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Judgement, Metric, PointJudgement
 from innobench.engine import Record
 from innobench.errors import Exit
+from innobench.text import count
 
 Outcome = Literal["passed", "failed", "undecided"]
-_EXIT_CODES: dict[Outcome, Exit] = {"passed": Exit.DONE, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
+EXIT_CODES: dict[Outcome, Exit] = {"passed": Exit.DONE, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}
+_MOST_POINTS = 6
 
 
 class Gate(Record):
@@ -19,7 +21,7 @@ class Gate(Record):
 
     @property
     def exit_code(self) -> Exit:
-        return _EXIT_CODES[self.outcome]
+        return EXIT_CODES[self.outcome]
 
 
 def speed(result: Judgement, metric: Metric) -> tuple[float, float, float]:
@@ -28,12 +30,19 @@ def speed(result: Judgement, metric: Metric) -> tuple[float, float, float]:
     return (low, result.ratio, high) if metric in model.HIGHER_IS_BETTER else (1 / high, 1 / result.ratio, 1 / low)
 
 
+def _is_open(point: Judgement, metric: Metric, margin: float) -> bool:
+    """Whether a loss past twice the margin is possible here. One margin at every point would seldom let code pass."""
+    return point.low is None or speed(point, metric)[0] < 1 - 2 * margin
+
+
 def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: Metric, margin: float) -> Outcome:
     """A gain at one point does not excuse a loss at another: each can fail the gate, or keep it from passing."""
     behind = [each for each in (headline, *points) if speed(each, metric)[1] < 1 - margin]
     if any(speed(each, metric)[2] < 1 for each in behind):
         return "failed"
-    return "passed" if not behind and speed(headline, metric)[0] >= 1 - margin else "undecided"
+    if behind or any(_is_open(point, metric, margin) for point in points):
+        return "undecided"
+    return "passed" if speed(headline, metric)[0] >= 1 - margin else "undecided"
 
 
 def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) -> Gate:
@@ -48,6 +57,9 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
         if points:
             outcome = outcome_of(headline, points, headline.metric, margin)
             found[outcome] += _reasons(outcome, headline, points, margin)
+    rises = [rise for rise in comparison.errors if not rise.in_baseline]
+    found["failed"] += model.rise_sentences([rise for rise in rises if rise.clear])
+    found["undecided"] += model.rise_sentences([rise for rise in rises if not rise.clear])
     # What was not measured cannot be ruled out, and a crash must never read as a pass.
     found["undecided"] += [
         f"Not compared in full: {gap.sentence}." for gap in comparison.gaps if _is_watched(gap, metrics)
@@ -71,16 +83,34 @@ def _is_watched(gap: Gap, metrics: Sequence[Metric]) -> bool:
     return not (gap.metric and gap.point) or gap.metric == model.deciding_metric(gap.point)
 
 
+def _open_point(result: PointJudgement, limit: str) -> str:
+    where = f"at {model.describe(result.point)}"
+    if result.low is None or result.high is None:
+        return f"{where}, there is no interval, so any loss is possible. Run more repeats."
+    interval = f"{model.ratio_figure(result.low)} to {model.ratio_figure(result.high)}"
+    return (
+        f"{where}, the interval {interval} allows a loss beyond {limit}, which is twice the margin. Run more repeats."
+    )
+
+
 def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgement], margin: float) -> Iterator[str]:
     metric, limit = headline.metric, f"{margin * 100:g}%"
     subject = f"{headline.contender_label} against {headline.baseline_label}, {METRIC_NAMES[metric]}"
     subject += ", interleaved" if headline.interleaved else ""
+    twice = f"{min(margin * 200, 100):g}%"
     if outcome == "passed":
-        yield f"{subject}: on average over the points, a loss beyond {limit} is ruled out."
+        yield f"{subject}: a loss beyond {limit} on average is ruled out, and one beyond {twice} at any point."
         return
-    if outcome == "undecided" and speed(headline, metric)[0] < 1 - margin:
-        yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out. Run more repeats."
-        return
+    if outcome == "undecided":
+        if open_overall := speed(headline, metric)[0] < 1 - margin:
+            yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out. Run more repeats."
+        wide = [point for point in points if _is_open(point, metric, margin)]
+        wide.sort(key=lambda point: speed(point, metric)[0])
+        yield from (f"{subject}: {_open_point(point, twice)}" for point in wide[:_MOST_POINTS])
+        if wide[_MOST_POINTS:]:
+            yield f"{subject}: {count(len(wide) - _MOST_POINTS, 'more point')} may also have lost over {twice}."
+        if open_overall:
+            return
     for result in (headline, *points) if len(points) > 1 else points:
         _, estimate, best = speed(result, metric)
         if estimate < 1 - margin and (best < 1 or outcome == "undecided"):

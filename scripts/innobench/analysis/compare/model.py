@@ -1,10 +1,12 @@
 """What a comparison holds. The closing table, the report and the gate all read these records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from innobench.analysis.failures import FailureKind, Rise
 from innobench.analysis.slo.model import SloRate
 from innobench.engine import Record
+from innobench.grouping import grouped
 from innobench.results.model import Point
 from innobench.text import count, listing
 from innobench.units import format_size
@@ -28,8 +30,11 @@ TOOK_TURNS = (
     "those of a server that has the host alone."
 )
 
-CautionKind = Literal["history-grew", "unsettled", "first-redo-pass", "different-builds", "connected", "own-pool"]
+CautionKind = Literal[
+    "more-errors", "history-grew", "unsettled", "first-redo-pass", "different-builds", "connected", "own-pool"
+]
 CAUTION_NAMES: dict[CautionKind, str] = {
+    "more-errors": "more errors or retries",
     "history-grew": "growing history list",
     "unsettled": "unsettled start",
     "first-redo-pass": "first pass of the redo log",
@@ -138,8 +143,41 @@ class Headline(PairJudgement):
         return f"{opening}: {METRIC_NAMES[self.metric]} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
 
 
+class ErrorRise(Record):
+    """At one point, more attempts failed on `contender` than on `other`. The shares are of all attempts.
+
+    It is `in_baseline` if the baseline is the one with more. One that is not `clear` is large, but may be noise.
+    """
+
+    contender: str
+    contender_label: str
+    other: str
+    other_label: str
+    in_baseline: bool
+    point: Point
+    kind: FailureKind
+    share: float
+    other_share: float
+    clear: bool
+
+    @property
+    def sentence(self) -> str:
+        rise = Rise(self.kind, self.share, self.other_share, self.clear)
+        return f"{self.contender_label} has {rise.than(self.other_label)} at {describe(self.point)}."
+
+
+def rise_sentences(rises: Sequence[ErrorRise], most: int = 3) -> list[str]:
+    """The largest ones of each contender."""
+    sentences = []
+    for label, found in grouped(rises, lambda rise: rise.contender_label).items():
+        largest = sorted(found, key=lambda rise: rise.other_share - rise.share)
+        sentences += [rise.sentence for rise in largest[:most]]
+        sentences += [f"{label} has {count(len(largest) - most, 'smaller rise')} too."] if largest[most:] else []
+    return sentences
+
+
 class ValueJudgement(Judgement):
-    """One value of a sweep against the best."""
+    """One value of a sweep against the one that measured best."""
 
     value: str
 
@@ -147,7 +185,8 @@ class ValueJudgement(Judgement):
 class Ranking(Record):
     """The values of a sweep for one contender, which is its `subject`: at one point, or over those of one tier.
 
-    `missing` are the values that have no figure there.
+    `others` are set against `reference`, which measured best. That is `best` only if they are all worse beyond the
+    noise, and there is no `doubt` about its runs. `missing` are the values that have no figure there.
     """
 
     sweep: str
@@ -155,9 +194,12 @@ class Ranking(Record):
     metric: Metric
     points: list[Point]
     whole_tier: bool
-    best: str
+    best: str | None
+    reference: str
     others: list[ValueJudgement]
     missing: list[str]
+    doubt: str = ""
+    gives_up: dict[str, list[str]] = {}
 
     @property
     def worse(self) -> list[ValueJudgement]:
@@ -167,16 +209,42 @@ class Ranking(Record):
     def tied(self) -> list[str]:
         return [one.value for one in self.others if one.verdict != "slower"]
 
+    def costs(self, values: Iterable[str]) -> list[str]:
+        """A sentence for each thing that some of these values give up."""
+        pairs = ((value, cost) for value in values for cost in self.gives_up.get(value, []))
+        return [
+            f"{self.sweep} = {listing((value for value, _ in same), last='or')} gives up {cost}."
+            for cost, same in grouped(pairs, lambda pair: pair[1]).items()
+        ]
+
+    @property
+    def _answer(self) -> str:
+        metric, leading = METRIC_NAMES[self.metric], listing([self.reference, *self.tied])
+        if self.best is not None:
+            return f"{self.sweep} = {self.best} has the best {metric}{' of those measured' if self.missing else ''}."
+        if not self.others:
+            why = f"only {self.reference} has a result"
+        elif self.doubt:
+            why = f"{self.reference} measured the best {metric}, but {self.doubt}"
+        elif any(other.low is None for other in self.others):
+            why = f"{leading} cannot be told apart in single runs"
+        elif all(other.verdict in ("equivalent", "slower") for other in self.others):
+            why = f"{leading} have the same {metric}, within the margin"
+        else:
+            why = f"noise hides any difference in {metric} between {leading}"
+        return f"No value of {self.sweep} is shown to be best: {why}."
+
     @property
     def outcome(self) -> str:
-        parts = [f"{self.sweep} = {self.best} has the best {METRIC_NAMES[self.metric]}."]
-        if self.tied:
-            single = " in single runs" if any(one.low is None for one in self.others) else ""
-            parts.append(f"{listing(self.tied)} cannot be told from it{single}.")
-        if self.worse:
+        """The answer, with what the values that are not shown to be worse give up."""
+        parts = [self._answer]
+        if self.worse and not self.doubt:
             ratios = listing(f"{one.value} (×{ratio_figure(one.ratio)})" for one in self.worse)
-            parts.append(f"{ratios} {'is' if len(self.worse) == 1 else 'are'} worse.")
-        return " ".join([*parts, *([f"There is no result for {listing(self.missing)}."] if self.missing else [])])
+            than = "" if self.best is not None else f" than {self.reference}"
+            parts.append(f"{ratios} {'is' if len(self.worse) == 1 else 'are'} worse{than}.")
+        if self.missing:
+            parts.append(f"There is no result for {listing(self.missing)}.")
+        return " ".join([*parts, *self.costs([self.reference, *self.tied])])
 
 
 class Gap(Record):
@@ -215,6 +283,7 @@ class Comparison(Record):
     notes: list[str]
     slo: list[SloRate] = []
     sweep: list[Ranking] = []
+    errors: list[ErrorRise] = []
 
     @property
     def open_points(self) -> set[Point]:

@@ -1,5 +1,6 @@
-"""Which value of a sweep is best, and which others cannot be told from it."""
+"""Whether a value of a sweep is best beyond the noise, and which ones are worse."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -7,12 +8,15 @@ from functools import cache
 
 import numpy as np
 
+from innobench.analysis import failures
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.metrics import unsound
 from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, Ranking, ValueJudgement, deciding_metric
+from innobench.analysis.compare.tradeoffs import given_up
 from innobench.analysis.points import ContenderResults, order, tiers_of
 from innobench.grouping import grouped
 from innobench.results.model import Point, Swept
+from innobench.text import count
 
 Sides = dict[Swept, ContenderResults]
 
@@ -24,9 +28,22 @@ def rankings(everyone: Iterable[ContenderResults], design: Design) -> list[Ranki
         sides = {place: swept[place] for place in places}
         points = sorted(set.intersection(*(set(side.points) for side in sides.values())), key=order)
         searched = swept[places[0]].campaign.manifest.suite.slo
-        for own in grouped(points, lambda point: (order(point)[:3], deciding_metric(point))).values():
-            found += _of_tier(sides, own, "slo_rate" if searched else deciding_metric(own[0]), design)
+        costs = {"gives_up": given_up(sides)}
+        for tier in grouped(points, lambda point: (order(point)[:3], deciding_metric(point))).values():
+            metric = "slo_rate" if searched else deciding_metric(tier[0])
+            found += [ranking.model_copy(update=costs) for ranking in _of_tier(sides, tier, metric, design)]
     return found
+
+
+def _doubt(sides: Sides, place: Swept, points: Sequence[Point]) -> str:
+    """Why this value's figures make no winner: the runs that were lost may be its bad ones, and errors are cheap."""
+    results = [sides[place].points[point] for point in points]
+    if lost := sum(result.lost.total() for result in results):
+        return f"it has no result in {lost:,} of {count(sum(len(result.keys) for result in results), 'run')}"
+    for (other, side), result in itertools.product(sides.items(), results):
+        for rise in failures.rises(result.failures, side.points[result.point].failures, len(sides) * len(points)):
+            return f"it has {rise.than(other.value)}"
+    return ""
 
 
 def _of_tier(sides: Sides, points: Sequence[Point], metric: Metric, design: Design) -> Iterator[Ranking]:
@@ -50,14 +67,19 @@ def _of_tier(sides: Sides, points: Sequence[Point], metric: Metric, design: Desi
     def ranking(rows: list[int], *, whole_tier: bool) -> Ranking:
         best = int(np.nanargmax(scores[:, rows].mean(axis=1)))
         judged = {side: own.headline if len(rows) > 1 else own.points[rows[0]] for side, own in against(best).items()}
+        others = [ValueJudgement(**dict(own), value=places[side].value) for side, own in judged.items() if own]
+        doubt = _doubt(sides, places[best], points if whole_tier else [points[rows[0]]])
+        shown = others and not doubt and all(other.verdict == "slower" for other in others)
         return Ranking(
             sweep=places[best].name,
             subject=places[best].subject,
             metric=metric,
             points=[points[row] for row in rows],
             whole_tier=whole_tier,
-            best=places[best].value,
-            others=[ValueJudgement(**dict(own), value=places[side].value) for side, own in judged.items() if own],
+            best=places[best].value if shown else None,
+            reference=places[best].value,
+            others=others,
+            doubt=doubt,
             missing=[place.value for side, place in enumerate(places) if side != best and not judged.get(side)],
         )
 
@@ -67,9 +89,14 @@ def _of_tier(sides: Sides, points: Sequence[Point], metric: Metric, design: Desi
 
 
 def worth_saying(found: Sequence[Ranking]) -> Iterator[Ranking]:
-    """Those of whole tiers, and of each point that its tier's does not cover or at which its tier's best is worse."""
-    tiers = {(one.subject, point): one.best for one in found if one.whole_tier for point in one.points}
-    for one in found:
-        best = tiers.get((one.subject, one.points[0]))
-        if one.whole_tier or best is None or best in [other.value for other in one.worse]:
-            yield one
+    """Those of whole tiers, and of each point that its tier's does not cover or that has another answer."""
+    tiers = {(ranking.subject, point): ranking for ranking in found if ranking.whole_tier for point in ranking.points}
+    for ranking in found:
+        tier = tiers.get((ranking.subject, ranking.points[0]))
+        if (
+            ranking.whole_tier
+            or tier is None
+            or ranking.best not in (None, tier.best)
+            or tier.reference in [other.value for other in ranking.worse]
+        ):
+            yield ranking

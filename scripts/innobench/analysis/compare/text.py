@@ -13,6 +13,7 @@ from innobench.analysis.compare.model import (
     caution_text,
     describe,
     ratio_figure,
+    rise_sentences,
 )
 from innobench.analysis.compare.ranking import worth_saying
 from innobench.analysis.slo import table as slo
@@ -101,7 +102,18 @@ def sweep_sentences(comparison: Comparison) -> list[str]:
         first, extent = one.points[0], count(len(one.points), "point")
         where = f"{tier_heading(first)}, over {extent}" if one.whole_tier else describe(first)
         sentences.append(f"{one.subject} at {where}: {one.outcome}")
+    # A value that lost is still set against the baseline above, and may be called faster there.
+    said = list(worth_saying(comparison.sweep))
+    told = {(ranking.subject, value) for ranking in said for value in (ranking.reference, *ranking.tied)}
+    for ranking in said:
+        untold = [value for value in ranking.gives_up if (ranking.subject, value) not in told]
+        sentences += [cost for cost in ranking.costs(untold) if not any(cost in sentence for sentence in sentences)]
     return sentences
+
+
+def error_sentences(comparison: Comparison, gate: Gate | None = None) -> list[str]:
+    """Those that the gate does not give as its reasons."""
+    return [sentence for sentence in rise_sentences(comparison.errors) if not (gate and sentence in gate.reasons)]
 
 
 def footnotes(comparison: Comparison) -> list[str]:
@@ -131,6 +143,7 @@ def as_text(comparison: Comparison, gate: Gate | None = None) -> str:
     parts = [*verdict_tables(comparison), *slo_tables(comparison)]
     parts.append("\n".join(map(wrap, _needs_note(comparison) + footnotes(comparison))))
     parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines))
+    parts.append("\n".join(map(wrap, error_sentences(comparison, gate))))
     parts.append("\n".join(map(wrap, sweep_sentences(comparison))))
     if gate:
         parts.append("\n".join([f"Gate {gate.outcome}.", *(wrap(reason, "  ") for reason in gate.reasons)]))
@@ -158,7 +171,7 @@ def as_markdown(comparison: Comparison, gate: Gate | None = None) -> str:
         verdict += _markdown_caution([caution_text([one]) for one in each.cautions])
         points = f"{each.points} interleaved" if each.interleaved else str(each.points)
         lines.append(_markdown_row([*names, METRIC_NAMES[each.metric], ratio_text(each), points, verdict]))
-    if sentences := sweep_sentences(comparison):
+    if sentences := error_sentences(comparison, gate) + sweep_sentences(comparison):
         lines += ["", *(f"- {_escape(sentence)}" for sentence in sentences)]
     for title, (header, *rows) in slo.tables(comparison):
         lines += ["", title, "", _markdown_row(header), "|---|--:|---|--:|--:|--:|"]

@@ -7,10 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from innobench.analysis import failures
 from innobench.analysis.compare import cautions
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.metrics import unmeasured, unsound
-from innobench.analysis.compare.model import DEFAULT_METRICS, Comparison, Gap, Headline, Metric, PointJudgement
+from innobench.analysis.compare.model import (
+    DEFAULT_METRICS,
+    Comparison,
+    ErrorRise,
+    Gap,
+    Headline,
+    Metric,
+    PointJudgement,
+)
 from innobench.analysis.compare.notes import caveats, obstacle
 from innobench.analysis.compare.ranking import rankings
 from innobench.analysis.lives import Lives
@@ -127,19 +136,21 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
     chosen: dict[Metric, Choice] = {metric: {} for metric in asked or DEFAULT_METRICS}
     if not asked and any(all(side.campaign.manifest.suite.slo for side in pair) for pair in pairs):
         chosen["slo_rate"] = {}
+    rises: dict[Pair, list[ErrorRise]] = {}
     for pair in pairs:
         ours, theirs = pair
         alike = []
         for point in sorted({*ours.points, *theirs.points}, key=order):
             if not (unlike := obstacle(ours, theirs, point)):
                 alike.append(point)
-            if reason := unlike or _losses(ours, theirs, point):
+            if reason := unlike or _losses(ours, theirs, point) or _uncounted(pair, point):
                 gaps.append(Gap(contender=ours.contender.label, point=point, reason=reason, unlike=bool(unlike)))
+        rises[pair] = list(_error_rises(pair, alike, len(pairs) * len(alike)))
         for metric, choice in chosen.items():
             choice[pair], left_out = _usable(pair, alike, metric, asked=bool(asked))
             gaps += left_out
     design = replace(design, metrics=sum(any(choice.values()) for choice in chosen.values()))
-    found = [each for metric, choice in chosen.items() for each in _judge_metric(choice, metric, design)]
+    found = [each for metric, choice in chosen.items() for each in _judge_metric(choice, metric, design, rises)]
     found.sort(key=lambda each: pairs.index(each[0]))
     sides = list(dict.fromkeys(side for pair in pairs for side in pair))
     return Comparison(
@@ -153,7 +164,39 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
         points=[result for _, _, results in found for result in results],
         gaps=gaps,
         notes=[*caveats(pairs), *cautions.explanations(sides)],
+        errors=[rise for pair in pairs for rise in rises[pair]],
     )
+
+
+def _labelled(pair: Pair) -> dict[str, ContenderResults]:
+    """The contender and then its baseline, by labels that differ."""
+    ours, theirs = pair
+    twins = ours.contender.label == theirs.contender.label
+    return {ours.contender.label: ours, theirs.contender.label + (" (before)" if twins else ""): theirs}
+
+
+def _error_rises(pair: Pair, points: Sequence[Point], comparisons: int) -> Iterator[ErrorRise]:
+    """In either direction, since failed attempts also bend the baseline's figures."""
+    both_ways = itertools.permutations(_labelled(pair).items())
+    for ((label, side), (other_label, other)), point in itertools.product(both_ways, points):
+        for rise in failures.rises(side.points[point].failures, other.points[point].failures, comparisons):
+            yield ErrorRise(
+                contender=side.contender.id,
+                contender_label=label,
+                other=other.contender.id,
+                other_label=other_label,
+                in_baseline=side is pair[1],
+                point=point,
+                **rise._asdict(),
+            )
+
+
+def _uncounted(pair: Pair, point: Point) -> str:
+    """An imported log may have no count of errors. That matters unless the contender is known to have none."""
+    ours, theirs = (side.points[point].failures.get("errors") for side in pair)
+    if ours and (theirs or not failures.share_of(ours)):
+        return ""
+    return f"errors are not compared, since {'the logs of the baseline' if ours else 'its logs'} do not count them"
 
 
 def _usable(pair: Pair, alike: list[Point], metric: Metric, *, asked: bool) -> tuple[list[Point], list[Gap]]:
@@ -188,7 +231,7 @@ def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> s
 
 
 def _judge_metric(
-    choice: Choice, metric: Metric, design: Design
+    choice: Choice, metric: Metric, design: Design, rises: dict[Pair, list[ErrorRise]]
 ) -> Iterator[tuple[Pair, Headline | None, list[PointJudgement]]]:
     """Interleaved points and the others are judged apart. Within a campaign, all pairs are judged together."""
     kinds = {pair[0].points[point].interleaved for pair, points in choice.items() for point in points}
@@ -210,7 +253,7 @@ def _judge_metric(
         lives = _lives(group[0], choice, points, metric)
         found = judge(values, tiers_of(points), metric, design, blocks=blocks, lives=lives)
         for pair, judged in zip(group, found, strict=True):
-            yield pair, *_records(pair, points, metric, judged, interleaved=kind)
+            yield pair, *_records(pair, points, metric, judged, rises[pair], interleaved=kind)
 
 
 def _lives(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: Metric) -> Lives | None:
@@ -223,12 +266,17 @@ def _lives(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric
 
 
 def _records(
-    pair: Pair, points: Sequence[Point], metric: Metric, judged: Judged, *, interleaved: bool
+    pair: Pair,
+    points: Sequence[Point],
+    metric: Metric,
+    judged: Judged,
+    rises: Sequence[ErrorRise],
+    *,
+    interleaved: bool,
 ) -> tuple[Headline | None, list[PointJudgement]]:
     ours, theirs = pair
-    twins = ours.contender.label == theirs.contender.label
-    baseline_label = theirs.contender.label + (" (before)" if twins else "")
-    sides = {ours.contender.label: ours, baseline_label: theirs}
+    sides = _labelled(pair)
+    _, baseline_label = sides
     who = {
         "metric": metric,
         "contender": ours.contender.id,
@@ -245,11 +293,11 @@ def _records(
             new, old = (side.points[point].values[metric] for side in (ours, theirs))
             used = new.keys() & old.keys() if judged.paired else new.keys() | old.keys()
             value, base = (mean([own[repeat] for repeat in own if repeat in used]) for own in (new, old))
-            own = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point])}
+            own = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point], rises)}
             results.append(PointJudgement(**own, point=point, value=value, baseline_value=base))
     if not judged.headline:
         return None, results
-    whole = dict(judged.headline) | who | {"cautions": cautions.of_pair(sides, [one.point for one in results])}
+    whole = dict(judged.headline) | who | {"cautions": cautions.of_pair(sides, [one.point for one in results], rises)}
     return Headline(**whole, points=judged.headline_points), results
 
 

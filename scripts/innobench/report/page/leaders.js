@@ -64,12 +64,19 @@ function grid(index, contests, seen, charted) {
   return table;
 }
 
+// The sweep's chart for the heaviest load of this tier, if there is a sweep.
+function sweepRow(index, pool) {
+  const isHere = (chart) => chart.pool === pool && chart.lines[0].dots.some((dot) => overview.points[dot[4]]?.experiment === index);
+  const row = [...document.querySelectorAll("#sweep [data-charts]")].map(chartsInView).find(({ charts }) => charts.some(isHere));
+  return row && { ...row, charts: row.charts.slice(-1) };
+}
+
 function firstChart({ index, pool }) {
   const points = overview.points.filter((point) => point.experiment === index && point.pool === pool);
   const unlimited = points.filter((point) => point.rate == null);
   const most = Math.max(...points.map((point) => point.threads));
   const [own, along] = unlimited.length ? [unlimited, "threads"] : [points.filter((point) => point.threads === most), "rate"];
-  const row = rowOf(own, along, !unlimited.length && choice("metric") === "tps" ? "p95_ms" : choice("metric"), false);
+  const row = sweepRow(index, pool) ?? rowOf(own, along, !unlimited.length && choice("metric") === "tps" ? "p95_ms" : choice("metric"), false);
   const { name } = overview.experiments[index];
   for (const chart of row.charts) chart.caption = `${name[0].toUpperCase()}${name.slice(1)}: ${chart.title}`;
   return row.charts.length ? element("div", { class: "first-chart" }, chartRow(row)) : null;

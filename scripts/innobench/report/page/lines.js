@@ -66,8 +66,17 @@ function chartRow({ title, caveat, logarithmic, charts }) {
   return [element("div", { class: "charts" }, figures), legend.node];
 }
 
-// The charts of a section, with what the filters leave of them.
-function drawCharts(node) {
+// A sweep is written for the metric that decides it, and follows the reader to any other that its points have.
+function withChosenMetric(chart) {
+  const metric = choice("metric");
+  const figuresOf = (dot) => overview.points[dot[4]]?.figures[metric];
+  if (metric === "tps" || !chart.lines.some((line) => line.dots.some(figuresOf))) return chart;
+  const moved = (dot) => [dot[0], ...[0, 1, 2].map((part) => figuresOf(dot)?.[part] ?? null), dot[4]];
+  return { ...chart, y: overview.metrics[metric], lines: chart.lines.map((line) => ({ ...line, dots: line.dots.map(moved) })) };
+}
+
+// The row of charts that a node stands for, with what the filters leave of them.
+function chartsInView(node) {
   const row = overview.figures[node.dataset.charts];
   const inView = (dot) => (dot[4] == null || passes({ contender: overview.points[dot[4]].contender }) ? dot : [dot[0], null]);
   const linesOf = (chart) =>
@@ -75,8 +84,13 @@ function drawCharts(node) {
       .filter(({ contender }) => passes({ contender }))
       .map((line) => ({ ...line, dots: line.dots.map(inView) }))
       .filter((line) => line.dots.some((dot) => dot[1] != null));
-  const charts = row.charts.filter(({ pool }) => passes({ pool })).map((chart) => ({ ...chart, lines: linesOf(chart) }));
-  const drawn = charts.filter((chart) => chart.lines.length);
+  const written = node.closest("#sweep") ? row.charts.map(withChosenMetric) : row.charts;
+  const charts = written.filter(({ pool }) => passes({ pool })).map((chart) => ({ ...chart, lines: linesOf(chart) }));
+  return { ...row, charts: charts.filter((chart) => chart.lines.length) };
+}
+
+function drawCharts(node) {
+  const row = chartsInView(node);
   empty(node);
-  if (drawn.length && !node.closest("[hidden]")) node.append(...chartRow({ ...row, charts: drawn }));
+  if (row.charts.length && !node.closest("[hidden]")) node.append(...chartRow(row));
 }

@@ -11,6 +11,7 @@ from innobench.report.contests import Contest, contests
 from innobench.report.document import Block, Charts, Claim, Item, Live, Row, Section, Table, Text
 from innobench.report.points import Experiment, peak
 from innobench.report.scope import at_tiers
+from innobench.report.sections import sweep
 from innobench.report.study import Study
 from innobench.text import count, listing
 from innobench.units import format_size
@@ -20,7 +21,7 @@ PLACE = -9
 _MEANINGS = {
     "lead": "Leads: it beats every other, beyond the noise.",
     "tie": "Tie: within the margin of {margin}.",
-    "undecided": "Undecided: the noise hides who leads.",
+    "undecided": "Undecided: noise, errors or failed runs hide who leads.",
     "ahead": "Ahead: in a single run, so no verdict.",
     "close": "Too close: single runs within {margin}.",
 }
@@ -39,7 +40,9 @@ def build(study: Study) -> Section:
     static: list[Block] = [_grid(experiment, own) for experiment, own in found.items()]
     seen = {one.outcome for own in found.values() for one in own}
     static.append(Text(" ".join(text for outcome, text in meanings(study).items() if outcome in seen), "note"))
-    if curves := study.experiments[0].curves:
+    if swept := sweep.charts(study.experiments[0]):
+        static.append(Charts(swept[max(swept)][-1:]))
+    elif curves := study.experiments[0].curves:
         static.append(Charts([drawing.against_threads(max(curves), curves[max(curves)], "tps")]))
     claims = [claim for experiment, own in found.items() for claim in _claims(experiment, own)]
     title = "Who leads where" if len(study.contenders) > 1 else "At a glance"
@@ -82,4 +85,7 @@ def _of_tier(found: Sequence[Contest]) -> str:
         (first, most), *rest = sorted(tally.most_common(), key=lambda one: one[0] in _OPEN.values())
         text = "; ".join([f"{first} at {most} of {levels}", *(f"{name} at {amount}" for name, amount in rest)])
     best = peak(one.point for one in found if one.metric == "tps")
-    return text + (f". The peak is {drawing.shown(best)} TPS, by {best.contender.label}." if best else ".")
+    if not best:
+        return f"{text}."
+    is_clear = any(contest.point is best and contest.outcome in verbs for contest in found)
+    return f"{text}. The peak is {drawing.shown(best)} TPS{f', by {best.contender.label}' if is_clear else ''}."

@@ -11,8 +11,8 @@ from innobench.grouping import grouped
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
-from innobench.report.points import METRICS, ReportContender, ReportPoint
-from innobench.report.scope import at_tiers, covering
+from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.scope import at_tiers, covering, within
 from innobench.report.study import Study
 from innobench.results.model import Swept
 from innobench.text import count, listing
@@ -21,32 +21,47 @@ from innobench.units import format_size, parse_size
 PLACE = 6
 
 _METHOD = (
-    "The best value is the one that measured best. Another is worse only if it still is after allowing for noise, and "
-    "for the luck of being chosen as the best. The rest cannot be told from it, or are within the margin."
+    "A value is named as the best only if every other is worse, after allowing for noise and for the luck of being "
+    "chosen. A value that lost runs, or has more errors than another, is never named."
 )
 
 Places = Mapping[ReportContender, Swept]
+# By the engine's label and the value.
+Owners = Mapping[tuple[str, str], ReportContender]
+
+
+def _places(experiment: Experiment) -> Places:
+    contenders = experiment.source.campaign.contenders
+    return {contender: place for contender, name in experiment.ids.items() if (place := contenders[name].sweep)}
+
+
+def charts(experiment: Experiment) -> dict[int, list[Chart]]:
+    """By tier, with one for each level of load. Empty if nothing was swept."""
+    places = _places(experiment)
+    tiers = grouped((point for point in experiment.points if point.contender in places), lambda point: point.pool)
+    return {pool: [_chart(places, level) for level in _levels(points)] for pool, points in tiers.items()}
 
 
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for experiment in study.experiments:
-        source = experiment.source
-        places = {who: own for who, name in experiment.ids.items() if (own := source.campaign.contenders[name].sweep)}
-        here = experiment.scenario, experiment.workload
-        ranked = source.sweep
+        places, here = _places(experiment), (experiment.scenario, experiment.workload)
+        ranked = experiment.source.sweep
         if not (ranked := [one for one in ranked if (one.points[0].scenario, one.points[0].workload) == here]):
             continue
         points = [point for point in experiment.points if point.contender in places]
-        tiers: list[Block] = [
-            Group([Charts([_chart(places, level) for level in _levels(own)])], at_tiers(pool))
-            for pool, own in grouped(points, lambda point: point.pool).items()
-        ]
-        blocks.append(Group([Heading(experiment.title), *tiers, _table(ranked)], covering(points)))
+        tiers: list[Block] = [Group([Charts(tier)], at_tiers(pool)) for pool, tier in charts(experiment).items()]
+        owners = {(place.subject, place.value): contender for contender, place in places.items()}
+        tables = [_table(ranked, owners), *_costs(ranked, owners)]
+        blocks.append(Group([Heading(experiment.title), *tiers, *tables], covering(points)))
         for one in worth_saying(ranked):
             ranged = [at for at in points if places[at.contender].subject == one.subject and at.point in one.points]
-            claims.append(finding(experiment.title, "Sweep", f"{one.subject}, {_where(one)}: {one.outcome}", ranged))
+            text, scope = (
+                f"{one.subject}, {_where(one)}: {one.outcome}",
+                within(contender=owners[one.subject, one.reference]),
+            )
+            claims.append(finding(experiment.title, "Sweep", text, ranged, scope))
     return Section("sweep", "Sweep", [Text(_METHOD, "note"), *blocks] if blocks else [], claims)
 
 
@@ -87,11 +102,24 @@ def _where(ranking: Ranking) -> str:
     return whole if ranking.whole_tier else words.place(first)
 
 
-def _table(ranked: Sequence[Ranking]) -> Table:
+def _table(ranked: Sequence[Ranking], owners: Owners) -> Table:
     rows = []
-    for one in ranked:
-        worse = [f"{own.value}: {words.change(own.ratio)} ({standing.interval(own)})" for own in one.worse]
-        worse += [f"{value}: no result" for value in one.missing]
-        cells = [one.subject, _where(one), one.best, listing(one.tied) or words.GAP, "; ".join(worse) or words.GAP]
-        rows.append(Row(cells, pool=one.points[0].buffer_pool_bytes))
-    return Table(f"The best {ranked[0].sweep}", ["Contender", "Where", "Best", "Cannot be told from it", "Worse"], rows)
+    for ranking in ranked:
+        worse = [f"{other.value}: {words.change(other.ratio)} ({standing.interval(other)})" for other in ranking.worse]
+        worse += [f"{value}: no result" for value in ranking.missing]
+        best = ranking.best
+        if best is None and ranking.doubt:
+            best = f"None: {ranking.reference} measured best, but {ranking.doubt}"
+        elif best is None and ranking.tied:
+            best = f"None: {listing([ranking.reference, *ranking.tied])} cannot be told apart"
+        elif best is None:
+            best = f"None: only {ranking.reference} has a result"
+        cells = [ranking.subject, _where(ranking), best, "; ".join(worse) or words.GAP]
+        rows.append(Row(cells, owners[ranking.subject, ranking.reference], ranking.points[0].buffer_pool_bytes))
+    return Table(f"Is there a best {ranked[0].sweep}?", ["Contender", "Where", "Best", "Worse"], rows, wraps=True)
+
+
+def _costs(ranked: Sequence[Ranking], owners: Owners) -> list[Table]:
+    costs = {(ranking.subject, value): lost for ranking in ranked for value, lost in ranking.gives_up.items()}
+    rows = [Row([*place, f"It gives up {cost}."], owners[place]) for place, lost in costs.items() for cost in lost]
+    return [Table("What a value gives up", ["Contender", ranked[0].sweep, "Cost"], rows, wraps=True)] if rows else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric
+from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric, rise_sentences
 from innobench.grouping import grouped
 from innobench.report import standing, words
 from innobench.report.caveats import finding
@@ -31,7 +31,7 @@ def build(study: Study) -> Section:
                 found += _overall(study, source, experiments, base)
             for experiment in experiments:
                 if standings := list(standing.standings(experiment, base).values()):
-                    found += _claims(experiment, base, standings)
+                    found += [*_claims(experiment, base, standings), *_errors(study, experiment, base)]
                     tables = [*_summaries(experiment, standings), *_points(study, experiment, base)]
                     blocks.append(Group(tables, within(experiment) & scope))
             claims += [replace(claim, scope=claim.scope & scope) for claim in found]
@@ -77,6 +77,16 @@ def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[S
     metric = METRIC_NAMES[standings[0].results[0].metric]
     text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
     yield finding(experiment.title, lead, text, experiment.points)
+
+
+def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Claim]:
+    source, here = experiment.source, {point.point for point in experiment.points}
+    rises = [rise for rise in source.comparison(experiment.ids[base]).errors if rise.point in here]
+    for name, found in grouped(rises, lambda rise: rise.contender).items():
+        contender = study.contender(source, name)
+        points = [point for point in experiment.points if point.contender in (contender, base)]
+        text = " ".join(rise_sentences(found))
+        yield finding(experiment.title, "Verdict", text, points, within(contender=contender))
 
 
 def _kind(one: Standing) -> str:
