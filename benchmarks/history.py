@@ -1,9 +1,10 @@
 """How well and how fast does `history` find changes? docs/statistics.md sums up what this prints.
 
     pip install . apache-otava
-    PYTHONPATH=checks python benchmarks/history.py [GATE_CAMPAIGN]
+    PYTHONPATH=checks python benchmarks/history.py [answers | GATE_CAMPAIGN]
 
-Given a campaign of the suite `gate`, it times a history of 365 copies instead. That needs an idle host.
+With `answers`, it prints only the exit codes, and needs no Otava. Given a campaign of the suite `gate`, it times a
+history of 365 copies instead. That needs an idle host.
 """
 
 import json
@@ -24,6 +25,17 @@ CASES = {
     "One figure, normal noise": {},
     "One figure, long tails": {"tails": 5},
     "Two metrics at two points": {"shape": (2, 2)},
+}
+COURSES = {
+    "6 without a change": [1] * 6,
+    "30 without a change": [1] * 30,
+    "A loss of 40% in the newest of 4": [1] * 3 + [0.6],
+    "A loss of 10% in the newest of 30": [1] * 29 + [0.9],
+    "A loss of 40%, and then a gain of 5%": [1] * 10 + [0.6] * 10 + [0.63] * 10,
+    "A loss of 40% that was made good but for 10%": [1] * 10 + [0.6] * 10 + [0.9] * 10,
+    "A loss of 40% that was made good": [1] * 10 + [0.6] * 10 + [1] * 10,
+    "The same, in the newest night": [1] * 19 + [0.6] * 10 + [1],
+    "A loss of 0.5% in each of 30": [0.995**night for night in range(30)],
 }
 HEADER = """\
 | Each night has | False change: `history` | Otava | Step placed: `history` | Otava |
@@ -54,6 +66,21 @@ def simulate() -> None:
         print(f"| {name} |", " | ".join(f"{share:.1%}" for share in (*false, *placed)), "|", flush=True)
 
 
+def answers() -> None:
+    """For two metrics at two points, as the suite `gate` has them."""
+    print("| Nights | Exit 0, 1 and 3 at 2% noise | At 5% noise |\n|---|--:|--:|")
+    for name, speeds in COURSES.items():
+        cells = []
+        for noise in (0.02, 0.05):
+            random, factors = np.random.default_rng(1), np.array(speeds)[:, None, None] ** np.array([[1], [-1]])
+            drawn = (
+                nights.simulated(random, nights=len(speeds), noise=noise, shape=(2, 2)) for _ in range(SERIES // 2)
+            )
+            found = [history_of(nights.in_memory(figures * factors), nights.METRICS).outcome for figures in drawn]
+            cells.append(", ".join(f"{found.count(one) / len(found):.1%}" for one in ("passed", "failed", "undecided")))
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+
+
 def time_a_year(campaign: Path) -> None:
     manifest = json.loads((campaign / "manifest.json").read_text())
     with tempfile.TemporaryDirectory(dir=campaign.absolute().parent) as folder:
@@ -69,4 +96,9 @@ def time_a_year(campaign: Path) -> None:
 
 
 if __name__ == "__main__":
-    time_a_year(Path(sys.argv[1])) if sys.argv[1:] else simulate()
+    if sys.argv[1:] == ["answers"]:
+        answers()
+    elif sys.argv[1:]:
+        time_a_year(Path(sys.argv[1]))
+    else:
+        simulate()

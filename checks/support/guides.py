@@ -8,7 +8,7 @@ from support.reference import DOCS
 
 
 def follow(page, folder, smaller, *, env=None, verdicts=(0,)):
-    """Returns all that the commands print. Only `compare` and `upgrade` may exit with one of `verdicts`."""
+    """Returns all that the commands print. Only `compare`, `history` and `upgrade` may exit with one of `verdicts`."""
     text = (DOCS / page).read_text(encoding="utf-8")
     for name, content in re.findall(r"`(\w+\.toml)`[^`]*(?:`[^`]+`[^`]*)*```toml\n(.*?)```", text, re.S):
         (folder / name).write_text(content)
@@ -24,7 +24,8 @@ def follow(page, folder, smaller, *, env=None, verdicts=(0,)):
             text=True,
             check=False,
         )
-        allowed = verdicts if line.startswith(("innobench compare", "innobench upgrade")) else (0,)
+        judges = line.startswith(("innobench compare", "innobench history", "innobench upgrade"))
+        allowed = verdicts if judges else (0,)
         assert done.returncode in allowed, f"{line}\n{done.stdout}\n{done.stderr}"
         printed += done.stdout
     return printed

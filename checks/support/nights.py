@@ -41,13 +41,14 @@ def date_of(night):
     return (datetime(2026, 3, 1, 2, tzinfo=UTC) + timedelta(days=night)).isoformat()
 
 
-def write_night(root, night, speeds, *, threads=(4,), cell=None, name=None, **manifest):
+def write_night(root, night, speeds, *, threads=(4,), cell=None, name=None, errors=0.0, **manifest):
     """`speeds` has each contender's TPS, or a list with one for each thread level. Each night wobbles a little."""
     cells = []
     for place, (who, speed) in enumerate(speeds):
         for level, tps in zip(threads, speed if isinstance(speed, list) else [speed] * len(threads), strict=True):
             wobble = 1 + 0.004 * np.sin(2.4 * night + 1.7 * place * night + level)
             runs = [tps and tps * wobble * (1 + repeat / 1000) for repeat in (1, 2)]
-            cells += [Measured(who, one, level, at, log={"seconds": 2}, **cell or {}) for at, one in enumerate(runs, 1)]
+            log = {"seconds": 2, "errors": errors}
+            cells += [Measured(who, one, level, at, log=log, **cell or {}) for at, one in enumerate(runs, 1)]
     folder = root / (name or f"night-{night}")
     return write_campaign(folder, cells, **{"created": date_of(night), **manifest}).root

@@ -54,7 +54,8 @@ def test_with_a_fixed_baseline_it_follows_the_ratio(nightly):
 def test_own_figures_show_the_host_too(nightly):
     found = history(nightly, "--no-baseline", "--metrics", "tps", expect=1)
     assert changes(found) == [("4", 0.7), ("4", 0.7), ("8", 0.9)]
-    assert changes(history(nightly, "--baseline", "mysql-9.0.11", "--metrics", "tps")) == []
+    found = history(nightly, "--baseline", "mysql-9.0.11", "--metrics", "tps", expect=1)
+    assert changes(found) == [] and [loss["id"] for loss in found["losses"] if loss["shown"]] == ["mysql-9.0.8@night-8"]
 
 
 def test_the_text_the_page_and_the_figures_for_the_github_action(nightly, tmp_path):
@@ -111,7 +112,7 @@ def test_unrelated_engines_that_alternate_stay_apart(tmp_path):
 
 
 def test_one_campaign_is_a_history_too(nightly):
-    assert "With 1 campaign" in history(nightly / "night-0")["notes"][0]
+    assert "With 1 campaign" in history(nightly / "night-0", expect=3)["notes"][0]
 
 
 def test_all_folders_that_cannot_be_opened_are_named(nightly, tmp_path):

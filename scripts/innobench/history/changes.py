@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Metric
+from innobench.analysis.compare.model import DEFAULT_METRICS, HIGHER_IS_BETTER, METRIC_NAMES, Metric
 from innobench.grouping import grouped
 from innobench.history import events
+from innobench.history.accepted import Accepted
+from innobench.history.answer import Answer
 from innobench.history.levels import Jump, Levels
 from innobench.history.lineage import Lineage, fixed_baseline, follow, named_baseline
 from innobench.history.model import Event, History, LevelChange, Moment, PlaceChange
@@ -18,8 +20,15 @@ _FEWEST_CAMPAIGNS = 6
 
 
 def history_of(
-    campaigns: Sequence[PastCampaign], metrics: Sequence[Metric], *, baseline: str | None = None, ratios: bool = True
+    campaigns: Sequence[PastCampaign],
+    asked: Sequence[Metric],
+    *,
+    baseline: str | None = None,
+    ratios: bool = True,
+    accepted: Accepted | None = None,
 ) -> History:
+    """A metric that is `asked` for must have figures. Without any, the default ones are followed where they exist."""
+    metrics, accepted = asked or DEFAULT_METRICS, accepted or Accepted()
     dated = all(one.date for one in campaigns)
     campaigns = sorted(campaigns, key=lambda one: one.date or "") if dated else campaigns
     lineages = follow(campaigns)
@@ -27,10 +36,12 @@ def history_of(
     found = [
         Levels.of(one, metric, None if one is base else base, len(campaigns)) for one in lineages for metric in metrics
     ]
+    answer = Answer(campaigns, grouped(found, lambda levels: levels.lineage), base, accepted, asked)
     found = [levels for levels in found if levels.measured]
     judged = [levels for levels in found if levels.lineage is not base]
-    for levels in judged:
-        levels.find_jumps(RISK / len(judged))
+    for levels in found:
+        levels.find_jumps(RISK / max(len(judged), 1))
+    losses = list(answer.losses())
     happened = {
         lineage: list(events.of_lineage(lineage, campaigns, is_baseline=lineage is base)) for lineage in lineages
     }
@@ -41,20 +52,27 @@ def history_of(
     ]
     everything = sorted((one for own in happened.values() for one in own), key=lambda one: one[0])
     return History(
-        campaigns=[_moment(at, campaign, lineages) for at, campaign in enumerate(campaigns)],
+        campaigns=[_moment(at, campaign, answer.names[at], lineages) for at, campaign in enumerate(campaigns)],
         baseline=base.label if base else None,
         changes=changes,
         newest_is_worse=_newest_is_worse(changes, [one.folder for one in campaigns]),
         odd=[campaigns[at].folder for at in sorted(set().union(*(levels.odd for levels in judged)))],
         events=list(dict.fromkeys(event for _, event in everything)),
         series=[trend for levels in found for trend in levels.trends()],
-        notes=list(_notes(campaigns, [metric for metric in metrics if all(one.metric != metric for one in judged)])),
+        notes=[
+            *_notes(campaigns, [metric for metric in metrics if all(one.metric != metric for one in judged)]),
+            *answer.not_in_newest(),
+            *answer.notes,
+        ],
+        losses=losses,
+        missing=list(answer.missing()),
+        unused=[entry for entry in accepted.loss if not any(loss.accepted == entry for loss in losses)],
     )
 
 
-def _moment(at: int, campaign: PastCampaign, lineages: Sequence[Lineage]) -> Moment:
+def _moment(at: int, campaign: PastCampaign, name: str, lineages: Sequence[Lineage]) -> Moment:
     builds = {lineage.label: lineage.appearances[at].build for lineage in lineages if at in lineage.appearances}
-    return Moment(campaign=campaign.folder, date=campaign.date, builds=builds)
+    return Moment(campaign=campaign.folder, name=name, date=campaign.date, builds=builds)
 
 
 def _change(
@@ -91,6 +109,14 @@ def _newest_is_worse(changes: Sequence[LevelChange], folders: list[str]) -> bool
     return any(one.worse and folders.index(changes[-1].campaign) - folders.index(one.campaign) <= 1 for one in newest)
 
 
+def _records_host(campaign: PastCampaign) -> bool:
+    return any(host.make for host in campaign.manifest.hosts.values())
+
+
+def _records_settings(campaign: PastCampaign) -> bool:
+    return campaign.manifest.origin == "run" or all(appearance.variables for appearance in campaign.appearances)
+
+
 def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[Metric]) -> Iterator[str]:
     if undated := [one.folder for one in campaigns if not one.date]:
         whose = "They have no dates" if len(undated) == len(campaigns) else f"There is no date in {listing(undated, 3)}"
@@ -99,6 +125,14 @@ def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[Metric]) -> I
         yield f"With {count(len(campaigns), 'campaign')}, the noise between them is hardly known. `compare` judges two."
     if unmeasured:
         yield f"No campaign has a figure for {listing(METRIC_NAMES[metric] for metric in unmeasured)}."
+    unknown = {
+        "host": [campaign.folder for campaign in campaigns if not _records_host(campaign)],
+        "settings": [campaign.folder for campaign in campaigns if not _records_settings(campaign)],
+    }
+    for what, folders in unknown.items():
+        if folders:
+            whose = "any campaign" if len(folders) == len(campaigns) else listing(folders, 3)
+            yield f"Not recorded in {whose}: the {what}. A change there cannot be seen."
     if any(one.manifest.demonstration for one in campaigns):
         yield "These include demonstrations, whose runs are too short and too small to rank engines."
     problems = grouped(((text, one.folder) for one in campaigns for text in one.warnings), lambda pair: pair[0])

@@ -56,7 +56,8 @@ def of_lineage(
         if told := _told(_of_settings(before, after)):
             yield at, Event(campaign=folder, kind="settings", text=f"The settings of {lineage.label} changed: {told}.")
         if at in rebuilt:
-            text = f"The baseline changed from {before.build} to {after.build}. Ratios are not compared across that."
+            text = f"The baseline changed from {before.build} to {after.build}. "
+            text += "Across that, a contender is also judged by its own figures."
             yield at, Event(campaign=folder, kind="baseline", text=text)
         if len({own.path for one in (old, new) if (own := one.closures.get("innobench"))}) > 1:
             yield at, Event(campaign=folder, kind="innobench", text="Another build of innobench measured it.")

@@ -62,11 +62,15 @@ class Levels:
                 found, row = np.log(list(values.values())), places.index(place)
                 logs[row, at] = _mean(found)
                 errors[row, at] = found.std(ddof=1) / math.sqrt(len(found)) if len(found) > 1 else math.nan
-        return cls(lineage, metric, bool(baseline), places, logs, errors, baseline.rebuilt if baseline else [])
+        return cls(lineage, metric, bool(baseline), places, logs, errors, baseline.changed if baseline else [])
 
     @property
     def measured(self) -> bool:
         return bool(np.isfinite(self.logs).any())
+
+    @property
+    def least_step(self) -> float:
+        return max(_LEAST_STEP, 1.1 * RESOLUTION[self.metric])
 
     def _planned(self, row: int) -> frozenset[int]:
         return frozenset(
@@ -87,7 +91,7 @@ class Levels:
                 self._add(jump)
 
     def _steps(self, rows: Sequence[int], cuts: Sequence[int], risk: float) -> Iterator[SeriesStep]:
-        series, least = self.logs[rows].mean(axis=0), max(_LEAST_STEP, 1.1 * RESOLUTION[self.metric])
+        series, least = self.logs[rows].mean(axis=0), self.least_step
         noise = math.sqrt(np.nan_to_num(_mean(self.errors[rows] ** 2)) / len(rows))
         for begin, end in pairwise([0, *cuts, len(series)]):
             stretch = series[begin:end]
@@ -107,7 +111,7 @@ class Levels:
                 other.rows += self.jumps.pop().rows
                 return
 
-    def _edges(self, row: int) -> list[int]:
+    def edges(self, row: int) -> list[int]:
         return sorted(
             {0, *self.cuts, *(jump.step.first for jump in self.jumps if row in jump.rows), len(self.logs[row])}
         )
@@ -119,7 +123,7 @@ class Levels:
         """The new level less the one before, at each of its places that has both."""
         found, first = {}, jump.step.first
         for row in jump.rows:
-            edges = self._edges(row)
+            edges = self.edges(row)
             before, after = edges[edges.index(first) - 1], edges[edges.index(first) + 1]
             found[self.places[row]] = self._level(row, first, after) - self._level(row, before, first)
         return {place: size for place, size in found.items() if math.isfinite(size)}
@@ -129,11 +133,11 @@ class Levels:
 
     def campaigns_since(self, jump: Jump) -> int:
         row, first = jump.rows[0], jump.step.first
-        return int(np.isfinite(self.logs[row, first : min(at for at in self._edges(row) if at > first)]).sum())
+        return int(np.isfinite(self.logs[row, first : min(at for at in self.edges(row) if at > first)]).sum())
 
     def trends(self) -> Iterator[Trend]:
         for row, place in enumerate(self.places):
-            levels = np.concatenate([[self._level(row, a, b)] * (b - a) for a, b in pairwise(self._edges(row))])
+            levels = np.concatenate([[self._level(row, a, b)] * (b - a) for a, b in pairwise(self.edges(row))])
             if (known := np.isfinite(self.logs[row])).any():
                 yield Trend(
                     contender=self.lineage.label,

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
+from innobench import differences
 from innobench.errors import InputError, nearest
 from innobench.grouping import grouped
 from innobench.history.reading import Appearance, PastCampaign
@@ -47,6 +49,17 @@ class Lineage:
             for at, one in self.appearances.items()
         )
         return [at for (_, old), (at, new) in pairs if old != new]
+
+    @cached_property
+    def changed(self) -> list[int]:
+        """The campaigns in which it has another build, or is given other settings. Its figures may then move."""
+        pairs = pairwise(self.appearances.items())
+        configured = [
+            at
+            for (_, old), (at, new) in pairs
+            if any(found.kind == "settings" for found in differences.contenders(old.contender, new.contender))
+        ]
+        return sorted({*self.rebuilt, *configured})
 
 
 def follow(campaigns: Sequence[PastCampaign]) -> list[Lineage]:

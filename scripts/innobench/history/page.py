@@ -1,10 +1,12 @@
 """A history as one page."""
 
+import statistics
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from innobench.analysis.compare.model import METRIC_NAMES
 from innobench.grouping import grouped
-from innobench.history import text
+from innobench.history import answer_text, text
 from innobench.history.model import History, Trend
 from innobench.report import html, words
 from innobench.report.document import (
@@ -12,6 +14,7 @@ from innobench.report.document import (
     Bullets,
     Claim,
     Claims,
+    Code,
     Course,
     Document,
     Fold,
@@ -49,7 +52,7 @@ def _timelines(history: History, trends: Sequence[Trend]) -> Iterator[Timeline]:
     moments: Sequence[str | int] = dates
     if len(set(dates)) < len(history.campaigns):
         moments = range(1, len(history.campaigns) + 1)
-    hints = [[text.when(one.campaign, one.date), one.builds.get(trends[0].contender, "")] for one in history.campaigns]
+    hints = [[text.when(one.name, one.date), one.builds.get(trends[0].contender, "")] for one in history.campaigns]
     for (heading, metric), own in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
         courses = [Course(trend.point.load, trend.values, trend.levels) for trend in own]
         title, marks = f"{heading}: {METRIC_NAMES[metric]}", list(_marks(history, own))
@@ -64,43 +67,69 @@ def _charts(history: History) -> Iterator[Block]:
             yield Heading(f"{contender} ÷ {history.baseline}" if history.baseline else contender)
             yield from _timelines(history, trends)
     if own := lineages.get(history.baseline or ""):
-        yield Fold("The baseline's own figures, which show the host and are not judged", [*_timelines(history, own)])
+        yield Fold("The baseline's own figures, which also show the host", [*_timelines(history, own)])
+
+
+def _figures(history: History) -> dict[str, list[str]]:
+    """A column for each contender, in the first metric: the mean over the points that it has most often."""
+    columns = {}
+    for contender, trends in grouped(history.series, lambda trend: trend.contender).items():
+        followed = [trend for trend in trends if trend.metric == trends[0].metric]
+        nights = list(zip(*(trend.values for trend in followed), strict=True))
+        shapes = Counter(shape for night in nights if any(shape := tuple(map(bool, night))))
+        [(usual, _)] = shapes.most_common(1)
+        values = ([value for value, wanted in zip(night, usual, strict=True) if wanted] for night in nights)
+        over = f", mean of {sum(usual)} points" if sum(usual) > 1 else ""
+        title = f"{contender}: {METRIC_NAMES[followed[0].metric]}, {text.unit(followed[0])}{over}"
+        columns[title] = [words.number(statistics.geometric_mean(night) if all(night) else None) for night in values]
+    return columns
 
 
 def _campaigns(history: History) -> Fold:
     labels = list(dict.fromkeys(label for one in history.campaigns for label in one.builds))
     events = grouped(history.events, lambda event: event.campaign)
+    changes, figures = grouped(text.together(history), lambda same: same[0].campaign), _figures(history)
     rows = [
         Row(
             [
-                one.campaign,
-                (one.date or words.GAP)[:16].replace("T", " "),
-                *(one.builds.get(label, words.GAP) for label in labels),
-                " ".join(event.text for event in events.get(one.campaign, [])),
+                moment.campaign,
+                (moment.date or words.GAP)[:16].replace("T", " "),
+                *(column[at] for column in figures.values()),
+                " ".join(map(text.headline, changes.get(moment.campaign, []))),
+                *(moment.builds.get(label, words.GAP) for label in labels),
+                " ".join(event.text for event in events.get(moment.campaign, [])),
             ]
         )
-        for one in reversed(history.campaigns)
+        for at, moment in enumerate(history.campaigns)
     ]
-    table = Table("", ["Campaign", "Date, UTC", *labels, "What else changed"], rows)
+    columns = ["Campaign", "Date, UTC", *figures, "Change", *labels, "What else changed"]
+    table = Table("", columns, rows[::-1], range(2, 2 + len(figures)))
     return Fold(f"{count(len(rows), 'campaign')}, the newest first", [table], open=len(rows) <= 15)
 
 
-def render(history: History) -> str:
+def _answer(history: History, command: str) -> Iterator[Block]:
+    for part in answer_text.parts(history, command):
+        yield Claims([Claim("", part.lead, " ".join(part.sentences))])
+        if part.command:
+            yield Code(part.command)
+
+
+def render(history: History, command: str) -> str:
+    """`command` is the one that gives this history."""
     told = text.together(history)[::-1]
     claims = [Claim("", own[0].campaign, " ".join([text.headline(own), *text.details(own)])) for own in told]
     remarks = text.remarks(history)
     sections = [
-        Section("over-time", "Over time", list(_charts(history))),
+        Section("answer", "Losses and missing results", list(_answer(history, command))),
+        Section("over-time", "Over time", list(_charts(history)) if history.series else []),
         Section("changes", "Changes, the newest first", [Claims(claims)] if claims else []),
         Section("campaigns", "Campaigns", [*([Bullets(remarks)] if remarks else []), _campaigns(history)]),
     ]
-    newest = [own for own in told if own[0].campaign == told[0][0].campaign]
-    since = [f"From {text.when(own[0].campaign, own[0].date)} on," for own in newest[:1]]
     document = Document(
         title="Results over time",
         summary=text.extent(history),
         facts=[],
-        lead=[Text(" ".join([text.conclusion(history), *since, *map(text.headline, newest)]), "warning")],
+        lead=[Text(answer_text.conclusion(history), "plain" if history.outcome == "passed" else "warning")],
         sections=[section for section in sections if section.blocks],
     )
     return html.render_history(document)

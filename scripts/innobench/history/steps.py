@@ -36,7 +36,7 @@ def odd_ones(values: Floats, least_step: float) -> list[int]:
     if len(kept) < 5:
         return []
     moves = np.diff(values[kept])
-    far = np.abs(moves) > _ODD_DEVIATIONS * _rough_noise(values[kept], least_step)
+    far = np.abs(moves) > _ODD_DEVIATIONS * rough_noise(values[kept], least_step)
     odd = far[:-1] & far[1:] & (moves[:-1] * moves[1:] < 0)
     # The night between two odd ones only looks odd beside them.
     for at in range(1, len(odd)):
@@ -50,7 +50,7 @@ def find_steps(values: Floats, *, risk: float, least_step: float, known_noise: f
     if len(kept) < 3:
         return []
     series = values[kept] - values[kept].mean()
-    edges = _partition(series, 1.5 * math.log(len(series)) * _rough_noise(series, least_step) ** 2)
+    edges = _partition(series, 1.5 * math.log(len(series)) * rough_noise(series, least_step) ** 2)
     while len(edges) > 2:
         for place in range(1, len(edges) - 1):
             edges[place] = edges[place - 1] + 1 + int(_gains(series[edges[place - 1] : edges[place + 1]]).argmax())
@@ -68,7 +68,7 @@ def find_steps(values: Floats, *, risk: float, least_step: float, known_noise: f
     return []
 
 
-def _rough_noise(series: Floats, least_step: float) -> float:
+def rough_noise(series: Floats, least_step: float) -> float:
     """From the distances between neighbours, most of which no step touches."""
     return max(float(np.median(np.abs(np.diff(series)))) / _MEDIAN_DISTANCE, least_step / 4)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Metric
 from innobench.grouping import grouped
+from innobench.history import answer_text
 from innobench.history.model import History, LevelChange, Trend
 from innobench.report import words
 from innobench.text import count, listing, wrap
@@ -27,12 +28,6 @@ def extent(history: History) -> str:
     if history.baseline:
         return f"{span} Each contender is followed by its ratio to {history.baseline}."
     return f"{span} With no fixed baseline, each contender is followed by its own figures, and so with its host's."
-
-
-def conclusion(history: History) -> str:
-    if not history.changes:
-        return "No change was found."
-    return f"The newest change is for the {'worse' if history.newest_is_worse else 'better'}."
 
 
 def together(history: History) -> list[list[LevelChange]]:
@@ -78,12 +73,14 @@ def remarks(history: History) -> list[str]:
     return [*odd, *history.notes]
 
 
-def as_text(history: History) -> str:
+def as_text(history: History, command: str) -> str:
     parts = [wrap(extent(history))]
     for own in together(history):
         lines = (wrap(line, "  ") for line in details(own))
         parts.append("\n".join([wrap(f"{when(own[0].campaign, own[0].date)}: {headline(own)}"), *lines]))
-    return "\n\n".join(filter(None, [*parts, "\n".join(map(wrap, remarks(history))), conclusion(history)]))
+    return "\n\n".join(
+        filter(None, [*parts, "\n".join(map(wrap, remarks(history))), answer_text.as_text(history, command)])
+    )
 
 
 def for_github_action_benchmark(history: History) -> list[dict[str, object]]:

@@ -14,18 +14,26 @@ function axis(title, more) {
 }
 
 // A click on an entry hides or shows its line, in all the charts that share the legend.
-function legendOf(lines) {
-  const hidden = new Set();
+// A legend with a `name` keeps its hidden lines in the address, and `follow` takes them from there.
+function legendOf(lines, name) {
+  const key = `off${name}`;
+  let hidden = new Set();
+  const show = (labels) => {
+    hidden = new Set(labels);
+    buttons.forEach((button, at) => button.setAttribute("aria-pressed", !hidden.has(lines[at].label)));
+    for (const area of legend.areas) area.redraw();
+  };
   const entry = ({ style, label }) => {
     const onclick = () => {
-      if (!hidden.delete(label)) hidden.add(label);
-      button.setAttribute("aria-pressed", !hidden.has(label));
-      for (const area of legend.areas) area.redraw();
+      const labels = hidden.has(label) ? [...hidden].filter((other) => other !== label) : [...hidden, label];
+      if (name == null) show(labels);
+      else address.set({ [key]: labels });
     };
-    const button = element("button", { type: "button", "aria-pressed": true, onclick }, sample(style), label);
-    return button;
+    return element("button", { type: "button", "aria-pressed": true, onclick }, sample(style), label);
   };
-  const legend = { lines, areas: [], shows: ({ label }) => !hidden.has(label), node: element("div", { class: "legend" }, lines.map(entry)) };
+  const buttons = lines.map(entry);
+  const follow = () => show(address.read().getAll(key));
+  const legend = { lines, areas: [], follow, shows: ({ label }) => !hidden.has(label), node: element("div", { class: "legend" }, buttons) };
   return legend;
 }
 
@@ -47,7 +55,7 @@ function plot(figure, about, legend, build, whenDrawn = () => {}) {
   const area = element("div", { class: "plot", role: "img", "aria-label": about.fullTitle ?? about.title });
   const draw = () => {
     const { data, layout } = themed(build(currentTheme()), currentTheme(), getComputedStyle(document.body).fontFamily);
-    return Plotly.react(area, data, layout, { responsive: true, displayModeBar: false, showTips: false });
+    return Plotly.react(area, data, layout, { responsive: true, doubleClick: about.doubleClick ?? "reset+autosize", displayModeBar: false, showTips: false });
   };
   const picture = async (width) => {
     const chart = themed(build(THEMES.light), THEMES.light, IMAGE.font);
