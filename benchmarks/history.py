@@ -72,7 +72,7 @@ def answers() -> None:
     for name, speeds in COURSES.items():
         cells = []
         for noise in (0.02, 0.05):
-            random, factors = np.random.default_rng(1), np.array(speeds)[:, None, None] ** np.array([[1], [-1]])
+            random, factors = np.random.default_rng(1), np.array(speeds)[:, None, None] ** np.array([[1.0], [-1.0]])
             drawn = (
                 nights.simulated(random, nights=len(speeds), noise=noise, shape=(2, 2)) for _ in range(SERIES // 2)
             )

@@ -62,11 +62,14 @@ def table(header, rows):
     print()
 
 
-def gate_row(repeats, noise, shared, count):
-    world = World(tiers=1, levels=2, repeats=repeats, noise=noise, shared=shared)
+def gate_row(repeats, noise, rough, count):
+    world = World(tiers=1, levels=2, repeats=repeats, noise=noise, shared=1 if rough == 1 else 0.5, rough=rough)
     lossy, same = gate_outcomes(world.campaigns(count, loss=0.1)), gate_outcomes(world.campaigns(count))
     shares = (lossy["failed"], lossy["passed"], same["passed"], same["undecided"], same["failed"])
-    return [f"{repeats} repeats, {noise:.0%} noise, {shared:.0%} of it shared", *(f"{share:.1%}" for share in shares)]
+    return [
+        f"{repeats} repeats, {noise:.0%} noise, one point {rough} times as noisy",
+        *(f"{share:.1%}" for share in shares),
+    ]
 
 
 def detectable_row(name, world, count):
@@ -156,7 +159,7 @@ def needs(count):
 def gate(count):
     table(
         ["2 points", "10% loss: exit 1", "10% loss: exit 0", "No loss: exit 0", "No loss: exit 3", "No loss: exit 1"],
-        (gate_row(*shape, count // 2) for shape in itertools.product((8, 12, 20), (0.01, 0.02, 0.05), (1, 0.5))),
+        (gate_row(*shape, count // 2) for shape in itertools.product((8, 12, 20), (0.01, 0.02, 0.05), (1, 3))),
     )
 
 

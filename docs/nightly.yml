@@ -42,7 +42,8 @@ jobs:
           innobench engines add "$BASE" --name base --replace
           innobench engines add "$PATCHED" --name patched --replace --built-from "$COMMIT"
           innobench run gate --engines base,patched --size full --out "$NIGHTS/$(date -u +%F-%H%M)"
-      - name: Fail if the newest change is for the worse
+      # The first three nights are too few to tell, and fail here too. To accept a loss, run the command that this prints.
+      - name: Fail while a loss stands, or results are missing
         if: ${{ !cancelled() }}
         run: innobench history "$NIGHTS" --out history.html
       - name: Free the snapshots of tonight's build

@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from innobench.results.reader import open_campaign
-from support.command import export, innobench
+from support.command import export, innobench, invoke
 from support.nights import date_of, write_night
 from support.page import CHARTS, written
 from support.reports import HOSTILE, claims, document, profiled_pair, rows, sweep_campaign
@@ -155,6 +155,10 @@ def test_a_sweep_is_drawn_against_its_values(visit, tmp_path):
     assert [round(tps) for tps in line["y"]] == [502, 905]
     assert page.texts("#sweep .xtick") == ["200", "1000"]
     page.assert_fits()
+    assert page.chart("#leaders")["data"][0]["y"] == line["y"]
+    page.reach("#unfold").click()
+    page.choose("metric", "p95_ms")
+    assert [round(p95) for p95 in page.chart("#sweep")["data"][0]["y"]] == [16, 9]
 
 
 def test_a_differential_flame_graph_has_both_times_and_zooms(visit, tmp_path):
@@ -183,3 +187,18 @@ def test_a_history_has_a_time_axis_and_marks_its_change(visit, tmp_path):
     [change] = page.texts("#changes dd")
     assert f"{HOSTILE} got worse" in change and "The host changed: name (old → new)" in change
     page.assert_fits()
+
+
+def test_a_history_without_dates_names_its_campaigns_and_keeps_its_view_in_the_link(visit, tmp_path):
+    for night in range(8):
+        speeds = [(contender("mysql-8.4.2"), 1000 if night < 5 else 800)]
+        write_night(tmp_path / "nights", night, speeds, threads=(4, 16), created="")
+    assert invoke("history", tmp_path / "nights", "--out", tmp_path / "history.html").exit_code == 1
+    page = visit(tmp_path / "history.html")
+    page.chart("#over-time")
+    assert "night-5" in page.texts("#over-time .xtick")
+    assert "--accept=mysql-8.4.2@night-5" in page.texts("#answer pre")[0]
+    page.reach("#over-time .legend button").click()
+    page.run("return Plotly.relayout(arguments[0], {'yaxis.range': [700, 900]})", page.reach("#over-time .plot"))
+    chart = visit(tmp_path / "history.html", page.run("return location.hash")).chart("#over-time")
+    assert (len(chart["data"]), list(map(float, chart["range"]))) == (2, [700, 900])

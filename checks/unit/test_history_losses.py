@@ -75,7 +75,16 @@ def test_a_loss_stands_at_its_point_until_it_is_made_good(points, standing):
 
 
 @pytest.mark.parametrize(
-    "speeds", [[1, 0.6], [1, 1, 0.6], [1, 1, 1, 0.6], [1] + [0.6] * 20, [1, 1.3, 0.8, 1.2, 0.85, 1.1, 0.6]]
+    "speeds",
+    [
+        [1, 0.6],
+        [1, 1, 0.6],
+        [1, 1, 1, 0.6],
+        [1] + [0.6] * 20,
+        [0.6, 0.6, 1, 1, 0.6],
+        [1, 1, 1, 0.9],
+        [1, 1.3, 0.8, 1.2, 0.85, 1.1, 0.6],
+    ],
 )
 def test_a_large_drop_at_either_end_never_passes(speeds):
     found = judged(speeds)

@@ -21,7 +21,7 @@ FAILURE_NAMES: dict[FailureKind, str] = {
 }
 
 # The chance of a clear rise between equal servers, over all that one answer covers.
-RISK = 0.005
+RISK = 0.002
 # A smaller rise does not count, however sure it is: as a factor, and as a share of all attempts.
 _LEAST_FACTOR, _LEAST_SHARE = 1.2, 0.0001
 # A rise by one of these factors and its share is not passed over, even if only some runs have it.

@@ -22,6 +22,7 @@ from innobench.results.sysbench import CLIPPED_MS
 from innobench.results.writer import slug
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import ContenderSpec, Suite
+from innobench.text import count
 
 _GO_ON = "What was measured stays in --out. To step over a release between the ends, add --skip ENGINE."
 
@@ -58,6 +59,10 @@ class Campaigns:
             kinds = cautions.seen_on(side, side.points)
             if names := [name for kind, name in CAUTION_NAMES.items() if kind in kinds]:
                 notes.append(f"On {side.contender.label}: {'; '.join(names)}.")
+            if lost := sum(result.lost.total() for result in side.points.values()):
+                notes.append(
+                    f"{side.contender.label} has no result in {count(lost, 'run')}, which may be its bad ones."
+                )
         notes += [note for side, other in itertools.permutations(sides, 2) for note in _more_errors(side, other)]
         return [f"Caution: {note}" for note in notes if note]
 

@@ -20,9 +20,11 @@ from innobench.history.model import Place
 from innobench.history.steps import SeriesStep, rough_noise
 
 # The chance that noise alone looks like a further loss, over all series.
-RISK = 0.02
+RISK = 0.01
 # A smaller drop matters only once it is shown, and a larger one is never put down to noise.
 _SMALL, _LARGE = -math.log(0.95), -math.log(0.8)
+# Fewer campaigns say so little about the noise that a smaller drop already counts as large.
+_ENOUGH, _LARGE_IN_FEW = 8, -math.log(0.92)
 # So many campaigns on each side of an event tell what it changed.
 _NEAR = 5
 _NEWEST = (1, 2, 3)
@@ -72,7 +74,7 @@ class Series:
 
     def suggests(self, drop: float, *counts: int) -> bool:
         """Whether a drop is too large to pass, though it may not be shown."""
-        return drop > max(_SMALL, min(self.reach(*counts), _LARGE))
+        return drop > max(_SMALL, min(self.reach(*counts), _LARGE if len(self.values) >= _ENOUGH else _LARGE_IN_FEW))
 
     def drop_at(self, at: int, begin: int = 0, end: int | None = None) -> tuple[float, int, int]:
         """From the campaigns just before to those from there on, with how many each side has."""
@@ -231,6 +233,22 @@ def _at_the_ends(series: Series, stretches: Sequence[_Stretch]) -> Iterator[Drop
             yield Drop(series, SeriesStep(at, at, at), first.end, drop, shown=False)
 
 
+def _below_its_best(series: Series, known: Sequence[Drop]) -> Iterator[Drop]:
+    """Many changes in few campaigns look like noise, and then the levels miss a loss that two good campaigns show."""
+    begin = max([0, *series.levels.cuts])
+    values = {at: value for at, value in series.values.items() if at >= begin}
+    if len(values) < 3:
+        return
+    *earlier, newest = values.values()
+    best = max(map(min, pairwise(earlier)))
+    explained = max((drop.size for drop in known if drop.series is series), default=0)
+    # The best of many pairs is also high by luck, which is allowed for like the noise of a third value.
+    if series.suggests(best - newest - explained, 1, 1, 1):
+        last_good = max(at for at, value in values.items() if value > (best + newest) / 2)
+        at = min(at for at in values if at > last_good)
+        yield Drop(series, SeriesStep(at, at, at), None, best - newest, shown=False)
+
+
 def series_of(levels: Levels, risk: float) -> list[Series]:
     return [series for row in range(len(levels.places)) if (series := Series(levels, row, risk)).values]
 
@@ -239,13 +257,14 @@ def drops(levels: Levels, own_figures: Levels, risk: float) -> list[Drop]:
     """Those that were not made good. `own_figures` are the same contender's, without a baseline."""
     found: list[Drop] = []
     steps: list[_Step] = []
-    for series in series_of(levels, risk):
+    rows = series_of(levels, risk)
+    for series in rows:
         stretches = _stretches(series, replace(series, levels=own_figures))
         steps += _steps(series, stretches)
         found += _at_the_ends(series, stretches)
     for change in grouped(steps, lambda step: id(step.after.jump or step)).values():
         found += _standing(change)
-    return found
+    return found + [drop for series in rows for drop in _below_its_best(series, found)]
 
 
 def spared_another(drop: Drop, ratios: Sequence[Series]) -> bool:

@@ -108,7 +108,7 @@ def _campaigns(history: History) -> Fold:
 
 
 def _answer(history: History, command: str) -> Iterator[Block]:
-    for part in answer_text.parts(history, command):
+    for part in reversed(list(answer_text.parts(history, command))):
         yield Claims([Claim("", part.lead, " ".join(part.sentences))])
         if part.command:
             yield Code(part.command)

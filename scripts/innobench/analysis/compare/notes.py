@@ -7,6 +7,7 @@ from innobench.analysis.compare.cautions import built_differently
 from innobench.analysis.compare.model import TOOK_TURNS
 from innobench.analysis.points import ContenderResults
 from innobench.results.model import Point
+from innobench.text import listing
 
 
 def caveats(pairs: Sequence[tuple[ContenderResults, ContenderResults]]) -> list[str]:
@@ -18,6 +19,8 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     if new.demonstration or old.demonstration:
         yield "This is a demonstration: its runs are too short and too small to rank engines."
     yield from (*ours.campaign.warnings, *theirs.campaign.warnings)
+    if unbuilt := [*new.unbuilt, *old.unbuilt]:
+        yield f"This says nothing about {listing(unbuilt)}, which failed to build."
     one, other = ours.contender, theirs.contender
     if sentence := built_differently(one, other):
         yield sentence

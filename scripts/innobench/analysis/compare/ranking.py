@@ -38,7 +38,7 @@ def rankings(everyone: Iterable[ContenderResults], design: Design) -> list[Ranki
 def _doubt(sides: Sides, place: Swept, points: Sequence[Point]) -> str:
     """Why this value's figures make no winner: the runs that were lost may be its bad ones, and errors are cheap."""
     results = [sides[place].points[point] for point in points]
-    if lost := sum(result.lost.total() for result in results):
+    if lost := sum(result.lost.total() - result.lost["missing"] for result in results):
         return f"it has no result in {lost:,} of {count(sum(len(result.keys) for result in results), 'run')}"
     for (other, side), result in itertools.product(sides.items(), results):
         for rise in failures.rises(result.failures, side.points[result.point].failures, len(sides) * len(points)):
