@@ -50,7 +50,7 @@ def _of_tier(sides: Sides, points: Sequence[Point], metric: Metric, design: Desi
     places, repeats = list(sides), sorted(set().union(*(side.repeats for side in sides.values())))
     values = np.stack([side.table(points, metric, repeats) for side in sides.values()])
     values[np.array([[bool(unsound([side], point, metric)) for point in points] for side in sides.values()])] = np.nan
-    known = np.isfinite(values).any(axis=2)
+    known = np.isfinite(values).sum(axis=2) > 0
     scores = np.ma.masked_invalid(np.log(values)).mean(axis=2).filled(np.nan) * (
         1 if metric in HIGHER_IS_BETTER else -1
     )

@@ -35,8 +35,9 @@ SETTINGS = [
         options=("innodb_io_capacity_max",),
         since=Since(mysql=(5, 6, 6), mariadb=(10,), before="none"),
         auto=lambda target: 2 * IO_CAPACITY.count(target, 10_000),
-        applies=lambda target: (IO_CAPACITY.stated(target), target.contender.settings.get("io_capacity_max"))
-        != (PROBE, AUTO),
+        applies=lambda target: (
+            (IO_CAPACITY.stated(target), target.contender.settings.get("io_capacity_max")) != (PROBE, AUTO)
+        ),
         follows=("io_capacity",),
         probe=lambda iops: 2 * max(100, round(iops / 200) * 100),
     ),
