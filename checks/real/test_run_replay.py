@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from innobench import sql
+from innobench import catalogue, sql
 from innobench.load import answers, insert_ids
 from innobench.queries import examples, replay_file
 from innobench.queries.log import entries
@@ -117,7 +117,7 @@ def test_all_that_each_engine_rejects_in_a_my_cnf_is_told_in_one_pass(tmp_path):
     (tmp_path / "suite.toml").write_text(f'extends = "rw-local"\ncontenders = [{contenders}]')
     arguments = "suite.toml", "--size", "smoke", "--isolation", ISOLATION, "--out", "out"
     error = innobench("run", *arguments, cwd=tmp_path, expect=2).stderr.partition("error: ")[2]
-    first, second = error.split("mysql-8.4.2 ", 1)
+    first, second = error.split(catalogue.load().resolve("mysql-8.4").id + " ", 1)
     assert all(
         name in part for name in ("no_such_option", "binlog_format", "purge_threads") for part in (first, second)
     )
