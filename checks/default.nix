@@ -9,26 +9,31 @@ let
       ${command} 2>&1 | tee $out
     '';
 
-  ownCatalogue = "${innobench}/share/innobench/catalogue.json";
   tests =
     name: attributes: files:
     check name (
       {
         nativeBuildInputs = [ innobench python.forTesting ];
         PYTHONPATH = "${innobench}/lib";
-        INNOBENCH_CATALOGUE = ownCatalogue;
+        INNOBENCH_CATALOGUE = "${innobench}/share/innobench/catalogue.json";
         INNOBENCH_SUITES = "${project}/suites";
       }
       // attributes
     ) "python -m pytest -q --durations=5 ${files}";
 
-  # The unit tests that read the catalogue, on the pins that most users have. The built program would bring its own.
+  # The unit tests that read the catalogue, on the pins of nixos-25.11. The built program would bring its own.
   onNixpkgsPins = tests "unit-nixpkgs-pins" {
     nativeBuildInputs = [ python.forTesting ];
-    INNOBENCH_CATALOGUE = pkgs.runCommand "catalogue.json" {
-      nativeBuildInputs = [ pkgs.jq ];
-      change = builtins.toJSON { package_set = "nixpkgs"; pins = import ./nixpkgs-pins.nix system; };
-    } ''jq ". + $change" ${ownCatalogue} >$out'';
+    INNOBENCH_CATALOGUE = import ./nixpkgs-pins.nix { inherit pkgs system innobench; } {
+      mariadb_106 = "10.6.23";
+      mariadb_1011 = "10.11.14";
+      mariadb_114 = "11.4.8";
+      mariadb_118 = "11.8.3";
+      mysql80 = "8.0.46";
+      mysql84 = "8.4.7";
+      percona-server_8_0 = "8.0.43-34";
+      percona-server_8_4 = "8.4.6-6";
+    };
   } "$(grep -lE 'catalogue|support.(plans|shards)' checks/unit/*.py)";
 in
 {

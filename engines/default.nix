@@ -72,6 +72,9 @@ rec {
   defaultNames = [ "mariadb-10.11" "mysql-8.4" ];
   defaults = map (name: engines.${name}) defaultNames;
 
+  # The attributes of nixpkgs that are pinned as they are.
+  recipes = concatMap (family: builtins.attrValues family.recipes) (builtins.attrValues families);
+
   # INNOBENCH_BUILT, for where Nix cannot be called.
   builtAs = list: builtins.toJSON (listToAttrs (map (engine: { name = engine.id; value = engine; }) list));
 

@@ -1,10 +1,11 @@
-# `nix run .`, one bench-NAME for each shipped suite, and host-checks.
-{ launcher, labels, pkgs, project, python, innobench, hasChecks }:
+# `nix run .`, one bench-NAME for each shipped suite, and the checks that cannot run inside a build.
+{ launcher, labels, pkgs, system, catalogue, project, python, innobench, hasChecks }:
 let
   program = "${innobench}/bin/innobench";
   host-checks = launcher.app "host-checks" "The tests that need root, Nix or the host's programs" labels [
     pkgs.runtimeShell "${project}/checks/host-checks.sh" "${python.forBrowsing}" "${innobench}" "${project}"
   ];
+  other-versions = import ../checks/other-versions { inherit launcher pkgs system catalogue project innobench; };
 in
 import ./each-suite.nix ../suites (
   suite: launcher.app "bench-${suite}" "Run the suite ${suite}" labels [ program "run" suite ]
@@ -13,3 +14,4 @@ import ./each-suite.nix ../suites (
   default = launcher.app "innobench-app" "The innobench command" labels [ program ];
 }
 // (if hasChecks then { inherit host-checks; } else { })
+// (if hasChecks && pkgs ? mirror then { inherit other-versions; } else { })

@@ -13,7 +13,7 @@ let
   labels = if revision == "" then { } else { INNOBENCH_REVISION = revision; };
 in
 {
-  apps = import ./apps.nix { inherit launcher labels pkgs project python innobench hasChecks; };
+  apps = import ./apps.nix { inherit launcher labels pkgs system catalogue project python innobench hasChecks; };
   packages = { default = innobench; inherit innobench tools; };
   checks = if hasChecks then import ../checks { inherit pkgs system catalogue project python tools innobench; } else { };
 
@@ -28,7 +28,15 @@ in
     inherit (catalogue) engines;
     added = catalogue.added (builtins.fromJSON (builtins.getEnv "INNOBENCH_PIN"));
   }
-  // (if hasChecks then { vm-test = import ../checks/vm.nix { inherit pkgs catalogue innobench; }; } else { });
+  // (
+    if hasChecks then
+      {
+        vm-test = import ../checks/vm.nix { inherit pkgs catalogue innobench; };
+        nixpkgs-versions = import ../checks/other-versions/read.nix { inherit pkgs catalogue python; };
+      }
+    else
+      { }
+  );
 
   forOtherFlake = import ./other-flake.nix { inherit pkgs system launcher labels catalogue innobench; };
 }

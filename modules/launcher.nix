@@ -1,7 +1,7 @@
 # A script that sets variables and runs a command, as the program of an app or as a package's bin/innobench.
 pkgs:
 let
-  quoted = text: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] text}'";
+  quoted = text: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] "${text}"}'";
   exports = variables: map (name: "export ${name}=${quoted variables.${name}}\n") (builtins.attrNames variables);
 in
 rec {

@@ -22,6 +22,7 @@ let
         sha256 = "fa1082af7dea6c53b6caa5784241924b1296ea3a8d3bd060417352c5e10c0618";
       };
     });
+  typing = ps: testing ps ++ [ ps.mypy ps.pandas-stubs ps.types-psutil (pymysqlStubs ps) ];
 in
 {
   # Not withPackages, which would download a C compiler for its wrappers.
@@ -32,7 +33,7 @@ in
   };
   forTesting = pkgs.python3.withPackages testing;
   forBrowsing = pkgs.python3.withPackages (ps: testing ps ++ [ ps.pytest-xdist ps.selenium ]);
-  forTyping = pkgs.python3.withPackages (
-    ps: testing ps ++ [ ps.mypy ps.pandas-stubs ps.types-psutil (pymysqlStubs ps) ]
-  );
+  forTyping = pkgs.python3.withPackages typing;
+  # Every library that `nix flake check` uses, directly or through another.
+  libraries = pkgs.python3.pkgs.requiredPythonModules (typing pkgs.python3.pkgs);
 }

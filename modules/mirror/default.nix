@@ -106,6 +106,12 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
       suite = lock.suite or null;
       tree = engineTree lock;
     }) (locksIn "engines");
+    otherMariadb = rec {
+      lock = readLock "other-mariadb";
+      server = builtins.head (builtins.filter (package: package.name == "mariadb-server-core") lock.packages);
+      version = builtins.head (builtins.match "[0-9]+:([0-9.]+)-.*" server.version);
+      tree = engineTree lock;
+    };
     sources = map (lock: {
       inherit (lock) family version;
       inherit (builtins.head lock.packages) sha256;

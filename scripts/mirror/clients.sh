@@ -7,10 +7,12 @@ set -euo pipefail
 # shellcheck source=scripts/mirror/common.sh
 source "${BASH_SOURCE[0]%/*}/common.sh"
 
+# debian_mirror [ENDING]: where this machine gets the suites whose names end so.
 debian_mirror() {
   # shellcheck disable=SC2016
   apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' |
-    awk '$3 == "main" && $2 ~ /^(bullseye|bookworm|trixie|forky|sid|(old|un)?stable|testing)$/ && !found++ { print $1 }'
+    awk -v suites="^(bullseye|bookworm|trixie|forky|sid|(old|un)?stable|testing)${1:-}\$" \
+      '$3 == "main" && $2 ~ suites && !found++ { print $1 }'
 }
 
 run_apt() {
@@ -29,7 +31,13 @@ run_apt() {
       "Install the package debian-archive-keyring, or name the keyring in INNOBENCH_DEBIAN_KEYRING."
     mkdir -p "$state"/{lists/partial,cache,empty}
     : >"$state/status"
-    echo "$kind [arch=amd64 signed-by=$keyring] $address $suite main" >"$state/sources.list"
+    echo "$kind [arch=amd64 signed-by=$keyring] $address ${suite%-security} main" >"$state/sources.list"
+    # Security updates are in an archive of their own, which holds only the packages that they replace.
+    if [[ $suite == *-security ]]; then
+      address=$(debian_mirror -security)
+      [[ -n $address ]] || fail "apt has no source for Debian's security archive" "Add $suite to apt's sources."
+      echo "$kind [arch=amd64 signed-by=$keyring] $address $suite main" >>"$state/sources.list"
+    fi
     cat >"$state/apt.conf" <<CONF
 Dir::State "$state"; Dir::State::lists "$state/lists"; Dir::State::status "$state/status"; Dir::Cache "$state/cache";
 Dir::Cache::pkgcache "pkgcache.bin"; Dir::Cache::srcpkgcache "srcpkgcache.bin";
