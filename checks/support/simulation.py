@@ -108,7 +108,7 @@ def points_of(campaigns):
     return [point for each in campaigns for rival in each["tps"] for point in rival.points]
 
 
-def points_shown_lower(campaigns, levels=slice(None)):
+def points_shown_lower(campaigns, levels):
     return np.mean([point.high < 1 for each in campaigns for rival in each["tps"] for point in rival.points[levels]])
 
 

@@ -121,7 +121,7 @@ def telemetry_by_cell(
                 for one in traces
             )
             labels = labels.astype({name: "category" for name in labels if TELEMETRY_COLUMNS[str(name)] == "object"})
-            rows = labels.take(np.arange(len(traces)).repeat(lengths)).reset_index(drop=True)
+            rows = labels.iloc[np.arange(len(traces)).repeat(lengths)].reset_index(drop=True)
             rows["second"] = np.concatenate([trace.seconds for trace in traces]).round(3)
             rows["value"] = np.concatenate([trace.values for trace in traces]).round(6)
             yield rows

@@ -51,9 +51,9 @@ def _of_tier(sides: Sides, points: Sequence[Point], metric: Metric, design: Desi
     values = np.stack([side.table(points, metric, repeats) for side in sides.values()])
     values[np.array([[bool(unsound([side], point, metric)) for point in points] for side in sides.values()])] = np.nan
     known = np.isfinite(values).sum(axis=2) > 0
-    scores = np.ma.masked_invalid(np.log(values)).mean(axis=2).filled(np.nan) * (
-        1 if metric in HIGHER_IS_BETTER else -1
-    )
+    logs = np.log(values) * (1 if metric in HIGHER_IS_BETTER else -1)
+    counts = np.isfinite(logs).sum(axis=2)
+    scores = logs.sum(axis=2, where=np.isfinite(logs)) / np.where(counts > 0, counts, np.nan)
     measured = np.flatnonzero(known.any(axis=1)).tolist()
     # Any value could have come out best by luck, so the risk is shared among all pairs.
     design = replace(design, contenders=math.comb(len(measured), 2) + 1, metrics=1, advise=False)
