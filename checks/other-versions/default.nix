@@ -1,8 +1,9 @@
 # The app `other-versions`: the flake's tests, as near to how they run on nixpkgs as the mirrors allow.
 { launcher, pkgs, system, catalogue, project, innobench }:
 let
-  inherit (builtins) attrNames filter head mapAttrs;
-  versions = builtins.fromTOML (builtins.readFile ./versions.toml);
+  inherit (builtins) attrNames filter fromTOML head mapAttrs readFile;
+  versions = fromTOML (readFile ./versions.toml);
+  requirements = libraries: toString (map (name: "${name}==${libraries.${name}}") (attrNames libraries));
   catalogueWith = import ../nixpkgs-pins.nix { inherit pkgs system innobench; };
 
   # The mirrors do not have nixpkgs' own releases, so these take their place. They get its default collations.
@@ -45,7 +46,8 @@ launcher.app "other-versions" "The flake's tests, with the versions that nixpkgs
       inherit project stdenv;
       inherit (versions) nixpkgs;
       python_version = versions.python;
-      libraries = toString (map (name: "${name}==${versions.libraries.${name}}") (attrNames versions.libraries));
+      libraries = requirements versions.libraries;
+      older_libraries = requirements (versions.libraries // fromTOML (readFile ./older.toml));
       servers = toString (ids onNixpkgs.defaults);
       nixpkgs_servers = "mariadb-${versions.servers.mariadb_1011} mysql-${versions.servers.mysql84}";
       unit_catalogue = catalogueWith versions.servers;

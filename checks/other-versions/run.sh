@@ -1,30 +1,32 @@
 # shellcheck shell=bash disable=SC2154
-# run.sh [lint | unit [PYTEST-ARGUMENT...] | real [PYTEST-ARGUMENT...]]. default.nix sets the variables.
+# run.sh [lint | [older-]unit [PYTEST-ARGUMENT...] | [older-]real [PYTEST-ARGUMENT...]]. default.nix sets the variables.
 set -euo pipefail
 # shellcheck source=scripts/mirror/common.sh
 source "$project/scripts/mirror/common.sh"
 
+lint=({,older-}{ruff,format,mypy})
 case ${1:-}:$# in
-  :0) parts=(ruff format mypy unit real) ;;
-  lint:1) parts=(ruff format mypy) ;;
-  unit:* | real:*) parts=("$1") && shift ;;
-  *) fail "other-versions does not understand \`$*\`" \
-    "Give nothing for all checks, \`lint\` for ruff and mypy, or \`unit\` or \`real\` followed by pytest's arguments." ;;
+  :0) parts=("${lint[@]}" unit real) ;;
+  lint:1) parts=("${lint[@]}") && shift ;;
+  unit:* | real:* | older-unit:* | older-real:*) parts=("$1") && shift ;;
+  *) fail "other-versions does not understand \`$*\`" "Give nothing, or \`lint\` for only ruff and mypy." \
+    "Or give one of unit, real, older-unit and older-real, and then pytest's arguments." ;;
 esac
 
-# One environment for each list of versions, kept for the next run.
-environment=$mirror_cache/other-versions/$(sha256sum <<<"$python_version $libraries" | cut -c 1-16)
-python=$environment/bin/python
-if [[ ! -e $environment/complete ]]; then
+# use_libraries REQUIREMENTS: sets $environment and $python. Each list of versions is installed once, and then kept.
+use_libraries() {
+  environment=$mirror_cache/other-versions/$(sha256sum <<<"$python_version $1" | cut -c 1-16)
+  python=$environment/bin/python
+  [[ ! -e $environment/complete ]] || return 0
   say "installing Python $python_version from conda-forge, and its libraries from PyPI"
   rm -rf "$environment"
   output=$(micromamba create --yes --prefix "$environment" --override-channels --channel conda-forge \
-    "python==$python_version" pip 2>&1) || fail "micromamba could not install Python $python_version" "$(tail -n 6 <<<"$output")"
+    "python==$python_version" pip 2>&1) || fail "micromamba could not install Python" "$(tail -n 6 <<<"$output")"
   # shellcheck disable=SC2086
-  "$python" -I -m pip install --quiet --root-user-action ignore --no-deps --only-binary :all: $libraries ||
-    fail "pip could not install the libraries" "Its message is above. checks/other-versions/versions.toml lists them."
+  "$python" -I -m pip install --quiet --root-user-action ignore --no-deps --only-binary :all: $1 ||
+    fail "pip could not install the libraries" "Its message is above. The lists are in checks/other-versions."
   touch "$environment/complete"
-fi
+}
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -61,11 +63,12 @@ run_part() {
 pytest_arguments=("$@") failed=()
 for part in "${parts[@]}"; do
   echo "== $part"
-  run_part "$part" || failed+=("$part")
+  if [[ $part == older-* ]]; then use_libraries "$older_libraries"; else use_libraries "$libraries"; fi
+  run_part "${part#older-}" || failed+=("$part")
 done
 
-echo "Python, its libraries, ruff and mypy had the versions of nixpkgs $nixpkgs."
-[[ ${parts[-1]} != real ]] ||
+echo "Python, its libraries, ruff and mypy had the versions of nixpkgs $nixpkgs, or those of 2025 in a part named older."
+[[ ${parts[-1]} != *real ]] ||
   echo "The servers were ${servers/ / and }, in place of its ${nixpkgs_servers/ / and }. The tools were Debian's."
 ((${#failed[@]} == 0)) || { echo "Failed: ${failed[*]}" && exit 1; }
 echo "Passed: ${parts[*]}${*:+ $*}"
