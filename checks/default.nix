@@ -24,7 +24,7 @@ let
   # The unit tests that read the catalogue, on the pins of nixos-25.11. The built program would bring its own.
   onNixpkgsPins = tests "unit-nixpkgs-pins" {
     nativeBuildInputs = [ python.forTesting ];
-    INNOBENCH_CATALOGUE = import ./nixpkgs-pins.nix { inherit pkgs system innobench; } {
+    INNOBENCH_CATALOGUE = import ./nixpkgs-pins.nix { inherit pkgs system innobench tools; } {
       mariadb_106 = "10.6.23";
       mariadb_1011 = "10.11.14";
       mariadb_114 = "11.4.8";

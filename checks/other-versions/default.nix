@@ -4,7 +4,28 @@ let
   inherit (builtins) attrNames filter fromTOML head mapAttrs readFile;
   versions = fromTOML (readFile ./versions.toml);
   requirements = libraries: toString (map (name: "${name}==${libraries.${name}}") (attrNames libraries));
-  catalogueWith = import ../nixpkgs-pins.nix { inherit pkgs system innobench; };
+  catalogueWith = import ../nixpkgs-pins.nix { inherit pkgs system innobench tools; };
+
+  inherit (pkgs.mirror) otherTools;
+  tools = import ../../modules/tools.nix (
+    pkgs // {
+      procps = otherTools;
+      sysstat = otherTools;
+      util-linux = otherTools;
+      perlPackages.PerconaToolkit = otherTools;
+      # With a RUNPATH, as nixpkgs links it, so that it can be given the server's connector. That serves only the
+      # libraries that the program itself names.
+      sysbench = pkgs.runCommand "sysbench" { inherit otherTools; } ''
+        install -D $otherTools/bin/sysbench $out/bin/sysbench
+        ln -s $otherTools/share $out
+        for library in $(LD_TRACE_LOADED_OBJECTS=1 $otherTools/bin/sysbench | awk '/=>/ && !/ld-linux/ { print $1 }'); do
+          patchelf --add-needed $library $out/bin/sysbench
+        done
+        patchelf --remove-rpath $out/bin/sysbench
+        patchelf --set-rpath $otherTools/lib/x86_64-linux-gnu $out/bin/sysbench
+      '';
+    }
+  );
 
   # The mirrors do not have nixpkgs' own releases, so these take their place. They get its default collations.
   servers = mapAttrs withCollation {
@@ -41,7 +62,12 @@ in
 assert unchanged != [ ] -> throw "${toString unchanged} is the mirror set's own release, so choose another in checks/other-versions";
 launcher.app "other-versions" "The flake's tests, with the versions that nixpkgs has"
   (
-    import ../../modules/sandbox.nix { inherit pkgs innobench; catalogue = onNixpkgs; engines = onNixpkgs.defaults; }
+    import ../../modules/sandbox.nix {
+      inherit pkgs innobench;
+      catalogue = onNixpkgs;
+      engines = onNixpkgs.defaults;
+      others = [ tools ];
+    }
     // {
       inherit project stdenv;
       inherit (versions) nixpkgs;

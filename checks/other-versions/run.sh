@@ -69,6 +69,6 @@ done
 
 echo "Python, its libraries, ruff and mypy had the versions of nixpkgs $nixpkgs, or those of 2025 in a part named older."
 [[ ${parts[-1]} != *real ]] ||
-  echo "The servers were ${servers/ / and }, in place of its ${nixpkgs_servers/ / and }. The tools were Debian's."
+  echo "The servers were ${servers/ / and }, in place of its ${nixpkgs_servers/ / and }. The tools were Debian forky's."
 ((${#failed[@]} == 0)) || { echo "Failed: ${failed[*]}" && exit 1; }
 echo "Passed: ${parts[*]}${*:+ $*}"

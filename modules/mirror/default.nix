@@ -106,6 +106,9 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
       suite = lock.suite or null;
       tree = engineTree lock;
     }) (locksIn "engines");
+    otherTools = debianTree "other-tools" [
+      "iostat" "mpstat" "pgrep" "prlimit" "ps" "pt-mysql-summary" "setpriv" "sysbench" "taskset" "vmstat"
+    ];
     otherMariadb = rec {
       lock = readLock "other-mariadb";
       server = builtins.head (builtins.filter (package: package.name == "mariadb-server-core") lock.packages);
