@@ -17,5 +17,5 @@ in
 {
   # What the harness is built from, and every campaign keeps. A change to docs or tests leaves it as it is.
   source = keeping running;
-  project = keeping (running ++ [ ".ci" ".github" "README.md" "benchmarks" "checks" "docs" ]);
+  project = keeping (running ++ [ ".ci" ".github" "CHANGELOG.md" "README.md" "benchmarks" "checks" "docs" ]);
 }

@@ -9,7 +9,7 @@ import innobench
 
 PACKAGE = Path(innobench.__file__).parent
 BASE = {"__version__", "child", "engine", "errors", "families", "grouping", "locks", "paths", "processes", "sql"}
-BASE |= {"pauses", "progress", "text", "units", "unpacking"}
+BASE |= {"pauses", "privacy", "progress", "text", "units", "unpacking"}
 BUILDS_ON = {
     "results": {"workloads"},
     "steady": set(),
@@ -35,7 +35,7 @@ BUILDS_ON = {
     # These drive whole campaigns, and then read their results.
     "bisect": {"campaign", "report"},
     "cluster": {"campaign"},
-    "reproduce": {"cluster"},
+    "reproduce": {"cluster", "report"},
     "overhead": {"campaign"},
 }
 

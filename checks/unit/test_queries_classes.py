@@ -1,4 +1,4 @@
-"""Fingerprints, what a statement does, and messages without values."""
+"""Fingerprints, and what a statement does."""
 
 import pytest
 from hypothesis import given
@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from innobench.queries.comparable import ordering, unordered_objects, varies
 from innobench.queries.fingerprint import fingerprint
 from innobench.queries.kinds import beyond_data, kind_of
-from innobench.queries.privacy import without_values
 
 strings = st.builds(
     lambda quote, pieces: quote + "".join(pieces).replace("Q", quote) + quote,
@@ -100,18 +99,3 @@ def test_a_view_passes_its_lack_of_order_on():
 
 def test_only_the_function_varies_and_not_a_column_of_that_name():
     assert varies(of("SELECT NOW()")) and not varies(of("SELECT t.now, version, 'RAND()' FROM t"))
-
-
-@pytest.mark.parametrize(
-    ("code", "message"),
-    [
-        (1062, "Duplicate entry 'Zebedee-4711' for key 'people.name'"),
-        (1292, "Truncated incorrect DOUBLE value: 'O'Zebedee 4711'"),
-        (1064, "You have an error in your SQL syntax near 'Zebedee', 4711)' at line 1"),
-        (1690, "BIGINT value is out of range in '(4711 * `people`.`id`)'"),
-        (1644, "Zebedee owes 4711"),
-    ],
-)
-def test_a_message_loses_its_values(code, message):
-    hidden = without_values(code, message, "insert into people (id, name) values(?+)")
-    assert hidden and "zebedee" not in hidden.lower() and "4711" not in hidden

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.errors import InputError
-from innobench.settings.includes import flatten, for_production, notes_on_includes
+from innobench.settings.includes import flatten, notes_on_includes
 from innobench.settings.option_file import lines_of
 from innobench.settings.options import objection_to
 from innobench.settings.production import adopt
+from innobench.upgrade.handover import handover
 from support.plans import plan_of
 
 SUITE = 'extends = "rw-local"\ncontenders = [{ engine = "mariadb-10.11", my_cnf_file = "my.cnf" }]'
@@ -30,7 +31,7 @@ def test_nothing_that_is_refused_reaches_a_server_and_adopting_twice_changes_not
     with suppress(InputError):
         adopted = adopt("\n".join(["[mysqld]", *lines]))
         assert not any(objection_to(line.option) for line in lines_of(adopted) if line.option and line.for_a_server)
-        assert options(adopt(adopted)) == options(adopted)
+        assert adopt(adopted) == adopted
 
 
 def test_places_policies_and_sources_are_set_aside_and_the_binary_log_stays_on(tmp_path):
@@ -52,9 +53,9 @@ def test_includes_are_followed_or_named_and_no_password_is_kept(tmp_path):
     (tmp_path / "my.cnf").write_text("[mysqld]\n!includedir /nowhere/conf.d/\nback_log = 9\n!include /nowhere/x.cnf\n")
     text = flatten(tmp_path / "my.cnf")
     assert options(text) == ["sync_binlog = 1", "sync_binlog = 2", "back_log = 9"]
-    assert "hunter2" not in text and not any(line.is_directive for line in lines_of(text))
+    assert "hunter2" not in adopt(text) and not any(line.is_directive for line in lines_of(text))
     assert any("absent" in note and "/nowhere/x.cnf" in note for note in notes_on_includes(text))
-    assert "\n!include /nowhere/x.cnf\n" in for_production(text)
+    assert "\n!include /nowhere/x.cnf\n" in handover(text).text
 
 
 def test_all_unreadable_lines_are_named_at_once():

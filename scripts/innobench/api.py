@@ -9,6 +9,7 @@ results.cells().pivot_table(index="threads", columns="contender", values="tps")
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -71,9 +72,9 @@ class Results:
         """Throughput and latency for each type of transaction, in workloads that report by type."""
         return frames.transactions(self._campaign, cell)
 
-    def queries(self) -> pd.DataFrame:
-        """One row for each class of a query log and each contender, with real examples."""
-        return query_frame.queries(self._campaign)
+    def queries(self, *, literals: bool = False) -> pd.DataFrame:
+        """One row for each class of a query log and each contender. With `literals`, it has the real values."""
+        return query_frame.queries(replace(self._campaign, literals=literals))
 
     def slo(self) -> pd.DataFrame:
         """The highest rate within the latency target of `--slo`, for each contender and point."""

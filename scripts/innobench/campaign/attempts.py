@@ -11,6 +11,7 @@ from innobench.errors import RunFault
 from innobench.grouping import grouped
 from innobench.load.outcome import TooShort
 from innobench.plan import estimate, order
+from innobench.queries.failures import masked_failure
 from innobench.results.model import Cell, CellKey
 from innobench.server import space
 
@@ -85,6 +86,8 @@ class _Levels:
     def _recover(self, fault: RunFault, member: Member) -> None:
         context, server, warm = self._context, member.server, member.warm
         context.directory.faults += 1
+        if context.plan.suite.has_user_data:
+            fault = RunFault(*map(masked_failure, (fault.cause, *fault.details)), log=fault.log)
         if not (own := [key for key in self._pending if key.contender == member.spec.contender.id]):
             context.progress.say(f"warning: after its last cell, {fault}")
             return

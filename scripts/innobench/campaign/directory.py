@@ -38,8 +38,8 @@ class Directory(Writer):
     It notes each digest when it writes the file, and seals with those. So a later change is never sealed in.
     """
 
-    def __init__(self, root: Path, stored: Stored | None) -> None:
-        super().__init__(root)
+    def __init__(self, root: Path, stored: Stored | None, *, private: bool = False) -> None:
+        super().__init__(root, private=private)
         self.statuses: dict[str, str] = {}
         self.fingerprints: dict[str, str] = {}
         self.faults = 0

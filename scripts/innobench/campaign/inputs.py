@@ -9,6 +9,7 @@ from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.verify import AlteredError
 from innobench.results.writer import slug
+from innobench.suite.schema import Suite
 
 _DIGITS = 16
 
@@ -24,12 +25,17 @@ def input_name(path: Path) -> Path:
     return _name(path, path)
 
 
-def keep(root: Path, path: Path) -> Path:
-    """Copy a file into `root`. The name comes from the copy, so it is right even if the file changes meanwhile."""
+def keep(root: Path, suite: Suite, path: Path) -> Path:
+    """Copy a file of the suite into `root`, for no more readers than it had. A user's data is for that user alone.
+
+    The name comes from the copy, so it is right even if the file changes meanwhile.
+    """
+    private = suite.has_user_data or any(contender.my_cnf_file for contender in suite.contenders)
     (root / "inputs").mkdir(parents=True, exist_ok=True)
     draft = root.absolute() / "inputs" / f".innobench-{secrets.token_hex(6)}.draft"
     try:
         draft.unlink(missing_ok=True)
+        draft.touch(0o600 if private else 0o600 | path.stat().st_mode & 0o044)
         shutil.copyfile(path, draft)
         draft.chmod(draft.stat().st_mode & ~0o222)
         return draft.replace(root.absolute() / _name(draft, path))

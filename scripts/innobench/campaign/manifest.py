@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 from innobench import differences
 from innobench.campaign.inputs import input_name
@@ -27,11 +28,18 @@ def stored_suite(suite: Suite) -> StoredSuite:
     return StoredSuite.model_validate(stored.model_dump(mode="json"))
 
 
+def _format(plan: Plan) -> Literal[1, 2, 3, 5]:
+    """The lowest that no older release misreads."""
+    if plan.suite.has_user_data:
+        return 5
+    return 3 if plan.logins else 2 if any(cell.interleaved for cell in plan.cells) else 1
+
+
 def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link | None, notes: list[str]) -> Manifest:
     suite = plan.suite
     datasets = {load.dataset.estimated_bytes for load in plan.workloads.values()}
     return Manifest(
-        format=3 if plan.logins else 2 if any(cell.interleaved for cell in plan.cells) else 1,
+        format=_format(plan),
         origin="run",
         name=plan.name,
         description=suite.description,

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from innobench import settings, steady
+from innobench.analysis.masked_copies import masked_copies
 from innobench.campaign.client import Client, StopRule
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
@@ -67,7 +68,8 @@ class MeasuredServer:
         if self._spec.profiling:
             return
         self._log = self._server.error_log()
-        write_files(staged, {"error.log": self._log})
+        files = {"error.log": self._log}
+        write_files(staged, files | (masked_copies(files) if self._suite.has_user_data else {}))
         start = describe_start(context, first, f"{self._stem}_r{first.repeat}", started).model_copy(
             update={"mismatches": [*started.mismatches, *traffic], "warmup_stopped": stopped}
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pymysql
 
+from innobench.analysis.masked_copies import masked_copies
 from innobench.analysis.queries.outcomes import left_out
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
@@ -53,19 +54,20 @@ def _answer_all(context: Context, server: Server, chosen: list[Example], found: 
         try:
             found[number] = answers.answer(server.started.endpoint, example, unordered)
         except pymysql.MySQLError as error:
-            crash = {"code": CRASHED, "error": _fate(server, error)}
-            found[number] = answers.unanswered(example).model_copy(update=crash)
+            found[number] = answers.recorded(example, {"code": CRASHED, "error": _fate(server, error)})
             return
 
 
 def _classes(log: QueryLog, chosen: list[Example], found: dict[int, Answer]) -> list[CheckedClass]:
     by_class = grouped(chosen, lambda example: example.statement.of.id)
     return [
-        CheckedClass(
-            **{name: getattr(own, name) for name in ("id", "query", "kind", "calls", "seconds")},
-            example=own.example[: answers.LONGEST_TEXT].decode(errors="replace"),
-            skipped="" if own.id in by_class else own.skipped or _ELSEWHERE,
-            answers=[found[example.statement.number] for example in by_class.get(own.id, [])],
+        CheckedClass.model_validate(
+            {
+                **{name: getattr(own, name) for name in ("id", "query", "kind", "calls", "seconds")},
+                "example": own.example.literal[: answers.LONGEST_TEXT],
+                "skipped": "" if own.id in by_class else own.skipped or _ELSEWHERE,
+                "answers": [found[example.statement.number] for example in by_class.get(own.id, [])],
+            }
         )
         for own in log.summary.classes.values()
     ]
@@ -90,7 +92,8 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
         notes=[*log.notes(cell.threads), *snapshot.notes],
     )
     files = {"my.cnf": spec.config(), "variables.txt": to_table(seen.variables), "error.log": "".join(logs)}
-    write_files(staged := directory.stage("start"), {**files, query_check.FILE: to_json(check)})
+    files[query_check.FILE] = to_json(check)
+    write_files(staged := directory.stage("start"), files | masked_copies(files, log.path))
     stem = f"{slug(cell.workload)}_{cell.contender}_queries{shard[0] if shard else ''}"
     start = describe_start(context, cell.model_copy(update={"repeat": 0}), stem, server.started)
     directory.publish_start(staged, start)

@@ -78,9 +78,10 @@ class ServerSet:
             with self._awake(key.contender) as server:
                 cells.append(server.conclude(partners=[one.contender for one in keys if one is not key]))
                 self.current.figures = f"{server.tps:,.1f} TPS"
-        if (target := self._context.plan.suite.latency_target) and not self._profiling:
-            return [self._search(cell, target) if cell.status == "ok" else cell for cell in cells]
-        return cells
+        suite = self._context.plan.suite
+        if (target := suite.latency_target) and not self._profiling:
+            cells = [self._search(cell, target) if cell.status == "ok" else cell for cell in cells]
+        return [cell.masked() for cell in cells] if suite.has_user_data else cells
 
     def end(self) -> None:
         for name in self.members:

@@ -79,7 +79,8 @@ class Setup:
 
     def freeze(self, plan: Plan, stored: Stored | None) -> Plan:
         """From here on the user's own files are not read again, so they may be edited while the campaign runs."""
-        return plan.relocated(partial(inputs.kept if stored else inputs.keep, self.out), self.catalogue)
+        copy = partial(inputs.kept, self.out) if stored else partial(inputs.keep, self.out, plan.suite)
+        return plan.relocated(copy, self.catalogue)
 
     def take_hosts(self, stack: ExitStack) -> None:
         holder = (
@@ -115,7 +116,7 @@ class Setup:
                 self.progress.say(f"warning: `innobench doctor` has advice for {each.name} on: {', '.join(checks)}")
         # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
         _, cpus = host.cpus.choose(plan.suite.server_cpus if local else None, plan.suite.client_cpus)
-        directory = Directory(self.out, found)
+        directory = Directory(self.out, found, private=plan.suite.has_user_data)
         hosts = Hosts(self.server_host, ExistingHost(catalogue, self.progress.say))
         return Context(catalogue, plan, hosts, directory, self.progress, server.name, client.name, cpus), record
 

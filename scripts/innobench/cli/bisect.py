@@ -98,7 +98,8 @@ def bisect(
     chosen = Preparer(catalogue, None, say).complete(Chosen("bisect", "", chosen)).suite
     # One copy of the user's files serves all its campaigns.
     with giving_back(out / "inputs"):
-        campaigns = Campaigns(chosen.with_sources().relocated(partial(inputs.keep, out)), catalogue, watched, out)
+        chosen = chosen.with_sources().relocated(partial(inputs.keep, out, chosen))
+    campaigns = Campaigns(chosen, catalogue, watched, out)
     answer = Search(
         releases,
         campaigns,

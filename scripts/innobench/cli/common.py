@@ -17,7 +17,7 @@ OnServer = Annotated[str | None, option("SSH_TARGET", "Run the server on this ho
 ManyDirectories = Annotated[
     list[Path], typer.Argument(metavar="DIR...", help="Result directories, or a folder that holds them.")
 ]
-Literals = Annotated[bool, typer.Option("--literals", help="Show the values in a log's queries and their answers.")]
+Literals = Annotated[bool, typer.Option("--literals", help="Show the values of your dump and query log.")]
 ShardNumber = Annotated[str | None, option("I/N", "Run only shard I of N, counted from 1.")]
 
 

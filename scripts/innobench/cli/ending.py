@@ -1,5 +1,6 @@
 """What `run` and `upgrade` print and write once a campaign has ended. Only this loads the libraries of analysis."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from innobench.analysis.compare.closing import closing_table
@@ -10,12 +11,12 @@ from innobench.errors import Exit
 from innobench.plan.describe import worth_quoting
 from innobench.plan.planner import Plan
 from innobench.report.output import write_html
-from innobench.report.study import ReportOptions
 from innobench.results.outputs import write_whole
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import beginning, is_free
 from innobench.results.verify import OPTION_FILES
-from innobench.settings.includes import for_production
+from innobench.text import listing, wrap
+from innobench.upgrade.handover import Handover
 
 
 def _may_write(target: Path, text: bytes) -> bool:
@@ -25,29 +26,30 @@ def _may_write(target: Path, text: bytes) -> bool:
     return is_free(target, lambda path: beginning(path, len(text) + 1) == text)
 
 
-def _hand_over_option_files(campaign: Campaign) -> None:
-    """Each candidate's my.cnf is among the inputs, under a name that nobody would look for."""
-    manifest = campaign.manifest
-    for contender, stored in zip(manifest.contenders, manifest.suite.contenders, strict=True):
-        if stored.my_cnf_review and stored.my_cnf_file and contender.id != manifest.baseline:
-            target = campaign.root / OPTION_FILES / f"{contender.id}.cnf"
-            text = for_production(campaign.read(campaign.root / stored.my_cnf_file) or "").encode()
+def _hand_over_option_files(campaign: Campaign, option_files: Mapping[str, Handover]) -> None:
+    for contender in campaign.manifest.contenders:
+        if (file := option_files.get(contender.engine.id)) and contender.id != campaign.manifest.baseline:
+            target, text = campaign.root / OPTION_FILES / f"{contender.id}.cnf", file.text.encode()
             if _may_write(target, text):
                 write_whole(target, text, private=True)
                 say(f"The my.cnf for {contender.label} is {target}")
+                if file.missing:
+                    names = listing(file.missing, len(file.missing))
+                    say(wrap(f"It lacks what may be secret. Copy these lines from your own file: {names}.", "  "))
             else:
                 say(f"{target} is left as it is, since it is not what innobench wrote for {contender.label}.")
                 say("To get that my.cnf, move this one away and give the same command again.")
 
 
-def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> Exit:
-    campaign = open_campaign(out, damaged=outcome.damage.cells)
+def conclude(plan: Plan, out: Path, outcome: Outcome, option_files: Mapping[str, Handover], *, literals: bool) -> Exit:
+    """`option_files` are those that `upgrade` has for the user, by engine."""
+    campaign = open_campaign(out, damaged=outcome.damage.cells, literals=literals)
     logs = findings.of_campaign(campaign)
-    parts = [closing_table(campaign), *(text.as_text(campaign, log, literals=literals) for log in logs)]
+    parts = [closing_table(campaign), *(text.as_text(campaign, log) for log in logs)]
     print("\n" + "\n\n".join(filter(None, parts)) + "\n", flush=True)
-    _hand_over_option_files(campaign)
-    if logs:
-        say(f"{out} holds copies of the dump and the log, with any personal data in them. Take care in sharing it.")
+    _hand_over_option_files(campaign, option_files)
+    if plan.suite.has_user_data:
+        say(f"{out} holds copies of your inputs, with any personal data in them. To share it, use `innobench archive`.")
     if plan.demonstration:
         say(worth_quoting(plan))
     if outcome.damage.changes:
@@ -58,7 +60,7 @@ def conclude(plan: Plan, out: Path, outcome: Outcome, *, literals: bool) -> Exit
         say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
     elif outcome.faults:
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
-    write_html([campaign], out / "report.html", ReportOptions(literals=literals))
+    write_html([campaign], out / "report.html")
     print(out / "report.html")
     breaks = any(own.breaks for log in logs for own in log.candidates)
     if breaks or outcome.failed_cells or outcome.faults or outcome.damage.changes:

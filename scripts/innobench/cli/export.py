@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum, auto
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +16,7 @@ import typer
 from innobench.analysis import export as tables
 from innobench.analysis import table_files
 from innobench.analysis.export_files import is_export
-from innobench.cli.common import ManyDirectories, option, say
+from innobench.cli.common import Literals, ManyDirectories, option, say
 from innobench.cli.streams import output_is_unread
 from innobench.errors import InputError
 from innobench.results.folders import campaign_folders, each_campaign
@@ -68,6 +69,7 @@ def export(
     out: Annotated[Path | None, option("FILE", "Default: standard output.")] = None,
     metrics: Annotated[str | None, option("NAMES", "Only these, such as tps,p99_ms or 'disk_*'.")] = None,
     cell: Annotated[str | None, option("ID", "Only this cell.")] = None,
+    literals: Literals = False,
 ) -> None:
     """Write cells, per-second samples, telemetry, transaction types or queries as a table."""
     folders = campaign_folders(directories)
@@ -75,13 +77,13 @@ def export(
     chosen = tables.MetricChoice([name.strip() for name in (metrics or "").split(",") if name.strip()])
     if out:
         check_target(out, folders, f"{table}.{layout}", lambda path: is_export(path, list(TableName)))
-    campaigns = list(each_campaign(folders))
+    campaigns = [replace(campaign, literals=literals) for campaign in each_campaign(folders)]
     columns = tables.columns_of(campaigns, table, chosen)
     if several := folders[:1] != directories:
         columns, pieces = columns | tables.CAMPAIGN_COLUMNS, tables.of_several(campaigns, table, cell, chosen)
     else:
         pieces = iter(tables.pieces(campaigns[0], table, cell, chosen))
-    with whole_file(out, private=table is TableName.QUERIES) if out else _standard_output(layout) as stream:
+    with whole_file(out, private=literals) if out else _standard_output(layout) as stream:
         _WRITERS[layout](columns, takewhile(lambda _: not output_is_unread(), pieces), stream)
     for campaign in campaigns:
         for problem in campaign.warnings:

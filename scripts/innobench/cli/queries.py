@@ -45,7 +45,7 @@ def _record(own: QueryClass, seconds: float, *, literals: bool) -> dict[str, obj
         "mean_ms": None if own.seconds is None else round(1000 * own.seconds / own.calls, 4),
         "share": round((own.seconds or 0) / seconds, 6) if seconds else None,
         "skipped": own.skipped or None,
-        **({"example": own.example.decode(errors="backslashreplace")} if literals else {}),
+        **({"example": own.example.literal} if literals else {}),
     }
 
 
@@ -57,7 +57,7 @@ def _table(summary: LogSummary, seconds: float, *, literals: bool) -> list[str]:
         mean = "-" if own.seconds is None else f"{1000 * own.seconds / own.calls:,.3f}"
         rows.append([share, f"{own.calls:,}", mean, _short(own.query) or "(only a comment)"])
         skipped = f"Skipped: {own.skipped}. " if own.skipped else ""
-        example = f"Example: {_short(own.example.decode(errors='backslashreplace'))}" if literals else ""
+        example = f"Example: {_short(own.example.literal)}" if literals else ""
         remarks.append(skipped + example)
     totals = (
         f"{count(sum(own.calls for own in classes), 'statement')} in {len(classes):,}"

@@ -60,8 +60,8 @@ def report(
     literals: Literals = False,
 ) -> None:
     """Write one self-contained page, or Markdown with figures, and print its path."""
-    campaigns = [open_campaign(directory) for directory in directories]
-    options = ReportOptions(literals, baseline, raw_at or (), results_at or (), innobench_at)
+    campaigns = [open_campaign(directory, literals=literals) for directory in directories]
+    options = ReportOptions(baseline, raw_at or (), results_at or (), innobench_at)
     _check(directories, options)
     markdown = form == ReportFormat.MARKDOWN or (form is None and out is not None and out.suffix.lower() == ".md")
     out = out or _default_target(directories, ".md" if markdown else ".html")

@@ -18,6 +18,7 @@ from innobench.reproduce.outcome import Reproduction, as_text
 from innobench.reproduce.trust import Recipe
 from innobench.results.model import CellKey
 from innobench.results.packed import stem_of
+from innobench.results.private import require_inputs
 from innobench.results.writer import to_json
 from innobench.text import printable
 from innobench.units import parse_percent
@@ -87,6 +88,7 @@ def reproduce(
     """Rebuild a campaign's environment, confirm that it is identical, run it again, and judge its ratios."""
     own = store.own_catalogue()
     original = open_original(directory)
+    require_inputs(original.campaign)
     allowed = original.campaign.manifest.margin if margin is None else parsed("--margin", parse_percent, margin)
     cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
     out = out or Path("results") / f"{stem_of(directory.resolve())}-reproduced"

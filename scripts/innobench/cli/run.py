@@ -1,5 +1,6 @@
 """`innobench run`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -21,6 +22,7 @@ from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.errors import Exit, InputError, nearest
 from innobench.plan import shards
 from innobench.plan.planner import Plan, make_plan
+from innobench.upgrade.handover import Handover
 
 _ADDRESS = "Where that server listens, if not where SSH reaches it."
 _SAME_ROWS = (
@@ -52,6 +54,7 @@ def run_suite(
     shard: str | None = None,
     only: Path | None = None,
     literals: bool = False,
+    option_files: Mapping[str, Handover] | None = None,
 ) -> None:
     pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:
@@ -80,7 +83,7 @@ def run_suite(
             raise typer.Exit(Exit.INTERRUPTED) from None
         from innobench.cli.ending import conclude
 
-        code = conclude(plan, out, outcome, literals=literals)
+        code = conclude(plan, out, outcome, option_files or {}, literals=literals)
     if code:
         raise typer.Exit(code)
 

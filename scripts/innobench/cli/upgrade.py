@@ -16,6 +16,7 @@ from innobench.errors import InputError
 from innobench.locks import host_lock, this_process
 from innobench.suite.values import as_list
 from innobench.upgrade import options, suite
+from innobench.upgrade.handover import handover
 
 
 def upgrade(
@@ -67,4 +68,5 @@ def upgrade(
             interleave=interleave,
             isolation=isolation,
         )
-        run_suite(chosen, out, data_dir=data_dir, retry_failed=retry_failed, literals=literals)
+        files = {reviewed.review.engine: handover(reviewed.text) for reviewed in reviews if reviewed.text}
+        run_suite(chosen, out, data_dir=data_dir, retry_failed=retry_failed, literals=literals, option_files=files)

@@ -10,7 +10,8 @@ import typer
 from innobench.cli.common import option, say
 from innobench.errors import Exit
 from innobench.results import verify as checking
-from innobench.text import first_names
+from innobench.results.private import WITHHELD
+from innobench.text import count, first_names
 
 
 def verify(
@@ -30,6 +31,9 @@ def verify(
         say("Until then, a whole cell can be added or removed unnoticed.")
     if result.unchecked:
         say(f"No checksum covers {first_names([ascii(name) for name in result.unchecked], 3)}.")
+    if result.withheld:
+        say(f"Not checked: {count(len(result.withheld), 'file')} with private data, which this archive leaves out.")
+        say(f"No figure is read from them, but reproducing needs the inputs among them. {WITHHELD} lists them.")
     say(f"{result.checked} files match, {len(result.changes) or 'none'} changed, added or removed.")
     if result.changes:
         raise typer.Exit(Exit.FINDING)

@@ -145,8 +145,9 @@ class Submission:
     def prepare(self, say: Callable[[str], None]) -> list[str]:
         """Freeze the suite and its files, which may be edited while jobs wait. Returns the command of a shard."""
         marks.make_marked(self.folder / "suite")
-        keep = inputs.kept if (self.folder / "submission.json").exists() else inputs.keep
-        self.plan = self.plan.relocated(partial(keep, self.folder / "suite"), self.catalogue)
+        root, again = self.folder / "suite", (self.folder / "submission.json").exists()
+        copy = partial(inputs.kept, root) if again else partial(inputs.keep, root, self.plan.suite)
+        self.plan = self.plan.relocated(copy, self.catalogue)
         self._build(say)
         (self.folder / "logs").mkdir(mode=0o700, exist_ok=True)
         suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, stored_suite(self.plan.suite))

@@ -10,6 +10,7 @@ from typing import Literal
 from innobench.importer import names
 from innobench.importer.notices import Notices
 from innobench.importer.source import FILE_LIMIT, File, decode
+from innobench.privacy.options import without_logins
 from innobench.results import sysbench
 from innobench.results.sysbench_intervals import Series, reads_and_writes
 
@@ -91,7 +92,7 @@ def read_logs(file: File, notices: Notices) -> list[Log]:
     name = str(file.name)
     if (content := file.read(notices)) is None:
         return []
-    text = decode(content)
+    text = without_logins(decode(content))
     if purpose := _other_purpose(file, text):
         notices.remark(name, f"{purpose}, so not imported")
         return []

@@ -11,8 +11,10 @@ from innobench.engine import Engine
 from innobench.importer import names
 from innobench.importer.notices import Notices
 from innobench.importer.source import File, decode
+from innobench.privacy.options import without_logins
 from innobench.results.reader import parse_table
 from innobench.results.writer import to_table
+from innobench.settings.server_files import kept_of
 from innobench.text import printable
 
 # A status that has counted fewer statements than this was taken before any load.
@@ -103,7 +105,8 @@ def _take(server: ServerFiles, name: str, kind: str, content: bytes) -> str | No
     values: dict[str, str] = {}
     if kind in ("variables.txt", "status.txt"):
         if not (values := _values(text)):
-            return f"left out: it is not a table of names and values; it begins with {text.strip()[:100]!r}"
+            beginning = without_logins(text.strip())[:100]
+            return f"left out: it is not a table of names and values; it begins with {beginning!r}"
         if any(parse_table(text).get(key) != values[key] for key in values.keys() & _TELLING):
             content = to_table(values).encode()
     if kind == "status.txt":
@@ -112,7 +115,7 @@ def _take(server: ServerFiles, name: str, kind: str, content: bytes) -> str | No
         kind = f"status-{stated[0] if stated else 'before' if fresh else 'after'}.txt"
     if kind in server.files:
         return f"left out: duplicate, since another file already serves as {kind}"
-    server.files[kind] = content
+    server.files[kind] = kept_of(kind, decode(content)).encode()
     if kind == "pt-mysql-summary.txt":
         _take_summary(server, name, text)
     elif kind == "variables.txt":

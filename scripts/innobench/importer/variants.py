@@ -14,7 +14,7 @@ from innobench.importer.shapes import Shape, bundled_script, shape_of
 from innobench.importer.source import decode
 from innobench.results.reader import parse_table
 from innobench.settings.option_file import read_file
-from innobench.settings.variables import SECRETS, is_incidental, plain_value
+from innobench.settings.variables import is_incidental, plain_value
 from innobench.text import listing, printable
 
 _BUILD = ("version", "version_comment")
@@ -111,7 +111,7 @@ def _settings(server: ServerFiles, engine: Engine) -> dict[str, dict[str, str]]:
         file: {
             name: plain_value(value)
             for name, value in values.items()
-            if name in _BUILD or not (name in SECRETS or is_incidental(name, value))
+            if name in _BUILD or not is_incidental(name, value)
         }
         for file, values in found.items()
     }

@@ -4,11 +4,11 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from decimal import Context, Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import pymysql
 from pymysql.constants import FIELD_TYPE
@@ -17,6 +17,7 @@ from pymysql.cursors import SSCursor
 from innobench import sql
 from innobench.queries.comparable import names_any, ordering, unordered_objects, with_ties_broken
 from innobench.queries.examples import Example
+from innobench.queries.messages import SIGNAL_COUNTERS
 from innobench.results.query_check import TOO_SLOW, Answer, PlanStep
 from innobench.units import format_duration
 from innobench.workloads.datasets.subjects import SYSTEM_SCHEMAS
@@ -37,10 +38,8 @@ _DEFINITIONS = """
 SELECT table_name, COALESCE(view_definition, '') FROM information_schema.views WHERE table_schema NOT IN %s UNION ALL
 SELECT routine_name, COALESCE(routine_definition, '') FROM information_schema.routines WHERE routine_schema NOT IN %s
 """
-_READ_COUNTERS = ("first", "key", "last", "next", "prev", "rnd", "rnd_next")
-_COUNTERS = (
-    f"SHOW SESSION STATUS WHERE Variable_name IN {('Com_commit', *(f'Handler_read_{one}' for one in _READ_COUNTERS))}"
-)
+_READ_COUNTERS = tuple(f"Handler_read_{way}" for way in ("first", "key", "last", "next", "prev", "rnd", "rnd_next"))
+_COUNTERS = f"SHOW SESSION STATUS WHERE Variable_name IN {('Com_commit', *SIGNAL_COUNTERS, *_READ_COUNTERS)}"
 
 
 @dataclass
@@ -101,11 +100,16 @@ def _attempt(connection: sql.Connection, text: bytes) -> _Result | None:
         return None
 
 
-def _counters(connection: sql.Connection) -> tuple[int, int]:
-    """Rows read, and commits."""
-    values = {name.lower(): int(value) for name, value in sql.query(connection, _COUNTERS)}
-    commits = values.pop(b"com_commit", 0)
-    return sum(values.values()), commits
+class _Counters(NamedTuple):
+    rows_read: int
+    commits: int
+    signals: int
+
+
+def _counters(connection: sql.Connection) -> _Counters:
+    values = {_text(name): int(value) for name, value in sql.query(connection, _COUNTERS)}
+    reads, signals = (sum(values.get(name, 0) for name in names) for names in (_READ_COUNTERS, SIGNAL_COUNTERS))
+    return _Counters(reads, values.get("Com_commit", 0), signals)
 
 
 def _warnings(connection: sql.Connection) -> dict[int, str]:
@@ -159,24 +163,25 @@ def _observe(connection: sql.Connection, example: Example, *, foreign_keys: bool
     if own.kind in ("read", "write") and _HAS_PLAN.match(own.query):
         found["plan"] = _plan(connection, text)
     # Asking for the counters reads rows too.
-    (first, _), (second, commits) = _counters(connection), _counters(connection)
+    first, second = _counters(connection), _counters(connection)
     began = time.monotonic()
     try:
         result = _execute(connection, text)
     except pymysql.MySQLError as error:
         found["code"], found["error"] = _refusal(error)
-        return found
+        return found | {"signalled": _counters(connection).signals > second.signals}
     seconds, found["warnings"] = time.monotonic() - began, _warnings(connection)
     # It tells of the lead-up, whose temporary tables were made in this transaction.
     found["warnings"].pop(_NOT_UNDONE, None)
-    third, commits_after = _counters(connection)
+    third = _counters(connection)
+    found["signalled"] = third.signals > second.signals
     if own.kind in ("read", "write"):
         found |= {name: getattr(result, name) for name in ("rows", "ordered", "unordered", "first_rows")}
-        found["rows_examined"] = max(third - second - (second - first), 0)
+        found["rows_examined"] = max(third.rows_read - 2 * second.rows_read + first.rows_read, 0)
     if own.kind == "read":
         found |= _probes(connection, text, result, seconds)
     sql.query(connection, "ROLLBACK")
-    found["lasting"] = own.kind == "write" and (commits_after > commits or _NOT_UNDONE in _warnings(connection))
+    found["lasting"] = own.kind == "write" and (third.commits > second.commits or _NOT_UNDONE in _warnings(connection))
     return found
 
 
@@ -210,9 +215,10 @@ def look_around(endpoint: sql.Endpoint) -> set[str]:
         return unordered_objects(sql.query(connection, _DEFINITIONS, SYSTEM_SCHEMAS, SYSTEM_SCHEMAS))
 
 
-def unanswered(example: Example) -> Answer:
-    text = example.statement.entry.text
-    return Answer(number=example.statement.number, text=_text(text[:LONGEST_TEXT]), promise=ordering(text).promise)
+def recorded(example: Example, found: Mapping[str, object]) -> Answer:
+    statement, text = example.statement, example.statement.entry.text
+    about = {"number": statement.number, "query": statement.of.query, "text": _text(text[:LONGEST_TEXT])}
+    return Answer.model_validate({**about, "promise": ordering(text).promise, **found})
 
 
 def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str]) -> Answer:
@@ -222,4 +228,4 @@ def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str])
         found = _observe_in_time(endpoint, example, foreign_keys=False)
     if names_any(example.statement.of.query, unordered):
         found["promise"] = "nothing"
-    return unanswered(example).model_copy(update=found)
+    return recorded(example, found)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from innobench.privacy.text import UserText
+
 # session: SET, USE, PREPARE and the like. begin, commit, rollback: of a whole transaction. locking: savepoints, LOCK
 # TABLES and UNLOCK TABLES. definition: DDL and upkeep of tables. A CALL, and whatever is unknown, counts as a write.
 StatementKind = Literal["read", "write", "definition", "session", "begin", "commit", "rollback", "locking"]
@@ -26,15 +28,16 @@ class Entry(NamedTuple):
 
 @dataclass
 class QueryClass:
-    """The statements that differ only in their values. `query` is their fingerprint, and `id` a digest of that.
+    """The statements that differ only in their values. `id` is a digest of their fingerprint.
 
-    `skipped` says why they reach beyond the data, if they do. `seconds` is their time in all.
+    `query` is the fingerprint as it may be shown. `skipped` says why they reach beyond the data, if they do.
+    `seconds` is their time in all.
     """
 
     id: str
     query: str
     kind: StatementKind
-    example: bytes
+    example: UserText
     skipped: str = ""
     calls: int = 0
     seconds: float | None = None

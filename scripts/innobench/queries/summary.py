@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from innobench.errors import InputError
+from innobench.privacy.statements import without_accounts_or_hints
+from innobench.privacy.text import UserText
 from innobench.queries.fingerprint import class_id, fingerprint
 from innobench.queries.kinds import CHANGES_SYSTEM, SYSTEM_DATABASES, beyond_data, kind_of
 from innobench.queries.log import HOW_TO_RECORD, entries
@@ -30,6 +32,12 @@ def summarise(path: Path) -> LogSummary:
     return _summary(path, (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
 
 
+def _new_class(query: str, text: bytes) -> QueryClass:
+    shown = without_accounts_or_hints(query)
+    example = UserText(text.decode(errors="backslashreplace"), shown)
+    return QueryClass(class_id(query), shown, kind_of(query), example, beyond_data(query))
+
+
 @lru_cache(maxsize=2)
 def _summary(path: Path, _version: tuple[int, ...]) -> LogSummary:
     summary = LogSummary()
@@ -51,7 +59,7 @@ def _summary(path: Path, _version: tuple[int, ...]) -> LogSummary:
                 summary.unlisted += 1
                 continue
             room -= size
-            own = classes[query] = QueryClass(class_id(query), query, kind_of(query), text, beyond_data(query))
+            own = classes[query] = _new_class(query, text)
         own.calls += 1
         if database in SYSTEM_DATABASES and own.kind in ("write", "definition"):
             own.skipped = own.skipped or CHANGES_SYSTEM

@@ -37,7 +37,7 @@ def write_html(campaigns: Sequence[Campaign], target: Path, options: ReportOptio
     _check(target)
     study = Study(campaigns, options)
     page = html.render(compose(study), study).encode(errors="replace")
-    write_whole(target, page, private=bool(options and options.literals))
+    write_whole(target, page, private=any(campaign.literals for campaign in campaigns))
 
 
 def write_markdown(campaigns: Sequence[Campaign], target: Path, options: ReportOptions | None = None) -> None:
@@ -53,7 +53,7 @@ def write_markdown(campaigns: Sequence[Campaign], target: Path, options: ReportO
     for name in images:
         check_file(folder / name, _is_figure)
     shown_before = {name.decode() for name in _IMAGE.findall(_earlier_markdown(target))}
-    private = bool(options and options.literals)
+    private = any(campaign.literals for campaign in campaigns)
     for name, image in images.items():
         write_whole(folder / name, figure_files.marked(name, image), private=private)
     write_whole(target, text.encode(errors="replace"), private=private)

@@ -11,6 +11,7 @@ from innobench.report import packing, tracks, words
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.results.model import Cell, CellKey
+from innobench.settings.server_files import shown_file
 from innobench.units import format_duration, format_size
 
 _MOST_CONFIGURATION = 20_000
@@ -59,7 +60,7 @@ class _Builder:
             return None
         if (source.index, start.id) not in self._places:
             self._places[source.index, start.id] = len(self.starts)
-            text = (source.campaign.text(start, "my.cnf") or "")[:_MOST_CONFIGURATION]
+            text = shown_file(source.campaign, start, "my.cnf")[:_MOST_CONFIGURATION]
             files = self.files(source.campaign.path(start, ""))
             self.starts.append({"id": start.id, "files": files, "configuration": self.word(text)})
         return self._places[source.index, start.id]

@@ -24,7 +24,6 @@ from innobench.results.reader import Campaign
 class ReportOptions:
     """Those of `innobench report`. `raw_at` and `results_at` have one entry for each campaign, or none."""
 
-    literals: bool = False
     baseline: str | None = None
     raw_at: Sequence[str] = ()
     results_at: Sequence[str] = ()

@@ -1,19 +1,21 @@
 """The JSON documents of a result directory."""
 
 from itertools import product
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, StringConstraints, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from innobench.engine import Closure, Engine, Record
+from innobench.queries.failures import masked_failure
 from innobench.results.stored import HostFacts, StoredSuite
 from innobench.units import GIB, format_size
 
 # Format 2 is format 1 with interleaved cells, whose figures a reader of format 1 would get wrong.
 # Format 3 has a contender that already ran, which older readers would take for a pinned and restarted one.
 # Format 4 has imported logs of sysbench 0.5, or in CSV or JSON, which older readers would take for cut-off ones.
-FORMAT = 4
+# Format 5 ran on a user's data. Older readers would silently miss the answers in an archive of it.
+FORMAT = 5
 
 # The least that a restart is taken to move a figure, for a server on which that could not be measured.
 LEAST_RESTART_NOISE = 0.03
@@ -159,6 +161,14 @@ class Cell(CellKey):
     source: str = ""
     notes: list[str] = []
 
+    def masked(self) -> Self:
+        """For a cell that ran on a user's data."""
+        if self.status != "failed":
+            return self
+        return self.model_copy(
+            update={"cause": masked_failure(self.cause), "notes": [*map(masked_failure, self.notes)]}
+        )
+
 
 class Mismatch(Record):
     """An option that the running server did not take as it was written."""
@@ -246,7 +256,7 @@ class Manifest(Record):
     `known_settings` names the settings that the innobench which ran it had.
     """
 
-    format: Literal[1, 2, 3, 4] = 1
+    format: Literal[1, 2, 3, 4, 5] = 1
     origin: Literal["run", "import"]
     name: str
     description: str = ""

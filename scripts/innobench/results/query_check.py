@@ -1,12 +1,20 @@
 """What one contender answered to the examples of a query log. It is the file queries.json of a start."""
 
+from functools import partial
+from typing import Any
+
+from pydantic import Field, model_validator
+
 from innobench.engine import Record
+from innobench.privacy.statements import without_accounts_or_hints, words_of
+from innobench.privacy.text import LITERALS, UserText
 from innobench.queries.comparable import Promise
+from innobench.queries.messages import server_message
 from innobench.queries.model import StatementKind
 from innobench.results.reader import Campaign
 from innobench.workloads.datasets.refused import Refused
 
-FILE = "queries.json"
+FILE, MASKED_FILE = "queries.json", "queries-masked.json"
 # These stand where the server gave no error number.
 TOO_SLOW, CRASHED = -1, -2
 
@@ -29,24 +37,46 @@ class Answer(Record):
     repeatable          whether a second run gave the same rows
     before              a digest of how the statements that lead up to it ended
     lasting             whether it changed something that a rollback did not undo
+    signalled           whether a stored program raised an error or a warning
+    remedy              what to do about its error, where the masked text could not tell
+    query               that of its class, from which the masked texts are made. It is not stored.
     """
 
     number: int
-    text: str
+    query: str = Field("", exclude=True)
+    text: UserText
     promise: Promise = "rows"
     code: int = 0
-    error: str = ""
+    error: UserText = UserText()
+    signalled: bool = False
+    remedy: str = ""
     rows: int = 0
     ordered: str = ""
     unordered: str = ""
     tie_broken: list[str] = []
     repeatable: bool = True
-    first_rows: list[str] = []
+    first_rows: list[UserText] = []
     before: str = ""
     lasting: bool = False
-    warnings: dict[int, str] = {}
+    warnings: dict[int, UserText] = {}
     plan: list[PlanStep] | None = None
     rows_examined: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mask(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        query, text, signalled = str(data.get("query", "")), str(data.get("text", "")), bool(data.get("signalled"))
+        message = partial(server_message, names=words_of(query), statement=text, signalled=signalled)
+        try:
+            return data | {
+                "text": UserText(text, query),
+                "error": message(int(data.get("code", 0)), data.get("error", "")),
+                "warnings": {code: message(int(code), said) for code, said in data.get("warnings", {}).items()},
+            }
+        except (TypeError, AttributeError):
+            raise ValueError("its error or its warnings are not text") from None
 
 
 class CheckedClass(Record):
@@ -55,11 +85,20 @@ class CheckedClass(Record):
     id: str
     query: str
     kind: StatementKind
-    example: str
+    example: UserText
     calls: int
     seconds: float | None = None
     skipped: str = ""
     answers: list[Answer] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mask(cls, data: Any) -> Any:
+        if not (isinstance(data, dict) and isinstance(answers := data.get("answers", []), list)):
+            return data
+        query = without_accounts_or_hints(str(data.get("query", "")))
+        answers = [answer | {"query": query} if isinstance(answer, dict) else answer for answer in answers]
+        return data | {"query": query, "example": UserText(str(data.get("example", "")), query), "answers": answers}
 
 
 class QueryCheck(Record):
@@ -73,12 +112,18 @@ class QueryCheck(Record):
 
 
 def stored_checks(campaign: Campaign) -> dict[str, dict[str, QueryCheck]]:
-    """By workload and contender. Merged shards have one each, of which the first counts."""
+    """By workload and contender. Merged shards have one each, of which the first counts.
+
+    An archive has only the masked copy, whose texts print as they are.
+    """
     found: dict[str, dict[str, QueryCheck]] = {}
     for start in campaign.starts.values():
-        if text := campaign.text(start, FILE):
+        whole = campaign.text(start, FILE)
+        if text := whole or campaign.text(start, MASKED_FILE):
             try:
-                check = QueryCheck.model_validate_json(text)
+                check = QueryCheck.model_validate_json(
+                    text, context=None if whole and not campaign.literals else LITERALS
+                )
             except ValueError:
                 if (problem := f"starts/{start.id}/{FILE} cannot be read") not in campaign.problems:
                     campaign.problems.append(problem)

@@ -44,7 +44,8 @@ class Campaign:
     """A result directory. `problems` names each cell or start that could not be read; the rest is still there.
 
     `damaged` has the cause for each cell that the caller has found not to match its checksums. Those count as failed.
-    `given` is what the user named: `root`, or the archive file that was unpacked there.
+    `given` is what the user named: `root`, or the archive file that was unpacked there. With `literals`, the user has
+    asked to see the values of the dump and the log.
     """
 
     root: Path
@@ -52,6 +53,7 @@ class Campaign:
     manifest: Manifest
     problems: list[str] = field(default_factory=list)
     damaged: Mapping[str, str] = field(default_factory=dict)
+    literals: bool = False
 
     @cached_property
     def contenders(self) -> dict[str, Contender]:
@@ -64,10 +66,13 @@ class Campaign:
         cells = (
             cell.model_copy(update={"status": "failed", "cause": cause})
             if (cause := self.damaged.get(cell.id))
-            else cell
+            else self._shown(cell)
             for cell in self._read_all("cells", "cell.json", Cell)
         )
         return sorted(cells, key=lambda cell: order.get(cell.id, len(order)))
+
+    def _shown(self, cell: Cell) -> Cell:
+        return cell.masked() if self.manifest.suite.has_user_data and not self.literals else cell
 
     @cached_property
     def starts(self) -> dict[str, Start]:
@@ -165,7 +170,7 @@ class Campaign:
         return found
 
 
-def open_campaign(given: Path, *, damaged: Mapping[str, str] | None = None) -> Campaign:
+def open_campaign(given: Path, *, damaged: Mapping[str, str] | None = None, literals: bool = False) -> Campaign:
     """A result directory, or an archive file of one."""
     root = folder_of(given)
     path = root / "manifest.json"
@@ -182,7 +187,7 @@ def open_campaign(given: Path, *, damaged: Mapping[str, str] | None = None) -> C
                 f"{given} has result format {stored}, and this innobench reads up to {FORMAT}",
                 "Use a newer innobench, such as the one in the campaign's source/ folder.",
             )
-        return Campaign(root, given, Manifest.model_validate(document), damaged=damaged or {})
+        return Campaign(root, given, Manifest.model_validate(document), damaged=damaged or {}, literals=literals)
     except (ValueError, RecursionError) as error:
         detail = _first_problem(error) if isinstance(error, ValueError) else "it is nested too deeply"
         raise InputError(

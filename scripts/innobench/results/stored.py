@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, JsonValue, PrivateAttr, model_serializer, 
 
 from innobench.engine import Record
 from innobench.results.target import normal_target
-from innobench.workloads.spec import DatasetSpec, WorkloadSpec
+from innobench.workloads.spec import DatasetSpec, WorkloadSpec, private_files
 
 
 def _known_keys(model: type[Record], table: object) -> object:
@@ -67,6 +67,10 @@ class StoredSuite(JsonRecord):
     client_cpus: str | None = None
     probed_iops: int | None = None
     contenders: list[StoredContender] = []
+
+    @property
+    def has_user_data(self) -> bool:
+        return bool(private_files(self.dataset, self.workloads))
 
     def workload(self, name: str) -> WorkloadSpec | None:
         return next((spec for spec in self.workloads if (spec.label or spec.name) == name), None)

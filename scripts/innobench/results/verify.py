@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -11,13 +12,16 @@ from innobench.errors import Exit, InputError
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.packed import folder_of
+from innobench.results.private import WITHHELD, private_among
+from innobench.results.reader import open_campaign
 from innobench.results.writer import OWN_FILES, OWN_FOLDERS, PARTS, STAGING
 from innobench.text import first_lines
 
 BINARY_CACHE = "nix-cache"
 OPTION_FILES = "my-cnf"
 # Derived from the rest, or left by the tools that carry a directory around.
-UNCHECKED = (STAGING, ".lock", ".git", "lost+found", "report.html", "report.md", "report-figures", OPTION_FILES)
+REPORTS = ("report.html", "report.md", "report-figures")
+UNCHECKED = (STAGING, ".lock", ".git", "lost+found", *REPORTS, OPTION_FILES, WITHHELD)
 CAMPAIGN_NAMES = (*PARTS, *OWN_FILES, *OWN_FOLDERS, BINARY_CACHE, SUMS)
 DATA_MARK = ".innobench-data"
 
@@ -36,13 +40,17 @@ class FileChange:
 
 @dataclass
 class Verification:
-    """`digest` is that of the top checksum list, and so stands for every sealed file."""
+    """`digest` is that of the top checksum list, and so stands for every sealed file.
+
+    `withheld` are the files with a user's data that an archive lacks on purpose.
+    """
 
     sealed: bool
     digest: str | None
     checked: int = 0
     changes: list[FileChange] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)
 
 
 def holds_server_data(entry: Path) -> bool:
@@ -83,6 +91,13 @@ def _is_source_link(root: Path, name: str) -> bool:
     if not (name.startswith("source/") and path.is_symlink()):
         return False
     return Path(os.path.realpath(path)).is_relative_to(root.resolve() / "source")
+
+
+def _may_be_absent(root: Path, names: Collection[str]) -> set[str]:
+    """The manifest says which files are private, so the notice in an archive cannot excuse any other."""
+    with suppress(InputError):
+        return private_among(open_campaign(root), names) if (root / WITHHELD).is_file() else set()
+    return set()
 
 
 def verify(given: Path, *, digest: str | None = None) -> Verification:
@@ -126,8 +141,11 @@ def verify(given: Path, *, digest: str | None = None) -> Verification:
         for cell in retried:
             expected.pop(f"cells/{cell}/{SUMS}", None)
 
+    private = _may_be_absent(root, expected)
     for name, recorded in expected.items():
-        if name not in present:
+        if name not in present and name in private:
+            result.withheld.append(name)
+        elif name not in present:
             changes.add(FileChange(name, "removed"))
         elif not present[name] or checksums.digest(root / name) != recorded:
             changes.add(FileChange(name, "changed"))

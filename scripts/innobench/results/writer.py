@@ -54,10 +54,14 @@ def _sync(path: Path) -> None:
 
 
 class Writer:
-    """`durable=False` skips fsync, for content that can be made again from its source."""
+    """`durable=False` skips fsync, for content that can be made again from its source.
 
-    def __init__(self, root: Path, *, durable: bool = True) -> None:
+    With `private`, only their owner can read the files of each part.
+    """
+
+    def __init__(self, root: Path, *, durable: bool = True, private: bool = False) -> None:
         self.root = root
+        self._private = private
         self._sync = _sync if durable else lambda _path: None
         self._staging()
 
@@ -101,7 +105,13 @@ class Writer:
         files = [path for path in checksums.files_under(folder) if path.name != checksums.SUMS]
         sums = folder / checksums.SUMS
         sums.write_text(checksums.render(folder, files), encoding="utf-8")
-        for path in (*files, sums, folder):
+        self._finish([*files, sums])
+        self._sync(folder)
+
+    def _finish(self, files: list[Path]) -> None:
+        for path in files:
+            if self._private:
+                path.chmod(0o600)
             self._sync(path)
 
     def publish_cell(self, staged: Path, cell: Cell) -> Path:
@@ -120,8 +130,7 @@ class Writer:
             (staged / name).write_text(text, encoding="utf-8")
         sums += checksums.render(staged, (staged / name for name in files))
         (staged / checksums.SUMS).write_text(sums, encoding="utf-8")
-        for path in (paths := [staged / name for name in (*files, checksums.SUMS)]):
-            self._sync(path)
+        self._finish(paths := [staged / name for name in (*files, checksums.SUMS)])
         for path in paths:
             path.replace(folder / path.name)
         self._sync(folder)

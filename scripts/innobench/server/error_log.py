@@ -4,6 +4,7 @@ import re
 import signal
 
 from innobench.errors import RunFault
+from innobench.privacy import HIDDEN
 
 MOST_LINES = 8
 _TELLING = re.compile(
@@ -12,10 +13,15 @@ _TELLING = re.compile(
 _EMPTY = re.compile(r"Aborting$|Plugin '\w+' (init function returned|registration as)")
 _SIGNALLED = re.compile(r"^Container \S+ terminated by signal (\w+)", re.MULTILINE)
 _HARMLESS = re.compile(r"^Attempted to remove disk file system|^Container \S+ (terminated|failed)")
+# It may be one of the user's, and goes on until the log's next entry.
+_QUOTED_STATEMENT = re.compile(
+    r"\b(Statement:|Query(?: \(\w+\))?:).*?(?=^\d{4}-\d\d-\d\d|^Connection ID|\Z)", re.M | re.S
+)
 
 
 def telling_lines(log: str) -> list[str]:
     """The first errors, which are the cause of the later ones, or else the last lines."""
+    log = _QUOTED_STATEMENT.sub(rf"\1 {HIDDEN}\n", log)
     lines = [line.strip()[:300] for line in log.splitlines() if line.strip() and not _HARMLESS.match(line)]
     errors = [line for line in lines if _TELLING.search(line) and not _EMPTY.search(line)]
     return errors[:MOST_LINES] or lines[-MOST_LINES // 2 :]

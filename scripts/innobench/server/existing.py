@@ -11,13 +11,13 @@ from innobench.catalogue import Catalogue
 from innobench.errors import InputError
 from innobench.plan.connected import log_in
 from innobench.plan.server_spec import ServerSpec
+from innobench.privacy.options import harmless_values
 from innobench.results.model import Backlog
 from innobench.server import backlog, verification
 from innobench.server.guest_tables import LOADERS, GuestTables
 from innobench.server.protocols import Recording, Server, Started
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
-from innobench.settings.variables import SECRETS
 from innobench.sql import Endpoint
 from innobench.telemetry import Recorder, summary
 from innobench.telemetry.profile import Profiler
@@ -148,6 +148,9 @@ class ExistingServer(ConnectedServer):
         notes = [facts.sentence(self._spec.contender.label)] if facts else []
         return recording.model_copy(update={"notes": [*recording.notes, *notes]})
 
+    def status(self) -> dict[str, str]:
+        return harmless_values(super().status())
+
     def summary(self) -> Recording:
         """pt-mysql-summary reads far beyond one database."""
         return Recording()
@@ -177,8 +180,9 @@ class ExistingHost:
                 self._lock(session)
             rows = Snapshot() if empty else self._tables.provide(session, spec.create_workload().dataset)
             seen = verification.observe(session, login.database)
-            variables = {name: value for name, value in seen.variables.items() if name not in SECRETS}
-            seen = seen.model_copy(update={"variables": variables})
+            seen = seen.model_copy(
+                update={name: harmless_values(getattr(seen, name)) for name in ("variables", "status")}
+            )
             started = Started(endpoint=login, observation=seen, mismatches=[], snapshot=rows)
             return ExistingServer(self._catalogue, spec, session, login, started, stack.pop_all())
 

@@ -1,7 +1,7 @@
 """Settings stated by intent: written for each engine, and read back from the running server."""
 
 from innobench.settings.file_notes import notes_on_files
-from innobench.settings.includes import read_my_cnf, with_includes
+from innobench.settings.includes import read_my_cnf
 from innobench.settings.intent import agree, parse
 from innobench.settings.kernel import mapped_allocators, open_flags
 from innobench.settings.known.memory import ALLOCATOR
@@ -10,6 +10,7 @@ from innobench.settings.options import parse_options
 from innobench.settings.production import adopt
 from innobench.settings.render import load_key, render, render_load
 from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size, resizes_redo
+from innobench.settings.stored_file import as_stored
 from innobench.settings.turns import against_turns
 from innobench.settings.verify import explain_rejection, refusal, verify, verify_traffic
 
@@ -20,6 +21,7 @@ __all__ = [
     "adopt",
     "against_turns",
     "agree",
+    "as_stored",
     "disk_bytes",
     "explain_rejection",
     "load_key",
@@ -38,5 +40,4 @@ __all__ = [
     "resizes_redo",
     "verify",
     "verify_traffic",
-    "with_includes",
 ]

@@ -3,9 +3,7 @@
 import codecs
 import os
 import re
-import tempfile
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from innobench.errors import InputError
@@ -15,17 +13,13 @@ from innobench.text import listing, printable
 
 _DEEPEST = 10  # as in the servers
 _DIRECTIVE = re.compile(r"\s*!\s*include(dir)?\s+(.*\S)\s*")
-_SECRET = re.compile(
-    r"^[ \t#;]*((?:loose[_-])?(?:(?:master|report)[_-])?password\d?|[\w-]*(?:[_-]pwd|sst[_-]auth|passphrase"
-    r"|management[_-]token|secret[_-]id))[ \t]*=[ \t]*\S.*",
-    re.IGNORECASE | re.MULTILINE,
-)
-_PASTED, _ABSENT, _SECRET_GONE = "pasted from ", "could not read ", "left out the value of "
-_UNREAD = "the line was "
+_PASTED, _ABSENT, _UNREAD = "pasted from ", "could not read ", "the line was "
+# The comments that `notes_on_includes` reads.
+ON_INCLUDES = (REMARK + _PASTED, REMARK + _ABSENT)
 
 
 def read_my_cnf(path: Path) -> str:
-    """Its text without passwords, which must not get into results. Servers take any bytes in a comment."""
+    """Its text with every secret in it, so it must not be stored as it is. Servers take any bytes in a comment."""
     if not path.is_file():
         raise InputError(f"there is no file {path}", "Paths in a suite are relative to the suite file.")
     with path.open("rb") as stream:
@@ -37,7 +31,7 @@ def read_my_cnf(path: Path) -> str:
         text = raw.removeprefix(codecs.BOM_UTF8).decode("latin-1")
     if "\0" in text:
         raise InputError(f"{path} is not a text file", "If it is compressed, unpack it. Otherwise save it as UTF-8.")
-    return _SECRET.sub(rf"{REMARK}{_SECRET_GONE}\1", re.sub(r"\r\n?", "\n", text))
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def _find(named: Path, stack: list[Path], *, folder: bool) -> Path | None:
@@ -91,31 +85,14 @@ def flatten(path: Path) -> str:
     return "\n".join(lines) + "\n"
 
 
-def for_production(text: str) -> str:
+def with_unread_includes(text: str) -> str:
     """With the includes that could not be read here, since production has those files."""
     return re.sub(f"^{REMARK}{_UNREAD}", "", text, flags=re.MULTILINE)
 
 
-@cache
-def _drafts() -> tempfile.TemporaryDirectory[str]:
-    """Lasts as long as the process."""
-    return tempfile.TemporaryDirectory(prefix="innobench-")
-
-
-def with_includes(path: Path) -> Path:
-    """A file of the same name that needs no other and has no password. That is what a campaign keeps."""
-    if not path.is_file() or REMARK not in (text := flatten(path)):
-        return path
-    copy = Path(tempfile.mkdtemp(dir=_drafts().name), path.name)
-    copy.write_text(text, encoding="utf-8")
-    return copy
-
-
 def notes_on_includes(text: str) -> list[str]:
     """What `flatten` did, from the comments that it left."""
-    pasted, absent, secrets = (
-        re.findall(f"^{REMARK}{words}(.*)", text, re.MULTILINE) for words in (_PASTED, _ABSENT, _SECRET_GONE)
-    )
+    pasted, absent = (re.findall(f"^{words}(.*)", text, re.MULTILINE) for words in ON_INCLUDES)
     notes = []
     if pasted:
         notes.append(f"These included files were read: {listing(pasted, len(pasted))}.")
@@ -129,6 +106,4 @@ def notes_on_includes(text: str) -> list[str]:
             f"These includes are absent or cannot be read, so their options are missing: {listing(absent, len(absent))}"
             ". Copy them beside the my.cnf."
         )
-    if secrets:
-        notes.append(f"The value of {listing(secrets)} is left out of every copy.")
     return notes

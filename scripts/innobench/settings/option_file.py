@@ -37,9 +37,14 @@ class FileLine:
         return self.text.lstrip().startswith("!")
 
     @property
-    def comment(self) -> str:
-        """What follows an option on its line."""
-        return self.text[len(_code(self.text)) :]
+    def written(self) -> str:
+        """Without its comment."""
+        return _code(self.text).strip()
+
+    @property
+    def beginning(self) -> str:
+        """Enough to find it by, and no value."""
+        return found[0] if (found := re.match(r"\[[\w.-]*|!?[\w.-]+(?=\s*=|\s+\S)", self.written)) else ""
 
     @property
     def problem(self) -> str | None:
@@ -97,7 +102,8 @@ def check_size(size: int) -> None:
 
 
 def refuse_lines(problems: dict[FileLine, str | None]) -> None:
-    if named := [f"Line {line.number}, {line.text.strip()[:60]!r}: {why}." for line, why in problems.items() if why]:
+    places = {line: f", which begins {line.beginning[:60]!r}" if line.beginning else "" for line in problems}
+    if named := [f"Line {line.number}{places[line]}: {why}." for line, why in problems.items() if why]:
         raise InputError(
             "the my.cnf has lines that cannot be used",
             *first_lines(named, 20),

@@ -16,7 +16,7 @@ FILE = "my_cnf_file"
 _NAME = re.compile(r"[a-z][a-z0-9_.]{0,99}", re.ASCII)
 _PLAIN = re.compile(r"[\w.,:+-]+", re.ASCII)
 _MODIFIERS = re.compile(r"^(?:(?:loose|skip|disable|enable|maximum|autoset)_)+")
-LEAVES_DATA_DIRECTORY = re.compile(r"(?:^|[;:=,\s])[/~]|\.\.")
+_LEAVES_DATA_DIRECTORY = re.compile(r"(?:^|[;:=,\s])[/~]|\.\.")
 
 _PLACES = "innobench decides where the server lives and listens"
 _CODE = "it would run code or read options from elsewhere"
@@ -151,6 +151,6 @@ def objection_to(option: Option) -> str | None:
                 return reason
     if variable == "mysqlx" and not option.is_off:
         return _PLACES
-    if LEAVES_DATA_DIRECTORY.search(value):
+    if _LEAVES_DATA_DIRECTORY.search(value):
         return "its value is a path outside the data directory"
     return None

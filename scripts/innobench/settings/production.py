@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 
 from innobench.errors import InputError
-from innobench.settings.includes import notes_on_includes
+from innobench.privacy.options import is_harmless, is_secret
+from innobench.settings.includes import ON_INCLUDES, notes_on_includes
 from innobench.settings.option_file import REMARK, FileLine, check_file, lines_of, refuse_lines
-from innobench.settings.options import FILE, LEAVES_DATA_DIRECTORY, OWNED, Option, libraries, objection_to
+from innobench.settings.options import FILE, OWNED, Option, libraries, objection_to
 from innobench.text import printable
 
 SET_ASIDE = f"{REMARK}set aside "
@@ -14,6 +15,7 @@ SET_ASIDE = f"{REMARK}set aside "
 _LOCATION, _IDENTITY, _REPLICATION, _TLS = "location", "identity", "replication", "TLS files and ciphers"
 _ACCOUNTS, _ENCRYPTION, _AUDIT = "accounts and passwords", "keys and encryption", "auditing"
 _POLICY, _LOG, _START = "would stop or change the load", "the error log", "start-up and code"
+_PERHAPS_SECRET = "text that may be secret; if it bears on speed, give it with --my-cnf"
 
 # These patterns are matched against the names of options, and of plugin files.
 _ALWAYS = {
@@ -69,7 +71,7 @@ def _plugins(option: Option) -> Aside | None:
 def _by_value(option: Option) -> Aside | None:
     value = option.value or ""
     match option.variable:
-        case "log_bin" if "/" in value or "\\" in value or LEAVES_DATA_DIRECTORY.search(value):
+        case "log_bin" if not is_harmless("log_bin", value):
             return Aside(_LOCATION, replace(option, value="binlog"))
         case "innodb_data_file_path" | "innodb_temp_data_file_path" if "/" in value:
             files = ";".join(part.rpartition("/")[2] for part in value.split(";"))
@@ -99,9 +101,14 @@ def set_aside(option: Option) -> Aside | None:
         return Aside(aside.reason) if aside.instead and objection_to(aside.instead) else aside
     if name.endswith(("_file", "_filename")) and "/" in option.asked:
         return Aside(_LOCATION)
-    if objection := objection_to(option):
+    if not is_secret(name) and (objection := objection_to(option)):
         return Aside(_START if name in OWNED else _LOCATION if "/" in option.asked else objection)
-    return None
+    return None if is_harmless(name, option.value or "") and not objection_to(option) else Aside(_PERHAPS_SECRET)
+
+
+def says_where(name: str) -> bool:
+    """Whether an option says where a server lives, or which one it is."""
+    return _topic(name, _ALWAYS) in (_LOCATION, _IDENTITY, _TLS, _LOG)
 
 
 def check_form(lines: list[FileLine]) -> None:
@@ -122,19 +129,24 @@ def implied_character_set(line: FileLine, lines: list[FileLine]) -> list[Option]
 
 def _adopted(line: FileLine, lines: list[FileLine]) -> list[str]:
     if line.is_directive:
-        return [f"{SET_ASIDE}{printable(line.text.strip())} (a stored suite reads no other file)"]
-    if not (line.option and line.for_a_server):
+        return [f"{SET_ASIDE}{printable(line.written)} (a stored suite reads no other file)"]
+    if line.text.startswith((SET_ASIDE, *ON_INCLUDES)):
         return [line.text]
+    if not (line.option and line.for_a_server):
+        return [f"[{line.group}]"] if line.opens_group and line.for_a_server else []
     if not (aside := set_aside(line.option)):
-        return [*map(str, implied_character_set(line, lines)), line.text]
-    name = f"{line.option.name} = {line.option.value}" if libraries(line.option) else line.option.name
-    remark = f"{SET_ASIDE}{printable(name)[:100]} ({aside.reason})"
+        return [*map(str, implied_character_set(line, lines)), line.written]
+    plugins = ";".join(name.rpartition("/")[2] for name in libraries(line.option))
+    remark = f"{SET_ASIDE}{printable(line.option.name + (plugins and f' = {plugins}'))[:100]} ({aside.reason})"
     return [remark, str(aside.instead)] if aside.instead else [remark]
 
 
 def adopt(text: str) -> str:
-    """The text that a contender runs with. A comment stands in the place of each line that is set aside."""
+    """The text that a contender runs with, and all that is stored of the file.
+
+    It has no comment of the user's, and no other program's group. A line that is set aside leaves only its name.
+    """
     check_form(lines := lines_of(text))
-    adopted = "\n".join(part for line in lines for part in _adopted(line, lines))
+    adopted = "".join(f"{part}\n" for line in lines for part in _adopted(line, lines))
     check_file(adopted)
-    return adopted + "\n" if text.endswith("\n") else adopted
+    return adopted

@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Literal
 
+from innobench.privacy import HIDDEN
 from innobench.results.model import Mismatch
 from innobench.settings.model import Observation
 from innobench.settings.options import Option, libraries
@@ -38,12 +39,22 @@ _SELF_SIZING = ("back_log", "innodb_open_files", "innodb_buffer_pool_instances",
 _DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
 _UNKNOWN = re.compile("unknown (?:variable|option)", re.I)
 _NO_LIBRARY = re.compile(r"Can't open shared library '(?:[^']*/)?([^'/]*?)(?:\.so)?'")
+_OF_NO_OPTION = re.compile(r"(?<![\w-])(?:user|host|entry|statement|query|record|tuple)(?![\w-])|@", re.I)
+_VALUE = re.compile(r"(=|(?<![\w/])(?=\.?/\w)).*")
 _LOG_PREFIX = re.compile(r"^.*?\[(?:Warning|ERROR)\](?: \[[^\]]*\])*\s*(?:/\S+: )?", re.I)
 
 
 def complaints(error_log: str) -> list[str]:
     """The warnings and errors of a log, without their time stamps."""
     return [line[match.end() :].strip() for line in error_log.splitlines() if (match := _LOG_PREFIX.match(line))]
+
+
+def on_options(error_log: str) -> list[str]:
+    """The lines of a log that `check` reads, without the values, accounts and paths in them."""
+    lines = [f"Can't open shared library '{name}.so'" for name in _NO_LIBRARY.findall(error_log)]
+    dismissals = filter(_DISMISSED.search, complaints(error_log))
+    lines += [_VALUE.sub(rf"\1{HIDDEN}", line) for line in dismissals if not _OF_NO_OPTION.search(line)]
+    return [f"[Warning] {line}" for line in lines]
 
 
 def names(line: str, option: Option) -> bool:

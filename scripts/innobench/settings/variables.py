@@ -8,7 +8,6 @@ PLACE_OR_IDENTITY = re.compile(
     r"|^(?:relay_log|log_bin)_index$|^version|^rand_seed|^wsrep_node|^report_|(?:^|_)ssl_(?:ca|cert|key)$"
     r"|^gtid_(?:executed|purged|owned|\w+_pos|binlog_state)$|^(?:error|warning)_count$"
 )
-SECRETS = {"report_password", "wsrep_sst_auth"}
 _SWITCHES = {"YES": "ON", "TRUE": "ON", "NO": "OFF", "FALSE": "OFF"}
 
 

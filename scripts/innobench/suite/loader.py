@@ -160,7 +160,6 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
     found = [one.model_copy(update={"connect": connect.located(path.parent, one.connect)}) for one in suite.contenders]
     suite = suite.model_copy(update={"contenders": found}).relocated(lambda file: (path.parent / file).absolute())
     # A resolved suite has its includes pasted in. It may be a stranger's, who must not read this host's files.
-    if path.suffix != ".json":
-        own = {spec.my_cnf_file for spec in suite.contenders}
-        suite = suite.relocated(lambda file: settings.with_includes(file) if file in own else file)
+    option_files, includes = {spec.my_cnf_file for spec in suite.contenders}, path.suffix != ".json"
+    suite = suite.relocated(lambda file: settings.as_stored(file, includes=includes) if file in option_files else file)
     return Chosen(printable(path.stem), size, suite)

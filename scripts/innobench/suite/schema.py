@@ -23,6 +23,7 @@ from innobench.suite.sweep import parse_sweep
 from innobench.suite.values import as_list, distinct
 from innobench.workloads import DatasetSpec, WorkloadSpec, custom
 from innobench.workloads.datasets import dump
+from innobench.workloads.spec import private_files
 
 MAX_CONTENDERS = 64
 MAX_LEVELS = 64
@@ -143,6 +144,10 @@ class Suite(StrictModel):
     def files(self) -> list[Path]:
         options = [path for spec in self.contenders for path in spec.files.values()]
         return [*options, *(path for spec in self.workloads for path in spec.files()), *self.dataset.files()]
+
+    @property
+    def has_user_data(self) -> bool:
+        return bool(private_files(self.dataset, self.workloads))
 
     def with_sources(self) -> Self:
         """The same suite with all that its scripts and its dump turn out to need."""

@@ -50,7 +50,7 @@ _USELESS = re.compile(r"was removed|no effect|does nothing|no such option")
 
 @dataclass(frozen=True)
 class Reviewed:
-    """`text` is the file to install on that engine. It runs as a `my_cnf_file`, given `tolerate`."""
+    """`text` is the whole file for that engine, with its secrets. It runs as a `my_cnf_file`, given `tolerate`."""
 
     text: str
     review: OptionReview

@@ -21,22 +21,20 @@ class DraftLine:
     header: str = ""
 
     @property
-    def written(self) -> str:
-        return self.line.text.removesuffix(self.line.comment).strip()
-
-    @property
     def text(self) -> list[str]:
         if not self.action:
             return [self.line.text]
-        new = [self.header] if self.header else map(str, self.options)
-        return [f"{REMARK}{' '.join(self.reasons)}", f"# {self.line.text.strip()}", *new]
+        change, new = self.changes[0], [self.header] if self.header else map(str, self.options)
+        return [f"{REMARK}{change.reason}", f"{REMARK}this was {change.option}", *new]
 
     @property
     def changes(self) -> list[OptionChange]:
         if not self.action:
             return self.remarks
         becomes = self.header or ", ".join(map(str, self.options))
-        change = OptionChange(option=self.written, action=self.action, becomes=becomes, reason=" ".join(self.reasons))
+        change = OptionChange(
+            option=self.line.written, action=self.action, becomes=becomes, reason=" ".join(self.reasons)
+        )
         return [change, *self.remarks]
 
     def replace(self, old: Option, new: list[Option], reason: str, *, ignored: bool = False) -> None:
@@ -46,7 +44,7 @@ class DraftLine:
         self.reasons = [*self.reasons, reason] if self.options else [reason]
 
     def remark(self, action: Literal["set aside", "clamped", "ignored"], becomes: str, reason: str) -> None:
-        self.remarks.append(OptionChange(option=self.written, action=action, becomes=becomes, reason=reason))
+        self.remarks.append(OptionChange(option=self.line.written, action=action, becomes=becomes, reason=reason))
 
 
 def _successor(group: str, engine: Engine) -> str:

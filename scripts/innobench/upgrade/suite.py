@@ -10,7 +10,7 @@ from innobench.queries.summary import summarise
 from innobench.results.writer import slug, to_json
 from innobench.settings.includes import flatten
 from innobench.settings.option_file import lines_of
-from innobench.settings.production import check_form
+from innobench.settings.production import adopt, check_form
 from innobench.suite.files import Document
 from innobench.units import MIB, exact_size
 from innobench.upgrade.options import Reviewed
@@ -54,7 +54,7 @@ def _contender(folder: Path, engine: str, reviewed: Reviewed) -> Document:
     contender: Document = {"engine": engine, "tolerate": reviewed.tolerate, "my_cnf_review": f"{stem}.json"}
     Path(f"{stem}.json").write_text(to_json(reviewed.review), encoding="utf-8")
     if reviewed.text:
-        Path(f"{stem}.cnf").write_text(reviewed.text, encoding="utf-8")
+        Path(f"{stem}.cnf").write_text(adopt(reviewed.text), encoding="utf-8")
         contender["my_cnf_file"] = f"{stem}.cnf"
     return contender
 

@@ -1,6 +1,6 @@
 """A suite's `[dataset]` table and the entries of its `workloads`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -151,3 +151,11 @@ class WorkloadSpec(Record):
         moved = {key: {name: move(path) for name, path in table.items()} for key, table in tables.items()}
         files = {key: move(path) for key in ("script", "queries", "prepared") if (path := getattr(self, key))}
         return self.model_copy(update=files | moved)
+
+
+def private_files(dataset: DatasetSpec | None, workloads: Iterable[WorkloadSpec]) -> list[Path]:
+    """Those that hold a user's data: dumps, query logs, and what a script reads, with the rows that it made of that."""
+    files: list[Path | None] = [*(dataset.files() if dataset else ())]
+    for spec in workloads:
+        files += [spec.queries, *spec.data_files.values(), spec.prepared if spec.data_files else None]
+    return [path for path in files if path]

@@ -9,7 +9,7 @@ from innobench.analysis.audit.settings import effective, mismatches_of, written
 from innobench.results.model import Mismatch, Start
 from innobench.results.reader import Campaign
 from innobench.settings.known import SETTINGS
-from innobench.settings.variables import SECRETS, is_incidental, plain_value
+from innobench.settings.variables import is_incidental, plain_value
 from innobench.text import listing
 from innobench.units import KIB, exact_size
 
@@ -61,7 +61,7 @@ def _add(campaign: Campaign, witness: Witness, options: dict[str, OptionValues])
     marks = {one.name: _mark(one) for one in mismatches_of(campaign, witness)}
     # Some options have no variable, and only the file tells of them.
     values = {name: one.asked for name, one in stated.items() if name not in marks} | witness.seen.variables
-    for name in (values.keys() | marks.keys()) - SECRETS:
+    for name in values.keys() | marks.keys():
         if name in marks or not is_incidental(name, values[name]):
             option = options.setdefault(name, OptionValues(name))
             option.chosen |= name in stated or name in marks

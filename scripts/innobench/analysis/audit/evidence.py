@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from innobench.results.model import Start
-from innobench.results.reader import Campaign
+from innobench.results.private import MASKED_LOG
+from innobench.results.reader import Campaign, parse_table
 from innobench.settings.intent import by_value
 from innobench.settings.model import Observation, Target
+from innobench.settings.server_files import shown_file
 
 _LONGEST_VALUE = 1000
 
@@ -26,11 +28,12 @@ def gather(campaign: Campaign) -> list[Group]:
     """One group for each scenario, workload and tier, since settings may rightly change between those."""
     groups: dict[tuple[str, str, int], Group] = {}
     for start in campaign.starts.values():
-        before, after = campaign.table(start, "status-before.txt"), campaign.table(start, "status-after.txt")
+        names = "variables.txt", "status-before.txt", "status-after.txt"
+        variables, before, after = (parse_table(shown_file(campaign, start, name)) for name in names)
         seen = Observation.model_construct(
-            variables=_cut(campaign.table(start, "variables.txt")),
+            variables=_cut(variables),
             status=_cut(before | after),
-            error_log=campaign.text(start, "error.log") or "",
+            error_log=shown_file(campaign, start, "error.log") or shown_file(campaign, start, MASKED_LOG),
             tables=start.tables,
             limits=start.limits,
             allocators=start.allocators,

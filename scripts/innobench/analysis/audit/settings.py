@@ -17,6 +17,7 @@ from innobench.settings.known.server import TLS
 from innobench.settings.model import AUTO, BEST, DEFAULT, Target
 from innobench.settings.option_file import read_file
 from innobench.settings.options import POOL_SIZE, Option
+from innobench.settings.server_files import shown_file
 from innobench.settings.unit import Setting
 from innobench.settings.verify import is_tolerated
 from innobench.units import format_size
@@ -171,7 +172,7 @@ def mismatches_of(campaign: Campaign, witness: Witness) -> list[Mismatch]:
 
 def written(campaign: Campaign, witness: Witness) -> dict[str, Option]:
     """The lines of its my.cnf that are in force, by variable."""
-    options = read_file(campaign.text(witness.start, "my.cnf") or "", witness.target.engine)
+    options = read_file(shown_file(campaign, witness.start, "my.cnf"), witness.target.engine)
     return {option.variable: option for option in options}
 
 

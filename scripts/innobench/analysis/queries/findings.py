@@ -6,17 +6,10 @@ from functools import cached_property
 from innobench.analysis import raw
 from innobench.analysis.queries.outcomes import ClassOutcome, left_out, outcomes, unequal_tables
 from innobench.analysis.queries.timing import ClassTiming, main_point, timings
-from innobench.queries.privacy import without_values
 from innobench.results.model import Contender, Point
-from innobench.results.query_check import Answer, QueryCheck, stored_checks
+from innobench.results.query_check import QueryCheck, stored_checks
 from innobench.results.reader import Campaign
 from innobench.workloads.datasets.refused import Refused
-
-
-def error_text(answer: Answer, query: str, *, literals: bool) -> str:
-    if answer.code < 0:
-        return answer.error
-    return f"error {answer.code}: {answer.error if literals else without_values(answer.code, answer.error, query)}"
 
 
 @dataclass(frozen=True)
@@ -31,11 +24,12 @@ class ClassResult:
     def query(self) -> str:
         return self.outcome.of.query
 
-    def reason(self, *, literals: bool) -> str:
+    @property
+    def reason(self) -> str:
         """For its status."""
         shown = self.outcome.shown
         if shown and self.outcome.status == "error":
-            return error_text(shown.ours, self.query, literals=literals)
+            return f"error {shown.ours.code}: {shown.ours.error}" if shown.ours.code > 0 else str(shown.ours.error)
         return self.outcome.why
 
 

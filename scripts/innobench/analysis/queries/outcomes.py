@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from innobench.privacy.text import UserText
 from innobench.queries.comparable import varies
 from innobench.results.query_check import Answer, CheckedClass, PlanStep, QueryCheck
 from innobench.text import count
@@ -69,7 +70,7 @@ class ClassOutcome:
         return max(changed, key=lambda one: (one.plan_is_worse, one.ours.rows_examined or 0), default=None)
 
     @property
-    def new_warnings(self) -> dict[int, str]:
+    def new_warnings(self) -> dict[int, UserText]:
         pairs = [one for one in self.pairings if one.both_ran]
         known = {code for one in pairs for code in one.theirs.warnings}
         return {code: text for one in pairs for code, text in one.ours.warnings.items() if code not in known}

@@ -30,17 +30,19 @@ _SYNTAX = 1064
 
 def _reserved_word(answer: Answer) -> str | None:
     """The server stops at the word, or just after it if the word might have begun a function."""
-    near = re.search(r" near '(.*)' at line \d+$", answer.error, re.DOTALL)
-    if not near or (place := answer.text.find(near[1]) if near[1] else len(answer.text)) < 0:
+    near, text = re.search(r" near '(.*)' at line \d+$", answer.error.literal, re.DOTALL), answer.text.literal
+    if not near or (place := text.find(near[1]) if near[1] else len(text)) < 0:
         return None
-    for found in re.finditer(f"(?={_AS_A_NAME})", answer.text, re.IGNORECASE):
-        touches = found.start(1) == place or (found.end(1) <= place and not answer.text[found.end(1) : place].strip())
+    for found in re.finditer(f"(?={_AS_A_NAME})", text, re.IGNORECASE):
+        touches = found.start(1) == place or (found.end(1) <= place and not text[found.end(1) : place].strip())
         if touches and found[1].lower() in _RESERVED:
             return found[1]
     return None
 
 
 def remedy(answer: Answer) -> str:
+    if answer.remedy:
+        return answer.remedy
     if answer.code != _SYNTAX:
         return _BY_CODE.get(answer.code, "")
     if word := _reserved_word(answer):

@@ -8,7 +8,6 @@ from innobench.analysis.queries.findings import ClassResult, ContenderFindings, 
 from innobench.analysis.queries.outcomes import DATA_ERRORS
 from innobench.analysis.queries.remedies import remedy
 from innobench.grouping import grouped
-from innobench.queries.privacy import without_values
 from innobench.results.option_review import OptionReview
 from innobench.text import count, listing
 from innobench.workloads.datasets.refused import Refused
@@ -36,16 +35,16 @@ def _verb(amount: int, one: str, several: str) -> str:
     return f"{queries(amount)} {one if amount == 1 else several}"
 
 
-def refusal_text(refused: Refused, *, literals: bool) -> str:
-    hidden = refused.subject.startswith("rows") and not literals
-    error = without_values(refused.code, refused.error, refused.subject) if hidden else refused.error
+def refusal_text(refused: Refused) -> str:
     instead = f" It was loaded with {refused.instead}." if refused.instead else ""
-    return f"{refused.subject} ({refused.place}): error {refused.code}: {error.removesuffix('.')}.{instead}"
+    return (
+        f"{refused.subject} ({refused.place}): error {refused.code}: {str(refused.error).removesuffix('.')}.{instead}"
+    )
 
 
-def problem_text(result: ClassResult, *, literals: bool) -> str:
+def problem_text(result: ClassResult) -> str:
     """Why a class fails or differs, and the remedy if it is known."""
-    shown, reason = result.outcome.shown, result.reason(literals=literals).removesuffix(".")
+    shown, reason = result.outcome.shown, result.reason.removesuffix(".")
     fix = remedy(shown.ours) if shown and result.outcome.status == "error" else ""
     return f"{reason[:1].upper()}{reason[1:]}. {fix}".strip()
 
@@ -110,7 +109,7 @@ def _steps(
     if own.collations:
         (old, new), tables = next(iter(own.collations.values())), count(len(own.collations), "table")
         yield f"State a collation for {tables} whose text would be compared in another way ({old} becomes {new})."
-    if slow := {one.query for one in (*own.slower, *own.worse_plans)}:
+    if slow := {one.outcome.of.id for one in (*own.slower, *own.worse_plans)}:
         yield f"Tune {_verb(len(slow), 'that is slower or has a worse plan', 'that are slower or have worse plans')}."
     if own.warned:
         yield f"Read the new warnings on {queries(len(own.warned))}. They may become errors in a later release."
@@ -155,7 +154,7 @@ def limits(log: LogFindings) -> Iterator[str]:
         from_rows = any(one and one.ours.code in DATA_ERRORS for one in failing)
         yield f"{_verb(len(failing), 'fails', 'fail')} on {label} too, which is no finding.{hint if from_rows else ''}"
     if varying := {
-        one.query for own in log.candidates for one in own.classes if one.outcome.status == "not-comparable"
+        one.outcome.of.id for own in log.candidates for one in own.classes if one.outcome.status == "not-comparable"
     }:
         yield f"{_verb(len(varying), 'gives', 'give')} answers that cannot be compared, as with the clock or chance."
     if untimed := log.left_out.keys() - {one.outcome.of.id for one in skipped}:

@@ -7,7 +7,6 @@ from innobench.analysis.compare.model import describe
 from innobench.analysis.queries import summary
 from innobench.analysis.queries.findings import ClassResult, ContenderFindings, LogFindings
 from innobench.analysis.queries.outcomes import Pairing
-from innobench.queries.privacy import without_values
 from innobench.report import words
 from innobench.report.document import Block, Bullets, Code, Fold, Group, Heading, Row, Section, Table, Text
 from innobench.report.scope import within
@@ -18,6 +17,7 @@ from innobench.text import count
 PLACE = 2
 _MOST_LISTED = 200
 _FIRST_TIMED = 10
+_LONGEST_SHOWN = 4000
 _TIMING = [
     "Query",
     "Verdict",
@@ -42,54 +42,49 @@ def _plan(label: str, answer: Answer) -> Table:
     return Table(caption, ["Table", "Access", "Index", "Estimated rows", "Extra"], rows, [3])
 
 
-def _entry(
-    result: ClassResult, pairing: Pairing | None, text: str, labels: Sequence[str], *, literals: bool
-) -> Iterator[Block]:
+def _entry(result: ClassResult, pairing: Pairing | None, text: str, labels: Sequence[str]) -> Iterator[Block]:
     """`labels` are the baseline's and the candidate's."""
-    yield Code(pairing.ours.text if literals and pairing else result.query[:2000])
+    yield Code((str(pairing.ours.text) if pairing else result.query)[:_LONGEST_SHOWN])
     yield Text(f"{text} ({count(result.outcome.of.calls, 'call')})")
     sides = list(zip(labels, (pairing.theirs, pairing.ours), strict=True)) if pairing else []
-    if literals and pairing and pairing.status == "different-result":
-        yield from (Code("\n".join([f"{label}:", *one.first_rows])) for label, one in sides if one.first_rows)
+    if pairing and pairing.status == "different-result":
+        for label, answer in sides:
+            if rows := [str(row) for row in answer.first_rows if row.asked]:
+                yield Code("\n".join([f"{label}:", *rows]))
     if pairing and pairing.plan_changed:
         yield from (_plan(*side) for side in sides)
 
 
-def _warnings(result: ClassResult, *, literals: bool) -> str:
-    found = result.outcome.new_warnings.items()
-    return " ".join(
-        f"Warning {code}: {text if literals else without_values(code, text, result.query)}" for code, text in found
-    )
+def _warnings(result: ClassResult) -> str:
+    return " ".join(f"Warning {code}: {text}" for code, text in result.outcome.new_warnings.items())
 
 
-def _findings(log: LogFindings, own: ContenderFindings, *, literals: bool) -> Iterator[Block]:
+def _findings(log: LogFindings, own: ContenderFindings) -> Iterator[Block]:
     labels = log.baseline.contender.label, own.contender.label
     if own.refused:
-        refusals = [summary.refusal_text(one, literals=literals) for one in own.refused]
+        refusals = [summary.refusal_text(one) for one in own.refused]
         yield Fold(f"Parts of the dump that it refuses: {len(refusals)}", [Bullets(refusals)], open=True)
     worse = own.worse_plans
     changed = [one for one in own.classes if one.outcome.changed_plan and one not in worse]
     groups = {
-        title: [
-            (one, one.outcome.shown, summary.problem_text(one, literals=literals)) for one in own.with_status(status)
-        ]
+        title: [(one, one.outcome.shown, summary.problem_text(one)) for one in own.with_status(status)]
         for title, status in (("Queries that fail", "error"), ("Different answers", "different-result"))
     } | {
         "Worse plans": [(one, one.outcome.changed_plan, "It examines many more rows.") for one in worse],
-        "New warnings": [(one, None, _warnings(one, literals=literals)) for one in own.warned],
+        "New warnings": [(one, None, _warnings(one)) for one in own.warned],
         "Other changed plans": [(one, one.outcome.changed_plan, "Its plan changed.") for one in changed],
     }
     for title, entries in groups.items():
-        blocks = [block for entry in entries[:_MOST_LISTED] for block in _entry(*entry, labels, literals=literals)]
+        blocks = [block for entry in entries[:_MOST_LISTED] for block in _entry(*entry, labels)]
         if blocks:
             is_open = len(entries) <= _FIRST_TIMED and title != "Other changed plans"
             yield Fold(f"{title}: {len(entries):,}", blocks, open=is_open)
 
 
 def _timing(log: LogFindings, own: ContenderFindings) -> Iterator[Block]:
-    before, rows = {one.query: one.timing for one in log.baseline.classes}, []
+    before, rows = {one.outcome.of.id: one.timing for one in log.baseline.classes}, []
     for one in own.ranked[:_MOST_LISTED]:
-        if (new := one.timing) and (judged := new.judgement) and (old := before.get(one.query)):
+        if (new := one.timing) and (judged := new.judgement) and (old := before.get(one.outcome.of.id)):
             ratio = [words.times(judged.ratio), words.bounds(judged.low, judged.high, words.times)]
             times = map(words.number, (old.avg_ms, new.avg_ms, old.p99_ms, new.p99_ms))
             added, calls = words.number(one.added_seconds), f"{one.outcome.of.calls:,}"
@@ -107,7 +102,7 @@ def _timing(log: LogFindings, own: ContenderFindings) -> Iterator[Block]:
         yield Fold(f"{len(rest)} more", [Table("", _TIMING, rest, figures, wraps=True)])
 
 
-def _not_covered(log: LogFindings, *, literals: bool) -> Iterator[Block]:
+def _not_covered(log: LogFindings) -> Iterator[Block]:
     reasons = {name: f"Not timed, since {why}." for name, why in log.left_out.items()}
     for own in log.candidates:
         varying = (one.outcome for one in own.classes if one.outcome.status == "not-comparable")
@@ -115,7 +110,7 @@ def _not_covered(log: LogFindings, *, literals: bool) -> Iterator[Block]:
     for one in log.baseline.classes:
         if one.outcome.status in ("skipped", "error"):
             opening = "Skipped, since" if one.outcome.status == "skipped" else f"On {log.baseline.contender.label},"
-            reasons[one.outcome.of.id] = f"{opening} {one.reason(literals=literals).removesuffix('.')}."
+            reasons[one.outcome.of.id] = f"{opening} {one.reason.removesuffix('.')}."
     rows = [
         Row([_short(one.query), f"{one.calls:,}", reasons[one.id]]) for one in log.check.classes if one.id in reasons
     ]
@@ -129,12 +124,12 @@ def build(study: Study) -> Section:
     for source, log in ((one, log) for one in study.sources for log in one.query_logs):
         parts: list[Block] = []
         for own in log.candidates:
-            found = [*_findings(log, own, literals=study.options.literals), *_timing(log, own)]
+            found = [*_findings(log, own), *_timing(log, own)]
             scope = within(contender=study.contender(source, own.contender.id))
             parts += [Group([Heading(own.contender.label), *found], scope)] if found else []
-        parts += _not_covered(log, literals=study.options.literals)
+        parts += _not_covered(log)
         timed = f"Latencies are from {describe(log.point)}. " if log.point else ""
-        values = "" if study.options.literals else "Values are hidden; `innobench report --literals` shows them. "
+        values = "" if source.campaign.literals else "Values are hidden; `innobench report --literals` shows them. "
         parts.append(Text(f"{timed}{values}`innobench export --table queries` lists every query.", "note"))
         blocks.append(Group(parts, study.scope_of_workload(source, log.workload)))
     return Section("queries", "Queries", blocks)

@@ -77,5 +77,7 @@ def _checks(source: Source, name: str) -> Iterator[Block]:
             facts += [f"the {environment.package_set} package set"]
             facts += [f"revision {environment.revision}"] if environment.revision else []
         ran = f" It ran with {listing(facts)}." if facts else ""
-        yield Text(f"4. Rebuild the same programs, and run the campaign on your host.{ran}")
+        needs = " That needs its dump and log, which an archive has only if it was made with `--with-inputs`."
+        needs = needs if manifest.suite.has_user_data else ""
+        yield Text(f"4. Rebuild the same programs, and run the campaign on your host.{ran}{needs}")
         yield Code(f"innobench reproduce {name} --out reproduced")

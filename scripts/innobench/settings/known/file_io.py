@@ -6,6 +6,11 @@ from innobench.settings.kinds import SWITCH, choice, number
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Variable, is_on
 
+_NO_DIRECT_IO = "(?:Failed to set|Setting) O_DIRECT on file"
+_LIBAIO, _IO_URING = "Using Linux native AIO", "Using (?:liburing|io_uring)"
+# All that the settings here read in an error log.
+LOG_EVIDENCE = re.compile(f"{_NO_DIRECT_IO}|{_LIBAIO}|{_IO_URING}")
+
 
 class DirectIo(Setting):
     def write(self, value: Value, target: Target) -> Lines:
@@ -14,7 +19,7 @@ class DirectIo(Setting):
         return {"innodb_flush_method": "O_DIRECT" if value else "fsync"}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
-        if seen.limits.get("direct_io") == 0 or re.search("(?:Failed to set|Setting) O_DIRECT on file", seen.error_log):
+        if seen.limits.get("direct_io") == 0 or re.search(_NO_DIRECT_IO, seen.error_log):
             return False
         if (buffering := is_on(seen, "innodb_data_file_buffering")) is not None:
             return not buffering
@@ -59,9 +64,9 @@ class AsyncIo(Setting):
     def read(self, seen: Observation, target: Target) -> Value | None:
         if not (native := is_on(seen, "innodb_use_native_aio")):
             return None if native is None else "simulated"
-        if not target.mariadb(10, 6) or "Using Linux native AIO" in seen.error_log:
+        if not target.mariadb(10, 6) or _LIBAIO in seen.error_log:
             return "libaio"
-        if re.search("Using (?:liburing|io_uring)", seen.error_log):
+        if re.search(_IO_URING, seen.error_log):
             return "io_uring"
         return {"aio": "libaio", "io_uring": "io_uring"}.get(seen.variables.get("innodb_linux_aio", ""))
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import pymysql
 
+from innobench.privacy.statements import words_of
+from innobench.queries.messages import SIGNAL_COUNTERS, shown_fingerprint
 from innobench.sql import Connection, is_lost, query, quote_name
 from innobench.text import count, listing
 from innobench.workloads.datasets import dump_files, subjects
@@ -26,6 +28,13 @@ _CLIENT_ERRORS = range(2000, 3000)
 _BLOCK_BYTES = 2**19
 _MOST_EQUIVALENTS = 12
 _TEXT_OPTIONS = re.compile(rb"""\b(?:CHAR(?:ACTER)?\s*SET|COLLATE)\b[\s=]*['"`]?\w+['"`]?""", re.IGNORECASE)
+_LONGEST_DEFINITION = 2**18
+_BEFORE_ROWS = re.compile(
+    rb"\s*(?:/\*\S*\s*)?(?:INSERT|REPLACE|UPDATE|DELETE|TRUNCATE|LOCK|LOAD|SELECT|CALL|CREATE|ALTER|DROP|RENAME|DO)\b"
+    rb".*?(?:\bVALUES?\b|$)",
+    re.IGNORECASE | re.DOTALL,
+)
+_SIGNALS = "SHOW SESSION STATUS WHERE Variable_name IN %s"
 _LEFT_OUT = {
     "system schemas": "on the server's own schemas, such as mysql",
     "accounts": "on accounts",
@@ -139,13 +148,21 @@ def _named(request: Request) -> str:
     return f"statement {listing([' '.join(words[0].decode().split())] if words and kind else [request.place])}"
 
 
+def _names(request: Request, message: str) -> list[str]:
+    """In rows, and in text that is no statement, a word outside quotes may be a value whose quotes are broken."""
+    text = request.text[:_LONGEST_DEFINITION]
+    if request.subject.kind in ("rows", ""):
+        text = found[0] if (found := _BEFORE_ROWS.match(text)) else b""
+    return sorted(words_of(shown_fingerprint(text.decode(errors="replace"))) & words_of(message))
+
+
 def run(requests: Requests, connection: Connection) -> list[Refused]:
     """Go on after a refusal, with the nearest equivalent if there is one, so that all problems show at once."""
     query(connection, SESSION)
     collations = {name for (name,) in query(connection, "SELECT collation_name FROM information_schema.collations")}
     collations |= {row[0] for row in query(connection, "SHOW COLLATION")}
     take_scripts(connection)
-    refusals = Refusals()
+    refusals, signals = Refusals(), 0
     for request in requests:
         text, subject = request.text, request.subject
         target, creates = f"{subject.database}.{subject.name}", subject.verb == "create"
@@ -158,8 +175,13 @@ def run(requests: Requests, connection: Connection) -> list[Refused]:
             text = near.text
         if creates and not error:
             refusals.made(target)
+        if errors:
+            earlier, signals = signals, sum(int(value) for _, value in query(connection, _SIGNALS, SIGNAL_COUNTERS))
+            signalled = signals > earlier
         for code, message, instead in errors[-1:] if error else errors:
-            refused = Refused(place=request.place, subject=_named(request), code=code, error=message, instead=instead)
+            about = {"place": request.place, "subject": _named(request), "instead": instead}
+            error_facts = {"code": code, "error": message, "names": _names(request, message), "signalled": signalled}
+            refused = Refused.model_validate(about | error_facts)
             refusals.add(refused, target, creates=creates)
     connection.commit()
     return refusals.all()

@@ -1,10 +1,16 @@
 """The statements of a dump that a server refused."""
 
 import re
+from typing import Any
+
+from pydantic import model_validator
 
 from innobench.engine import Record
 from innobench.errors import InputError
 from innobench.grouping import grouped
+from innobench.privacy.statements import words_of
+from innobench.privacy.text import UserText
+from innobench.queries.messages import server_message
 from innobench.text import count, first_lines, listing, printable
 
 _MOST_KEPT = 500
@@ -30,18 +36,31 @@ _ADVICE = {
 
 
 class Refused(Record):
-    """A statement that a server refused. `error` may quote values.
+    """A statement that a server refused.
 
-    `count` includes the statements that failed in the same way, or because of this one. `instead` says what was
-    loaded in its place, if anything.
+    names      the words of `error` that the statement has outside of its values
+    signalled  whether a stored program raised `error`
+    count      includes the statements that failed in the same way, or because of this one
+    instead    what was loaded in its place, if anything
     """
 
     place: str
     subject: str
     code: int
-    error: str
+    error: UserText
+    names: list[str] = []
+    signalled: bool = False
     count: int = 1
     instead: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mask(cls, data: Any) -> Any:
+        if not (isinstance(data, dict) and isinstance(data.get("error"), str) and isinstance(data.get("code"), int)):
+            return data
+        names = words_of(f"{data.get('subject')} {data.get('names', '')}")
+        error = printable(re.sub(r"\s", " ", data["error"][:_LONGEST_MESSAGE]))
+        return data | {"error": server_message(data["code"], error, names, signalled=bool(data.get("signalled")))}
 
 
 class Refusals:
@@ -61,7 +80,7 @@ class Refusals:
         if earlier := self._found.get(key):
             self._found[key] = earlier.model_copy(update={"count": earlier.count + 1})
         else:
-            self._found[key] = refused.model_copy(update={"error": printable(refused.error[:_LONGEST_MESSAGE])})
+            self._found[key] = refused
         if creates and not refused.instead:
             self._absent[target.lower()] = key
 
@@ -71,7 +90,8 @@ class Refusals:
     def _cause(self, refused: Refused, target: str, *, creates: bool) -> tuple[str, int, str] | None:
         names = [] if creates else [target]
         if refused.code in _MISSING:
-            named = re.findall(r"'([^']+)'", refused.error) or re.findall(r"(\S+) does not exist", refused.error)
+            error = refused.error.literal
+            named = re.findall(r"'([^']+)'", error) or re.findall(r"(\S+) does not exist", error)
             names += [name if "." in name else f"{target.partition('.')[0]}.{name}" for name in named]
         return next((self._absent[name.lower()] for name in names if name.lower() in self._absent), None)
 
@@ -86,7 +106,7 @@ def _line(alike: list[Refused]) -> str:
 
 def describe(refused: list[Refused]) -> list[str]:
     """A line for each cause."""
-    causes = grouped(refused, lambda one: (one.code, one.error)).values()
+    causes = grouped(refused, lambda one: (one.code, str(one.error))).values()
     return first_lines([_line(alike) for alike in causes], _MOST_SHOWN)
 
 

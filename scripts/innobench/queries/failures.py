@@ -1,0 +1,34 @@
+"""Why a cell failed, without the values of the user's data that sysbench or an invariant quoted."""
+
+import re
+
+from innobench.privacy import HIDDEN
+from innobench.privacy.statements import words_of
+from innobench.queries.messages import server_message, shown_fingerprint
+
+# The three ways in which sysbench passes on a server's error. None of them matches what is put in its place.
+_SERVER_ERROR = re.compile(
+    r"returned error (\d+) \((.*?)(?:\) for query '(.*?)'?)?$"
+    r"|SQL error, errno = (\d+), state = '\w+': (.*)()|MySQL error: (\d+) \"(.*?)\"?()$",
+    re.DOTALL,
+)
+_EXAMPLE_ROW = re.compile(r"(broken by [\d,]+ rows?), such as .*", re.DOTALL)
+# What a script passes to `error` may hold rows. Lua's own errors do not.
+_FROM_THE_SCRIPT = re.compile(
+    r"(\.lua:\d+: )(?!error \d+: |attempt to |bad argument |assertion failed|module |the server closed|cannot open"
+    r"|.* is not recorded with the campaign).*",
+    re.DOTALL,
+)
+
+
+def _server_error(found: re.Match[str]) -> str:
+    code, message, statement = [*(part for part in found.groups() if part is not None), ""][:3]
+    query = shown_fingerprint(statement)
+    text = server_message(int(code), message, words_of(query), statement=statement)
+    return f"error {code}: {text}{f', in: {query}' if query else ''}"
+
+
+def masked_failure(line: str) -> str:
+    """The whole text stays in the cell's sysbench.txt."""
+    line = _SERVER_ERROR.sub(_server_error, _EXAMPLE_ROW.sub(r"\1", line))
+    return _FROM_THE_SCRIPT.sub(rf"\1{HIDDEN}", line)

@@ -1,0 +1,51 @@
+"""The files of a campaign that hold a user's data. An archive leaves them out, unless it is asked for them."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+from innobench.errors import InputError
+from innobench.results import query_check
+from innobench.results.reader import Campaign
+from innobench.text import first_names, printable
+from innobench.workloads.spec import private_files
+
+# An archive that lacks them has this file, which says so.
+WITHHELD = "WITHHELD.txt"
+MASKED_LOG = "error-masked.log"
+# A start has these private files a second time, without values, so that an archive can be read without them.
+MASKED_COPIES = {query_check.FILE: query_check.MASKED_FILE, "error.log": MASKED_LOG}
+_OF_SYSBENCH = re.compile(r"(?:sysbench|ramp|trial-.*)\.txt")
+
+
+def private_inputs(campaign: Campaign) -> list[str]:
+    suite = campaign.manifest.suite
+    paths = private_files(suite.dataset, suite.workloads)
+    return sorted({path.as_posix() for path in paths if path.parent.parts == ("inputs",)})
+
+
+def private_among(campaign: Campaign, names: Collection[str]) -> set[str]:
+    """`names` are those of all its files, from its root. No figure is read from a private file."""
+    if not (inputs := private_inputs(campaign)):
+        return set()
+    failed = {f"cells/{cell.id}" for cell in campaign.cells if cell.status == "failed"}
+
+    def is_private(path: PurePosixPath) -> bool:
+        if len(path.parts) != 3:
+            return str(path) in inputs
+        if path.parts[0] == "starts" and path.name in MASKED_COPIES:
+            return str(path.with_name(MASKED_COPIES[path.name])) in names
+        # sysbench quotes the statement and the error that stopped it.
+        stopped = path.parts[0] == "attempts" or str(path.parent) in failed
+        return path.name in ("error.log", "error-after.log") or (stopped and bool(_OF_SYSBENCH.fullmatch(path.name)))
+
+    return {name for name in names if is_private(PurePosixPath(name))}
+
+
+def require_inputs(campaign: Campaign) -> None:
+    if absent := [printable(name) for name in private_inputs(campaign) if not (campaign.root / name).is_file()]:
+        raise InputError(
+            f"{campaign.given} was archived without its inputs, and this needs them: {first_names(absent, 5)}",
+            "Ask its author for an archive that was made with --with-inputs.",
+            "If you have the files, unpack the archive and copy them to those names.",
+        )
