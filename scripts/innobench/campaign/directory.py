@@ -72,7 +72,7 @@ class Directory(Writer):
         shutil.rmtree(self.root / "source", ignore_errors=True)
         _copy_source(source, self.root / "source")
         for path in set(self.root.absolute().glob("inputs/*")) - set(suite.files()):
-            if path.name == "draft" or is_input_copy(path):
+            if is_input_copy(path):
                 path.unlink()
         inputs.require_unchanged(suite.files())
         self._listed = top_digests(self.root)

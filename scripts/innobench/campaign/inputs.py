@@ -34,7 +34,6 @@ def keep(root: Path, suite: Suite, path: Path) -> Path:
     (root / "inputs").mkdir(parents=True, exist_ok=True)
     draft = root.absolute() / "inputs" / f".innobench-{secrets.token_hex(6)}.draft"
     try:
-        draft.unlink(missing_ok=True)
         draft.touch(0o600 if private else 0o600 | path.stat().st_mode & 0o044)
         shutil.copyfile(path, draft)
         draft.chmod(draft.stat().st_mode & ~0o222)

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, ValidationError
 from innobench.engine import Record
 from innobench.errors import InputError
 from innobench.history.model import Acceptance, Retirement
+from innobench.results.targets import is_campaign
 
 NAME = "accepted-losses.toml"
 _HEAD = "# Losses and retirements that `innobench history` accepts. To take one back, remove its entry.\n"
@@ -74,7 +75,7 @@ def as_entry(record: Acceptance | Retirement) -> str:
 
 def add(path: Path, records: Sequence[Acceptance | Retirement]) -> None:
     """They are appended, so the user's comments stay."""
-    if campaign := next((folder for folder in path.resolve().parents if _is_campaign(folder)), None):
+    if campaign := next((folder for folder in path.resolve().parents if is_campaign(folder)), None):
         raise InputError(f"{path} would change the campaign {campaign}", "Name a file outside it with --accepted.")
     before = _text(path)
     if before.strip() and _HEAD.strip() not in before and _parse(path, before) == Accepted():
@@ -88,7 +89,3 @@ def add(path: Path, records: Sequence[Acceptance | Retirement]) -> None:
     except OSError as error:
         fix = "Give --accepted a file that you can write."
         raise InputError(f"cannot write {path}: {error.strerror}", fix) from None
-
-
-def _is_campaign(folder: Path) -> bool:
-    return (folder / "manifest.json").is_file() and (folder / "cells").is_dir()

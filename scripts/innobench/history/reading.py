@@ -10,6 +10,7 @@ from innobench.analysis.compare.model import Metric
 from innobench.analysis.failures import Tallies
 from innobench.analysis.points import ContenderResults, PointResult, results_of
 from innobench.history.model import Place
+from innobench.privacy.options import harmless_values
 from innobench.results.model import Contender, Manifest
 from innobench.results.reader import Campaign, parse_table
 from innobench.settings.variables import is_incidental, plain_value
@@ -69,6 +70,8 @@ def _appearance(side: ContenderResults, metrics: Sequence[Metric]) -> Appearance
     campaign = side.campaign
     start = next((cell.start for result in side.points.values() for cell in result.valid if cell.start), "")
     variables = parse_table(campaign.read(campaign.root / "starts" / start / "variables.txt") or "")
+    # A change of a variable is shown with its values, and older campaigns have them all stored.
+    variables = harmless_values(variables)
     figures: dict[Metric, dict[Place, dict[int, float]]] = {metric: {} for metric in metrics}
     results = {
         Place(**point.model_dump(exclude={"buffer_pool_bytes"}), tier=result.keys[0].tier): result

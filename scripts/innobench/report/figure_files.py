@@ -28,7 +28,7 @@ def is_marked(path: Path) -> bool:
 
 
 def is_unmarked_figure(path: Path) -> bool:
-    """Figures once had no mark. They have 120 dots per inch and, unlike matplotlib's usual files, no text at all."""
+    """A figure without a mark has 120 dots per inch and, unlike matplotlib's usual files, no text at all."""
     resolution = _chunk(b"pHYs", struct.pack(">IIB", 4724, 4724, 1))
     rest = beginning(path)[_HEADER_BYTES:]
     return rest.startswith(resolution) and rest[len(resolution) + 4 :].startswith(b"IDAT")

@@ -20,8 +20,7 @@ def foreign_inputs(root: Path) -> list[Path]:
     folder = root / "inputs"
     if folder.is_symlink() or not folder.is_dir():
         return [folder] if os.path.lexists(folder) else []
-    drafts = [folder / "draft"] if is_marked(root / STAGING) else []
-    return [path for path in sorted(folder.iterdir()) if not is_input_copy(path) and path not in drafts]
+    return [path for path in sorted(folder.iterdir()) if not is_input_copy(path)]
 
 
 def foreign_entries(root: Path) -> list[Path]:

@@ -67,7 +67,7 @@ def _stamps(place: Path) -> list[tuple[str, int, int]]:
 
 
 def _is_unmarked_snapshot(folder: Path) -> bool:
-    """Snapshots once had no mark. One is known by its name and its record, if it holds just what that lists."""
+    """A snapshot without a mark is known by its name and its record, if it holds just what that lists."""
     with suppress(OSError, ValueError):
         if _SNAPSHOT_NAME.fullmatch(folder.name) and not folder.is_symlink():
             listed = Snapshot.model_validate_json((folder / _RECORD).read_bytes()).files
