@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from innobench.analysis.failures import Tally, rises
+from innobench.analysis.failures import FailureCount, rises
 from innobench.steady.detectable import detectable_difference
 from support.releases import bisect_outcomes
 from support.simulation import (
@@ -171,7 +171,9 @@ def errors(count):
         for _ in range(count):
             shares = share * np.array([factor, 1])[:, None] * random.lognormal(0, noise, (2, 2, 12))
             points = random.binomial(2000, shares.clip(0, 1)).tolist()
-            sides = ([{"errors": [Tally(failed, 2000) for failed in side]} for side in point] for point in points)
+            sides = (
+                [{"errors": [FailureCount(failed, 2000) for failed in side]} for side in point] for point in points
+            )
             found.append({rise.clear for ours, theirs in sides for rise in rises(ours, theirs, 2)})
         shares = (np.mean([True in clear for clear in found]), np.mean([clear == {False} for clear in found]))
         return [f"{share:.1%} × {factor}, {noise:.0%} noise", *(f"{share:.1%}" for share in shares)]

@@ -91,7 +91,7 @@ def test_every_command_and_every_path_option_is_covered():
 def home(scratch):
     home = surround(scratch / "home")
     for night in (1, 2):
-        write_night(home / "nights", night, [(contender("mysql-8.4.2"), 100), (contender("mysql-8.0.33"), 100)])
+        write_night(home / "nights", night, [(contender("mysql-8.4.8"), 100), (contender("mysql-8.0.33"), 100)])
         write_shard(home / f"shard-{night}", night)
     write_shard(home / "other", 1, name="other")
     (home / "raw-link").symlink_to(next(home.glob("other/starts/*/my.cnf")))

@@ -8,7 +8,7 @@ import pytest
 from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.verdicts import compare
-from innobench.analysis.failures import Tally, rises
+from innobench.analysis.failures import FailureCount, rises
 from support.command import invoke
 from support.reports import claims, document
 from support.synthetic import Measured, contender, grid, sysbench_log, write_campaign
@@ -103,7 +103,7 @@ def test_errors_that_were_not_counted_are_not_ruled_out(tmp_path):
 def test_equal_rates_of_deadlocks_seldom_look_like_a_rise(repeats):
     random = np.random.default_rng(1)
     counts = random.binomial(2000, 0.02 * random.lognormal(0, 0.25, (1000, 2, repeats))).tolist()
-    found = [rises(*({"errors": [Tally(failed, 2000) for failed in runs]} for runs in pair)) for pair in counts]
+    found = [rises(*({"errors": [FailureCount(failed, 2000) for failed in runs]} for runs in pair)) for pair in counts]
     assert np.mean(list(map(bool, found))) <= 0.02
 
 

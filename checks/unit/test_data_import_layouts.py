@@ -65,12 +65,12 @@ def test_each_tier_gets_its_own_server_files(tmp_path):
     for tier in (2, 12):
         stem = f"benchmark_logs/mysql/8.4/Tier{tier}G"
         files |= {f"{stem}_RW_4th.sysbench.txt": sysbench_log(tier), f"{stem}.vars.txt": variables(pool=tier * GIB)}
-        files |= {f"{stem}.cnf.txt": f"# {tier}\n", f"{stem}.status.txt": "Questions\t3\n"}
+        files |= {f"{stem}.cnf.txt": f"[mysqld]\nback_log = {tier}\n", f"{stem}.status.txt": "Questions\t3\n"}
     campaign, cells, _ = import_files(tmp_path, files)
     assert list(cells["version"]) == ["8.4.8", "8.4.8"]
     for cell in campaign.cells:
         start = campaign.starts[cell.start]
-        assert campaign.text(start, "my.cnf") == f"# {cell.buffer_pool_bytes // GIB}\n"
+        assert campaign.text(start, "my.cnf") == f"[mysqld]\nback_log = {cell.buffer_pool_bytes // GIB}\n"
         assert campaign.table(start, "status-before.txt") == {"questions": "3"}
 
 

@@ -19,6 +19,7 @@ from innobench.results.outputs import whole_file, write_whole
 from innobench.results.packed import folder_of
 from innobench.results.writer import STAGING, Writer
 from innobench.server.storage import Storage
+from innobench.upgrade.handover import handover
 from support.command import invoke
 from support.plans import SMALL
 from support.shards import write_shard
@@ -77,7 +78,7 @@ def test_any_export_replaces_any_other_and_an_empty_file(campaign, tmp_path):
 
 
 def test_what_holds_a_users_values_is_private(campaign, tmp_path):
-    done("export", campaign, "--table", "queries", "--out", tmp_path / "queries.csv")
+    done("export", campaign, "--table", "queries", "--literals", "--out", tmp_path / "queries.csv")
     done("report", campaign, "--literals", "--out", tmp_path / "report.html")
     write(tmp_path / "prod.cnf", "[mysqld]\nmax_connections = 900\n")
     suite = write(tmp_path / "suite.toml", SMALL + 'my_cnf_file = "prod.cnf"\n')
@@ -170,16 +171,15 @@ def test_a_link_in_the_place_of_the_staging_folder_is_not_followed(tmp_path):
 
 
 def test_a_my_cnf_that_the_user_has_edited_stays(tmp_path, capsys):
-    stored = SimpleNamespace(my_cnf_review="review", my_cnf_file="inputs/my.cnf")
-    contenders = [SimpleNamespace(id="new", label="new")]
-    manifest = SimpleNamespace(contenders=contenders, suite=SimpleNamespace(contenders=[stored]), baseline="old")
-    campaign = SimpleNamespace(root=tmp_path, manifest=manifest, read=lambda _: "[mysqld]\n")
+    contenders = [SimpleNamespace(id="new", label="new", engine=SimpleNamespace(id="mysql-8.4.8"))]
+    campaign = SimpleNamespace(root=tmp_path, manifest=SimpleNamespace(contenders=contenders, baseline="old"))
+    files = {"mysql-8.4.8": handover("[mysqld]\n")}
     for _ in range(2):
-        ending._hand_over_option_files(campaign)
+        ending._hand_over_option_files(campaign, files)
         assert "The my.cnf for new is" in capsys.readouterr().err
     assert mode(tmp_path / "my-cnf/new.cnf") == 0o600
     edited = write(tmp_path / "my-cnf/new.cnf", "[mysqld]\nreport_password = x\n")
-    ending._hand_over_option_files(campaign)
+    ending._hand_over_option_files(campaign, files)
     assert "report_password" in edited.read_text() and "is left as it is" in capsys.readouterr().err
 
 

@@ -59,7 +59,8 @@ def test_a_plan_is_worse_only_if_it_changed_and_reads_many_more_rows():
 
 
 def test_only_a_warning_that_the_baseline_lacks_is_new():
-    assert outcome({"warnings": {1287: "old", 1681: "new"}}, {"warnings": {1287: "old"}}).new_warnings == {1681: "new"}
+    found = outcome({"warnings": {1287: "old", 1681: "new"}}, {"warnings": {1287: "old"}}).new_warnings
+    assert {code: str(text) for code, text in found.items()} == {1681: "new"}
 
 
 @pytest.mark.parametrize(

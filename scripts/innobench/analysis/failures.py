@@ -3,22 +3,15 @@
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from scipy.special import stdtr
 
 from innobench.analysis import raw
+from innobench.analysis.failure_kinds import FailureKind, Rise
 from innobench.results.model import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
-
-# The kinds are judged apart, so that a script which reconnects on purpose hides no errors.
-FailureKind = Literal["errors", "reconnects", "failed-statements"]
-FAILURE_NAMES: dict[FailureKind, str] = {
-    "errors": "errors or retries",
-    "reconnects": "reconnects",
-    "failed-statements": "failed statements",
-}
 
 # The chance of a clear rise between equal servers, over all that one answer covers.
 RISK = 0.002
@@ -30,39 +23,26 @@ _LARGE, _LARGE_COUNT = {3: 0.01, 1.5: 0.1}, 30
 _USUAL_NOISE, _WORTH_OF_USUAL_NOISE = 0.25, 4
 
 
-class Tally(NamedTuple):
+class FailureCount(NamedTuple):
     failed: int
     attempts: int
 
 
-Tallies = dict[FailureKind, list[Tally]]
+Tallies = dict[FailureKind, list[FailureCount]]
 
 
-class Rise(NamedTuple):
-    """The shares of the attempts that failed. A rise that is not `clear` is large, but the runs disagree about it."""
-
-    kind: FailureKind
-    share: float
-    other_share: float
-    clear: bool
-
-    def than(self, other: str) -> str:
-        shares = f"{share_text(self.share)} of its attempts, against {share_text(self.other_share)}"
-        return f"more {FAILURE_NAMES[self.kind]} than {other} ({shares}{'' if self.clear else ', which may be noise'})"
-
-
-def _of_run(run: Run) -> Iterator[tuple[FailureKind, Tally]]:
+def _of_run(run: Run) -> Iterator[tuple[FailureKind, FailureCount]]:
     finished, summary = run.transactions or 0, run.summary
     errors = summary.errors if summary else None
     if errors is None and run.errors_per_s is not None and math.isfinite(run.errors_per_s):
         errors = round(run.errors_per_s * (run.seconds or 0))
     if errors is not None:
-        yield "errors", Tally(errors, finished + errors)
+        yield "errors", FailureCount(errors, finished + errors)
     if summary and summary.reconnects is not None:
-        yield "reconnects", Tally(summary.reconnects, finished + summary.reconnects)
+        yield "reconnects", FailureCount(summary.reconnects, finished + summary.reconnects)
     if classes := run.query_classes.values():
         failed, done = (round(sum(figures.get(name, 0) for figures in classes)) for name in ("errors", "count"))
-        yield "failed-statements", Tally(failed, failed + done)
+        yield "failed-statements", FailureCount(failed, failed + done)
 
 
 def tallies(campaign: Campaign, cells: Sequence[Cell]) -> Tallies:
@@ -75,7 +55,7 @@ def tallies(campaign: Campaign, cells: Sequence[Cell]) -> Tallies:
     return found
 
 
-def share_of(runs: Sequence[Tally]) -> float:
+def share_of(runs: Sequence[FailureCount]) -> float:
     return sum(run.failed for run in runs) / sum(run.attempts for run in runs)
 
 
@@ -93,7 +73,7 @@ def rises(ours: Tallies, theirs: Tallies, comparisons: int = 1) -> list[Rise]:
     return found
 
 
-def _chance(ours: Sequence[Tally], theirs: Sequence[Tally]) -> float:
+def _chance(ours: Sequence[FailureCount], theirs: Sequence[FailureCount]) -> float:
     """A one-sided t-test on the roots of the shares, whose noise from counting is the same at any rate.
 
     Deadlocks come in bursts, so the run is the unit, and the noise of counting is only the least that there can be.
@@ -106,7 +86,3 @@ def _chance(ours: Sequence[Tally], theirs: Sequence[Tally]) -> float:
     freedom = len(ours) + len(theirs) - 2 + _WORTH_OF_USUAL_NOISE
     variance = max((squares + _WORTH_OF_USUAL_NOISE * usual) / freedom, counting)
     return float(stdtr(freedom, (means[1] - means[0]) / math.sqrt(variance * (1 / len(ours) + 1 / len(theirs)))))
-
-
-def share_text(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.0995 else f"{share * 100:.2g}%" if share >= 1e-6 else "0%"

@@ -30,7 +30,7 @@ from innobench.text import listing
 
 
 @dataclass
-class Answer:
+class HistoryAnswer:
     """`followed` has the levels of each contender and metric, with their jumps found."""
 
     campaigns: Sequence[PastCampaign]

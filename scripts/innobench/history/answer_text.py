@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from innobench.analysis.compare.model import METRIC_NAMES
-from innobench.analysis.failures import FAILURE_NAMES, share_text
+from innobench.analysis.failure_kinds import FAILURE_NAMES, share_text
 from innobench.grouping import grouped
 from innobench.history.model import Acceptance, History, Loss, LossMetric, Missing, Place, PlaceLoss, Retirement
 from innobench.report import words
@@ -18,7 +18,7 @@ _MOST_POINTS = 3
 _NAMES = dict[LossMetric, str]([*METRIC_NAMES.items(), *FAILURE_NAMES.items()])
 
 
-class Part(NamedTuple):
+class AnswerPart(NamedTuple):
     lead: str
     sentences: list[str]
     command: str = ""
@@ -50,38 +50,38 @@ def _with_options(command: str, option: str, names: Sequence[str]) -> str:
     return " ".join([command, *(f"{option}={shlex.quote(name)}" for name in names), "--reason", NO_REASON])
 
 
-def _losses(losses: Sequence[Loss], command: str) -> Part:
+def _losses(losses: Sequence[Loss], command: str) -> AnswerPart:
     first = losses[0]
     sentences = [f"{first.contender}, since {first.campaign}.", *map(_sentence, losses)]
     if first.accepted:
-        return Part("Accepted loss", [*sentences, _why(first.accepted)])
+        return AnswerPart("Accepted loss", [*sentences, _why(first.accepted)])
     if not (shown := any(loss.shown for loss in losses)):
         sentences.append("That is too much to pass, but it may be noise or the host.")
     sentences.append(f"To accept it, run this with your reason in place of {NO_REASON}:")
-    return Part(
+    return AnswerPart(
         "Standing loss" if shown else "Possible loss", sentences, _with_options(command, "--accept", [first.id])
     )
 
 
-def _missing(missing: Missing, command: str) -> Part:
+def _missing(missing: Missing, command: str) -> AnswerPart:
     places = [_place(place) for place in missing.points[:_MOST_POINTS]]
     places += [count(len(missing.points) - _MOST_POINTS, "further point")] if missing.points[_MOST_POINTS:] else []
     sentence = f"{missing.contender} at {'every point' if missing.everywhere else '; '.join(places)}: {missing.reason}"
     if missing.retired:
-        return Part("Retired", [sentence, _why(missing.retired)])
+        return AnswerPart("Retired", [sentence, _why(missing.retired)])
     if not missing.ids:
-        return Part("Too few campaigns" if missing.kind == "too-few" else "Missing", [sentence])
+        return AnswerPart("Too few campaigns" if missing.kind == "too-few" else "Missing", [sentence])
     advice = f"If that is on purpose, run this with your reason in place of {NO_REASON}:"
-    return Part("Missing", [sentence, advice], _with_options(command, "--retire", missing.ids))
+    return AnswerPart("Missing", [sentence, advice], _with_options(command, "--retire", missing.ids))
 
 
-def parts(history: History, command: str) -> Iterator[Part]:
+def parts(history: History, command: str) -> Iterator[AnswerPart]:
     """What is settled comes first, and the losses that stand last. `command` is the one that gives this history."""
     for entry in history.unused:
         unused = (
             f"The loss of {entry.contender} since {entry.since} was made good, has grown, or is not in this history."
         )
-        yield Part("Unused acceptance", [unused, _why(entry)])
+        yield AnswerPart("Unused acceptance", [unused, _why(entry)])
     settled = grouped((loss for loss in history.losses if loss.accepted), lambda loss: (loss.id, id(loss.accepted)))
     yield from (_losses(same, command) for same in settled.values())
     yield from (_missing(missing, command) for missing in sorted(history.missing, key=lambda one: not one.retired))

@@ -7,7 +7,7 @@ from innobench.analysis.compare.model import DEFAULT_METRICS, HIGHER_IS_BETTER, 
 from innobench.grouping import grouped
 from innobench.history import events
 from innobench.history.accepted import Accepted
-from innobench.history.answer import Answer
+from innobench.history.answer import HistoryAnswer
 from innobench.history.levels import Jump, Levels
 from innobench.history.lineage import Lineage, fixed_baseline, follow, named_baseline
 from innobench.history.model import Event, History, LevelChange, Moment, PlaceChange
@@ -36,7 +36,7 @@ def history_of(
     found = [
         Levels.of(one, metric, None if one is base else base, len(campaigns)) for one in lineages for metric in metrics
     ]
-    answer = Answer(campaigns, grouped(found, lambda levels: levels.lineage), base, accepted, asked)
+    answer = HistoryAnswer(campaigns, grouped(found, lambda levels: levels.lineage), base, accepted, asked)
     found = [levels for levels in found if levels.measured]
     judged = [levels for levels in found if levels.lineage is not base]
     for levels in found:

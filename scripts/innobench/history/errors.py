@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from innobench.analysis import failures
-from innobench.analysis.failures import Rise, Tallies
+from innobench.analysis.failure_kinds import FAILURE_NAMES, FailureKind, Rise
+from innobench.analysis.failures import Tallies
 from innobench.history.lineage import Lineage
 from innobench.history.model import Place
 
@@ -30,7 +31,7 @@ class MoreErrors:
         return not failures.rises(self.tallies[max(self.tallies)], self.tallies[known[-1]], self.comparisons)
 
 
-def _pooled(campaigns: Sequence[Tallies], kind: failures.FailureKind) -> Tallies:
+def _pooled(campaigns: Sequence[Tallies], kind: FailureKind) -> Tallies:
     return {kind: [run for tallies in campaigns for run in tallies[kind]]}
 
 
@@ -38,7 +39,7 @@ def more_errors(lineage: Lineage, comparisons: int) -> Iterator[MoreErrors]:
     """The risk is shared among `comparisons` series."""
     appearances = lineage.appearances
     for place in dict.fromkeys(place for appearance in appearances.values() for place in appearance.failures):
-        for kind in failures.FAILURE_NAMES:
+        for kind in FAILURE_NAMES:
             tallies = {
                 at: {kind: runs}
                 for at, appearance in appearances.items()

@@ -31,7 +31,7 @@ _NEWEST = (1, 2, 3)
 
 
 @dataclass(frozen=True)
-class Series:
+class PointSeries:
     """One row of `levels`. `risk` is its share of RISK."""
 
     levels: Levels
@@ -91,7 +91,7 @@ class Drop:
     One that is not `shown` is too large to pass, but may be noise or the host.
     """
 
-    series: Series
+    series: PointSeries
     step: SeriesStep
     end: int | None
     size: float
@@ -122,7 +122,9 @@ class _Stretch:
     shown: bool = True
 
 
-def _across_baselines(ratios: Series, alone: Series, before: _Stretch, begin: int, end: int) -> tuple[float, bool]:
+def _across_baselines(
+    ratios: PointSeries, alone: PointSeries, before: _Stretch, begin: int, end: int
+) -> tuple[float, bool]:
     """The drop where the baseline changed, and whether it is shown.
 
     The ratio alone may be the baseline's doing, and the contender's own figures alone the host's.
@@ -137,7 +139,7 @@ def _across_baselines(ratios: Series, alone: Series, before: _Stretch, begin: in
     return (drop if possible else 0), False
 
 
-def _stretches(series: Series, alone: Series) -> list[_Stretch]:
+def _stretches(series: PointSeries, alone: PointSeries) -> list[_Stretch]:
     """The levels are joined across changes of the baseline, so that any two of them can be compared."""
     jumps = {jump.step.first: jump for jump in series.levels.jumps if series.row in jump.rows}
     found: list[_Stretch] = []
@@ -157,7 +159,7 @@ def _stretches(series: Series, alone: Series) -> list[_Stretch]:
 class _Step:
     """From one level to the next at one point. `best` is the best that later gains have brought back."""
 
-    series: Series
+    series: PointSeries
     before: _Stretch
     after: _Stretch
     best: _Stretch
@@ -182,14 +184,14 @@ class _Step:
         return Drop(self.series, step, self.after.end, size, shown and self.after.shown)
 
 
-def _is_gain(series: Series, before: _Stretch, after: _Stretch) -> bool:
+def _is_gain(series: PointSeries, before: _Stretch, after: _Stretch) -> bool:
     """A point has a new level wherever its contender changed, though it may have had no part in that."""
     gain = after.level - before.level
     of_contender = not after.jump or series.sign * series.levels.size(after.jump) > 0
     return gain > 0 and (of_contender or series.shows(gain, before.count, after.count))
 
 
-def _steps(series: Series, stretches: Sequence[_Stretch]) -> Iterator[_Step]:
+def _steps(series: PointSeries, stretches: Sequence[_Stretch]) -> Iterator[_Step]:
     gains = [after for before, after in pairwise(stretches) if _is_gain(series, before, after)]
     for before, after in pairwise(stretches):
         best = max([after, *(gain for gain in gains if gain.begin > after.begin)], key=lambda stretch: stretch.level)
@@ -213,7 +215,7 @@ def _standing(steps: Sequence[_Step]) -> Iterator[Drop]:
             yield step.drop(shown=False)
 
 
-def _at_the_ends(series: Series, stretches: Sequence[_Stretch]) -> Iterator[Drop]:
+def _at_the_ends(series: PointSeries, stretches: Sequence[_Stretch]) -> Iterator[Drop]:
     """Large drops that make no change, since too few campaigns lie on one side of them."""
     first, last = stretches[0], stretches[-1]
     newest = [at for at in series.values if at >= last.begin]
@@ -233,7 +235,7 @@ def _at_the_ends(series: Series, stretches: Sequence[_Stretch]) -> Iterator[Drop
             yield Drop(series, SeriesStep(at, at, at), first.end, drop, shown=False)
 
 
-def _below_its_best(series: Series, known: Sequence[Drop]) -> Iterator[Drop]:
+def _below_its_best(series: PointSeries, known: Sequence[Drop]) -> Iterator[Drop]:
     """Many changes in few campaigns look like noise, and then the levels miss a loss that two good campaigns show."""
     begin = max([0, *series.levels.cuts])
     values = {at: value for at, value in series.values.items() if at >= begin}
@@ -249,8 +251,8 @@ def _below_its_best(series: Series, known: Sequence[Drop]) -> Iterator[Drop]:
         yield Drop(series, SeriesStep(at, at, at), None, best - newest, shown=False)
 
 
-def series_of(levels: Levels, risk: float) -> list[Series]:
-    return [series for row in range(len(levels.places)) if (series := Series(levels, row, risk)).values]
+def series_of(levels: Levels, risk: float) -> list[PointSeries]:
+    return [series for row in range(len(levels.places)) if (series := PointSeries(levels, row, risk)).values]
 
 
 def drops(levels: Levels, own_figures: Levels, risk: float) -> list[Drop]:
@@ -267,7 +269,7 @@ def drops(levels: Levels, own_figures: Levels, risk: float) -> list[Drop]:
     return found + [drop for series in rows for drop in _below_its_best(series, found)]
 
 
-def spared_another(drop: Drop, ratios: Sequence[Series]) -> bool:
+def spared_another(drop: Drop, ratios: Sequence[PointSeries]) -> bool:
     """Whether a drop in the baseline's own figures is its own. A slower host would leave the ratios as they were."""
     fall = drop.series.drop_at(drop.step.first, end=drop.end)[0]
     for series in ratios:

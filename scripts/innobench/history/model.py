@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, StringConstraints, computed_fi
 
 from innobench.analysis.compare.gate import Outcome
 from innobench.analysis.compare.model import Metric
-from innobench.analysis.failures import FailureKind
+from innobench.analysis.failure_kinds import FailureKind
 from innobench.engine import Record
 from innobench.report.terms import SCENARIOS
 from innobench.text import count

@@ -13,6 +13,7 @@ from innobench.history.model import Place
 from innobench.privacy.options import harmless_values
 from innobench.results.model import Contender, Manifest
 from innobench.results.reader import Campaign, parse_table
+from innobench.settings.server_files import is_foreign
 from innobench.settings.variables import is_incidental, plain_value
 from innobench.text import count, listing
 
@@ -70,8 +71,8 @@ def _appearance(side: ContenderResults, metrics: Sequence[Metric]) -> Appearance
     campaign = side.campaign
     start = next((cell.start for result in side.points.values() for cell in result.valid if cell.start), "")
     variables = parse_table(campaign.read(campaign.root / "starts" / start / "variables.txt") or "")
-    # A change of a variable is shown with its values, and older campaigns have them all stored.
-    variables = harmless_values(variables)
+    if is_foreign(campaign, side.contender.id, "variables.txt"):
+        variables = harmless_values(variables)
     figures: dict[Metric, dict[Place, dict[int, float]]] = {metric: {} for metric in metrics}
     results = {
         Place(**point.model_dump(exclude={"buffer_pool_bytes"}), tier=result.keys[0].tier): result

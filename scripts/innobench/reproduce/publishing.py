@@ -49,7 +49,7 @@ def _starts(campaign: Campaign) -> Iterator[tuple[Path, str]]:
         secrets = [option.value for option in given if option and not is_harmless(option.variable, option.value or "")]
         for path in checksums.files_under(campaign.path(start, "")):
             text = campaign.read(path) or ""
-            if is_foreign(campaign, start, path.name):
+            if is_foreign(campaign, start.contender, path.name):
                 yield path, kept_of(path.name, text)
             elif secrets and path.name != checksums.SUMS:
                 yield (

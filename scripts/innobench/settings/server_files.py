@@ -63,13 +63,13 @@ def kept_of(name: str, text: str) -> str:
     return _FILTERS[name](text) if name in _FILTERS else text
 
 
-def is_foreign(campaign: Campaign, start: Start, name: str) -> bool:
+def is_foreign(campaign: Campaign, contender_id: str, name: str) -> bool:
     """Whether a start's file comes from a server that innobench did not set up."""
-    connected = campaign.contenders[start.contender].connected
+    connected = campaign.contenders[contender_id].connected
     return campaign.manifest.origin == "import" or bool(connected and name != "my.cnf")
 
 
 def shown_file(campaign: Campaign, start: Start, name: str) -> str:
     """Campaigns of older releases have such files whole."""
     text = campaign.text(start, name) or ""
-    return kept_of(name, text) if is_foreign(campaign, start, name) else text
+    return kept_of(name, text) if is_foreign(campaign, start.contender, name) else text

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from innobench.analysis.failures import FailureKind, Rise
+from innobench.analysis.failure_kinds import FailureKind, Rise
 from innobench.analysis.slo.model import SloRate
 from innobench.engine import Record
 from innobench.grouping import grouped
