@@ -80,7 +80,8 @@ def uses_of(name, subject):
 
 @pytest.mark.parametrize("name", sorted(COMMANDS.keys() - WITHOUT_USER_FILES - TRIED_APART - THROUGH_A_SUITE))
 def test_no_output_of_any_command_has_a_marker(name, move, tmp_path):
-    first = next(taken for taken in load_command(name).params if taken.opts[0][0] != "-").metavar.removesuffix("...")
+    argument = next(taken for taken in load_command(name).params if taken.opts[0][0] != "-")
+    first = (argument.metavar or argument.name).upper().removesuffix("...")
     subject = {"DIR": tmp_path / "in/move", "LOG": move.with_name("slow.log"), "SUITE": move.with_name("suite.toml")}
     shutil.copytree(move, subject["DIR"])
     (outputs := tmp_path / "outputs").mkdir()

@@ -105,7 +105,7 @@ def test_what_a_candidate_cannot_load_or_run_is_a_finding_and_the_rest_is_timed(
     assert failing == {"delete from calls where note=? returning who", "select * from hosts"}
     assert float(rows["select who from noted where who=?"]["ratio"]) > 0
     [written] = (path.read_text() for path in tmp_path.glob("move/my-cnf/*"))
-    lines = [line for line in written.splitlines() if not line.startswith("#")]
+    lines = [line for line in written.splitlines() if line and not line.startswith("#")]
     assert lines == ["[mysqld]", "transaction_isolation = READ-COMMITTED", "user = db"]
 
 

@@ -1,5 +1,6 @@
 """Every path option among a user's files: each command refuses what is not its own, works beside it, and harms none."""
 
+import json
 import os
 import shutil
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ USES = {
     "clean": Use("clean", {"--data-dir": "data"}),
     "report": Use("report nights/night-1", {"--out": "file"}, ("directories",)),
     "export": Use("export nights", {"--out": "file"}, ("directories",)),
-    "history": Use("history nights", {"--out": "file"}, ("directories",)),
+    "history": Use("history nights", {"--out": "file"}, ("directories", "--accepted")),
     "import": Use("import logs --engine mysql-8.4.8 --tier 1G", {"--out": "once"}, ("path",)),
     "merge": Use("merge shard-1 shard-2", {"--out": "results"}, ("shards",)),
     "archive": Use("archive shard-1 --no-programs", {"--out": "once"}, ("directory",)),
@@ -139,6 +140,17 @@ def test_what_is_not_the_commands_own_is_refused_before_anything_is_written(home
         assert state(home) == before, target
         assert isinstance(error, InputError), f"{target}: {error!r}"
         assert target in str(error), f"{target}: {error}"
+
+
+def test_an_accepted_loss_is_recorded_in_no_file_of_another_kind(home):
+    for night, tps in enumerate([100, 101, 99, 100, 101, 99, 50, 51, 50, 49], 1):
+        write_night(home / "losing", night, [(contender("mysql-8.4.8"), tps)])
+    [loss, *_] = json.loads(invoke("history", "losing", "--json").stdout)["losses"]
+    accepting, before = ["history", "losing", "--json", "--accept", loss["id"], "--reason", "Safety"], state(home)
+    for target in [*REFUSED["file"], "other/new.toml"]:
+        assert isinstance(invoke(*accepting, "--accepted", target).exception, InputError), target
+        assert state(home) == before, target
+    assert invoke(*accepting, "--accepted", "accepted.toml").exit_code == 0
 
 
 def succeeds(*words):
