@@ -134,3 +134,8 @@ def test_the_notice_in_an_archive_excuses_no_other_file(tmp_path, pattern):
         print(lost.relative_to(archive), file=notice)
     lost.unlink()
     assert {change.kind for change in verify(archive).changes} == {"removed"}
+
+
+@pytest.mark.parametrize("line", ["max_seeks_for_key = 100", "aria_sync_log_dir = NEVER", "replica_skip_errors = 1,2"])
+def test_a_tuning_option_whose_name_sounds_private_is_kept(line):
+    assert kept_of("my.cnf", f"[mysqld]\n{line}\n").splitlines() == ["[mysqld]", line]

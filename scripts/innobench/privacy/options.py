@@ -24,10 +24,12 @@ _TAKES_WORDS = re.compile(
     r"|collation_for_utf8mb4)|authentication_policy|concurrent_insert|delay_key_write|enforce_gtid_consistency"
     r"|event_scheduler|use_stat_tables|old_alter_table|resultset_metadata|terminology_use_previous|back_log|upgrade"
     r"|group_replication_consistency|secure_timestamp|tc_heuristic_recover|ssl_cipher|ssl_version|version|license"
+    r"|log_error_(?:services|suppression_list)|(?:slave|replica)_(?:skip|transaction_retry)_errors"
 )
 _WITH_SLASHES = re.compile(r"performance_schema_instrument|\w*time_zone|\w+_format|ft_boolean_syntax|version_\w+")
 # These give the sizes of InnoDB's files beside their names.
 _FILE_SIZES = ("innodb_data_file_path", "innodb_temp_data_file_path")
+_MISLEADING_NAMES = ("max_seeks_for_key", "aria_sync_log_dir")
 _ARGUMENT = re.compile(
     r"""(?<!\S)(--[\w-]+=|--[\w-]*(?:password|user) (?!-)|[A-Z][A-Z0-9_]+=)("[^"\n]*"|'[^'\n]*'|\S+)"""
 )
@@ -37,7 +39,7 @@ _LOGIN = re.compile(r"""((?<!\S)-[pu] ?(?![-\s])|://(?=\S+@)|\bfor user )(?:"[^"
 
 def is_secret(name: str) -> bool:
     """By its name alone. This only narrows what the other rules let through."""
-    return bool(_SECRET.search(name))
+    return bool(_SECRET.search(name)) and name not in _MISLEADING_NAMES
 
 
 def is_harmless(name: str, value: str) -> bool:
@@ -50,7 +52,7 @@ def is_harmless(name: str, value: str) -> bool:
         return True
     if "@" in value or ("/" in value and not _WITH_SLASHES.fullmatch(name)):
         return False
-    return name in _FILE_SIZES or bool(_TAKES_WORDS.fullmatch(name) and not _PLACE.search(name))
+    return name in (*_FILE_SIZES, *_MISLEADING_NAMES) or bool(_TAKES_WORDS.fullmatch(name) and not _PLACE.search(name))
 
 
 def harmless_values(table: Mapping[str, str]) -> dict[str, str]:
