@@ -134,6 +134,7 @@ def test_what_is_masked_still_says_what_is_wrong(move, printed):
         "grant select on shop.* to ?",
     ):
         assert diagnosis in said
+    assert "a database that the dump does not have" not in said
 
 
 def test_the_archive_has_no_marker_and_reads_as_the_campaign_does(move, archive, tmp_path):

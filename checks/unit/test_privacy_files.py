@@ -139,3 +139,38 @@ def test_the_notice_in_an_archive_excuses_no_other_file(tmp_path, pattern):
 @pytest.mark.parametrize("line", ["max_seeks_for_key = 100", "aria_sync_log_dir = NEVER", "replica_skip_errors = 1,2"])
 def test_a_tuning_option_whose_name_sounds_private_is_kept(line):
     assert kept_of("my.cnf", f"[mysqld]\n{line}\n").splitlines() == ["[mysqld]", line]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "max_connections = 200 ; zqsemicolon_x",
+        "max_connections = 200;zqsemicolon_x",
+        "innodb_flush_method = O_DIRECT // zqslashes_x",
+        "innodb_flush_method = O_DIRECT -- zqdashes_x",
+        'sql_mode = "ANSI # zqunclosed_x',
+    ],
+)
+def test_a_comment_that_a_server_takes_for_a_part_of_the_value_is_not_kept(line):
+    text = f"[mysqld]\n{line}\n"
+    review = OptionChange(option=line, action="dropped", reason=f"It says: {line}")
+    assert not markers_in(adopt(text) + handover(text).text + kept_of("my.cnf", text) + review.model_dump_json())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'sql_mode = "ANSI, STRICT_ALL_TABLES"',
+        "optimizer_switch = mrr=on,mrr_cost_based=off",
+        "innodb_data_file_path = ibdata1:12M;ibdata2:10M:autoextend",
+        "performance_schema_instrument = 'wait/% = ON'",
+        "innodb_monitor_enable = module_%",
+    ],
+)
+def test_a_list_of_words_is_kept(line):
+    assert adopt(f"[mysqld]\n{line}\n") == f"[mysqld]\n{line}\n"
+
+
+def test_a_file_of_which_upgrade_has_dropped_every_option_is_still_a_my_cnf():
+    stored = adopt("[mysqld]\n# innobench: this was no_such_option = 1\n")
+    assert adopt(stored) == stored

@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.privacy.statements import without_accounts_or_hints, words_of
-from innobench.queries.failures import masked_failure
+from innobench.queries.failures import masked_failure, masked_sysbench_log
 from innobench.queries.messages import server_message, shown_fingerprint
+from innobench.queries.units import QueryLog
 from innobench.results.query_check import Answer
 from innobench.server.error_log import telling_lines
+from support.query_logs import saved
 
 NAMES = words_of("insert into people (id, name) values(?+)")
 PIECES = ["Zebedee", "4711", "'", '"', "`", " ", "\\", "\n", "(", ".", "@", "é", " for ", " at row ", "id", " table "]
@@ -79,7 +81,8 @@ def test_a_stored_program_can_raise_any_text_under_a_number_of_the_server():
 
 def test_an_unknown_column_is_named_unless_the_statement_has_it_as_a_value():
     message = "Unknown column 'zebedee' in 'field list'"
-    assert masked(1054, message, statement="CALL p()") == message
+    assert masked(1054, message, statement="SELECT f()") == message
+    assert "zebedee" not in str(server_message(1054, message, {"call", "p"}, statement="CALL p()"))
     assert "zebedee" not in masked(1054, message, statement='SELECT "Zebedee"')
 
 
@@ -92,12 +95,30 @@ def test_an_unknown_column_is_named_unless_the_statement_has_it_as_a_value():
         ("SELECT 1; DROP ROLE élodie; SELECT a", "select ?; drop role ?; select a"),
         ("CREATE DEFINER=`ann`@`%` VIEW v AS SELECT a", "create definer=? view v as select a"),
         ("SELECT /*+ INDEX(t ann) for bob@x.org */ a FROM t", "select /*+ index(t ?) ? */ a from t"),
+        ("SELECT a FROM 2024_t WHERE b=4711or c=\u201cAnn B\u201d", "select a from 2024_t where b=? or c=?"),
         ("UPDATE users SET role = 1, password = @a, `grant` = 2", "update users set role=?, password=@a, `grant`=?"),
         ("SELECT a INTO@b FROM grants WHERE c = @@session.d", "select a into@b from grants where c=@@session.d"),
     ],
 )
 def test_accounts_and_hints_leave_a_fingerprint_and_nothing_else_does(statement, shown):
     assert shown_fingerprint(statement) == shown == without_accounts_or_hints(shown)
+
+
+def test_statements_that_print_masked_or_alike_are_all_run(tmp_path):
+    hints = "SET_VAR(sort_buffer_size=1048576)", "QB_NAME(first)", "QB_NAME(second)", "for bob@x.org"
+    sent = [*(f"SELECT /*+ {hint} */ a FROM t" for hint in hints), "CREATE DEFINER=ann@db1 VIEW v AS SELECT a FROM t"]
+    found = list(QueryLog(saved(tmp_path, *sent), ("shop",)).statements())
+    assert [statement.entry.text.decode() for statement in found] == sent
+    assert len({statement.of.id for statement in found}) == 5 and str(found[1].of.query) == str(found[2].of.query)
+
+
+def test_an_imported_log_loses_its_values_logins_and_folders_once():
+    shown = masked_sysbench_log(
+        "mysql -u zebedee -h zebedee.example\r\nsysbench /home/zebedee/oltp_insert.lua run\r\n"
+        "FATAL: query() returned error 1062 (Duplicate entry 'Zebedee' for key 'a') for query 'DO 4711'\r\n"
+    )
+    assert "zebedee" not in shown.lower() and "4711" not in shown and masked_sysbench_log(shown) == shown
+    assert "/oltp_insert.lua run\r\n" in shown and "for key 'a'" in shown and shown.count("\r\n") == 3
 
 
 def test_an_answer_prints_masked_in_every_way_and_is_stored_whole():

@@ -57,6 +57,6 @@ def test_examples_come_from_all_through_the_log_and_include_the_slowest(tmp_path
 
 def test_an_example_has_its_session_and_the_earlier_writes_of_its_transaction(tmp_path):
     statements = "SET @a = 1", "DELETE FROM u", "BEGIN", "SELECT 1", "DELETE FROM t", "SELECT @a FROM t", "COMMIT"
-    chosen = {one.statement.of.query: one for one in examples.choose(units(logged(tmp_path, *statements)))}
+    chosen = {one.statement.of.query.literal: one for one in examples.choose(units(logged(tmp_path, *statements)))}
     assert texts(chosen["select @a from t"].before) == ["SET @a = 1", "DELETE FROM t"]
     assert texts(chosen["commit"].before) == ["SET @a = 1"]

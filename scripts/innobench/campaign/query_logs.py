@@ -63,7 +63,8 @@ def _classes(log: QueryLog, chosen: list[Example], found: dict[int, Answer]) -> 
     return [
         CheckedClass.model_validate(
             {
-                **{name: getattr(own, name) for name in ("id", "query", "kind", "calls", "seconds")},
+                **{name: getattr(own, name) for name in ("id", "kind", "calls", "seconds")},
+                "query": str(own.query),
                 "example": own.example.literal[: answers.LONGEST_TEXT],
                 "skipped": "" if own.id in by_class else own.skipped or _ELSEWHERE,
                 "answers": [found[example.statement.number] for example in by_class.get(own.id, [])],
@@ -101,7 +102,9 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
 
 
 def _insert_ids(context: Context, cell: CellKey, log: QueryLog, without: Collection[str]) -> dict[int, int]:
-    if not any(insert_ids.is_insert(own.query) and own.id not in without for own in log.summary.classes.values()):
+    if not any(
+        insert_ids.is_insert(own.query.literal) and own.id not in without for own in log.summary.classes.values()
+    ):
         return {}
     context.progress.step(f"finding the AUTO_INCREMENT values of {cell.workload}")
     with closing(context.host.start(context.plan.server_spec(cell))) as server:

@@ -38,7 +38,7 @@ def queries(
 def _record(own: QueryClass, seconds: float, *, literals: bool) -> dict[str, object]:
     return {
         "id": own.id,
-        "query": own.query,
+        "query": str(own.query),
         "kind": own.kind,
         "calls": own.calls,
         "seconds": None if own.seconds is None else round(own.seconds, 6),
@@ -55,7 +55,7 @@ def _table(summary: LogSummary, seconds: float, *, literals: bool) -> list[str]:
     for own in classes[:_MOST_ROWS]:
         share = f"{(own.seconds or 0) / seconds:.1%}" if seconds else "-"
         mean = "-" if own.seconds is None else f"{1000 * own.seconds / own.calls:,.3f}"
-        rows.append([share, f"{own.calls:,}", mean, _short(own.query) or "(only a comment)"])
+        rows.append([share, f"{own.calls:,}", mean, _short(str(own.query)) or "(only a comment)"])
         skipped = f"Skipped: {own.skipped}. " if own.skipped else ""
         example = f"Example: {_short(own.example.literal)}" if literals else ""
         remarks.append(skipped + example)

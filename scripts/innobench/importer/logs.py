@@ -10,7 +10,7 @@ from typing import Literal
 from innobench.importer import names
 from innobench.importer.notices import Notices
 from innobench.importer.source import FILE_LIMIT, File, decode
-from innobench.privacy.options import without_logins
+from innobench.queries.failures import masked_sysbench_log
 from innobench.results import sysbench
 from innobench.results.sysbench_intervals import Series, reads_and_writes
 
@@ -92,7 +92,7 @@ def read_logs(file: File, notices: Notices) -> list[Log]:
     name = str(file.name)
     if (content := file.read(notices)) is None:
         return []
-    text = without_logins(decode(content))
+    text = masked_sysbench_log(decode(content))
     if purpose := _other_purpose(file, text):
         notices.remark(name, f"{purpose}, so not imported")
         return []

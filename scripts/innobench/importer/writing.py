@@ -12,7 +12,7 @@ from innobench.importer.notices import Notices
 from innobench.importer.placing import Placed
 from innobench.importer.servers import ServerFiles
 from innobench.importer.source import File, decode
-from innobench.privacy.options import without_logins
+from innobench.queries.failures import masked_sysbench_log
 from innobench.results import sysbench
 from innobench.results.model import Cell, Contender, Host, Start
 from innobench.results.telemetry import Samples
@@ -82,7 +82,7 @@ class CampaignWriter:
 
     def _raw(self, log: Log) -> bytes:
         content = self._parts(log.file)[log.part - 1].encode() if log.part else self._content(log.file)
-        return without_logins(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        return masked_sysbench_log(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def _contender(self, run: Placed) -> str:
         if run.label not in self.contenders:

@@ -160,7 +160,7 @@ def _probes(connection: sql.Connection, text: bytes, result: _Result, seconds: f
 def _observe(connection: sql.Connection, example: Example, *, foreign_keys: bool) -> dict[str, Any]:
     own, text = example.statement.of, example.statement.entry.text
     found: dict[str, Any] = {"before": _lead_up(connection, example, foreign_keys=foreign_keys)}
-    if own.kind in ("read", "write") and _HAS_PLAN.match(own.query):
+    if own.kind in ("read", "write") and _HAS_PLAN.match(own.query.literal):
         found["plan"] = _plan(connection, text)
     # Asking for the counters reads rows too.
     first, second = _counters(connection), _counters(connection)
@@ -217,7 +217,7 @@ def look_around(endpoint: sql.Endpoint) -> set[str]:
 
 def recorded(example: Example, found: Mapping[str, object]) -> Answer:
     statement, text = example.statement, example.statement.entry.text
-    about = {"number": statement.number, "query": statement.of.query, "text": _text(text[:LONGEST_TEXT])}
+    about = {"number": statement.number, "query": str(statement.of.query), "text": _text(text[:LONGEST_TEXT])}
     return Answer.model_validate({**about, "promise": ordering(text).promise, **found})
 
 
@@ -226,6 +226,6 @@ def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str])
     found = _observe_in_time(endpoint, example, foreign_keys=True)
     if found.get("code") in _NEEDS_OTHER_ROWS:
         found = _observe_in_time(endpoint, example, foreign_keys=False)
-    if names_any(example.statement.of.query, unordered):
+    if names_any(example.statement.of.query.literal, unordered):
         found["promise"] = "nothing"
     return recorded(example, found)

@@ -31,7 +31,9 @@ def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
 def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]:
     """Run the inserts one after the other, on a copy of the data. Returns each first value by statement number."""
     wanted = (
-        one for one in statements if is_insert(one.of.query) or (one.of.kind == "definition" and not one.is_temporary)
+        one
+        for one in statements
+        if is_insert(one.of.query.literal) or (one.of.kind == "definition" and not one.is_temporary)
     )
     ids: dict[int, int] = {}
     database = endpoint.database

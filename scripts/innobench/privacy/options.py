@@ -8,7 +8,7 @@ from innobench.privacy import HIDDEN
 _SWITCH = re.compile(r"|on|off|true|false|yes|no|[01]|default|null|disabled|force|force_plus_permanent", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d+)? ?(?:[kmgtpe]i?b?)?", re.IGNORECASE | re.ASCII)
 # A number is let through under any name but these.
-_SECRET = re.compile(r"secret|(?:pass(?:word|wd|phrase)?\d?|pwd|token|credentials?|auth|key|salt|pin)$")
+_SECRET = re.compile(r"secret|(?:pass(?:word|wd|phrase|code)?\d?|pwd?|token|credentials?|auth|key|salt|pin)$")
 _PLACE = re.compile(
     r"(?:dirs?|director(?:y|ies)|path|file|filename|basename|(?:log|bin)_index|socket|address|host|hostname|url|uri|uu?id|_user)$"
 )
@@ -26,6 +26,9 @@ _TAKES_WORDS = re.compile(
     r"|group_replication_consistency|secure_timestamp|tc_heuristic_recover|ssl_cipher|ssl_version|version|license"
     r"|log_error_(?:services|suppression_list)|(?:slave|replica)_(?:skip|transaction_retry)_errors"
 )
+# A word or a list of them. Anything else may be a comment that its writer began with another sign than `#`.
+_WORDS = re.compile(r"[\w.%/*:+-]*+(?: ?+[,=] ?+[\w.%/*:+-]*+)*+|\W+")
+_WITH_SEMICOLONS = re.compile(r"\w*plugin_load\w*|\w+_data_file_path")
 _WITH_SLASHES = re.compile(r"performance_schema_instrument|\w*time_zone|\w+_format|ft_boolean_syntax|version_\w+")
 # These give the sizes of InnoDB's files beside their names.
 _FILE_SIZES = ("innodb_data_file_path", "innodb_temp_data_file_path")
@@ -34,7 +37,7 @@ _ARGUMENT = re.compile(
     r"""(?<!\S)(--[\w-]+=|--[\w-]*(?:password|user) (?!-)|[A-Z][A-Z0-9_]+=)("[^"\n]*"|'[^'\n]*'|\S+)"""
 )
 _OF_SYSBENCH = ("rand_type", "db_driver", "test", "oltp_dist_type")
-_LOGIN = re.compile(r"""((?<!\S)-[pu] ?(?![-\s])|://(?=\S+@)|\bfor user )(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])+""")
+_LOGIN = re.compile(r"""((?<!\S)-[hpu] ?(?![-\s])|://(?=\S+@)|\bfor user )(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])+""")
 
 
 def is_secret(name: str) -> bool:
@@ -43,7 +46,12 @@ def is_secret(name: str) -> bool:
 
 
 def is_harmless(name: str, value: str) -> bool:
-    """`name` is in lower case, with underscores and without a prefix such as `loose_`."""
+    """Of a value that a user wrote. `name` is in lower case, with underscores and without a prefix such as `loose_`."""
+    words = value.replace(";", ",") if _WITH_SEMICOLONS.fullmatch(name) else value
+    return bool(_WORDS.fullmatch(words) or _NUMBER.fullmatch(value)) and _says_how_it_works(name, value)
+
+
+def _says_how_it_works(name: str, value: str) -> bool:
     if _SWITCH.fullmatch(value) or (name, value) == ("log_bin", "binlog"):
         return True
     if is_secret(name):
@@ -58,7 +66,7 @@ def is_harmless(name: str, value: str) -> bool:
 def harmless_values(table: Mapping[str, str]) -> dict[str, str]:
     """Of a server's variables or status. A hidden path still begins with a slash, which tells that it is a place."""
     return {
-        name: value if is_harmless(name, value.strip()) else f"/{HIDDEN}" if value.startswith("/") else HIDDEN
+        name: value if _says_how_it_works(name, value.strip()) else f"/{HIDDEN}" if value[:1] == "/" else HIDDEN
         for name, value in table.items()
     }
 

@@ -12,10 +12,14 @@ _ON_ACCOUNTS = (
     r"|show (?:grants|create user)|kill (?:\w+ ){0,2}user)\b"
     r"|(?:^|(?<=; )|(?<=begin )|(?<=then )|(?<=\d ))set (?:password|(?:default )?role)\b"
 )
+# A server takes these for names, but they are values with a slip of the hand.
+_IN_CURLY_QUOTES = r"[\u2018\u201c\u201e\xab][^\u2019\u201c\u201d\xbb]*.?"
+_NUMBER_BEFORE_KEYWORD = r"(?<![\w$.])\d+(?=(?:x?or|and|limit|order|group|then|else|end|from|where|union)\b)"
 _PRIVATE = re.compile(
     rf"(?P<hint>/\*\+(?:{_NAME}|.)*?(?:\*/|$))|(?P<unrun>/\*[mM]?!99999\d?)(?:{_NAME}|.)*?(?:\*/|$)"
     rf"|(?P<accounts>(?:{_ON_ACCOUNTS})(?:{_NAME}|[^;])*)|(?P<definer>\bdefiner=)(?!current_){_PART}(?: ?@ ?{_PART})?"
     rf"|(?P<address>(?<![\w$?%.@-])(?!(?:select|set|into|and|or|where|when|then|else|by|using|from)@){_PART}@{_PART})"
+    rf"|(?P<slip>{_IN_CURLY_QUOTES}|{_NUMBER_BEFORE_KEYWORD})"
     rf"|{_NAME}",
     re.DOTALL,
 )
@@ -60,6 +64,8 @@ def without_accounts_or_hints(fingerprint: str) -> str:
             return "".join(part if place % 2 else _only(_OF_ACCOUNTS, part, set()) for place, part in parts)
         if found["unrun"]:
             return f"{found['unrun']} {HIDDEN} */"
+        if found["slip"]:
+            return f"{HIDDEN} " if found[0].isdigit() else HIDDEN
         if found["definer"] or found["address"]:
             return f"{found['definer'] or ''}{HIDDEN}"
         return found[0]

@@ -34,7 +34,7 @@ class _SessionState:
 
     def note(self, statement: Logged) -> bool:
         """Whether it is one of them."""
-        kind, query = statement.of.kind, statement.of.query
+        kind, query = statement.of.kind, statement.of.query.literal
         if statement.is_temporary and (name := _TEMPORARY_NAME.search(query)):
             self.temporary.add(name[1])
         fills = kind == "write" and self.temporary and self.temporary.intersection(re.findall(r"[\w$]+", query))
@@ -60,7 +60,7 @@ def _with_context(units: Iterable[Unit]) -> Iterator[tuple[Logged, list[Logged]]
         for statement in unit.statements:
             yield statement, before
             kind = statement.of.kind
-            is_savepoint = kind == "locking" and not _TABLE_LOCK.match(statement.of.query)
+            is_savepoint = kind == "locking" and not _TABLE_LOCK.match(statement.of.query.literal)
             if (session.note(statement) or kind == "write" or is_savepoint) and len(before) < 2 * _MOST_BEFORE:
                 before.append(statement)
 

@@ -3,6 +3,7 @@
 import re
 
 from innobench.privacy import HIDDEN
+from innobench.privacy.options import without_logins
 from innobench.privacy.statements import words_of
 from innobench.queries.messages import server_message, shown_fingerprint
 
@@ -12,6 +13,8 @@ _SERVER_ERROR = re.compile(
     r"|SQL error, errno = (\d+), state = '\w+': (.*)()|MySQL error: (\d+) \"(.*?)\"?()$",
     re.DOTALL,
 )
+_FAULT_LINE = re.compile(r"(?:FATAL|ALERT): [^\r\n]*")
+_SCRIPT_FOLDER = re.compile(r"(?<![^\s=\"'`])/(?:[^\s/]++/)++(?=[\w.-]+\.lua\b)")
 _EXAMPLE_ROW = re.compile(r"(broken by [\d,]+ rows?), such as .*", re.DOTALL)
 # What a script passes to `error` may hold rows. Lua's own errors do not.
 _FROM_THE_SCRIPT = re.compile(
@@ -26,6 +29,12 @@ def _server_error(found: re.Match[str]) -> str:
     query = shown_fingerprint(statement)
     text = server_message(int(code), message, words_of(query), statement=statement)
     return f"error {code}: {text}{f', in: {query}' if query else ''}"
+
+
+def masked_sysbench_log(text: str) -> str:
+    """One that is imported. It may also hold the command lines which made it."""
+    text = _FAULT_LINE.sub(lambda line: _SERVER_ERROR.sub(_server_error, line[0]), without_logins(text))
+    return _SCRIPT_FOLDER.sub(f"{HIDDEN}/", text) if ".lua" in text else text
 
 
 def masked_failure(line: str) -> str:

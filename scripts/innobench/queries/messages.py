@@ -16,11 +16,13 @@ _RAISED_BY_USER = (1642, 1643, 1644)
 _SERVERS_OWN = (*range(1000, 4500), *range(6000, 7000))
 # These name only tables, columns, functions, collations, variables, limits or syntax.
 _NAMES_ONLY = {
-    *(1005, 1049, 1050, 1051, 1052, 1055, 1067, 1071, 1074, 1091, 1101, 1115, 1118, 1140, 1146, 1176, 1193, 1235),
-    *(1253, 1267, 1270, 1271, 1273, 1286, 1287, 1305, 1318, 1364, 1425, 1426, 1439, 1630, 1681, 3090, 3135, 3719),
+    *(1005, 1049, 1050, 1051, 1052, 1055, 1067, 1071, 1074, 1091, 1101, 1115, 1118, 1139, 1140, 1146, 1176, 1193),
+    *(1235, 1253, 1267, 1270, 1271, 1273, 1286, 1287, 1305, 1318, 1364, 1439, 1630, 1681, 3090, 3135, 3719),
 }
 # An expression without an alias is a column that is named by its own text.
 _OF_UNNAMED_COLUMNS = (1060, 1166, 1059)
+# Only a procedure or a prepared statement can run SQL that was put together from rows.
+_MAY_BUILD_SQL = {"call", "execute", "prepare"}
 # The servers cut a message at 512 bytes, and so perhaps in the middle of a value.
 _PERHAPS_CUT = 490
 
@@ -67,7 +69,7 @@ def server_message(
         return UserText(message, message)
     if signalled or code in _RAISED_BY_USER or code not in _SERVERS_OWN:
         return UserText(message, "a stored program raised this")
-    if code == _UNKNOWN_COLUMN and statement:
+    if code == _UNKNOWN_COLUMN and statement and not _MAY_BUILD_SQL & set(names):
         # Under ANSI_QUOTES a value is taken for a column. A name that the statement lacks is from stored code.
         names = {*names, *(words_of(message) - words_of(statement))}
     return UserText(message, message if code in _NAMES_ONLY else _masked(code, message, names))

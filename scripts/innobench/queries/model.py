@@ -30,12 +30,12 @@ class Entry(NamedTuple):
 class QueryClass:
     """The statements that differ only in their values. `id` is a digest of their fingerprint.
 
-    `query` is the fingerprint as it may be shown. `skipped` says why they reach beyond the data, if they do.
-    `seconds` is their time in all.
+    `query` is the fingerprint, which may still name accounts. Classes can differ in it though they print alike.
+    `skipped` says why they reach beyond the data, if they do. `seconds` is their time in all.
     """
 
     id: str
-    query: str
+    query: UserText
     kind: StatementKind
     example: UserText
     skipped: str = ""

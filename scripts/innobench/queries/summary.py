@@ -35,7 +35,7 @@ def summarise(path: Path) -> LogSummary:
 def _new_class(query: str, text: bytes) -> QueryClass:
     shown = without_accounts_or_hints(query)
     example = UserText(text.decode(errors="backslashreplace"), shown)
-    return QueryClass(class_id(query), shown, kind_of(query), example, beyond_data(query))
+    return QueryClass(class_id(query), UserText(query, shown), kind_of(query), example, beyond_data(query))
 
 
 @lru_cache(maxsize=2)
@@ -76,7 +76,7 @@ def _summary(path: Path, _version: tuple[int, ...]) -> LogSummary:
             f"{path} holds no statement", *(note for note in summary.notes if "cut off" in note), HOW_TO_RECORD
         )
     ranked = sorted(classes.values(), key=lambda own: (-(own.seconds or 0), -own.calls))
-    summary.classes = {own.query: own for own in ranked}
+    summary.classes = {own.query.literal: own for own in ranked}
     summary.connections, summary.most_open = len(seen_by_end), _most_open(seen_by_end)
     summary.most_busy = min(most, summary.most_open) if (most := overlap.most()) else None
     _add_notes(summary, long_ones, without_scan)

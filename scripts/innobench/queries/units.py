@@ -32,7 +32,7 @@ class Logged(NamedTuple):
 
     @property
     def is_temporary(self) -> bool:
-        return self.of.kind == "definition" and bool(_TEMPORARY.match(self.of.query))
+        return self.of.kind == "definition" and bool(_TEMPORARY.match(self.of.query.literal))
 
     @property
     def autocommit(self) -> bool | None:
@@ -94,7 +94,7 @@ class QueryLog:
             own = classes.get(fingerprint(entry.text))
             if own and not own.skipped:
                 needs_none = own.kind not in ("read", "write", "definition")
-                if entry.database in places or needs_none or qualified.search(own.query):
+                if entry.database in places or needs_none or qualified.search(own.query.literal):
                     yield Logged(number, entry, own, places.get(entry.database, first))
 
 
@@ -111,7 +111,7 @@ class _Open:
     locked: bool = False
 
     def add(self, statement: Logged, *, autocommit: bool) -> None:
-        kind, query = statement.of.kind, statement.of.query
+        kind, query = statement.of.kind, statement.of.query.literal
         self.unit.statements.append(statement)
         if kind in ("commit", "rollback"):
             self.in_transaction = " and chain" in query

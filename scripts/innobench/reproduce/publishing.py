@@ -7,7 +7,8 @@ from pathlib import Path
 
 from innobench.analysis.masked_copies import masked_copies
 from innobench.privacy import HIDDEN
-from innobench.privacy.options import is_harmless, without_logins
+from innobench.privacy.options import is_harmless
+from innobench.queries.failures import masked_sysbench_log
 from innobench.results import checksums
 from innobench.results.model import Cell
 from innobench.results.option_review import OptionReview
@@ -61,7 +62,7 @@ def _starts(campaign: Campaign) -> Iterator[tuple[Path, str]]:
 def _cells(campaign: Campaign) -> Iterator[tuple[Path, str]]:
     if campaign.manifest.origin == "import":
         for path in campaign.root.glob("cells/*/sysbench.txt"):
-            yield path, without_logins(campaign.read(path) or "")
+            yield path, masked_sysbench_log(campaign.read(path) or "")
     if campaign.manifest.suite.has_user_data:
         for path in campaign.root.glob("*/*/cell.json"):
             if (cell := Cell.model_validate_json(campaign.read(path) or "")) != cell.masked():

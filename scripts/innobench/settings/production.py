@@ -147,6 +147,8 @@ def adopt(text: str) -> str:
     It has no comment of the user's, and no other program's group. A line that is set aside leaves only its name.
     """
     check_form(lines := lines_of(text))
-    adopted = "".join(f"{part}\n" for line in lines for part in _adopted(line, lines))
-    check_file(adopted)
+    kept = [part for line in lines for part in _adopted(line, lines)]
+    if all(part.startswith("[") for part in kept):
+        kept.append(f"{REMARK}no option is left for this engine")
+    check_file(adopted := "".join(f"{part}\n" for part in kept))
     return adopted

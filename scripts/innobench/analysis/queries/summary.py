@@ -149,6 +149,7 @@ def limits(log: LogFindings) -> Iterator[str]:
         yield f"{count(sum(one.outcome.of.calls for one in skipped), 'statement')} skipped. The reasons: {why}."
     if log.check.refused:
         yield f"{label} itself refuses {listing((one.subject for one in log.check.refused), 3)} in the dump."
+        yield f"The first is {refusal_text(log.check.refused[0])}"
     if failing := [one.outcome.shown for one in base if one.outcome.status == "error"]:
         hint = " The dump may be from another moment than the start of the log."
         from_rows = any(one and one.ours.code in DATA_ERRORS for one in failing)
