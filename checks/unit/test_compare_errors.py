@@ -61,6 +61,9 @@ def test_a_rise_stands_beside_the_verdict_in_every_output_and_fails(tmp_path):
         (500, 0, "passed"),
         (0, 2, "failed"),
         (50, 100, "failed"),
+        (4000, 19_000, "failed"),
+        (4000, 4200, "passed"),
+        (1000, 1450, "failed"),
         (0, [0, 0, 900, 0, 0, 0], "undecided"),
     ],
 )

@@ -42,6 +42,7 @@ def beside_sound_runs(folder, files):
         (sysbench_log(0), "failed", "no transaction finished"),
         (sysbench_log(400, writes=False), "failed", "stale: it is a read-only run"),
         (LOG[: LOG.index("[ 7s")] + "FATAL: The event queue is full.\n", "unsustained", "not sustained"),
+        (sysbench_log(600, rate=1000), "unsustained", "1,000 transactions a second were offered"),
         (LOG + FATAL, "ok", "outside the run"),
         (LOG[: LOG.index("Latency")], "ok", "summary is cut off"),
         (LOG.replace("\n", "\r\n"), "ok", "CRLF"),

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 
 import numpy as np
 import pytest
@@ -23,10 +24,10 @@ def steps(*levels, nights=4):
     return [level for level in levels for _ in range(nights)]
 
 
-def judged(*points, accepted=()):
-    """Each point has its speed in each night. The noise is 0.5%."""
+def judged(*points, accepted=(), noise=0.005, seed=1):
+    """Each point has its speed in each night."""
     speeds = np.array(points, dtype=float).T[:, None, :]
-    figures = speeds * simulated(np.random.default_rng(1), nights=len(speeds), noise=0.005, shape=speeds.shape[1:])
+    figures = speeds * simulated(np.random.default_rng(seed), nights=len(speeds), noise=noise, shape=speeds.shape[1:])
     return history_of(in_memory(figures), ["tps"], accepted=Accepted(loss=list(accepted)))
 
 
@@ -99,6 +100,46 @@ def test_a_large_drop_at_either_end_never_passes(speeds):
 def test_an_acceptance_covers_that_loss_and_no_further_one(nights, later, passes):
     entry = Acceptance(contender="mysql-8.4.2", since="8", through=str(7 + nights), reason="It syncs now")
     assert (judged([1] * 8 + [0.6] * nights + later, accepted=[entry]).outcome == "passed") == passes
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_noise_does_not_let_an_accepted_loss_grow(seed):
+    entry = Acceptance(contender="mysql-8.4.2", since="5", reason="It syncs now")
+    assert judged([1] * 5 + [0.8] + [0.7] * 4, accepted=[entry], noise=0.02, seed=seed).outcome != "passed"
+
+
+@pytest.mark.parametrize(
+    ("speeds", "passes"),
+    [
+        ([1] * 6 + [0.7, 0.7, 0.7, 1] * 3, False),
+        ([1] * 4 + [0.7, 1] * 4, False),
+        ([1] * 6 + [0.7, 0.7, 0.7, 1] * 2 + [1] * 3, True),
+        ([1] * 6 + [0.7, 1], True),
+        ([1, 0.99, 0.94, 0.96, 0.9, 0.92, 0.87, 0.88], False),
+    ],
+)
+def test_a_loss_that_comes_and_goes_or_creeps_does_not_pass(speeds, passes):
+    assert (judged(speeds).outcome == "passed") == passes
+
+
+def test_no_night_in_a_folder_is_passed_over(tmp_path):
+    root = write(tmp_path / "nights", [(BASE, [1000] * 5 + [800])])
+    (tmp_path / "notes.txt").write_text("mine")
+    for name, folder in (("newest", root / "night-5"), ("copy", root / "night-0"), ("backup", tmp_path / "notes.txt")):
+        shutil.make_archive(root / name, "gztar", folder.parent, folder.name)
+    (root / "night-5/manifest.json").unlink()
+    assert "night-5 is not a result directory" in str(invoke("history", root, "--json").exception)
+    shutil.rmtree(root / "night-5")
+    found, _ = history(root, expect=1)
+    assert [moment["name"] for moment in found["campaigns"]] == [*(f"night-{at}" for at in range(5)), "newest.tar.gz"]
+
+
+def test_a_pattern_may_match_the_page_and_a_file_with_only_comments(tmp_path):
+    write(tmp_path, [(BASE, steps(1000, 600))])
+    (tmp_path / NAME).write_text("# Ask Operations first.\n")
+    for _ in range(2):
+        assert invoke("history", *tmp_path.iterdir(), "--out", tmp_path / "history.html").exit_code == 1
+    follow_advice(tmp_path, "It syncs now", expect=0)
 
 
 @pytest.mark.parametrize("options", [[], ["--no-baseline"]])

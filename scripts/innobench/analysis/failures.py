@@ -15,10 +15,11 @@ from innobench.results.sysbench import Run
 
 # The chance of a clear rise between equal servers, over all that one answer covers.
 RISK = 0.002
-# A smaller rise does not count, however sure it is: as a factor, and as a share of all attempts.
+# A smaller rise does not count, however sure it is: as a factor, and as a share of all attempts. A factor is that of
+# the failures for each success, since a share near 100% has no room to grow.
 _LEAST_FACTOR, _LEAST_SHARE = 1.2, 0.0001
 # A rise by one of these factors and its share is not passed over, even if only some runs have it.
-_LARGE, _LARGE_COUNT = {3: 0.01, 1.5: 0.1}, 30
+_LARGE, _LARGE_COUNT = {3: 0.01, 1.5: 0.05, 1.3: 0.08}, 30
 # Until the runs show otherwise, a restart is taken to move a rate of deadlocks by a quarter.
 _USUAL_NOISE, _WORTH_OF_USUAL_NOISE = 0.25, 4
 
@@ -59,29 +60,33 @@ def share_of(runs: Sequence[FailureCount]) -> float:
     return sum(run.failed for run in runs) / sum(run.attempts for run in runs)
 
 
+def _rose(share: float, other: float, factor: float, more: float) -> bool:
+    return share >= other + more and share * (1 - other) >= factor * other * (1 - share)
+
+
 def rises(ours: Tallies, theirs: Tallies, comparisons: int = 1) -> list[Rise]:
     """The kinds of which `ours` has more. The risk is shared among as many calls as `comparisons` says."""
     found = []
     for kind in (kind for kind in ours if kind in theirs):
         share, other = share_of(ours[kind]), share_of(theirs[kind])
-        if share < max(_LEAST_FACTOR * other, other + _LEAST_SHARE):
+        if not _rose(share, other, _LEAST_FACTOR, _LEAST_SHARE):
             continue
         clear = _chance(ours[kind], theirs[kind]) <= RISK / comparisons
-        large = any(share >= max(factor * other, other + more) for factor, more in _LARGE.items())
+        large = any(_rose(share, other, factor, more) for factor, more in _LARGE.items())
         if clear or (large and sum(run.failed for run in ours[kind]) >= _LARGE_COUNT):
             found.append(Rise(kind, share, other, clear))
     return found
 
 
 def _chance(ours: Sequence[FailureCount], theirs: Sequence[FailureCount]) -> float:
-    """A one-sided t-test on the roots of the shares, whose noise from counting is the same at any rate.
+    """A one-sided t-test on the arcsine roots of the shares, whose noise from counting is the same at any rate.
 
     Deadlocks come in bursts, so the run is the unit, and the noise of counting is only the least that there can be.
     """
-    sides = [[math.sqrt(run.failed / run.attempts) for run in runs] for runs in (ours, theirs)]
+    sides = [[math.asin(math.sqrt(run.failed / run.attempts)) for run in runs] for runs in (ours, theirs)]
     means = [statistics.fmean(roots) for roots in sides]
     counting = statistics.fmean(1 / (4 * run.attempts) for run in (*ours, *theirs))
-    usual = counting + (_USUAL_NOISE * statistics.fmean(means) / 2) ** 2
+    usual = counting + (_USUAL_NOISE * math.sin(sum(means)) / 4) ** 2
     squares = sum((root - mean) ** 2 for roots, mean in zip(sides, means, strict=True) for root in roots)
     freedom = len(ours) + len(theirs) - 2 + _WORTH_OF_USUAL_NOISE
     variance = max((squares + _WORTH_OF_USUAL_NOISE * usual) / freedom, counting)

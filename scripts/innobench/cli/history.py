@@ -19,6 +19,7 @@ from innobench.history.changes import history_of
 from innobench.history.reading import summarise
 from innobench.results.folders import campaign_folders, each_campaign
 from innobench.results.outputs import check_target, write_whole
+from innobench.results.targets import is_page
 
 
 class HistoryFormat(StrEnum):
@@ -49,8 +50,9 @@ def history(
 ) -> None:
     """Show campaigns over time, and where their results changed. Exits 1 while a loss stands, 3 if it cannot tell."""
     asked = [] if metrics is None else named("--metrics", metrics)
-    # A pattern such as nights/* also matches the file of accepted losses.
-    directories = [path for path in directories if path.name != accepted.NAME and path != accepted_file] or directories
+    # A pattern such as nights/* also matches the file of accepted losses, and an earlier page.
+    own_files = [path for path in directories if path.name == accepted.NAME or path == accepted_file or is_page(path)]
+    directories = [path for path in directories if path not in own_files] or directories
     form, folders = HistoryFormat.JSON if as_json else form, campaign_folders(directories)
     record_file = accepted_file or accepted.default_file(folders)
     if baseline and own_figures:

@@ -78,7 +78,8 @@ def add(path: Path, records: Sequence[Acceptance | Retirement]) -> None:
     if campaign := next((folder for folder in path.resolve().parents if is_campaign(folder)), None):
         raise InputError(f"{path} would change the campaign {campaign}", "Name a file outside it with --accepted.")
     before = _text(path)
-    if before.strip() and _HEAD.strip() not in before and _parse(path, before) == Accepted():
+    # Notes in Markdown can look like a TOML file that has only comments.
+    if before.strip() and path.suffix != ".toml" and _HEAD.strip() not in before and _parse(path, before) == Accepted():
         raise InputError(f"{path} is not a file of accepted losses: it has no entry", _ELSEWHERE)
     added = ("\n" if before and not before.endswith("\n") else "") + ("" if before.strip() else _HEAD)
     added += "".join(f"\n{as_entry(record)}" for record in records)

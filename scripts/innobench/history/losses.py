@@ -28,6 +28,8 @@ _ENOUGH, _LARGE_IN_FEW = 8, -math.log(0.92)
 # So many campaigns on each side of an event tell what it changed.
 _NEAR = 5
 _NEWEST = (1, 2, 3)
+# A loss comes and goes if it began twice within so many campaigns.
+_RECENT = 10
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,21 @@ class PointSeries:
         return [value for at, value in found.items() if odd or at not in self.levels.odd] or list(found.values())
 
     @cached_property
+    def noise(self) -> float:
+        return rough_noise(np.array(list(self.values.values())), self.levels.least_step)
+
+    @property
+    def latest(self) -> dict[int, float]:
+        """The values since the baseline last changed."""
+        begin = max([0, *self.levels.cuts])
+        return {at: value for at, value in self.values.items() if at >= begin}
+
+    @cached_property
     def _reach(self) -> float:
         """How far noise can move one value. Few campaigns say little about the noise, so then it is far."""
         if len(self.values) < 3:
             return math.inf
-        noise = rough_noise(np.array(list(self.values.values())), self.levels.least_step)
-        return -float(stdtrit((len(self.values) - 1) / 2, self.risk)) * noise
+        return -float(stdtrit((len(self.values) - 1) / 2, self.risk)) * self.noise
 
     def reach(self, *counts: int) -> float:
         """How far noise can move the means of so many values apart."""
@@ -107,7 +118,9 @@ class Drop:
         if not (later := series.between(through + 1, self.end)):
             return True
         further, counts = min(statistics.fmean(known), known[-1]) - statistics.fmean(later), (len(known), len(later))
-        return not (series.shows(further, *counts) or series.suggests(further, *counts))
+        # The user accepted the figures that they saw, so a doubt about the noise counts against the acceptance.
+        has_grown = further > _SMALL and (len(later) > 2 or further > 2 * series.noise * math.sqrt(2))
+        return not (has_grown or series.shows(further, *counts) or series.suggests(further, *counts))
 
 
 @dataclass(frozen=True)
@@ -237,9 +250,7 @@ def _at_the_ends(series: PointSeries, stretches: Sequence[_Stretch]) -> Iterator
 
 def _below_its_best(series: PointSeries, known: Sequence[Drop]) -> Iterator[Drop]:
     """Many changes in few campaigns look like noise, and then the levels miss a loss that two good campaigns show."""
-    begin = max([0, *series.levels.cuts])
-    values = {at: value for at, value in series.values.items() if at >= begin}
-    if len(values) < 3:
+    if len(values := series.latest) < 3:
         return
     *earlier, newest = values.values()
     best = max(map(min, pairwise(earlier)))
@@ -249,6 +260,28 @@ def _below_its_best(series: PointSeries, known: Sequence[Drop]) -> Iterator[Drop
         last_good = max(at for at, value in values.items() if value > (best + newest) / 2)
         at = min(at for at in values if at > last_good)
         yield Drop(series, SeriesStep(at, at, at), None, best - newest, shown=False)
+
+
+def _coming_and_going(series: PointSeries) -> Iterator[Drop]:
+    """One good campaign does not end a large loss that has come back before."""
+    recent = list(series.latest.items())[-_RECENT:]
+    lows = {at: drop for at, value in recent if (drop := recent[-1][1] - value) > _LARGE}
+    onsets = [at for (_, before), (at, _) in pairwise(recent) if at in lows and recent[-1][1] - before < _LARGE / 2]
+    if len(onsets) > 1 and max(lows) >= recent[-max(_NEWEST)][0]:
+        at = onsets[0]
+        yield Drop(series, SeriesStep(at, at, at), None, statistics.fmean(lows.values()), shown=False)
+
+
+def _drifting(series: PointSeries) -> Iterator[Drop]:
+    """A little lost in each campaign makes no step, and widens what is taken for noise."""
+    values = series.latest
+    if len(values) < _NEAR or any(series.row in jump.rows for jump in series.levels.jumps):
+        return
+    line, freedom = (range(len(values)), list(values.values())), len(values) - 2
+    drop, t = -statistics.linear_regression(*line).slope * (len(values) - 1), float(stdtrit(freedom, series.risk))
+    if drop > _SMALL and statistics.correlation(*line) < t / math.sqrt(freedom + t**2):
+        at = list(values)[1]
+        yield Drop(series, SeriesStep(at, at, at), None, drop, shown=False)
 
 
 def series_of(levels: Levels, risk: float) -> list[PointSeries]:
@@ -266,7 +299,10 @@ def drops(levels: Levels, own_figures: Levels, risk: float) -> list[Drop]:
         found += _at_the_ends(series, stretches)
     for change in grouped(steps, lambda step: id(step.after.jump or step)).values():
         found += _standing(change)
-    return found + [drop for series in rows for drop in _below_its_best(series, found)]
+    found += [drop for series in rows for drop in _below_its_best(series, found)]
+    for series in (series for series in rows if not any(drop.series is series for drop in found)):
+        found += [*_coming_and_going(series), *_drifting(series)][:1]
+    return found
 
 
 def spared_another(drop: Drop, ratios: Sequence[PointSeries]) -> bool:

@@ -13,6 +13,7 @@ from innobench.importer.source import FILE_LIMIT, File, decode
 from innobench.queries.failures import masked_sysbench_log
 from innobench.results import sysbench
 from innobench.results.sysbench_intervals import Series, reads_and_writes
+from innobench.results.trials import shortfall
 
 _HEADER = re.compile(r"sysbench \d\.\d\S*(?: \(using|:  multi)|Running the test with")
 _FIGURES = re.compile(r"s \] thds: |s\] threads: \d+, tps:|(?:SQL|OLTP test) statistics:")
@@ -125,6 +126,8 @@ def _judge(file: File, part: int | None, text: str, notices: Notices) -> Log:
         log.status, log.cause = "unsustained", "the offered rate was not sustained: sysbench's queue filled"
     elif cause := _failure(run, text):
         log.fail(cause)
+    elif run.rate and (cause := shortfall(run, run.rate)):
+        log.status, log.cause = "unsustained", cause
     else:
         log.notes += _blemishes(run, text)
         if not run.series:

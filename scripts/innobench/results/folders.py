@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from innobench.errors import InputError
-from innobench.results.packed import ending_of
+from innobench.results.packed import ending_of, first_file_in, folder_of, stem_of
 from innobench.results.reader import Campaign, open_campaign
+from innobench.results.verify import CAMPAIGN_NAMES, UNCHECKED
 from innobench.text import count, first_lines
 
 
@@ -15,16 +16,36 @@ def _by_number(path: Path) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
 
 
-def _archives(folder: Path) -> list[Path]:
-    return [] if (folder / "manifest.json").exists() else [one for one in folder.glob("*") if ending_of(one)]
+def _manifest_of(folder: Path) -> bytes:
+    return path.read_bytes() if (path := folder / "manifest.json").is_file() else b""
+
+
+def _is_further_campaign(archive: Path, folders: Sequence[Path]) -> bool:
+    """Beside result directories, an archive file may also be something else, or a copy of one of them."""
+    if stem_of(archive) in {folder.name for folder in folders}:
+        return False
+    if not {*first_file_in(archive).parts} & {*CAMPAIGN_NAMES, *UNCHECKED}:
+        return False
+    manifest = _manifest_of(folder_of(archive))
+    return bool(manifest) and all(manifest != _manifest_of(folder) for folder in folders)
+
+
+def _campaigns_in(folder: Path) -> list[Path]:
+    """One that has lost its manifest is among them, so that it is not passed over in silence."""
+    if (folder / "manifest.json").exists():
+        return []
+    inside = [
+        path for path in folder.glob("*") if any(path.glob("manifest.json")) or any(path.glob("cells/*/cell.json"))
+    ]
+    archives = [path for path in folder.glob("*") if ending_of(path) and path not in inside]
+    return [*inside, *(path for path in archives if not inside or _is_further_campaign(path, inside))]
 
 
 def campaign_folders(given: Sequence[Path]) -> list[Path]:
-    """Each one once. A folder that only holds result directories, or else archive files, stands for them."""
+    """Each one once. A folder that holds result directories or their archive files stands for them."""
     found: dict[Path, Path] = {}
     for folder in given:
-        inside = [] if (folder / "manifest.json").exists() else [one.parent for one in folder.glob("*/manifest.json")]
-        for one in sorted(inside or _archives(folder), key=_by_number) or [folder]:
+        for one in sorted(_campaigns_in(folder), key=_by_number) or [folder]:
             found.setdefault(one.resolve(), one)
     return list(found.values())
 

@@ -6,6 +6,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -39,6 +40,17 @@ def pack(parts: Iterable[Path], name: Path, stream: BinaryIO) -> None:
     with tarfile.open(name.name, f"w:{COMPRESSIONS[ending_of(name)]}", stream) as archive:  # type: ignore[call-overload]
         for part in sorted(parts, key=lambda part: part.name):
             archive.add(part, f"{stem_of(name)}/{part.name}", filter=anonymous)
+
+
+def first_file_in(path: Path) -> PurePosixPath:
+    """It tells what kind of archive this is, without unpacking what may be a large backup."""
+    with suppress(*BROKEN_ARCHIVE):
+        if not tarfile.is_tarfile(path):
+            with zipfile.ZipFile(path) as zipped:
+                return PurePosixPath(next((one.filename for one in zipped.infolist() if not one.is_dir()), ""))
+        with tarfile.open(path) as archive:
+            return PurePosixPath(next((one.name for one in archive if one.isfile()), ""))
+    return PurePosixPath()
 
 
 def folder_of(path: Path) -> Path:
