@@ -67,6 +67,7 @@ def test_what_holds_no_value_stays_as_it_is(message):
         (1292, "Incorrect date value: '1987-00-05'", "Incorrect date value: '????-00-??'"),
         (1526, "Table has no partition for value 4711", "Table has no partition for value ?"),
         (1142, "DROP denied to user 'ann'@'db1' for table 't'", "DROP denied to user '?' for table 't'"),
+        (3128, "Unresolved name `people`@`ann` `bob` for hint", "Unresolved name `people`@`?` `?` for hint"),
         (1298, "Unknown time zone: 'Europe/Berlin'", "Unknown time zone: 'Europe/Berlin'"),
         (1064, "... near 'name = 'Ann', id = 'cut in the mi' at line 3", "syntax error near 'name=?, id=?'"),
     ],

@@ -28,6 +28,8 @@ def _server_error(found: re.Match[str]) -> str:
     code, message, statement = [*(part for part in found.groups() if part is not None), ""][:3]
     query = shown_fingerprint(statement)
     text = server_message(int(code), message, words_of(query), statement=statement)
+    if (str(text), query) == (message, statement.lower()):
+        return found[0]
     return f"error {code}: {text}{f', in: {query}' if query else ''}"
 
 

@@ -26,6 +26,7 @@ _MAY_BUILD_SQL = {"call", "execute", "prepare"}
 # The servers cut a message at 512 bytes, and so perhaps in the middle of a value.
 _PERHAPS_CUT = 490
 
+_OF_A_HINT = re.compile(r"\bhint\b|^Query block", re.IGNORECASE)
 _OPENING = re.compile(r"""(?<!\w)['"`]""")
 _QUOTED_NAME = re.compile(r"`[^`']*`|'[\w$.#-]+'(?!\w)")
 _BEFORE_NAME = re.compile(
@@ -78,6 +79,9 @@ def server_message(
 def _masked(code: int, message: str, names: Collection[str]) -> str:
     if code == _SYNTAX and (near := re.search(r" near '(.*)' at line \d+$", message, re.DOTALL)):
         return f"syntax error near '{_near(near[1], names)[:60]}'"
+    if _OF_A_HINT.search(message):
+        # A server quotes any word of a hint as if it were a name.
+        message = re.sub(r"`([^`]*)`?", lambda name: name[0] if name[1].lower() in names else f"`{HIDDEN}`", message)
     parts, place = [], 0
     while opening := _OPENING.search(message, place):
         parts.append(_plain(message[place : opening.start()]))
