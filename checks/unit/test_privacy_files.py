@@ -174,3 +174,8 @@ def test_a_list_of_words_is_kept(line):
 def test_a_file_of_which_upgrade_has_dropped_every_option_is_still_a_my_cnf():
     stored = adopt("[mysqld]\n# innobench: this was no_such_option = 1\n")
     assert adopt(stored) == stored
+
+
+def test_a_stored_remark_on_a_plugin_loses_its_folder():
+    remark = "[mysqld]\n# innobench: set aside plugin_load_add = {}x.so (location)\n"
+    assert adopt(remark.format("/opt/zqfolder_x/")) == remark.format("")

@@ -131,7 +131,8 @@ def _adopted(line: FileLine, lines: list[FileLine]) -> list[str]:
     if line.is_directive:
         return [f"{SET_ASIDE}{printable(line.written)} (a stored suite reads no other file)"]
     if line.text.startswith((SET_ASIDE, *ON_INCLUDES)):
-        return [line.text]
+        # A stored file may name a plugin with its folder.
+        return [re.sub(r"[^\s;=]*/", "", line.text) if " = " in line.text else line.text]
     if not (line.option and line.for_a_server):
         return [f"[{line.group}]"] if line.opens_group and line.for_a_server else []
     if not (aside := set_aside(line.option)):
