@@ -160,11 +160,16 @@ def test_a_script_that_fails_on_a_dump_shows_none_of_its_rows(tmp_path):
     start = "function thread_init() db = sysbench.sql.driver():connect() end\n"
     (tmp_path / "copy.lua").write_text(f"{start}function event() db:query('INSERT INTO t SELECT * FROM t') end")
     (tmp_path / "read.lua").write_text(f"{start}function event() db:query('SELECT 1') end")
+    row = "db:query_row('SELECT a FROM t')"
+    (tmp_path / "say.lua").write_text(f"{start}function event() print('FATAL: ' .. {row}) os.exit(1) end")
+    (tmp_path / "tell.lua").write_text(f"{start}function event() error('broken invariant: ' .. {row}) end")
     workloads = ["copy.lua", {"script": "read.lua", "writes": False, "invariants": ["SELECT a FROM t"]}]
+    workloads += ["say.lua", "tell.lua"]
     suite = brief_suite(tmp_path, workloads=workloads, dataset={"dump": "dump.sql"}, repeats=1, isolation=ISOLATION)
     done = innobench("run", *suite, "--out", tmp_path / "out", expect=1)
-    copying, reading = sorted(export(tmp_path / "out"), key=lambda row: row["workload"])
+    copying, reading, saying, telling = sorted(export(tmp_path / "out"), key=lambda row: row["workload"])
     assert "Duplicate entry '?' for key 'a'" in copying["cause"] and reading["cause"].endswith("broken by 1 row")
+    assert saying["cause"] == "sysbench failed in say: ?" and "the script reported one" in telling["cause"]
     assert not markers_in(done.stdout + done.stderr)
     private = markers_under(tmp_path / "out")
     assert {name.rpartition("/")[2].rpartition("-")[2] for name in private} == {"dump.sql", "sysbench.txt"}

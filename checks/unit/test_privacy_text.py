@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.privacy.statements import without_accounts_or_hints, words_of
-from innobench.queries.failures import masked_failure, masked_sysbench_log
+from innobench.queries.failures import masked_failure, masked_output, masked_sysbench_log
 from innobench.queries.messages import server_message, shown_fingerprint
 from innobench.queries.units import QueryLog
 from innobench.results.query_check import Answer
@@ -106,7 +106,7 @@ def test_accounts_and_hints_leave_a_fingerprint_and_nothing_else_does(statement,
 
 
 def test_statements_that_print_masked_or_alike_are_all_run(tmp_path):
-    hints = "SET_VAR(sort_buffer_size=1048576)", "QB_NAME(first)", "QB_NAME(second)", "for bob@x.org"
+    hints = "SET_VAR(sort_buffer_size=1048576)", "QB_NAME(first)", "QB_NAME(second)", "don't ask bob@x.org"
     sent = [*(f"SELECT /*+ {hint} */ a FROM t" for hint in hints), "CREATE DEFINER=ann@db1 VIEW v AS SELECT a FROM t"]
     found = list(QueryLog(saved(tmp_path, *sent), ("shop",)).statements())
     assert [statement.entry.text.decode() for statement in found] == sent
@@ -143,6 +143,26 @@ def test_an_answer_prints_masked_in_every_way_and_is_stored_whole():
 def test_the_cause_of_a_failed_cell_loses_its_values_once(line, kept):
     shown = masked_failure(line)
     assert kept in shown and "Zebedee" not in shown and "4711" not in shown and masked_failure(shown) == shown
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("FATAL: row Zebedee", "FATAL: ?"),
+        ("Zebedee owes 4711", "?"),
+        ("FATAL: `thread_run' function failed: Zebedee", "FATAL: `thread_run' function failed: ?"),
+        ("FATAL: `init' function failed: a.lua:3: Zebedee", "FATAL: `init' function failed: a.lua:3: ?"),
+        ("FATAL: a.lua:3: attempt to index a nil value", "FATAL: a.lua:3: attempt to index a nil value"),
+        ("FATAL: error 1040: Too many connections", "FATAL: error 1040: Too many connections"),
+    ],
+)
+def test_of_a_scripts_output_only_the_words_of_sysbench_are_shown(line, shown):
+    assert masked_output(line) == shown
+
+
+def test_a_deprecated_delimiter_is_named_without_its_date():
+    message = "Delimiter '.' in position 4 in datetime value '{}' at row 1 is deprecated. Prefer the standard '-'."
+    assert masked(4095, message.format("1987.03.05")) == message.format("?")
 
 
 def test_the_last_lines_of_an_error_log_quote_no_statement():

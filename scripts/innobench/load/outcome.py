@@ -2,10 +2,12 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from innobench.errors import InputError, RunFault
+from innobench.queries.failures import masked_output
 from innobench.results.sysbench import Run, parse
 from innobench.results.trials import shortfall
 from innobench.text import count, first_names, printable
@@ -66,8 +68,9 @@ def judge(
         run, observed.began or time.time(), observed.ended or time.time(), observed.stopped or "duration"
     )
     # Not a fault, since another attempt that happened to pass would hide it.
-    if measured and (broken := re.search("broken invariant: .*", "\n".join(run.fatal))):
-        return replace(outcome, status="failed", cause=f"a {broken[0]}")
+    if measured and (broken := re.search("broken invariant: (.*)", "\n".join(run.fatal))):
+        said = "the script reported one, and the cell's sysbench.txt has its words" if workload.private else broken[1]
+        return replace(outcome, status="failed", cause=f"a broken invariant: {said}")
     if run.error or not (rate and run.queue_full):
         _check_finished(text, run, observed, workload)
     if rate and (cause := shortfall(run, rate)):
@@ -83,7 +86,7 @@ def _check_finished(text: str, run: Run, observed: Observed, workload: Workload)
         return
     if observed.exit_code == 0 and not run.fatal:
         raise InputError(f"{workload.name} never connected to the server", "Call sysbench.sql.driver():connect().")
-    evidence = list(run.fatal[:4]) or [line for line in text.splitlines() if line.strip()][-4:]
+    evidence = _shown(run.fatal[:4] or [line for line in text.splitlines() if line.strip()][-4:], workload)
     if observed.exit_code is None and not run.fatal:
         when = "did not end on time" if observed.began else "never started its threads"
         raise RunFault(f"sysbench hung: it {when}, and was killed", *evidence)
@@ -93,8 +96,13 @@ def _check_finished(text: str, run: Run, observed: Observed, workload: Workload)
     if "Initializing worker threads" not in text:
         fixes = advice or ["Correct the script or its options."]
         raise InputError(f"sysbench cannot start {workload.name}", *evidence, *fixes)
-    others = [line for line in evidence if not run.error or run.error not in line]
-    raise RunFault(": ".join(filter(None, [f"sysbench failed in {workload.name}", run.error])), *others, *advice)
+    [error] = _shown([run.error], workload) if run.error else [""]
+    others = [line for line in evidence if not error or error not in line]
+    raise RunFault(": ".join(filter(None, [f"sysbench failed in {workload.name}", error])), *others, *advice)
+
+
+def _shown(lines: Sequence[str], workload: Workload) -> list[str]:
+    return [masked_output(line) if workload.private else line for line in lines]
 
 
 def check_prepare(text: str, exit_code: int, workload: Workload) -> None:
@@ -104,7 +112,7 @@ def check_prepare(text: str, exit_code: int, workload: Workload) -> None:
         advice = [fix for pattern, fix in _ADVICE.items() if re.search(pattern, text)]
         raise InputError(
             f"the prepare of {workload.name} failed",
-            *(printable(line[:300]) for line in lines),
+            *(printable(line[:300]) for line in _shown(lines, workload)),
             *(advice or ["Correct the script or its options."]),
             "To run it on the sbtest tables, add prepare = false to the workload.",
         )

@@ -22,6 +22,12 @@ _FROM_THE_SCRIPT = re.compile(
     r"|.* is not recorded with the campaign).*",
     re.DOTALL,
 )
+_OF_SYSBENCH = re.compile(
+    r"`\w+' function failed|mysql_\w+\(\)|MySQL error|error \d+: |unable to connect|failed to (?:init|connect)"
+    r"|(?:Thread|Worker threads?) (?:initialization|failed)|The event queue is full|sb_thread_create|[Ii]nvalid option"
+    r"|Initializing worker threads|Threads started|\[ \d+s \] thds: |\S*\.lua:\d+: "
+)
+_WITHOUT_PLACE = re.compile(r"(function failed: )(?!.*\.lua:\d+: |.* is not recorded with the campaign).*")
 
 
 def _server_error(found: re.Match[str]) -> str:
@@ -37,6 +43,13 @@ def masked_sysbench_log(text: str) -> str:
     """One that is imported. It may also hold the command lines which made it."""
     text = _FAULT_LINE.sub(lambda line: _SERVER_ERROR.sub(_server_error, line[0]), without_logins(text))
     return _SCRIPT_FOLDER.sub(f"{HIDDEN}/", text) if ".lua" in text else text
+
+
+def masked_output(line: str) -> str:
+    """A line that sysbench printed while it ran a script on a user's data. What is not its own is the script's."""
+    said = line.removeprefix("FATAL: ")
+    shown = masked_failure(_WITHOUT_PLACE.sub(rf"\1{HIDDEN}", said)) if _OF_SYSBENCH.match(said) else HIDDEN
+    return line.removesuffix(said) + shown
 
 
 def masked_failure(line: str) -> str:

@@ -45,6 +45,8 @@ _LISTS = re.compile(
     rf"|\({_VALUES}(?:, {_VALUES})*+\))"
     r"|(?<=\bvalues) ?(\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))(?:, \3)*+"
 )
+# A server gives up on such a hint with a warning, and runs the statement.
+_HINT_WITH_APOSTROPHE = re.compile(rb"/\*\+[^'*]*+(?:'[^'*]*+'[^'*]*+)*+'[^'*]*+\*/")
 _INTRODUCER = re.compile(rb"_(?:binary|utf\w+|latin\d|ascii)")
 _CONSTANTS = {b"null", b"true", b"false"}
 _BEFORE_KEYWORD = {b"is", b"not", b"set", b"default", b"."}
@@ -70,6 +72,8 @@ def fingerprint(text: bytes) -> str:
         known = _worked_out(text)
         if len(known) <= _LONGEST_KNOWN and not known.endswith(UNCLOSED):
             _known[key] = known
+        elif known.endswith(UNCLOSED) and (mended := _HINT_WITH_APOSTROPHE.sub(b"/*+ ? */", text)) != text:
+            return _worked_out(mended)
     return known
 
 

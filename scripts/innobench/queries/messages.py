@@ -27,6 +27,10 @@ _MAY_BUILD_SQL = {"call", "execute", "prepare"}
 _PERHAPS_CUT = 490
 
 _OF_A_HINT = re.compile(r"\bhint\b|^Query block", re.IGNORECASE)
+_ODD_DELIMITER = re.compile(
+    r"(Delimiter '\W{1,2}' in position \d+ in datetime value ').*(' at row \d+ is [a-z ]+\. P[a-z ]+(?:'\W')?\.)",
+    re.DOTALL,
+)
 _OPENING = re.compile(r"""(?<!\w)['"`]""")
 _QUOTED_NAME = re.compile(r"`[^`']*`|'[\w$.#-]+'(?!\w)")
 _BEFORE_NAME = re.compile(
@@ -79,6 +83,8 @@ def server_message(
 def _masked(code: int, message: str, names: Collection[str]) -> str:
     if code == _SYNTAX and (near := re.search(r" near '(.*)' at line \d+$", message, re.DOTALL)):
         return f"syntax error near '{_near(near[1], names)[:60]}'"
+    if odd := _ODD_DELIMITER.fullmatch(message):
+        return f"{odd[1]}{HIDDEN}{odd[2]}"
     if _OF_A_HINT.search(message):
         # A server quotes any word of a hint as if it were a name.
         message = re.sub(r"`([^`]*)`?", lambda name: name[0] if name[1].lower() in names else f"`{HIDDEN}`", message)

@@ -29,7 +29,8 @@ _ALWAYS = {
     _ENCRYPTION: r"keyring.*|\w+_key_management.*|(\w+_)?encrypt(ion)?(_\w+)?",
     _AUDIT: r"(server_)?audit(_.*)?|(mysql_)?firewall.*",
     _LOG: r"log_error(_services|_suppression_list)?|(log_)?syslog.*|console",
-    _LOCATION: r"\w*(dir|_directory|_directories)|(slow_query_log|log_slow_query|general_log|pid)_file|log_bin_index"
+    _LOCATION: r"(?!aria_sync_log_dir)\w*(dir|_directory|_directories)"
+    r"|(slow_query_log|log_slow_query|general_log|pid)_file|log_bin_index"
     r"|(admin_|extra_)?(port|address)|bind_address|socket|mysqlx_.*|networking|named_pipe|shared_memory.*"
     r"|language|log_(basename|tc|ddl_recovery)|secure_file_priv|chroot",
     # Debian's packages load every compression library, and insist on each.

@@ -77,4 +77,5 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         data_files={name: path.absolute() for name, path in spec.data_files.items()},
         invariants=stated_invariants(spec),
         notes=notes,
+        private=bool(spec.data_files or dataset_spec.dump),
     )

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pymysql
 
+from innobench.privacy.statements import words_of
+from innobench.queries.messages import server_message, shown_fingerprint
 from innobench.queries.units import QueryLog
 from innobench.sql import Connection, is_lost
 from innobench.text import count
@@ -21,7 +23,7 @@ class Workload:
 
     `check_seconds` is a rough time for those queries. A workload `drains` if it uses up or outgrows its data, so that
     each thread level needs a fresh copy. One that replays a `log` can run only once `replay.with_file` has given it
-    what to replay.
+    what to replay. A `private` one is a script on a user's data, which it may quote in anything that it prints.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Workload:
     write_warmup: "Workload | None" = None
     log: QueryLog | None = None
     notes: Sequence[str] = ()
+    private: bool = False
 
     def connections(self, threads: int) -> int:
         return threads + (self.log.summary.most_open if self.log else 0)
@@ -62,7 +65,9 @@ class Workload:
                 except pymysql.MySQLError as error:
                     if is_lost(error):
                         raise
-                    broken.append(f"{rule}: it could not be checked ({error.args[-1]})")
+                    code, message = error.args[0] if error.args[1:] else 0, str(error.args[-1])
+                    said = server_message(code, message, words_of(shown_fingerprint(statement)))
+                    broken.append(f"{rule}: it could not be checked ({said if self.private else said.literal})")
                     continue
                 if first := cursor.fetchone():
                     columns = [column[0] for column in cursor.description]
