@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -20,11 +18,11 @@ from innobench.settings.server_files import kept_of
 from innobench.upgrade.handover import handover
 from support import markers
 from support.command import invoke
-from support.foreign import import_files, variables
+from support.foreign import import_files, variables, write_files
 from support.markers import markers_in, markers_under
+from support.stored import unpacked
 from support.synthetic import Measured, sysbench_log, write_campaign
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 SERVER_FILES = {
     "my.cnf": markers.MY_CNF,
     "variables.txt": "$ mysql -u zqshelluser_x -pzqshellpassword_x -e 'SHOW VARIABLES'\n"
@@ -39,12 +37,6 @@ SERVER_FILES = {
     "# InnoDB ####\n  Buffer Pool Size | 2.0G\n# Configuration File ####\npassword = zqquoted_x\n# The End ####\n",
 }
 COMMAND = "MYSQL_PWD=zqenvironment_x sysbench oltp_read_write --mysql-password='zqargument_x y' --threads=4 run\n"
-
-
-def unpacked(name, folder):
-    with tarfile.open(FIXTURES / f"{name}.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / name
 
 
 @given(
@@ -108,6 +100,15 @@ def test_an_older_upgrade_is_archived_without_its_values_and_reads_alike(tmp_pat
     assert not [path for path in archive.rglob("*") if path.is_file() and b"Zebedee" in path.read_bytes()]
     for command in (["export", "--table", "queries"], ["audit", "--all"]):
         assert invoke(*command, archive).stdout == invoke(*command, older).stdout != ""
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-3", "format-4"])
+def test_no_archive_has_what_was_put_beside_the_results(tmp_path, name):
+    campaign = unpacked(name, tmp_path)
+    write_files(campaign, dict.fromkeys(["cloud.cnf", "notes/key.pem", "report.html", "report.md"], "zqbeside_x"))
+    said = invoke("archive", campaign, "--no-programs", "--out", archive := tmp_path / "archive").output
+    assert not markers_under(archive) and not verify(archive).changes and (archive / "report.html").is_file()
+    assert "cloud.cnf, notes and report.md" in said
 
 
 def test_an_archive_without_its_inputs_opens_and_says_what_it_cannot_do(tmp_path):

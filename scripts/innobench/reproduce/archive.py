@@ -87,18 +87,14 @@ def _set_modes(draft: Path, *, private: bool) -> None:
 
 def _fill(campaign: Campaign, draft: Path, *, with_inputs: bool) -> tuple[list[str], list[str]]:
     """Returns the files that are withheld, and the entries beside the results that are left out."""
-    root, suite = campaign.root, campaign.manifest.suite
+    root = campaign.root
     names = {entry.name for entry in root.iterdir() if not holds_server_data(entry)} - _NEVER_ARCHIVED
     _copy(root, names & set(CAMPAIGN_NAMES), draft)
     _set_modes(draft, private=True)
     publishing.remove_secrets(draft)
-    changed = checksums.digest(draft / checksums.SUMS) != campaign.digest
     withheld = [] if with_inputs else publishing.withhold(draft)
     beside = sorted(names - set(CAMPAIGN_NAMES))
-    if not (changed or suite.has_user_data or any(contender.my_cnf_file for contender in suite.contenders)):
-        _copy(root, beside, draft)
-        return withheld, []
-    # Anything else may have been written with --literals, or be the user's own copy of an input.
+    # Anything else may have been written with --literals, or be the user's own copy of an input or a key.
     if "report.html" in beside:
         write_html([open_campaign(draft)], draft / "report.html")
     return withheld, [name for name in beside if name != "report.html"]
