@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from support.command import command, export, innobench
+from support.markers import markers_in, markers_under
 from support.plans import brief_suite
 from support.running import SECRET, theirs
 
@@ -30,6 +31,10 @@ def servers(scratch):
 def suite(folder, *files, **keys):
     contenders = [{"connect": str(file), "label": f"theirs {place}"} for place, file in enumerate(files, 1)]
     return brief_suite(folder, contenders=[*contenders, *keys.pop("pinned", [])], **{"repeats": 1, **keys})
+
+
+def port(server):
+    return server.running.endpoint.port
 
 
 def command_lines_of(arguments):
@@ -115,6 +120,49 @@ def test_a_login_that_fails_says_why(servers, tmp_path):
         file = server.file("mistaken", "picky", **options)
         done = innobench("run", *suite(tmp_path, file), "--out", tmp_path / "out", expect=2)
         assert said in done.stderr and SECRET not in done.stderr
+
+
+def test_a_login_that_is_barred_gets_the_right_advice_and_is_not_named(servers, tmp_path):
+    for server in servers.values():
+        for name, rules, said in (("locked", "ACCOUNT LOCK", "unlocked"), ("old", "PASSWORD EXPIRE", "new password")):
+            file = server.account(f"zq{name}login_x", rules)
+            done = innobench("run", *suite(tmp_path, file), "--out", tmp_path / "out", expect=2)
+            assert said in done.stderr and not markers_in(done.stderr)
+
+
+@pytest.mark.parametrize("family", ["mysql", "mariadb"])
+def test_a_failure_names_its_cause_but_neither_account_nor_address(servers, tmp_path, family):
+    server, grants = servers[family], "SELECT, INSERT, CREATE, DROP, INDEX, ALTER, DELETE"
+    server.account("no_update", grants=grants)
+    server.root("RENAME USER no_update@'127.0.0.1' TO zqaccount_x@'127.0.0.1'")
+    file = server.file("renamed", "zqaccount_x", database="no_update")
+    done = innobench("run", *suite(tmp_path, file), "--out", out := tmp_path / "out", expect=1)
+    assert "UPDATE command denied" in done.stderr and not markers_in(done.stdout + done.stderr)
+    assert any("UPDATE command denied" in path.read_text() for path in out.glob("attempts/*/cell.json"))
+    assert not [name for name in markers_under(out) if not name.startswith("source/")]
+
+
+def test_the_address_is_on_the_terminal_and_in_no_result(servers, campaign):
+    folder, output, *_ = campaign
+    texts = [path.read_text(errors="replace") for path in folder.rglob("*") if path.is_file()]
+    for place in (f"localhost:{port(servers['mysql'])}", f"127.0.0.1:{port(servers['mariadb'])}"):
+        assert place in output and not any(place in text for text in texts)
+
+
+def test_the_audit_sees_what_init_connect_sets_and_says_that_its_text_is_hidden(servers, tmp_path):
+    server = servers["mariadb"]
+    files = [server.account(name) for name in ("relaxed", "strict")]
+    level = "IF(CURRENT_USER() LIKE ''strict%'', ''SERIALIZABLE'', ''READ-COMMITTED'')"
+    name = server.root("SHOW VARIABLES LIKE 't%\\_isolation'")[0][0]
+    server.root(f"SET GLOBAL init_connect = 'SET SESSION {name} = {level}'")
+    try:
+        innobench("run", *suite(tmp_path, *files, threads=[1]), "--out", tmp_path / "out")
+    finally:
+        server.root("SET GLOBAL init_connect = ''")
+    audit = json.loads(innobench("audit", tmp_path / "out", "--json").stdout)
+    [levels] = [one["values"] for one in audit["differences"] if one["subject"] == "isolation_level"]
+    assert list(levels.values()) == ["read-committed", "serializable"] and "init_connect" in audit["not_compared"]
+    assert "could not be compared" in innobench("audit", tmp_path / "out").stdout.splitlines()[-1]
 
 
 def test_a_query_log_is_refused_before_any_login(servers, tmp_path):

@@ -32,6 +32,13 @@ def test_all_mistakes_are_told_at_once_and_no_line_is_quoted(tmp_path):
     assert "hunter2" not in said
 
 
+@pytest.mark.parametrize("line", ["password: hunter2", "password hunter2", "-phunter2", "ssl-mode REQUIRED"])
+def test_a_line_that_is_no_option_is_not_passed_over(tmp_path, line):
+    with pytest.raises(InputError, match="Line 5 is not an option") as raised:
+        login(tmp_path, f"[client]\n; ours\n\nport = 1\n{line}\n{ACCOUNT}[mysql]\nnot ours\n")
+    assert "hunter2" not in str(raised.value) and len(raised.value.details) == 1
+
+
 @pytest.mark.parametrize(
     ("lines", "mode"),
     [("", None), ("ssl", "required"), ("skip-ssl", None), ("ssl-ca = client.cnf", "verify_ca")],

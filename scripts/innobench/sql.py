@@ -10,6 +10,7 @@ from pydantic import Field
 from pymysql.constants import CLIENT
 
 from innobench.engine import Record
+from innobench.privacy.accounts import without_accounts
 
 Connection: TypeAlias = "pymysql.connections.Connection[pymysql.cursors.Cursor]"
 
@@ -25,6 +26,9 @@ _AS_GUEST = (
     ", sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
     " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */"
 )
+# The session variables that tell of innobench's own connection, and not of sysbench's.
+SET_FOR_A_GUEST = {"sql_mode", "max_execution_time", "max_statement_time", "wait_timeout", "autocommit"}
+SET_FOR_A_GUEST |= {f"character_set_{part}" for part in ("client", "connection", "results")} | {"collation_connection"}
 
 TlsMode = Literal["preferred", "required", "verify_ca", "verify_identity"]
 
@@ -137,15 +141,21 @@ def query(connection: Connection, statement: str, *arguments: object) -> list[tu
         return list(cursor.fetchall())
 
 
-def show(connection: Connection, what: str) -> dict[str, str]:
+def show(connection: Connection, what: str, *, scope: str = "GLOBAL") -> dict[str, str]:
     """`SHOW GLOBAL VARIABLES` or `SHOW GLOBAL STATUS` by lower-case name; `what` may end in a WHERE clause."""
-    return {str(name).lower(): _text(value) for name, value in query(connection, f"SHOW GLOBAL {what}")}
+    return {str(name).lower(): _text(value) for name, value in query(connection, f"SHOW {scope} {what}")}
 
 
 def _text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value)
+
+
+def describe(error: Exception) -> str:
+    """Without the account and the hosts that it may name."""
+    numbered = isinstance(error, pymysql.MySQLError)
+    return without_accounts("Error " + ": ".join(map(str, error.args)) if numbered else str(error))
 
 
 def is_lost(error: pymysql.MySQLError) -> bool:

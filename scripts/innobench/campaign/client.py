@@ -18,6 +18,7 @@ from innobench.results.model import CellKey
 from innobench.results.sysbench_intervals import Interval
 from innobench.server import space
 from innobench.server.protocols import Server
+from innobench.sql import describe
 from innobench.telemetry import Recorder
 from innobench.workloads import Workload
 
@@ -44,7 +45,7 @@ class Client:
         except pymysql.MySQLError as error:
             self._server.check(grace=1)
             if self._endpoint.guest:
-                raise RunFault(f"the server at {self._endpoint.place} refused a login: {error}") from None
+                raise RunFault(f"the server refused a login: {describe(error)}") from None
             raise HostError(
                 f"the server runs, but {self._context.client_host} cannot log in at {self._endpoint.host}: {error}",
                 f"Let TCP through from this host to the server's high ports (this time {self._endpoint.port}).",

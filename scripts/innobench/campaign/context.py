@@ -26,9 +26,8 @@ class Context:
     client_cpus: list[int]
 
     def host_of(self, cell: CellKey) -> str:
-        """All that is known of the host of a server that already runs is its address."""
-        connected = self.plan.contenders[cell.contender].connected
-        return connected.address if connected else self.server_host
+        """Nothing is known of the host of a server that already runs."""
+        return "" if self.plan.contenders[cell.contender].connected else self.server_host
 
     def title(self, cell: CellKey, *, level: bool = True, contender: bool = True) -> str:
         words = [cell.workload] if len(self.plan.workloads) > 1 else []

@@ -87,7 +87,8 @@ def _moved_servers(root: Path, stored: Manifest, fresh: Manifest) -> list[str]:
             f"{label} has changed since {root} was begun, so the campaign cannot continue",
             "Choose another --out, and set the two campaigns side by side with `compare`.",
         )
-        notes += [f"The campaign was continued with {label} at the {one.subject} {one.after}." for one in found]
+        places = ("another address" if one.subject == "address" else f"the database {one.after}" for one in found)
+        notes += [f"The campaign was continued with {label} at {place}." for place in places]
     return notes
 
 

@@ -14,6 +14,7 @@ from typing import IO
 
 from innobench.errors import RunFault
 from innobench.load.outcome import Observed
+from innobench.queries.failures import masked_guest_log
 from innobench.results.sysbench_intervals import Interval, parse_interval
 
 GO, STOP, WAIT = b"0", b"1", b"2"
@@ -32,10 +33,20 @@ def first_line(order: bytes) -> bytes:
 
 
 class SysbenchProcess:
-    """`failing` is set once it has printed a fatal error, and `closed` once its output has ended."""
+    """`failing` is set once it has printed a fatal error, and `closed` once its output has ended.
+
+    The log of a `guest` names neither its account nor the server's address.
+    """
 
     def __init__(
-        self, process: subprocess.Popen[bytes], control: mmap, log: IO[bytes], *, seconds: int, grace: float
+        self,
+        process: subprocess.Popen[bytes],
+        control: mmap,
+        log: IO[bytes],
+        *,
+        seconds: int,
+        grace: float,
+        guest: bool,
     ) -> None:
         assert process.stdout
         self.pid = process.pid
@@ -47,6 +58,7 @@ class SysbenchProcess:
         self._log = log
         self._seconds = seconds
         self._grace = grace
+        self._guest = guest
         self._pending = b""
         self._poll = select.poll()
         self._poll.register(self._output, select.POLLIN)
@@ -108,9 +120,12 @@ class SysbenchProcess:
             return []
         chunk = os.read(self._output, 65_536)
         self.closed = not chunk
-        self._log.write(chunk)
         *whole, self._pending = (self._pending + chunk).split(b"\n")
         lines, observed = [line.decode(errors="replace") for line in whole], self.observed
+        if self._guest:
+            rest = self._pending.decode(errors="replace") if self.closed else ""
+            chunk = masked_guest_log("\n".join([*lines, rest])).encode()
+        self._log.write(chunk)
         for line in lines:
             if line.startswith("Threads started!") and observed.began is None:
                 observed.began, observed.deadline = time.time(), time.monotonic() + self._seconds + self._grace

@@ -173,7 +173,7 @@ class Sysbench:
             stack.enter_context(process)
             stack.callback(process.kill)
             page = stack.enter_context(mmap.mmap(control.fileno(), 0))
-            yield SysbenchProcess(process, page, log, seconds=seconds, grace=self.grace)
+            yield SysbenchProcess(process, page, log, seconds=seconds, grace=self.grace, guest=endpoint.guest)
 
     def command(
         self,

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from innobench.errors import InputError
-from innobench.settings.option_file import lines_of
+from innobench.settings.option_file import FileLine, lines_of
 from innobench.settings.options import Option, normal_name
 from innobench.sql import ClientTls, Endpoint, TlsMode
 from innobench.suite.connect import beside
@@ -23,6 +23,11 @@ _TLS_FILES = ("ca", "cert", "key")
 _UNSUPPORTED = ("ssl_capath", "ssl_crl", "ssl_crlpath", "ssl_fp", "ssl_fplist", "tls_fp", "tls_fplist")
 
 
+def _is_option(line: FileLine) -> bool:
+    """`-pSECRET` is for a command line."""
+    return bool(line.option) and not line.written.startswith("-")
+
+
 def client_options(text: str, problems: list[str]) -> dict[str, Option]:
     """The [client] group by variable. A later line wins."""
     lines = lines_of(text)
@@ -30,6 +35,11 @@ def client_options(text: str, problems: list[str]) -> dict[str, Option]:
         f"Line {line.number} reads another file. Paste that file's [client] group in its place."
         for line in lines
         if line.is_directive
+    ]
+    problems += [
+        f"Line {line.number} is not an option. Write it as name = value."
+        for line in lines
+        if line.group == "client" and not (line.opens_group or _is_option(line) or line.written[:1] in ";!")
     ]
     return {line.option.variable: line.option for line in lines if line.option and line.group == "client"}
 

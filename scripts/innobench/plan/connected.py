@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pymysql
+from pymysql.constants import CR
 
 from innobench import sql
 from innobench.engine import Engine, release_of
@@ -25,6 +26,9 @@ _ADVICE = {
     1044: "Create that database, and grant the account all privileges on it.",
     1045: "Check user and password. Put a password with # in quotes. An account that requires TLS needs ssl-mode.",
     1049: "Create that database: innobench makes none.",
+    1184: "The server's init_connect may fail for this account. Its error log says why.",
+    **dict.fromkeys((1820, 1862), "Set a new password for the account, and write it into the `connect` file."),
+    **dict.fromkeys((3118, 4151), "Have the account unlocked."),
     3159: "Add ssl-mode = REQUIRED, or VERIFY_IDENTITY with ssl-ca.",
 }
 
@@ -38,16 +42,22 @@ class Found:
     facts: Connected
 
 
+def _advice(error: pymysql.MySQLError) -> str:
+    if error.args[0] in _ADVICE:
+        return _ADVICE[error.args[0]]
+    if re.search("SSL|TLS", str(error)):
+        return "Check that it offers TLS, and that its certificate fits ssl-ca and host in its `connect` file."
+    if error.args[0] == CR.CR_CONN_HOST_ERROR:
+        return "Check that it runs, and the address in its `connect` file."
+    return "Try the same login with the mysql client. The server's error log may say more."
+
+
 def log_in(label: str, login: Endpoint) -> Connection:
     try:
         return login.connect()
     except pymysql.MySQLError as error:
-        advice = "Check that it runs, and the address in its `connect` file."
-        if re.search("SSL|TLS", str(error)):
-            advice = "Check that it offers TLS, and that its certificate fits ssl-ca and host in its `connect` file."
         raise HostError(
-            f"cannot log in to {label} at {login.place}: {printable(str(error.args[-1]))}",
-            _ADVICE.get(error.args[0], advice),
+            f"cannot log in to {label} at {login.place}: {printable(sql.describe(error))}", _advice(error)
         ) from None
     except OSError as error:
         raise InputError(
@@ -83,7 +93,7 @@ def look_at(label: str, path: Path) -> Found:
             variables = sql.show(connection, "VARIABLES")
             guest.own_tables(connection, label)
     except pymysql.MySQLError as error:
-        raise HostError(f"{label} at {login.place} failed a request: {error}") from None
+        raise HostError(f"{label} at {login.place} failed a request: {sql.describe(error)}", _advice(error)) from None
     version, pool = variables.get("version", ""), variables.get(POOL_SIZE, "")
     if not (version and pool.isdecimal() and int(pool)):
         raise InputError(f"{label} shows no version or no {POOL_SIZE}", "innobench measures servers that have InnoDB.")

@@ -123,7 +123,8 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
         facts = [entry.engine.id] if entry.label != entry.engine.id else []
         facts += [entry.engine.origin, *filter(None, [entry.isolation])]
         if server := entry.connected:
-            facts += [f"database {server.database}", f"TLS {server.tls.upper()}" if server.tls else "no TLS"]
+            facts += [plan.logins[entry.label].place, f"database {server.database}"]
+            facts += [f"TLS {server.tls.upper()}" if server.tls else "no TLS"]
         facts += ["baseline"] if entry.label == suite.baseline and len(running) > 1 else []
         rows.append(("contender", f"{entry.label} ({', '.join(facts)})"))
     for name, load in plan.workloads.items():

@@ -5,10 +5,15 @@ from collections.abc import Mapping
 
 from innobench.privacy import HIDDEN
 
-_SWITCH = re.compile(r"|on|off|true|false|yes|no|[01]|default|null|disabled|force|force_plus_permanent", re.IGNORECASE)
+_SWITCH = re.compile(
+    r"|on|off|true|false|yes|no|[01]|default|null|none|disabled|force|force_plus_permanent", re.IGNORECASE
+)
 _NUMBER = re.compile(r"[-+]?\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d+)? ?(?:[kmgtpe]i?b?)?", re.IGNORECASE | re.ASCII)
-# A number is let through under any name but these.
+# A number is let through under any name but these, and those of an identity.
 _SECRET = re.compile(r"secret|(?:pass(?:word|wd|phrase|code)?\d?|pwd?|token|credentials?|auth|key|salt|pin)$")
+# These count statements and reads, whatever their names end in.
+_COUNTERS = ("com_", "handler_")
+_IDENTITY = re.compile(r"(?:_user|host|hostname|address)$")
 _PLACE = re.compile(
     r"(?:dirs?|director(?:y|ies)|path|file|filename|basename|(?:log|bin)_index|socket|address|host|hostname|url|uri|uu?id|_user)$"
 )
@@ -24,7 +29,9 @@ _TAKES_WORDS = re.compile(
     r"|collation_for_utf8mb4)|authentication_policy|concurrent_insert|delay_key_write|enforce_gtid_consistency"
     r"|event_scheduler|use_stat_tables|old_alter_table|resultset_metadata|terminology_use_previous|back_log|upgrade"
     r"|group_replication_consistency|secure_timestamp|tc_heuristic_recover|ssl_cipher|ssl_version|version|license"
-    r"|log_error_(?:services|suppression_list)|(?:slave|replica)_(?:skip|transaction_retry)_errors"
+    r"|log_error_(?:services|suppression_list)|(?:slave|replica)_(?:skip|transaction_retry)_errors|current_tls_version"
+    r"|wsrep_(?:debug|certification_rules|patch_version|trx_fragment_unit|cluster_status|sr_store)"
+    r"|replicate_events_marked_for_skip"
 )
 # A word or a list of them. Anything else may be a comment that its writer began with another sign than `#`.
 _WORDS = re.compile(r"[\w.%/*:+-]*+(?: ?+[,=] ?+[\w.%/*:+-]*+)*+|\W+")
@@ -54,10 +61,10 @@ def is_harmless(name: str, value: str) -> bool:
 def _says_how_it_works(name: str, value: str) -> bool:
     if _SWITCH.fullmatch(value) or (name, value) == ("log_bin", "binlog"):
         return True
+    if _NUMBER.fullmatch(value):
+        return name.startswith(_COUNTERS) or not (is_secret(name) or _IDENTITY.search(name))
     if is_secret(name):
         return False
-    if _NUMBER.fullmatch(value):
-        return True
     if "@" in value or ("/" in value and not _WITH_SLASHES.fullmatch(name)):
         return False
     return name in (*_FILE_SIZES, *_MISLEADING_NAMES) or bool(_TAKES_WORDS.fullmatch(name) and not _PLACE.search(name))

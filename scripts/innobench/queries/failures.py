@@ -3,6 +3,7 @@
 import re
 
 from innobench.privacy import HIDDEN
+from innobench.privacy.accounts import without_accounts
 from innobench.privacy.options import without_logins
 from innobench.privacy.statements import words_of
 from innobench.queries.messages import server_message, shown_fingerprint
@@ -39,9 +40,15 @@ def _server_error(found: re.Match[str]) -> str:
     return f"error {code}: {text}{f', in: {query}' if query else ''}"
 
 
+def masked_guest_log(text: str) -> str:
+    """What sysbench printed while it ran on a server that already runs."""
+    return _FAULT_LINE.sub(lambda line: without_accounts(line[0]), text)
+
+
 def masked_sysbench_log(text: str) -> str:
     """One that is imported. It may also hold the command lines which made it."""
     text = _FAULT_LINE.sub(lambda line: _SERVER_ERROR.sub(_server_error, line[0]), without_logins(text))
+    text = masked_guest_log(text)
     return _SCRIPT_FOLDER.sub(f"{HIDDEN}/", text) if ".lua" in text else text
 
 

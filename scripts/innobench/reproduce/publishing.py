@@ -8,7 +8,7 @@ from pathlib import Path
 from innobench.analysis.masked_copies import masked_copies
 from innobench.privacy import HIDDEN
 from innobench.privacy.options import is_harmless
-from innobench.queries.failures import masked_sysbench_log
+from innobench.queries.failures import masked_guest_log, masked_sysbench_log
 from innobench.results import checksums
 from innobench.results.model import Cell
 from innobench.results.option_review import OptionReview
@@ -69,6 +69,28 @@ def _cells(campaign: Campaign) -> Iterator[tuple[Path, str]]:
                 yield path, to_json(cell.masked())
 
 
+def _logins(campaign: Campaign) -> Iterator[tuple[Path, str]]:
+    """The addresses and accounts of servers that already ran."""
+    guests = {contender.id for contender in campaign.manifest.contenders if contender.connected}
+    if not guests:
+        return
+    for path in campaign.root.glob("*/*/cell.json"):
+        if (cell := Cell.model_validate_json(campaign.read(path) or "")).contender in guests:
+            if cell != cell.without_login():
+                yield path, to_json(cell.without_login())
+            yield from ((log, masked_guest_log(campaign.read(log) or "")) for log in path.parent.glob("*.txt"))
+    for start in campaign.starts.values():
+        if start.contender in guests and start.host:
+            yield campaign.path(start, "start.json"), to_json(start.model_copy(update={"host": ""}))
+    path = campaign.root / "manifest.json"
+    manifest, read = json.loads(path.read_bytes()), campaign.manifest.model_dump(mode="json")
+    for contender, shown in zip(manifest["contenders"], read["contenders"], strict=True):
+        contender["connected"] = shown["connected"]
+    manifest["notes"] = read["notes"]
+    if manifest != json.loads(path.read_bytes()):
+        yield path, json.dumps(manifest, indent=1) + "\n"
+
+
 def _for_format_5(campaign: Campaign) -> Iterator[tuple[Path, str]]:
     """Older campaigns lack the masked copies that are read in the place of private files."""
     for start in campaign.starts.values():
@@ -98,7 +120,7 @@ def _rewrite(root: Path, step: Callable[[Campaign], Iterator[tuple[Path, str]]])
 
 def remove_secrets(root: Path) -> None:
     """Older releases stored more than this one does. Only then does the copy change, and with it its digest."""
-    for step in (_starts, _cells, _option_files):
+    for step in (_starts, _cells, _logins, _option_files):
         _rewrite(root, step)
 
 

@@ -3,10 +3,11 @@
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, JsonValue, StringConstraints, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from innobench.engine import Closure, Engine, Record
+from innobench.privacy.accounts import address_tag, without_accounts, without_address
 from innobench.queries.failures import masked_failure
 from innobench.results.stored import HostFacts, StoredSuite
 from innobench.units import GIB, format_size
@@ -28,9 +29,12 @@ Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", m
 
 
 class Connected(Record):
-    """A server that already ran, as it was found. `tls` is the ssl-mode in use, and empty without TLS."""
+    """A server that already ran, as it was found. `tls` is the ssl-mode in use, and empty without TLS.
 
-    address: str
+    `address` is only a short hash of it.
+    """
+
+    address: Annotated[str, AfterValidator(address_tag)]
     database: str
     version: str
     buffer_pool_bytes: int
@@ -38,7 +42,7 @@ class Connected(Record):
 
     def sentence(self, label: str) -> str:
         return (
-            f"{label} is a server that already runs, at {self.address}. It is not pinned and was not restarted. "
+            f"{label} is a server that already runs. It is not pinned and was not restarted. "
             f"It keeps its own settings, and its own buffer pool of {format_size(self.buffer_pool_bytes)}."
         )
 
@@ -169,6 +173,11 @@ class Cell(CellKey):
             update={"cause": masked_failure(self.cause), "notes": [*map(masked_failure, self.notes)]}
         )
 
+    def without_login(self) -> Self:
+        """For a cell on a server that already runs."""
+        cause, *notes = (without_address(without_accounts(text)) for text in (self.cause, *self.notes))
+        return self.model_copy(update={"host": "", "cause": cause, "notes": notes})
+
 
 class Mismatch(Record):
     """An option that the running server did not take as it was written."""
@@ -277,7 +286,7 @@ class Manifest(Record):
     environment: Environment | None = None
     unbuilt: dict[str, str] = {}
     known_settings: list[str] = []
-    notes: list[str] = []
+    notes: list[Annotated[str, AfterValidator(without_address)]] = []
 
     @property
     def closures(self) -> dict[str, Closure]:

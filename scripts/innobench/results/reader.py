@@ -66,12 +66,14 @@ class Campaign:
         cells = (
             cell.model_copy(update={"status": "failed", "cause": cause})
             if (cause := self.damaged.get(cell.id))
-            else self._shown(cell)
-            for cell in self._read_all("cells", "cell.json", Cell)
+            else cell
+            for cell in map(self._shown, self._read_all("cells", "cell.json", Cell))
         )
         return sorted(cells, key=lambda cell: order.get(cell.id, len(order)))
 
     def _shown(self, cell: Cell) -> Cell:
+        if self.contenders[cell.contender].connected:
+            cell = cell.without_login()
         return cell.masked() if self.manifest.suite.has_user_data and not self.literals else cell
 
     @cached_property

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from innobench import sql
 from innobench.catalogue import Catalogue
 from innobench.errors import InputError
 from innobench.plan.connected import log_in
@@ -18,7 +19,6 @@ from innobench.server.guest_tables import LOADERS, GuestTables
 from innobench.server.protocols import Recording, Server, Started
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
-from innobench.sql import Endpoint
 from innobench.telemetry import Recorder, summary
 from innobench.telemetry.profile import Profiler
 
@@ -36,7 +36,7 @@ class ConnectedServer(Server):
         catalogue: Catalogue,
         spec: ServerSpec,
         session: Session,
-        login: Endpoint,
+        login: sql.Endpoint,
         started: Started,
         cleanup: ExitStack,
     ) -> None:
@@ -180,9 +180,8 @@ class ExistingHost:
                 self._lock(session)
             rows = Snapshot() if empty else self._tables.provide(session, spec.create_workload().dataset)
             seen = verification.observe(session, login.database)
-            seen = seen.model_copy(
-                update={name: harmless_values(getattr(seen, name)) for name in ("variables", "status")}
-            )
+            tables = {"variables": _for_a_login(session, seen.variables), "status": seen.status}
+            seen = seen.model_copy(update={name: harmless_values(table) for name, table in tables.items()})
             started = Started(endpoint=login, observation=seen, mismatches=[], snapshot=rows)
             return ExistingServer(self._catalogue, spec, session, login, started, stack.pop_all())
 
@@ -193,6 +192,14 @@ class ExistingHost:
                 return
             if not turn:
                 self._say(f"waiting for {session.name}, which another innobench is using")
+
+
+def _for_a_login(session: Session, variables: dict[str, str]) -> dict[str, str]:
+    """init_connect may give each login other values than the global ones, such as another isolation level."""
+    if not variables.get("init_connect"):
+        return variables
+    own = session.show("VARIABLES", scope="SESSION")
+    return variables | {name: own[name] for name in (own.keys() & variables.keys()) - sql.SET_FOR_A_GUEST}
 
 
 def _require_fit(spec: ServerSpec, session: Session) -> None:

@@ -8,10 +8,10 @@ import pymysql
 from innobench.errors import InputError, RunFault
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
+from innobench.sql import describe
 from innobench.workloads import Dataset
 from innobench.workloads.datasets import guest
 from innobench.workloads.datasets.seeded import Seeded
-from innobench.workloads.datasets.sessions import describe
 
 LOADERS = 4
 # No privilege, or a server that is read-only. Another attempt would not change that.

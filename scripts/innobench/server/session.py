@@ -39,15 +39,15 @@ class Session:
             yield
         except (pymysql.MySQLError, psutil.Error) as error:
             self.check_alive(grace=1)
-            raise self.fault(f"the server {self.name} failed a request: {error}") from None
+            raise self.fault(f"the server {self.name} failed a request: {sql.describe(error)}") from None
 
     def query(self, statement: str, *arguments: object) -> list[tuple[Any, ...]]:
         with self.talking():
             return sql.query(self.connection, statement, *arguments)
 
-    def show(self, what: str) -> dict[str, str]:
+    def show(self, what: str, *, scope: str = "GLOBAL") -> dict[str, str]:
         with self.talking():
-            return sql.show(self.connection, what)
+            return sql.show(self.connection, what, scope=scope)
 
     def counters(self) -> dict[str, float]:
         with self.talking():

@@ -5,7 +5,8 @@ import re
 PLACE_OR_IDENTITY = re.compile(
     r"(?:^|_)(?:dir|directory|directories|dirs|path|file|filename|basename|socket|port|address|uuid|uid|id)$"
     r"|dir$|^(?:hostname|timestamp|relay_log|log_error|secure_file_priv|license|innodb_version|last_gtid)$"
-    r"|^(?:relay_log|log_bin)_index$|^version|^rand_seed|^wsrep_node|^report_|(?:^|_)ssl_(?:ca|cert|key)$"
+    r"|^(?:relay_log|log_bin)_index$|^version|^rand_seed|^report_|(?:^|_)ssl_(?:ca|cert|key)$"
+    r"|^wsrep_(?:node|cluster_name|start_position)"
     r"|^gtid_(?:executed|purged|owned|\w+_pos|binlog_state)$|^(?:error|warning)_count$"
 )
 _SWITCHES = {"YES": "ON", "TRUE": "ON", "NO": "OFF", "FALSE": "OFF"}

@@ -10,7 +10,7 @@ import pymysql
 from innobench.catalogue import Catalogue
 from innobench.errors import RunFault
 from innobench.pauses import PauseWatch
-from innobench.sql import Connection, Endpoint
+from innobench.sql import Connection, Endpoint, describe
 from innobench.telemetry import status, usage
 from innobench.telemetry.collectors import ARGUMENTS, Collector
 from innobench.telemetry.instructions import InstructionCounter
@@ -95,7 +95,7 @@ class Recorder:
             sample = partial(status.sample, connection, guest=endpoint.guest)
             self._series.append(CounterFile(self._path("status.csv"), sample, own_time=self._own_time))
         except pymysql.MySQLError as error:
-            raise RunFault("the server's status counters cannot be read", str(error)) from error
+            raise RunFault("the server's status counters cannot be read", describe(error)) from error
 
     def start(self) -> None:
         try:
@@ -128,7 +128,7 @@ class Recorder:
         if self._pauses:
             self._pauses.check()
         deaths = [(each.name, death) for each in self._collectors if (death := each.death())]
-        deaths += [(each.path.name, str(each.error)) for each in self._series if each.error]
+        deaths += [(each.path.name, describe(each.error)) for each in self._series if each.error]
         if deaths:
             names = " and ".join(name for name, _ in deaths)
             raise RunFault(f"the telemetry collector {names} died", *(f"{name}: {how}" for name, how in deaths))

@@ -8,7 +8,7 @@ from innobench.analysis.audit.context import compare_context
 from innobench.analysis.audit.evidence import Group, by_contender, gather, spread, values_of
 from innobench.analysis.audit.model import Audit, Reason
 from innobench.analysis.audit.settings import beyond_its_release, compare_settings, departures, raw_options
-from innobench.analysis.audit.variables import other_variables
+from innobench.analysis.audit.variables import not_compared, other_variables
 from innobench.results.reader import Campaign
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.file_io import native_back_ends
@@ -28,10 +28,13 @@ def audit(campaign: Campaign) -> Audit:
         f"{one.subject} was {spread(campaign, one.values)}. The innobench that ran this campaign had no such setting."
         for one in unstatable
     ]
+    if hidden := not_compared(groups):
+        notes.append(f"These variables were not compared, since their values are hidden: {', '.join(hidden)}.")
     return Audit(
         differences=sorted(differences, key=lambda difference: get_args(Reason).index(difference.reason)),
         equal=equal,
         other_variables=other_variables(campaign, groups),
+        not_compared=hidden,
         notes=notes,
     )
 

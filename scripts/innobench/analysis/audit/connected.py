@@ -16,7 +16,7 @@ from innobench.settings.model import Target
 def unpinned(campaign: Campaign) -> Iterator[Inequality]:
     for contender in campaign.manifest.contenders:
         if facts := contender.connected:
-            values = dict.fromkeys(campaign.contenders, "") | {contender.id: facts.address}
+            values = dict.fromkeys(campaign.contenders, "") | {contender.id: "already runs"}
             sentence = f"{facts.sentence(contender.label)} Its host, build and other clients are unknown."
             yield Inequality(subject="server", kind="host", reason="connected", values=values, sentence=sentence)
 

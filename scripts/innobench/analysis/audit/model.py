@@ -32,11 +32,15 @@ class OtherVariable(Record):
 
 
 class Audit(Record):
-    """`equal` holds each setting that was read from every contender and was the same on all."""
+    """`equal` holds each setting that was read from every contender and was the same on all.
+
+    `not_compared` names the variables whose values are hidden.
+    """
 
     differences: list[Inequality] = []
     equal: dict[str, str] = {}
     other_variables: list[OtherVariable] = []
+    not_compared: list[str] = []
     notes: list[str] = []
 
     @property

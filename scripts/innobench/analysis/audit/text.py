@@ -59,6 +59,7 @@ def _verdict(audit: Audit) -> str:
     if not audit.equal:
         return "Nothing unintended was found, but no settings could be compared."
     allowed = sum(difference.tolerated for difference in audit.differences)
-    return "Nothing unintended." + (
-        f" The suite allows {count(allowed, 'difference')} under `tolerate`." if allowed else ""
-    )
+    parts = ["Nothing unintended."]
+    parts += [f"The suite allows {count(allowed, 'difference')} under `tolerate`."] if allowed else []
+    parts += [f"{count(len(audit.not_compared), 'variable')} could not be compared."] if audit.not_compared else []
+    return " ".join(parts)

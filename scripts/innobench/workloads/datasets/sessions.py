@@ -11,7 +11,7 @@ import pymysql
 from pymysql.constants import COMMAND
 
 from innobench.errors import RunFault
-from innobench.sql import Connection, Endpoint
+from innobench.sql import Connection, Endpoint, describe
 
 T = TypeVar("T")
 
@@ -45,10 +45,6 @@ def in_parallel(endpoint: Endpoint, threads: int, doing: str, jobs: Sequence[Cal
             with suppress(OSError, AttributeError):
                 connection._sock.shutdown(socket.SHUT_RDWR)
         pool.shutdown(cancel_futures=True)
-
-
-def describe(error: pymysql.MySQLError) -> str:
-    return "Error " + ": ".join(map(str, error.args))
 
 
 def take_scripts(connection: Connection) -> None:
