@@ -154,7 +154,7 @@ def test_the_audit_sees_what_init_connect_sets_and_says_that_its_text_is_hidden(
     files = [server.account(name) for name in ("relaxed", "strict")]
     level = "IF(CURRENT_USER() LIKE ''strict%'', ''SERIALIZABLE'', ''READ-COMMITTED'')"
     name = server.root("SHOW VARIABLES LIKE 't%\\_isolation'")[0][0]
-    server.root(f"SET GLOBAL init_connect = 'SET SESSION {name} = {level}'")
+    server.root(f"SET GLOBAL init_connect = 'SET SESSION {name} = {level}, sql_mode = ''NO_ZERO_DATE'' '")
     try:
         innobench("run", *suite(tmp_path, *files, threads=[1]), "--out", tmp_path / "out")
     finally:
@@ -162,7 +162,21 @@ def test_the_audit_sees_what_init_connect_sets_and_says_that_its_text_is_hidden(
     audit = json.loads(innobench("audit", tmp_path / "out", "--json").stdout)
     [levels] = [one["values"] for one in audit["differences"] if one["subject"] == "isolation_level"]
     assert list(levels.values()) == ["read-committed", "serializable"] and "init_connect" in audit["not_compared"]
+    assert all("\nsql_mode\tNO_ZERO_DATE\n" in path.read_text() for path in tmp_path.glob("out/starts/*/variables.txt"))
     assert "could not be compared" in innobench("audit", tmp_path / "out").stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("family", ["mysql", "mariadb"])
+def test_a_workload_that_would_never_commit_is_refused(servers, tmp_path, family):
+    server = servers[family]
+    file = server.account("manual_commits")
+    server.root("SET GLOBAL init_connect = 'SET autocommit = 0'")
+    try:
+        innobench("run", *suite(tmp_path, file, threads=[1]), "--out", tmp_path / "with-begin")
+        arguments = suite(tmp_path, file, workloads=["oltp_update_index"])
+        assert "autocommit off" in innobench("run", *arguments, "--out", tmp_path / "out", expect=2).stderr
+    finally:
+        server.root("SET GLOBAL init_connect = ''")
 
 
 def test_a_query_log_is_refused_before_any_login(servers, tmp_path):

@@ -29,17 +29,17 @@ ERRORS = {
     "unable to connect to MySQL server on host '{1}', port 3306, aborting...": "aborting",
     "Hostname mismatch, certificate is not valid for '{1}'.": "Hostname mismatch",
 }
-NAMES = st.from_regex(r"[a-z0-9 .%@'-]{0,4}", fullmatch=True).filter(lambda text: "'" not in text[:-1])
+NAMES = st.text("a0 .%@'`-ü", max_size=5)
 
 
 @given(st.sampled_from(sorted(ERRORS)), NAMES)
 def test_an_error_keeps_its_cause_and_loses_account_and_host(template, start):
-    message = template.format(f"a{start}zqaccount_x", f"a{start}zqhost_x")
+    message = template.format(f"{start}zqaccount_x", "zqhost_x")
     shown = without_accounts(message)
     assert not markers_in(shown) and ERRORS[template] in shown and without_accounts(shown) == shown
     log = f"Threads started!\nFATAL: error 1045: {message}\n"
     assert masked_guest_log(log) == f"Threads started!\nFATAL: error 1045: {shown}\n"
-    assert not markers_in(masked_sysbench_log(log))
+    assert not markers_in(imported := masked_sysbench_log(log)) and masked_sysbench_log(imported) == imported
 
 
 def test_an_older_campaign_is_shown_and_archived_without_the_address(tmp_path):
@@ -62,10 +62,11 @@ def test_an_older_campaign_is_shown_and_archived_without_the_address(tmp_path):
         ("handler_read_key", "45146", True),
         ("com_alter_user", "12", True),
         ("wsrep_provider", "none", True),
+        ("port", "3307", False),
         ("report_user", "55501234", False),
     ],
 )
-def test_a_counter_is_kept_and_an_account_of_digits_is_not(name, value, kept):
+def test_a_counter_is_kept_and_a_number_that_is_an_identity_is_not(name, value, kept):
     assert harmless_values({name: value}) == {name: value if kept else "?"}
 
 

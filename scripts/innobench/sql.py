@@ -26,9 +26,6 @@ _AS_GUEST = (
     ", sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
     " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */"
 )
-# The session variables that tell of innobench's own connection, and not of sysbench's.
-SET_FOR_A_GUEST = {"sql_mode", "max_execution_time", "max_statement_time", "wait_timeout", "autocommit"}
-SET_FOR_A_GUEST |= {f"character_set_{part}" for part in ("client", "connection", "results")} | {"collation_connection"}
 
 TlsMode = Literal["preferred", "required", "verify_ca", "verify_identity"]
 
@@ -90,8 +87,13 @@ class Endpoint(Record):
         way = {"protocol": "socket", "host": "localhost"} if self.socket else {"protocol": "tcp"}
         return [f"--{name}={value}" for name, value in {**way, **self.address, "user": self.user}.items()]
 
-    def connect(self, *, timeout: float | None = 60, local_infile: bool = False) -> Connection:
-        """innobench's own servers have no `tls` here, so that their TLS counters tell only of sysbench."""
+    def connect(self, *, timeout: float | None = 60, local_infile: bool = False, plain: bool = False) -> Connection:
+        """innobench's own servers have no `tls` here, so that their TLS counters tell only of sysbench.
+
+        A `plain` session is left as the server sets it up, but for its character set.
+        """
+        # The harness's connections idle through whole cells, and a production my.cnf would drop them.
+        set_up = f"SET SESSION wait_timeout = {_YEAR}{_AS_GUEST if self.guest else ''}"
         address = self.address
         connection = pymysql.connect(
             host=self.host if self.tls else address.get("host", self.host),
@@ -101,7 +103,7 @@ class Endpoint(Record):
             password=self.password.encode(),
             database=self.database,
             charset="utf8mb4",
-            autocommit=True,
+            autocommit=None if plain else True,
             # With it, a server can ask for any file of this host.
             local_infile=local_infile and not self.guest,
             connect_timeout=60,
@@ -109,8 +111,7 @@ class Endpoint(Record):
             write_timeout=timeout,
             ssl=self.tls.context() if self.tls else None,
             ssl_disabled=not self.tls,
-            # The harness's connections idle through whole cells, and a production my.cnf would drop them.
-            init_command=f"SET SESSION wait_timeout = {_YEAR}{_AS_GUEST if self.guest else ''}",
+            init_command=None if plain else set_up,
             defer_connect=True,
         )
         self._open(connection)

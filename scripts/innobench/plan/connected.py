@@ -24,9 +24,11 @@ ORIGIN = "not pinned"
 
 _ADVICE = {
     1044: "Create that database, and grant the account all privileges on it.",
-    1045: "Check user and password. Put a password with # in quotes. An account that requires TLS needs ssl-mode.",
+    1045: "Check that the account exists, and its password. Put a password with # in quotes. "
+    "An account that requires TLS needs ssl-mode.",
     1049: "Create that database: innobench makes none.",
     1184: "The server's init_connect may fail for this account. Its error log says why.",
+    1226: "Have that limit of the account raised. A benchmark sends many thousands of statements.",
     **dict.fromkeys((1820, 1862), "Set a new password for the account, and write it into the `connect` file."),
     **dict.fromkeys((3118, 4151), "Have the account unlocked."),
     3159: "Add ssl-mode = REQUIRED, or VERIFY_IDENTITY with ssl-ca.",

@@ -72,10 +72,14 @@ def _says_how_it_works(name: str, value: str) -> bool:
 
 def harmless_values(table: Mapping[str, str]) -> dict[str, str]:
     """Of a server's variables or status. A hidden path still begins with a slash, which tells that it is a place."""
-    return {
-        name: value if _says_how_it_works(name, value.strip()) else f"/{HIDDEN}" if value[:1] == "/" else HIDDEN
-        for name, value in table.items()
-    }
+
+    def shown(name: str, value: str) -> str:
+        is_port = name.rpartition("_")[2] == "port" and value not in ("", "0")
+        if _says_how_it_works(name, value.strip()) and not is_port:
+            return value
+        return f"/{HIDDEN}" if value[:1] == "/" else HIDDEN
+
+    return {name: shown(name, value) for name, value in table.items()}
 
 
 def masked_line(line: str, *, hide: bool = False) -> str:

@@ -47,8 +47,8 @@ def masked_guest_log(text: str) -> str:
 
 def masked_sysbench_log(text: str) -> str:
     """One that is imported. It may also hold the command lines which made it."""
-    text = _FAULT_LINE.sub(lambda line: _SERVER_ERROR.sub(_server_error, line[0]), without_logins(text))
-    text = masked_guest_log(text)
+    text = without_logins(masked_guest_log(text))
+    text = _FAULT_LINE.sub(lambda line: _SERVER_ERROR.sub(_server_error, line[0]), text)
     return _SCRIPT_FOLDER.sub(f"{HIDDEN}/", text) if ".lua" in text else text
 
 

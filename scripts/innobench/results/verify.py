@@ -180,4 +180,6 @@ def require_intact(root: Path) -> None:
     """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files."""
     if changes := own_changes(root):
         fix = "Restore it from an intact copy. Damaged cells can also be measured again, with --retry-failed."
+        if all(change.kind == "added" for change in changes):
+            fix = "Move those files out of it."
         raise AlteredError(f"{root} does not match its checksums", *first_lines(changes, 10), fix)

@@ -21,10 +21,16 @@ from innobench.server.session import Session
 from innobench.server.storage import Snapshot
 from innobench.telemetry import Recorder, summary
 from innobench.telemetry.profile import Profiler
+from innobench.workloads import tpcc
 
 _CHECK_SECONDS = 6 * 3600
 # The session, the telemetry, and one that checks TLS or is still closing.
 _OWN_CONNECTIONS = 3
+_CHOSEN_BY_THE_CLIENT = {
+    "collation_connection",
+    *(f"character_set_{end}" for end in ("client", "connection", "results")),
+}
+_WITH_BEGIN = ("oltp_read_write", "oltp_read_only", "oltp_write_only", "orders", tpcc.NAME)
 _LIMITS = "SELECT @@version, @@max_connections, @@session.max_user_connections, @@max_prepared_stmt_count"
 
 
@@ -181,6 +187,7 @@ class ExistingHost:
             rows = Snapshot() if empty else self._tables.provide(session, spec.create_workload().dataset)
             seen = verification.observe(session, login.database)
             tables = {"variables": _for_a_login(session, seen.variables), "status": seen.status}
+            _require_commits(spec, tables["variables"])
             seen = seen.model_copy(update={name: harmless_values(table) for name, table in tables.items()})
             started = Started(endpoint=login, observation=seen, mismatches=[], snapshot=rows)
             return ExistingServer(self._catalogue, spec, session, login, started, stack.pop_all())
@@ -198,8 +205,19 @@ def _for_a_login(session: Session, variables: dict[str, str]) -> dict[str, str]:
     """init_connect may give each login other values than the global ones, such as another isolation level."""
     if not variables.get("init_connect"):
         return variables
-    own = session.show("VARIABLES", scope="SESSION")
-    return variables | {name: own[name] for name in (own.keys() & variables.keys()) - sql.SET_FOR_A_GUEST}
+    with session.admin.connect(plain=True) as connection:
+        own = sql.show(connection, "VARIABLES", scope="SESSION")
+    return variables | {name: own[name] for name in (own.keys() & variables.keys()) - _CHOSEN_BY_THE_CLIENT}
+
+
+def _require_commits(spec: ServerSpec, variables: dict[str, str]) -> None:
+    in_transactions = spec.workload.name in _WITH_BEGIN and spec.create_workload().options.get("skip_trx") != "on"
+    if variables.get("autocommit") == "OFF" and not in_transactions:
+        raise InputError(
+            f"{spec.contender.label} begins each login with autocommit off",
+            "This workload might then never commit, and the server would look faster than it is.",
+            "Turn autocommit on there, in its options or its init_connect. Or use oltp_read_write.",
+        )
 
 
 def _require_fit(spec: ServerSpec, session: Session) -> None:

@@ -45,9 +45,9 @@ class Session:
         with self.talking():
             return sql.query(self.connection, statement, *arguments)
 
-    def show(self, what: str, *, scope: str = "GLOBAL") -> dict[str, str]:
+    def show(self, what: str) -> dict[str, str]:
         with self.talking():
-            return sql.show(self.connection, what, scope=scope)
+            return sql.show(self.connection, what)
 
     def counters(self) -> dict[str, float]:
         with self.talking():
