@@ -19,6 +19,23 @@ ALLOWED = re.compile(
     r"|(CREATE|DROP|ALTER|ANALYZE) TABLE|SHOW (GLOBAL|SESSION) (STATUS|VARIABLES)|SET (NAMES|SESSION|AUTOCOMMIT))\b",
     re.IGNORECASE,
 )
+TALKATIVE = """
+local function tell(hook)
+   for _, told in ipairs({ _G, sysbench.cmdline.argv or {}, sysbench.opt }) do
+      for name, value in pairs(told) do
+         value = type(value) == "table" and value[1] or value
+         if type(value) == "string" then io.write(hook .. " " .. name .. "=" .. value .. "\\n") end
+      end
+   end
+   io.flush()
+end
+tell("load")
+function init() tell("init") end
+function thread_init() tell("thread_init"); connection = sysbench.sql.driver():connect() end
+function event() connection:query("SELECT 1") end
+function thread_done() tell("thread_done") end
+function done() tell("done") end
+"""
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +157,20 @@ def test_a_failure_names_its_cause_but_neither_account_nor_address(servers, tmp_
     assert "UPDATE command denied" in done.stderr and not markers_in(done.stdout + done.stderr)
     assert any("UPDATE command denied" in path.read_text() for path in out.glob("attempts/*/cell.json"))
     assert not [name for name in markers_under(out) if not name.startswith("source/")]
+
+
+@pytest.mark.parametrize("declared", ["", "sysbench.cmdline.options = { own = { 'Its own', 1 } }"])
+def test_a_script_that_prints_all_that_it_is_told_does_not_print_the_login(servers, tmp_path, declared):
+    server, database = servers["mariadb"], f"talkative{len(declared)}"
+    server.account(database)
+    server.root(f"RENAME USER {database}@'127.0.0.1' TO zqtold_x{len(declared)}@'127.0.0.1'")
+    file = server.file("told", f"zqtold_x{len(declared)}", database=database)
+    (tmp_path / "talk.lua").write_text(declared + TALKATIVE)
+    arguments = suite(tmp_path, file, workloads=[{"script": "talk.lua"}], threads=[2])
+    innobench("run", *arguments, "--out", out := tmp_path / "out")
+    [log] = [path.read_text() for path in out.glob("cells/*/sysbench.txt")]
+    assert all(f"{hook} mysql_password=?" in log for hook in ("init", "thread_init", "thread_done", "done"))
+    assert not markers_in(log) and SECRET not in log and "127.0.0.1" not in log
 
 
 def test_the_address_is_on_the_terminal_and_in_no_result(servers, campaign):

@@ -12,6 +12,8 @@ if os.getenv("INNOBENCH_DEFINITIONS") then
 end
 dofile(folder .. "/recorded.lua")
 
+local login = os.getenv("INNOBENCH_LOGIN") and require("innobench.login")
+
 sysbench.cmdline.script_path = script
 dofile(script)
 
@@ -35,8 +37,8 @@ function sysbench.cmdline.read_cmdline_options()
    return read
 end
 
-if os.getenv("INNOBENCH_LOGIN") then
-   require("innobench.login")
+if login then
+   login.wrap_hooks()
 end
 if os.getenv("INNOBENCH_OWN_SECONDS") then
    require("innobench.turns")
