@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from innobench.history.changes import history_of
+from innobench.jobs.history.changes import history_of
 from support import nights
 
 SERIES, COPIES = 1000, 365

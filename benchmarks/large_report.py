@@ -19,7 +19,7 @@ from pathlib import Path
 from import_report import timed
 
 from innobench.results.reader import Campaign, open_campaign
-from innobench.units import GIB
+from innobench.util.units import GIB
 from support.synthetic import BEGAN, Measured, write_campaign
 
 SECONDS, VARIANTS = 900, 16

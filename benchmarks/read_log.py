@@ -11,7 +11,7 @@ import sys
 import time
 from pathlib import Path
 
-from innobench.units import GIB, MIB
+from innobench.util.units import GIB, MIB
 from support import recording
 
 PAIRS = 3

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from innobench import workloads
-from innobench.sql import Endpoint, query
-from innobench.units import GIB
-from innobench.workloads import custom
+from innobench.load import workloads
+from innobench.load.sql import Endpoint, query
+from innobench.load.workloads import custom
+from innobench.util.units import GIB
 from support import load
 from support.intervals import with_interval
 from support.servers import server

@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from innobench import api
-from innobench.engine import release_of
-from innobench.units import GIB
+from innobench.model.engine import release_of
+from innobench.util.units import GIB
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from innobench import catalogue
-from innobench.cluster.submission import Submission
+from innobench.jobs.cluster.submission import Submission
 from innobench.plan.planner import make_plan
 from innobench.results.reader import open_campaign
 from innobench.suite import loader

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from innobench.queries.log import entries
+from innobench.load.logs.log import entries
 
 
 def test_every_entry_that_is_a_statement_is_read():

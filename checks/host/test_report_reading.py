@@ -8,10 +8,11 @@ from xml.etree import ElementTree
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
+from innobench.model.cell import Mismatch
+from innobench.model.host import Host
 from innobench.report.document import Table
-from innobench.results.model import Host, Mismatch
 from innobench.results.reader import open_campaign
-from innobench.units import GIB
+from innobench.util.units import GIB
 from support.page import CHARTS, written
 from support.reports import HOSTILE, blocks, document, section
 from support.synthetic import grid, write_campaign

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from innobench import catalogue, settings
-from innobench.errors import InputError
 from innobench.results.reader import open_campaign
 from innobench.settings.known import SETTINGS
 from innobench.settings.model import Target
-from innobench.units import MIB
+from innobench.util.errors import InputError
+from innobench.util.units import MIB
 from support.command import export, innobench
 from support.contenders import shipped_settings
 from support.flake import build_or_skip

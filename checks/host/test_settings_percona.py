@@ -8,7 +8,7 @@ from innobench import settings
 from innobench.analysis.audit.evidence import gather
 from innobench.results.reader import open_campaign
 from innobench.settings.known import SETTINGS
-from innobench.units import GIB
+from innobench.util.units import GIB
 from support.command import innobench
 from support.contenders import entrant, shipped_settings, written
 

@@ -7,7 +7,7 @@ import threading
 import time
 from contextlib import closing
 
-from innobench.telemetry.instructions import InstructionCounter
+from innobench.server.telemetry.instructions import InstructionCounter
 from support.command import export, innobench
 from support.plans import brief_suite
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from selenium.webdriver.common.by import By
 
-from innobench.queries.fingerprint import fingerprint
+from innobench.sqltext.fingerprint import fingerprint
 from support import planted, recording
 from support.browser import chromium
 from support.command import export, innobench

@@ -9,11 +9,11 @@ import subprocess
 import pytest
 
 from innobench import catalogue
-from innobench.errors import RunFault
-from innobench.sql import query, show
-from innobench.telemetry import stacks
-from innobench.telemetry.profile import Profiler
-from innobench.workloads.bundled import SCRIPTS
+from innobench.load.sql import query, show
+from innobench.load.workloads.bundled import SCRIPTS
+from innobench.server.telemetry import stacks
+from innobench.server.telemetry.profile import Profiler
+from innobench.util.errors import RunFault
 from support.command import export, innobench
 from support.load import run, script, sysbench, workload
 from support.plans import brief_suite

@@ -10,7 +10,7 @@ import stat
 import pytest
 
 from innobench.cli.app import COMMANDS, load_command
-from innobench.errors import InnobenchError
+from innobench.util.errors import InnobenchError
 from support import markers
 from support.command import export, innobench, invoke
 from support.markers import markers_in, markers_under

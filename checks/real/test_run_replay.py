@@ -6,13 +6,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from innobench import catalogue, sql
-from innobench.load import answers, insert_ids
-from innobench.queries import examples, replay_file
-from innobench.queries.log import entries
-from innobench.queries.units import QueryLog, units
-from innobench.results.query_check import TOO_SLOW
-from innobench.workloads import replay
+from innobench import catalogue
+from innobench.jobs.upgrade.check import answers, examples, insert_ids
+from innobench.jobs.upgrade.check.query_check import TOO_SLOW
+from innobench.load import sql
+from innobench.load.logs import replay_file
+from innobench.load.logs.log import entries
+from innobench.load.logs.units import QueryLog, units
+from innobench.load.workloads import replay
 from support import recording
 from support.command import innobench
 from support.load import run, workload

@@ -6,8 +6,8 @@ import psutil
 import pymysql
 import pytest
 
-from innobench import sql
-from innobench.units import MIB
+from innobench.load import sql
+from innobench.util.units import MIB
 from support.command import innobench
 from support.servers import ISOLATION, server
 

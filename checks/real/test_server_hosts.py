@@ -5,11 +5,12 @@ from contextlib import closing
 import psutil
 import pytest
 
-from innobench import catalogue, sql
+from innobench import catalogue
 from innobench.campaign.run import run_campaign
-from innobench.errors import HostError, InputError, RunFault
+from innobench.load import sql
 from innobench.server.existing import ExistingHost
 from innobench.server.local_host import HostOptions, LocalHost
+from innobench.util.errors import HostError, InputError, RunFault
 from support.servers import plan_for
 from support.two_servers import hold_two_servers, rows, specs
 

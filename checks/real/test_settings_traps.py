@@ -4,12 +4,12 @@ import pytest
 
 from innobench import settings
 from innobench.analysis.audit.checks import audit
-from innobench.errors import InputError
 from innobench.results.reader import open_campaign
 from innobench.server.verification import observe
 from innobench.settings.known import SETTINGS
 from innobench.settings.model import Target
-from innobench.units import MIB
+from innobench.util.errors import InputError
+from innobench.util.units import MIB
 from support.contenders import shipped_settings
 from support.servers import server
 

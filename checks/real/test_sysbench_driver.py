@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from innobench.errors import InputError, RunFault
 from innobench.load.outcome import TooShort
+from innobench.util.errors import InputError, RunFault
 from support.load import NOWHERE, run, script, sysbench, workload
 
 PRELUDE = """

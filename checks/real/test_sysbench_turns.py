@@ -6,9 +6,9 @@ from contextlib import ExitStack, nullcontext
 
 import pytest
 
-from innobench.errors import RunFault
 from innobench.load.turns import Load, take_turns
 from innobench.results.sysbench import parse
+from innobench.util.errors import RunFault
 from support.load import NOWHERE, script, sysbench
 
 PRELUDE = """

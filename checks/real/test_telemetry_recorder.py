@@ -7,10 +7,11 @@ import threading
 import psutil
 import pytest
 
-from innobench import catalogue, sql
-from innobench.errors import RunFault
-from innobench.telemetry import Recorder, summary
-from innobench.telemetry.recorder import SYSTEM_COLUMNS
+from innobench import catalogue
+from innobench.load import sql
+from innobench.server.telemetry import Recorder, summary
+from innobench.server.telemetry.recorder import SYSTEM_COLUMNS
+from innobench.util.errors import RunFault
 from support.polling import eventually
 from support.servers import server
 

@@ -9,9 +9,9 @@ import pytest
 
 from innobench import catalogue
 from innobench.cli.app import COMMANDS, HIDDEN, load_command
-from innobench.errors import InputError
 from innobench.plan.planner import make_plan
 from innobench.suite import loader
+from innobench.util.errors import InputError
 from support.command import invoke
 from support.nights import write_night
 from support.plans import brief_suite
@@ -116,9 +116,9 @@ def at_home(home, theirs, monkeypatch):
     monkeypatch.chdir(home)
     monkeypatch.setenv("PATH", f"{home / 'slurm'}{os.pathsep}{os.environ['PATH']}")
     ends = ["mariadb-10.11", "mysql-8.4"]
-    monkeypatch.setattr("innobench.cli.bisect._releases", lambda *_: (ends, set()))
+    monkeypatch.setattr("innobench.jobs.bisect.command._releases", lambda *_: (ends, set()))
     blocks = [{ends[0]: 100 + step, ends[1]: 200 + step} for step in range(5)]
-    monkeypatch.setattr("innobench.cli.bisect.Campaigns.__call__", lambda *_: blocks)
+    monkeypatch.setattr("innobench.jobs.bisect.command.Campaigns.__call__", lambda *_: blocks)
     umask = os.umask(0)
     yield
     os.umask(umask)

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from innobench.errors import InputError, RunFault
-from innobench.sql import query
-from innobench.workloads import orders
-from innobench.workloads.datasets.sbtest import Sbtest
+from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.sql import query
+from innobench.load.workloads import orders
+from innobench.util.errors import InputError, RunFault
 from support.load import run, script, until, workload
 from support.servers import server
 

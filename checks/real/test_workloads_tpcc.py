@@ -2,9 +2,9 @@
 
 import pytest
 
-from innobench.sql import query
-from innobench.units import MIB
-from innobench.workloads import tpcc
+from innobench.load.sql import query
+from innobench.load.workloads import tpcc
+from innobench.util.units import MIB
 from support.load import run, until
 from support.servers import server
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from innobench import catalogue, differences
+from innobench import catalogue
+from innobench.analysis import differences
 from innobench.analysis.profiles import CpuChange, read_profile
 from innobench.catalogue import store
 from innobench.results.reader import open_campaign

@@ -1,12 +1,12 @@
 """Contenders with settings, for tests that need no server."""
 
 from innobench import settings
-from innobench.engine import Engine
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
+from innobench.model.engine import Engine
 from innobench.settings.model import Target
 from innobench.settings.render import options_for
 from innobench.suite import files
-from innobench.units import GIB
+from innobench.util.units import GIB
 
 DEMAND = settings.Demand(threads=16, tables=4, statements_per_thread=38)
 

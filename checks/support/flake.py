@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from innobench import catalogue
-from innobench.errors import HostError
+from innobench.util.errors import HostError
 
 # Which of these Nix exits with depends on its version.
 FAILED_BUILD = (1, 100)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from innobench.analysis import frames
-from innobench.importer.campaign import import_logs
-from innobench.importer.hints import parse_hints
+from innobench.jobs.importer.campaign import import_logs
+from innobench.jobs.importer.hints import parse_hints
 from innobench.results.reader import open_campaign
 
 COMMENTS = {"mysql": "MySQL Community Server - GPL", "mariadb": "mariadb.org binary distribution"}

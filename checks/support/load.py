@@ -1,8 +1,9 @@
 """Workloads and sysbench runs in one line each, and a Lua script that needs no server."""
 
-from innobench import catalogue, workloads
+from innobench import catalogue
+from innobench.load import workloads
+from innobench.load.sql import Endpoint
 from innobench.load.sysbench import Sysbench
-from innobench.sql import Endpoint
 
 NOWHERE = Endpoint(socket="/nonexistent", user="nobody", password="not-on-the-command-line", database="none")
 SMALL = {"tables": 2, "rows": 1000}

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from innobench.history.model import Place
-from innobench.history.reading import Appearance, PastCampaign
-from innobench.results.model import Manifest
+from innobench.jobs.history.model import Place
+from innobench.jobs.history.reading import Appearance, PastCampaign
+from innobench.model.manifest import Manifest
 from support.synthetic import Measured, contender, write_campaign
 
 METRICS = ("tps", "p95_ms")

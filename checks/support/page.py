@@ -6,7 +6,7 @@ import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from innobench.report.output import write_html
+from innobench.jobs.report.output import write_html
 from support.browser import chromium
 from support.reports import rich_campaign
 

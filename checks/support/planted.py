@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pymysql
 
-from innobench import sql
+from innobench.load import sql
 
 SECRET = "Zebedee"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from innobench.results.sysbench import Run, Summary
 from innobench.results.trials import RateTrial, rate_limits
-from innobench.steady.rate_search import MOST_TRIALS, Bracket, bracket, next_rate
+from innobench.stats.rate_search import MOST_TRIALS, Bracket, bracket, next_rate
 
 
 def true_rate(capacity, target):

@@ -5,8 +5,9 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
-from innobench import catalogue, sql
-from innobench.units import MIB
+from innobench import catalogue
+from innobench.load import sql
+from innobench.util.units import MIB
 from support import load
 from support.servers import server
 

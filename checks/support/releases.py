@@ -3,8 +3,8 @@
 import math
 import random
 
-from innobench.bisect.search import Search
-from innobench.errors import InputError
+from innobench.jobs.bisect.search import Search
+from innobench.util.errors import InputError
 
 
 def search(speeds, *, noise=0.01, seed=1, broken=(), repeats=5, **options):

@@ -4,12 +4,13 @@ import json
 import re
 from dataclasses import replace
 
-from innobench.report.compose import compose
+from innobench.jobs.report import output
+from innobench.model.contender import Swept
+from innobench.model.host import Link
 from innobench.report.document import Claims, Table, Text
 from innobench.report.scope import Scope
 from innobench.report.study import Study
-from innobench.results.model import Link, Swept
-from innobench.units import GIB
+from innobench.util.units import GIB
 from support.synthetic import MISSING, Measured, contender, counters, grid, sysbench_log, write_campaign
 
 HOSTILE = '</script><img src=//x.invalid/a onerror="alert(1)"><a href="//x.invalid">%{y}</a> | $x_1$ [a](b)'
@@ -18,7 +19,7 @@ WAITS = "kind,event,count,seconds\nmutex,wait/synch/mutex/innodb/trx_mutex,2000,
 
 
 def document(*campaigns):
-    return compose(Study(campaigns))
+    return output.document(Study(campaigns))
 
 
 def section(report, anchor):

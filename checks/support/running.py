@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from innobench import catalogue, sql
+from innobench import catalogue
+from innobench.load import sql
 from innobench.server.storage import hand_over
 from support.servers import server
 

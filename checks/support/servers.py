@@ -9,7 +9,7 @@ from innobench.plan.planner import make_plan
 from innobench.server.prompt import throwaway
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
-from innobench.units import MIB
+from innobench.util.units import MIB
 
 ISOLATION = "nspawn" if os.geteuid() == 0 else "none"
 

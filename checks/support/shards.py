@@ -1,7 +1,10 @@
 """Small made-up shards of one campaign, written as the runner writes them."""
 
-from innobench.engine import Closure, Engine
-from innobench.results.model import Cell, CellKey, Contender, Environment, Host, Manifest, Start
+from innobench.model.cell import Cell, CellKey, Start
+from innobench.model.contender import Contender
+from innobench.model.engine import Closure, Engine
+from innobench.model.host import Host
+from innobench.model.manifest import Environment, Manifest
 from innobench.results.writer import Writer
 from support.synthetic import sysbench_log
 

@@ -6,11 +6,15 @@ campaign = write_campaign(folder, {"mysql-8.4.2": {1: [100, 102], 16: [900, None
 import statistics
 from dataclasses import dataclass, field
 
-from innobench.engine import Engine
-from innobench.results.model import Cell, CellKey, Contender, Host, Manifest, Start
+from innobench.model.cell import Cell, CellKey, Start
+from innobench.model.contender import Contender
+from innobench.model.engine import Engine
+from innobench.model.host import Host
+from innobench.model.manifest import Manifest
 from innobench.results.reader import open_campaign
-from innobench.results.writer import Writer, slug, to_table
-from innobench.units import GIB, exact_size
+from innobench.results.writer import Writer, to_table
+from innobench.util.text import slug
+from innobench.util.units import GIB, exact_size
 
 BEGAN = 1_800_000_000.0
 MISSING = "missing"

@@ -5,9 +5,9 @@ import sys
 import time
 from pathlib import Path
 
-from innobench.errors import InputError, RunFault
-from innobench.remote.agent import Agent
-from innobench.sql import Endpoint
+from innobench.load.sql import Endpoint
+from innobench.server.remote.agent import Agent
+from innobench.util.errors import InputError, RunFault
 
 AGENT = Agent()
 

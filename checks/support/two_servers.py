@@ -6,10 +6,11 @@ from contextlib import closing
 import pymysql
 import pytest
 
-from innobench import catalogue, sql
+from innobench import catalogue
 from innobench.catalogue.roots import holding_roots
-from innobench.remote.remote_host import connect
+from innobench.load import sql
 from innobench.server.local_host import HostOptions
+from innobench.server.remote.remote_host import connect
 from support.servers import ISOLATION, plan_for
 
 

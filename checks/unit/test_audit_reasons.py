@@ -5,8 +5,8 @@ import json
 import pytest
 
 from innobench.analysis.audit.checks import audit
+from innobench.model.host import Host
 from innobench.report.caveats import separates
-from innobench.results.model import Host
 from support.command import innobench
 from support.contenders import entrant
 from support.synthetic import Measured, write_campaign

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from innobench.catalogue import Catalogue, Unavailable, store
 from innobench.catalogue.closures import closure_in, graph_of, sri
-from innobench.errors import InputError
-from innobench.host.checks.limits import SYSCTLS
+from innobench.server.host.checks.limits import SYSCTLS
+from innobench.util.errors import InputError
 
 ROOT = Path(__file__).parents[2]
 AVAILABLE = ["mariadb-10.11.18", "mysql-9.6.0", "mysql-8.4.2", "mysql-8.4.0", "mysql-8.0.33", "percona-8.0.45-36"]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.catalogue import staging
-from innobench.errors import InputError
+from innobench.util.errors import InputError
 
 VERSION = "MYSQL_VERSION_MAJOR={}\nMYSQL_VERSION_MINOR={}\nMYSQL_VERSION_PATCH={}\n"
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from innobench.sql import Endpoint
+from innobench.load.sql import Endpoint
 from support.command import innobench, invoke
 from support.plans import SMALL
 from support.synthetic import write_campaign

@@ -2,9 +2,9 @@
 
 import pytest
 
-from innobench.cluster.merge import merge
-from innobench.errors import InputError
+from innobench.jobs.cluster.merge import merge
 from innobench.results.verify import verify
+from innobench.util.errors import InputError
 from support.command import innobench
 from support.shards import PLANNED, contenders, write_shard
 

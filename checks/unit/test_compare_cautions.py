@@ -12,10 +12,10 @@ from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.text import as_markdown, as_text
 from innobench.analysis.compare.verdicts import compare
-from innobench.bisect.campaigns import blocks_of
-from innobench.errors import InputError
-from innobench.results.model import Backlog
+from innobench.jobs.bisect.campaigns import blocks_of
+from innobench.model.cell import Backlog
 from innobench.results.telemetry import counter_column
+from innobench.util.errors import InputError
 from support import reports
 from support.command import export, invoke
 from support.foreign import import_files

@@ -6,8 +6,8 @@ from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.text import as_markdown, as_text
 from innobench.analysis.compare.verdicts import compare
-from innobench.report.output import write_html
-from innobench.units import GIB
+from innobench.jobs.report.output import write_html
+from innobench.util.units import GIB
 from support.synthetic import grid, write_campaign
 
 OLD, NEW = "mysql-8.4.0", "mysql-8.4.2"

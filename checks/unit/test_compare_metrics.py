@@ -6,8 +6,8 @@ import pytest
 
 from innobench import api
 from innobench.analysis.compare.verdicts import compare
-from innobench.bisect.campaigns import blocks_of
-from innobench.errors import InputError
+from innobench.jobs.bisect.campaigns import blocks_of
+from innobench.util.errors import InputError
 from support.command import invoke
 from support.synthetic import BEGAN, Measured, counters, write_campaign
 

@@ -7,8 +7,8 @@ import pytest
 
 from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.verdicts import compare
+from innobench.model.contender import Swept
 from innobench.report.document import Charts
-from innobench.results.model import Swept
 from support.command import export, invoke
 from support.reports import blocks, claims, document, section, sweep_campaign
 from support.synthetic import Measured, contender, write_campaign

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
 from innobench.plan.client_file import read_login
+from innobench.util.errors import InputError
 from support.plans import load_text
 from support.running import quoted
 

@@ -2,7 +2,7 @@ import pytest
 
 from innobench.analysis.diagnosis.cell import Costs, diagnose
 from innobench.analysis.diagnosis.flags import FLAGS
-from innobench.units import GIB, MIB
+from innobench.util.units import GIB, MIB
 from support import foreign
 from support.synthetic import Measured, counters, sysbench_log, write_campaign
 

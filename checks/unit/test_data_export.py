@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import api
-from innobench.analysis import export, table_files
+from innobench.jobs.export import table_files, tables
 from support.command import innobench
 from support.synthetic import MISSING, Measured, contender, counters, sysbench_log, write_campaign
 
@@ -30,9 +30,9 @@ def campaign(tmp_path):
 
 
 def printed(campaign, name, write, cell=None):
-    everything = export.MetricChoice()
-    columns = export.columns_of([campaign], name, everything)
-    write(columns, export.pieces(campaign, name, cell, everything), stream := io.BytesIO())
+    everything = tables.MetricChoice()
+    columns = tables.columns_of([campaign], name, everything)
+    write(columns, tables.pieces(campaign, name, cell, everything), stream := io.BytesIO())
     return stream.getvalue().decode()
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from innobench.analysis import raw
-from innobench.errors import InputError
-from innobench.units import GIB
+from innobench.util.errors import InputError
+from innobench.util.units import GIB
 from support.command import innobench
 from support.foreign import import_files, import_source, iostat, noted, printed, variables, vmstat, write_files
 from support.synthetic import sysbench_log

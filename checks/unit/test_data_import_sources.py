@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from innobench.errors import InputError
-from innobench.importer import source as sources
+from innobench.jobs.importer import source as sources
+from innobench.util.errors import InputError
 from support.foreign import import_source, noted, write_files
 from support.synthetic import sysbench_log
 
@@ -112,8 +112,8 @@ def test_a_refusal_changes_nothing(tmp_path, files, source, out, message):
 
 @pytest.mark.parametrize("kind", ["tar.xz", "zip", "packed files", "packed files in a tar", "hard links"])
 def test_a_source_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch, kind):
-    monkeypatch.setattr("innobench.unpacking.LEAST_ALLOWED", 2**22)
-    monkeypatch.setattr("innobench.unpacking.MOST_EXPANSION", 2)
+    monkeypatch.setattr("innobench.util.unpacking.LEAST_ALLOWED", 2**22)
+    monkeypatch.setattr("innobench.util.unpacking.MOST_EXPANSION", 2)
     members = {f"{number}.log": bytes(2**20) for number in range(5)}
     packed = {f"{name}.gz": gzip.compress(content) for name, content in members.items()}
     if kind == "zip":

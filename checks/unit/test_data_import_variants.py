@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.importer.shapes import Shape
+from innobench.jobs.importer.shapes import Shape
 from support.foreign import import_files, noted, printed, variables
 from support.synthetic import sysbench_log
 

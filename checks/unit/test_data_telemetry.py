@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.analysis import raw
-from innobench.results.model import Link
+from innobench.model.host import Link
 from innobench.results.telemetry import parse_counters
 from innobench.results.telemetry_tools import PARSERS, parse_dstat, parse_iostat, parse_mpstat, parse_vmstat
 from support import foreign

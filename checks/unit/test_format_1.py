@@ -15,7 +15,7 @@ from statistics import geometric_mean
 import pytest
 
 from innobench import api
-from innobench.reproduce.original import open_original
+from innobench.jobs.reproduce.original import open_original
 from innobench.results.reader import open_campaign
 from innobench.suite import loader
 from innobench.suite.saved import save_suite

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 import pytest
 
 from innobench import api
-from innobench.reproduce.original import open_original
+from innobench.jobs.reproduce.original import open_original
 from innobench.suite import loader
 from innobench.suite.saved import save_suite
 from support.command import export, innobench

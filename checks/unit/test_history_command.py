@@ -6,8 +6,8 @@ import json
 
 import pytest
 
-from innobench.engine import Closure
-from innobench.errors import InputError
+from innobench.model.engine import Closure
+from innobench.util.errors import InputError
 from support.command import innobench, invoke
 from support.nights import date_of, write_night
 from support.synthetic import contender

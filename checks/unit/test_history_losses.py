@@ -8,11 +8,11 @@ import shutil
 import numpy as np
 import pytest
 
-from innobench.engine import Closure
-from innobench.errors import InputError
-from innobench.history.accepted import NAME, Accepted
-from innobench.history.changes import history_of
-from innobench.history.model import Acceptance
+from innobench.jobs.history.accepted import NAME, Accepted
+from innobench.jobs.history.changes import history_of
+from innobench.jobs.history.model import Acceptance
+from innobench.model.engine import Closure
+from innobench.util.errors import InputError
 from support.command import invoke
 from support.nights import in_memory, simulated, write_night
 from support.synthetic import contender

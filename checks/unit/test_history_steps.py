@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.history.changes import history_of
-from innobench.history.steps import find_steps, odd_ones
+from innobench.jobs.history.changes import history_of
+from innobench.jobs.history.steps import find_steps, odd_ones
 from support.nights import METRICS, in_memory, simulated
 
 

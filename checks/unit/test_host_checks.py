@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from innobench.host import survey
-from innobench.host.machine import Machine
-from innobench.host.probe import Probe, probe_disk
-from innobench.units import GIB
+from innobench.server.host import survey
+from innobench.server.host.machine import Machine
+from innobench.server.host.probe import Probe, probe_disk
+from innobench.util.units import GIB
 from support.command import innobench
 
 CPU = "sys/devices/system/cpu"

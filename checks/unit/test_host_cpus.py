@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import HostError, InnobenchError, InputError
-from innobench.host.cpus import split
-from innobench.host.topology import Cpu, format_list, parse_list, read_topology
+from innobench.server.host.cpus import split
+from innobench.server.host.topology import Cpu, read_topology
+from innobench.util.cpu_lists import format_list, parse_list
+from innobench.util.errors import HostError, InnobenchError, InputError
 
 
 def machine(nodes, cores_per_node, threads=2, interleaved=False):

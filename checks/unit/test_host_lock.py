@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from innobench import locks
-from innobench.errors import HostError
+from innobench.util import locks
+from innobench.util.errors import HostError
 from support.command import invoke
 from support.plans import brief_suite
 from support.query_logs import saved

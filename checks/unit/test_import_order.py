@@ -3,77 +3,88 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import innobench
 
 PACKAGE = Path(innobench.__file__).parent
-BASE = {"__version__", "child", "engine", "errors", "families", "grouping", "locks", "paths", "processes", "sql"}
-BASE |= {"pauses", "privacy", "progress", "text", "units", "unpacking"}
 BUILDS_ON = {
-    "results": {"workloads"},
-    "steady": set(),
-    "catalogue": set(),
-    "queries": set(),
-    "workloads": {"queries"},
-    "telemetry": {"catalogue"},
-    "load": {"results", "catalogue"},
+    # Foundations
+    "util": set(),
+    "sqltext": {"util"},
+    "privacy": {"sqltext"},
+    "model": {"privacy"},
+    "stats": {"util"},
+    "catalogue": {"model"},
     "settings": {"results"},
-    "host": {"results"},
-    "suite": {"settings", "workloads", "host"},
-    "plan": {"suite", "catalogue", "steady"},
-    "differences": {"settings"},
-    "server": {"plan", "telemetry"},
-    "remote": {"server"},
-    "campaign": {"remote", "load", "analysis"},
-    "upgrade": {"server", "analysis"},
-    "importer": {"settings"},
-    "analysis": {"differences", "steady"},
+    # Machinery
+    "results": {"model"},
+    "load": {"results", "catalogue"},
+    "suite": {"settings", "load"},
+    "plan": {"suite", "stats"},
+    "server": {"plan"},
+    "analysis": {"settings", "load", "stats"},
+    "campaign": {"server", "analysis"},
     "report": {"analysis"},
-    "history": {"report"},
-    "api": {"analysis"},
-    # These drive whole campaigns, and then read their results.
-    "bisect": {"campaign", "report"},
-    "cluster": {"campaign"},
-    "reproduce": {"cluster", "report"},
-    "overhead": {"campaign"},
+    # Jobs
+    "jobs.upgrade": {"campaign", "report"},
+    "jobs.report": {"jobs.upgrade"},
+    "jobs.export": {"jobs.upgrade"},
+    "jobs.run": {"jobs.report"},
+    "jobs.bisect": {"jobs.run"},
+    "jobs.history": {"report"},
+    "jobs.importer": {"settings"},
+    "jobs.cluster": {"campaign"},
+    "jobs.reproduce": {"jobs.cluster", "jobs.report"},
+    "jobs.overhead": {"campaign"},
+    "api": {"jobs.export"},
 }
+HEAVY = {"numpy", "pandas", "scipy", "plotly", "matplotlib"}
 
 
-def allowed(stage):
-    return BASE.union({stage}, *(allowed(below) for below in BUILDS_ON.get(stage, ())))
+@cache
+def allowed(folder):
+    return {"__version__", folder}.union(*map(allowed, BUILDS_ON[folder]))
 
 
-def imported_stages(path):
+def folder_of(parts):
+    return ".".join(parts[: 2 if parts[0] == "jobs" else 1])
+
+
+def imported_folders(path):
     for node in ast.walk(ast.parse(path.read_text())):
         names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import"
             names = [f"{node.module}.{name}" for name in names]
-        yield from (name.split(".")[1] for name in names if name.startswith("innobench."))
+        yield from (folder_of(name.split(".")[1:]) for name in names if name.startswith("innobench."))
+
+
+def loaded_by(*modules):
+    code = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    return set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split())
 
 
 def test_imports_go_one_way():
+    """Commands stand above all else, so they may import anything, and nothing else may import the command line."""
     breaches = []
     for path in PACKAGE.rglob("*.py"):
-        stage = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        if stage not in ("cli", "__init__", "__main__"):
-            assert stage in BASE or stage in BUILDS_ON, f"give {stage} its place in the table"
-            breaches += [f"{path} imports {other}" for other in set(imported_stages(path)) - allowed(stage)]
+        folder = folder_of(path.relative_to(PACKAGE).with_suffix("").parts)
+        if folder not in ("cli", "__init__", "__main__", "jobs.__init__") and not path.stem.endswith("command"):
+            assert folder in BUILDS_ON, f"give {folder} its place in the table"
+            breaches += [f"{path} imports {other}" for other in set(imported_folders(path)) - allowed(folder)]
     assert not breaches
 
 
 def test_the_process_that_measures_loads_no_heavy_library():
-    code = "import sys, innobench.cli.run, innobench.campaign.run, innobench.remote.remote_host; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "innobench.campaign.measuring" in loaded
-    assert "innobench.campaign.repeats" in loaded
-    assert not {"numpy", "pandas", "scipy", "plotly", "matplotlib"} & set(loaded)
+    loaded = loaded_by("innobench.jobs.run.command", "innobench.jobs.upgrade.command")
+    assert {"innobench.campaign.repeats", "innobench.server.remote.remote_host"} <= loaded
+    assert not HEAVY & loaded
 
 
 def test_bisect_measures_without_pandas():
-    code = "import sys, innobench.bisect.campaigns, innobench.bisect.search; assert 'pandas' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], check=True)
+    assert "pandas" not in loaded_by("innobench.jobs.bisect.campaigns", "innobench.jobs.bisect.search")
 
 
 def test_no_module_is_reached_behind_the_back_of_this_check():

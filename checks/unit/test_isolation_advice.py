@@ -2,11 +2,11 @@
 
 import pytest
 
-from innobench.errors import HostError
-from innobench.host.machine import Machine
+from innobench.server.host.machine import Machine
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.isolation.choice import Isolations
+from innobench.util.errors import HostError
 from support.foreign import write_files
 
 APPARMOR = {"proc/sys/kernel/apparmor_restrict_unprivileged_userns": "1"}

@@ -10,16 +10,16 @@ import pytest
 
 from innobench.campaign.stored import stored_campaign
 from innobench.campaign.sudo import giving_back
-from innobench.cli import ending
-from innobench.errors import InputError
-from innobench.remote.service import HostService
+from innobench.jobs.run import ending
+from innobench.jobs.upgrade.options.handover import handover
 from innobench.report import figure_files
 from innobench.results import checksums, marks
 from innobench.results.outputs import whole_file, write_whole
 from innobench.results.packed import folder_of
 from innobench.results.writer import STAGING, Writer
+from innobench.server.remote.service import HostService
 from innobench.server.storage import Storage
-from innobench.upgrade.handover import handover
+from innobench.util.errors import InputError
 from support.command import invoke
 from support.plans import SMALL
 from support.shards import write_shard

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from innobench.overhead.table import HEADER, Figure, Interval95, in_turn, table_line
+from innobench.jobs.overhead.table import HEADER, Figure, Interval95, in_turn, table_line
 from support.command import innobench
 
 

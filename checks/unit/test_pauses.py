@@ -1,6 +1,6 @@
 import threading
 
-from innobench.pauses import PauseWatch
+from innobench.util.pauses import PauseWatch
 
 
 def test_a_closed_watch_leaves_no_thread():

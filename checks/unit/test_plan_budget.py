@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.campaign.manifest import stored_suite
-from innobench.errors import InputError
 from innobench.plan import budget, describe, estimate
 from innobench.plan.budget import Budget
 from innobench.plan.planner import make_plan
-from innobench.steady.detectable import detectable_difference
+from innobench.stats.risk import detectable_difference
 from innobench.suite import files, loader
 from innobench.suite.saved import save_suite
-from innobench.units import parse_duration
+from innobench.util.errors import InputError
+from innobench.util.units import parse_duration
 from support.command import innobench
 from support.plans import SMALL, load_text, plan_of
 

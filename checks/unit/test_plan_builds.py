@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from innobench import settings
 from innobench.catalogue import Catalogue, Unavailable, added
 from innobench.catalogue.pins import Input, Pin
-from innobench.engine import Engine
-from innobench.errors import InputError
+from innobench.model.engine import Engine
 from innobench.plan.planner import make_plan
 from innobench.settings.known.file_io import ON_SIMULATED_IO
 from innobench.suite import loader
+from innobench.util.errors import InputError
 from support.contenders import written
 
 ORIGINS = {

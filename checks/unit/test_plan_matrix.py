@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.campaign import fit
-from innobench.errors import HostError, InputError
+from innobench.model.cell import Point
+from innobench.model.host import Host
 from innobench.plan import describe, estimate, order, shards
 from innobench.plan.planner import make_plan
-from innobench.results.model import Host, Point
 from innobench.server.protocols import Survey
 from innobench.suite import files, loader
-from innobench.units import GIB, MIB
+from innobench.util.errors import HostError, InputError
+from innobench.util.units import GIB, MIB
 from support.command import innobench
 from support.plans import SMALL, plan_of
 

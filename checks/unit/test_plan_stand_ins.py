@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import catalogue
-from innobench.errors import InputError
 from innobench.plan.planner import make_plan
 from innobench.suite import files, loader
+from innobench.util.errors import InputError
 from support.plans import SMALL, plan_of
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.cli.options import SuiteOptions
-from innobench.errors import InputError
 from innobench.plan.planner import make_plan
 from innobench.suite import loader
 from innobench.suite.sweep import parse_sweep
+from innobench.util.errors import InputError
 from support.plans import SMALL, plan_of
 
 

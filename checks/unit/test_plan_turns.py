@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.campaign import fit
-from innobench.errors import HostError, InputError
+from innobench.model.cell import Point
+from innobench.model.host import Host
 from innobench.plan import estimate, order
 from innobench.plan.planner import make_plan
-from innobench.results.model import Host, Point
 from innobench.server.protocols import Survey
 from innobench.suite import loader
+from innobench.util.errors import HostError, InputError
 from support.command import innobench
 from support.plans import plan_of
 

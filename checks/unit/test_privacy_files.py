@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
+from innobench.jobs.upgrade.options.handover import handover
+from innobench.jobs.upgrade.options.review import OptionChange
 from innobench.privacy.options import is_harmless
-from innobench.results.option_review import OptionChange
 from innobench.results.private import WITHHELD
 from innobench.results.verify import verify
 from innobench.settings.known import SETTINGS
 from innobench.settings.production import adopt
 from innobench.settings.server_files import kept_of
-from innobench.upgrade.handover import handover
+from innobench.util.errors import InputError
 from support import markers
 from support.command import invoke
 from support.foreign import import_files, variables, write_files

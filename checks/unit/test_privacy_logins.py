@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.privacy.accounts import without_accounts
+from innobench.privacy.failures import masked_guest_log, masked_sysbench_log
 from innobench.privacy.options import harmless_values
-from innobench.queries.failures import masked_guest_log, masked_sysbench_log
 from innobench.results.verify import verify
 from support.command import invoke
 from support.markers import markers_in

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from innobench.jobs.upgrade.check.query_check import Answer
+from innobench.load.logs.units import QueryLog
+from innobench.privacy.failures import masked_failure, masked_output, masked_sysbench_log
+from innobench.privacy.messages import server_message, shown_fingerprint
 from innobench.privacy.statements import without_accounts_or_hints, words_of
-from innobench.queries.failures import masked_failure, masked_output, masked_sysbench_log
-from innobench.queries.messages import server_message, shown_fingerprint
-from innobench.queries.units import QueryLog
-from innobench.results.query_check import Answer
 from innobench.server.error_log import telling_lines
 from support.query_logs import saved
 

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.telemetry.stacks import fold
+from innobench.server.telemetry.stacks import fold
 
 SAMPLE = """\
 connection one

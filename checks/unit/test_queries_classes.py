@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.queries.comparable import ordering, unordered_objects, varies
-from innobench.queries.fingerprint import fingerprint
-from innobench.queries.kinds import beyond_data, kind_of
+from innobench.sqltext.comparable import ordering, unordered_objects, varies
+from innobench.sqltext.fingerprint import fingerprint
+from innobench.sqltext.kinds import beyond_data, kind_of
 
 strings = st.builds(
     lambda quote, pieces: quote + "".join(pieces).replace("Q", quote) + quote,

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
-from innobench.queries import log
-from innobench.queries.summary import summarise
+from innobench.load.logs import log
+from innobench.load.logs.summary import summarise
+from innobench.util.errors import InputError
 from support.command import invoke
 from support.query_logs import Sent, general_log, saved, slow_log
 

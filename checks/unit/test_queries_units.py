@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.grouping import grouped
-from innobench.queries import examples
-from innobench.queries.units import QueryLog, units
+from innobench.jobs.upgrade.check import examples
+from innobench.load.logs.units import QueryLog, units
+from innobench.util.grouping import grouped
 from support.query_logs import Sent, saved
 
 WORDS = [b"BEGIN", b"COMMIT", b"ROLLBACK", b"SELECT 1", b"DELETE FROM t", b"SET autocommit = 0", b"LOCK TABLES t READ"]

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import HostError, InputError, RunFault
-from innobench.remote import calls, path
-from innobench.remote.caller import Caller, LinkLost, Proxy, forwarded
-from innobench.remote.channel import GREETING, link_timeout
-from innobench.sql import Endpoint
+from innobench.load.sql import Endpoint
+from innobench.server.remote import calls, path
+from innobench.server.remote.caller import Caller, LinkLost, Proxy, forwarded
+from innobench.server.remote.channel import GREETING, link_timeout
+from innobench.util.errors import HostError, InputError, RunFault
 from support import toy_agent
 from support.polling import eventually
 from support.toy_agent import Toy

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import HostError, InputError
-from innobench.remote.closures import require_same
-from innobench.remote.preflight import Facts, lacks
-from innobench.remote.remote_host import parse_address
-from innobench.remote.ssh import SshTarget
+from innobench.server.remote.closures import require_same
+from innobench.server.remote.preflight import Facts, lacks
+from innobench.server.remote.remote_host import parse_address
+from innobench.server.remote.ssh import SshTarget
+from innobench.util.errors import HostError, InputError
 
 SYSTEM = "Linux x86_64"
 USER = Facts(SYSTEM, "1000", "ann", "ann staff", "", "/usr/bin/nix-store", "daemon", "root ann")

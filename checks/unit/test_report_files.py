@@ -9,10 +9,10 @@ import pytest
 from typer.testing import CliRunner
 
 from innobench.cli.app import app
-from innobench.errors import InputError
 from innobench.report import figure_files, inspections, sections, tracks
 from innobench.report.document import Flame
 from innobench.results.reader import open_campaign
+from innobench.util.errors import InputError
 from support.command import innobench
 from support.reports import HOSTILE, add_profile, blocks, document, embedded, rich_campaign, rows, section
 from support.synthetic import MISSING, Measured, contender, counters, write_campaign

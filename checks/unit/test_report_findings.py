@@ -3,10 +3,10 @@
 import pytest
 
 from innobench.analysis.points import results_of
+from innobench.model.host import Host
 from innobench.report.document import Charts, Text
 from innobench.report.study import Study
-from innobench.results.model import Host
-from innobench.units import GIB
+from innobench.util.units import GIB
 from support.reports import blocks, claims, document, rows, section, warnings
 from support.synthetic import MISSING, Measured, contender, grid, write_campaign
 

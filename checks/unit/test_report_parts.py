@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from innobench.analysis.profiles import read_stacks
-from innobench.families import FAMILIES
+from innobench.model.families import FAMILIES
 from innobench.report import flame, markdown, packing, palette, words
 from innobench.report.document import Claims, Table
-from innobench.text import listing
-from innobench.units import GIB
+from innobench.util.text import listing
+from innobench.util.units import GIB
 from support.reports import blocks, document
 from support.synthetic import MISSING, Measured, write_campaign
 

@@ -5,12 +5,13 @@ import random
 
 import pytest
 
-from innobench.errors import InputError
-from innobench.reproduce import hosts, identity, part, ratios
-from innobench.reproduce.outcome import Reproduction, as_text
-from innobench.reproduce.rerun import lost_cells
-from innobench.results.model import Host, Point
+from innobench.jobs.reproduce import hosts, identity, part, ratios
+from innobench.jobs.reproduce.outcome import Reproduction, as_text
+from innobench.jobs.reproduce.rerun import lost_cells
+from innobench.model.cell import Point
+from innobench.model.host import Host
 from innobench.results.reader import open_campaign
+from innobench.util.errors import InputError
 from support.shards import PLANNED, closure, write_shard
 
 POINT = Point(scenario="rw-local", workload="oltp_read_write", buffer_pool_bytes=2**26, threads=4)

@@ -8,13 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from innobench.errors import InputError
-from innobench.reproduce import binary_cache
-from innobench.reproduce.original import open_original
-from innobench.reproduce.rerun import HostChoices, check_choices
-from innobench.reproduce.trust import Recipe
-from innobench.results.model import Environment
+from innobench.jobs.reproduce import binary_cache
+from innobench.jobs.reproduce.original import open_original
+from innobench.jobs.reproduce.rerun import HostChoices, check_choices
+from innobench.jobs.reproduce.trust import Recipe
+from innobench.model.manifest import Environment
 from innobench.results.writer import Writer
+from innobench.util.errors import InputError
 from support.command import innobench
 from support.shards import closure, write_shard
 

@@ -2,17 +2,18 @@ import json
 
 import pytest
 
-from innobench import locks
 from innobench.campaign import manifest
 from innobench.campaign.directory import Directory
 from innobench.campaign.stored import inspect, stored_campaign
-from innobench.cluster import merge
-from innobench.engine import Closure
-from innobench.errors import InputError
+from innobench.jobs.cluster import merge
+from innobench.model.engine import Closure
+from innobench.model.host import Host
+from innobench.model.manifest import FORMAT
 from innobench.results import checksums
-from innobench.results.model import FORMAT, Host
 from innobench.results.reader import open_campaign
 from innobench.results.writer import Writer
+from innobench.util import locks
+from innobench.util.errors import InputError
 from support.synthetic import write_campaign
 
 

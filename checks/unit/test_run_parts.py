@@ -7,14 +7,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from innobench import locks
 from innobench.campaign.progress import Progress
-from innobench.engine import Closure, Engine
-from innobench.errors import HostError, InputError
+from innobench.model.contender import Contender
+from innobench.model.engine import Closure, Engine
 from innobench.results import marks
-from innobench.results.model import Contender
 from innobench.server import error_log, space, verification
 from innobench.server.storage import Snapshot, Storage
+from innobench.util import locks
+from innobench.util.errors import HostError, InputError
 
 BUILD = SimpleNamespace(closure=Closure(path="/nix/store/a", nar_hash="x"))
 

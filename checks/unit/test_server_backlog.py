@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from innobench.server import backlog, binary_logs
 from innobench.server.session import Session
+from innobench.server.telemetry.stacks import sampling
 from innobench.suite.schema import Warmup
-from innobench.telemetry.stacks import sampling
 
 POOL_32G = 2**21
 BOUND = Warmup().settle

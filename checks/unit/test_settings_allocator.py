@@ -3,9 +3,9 @@
 import pytest
 
 from innobench import settings
-from innobench.errors import InputError
 from innobench.settings import ALLOCATOR, Demand, Observation
-from innobench.units import GIB
+from innobench.util.errors import InputError
+from innobench.util.units import GIB
 from support.synthetic import contender
 
 

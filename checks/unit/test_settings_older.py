@@ -4,8 +4,8 @@ import pytest
 
 from innobench import settings
 from innobench.analysis.audit.checks import audit
-from innobench.families import FAMILIES
-from innobench.units import GIB
+from innobench.model.families import FAMILIES
+from innobench.util.units import GIB
 from support.contenders import DEMAND, entrant, shipped_settings, written
 from support.synthetic import Measured, write_campaign
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
+from innobench.jobs.upgrade.options.handover import handover
 from innobench.settings.includes import flatten, notes_on_includes
 from innobench.settings.option_file import lines_of
 from innobench.settings.options import objection_to
 from innobench.settings.production import adopt
-from innobench.upgrade.handover import handover
+from innobench.util.errors import InputError
 from support.plans import plan_of
 
 SUITE = 'extends = "rw-local"\ncontenders = [{ engine = "mariadb-10.11", my_cnf_file = "my.cnf" }]'

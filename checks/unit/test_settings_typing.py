@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import settings
-from innobench.errors import InputError
 from innobench.settings.known import SETTINGS
 from innobench.settings.option_file import check_file, read_file
 from innobench.settings.options import MAX_FILE_BYTES, OWNED
+from innobench.util.errors import InputError
 from support.contenders import DEMAND, entrant, written
 
 

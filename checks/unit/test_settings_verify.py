@@ -4,7 +4,7 @@ import pytest
 
 from innobench import settings
 from innobench.settings.readback import same
-from innobench.units import GIB, parse_size
+from innobench.util.units import GIB, parse_size
 from support.contenders import DEMAND, entrant, written
 
 

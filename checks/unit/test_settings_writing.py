@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import settings
-from innobench.errors import InputError
 from innobench.settings.known import SETTINGS
 from innobench.settings.model import Target
-from innobench.units import GIB, MIB, parse_size
+from innobench.util.errors import InputError
+from innobench.util.units import GIB, MIB, parse_size
 from support.contenders import DEMAND, entrant, shipped_settings, written
 
 ENGINES = [

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.analysis.slo.rates import interval
-from innobench.errors import InputError
+from innobench.model.latency_target import LatencyTarget
 from innobench.plan import budget, estimate
 from innobench.plan.planner import make_plan
-from innobench.results.target import LatencyTarget
-from innobench.steady.rate_search import MOST_TRIALS, bracket, next_rate
+from innobench.stats.rate_search import MOST_TRIALS, bracket, next_rate
+from innobench.util.errors import InputError
 from support import queueing
 from support.plans import SMALL, load_text, plan_of
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from innobench import catalogue
-from innobench.bisect import point, text
-from innobench.bisect.campaigns import Campaigns, blocks_of
-from innobench.errors import InputError
+from innobench.jobs.bisect import point, text
+from innobench.jobs.bisect.campaigns import Campaigns, blocks_of
 from innobench.suite.loader import Overrides, load
+from innobench.util.errors import InputError
 from support.releases import bisect_outcomes, search
 from support.synthetic import write_campaign
 

@@ -10,7 +10,7 @@ from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.text import as_markdown, as_text
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.points import results_of
-from innobench.errors import InputError
+from innobench.util.errors import InputError
 from support.command import invoke
 from support.synthetic import MISSING, contender, grid, write_campaign
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import stdtrit
 
 from innobench.analysis.compare.judge import Design, judge
-from innobench.steady.detectable import detectable_difference, headline_risk, share_of_look, t_quantile
+from innobench.stats.risk import detectable_difference, headline_risk, share_of_look, t_quantile
 from innobench.suite import files
 from support.simulation import (
     World,

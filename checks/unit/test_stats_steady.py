@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.analysis.replay import replay
-from innobench.steady import classify, should_stop, stalls, warmed_up
-from innobench.steady.stop import stop_second
+from innobench.stats.steady import classify, should_stop, stalls, warmed_up
+from innobench.stats.steady.stop import stop_second
 from support.command import innobench
 from support.synthetic import Measured, write_campaign
 

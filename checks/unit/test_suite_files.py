@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
 from innobench.suite import files, loader
 from innobench.suite.schema import ContenderSpec, Suite
+from innobench.util.errors import InputError
 from support.command import innobench
 from support.plans import SMALL, load_text
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.telemetry import kernel, usage
-from innobench.telemetry.series import CounterFile
-from innobench.telemetry.summary import without_foreign_sections
+from innobench.server.telemetry import kernel, usage
+from innobench.server.telemetry.series import CounterFile
+from innobench.server.telemetry.summary import without_foreign_sections
 from support.polling import eventually
 
 DISKSTATS = b"""\

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.results import sysbench
-from innobench.telemetry.pausable import Pausable
+from innobench.server.telemetry.pausable import Pausable
 from support.synthetic import sysbench_log
 
 LOG = (

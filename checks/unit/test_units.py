@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench import units
 from innobench.suite import tiers
+from innobench.util import units
 
 
 @pytest.mark.parametrize("text", ["2G", "2g", "2GB", "2 GiB", " 2 gb ", "2048M", "2.0G", 2**31])

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.verify import verify
 from innobench.results.writer import Writer
+from innobench.util.errors import InputError
 from support.command import innobench
 from support.shards import write_shard
 

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.errors import InputError
-from innobench.workloads.datasets.dump import Dump
-from innobench.workloads.datasets.statements import Unfinished, split
+from innobench.load.datasets.dump import Dump
+from innobench.sqltext.splitter import Unfinished, split
+from innobench.util.errors import InputError
 
 TABLE = b"CREATE TABLE t (a INT);\n"
 

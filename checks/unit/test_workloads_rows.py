@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.workloads.datasets.fingerprint import Tally, digest
-from innobench.workloads.datasets.sbtest import Sbtest
-from innobench.workloads.datasets.shop import Shop
+from innobench.load.datasets.fingerprint import Tally, digest
+from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.datasets.shop import Shop
 
 
 def rows_of(dataset):

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench import differences
+from innobench.analysis import differences
 from innobench.campaign.manifest import stored_suite
 from innobench.cli.options import SuiteOptions
-from innobench.errors import InputError
-from innobench.workloads import script_text
-from innobench.workloads.datasets.prepared import Unprepared
-from innobench.workloads.datasets.sbtest import Sbtest
+from innobench.load.datasets.prepared import Unprepared
+from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.workloads import script_text
+from innobench.util.errors import InputError
 from support.plans import plan_of
 
 PREPARES = [

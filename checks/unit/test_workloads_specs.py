@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from innobench.errors import InputError
-from innobench.units import MIB
-from innobench.workloads import BUILT_IN, DatasetSpec, WorkloadSpec
+from innobench.load.workloads import BUILT_IN, DatasetSpec, WorkloadSpec
+from innobench.util.errors import InputError
+from innobench.util.units import MIB
 from support.load import script, workload
 
 

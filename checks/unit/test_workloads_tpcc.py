@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from innobench.analysis.compare.closing import closing_table
-from innobench.errors import InputError
+from innobench.load.datasets.supplier import Supplier
 from innobench.report import markdown
-from innobench.workloads.datasets.supplier import Supplier
+from innobench.util.errors import InputError
 from support.command import export
 from support.load import workload
 from support.reports import document, rows

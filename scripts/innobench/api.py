@@ -23,21 +23,22 @@ from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
-from innobench.analysis.queries import frame as query_frame
 from innobench.analysis.slo import frames as slo_frames
-from innobench.errors import InputError
-from innobench.results import model
+from innobench.jobs.upgrade.findings import frame as query_frame
+from innobench.model.host import Host
+from innobench.model.manifest import Manifest
 from innobench.results.reader import Campaign, open_campaign
+from innobench.util.errors import InputError
 
 __all__ = ["Diagnosis", "InputError", "Results", "load"]
 
 
 # To programs, the suite and the hosts' facts are plain dictionaries, which hold every key that is stored.
-class PlainHost(model.Host):
+class PlainHost(Host):
     facts: dict[str, JsonValue]  # type: ignore[assignment]
 
 
-class PlainManifest(model.Manifest):
+class PlainManifest(Manifest):
     suite: dict[str, JsonValue]  # type: ignore[assignment]
     hosts: dict[str, PlainHost]  # type: ignore[assignment]
 

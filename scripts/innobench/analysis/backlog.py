@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Literal
 
 from innobench.analysis import raw
-from innobench.results.model import Cell
+from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import counter_column
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.model import Observation, Target
-from innobench.units import parse_size
+from innobench.util.units import parse_size
 
 Sign = Literal["history-grew", "unsettled", "first-redo-pass"]
 

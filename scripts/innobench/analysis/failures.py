@@ -9,7 +9,7 @@ from scipy.special import stdtr
 
 from innobench.analysis import raw
 from innobench.analysis.failure_kinds import FailureKind, Rise
-from innobench.results.model import Cell
+from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
 

@@ -6,12 +6,12 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from innobench import steady
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.cell import Costs, diagnose
-from innobench.errors import InputError, nearest
-from innobench.results.model import Backlog, Cell, CellKey
+from innobench.model.cell import Backlog, Cell, CellKey
 from innobench.results.reader import Campaign
+from innobench.stats import steady
+from innobench.util.errors import InputError, nearest
 
 
 def typed(dtype: str, names: str) -> dict[str, str]:

@@ -11,16 +11,17 @@ import numpy as np
 
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.usage import SERVER_COSTS, server_cost
-from innobench.analysis.estimate import Estimate, by_point
 from innobench.analysis.failures import Tallies, tallies
-from innobench.analysis.lives import Lives
 from innobench.analysis.slo.searches import CellSearch, read_search, target_of
-from innobench.analysis.variance import Floats, Integers
-from innobench.grouping import grouped
-from innobench.results.model import Cell, CellKey, Contender, Point
+from innobench.model.cell import Cell, CellKey, Point
+from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import is_clipped
-from innobench.steady.detectable import RISK
+from innobench.stats.estimate import Estimate, by_point
+from innobench.stats.lives import Lives
+from innobench.stats.risk import RISK
+from innobench.stats.variance import Floats, Integers
+from innobench.util.grouping import grouped
 
 METRICS = ("tps", "qps", "avg_ms", "p50_ms", "p95_ms", "p99_ms", "errors_per_s", "new_orders_per_min")
 # In logarithms. Two noisy repeats can give an interval too wide for a float.

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
+from innobench.model.cell import CellKey
 from innobench.results import sysbench
-from innobench.results.model import CellKey
 from innobench.results.reader import Campaign
 
 MOST_DEPTH = 80

@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from innobench import steady
+from innobench.model.cell import Cell, CellKey
 from innobench.results import sysbench
-from innobench.results.model import Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Samples, parse_counters
 from innobench.results.telemetry_tools import CONNECT_SECONDS, METRICS, PARSERS, SINCE_BOOT, sample_times
 from innobench.results.validity import CellStatus, status_of
+from innobench.stats import steady
 
 Floats = NDArray[np.float64]
 

@@ -8,13 +8,13 @@ from itertools import pairwise
 from statistics import fmean
 
 from innobench.analysis import raw
-from innobench.results.model import Cell
+from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
 from innobench.results.sysbench_intervals import Series
-from innobench.steady import classify
-from innobench.steady.stop import stop_second
-from innobench.text import count
+from innobench.stats.steady import classify
+from innobench.stats.steady.stop import stop_second
+from innobench.util.text import count
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
 from innobench.campaign.measuring import failed_cell
 from innobench.campaign.server_set import Member, ServerSet
-from innobench.errors import RunFault
-from innobench.grouping import grouped
 from innobench.load.outcome import TooShort
+from innobench.model.cell import Cell, CellKey
 from innobench.plan import estimate, order
-from innobench.queries.failures import masked_failure
-from innobench.results.model import Cell, CellKey
+from innobench.privacy.failures import masked_failure
 from innobench.server import space
+from innobench.util.errors import RunFault
+from innobench.util.grouping import grouped
 
 MOST_ATTEMPTS = 3
 

@@ -9,18 +9,18 @@ import pymysql
 
 from innobench.campaign import inputs
 from innobench.campaign.context import Context
-from innobench.errors import HostError, RunFault
 from innobench.load.outcome import SysbenchOutcome, judge
 from innobench.load.process import SysbenchProcess
+from innobench.load.sql import describe
 from innobench.load.sysbench import Sysbench
+from innobench.load.workloads import Workload
+from innobench.model.cell import CellKey
 from innobench.plan.order import draw
-from innobench.results.model import CellKey
 from innobench.results.sysbench_intervals import Interval
 from innobench.server import space
 from innobench.server.protocols import Server
-from innobench.sql import describe
-from innobench.telemetry import Recorder
-from innobench.workloads import Workload
+from innobench.server.telemetry import Recorder
+from innobench.util.errors import HostError, RunFault
 
 # Given the TPS of each second so far, it returns the reason to stop, if there is one.
 StopRule = Callable[[list[float]], str | None]

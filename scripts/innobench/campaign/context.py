@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
 from innobench.catalogue import Catalogue
+from innobench.model.cell import CellKey
 from innobench.plan.planner import Plan
-from innobench.results.model import CellKey
 from innobench.server.protocols import ServerHost
-from innobench.text import count
-from innobench.units import exact_size
+from innobench.util.text import count
+from innobench.util.units import exact_size
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.grouping import grouped
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.reader import Campaign
 from innobench.results.verify import BINARY_CACHE, AlteredError, FileChange, own_changes
 from innobench.results.writer import PARTS, STAGING, top_digests
-from innobench.text import first_lines, first_names, printable
+from innobench.util.grouping import grouped
+from innobench.util.text import first_lines, first_names, printable
 
 # No file has this digest. It keeps a folder in the list that was lost before it was ever listed.
 _NEVER_LISTED = "0" * 64

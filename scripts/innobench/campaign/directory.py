@@ -9,13 +9,14 @@ from pathlib import Path
 from innobench.campaign import inputs
 from innobench.campaign.damage import ENDING_FILES, NEXT_MANIFEST, Damage, describe
 from innobench.campaign.stored import Stored
-from innobench.grouping import grouped
+from innobench.model.cell import Cell, CellKey
+from innobench.model.manifest import Manifest
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.leftovers import is_input_copy
-from innobench.results.model import Cell, CellKey, Manifest
 from innobench.results.writer import OWN_FILES, STAGING, Writer, to_json, top_digests
 from innobench.suite.schema import Suite
+from innobench.util.grouping import grouped
 
 
 def _copy_source(source: Path, target: Path) -> None:

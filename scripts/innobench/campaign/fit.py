@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from innobench.errors import HostError
 from innobench.plan import estimate
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
 from innobench.server import space
 from innobench.server.protocols import Survey
 from innobench.settings.resources import ways_to_fewer_files
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.errors import HostError
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 
 def _memory(survey: Survey, *, host_is_ours: bool) -> int | None:

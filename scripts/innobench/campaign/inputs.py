@@ -5,11 +5,11 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from innobench.errors import InputError
 from innobench.results import checksums
 from innobench.results.verify import AlteredError
-from innobench.results.writer import slug
 from innobench.suite.schema import Suite
+from innobench.util.errors import InputError
+from innobench.util.text import slug
 
 _DIGITS = 16
 

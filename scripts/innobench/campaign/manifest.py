@@ -4,17 +4,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from innobench import differences
+from innobench.analysis import differences
 from innobench.campaign.inputs import input_name
 from innobench.catalogue import Catalogue, commands
-from innobench.errors import InputError
+from innobench.model.host import Host, Link
+from innobench.model.manifest import Environment, Manifest
+from innobench.model.stored import StoredSuite
 from innobench.plan.planner import Plan
-from innobench.results.model import Environment, Host, Link, Manifest
-from innobench.results.stored import StoredSuite
 from innobench.settings.known import SETTINGS
 from innobench.suite.schema import Suite
-from innobench.text import first_names, printable
-from innobench.units import parse_percent
+from innobench.util.errors import InputError
+from innobench.util.text import first_names, printable
+from innobench.util.units import parse_percent
 
 _DISK = ("disk", "file_system", "mount_point")
 

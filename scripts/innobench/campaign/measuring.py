@@ -6,22 +6,25 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from innobench import settings, steady
-from innobench.analysis.masked_copies import masked_copies
+from innobench import settings
 from innobench.campaign.client import Client, StopRule
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
 from innobench.campaign.starts import describe_start
 from innobench.load.outcome import SysbenchOutcome
 from innobench.load.process import SysbenchProcess
+from innobench.model.cell import Cell, CellKey, Mismatch, Start
+from innobench.model.latency_target import LatencyTarget
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Cell, CellKey, Mismatch, Start
-from innobench.results.target import LatencyTarget
+from innobench.results.private import MASKED_LOG
 from innobench.results.trials import rate_limits
-from innobench.results.writer import slug, to_table
+from innobench.results.writer import to_table
 from innobench.server import verification
 from innobench.server.protocols import Server
-from innobench.units import exact_size
+from innobench.settings.server_files import masked_log
+from innobench.stats import steady
+from innobench.util.text import slug
+from innobench.util.units import exact_size
 
 
 def failed_cell(context: Context, key: CellKey, start: Start | None) -> Cell:
@@ -69,7 +72,7 @@ class MeasuredServer:
             return
         self._log = self._server.error_log()
         files = {"error.log": self._log}
-        write_files(staged, files | (masked_copies(files) if self._suite.has_user_data else {}))
+        write_files(staged, files | ({MASKED_LOG: masked_log(self._log)} if self._suite.has_user_data else {}))
         start = describe_start(context, first, f"{self._stem}_r{first.repeat}", started).model_copy(
             update={"mismatches": [*started.mismatches, *traffic], "warmup_stopped": stopped}
         )

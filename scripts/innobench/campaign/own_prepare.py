@@ -8,22 +8,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
-from innobench.errors import InputError
+from innobench.load.datasets.base import DATABASE
+from innobench.load.datasets.prepared import write_dump
 from innobench.load.sysbench import Sysbench
-from innobench.locks import host_lock, this_process
-from innobench.paths import cache_dir
+from innobench.load.workloads import WorkloadSpec
 from innobench.plan.planner import Plan, make_plan
 from innobench.results import checksums
 from innobench.results.marks import make_marked
 from innobench.results.reader import open_campaign
-from innobench.results.writer import slug
 from innobench.server.prompt import first_contender
 from innobench.server.storage import Storage
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
-from innobench.workloads import WorkloadSpec
-from innobench.workloads.datasets.base import DATABASE
-from innobench.workloads.datasets.prepared import write_dump
+from innobench.util.errors import InputError
+from innobench.util.locks import host_lock, this_process
+from innobench.util.paths import cache_dir
+from innobench.util.text import slug
 
 # Raise this when the same script gives another dump than before.
 _WRITER = 1

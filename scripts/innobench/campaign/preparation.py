@@ -2,15 +2,15 @@
 
 from innobench.campaign.attempts import MOST_ATTEMPTS
 from innobench.campaign.context import Context
-from innobench.errors import InputError, RunFault, about_engine
+from innobench.load.datasets import refused
+from innobench.model.cell import CellKey
 from innobench.plan import estimate
 from innobench.plan.server_spec import ServerSpec, snapshot_name
-from innobench.results.model import CellKey
 from innobench.server import trial
 from innobench.server.storage import Snapshot
-from innobench.text import listing, printable
-from innobench.units import exact_size, format_size
-from innobench.workloads.datasets import refused
+from innobench.util.errors import InputError, RunFault, about_engine
+from innobench.util.text import listing, printable
+from innobench.util.units import exact_size, format_size
 
 # In a campaign shorter than this, a mistake that only one tier has shows soon enough at that tier's own start.
 _TRY_EVERY_TIER_SECONDS = 15 * 60

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-from innobench.units import format_duration
+from innobench.util.units import format_duration
 
 _PLAIN_LINE_SECONDS = 30
 

@@ -2,10 +2,10 @@
 
 from innobench.analysis.compare.model import Comparison
 from innobench.campaign.context import Context
-from innobench.child import Child
-from innobench.errors import Exit, HostError
+from innobench.model.cell import CellKey
 from innobench.plan import order
-from innobench.results.model import CellKey
+from innobench.util.child import Child
+from innobench.util.errors import Exit, HostError
 
 
 def further_cells(context: Context, planned: list[CellKey]) -> list[CellKey]:

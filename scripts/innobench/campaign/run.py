@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass
 from pathlib import Path
 
-from innobench.campaign import attempts, damage, preparation, query_logs, repeats
+from innobench.campaign import attempts, damage, preparation, repeats
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
@@ -13,17 +13,19 @@ from innobench.campaign.setup import Setup
 from innobench.campaign.stored import data_folders, stored_campaign
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
-from innobench.errors import InnobenchError
-from innobench.paths import cache_dir
+from innobench.jobs.upgrade.check.run import ready_to_replay
+from innobench.model.cell import CellKey
+from innobench.model.manifest import Manifest
 from innobench.plan import estimate
 from innobench.plan.planner import Plan
-from innobench.remote.remote_host import connect
-from innobench.results.model import CellKey, Manifest
 from innobench.results.reader import open_campaign
 from innobench.server import space
 from innobench.server.launch import raise_open_files
 from innobench.server.local_host import HostOptions, LocalHost
 from innobench.server.protocols import ServerHost
+from innobench.server.remote.remote_host import connect
+from innobench.util.errors import InnobenchError
+from innobench.util.paths import cache_dir
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
                 writing.enter_context(_sealed(directory))
                 setup.progress.say(f"results go to {setup.out}")
             preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
-            with query_logs.ready_to_replay(context) as ready:
+            with ready_to_replay(context) as ready:
                 _fill(
                     ready, record, [cell for cell in pending if ready.plan.only is None or cell.id in ready.plan.only]
                 )

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from innobench.campaign.context import Context
 from innobench.campaign.measuring import MeasuredServer
-from innobench.results.model import Cell
-from innobench.results.target import LatencyTarget
+from innobench.model.cell import Cell
+from innobench.model.latency_target import LatencyTarget
 from innobench.results.trials import RateTrial, trial_file
-from innobench.steady.rate_search import Vote, bracket, next_rate
+from innobench.stats.rate_search import Vote, bracket, next_rate
 
 
 class RateSearch:

@@ -10,14 +10,14 @@ from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
 from innobench.campaign.measuring import MeasuredServer
 from innobench.campaign.searching import RateSearch
-from innobench.errors import about_engine
 from innobench.load import turns
 from innobench.load.turns import Load
+from innobench.model.cell import Cell, CellKey
+from innobench.model.latency_target import LatencyTarget
 from innobench.plan.order import draw
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Cell, CellKey
-from innobench.results.target import LatencyTarget
 from innobench.server.protocols import Server
+from innobench.util.errors import about_engine
 
 
 @dataclass

@@ -8,25 +8,25 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from innobench import host
 from innobench.campaign import fit, inputs, manifest
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
 from innobench.campaign.stored import Stored, inspect, mark_data_folders, stored_campaign
 from innobench.catalogue import Catalogue
-from innobench.locks import campaign_lock, host_lock
+from innobench.model.manifest import Environment, Manifest
 from innobench.plan import describe, estimate
 from innobench.plan.planner import Plan
 from innobench.results import marks
 from innobench.results.leftovers import foreign_inputs
-from innobench.results.model import Environment, Manifest
 from innobench.results.reader import Campaign
 from innobench.results.writer import STAGING
+from innobench.server import host
 from innobench.server.existing import ExistingHost
 from innobench.server.hosts import Hosts
 from innobench.server.protocols import ServerHost, Survey
-from innobench.text import printable
+from innobench.util.locks import campaign_lock, host_lock
+from innobench.util.text import printable
 
 
 @dataclass(frozen=True)

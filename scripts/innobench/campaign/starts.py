@@ -1,7 +1,7 @@
 """The record of one life of a server."""
 
 from innobench.campaign.context import Context
-from innobench.results.model import CellKey, Start
+from innobench.model.cell import CellKey, Start
 from innobench.server.protocols import Started
 
 

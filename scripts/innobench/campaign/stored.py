@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.campaign import damage
-from innobench.errors import InputError
-from innobench.paths import cache_dir, make_reachable
 from innobench.results.leftovers import foreign_entries, foreign_inputs
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import check_file, check_place, is_campaign, is_page
 from innobench.results.verify import CAMPAIGN_NAMES, DATA_MARK, UNCHECKED, holds_server_data, own_changes
 from innobench.results.writer import PARTS
+from innobench.util.errors import InputError
+from innobench.util.paths import cache_dir, make_reachable
 
 _ELSEWHERE = "Choose another --out, so that nothing is lost."
 

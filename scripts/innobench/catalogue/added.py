@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from innobench.catalogue.pins import Pin
 from innobench.catalogue.roots import is_root_link
-from innobench.errors import InputError
-from innobench.paths import replace_text
+from innobench.util.errors import InputError
+from innobench.util.paths import replace_text
 
 
 def folder() -> Path:

@@ -11,9 +11,9 @@ from innobench.catalogue import added, handed, staging, store
 from innobench.catalogue.catalogue import Catalogue
 from innobench.catalogue.closures import sri
 from innobench.catalogue.pins import Input, Pin, checked_name
-from innobench.engine import release_of
-from innobench.errors import HostError, InputError
-from innobench.families import FAMILIES
+from innobench.model.engine import release_of
+from innobench.model.families import FAMILIES
+from innobench.util.errors import HostError, InputError
 
 URL = re.compile(r"(https?|ftp|file)://", re.IGNORECASE)
 FLAKE = re.compile(r".*#|(flake|github|gitlab|sourcehut|path|git|(git|hg|tarball|file)\+\w+):")

@@ -12,10 +12,9 @@ from innobench.catalogue import added, handed, store
 from innobench.catalogue.closures import closure_in
 from innobench.catalogue.nix import Nix
 from innobench.catalogue.pins import Input, Pin, choose
-from innobench.engine import Build, Builds, Closure, Engine
-from innobench.errors import HostError, InputError
-from innobench.processes import Spawner
-from innobench.sql import NO_DEFAULT_SERVER
+from innobench.model.engine import Build, Builds, Closure, Engine
+from innobench.util.errors import HostError, InputError
+from innobench.util.processes import NO_DEFAULT_SERVER, Spawner
 
 _READING = "`report`, `compare`, `audit`, `export`, `import` and `verify` work here as they are."
 

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Sequence
 from typing import Any
 
-from innobench.engine import Closure
+from innobench.model.engine import Closure
 
 BASE32 = "0123456789abcdfghijklmnpqrsvwxyz"
 

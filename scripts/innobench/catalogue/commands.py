@@ -9,7 +9,7 @@ from pathlib import Path
 from innobench.catalogue import added
 from innobench.catalogue.catalogue import Catalogue
 from innobench.catalogue.nix import Nix
-from innobench.processes import is_root
+from innobench.util.processes import is_root
 
 _FROM_THE_APP = ("INNOBENCH_FLAKE_ENGINES",)
 _KEPT_UNDER_SUDO = (*_FROM_THE_APP, "INNOBENCH_HOST_LOCK", "INNOBENCH_REVISION")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from innobench.catalogue.pins import Pin, checked_name
-from innobench.engine import Engine
+from innobench.model.engine import Engine
 
 
 def _paths(variable: str) -> dict[str, Path]:

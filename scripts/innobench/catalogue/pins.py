@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from innobench.engine import Builds, Engine, Record
-from innobench.errors import InputError, nearest
-from innobench.families import ANY_FAMILY, FAMILIES
+from innobench.model.engine import Builds, Engine
+from innobench.model.families import ANY_FAMILY, FAMILIES
+from innobench.util.errors import InputError, nearest
+from innobench.util.record import Record
 
 
 class Unavailable(InputError):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from innobench.families import FAMILIES
-from innobench.locks import folder_lock
-from innobench.paths import cache_dir, make_reachable
+from innobench.model.families import FAMILIES
+from innobench.util.locks import folder_lock
+from innobench.util.paths import cache_dir, make_reachable
 
 _NAME = re.compile(rf"innobench|(?:{'|'.join(FAMILIES)})-\d.*")
 

@@ -9,8 +9,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from innobench.errors import HostError, InputError
-from innobench.families import FAMILIES
+from innobench.model.families import FAMILIES
+from innobench.util.errors import HostError, InputError
 
 SERVERS = [f"{folder}/{name}" for folder in ("bin", "sbin", "libexec") for name in ("mariadbd", "mysqld")]
 MESSAGES = [f"share/{folder}english/errmsg.sys" for folder in ("mariadb/", "mysql/", "mysql-*/", "", "*/")]

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from innobench.catalogue.closures import sri
-from innobench.engine import Closure
-from innobench.errors import HostError, InputError
+from innobench.model.engine import Closure
+from innobench.util.errors import HostError, InputError
 
 # sudo and ssh give a PATH without Nix.
 _PROFILES = ("/nix/var/nix/profiles/default/bin", "/run/current-system/sw/bin", "~/.nix-profile/bin")

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from innobench.cli import streams
-from innobench.errors import Exit, InnobenchError
-from innobench.text import printable
+from innobench.util.errors import Exit, InnobenchError
+from innobench.util.text import printable
 
 
 def _fail(message: str, code: int) -> None:

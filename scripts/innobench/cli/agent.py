@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from innobench.errors import InputError
-from innobench.remote.agent import Agent
-from innobench.remote.service import HostService
+from innobench.server.remote.agent import Agent
+from innobench.server.remote.service import HostService
+from innobench.util.errors import InputError
 
 
 def agent(

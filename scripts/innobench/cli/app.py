@@ -8,7 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from innobench import __version__
 from innobench.cli.common import new_app
-from innobench.errors import InputError, nearest
+from innobench.util.errors import InputError, nearest
 
 COMMANDS = {
     "run": "Run a suite, or continue a campaign.",
@@ -36,6 +36,21 @@ COMMANDS = {
     "overhead": "Measure what the harness itself costs.",
 }
 HIDDEN = ("agent",)
+# A command that is not here is a module of cli/.
+_JOBS = {
+    "run": "jobs.run.command",
+    "upgrade": "jobs.upgrade.command",
+    "report": "jobs.report.command",
+    "export": "jobs.export.command",
+    "import": "jobs.importer.command",
+    "history": "jobs.history.command",
+    "bisect": "jobs.bisect.command",
+    "reproduce": "jobs.reproduce.command",
+    "archive": "jobs.reproduce.archive_command",
+    "submit": "jobs.cluster.submit_command",
+    "merge": "jobs.cluster.merge_command",
+    "overhead": "jobs.overhead.command",
+}
 
 
 def _fix_help(command: Any) -> None:
@@ -47,10 +62,9 @@ def _fix_help(command: Any) -> None:
 
 
 def load_command(name: str) -> Any:
-    stem = "import_" if name == "import" else name
-    module = importlib.import_module(f"innobench.cli.{stem}")
+    module = importlib.import_module(f"innobench.{_JOBS.get(name, f'cli.{name}')}")
     if not (own := getattr(module, "subcommands", None)):
-        (own := new_app()).command()(getattr(module, stem))
+        (own := new_app()).command()(getattr(module, "import_" if name == "import" else name))
     command = typer.main.get_command(own)
     command.name = name
     _fix_help(command)

@@ -9,8 +9,8 @@ import typer
 from innobench.analysis.audit import checks
 from innobench.analysis.audit.runs import doubtful_runs
 from innobench.analysis.audit.text import audit_text
-from innobench.errors import Exit
 from innobench.results.reader import open_campaign
+from innobench.util.errors import Exit
 
 
 def audit(

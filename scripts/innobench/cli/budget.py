@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from innobench.catalogue import Catalogue
 from innobench.cli.options import SuiteOptions
-from innobench.errors import InputError
 from innobench.plan import budget
 from innobench.suite.loader import Chosen
+from innobench.util.errors import InputError
 
 _LONG_SECONDS = 30 * 60
 

@@ -6,11 +6,11 @@ from typer import Option
 
 from innobench.catalogue.roots import release_roots
 from innobench.cli.common import DataDir, say
-from innobench.paths import cache_dir, reports_cache
 from innobench.report.cache_files import is_cache_file
 from innobench.server.storage import Storage
-from innobench.text import printable
-from innobench.units import format_size
+from innobench.util.paths import cache_dir, reports_cache
+from innobench.util.text import printable
+from innobench.util.units import format_size
 
 
 def clean(

@@ -13,9 +13,9 @@ from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.model import DEFAULT_METRICS, METRIC_NAMES, Comparison, Metric
 from innobench.analysis.compare.verdicts import compare as compare_campaigns
 from innobench.cli.common import option
-from innobench.errors import InputError, parsed
 from innobench.results.reader import open_campaign
-from innobench.units import parse_percent
+from innobench.util.errors import InputError, parsed
+from innobench.util.units import parse_percent
 
 
 class CompareFormat(StrEnum):

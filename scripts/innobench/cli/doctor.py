@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from innobench import catalogue, host
+from innobench import catalogue
 from innobench.cli.common import option, say
-from innobench.errors import Exit, HostError, InputError, nearest
-from innobench.locks import host_lock, host_lock_if_free, this_process
-from innobench.paths import cache_dir
-from innobench.results.model import Finding, Host
+from innobench.model.host import Finding, Host
 from innobench.results.writer import to_json
+from innobench.server import host
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.choice import Isolations
+from innobench.util.errors import Exit, HostError, InputError, nearest
+from innobench.util.locks import host_lock, host_lock_if_free, this_process
+from innobench.util.paths import cache_dir
 
 
 def _show(host: Host) -> None:

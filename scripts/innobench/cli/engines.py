@@ -10,10 +10,10 @@ from innobench import catalogue
 from innobench.catalogue import added
 from innobench.catalogue.pins import Pin, choose, normalise
 from innobench.cli.common import new_app, say
-from innobench.errors import InputError, nearest
-from innobench.locks import host_lock, this_process
-from innobench.paths import cache_dir
-from innobench.text import columns
+from innobench.util.errors import InputError, nearest
+from innobench.util.locks import host_lock, this_process
+from innobench.util.paths import cache_dir
+from innobench.util.text import columns
 
 subcommands = new_app()
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from innobench.cli.common import option
-from innobench.errors import InputError, parsed
 from innobench.suite import loader
 from innobench.suite.files import normal_key, shipped
-from innobench.units import parse_duration
+from innobench.util.errors import InputError, parsed
+from innobench.util.units import parse_duration
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),

@@ -8,24 +8,25 @@ from typing import Annotated
 
 from typer import Option
 
-from innobench import catalogue, host
+from innobench import catalogue
 from innobench.campaign import fit
 from innobench.campaign.own_prepare import Preparer
 from innobench.catalogue.roots import holding_roots
 from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
-from innobench.errors import HostError
-from innobench.locks import host_lock, this_process
-from innobench.paths import cache_dir
 from innobench.plan import describe, estimate, shards
 from innobench.plan.planner import Plan, make_plan
-from innobench.remote.ssh import SshTarget
 from innobench.results.outputs import write_whole
 from innobench.results.targets import beginning, check_file
+from innobench.server import host
 from innobench.server.isolation.choice import Isolations
 from innobench.server.protocols import Survey
+from innobench.server.remote.ssh import SshTarget
 from innobench.server.storage import Storage
+from innobench.util.errors import HostError
+from innobench.util.locks import host_lock, this_process
+from innobench.util.paths import cache_dir
 
 
 @contextmanager

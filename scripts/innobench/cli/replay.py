@@ -10,8 +10,8 @@ import typer
 
 from innobench.analysis import replay as analysis
 from innobench.cli.common import say
-from innobench.errors import InputError
 from innobench.results.reader import open_campaign
+from innobench.util.errors import InputError
 
 
 def replay(directory: Annotated[Path, typer.Argument(metavar="DIR", help="A campaign, run or imported.")]) -> None:

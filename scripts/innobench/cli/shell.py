@@ -9,9 +9,9 @@ from innobench import catalogue
 from innobench.campaign.own_prepare import Preparer
 from innobench.cli.common import DataDir, option, say
 from innobench.cli.options import SuiteOptions
-from innobench.locks import host_lock, this_process
 from innobench.plan.planner import make_plan
 from innobench.server import prompt
+from innobench.util.locks import host_lock, this_process
 
 
 def shell(

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from innobench.cli.common import option, say
-from innobench.errors import Exit
 from innobench.results import verify as checking
 from innobench.results.private import WITHHELD
-from innobench.text import count, first_names
+from innobench.util.errors import Exit
+from innobench.util.text import count, first_names
 
 
 def verify(

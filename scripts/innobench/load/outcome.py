@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from innobench.errors import InputError, RunFault
-from innobench.queries.failures import masked_output
+from innobench.load.workloads.workload import Workload
+from innobench.privacy.failures import masked_output
 from innobench.results.sysbench import Run, parse
 from innobench.results.trials import shortfall
-from innobench.text import count, first_names, printable
-from innobench.workloads.workload import Workload
+from innobench.util.errors import InputError, RunFault
+from innobench.util.text import count, first_names, printable
 
 # Each thread finishes the transaction that it is in, so even a server that does nothing in time completes one each.
 _MIN_TRANSACTIONS_PER_THREAD = 2

@@ -12,10 +12,10 @@ from mmap import mmap
 from pathlib import Path
 from typing import IO
 
-from innobench.errors import RunFault
 from innobench.load.outcome import Observed
-from innobench.queries.failures import masked_guest_log
+from innobench.privacy.failures import masked_guest_log
 from innobench.results.sysbench_intervals import Interval, parse_interval
+from innobench.util.errors import RunFault
 
 GO, STOP, WAIT = b"0", b"1", b"2"
 _ORIGIN_OFFSET = 8

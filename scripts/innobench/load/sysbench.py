@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import IO
 
 from innobench.catalogue import Catalogue
-from innobench.errors import RunFault
 from innobench.load.outcome import SysbenchOutcome, check_prepare, judge
 from innobench.load.process import GO, WAIT, SysbenchProcess, first_line
-from innobench.pauses import PauseWatch
+from innobench.load.sql import Endpoint
+from innobench.load.workloads.workload import LUA, Workload
 from innobench.results.sysbench_intervals import Interval
-from innobench.sql import Endpoint
-from innobench.workloads.workload import LUA, Workload
+from innobench.util.errors import RunFault
+from innobench.util.pauses import PauseWatch
 
 OnInterval = Callable[[Interval], str | None]
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 
 from innobench.load.process import SysbenchProcess
-from innobench.pauses import PauseWatch
+from innobench.util.pauses import PauseWatch
 
 # Stopping and waking a thread and its partner in the server takes about a hundredth of this.
 _TURN_SECONDS_PER_THREAD = 0.002

@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from innobench.catalogue import Catalogue
-from innobench.errors import InputError
 from innobench.plan import estimate, order
 from innobench.plan.planner import Plan, make_plan
 from innobench.plan.timing import Timing
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import MAX_REPEATS, Caps, Suite
-from innobench.text import count, listing
-from innobench.units import format_duration
+from innobench.util.errors import InputError
+from innobench.util.text import count, listing
+from innobench.util.units import format_duration
 
 RESERVE = 0.08
 # Up to here all time goes into repeats. Beyond, each one adds so little that the runs grow too.

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from innobench.errors import InputError
+from innobench.load.sql import ClientTls, Endpoint, TlsMode
 from innobench.settings.option_file import FileLine, lines_of
 from innobench.settings.options import Option, normal_name
-from innobench.sql import ClientTls, Endpoint, TlsMode
 from innobench.suite.connect import beside
 from innobench.suite.files import read_text
+from innobench.util.errors import InputError
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _MODES: dict[str, TlsMode | None] = {

@@ -7,18 +7,18 @@ from pathlib import Path
 import pymysql
 from pymysql.constants import CR
 
-from innobench import sql
-from innobench.engine import Engine, release_of
-from innobench.errors import HostError, InputError
-from innobench.families import family_in
+from innobench.load import sql
+from innobench.load.datasets import guest
+from innobench.load.sql import Connection, Endpoint
+from innobench.model.contender import Connected, Contender
+from innobench.model.engine import Engine, release_of
+from innobench.model.families import family_in
 from innobench.plan.client_file import read_login
-from innobench.results.model import Connected, Contender
 from innobench.settings.options import POOL_SIZE
-from innobench.sql import Connection, Endpoint
 from innobench.suite.schema import Suite
-from innobench.text import listing, printable
-from innobench.units import exact_size
-from innobench.workloads.datasets import guest
+from innobench.util.errors import HostError, InputError
+from innobench.util.text import listing, printable
+from innobench.util.units import exact_size
 
 ORIGIN = "not pinned"
 

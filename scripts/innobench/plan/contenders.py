@@ -5,14 +5,13 @@ from collections.abc import Mapping
 
 from innobench import settings
 from innobench.catalogue import Catalogue
-from innobench.engine import Engine
-from innobench.errors import InputError, nearest
+from innobench.model.contender import Contender
+from innobench.model.engine import Engine
 from innobench.plan.connected import Found
 from innobench.plan.stand_ins import choose_engines
-from innobench.results.model import Contender
-from innobench.results.writer import slug
 from innobench.suite.schema import Suite
-from innobench.text import listing
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import listing, slug
 
 
 def _on_compiling(engines: list[Engine]) -> list[str]:

@@ -5,14 +5,14 @@ from dataclasses import asdict
 from statistics import NormalDist
 from textwrap import fill
 
+from innobench.load.workloads import Workload
+from innobench.model.cell import CellKey
 from innobench.plan.estimate import Needs
 from innobench.plan.planner import Plan
-from innobench.results.model import CellKey
-from innobench.steady.detectable import detectable_difference, point_risk
-from innobench.steady.rate_search import MOST_TRIALS
-from innobench.text import count, listing
-from innobench.units import exact_size, format_duration, format_size
-from innobench.workloads import Workload
+from innobench.stats.rate_search import MOST_TRIALS
+from innobench.stats.risk import detectable_difference, point_risk
+from innobench.util.text import count, listing
+from innobench.util.units import exact_size, format_duration, format_size
 
 ASSUMED_NOISE = 0.05
 ASSUMED_NOISE_IN_TURNS = 0.02

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from innobench import settings
+from innobench.model.cell import CellKey
 from innobench.plan import order
 from innobench.plan.planner import Plan
 from innobench.plan.server_spec import snapshot_name
-from innobench.results.model import CellKey
-from innobench.steady.rate_search import MOST_TRIALS
-from innobench.units import KIB, MIB
+from innobench.stats.rate_search import MOST_TRIALS
+from innobench.util.units import KIB, MIB
 
 # Fitted on a two-core machine with an SSD; docs/overhead.md has the resulting error.
 _SYSBENCH_SECONDS = 0.1

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from innobench.errors import InputError
-from innobench.results.model import Contender
+from innobench.load.workloads import Workload
+from innobench.model.contender import Contender
 from innobench.settings import against_turns
-from innobench.steady import turns
+from innobench.stats import turns
 from innobench.suite.schema import Suite
-from innobench.text import listing
-from innobench.workloads import Workload
+from innobench.util.errors import InputError
+from innobench.util.text import listing
 
 Tiers = set[tuple[str, str]]
 

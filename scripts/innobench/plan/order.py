@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from innobench.grouping import grouped
-from innobench.results.model import CellKey, Point
-from innobench.results.writer import slug
-from innobench.units import exact_size
+from innobench.model.cell import CellKey, Point
+from innobench.util.grouping import grouped
+from innobench.util.text import slug
+from innobench.util.units import exact_size
 
 MAX_CELLS = 50_000
 

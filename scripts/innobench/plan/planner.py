@@ -8,22 +8,24 @@ from itertools import product
 from pathlib import Path
 from typing import Self
 
-from innobench import settings, workloads
+from innobench import settings
 from innobench.catalogue import Catalogue, Unavailable
-from innobench.engine import Build
-from innobench.errors import InnobenchError, InputError
+from innobench.load import workloads
+from innobench.load.sql import Endpoint
+from innobench.load.workloads import Workload
+from innobench.model.cell import CellKey, Point
+from innobench.model.contender import Contender
+from innobench.model.engine import Build
 from innobench.plan import interleaving, order, shards, sweep
 from innobench.plan.connected import find_servers, with_own_pools
 from innobench.plan.contenders import enter, pin_engines
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import CellKey, Contender, Point
-from innobench.results.writer import slug
-from innobench.sql import Endpoint
 from innobench.suite import tiers
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
-from innobench.units import exact_size
-from innobench.workloads import Workload
+from innobench.util.errors import InnobenchError, InputError
+from innobench.util.text import slug
+from innobench.util.units import exact_size
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,15 @@
 import hashlib
 import json
 
-from innobench import settings, workloads
-from innobench.engine import Build, Record
-from innobench.errors import InputError
-from innobench.results.model import Contender
-from innobench.results.writer import slug
-from innobench.sql import Endpoint
-from innobench.workloads import DatasetSpec, WorkloadSpec
+from innobench import settings
+from innobench.load import workloads
+from innobench.load.sql import Endpoint
+from innobench.load.workloads import DatasetSpec, WorkloadSpec
+from innobench.model.contender import Contender
+from innobench.model.engine import Build
+from innobench.util.errors import InputError
+from innobench.util.record import Record
+from innobench.util.text import slug
 
 
 def snapshot_name(contender: Contender, dataset_key: object) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from innobench.errors import InputError
-from innobench.results.model import CellKey
+from innobench.model.cell import CellKey
+from innobench.util.errors import InputError
 
 
 def parse(text: str) -> tuple[int, int]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from innobench import settings
 from innobench.catalogue import Catalogue, Unavailable
-from innobench.engine import Engine
-from innobench.errors import InputError
-from innobench.results.model import LEFT_OUT, STANDS_IN, Contender
+from innobench.model.contender import Contender
+from innobench.model.engine import Engine
+from innobench.model.manifest import LEFT_OUT, STANDS_IN
 from innobench.suite.schema import ContenderSpec, Suite
+from innobench.util.errors import InputError
 
 
 @dataclass(frozen=True)

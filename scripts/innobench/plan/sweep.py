@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from innobench import settings
-from innobench.errors import InputError, nearest
-from innobench.results.model import Contender, Swept
+from innobench.model.contender import Contender, Swept
 from innobench.settings.intent import setting_for
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
@@ -13,7 +12,8 @@ from innobench.settings.model import DEFAULT, Target
 from innobench.settings.options import Option
 from innobench.suite.schema import MAX_CONTENDERS, ContenderSpec, Suite
 from innobench.suite.values import LONGEST_LINE
-from innobench.text import listing
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import listing
 
 
 def split_baseline(suite: Suite) -> tuple[Suite, str | None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from innobench.plan.planner import Plan
 from innobench.suite.schema import Suite, Warmup
-from innobench.units import MIB
+from innobench.util.units import MIB
 
 _SHORTEST_SECONDS = 2
 _LONGEST_FLOOR_SECONDS = 60

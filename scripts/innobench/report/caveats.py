@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
-from innobench import differences
+from innobench.analysis import differences
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise
-from innobench.grouping import grouped
 from innobench.report.document import Claim
 from innobench.report.points import ReportPoint
 from innobench.report.scope import Scope, covering
 from innobench.report.source import Source
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 _NAMED = 3
 _BUSY_HOST = {"foreign-load", "steal", "swapping"}

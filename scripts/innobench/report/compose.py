@@ -3,20 +3,25 @@
 import importlib
 import pkgutil
 from collections.abc import Sequence
+from types import ModuleType
 
 from innobench.report import head, sections
 from innobench.report.document import Block, Claim, Claims, Document, Fold, Section, Text
 from innobench.report.study import Study
-from innobench.text import count, listing
+from innobench.util.text import count, listing
 
 MOST_FINDINGS = 6
 # Which findings a reader sees first, by their leads. Any other comes after these.
 _FIRST = ("Leaders", "Latency target", "Sweep", "Verdict", "Average", "Fixed rate", "Past the peak", "Memory", "Peak")
 
 
-def compose(study: Study) -> Document:
-    names = [module.name for module in pkgutil.iter_modules(sections.__path__)]
-    modules = [importlib.import_module(f"{sections.__name__}.{name}") for name in names]
+def compose(study: Study, more: Sequence[ModuleType] = ()) -> Document:
+    """`more` are further packages of sections."""
+    modules = [
+        importlib.import_module(f"{package.__name__}.{module.name}")
+        for package in (sections, *more)
+        for module in pkgutil.iter_modules(package.__path__)
+    ]
     built: dict[int, Section] = dict(sorted((module.PLACE, module.build(study)) for module in modules))
     placed = sorted({**built, 0: _findings(list(built.values()))}.items())
     descriptions = dict.fromkeys(source.manifest.description for source in study.sources)

@@ -12,9 +12,9 @@ from typing import Literal
 from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, deciding_metric
 from innobench.analysis.failures import rises
 from innobench.analysis.slo.rates import rate_at
-from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.points import Experiment, ReportPoint
+from innobench.util.grouping import grouped
 
 # With repeats: lead, tie or undecided. In single runs: ahead by more than the margin, or close.
 Lead = Literal["lead", "tie", "undecided", "ahead", "close", "alone", "none"]

@@ -9,8 +9,8 @@ from innobench.report import words
 from innobench.report.caveats import main_caveat
 from innobench.report.document import Chart, Charts, Dot, Line
 from innobench.report.points import METRICS, ReportContender, ReportPoint
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 
 def dot(x: float | str, figure: Mean | None, point: ReportPoint | None) -> Dot:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from innobench.analysis import raw
 from innobench.analysis.compare.model import rise_sentences
+from innobench.model.manifest import LEFT_OUT, STANDS_IN
 from innobench.report import hosts, words
 from innobench.report.caveats import caveats, error_rises, subjects
 from innobench.report.document import Pointer
 from innobench.report.points import Experiment
 from innobench.report.source import Source
 from innobench.report.study import Study
-from innobench.results.model import LEFT_OUT, STANDS_IN
-from innobench.text import count, listing
-from innobench.units import format_duration, format_size
+from innobench.util.text import count, listing
+from innobench.util.units import format_duration, format_size
 
 
 class Weakness(NamedTuple):

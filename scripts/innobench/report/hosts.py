@@ -1,10 +1,10 @@
 """The hosts of a study, and whether those that ran servers were alike."""
 
-from innobench import differences
-from innobench.grouping import grouped
+from innobench.analysis import differences
+from innobench.model.host import Host
 from innobench.report.study import Study
-from innobench.results.model import Host
-from innobench.text import listing
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
 
 _NAMES = {"cpu": "processor", "threads": "logical CPUs", "numa_nodes": "NUMA nodes"}
 

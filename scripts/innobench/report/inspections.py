@@ -12,15 +12,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from innobench.analysis import backlog, raw
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
-from innobench.errors import InputError
-from innobench.paths import make_reachable, reports_cache
-from innobench.progress import reporting
+from innobench.model.cell import Cell
 from innobench.report import tracks
 from innobench.results import checksums
-from innobench.results.model import Cell
 from innobench.results.outputs import write_whole
 from innobench.results.reader import Campaign
-from innobench.units import MIB
+from innobench.util.errors import InputError
+from innobench.util.paths import make_reachable, reports_cache
+from innobench.util.progress import reporting
+from innobench.util.units import MIB
 
 # Less than this is parsed in a few seconds.
 WORTH_CACHING = 50 * MIB

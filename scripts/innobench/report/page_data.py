@@ -13,7 +13,7 @@ from innobench.report.sections.configurations import of_study
 from innobench.report.sections.leaders import meanings
 from innobench.report.study import Study
 from innobench.report.terms import SCENARIOS, WORKLOADS
-from innobench.units import format_size
+from innobench.util.units import format_size
 
 Figure = Charts | Flame | Timeline
 

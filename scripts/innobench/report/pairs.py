@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from innobench.analysis.compare.model import Judgement
-from innobench.grouping import grouped
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 from innobench.report.scope import Scope
+from innobench.util.grouping import grouped
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import colorsys
 
-from innobench.families import FAMILIES
+from innobench.model.families import FAMILIES
 
 MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star", "pentagon")
 DASHES = ("solid", "dash", "dot", "dashdot")

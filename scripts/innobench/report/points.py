@@ -8,14 +8,14 @@ from functools import cached_property
 from innobench.analysis.compare.judge import ratio_of
 from innobench.analysis.compare.model import Judgement
 from innobench.analysis.points import Mean, PointResult
-from innobench.engine import Engine
-from innobench.grouping import grouped
+from innobench.model.cell import scenario_name
+from innobench.model.engine import Engine
+from innobench.model.latency_target import CLIPPED_MS
 from innobench.report import words
 from innobench.report.source import Source
-from innobench.results.model import scenario_name
-from innobench.results.sysbench import CLIPPED_MS
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 METRICS = {
     "tps": "Transactions per second",

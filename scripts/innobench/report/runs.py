@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from innobench import steady
 from innobench.analysis import raw
+from innobench.model.cell import Cell, CellKey
 from innobench.report import packing, tracks, words
 from innobench.report.source import Source
 from innobench.report.study import Study
-from innobench.results.model import Cell, CellKey
 from innobench.settings.server_files import shown_file
-from innobench.units import format_duration, format_size
+from innobench.stats import steady
+from innobench.util.units import format_duration, format_size
 
 _MOST_CONFIGURATION = 20_000
 _FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,60}")

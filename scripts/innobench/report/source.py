@@ -12,13 +12,11 @@ from innobench.analysis.compare.verdicts import against, compare, find_contender
 from innobench.analysis.diagnosis.cell import Diagnosis
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.analysis.profiles import Profile, read_profile
-from innobench.analysis.queries import findings
+from innobench.model.cell import Cell, CellKey, Point
+from innobench.model.manifest import Manifest
 from innobench.report import tracks, words
 from innobench.report.inspections import Inspection
-from innobench.results.model import Cell, CellKey, Manifest, Point
-from innobench.results.option_review import OptionReview
 from innobench.results.reader import Campaign
-from innobench.results.reviews import stored_reviews
 
 _MOST_VERDICTS = 15_000
 
@@ -77,17 +75,9 @@ class Source:
         return audit(self.campaign)
 
     @cached_property
-    def query_logs(self) -> list[findings.LogFindings]:
-        return findings.of_campaign(self.campaign)
-
-    @cached_property
     def profiles(self) -> dict[str, Profile | None]:
         """By the name of its folder, with None for one that cannot be read."""
         return {one.name: read_profile(self.campaign, one) for one in sorted(self.campaign.root.glob("profiles/*/"))}
-
-    @cached_property
-    def reviews(self) -> dict[str, OptionReview]:
-        return stored_reviews(self.campaign)
 
     @cached_property
     def has_one_experiment(self) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from innobench.analysis.compare.model import METRIC_NAMES, Caution, Headline, Judgement, Metric, PointJudgement
-from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.points import Experiment, ReportContender, ReportPoint
-from innobench.text import count, listing
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
 
 VERDICTS = ("faster", "slower", "equivalent", "inconclusive")
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from innobench.analysis.compare.verdicts import find_contender
 from innobench.analysis.points import ContenderResults, PointResult, order
 from innobench.analysis.profiles import Profile
-from innobench.engine import Engine
-from innobench.errors import InputError
-from innobench.grouping import grouped
+from innobench.model.cell import Point, scenario_name
+from innobench.model.engine import Engine
 from innobench.report import palette, tracks
 from innobench.report.inspections import inspect
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import NO_CHOICE, Scope
 from innobench.report.source import Source
 from innobench.report.terms import SCENARIOS
-from innobench.results.model import Point, scenario_name
 from innobench.results.reader import Campaign
+from innobench.util.errors import InputError
+from innobench.util.grouping import grouped
 
 
 @dataclass(frozen=True)

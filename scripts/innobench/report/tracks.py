@@ -8,7 +8,7 @@ import numpy as np
 from innobench.analysis.raw import Telemetry, Trace
 from innobench.report.packing import Values, pack, thin
 from innobench.results.sysbench import Run
-from innobench.units import MIB
+from innobench.util.units import MIB
 
 # All runs together may take this much of the page. Each needs some for its text, and a sample takes 2⅔ bytes.
 _PAGE_BYTES = 6_500_000

@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from innobench.results.model import Point
+from innobench.model.cell import Point
 from innobench.results.sysbench import is_clipped
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 GAP = "–"
 # Text from a log is cut to this many characters.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from innobench.errors import InputError
 from innobench.results.packed import ending_of, first_file_in, folder_of, stem_of
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.verify import CAMPAIGN_NAMES, UNCHECKED
-from innobench.text import count, first_lines
+from innobench.util.errors import InputError
+from innobench.util.text import count, first_lines
 
 
 def _by_number(path: Path) -> list[str]:

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from innobench.errors import InputError
+from innobench.util.errors import InputError
 
 MARK = ".innobench-made"
 

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from innobench.errors import InputError
 from innobench.results.targets import Recogniser, check_file, is_page
+from innobench.util.errors import InputError
 
 
 def check_target(target: Path, campaigns: Sequence[Path], example: str, is_earlier: Recogniser = is_page) -> None:

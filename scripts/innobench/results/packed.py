@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
-from innobench.errors import HostError, InputError
-from innobench.text import first_names, printable
-from innobench.units import format_size
-from innobench.unpacking import BROKEN_ARCHIVE, LEAST_FILE_BYTES, most_unpacked
+from innobench.util.errors import HostError, InputError
+from innobench.util.text import first_names, printable
+from innobench.util.units import format_size
+from innobench.util.unpacking import BROKEN_ARCHIVE, LEAST_FILE_BYTES, most_unpacked
 
 # What can be written, with tarfile's name for each. A zip file can only be read, since it loses executable bits.
 COMPRESSIONS = {".tar": "", ".tar.gz": "gz", ".tgz": "gz", ".tar.xz": "xz", ".txz": "xz", ".tar.bz2": "bz2"}

@@ -4,17 +4,17 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from innobench.errors import InputError
-from innobench.results import query_check
+from innobench.model.workload_spec import private_files
 from innobench.results.reader import Campaign
-from innobench.text import first_names, printable
-from innobench.workloads.spec import private_files
+from innobench.util.errors import InputError
+from innobench.util.text import first_names, printable
 
 # An archive that lacks them has this file, which says so.
 WITHHELD = "WITHHELD.txt"
 MASKED_LOG = "error-masked.log"
+ANSWERS, MASKED_ANSWERS = "queries.json", "queries-masked.json"
 # A start has these private files a second time, without values, so that an archive can be read without them.
-MASKED_COPIES = {query_check.FILE: query_check.MASKED_FILE, "error.log": MASKED_LOG}
+MASKED_COPIES = {ANSWERS: MASKED_ANSWERS, "error.log": MASKED_LOG}
 _OF_SYSBENCH = re.compile(r"(?:sysbench|ramp|trial-.*)\.txt")
 
 

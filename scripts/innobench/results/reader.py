@@ -13,15 +13,17 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from innobench.errors import InputError
+from innobench.model.cell import Cell, CellKey, Start
+from innobench.model.contender import Contender
+from innobench.model.manifest import FORMAT, Manifest
 from innobench.results import checksums
-from innobench.results.model import FORMAT, Cell, CellKey, Contender, Manifest, Start
 from innobench.results.packed import folder_of
 from innobench.results.sysbench import parse
 from innobench.results.trials import TRIAL_FILES
 from innobench.results.validity import status_of
 from innobench.results.writer import STAGING
-from innobench.text import count
+from innobench.util.errors import InputError
+from innobench.util.text import count
 
 _Part = TypeVar("_Part", Cell, Start)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
+from innobench.model.latency_target import CLIPPED_MS
 from innobench.results import sysbench_intervals
 from innobench.results.sysbench_intervals import DECIMAL, Series, Total, series_of
 
@@ -25,9 +26,6 @@ _SQL_ERROR = re.compile(r"\berror:? \d{4}\b|SQL error")
 _QUEUE_FULL = "queue is full"
 _SUMMARY_TITLES = ("SQL statistics:", "OLTP test statistics:")
 _OPTIONS = "Running the test with following options"
-
-# The last bucket of sysbench's histogram also holds every longer latency.
-CLIPPED_MS = 100_000.0
 
 
 @dataclass(frozen=True)

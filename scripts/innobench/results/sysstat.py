@@ -22,7 +22,7 @@ from innobench.results.telemetry_text import (
     to_table,
     whole_lines,
 )
-from innobench.units import KIB, MIB
+from innobench.util.units import KIB, MIB
 
 CPU: Columns = {
     column: (f"cpu_{state}_pct", 1)

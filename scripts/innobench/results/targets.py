@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from innobench.errors import InputError
 from innobench.results.verify import CAMPAIGN_NAMES, UNCHECKED
 from innobench.results.writer import STAGING
+from innobench.util.errors import InputError
 
 # Tells by a file's content whether it is an earlier output of one kind.
 Recogniser = Callable[[Path], bool]

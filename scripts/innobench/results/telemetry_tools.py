@@ -17,7 +17,7 @@ from innobench.results.telemetry_text import (
     to_table,
     whole_lines,
 )
-from innobench.units import KIB
+from innobench.util.units import KIB
 
 _VMSTAT: Columns = {
     **CPU,

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+from innobench.model.latency_target import LatencyTarget
 from innobench.results.sysbench import Run
-from innobench.results.target import LatencyTarget
 
 TRIAL_FILES = "trial-[0-9][0-9].txt"
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from innobench.results.model import Cell, CellKey
+from innobench.model.cell import Cell, CellKey
 from innobench.results.sysbench import Run, parse
 
 

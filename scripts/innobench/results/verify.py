@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from innobench.errors import Exit, InputError
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
 from innobench.results.packed import folder_of
 from innobench.results.private import WITHHELD, private_among
 from innobench.results.reader import open_campaign
 from innobench.results.writer import OWN_FILES, OWN_FOLDERS, PARTS, STAGING
-from innobench.text import first_lines
+from innobench.util.errors import Exit, InputError
+from innobench.util.text import first_lines
 
 BINARY_CACHE = "nix-cache"
 OPTION_FILES = "my-cnf"

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,20 +9,16 @@ from pathlib import Path
 
 from pydantic.json_schema import models_json_schema
 
-from innobench.engine import Record
-from innobench.errors import InputError
+from innobench.model.cell import Cell, Start
+from innobench.model.manifest import Manifest
 from innobench.results import checksums
-from innobench.results.model import Cell, Manifest, Start
+from innobench.util.errors import InputError
+from innobench.util.record import Record
 
 STAGING = ".staging"
 PARTS = ("starts", "cells", "attempts", "profiles")
 OWN_FILES = ("manifest.json", "schema.json")
 OWN_FOLDERS = ("source", "inputs")
-
-
-def slug(text: str) -> str:
-    """Text made safe as a file name. Different texts can give the same slug, so callers check for that."""
-    return re.sub(r"[^a-z0-9.]+", "-", text.lower())[:60].strip("-.") or "x"
 
 
 def to_json(record: Record) -> str:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from innobench.results.model import Backlog
+from innobench.model.cell import Backlog
 from innobench.server.session import Session
 
 Counters = Mapping[str, float]

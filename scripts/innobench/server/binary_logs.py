@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import pymysql
 
-from innobench import sql
+from innobench.load import sql
 from innobench.server.session import Session
-from innobench.units import format_size
+from innobench.util.units import format_size
 
 PATIENCE = 10
 _LOG_IN_USE = 1378

@@ -3,12 +3,12 @@
 import subprocess
 from pathlib import Path
 
-from innobench.errors import HostError
 from innobench.server import space
 from innobench.server.error_log import ending, server_fault
 from innobench.server.launch import Launcher
 from innobench.server.process import PATIENCE
 from innobench.server.storage import hand_over
+from innobench.util.errors import HostError
 
 
 def _sql(part: str, share_dir: Path) -> bytes:

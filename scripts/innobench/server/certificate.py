@@ -2,10 +2,10 @@
 
 import subprocess
 
-from innobench.errors import HostError
-from innobench.processes import ENVIRONMENT
 from innobench.server.launch import Launcher
 from innobench.server.storage import hand_over
+from innobench.util.errors import HostError
+from innobench.util.processes import ENVIRONMENT
 
 FILES = ("cert.pem", "key.pem")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from innobench.units import MIB
+from innobench.util.units import MIB
 
 _FICLONE = 0x40049409
 _CHUNK = 8 * MIB

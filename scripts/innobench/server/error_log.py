@@ -3,8 +3,8 @@
 import re
 import signal
 
-from innobench.errors import RunFault
 from innobench.privacy import HIDDEN
+from innobench.util.errors import RunFault
 
 MOST_LINES = 8
 _TELLING = re.compile(

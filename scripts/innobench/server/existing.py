@@ -7,21 +7,21 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from innobench import sql
 from innobench.catalogue import Catalogue
-from innobench.errors import InputError
+from innobench.load import sql
+from innobench.load.workloads import tpcc
+from innobench.model.cell import Backlog
 from innobench.plan.connected import log_in
 from innobench.plan.server_spec import ServerSpec
 from innobench.privacy.options import harmless_values
-from innobench.results.model import Backlog
 from innobench.server import backlog, verification
 from innobench.server.guest_tables import LOADERS, GuestTables
 from innobench.server.protocols import Recording, Server, Started
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
-from innobench.telemetry import Recorder, summary
-from innobench.telemetry.profile import Profiler
-from innobench.workloads import tpcc
+from innobench.server.telemetry import Recorder, summary
+from innobench.server.telemetry.profile import Profiler
+from innobench.util.errors import InputError
 
 _CHECK_SECONDS = 6 * 3600
 # The session, the telemetry, and one that checks TLS or is still closing.

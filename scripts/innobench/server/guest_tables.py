@@ -5,13 +5,13 @@ import re
 
 import pymysql
 
-from innobench.errors import InputError, RunFault
+from innobench.load.datasets import guest
+from innobench.load.datasets.seeded import Seeded
+from innobench.load.sql import describe
+from innobench.load.workloads import Dataset
 from innobench.server.session import Session
 from innobench.server.storage import Snapshot
-from innobench.sql import describe
-from innobench.workloads import Dataset
-from innobench.workloads.datasets import guest
-from innobench.workloads.datasets.seeded import Seeded
+from innobench.util.errors import InputError, RunFault
 
 LOADERS = 4
 # No privilege, or a server that is read-only. Another attempt would not change that.

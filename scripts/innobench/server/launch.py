@@ -11,11 +11,11 @@ from pathlib import Path
 import psutil
 
 from innobench.catalogue import Catalogue
-from innobench.engine import Build
-from innobench.processes import ENVIRONMENT, Stream, stop
+from innobench.model.engine import Build
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Box, Command
 from innobench.server.storage import hand_over
+from innobench.util.processes import ENVIRONMENT, Stream, stop
 
 SOCKET = "mysqld.sock"
 _MOST_OPEN_FILES = 2**20

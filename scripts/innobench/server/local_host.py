@@ -5,23 +5,23 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from innobench import host, settings
+from innobench import settings
 from innobench.catalogue import Catalogue
-from innobench.engine import Record
-from innobench.errors import RunFault
-from innobench.locks import host_lock
-from innobench.paths import cache_dir
+from innobench.model.cell import Backlog
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Backlog
-from innobench.server import backlog, binary_logs, certificate, redo, snapshots, space, verification
+from innobench.server import backlog, binary_logs, certificate, host, redo, snapshots, space, verification
 from innobench.server.existing import ConnectedServer
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
 from innobench.server.process import Address, Mysqld, running
 from innobench.server.protocols import Recording, ServerHost, Started, Survey
 from innobench.server.storage import Snapshot, Storage
-from innobench.telemetry import Recorder, profile
-from innobench.telemetry.instructions import InstructionCounter
+from innobench.server.telemetry import Recorder, profile
+from innobench.server.telemetry.instructions import InstructionCounter
+from innobench.util.errors import RunFault
+from innobench.util.locks import host_lock
+from innobench.util.paths import cache_dir
+from innobench.util.record import Record
 
 
 class HostOptions(Record):

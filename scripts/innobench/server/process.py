@@ -12,13 +12,13 @@ from pathlib import Path
 import psutil
 import pymysql
 
-from innobench import sql
-from innobench.engine import Record
-from innobench.errors import HostError, RunFault
+from innobench.load import sql
 from innobench.server import launch, space
 from innobench.server.error_log import ending, server_fault
 from innobench.server.launch import Launcher
 from innobench.server.session import Session
+from innobench.util.errors import HostError, RunFault
+from innobench.util.record import Record
 
 PATIENCE = 900
 _PORT_TRIES = 3

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
-from innobench.errors import RunFault
+from innobench.load.sql import Endpoint
 from innobench.plan.planner import Plan
 from innobench.plan.server_spec import ServerSpec
 from innobench.server import verification
 from innobench.server.local_host import HostOptions, LocalHost, LocalServer
-from innobench.sql import Endpoint
+from innobench.util.errors import RunFault
 
 
 @contextmanager

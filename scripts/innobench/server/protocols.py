@@ -5,13 +5,14 @@ from typing import Protocol
 
 from pydantic import Field
 
-from innobench.engine import Record
+from innobench.load.sql import Endpoint
+from innobench.model.cell import Backlog, Mismatch
+from innobench.model.host import Host, Link
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Backlog, Host, Link, Mismatch
 from innobench.server.isolation.choice import Isolations
 from innobench.server.storage import Snapshot
 from innobench.settings import Observation
-from innobench.sql import Endpoint
+from innobench.util.record import Record
 
 
 class Survey(Record):

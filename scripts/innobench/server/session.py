@@ -7,9 +7,9 @@ from typing import Any
 import psutil
 import pymysql
 
-from innobench import sql
-from innobench.errors import InputError, RunFault
-from innobench.telemetry import status
+from innobench.load import sql
+from innobench.server.telemetry import status
+from innobench.util.errors import InputError, RunFault
 
 
 class Session:

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import pymysql
 
-from innobench import settings, sql
+from innobench import settings
 from innobench.catalogue import Catalogue
-from innobench.errors import RunFault
+from innobench.load import sql
 from innobench.plan.server_spec import ServerSpec
 from innobench.server import bootstrap
 from innobench.server.launch import Launcher
 from innobench.server.process import Mysqld, running
 from innobench.server.storage import Snapshot, Storage, sizes_under
-from innobench.units import GIB, MIB
+from innobench.util.errors import RunFault
+from innobench.util.units import GIB, MIB
 
 _LOAD_POOL = 128 * MIB, 2 * GIB
 

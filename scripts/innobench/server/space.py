@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from innobench.errors import HostError
-from innobench.units import MIB
+from innobench.util.errors import HostError
+from innobench.util.units import MIB
 
 RESERVE = 32 * MIB
 DATA = "--data-dir"

@@ -9,17 +9,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.engine import Build
-from innobench.errors import HostError
-from innobench.locks import folder_lock
-from innobench.paths import make_reachable
-from innobench.processes import is_root
+from innobench.load.datasets.base import Loaded
+from innobench.model.engine import Build
 from innobench.results import marks
 from innobench.results.checksums import digest
 from innobench.results.targets import check_place
 from innobench.server.copying import copy_tree, sync_tree
 from innobench.server.isolation.backend import NOBODY
-from innobench.workloads.datasets.base import Loaded
+from innobench.util.errors import HostError
+from innobench.util.locks import folder_lock
+from innobench.util.paths import make_reachable
+from innobench.util.processes import is_root
 
 _RECORD = "snapshot.json"
 _SNAPSHOT_NAME = re.compile(r".+_[0-9a-f]{16}_[0-9a-f]{8}")

@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
 from innobench import settings
-from innobench.errors import RunFault
+from innobench.model.cell import Mismatch
+from innobench.model.contender import Contender
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Contender, Mismatch
 from innobench.server import verification
 from innobench.server.protocols import Server, ServerHost
 from innobench.settings import readback
@@ -15,6 +15,7 @@ from innobench.settings.known import SETTINGS
 from innobench.settings.model import DEFAULT, Target
 from innobench.settings.options import POOL_SIZE, Option
 from innobench.settings.verify import joint_refusal, rejection
+from innobench.util.errors import RunFault
 
 
 def _changed(spec: ServerSpec, **fields: object) -> ServerSpec:

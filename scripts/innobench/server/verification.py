@@ -1,12 +1,13 @@
 """Proving from a running server that it is the engine, and has the settings, that the plan says."""
 
 from innobench import settings
-from innobench.engine import release_of
-from innobench.errors import InputError, RunFault
-from innobench.families import dialect_of
+from innobench.model.cell import Mismatch
+from innobench.model.contender import Contender
+from innobench.model.engine import release_of
+from innobench.model.families import dialect_of
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.model import Contender, Mismatch
 from innobench.server.session import Session
+from innobench.util.errors import InputError, RunFault
 
 _TABLES = """SELECT DISTINCT table_collation, row_format FROM information_schema.tables
 WHERE table_schema IN %s AND table_type = 'BASE TABLE'"""

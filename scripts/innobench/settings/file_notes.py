@@ -2,15 +2,15 @@
 
 import re
 
-from innobench.grouping import grouped
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
 from innobench.settings.includes import notes_on_includes
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.limits import with_room
 from innobench.settings.model import DEFAULT, Demand, Target
 from innobench.settings.option_file import groups_of, lines_of
 from innobench.settings.production import SET_ASIDE
-from innobench.text import listing
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
 
 _SET_ASIDE = re.compile(rf"{SET_ASIDE}(.*) \((.*)\)")
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from innobench.errors import InputError
 from innobench.settings.option_file import REMARK, FileLine, check_size, lines_of
 from innobench.settings.options import MAX_FILE_BYTES
-from innobench.text import listing, printable
+from innobench.util.errors import InputError
+from innobench.util.text import listing, printable
 
 _DEEPEST = 10  # as in the servers
 _DIRECTIVE = re.compile(r"\s*!\s*include(dir)?\s+(.*\S)\s*")

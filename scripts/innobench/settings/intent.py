@@ -5,8 +5,7 @@ from itertools import compress
 
 from pydantic import JsonValue
 
-from innobench.errors import InputError, nearest
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.file_io import ASYNC_IO, ON_SIMULATED_IO
@@ -14,7 +13,8 @@ from innobench.settings.known.tables import CHARACTER_SET, COLLATION
 from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Target, Value
 from innobench.settings.options import POOL_SIZE, normal_name
 from innobench.settings.unit import Setting
-from innobench.text import listing
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import listing
 
 _SPELLINGS = {"flush_neighbours": "flush_neighbors", "charset": "character_set"}
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from innobench.errors import nearest
 from innobench.settings.model import Value
-from innobench.units import MIB, TIB, exact_size, parse_size, parse_switch
+from innobench.util.errors import nearest
+from innobench.util.units import MIB, TIB, exact_size, parse_size, parse_switch
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from innobench.engine import Engine, Record
-from innobench.families import MARIADB, MYSQL
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
+from innobench.model.engine import Engine
+from innobench.model.families import MARIADB, MYSQL
 from innobench.settings.option_file import read_file
 from innobench.settings.options import Option, normal_name, typed_option
-from innobench.units import GIB
+from innobench.util.record import Record
+from innobench.util.units import GIB
 
 Value: TypeAlias = bool | int | str
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from string import whitespace
 
-from innobench.engine import Engine
-from innobench.errors import InputError
+from innobench.model.engine import Engine
 from innobench.settings.options import FILE, MAX_FILE_BYTES, MAX_OPTIONS, Option, normal_name, objection_to
-from innobench.text import first_lines
+from innobench.util.errors import InputError
+from innobench.util.text import first_lines
 
 # Begins each comment that innobench writes into a user's file.
 REMARK = "# innobench: "

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from innobench.errors import InputError
-from innobench.units import exact_size, parse_size
+from innobench.util.errors import InputError
+from innobench.util.units import exact_size, parse_size
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_OPTIONS = 1000

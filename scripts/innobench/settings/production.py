@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from innobench.errors import InputError
 from innobench.privacy.options import is_harmless, is_secret
 from innobench.settings.includes import ON_INCLUDES, notes_on_includes
 from innobench.settings.option_file import REMARK, FileLine, check_file, lines_of, refuse_lines
 from innobench.settings.options import FILE, OWNED, Option, libraries, objection_to
-from innobench.text import printable
+from innobench.util.errors import InputError
+from innobench.util.text import printable
 
 SET_ASIDE = f"{REMARK}set aside "
 

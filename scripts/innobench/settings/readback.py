@@ -5,11 +5,11 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Literal
 
+from innobench.model.cell import Mismatch
 from innobench.privacy import HIDDEN
-from innobench.results.model import Mismatch
 from innobench.settings.model import Observation
 from innobench.settings.options import Option, libraries
-from innobench.units import exact_size, parse_size, parse_switch
+from innobench.util.units import exact_size, parse_size, parse_switch
 
 NO_SUCH_OPTION = "none; the server has no such option"
 # Options that the manuals document as having no variable. The error log is their only witness.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
 from innobench.settings.intent import parse
 from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
@@ -13,7 +13,7 @@ from innobench.settings.option_file import check_file
 from innobench.settings.options import POOL_SIZE, Option, parse_options
 from innobench.settings.resources import pool_lines
 from innobench.settings.unit import Lines
-from innobench.units import GIB, MIB
+from innobench.util.units import GIB, MIB
 
 TIER = "tier"
 

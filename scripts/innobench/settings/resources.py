@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 
-from innobench.engine import Engine
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
+from innobench.model.engine import Engine
 from innobench.settings.known.binlog import BINLOG
 from innobench.settings.known.buffer_pool import INSTANCES
 from innobench.settings.known.limits import CONNECTIONS, TABLE_CACHE, TABLE_CACHE_INSTANCES
@@ -14,7 +14,7 @@ from innobench.settings.known.server import TLS
 from innobench.settings.known.tables import PAGE_SIZE
 from innobench.settings.model import Demand, Target
 from innobench.settings.options import POOL_SIZE
-from innobench.units import GIB, KIB, MIB, exact_size, parse_size
+from innobench.util.units import GIB, KIB, MIB, exact_size, parse_size
 
 _CHUNK = 128 * MIB
 CHUNK_SIZE = "innodb_buffer_pool_chunk_size"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+from innobench.model.cell import Start
 from innobench.privacy.options import harmless_values, is_harmless
-from innobench.results.model import Start
 from innobench.results.reader import Campaign
 from innobench.settings import readback
 from innobench.settings.known.file_io import LOG_EVIDENCE

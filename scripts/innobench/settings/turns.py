@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
 from innobench.settings.known.binlog import BINLOG, BINLOG_SYNC
 from innobench.settings.known.redo import COMMIT_DURABILITY
 from innobench.settings.known.server import THREAD_POOL

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from innobench.errors import InputError, nearest
-from innobench.results.model import Contender, Mismatch
+from innobench.model.cell import Mismatch
+from innobench.model.contender import Contender
 from innobench.settings import readback
 from innobench.settings.intent import setting_for
 from innobench.settings.kinds import show
@@ -17,7 +17,8 @@ from innobench.settings.options import FILE, POOL_SIZE, Option
 from innobench.settings.render import TIER, options_for
 from innobench.settings.resources import CHUNK_SIZE, files_needed, has_chunks
 from innobench.settings.unit import Setting, Variable
-from innobench.text import listing
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import listing
 
 _VERBS = {
     "ignored": "ignores",

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from innobench.text import listing
+from innobench.util.text import listing
 
 _FOR_ENGINES = ("engine", "settings", "my_cnf", "my_cnf_file", "tolerate", "isolation", "stand_ins", "optional")
 

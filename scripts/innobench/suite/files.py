@@ -1,6 +1,5 @@
 """Finding suite files and reading them into plain tables."""
 
-import codecs
 import json
 import os
 import re
@@ -8,8 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from innobench.errors import InputError, nearest
-from innobench.units import MIB, format_size
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import decode
+from innobench.util.units import MIB, format_size
 
 MAX_FILE_BYTES = 1 * MIB
 MAX_DEPTH = 8
@@ -37,7 +37,6 @@ def locate(name: str, beside: Path) -> Path:
 
 
 def read_text(path: Path) -> str:
-    """Text as any editor saves it: UTF-8 with or without a BOM, UTF-16 with one, and any line ending."""
     if not path.is_file():
         raise InputError(f"there is no file {path}", "Paths in a suite are relative to the suite file.")
     with path.open("rb") as stream:
@@ -45,11 +44,10 @@ def read_text(path: Path) -> str:
     if len(raw) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of {format_size(MAX_FILE_BYTES)}", "Is it the right file?")
     try:
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return decode(raw)
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path} is not UTF-8 text (line {line})", "Save it as UTF-8.") from None
-    return re.sub(r"\r\n?", "\n", text)
 
 
 def normal_key(name: str) -> str:

@@ -6,13 +6,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from innobench import settings
-from innobench.errors import InputError, nearest
 from innobench.suite import connect, files
 from innobench.suite.files import Document
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
 from innobench.suite.values import as_list
-from innobench.text import printable
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import printable
 
 SIZES = ("smoke", "quick", "full")
 MAX_FILES = 16

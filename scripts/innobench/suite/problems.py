@@ -4,8 +4,8 @@ import typing
 
 from pydantic import BaseModel, ValidationError
 
-from innobench.errors import InputError, nearest
 from innobench.suite.schema import Suite
+from innobench.util.errors import InputError, nearest
 
 MOST_PROBLEMS = 5
 _FILE_KEYS = ("extends", "sizes")

@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from innobench.paths import replace_text
-from innobench.results.stored import StoredSuite
-from innobench.results.writer import slug
+from innobench.model.stored import StoredSuite
+from innobench.util.paths import replace_text
+from innobench.util.text import slug
 
 
 def save_suite(folder: Path, name: str, size: str, suite: StoredSuite) -> list[str]:

@@ -15,15 +15,15 @@ from pydantic import (
     model_validator,
 )
 
-from innobench.results.model import Swept
-from innobench.results.target import LatencyTarget, normal_target
+from innobench.load.datasets import dump
+from innobench.load.workloads import DatasetSpec, WorkloadSpec, custom
+from innobench.model.contender import Swept
+from innobench.model.latency_target import LatencyTarget, normal_target
+from innobench.model.workload_spec import private_files
 from innobench.suite import values as kind
 from innobench.suite.connect import engine_or_connect
 from innobench.suite.sweep import parse_sweep
 from innobench.suite.values import as_list, distinct
-from innobench.workloads import DatasetSpec, WorkloadSpec, custom
-from innobench.workloads.datasets import dump
-from innobench.workloads.spec import private_files
 
 MAX_CONTENDERS = 64
 MAX_LEVELS = 64

@@ -3,10 +3,10 @@
 import csv
 
 from innobench import settings
-from innobench.errors import InputError
 from innobench.settings.intent import setting_named
 from innobench.settings.kinds import show
 from innobench.settings.options import POOL_SIZE, normal_name
+from innobench.util.errors import InputError
 
 _FORM = "Write it like io_capacity=200,1000,5000, or in a suite as sweep = { io_capacity = [200, 1000, 5000] }."
 # These are axes of every campaign already.

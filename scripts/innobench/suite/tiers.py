@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from innobench.units import MIB, exact_size, parse_size
+from innobench.util.units import MIB, exact_size, parse_size
 
 _SHARE = re.compile(r"(\d{1,6})\s*/\s*([1-9]\d{0,5})|(\d{1,6}(?:\.\d{1,3})?)\s*%", re.ASCII)
 SMALLEST_POOL = 5 * MIB

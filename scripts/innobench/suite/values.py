@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from innobench import settings
-from innobench.engine import Builds
-from innobench.errors import nearest
-from innobench.host import cpus
+from innobench.model.engine import Builds
 from innobench.suite import tiers
-from innobench.units import not_a_switch, parse_duration, parse_percent, parse_switch
+from innobench.util.cpu_lists import parse_request
+from innobench.util.errors import nearest
+from innobench.util.units import not_a_switch, parse_duration, parse_percent, parse_switch
 
 MAX_THREADS = 4096
 LONGEST_LINE = 100
@@ -69,7 +69,7 @@ def _switch_or_auto(value: object) -> bool | str:
 
 
 def _cpus(text: str) -> str:
-    cpus.parse(text)
+    parse_request(text)
     return text
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from innobench.analysis.audit.evidence import Witness, gather
 from innobench.analysis.audit.settings import effective, mismatches_of, written
-from innobench.results.model import Mismatch, Start
+from innobench.model.cell import Mismatch, Start
 from innobench.results.reader import Campaign
 from innobench.settings.known import SETTINGS
 from innobench.settings.variables import is_incidental, plain_value
-from innobench.text import listing
-from innobench.units import KIB, exact_size
+from innobench.util.text import listing
+from innobench.util.units import KIB, exact_size
 
 _LONGEST_VALUE = 300
 _IN_BYTES = re.compile(r"_size$|_capacity$(?<!io_capacity)|_packet$|_mem|_ram$|_mmap$")

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from innobench import differences
+from innobench.analysis import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
 from innobench.analysis.audit.model import Inequality, Reason
-from innobench.grouping import grouped
-from innobench.results.model import Cell, Contender
+from innobench.model.cell import Cell
+from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
+from innobench.util.grouping import grouped
 
 
 def compare_context(campaign: Campaign) -> Iterator[Inequality]:

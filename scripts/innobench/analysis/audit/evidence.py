@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from innobench.results.model import Start
+from innobench.model.cell import Start
 from innobench.results.private import MASKED_LOG
 from innobench.results.reader import Campaign, parse_table
 from innobench.settings.intent import by_value

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from innobench.engine import Record
+from innobench.util.record import Record
 
 Reason = Literal["unintended", "connected", "ability", "builds", "asked"]
 Kind = Literal["setting", "option", "host", "build", "dataset", "isolation"]

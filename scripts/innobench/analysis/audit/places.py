@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from innobench.analysis.audit.evidence import Group, by_contender, spread
-from innobench.grouping import grouped
 from innobench.results.reader import Campaign
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 Pairs = list[tuple[str, str]]
 # A scenario, a workload and a tier.

@@ -4,10 +4,10 @@ import statistics
 from collections.abc import Sequence
 
 from innobench.analysis import raw
-from innobench.results.model import CellKey
+from innobench.model.cell import CellKey
 from innobench.results.reader import Campaign
-from innobench.text import count
-from innobench.units import format_size
+from innobench.util.text import count
+from innobench.util.units import format_size
 
 _NAMED = 5
 _SHORTEST_STEP_S = 60

@@ -6,8 +6,7 @@ from functools import partial
 from innobench.analysis.audit.evidence import Group, Witness, differ, spread, values_of
 from innobench.analysis.audit.model import Inequality, Reason
 from innobench.analysis.audit.places import locate
-from innobench.grouping import grouped
-from innobench.results.model import Mismatch
+from innobench.model.cell import Mismatch
 from innobench.results.reader import Campaign
 from innobench.settings import readback
 from innobench.settings.intent import setting_for, shared_values
@@ -20,7 +19,8 @@ from innobench.settings.options import POOL_SIZE, Option
 from innobench.settings.server_files import shown_file
 from innobench.settings.unit import Setting
 from innobench.settings.verify import is_tolerated
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.units import format_size
 
 # The causes of a difference in one setting, gravest first.
 _CAUSES: dict[str, tuple[Reason, str]] = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from innobench.analysis.audit.evidence import spread
 from innobench.analysis.audit.model import Audit
 from innobench.results.reader import Campaign
-from innobench.text import count, first_names, printable
+from innobench.util.text import count, first_names, printable
 
 HEADINGS = {
     "unintended": "Unintended",

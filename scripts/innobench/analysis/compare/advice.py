@@ -6,8 +6,8 @@ import statistics
 from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
 from innobench.results.reader import Campaign
 from innobench.settings import against_turns
-from innobench.steady import turns
-from innobench.units import format_duration
+from innobench.stats import turns
+from innobench.util.units import format_duration
 
 _FIRST_REPEATS = 5
 

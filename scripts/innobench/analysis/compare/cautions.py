@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from innobench import differences
-from innobench.analysis import backlog
+from innobench.analysis import backlog, differences
 from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise, describe
 from innobench.analysis.points import ContenderResults
-from innobench.results.model import LEAST_RESTART_NOISE, Contender, Point
-from innobench.text import count
+from innobench.model.cell import Point
+from innobench.model.contender import Contender
+from innobench.stats.risk import LEAST_RESTART_NOISE
+from innobench.util.text import count
 
 _MEANINGS: dict[backlog.Sign, str] = {
     "history-grew": "That throughput cannot be kept up, since the work of purge was put off.",

@@ -29,9 +29,9 @@ from innobench.analysis.compare.text import (
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.points import ContenderResults, PointResult, order, results_of
 from innobench.analysis.slo.table import notes as slo_notes
-from innobench.results.model import Point
+from innobench.model.cell import Point
 from innobench.results.reader import Campaign
-from innobench.text import count, first_lines, wrap
+from innobench.util.text import count, first_lines, wrap
 
 
 def closing_table(campaign: Campaign) -> str:

@@ -5,9 +5,9 @@ from typing import Literal
 
 from innobench.analysis.compare import model
 from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Judgement, Metric, PointJudgement
-from innobench.engine import Record
-from innobench.errors import Exit
-from innobench.text import count
+from innobench.util.errors import Exit
+from innobench.util.record import Record
+from innobench.util.text import count
 
 Outcome = Literal["passed", "failed", "undecided"]
 EXIT_CODES: dict[Outcome, Exit] = {"passed": Exit.DONE, "failed": Exit.FINDING, "undecided": Exit.UNDECIDED}

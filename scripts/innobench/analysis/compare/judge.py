@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from innobench.analysis import blocks as paired
 from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Judgement, Metric, Verdict
-from innobench.analysis.estimate import Estimate, by_point, overall
-from innobench.analysis.lives import Lives
-from innobench.analysis.variance import Floats, Integers
-from innobench.steady.detectable import METRICS, RISK, headline_risk, point_risk, share_of_look
+from innobench.stats import blocks as paired
+from innobench.stats.estimate import Estimate, by_point, overall
+from innobench.stats.lives import Lives
+from innobench.stats.risk import METRICS, RISK, headline_risk, point_risk, share_of_look
+from innobench.stats.variance import Floats, Integers
 
 # sysbench's histogram buckets are 1.8% apart, and repeats that land in one bucket only look exact.
 RESOLUTION: dict[Metric, float] = dict.fromkeys(METRIC_NAMES, 0.0) | {

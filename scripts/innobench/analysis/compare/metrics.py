@@ -6,10 +6,10 @@ from innobench.analysis import raw
 from innobench.analysis.compare.model import METRIC_NAMES, Metric
 from innobench.analysis.points import ContenderResults
 from innobench.analysis.slo.rates import no_verdict
-from innobench.errors import InputError
-from innobench.results.model import Point
-from innobench.results.sysbench import CLIPPED_MS
-from innobench.text import count, listing
+from innobench.model.cell import Point
+from innobench.model.latency_target import CLIPPED_MS
+from innobench.util.errors import InputError
+from innobench.util.text import count, listing
 
 # With fewer, the 99th percentile is just the slowest transaction. Above that, its noise shows in the interval.
 FEWEST_FOR_P99 = 100

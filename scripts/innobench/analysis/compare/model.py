@@ -5,11 +5,11 @@ from typing import Literal
 
 from innobench.analysis.failure_kinds import FailureKind, Rise
 from innobench.analysis.slo.model import SloRate
-from innobench.engine import Record
-from innobench.grouping import grouped
-from innobench.results.model import Point
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.model.cell import Point
+from innobench.util.grouping import grouped
+from innobench.util.record import Record
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 Metric = Literal["tps", "p95_ms", "p99_ms", "server_cpu_ms_per_tx", "server_instructions_per_tx", "slo_rate"]
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from innobench import differences
+from innobench.analysis import differences
 from innobench.analysis.compare.cautions import built_differently
 from innobench.analysis.compare.model import TOOK_TURNS
 from innobench.analysis.points import ContenderResults
-from innobench.results.model import Point
-from innobench.text import listing
+from innobench.model.cell import Point
+from innobench.util.text import listing
 
 
 def caveats(pairs: Sequence[tuple[ContenderResults, ContenderResults]]) -> list[str]:

@@ -14,9 +14,10 @@ from innobench.analysis.compare.metrics import unsound
 from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, Ranking, ValueJudgement, deciding_metric
 from innobench.analysis.compare.tradeoffs import given_up
 from innobench.analysis.points import ContenderResults, order, tiers_of
-from innobench.grouping import grouped
-from innobench.results.model import Point, Swept
-from innobench.text import count
+from innobench.model.cell import Point
+from innobench.model.contender import Swept
+from innobench.util.grouping import grouped
+from innobench.util.text import count
 
 Sides = dict[Swept, ContenderResults]
 

@@ -17,9 +17,9 @@ from innobench.analysis.compare.model import (
 )
 from innobench.analysis.compare.ranking import worth_saying
 from innobench.analysis.slo import table as slo
-from innobench.results.model import Point
-from innobench.text import columns, count, printable, wrap
-from innobench.units import format_size
+from innobench.model.cell import Point
+from innobench.util.text import columns, count, printable, wrap
+from innobench.util.units import format_size
 
 MOST_GAPS = 12
 

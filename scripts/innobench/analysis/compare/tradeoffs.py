@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from innobench.analysis.audit.evidence import gather
 from innobench.analysis.points import ContenderResults
-from innobench.results.model import Swept
+from innobench.model.contender import Swept
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.known.server import TLS
 from innobench.settings.model import DEFAULT, Observation, Target
 from innobench.settings.options import Option, normal_name, typed_option
-from innobench.units import parse_size
+from innobench.util.units import parse_size
 
 _OFF = ("off", "0", "false", "no")
 _PAGE_CHECKSUMS = "page checksums: a damaged page is read without an error"

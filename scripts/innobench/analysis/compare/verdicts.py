@@ -22,14 +22,15 @@ from innobench.analysis.compare.model import (
 )
 from innobench.analysis.compare.notes import caveats, obstacle
 from innobench.analysis.compare.ranking import rankings
-from innobench.analysis.lives import Lives
 from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
 from innobench.analysis.slo.rates import rates_of
-from innobench.errors import InputError, nearest
-from innobench.results.model import Manifest, Point
+from innobench.model.cell import Point
+from innobench.model.manifest import Manifest
 from innobench.results.reader import Campaign
-from innobench.steady.detectable import RISK
-from innobench.text import count
+from innobench.stats.lives import Lives
+from innobench.stats.risk import RISK
+from innobench.util.errors import InputError, nearest
+from innobench.util.text import count
 
 Pair = tuple[ContenderResults, ContenderResults]
 # The points at which each pair is judged on one metric.

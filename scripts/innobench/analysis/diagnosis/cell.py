@@ -6,7 +6,7 @@ from innobench.analysis import backlog
 from innobench.analysis.diagnosis.bottleneck import Bottleneck, bottleneck
 from innobench.analysis.diagnosis.flags import FLAGS
 from innobench.analysis.diagnosis.usage import Usage, measure, server_cost
-from innobench.results.model import Cell
+from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 
 

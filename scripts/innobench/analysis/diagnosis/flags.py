@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from innobench import steady
 from innobench.analysis.diagnosis.bottleneck import bottleneck, shares_full_cpus
 from innobench.analysis.diagnosis.usage import HostUsage, Usage
-from innobench.results.sysbench import CLIPPED_MS
-from innobench.units import MIB, format_size
+from innobench.model.latency_target import CLIPPED_MS
+from innobench.stats import steady
+from innobench.util.units import MIB, format_size
 
 # One page in a hundred transactions separates a tier that reads from one that does not.
 _READING = 0.01

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from innobench.analysis import raw
-from innobench.results.model import Cell
+from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
 from innobench.results.telemetry import counter_column

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from innobench.engine import Record
-from innobench.results.model import Point
+from innobench.model.cell import Point
+from innobench.util.record import Record
 
 SloStatus = Literal["found", "saturated", "no-rate", "some-repeats", "too-few-transactions", "not-measured"]
 

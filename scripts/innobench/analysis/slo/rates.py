@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from innobench.analysis import raw
-from innobench.analysis.estimate import by_point
 from innobench.analysis.points import ContenderResults, PointResult, mean
 from innobench.analysis.slo.model import SloRate, SloStatus
 from innobench.analysis.slo.searches import CellSearch, target_of
-from innobench.results.model import Point
+from innobench.model.cell import Point
+from innobench.model.latency_target import LatencyTarget
 from innobench.results.reader import Campaign
-from innobench.results.target import LatencyTarget
 from innobench.results.trials import transactions_to_search
-from innobench.steady.detectable import RISK
-from innobench.steady.rate_search import Bracket
-from innobench.text import count
+from innobench.stats.estimate import by_point
+from innobench.stats.rate_search import Bracket
+from innobench.stats.risk import RISK
+from innobench.util.text import count
 
 # Of the throughput with no limit.
 _SATURATED_SHARE = 0.95

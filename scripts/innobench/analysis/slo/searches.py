@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from innobench.model.cell import Cell
+from innobench.model.latency_target import LatencyTarget
 from innobench.results import sysbench
-from innobench.results.model import Cell
 from innobench.results.reader import Campaign
-from innobench.results.target import LatencyTarget
 from innobench.results.trials import RateTrial, trial_file
-from innobench.steady.rate_search import Bracket, bracket
+from innobench.stats.rate_search import Bracket, bracket
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from innobench.analysis.compare.model import Comparison, describe
 from innobench.analysis.points import order
 from innobench.analysis.slo import words
 from innobench.analysis.slo.model import SloRate
-from innobench.grouping import grouped
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 ALIGN = "<><>>>"
 

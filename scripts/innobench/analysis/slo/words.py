@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from innobench.analysis.slo.model import SloRate, SloStatus
-from innobench.results.target import LatencyTarget
+from innobench.model.latency_target import LatencyTarget
 
 _ABSENT: dict[SloStatus, str] = {
     "no-rate": "none",

@@ -7,7 +7,7 @@ from innobench.report import words
 from innobench.report.document import Block, Fold, Live, Row, Section, Table, Text
 from innobench.report.points import Experiment
 from innobench.report.study import Study
-from innobench.units import format_size
+from innobench.util.units import format_size
 
 PLACE = 22
 

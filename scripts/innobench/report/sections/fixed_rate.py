@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from innobench.grouping import grouped
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
 from innobench.report.scope import covering, within
 from innobench.report.study import Study
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 PLACE = 35
 

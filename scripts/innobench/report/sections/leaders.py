@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from innobench.grouping import grouped
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
 from innobench.report.contests import Contest, contests
@@ -13,8 +12,9 @@ from innobench.report.points import Experiment, peak
 from innobench.report.scope import at_tiers
 from innobench.report.sections import sweep
 from innobench.report.study import Study
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 PLACE = -9
 

@@ -10,7 +10,7 @@ from innobench.report.document import Block, Group, Row, Section, Table, Text
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
-from innobench.units import GIB, MIB, format_size
+from innobench.util.units import GIB, MIB, format_size
 
 PLACE = 60
 

@@ -8,8 +8,8 @@ from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading,
 from innobench.report.pairs import Match
 from innobench.report.scope import covering
 from innobench.report.study import Study
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 PLACE = 70
 

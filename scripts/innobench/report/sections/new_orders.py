@@ -1,10 +1,10 @@
 """New orders per minute, in the workload that is derived from TPC-C."""
 
+from innobench.load.workloads.tpcc import DISCLAIMER
 from innobench.report import drawing
 from innobench.report.document import Block, Charts, Group, Heading, Row, Section, Table, Text
 from innobench.report.scope import within
 from innobench.report.study import Study
-from innobench.workloads.tpcc import DISCLAIMER
 
 PLACE = 41
 

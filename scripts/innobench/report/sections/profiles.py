@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from innobench.analysis.profiles import Profile
-from innobench.grouping import grouped
 from innobench.report import flame, words
 from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text
 from innobench.report.scope import within
 from innobench.report.study import Study
+from innobench.util.grouping import grouped
 
 PLACE = 80
 

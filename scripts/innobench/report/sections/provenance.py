@@ -7,7 +7,7 @@ from innobench.report import hosts, words
 from innobench.report.document import Block, Bullets, Code, Fold, Group, Heading, Row, Section, Table, Text
 from innobench.report.source import Source
 from innobench.report.study import Study
-from innobench.text import listing
+from innobench.util.text import listing
 
 PLACE = 90
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from innobench.grouping import grouped
 from innobench.report import drawing, pairs
 from innobench.report.caveats import caveats, finding
 from innobench.report.document import Block, Group, Row, Section, Table, Text
 from innobench.report.points import Experiment
 from innobench.report.scope import at_tiers, covering
 from innobench.report.study import Study
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.units import format_size
 
 PLACE = 65
 

@@ -9,7 +9,7 @@ from innobench.report.document import Block, Code, Group, Heading, Pointer, Sect
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.results.packed import ending_of
-from innobench.text import listing
+from innobench.util.text import listing
 
 PLACE = 85
 

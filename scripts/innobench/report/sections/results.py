@@ -6,7 +6,7 @@ from innobench.report import drawing
 from innobench.report.document import Block, Charts, Fold, Heading, Live, Row, Section, Table, Text
 from innobench.report.points import METRICS, Experiment
 from innobench.report.study import Study
-from innobench.units import format_size
+from innobench.util.units import format_size
 
 PLACE = 10
 

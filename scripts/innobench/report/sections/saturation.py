@@ -9,8 +9,8 @@ from innobench.report.document import Block, Claim, Fold, Group, Row, Section, T
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 PLACE = 45
 

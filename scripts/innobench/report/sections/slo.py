@@ -10,7 +10,7 @@ from innobench.analysis.slo.model import SloRate
 from innobench.analysis.slo.rates import rate_at
 from innobench.analysis.slo.searches import target_of
 from innobench.analysis.slo.words import range_notes, range_text, rate_text, title
-from innobench.grouping import grouped
+from innobench.model.latency_target import LatencyTarget
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
 from innobench.report.document import (
@@ -31,8 +31,8 @@ from innobench.report.document import (
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import within
 from innobench.report.study import Study
-from innobench.results.target import LatencyTarget
-from innobench.text import listing
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
 
 PLACE = 5
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from innobench.analysis.compare.model import Ranking, deciding_metric
 from innobench.analysis.compare.ranking import worth_saying
-from innobench.families import FAMILIES
-from innobench.grouping import grouped
+from innobench.model.contender import Swept
+from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, covering, within
 from innobench.report.study import Study
-from innobench.results.model import Swept
-from innobench.text import count, listing
-from innobench.units import format_size, parse_size
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+from innobench.util.units import format_size, parse_size
 
 PLACE = 6
 

@@ -1,12 +1,12 @@
 """Each type of transaction, in workloads that report by type."""
 
 from innobench.analysis.points import by_type
-from innobench.grouping import grouped
 from innobench.report import words
 from innobench.report.document import Block, Fold, Group, Row, Section, Table, Text
 from innobench.report.points import ReportPoint
 from innobench.report.scope import within
 from innobench.report.study import Study
+from innobench.util.grouping import grouped
 
 PLACE = 42
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.audit.text import HEADINGS
-from innobench.grouping import grouped
+from innobench.model.cell import CellKey
 from innobench.report import words
 from innobench.report.caveats import subjects
 from innobench.report.document import (
@@ -25,10 +25,10 @@ from innobench.report.head import weaknesses
 from innobench.report.scope import Scope, at_tiers
 from innobench.report.source import Source
 from innobench.report.study import Study
-from innobench.results.model import CellKey
 from innobench.settings.known.file_io import ASYNC_IO, ON_SIMULATED_IO
-from innobench.text import count, listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+from innobench.util.units import format_size
 
 PLACE = 20
 

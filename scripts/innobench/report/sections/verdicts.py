@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric, rise_sentences
-from innobench.grouping import grouped
 from innobench.report import standing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
@@ -13,8 +12,9 @@ from innobench.report.scope import NO_CHOICE, Scope, at_tiers, within
 from innobench.report.source import Source
 from innobench.report.standing import Standing
 from innobench.report.study import Study
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 PLACE = 12
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from innobench.families import FAMILIES
-from innobench.grouping import grouped
+from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import finding, separates
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
-from innobench.text import listing
-from innobench.units import format_size
+from innobench.util.grouping import grouped
+from innobench.util.text import listing
+from innobench.util.units import format_size
 
 PLACE = 50
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
-from innobench.engine import Record
-from innobench.host.machine import Machine
-from innobench.processes import is_root
+from innobench.server.host.machine import Machine
+from innobench.util.processes import is_root
+from innobench.util.record import Record
 
 NOBODY = 65534
 WORK = Path("/work")

@@ -1,8 +1,8 @@
 """bubblewrap: the same read-only root through user namespaces, for a user who is not root."""
 
-from innobench.host.machine import Machine
-from innobench.processes import is_root
+from innobench.server.host.machine import Machine
 from innobench.server.isolation.backend import WORK, Backend, Box, Command, Obstacle, container_obstacle, unprivileged
+from innobench.util.processes import is_root
 
 # Each kernel switch that denies user namespaces: its value then, a value that allows them, and a sign in the output.
 _SWITCHES = {

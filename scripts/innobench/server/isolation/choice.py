@@ -6,11 +6,11 @@ from functools import cache, partial
 from pathlib import Path
 
 from innobench.catalogue import Catalogue, commands
-from innobench.errors import HostError
-from innobench.results.model import Finding
+from innobench.model.host import Finding
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.isolation.probe import probe
+from innobench.util.errors import HostError
 
 _CHECK = "isolation"
 

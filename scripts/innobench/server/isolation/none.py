@@ -3,9 +3,9 @@
 import stat
 from pathlib import Path
 
-from innobench.host.machine import Machine
-from innobench.processes import is_root
+from innobench.server.host.machine import Machine
 from innobench.server.isolation.backend import NOBODY, Backend, Obstacle, unprivileged
+from innobench.util.processes import is_root
 
 
 def _refuse(data_dir: Path) -> Obstacle | None:

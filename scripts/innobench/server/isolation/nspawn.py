@@ -4,9 +4,9 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-from innobench.host.machine import Machine
-from innobench.processes import is_root
+from innobench.server.host.machine import Machine
 from innobench.server.isolation.backend import WORK, Backend, Box, Command, Obstacle, container_obstacle, unprivileged
+from innobench.util.processes import is_root
 
 _ON_CGROUP_2 = ["unshare", "--mount", "sh", "-c", 'mount -t cgroup2 none /sys/fs/cgroup && exec "$@"', "sh"]
 

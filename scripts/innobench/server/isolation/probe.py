@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
-from innobench.host.machine import Machine
-from innobench.processes import ENVIRONMENT
+from innobench.server.host.machine import Machine
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Box, Obstacle
+from innobench.util.processes import ENVIRONMENT
 
 _PATIENCE = 60
 

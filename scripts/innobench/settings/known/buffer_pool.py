@@ -3,7 +3,7 @@
 from innobench.settings.kinds import SWITCH, choice, number
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Since, Variable, is_on
-from innobench.units import GIB
+from innobench.util.units import GIB
 
 INSTANCES = Variable(
     name="buffer_pool_instances",

@@ -2,7 +2,7 @@
 
 import re
 
-from innobench.results.model import Contender
+from innobench.model.contender import Contender
 from innobench.settings.kinds import choice
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting

@@ -3,7 +3,7 @@
 from innobench.settings.kinds import SWITCH, choice, number, size
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Variable, is_on
-from innobench.units import GIB, MIB, exact_size, parse_size
+from innobench.util.units import GIB, MIB, exact_size, parse_size
 
 
 class RedoCapacity(Setting):

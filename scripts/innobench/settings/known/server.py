@@ -5,7 +5,7 @@ import re
 from innobench.settings.kinds import SWITCH, Kind, size
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Variable, is_on
-from innobench.units import GIB, KIB, MIB, exact_size
+from innobench.util.units import GIB, KIB, MIB, exact_size
 
 
 class Tls(Setting):

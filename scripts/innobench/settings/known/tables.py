@@ -5,7 +5,7 @@ import re
 from innobench.settings.kinds import SWITCH, Kind, choice
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Since, Variable
-from innobench.units import KIB, exact_size, parse_size
+from innobench.util.units import KIB, exact_size, parse_size
 
 
 def _name(value: object) -> str:

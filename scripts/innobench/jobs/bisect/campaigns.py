@@ -1,0 +1,101 @@
+"""Each measurement of a search is an ordinary campaign, so it is verified, can be reported, and resumes."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from innobench.analysis import failures, raw
+from innobench.analysis.compare import cautions
+from innobench.analysis.compare.metrics import unmeasured, unsound
+from innobench.analysis.compare.model import CAUTION_NAMES, METRIC_NAMES, Metric
+from innobench.analysis.points import ContenderResults, results_of
+from innobench.campaign.run import run_campaign
+from innobench.campaign.sudo import giving_back
+from innobench.catalogue import Catalogue
+from innobench.jobs.bisect.evidence import Block
+from innobench.jobs.report.output import write_html
+from innobench.model.latency_target import CLIPPED_MS
+from innobench.plan.planner import make_plan
+from innobench.results.reader import Campaign, open_campaign
+from innobench.suite.loader import Chosen
+from innobench.suite.schema import ContenderSpec, Suite
+from innobench.util.errors import InnobenchError, InputError
+from innobench.util.text import count, slug
+
+_GO_ON = "What was measured stays in --out. To step over a release between the ends, add --skip ENGINE."
+
+
+@dataclass(frozen=True)
+class Campaigns:
+    """`suite` has one point. `measured` gains each engine's latest results."""
+
+    suite: Suite
+    catalogue: Catalogue
+    metric: Metric
+    out: Path
+    measured: dict[str, ContenderResults] = field(default_factory=dict)
+
+    def __call__(self, name: str, engines: Sequence[str]) -> list[Block]:
+        folder = self.out / slug(name)
+        contenders = [ContenderSpec.model_validate({"engine": engine, "label": engine}) for engine in engines]
+        chosen = Chosen(folder.name, "", self.suite.model_copy(update={"contenders": contenders, "builds": None}))
+        try:
+            with giving_back(folder):
+                damage = run_campaign(make_plan(chosen, self.catalogue), self.catalogue, folder).damage
+                campaign = open_campaign(folder, damaged=damage.cells)
+                write_html([campaign], folder / "report.html")
+            self.measured.update({side.contender.label: side for side in results_of(campaign).values()})
+            return blocks_of(campaign, self.metric)
+        except InnobenchError as error:
+            raise InputError(error.cause, *error.details, _GO_ON, engine=error.engine) from None
+
+    def cautions(self, before: str, after: str) -> list[str]:
+        """What must be said beside the change from one engine to another."""
+        sides = [self.measured[engine] for engine in (before, after) if engine in self.measured]
+        notes = [cautions.built_differently(sides[0].contender, sides[-1].contender)] if sides else []
+        for side in sides:
+            kinds = cautions.seen_on(side, side.points)
+            if names := [name for kind, name in CAUTION_NAMES.items() if kind in kinds]:
+                notes.append(f"On {side.contender.label}: {'; '.join(names)}.")
+            if lost := sum(result.lost.total() for result in side.points.values()):
+                notes.append(
+                    f"{side.contender.label} has no result in {count(lost, 'run')}, which may be its bad ones."
+                )
+        notes += [note for side, other in itertools.permutations(sides, 2) for note in _more_errors(side, other)]
+        return [f"Caution: {note}" for note in notes if note]
+
+
+def _more_errors(side: ContenderResults, other: ContenderResults) -> Iterator[str]:
+    for ours, theirs in zip(side.points.values(), other.points.values(), strict=True):
+        for rise in failures.rises(ours.failures, theirs.failures):
+            yield f"{side.contender.label} has {rise.than(other.contender.label)}."
+
+
+def blocks_of(campaign: Campaign, metric: Metric) -> list[Block]:
+    """The repeats in which every engine has a figure."""
+    sides = results_of(campaign, [metric]).values()
+    results = {side.contender.label: own for side in sides for own in side.points.values()}
+    if clipped := next((engine for engine, result in results.items() if result.is_clipped(metric)), None):
+        raise InputError(
+            f"{clipped} gave no result: sysbench clipped its {METRIC_NAMES[metric]} at {CLIPPED_MS:,.0f} ms",
+            "Use a lighter load, or --metric throughput.",
+            engine=clipped,
+        )
+    for side in sides:
+        [point] = side.points
+        absent = "" if side.points[point].values[metric] else unmeasured([side], point, metric)
+        if reason := absent or unsound([side], point, metric):
+            raise InputError(f"{side.contender.label} gave no result: {reason}", engine=side.contender.label)
+    values = {engine: result.values[metric] for engine, result in results.items()}
+    complete = sorted(set.intersection(*map(set, values.values())))
+    if not complete:
+        engine = min(values, key=lambda engine: len(values[engine]))
+        own = (
+            raw.outcome(campaign, cell)
+            for cell in campaign.cells
+            if campaign.contenders[cell.contender].label == engine
+        )
+        cause = next((cause or status for status, cause in own if status != "ok"), "it has no figures").splitlines()[0]
+        raise InputError(f"{engine} gave no result: {cause}", f"Its logs are in {campaign.root}.", engine=engine)
+    return [{engine: found[repeat] for engine, found in values.items()} for repeat in complete]

@@ -1,0 +1,65 @@
+"""A search's answer in words, and as JSON."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from innobench.jobs.bisect.evidence import Change
+from innobench.jobs.bisect.search import Bisection, TriedRelease
+from innobench.util.text import columns, wrap
+
+_SIDES = {
+    "good": "like the good engine",
+    "bad": "like the bad engine",
+    "between": "between the two",
+    "unclear": "too noisy to place",
+}
+
+
+def step_text(step: TriedRelease) -> str:
+    return f"skipped: {step.cause}" if step.side == "skipped" else f"{step.change}, {_SIDES[step.side]}"
+
+
+def conclusion(answer: Bisection, releases: Sequence[str], metric: str) -> str:
+    good, bad = releases[0], releases[-1]
+    whole = f"From {good} to {bad}, {metric} goes {answer.whole}."
+    suspects = releases[releases.index(answer.last_good) + 1 : releases.index(answer.first_bad) + 1]
+    return {
+        "found": f"{answer.first_bad} changed the result: {metric} {answer.step} against {answer.last_good}. {whole}",
+        "range": f"No single answer: the change of {answer.step} came with one of {', '.join(suspects)}, and all but "
+        f"the last could not be measured. {whole}",
+        "gradual": f"No single answer: the change is gradual, and no one release brings most of it. {whole}",
+        "noisy": f"No single answer: noise hides it. {whole} Raise --repeats or --duration, or use a quieter host.",
+        "unchanged": f"Nothing to find: the two ends are equivalent within the margin. {whole}",
+    }[answer.kind]
+
+
+def as_text(answer: Bisection, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()) -> str:
+    rows = [["release", f"{metric} against {releases[0]}"], *([step.engine, step_text(step)] for step in answer.steps)]
+    table = [*columns(rows, "<<", 1), ""] if answer.steps else []
+    return "\n".join([*table, *map(wrap, [conclusion(answer, releases, metric), *cautions])])
+
+
+def as_document(
+    answer: Bisection, releases: Sequence[str], metric: str, cautions: Sequence[str] = ()
+) -> dict[str, Any]:
+    steps = [{**step.model_dump(exclude={"change"}), **_ratio(step.change)} for step in answer.steps]
+    return {
+        **answer.model_dump(include={"kind", "last_good", "first_bad"}),
+        "conclusion": conclusion(answer, releases, metric),
+        "cautions": list(cautions),
+        "releases": list(releases),
+        "whole": _ratio(answer.whole),
+        "step": _ratio(answer.step),
+        "steps": steps,
+    }
+
+
+def _ratio(change: Change | None) -> dict[str, float | None]:
+    found: dict[str, float | None] = dict.fromkeys(("ratio", "low", "high"))
+    if change:
+        found["ratio"] = math.exp(change.size)
+        if change.half_width is not None:
+            found["low"] = math.exp(change.size - change.half_width)
+            found["high"] = math.exp(min(change.size + change.half_width, 700))
+    return found

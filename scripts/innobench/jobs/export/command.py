@@ -1,0 +1,89 @@
+"""`innobench export`."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from enum import StrEnum, auto
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated, BinaryIO, cast
+
+import typer
+
+from innobench.cli.common import Literals, ManyDirectories, option, say
+from innobench.cli.streams import output_is_unread
+from innobench.jobs.export import table_files, tables
+from innobench.jobs.export.recognising import is_export
+from innobench.results.folders import campaign_folders, each_campaign
+from innobench.results.outputs import check_target, whole_file
+from innobench.util.errors import InputError
+
+
+class ExportFormat(StrEnum):
+    CSV = auto()
+    JSON = auto()
+    PARQUET = auto()
+
+
+class TableName(StrEnum):
+    CELLS = auto()
+    SAMPLES = auto()
+    TELEMETRY = auto()
+    TRANSACTIONS = auto()
+    QUERIES = auto()
+    SLO = auto()
+    TRIALS = auto()
+
+
+_WRITERS = {
+    ExportFormat.CSV: table_files.write_csv,
+    ExportFormat.JSON: table_files.write_json,
+    ExportFormat.PARQUET: table_files.write_parquet,
+}
+
+
+@contextmanager
+def _standard_output(layout: ExportFormat) -> Iterator[BinaryIO]:
+    if layout is not ExportFormat.PARQUET:
+        yield sys.stdout.buffer
+    elif sys.stdout.isatty():
+        raise InputError("Parquet is not text, and cannot be shown on a terminal", "Add --out FILE.parquet.")
+    else:
+        with tempfile.TemporaryFile() as file:
+            yield cast(BinaryIO, file)
+            file.seek(0)
+            shutil.copyfileobj(file, sys.stdout.buffer)
+    sys.stdout.flush()
+
+
+def export(
+    directories: ManyDirectories,
+    table: Annotated[TableName, typer.Option(case_sensitive=False, help="What a row is.")] = TableName.CELLS,
+    layout: Annotated[
+        ExportFormat | None, typer.Option("--format", case_sensitive=False, help="Default: FILE's ending, or csv.")
+    ] = None,
+    out: Annotated[Path | None, option("FILE", "Default: standard output.")] = None,
+    metrics: Annotated[str | None, option("NAMES", "Only these, such as tps,p99_ms or 'disk_*'.")] = None,
+    cell: Annotated[str | None, option("ID", "Only this cell.")] = None,
+    literals: Literals = False,
+) -> None:
+    """Write cells, per-second samples, telemetry, transaction types or queries as a table."""
+    folders = campaign_folders(directories)
+    layout = layout or next((one for one in ExportFormat if out and out.suffix.lower() == f".{one}"), ExportFormat.CSV)
+    chosen = tables.MetricChoice([name.strip() for name in (metrics or "").split(",") if name.strip()])
+    if out:
+        check_target(out, folders, f"{table}.{layout}", lambda path: is_export(path, list(TableName)))
+    campaigns = [replace(campaign, literals=literals) for campaign in each_campaign(folders)]
+    columns = tables.columns_of(campaigns, table, chosen)
+    if several := folders[:1] != directories:
+        columns, pieces = columns | tables.CAMPAIGN_COLUMNS, tables.of_several(campaigns, table, cell, chosen)
+    else:
+        pieces = iter(tables.pieces(campaigns[0], table, cell, chosen))
+    with whole_file(out, private=literals) if out else _standard_output(layout) as stream:
+        _WRITERS[layout](columns, takewhile(lambda _: not output_is_unread(), pieces), stream)
+    for campaign in campaigns:
+        for problem in campaign.warnings:
+            say(f"warning: {campaign.given}: {problem}" if several else f"warning: {problem}")

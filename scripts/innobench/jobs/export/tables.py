@@ -1,0 +1,98 @@
+"""The tables of `export`, in pieces, so that a large campaign's telemetry never lies in memory at once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+
+import pandas as pd
+
+from innobench.analysis import frames, raw
+from innobench.analysis.slo import frames as slo_frames
+from innobench.jobs.upgrade.findings import frame as query_frame
+from innobench.model.cell import Cell
+from innobench.results.reader import Campaign
+from innobench.util.errors import InputError, nearest
+from innobench.util.progress import reporting
+
+CAMPAIGN_COLUMNS = frames.typed("object", "campaign date")
+_COLUMNS = {
+    "cells": frames.CELL_COLUMNS,
+    "samples": frames.SAMPLE_COLUMNS,
+    "telemetry": frames.TELEMETRY_COLUMNS,
+    "transactions": frames.TRANSACTION_COLUMNS,
+    "queries": query_frame.COLUMNS,
+    "slo": slo_frames.SLO_COLUMNS,
+    "trials": slo_frames.TRIAL_COLUMNS,
+}
+# Columns of numbers that say what a row is, or what its figures mean.
+_NO_METRICS = ("rate", "latency_percentile", "printed_percentile")
+
+
+class MetricChoice:
+    """The names or patterns of --metrics. With none, it takes every metric."""
+
+    def __init__(self, patterns: Sequence[str] = ()) -> None:
+        self._patterns = patterns
+        self._seen: set[str] = set()
+        self.takes = cache(self._takes)
+
+    def _takes(self, metric: str) -> bool:
+        self._seen.add(metric)
+        return not self._patterns or any(fnmatchcase(metric, pattern) for pattern in self._patterns)
+
+    @property
+    def unknown(self) -> list[str]:
+        """The patterns that match none of the metrics that it has been asked about."""
+        return [one for one in self._patterns if not any(fnmatchcase(name, one) for name in self._seen)]
+
+    def check(self, table: str) -> None:
+        if unknown := self.unknown:
+            advice = (f"{one}: {nearest(one, self._seen)}" for one in unknown if self._seen)
+            raise InputError(f"--metrics: the table {table} has no {', '.join(unknown)}", *advice)
+
+
+def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) -> dict[str, str]:
+    """By name, with the type of each. In `telemetry` a metric is a row, and in the other tables a column."""
+    columns = _COLUMNS[name]
+    if name == "telemetry":
+        # A misspelt name must not show only after a long export. Contenders and scenarios decide what is recorded.
+        kinds = {(one, cell.contender, cell.scenario): cell for one in campaigns for cell in _recorded(one)}
+        for (campaign, *_), cell in kinds.items():
+            if metrics.unknown:
+                list(raw.traces(campaign, cell, metrics.takes))
+    else:
+        figures = [one for one, kind in columns.items() if kind == "float64" and one not in _NO_METRICS]
+        columns = {one: kind for one, kind in columns.items() if one not in figures or metrics.takes(one)}
+    metrics.check(name)
+    return columns
+
+
+def _recorded(campaign: Campaign) -> list[Cell]:
+    return [cell for cell in campaign.cells if cell.status == "ok"]
+
+
+def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoice) -> Iterable[pd.DataFrame]:
+    chosen = frames.select(campaign, cell)
+    if name == "queries":
+        if cell:
+            raise InputError("the table of queries sums up all cells", "Leave out --cell.")
+        return [query_frame.queries(campaign)]
+    if name == "cells":
+        keys = [key for key in campaign.keys if cell in (None, key.id)]
+        return [frames.cells(campaign, reporting(keys, len(keys), "reading cells"))]
+    each = reporting(chosen, len(chosen), "exporting cells")
+    if name == "samples":
+        return frames.samples_by_cell(campaign, each)
+    if name == "telemetry":
+        return frames.telemetry_by_cell(campaign, each, metrics.takes)
+    return [{"slo": slo_frames.slo, "trials": slo_frames.trials}.get(name, frames.transactions)(campaign, cell)]
+
+
+def of_several(
+    campaigns: Sequence[Campaign], name: str, cell: str | None, metrics: MetricChoice
+) -> Iterator[pd.DataFrame]:
+    """The rows of each, with the columns of `CAMPAIGN_COLUMNS` after the table's own."""
+    having = [one for one in campaigns if cell is None or any(key.id == cell for key in one.keys)]
+    for campaign in having or campaigns[:1]:
+        own = dict(zip(CAMPAIGN_COLUMNS, (str(campaign.given), campaign.date or ""), strict=True))
+        yield from (piece.assign(**own) for piece in pieces(campaign, name, cell, metrics))

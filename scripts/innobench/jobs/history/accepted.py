@@ -1,0 +1,92 @@
+"""The file in which users record the losses that they accept, and what they no longer measure."""
+
+import os
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ConfigDict, ValidationError
+
+from innobench.jobs.history.model import Acceptance, Retirement
+from innobench.results.targets import is_campaign
+from innobench.util.errors import InputError
+from innobench.util.record import Record
+
+NAME = "accepted-losses.toml"
+_HEAD = "# Losses and retirements that `innobench history` accepts. To take one back, remove its entry.\n"
+_ELSEWHERE = "Mend it, or name another file with --accepted. It was not changed."
+
+
+class Accepted(Record):
+    model_config = ConfigDict(extra="forbid")
+
+    loss: list[Acceptance] = []
+    retired: list[Retirement] = []
+
+
+def default_file(campaigns: Sequence[Path]) -> Path:
+    """In the folder that holds the campaigns, or else in the current one."""
+    holders = {os.path.normpath(campaign / "..") for campaign in campaigns}
+    return Path(holders.pop() if len(holders) == 1 else "") / NAME
+
+
+def _parse(path: Path, text: str) -> Accepted:
+    try:
+        return Accepted.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        cause = str(error)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+        cause = f"{place}: {first['msg']}"
+    raise InputError(f"{path} is not a valid file of accepted losses", cause, _ELSEWHERE)
+
+
+def _text(path: Path) -> str:
+    if not path.exists():
+        return ""
+    if not path.is_file():
+        raise InputError(f"{path} is not a regular file", f"Give --accepted a file, such as {NAME}.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not a file of accepted losses: it is not text", _ELSEWHERE) from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}", "Give --accepted a file that you can read.") from None
+
+
+def read(path: Path) -> Accepted:
+    """A file that is not there yet accepts nothing."""
+    return _parse(path, _text(path))
+
+
+def _value(value: str | list[str]) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    plain = value.encode(errors="replace").decode()
+    escaped = (sign if sign.isprintable() else f"\\U{ord(sign):08x}" for sign in plain.replace("\\", "\\\\"))
+    return '"' + "".join(escaped).replace('"', '\\"') + '"'
+
+
+def as_entry(record: Acceptance | Retirement) -> str:
+    lines = (f"{key} = {_value(value)}\n" for key, value in record.model_dump().items() if value)
+    return f"[[{'loss' if isinstance(record, Acceptance) else 'retired'}]]\n{''.join(lines)}"
+
+
+def add(path: Path, records: Sequence[Acceptance | Retirement]) -> None:
+    """They are appended, so the user's comments stay."""
+    if campaign := next((folder for folder in path.resolve().parents if is_campaign(folder)), None):
+        raise InputError(f"{path} would change the campaign {campaign}", "Name a file outside it with --accepted.")
+    before = _text(path)
+    # Notes in Markdown can look like a TOML file that has only comments.
+    if before.strip() and path.suffix != ".toml" and _HEAD.strip() not in before and _parse(path, before) == Accepted():
+        raise InputError(f"{path} is not a file of accepted losses: it has no entry", _ELSEWHERE)
+    added = ("\n" if before and not before.endswith("\n") else "") + ("" if before.strip() else _HEAD)
+    added += "".join(f"\n{as_entry(record)}" for record in records)
+    _parse(path, before + added)
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(added)
+    except OSError as error:
+        fix = "Give --accepted a file that you can write."
+        raise InputError(f"cannot write {path}: {error.strerror}", fix) from None

@@ -1,0 +1,141 @@
+"""From campaigns to their history."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from innobench.analysis.compare.model import DEFAULT_METRICS, HIGHER_IS_BETTER, METRIC_NAMES, Metric
+from innobench.jobs.history import events
+from innobench.jobs.history.accepted import Accepted
+from innobench.jobs.history.answer import HistoryAnswer
+from innobench.jobs.history.levels import Jump, Levels
+from innobench.jobs.history.lineage import Lineage, fixed_baseline, follow, named_baseline
+from innobench.jobs.history.model import Event, History, LevelChange, Moment, PlaceChange
+from innobench.jobs.history.reading import PastCampaign
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+
+# The chance that a history without any change shows one, over all its contenders, points and metrics.
+RISK = 0.04
+_FEWEST_CAMPAIGNS = 6
+
+
+def history_of(
+    campaigns: Sequence[PastCampaign],
+    asked: Sequence[Metric],
+    *,
+    baseline: str | None = None,
+    ratios: bool = True,
+    accepted: Accepted | None = None,
+) -> History:
+    """A metric that is `asked` for must have figures. Without any, the default ones are followed where they exist."""
+    metrics, accepted = asked or DEFAULT_METRICS, accepted or Accepted()
+    dated = all(one.date for one in campaigns)
+    campaigns = sorted(campaigns, key=lambda one: one.date or "") if dated else campaigns
+    lineages = follow(campaigns)
+    base = named_baseline(lineages, baseline) if baseline else fixed_baseline(lineages, campaigns) if ratios else None
+    found = [
+        Levels.of(one, metric, None if one is base else base, len(campaigns)) for one in lineages for metric in metrics
+    ]
+    answer = HistoryAnswer(campaigns, grouped(found, lambda levels: levels.lineage), base, accepted, asked)
+    found = [levels for levels in found if levels.measured]
+    judged = [levels for levels in found if levels.lineage is not base]
+    for levels in found:
+        levels.find_jumps(RISK / max(len(judged), 1))
+    losses = list(answer.losses())
+    happened = {
+        lineage: list(events.of_lineage(lineage, campaigns, is_baseline=lineage is base)) for lineage in lineages
+    }
+    jumps = [(levels, jump) for levels in judged for jump in levels.jumps if levels.sizes(jump)]
+    changes = [
+        _change(levels, jump, campaigns, [*happened[levels.lineage], *(happened[base] if base else [])])
+        for levels, jump in sorted(jumps, key=lambda one: one[1].step.first)
+    ]
+    everything = sorted((one for own in happened.values() for one in own), key=lambda one: one[0])
+    return History(
+        campaigns=[_moment(at, campaign, answer.names[at], lineages) for at, campaign in enumerate(campaigns)],
+        baseline=base.label if base else None,
+        changes=changes,
+        newest_is_worse=_newest_is_worse(changes, [one.folder for one in campaigns]),
+        odd=[campaigns[at].folder for at in sorted(set().union(*(levels.odd for levels in judged)))],
+        events=list(dict.fromkeys(event for _, event in everything)),
+        series=[trend for levels in found for trend in levels.trends()],
+        notes=[
+            *_notes(campaigns, [metric for metric in metrics if all(one.metric != metric for one in judged)]),
+            *answer.not_in_newest(),
+            *answer.notes,
+        ],
+        losses=losses,
+        missing=list(answer.missing()),
+        unused=[entry for entry in accepted.loss if not any(loss.accepted == entry for loss in losses)],
+    )
+
+
+def _moment(at: int, campaign: PastCampaign, name: str, lineages: Sequence[Lineage]) -> Moment:
+    builds = {lineage.label: lineage.appearances[at].build for lineage in lineages if at in lineage.appearances}
+    return Moment(campaign=campaign.folder, name=name, date=campaign.date, builds=builds)
+
+
+def _change(
+    levels: Levels, jump: Jump, campaigns: Sequence[PastCampaign], happened: list[tuple[int, Event]]
+) -> LevelChange:
+    step, size, appearances = jump.step, levels.size(jump), levels.lineage.appearances
+    before, after = (
+        max(at for at in appearances if at < step.earliest),
+        max(at for at in appearances if at <= step.latest),
+    )
+    near = range(min(step.earliest, step.first - 1), max(step.latest, step.first + 1) + 1)
+    return LevelChange(
+        campaign=campaigns[step.first].folder,
+        date=campaigns[step.first].date,
+        contender=levels.lineage.label,
+        metric=levels.metric,
+        ratio=math.exp(size),
+        worse=(size < 0) == (levels.metric in HIGHER_IS_BETTER),
+        relative=levels.relative,
+        points=[PlaceChange(point=place, ratio=math.exp(own)) for place, own in levels.sizes(jump).items()],
+        earliest=campaigns[step.earliest].folder,
+        latest=campaigns[step.latest].folder,
+        campaigns_since=levels.campaigns_since(jump),
+        build_before=appearances[before].build,
+        build_after=appearances[after].build,
+        coincides=list(dict.fromkeys(event for at, event in happened if at in near)),
+    )
+
+
+def _newest_is_worse(changes: Sequence[LevelChange], folders: list[str]) -> bool:
+    """One change may show in several metrics, a campaign apart. It is for the worse if any of those is."""
+    last = grouped(changes, lambda one: (one.contender, one.metric)).values()
+    newest = [one for own in last for one in own if one.campaign == own[-1].campaign]
+    return any(one.worse and folders.index(changes[-1].campaign) - folders.index(one.campaign) <= 1 for one in newest)
+
+
+def _records_host(campaign: PastCampaign) -> bool:
+    return any(host.make for host in campaign.manifest.hosts.values())
+
+
+def _records_settings(campaign: PastCampaign) -> bool:
+    return campaign.manifest.origin == "run" or all(appearance.variables for appearance in campaign.appearances)
+
+
+def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[Metric]) -> Iterator[str]:
+    if undated := [one.folder for one in campaigns if not one.date]:
+        whose = "They have no dates" if len(undated) == len(campaigns) else f"There is no date in {listing(undated, 3)}"
+        yield f"{whose}, so the campaigns are in the order in which they were given."
+    if len(campaigns) < _FEWEST_CAMPAIGNS:
+        yield f"With {count(len(campaigns), 'campaign')}, the noise between them is hardly known. `compare` judges two."
+    if unmeasured:
+        yield f"No campaign has a figure for {listing(METRIC_NAMES[metric] for metric in unmeasured)}."
+    unknown = {
+        "host": [campaign.folder for campaign in campaigns if not _records_host(campaign)],
+        "settings": [campaign.folder for campaign in campaigns if not _records_settings(campaign)],
+    }
+    for what, folders in unknown.items():
+        if folders:
+            whose = "any campaign" if len(folders) == len(campaigns) else listing(folders, 3)
+            yield f"Not recorded in {whose}: the {what}. A change there cannot be seen."
+    if any(one.manifest.demonstration for one in campaigns):
+        yield "These include demonstrations, whose runs are too short and too small to rank engines."
+    problems = grouped(((text, one.folder) for one in campaigns for text in one.warnings), lambda pair: pair[0])
+    yield from (f"{listing((folder for _, folder in own), 3)}: {text}" for text, own in list(problems.items())[-10:])
+    if len(problems) > 10:
+        yield f"Earlier campaigns have {count(len(problems) - 10, 'further problem')}."

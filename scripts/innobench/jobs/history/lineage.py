@@ -1,0 +1,113 @@
+"""Following each contender from campaign to campaign, though its build and so its label may change."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from innobench.analysis import differences
+from innobench.jobs.history.reading import Appearance, PastCampaign
+from innobench.model.contender import Contender
+from innobench.util.errors import InputError, nearest
+from innobench.util.grouping import grouped
+
+# A baseline that is replaced more often than this does not count as fixed.
+_FEWEST_CAMPAIGNS_PER_BASELINE = 4
+
+
+def _value(contender: Contender) -> str | None:
+    return contender.sweep.value if contender.sweep else None
+
+
+# What shows that a contender with a new label goes on from an earlier one, the surest first.
+_SIGNS: list[Callable[[Contender], Hashable]] = [
+    lambda one: (one.engine.series, _value(one)),
+    lambda one: (one.engine.family, _value(one)),
+    _value,
+]
+
+
+@dataclass(eq=False)
+class Lineage:
+    """One contender's appearances, by the index of their campaign. It has the label of the newest."""
+
+    appearances: dict[int, Appearance] = field(default_factory=dict)
+
+    @property
+    def newest(self) -> Contender:
+        return next(reversed(self.appearances.values())).contender
+
+    @property
+    def label(self) -> str:
+        return self.newest.label
+
+    @property
+    def rebuilt(self) -> list[int]:
+        """The campaigns in which it has another build than before."""
+        pairs = pairwise(
+            (at, (one.build, one.contender.closure and one.contender.closure.path))
+            for at, one in self.appearances.items()
+        )
+        return [at for (_, old), (at, new) in pairs if old != new]
+
+    @cached_property
+    def changed(self) -> list[int]:
+        """The campaigns in which it has another build, or is given other settings. Its figures may then move."""
+        pairs = pairwise(self.appearances.items())
+        configured = [
+            at
+            for (_, old), (at, new) in pairs
+            if any(found.kind == "settings" for found in differences.contenders(old.contender, new.contender))
+        ]
+        return sorted({*self.rebuilt, *configured})
+
+
+def follow(campaigns: Sequence[PastCampaign]) -> list[Lineage]:
+    last_seen = {one.contender.label: at for at, campaign in enumerate(campaigns) for one in campaign.appearances}
+    lineages: list[Lineage] = []
+    for at, campaign in enumerate(campaigns):
+        by_label, left = {lineage.label: lineage for lineage in lineages}, []
+        for one in campaign.appearances:
+            if lineage := by_label.pop(one.contender.label, None):
+                lineage.appearances[at] = one
+            else:
+                left.append(one)
+        for sign in _SIGNS:
+            # A lineage whose label comes again has only missed a campaign.
+            ended = [lineage for lineage in lineages if last_seen[lineage.label] < at]
+            for key, own in grouped(left, lambda one: sign(one.contender)).items():  # noqa: B023 (used at once)
+                if len(earlier := [lineage for lineage in ended if sign(lineage.newest) == key]) == len(own):
+                    for lineage, one in zip(earlier, own, strict=True):
+                        lineage.appearances[at] = one
+                        left.remove(one)
+        lineages += [Lineage({at: one}) for one in left]
+    return lineages
+
+
+def fixed_baseline(lineages: Sequence[Lineage], campaigns: Sequence[PastCampaign]) -> Lineage | None:
+    """One that is in every campaign, beside others, and nearly always with the same build. The suite's comes first."""
+    if not all(len(campaign.appearances) > 1 for campaign in campaigns):
+        return None
+    fixed = [
+        lineage
+        for lineage in lineages
+        if len(lineage.appearances) == len(campaigns) > _FEWEST_CAMPAIGNS_PER_BASELINE * len(lineage.rebuilt)
+    ]
+    return min(fixed, key=lambda lineage: lineage.newest.id != campaigns[-1].manifest.baseline, default=None)
+
+
+def named_baseline(lineages: Sequence[Lineage], wanted: str) -> Lineage:
+    """By a label that it has had, or by the name that `engines add` gave it."""
+
+    def answers(contender: Contender) -> bool:
+        label, word = contender.label.lower(), wanted.lower()
+        return word == label or label.endswith(f"-{word}") or label.startswith(f"{word}.")
+
+    exact = [lineage for lineage in lineages if lineage.label.lower() == wanted.lower()]
+    found = exact or [
+        lineage for lineage in lineages if any(answers(one.contender) for one in lineage.appearances.values())
+    ]
+    if len(found) != 1 or len(lineages) < 2:
+        cause = "is not the name of one contender" if len(found) != 1 else "has no other contender beside it"
+        raise InputError(f"the baseline {wanted} {cause}", nearest(wanted, (lineage.label for lineage in lineages)))
+    return found[0]

@@ -1,0 +1,82 @@
+"""What a history has no answer for: results that are missing, and series that are too short."""
+
+import math
+import statistics
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from innobench.analysis.compare.model import METRIC_NAMES, Metric
+from innobench.jobs.history.levels import Levels
+from innobench.jobs.history.lineage import Lineage
+from innobench.jobs.history.model import MissingKind, Place
+from innobench.jobs.history.reading import PastCampaign
+from innobench.util.text import count
+
+# With three values there is one degree of freedom, and even a loss of 40% may not be shown.
+FEWEST_CAMPAIGNS = 4
+
+
+class Lack(NamedTuple):
+    place: Place
+    kind: MissingKind
+    reason: str
+
+
+def planned(lineage: Lineage) -> dict[Place, list[int]]:
+    """The indexes of the campaigns that planned each point for this contender."""
+    found: dict[Place, list[int]] = {}
+    for at, appearance in lineage.appearances.items():
+        for place in appearance.places:
+            found.setdefault(place, []).append(at)
+    return found
+
+
+def is_overdue(indexes: Sequence[int], campaigns: int) -> bool:
+    """What is measured every few campaigns, such as a weekly suite among nightly ones, is missed by that rhythm."""
+    gaps = [later - earlier for earlier, later in pairwise(indexes)]
+    return campaigns - indexes[-1] > (statistics.median_low(gaps) if gaps[1:] else 1)
+
+
+def lacks(
+    lineage: Lineage,
+    followed: Sequence[Levels],
+    baseline: Lineage | None,
+    campaigns: Sequence[PastCampaign],
+    asked: Sequence[Metric],
+) -> Iterator[Lack]:
+    """`followed` has its levels for each metric. Only a metric that was `asked` for is missed if it was never there."""
+    for place, indexes in planned(lineage).items():
+        last = indexes[-1]
+        appearance, folder = lineage.appearances[last], campaigns[last].folder
+        series = {levels.metric: _measured(levels, place) for levels in followed if place in levels.places}
+        measured = sorted({at for found in series.values() for at in found})
+        since = f"Its last result is in {campaigns[measured[-1]].folder}." if measured else "It never had a result."
+        if is_overdue(indexes, len(campaigns)):
+            yield Lack(place, "dropped", f"it is in no campaign after {folder}.")
+        elif place in appearance.unsustained and not measured and len(appearance.unsustained) < len(appearance.places):
+            continue  # A rate that no campaign has sustained is the top of a ladder, and no loss.
+        elif place in appearance.lost:
+            yield Lack(place, "lost", f"{folder} has {appearance.lost[place]}. {'' if last in measured else since}")
+        elif last not in measured and baseline and any(figures.get(place) for figures in appearance.figures.values()):
+            yield Lack(
+                place, "lost", f"the baseline has no result beside it in {folder}, so there is no ratio. {since}"
+            )
+        else:
+            for metric, found in series.items():
+                if last not in found and (found or metric in asked or not measured):
+                    yield Lack(place, "unmeasured", f"{folder} has no figure for {METRIC_NAMES[metric]}.")
+            yield from _too_few(place, measured, followed[0].cuts)
+
+
+def _measured(levels: Levels, place: Place) -> list[int]:
+    return [at for at, value in enumerate(levels.logs[levels.places.index(place)].tolist()) if math.isfinite(value)]
+
+
+def _too_few(place: Place, measured: Sequence[int], cuts: Sequence[int]) -> Iterator[Lack]:
+    longest = max(sum(begin <= at < end for at in measured) for begin, end in pairwise([0, *cuts, math.inf]))
+    if 0 < longest < FEWEST_CAMPAIGNS:
+        have = count(longest, "campaign") + (" with the same baseline" if longest < len(measured) else "")
+        yield Lack(
+            place, "too-few", f"it has results in only {have}, and it takes {FEWEST_CAMPAIGNS} to tell a change."
+        )

@@ -1,0 +1,135 @@
+"""A history as one page."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from innobench.analysis.compare.model import METRIC_NAMES
+from innobench.jobs.history import answer_text, text
+from innobench.jobs.history.model import History, Trend
+from innobench.report import html, words
+from innobench.report.document import (
+    Block,
+    Bullets,
+    Claim,
+    Claims,
+    Code,
+    Course,
+    Document,
+    Fold,
+    Heading,
+    Mark,
+    Row,
+    Section,
+    Table,
+    Text,
+    Timeline,
+)
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+
+_LEGEND = (
+    "Each dot is a campaign, and the lines are the levels between changes. A red or green line across the chart is a "
+    "change for the worse or the better. A dotted one is a change of host, suite, settings or baseline. The vertical "
+    "axes do not begin at zero."
+)
+_CAVEAT = "The vertical axis does not begin at zero. Lines across are changes: red for the worse, green for the better."
+
+
+def _marks(history: History, trends: Sequence[Trend]) -> Iterator[Mark]:
+    index = {one.campaign: at for at, one in enumerate(history.campaigns)}
+    places = {trend.point for trend in trends}
+    for change in history.changes:
+        own = (change.contender, change.metric) == (trends[0].contender, trends[0].metric)
+        if own and any(one.point in places for one in change.points):
+            yield Mark(index[change.campaign], "worse" if change.worse else "better", words.change(change.ratio))
+    for campaign, events in grouped(history.events, lambda event: event.campaign).items():
+        yield Mark(index[campaign], "other", f"Changed here: {listing(event.kind for event in events)}")
+
+
+def _timelines(history: History, trends: Sequence[Trend]) -> Iterator[Timeline]:
+    dates = [one.date[:19] for one in history.campaigns if one.date]
+    moments: Sequence[str | int] = dates
+    if len(set(dates)) < len(history.campaigns):
+        moments = range(1, len(history.campaigns) + 1)
+    hints = [[text.when(one.name, one.date), one.builds.get(trends[0].contender, "")] for one in history.campaigns]
+    for (heading, metric), own in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
+        courses = [Course(trend.point.load, trend.values, trend.levels) for trend in own]
+        title, marks = f"{heading}: {METRIC_NAMES[metric]}", list(_marks(history, own))
+        yield Timeline(title, text.unit(own[0]), list(moments), hints, courses, marks, _CAVEAT)
+
+
+def _charts(history: History) -> Iterator[Block]:
+    yield Text(_LEGEND, "note")
+    lineages = grouped(history.series, lambda trend: trend.contender)
+    for contender, trends in lineages.items():
+        if contender != history.baseline:
+            yield Heading(f"{contender} ÷ {history.baseline}" if history.baseline else contender)
+            yield from _timelines(history, trends)
+    if own := lineages.get(history.baseline or ""):
+        yield Fold("The baseline's own figures, which also show the host", [*_timelines(history, own)])
+
+
+def _figures(history: History) -> dict[str, list[str]]:
+    """A column for each contender, in the first metric: the mean over the points that it has most often."""
+    columns = {}
+    for contender, trends in grouped(history.series, lambda trend: trend.contender).items():
+        followed = [trend for trend in trends if trend.metric == trends[0].metric]
+        nights = list(zip(*(trend.values for trend in followed), strict=True))
+        shapes = Counter(shape for night in nights if any(shape := tuple(map(bool, night))))
+        [(usual, _)] = shapes.most_common(1)
+        values = ([value for value, wanted in zip(night, usual, strict=True) if wanted] for night in nights)
+        over = f", mean of {sum(usual)} points" if sum(usual) > 1 else ""
+        title = f"{contender}: {METRIC_NAMES[followed[0].metric]}, {text.unit(followed[0])}{over}"
+        columns[title] = [words.number(statistics.geometric_mean(night) if all(night) else None) for night in values]
+    return columns
+
+
+def _campaigns(history: History) -> Fold:
+    labels = list(dict.fromkeys(label for one in history.campaigns for label in one.builds))
+    events = grouped(history.events, lambda event: event.campaign)
+    changes, figures = grouped(text.together(history), lambda same: same[0].campaign), _figures(history)
+    rows = [
+        Row(
+            [
+                moment.campaign,
+                (moment.date or words.GAP)[:16].replace("T", " "),
+                *(column[at] for column in figures.values()),
+                " ".join(map(text.headline, changes.get(moment.campaign, []))),
+                *(moment.builds.get(label, words.GAP) for label in labels),
+                " ".join(event.text for event in events.get(moment.campaign, [])),
+            ]
+        )
+        for at, moment in enumerate(history.campaigns)
+    ]
+    columns = ["Campaign", "Date, UTC", *figures, "Change", *labels, "What else changed"]
+    table = Table("", columns, rows[::-1], range(2, 2 + len(figures)))
+    return Fold(f"{count(len(rows), 'campaign')}, the newest first", [table], open=len(rows) <= 15)
+
+
+def _answer(history: History, command: str) -> Iterator[Block]:
+    for part in reversed(list(answer_text.parts(history, command))):
+        yield Claims([Claim("", part.lead, " ".join(part.sentences))])
+        if part.command:
+            yield Code(part.command)
+
+
+def render(history: History, command: str) -> str:
+    """`command` is the one that gives this history."""
+    told = text.together(history)[::-1]
+    claims = [Claim("", own[0].campaign, " ".join([text.headline(own), *text.details(own)])) for own in told]
+    remarks = text.remarks(history)
+    sections = [
+        Section("answer", "Losses and missing results", list(_answer(history, command))),
+        Section("over-time", "Over time", list(_charts(history)) if history.series else []),
+        Section("changes", "Changes, the newest first", [Claims(claims)] if claims else []),
+        Section("campaigns", "Campaigns", [*([Bullets(remarks)] if remarks else []), _campaigns(history)]),
+    ]
+    document = Document(
+        title="Results over time",
+        summary=text.extent(history),
+        facts=[],
+        lead=[Text(answer_text.conclusion(history), "plain" if history.outcome == "passed" else "warning")],
+        sections=[section for section in sections if section.blocks],
+    )
+    return html.render_history(document)

@@ -1,0 +1,113 @@
+"""The little that a history needs of each campaign."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from innobench.analysis.compare.metrics import unsound
+from innobench.analysis.compare.model import Metric
+from innobench.analysis.failures import Tallies
+from innobench.analysis.points import ContenderResults, PointResult, results_of
+from innobench.jobs.history.model import Place
+from innobench.model.contender import Contender
+from innobench.model.manifest import Manifest
+from innobench.privacy.options import harmless_values
+from innobench.results.reader import Campaign, parse_table
+from innobench.settings.server_files import is_foreign
+from innobench.settings.variables import is_incidental, plain_value
+from innobench.util.text import count, listing
+
+_COMMIT = re.compile("([0-9a-f]{12})[0-9a-f]{28,}")
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    """One contender in one campaign. `figures` has each planned place, with its values by repeat.
+
+    `lost` says in words which cells have no result. At an `unsustained` place, none kept up with the offered rate.
+    """
+
+    contender: Contender
+    build: str
+    variables: dict[str, str]
+    figures: dict[Metric, dict[Place, dict[int, float]]]
+    lost: dict[Place, str] = field(default_factory=dict)
+    unsustained: set[Place] = field(default_factory=set)
+    failures: dict[Place, Tallies] = field(default_factory=dict)
+
+    @property
+    def places(self) -> list[Place]:
+        return list(dict.fromkeys(place for places in self.figures.values() for place in places))
+
+
+@dataclass(frozen=True, eq=False)
+class PastCampaign:
+    """`folder` is as the user gave it, and `path` where that is."""
+
+    folder: str
+    date: str | None
+    manifest: Manifest
+    appearances: list[Appearance]
+    warnings: list[str]
+    path: str = ""
+
+
+def _build(contender: Contender, variables: dict[str, str]) -> str:
+    """A user's own build may have the same version every night, so it also gets its revision or its hash.
+
+    MariaDB reports a revision itself, but the same one for a patched tree.
+    """
+    engine, closure = contender.engine, contender.closure
+    if stated := contender.build.get("revision"):
+        commit = _COMMIT.fullmatch(stated)
+        return f"{engine.family}-{engine.version}, revision {commit[1] if commit else stated}"
+    if engine.origin != "added" or not closure:
+        return engine.id
+    reported = _COMMIT.fullmatch(variables.get("version_source_revision", ""))
+    return f"{engine.id}, {f'revision {reported[1]}, ' if reported else ''}build {Path(closure.path).name[:8]}"
+
+
+def _appearance(side: ContenderResults, metrics: Sequence[Metric]) -> Appearance:
+    campaign = side.campaign
+    start = next((cell.start for result in side.points.values() for cell in result.valid if cell.start), "")
+    variables = parse_table(campaign.read(campaign.root / "starts" / start / "variables.txt") or "")
+    if is_foreign(campaign, side.contender.id, "variables.txt"):
+        variables = harmless_values(variables)
+    figures: dict[Metric, dict[Place, dict[int, float]]] = {metric: {} for metric in metrics}
+    results = {
+        Place(**point.model_dump(exclude={"buffer_pool_bytes"}), tier=result.keys[0].tier): result
+        for point, result in side.points.items()
+    }
+    for place, result in results.items():
+        point = result.point
+        for metric in metrics:
+            if metric != "tps" or point.rate is None:  # At a fixed rate it is the offered load.
+                values = {} if unsound([side], point, metric) else result.values[metric]
+                figures[metric][place] = {repeat: value for repeat, value in values.items() if value > 0}
+    settings = {name: plain_value(value) for name, value in variables.items() if not is_incidental(name, value)}
+    return Appearance(
+        side.contender,
+        _build(side.contender, variables),
+        settings,
+        figures,
+        lost={place: _lost(result) for place, result in results.items() if result.lost},
+        unsustained={place for place, result in results.items() if result.lost["unsustained"] == len(result.keys)},
+        failures={place: result.failures for place, result in results.items()},
+    )
+
+
+def _lost(result: PointResult) -> str:
+    cause = f" ({result.causes[0].splitlines()[0][:200]})" if result.causes else ""
+    cells = listing(count(amount, f"{status} cell") for status, amount in result.lost.items())
+    return f"{cells} of {len(result.keys):,}{cause}"
+
+
+def summarise(campaign: Campaign, metrics: Sequence[Metric]) -> PastCampaign:
+    sides = results_of(campaign, metrics).values()
+    lost = sum(result.lost.total() for side in sides for result in side.points.values())
+    warnings = [*campaign.warnings, *([f"It has no result for {count(lost, 'cell')}."] if lost else [])]
+    manifest = campaign.manifest.model_copy(update={"planned": []})
+    appearances = [_appearance(side, metrics) for side in sides]
+    path = str(campaign.given.resolve())
+    return PastCampaign(str(campaign.given), campaign.date, manifest, appearances, warnings, path)

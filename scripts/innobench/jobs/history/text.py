@@ -1,0 +1,100 @@
+"""A history in words, and its newest figures for github-action-benchmark."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Metric
+from innobench.jobs.history import answer_text
+from innobench.jobs.history.model import History, LevelChange, Trend
+from innobench.report import words
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing, wrap
+
+_MOST_POINTS = 6
+_UNITS: dict[Metric, str] = {"tps": "TPS", "slo_rate": "TPS", "server_instructions_per_tx": "instructions"}
+
+
+def unit(trend: Trend) -> str:
+    return "ratio to the baseline" if trend.relative else _UNITS.get(trend.metric, "ms")
+
+
+def when(campaign: str, date: str | None) -> str:
+    return f"{campaign} ({date[:10]})" if date else campaign
+
+
+def extent(history: History) -> str:
+    first, last = (when(one.campaign, one.date) for one in (history.campaigns[0], history.campaigns[-1]))
+    span = f"{count(len(history.campaigns), 'campaign')}, {'from ' if first != last else ''}{words.span(first, last)}."
+    if history.baseline:
+        return f"{span} Each contender is followed by its ratio to {history.baseline}."
+    return f"{span} With no fixed baseline, each contender is followed by its own figures, and so with its host's."
+
+
+def together(history: History) -> list[list[LevelChange]]:
+    """The changes of one contender in one campaign are told as one."""
+    return list(grouped(history.changes, lambda one: (one.campaign, one.contender)).values())
+
+
+def headline(changes: Sequence[LevelChange]) -> str:
+    parts = []
+    for worse, own in grouped(changes, lambda one: one.worse).items():
+        amounts = listing(f"{METRIC_NAMES[one.metric]} {words.change(one.ratio)}" for one in own)
+        parts.append(f"got {'worse' if worse else 'better'}: {amounts}")
+    return f"{changes[0].contender} {', and '.join(parts)}."
+
+
+def _at_points(change: LevelChange) -> Iterator[str]:
+    largest = sorted(change.points, key=lambda one: -abs(math.log(one.ratio)))
+    for heading, own in grouped(largest[:_MOST_POINTS], lambda one: one.point.heading).items():
+        loads = listing(f"{words.change(one.ratio)} with {one.point.load}" for one in own)
+        yield f"At {heading}, {METRIC_NAMES[change.metric]} is {loads}."
+    if largest[_MOST_POINTS:]:
+        yield f"It changed less at {count(len(largest) - _MOST_POINTS, 'further point')}."
+
+
+def details(changes: Sequence[LevelChange]) -> Iterator[str]:
+    """The first metric's change says when, and between which builds."""
+    yield from (line for one in changes for line in _at_points(one))
+    first = changes[0]
+    if first.earliest != first.latest:
+        yield f"It may have begun in any campaign from {first.earliest} to {first.latest}."
+    if first.campaigns_since == 1:
+        yield "Only one campaign shows it, which may also have been disturbed."
+    if first.build_before == first.build_after:
+        yield f"The build stayed {first.build_after}."
+    else:
+        yield f"The build went from {first.build_before} to {first.build_after}."
+    for event in dict.fromkeys(event for one in changes for event in one.coincides):
+        yield event.text if event.campaign == first.campaign else f"In {event.campaign}: {event.text}"
+
+
+def remarks(history: History) -> list[str]:
+    odd = [f"Left out, as a single campaign that stands apart: {listing(history.odd, 5)}."] if history.odd else []
+    return [*odd, *history.notes]
+
+
+def as_text(history: History, command: str) -> str:
+    parts = [wrap(extent(history))]
+    for own in together(history):
+        lines = (wrap(line, "  ") for line in details(own))
+        parts.append("\n".join([wrap(f"{when(own[0].campaign, own[0].date)}: {headline(own)}"), *lines]))
+    return "\n\n".join(
+        filter(None, [*parts, "\n".join(map(wrap, remarks(history))), answer_text.as_text(history, command)])
+    )
+
+
+def for_github_action_benchmark(history: History) -> list[dict[str, object]]:
+    """That tool takes one campaign at a time, and metrics of one direction. So these have the first metric's.
+
+    It joins its figures by name, so a name has a label, which may change with the build, only where it needs one.
+    """
+    newest, entries = history.campaigns[-1], list[dict[str, object]]()
+    for trend in history.series:
+        same_way = (trend.metric in HIGHER_IS_BETTER) == (history.series[0].metric in HIGHER_IS_BETTER)
+        if same_way and trend.contender != history.baseline and (value := trend.values[-1]):
+            whose = f"{trend.contender}: " if len(newest.builds.keys() - {history.baseline}) > 1 else ""
+            name = f"{whose}{METRIC_NAMES[trend.metric]}, {trend.point.heading}, {trend.point.load}"
+            spread = {"range": f"± {value * error:.3g}"} if (error := trend.errors[-1]) else {}
+            build = newest.builds[trend.contender]
+            entries.append({"name": name, "unit": unit(trend), "value": value, **spread, "extra": build})
+    return entries

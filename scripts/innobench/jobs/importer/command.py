@@ -1,0 +1,62 @@
+"""`innobench import`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from innobench.cli.common import option, say
+from innobench.jobs.importer.campaign import NOTES_FILE, import_logs
+from innobench.jobs.importer.hints import parse_hints
+from innobench.util.errors import Exit
+
+Repeatable = list[str] | None
+
+
+def import_(
+    path: Annotated[Path, typer.Argument(help="A folder, a tar or zip archive, or one sysbench log.")],
+    out: Annotated[Path, option("DIR", "The new result directory.")],
+    engine: Annotated[Repeatable, option("[PATTERN=]ENGINE", "Such as mysql-8.4.8.")] = None,
+    tier: Annotated[Repeatable, option("[PATTERN=]SIZE", "The buffer pool size.", "--tier", "--buffer-pool")] = None,
+    workload: Annotated[Repeatable, option("[PATTERN=]NAME", "The script that ran.")] = None,
+    label: Annotated[Repeatable, option("[PATTERN=]LABEL", "Names a configuration of an engine.")] = None,
+    network: Annotated[bool, typer.Option("--network", help="sysbench ran on another host than the server.")] = False,
+    exclude: Annotated[Repeatable, option("PATTERN", "Files or folders to leave out.")] = None,
+    dataset_size: Annotated[
+        str | None, option("SIZE", "The size of the data, to check tiers against disk reads.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="The campaign's name, if not the source's.")] = "",
+    description: Annotated[str, typer.Option(help="A sentence for the report, such as whose data this is.")] = "",
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if any file was damaged.")] = False,
+) -> None:
+    """Turn Percona's log trees, or any folder of sysbench output, into a campaign.
+
+    A bare value is for the logs that do not tell their own. PATTERN=VALUE overrules the logs whose path matches, and
+    may be given several times.
+    """
+    hints = parse_hints(
+        engine=engine or (),
+        tier=tier or (),
+        workload=workload or (),
+        label=label or (),
+        network=network,
+        exclude=exclude or (),
+        dataset_size=dataset_size,
+    )
+    imported = import_logs(path, out, hints, name=name, description=description)
+    for line in imported.notices.remark_lines(limit=5):
+        say(f"note: {line}")
+    for line in imported.notices.damage_lines():
+        say(f"warning: {line}")
+    statuses = ", ".join(
+        f"{count} {status}" for status, count in Counter(c.status for c in imported.cells).most_common()
+    )
+    say(f"Imported runs: {statuses}. Contenders: {', '.join(one.label for one in imported.manifest.contenders)}.")
+    if imported.notices.damage or imported.notices.remarks:
+        say(f"Every file with a note is named in {out / NOTES_FILE}.")
+    if imported.questions:
+        say("\n  ".join(["Some runs were left out:", *imported.questions]))
+    print(out)
+    if imported.questions or (strict and imported.notices.damage):
+        raise typer.Exit(Exit.FINDING)

@@ -1,0 +1,105 @@
+"""What the user states about the logs, for all of them or for those that match a pattern."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import Generic, TypeVar
+
+from innobench.jobs.importer.names import parse_engine
+from innobench.model.engine import Engine
+from innobench.util.errors import InputError, parsed
+from innobench.util.units import MIB, TIB, parse_size
+
+_Value = TypeVar("_Value")
+
+
+def matches(pattern: str, name: PurePosixPath) -> bool:
+    """A pattern matches whole components anywhere in the path, so `old` and `old/*` both select a folder."""
+    return fnmatchcase(f"/{name}/", f"*/{pattern.removeprefix('./').strip('/')}/*")
+
+
+@dataclass(frozen=True)
+class Hint(Generic[_Value]):
+    """`PATTERN=VALUE` overrules the files that it matches. A bare `VALUE` is for the files that do not tell."""
+
+    option: str = ""
+    rules: Sequence[tuple[str, _Value]] = ()
+    fallback: _Value | None = None
+
+    def choose(self, name: PurePosixPath, told: _Value | None) -> _Value | None:
+        for pattern, value in self.rules:
+            if matches(pattern, name):
+                return value
+        return self.fallback if told is None else told
+
+
+def _hint(option: str, given: Iterable[str], convert: Callable[[str], _Value]) -> Hint[_Value]:
+    rules, bare = [], []
+    for text in given:
+        pattern, _, value = text.partition("=") if "=" in text else ("", "", text)
+        converted = parsed(option, convert, value)
+        if pattern:
+            rules.append((pattern, converted))
+        else:
+            bare.append(converted)
+    if len(bare) > 1:
+        raise InputError(f"{option} has several values for the same logs", f"Write each as {option} 'PATTERN=VALUE'.")
+    return Hint(option, rules, bare[0] if bare else None)
+
+
+def size(text: str) -> int:
+    if not MIB <= (amount := parse_size(text)) <= 1024 * TIB:
+        raise ValueError(f"{text!r} is not between 1M and 1024T; write it with its unit, like 512M or 2G")
+    return amount
+
+
+def _text(text: str) -> str:
+    if not 0 < len(text.strip()) <= 80 or not text.isprintable():
+        raise ValueError(f"{text!r} is not a name of 1 to 80 printable characters")
+    return text.strip()
+
+
+@dataclass(frozen=True)
+class Hints:
+    engine: Hint[Engine] = field(default_factory=Hint)
+    tier: Hint[int] = field(default_factory=Hint)
+    workload: Hint[str] = field(default_factory=Hint)
+    label: Hint[str] = field(default_factory=Hint)
+    network: bool = False
+    exclude: Sequence[str] = ()
+    dataset_bytes: int | None = None
+
+    def check_patterns(self, names: Sequence[PurePosixPath]) -> None:
+        """A pattern that matches nothing is a typing mistake, which would otherwise misplace runs silently."""
+        hints = (self.engine, self.tier, self.workload, self.label)
+        patterns = [(hint.option, pattern) for hint in hints for pattern, _ in hint.rules]
+        for option, pattern in [*patterns, *(("--exclude", pattern) for pattern in self.exclude)]:
+            if names and not any(matches(pattern, name) for name in names):
+                raise InputError(
+                    f"{option}: no file matches {pattern!r}",
+                    f"Patterns apply to names like {names[0]}.",
+                    "Write '*=' before a value that has an equals sign of its own." if option == "--label" else "",
+                )
+
+
+def parse_hints(
+    *,
+    engine: Iterable[str] = (),
+    tier: Iterable[str] = (),
+    workload: Iterable[str] = (),
+    label: Iterable[str] = (),
+    network: bool = False,
+    exclude: Sequence[str] = (),
+    dataset_size: str | None = None,
+) -> Hints:
+    dataset_bytes = None if dataset_size is None else parsed("--dataset-size", size, dataset_size)
+    return Hints(
+        _hint("--engine", engine, parse_engine),
+        _hint("--tier", tier, size),
+        _hint("--workload", workload, _text),
+        _hint("--label", label, _text),
+        network,
+        exclude,
+        dataset_bytes,
+    )

@@ -1,0 +1,1 @@
+"""Writing a report. `innobench.report` makes its content."""

@@ -1,0 +1,58 @@
+"""Choosing the cells to run again."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from innobench.model.cell import CellKey
+from innobench.results.reader import Campaign
+from innobench.util.errors import InputError, nearest
+from innobench.util.units import exact_size, parse_size
+
+
+@dataclass(frozen=True)
+class Part:
+    """Comma-separated choices, each of which leaves an axis whole when it is None."""
+
+    workloads: str | None = None
+    tiers: str | None = None
+    threads: str | None = None
+    engines: str | None = None
+    repeats: int | None = None
+
+
+def _spellings(word: str) -> set[str]:
+    with suppress(ValueError):
+        return {word, exact_size(parse_size(word)).lower()}
+    return {word}
+
+
+def _narrow(cells: list[CellKey], option: str, text: str | None, names: Callable[[CellKey], set[str]]) -> list[CellKey]:
+    if text is None:
+        return cells
+    known = {name.lower() for cell in cells for name in names(cell)}
+    wanted: set[str] = set()
+    for word in (word.strip().lower() for word in text.split(",")):
+        if not (found := known & (_spellings(word) if option == "tiers" else {word})):
+            raise InputError(f"--{option} {word}: the campaign measured no such cell", nearest(word, known))
+        wanted |= found
+    return [cell for cell in cells if wanted & {name.lower() for name in names(cell)}]
+
+
+def choose(campaign: Campaign, planned: list[CellKey], part: Part) -> list[CellKey]:
+    """The chosen ones among the planned cells that the campaign got to, in its order."""
+
+    def engine_names(cell: CellKey) -> set[str]:
+        entry = campaign.contenders[cell.contender]
+        return {entry.label, entry.engine.id, entry.engine.series}
+
+    finished = {cell.id for cell in campaign.cells}
+    cells = [cell for cell in planned if cell.id in finished and cell.contender in campaign.contenders]
+    if not cells:
+        raise InputError(f"{campaign.given} has no finished cell to reproduce", "Continue it with `run` first.")
+    cells = _narrow(cells, "workloads", part.workloads, lambda cell: {cell.workload})
+    cells = _narrow(cells, "tiers", part.tiers, lambda cell: {cell.tier, exact_size(cell.buffer_pool_bytes)})
+    cells = _narrow(cells, "threads", part.threads, lambda cell: {str(cell.threads)})
+    cells = _narrow(cells, "engines", part.engines, engine_names)
+    first = sorted({cell.repeat for cell in cells})[: part.repeats]
+    return [cell for cell in cells if cell.repeat in first]

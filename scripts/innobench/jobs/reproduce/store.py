@@ -1,0 +1,47 @@
+"""This host's Nix store. No call here evaluates or runs anything of a campaign's."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from innobench import catalogue
+from innobench.catalogue import Catalogue, Nix, store
+from innobench.model.engine import Closure
+from innobench.results.verify import AlteredError
+from innobench.util.errors import HostError
+
+
+def own_catalogue() -> Catalogue | None:
+    """None after `pip install`, where nothing counts as this innobench's own."""
+    catalogue.require_linux()
+    return catalogue.load() if catalogue.is_installed() else None
+
+
+def nix_of(own: Catalogue | None) -> Nix:
+    """Refuses if this user can reach no store. For root, scripts/nix-mirror may yet install Nix."""
+    if own:
+        own.require_store()
+    elif os.geteuid():
+        store.require()
+    return own.runner if own else Nix("nixpkgs", Path())
+
+
+def present(closures: Mapping[str, Closure]) -> dict[str, Closure]:
+    """What the store holds at the paths of `closures`, leaving out those that it lacks."""
+    return {name: store.closure(closure.path) for name, closure in closures.items() if Path(closure.path).exists()}
+
+
+def require_unaltered(nix: Nix, closures: Iterable[Closure]) -> None:
+    """Nix reports hashes from its database, so the files themselves are hashed once as well."""
+    paths = sorted({closure.path for closure in closures})
+    try:
+        nix.run("store", "verify", "--quiet", "--no-trust", "--recursive", *paths)
+    except HostError as error:
+        if not (modified := re.findall(r"path '(\S+)' was modified", str(error))):
+            raise
+        raise AlteredError(
+            "files in this host's Nix store differ from what was built",
+            *(f"{path} was modified" for path in modified),
+            "`nix-store --repair-path PATH` builds a path again.",
+        ) from None

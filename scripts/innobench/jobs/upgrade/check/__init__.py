@@ -1,0 +1,1 @@
+"""Trying the statements of a query log on each contender."""

@@ -1,0 +1,58 @@
+"""The AUTO_INCREMENT values that a log's inserts got, which the log itself seldom has.
+
+Later statements name those values. In a replay the inserts come in another order, and would get others.
+"""
+
+import heapq
+from collections.abc import Iterable, Iterator
+
+import pymysql
+
+from innobench.load import sql
+from innobench.load.logs.units import Logged
+
+_SORTED_WITHIN = 1000
+
+
+def is_insert(query: str) -> bool:
+    return query.startswith(("insert ", "replace "))
+
+
+def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
+    """A slow log has them as they ended, but a value is drawn at the start."""
+    waiting: list[tuple[float, int, Logged]] = []
+    for statement in statements:
+        heapq.heappush(waiting, (statement.entry.began or 0, statement.number, statement))
+        if len(waiting) > _SORTED_WITHIN:
+            yield heapq.heappop(waiting)[2]
+    yield from (statement for *_, statement in sorted(waiting))
+
+
+def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]:
+    """Run the inserts one after the other, on a copy of the data. Returns each first value by statement number."""
+    wanted = (
+        one
+        for one in statements
+        if is_insert(one.of.query.literal) or (one.of.kind == "definition" and not one.is_temporary)
+    )
+    ids: dict[int, int] = {}
+    database = endpoint.database
+    with endpoint.connect(timeout=None) as connection, connection.cursor() as cursor:
+        cursor.execute("SET autocommit = 0, foreign_key_checks = 0")
+        for done, statement in enumerate(_as_they_began(wanted), 1):
+            if statement.database != database:
+                connection.select_db(database := statement.database)
+            try:
+                cursor.execute(statement.entry.text)  # type: ignore[arg-type]  # bytes
+            except pymysql.MySQLError as error:
+                if sql.is_lost(error):
+                    raise
+                continue
+            # The server also reports a value that the statement gave itself. LAST_INSERT_ID() does not.
+            if reported := cursor.lastrowid:
+                [(latest,)] = sql.query(connection, "SELECT LAST_INSERT_ID()")
+                if reported == latest:
+                    ids[statement.number] = latest
+            if done % _SORTED_WITHIN == 0:
+                connection.commit()
+    return ids

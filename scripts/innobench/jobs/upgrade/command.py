@@ -1,0 +1,73 @@
+"""`innobench upgrade`."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from innobench import catalogue
+from innobench.campaign import inputs
+from innobench.campaign.stored import check_out
+from innobench.cli.common import DataDir, Literals, Out, option, say
+from innobench.cli.options import INTERLEAVE, SuiteOptions
+from innobench.jobs.run.command import run_suite
+from innobench.jobs.upgrade import suite
+from innobench.jobs.upgrade.options import rewrite
+from innobench.jobs.upgrade.options.handover import handover
+from innobench.suite.values import as_list
+from innobench.util.errors import InputError
+from innobench.util.locks import host_lock, this_process
+
+
+def upgrade(
+    dump: Annotated[list[Path], option("FILE", "Your schema and data. Repeat it for several files, in order.")],
+    queries: Annotated[Path, option("LOG", "A slow or general query log, best begun when the dump was made.")],
+    engines: Annotated[str, option("CURRENT,CANDIDATE", "The engine that you run, and one or more to move to.")],
+    my_cnf_file: Annotated[Path | None, option("FILE", "The current server's my.cnf, as it is.")] = None,
+    size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.")] = None,
+    out: Out = None,
+    literals: Literals = False,
+    tiers: Annotated[str | None, option("1/2,12G", "Buffer pools. By default that of your my.cnf.")] = None,
+    threads: Annotated[str | None, option("1,16", "Thread levels. By default the most that the log had busy.")] = None,
+    duration: Annotated[str | None, option("TIME", "The longest that each replay runs.")] = None,
+    repeats: Annotated[str | None, option("N", "Replays on each engine.")] = None,
+    budget: Annotated[str | None, option("TIME", "Choose repeats and durations that fit.")] = None,
+    interleave: Annotated[bool | None, INTERLEAVE] = None,
+    isolation: Annotated[str | None, option("KIND", "nspawn, bwrap or none. By default the first that works.")] = None,
+    data_dir: DataDir = None,
+    retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
+) -> None:
+    """Find what breaks and what gets slower on other engines, with your own data, queries and my.cnf.
+
+    It exits 1 if a candidate cannot load the dump, or if a query fails or answers differently there.
+    It exits 3 if no query runs even on the current engine.
+    """
+    pins, names = catalogue.load(), as_list(engines)
+    if len(names) < 2:
+        raise InputError("--engines needs the current engine and a candidate", "Write it like mysql-8.0,mysql-8.4.")
+    for name in names:
+        pins.resolve(name)
+    if out:
+        check_out(out, data_dir)
+        dump, queries = [inputs.or_recorded(out, path) for path in dump], inputs.or_recorded(out, queries)
+    say(f"reading {queries}")
+    data_bytes, busy = suite.inspect_inputs(dump, queries, my_cnf_file)
+    # The campaign takes the lock again for itself, so it must be let go before that.
+    with host_lock(this_process("the trial servers of innobench upgrade"), say):
+        reviews = rewrite.review(my_cnf_file, names, pins, data_dir=data_dir, isolation=isolation, say=say)
+    with tempfile.TemporaryDirectory(prefix="innobench-upgrade-") as folder:
+        path = suite.write(Path(folder), dump, queries, list(zip(names, reviews, strict=True)), data_bytes, busy)
+        chosen = SuiteOptions(
+            str(path),
+            size=size,
+            tiers=tiers,
+            threads=threads,
+            duration=duration,
+            repeats=repeats,
+            budget=budget,
+            interleave=interleave,
+            isolation=isolation,
+        )
+        files = {reviewed.review.engine: handover(reviewed.text) for reviewed in reviews if reviewed.text}
+        run_suite(chosen, out, data_dir=data_dir, retry_failed=retry_failed, literals=literals, option_files=files)

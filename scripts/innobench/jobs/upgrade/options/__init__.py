@@ -1,0 +1,1 @@
+"""A production my.cnf, rewritten for each engine."""

@@ -1,0 +1,73 @@
+"""The defaults that differ between two running servers."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from innobench.jobs.upgrade.options.review import ChangedDefault
+from innobench.model.engine import Engine
+from innobench.settings.known import SETTINGS
+from innobench.settings.variables import PLACE_OR_IDENTITY, plain_value
+from innobench.util.text import listing
+
+_ABSENT = "(no such variable)"
+# These follow from the small pool of the trial, from the host, or from how the server was started.
+_NO_DEFAULT = re.compile(
+    r"innodb_buffer_pool_(size.*|chunk_size|instances)|innodb_page_cleaners|open_files_limit|system_time_zone|build_id"
+    r"|large_page_size|have_.*|wsrep.*|(character_set|collation)_(client|connection|database|results|system)|report_.*"
+    r"|(\w+_)?(ssl|tls)_(ca|cert|key)|pseudo_thread_id|innodb_log_spin_cpu_pct_hwm|protocol_version"
+)
+_WEIGHTY = re.compile(
+    r"sql_mode|old_mode|(character_set|collation)_server|character_set_collations|default_collation_for_utf8mb4"
+    r"|optimizer_switch|explicit_defaults_for_timestamp|lower_case_table_names|default_authentication_plugin"
+    r"|log_bin|sync_binlog|binlog_(format|row_image|transaction_dependency_tracking)|gtid_mode|event_scheduler"
+    r"|performance_schema|query_cache_type|local_infile|max_allowed_packet|group_concat_max_len|lock_wait_timeout"
+    r"|(sort|join)_buffer_size|tmp_table_size|temptable_max_(ram|mmap)|restrict_fk_on_non_standard_key"
+    r"|innodb_(adaptive_hash_index|change_buffering|io_capacity(_max)?|flush_(method|neighbors)|use_(fdatasync"
+    r"|native_aio)|log_(buffer|file)_size|autoinc_lock_mode|doublewrite_pages|max_dirty_pages_pct(_lwm)?"
+    r"|numa_interleave|purge_threads|read_io_threads|snapshot_isolation|strict_mode|lru_scan_depth)"
+)
+_OF_THE_BUILD = ("innodb_use_native_aio", "innodb_numa_interleave")
+
+
+def _members(value: str, other: str) -> str:
+    """Of a long list of switches, only those that the other server has and sets otherwise."""
+    theirs = dict(member.partition("=")[::2] for member in other.split(","))
+    pairs = (member.partition("=")[::2] for member in value.split(","))
+    return ",".join(sorted(f"{name}={state}" for name, state in pairs if theirs.get(name, state) != state))
+
+
+def changed_defaults(
+    before: Mapping[str, str], after: Mapping[str, str], stated: Collection[str]
+) -> list[ChangedDefault]:
+    """The weighty ones come first. Only they count where one server lacks the variable."""
+    covered = {name for one in SETTINGS.values() if {*one.options[:1]} & {*stated} for name in one.options}
+    covered |= {
+        name for one in SETTINGS.values() if one.load_time and {*one.options} & {*stated} for name in one.options
+    }
+    found = []
+    for name in sorted((before.keys() | after.keys()) - {*stated, *covered}):
+        old, new, weighty = before.get(name, _ABSENT), after.get(name, _ABSENT), bool(_WEIGHTY.fullmatch(name))
+        if name == "optimizer_switch":
+            old, new = _members(old, new), _members(new, old)
+        if _NO_DEFAULT.fullmatch(name) or PLACE_OR_IDENTITY.search(name) or "/" in old + new:
+            continue
+        lacking = _ABSENT in (old, new)
+        values = {plain_value(value).upper() for value in (old, new)}
+        if len(values) > 1 and not (lacking and (not weighty or values & {"OFF", "NONE", "(EMPTY)"})):
+            found.append(ChangedDefault(variable=name, before=old, after=new, weighty=weighty))
+    return sorted(found, key=lambda one: not one.weighty)
+
+
+def notes_on_builds(defaults: list[ChangedDefault], current: Engine, engine: Engine) -> list[str]:
+    """Where a difference comes from how a server was built, and not from its release."""
+    notes = []
+    for one in (one for one in defaults if one.variable == "character_set_server"):
+        for built, shown in ((current, one.before), (engine, one.after)):
+            if built.origin.startswith("conda") and plain_value(shown) == "utf8":
+                notes.append(
+                    f"The character set utf8mb3 and its collation are defaults of conda-forge's build of {built.id}, "
+                    "and not of the release. Set character_set_server in the my.cnf to what production uses."
+                )
+    if names := [one.variable for one in defaults if one.variable in _OF_THE_BUILD]:
+        notes.append(f"The default of {listing(names)} depends on the libraries that each build has.")
+    return notes

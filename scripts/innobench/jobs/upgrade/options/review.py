@@ -1,0 +1,57 @@
+"""What becomes of a user's my.cnf on one engine."""
+
+import re
+from typing import Any, Literal
+
+from pydantic import model_validator
+
+from innobench.privacy import HIDDEN
+from innobench.privacy.options import masked_line
+from innobench.util.record import Record
+
+# Where a new line or a reason repeats a value.
+_AFTER_NAME = r"(?:(?<== )|(?<==)(?! )|(?<=says: )|(?<=runs with )|(?=/)).+"
+
+
+class OptionChange(Record):
+    """`option` is the line as it was written. `becomes` has the new lines, or the value that the server takes.
+
+    It never holds the value of a line that is set aside, or that may be private.
+    """
+
+    option: str
+    action: Literal["set aside", "translated", "dropped", "clamped", "ignored"]
+    becomes: str = ""
+    reason: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mask(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not isinstance(line := data.get("option"), str):
+            return data
+        if (shown := masked_line(line, hide=data.get("action") == "set aside")) == line:
+            return data
+        becomes, reason = (re.sub(_AFTER_NAME, HIDDEN, str(data.get(key, ""))) for key in ("becomes", "reason"))
+        return data | {
+            "option": shown,
+            "becomes": HIDDEN if data.get("action") == "clamped" else becomes,
+            "reason": reason,
+        }
+
+
+class ChangedDefault(Record):
+    """A variable that the file does not set. A `weighty` one is known to change behaviour or speed."""
+
+    variable: str
+    before: str
+    after: str
+    weighty: bool
+
+
+class OptionReview(Record):
+    """`defaults` are those that differ from the current engine's."""
+
+    engine: str
+    changes: list[OptionChange] = []
+    defaults: list[ChangedDefault] = []
+    notes: list[str] = []

@@ -1,0 +1,237 @@
+"""Rewriting a production my.cnf for each engine of an upgrade, with real servers as the judge."""
+
+import re
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pymysql
+
+from innobench import settings
+from innobench.catalogue import Catalogue
+from innobench.catalogue.roots import holding_roots
+from innobench.jobs.upgrade.options.abilities import Abilities, abilities_of
+from innobench.jobs.upgrade.options.defaults import changed_defaults, notes_on_builds
+from innobench.jobs.upgrade.options.draft import Draft
+from innobench.jobs.upgrade.options.review import OptionReview
+from innobench.jobs.upgrade.options.successors import translate
+from innobench.load import sql
+from innobench.load.workloads import DatasetSpec, WorkloadSpec
+from innobench.model.cell import Mismatch
+from innobench.model.contender import Contender
+from innobench.model.engine import Build
+from innobench.plan.server_spec import ServerSpec
+from innobench.server import trial
+from innobench.server.launch import Launcher
+from innobench.server.local_host import HostOptions, LocalHost, LocalServer
+from innobench.server.storage import Storage
+from innobench.settings import readback
+from innobench.settings.includes import flatten, notes_on_includes
+from innobench.settings.known import limits
+from innobench.settings.known.redo import CAPACITY
+from innobench.settings.model import DEFAULT, Observation
+from innobench.settings.option_file import read_file
+from innobench.settings.options import FILE, POOL_SIZE
+from innobench.settings.production import set_aside
+from innobench.util.errors import RunFault, about_engine
+from innobench.util.paths import cache_dir
+from innobench.util.text import slug
+from innobench.util.units import MIB, parse_size
+
+_POOL = 64 * MIB
+_LARGE_REDO = 128 * MIB
+# Lists of which a server rejects the whole for one member, and does not say which. They are tried member by member.
+_LISTS = ("sql_mode", "optimizer_switch", "old_mode", "log_slow_verbosity", "log_slow_filter")
+# What a server makes of these depends on the tier, and of the next on the host's limit on open files.
+_OF_THE_POOL = {"innodb_buffer_pool_instances", "innodb_buffer_pool_chunk_size", "innodb_page_cleaners"}
+_OF_THE_HOST = {"max_connections", "table_open_cache", "table_open_cache_instances", "open_files_limit"}
+_OF_THE_HOST |= {"innodb_open_files", "back_log"}
+_USELESS = re.compile(r"was removed|no effect|does nothing|no such option")
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """`text` is the whole file for that engine, with its secrets. It runs as a `my_cnf_file`, given `tolerate`."""
+
+    text: str
+    review: OptionReview
+    tolerate: list[str]
+    pool_bytes: int | None
+
+
+def _check_set_aside(draft: Draft, start: Abilities, to: Abilities) -> None:
+    """No server is given these lines, so only their names can be checked."""
+    same_family = start.target.engine.family == to.target.engine.family
+    for line, option in draft.options:
+        if not (aside := set_aside(option)):
+            continue
+        reason = f"The benchmark's servers run without it ({aside.reason}). It stays in the file."
+        if option.variable not in to.options:
+            if option.variable in start.options or not same_family:
+                line.replace(option, [], f"This build of {to.target.engine.id} has no such option.")
+                continue
+            reason += " This build does not know it, so it was not checked. It may belong to a plugin."
+        line.remark("set aside", str(aside.instead or ""), reason)
+
+
+def _trial_spec(draft: Draft, contender: Contender, build: Build) -> ServerSpec:
+    """With little memory and a small redo log, and with the engine's own limits, which are defaults to compare."""
+    small = dict.fromkeys([*_LISTS, *_OF_THE_POOL & draft.asked.keys()], DEFAULT)
+    for name in CAPACITY.options[:2]:
+        with suppress(KeyError, ValueError):
+            small |= {name: "32M"} if parse_size(draft.asked[name]) > _LARGE_REDO else {}
+    contender = contender.model_copy(
+        update={
+            "my_cnf_text": settings.adopt(f"[mysqld]\n{POOL_SIZE}={_POOL}\n{draft.text}"),
+            "my_cnf": small,
+            "settings": dict.fromkeys((setting.name for setting in limits.SETTINGS), DEFAULT),
+        }
+    )
+    return ServerSpec(
+        contender=contender,
+        pinned=build,
+        workload=WorkloadSpec.model_validate("oltp_point_select"),
+        dataset=DatasetSpec.model_validate({"rows": 1}),
+        distribution="uniform",
+        seed=1,
+        pool_bytes=settings.pool_size(_POOL, [contender]),
+        demand=settings.Demand(),
+    )
+
+
+def _start(host: LocalHost, draft: Draft, contender: Contender, build: Build) -> LocalServer:
+    """Each line that keeps the server from starting is dropped."""
+    while True:
+        spec = _trial_spec(draft, contender, build)
+        try:
+            return host.start(trial.lenient(spec), empty=True)
+        except RunFault as fault:
+            # A complaint about a collation also names the character set, which is rarely at fault.
+            found = min(trial.culprits(host, spec, fault), key=lambda one: one.name == "character_set_server")
+            own = [(line, option) for line, option in draft.options if option.variable == found.name]
+            if not own:
+                raise settings.refusal(contender, [found]) from None
+            said = found.effective.partition(": ")[2]
+            for line, option in [pair for pair in own if pair[1].asked == found.requested] or own:
+                line.replace(option, [], f"{contender.engine.id} does not start with it. It says: {said}")
+
+
+def _takes(server: LocalServer, variable: str, value: str) -> bool:
+    with server.process.talking():
+        try:
+            sql.query(server.process.connection, f"SET GLOBAL {variable} = %s", value)
+        except pymysql.MySQLError as error:
+            if sql.is_lost(error):
+                raise
+            return False
+    return True
+
+
+def _sift_lists(server: LocalServer, draft: Draft) -> list[Mismatch]:
+    """Returns what a campaign would find in the lists that are left."""
+    for line, option in draft.options:
+        if option.variable not in _LISTS:
+            continue
+        if option.variable not in server.started.observation.variables:
+            line.replace(option, [], f"This build of {server.process.name} has no such option.")
+        elif not option.asked.isdecimal():
+            members = [member for member in option.asked.split(",") if member]
+            trimmed = [member.strip() for member in members]
+            kept = [member for member in trimmed if member and _takes(server, option.variable, member)]
+            if kept != members:
+                gone = ", ".join(member for member in trimmed if member not in kept)
+                reason = f"{server.process.name} has no {gone}." if gone else "A list cannot have spaces."
+                # An empty sql_mode is not the default one.
+                stays = kept or option.variable == "sql_mode"
+                line.replace(option, [replace(option, value=",".join(kept))] if stays else [], reason)
+    lists = [option for _, option in draft.options if option.variable in _LISTS]
+    for option in lists:
+        _takes(server, option.variable, option.asked)
+    seen = Observation(variables=server.process.show("VARIABLES"))
+    return [found for option in lists if (found := readback.check(option, seen))]
+
+
+def _record(draft: Draft, mismatch: Mismatch, engine: str) -> None:
+    lines = [(line, option) for line, option in draft.options if option.variable == mismatch.name]
+    said = mismatch.effective.removeprefix("no effect; ").removesuffix(".")
+    if mismatch.effective == readback.NO_SUCH_OPTION:
+        for line, option in lines:
+            line.replace(option, [], f"This build of {engine} has no such option.")
+    elif mismatch.kind == "ignored" and _USELESS.search(said):
+        for line, option in lines:
+            line.replace(option, [], f"It has no effect on {engine}: {said}.", ignored=True)
+    for line, option in lines[-1:]:
+        if option not in line.options:
+            continue
+        if mismatch.kind == "ignored":
+            line.remark("ignored", "", f"{engine} starts with it, but it shows no effect: {said}.")
+        else:
+            host = " This host's limit on open files bears on it." if mismatch.name in _OF_THE_HOST else ""
+            build = f" {mismatch.fix.partition('. ')[0]}." if mismatch.fix.startswith("This ") else ""
+            line.remark("clamped", mismatch.effective, f"{engine} runs with {mismatch.effective}.{host}{build}")
+
+
+def _tolerate(draft: Draft, found: list[Mismatch]) -> list[str]:
+    asked = draft.asked.keys()
+    names = {one.name for one in found if one.name in asked or one.source != FILE} | (_OF_THE_POOL & asked)
+    if _OF_THE_HOST & asked:
+        names |= {"max_connections", "table_open_cache", "back_log"} | (_OF_THE_HOST & asked)
+    return sorted(names)
+
+
+def _pool_bytes(draft: Draft) -> int | None:
+    with suppress(KeyError, ValueError):
+        return parse_size(draft.asked[POOL_SIZE]) or None
+    return None
+
+
+def review(
+    my_cnf: Path | None,
+    engines: list[str],
+    catalogue: Catalogue,
+    *,
+    data_dir: Path | None,
+    isolation: str | None,
+    say: Callable[[str], None],
+) -> list[Reviewed]:
+    """One for each of `engines`, of which the first is the current one. No option makes this fail."""
+    text = flatten(my_cnf) if my_cnf else ""
+    pins = [catalogue.resolve(request) for request in engines]
+    current, storage = pins[0], Storage(data_dir or cache_dir(), say)
+    done: dict[str, Reviewed] = {}
+    abilities: dict[str, Abilities] = {}
+    variables: dict[str, dict[str, str]] = {}
+    with (
+        holding_roots() as roots,
+        closing(LocalHost(catalogue, HostOptions(data_dir=data_dir), say)) as host,
+        storage.in_use(),
+    ):
+        isolation = host.isolations.settle({isolation or ""}) or isolation or ""
+        for engine in {engine.id: engine for engine in pins}.values():
+            say(f"trying {my_cnf.name} on {engine.id}" if my_cnf else f"reading the defaults of {engine.id}")
+            with about_engine(engine.id):
+                build, draft = catalogue.build(engine, roots), Draft(text, current, engine)
+                contender = Contender(
+                    id=slug(engine.id), label=engine.id, engine=engine, isolation=isolation, build=build.facts
+                )
+                if my_cnf:
+                    with storage.server_folder() as folder:
+                        abilities[engine.id] = abilities_of(
+                            Launcher(catalogue, build, isolation, folder), contender, text, is_current=engine == current
+                        )
+                    translate(draft, abilities[current.id], abilities[engine.id])
+                    _check_set_aside(draft, abilities[current.id], abilities[engine.id])
+                stated = {*draft.asked, *(option.variable for option in read_file(text, current))}
+                with closing(_start(host, draft, contender, build)) as server:
+                    variables[engine.id] = server.started.observation.variables
+                    found = [*server.started.mismatches, *_sift_lists(server, draft)]
+            for mismatch in found:
+                _record(draft, mismatch, engine.id)
+            defaults = changed_defaults(variables[current.id], variables[engine.id], stated)
+            notes = [*notes_on_includes(text), *notes_on_builds(defaults, current, engine)]
+            result = OptionReview(engine=engine.id, changes=draft.changes, defaults=defaults, notes=notes)
+            done[engine.id] = Reviewed(
+                draft.text if my_cnf else "", result, _tolerate(draft, found), _pool_bytes(draft)
+            )
+    return [done[engine.id] for engine in pins]

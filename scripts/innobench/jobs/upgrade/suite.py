@@ -1,0 +1,78 @@
+"""The suite that asks the upgrade question."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from innobench.jobs.upgrade.options.rewrite import Reviewed
+from innobench.load.datasets import dump
+from innobench.load.logs.summary import summarise
+from innobench.load.workloads import DatasetSpec
+from innobench.results.writer import to_json
+from innobench.settings.includes import flatten
+from innobench.settings.option_file import lines_of
+from innobench.settings.production import adopt, check_form
+from innobench.suite.files import Document
+from innobench.util.errors import InputError
+from innobench.util.text import slug
+from innobench.util.units import MIB, exact_size
+
+WORKLOAD = "queries"
+_MOST_THREADS = 64
+_LEAST_POOL = 128 * MIB
+
+
+@contextmanager
+def _noting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems += [error.cause, *error.details]
+
+
+def inspect_inputs(dumps: list[Path], log: Path, my_cnf: Path | None) -> tuple[int, int]:
+    """The size of the data, and the log's concurrency. All that is wrong with the three files is told at once."""
+    files = [*(("--dump", path) for path in dumps), ("--queries", log), ("--my-cnf-file", my_cnf)]
+    problems = [f"{option}: there is no file {path}" for option, path in files if path and not path.is_file()]
+    if problems:
+        raise InputError(*problems, "Check the path. A pipe will not do, since each file is read more than once.")
+    data = dump.from_spec(DatasetSpec.for_files(dumps))
+    with _noting(problems):
+        data.check()
+    with _noting(problems):
+        summary = summarise(log)
+    if my_cnf:
+        with _noting(problems):
+            check_form(lines_of(flatten(my_cnf)))
+    if problems:
+        raise InputError(*problems)
+    return data.estimated_bytes, min(max(summary.most_busy or summary.most_open, 1), _MOST_THREADS)
+
+
+def _contender(folder: Path, engine: str, reviewed: Reviewed) -> Document:
+    stem = folder / slug(reviewed.review.engine)
+    contender: Document = {"engine": engine, "tolerate": reviewed.tolerate, "my_cnf_review": f"{stem}.json"}
+    Path(f"{stem}.json").write_text(to_json(reviewed.review), encoding="utf-8")
+    if reviewed.text:
+        Path(f"{stem}.cnf").write_text(adopt(reviewed.text), encoding="utf-8")
+        contender["my_cnf_file"] = f"{stem}.cnf"
+    return contender
+
+
+def write(
+    folder: Path, dumps: list[Path], log: Path, engines: Sequence[tuple[str, Reviewed]], data_bytes: int, threads: int
+) -> Path:
+    """The pool is that of the user's my.cnf, unless less is enough to hold all the data."""
+    ample = max(data_bytes * 2 // MIB * MIB, _LEAST_POOL)
+    suite = {
+        "extends": "include/upgrade",
+        "workloads": [{"name": WORKLOAD, "queries": str(log.absolute())}],
+        "dataset": {"dump": [str(path.absolute()) for path in dumps], "skip_refused": True},
+        "tiers": [exact_size(min(engines[0][1].pool_bytes or ample, ample))],
+        "threads": [threads],
+        "warmup": {"read_threads": threads, "write_threads": threads},
+        "contenders": [_contender(folder, *each) for each in engines],
+    }
+    (path := folder / "upgrade.json").write_text(json.dumps(suite), encoding="utf-8")
+    return path

@@ -1,0 +1,110 @@
+"""What a server holds after a dump was loaded."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from innobench.load.datasets.base import Loaded
+from innobench.load.datasets.fingerprint import Tally, or_null, tally
+from innobench.load.datasets.loading import SESSION
+from innobench.load.sql import Connection, query, quote_name, show
+from innobench.model.engine import release_of
+from innobench.model.families import dialect_of
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
+
+_TABLES = """
+SELECT table_schema, table_name, engine, table_collation, row_format FROM information_schema.tables
+WHERE table_schema = DATABASE() AND table_type NOT IN ('VIEW', 'SEQUENCE') ORDER BY table_name
+"""
+_COLUMNS = """
+SELECT table_name, column_name, data_type, character_set_name FROM information_schema.columns
+WHERE table_schema = DATABASE() AND table_name IN (
+    SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'VIEW')
+ORDER BY table_name, ordinal_position
+"""
+_JSON_CHECKS = """
+SELECT table_name, check_clause FROM information_schema.check_constraints WHERE constraint_schema = DATABASE()
+"""
+_EVENTS = "SELECT event_name FROM information_schema.events WHERE event_schema = DATABASE() AND status = 'ENABLED'"
+_NAMED = 5
+# Pairs of table and column.
+_Columns = set[tuple[str, str]]
+
+
+class StoredTable(NamedTuple):
+    database: str
+    name: str
+    engine: str | None
+    collation: str | None
+    row_format: str | None
+
+
+def _values(connection: Connection, without: _Columns) -> dict[str, list[str]]:
+    """For each table, its columns as expressions that every engine prints alike."""
+    [(version,)] = query(connection, "SELECT VERSION()")
+    since = dialect_of(version).json_since
+    checks = set(query(connection, _JSON_CHECKS)) if since and release_of(version) >= since else set()
+    tables: dict[str, list[str]] = {}
+    for table, column, kind, character_set in query(connection, _COLUMNS):
+        if (table, column) in without:
+            continue
+        value = quote_name(column)
+        if kind in ("json", b"json") or (table, f"json_valid({value})") in checks:
+            value = f"JSON_LENGTH({value})"  # MySQL rewrites a document, and MariaDB keeps its text
+        elif kind in ("float", "double", b"float", b"double"):
+            value = f"{value} + 0e0"
+        elif character_set:
+            value = f"CONVERT({value} USING utf8mb4)"
+        tables.setdefault(table, []).append(or_null(f"CAST({value} AS BINARY)"))
+    return tables
+
+
+def tallies(database: str, versioned: _Columns, connection: Connection) -> dict[str, Tally]:
+    """Without the `versioned` columns, which the dump itself gives only to some servers."""
+    connection.select_db(database)
+    query(connection, SESSION)
+    return {table: tally(connection, table, values) for table, values in _values(connection, versioned).items()}
+
+
+def finish(databases: list[str], versioned: _Columns, connection: Connection) -> Loaded:
+    """Analyse the tables and disable the events. Returns their collations, and what the user should know."""
+    query(connection, SESSION)
+    tables: list[StoredTable] = []
+    events, absent = [], set(versioned)
+    for database in databases:
+        connection.select_db(database)
+        for row in query(connection, _TABLES):
+            tables.append(table := StoredTable(*row))
+            query(connection, f"ANALYZE TABLE {quote_name(table.name)}")
+        absent -= {row[:2] for row in query(connection, _COLUMNS)}
+        for (event,) in query(connection, _EVENTS):
+            query(connection, f"ALTER EVENT {quote_name(event)} DISABLE")
+            events.append(f"{database}.{event}")
+    variables = show(connection, "VARIABLES")
+    defaults = variables["collation_server"], variables.get("innodb_default_row_format", "compact")
+    notes = [*_other_engines(tables), *_own_formats(tables, *defaults)]
+    if absent:
+        names = listing(sorted(".".join(pair) for pair in absent), _NAMED)
+        notes.append(f"The server skips the version comment around {names} in the dump, and so lacks that column.")
+    if events:
+        notes.append(f"The dump's events are disabled, so that they change no rows: {listing(events, _NAMED)}.")
+    collations = {f"{one.database}.{one.name}": one.collation for one in tables if one.collation}
+    return Loaded(collations=collations, notes=notes)
+
+
+def _other_engines(tables: list[StoredTable]) -> Iterator[str]:
+    for engine, own in grouped((one for one in tables if one.engine != "InnoDB"), lambda one: one.engine).items():
+        names = listing((f"{one.database}.{one.name}" for one in own), _NAMED)
+        yield (
+            f"The dump has {count(len(own), f'{engine} table')}: {names}. "
+            "InnoDB's settings and the buffer pool's size do not apply there."
+            + (" Such a table is empty whenever a server starts." if engine == "MEMORY" else "")
+        )
+
+
+def _own_formats(tables: list[StoredTable], collation: str, row_format: str) -> Iterator[str]:
+    if own := sorted({one.collation for one in tables if one.collation} - {collation}):
+        yield f"Tables of the dump keep their own character set and collation: {listing(own, _NAMED)}."
+    formats = {one.row_format.lower() for one in tables if one.row_format and one.engine == "InnoDB"}
+    if own := sorted(formats - {row_format.lower()}):
+        yield f"Tables of the dump keep their own row format: {listing(own)}."

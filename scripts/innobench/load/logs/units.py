@@ -1,0 +1,154 @@
+"""A log's statements, grouped into what must run in one piece: a transaction, or a statement by itself."""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from innobench.load.logs.log import entries
+from innobench.load.logs.model import Entry, LogSummary, QueryClass
+from innobench.load.logs.summary import summarise
+from innobench.sqltext.fingerprint import fingerprint, masked
+from innobench.util.text import count
+
+# A transaction whose end the log lacks must not fill the memory.
+_MOST_STATEMENTS = 50_000
+_AUTOCOMMIT = re.compile(rb"\bautocommit\s*:?=\s*['\"]?(\w+)", re.IGNORECASE)
+_TEMPORARY = re.compile(r"^(?:create|drop) (?:or replace )?temporary ")
+_TAKES_LOCK = re.compile(r"^lock tables? |\bget_lock ?\(")
+_FREES_LOCK = re.compile(r"^unlock tables?|\brelease_(?:all_)?locks? ?\(")
+
+
+class Logged(NamedTuple):
+    """`number` is its place in the log, and `database` the one of the dataset in which it runs."""
+
+    number: int
+    entry: Entry
+    of: QueryClass
+    database: str
+
+    @property
+    def is_temporary(self) -> bool:
+        return self.of.kind == "definition" and bool(_TEMPORARY.match(self.of.query.literal))
+
+    @property
+    def autocommit(self) -> bool | None:
+        """What it sets that to."""
+        if self.of.kind != "session" or not _AUTOCOMMIT.search(masked(self.entry.text) + b"1"):
+            return None
+        found = _AUTOCOMMIT.search(self.entry.text)
+        return not found or found[1].lower() not in (b"0", b"off", b"false")
+
+
+@dataclass
+class Unit:
+    """`after` counts the units that had ended when it began. An `unfinished` one leaves a transaction or a lock open.
+
+    A unit that `locks` holds table locks or named locks, which a rollback does not free.
+    """
+
+    after: int
+    statements: list[Logged] = field(default_factory=list)
+    locks: bool = False
+    unfinished: bool = False
+
+    @property
+    def connection(self) -> int:
+        return self.statements[0].entry.connection
+
+
+@dataclass(frozen=True)
+class QueryLog:
+    """A log, and the databases that it runs on. Statements that have no database go to the first."""
+
+    path: Path
+    databases: tuple[str, ...]
+
+    @property
+    def summary(self) -> LogSummary:
+        return summarise(self.path)
+
+    @property
+    def renamed(self) -> str | None:
+        """The log's main database, if the dataset has none of the log's. It is then taken for the dataset's first."""
+        return None if self.summary.databases.keys() & self.databases else main_database(self.summary)
+
+    def notes(self, threads: int) -> list[str]:
+        """What a user should know before it is replayed."""
+        notes, connections = list(self.summary.notes), self.summary.connections
+        if self.renamed:
+            notes.append(f"The dataset has no database {self.renamed}, so its statements run in {self.databases[0]}.")
+        if threads > connections:
+            notes.append(f"The log has only {count(connections, 'connection')}, so further threads have no work.")
+        return notes
+
+    def statements(self) -> Iterator[Logged]:
+        """Those that stay within the dataset."""
+        classes, first = self.summary.classes, self.databases[0]
+        places = {"": first, self.renamed or "": first} | {name: name for name in self.databases}
+        qualified = re.compile(rf"\b(?:{'|'.join(map(re.escape, self.databases))})`? ?\.", re.IGNORECASE)
+        for number, entry in enumerate(entries(self.path)):
+            own = classes.get(fingerprint(entry.text))
+            if own and not own.skipped:
+                needs_none = own.kind not in ("read", "write", "definition")
+                if entry.database in places or needs_none or qualified.search(own.query.literal):
+                    yield Logged(number, entry, own, places.get(entry.database, first))
+
+
+def main_database(summary: LogSummary) -> str | None:
+    system = ("", "mysql", "sys", "information_schema", "performance_schema")
+    used = {name: statements for name, statements in summary.databases.items() if name.lower() not in system}
+    return max(used, key=lambda name: used[name], default=None)
+
+
+@dataclass
+class _Open:
+    unit: Unit
+    in_transaction: bool = False
+    locked: bool = False
+
+    def add(self, statement: Logged, *, autocommit: bool) -> None:
+        kind, query = statement.of.kind, statement.of.query.literal
+        self.unit.statements.append(statement)
+        if kind in ("commit", "rollback"):
+            self.in_transaction = " and chain" in query
+        elif statement.autocommit or (kind == "definition" and not statement.is_temporary):
+            self.in_transaction = False
+        elif kind == "begin" or (not autocommit and kind != "session"):
+            self.in_transaction = True
+        if "lock" in query:
+            self.locked = not _FREES_LOCK.search(query) and (self.locked or bool(_TAKES_LOCK.search(query)))
+            self.unit.locks |= self.locked
+
+
+def units(statements: Iterable[Logged], without: Collection[str] = ()) -> Iterator[Unit]:
+    """In the order in which they ended, which keeps that of each connection. `without` has ids of classes."""
+    unfinished: dict[int, _Open] = {}
+    manual: set[int] = set()
+    ends = array("d")
+    for statement in statements:
+        entry = statement.entry
+        if statement.of.id in without:
+            continue
+        if not (own := unfinished.get(entry.connection)):
+            timed = entry.began is not None and entry.seconds is not None
+            own = _Open(Unit(bisect_right(ends, entry.began or 0) if timed else len(ends)))
+        if (switch := statement.autocommit) is not None:
+            (manual.discard if switch else manual.add)(entry.connection)
+        # BEGIN commits what came before it, so a log that lacks a COMMIT still falls into its transactions.
+        elif statement.of.kind == "begin" and own.in_transaction and not own.locked:
+            yield own.unit
+            ends.append(ends[-1] if ends else 0)
+            own = _Open(Unit(len(ends)))
+        own.add(statement, autocommit=entry.connection not in manual)
+        own.unit.unfinished = own.in_transaction or own.locked
+        if own.unit.unfinished and len(own.unit.statements) < _MOST_STATEMENTS:
+            unfinished[entry.connection] = own
+        else:
+            unfinished.pop(entry.connection, None)
+            yield own.unit
+            ends.append(max((entry.began or 0) + (entry.seconds or 0), ends[-1] if ends else 0))
+    yield from (own.unit for own in unfinished.values())

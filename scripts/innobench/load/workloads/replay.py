@@ -1,0 +1,55 @@
+"""A query log as a workload. Its script is lua/replay.lua."""
+
+from dataclasses import replace
+
+from innobench.load.datasets import dump
+from innobench.load.datasets.base import Dataset
+from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.logs.replay_file import ReplayFile
+from innobench.load.logs.summary import summarise
+from innobench.load.logs.units import QueryLog, main_database
+from innobench.load.workloads.options import check_options
+from innobench.load.workloads.workload import LUA, Workload, stated_invariants
+from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
+from innobench.util.errors import InputError
+
+
+def _dataset(spec: DatasetSpec, logged_database: str | None, seed: int) -> Dataset:
+    """A dump of one database often does not name it, while the log's statements may."""
+    if not spec.dump:
+        return Sbtest.of(spec, seed)
+    plain = dump.from_spec(spec)
+    name = spec.database or plain.origin_database or next(iter(plain.named_databases), logged_database)
+    return dump.from_spec(spec.model_copy(update={"database": name}))
+
+
+def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, seed: int) -> Workload:
+    assert spec.queries
+    if missing := [f"{path} is not a file" for path in (spec.queries, *dataset_spec.files()) if not path.is_file()]:
+        raise InputError(*missing, "Paths in a suite are relative to the suite's own folder.")
+    summary = summarise(spec.queries)
+    dataset = _dataset(dataset_spec, main_database(summary), seed)
+    writes = any(one.kind in ("write", "definition") and not one.skipped for one in summary.classes.values())
+    workload = Workload(
+        name=spec.label or spec.name,
+        script=LUA / "replay.lua",
+        options=check_options(spec, {}) | {"mysql_ignore_errors": "all", "mode": "once" if writes else "repeat"},
+        distribution=distribution,
+        dataset=dataset,
+        writes=writes,
+        drains=writes,
+        invariants=stated_invariants(spec),
+        log=QueryLog(spec.queries.absolute(), tuple(dataset.databases)),
+    )
+    reads = replace(workload, options={**workload.options, "mode": "warm"}, writes=False, drains=False)
+    return replace(workload, read_warmup=reads)
+
+
+def with_file(workload: Workload, file: ReplayFile) -> Workload:
+    options = {"file": str(file.path), "units": str(file.units), "classes": str(file.classes)}
+    reads = workload.read_warmup if file.has_reads else None
+    return replace(
+        workload,
+        options={**workload.options, **options},
+        read_warmup=reads and replace(reads, options={**reads.options, **options}),
+    )

@@ -1,0 +1,81 @@
+"""What every kind of workload comes down to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pymysql
+
+from innobench.load.datasets.base import Dataset
+from innobench.load.logs.units import QueryLog
+from innobench.load.sql import Connection, is_lost
+from innobench.model.workload_spec import WorkloadSpec
+from innobench.privacy.messages import server_message, shown_fingerprint
+from innobench.privacy.statements import words_of
+from innobench.util.text import count
+
+LUA = Path(__file__).parent / "lua"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`script` is a file, or the name of one that sysbench bundles. `invariants` maps a rule to its offenders' query.
+
+    `check_seconds` is a rough time for those queries. A workload `drains` if it uses up or outgrows its data, so that
+    each thread level needs a fresh copy. One that replays a `log` can run only once `replay.with_file` has given it
+    what to replay. A `private` one is a script on a user's data, which it may quote in anything that it prints.
+    """
+
+    name: str
+    script: Path | str
+    options: Mapping[str, str]
+    distribution: str
+    dataset: Dataset
+    writes: bool
+    drains: bool = False
+    statements_per_thread: int = 0
+    modules: Mapping[str, Path] = field(default_factory=dict)
+    data_files: Mapping[str, Path] = field(default_factory=dict)
+    invariants: Mapping[str, str] = field(default_factory=dict)
+    check_seconds: float = 0
+    read_warmup: "Workload | None" = None
+    write_warmup: "Workload | None" = None
+    log: QueryLog | None = None
+    notes: Sequence[str] = ()
+    private: bool = False
+
+    def connections(self, threads: int) -> int:
+        return threads + (self.log.summary.most_open if self.log else 0)
+
+    def warmup(self, write: bool) -> "Workload | None":
+        """What to run in the read or the write phase of the warm-up, or None to leave that phase out."""
+        if not write:
+            return self.read_warmup or (None if self.writes else self)
+        if not self.writes:
+            return None
+        return self.write_warmup or (None if self.drains else self)
+
+    def check(self, connection: Connection) -> list[str]:
+        """One sentence for each invariant that the stored data breaks."""
+        broken = []
+        for rule, statement in self.invariants.items():
+            with connection.cursor(pymysql.cursors.SSCursor) as cursor:
+                try:
+                    cursor.execute(statement)
+                except pymysql.MySQLError as error:
+                    if is_lost(error):
+                        raise
+                    code, message = error.args[0] if error.args[1:] else 0, str(error.args[-1])
+                    said = server_message(code, message, words_of(shown_fingerprint(statement)))
+                    broken.append(f"{rule}: it could not be checked ({said if self.private else said.literal})")
+                    continue
+                if first := cursor.fetchone():
+                    columns = [column[0] for column in cursor.description]
+                    example = ", ".join(f"{name}={value}" for name, value in zip(columns, first, strict=True))
+                    rows = count(1 + sum(1 for _ in cursor), "row")
+                    broken.append(f"{rule}: broken by {rows}, such as {example[:200]}")
+        return broken
+
+
+def stated_invariants(spec: WorkloadSpec) -> dict[str, str]:
+    return {f"invariant {number} of {spec.name}": text for number, text in enumerate(spec.invariants, 1)}

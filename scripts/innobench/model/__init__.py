@@ -1,0 +1,1 @@
+"""The records that every stage shares, as a result directory stores them."""

@@ -1,0 +1,61 @@
+"""Who is measured."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, JsonValue, StringConstraints
+
+from innobench.model.engine import Closure, Engine
+from innobench.privacy.accounts import address_tag
+from innobench.util.record import Record
+from innobench.util.units import format_size
+
+# Identifiers become file names, and a result directory may come from a stranger.
+Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
+
+
+class Connected(Record):
+    """A server that already ran, as it was found. `tls` is the ssl-mode in use, and empty without TLS.
+
+    `address` is only a short hash of it.
+    """
+
+    address: Annotated[str, AfterValidator(address_tag)]
+    database: str
+    version: str
+    buffer_pool_bytes: int
+    tls: str = ""
+
+    def sentence(self, label: str) -> str:
+        return (
+            f"{label} is a server that already runs. It is not pinned and was not restarted. "
+            f"It keeps its own settings, and its own buffer pool of {format_size(self.buffer_pool_bytes)}."
+        )
+
+
+class Swept(Record):
+    """A contender's place in a sweep: what is varied, its own value, and the label that it has without one."""
+
+    name: str
+    value: str
+    subject: str
+
+
+class Contender(Record):
+    """An engine with its own settings, or a `connected` server. `id` is the label made safe for file names."""
+
+    id: Id
+    label: str
+    engine: Engine
+    isolation: str = ""
+    settings: dict[str, JsonValue] = {}
+    my_cnf: dict[str, str] = {}
+    my_cnf_text: str | None = None
+    tolerate: list[str] = []
+    closure: Closure | None = None
+    build: dict[str, str] = {}
+    connected: Connected | None = None
+    sweep: Swept | None = None
+
+    def pool_at(self, tier_bytes: int) -> int:
+        """The buffer pool that it really has at a tier."""
+        return self.connected.buffer_pool_bytes if self.connected else tier_bytes

@@ -1,0 +1,1 @@
+"""Reading SQL: its tokens, its statements, and what each one does."""

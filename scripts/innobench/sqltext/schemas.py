@@ -1,0 +1,3 @@
+"""The databases that a server has of its own."""
+
+SYSTEM_SCHEMAS = ("mysql", "sys", "information_schema", "performance_schema", "ndbinfo")

@@ -1,0 +1,1 @@
+"""Statistics on plain numbers. Those that a running campaign uses need no numpy."""

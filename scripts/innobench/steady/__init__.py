@@ -1,7 +1,0 @@
-"""Judging a series of per-second throughput. Pure Python, since the measuring process calls it every second."""
-
-from innobench.steady.shape import Steadiness, classify, stalls
-from innobench.steady.stop import should_stop
-from innobench.steady.warmup import warmed_up
-
-__all__ = ["Steadiness", "classify", "should_stop", "stalls", "warmed_up"]

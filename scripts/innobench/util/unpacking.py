@@ -1,0 +1,35 @@
+"""Reading a user's compressed files, and how large they may become."""
+
+import bz2
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from innobench.util.units import GIB, MIB
+
+# Percona's 2026 study is 14 times as large unpacked as in xz.
+MOST_EXPANSION, LEAST_ALLOWED, MOST_ALLOWED = 200, 512 * MIB, 32 * GIB
+# What a file takes on a disk, however small it is.
+LEAST_FILE_BYTES = 4096
+BROKEN_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, OSError, RuntimeError)
+UNREADABLE = (OSError, EOFError, lzma.LZMAError, zlib.error)
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh": bz2.open}
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """Its content, whatever its name. Opening and reading raise one of `UNREADABLE`: EOFError if it is cut off."""
+    with path.open("rb") as raw:
+        unpack = next((way for magic, way in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
+        yield unpack(raw) if unpack else raw
+
+
+def most_unpacked(packed: int) -> int:
+    """How many bytes a stranger's packed files may become."""
+    return min(max(MOST_EXPANSION * packed, LEAST_ALLOWED), MOST_ALLOWED)
