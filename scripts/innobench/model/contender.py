@@ -13,6 +13,27 @@ from innobench.util.units import format_size
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=200)]
 
 
+class Abilities(Record):
+    """What innobench can do with a contender's server. Code asks this, and not what kind of server it is.
+
+    restart    start it anew on a copy of the data, so that repeats show how restarts vary
+    pause      stop and continue its process, which taking turns needs
+    watch      see its process and its host: CPU time, disks and profiles
+    configure  give it settings and a buffer pool
+    rebuild    build the same program again from its pin
+    """
+
+    restart: bool = False
+    pause: bool = False
+    watch: bool = False
+    configure: bool = False
+    rebuild: bool = False
+
+
+_OF_OWN_SERVER = Abilities(restart=True, pause=True, watch=True, configure=True, rebuild=True)
+_OF_RUNNING_SERVER = Abilities()
+
+
 class Connected(Record):
     """A server that already ran, as it was found. `tls` is the ssl-mode in use, and empty without TLS.
 
@@ -55,6 +76,15 @@ class Contender(Record):
     build: dict[str, str] = {}
     connected: Connected | None = None
     sweep: Swept | None = None
+
+    @property
+    def can(self) -> Abilities:
+        return _OF_RUNNING_SERVER if self.connected else _OF_OWN_SERVER
+
+    @property
+    def caution(self) -> str:
+        """What a reader must know about its server, if that lacks some ability."""
+        return self.connected.sentence(self.label) if self.connected else ""
 
     def pool_at(self, tier_bytes: int) -> int:
         """The buffer pool that it really has at a tier."""
