@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from innobench.analysis.failures import FailureCount, rises
-from innobench.stats.risk import detectable_difference
+from innobench.stats.power import detectable_difference
 from support.releases import bisect_outcomes
 from support.simulation import (
     World,

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from innobench import catalogue
+from innobench.campaign.planning import make_plan
 from innobench.jobs.cluster.submission import Submission
-from innobench.plan.planner import make_plan
 from innobench.results.reader import open_campaign
 from innobench.suite import loader
 from support.command import export, innobench

@@ -6,10 +6,11 @@ import psutil
 import pytest
 
 from innobench import catalogue
+from innobench.campaign.ready import make_ready
 from innobench.campaign.run import run_campaign
 from innobench.load import sql
-from innobench.server.existing import ExistingHost
 from innobench.server.local_host import HostOptions, LocalHost
+from innobench.server.running.host import RunningHost
 from innobench.util.errors import HostError, InputError, RunFault
 from support.servers import plan_for
 from support.two_servers import hold_two_servers, rows, specs
@@ -44,7 +45,7 @@ def test_a_server_that_already_runs_gets_the_same_rows_again_and_is_left_running
     lines = (f"{name} = {getattr(login, name)}\n" for name in ("port", "user", "password", "database"))
     (tmp_path / "client.cnf").write_text("[client]\n" + "".join(lines))
     plan = plan_for(contenders=[{"connect": tmp_path / "client.cnf", "label": "theirs"}])
-    spec, existing = plan.server_spec(plan.cells[0]), ExistingHost(catalogue.load(), print)
+    spec, existing = make_ready(plan, {}, "").server_spec(plan.cells[0]), RunningHost(host, catalogue.load(), print)
     with closing(existing.start(spec)) as server:
         assert server.started.snapshot.fingerprint == own.started.snapshot.fingerprint
         assert server.started.observation.tables == own.started.observation.tables

@@ -6,7 +6,7 @@ from contextlib import ExitStack, nullcontext
 
 import pytest
 
-from innobench.load.turns import Load, take_turns
+from innobench.load.turns import Load, take_turns, waiting
 from innobench.results.sysbench import parse
 from innobench.util.errors import RunFault
 from support.load import NOWHERE, script, sysbench
@@ -32,7 +32,7 @@ def in_turns(tmp_path, bodies, each_round=lambda loads: None):
         for number, body in enumerate(bodies):
             (folder := tmp_path / str(number)).mkdir()
             options = {"threads": 2, "seconds": 1, "seed": 1, "output": folder / "sysbench.txt"}
-            process = stack.enter_context(sysbench().for_turns(script(folder, PRELUDE + body), NOWHERE, **options))
+            process = stack.enter_context(waiting(sysbench(), script(folder, PRELUDE + body), NOWHERE, **options))
             assert process.await_threads()
             process.pause()
             loads.append(Load(process, nullcontext, ended.append))

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import pytest
 
 from innobench import catalogue
+from innobench.campaign.planning import make_plan
 from innobench.cli.app import COMMANDS, HIDDEN, load_command
-from innobench.plan.planner import make_plan
 from innobench.suite import loader
 from innobench.util.errors import InputError
 from support.command import invoke

@@ -1,9 +1,11 @@
 """Suite files and plans for tests."""
 
 import json
+from types import SimpleNamespace
 
 from innobench import catalogue
-from innobench.plan.planner import make_plan
+from innobench.campaign import kinds
+from innobench.campaign.planning import make_plan
 from innobench.suite import loader
 
 SMALL = """
@@ -51,3 +53,9 @@ def load_text(folder, text, size=None, **overrides):
 
 def plan_of(folder, text=SMALL, **overrides):
     return make_plan(load_text(folder, text, **overrides), catalogue.load())
+
+
+def batches(cells, *, drains):
+    """The cells of the servers that are alive together, for cells of a workload named w."""
+    plan = SimpleNamespace(suite=SimpleNamespace(slo=None), workloads={"w": SimpleNamespace(drains=drains)})
+    return [batch.cells for batch in kinds.planned(plan, cells)]

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from innobench import catalogue
-from innobench.plan.planner import make_plan
-from innobench.server.prompt import throwaway
+from innobench.campaign.planning import make_plan
+from innobench.campaign.throwaway import throwaway
+from innobench.server.running.login import with_running_servers
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
 from innobench.util.units import MIB
@@ -48,7 +49,8 @@ def plan_for(*engines, pool=64 * MIB, workload=None, **keys):
         "contenders": [{"engine": engine} for engine in engines],
         "isolation": ISOLATION,
     }
-    return make_plan(Chosen("test", "", Suite.model_validate({**defaults, **keys})), catalogue.load())
+    chosen = Chosen("test", "", Suite.model_validate({**defaults, **keys}))
+    return make_plan(with_running_servers(chosen, remote=False, sharded=False), catalogue.load())
 
 
 @contextmanager

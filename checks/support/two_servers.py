@@ -7,6 +7,8 @@ import pymysql
 import pytest
 
 from innobench import catalogue
+from innobench.campaign.planning import build_engines
+from innobench.campaign.ready import make_ready
 from innobench.catalogue.roots import holding_roots
 from innobench.load import sql
 from innobench.server.local_host import HostOptions
@@ -16,8 +18,8 @@ from support.servers import ISOLATION, plan_for
 
 def specs(*engines):
     with holding_roots() as roots:
-        plan, builds = plan_for(*engines).build_engines(catalogue.load(), roots, print)
-    plan = plan.on_host(builds, ISOLATION, None)
+        plan, builds = build_engines(plan_for(*engines), catalogue.load(), roots, print)
+    plan = make_ready(plan, builds, ISOLATION)
     return list({cell.contender: plan.server_spec(cell) for cell in plan.cells}.values())
 
 
@@ -40,7 +42,7 @@ def hold_two_servers(host, first, second):
         with pytest.raises(pymysql.OperationalError):
             rows(one)
         other.scan()
-        assert (rows(other), other.broken_invariants()) == (1000, [])
+        assert (rows(other), other.broken_invariants(second.workload.name)) == (1000, [])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from innobench import catalogue
-from innobench.plan.planner import make_plan
+from innobench.campaign.planning import make_plan
 from support import reference
 from support.plans import load_text
 

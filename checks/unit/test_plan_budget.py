@@ -7,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from innobench import catalogue
+from innobench.campaign.forecast import budget, describe, estimate
+from innobench.campaign.forecast.budget import Budget
+from innobench.campaign.kinds.alone import Alone
+from innobench.campaign.kinds.turns import Turns
 from innobench.campaign.manifest import stored_suite
-from innobench.plan import budget, describe, estimate
-from innobench.plan.budget import Budget
-from innobench.plan.planner import make_plan
-from innobench.stats.risk import detectable_difference
+from innobench.campaign.planning import make_plan
+from innobench.stats.power import detectable_difference
 from innobench.suite import files, loader
 from innobench.suite.saved import save_suite
 from innobench.util.errors import InputError
@@ -120,10 +122,10 @@ def test_a_phase_that_the_suite_leaves_out_stays_out():
 @pytest.mark.parametrize(("seconds", "demonstration"), [(600, True), (12 * HOUR, False)])
 def test_the_stored_suite_gives_the_same_campaign_without_the_budget(tmp_path, seconds, demonstration):
     plan = planned(chosen_of("gate", "full", adaptive=True), Budget(seconds))
-    path, _ = save_suite(tmp_path, plan.name, plan.size, stored_suite(plan.suite))
+    path, _ = save_suite(tmp_path, plan.chosen.name, plan.chosen.size, stored_suite(plan.suite))
     again = make_plan(loader.load(path, "full"), PINS)
     assert (again.cells, again.suite) == (plan.cells, plan.suite)
-    assert again.demonstration == plan.demonstration == demonstration
+    assert again.chosen.demonstration == plan.chosen.demonstration == demonstration
 
 
 def test_plan_says_what_was_chosen_and_what_that_detects():
@@ -165,9 +167,10 @@ def test_each_method_has_its_own_figure(tmp_path):
     alone, mixed, turns = (plan_of(tmp_path, keys=keys | {"interleave": how}) for how in (False, "auto", True))
     assert describe.detectable(turns) < describe.detectable(alone) / 2
     losses = describe.detectable_by_method(mixed)
-    assert losses[True] < losses[False] == describe.detectable(mixed)
+    assert losses[Turns.noise] < losses[Alone.noise] == describe.detectable(mixed)
     text = describe.as_text(mixed, estimate.needs(mixed, mixed.cells))
-    assert f"{losses[True]:.0%} at a point with turns" in text and f"{losses[False]:.0%} at any other point" in text
+    assert f"{losses[Turns.noise]:.0%} at a point with turns" in text
+    assert f"{losses[Alone.noise]:.0%} at any other point" in text
 
 
 @pytest.mark.parametrize("name", ["rw-local", "ro-local", "rw-network", "ro-network", "as-deployed"])

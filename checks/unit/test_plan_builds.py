@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import settings
+from innobench.campaign.planning import make_plan
 from innobench.catalogue import Catalogue, Unavailable, added
 from innobench.catalogue.pins import Input, Pin
 from innobench.model.engine import Engine
-from innobench.plan.planner import make_plan
 from innobench.settings.known.file_io import ON_SIMULATED_IO
 from innobench.suite import loader
 from innobench.util.errors import InputError

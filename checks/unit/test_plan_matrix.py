@@ -9,16 +9,19 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.campaign import fit
+from innobench.campaign.forecast import describe, estimate
+from innobench.campaign.planning import make_plan
 from innobench.model.cell import Point
 from innobench.model.host import Host
-from innobench.plan import describe, estimate, order, shards
-from innobench.plan.planner import make_plan
+from innobench.plan import order, shards
 from innobench.server.protocols import Survey
 from innobench.suite import files, loader
+from innobench.suite.schema import MAX_REPEATS, Suite
+from innobench.suite.values import LONGEST_LINE
 from innobench.util.errors import HostError, InputError
 from innobench.util.units import GIB, MIB
 from support.command import innobench
-from support.plans import SMALL, plan_of
+from support.plans import SMALL, batches, plan_of
 
 
 def matrix(contenders, tiers, repeats, seed):
@@ -43,8 +46,8 @@ def test_blocks_and_sittings_are_never_split(shape):
     cells = matrix(*shape)
     assert len({cell.id for cell in cells}) == contenders * tiers * repeats * 2
     assert len(list(groupby(cells, lambda cell: cell.block))) == tiers * repeats
-    assert all([cell.threads for cell in shared] == [1, 8] for shared in order.by_start(cells, ()))
-    assert len(order.by_start(cells, ["w"])) == len(cells)
+    assert all([cell.threads for cell in shared] == [1, 8] for shared in batches(cells, drains=False))
+    assert [[cell] for cell in cells] == batches(cells, drains=True)
 
 
 @given(SHAPES)
@@ -161,3 +164,12 @@ def test_a_chosen_part_is_described_as_itself(tmp_path):
     assert text.count("  contender ") == 1 and "threads    16\n" in text and "2G" not in text
     assert "1 of 16, " in text and "1 repeat," in text
     assert needs.memory_bytes < estimate.needs(whole, whole.cells).memory_bytes
+
+
+def test_a_plan_stays_a_valid_suite_at_the_limits_of_labels_and_repeats(tmp_path):
+    contender = {"engine": "mysql-8.0.1", "label": "x" * LONGEST_LINE, "stand_ins": ["mysql-8.4"]}
+    keys = {"contenders": [contender], "repeats": MAX_REPEATS - 1, "adaptive": True}
+    suite = plan_of(tmp_path, keys=keys).suite
+    assert Suite.model_validate(suite.model_dump(mode="json")) == suite
+    assert " (as mysql-8.4" in suite.contenders[0].label
+    assert suite.caps.repeats == MAX_REPEATS

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import catalogue
-from innobench.plan.planner import make_plan
+from innobench.campaign.planning import make_plan, without_engines
 from innobench.suite import files, loader
 from innobench.util.errors import InputError
 from support.plans import SMALL, plan_of
@@ -65,7 +65,7 @@ def test_an_optional_contender_takes_no_stand_in_that_is_of_no_use(tmp_path, key
 
 def test_a_series_that_fails_to_build_does_not_become_another_release_unasked(tmp_path):
     plan = plan_of(tmp_path)
-    assert plan.without({plan.entered[1].engine.id: "no space"}, catalogue.load()) is plan
+    assert without_engines(plan, {plan.entered[1].engine.id: "no space"}, catalogue.load()) is plan
 
 
 def test_an_engine_has_the_same_stand_ins_in_every_shipped_suite():
@@ -84,7 +84,7 @@ def test_whichever_builds_fail_a_study_says_so_and_runs_none_of_them(name, data)
     plan = make_plan(loader.load(name, "smoke" if name != "rw-local" else "full"), known)
     for _ in range(3):
         failed = data.draw(st.sampled_from([entry.engine.id for entry in plan.entered]))
-        before, plan = plan, plan.without({failed: "it broke"}, known)
+        before, plan = plan, without_engines(plan, {failed: "it broke"}, known)
         assert (f"The build of {failed} ended with: it broke" in plan.notes) == (plan is not before)
         assert not plan.unbuilt.keys() & {entry.engine.id for entry in plan.entered}
         assert {cell.contender for cell in plan.cells} == plan.contenders.keys()

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench import catalogue
+from innobench.campaign.planning import make_plan
 from innobench.cli.options import SuiteOptions
-from innobench.plan.planner import make_plan
 from innobench.suite import loader
 from innobench.suite.sweep import parse_sweep
 from innobench.util.errors import InputError

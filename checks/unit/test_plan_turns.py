@@ -8,15 +8,17 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.campaign import fit
+from innobench.campaign.forecast import estimate
+from innobench.campaign.kinds.turns import without_turns
+from innobench.campaign.planning import make_plan
 from innobench.model.cell import Point
 from innobench.model.host import Host
-from innobench.plan import estimate, order
-from innobench.plan.planner import make_plan
+from innobench.plan import order
 from innobench.server.protocols import Survey
 from innobench.suite import loader
 from innobench.util.errors import HostError, InputError
 from support.command import innobench
-from support.plans import plan_of
+from support.plans import batches, plan_of
 
 IN_MEMORY = {"tiers": ["4/3"]}
 
@@ -92,7 +94,7 @@ def test_a_value_that_is_no_choice_names_the_choices(tmp_path):
 @pytest.mark.parametrize("resource", ["memory", "disk"])
 def test_a_small_host_gives_up_turns_unless_they_were_asked_for(tmp_path, resource):
     auto, asked = (plan_of(tmp_path, keys={**IN_MEMORY, "interleave": value}) for value in ("auto", True))
-    alone, together = (estimate.needs(plan, plan.cells) for plan in (auto.alone(), auto))
+    alone, together = (estimate.needs(plan, plan.cells) for plan in (without_turns(auto), auto))
     assert together.memory_bytes == 2 * alone.memory_bytes
 
     def survey(memory, disk):
@@ -116,10 +118,13 @@ def test_any_cells_that_are_left_fall_into_sets_and_levels(data, seed, interleav
         for threads in (1, 8)
     ]
     keys = [
-        order.cell_key(one, "t", name, n, interleaved=interleaved) for one in points for name in "abc" for n in (1, 2)
+        order.cell_key(one, "t", name, n).changed(interleaved=interleaved)
+        for one in points
+        for name in "abc"
+        for n in (1, 2)
     ]
     left = order.in_order(data.draw(st.sets(st.sampled_from(keys))), seed)
-    sets = order.by_set(left, ["w"] * drains)
+    sets = batches(left, drains=drains)
     assert sorted(cell.id for own in sets for cell in own) == sorted(cell.id for cell in left)
     for own in sets:
         levels = order.by_level(own)

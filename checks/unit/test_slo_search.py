@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from innobench import catalogue
 from innobench.analysis.slo.rates import interval
+from innobench.campaign import kinds
+from innobench.campaign.forecast import budget, costs
+from innobench.campaign.kinds import profile
+from innobench.campaign.planning import make_plan
 from innobench.model.latency_target import LatencyTarget
-from innobench.plan import budget, estimate
-from innobench.plan.planner import make_plan
 from innobench.stats.rate_search import MOST_TRIALS, bracket, next_rate
 from innobench.util.errors import InputError
 from support import queueing
@@ -117,10 +119,10 @@ def test_a_target_excludes_rates_and_turns(tmp_path):
 def test_the_estimate_includes_the_trials_and_their_restarts(tmp_path, workload, restarts):
     plain, searching = (plan_of(tmp_path, keys={"workloads": workload, **keys}) for keys in ({}, TARGET))
     cell = plain.cells[-1]
-    alone = estimate.cell_seconds(plain, cell)
-    expected = (1 + MOST_TRIALS) * alone + restarts * estimate.start_seconds(plain, cell)
-    assert estimate.cell_seconds(searching, cell) == pytest.approx(expected)
-    assert estimate.cell_seconds(searching, cell, profiling=True) == alone
+    alone = kinds.kind_of(plain, cell).seconds(plain, cell)
+    expected = (1 + MOST_TRIALS) * alone + restarts * costs.start_seconds(plain, cell)
+    assert kinds.kind_of(searching, cell).seconds(searching, cell) == pytest.approx(expected)
+    assert profile.KIND.seconds(searching, cell) == alone
 
 
 def test_a_budget_leaves_time_for_the_trials(tmp_path):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy.special import stdtrit
 
 from innobench.analysis.compare.judge import Design, judge
-from innobench.stats.risk import detectable_difference, headline_risk, share_of_look, t_quantile
+from innobench.stats.power import detectable_difference
+from innobench.stats.risk import headline_risk, share_of_look
 from innobench.suite import files
 from support.simulation import (
     World,
@@ -70,11 +71,6 @@ def test_the_difference_that_plan_prints_is_detected(world):
 @pytest.mark.parametrize(("repeats", "contenders"), [(1, 2), (3, 1)])
 def test_nothing_is_detectable_without_repeats_or_a_rival(repeats, contenders):
     assert detectable_difference(0.05, repeats, 9, contenders) is None
-
-
-@given(st.floats(1e-7, 0.4), st.floats(1, 5000))
-def test_the_plain_quantile_agrees_with_scipy(tail, freedom):
-    assert t_quantile(tail, freedom) == pytest.approx(-stdtrit(freedom, tail), rel=0.01)
 
 
 @given(st.integers(2, 20), st.integers(0, 50))

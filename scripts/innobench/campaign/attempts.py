@@ -5,71 +5,77 @@ from contextlib import closing
 
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
-from innobench.campaign.measuring import failed_cell
+from innobench.campaign.forecast import costs, estimate
+from innobench.campaign.kinds import Batch
+from innobench.campaign.open_cell import failed_cell
 from innobench.campaign.server_set import Member, ServerSet
 from innobench.load.outcome import TooShort
 from innobench.model.cell import Cell, CellKey
-from innobench.plan import estimate, order
+from innobench.plan import order
 from innobench.privacy.failures import masked_failure
 from innobench.server import space
 from innobench.util.errors import RunFault
-from innobench.util.grouping import grouped
 
 MOST_ATTEMPTS = 3
 
 
-class _Levels:
-    """The cells that share a set of servers. After any failure the rest get a new set, on fresh copies of the data.
+class _Attempts:
+    """At one batch. After any failure its other cells get new servers, on fresh copies of the data.
 
-    A fault in turns spoils the level for all who took them, but counts only against the one that had it.
+    Where contenders run together, a fault spoils the level for all, but counts only against the one that had it.
     """
 
-    def __init__(self, context: Context, cells: list[CellKey], *, profiling: bool) -> None:
+    def __init__(self, context: Context, batch: Batch) -> None:
         self._context = context
-        self._pending = list(cells)
-        self._profiling = profiling
+        self._kind = batch.kind
+        self._pending = list(batch.cells)
         self._tries: Counter[str] = Counter()
         self._failed_starts: Counter[str] = Counter()
         self._started: set[str] = set()
 
     def fill(self) -> None:
         while self._pending:
-            interleaved = self._pending[0].interleaved
-            with closing(ServerSet(self._context, interleaved=interleaved, profiling=self._profiling)) as servers:
+            with closing(ServerSet(self._context, several=self._kind.together, stored=not self._kind.extra)) as servers:
                 try:
-                    self._start(servers)
-                    self._measure(servers)
+                    self._run(servers)
                 except RunFault as fault:
-                    self._recover(self._root_cause(fault, servers.current), servers.current)
+                    self._recover(self._root_cause(fault, servers.current), servers)
 
-    def _start(self, servers: ServerSet) -> None:
-        for name, (first, *_) in grouped(self._pending, lambda key: key.contender).items():
-            servers.add(first)
-            del self._failed_starts[name]
-            if name not in self._started:
-                self._started.add(name)
-                self._context.progress.advance(estimate.start_seconds(self._context.plan, first))
-
-    def _measure(self, servers: ServerSet) -> None:
+    def _run(self, servers: ServerSet) -> None:
+        starts = Batch(self._kind, self._pending).starts
+        for cells in starts:
+            self._start(servers, cells)
         for level in order.by_level(self._pending):
-            cells = servers.measure(level)
-            for cell in cells:
-                member = servers.members[cell.contender]
-                self._finish(cell, member, member.figures if cell.status == "ok" else f"{cell.status}: {cell.cause}")
-            if any(cell.status == "failed" for cell in cells):
+            results = self._kind.measure(servers, level)
+            for result in results:
+                cell = result.cell.masked() if self._context.plan.suite.has_user_data else result.cell
+                self._finish(servers, cell, result.summary if cell.status == "ok" else f"{cell.status}: {cell.cause}")
+            if any(result.cell.status == "failed" for result in results):
                 break
-        servers.end()
+        for first, *_ in starts:
+            with servers.attending(first) as server, self._kind.awake(server):
+                server.end()
 
-    def _finish(self, cell: Cell, member: Member, outcome: str) -> None:
-        context = self._context
-        if not self._profiling:
-            context.directory.publish_cell(member.staged, cell)
+    def _start(self, servers: ServerSet, cells: list[CellKey]) -> None:
+        first, spec = cells[0], self._context.plan.server_spec(*cells)
+        servers.start(first, {role: self._kind.server_spec(spec, role) for role in self._kind.roles})
+        with servers.attending(first) as server, self._kind.awake(server):
+            del self._failed_starts[first.contender]
+        if first.contender not in self._started:
+            self._started.add(first.contender)
+            self._context.progress.advance(costs.start_seconds(self._context.plan, first))
+
+    def _finish(self, servers: ServerSet, cell: Cell, outcome: str) -> None:
+        context, member, extra = self._context, servers.members[cell.contender], self._kind.extra
+        if not extra:
+            context.directory.publish_cell(member.folder, cell)
         elif cell.status != "failed":
-            context.directory.publish_aside(member.staged, cell, "profiles")
+            context.directory.publish_extra(member.folder, cell, f"{extra}s")
         self._pending = [key for key in self._pending if key.id != cell.id]
-        member.staged = context.directory.stage(member.staged.name)
-        context.progress.advance(estimate.cell_seconds(context.plan, cell, profiling=self._profiling), cells=1)
-        context.progress.result(f"{context.title(cell)}: {'profile at ' if self._profiling else ''}{outcome}")
+        member.folder = servers.stage(cell)
+        context.progress.advance(self._kind.seconds(context.plan, cell), cells=1)
+        named = f"{extra} " if extra and cell.status != "ok" else ""
+        context.progress.result(f"{context.title(cell)}: {named}{outcome}")
 
     def _root_cause(self, fault: RunFault, member: Member) -> RunFault:
         """sysbench complains of a dead server, and a server of a damaged snapshot or a full disk."""
@@ -77,38 +83,42 @@ class _Levels:
         try:
             if not isinstance(fault, TooShort):
                 self._context.host.check_snapshot(member.spec)
-            if member.server:
-                member.server.check(grace=0 if isinstance(fault, TooShort) else 1)
+            if member.deployment:
+                member.deployment.check(grace=0 if isinstance(fault, TooShort) else 1)
         except RunFault as cause:
             return cause
         return fault
 
-    def _recover(self, fault: RunFault, member: Member) -> None:
-        context, server, warm = self._context, member.server, member.warm
+    def _recover(self, fault: RunFault, servers: ServerSet) -> None:
+        context, member = self._context, servers.current
+        server, warm = member.deployment.primary if member.deployment else None, member.warm
         context.directory.faults += 1
         if context.plan.suite.has_user_data:
             fault = RunFault(*map(masked_failure, (fault.cause, *fault.details)), log=fault.log)
-        if not (own := [key for key in self._pending if key.contender == member.spec.contender.id]):
+        if not (pending := [key for key in self._pending if key.contender == member.spec.contender.id]):
             context.progress.say(f"warning: after its last cell, {fault}")
             return
-        key = own[0]
+        key = pending[0]
         # A server that keeps failing before its first cell fails them all, and is not tried again for each.
         tries, blamed = (self._tries, key.id) if warm else (self._failed_starts, key.contender)
         tries[blamed] += 1
         last = tries[blamed] >= MOST_ATTEMPTS or isinstance(fault, TooShort)
-        for victim in own if last and not warm else [key]:
+        for victim in pending if last and not warm else [key]:
             cell = failed_cell(context, victim, warm.start if warm else None)
-            cell = cell.model_copy(update={"cause": fault.cause, "notes": fault.details})
+            cell = cell.changed(cause=fault.cause, notes=fault.details)
             files = server.stop_recording(abort=True).files if server else {}
-            write_files(member.staged, {**files, "error.log": server.error_log() if server else fault.log})
+            write_files(member.folder, {**files, "error.log": server.error_log() if server else fault.log})
             if last:
-                self._finish(cell, member, f"failed: {fault}")
+                self._finish(servers, cell, f"failed: {fault}")
                 continue
             context.progress.result(f"{context.title(key)}: will be tried again, since {fault}")
-            if not self._profiling:
-                context.directory.publish_aside(member.staged, cell, "attempts")
+            if not self._kind.extra:
+                context.directory.publish_extra(member.folder, cell, "attempts")
 
 
-def fill(context: Context, cells: list[CellKey], *, profiling: bool = False) -> None:
-    for shared in context.plan.by_set(cells):
-        _Levels(context, shared, profiling=profiling).fill()
+def fill(context: Context, batches: list[Batch], *, done: int = 0) -> None:
+    """`done` counts the cells that the progress line begins with."""
+    cells = sum(len(batch.cells) for batch in batches)
+    context.progress.expect(done, done + cells, estimate.measuring_seconds(context.plan, batches))
+    for batch in batches:
+        _Attempts(context, batch).fill()

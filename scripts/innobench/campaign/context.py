@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from innobench.campaign.directory import Directory
 from innobench.campaign.progress import Progress
+from innobench.campaign.ready import ReadyPlan
 from innobench.catalogue import Catalogue
 from innobench.model.cell import CellKey
-from innobench.plan.planner import Plan
 from innobench.server.protocols import ServerHost
 from innobench.util.text import count
 from innobench.util.units import exact_size
@@ -17,7 +17,7 @@ class Context:
     """`server_host` and `client_host` are names."""
 
     catalogue: Catalogue
-    plan: Plan
+    plan: ReadyPlan
     host: ServerHost
     directory: Directory
     progress: Progress
@@ -26,15 +26,14 @@ class Context:
     client_cpus: list[int]
 
     def host_of(self, cell: CellKey) -> str:
-        """Nothing is known of the host of a server that already runs."""
-        return "" if self.plan.contenders[cell.contender].connected else self.server_host
+        return self.server_host if self.plan.contenders[cell.contender].can.watch else ""
 
     def title(self, cell: CellKey, *, level: bool = True, contender: bool = True) -> str:
         words = [cell.workload] if len(self.plan.workloads) > 1 else []
         words += [self.plan.contenders[cell.contender].label] if contender else []
         pool = self.plan.contenders[cell.contender].pool_at(cell.buffer_pool_bytes)
-        own = "" if pool == cell.buffer_pool_bytes else f" tier (own pool {exact_size(pool)})"
-        words += [exact_size(cell.buffer_pool_bytes) + own, f"repeat {cell.repeat}"]
+        remark = "" if pool == cell.buffer_pool_bytes else f" tier (own pool {exact_size(pool)})"
+        words += [exact_size(cell.buffer_pool_bytes) + remark, f"repeat {cell.repeat}"]
         if level:
             words += [count(cell.threads, "thread"), *([f"{cell.rate}/s"] if cell.rate else [])]
         return ", ".join(words)

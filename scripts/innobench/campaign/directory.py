@@ -3,7 +3,7 @@
 import shutil
 import stat
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from innobench.campaign import inputs
@@ -16,7 +16,6 @@ from innobench.results.checksums import SUMS
 from innobench.results.leftovers import is_input_copy
 from innobench.results.writer import OWN_FILES, STAGING, Writer, to_json, top_digests
 from innobench.suite.schema import Suite
-from innobench.util.grouping import grouped
 
 
 def _copy_source(source: Path, target: Path) -> None:
@@ -58,7 +57,7 @@ class Directory(Writer):
         taken = {*stored.damage.cells, *(path.parent.name for path in self.root.glob("cells/*/*"))}
         self.statuses |= dict.fromkeys(sorted(taken - self.statuses.keys()), "failed")
         self.fingerprints = {
-            one.workload: one.dataset_fingerprint for one in reversed(whole) if one.dataset_fingerprint
+            cell.workload: cell.dataset_fingerprint for cell in reversed(whole) if cell.dataset_fingerprint
         }
         for path in self.root.glob("attempts/*"):
             name, _, number = path.name.rpartition(".")
@@ -125,7 +124,7 @@ class Directory(Writer):
         self.statuses[cell.id] = cell.status
         return published
 
-    def publish_aside(self, staged: Path, cell: Cell, part: str) -> None:
+    def publish_extra(self, staged: Path, cell: Cell, part: str) -> None:
         """Keep a failed attempt or a profile where nothing takes it for a measurement."""
         (staged / "cell.json").write_text(to_json(cell), encoding="utf-8")
         self.publish(staged, part, f"{cell.id}.{cell.attempt}" if part == "attempts" else cell.id)
@@ -150,10 +149,10 @@ class Directory(Writer):
             del self.statuses[name]
         return notes
 
-    def reopen_partners(self, planned: list[CellKey]) -> list[str]:
-        """Cells that take turns are measured together. So where one is to be run, make room to run them all again."""
+    def reopen_partners(self, levels: Iterable[list[CellKey]]) -> list[str]:
+        """The cells of each level are measured together. So where one is to be run, make room to run them all again."""
         notes = []
-        for level in grouped((key for key in planned if key.interleaved), lambda key: (key.point, key.repeat)).values():
+        for level in levels:
             if missing := next((key.id for key in level if key.id not in self.statuses), None):
                 for name in (key.id for key in level if self.statuses.get(key.id) == "ok"):
                     self._note((kept := self._set_aside(f"cells/{name}")) / SUMS)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from innobench.plan import estimate
-from innobench.plan.estimate import Needs
-from innobench.plan.planner import Plan
+from innobench.campaign import kinds
+from innobench.campaign.forecast import estimate
+from innobench.campaign.forecast.estimate import Needs
+from innobench.plan.plan import Plan
 from innobench.server import space
 from innobench.server.protocols import Survey
 from innobench.settings.resources import ways_to_fewer_files
@@ -19,46 +20,42 @@ def _memory(survey: Survey, *, host_is_ours: bool) -> int | None:
 
 
 def with_room(plan: Plan, survey: Survey, *, host_is_ours: bool) -> Plan:
-    """Turns that the suite leaves open are given up if the host cannot hold all contenders at once."""
-    if plan.suite.interleave != "auto" or not any(cell.interleaved for cell in plan.own_cells):
-        return plan
+    """Where the suite leaves open how to measure, and the host cannot hold the plan, a way that needs less."""
     needs = estimate.needs(plan, plan.own_cells, survey.snapshots)
     for name, needed, there in (
         ("memory", needs.memory_bytes, _memory(survey, host_is_ours=host_is_ours)),
         ("disk", needs.disk_bytes, survey.host.facts.free_bytes),
     ):
         if there is not None and there < needed:
-            return plan.alone(
-                f"Each contender runs alone, which is noisier. Taking turns needs {format_size(needed)} of {name}, "
-                f"and there is {format_size(there)}."
-            )
+            for kind in kinds.in_use(plan):
+                plan = kind.lighter(plan, f"{format_size(needed)} of {name}, and there is {format_size(there)}")
     return plan
 
 
 def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: bool) -> None:
     host, reasons, fixes = survey.host, [], []
     memory = _memory(survey, host_is_ours=host_is_ours)
-    in_turns = any(cell.interleaved for cell in plan.own_cells)
+    together = {batch.kind for batch in kinds.planned(plan, plan.own_cells) if batch.kind.together}
+    opt_outs = [kind.opt_out for kind in together if kind.opt_out]
+    pool = max((cell.buffer_pool_bytes for cell in plan.own_cells), default=0)
     if memory is not None and memory < needs.memory_bytes:
         reasons.append(
             f"It needs {format_size(needs.memory_bytes)} of memory, for a pool of "
-            f"{format_size(plan.largest_pool)} and {plan.demand.threads} threads"
-            f"{' in each contender that takes turns' if in_turns else ''}, "
+            f"{format_size(pool)} and {plan.demand.threads} threads"
+            f"{' in every contender at once' if together else ''}, "
             f"and {format_size(memory)} is {'available' if host_is_ours else 'installed'}."
         )
-        fixes.append("smaller --tiers")
-        fixes += ["--no-interleave"] if in_turns else []
+        fixes += ["smaller --tiers", *opt_outs]
     if (disk := host.facts.free_bytes) is not None and disk < needs.disk_bytes:
         reasons.append(
             f"It needs {format_size(needs.disk_bytes)} of disk in {survey.data_dir}, for snapshots, a working copy "
             f"and logs, and {format_size(disk)} is free."
         )
-        fixes += ["fewer --engines", "another --data-dir"]
-        fixes += ["--no-interleave"] if in_turns and "--no-interleave" not in fixes else []
+        fixes += ["fewer --engines", "another --data-dir", *opt_outs]
     if (files := host.facts.open_files_hard) is not None and files < needs.open_files:
         reasons.append(f"It needs {needs.open_files:,} open files, and the hard limit is {files:,}.")
         fixes += ["a higher `ulimit -Hn`", "fewer --threads"]
-        fixes += ways_to_fewer_files(plan.demand, [plan.contenders[entry.id] for entry in plan.pinned], files)
+        fixes += ways_to_fewer_files(plan.demand, [plan.contenders[contender.id] for contender in plan.pinned], files)
     if (free := space.free_bytes(out)) < needs.result_bytes + space.RESERVE:
         reasons.append(
             f"Its results need {format_size(needs.result_bytes + space.RESERVE)} in {out}, "
@@ -66,5 +63,5 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
         )
         fixes.append("another --out")
     if reasons:
-        fixes += ["a smaller --size"] if plan.size != "smoke" else []
+        fixes += ["a smaller --size"] if plan.chosen.size != "smoke" else []
         raise HostError(f"this campaign does not fit {host.name}", *reasons, f"Use {listing(fixes, last='or')}.")

@@ -7,16 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from innobench.campaign.planning import make_plan
+from innobench.campaign.throwaway import first_contender
 from innobench.catalogue import Catalogue
 from innobench.load.datasets.base import DATABASE
 from innobench.load.datasets.prepared import write_dump
 from innobench.load.sysbench import Sysbench
 from innobench.load.workloads import WorkloadSpec
-from innobench.plan.planner import Plan, make_plan
+from innobench.plan.plan import Plan
 from innobench.results import checksums
 from innobench.results.marks import make_marked
 from innobench.results.reader import open_campaign
-from innobench.server.prompt import first_contender
 from innobench.server.storage import Storage
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
@@ -43,12 +44,12 @@ def as_recorded(suite: Suite, out: Path) -> Suite:
         return suite
     stored, workloads = open_campaign(out).manifest.suite, []
     for spec in suite.workloads:
-        if spec.script and (own := stored.workload(_name(spec))):
-            own = own.relocated(lambda path: out.absolute() / "inputs" / path.name)
-            taken = {"prepare", "prepared", *(["modules"] if own.script == spec.script else [])}
-            spec = spec.model_copy(update={key: getattr(own, key) for key in taken if getattr(spec, key) in (None, {})})
+        if spec.script and (recorded := stored.workload(_name(spec))):
+            recorded = recorded.relocated(lambda path: out.absolute() / "inputs" / path.name)
+            taken = {"prepare", "prepared", *(["modules"] if recorded.script == spec.script else [])}
+            spec = spec.changed(**{key: getattr(recorded, key) for key in taken if getattr(spec, key) in (None, {})})
         workloads.append(spec)
-    return suite.model_copy(update={"workloads": workloads})
+    return suite.changed(workloads=workloads)
 
 
 @dataclass(frozen=True)
@@ -78,12 +79,12 @@ class Preparer:
             if spec.prepare and not spec.prepared:
                 dump = self._place(plan, spec)
                 if dump.is_file() or (run and self._prepare(plan, spec, dump)):
-                    spec = spec.model_copy(update={"prepared": dump})
+                    spec = spec.changed(prepared=dump)
                 elif run:
                     self.say(f"note: the prepare of {spec.name} made no table, so it runs on the sbtest tables")
-                    spec = spec.model_copy(update={"prepare": False})
+                    spec = spec.changed(prepare=False)
             workloads.append(spec)
-        return replace(chosen, suite=suite.model_copy(update={"workloads": workloads}))
+        return replace(chosen, suite=suite.changed(workloads=workloads))
 
     def _place(self, plan: Plan, spec: WorkloadSpec) -> Path:
         """A script may define other tables for another family."""
@@ -96,7 +97,7 @@ class Preparer:
     def _prepare(self, plan: Plan, spec: WorkloadSpec, dump: Path) -> bool:
         """False if it made no table."""
         if self.remote:
-            plan = replace(plan, entered=[one.model_copy(update={"isolation": ""}) for one in plan.entered])
+            plan = replace(plan, entered=[contender.changed(isolation="") for contender in plan.entered])
         name = _name(spec)
         with (
             host_lock(this_process(f"the prepare of {spec.name}"), self.say),
@@ -105,7 +106,7 @@ class Preparer:
             self.say(f"running the prepare of {spec.name} on {server_spec.build.engine.id}, once for all contenders")
             with host.scratch_server(server_spec) as server:
                 server.query(f"CREATE DATABASE {DATABASE}")
-                login = server.admin.model_copy(update={"database": DATABASE})
+                login = server.admin.changed(database=DATABASE)
                 try:
                     sent = Sysbench(self.catalogue).prepare(
                         plan.workloads[name], login, threads=spec.prepare_threads or 1

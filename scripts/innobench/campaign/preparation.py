@@ -1,10 +1,11 @@
 """What is done once before any cell: trying every configuration, then loading every dataset."""
 
+from innobench.campaign import kinds
 from innobench.campaign.attempts import MOST_ATTEMPTS
 from innobench.campaign.context import Context
+from innobench.campaign.forecast import estimate
 from innobench.load.datasets import refused
 from innobench.model.cell import CellKey
-from innobench.plan import estimate
 from innobench.plan.server_spec import ServerSpec, snapshot_name
 from innobench.server import trial
 from innobench.server.storage import Snapshot
@@ -17,7 +18,7 @@ _TRY_EVERY_TIER_SECONDS = 15 * 60
 
 
 def try_configurations(context: Context, cells: list[CellKey]) -> None:
-    every_tier = estimate.measuring_seconds(context.plan, cells) > _TRY_EVERY_TIER_SECONDS
+    every_tier = estimate.measuring_seconds(context.plan, kinds.planned(context.plan, cells)) > _TRY_EVERY_TIER_SECONDS
     by_pool = sorted(cells, key=lambda cell: -cell.buffer_pool_bytes)
     chosen = {(cell.contender, cell.buffer_pool_bytes if every_tier else 0): cell for cell in by_pool}
     order = list(context.plan.contenders)
@@ -42,14 +43,11 @@ def _load(context: Context, spec: ServerSpec) -> Snapshot:
     return context.host.load(spec)
 
 
-def load_datasets(context: Context, cells: list[CellKey]) -> dict[tuple[str, str], Snapshot]:
-    """Load what has no snapshot yet, and insist that all contenders, and earlier cells, have the same rows.
-
-    Returns the snapshots by workload and contender.
-    """
+def load_datasets(context: Context, cells: list[CellKey]) -> None:
+    """Load what has no snapshot yet, and insist that all contenders, and earlier cells, have the same rows."""
     fingerprints, order = context.directory.fingerprints, list(context.plan.contenders)
     stored = context.host.survey(probe=False).snapshots
-    loaded: dict[tuple[str, str], Snapshot] = {}
+    loaded: list[Snapshot] = []
     pairs = {(cell.workload, cell.contender): cell for cell in cells}
     for cell in sorted(pairs.values(), key=lambda cell: order.index(cell.contender)):
         spec = context.plan.server_spec(cell)
@@ -59,14 +57,13 @@ def load_datasets(context: Context, cells: list[CellKey]) -> dict[tuple[str, str
             context.progress.step(f"loading {size} of data into {spec.contender.engine.id}")
             stored = [*stored, name]
         with about_engine(spec.contender.engine.id):
-            found = loaded[cell.workload, cell.contender] = _load(context, spec)
+            loaded.append(found := _load(context, spec))
             if spec.loads_a_dump:
                 _report_dump(context, spec, found, needs_tables=cell.contender == order[0])
             expected = fingerprints.setdefault(cell.workload, found.fingerprint)
             if found.fingerprint != expected:
-                theirs = next((one for one in loaded.values() if one.fingerprint == expected), None)
+                theirs = next((other for other in loaded if other.fingerprint == expected), None)
                 _other_rows(context, spec, cell.workload, _difference(found, theirs, expected))
-    return loaded
 
 
 def _report_dump(context: Context, spec: ServerSpec, found: Snapshot, *, needs_tables: bool) -> None:

@@ -1,23 +1,23 @@
 """A campaign from start to end, or from wherever an earlier run of it stopped."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from innobench.campaign import attempts, damage, preparation, repeats
+from innobench.campaign import attempts, damage, kinds, preparation, repeats
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
+from innobench.campaign.planning import continuing
 from innobench.campaign.progress import Progress
 from innobench.campaign.setup import Setup
 from innobench.campaign.stored import data_folders, stored_campaign
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
-from innobench.jobs.upgrade.check.run import ready_to_replay
 from innobench.model.cell import CellKey
 from innobench.model.manifest import Manifest
-from innobench.plan import estimate
-from innobench.plan.planner import Plan
+from innobench.plan import order
+from innobench.plan.plan import Plan
 from innobench.results.reader import open_campaign
 from innobench.server import space
 from innobench.server.launch import raise_open_files
@@ -26,6 +26,9 @@ from innobench.server.protocols import ServerHost
 from innobench.server.remote.remote_host import connect
 from innobench.util.errors import InnobenchError
 from innobench.util.paths import cache_dir
+
+# A job's own work once the data is loaded. The cells run inside it, with the context that it gives.
+BeforeCells = Callable[[Context], AbstractContextManager[Context]]
 
 
 @dataclass(frozen=True)
@@ -52,26 +55,18 @@ def _sealed(directory: Directory) -> Iterator[None]:
     directory.seal()
 
 
-def _measure(context: Context, cells: list[CellKey], *, profiling: bool = False) -> None:
-    done = 0 if profiling else len(context.directory.statuses)
-    context.progress.expect(
-        done, done + len(cells), estimate.measuring_seconds(context.plan, cells, profiling=profiling)
-    )
-    attempts.fill(context, cells, profiling=profiling)
-
-
 def _fill(context: Context, record: Manifest, pending: list[CellKey]) -> None:
     plan, directory = context.plan, context.directory
-    _measure(context, pending)
+    pending = [cell for cell in pending if plan.only is None or cell.id in plan.only]
+    attempts.fill(context, kinds.planned(plan, pending), done=len(directory.statuses))
     growing = plan.suite.adaptive and len(plan.contenders) > 1 and plan.whole
     while growing and (more := repeats.further_cells(context, record.planned)):
         context.progress.say(f"adding {len(more)} cells where a verdict is open")
-        record = record.model_copy(update={"planned": [*record.planned, *more]})
+        record = record.changed(planned=[*record.planned, *more])
         directory.write_manifest(record)
-        _measure(context, more)
-    if plan.suite.profile:
-        cells, profiles = estimate.profiled(plan, plan.own_cells), directory.root / "profiles"
-        _measure(context, [cell for cell in cells if not (profiles / cell.id).exists()], profiling=True)
+        attempts.fill(context, kinds.planned(plan, more), done=len(directory.statuses))
+    if extra := kinds.extra(plan, plan.own_cells, directory.root):
+        attempts.fill(context, extra)
 
 
 def run_campaign(
@@ -83,6 +78,7 @@ def run_campaign(
     server: str | None = None,
     address: str | None = None,
     retry_failed: bool = False,
+    before_cells: BeforeCells = nullcontext,
 ) -> Outcome:
     """Fill `out`, with the servers on this host or on the SSH target `server`. An error names its `engine`, if any."""
     raise_open_files()
@@ -96,25 +92,24 @@ def run_campaign(
         else:
             opened = closing(LocalHost(catalogue, options, progress.say))
         with opened as host:
-            return _run(plan, Setup(catalogue, host, out, progress, data), retry_failed=retry_failed)
+            return _run(plan, Setup(catalogue, host, out, progress, data), before_cells, retry_failed=retry_failed)
 
 
 def _continue(context: Context, record: Manifest, *, retry_failed: bool) -> Manifest:
     notes = context.directory.reopen(failed=retry_failed)
-    notes += context.directory.reopen_partners(record.planned if context.plan.whole else context.plan.own_cells)
+    batches = kinds.planned(context.plan, record.planned if context.plan.whole else context.plan.own_cells)
+    together = (level for batch in batches if batch.kind.together for level in order.by_level(batch.cells))
+    notes += context.directory.reopen_partners(together)
     for note in notes:
         context.progress.say(f"warning: {note}")
-    record = record.model_copy(update={"notes": [*record.notes, *notes]})
+    record = record.changed(notes=[*record.notes, *notes])
     context.directory.write_manifest(record)
     return record
 
 
-def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
+def _run(plan: Plan, setup: Setup, before_cells: BeforeCells, *, retry_failed: bool) -> Outcome:
     earlier = stored_campaign(setup.out, setup.data)
-    if earlier and earlier.manifest.unbuilt:
-        plan = plan.without(earlier.manifest.unbuilt, setup.catalogue)
-    if earlier and plan.suite.interleave == "auto" and not earlier.manifest.suite.interleave:
-        plan = plan.alone()
+    plan = continuing(plan, earlier.manifest, setup.catalogue) if earlier else plan
     setup.check_fit(plan, earlier, host_is_ours=False)
     isolation = setup.settle_isolation(plan, earlier)
     with ExitStack() as stack:
@@ -139,10 +134,8 @@ def _run(plan: Plan, setup: Setup, *, retry_failed: bool) -> Outcome:
                 writing.enter_context(_sealed(directory))
                 setup.progress.say(f"results go to {setup.out}")
             preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
-            with ready_to_replay(context) as ready:
-                _fill(
-                    ready, record, [cell for cell in pending if ready.plan.only is None or cell.id in ready.plan.only]
-                )
+            with before_cells(context) as ready:
+                _fill(ready, record, pending)
         found = damage.find(open_campaign(setup.out))
     failed = {name for name, status in directory.statuses.items() if status == "failed"}
     return Outcome(len(failed | found.cells.keys()), directory.faults, found)

@@ -1,159 +1,85 @@
-"""The servers that are alive together: one, or those of an interleaved block, of which only one runs at a time."""
+"""The servers that are alive together: those of one contender, or of every contender of a block."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from innobench.campaign.context import Context
-from innobench.campaign.directory import write_files
-from innobench.campaign.measuring import MeasuredServer
-from innobench.campaign.searching import RateSearch
-from innobench.load import turns
-from innobench.load.turns import Load
-from innobench.model.cell import Cell, CellKey
-from innobench.model.latency_target import LatencyTarget
-from innobench.plan.order import draw
+from innobench.campaign.open_cell import OpenCell
+from innobench.campaign.warm_server import WarmServer
+from innobench.model.cell import CellKey
 from innobench.plan.server_spec import ServerSpec
-from innobench.server.protocols import Server
+from innobench.server.deployment import PRIMARY, Deployment, deployed
 from innobench.util.errors import about_engine
 
 
 @dataclass
 class Member:
-    """`server` is there once it has started, and `warm` once it has also come through its warm-up.
+    """One contender. `deployment` is there once it has started, and `warm` once it has come through its warm-up.
 
-    `staged` is the folder for its next cell, and `figures` sums up its last one for the user.
+    `folder` is staged for its next cell.
     """
 
-    spec: ServerSpec
-    staged: Path
-    server: Server | None = None
-    warm: MeasuredServer | None = None
-    figures: str = ""
+    specs: Mapping[str, ServerSpec]
+    folder: Path
+    deployment: Deployment | None = None
+    warm: WarmServer | None = None
+    cleanup: ExitStack = field(default_factory=ExitStack)
+
+    @property
+    def spec(self) -> ServerSpec:
+        return self.specs[PRIMARY]
 
 
 class ServerSet:
-    """Call `add` for each contender, then `measure` for each level, then `end`. A RunFault is that of `current`."""
+    """A RunFault is that of the `current` member. Only starts that are `stored` go into the result directory."""
 
     current: Member
 
-    def __init__(self, context: Context, *, interleaved: bool, profiling: bool) -> None:
-        self._context = context
-        self._interleaved = interleaved
-        self._profiling = profiling
-        self._cleanup = ExitStack()
+    def __init__(self, context: Context, *, several: bool, stored: bool) -> None:
+        self.context = context
         self.members: dict[str, Member] = {}
+        self._several = several
+        self._stored = stored
+        self._cleanup = ExitStack()
 
-    def add(self, first: CellKey) -> None:
-        context = self._context
-        context.progress.step(f"{context.title(first, level=False)}: starting", minor=True)
-        spec = context.plan.server_spec(first, profiling=self._profiling)
-        member = self.current = self.members[first.contender] = Member(spec, self._stage(first))
-        self._start(member, first)
+    def start(self, first: CellKey, specs: Mapping[str, ServerSpec]) -> None:
+        self.context.progress.step(f"{self.context.title(first, level=False)}: starting", minor=True)
+        member = self.current = self.members[first.contender] = Member(specs, self.stage(first))
+        self._cleanup.push(member.cleanup)
+        self._warm_up(member, first)
 
-    def _start(self, member: Member, first: CellKey) -> None:
-        context, spec = self._context, member.spec
-        with about_engine(spec.contender.engine.id):
-            server = member.server = self._cleanup.enter_context(closing(context.host.start(spec)))
-            measured = MeasuredServer(context, first, spec, server)
-            measured.warm_up()
-            member.warm = measured
-            if self._interleaved:
-                server.pause()
-
-    def measure(self, keys: list[CellKey]) -> list[Cell]:
-        """The cells of one level. The raw files of each are then in its member's `staged`."""
-        for key in keys:
-            staged = self.members[key.contender].staged = self._stage(key)
-            with self._awake(key.contender) as server:
-                server.prepare(key, staged)
-                if not self._interleaved:
-                    server.measure_alone()
-        if self._interleaved:
-            self._measure_in_turns(keys)
-        cells = []
-        for key in keys:
-            with self._awake(key.contender) as server:
-                cells.append(server.conclude(partners=[one.contender for one in keys if one is not key]))
-                self.current.figures = f"{server.tps:,.1f} TPS"
-        suite = self._context.plan.suite
-        if (target := suite.latency_target) and not self._profiling:
-            cells = [self._search(cell, target) if cell.status == "ok" else cell for cell in cells]
-        return [cell.masked() for cell in cells] if suite.has_user_data else cells
-
-    def end(self) -> None:
-        for name in self.members:
-            with self._awake(name) as server:
-                server.end()
-
-    def close(self) -> None:
-        self._cleanup.close()
-
-    def _search(self, cell: Cell, target: LatencyTarget) -> Cell:
-        member = self.members[cell.contender]
-        with self._attending(cell.contender) as server:
-            limits = server.rate_limits(target)
-        search = RateSearch(self._context, cell, target, member.staged)
-        if limits:
-            search.run(*limits, partial(self._ready_for_trial, cell))
-        member.figures += f", {search.summary}"
-        return search.cell
-
-    def _ready_for_trial(self, cell: Cell) -> AbstractContextManager[MeasuredServer]:
-        """A workload that drains its data gets a new server, on a fresh copy."""
-        if self._context.plan.workloads[cell.workload].drains:
-            member = self.members[cell.contender]
-            self.end()
-            # `warm` stays, so that a fault from here on counts against the cell.
-            member.server = None
-            self.close()
-            self._context.progress.step(f"{self._context.title(cell)}: starting again for a trial", minor=True)
-            self._start(member, cell)
-        return self._attending(cell.contender)
-
-    def _stage(self, key: CellKey) -> Path:
-        return self._context.directory.stage(f"cell-{key.contender}" if self._interleaved else "cell")
+    def restart(self, key: CellKey, step: str) -> None:
+        """On a fresh copy of the data. The member stays `warm`, so a fault from here on counts against the cell."""
+        with self.attending(key) as server:
+            server.end()
+        self.current.deployment = None
+        self.current.cleanup.close()
+        self.context.progress.step(f"{self.context.title(key)}: {step}", minor=True)
+        self._warm_up(self.current, key)
 
     @contextmanager
-    def _attending(self, name: str) -> Iterator[MeasuredServer]:
-        member = self.current = self.members[name]
+    def attending(self, key: CellKey) -> Iterator[WarmServer]:
+        """What goes wrong inside this is blamed on the cell's contender."""
+        member = self.current = self.members[key.contender]
         assert member.warm
         with about_engine(member.spec.contender.engine.id):
             yield member.warm
 
-    @contextmanager
-    def _awake(self, name: str) -> Iterator[MeasuredServer]:
-        with self._attending(name) as measured:
-            if self._interleaved:
-                measured.resume()
-            yield measured
-            if self._interleaved:
-                measured.pause()
+    def begin(self, key: CellKey) -> OpenCell:
+        member = self.members[key.contender]
+        assert member.warm
+        member.folder = self.stage(key)
+        return OpenCell(member.warm, key, member.folder)
 
-    def _measure_in_turns(self, keys: list[CellKey]) -> None:
-        context, suite, first = self._context, self._context.plan.suite, keys[0]
-        checked = 0
+    def stage(self, key: CellKey) -> Path:
+        return self.context.directory.stage(f"cell-{key.contender}" if self._several else "cell")
 
-        def each_round(seconds: float) -> None:
-            nonlocal checked
-            if int(seconds) > checked:
-                checked = int(seconds)
-                context.progress.live(checked, suite.duration)
-                for key in keys:
-                    with self._attending(key.contender) as server:
-                        server.check()
+    def close(self) -> None:
+        self._cleanup.close()
 
-        with ExitStack() as stack:
-            loads = []
-            for key in keys:
-                with self._awake(key.contender) as server:
-                    process = server.begin_turns(stack)
-                loads.append(Load(process, partial(self._awake, key.contender), server.end_turns))
-            context.progress.step(f"{context.title(first, contender=False)}: taking turns", minor=True)
-            turn = turns.turn_length(suite.turn, first.threads)
-            seed = draw(suite.seed, "turns", *first.block, first.threads)
-            turns.take_turns(loads, seconds=suite.duration, turn=turn, seed=seed, each_round=each_round)
-        for key, load in zip(keys, loads, strict=True):
-            write_files(self.members[key.contender].staged, {"turns.csv": load.as_csv()})
+    def _warm_up(self, member: Member, first: CellKey) -> None:
+        with about_engine(member.spec.contender.engine.id):
+            member.deployment = member.cleanup.enter_context(deployed(self.context.host, member.specs))
+            member.warm = WarmServer(self.context, first, member.spec, member.deployment, stored=self._stored)

@@ -11,20 +11,22 @@ from pathlib import Path
 from innobench.campaign import fit, inputs, manifest
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
+from innobench.campaign.forecast import describe, estimate
+from innobench.campaign.planning import build_engines, with_files_moved
 from innobench.campaign.progress import Progress
+from innobench.campaign.ready import make_ready
 from innobench.campaign.stored import Stored, inspect, mark_data_folders, stored_campaign
 from innobench.catalogue import Catalogue
 from innobench.model.manifest import Environment, Manifest
-from innobench.plan import describe, estimate
-from innobench.plan.planner import Plan
+from innobench.plan.plan import Plan
 from innobench.results import marks
 from innobench.results.leftovers import foreign_inputs
 from innobench.results.reader import Campaign
 from innobench.results.writer import STAGING
 from innobench.server import host
-from innobench.server.existing import ExistingHost
-from innobench.server.hosts import Hosts
 from innobench.server.protocols import ServerHost, Survey
+from innobench.server.running.host import RunningHost
+from innobench.util.forking import call_in_child
 from innobench.util.locks import campaign_lock, host_lock
 from innobench.util.text import printable
 
@@ -50,18 +52,19 @@ class Setup:
         pending = [cell for cell in plan.own_cells if cell.id not in kept]
         needs = estimate.needs(plan, pending, survey.snapshots)
         if not host_is_ours:
-            self.progress.say(describe.as_text(plan, needs))
+            # What a plan can detect is worked out with scipy, which stays out of the process that measures.
+            self.progress.say(call_in_child(partial(describe.as_text, plan, needs)))
         if pending:
             fit.check(plan, needs, survey, self.out, host_is_ours=host_is_ours)
         return plan, survey
 
     def settle_isolation(self, plan: Plan, stored: Campaign | None) -> str:
         """The isolation of contenders for which the user chose none. A campaign that is continued keeps its own."""
-        open_labels = {entry.label for entry in plan.pinned if not entry.isolation}
-        for entry in stored.manifest.contenders if stored else ():
-            if entry.label in open_labels:
-                self.server_host.isolations.settle({*plan.isolations - {""}, entry.isolation})
-                return entry.isolation
+        open_labels = {contender.label for contender in plan.pinned if not contender.isolation}
+        for contender in stored.manifest.contenders if stored else ():
+            if contender.label in open_labels:
+                self.server_host.isolations.settle({*plan.isolations - {""}, contender.isolation})
+                return contender.isolation
         return self.server_host.isolations.settle(plan.isolations, self.progress.say)
 
     def take_directory(self, stack: ExitStack) -> Stored | None:
@@ -80,7 +83,7 @@ class Setup:
     def freeze(self, plan: Plan, stored: Stored | None) -> Plan:
         """From here on the user's own files are not read again, so they may be edited while the campaign runs."""
         copy = partial(inputs.kept, self.out) if stored else partial(inputs.keep, self.out, plan.suite)
-        return plan.relocated(copy, self.catalogue)
+        return with_files_moved(plan, copy, self.catalogue)
 
     def take_hosts(self, stack: ExitStack) -> None:
         holder = (
@@ -94,7 +97,7 @@ class Setup:
         """Build the engines, and settle what only they and the host can decide."""
         catalogue, isolations, local = self.catalogue, self.server_host.isolations, self.server_host.shared_with_client
         stored = found.campaign if found else None
-        plan, builds = plan.build_engines(catalogue, roots, self.progress.say, begun=stored is not None)
+        plan, builds = build_engines(plan, catalogue, roots, self.progress.say, begun=stored is not None)
         closures = catalogue.closures(roots)
         environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
         plan, survey = self.check_fit(plan, stored, host_is_ours=True)
@@ -102,23 +105,23 @@ class Setup:
         iops = stored.manifest.suite.probed_iops if stored else server.facts.iops
         if plan.wants_probe and iops is None and (iops := plan.suite.fallback_iops):
             notes.append(f"The data directory cannot be probed, so the suite's {iops} IOPS are assumed.")
-        plan = plan.on_host(builds, isolation, iops)
+        ready = make_ready(plan, builds, isolation, iops)
         if isolation and not stored:
-            server = server.model_copy(update={"findings": [*server.findings, isolations.finding()]})
+            server = server.changed(findings=[*server.findings, isolations.finding()])
             notes += [] if isolation == "nspawn" else [f"Isolation is {isolations.sentence(isolation)}."]
         client = server if local else host.inspect(self.out, probe=False)
         link = self.server_host.link(client.name, server.name)
-        record = manifest.describe(plan, environment, [client, server], link, notes)
+        record = manifest.describe(ready, environment, [client, server], link, notes)
         if stored:
             record = manifest.continued(self.out, stored.manifest, record)
-        for each in [server] if local else [server, client]:
-            if checks := [finding.check for finding in each.findings if finding.level == "warn"]:
-                self.progress.say(f"warning: `innobench doctor` has advice for {each.name} on: {', '.join(checks)}")
+        for machine in [server] if local else [server, client]:
+            if checks := [finding.check for finding in machine.findings if finding.level == "warn"]:
+                self.progress.say(f"warning: `innobench doctor` has advice for {machine.name} on: {', '.join(checks)}")
         # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
         _, cpus = host.cpus.choose(plan.suite.server_cpus if local else None, plan.suite.client_cpus)
         directory = Directory(self.out, found, private=plan.suite.has_user_data)
-        hosts = Hosts(self.server_host, ExistingHost(catalogue, self.progress.say))
-        return Context(catalogue, plan, hosts, directory, self.progress, server.name, client.name, cpus), record
+        hosts = RunningHost(self.server_host, catalogue, self.progress.say)
+        return Context(catalogue, ready, hosts, directory, self.progress, server.name, client.name, cpus), record
 
     def _remove_if_unused(self, *, existed: bool) -> None:
         """A campaign that is refused before it begins leaves nothing behind, but for snapshots."""

@@ -10,13 +10,15 @@ from typer import Option
 
 from innobench import catalogue
 from innobench.campaign import fit
-from innobench.campaign.own_prepare import Preparer
+from innobench.campaign.forecast import describe, estimate
+from innobench.campaign.planning import build_engines
+from innobench.campaign.ready import make_ready
 from innobench.catalogue.roots import holding_roots
-from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
-from innobench.plan import describe, estimate, shards
-from innobench.plan.planner import Plan, make_plan
+from innobench.cli.planning import plan_from
+from innobench.plan import shards
+from innobench.plan.plan import Plan
 from innobench.results.outputs import write_whole
 from innobench.results.targets import beginning, check_file
 from innobench.server import host
@@ -68,9 +70,7 @@ def plan(
     if server:
         SshTarget.parse(server)
     share = shards.parse(shard) if shard else None
-    chosen = Preparer(pins, data_dir, say, remote=bool(server)).complete(chosen, run=False)
-    chosen = within_budget(options, chosen, pins, shards=share[1] if share else None)
-    made = make_plan(chosen, pins, remote=bool(server), shard=share)
+    made = plan_from(options, chosen, pins, data_dir, remote=bool(server), shard=share, prepare=False)
     if configs:
         _check_configs(made, configs)
     storage = Storage(data_dir or cache_dir())
@@ -80,8 +80,7 @@ def plan(
             isolation = isolations.settle(made.isolations, say)
     if build:
         with host_lock(this_process("innobench plan --build"), say, shared=True), holding_roots() as roots:
-            made, builds = made.build_engines(pins, roots, say)
-            made = made.on_host(builds, isolation, made.suite.probed_iops)
+            made = make_ready(*build_engines(made, pins, roots, say), isolation)
     survey = None
     if not made.suite.network:
         survey = Survey(host=host.inspect(storage.root, probe=False), data_dir=storage.root, snapshots=storage.names())

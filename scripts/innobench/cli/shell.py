@@ -6,11 +6,10 @@ import typer
 from typer import Argument, Option
 
 from innobench import catalogue
-from innobench.campaign.own_prepare import Preparer
+from innobench.campaign.throwaway import converse, throwaway
 from innobench.cli.common import DataDir, option, say
 from innobench.cli.options import SuiteOptions
-from innobench.plan.planner import make_plan
-from innobench.server import prompt
+from innobench.cli.planning import plan_from
 from innobench.util.locks import host_lock, this_process
 
 
@@ -28,11 +27,11 @@ def shell(
     """Open a SQL prompt, as root, on a throwaway server that is set up as a campaign's would be."""
     options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
     pins = catalogue.load()
-    plan = make_plan(Preparer(pins, data_dir, say).complete(options.load(), run=load), pins)
+    plan = plan_from(options, options.load(), pins, data_dir, prepare=load)
     with (
         host_lock(this_process("innobench shell"), say, shared=True),
-        prompt.throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (server, spec),
+        throwaway(plan, pins, with_data=load, data_dir=data_dir, say=say) as (server, spec),
     ):
         say(f"{spec.build.engine.id} is up. It and its data go when you leave.")
-        code = prompt.converse(pins, server.login, execute)
+        code = converse(pins, server.login, execute)
     raise typer.Exit(int(code != 0))

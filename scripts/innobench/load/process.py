@@ -6,14 +6,13 @@ import signal
 import struct
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from mmap import mmap
 from pathlib import Path
 from typing import IO
 
 from innobench.load.outcome import Observed
-from innobench.privacy.failures import masked_guest_log
 from innobench.results.sysbench_intervals import Interval, parse_interval
 from innobench.util.errors import RunFault
 
@@ -35,7 +34,7 @@ def first_line(order: bytes) -> bytes:
 class SysbenchProcess:
     """`failing` is set once it has printed a fatal error, and `closed` once its output has ended.
 
-    The log of a `guest` names neither its account nor the server's address.
+    Its output goes through `mask`, if there is one, before it reaches the log.
     """
 
     def __init__(
@@ -46,7 +45,7 @@ class SysbenchProcess:
         *,
         seconds: int,
         grace: float,
-        guest: bool,
+        mask: Callable[[str], str] | None,
     ) -> None:
         assert process.stdout
         self.pid = process.pid
@@ -58,7 +57,7 @@ class SysbenchProcess:
         self._log = log
         self._seconds = seconds
         self._grace = grace
-        self._guest = guest
+        self._mask = mask
         self._pending = b""
         self._poll = select.poll()
         self._poll.register(self._output, select.POLLIN)
@@ -122,9 +121,9 @@ class SysbenchProcess:
         self.closed = not chunk
         *whole, self._pending = (self._pending + chunk).split(b"\n")
         lines, observed = [line.decode(errors="replace") for line in whole], self.observed
-        if self._guest:
+        if self._mask:
             rest = self._pending.decode(errors="replace") if self.closed else ""
-            chunk = masked_guest_log("\n".join([*lines, rest])).encode()
+            chunk = self._mask("\n".join([*lines, rest])).encode()
         self._log.write(chunk)
         for line in lines:
             if line.startswith("Threads started!") and observed.began is None:

@@ -6,24 +6,22 @@ import ssl
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from innobench.catalogue import Catalogue
 from innobench.load.outcome import SysbenchOutcome, check_prepare, judge
-from innobench.load.process import GO, WAIT, SysbenchProcess, first_line
+from innobench.load.process import GO, SysbenchProcess, first_line
 from innobench.load.sql import Endpoint
 from innobench.load.workloads.workload import LUA, Workload
+from innobench.privacy.failures import masked_guest_log
 from innobench.results.sysbench_intervals import Interval
 from innobench.util.errors import RunFault
 from innobench.util.pauses import PauseWatch
 
 OnInterval = Callable[[Interval], str | None]
-
-# sysbench's own timers know nothing of turns. turns.lua times the transactions, and the harness ends the run.
-_IN_TURNS = {"time": 0, "report-interval": 0, "percentile": 0, "histogram": "off"}
 
 
 def _password_line(endpoint: Endpoint) -> str:
@@ -101,7 +99,7 @@ class Sysbench:
         """Run for `seconds`, or until `on_interval` gives a reason to stop. A warm-up or ramp is not `measured`."""
         command = self.command(workload, endpoint, threads=threads, seconds=seconds, rate=rate, seed=seed)
         with (
-            self._spawned(command, workload, endpoint, output, seconds, in_turns=False) as process,
+            self.spawned(command, workload, endpoint, output, seconds) as process,
             closing(PauseWatch(seconds, process.pid)) as pauses,
         ):
             if on_start:
@@ -116,15 +114,6 @@ class Sysbench:
             pauses.check()
         text, observed = process.text(), process.observed
         return judge(text, observed, workload, threads=threads, seconds=seconds, rate=rate, measured=measured)
-
-    def for_turns(
-        self, workload: Workload, endpoint: Endpoint, *, threads: int, seconds: int, seed: int, output: Path
-    ) -> AbstractContextManager[SysbenchProcess]:
-        """A sysbench whose threads connect, and then wait for their first turn."""
-        command = self.command(
-            workload, endpoint, threads=threads, seconds=seconds, rate=None, seed=seed, in_turns=True
-        )
-        return self._spawned(command, workload, endpoint, output, seconds, in_turns=True)
 
     def prepare(self, workload: Workload, endpoint: Endpoint, *, threads: int) -> list[bytes]:
         """Run the script's own `prepare`, for as long as it takes. Returns its statements that may define something."""
@@ -147,7 +136,7 @@ class Sysbench:
             return sent.read_bytes().split(b"\0")[:-1]
 
     @contextmanager
-    def _spawned(
+    def spawned(
         self,
         command: list[str | Path],
         workload: Workload,
@@ -155,12 +144,14 @@ class Sysbench:
         output: Path,
         seconds: int,
         *,
-        in_turns: bool,
+        order: bytes = GO,
+        env: Mapping[str, str] | None = None,
     ) -> Iterator[SysbenchProcess]:
+        """`order` is the first that its threads get."""
         with ExitStack() as stack:
-            control = stack.enter_context(_control_file(endpoint, WAIT if in_turns else GO))
+            control = stack.enter_context(_control_file(endpoint, order))
             log = stack.enter_context(output.open("wb", buffering=0))
-            environment = self._environment(workload) | ({"INNOBENCH_OWN_SECONDS": str(seconds)} if in_turns else {})
+            environment = self._environment(workload) | dict(env or {})
             environment |= {"INNOBENCH_LOGIN": "tls" if endpoint.tls else "plain"} if endpoint.guest else {}
             process = self.catalogue.spawner.spawn(
                 command,
@@ -173,7 +164,8 @@ class Sysbench:
             stack.enter_context(process)
             stack.callback(process.kill)
             page = stack.enter_context(mmap.mmap(control.fileno(), 0))
-            yield SysbenchProcess(process, page, log, seconds=seconds, grace=self.grace, guest=endpoint.guest)
+            mask = masked_guest_log if endpoint.guest else None
+            yield SysbenchProcess(process, page, log, seconds=seconds, grace=self.grace, mask=mask)
 
     def command(
         self,
@@ -184,7 +176,7 @@ class Sysbench:
         seconds: int,
         rate: int | None,
         seed: int,
-        in_turns: bool = False,
+        overrides: Mapping[str, object] | None = None,
     ) -> list[str | Path]:
         if seconds < 1:
             raise RunFault(f"sysbench cannot run for {seconds} seconds", "It takes 0 to mean for ever.")
@@ -206,7 +198,7 @@ class Sysbench:
             "report-interval": 1,
             "percentile": 95,
             "histogram": "on",
-            **(_IN_TURNS if in_turns else {}),
+            **(overrides or {}),
             **{name.replace("_", "-"): value for name, value in workload.options.items()},
         }
         flags = [f"--{name}={value}" for name, value in options.items()]
@@ -230,6 +222,10 @@ class Sysbench:
         if not self.tls:
             return None
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-tls-")))
-        for name, own in {"cacert.pem": "cert.pem", "client-cert.pem": "cert.pem", "client-key.pem": "key.pem"}.items():
-            (folder / name).write_text(self.tls[own], encoding="ascii")
+        for name, source in {
+            "cacert.pem": "cert.pem",
+            "client-cert.pem": "cert.pem",
+            "client-key.pem": "key.pem",
+        }.items():
+            (folder / name).write_text(self.tls[source], encoding="ascii")
         return folder

@@ -6,12 +6,29 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from innobench.load.process import SysbenchProcess
+from innobench.load.process import WAIT, SysbenchProcess
+from innobench.load.sql import Endpoint
+from innobench.load.sysbench import Sysbench
+from innobench.load.workloads.workload import Workload
 from innobench.util.pauses import PauseWatch
 
 # Stopping and waking a thread and its partner in the server takes about a hundredth of this.
 _TURN_SECONDS_PER_THREAD = 0.002
+# sysbench's own timers know nothing of turns. turns.lua times the transactions, and the harness ends the run.
+_NO_TIMERS = {"time": 0, "report-interval": 0, "percentile": 0, "histogram": "off"}
+
+
+def waiting(
+    sysbench: Sysbench, workload: Workload, endpoint: Endpoint, *, threads: int, seconds: int, seed: int, output: Path
+) -> AbstractContextManager[SysbenchProcess]:
+    """A sysbench whose threads connect, and then wait for their first turn."""
+    command = sysbench.command(
+        workload, endpoint, threads=threads, seconds=seconds, rate=None, seed=seed, overrides=_NO_TIMERS
+    )
+    env = {"INNOBENCH_OWN_SECONDS": str(seconds)}
+    return sysbench.spawned(command, workload, endpoint, output, seconds, order=WAIT, env=env)
 
 
 @dataclass(eq=False)

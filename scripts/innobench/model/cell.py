@@ -105,14 +105,12 @@ class Cell(CellKey):
         """For a cell that ran on a user's data."""
         if self.status != "failed":
             return self
-        return self.model_copy(
-            update={"cause": masked_failure(self.cause), "notes": [*map(masked_failure, self.notes)]}
-        )
+        return self.changed(cause=masked_failure(self.cause), notes=[*map(masked_failure, self.notes)])
 
     def without_login(self) -> Self:
         """For a cell on a server that already runs."""
         cause, *notes = (without_address(without_accounts(text)) for text in (self.cause, *self.notes))
-        return self.model_copy(update={"host": "", "cause": cause, "notes": notes})
+        return self.changed(host="", cause=cause, notes=notes)
 
 
 class Mismatch(Record):

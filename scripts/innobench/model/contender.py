@@ -53,6 +53,14 @@ class Connected(Record):
         )
 
 
+class RunningServer(Record):
+    """What a first look at such a server showed. `details` have its address, and so are for the terminal alone."""
+
+    engine: Engine
+    facts: Connected
+    details: list[str]
+
+
 class Swept(Record):
     """A contender's place in a sweep: what is varied, its own value, and the label that it has without one."""
 

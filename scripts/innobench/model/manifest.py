@@ -17,6 +17,7 @@ from innobench.util.record import Record
 # Format 4 has imported logs of sysbench 0.5, or in CSV or JSON, which older readers would take for cut-off ones.
 # Format 5 ran on a user's data. Older readers would silently miss the answers in an archive of it.
 FORMAT = 5
+Format = Literal[1, 2, 3, 4, 5]
 
 
 # The words by which a manifest's notes tell of an engine that took another's place, and of one that had none.
@@ -38,7 +39,7 @@ class Manifest(Record):
     `known_settings` names the settings that the innobench which ran it had.
     """
 
-    format: Literal[1, 2, 3, 4, 5] = 1
+    format: Format = 1
     origin: Literal["run", "import"]
     name: str
     description: str = ""

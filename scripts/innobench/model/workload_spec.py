@@ -78,7 +78,7 @@ class DatasetSpec(Record):
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         sourced = [SourcedFile(name=one.name, file=move(one.file)) for one in self.sourced]
         moved = {"dump": self.dump and move(self.dump), "more_dumps": [move(path) for path in self.more_dumps]}
-        return self.model_copy(update={**moved, "sourced": sourced})
+        return self.changed(**moved, sourced=sourced)
 
 
 class WorkloadSpec(Record):
@@ -150,7 +150,7 @@ class WorkloadSpec(Record):
         tables = {"modules": self.modules, "data_files": self.data_files}
         moved = {key: {name: move(path) for name, path in table.items()} for key, table in tables.items()}
         files = {key: move(path) for key in ("script", "queries", "prepared") if (path := getattr(self, key))}
-        return self.model_copy(update=files | moved)
+        return self.changed(**(files | moved))
 
 
 def private_files(dataset: DatasetSpec | None, workloads: Iterable[WorkloadSpec]) -> list[Path]:

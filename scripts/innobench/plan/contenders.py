@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from innobench import settings
 from innobench.catalogue import Catalogue
-from innobench.model.contender import Contender
+from innobench.model.contender import Contender, RunningServer
 from innobench.model.engine import Engine
-from innobench.plan.connected import Found
 from innobench.plan.stand_ins import choose_engines
 from innobench.suite.schema import Suite
+from innobench.suite.values import with_ending
 from innobench.util.errors import InputError, nearest
 from innobench.util.text import listing, slug
 
@@ -21,7 +21,7 @@ def _on_compiling(engines: list[Engine]) -> list[str]:
 
 
 def pin_engines(
-    suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str], running: Mapping[str, Found]
+    suite: Suite, catalogue: Catalogue, unbuilt: Mapping[str, str], running: Mapping[str, RunningServer]
 ) -> tuple[Suite, list[str]]:
     """The suite with an exact engine and a label for every contender, and notes on stand-ins and absentees."""
     choices = choose_engines(suite, catalogue, unbuilt, {label: found.engine for label, found in running.items()})
@@ -41,10 +41,11 @@ def pin_engines(
             label = f"{engine.id} #{seen[engine.id]}"
         elif spec.label and stands_in:
             # A label that names the engine asked for must not pass the stand-in off as that engine.
-            label = f"{spec.label} (as {engine.id})"
-        exact = {"engine": engine.id, "label": label, "stand_ins": [], "optional": False}
-        pinned.append(spec if spec.connect else spec.model_copy(update=exact))
-        for name in () if spec.connect else (spec.engine, engine.id):
+            label = with_ending(spec.label, f" (as {engine.id})")
+        pinned.append(
+            spec.changed(engine=engine.id, label=label, stand_ins=[], optional=False) if spec.engine else spec
+        )
+        for name in (spec.engine, engine.id) if spec.engine else ():
             names.setdefault(name, label)
         names[(spec.label or label).lower()] = label
     baseline = names.get(suite.baseline.lower()) if suite.baseline else pinned[0].label
@@ -55,11 +56,10 @@ def pin_engines(
         baseline = pinned[0].label
         notes.append(f"The baseline is {baseline}, since {asked} is left out.")
     notes += _on_compiling([engine for _, engine, _ in found])
-    chosen = {"contenders": pinned, "baseline": baseline, "builds": None}
-    return suite.model_copy(update=chosen), list(dict.fromkeys(notes))
+    return suite.changed(contenders=pinned, baseline=baseline, builds=None), list(dict.fromkeys(notes))
 
 
-def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, Found]) -> list[Contender]:
+def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, RunningServer]) -> list[Contender]:
     """The contenders of a suite that has been through `pin_engines`."""
     contenders: list[Contender] = []
     for place, spec in enumerate(suite.contenders, 1):
@@ -69,8 +69,7 @@ def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, Found]) -> l
         name = slug(label)
         while any(other.id == name for other in contenders):
             name = f"{name}-{place}"
-        if spec.connect:
-            found = running[label]
+        if found := running.get(label):
             contenders.append(Contender(id=name, label=label, engine=found.engine, connected=found.facts))
             continue
         text = settings.adopt(settings.read_my_cnf(spec.my_cnf_file)) if spec.my_cnf_file else None

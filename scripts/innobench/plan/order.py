@@ -1,8 +1,7 @@
 """The matrix, expanded into cells and put in a seeded order."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable
 
 from innobench.model.cell import CellKey, Point
 from innobench.util.grouping import grouped
@@ -17,13 +16,16 @@ def draw(seed: int, *subject: object) -> int:
     return int.from_bytes(hashlib.sha256("\0".join(map(str, (seed, *subject))).encode()).digest()[:8])
 
 
-def cell_key(point: Point, tier: str, contender: str, repeat: int, *, interleaved: bool = False) -> CellKey:
+def cell_key(point: Point, tier: str, contender: str, repeat: int) -> CellKey:
     rate = [f"rate{point.rate}"] if point.rate else []
     parts = [slug(point.workload), contender, exact_size(point.buffer_pool_bytes), f"t{point.threads}", *rate]
     name = "_".join([*parts, f"r{repeat}"])
-    return CellKey(
-        **point.model_dump(), id=name, contender=contender, tier=tier, repeat=repeat, interleaved=interleaved
-    )
+    return CellKey(**point.model_dump(), id=name, contender=contender, tier=tier, repeat=repeat)
+
+
+def next_repeat(cell: CellKey) -> CellKey:
+    repeat = cell.repeat + 1
+    return cell.changed(id=cell_key(cell.point, cell.tier, cell.contender, repeat).id, repeat=repeat)
 
 
 def in_order(cells: Iterable[CellKey], seed: int) -> list[CellKey]:
@@ -36,24 +38,7 @@ def in_order(cells: Iterable[CellKey], seed: int) -> list[CellKey]:
     return sorted(cells, key=place)
 
 
-def by_start(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[CellKey]]:
-    """Runs of cells that share one server start. A workload that drains its tables gets a start for each cell."""
-    alone = set(draining)
-    shared = groupby(cells, lambda cell: cell.id if cell.workload in alone else (cell.block, cell.contender))
-    return [list(group) for _, group in shared]
-
-
-def by_set(cells: Sequence[CellKey], draining: Iterable[str]) -> list[list[CellKey]]:
-    """The cells of the servers that are alive together: those of one start, or of a block that is interleaved."""
-    alone = set(draining)
-
-    def servers(cell: CellKey) -> tuple[object, ...]:
-        return cell.block, cell.interleaved or cell.contender, cell.workload in alone and cell.point
-
-    return list(grouped(cells, servers).values())
-
-
 def by_level(cells: Iterable[CellKey]) -> list[list[CellKey]]:
-    """The cells of one set of servers by thread level and rate, in rising order."""
-    levels = grouped(cells, lambda cell: (cell.threads, cell.rate or 0))
+    """The cells of one set of servers by workload, and then by thread level and rate in rising order."""
+    levels = grouped(cells, lambda cell: (cell.workload, cell.threads, cell.rate or 0))
     return [levels[level] for level in sorted(levels)]

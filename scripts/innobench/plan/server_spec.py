@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
 
 from innobench import settings
 from innobench.load import workloads
@@ -16,21 +19,23 @@ from innobench.util.text import slug
 
 def snapshot_name(contender: Contender, dataset_key: object) -> str:
     """The same for contenders with one engine, one dataset and the same load-time settings."""
-    made_with = contender.id if contender.connected else settings.load_key(contender)
+    made_with = settings.load_key(contender) if contender.can.configure else contender.id
     subject = json.dumps([contender.engine.id, made_with, dataset_key], sort_keys=True)
     return f"{slug(contender.engine.id)}_{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
 
 
 class ServerSpec(Record):
-    """All that it takes to start one contender's server for one workload and tier.
+    """All that it takes to start one contender's server at one tier.
 
-    It has a `pinned` build, or the `login` to a server that already runs.
+    It has a `pinned` build, or the `login` to a server that already runs. It gets the dataset of its `workload`, on
+    which `other_workloads` run as well.
     """
 
     contender: Contender
     pinned: Build | None
     login: Endpoint | None = None
     workload: WorkloadSpec
+    other_workloads: list[WorkloadSpec] = []
     dataset: DatasetSpec
     distribution: str
     seed: int
@@ -49,8 +54,21 @@ class ServerSpec(Record):
     def loads_a_dump(self) -> bool:
         return bool(self.dataset.dump or self.workload.prepared)
 
-    def create_workload(self) -> workloads.Workload:
-        return workloads.create(self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
+    def create_workload(self, spec: WorkloadSpec | None = None) -> workloads.Workload:
+        return workloads.create(spec or self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
+
+    def create_workloads(self) -> dict[str, workloads.Workload]:
+        return {load.name: load for load in map(self.create_workload, [self.workload, *self.other_workloads])}
+
+    def relocated(self, move: Callable[[Path], Path]) -> Self:
+        return self.changed(
+            workload=self.workload.relocated(move),
+            other_workloads=[spec.relocated(move) for spec in self.other_workloads],
+            dataset=self.dataset.relocated(move),
+        )
+
+    def with_contender(self, **fields: object) -> Self:
+        return self.changed(contender=self.contender.changed(**fields))
 
     def config(self) -> str:
         if self.login:

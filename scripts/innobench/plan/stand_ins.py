@@ -86,12 +86,12 @@ def choose_engines(
 ) -> list[Choice]:
     """`unbuilt` are the engines that failed to build. Raises Unavailable if a contender that must run has none.
 
-    `running` has the engines of the servers that already run, by label.
+    `running` has the engine of each contender that names none, by label.
     An optional contender takes its stand-in only if that adds something, and can run with the contender's settings.
     """
-    _check_spelling([spec for spec in suite.contenders if not spec.connect], catalogue)
+    _check_spelling([spec for spec in suite.contenders if spec.engine], catalogue)
     choices = [
-        Choice(spec, running[spec.label or ""]) if spec.connect else _choose(spec, suite, catalogue, unbuilt)
+        _choose(spec, suite, catalogue, unbuilt) if spec.engine else Choice(spec, running[spec.label or ""])
         for spec in suite.contenders
     ]
     entered = [choice for choice in choices if not (choice.lack and choice.spec.optional)]

@@ -20,9 +20,9 @@ def split_baseline(suite: Suite) -> tuple[Suite, str | None]:
     """A baseline such as `mysql-8.4 io_capacity=1000`, as the suite with that contender for it, and the value."""
     for name, values in suite.sweep.items():
         if found := re.fullmatch(rf"(.*?) *\b{re.escape(name)}=(.*)", suite.baseline or "", re.IGNORECASE):
-            if not (value := next((one for one in values if one.lower() == found[2].lower()), None)):
+            if not (value := next((swept for swept in values if swept.lower() == found[2].lower()), None)):
                 raise InputError(f"the baseline's {name}={found[2]} is not in the sweep", nearest(found[2], values))
-            return suite.model_copy(update={"baseline": found[1] or None}), value
+            return suite.changed(baseline=found[1] or None), value
     return suite, None
 
 
@@ -35,7 +35,7 @@ def _rival_options(contender: Contender, name: str) -> list[str]:
     """The user's own options that would win over what is swept."""
     variables = SETTINGS[name].options if name in SETTINGS else (Option(name).variable,)
     in_file = [option.variable for option in Target(contender).file_options] if name in SETTINGS else []
-    return [one for one in (*contender.my_cnf, *in_file) if Option(one).variable in variables]
+    return [option for option in (*contender.my_cnf, *in_file) if Option(option).variable in variables]
 
 
 def _change(contender: Contender, name: str, value: str) -> tuple[dict[str, object], dict[str, str]]:
@@ -46,9 +46,9 @@ def _change(contender: Contender, name: str, value: str) -> tuple[dict[str, obje
 
 def _objections(contender: Contender, name: str, values: Sequence[str]) -> Iterator[str]:
     for value in values if name in SETTINGS else ():
-        own, options = _change(contender, name, value)
-        changed = {"settings": {**contender.settings, **own}, "my_cnf": {**contender.my_cnf, **options}}
-        setting, target = SETTINGS[name], Target(contender.model_copy(update=changed))
+        stated, options = _change(contender, name, value)
+        changed = contender.changed(settings={**contender.settings, **stated}, my_cnf={**contender.my_cnf, **options})
+        setting, target = SETTINGS[name], Target(changed)
         if not setting.applies(target):
             yield f"{name} has no effect on {contender.label}, given its {listing(setting.follows) or 'release'}."
         elif (wanted := setting.wanted(target)) is not None and not setting.can(wanted, target):
@@ -62,7 +62,7 @@ def _notes(entered: Sequence[Contender], name: str) -> Iterator[str]:
         hint = f" {close}" if close.startswith("Did") and not name.startswith("innodb") else ""
         yield f"{name} is not one of innobench's settings, so it is swept as the server's own option.{hint}"
     for contender in entered:
-        if contender.connected:
+        if not contender.can.configure:
             yield f"{contender.label} keeps its own {name}, and is measured once beside the sweep."
         elif rivals := _rival_options(contender, name):
             yield f"For {contender.label}, the sweep takes the place of the option {listing(rivals)}."
@@ -74,24 +74,26 @@ def crossed(suite: Suite, entered: Sequence[Contender], baseline_value: str | No
     The result has no `sweep` of its own, so it stands for the same campaign when it is planned again.
     """
     [(name, values)] = suite.sweep.items()
-    if not (pinned := [contender for contender in entered if not contender.connected]):
+    if not (pinned := [contender for contender in entered if contender.can.configure]):
         raise InputError(f"{name} cannot be swept on a server that already runs", "Add a contender with an engine.")
-    if objections := list(dict.fromkeys(line for one in pinned for line in _objections(one, name, values))):
+    if objections := list(dict.fromkeys(line for contender in pinned for line in _objections(contender, name, values))):
         fix = "Leave out those values, or choose other contenders with --engines."
         raise InputError(f"{name} cannot be swept over {', '.join(values)}", *objections, fix)
     specs: list[ContenderSpec] = []
     baseline = suite.baseline
     for spec, contender in zip(suite.contenders, entered, strict=True):
-        specs += [spec] if contender.connected else []
-        for number, value in enumerate(() if contender.connected else values, 1):
-            own, options = _change(contender, name, value)
-            changed = {
-                "label": (label := _label(contender.label, name, value, number)),
-                "settings": {**spec.settings, **own},
-                "my_cnf": {**spec.my_cnf, **options},
-                "swept": Swept(name=name, value=value, subject=contender.label),
-            }
-            specs.append(spec.model_copy(update=changed))
+        specs += [] if contender.can.configure else [spec]
+        for number, value in enumerate(values if contender.can.configure else (), 1):
+            stated, options = _change(contender, name, value)
+            label = _label(contender.label, name, value, number)
+            specs.append(
+                spec.changed(
+                    label=label,
+                    settings={**spec.settings, **stated},
+                    my_cnf={**spec.my_cnf, **options},
+                    swept=Swept(name=name, value=value, subject=contender.label),
+                )
+            )
             if contender.label == suite.baseline and value == (baseline_value or values[0]):
                 baseline = label
     if len(specs) > MAX_CONTENDERS:
@@ -99,4 +101,4 @@ def crossed(suite: Suite, entered: Sequence[Contender], baseline_value: str | No
             f"the sweep makes {len(specs)} contenders, and the limit is {MAX_CONTENDERS}",
             "Use fewer values or engines.",
         )
-    return suite.model_copy(update={"contenders": specs, "baseline": baseline, "sweep": {}}), [*_notes(entered, name)]
+    return suite.changed(contenders=specs, baseline=baseline, sweep={}), [*_notes(entered, name)]

@@ -10,11 +10,11 @@ from innobench.catalogue import Catalogue
 from innobench.model.cell import Backlog
 from innobench.plan.server_spec import ServerSpec
 from innobench.server import backlog, binary_logs, certificate, host, redo, snapshots, space, verification
-from innobench.server.existing import ConnectedServer
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
 from innobench.server.process import Address, Mysqld, running
 from innobench.server.protocols import Recording, ServerHost, Started, Survey
+from innobench.server.sql_server import SqlServer
 from innobench.server.storage import Snapshot, Storage
 from innobench.server.telemetry import Recorder, profile
 from innobench.server.telemetry.instructions import InstructionCounter
@@ -33,11 +33,11 @@ class HostOptions(Record):
     address: Address = Address()
 
 
-class LocalServer(ConnectedServer):
+class LocalServer(SqlServer):
     """A server whose process and files are on this host."""
 
     def __init__(self, spec: ServerSpec, process: Mysqld, started: Started, cleanup: ExitStack) -> None:
-        owner = process.admin.model_copy(update={"database": started.endpoint.database})
+        owner = process.admin.changed(database=started.endpoint.database)
         super().__init__(process.launcher.catalogue, spec, process, owner, started, cleanup)
         self.process = process
         self._data_dir = process.launcher.folder.parents[1]
@@ -60,11 +60,11 @@ class LocalServer(ConnectedServer):
 
     def backlog(self) -> Backlog:
         share = redo.written_share(self.process.launcher.folder / "data")
-        return super().backlog().model_copy(update={"redo_written": share})
+        return super().backlog().changed(redo_written=share)
 
-    def start_recording(self, seconds: int, *, in_turns: bool = False) -> None:
+    def start_recording(self, seconds: int, *, pausable: bool = False) -> None:
         with space.watching(self._data_dir):
-            super().start_recording(seconds, in_turns=in_turns)
+            super().start_recording(seconds, pausable=pausable)
 
     def stop_recording(self, *, abort: bool = False) -> Recording:
         with space.watching(self._data_dir):
@@ -80,7 +80,7 @@ class LocalServer(ConnectedServer):
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="recording-", dir=self.process.launcher.folder))
 
-    def _recorder(self, folder: Path, seconds: int, *, in_turns: bool) -> Recorder | profile.Profiler:
+    def _recorder(self, folder: Path, seconds: int, *, pausable: bool) -> Recorder | profile.Profiler:
         admin, pid = self.process.admin, self.process.pid
         if self._spec.profiling:
             return profile.Profiler(self._catalogue.spawner, admin, pid, folder, seconds=seconds)
@@ -91,7 +91,7 @@ class LocalServer(ConnectedServer):
             data_dir=folder,
             server_pid=pid,
             endpoint=admin,
-            in_turns=in_turns,
+            in_turns=pausable,
             instructions=self._instructions,
         )
 
@@ -139,21 +139,20 @@ class LocalHost(ServerHost):
         with self._using_disk(), ExitStack() as stack:
             snapshot = ensure(self._catalogue, self._storage, spec)
             folder = stack.enter_context(self._storage.server_folder())
-            workload = spec.create_workload()
-            databases = workload.dataset.databases
-            self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=workload.writes)
+            databases = spec.create_workload().dataset.databases
+            writes = any(workload.writes for workload in spec.create_workloads().values())
+            self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=writes)
             allocator = settings.ALLOCATOR.to_preload(spec.contender)
             launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, self._cpus(), allocator)
             options = certificate.provide(launcher) if settings.needs_certificate(spec.contender) else []
             options += profile.SERVER_OPTIONS if spec.profiling else []
             process = stack.enter_context(running(launcher, spec.config(), self._options.address, options))
             endpoint = process.admit_client(self._options.address, databases)
-            outside = {
-                "error_log": launcher.log,
-                "limits": process.limits() | settings.open_flags(process.pid),
-                "allocators": settings.mapped_allocators(process.pid),
-            }
-            seen = verification.observe(process, *databases).model_copy(update=outside)
+            seen = verification.observe(process, *databases).changed(
+                error_log=launcher.log,
+                limits=process.limits() | settings.open_flags(process.pid),
+                allocators=settings.mapped_allocators(process.pid),
+            )
             started = Started(
                 endpoint=endpoint,
                 observation=seen,

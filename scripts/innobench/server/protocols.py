@@ -66,15 +66,18 @@ class Server(Protocol):
 
     def counters(self) -> dict[str, float]: ...
 
-    def broken_invariants(self) -> list[str]: ...
+    def broken_invariants(self, workload: str) -> list[str]: ...
 
     def pause(self) -> None:
         """Stop its process, and its recording. Until `resume` it answers nothing, but it can be closed."""
 
     def resume(self) -> None: ...
 
-    def start_recording(self, seconds: int, *, in_turns: bool = False) -> None:
-        """Telemetry for a run of that length, or a profile if the server was started for `profiling`."""
+    def start_recording(self, seconds: int, *, pausable: bool = False) -> None:
+        """Telemetry for a run of that length, or a profile if the server was started for `profiling`.
+
+        A `pausable` recording leaves out the time between `pause` and `resume`.
+        """
 
     def watch_client(self, pid: int) -> None:
         """Add a sysbench that runs on the server's host to the recording."""

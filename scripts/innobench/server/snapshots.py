@@ -60,7 +60,7 @@ def _switch_redo(server: Mysqld, verb: str) -> None:
 
 def _load(server: Mysqld, spec: ServerSpec) -> Snapshot:
     dataset = spec.create_workload().dataset
-    owner = server.admin.model_copy(update={"database": dataset.databases[0]})
+    owner = server.admin.changed(database=dataset.databases[0])
     server.query(f"CREATE DATABASE {sql.quote_name(dataset.databases[0])}")
     with server.talking():
         _switch_redo(server, "DISABLE")
@@ -118,4 +118,4 @@ def ensure_loaded(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> S
         size = sum(size for database in databases for size in sizes_under(database).values())
         if not any(any(database.glob("*.ibd")) for database in databases):
             size += _shared_bytes(folder) - shared
-        return storage.keep(name, spec.build, folder, loaded.model_copy(update={"dataset_bytes": size}))
+        return storage.keep(name, spec.build, folder, loaded.changed(dataset_bytes=size))

@@ -166,7 +166,7 @@ class Storage:
         # Spare redo files hold nothing, and the server makes them again.
         for spare in data.glob("#innodb_redo/*_tmp"):
             spare.unlink()
-        snapshot = snapshot.model_copy(update={"files": sizes_under(data), "checksum": _checksum(snapshot, data)})
+        snapshot = snapshot.changed(files=sizes_under(data), checksum=_checksum(snapshot, data))
         (draft / _RECORD).write_text(snapshot.model_dump_json(), encoding="utf-8")
         marks.mark(draft, (place := self._place(name, build)).name)
         for path in draft.rglob("*"):

@@ -18,18 +18,14 @@ from innobench.settings.verify import joint_refusal, rejection
 from innobench.util.errors import RunFault
 
 
-def _changed(spec: ServerSpec, **fields: object) -> ServerSpec:
-    return spec.model_copy(update={"contender": spec.contender.model_copy(update=fields)})
-
-
 def lenient(spec: ServerSpec) -> ServerSpec:
     """A server stops at the first option that it lacks, but names all those that are tolerated, and so loose."""
-    return _changed(spec, tolerate=[*SETTINGS, *Target(spec.contender).raw, "open_files"])
+    return spec.with_contender(tolerate=[*SETTINGS, *Target(spec.contender).raw, "open_files"])
 
 
 def _without(spec: ServerSpec, variables: Collection[str]) -> ServerSpec:
     kept = {name: value for name, value in spec.contender.my_cnf.items() if Option(name).variable not in variables}
-    return _changed(spec, my_cnf=kept | dict.fromkeys(variables, DEFAULT))
+    return spec.with_contender(my_cnf=kept | dict.fromkeys(variables, DEFAULT))
 
 
 def _starts(host: ServerHost, spec: ServerSpec) -> bool:
@@ -44,7 +40,7 @@ def culprits(host: ServerHost, spec: ServerSpec, fault: RunFault) -> list[Mismat
     """The options that kept the server from starting. If its log names none, they are halved until one is left."""
     if named := settings.explain_rejection(spec.contender, "\n".join(fault.details)):
         return named
-    options = {one.variable: one for one in Target(spec.contender).raw_options if one.variable != POOL_SIZE}
+    options = {option.variable: option for option in Target(spec.contender).raw_options if option.variable != POOL_SIZE}
     names = list(options)
     if not names or not _starts(host, _without(spec, names)):
         raise verification.explain_failure(spec.contender, fault)
@@ -67,20 +63,20 @@ class Trials:
         """The server, without the options that it rejects. None if it rejects a setting."""
         server, found = None, list[Mismatch]()
         reduced = spec
-        while server is None and not any(one.source in SETTINGS for one in found):
+        while server is None and not any(mismatch.source in SETTINGS for mismatch in found):
             try:
                 server = host.start(lenient(reduced), empty=True)
             except RunFault as fault:
                 found += culprits(host, reduced, fault)
-                reduced = _without(spec, [one.name for one in found])
+                reduced = _without(spec, [mismatch.name for mismatch in found])
         with ExitStack() as stack:
             if server:
                 stack.enter_context(closing(server))
                 found += verification.verify(reduced, server.started.observation)
             for mismatch in found:
                 if not mismatch.tolerated:
-                    _, own = self._found.setdefault(spec.contender.id, (spec.contender, {}))
-                    own.setdefault(mismatch.name, mismatch)
+                    _, by_name = self._found.setdefault(spec.contender.id, (spec.contender, {}))
+                    by_name.setdefault(mismatch.name, mismatch)
             try:
                 yield server
             except RunFault as fault:
@@ -88,4 +84,4 @@ class Trials:
 
     def raise_any(self) -> None:
         if self._found:
-            raise joint_refusal([(contender, list(own.values())) for contender, own in self._found.values()])
+            raise joint_refusal([(contender, list(found.values())) for contender, found in self._found.values()])

@@ -40,10 +40,10 @@ def insist(contender: Contender, mismatches: list[Mismatch]) -> list[Mismatch]:
 
 def verify(spec: ServerSpec, observation: settings.Observation) -> list[Mismatch]:
     check_version(spec.contender, observation.variables.get("version", "nothing"))
-    if spec.contender.connected:  # It was told nothing. existing.py checks that the load fits its limits.
+    if not spec.contender.can.configure:
         return []
     if spec.loads_a_dump:  # Its character sets and row formats are the data's, so only the server's are checked.
-        observation = observation.model_copy(update={"tables": {}})
+        observation = observation.changed(tables={})
     return settings.verify(spec.contender, spec.pool_bytes, spec.demand, observation)
 
 

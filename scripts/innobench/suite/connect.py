@@ -27,8 +27,3 @@ def engine_or_connect(raw: object) -> object:
 
 def beside(folder: Path, file: Path | str) -> Path:
     return (folder / os.path.expanduser(file)).absolute()  # noqa: PTH111 (pathlib's raises for an unknown user)
-
-
-def located(folder: Path, file: Path | None) -> Path | None:
-    """A `connect` file is not among the suite's files, of which results keep a copy."""
-    return file and beside(folder, file)

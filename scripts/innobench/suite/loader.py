@@ -1,12 +1,14 @@
 """From a name, a size and command-line options to one validated suite."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from innobench import settings
-from innobench.suite import connect, files
+from innobench.model.contender import RunningServer
+from innobench.suite import files
 from innobench.suite.files import Document
 from innobench.suite.problems import explain
 from innobench.suite.schema import Suite
@@ -35,6 +37,7 @@ class Chosen:
     """A suite at one size. `size` is empty for a suite that has no sizes.
 
     `budget` has the seconds to which its repeats and timing were fitted, and `advice` a better use for them.
+    `running` has the servers that already run, by label, once they have been looked at.
     """
 
     name: str
@@ -42,10 +45,15 @@ class Chosen:
     suite: Suite
     budget: float | None = None
     advice: str = ""
+    running: Mapping[str, RunningServer] = field(default_factory=dict)
 
     @property
     def small(self) -> bool:
         return self.size in ("smoke", "quick")
+
+    @property
+    def demonstration(self) -> bool:
+        return self.small or bool(self.suite.demonstration)
 
 
 def _merge(base: Document, change: Document) -> Document:
@@ -81,8 +89,8 @@ def _at_size(layers: list[Document], size: str) -> Document:
     """What a file says wins over all that it extends, and a file's size table wins over its own top level."""
     document: Document = {}
     for layer in layers:
-        own = {name: value for name, value in layer.items() if name != "sizes"}
-        document = _merge(document, _merge(own, layer["sizes"].get(size, {})))
+        top = {name: value for name, value in layer.items() if name != "sizes"}
+        document = _merge(document, _merge(top, layer["sizes"].get(size, {})))
     return document
 
 
@@ -157,8 +165,8 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
         raise explain(error, origin) from None
     except InputError as error:
         raise InputError(f"{origin}: {error.cause}", *error.details) from None
-    found = [one.model_copy(update={"connect": connect.located(path.parent, one.connect)}) for one in suite.contenders]
-    suite = suite.model_copy(update={"contenders": found}).relocated(lambda file: (path.parent / file).absolute())
+    contenders = [spec.located(path.parent) for spec in suite.contenders]
+    suite = suite.changed(contenders=contenders).relocated(lambda file: (path.parent / file).absolute())
     # A resolved suite has its includes pasted in. It may be a stranger's, who must not read this host's files.
     option_files, includes = {spec.my_cnf_file for spec in suite.contenders}, path.suffix != ".json"
     suite = suite.relocated(lambda file: settings.as_stored(file, includes=includes) if file in option_files else file)

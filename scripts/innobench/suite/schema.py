@@ -6,7 +6,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -18,12 +17,13 @@ from pydantic import (
 from innobench.load.datasets import dump
 from innobench.load.workloads import DatasetSpec, WorkloadSpec, custom
 from innobench.model.contender import Swept
-from innobench.model.latency_target import LatencyTarget, normal_target
+from innobench.model.latency_target import normal_target
 from innobench.model.workload_spec import private_files
 from innobench.suite import values as kind
-from innobench.suite.connect import engine_or_connect
+from innobench.suite.connect import beside, engine_or_connect
 from innobench.suite.sweep import parse_sweep
 from innobench.suite.values import as_list, distinct
+from innobench.util.record import Record
 
 MAX_CONTENDERS = 64
 MAX_LEVELS = 64
@@ -36,8 +36,8 @@ def key(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
 
 
-class StrictModel(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class StrictModel(Record):
+    model_config = ConfigDict(extra="forbid")
 
 
 class Warmup(StrictModel):
@@ -79,6 +79,13 @@ class ContenderSpec(StrictModel):
     def files(self) -> dict[str, Path]:
         """By key. The file of `connect` has a password, so a campaign must not keep it."""
         return {name: path for name in ("my_cnf_file", "my_cnf_review") if (path := getattr(self, name))}
+
+    def located(self, folder: Path) -> Self:
+        return self.changed(connect=beside(folder, self.connect)) if self.connect else self
+
+    def as_stored(self) -> Self:
+        """A `connect` file holds a password, so there is no copy to name."""
+        return self.changed(connect=Path(self.connect.name)) if self.connect else self
 
 
 class Suite(StrictModel):
@@ -134,12 +141,9 @@ class Suite(StrictModel):
         return target
 
     @property
-    def latency_target(self) -> LatencyTarget | None:
-        return LatencyTarget.parse(self.slo) if self.slo else None
-
-    @property
     def most_repeats(self) -> int:
-        return max(self.repeats, self.caps.repeats or 2 * self.repeats) if self.adaptive else self.repeats
+        cap = self.caps.repeats or min(2 * self.repeats, MAX_REPEATS)
+        return max(self.repeats, cap) if self.adaptive else self.repeats
 
     def files(self) -> list[Path]:
         options = [path for spec in self.contenders for path in spec.files.values()]
@@ -152,14 +156,12 @@ class Suite(StrictModel):
     def with_sources(self) -> Self:
         """The same suite with all that its scripts and its dump turn out to need."""
         workloads = [custom.with_sources(spec, self.dataset) for spec in self.workloads]
-        return self.model_copy(update={"dataset": dump.with_sources(self.dataset), "workloads": workloads})
+        return self.changed(dataset=dump.with_sources(self.dataset), workloads=workloads)
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         """The same suite with each file that it names replaced."""
         contenders = [
-            spec.model_copy(update={name: move(path) for name, path in spec.files.items()}) for spec in self.contenders
+            spec.changed(**{name: move(path) for name, path in spec.files.items()}) for spec in self.contenders
         ]
         workloads = [spec.relocated(move) for spec in self.workloads]
-        return self.model_copy(
-            update={"contenders": contenders, "workloads": workloads, "dataset": self.dataset.relocated(move)}
-        )
+        return self.changed(contenders=contenders, workloads=workloads, dataset=self.dataset.relocated(move))

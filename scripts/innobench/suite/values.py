@@ -68,6 +68,12 @@ def _switch_or_auto(value: object) -> bool | str:
         raise ValueError(f'{value!r} is not a choice here; write true, false or "auto"') from None
 
 
+def with_ending(label: str, ending: str) -> str:
+    """Its beginning is cut short if the whole would be too long for a label."""
+    room = LONGEST_LINE - len(ending)
+    return (label if len(label) <= room else f"{label[: room - 1]}…") + ending
+
+
 def _cpus(text: str) -> str:
     parse_request(text)
     return text

@@ -10,13 +10,14 @@ from innobench.analysis.compare import cautions
 from innobench.analysis.compare.metrics import unmeasured, unsound
 from innobench.analysis.compare.model import CAUTION_NAMES, METRIC_NAMES, Metric
 from innobench.analysis.points import ContenderResults, results_of
+from innobench.campaign.planning import make_plan
 from innobench.campaign.run import run_campaign
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
 from innobench.jobs.bisect.evidence import Block
 from innobench.jobs.report.output import write_html
+from innobench.jobs.upgrade.check.run import ready_to_replay
 from innobench.model.latency_target import CLIPPED_MS
-from innobench.plan.planner import make_plan
 from innobench.results.reader import Campaign, open_campaign
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import ContenderSpec, Suite
@@ -42,7 +43,9 @@ class Campaigns:
         chosen = Chosen(folder.name, "", self.suite.model_copy(update={"contenders": contenders, "builds": None}))
         try:
             with giving_back(folder):
-                damage = run_campaign(make_plan(chosen, self.catalogue), self.catalogue, folder).damage
+                damage = run_campaign(
+                    make_plan(chosen, self.catalogue), self.catalogue, folder, before_cells=ready_to_replay
+                ).damage
                 campaign = open_campaign(folder, damaged=damage.cells)
                 write_html([campaign], folder / "report.html")
             self.measured.update({side.contender.label: side for side in results_of(campaign).values()})

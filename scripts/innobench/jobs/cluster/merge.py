@@ -103,15 +103,13 @@ def _join_manifests(campaigns: Sequence[Campaign]) -> Manifest:
     manifests = [campaign.manifest for campaign in campaigns]
     hosts = {name: host for manifest in reversed(manifests) for name, host in manifest.hosts.items()}
     notes = [*(note for manifest in manifests for note in manifest.notes), *warnings(campaigns)]
-    return manifests[0].model_copy(
-        update={
-            "shard": None,
-            "created": min(manifest.created for manifest in manifests),
-            "dataset_bytes": next(filter(None, (manifest.dataset_bytes for manifest in manifests)), None),
-            "hosts": dict(sorted(hosts.items())),
-            "links": list(dict.fromkeys(link for manifest in manifests for link in manifest.links)),
-            "notes": list(dict.fromkeys(notes)),
-        }
+    return manifests[0].changed(
+        shard=None,
+        created=min(manifest.created for manifest in manifests),
+        dataset_bytes=next(filter(None, (manifest.dataset_bytes for manifest in manifests)), None),
+        hosts=dict(sorted(hosts.items())),
+        links=list(dict.fromkeys(link for manifest in manifests for link in manifest.links)),
+        notes=list(dict.fromkeys(notes)),
     )
 
 

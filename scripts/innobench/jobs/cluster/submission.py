@@ -10,15 +10,15 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from innobench.analysis import differences
-from innobench.campaign import damage, inputs
+from innobench.campaign import damage, inputs, kinds
 from innobench.campaign.manifest import require_same_harness, stored_suite
+from innobench.campaign.planning import build_engines, with_files_moved, without_engines
 from innobench.catalogue import Catalogue, commands
 from innobench.catalogue.closures import graph_of
 from innobench.catalogue.roots import holding_roots
 from innobench.jobs.cluster import slurm
 from innobench.model.cell import CellKey
-from innobench.plan.estimate import profiled
-from innobench.plan.planner import Plan
+from innobench.plan.plan import Plan
 from innobench.plan.shards import cells_of
 from innobench.results import marks
 from innobench.results.reader import open_campaign
@@ -94,7 +94,7 @@ class Submission:
             except ValueError:
                 raise InputError(f"{record} is damaged", "Restore it, or `merge` the shards yourself.") from None
             self._require_same_harness(str(stored.get("innobench")))
-            self.plan = self.plan.without(stored.get("unbuilt", {}), self.catalogue)
+            self.plan = without_engines(self.plan, stored.get("unbuilt", {}), self.catalogue)
             fix = "Repeat the first submission's suite and options, or choose another --out."
             found = differences.values("suite", stored, self._record)
             differences.refuse(found, f"{self.folder} holds a different campaign", fix)
@@ -120,12 +120,10 @@ class Submission:
             done = {cell.id for cell in cells}
             if stored and retry_failed and not is_being_written(root):
                 done -= {*stored.failed, *damage.find(stored).cells}
-            own = cells_of(self.plan.cells, index, self.count)
-            pending = [cell for cell in own if cell.id not in done]
+            planned = cells_of(self.plan.cells, index, self.count)
+            pending = [cell for cell in planned if cell.id not in done]
             open_blocks = {cell.block for cell in pending}
-            pending = pending or [
-                cell for cell in profiled(self.plan, own) if not (root / "profiles" / cell.id).exists()
-            ]
+            pending = pending or [cell for batch in kinds.extra(self.plan, planned, root) for cell in batch.cells]
             node = next((cell.host for cell in cells if cell.id in done and cell.block in open_blocks), None)
             found.append(Shard(index, pending, node, queued.get(index)))
         return found
@@ -134,7 +132,7 @@ class Submission:
         """Build here, and tell the nodes the outcome. They then need the store, but neither Nix nor a network."""
         record = self.folder / "submission.json"
         with holding_roots() as roots:
-            self.plan, builds = self.plan.build_engines(self.catalogue, roots, say, begun=record.exists())
+            self.plan, builds = build_engines(self.plan, self.catalogue, roots, say, begun=record.exists())
             closures = [*self.catalogue.closures(roots).values(), *(build.closure for build in builds.values())]
         replace_text(record, json.dumps(self._record, indent=1) + "\n")
         replace_text(self.folder / "closures.json", json.dumps(graph_of(closures)))
@@ -147,10 +145,12 @@ class Submission:
         marks.make_marked(self.folder / "suite")
         root, again = self.folder / "suite", (self.folder / "submission.json").exists()
         copy = partial(inputs.kept, root) if again else partial(inputs.keep, root, self.plan.suite)
-        self.plan = self.plan.relocated(copy, self.catalogue)
+        self.plan = with_files_moved(self.plan, copy, self.catalogue)
         self._build(say)
         (self.folder / "logs").mkdir(mode=0o700, exist_ok=True)
-        suite = save_suite(self.folder / "suite", self.plan.name, self.plan.size, stored_suite(self.plan.suite))
+        suite = save_suite(
+            self.folder / "suite", self.plan.chosen.name, self.plan.chosen.size, stored_suite(self.plan.suite)
+        )
         return [str(self.catalogue.harness / "bin/innobench"), "run", *suite]
 
     def _sbatch(self, log: str, options: Sequence[str], script: str, *arguments: object) -> str:
@@ -160,10 +160,10 @@ class Submission:
     def start(self, shards: Sequence[Shard], command: Sequence[str], options: Sequence[str]) -> list[str]:
         """One array for the shards that may go anywhere, and one for each node that has shards to continue."""
         jobs = []
-        for node, own in grouped(shards, lambda shard: shard.node).items():
+        for node, on_node in grouped(shards, lambda shard: shard.node).items():
             place = [f"--nodelist={node}"] if node else []
             whole_node = ["--exclusive", "--mem=0", "--no-requeue", *options, *place]
-            whole_node.append(slurm.array(shard.index for shard in own))
+            whole_node.append(slurm.array(shard.index for shard in on_node))
             jobs.append(self._sbatch("shard-%a-job-%A", whole_node, "shard.sh", self.count, *command))
         return jobs
 

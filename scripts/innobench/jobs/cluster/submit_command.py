@@ -9,15 +9,13 @@ import typer
 from typer import Option
 
 from innobench import catalogue
-from innobench.campaign.own_prepare import Preparer
-from innobench.cli.budget import within_budget
+from innobench.campaign.forecast import describe, estimate
 from innobench.cli.common import option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
+from innobench.cli.planning import plan_from
 from innobench.jobs.cluster import slurm
 from innobench.jobs.cluster.merge_command import conclude
 from innobench.jobs.cluster.submission import Shard, Submission, check_out
-from innobench.plan import describe, estimate
-from innobench.plan.planner import make_plan
 from innobench.results.reader import open_campaign
 from innobench.util.errors import Exit, InputError
 from innobench.util.locks import campaign_lock
@@ -83,10 +81,9 @@ def submit(
         )
     check_out(out)
     count = shards or chosen.suite.repeats
-    chosen = Preparer(pins, data_dir, say, remote=True).complete(chosen, run=not dry_run)
-    chosen = within_budget(options, chosen, pins, shards=count)
-    submission = Submission(make_plan(chosen, pins, shard=(1, count)), pins, out.resolve(), count)
-    if chosen.budget:
+    plan = plan_from(options, chosen, pins, None, shard=(1, count), prepare=not dry_run, other_hosts=True)
+    submission = Submission(plan, pins, out.resolve(), count)
+    if plan.chosen.budget:
         say(describe.as_text(submission.plan, estimate.needs(submission.plan, submission.plan.own_cells)))
     slurm.require()
     submission.check()

@@ -61,7 +61,6 @@ class ByHand:
 @contextmanager
 def by_hand(bench: Bench, host: LocalHost, spec: ServerSpec) -> Iterator[ByHand]:
     """The same binary and my.cnf on an empty data directory, with no container."""
-    bare = spec.model_copy(update={"contender": spec.contender.model_copy(update={"isolation": "none"})})
-    with closing(host.start(bare, empty=True)) as server:
+    with closing(host.start(spec.with_contender(isolation="none"), empty=True)) as server:
         server.started.endpoint.connect().close()
         yield ByHand(bench.catalogue, spec, server)

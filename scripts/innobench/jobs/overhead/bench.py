@@ -7,9 +7,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from innobench.campaign.planning import make_plan
+from innobench.campaign.ready import make_ready
 from innobench.catalogue import Catalogue
 from innobench.model.engine import Build
-from innobench.plan.planner import make_plan
 from innobench.plan.server_spec import ServerSpec
 from innobench.server.local_host import HostOptions, LocalHost
 from innobench.suite import loader
@@ -65,7 +66,7 @@ class Bench:
         overrides = loader.Overrides(keys=self.keys(rows), engines=self.build.engine.id, settings=settings or {})
         builds = {self.build.engine.id: self.build}
         plan = make_plan(loader.load(SUITE, self.options.size, overrides), self.catalogue)
-        return plan.on_host(builds, self.isolation, None).server_spec(plan.cells[0])
+        return make_ready(plan, builds, self.isolation).server_spec(plan.cells[0])
 
     @contextmanager
     def host(self) -> Iterator[LocalHost]:

@@ -12,16 +12,17 @@ from typer import Option
 
 from innobench import catalogue
 from innobench.campaign import inputs
-from innobench.campaign.own_prepare import Preparer, as_recorded, awaits_prepare
+from innobench.campaign.own_prepare import as_recorded, awaits_prepare
 from innobench.campaign.run import run_campaign
 from innobench.campaign.stored import check_out
 from innobench.campaign.sudo import giving_back
-from innobench.cli.budget import within_budget
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
 from innobench.cli.options import SuiteOptions, with_suite_options
+from innobench.cli.planning import plan_from
+from innobench.jobs.upgrade.check.run import ready_to_replay
 from innobench.jobs.upgrade.options.handover import Handover
 from innobench.plan import shards
-from innobench.plan.planner import Plan, make_plan
+from innobench.plan.plan import Plan
 from innobench.util.errors import Exit, InputError, nearest
 
 _ADDRESS = "Where that server listens, if not where SSH reaches it."
@@ -32,7 +33,7 @@ _SAME_ROWS = (
 
 
 def _default_out(plan: Plan) -> Path:
-    words = [plan.name, plan.size, datetime.now(UTC).strftime("%Y%m%d-%H%M%S")]
+    words = [plan.chosen.name, plan.chosen.size, datetime.now(UTC).strftime("%Y%m%d-%H%M%S")]
     return Path("results") / "-".join(filter(None, [*words, plan.shard and f"shard{plan.shard[0]}"]))
 
 
@@ -67,15 +68,20 @@ def run_suite(
     share = shards.parse(shard) if shard else None
     if share and awaits_prepare(chosen.suite):
         say(f"warning: {_SAME_ROWS}")
-    chosen = Preparer(pins, data_dir, say, remote=bool(server)).complete(chosen)
-    chosen = within_budget(options, chosen, pins, shards=share[1] if share else None)
-    plan = make_plan(chosen, pins, remote=bool(server), shard=share)
+    plan = plan_from(options, chosen, pins, data_dir, remote=bool(server), shard=share)
     plan = _restricted(plan, only) if only else plan
     out = out or _default_out(plan)
     with giving_back(out):
         try:
             outcome = run_campaign(
-                plan, pins, out, data_dir=data_dir, server=server, address=address, retry_failed=retry_failed
+                plan,
+                pins,
+                out,
+                data_dir=data_dir,
+                server=server,
+                address=address,
+                retry_failed=retry_failed,
+                before_cells=ready_to_replay,
             )
         except KeyboardInterrupt:
             advice = f". Finished cells are kept. To continue, run again with --out {out}"

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from innobench.analysis.compare.closing import closing_table
+from innobench.campaign.forecast.describe import worth_quoting
 from innobench.campaign.run import Outcome
 from innobench.cli.common import say
 from innobench.jobs.report.output import write_html
 from innobench.jobs.upgrade.findings import findings, text
 from innobench.jobs.upgrade.options.handover import Handover
-from innobench.plan.describe import worth_quoting
-from innobench.plan.planner import Plan
+from innobench.plan.plan import Plan
 from innobench.results.outputs import write_whole
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import beginning, is_free
@@ -50,7 +50,7 @@ def conclude(plan: Plan, out: Path, outcome: Outcome, option_files: Mapping[str,
     _hand_over_option_files(campaign, option_files)
     if plan.suite.has_user_data:
         say(f"{out} holds copies of your inputs, with any personal data in them. To share it, use `innobench archive`.")
-    if plan.demonstration:
+    if plan.chosen.demonstration:
         say(worth_quoting(plan))
     if outcome.damage.changes:
         say("\n  ".join([f"{out} is damaged. These files do not match their checksums:", *outcome.damage.lines]))

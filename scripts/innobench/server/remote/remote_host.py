@@ -85,7 +85,7 @@ class RemoteHost(Proxy):
         self._reached_at, exchanges = path.measure([*aliases, echo.address], echo.port, echo.token)
         self._round_trip_ms, self._offset_ms = path.timing(exchanges)
         address = Address(host=echo.address, port=port, client=self.caller.call("setup", HostService.client_address))
-        self.caller.call("setup", HostService.open, options.model_copy(update={"address": address}))
+        self.caller.call("setup", HostService.open, options.changed(address=address))
 
     def link(self, client: str, server: str) -> Link:
         return Link(client=client, server=server, round_trip_ms=self._round_trip_ms, clock_offset_ms=self._offset_ms)
@@ -99,8 +99,8 @@ class RemoteHost(Proxy):
     def start(self, spec: ServerSpec, *, empty: bool = False) -> Server:
         name = f"server-{secrets.token_hex(6)}"
         started = self.caller.call("setup", HostService.start, name, self._send(spec), empty=empty)
-        endpoint = started.endpoint.model_copy(update={"host": self._reached_at})
-        return RemoteServer(self.caller, name, started.model_copy(update={"endpoint": endpoint}))
+        endpoint = started.endpoint.changed(host=self._reached_at)
+        return RemoteServer(self.caller, name, started.changed(endpoint=endpoint))
 
     def keep(self, store_path: str) -> None:
         there = self.caller.call("setup", HostService.keep, self._facts.nix_store, store_path)
@@ -112,8 +112,7 @@ class RemoteHost(Proxy):
             closures.copy(engine, self._target, self._facts)
             self.keep(engine)
             self._engines.add(engine)
-        workload, dataset = spec.workload.relocated(self._file_there), spec.dataset.relocated(self._file_there)
-        return spec.model_copy(update={"workload": workload, "dataset": dataset})
+        return spec.relocated(self._file_there)
 
     def _send_file(self, path: Path) -> Path:
         sha256 = digest(path)

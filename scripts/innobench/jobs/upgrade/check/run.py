@@ -11,7 +11,7 @@ import pymysql
 
 from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
-from innobench.campaign.starts import describe_start
+from innobench.campaign.warm_server import describe_start
 from innobench.jobs.upgrade.check import answers, examples, insert_ids, query_check
 from innobench.jobs.upgrade.check.examples import Example
 from innobench.jobs.upgrade.check.masked import masked_copies
@@ -96,7 +96,7 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
     files[ANSWERS] = to_json(check)
     write_files(staged := directory.stage("start"), files | masked_copies(files, log.path))
     stem = f"{slug(cell.workload)}_{cell.contender}_queries{shard[0] if shard else ''}"
-    start = describe_start(context, cell.model_copy(update={"repeat": 0}), stem, server.started)
+    start = describe_start(context, cell.changed(repeat=0), stem, server.started)
     directory.publish_start(staged, start)
     return check
 

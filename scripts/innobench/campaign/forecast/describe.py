@@ -2,20 +2,19 @@
 
 import math
 from dataclasses import asdict
-from statistics import NormalDist
 from textwrap import fill
 
+from innobench.campaign import kinds
+from innobench.campaign.forecast.estimate import Needs
+from innobench.campaign.kind import Kind, Noise
 from innobench.load.workloads import Workload
 from innobench.model.cell import CellKey
-from innobench.plan.estimate import Needs
-from innobench.plan.planner import Plan
-from innobench.stats.rate_search import MOST_TRIALS
-from innobench.stats.risk import detectable_difference, point_risk
-from innobench.util.text import count, listing
+from innobench.plan.plan import Plan
+from innobench.stats.risk import point_risk
+from innobench.util.grouping import grouped
+from innobench.util.text import count
 from innobench.util.units import exact_size, format_duration, format_size
 
-ASSUMED_NOISE = 0.05
-ASSUMED_NOISE_IN_TURNS = 0.02
 _LONG_WAIT_SECONDS = 60
 _COARSE_LOSS = 0.3
 
@@ -31,49 +30,44 @@ def _shown_cells(plan: Plan) -> list[CellKey]:
     return plan.cells if plan.only is None else plan.own_cells
 
 
-def _noise(*, interleaved: bool) -> float:
-    return ASSUMED_NOISE_IN_TURNS if interleaved else ASSUMED_NOISE
-
-
-def detectable_by_method(plan: Plan) -> dict[bool, float]:
-    """The loss that a point detects, by whether it is interleaved. Empty if there can be no verdict."""
+def detectable_by_method(plan: Plan) -> dict[Noise, float]:
+    """The loss that a point detects, by the noise that it is taken to have. Empty if there can be no verdict."""
     cells = _shown_cells(plan)
     contenders, repeats = len({cell.contender for cell in cells}), len({cell.repeat for cell in cells})
+    if contenders < 2 or repeats < 2:
+        return {}
+    # It needs scipy, which a plan without verdicts need not wait for.
+    from innobench.stats import power
+
     points, cap = len({cell.point for cell in cells}), plan.suite.most_repeats if plan.suite.adaptive else None
+    by_noise = grouped(cells, lambda cell: kinds.kind_of(plan, cell).noise)
     losses = {}
-    for method in sorted({cell.interleaved for cell in cells}, reverse=True):
+    for noise in sorted(by_noise, key=lambda noise: noise.share):
         # All points share the risk of a false verdict, but a method learns its noise from its own restarts.
-        tiers = len({(cell.workload, cell.tier) for cell in cells if cell.interleaved == method})
-        noise = _noise(interleaved=method)
-        if (loss := detectable_difference(noise, repeats, points, contenders, tiers=tiers, cap=cap)) is not None:
-            losses[method] = _without_restarts(plan, loss, point_risk(contenders, points))
+        tiers = len({(cell.workload, cell.tier) for cell in by_noise[noise]})
+        loss = power.detectable_difference(noise.share, repeats, points, contenders, tiers=tiers, cap=cap)
+        if loss is not None:
+            losses[noise] = power.with_fixed_noise(loss, _unrestarted_noise(plan), point_risk(contenders, points))
     return losses
 
 
-def _without_restarts(plan: Plan, loss: float, risk: float) -> float:
-    """Repeats do not average out the one life of a server that already runs. This is for the pair with most of them."""
-    connected = [entry.label for entry in plan.entered if entry.connected]
-    if not connected or loss >= 1:
-        return loss
-    lives = 2 if len(connected) > 1 and plan.suite.baseline in connected else 1
-    errors = NormalDist().inv_cdf(1 - risk / 2) + NormalDist().inv_cdf(0.8)
-    return -math.expm1(-math.hypot(math.log1p(-loss), errors * ASSUMED_NOISE * math.sqrt(lives)))
+def _unrestarted_noise(plan: Plan) -> float:
+    """Repeats do not average out the one life of a server that is never restarted. This is for the worst pair."""
+    labels = [contender.label for contender in plan.entered if not contender.can.restart]
+    return Kind.noise.share * math.sqrt(min(len(labels), 2 if plan.suite.baseline in labels else 1))
+
+
+def _detects(plan: Plan) -> list[str]:
+    losses, lines = detectable_by_method(plan), []
+    for noise, loss in losses.items():
+        share, where = f"{loss:.1%}" if loss < 0.03 else f"{loss:.0%}", noise.points if len(losses) > 1 else "one point"
+        lines.append(f"a loss of about {share} at {where}, if restarts vary by {100 * noise.share:g}%")
+    return lines
 
 
 def detectable(plan: Plan) -> float | None:
     """The loss that every point detects."""
     return max(detectable_by_method(plan).values(), default=None)
-
-
-def _detects(plan: Plan) -> list[str]:
-    losses, lines = detectable_by_method(plan), []
-    for method, loss in losses.items():
-        where = "at one point"
-        if len(losses) > 1:
-            where = "at a point with turns" if method else "at any other point"
-        share = f"{loss:.1%}" if loss < 0.03 else f"{loss:.0%}"
-        lines.append(f"a loss of about {share} {where}, if restarts vary by {100 * _noise(interleaved=method):g}%")
-    return lines
 
 
 def _budget(plan: Plan, seconds: float) -> str:
@@ -111,7 +105,7 @@ def _source(load: Workload, distribution: str) -> str:
     if not load.log:
         return f"{distribution} keys"
     summary = load.log.summary
-    statements = sum(own.calls for own in summary.classes.values())
+    statements = sum(query.calls for query in summary.classes.values())
     return f"a log of {count(statements, 'statement')} from {count(summary.connections, 'connection')}"
 
 
@@ -119,14 +113,12 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     suite, cells = plan.suite, _shown_cells(plan)
     running, tiers = {cell.contender for cell in cells}, {(cell.workload, cell.tier) for cell in cells}
     rows = []
-    for entry in (entry for entry in plan.contenders.values() if entry.id in running):
-        facts = [entry.engine.id] if entry.label != entry.engine.id else []
-        facts += [entry.engine.origin, *filter(None, [entry.isolation])]
-        if server := entry.connected:
-            facts += [plan.logins[entry.label].place, f"database {server.database}"]
-            facts += [f"TLS {server.tls.upper()}" if server.tls else "no TLS"]
-        facts += ["baseline"] if entry.label == suite.baseline and len(running) > 1 else []
-        rows.append(("contender", f"{entry.label} ({', '.join(facts)})"))
+    for contender in (contender for contender in plan.contenders.values() if contender.id in running):
+        facts = [contender.engine.id] if contender.label != contender.engine.id else []
+        facts += [contender.engine.origin, *filter(None, [contender.isolation])]
+        facts += server.details if (server := plan.chosen.running.get(contender.label)) else []
+        facts += ["baseline"] if contender.label == suite.baseline and len(running) > 1 else []
+        rows.append(("contender", f"{contender.label} ({', '.join(facts)})"))
     for name, load in plan.workloads.items():
         if pools := [(tier, exact_size(plan.pools[name, tier])) for tier in suite.tiers if (name, tier) in tiers]:
             size = format_size(load.dataset.estimated_bytes)
@@ -135,18 +127,13 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     rows.append(("threads", ", ".join(map(str, sorted({cell.threads for cell in cells})))))
     if rates := {cell.rate for cell in cells if cell.rate}:
         rows.append(("rates", ", ".join(map(str, sorted(rates))) + " per second"))
-    if target := suite.latency_target:
-        rows.append(("target", f"{target.words}; after each cell, up to {MOST_TRIALS} trials of the same length"))
     shard = f" (shard {plan.shard[0]}/{plan.shard[1]})" if plan.shard else ""
     share = "" if plan.whole else f"{len(plan.own_cells)}{shard} of "
     repeats = count(len({cell.repeat for cell in cells}), "repeat")
     repeats += f" (adaptive, up to {suite.most_repeats})" if suite.adaptive and plan.only is None else ""
     length = format_duration(suite.duration)
     rows.append(("cells", f"{share}{len(plan.cells)}, {length} each, {repeats}, seed {suite.seed}"))
-    if in_turns := {cell.tier for cell in cells if cell.interleaved}:
-        named = [tier for tier in suite.tiers if tier in in_turns]
-        where = "" if all(cell.interleaved for cell in cells) else f" at {listing(named)}"
-        rows.append(("method", f"contenders take turns{where}, so the figures are for comparing them"))
+    rows += [row for kind in kinds.in_use(plan) for row in kind.describe(plan, cells)]
     if plan.chosen.budget:
         rows.append(("budget", _budget(plan, plan.chosen.budget)))
     if detects := _detects(plan):
@@ -159,9 +146,9 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
 
 
 def as_text(plan: Plan, needs: Needs) -> str:
-    title = plan.name + (f" ({plan.size})" if plan.size else "")
+    title = plan.chosen.name + (f" ({plan.chosen.size})" if plan.chosen.size else "")
     lines = [fill(": ".join(filter(None, [title, plan.suite.description])), 100)]
-    notes = [*plan.notes, *([_demonstration(plan)] if plan.demonstration else []), *_advice(plan)]
+    notes = [*plan.notes, *([_demonstration(plan)] if plan.chosen.demonstration else []), *_advice(plan)]
     for name, text in [*_rows(plan, needs), *(("note", note) for note in notes)]:
         lines.append(
             fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)
@@ -171,19 +158,18 @@ def as_text(plan: Plan, needs: Needs) -> str:
 
 def as_document(plan: Plan, needs: Needs) -> dict[str, object]:
     return {
-        "name": plan.name,
-        "size": plan.size,
-        "demonstration": plan.demonstration,
+        "name": plan.chosen.name,
+        "size": plan.chosen.size,
+        "demonstration": plan.chosen.demonstration,
         "seed": plan.suite.seed,
         "shard": plan.shard,
         "suite": plan.suite.model_dump(mode="json"),
-        "contenders": [entry.model_dump(mode="json") for entry in plan.contenders.values()],
+        "contenders": [contender.model_dump(mode="json") for contender in plan.contenders.values()],
         "cells": [cell.model_dump(mode="json") for cell in plan.own_cells],
         "estimate": asdict(needs),
         "detectable_difference": detectable(plan),
         "detectable_by_method": {
-            "interleaved" if method else "alone": {"difference": loss, "noise": _noise(interleaved=method)}
-            for method, loss in detectable_by_method(plan).items()
+            noise.name: {"difference": loss, "noise": noise.share} for noise, loss in detectable_by_method(plan).items()
         },
         "budget_seconds": plan.chosen.budget,
         "notes": [*plan.notes, *_advice(plan)],

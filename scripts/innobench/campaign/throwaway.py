@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from innobench.campaign.planning import build_engines
+from innobench.campaign.ready import make_ready
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
 from innobench.load.sql import Endpoint
-from innobench.plan.planner import Plan
+from innobench.plan.plan import Plan
 from innobench.plan.server_spec import ServerSpec
 from innobench.server import verification
 from innobench.server.local_host import HostOptions, LocalHost, LocalServer
@@ -24,9 +26,9 @@ def first_contender(
     """This host, and what starts the plan's first contender on it at its largest tier."""
     with holding_roots() as roots, closing(LocalHost(catalogue, HostOptions(data_dir=data_dir), say)) as host:
         isolation = host.isolations.settle(plan.isolations, say)
-        plan, builds = plan.build_engines(catalogue, roots, say)
+        plan, builds = build_engines(plan, catalogue, roots, say)
         cells = [cell for cell in plan.cells if (cell.contender, cell.workload) == (plan.entered[0].id, workload)]
-        yield host, plan.on_host(builds, isolation, None).server_spec(max(cells, key=lambda one: one.buffer_pool_bytes))
+        yield host, make_ready(plan, builds, isolation).server_spec(max(cells, key=lambda cell: cell.buffer_pool_bytes))
 
 
 @contextmanager

@@ -1,12 +1,18 @@
-"""`--budget`, and what to run instead when it would be spent on a demonstration."""
+"""From the command line to a plan, and what to run instead when --budget would be spent on a demonstration."""
 
 import shlex
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
+from innobench.campaign.forecast import budget
+from innobench.campaign.own_prepare import Preparer
+from innobench.campaign.planning import make_plan
 from innobench.catalogue import Catalogue
+from innobench.cli.common import say
 from innobench.cli.options import SuiteOptions
-from innobench.plan import budget
+from innobench.plan.plan import Plan
+from innobench.server.running.login import with_running_servers
 from innobench.suite.loader import Chosen
 from innobench.util.errors import InputError
 
@@ -15,15 +21,19 @@ _LONG_SECONDS = 30 * 60
 
 def _instead(options: SuiteOptions, small: Chosen, catalogue: Catalogue, given: budget.Budget) -> str:
     """The full size, or else as much of it as the small size has."""
+
+    def least_seconds(other: SuiteOptions) -> int:
+        return budget.least_seconds(with_running_servers(other.load(), remote=False, sharded=False), catalogue, given)
+
     engines = ",".join(dict.fromkeys(spec.label or spec.engine for spec in small.suite.contenders))
     threads = ",".join(map(str, small.suite.threads))
     full = replace(options, size="full")
-    flags, least = ["--size", "full"], budget.least_seconds(full.load(), catalogue, given)
+    flags, least = ["--size", "full"], least_seconds(full)
     for flag, narrower in (
         (["--engines", engines], replace(full, engines=options.engines or engines)),
         (["--threads", threads], replace(full, engines=options.engines or engines, threads=options.threads or threads)),
     ):
-        if least > given.seconds and (less := budget.least_seconds(narrower.load(), catalogue, given)) < least:
+        if least > given.seconds and (less := least_seconds(narrower)) < least:
             flags, least = [*flags, *flag], less
     if least <= given.seconds:
         return f"The same time is enough for the full size: use {shlex.join(flags)}."
@@ -33,7 +43,7 @@ def _instead(options: SuiteOptions, small: Chosen, catalogue: Catalogue, given: 
     )
 
 
-def within_budget(options: SuiteOptions, chosen: Chosen, catalogue: Catalogue, *, shards: int | None) -> Chosen:
+def _within_budget(options: SuiteOptions, chosen: Chosen, catalogue: Catalogue, *, shards: int | None) -> Chosen:
     """The size stays as it is, since another one has other contenders and needs another host."""
     if (seconds := options.budget_seconds()) is None:
         return chosen
@@ -46,3 +56,24 @@ def within_budget(options: SuiteOptions, chosen: Chosen, catalogue: Catalogue, *
     with suppress(InputError):
         advice += f" {_instead(options, chosen, catalogue, given)}"
     return replace(fitted, advice=advice)
+
+
+def plan_from(
+    options: SuiteOptions,
+    chosen: Chosen,
+    catalogue: Catalogue,
+    data_dir: Path | None,
+    *,
+    remote: bool = False,
+    shard: tuple[int, int] | None = None,
+    prepare: bool = True,
+    other_hosts: bool = False,
+) -> Plan:
+    """First do what a plan depends on: look at the servers that already run, and let scripts `prepare` their data.
+
+    The servers run elsewhere if they are `remote`, or if the whole campaign goes to `other_hosts`.
+    """
+    chosen = with_running_servers(chosen, remote=remote, sharded=bool(shard))
+    chosen = Preparer(catalogue, data_dir, say, remote=remote or other_hosts).complete(chosen, run=prepare)
+    chosen = _within_budget(options, chosen, catalogue, shards=shard[1] if shard else None)
+    return make_plan(chosen, catalogue, remote=remote, shard=shard)

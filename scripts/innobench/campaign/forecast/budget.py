@@ -9,10 +9,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from innobench.campaign import kinds
+from innobench.campaign.forecast import estimate
+from innobench.campaign.forecast.timing import Timing
+from innobench.campaign.planning import make_plan
 from innobench.catalogue import Catalogue
-from innobench.plan import estimate, order
-from innobench.plan.planner import Plan, make_plan
-from innobench.plan.timing import Timing
+from innobench.plan import order
+from innobench.plan.plan import Plan
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import MAX_REPEATS, Caps, Suite
 from innobench.util.errors import InputError
@@ -65,7 +68,7 @@ class _Search:
         first = max(2, math.ceil(repeats / 2)) if self.grows else repeats
         first = self.stated.repeats if self.budget.fixed_repeats else first
         caps = Caps(repeats=repeats if base.adaptive else None)
-        return self.timing.applied(base, stretch).model_copy(update={"repeats": first, "caps": caps})
+        return self.timing.applied(base, stretch).changed(repeats=first, caps=caps)
 
     def seconds(self, repeats: int, stretch: float) -> float:
         """The budget that this needs, with its reserve."""
@@ -94,7 +97,7 @@ class _Search:
         stretch = _STRETCHES[_leading(len(_STRETCHES), lambda at: fits(repeats, _STRETCHES[at])) - 1]
         suite = self.suite(self.stated, repeats, stretch)
         cut_short = suite.duration < min(self.stated.duration, _QUOTABLE_SECONDS)
-        return suite.model_copy(update={"demonstration": True}) if cut_short else suite
+        return suite.changed(demonstration=True) if cut_short else suite
 
     def refusal(self) -> InputError:
         suite, budget = self.suite(self.stated, self.choices[0], 1), self.budget
@@ -108,13 +111,12 @@ class _Search:
         extras = {
             "--repeats": budget.fixed_repeats and self.choices[0] > 2,
             "--duration": budget.fixed_duration,
-            "--profile": suite.profile,
-            "--slo": bool(suite.slo),
+            **{kind.option: True for kind in kinds.in_use(self.sample) if kind.option},
         }
         fewer, without = ([flag for flag, helps in flags.items() if helps] for flags in (axes, extras))
         cuts = [f"name fewer {listing(fewer, last='or')}"] if fewer else []
         cuts += [f"leave out {listing(without, last='or')}"] if without else []
-        cuts += ["use a smaller --size or dataset"] if self.sample.size != "smoke" else []
+        cuts += ["use a smaller --size or dataset"] if self.sample.chosen.size != "smoke" else []
         least = f"{count(self.choices[0], 'repeat')} of {format_duration(suite.duration)}"
         return InputError(
             f"a budget of {format_duration(budget.seconds)} is too small for this campaign",
@@ -138,7 +140,7 @@ def as_option(seconds: float) -> str:
 
 
 def _search(chosen: Chosen, catalogue: Catalogue, budget: Budget) -> _Search:
-    sample = chosen.suite.model_copy(update={"repeats": 2, "caps": Caps(repeats=2)})
+    sample = chosen.suite.changed(repeats=2, caps=Caps(repeats=2))
     return _Search(budget, chosen.suite, make_plan(replace(chosen, suite=sample), catalogue))
 
 

@@ -1,8 +1,7 @@
-"""Contenders that already run: a first look at each server, and what a suite cannot ask of one."""
+"""Logging in to a server that already runs, and a first look at it."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
 import pymysql
 from pymysql.constants import CR
@@ -10,15 +9,16 @@ from pymysql.constants import CR
 from innobench.load import sql
 from innobench.load.datasets import guest
 from innobench.load.sql import Connection, Endpoint
-from innobench.model.contender import Connected, Contender
+from innobench.model.contender import Connected, RunningServer
 from innobench.model.engine import Engine, release_of
 from innobench.model.families import family_in
+from innobench.plan import running
 from innobench.plan.client_file import read_login
 from innobench.settings.options import POOL_SIZE
+from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite
 from innobench.util.errors import HostError, InputError
-from innobench.util.text import listing, printable
-from innobench.util.units import exact_size
+from innobench.util.text import printable
 
 ORIGIN = "not pinned"
 
@@ -33,15 +33,6 @@ _ADVICE = {
     **dict.fromkeys((3118, 4151), "Have the account unlocked."),
     3159: "Add ssl-mode = REQUIRED, or VERIFY_IDENTITY with ssl-ca.",
 }
-
-
-@dataclass(frozen=True)
-class Found:
-    """A server that answered. `login` holds the password, so only `engine` and `facts` go into results."""
-
-    login: Endpoint
-    engine: Engine
-    facts: Connected
 
 
 def _advice(error: pymysql.MySQLError) -> str:
@@ -77,19 +68,32 @@ def _settle_tls(label: str, login: Endpoint) -> Endpoint:
     """PREFERRED is decided once, so that every connection of the campaign is made in the same way."""
     if not login.tls or login.tls.mode != "preferred":
         return login
-    secure = login.model_copy(update={"tls": login.tls.model_copy(update={"mode": "required"})})
+    secure = login.changed(tls=login.tls.changed(mode="required"))
     try:
         log_in(label, secure).close()
     except HostError as error:
         if sql.NO_TLS not in error.cause:
             raise
-        return login.model_copy(update={"tls": None})
+        return login.changed(tls=None)
     return secure
 
 
-def look_at(label: str, path: Path) -> Found:
+def logins(suite: Suite) -> dict[str, Endpoint]:
+    """By label. Each has been tried."""
+    files = {spec.label or "": spec.connect for spec in suite.contenders if spec.connect}
+    return {label: _settle_tls(label, read_login(path)) for label, path in files.items()}
+
+
+def with_running_servers(chosen: Chosen, *, remote: bool, sharded: bool) -> Chosen:
+    """What a plan must know of them. A suite that asks too much of them is refused before any is contacted."""
+    if not any(spec.connect for spec in chosen.suite.contenders):
+        return chosen
+    running.check(chosen.suite.with_sources(), remote=remote, sharded=sharded)
+    return replace(chosen, running={label: _look_at(label, login) for label, login in logins(chosen.suite).items()})
+
+
+def _look_at(label: str, login: Endpoint) -> RunningServer:
     """It only reads."""
-    login = _settle_tls(label, read_login(path))
     try:
         with log_in(label, login) as connection:
             variables = sql.show(connection, "VARIABLES")
@@ -108,50 +112,6 @@ def look_at(label: str, path: Path) -> Found:
         buffer_pool_bytes=int(pool),
         tls=login.tls.mode if login.tls else "",
     )
-    return Found(login, Engine(id=f"{family}-{release}", family=family, version=release, origin=ORIGIN), facts)
-
-
-def _objections(suite: Suite, *, remote: bool, sharded: bool) -> list[str]:
-    alone = all(spec.connect for spec in suite.contenders)
-    copied = {path.resolve() for path in suite.files()}
-    reasons = {
-        "A dump could reach outside its database. Use a built-in dataset, or leave this contender out.": (
-            suite.dataset.dump
-        ),
-        "A script's own prepare is never run there. Add prepare = false, or leave this contender out.": any(
-            spec.prepare for spec in suite.workloads
-        ),
-        "A query log is never replayed there. Use another workload, or leave this contender out.": any(
-            spec.queries for spec in suite.workloads
-        ),
-        "It cannot take turns, since innobench cannot stop it. Add --no-interleave.": suite.interleave is True,
-        "It cannot be profiled. Leave out --profile.": suite.profile and alone,
-        "It is reached from this host, not through SSH. Use a local suite, without --server.": remote or suite.network,
-        "Shards would share the one server. Use `run`, without --shard.": sharded,
-        "Its file is also an input that the results keep, password and all. Give `connect` a file of its own.": any(
-            spec.connect.resolve() in copied for spec in suite.contenders if spec.connect
-        ),
-    }
-    return [reason for reason, holds in reasons.items() if holds]
-
-
-def find_servers(suite: Suite, *, remote: bool, sharded: bool) -> dict[str, Found]:
-    """By label. A suite that asks too much of them is refused before any is contacted."""
-    files = {spec.label or "": spec.connect for spec in suite.contenders if spec.connect}
-    if files and (objections := _objections(suite, remote=remote, sharded=sharded)):
-        raise InputError(f"this campaign cannot use a server that already runs ({listing(files)})", *objections)
-    return {label: look_at(label, path) for label, path in files.items()}
-
-
-def with_own_pools(suite: Suite, entered: list[Contender], remarks: list[str]) -> Suite:
-    """Where no contender's pool can be set, the baseline's own is the one tier."""
-    servers = {entry.label: entry.connected for entry in entered if entry.connected}
-    remarks += [facts.sentence(label) for label, facts in servers.items()]
-    if len(servers) == len(entered):
-        tier = exact_size(servers[suite.baseline or ""].buffer_pool_bytes)
-        remarks.append(f"The suite's tiers do not apply. The one tier is the pool of {suite.baseline}.")
-        return suite.model_copy(update={"tiers": [tier]})
-    if servers:
-        remarks.append(f"A tier sets the pool of the pinned contenders only, and not that of {listing(servers)}.")
-        remarks += ["Only the pinned contenders are profiled."] if suite.profile else []
-    return suite
+    engine = Engine(id=f"{family}-{release}", family=family, version=release, origin=ORIGIN)
+    details = [login.place, f"database {facts.database}", f"TLS {facts.tls.upper()}" if facts.tls else "no TLS"]
+    return RunningServer(engine=engine, facts=facts, details=details)

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from innobench.plan.planner import Plan
+from innobench.campaign import kinds
+from innobench.plan.plan import Plan
 from innobench.suite.schema import Suite, Warmup
 from innobench.util.units import MIB
 
@@ -15,8 +16,6 @@ _FILL_BYTES_PER_SECOND = 100 * MIB
 _THREADS_PER_SECOND = 16
 # At a fixed rate, fewer transactions than this say little about the 99th percentile.
 _TRANSACTIONS = 1000
-# A search does not know its rates beforehand. At this one, ten transactions are to lie above its percentile.
-_SEARCHED_RATE = 200
 _RAMP_SHARE = 1 / 6
 
 
@@ -28,9 +27,9 @@ class Phase:
     most: int
 
     @classmethod
-    def of(cls, floor: float, own: int, default: int) -> "Phase":
+    def of(cls, floor: float, stated: int, default: int) -> "Phase":
         """A suite's own time is never too short. A phase that it leaves out stays out."""
-        return cls(min(floor, own), max(own, default) if own else 0)
+        return cls(min(floor, stated), max(stated, default) if stated else 0)
 
     def seconds(self, stretch: float) -> int:
         return min(math.floor(self.least * stretch), self.most)
@@ -45,28 +44,28 @@ class Timing:
 
     @classmethod
     def of(cls, plan: Plan, *, fixed_duration: bool) -> "Timing":
-        suite, loads, own, usual = plan.suite, plan.workloads, plan.suite.warmup, Warmup()
+        suite, loads, stated, usual = plan.suite, plan.workloads, plan.suite.warmup, Warmup()
         sizes = [(pool, loads[name].dataset.estimated_bytes) for (name, _), pool in plan.pools.items()]
         floor = max(
             min(_SHORTEST_SECONDS + max(data for _, data in sizes) / _DATA_BYTES_PER_SECOND, _LONGEST_FLOOR_SECONDS),
             max(suite.threads) / _THREADS_PER_SECOND,
             _TRANSACTIONS / min(suite.rates, default=math.inf),
-            10 * target.fewest_transactions / _SEARCHED_RATE if (target := suite.latency_target) else 0,
+            *(kind.least_duration(plan) for kind in kinds.in_use(plan)),
         )
         duration = Phase.of(floor, suite.duration, Suite.model_fields["duration"].default)
         # A pool that holds all the data is filled by a scan. A smaller one has only the warm-ups to fill it.
         read = max((pool for pool, data in sizes if pool < data), default=0) / _FILL_BYTES_PER_SECOND
-        read = max(read, 0.5 if own.write and all(load.writes for load in loads.values()) else 1)
+        read = max(read, 0.5 if stated.write and all(load.writes for load in loads.values()) else 1)
         write = max(max(map(min, sizes)) / _FILL_BYTES_PER_SECOND, 1)
         return cls(
             duration=Phase(suite.duration, suite.duration) if fixed_duration else duration,
-            read=Phase.of(read, own.read, usual.read),
-            write=Phase.of(write, own.write, usual.write),
-            ramp=Phase.of(floor * _RAMP_SHARE, own.ramp, usual.ramp),
+            read=Phase.of(read, stated.read, usual.read),
+            write=Phase.of(write, stated.write, usual.write),
+            ramp=Phase.of(floor * _RAMP_SHARE, stated.ramp, usual.ramp),
         )
 
     def applied(self, suite: Suite, stretch: float) -> Suite:
         """The suite with every phase at `stretch` times its least."""
         phases = {"read": self.read, "write": self.write, "ramp": self.ramp}
-        warmup = suite.warmup.model_copy(update={name: phase.seconds(stretch) for name, phase in phases.items()})
-        return suite.model_copy(update={"duration": self.duration.seconds(stretch), "warmup": warmup})
+        warmup = suite.warmup.changed(**{name: phase.seconds(stretch) for name, phase in phases.items()})
+        return suite.changed(duration=self.duration.seconds(stretch), warmup=warmup)

@@ -1,0 +1,53 @@
+"""What one server start and one run of sysbench take."""
+
+from innobench.model.cell import CellKey
+from innobench.plan.plan import Plan
+from innobench.util.units import KIB, MIB
+
+# Fitted on a two-core machine with an SSD; docs/overhead.md has the resulting error.
+_SYSBENCH_SECONDS = 0.1
+_CONNECT_SECONDS = 0.002
+_SETTLE_SECONDS = 2.0
+_SUMMARY_SECONDS = 1.5
+_COPY_BYTES_PER_SECOND = 500 * MIB
+_SCAN_BYTES_PER_SECOND = 200 * MIB
+_RESULT_BYTES_PER_SECOND = 4 * KIB
+
+
+def run_seconds(plan: Plan, cell: CellKey, *, stretch: float = 1) -> float:
+    """Settling, the ramp and the measurement. The load takes `stretch` times as long as it is planned to."""
+    warmup, load = plan.suite.warmup, plan.workloads[cell.workload]
+    launches = (2 if warmup.ramp else 1) * (_SYSBENCH_SECONDS + cell.threads * _CONNECT_SECONDS)
+    settling = min(warmup.settle, _SETTLE_SECONDS + plan.suite.duration / 20) if load.writes else 0
+    return (warmup.ramp + plan.suite.duration) * stretch + launches + load.check_seconds + settling
+
+
+def warm_up_seconds(plan: Plan, cell: CellKey) -> float:
+    """Restoring, starting and warming up a server for a cell."""
+    load, warmup, contender = plan.workloads[cell.workload], plan.suite.warmup, plan.contenders[cell.contender]
+    data = load.dataset.estimated_bytes
+    if contender.can.restart:
+        seconds = contender.engine.traits.start_seconds + data / _COPY_BYTES_PER_SECOND
+    else:  # INSERT is slower than LOAD DATA, and reading it back is quick
+        seconds = load.dataset.load_seconds * (2 if load.writes or len(plan.workloads) > 1 else 0.1)
+    seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
+    return seconds + sum(
+        length + _SYSBENCH_SECONDS
+        for write, length in ((False, warmup.read), (True, warmup.write))
+        if length and load.warmup(write)
+    )
+
+
+def start_seconds(plan: Plan, cell: CellKey) -> float:
+    return warm_up_seconds(plan, cell) + (_SUMMARY_SECONDS if cell.repeat == 1 else 0)
+
+
+def backlog_seconds(plan: Plan, cell: CellKey) -> float:
+    """Where purge has to read from disk, it takes about as long to catch up as the write warm-up ran."""
+    load, warmup = plan.workloads[cell.workload], plan.suite.warmup
+    on_disk = max(1 - cell.buffer_pool_bytes / max(load.dataset.estimated_bytes, 1), 0)
+    return min(warmup.settle, warmup.write * on_disk) if load.writes else 0
+
+
+def result_bytes(plan: Plan) -> int:
+    return (plan.suite.duration + 10) * _RESULT_BYTES_PER_SECOND

@@ -1,0 +1,101 @@
+"""The time, memory and disk that a plan will need."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from innobench import settings
+from innobench.campaign import kinds
+from innobench.campaign.forecast import costs
+from innobench.campaign.kinds import Batch
+from innobench.model.cell import CellKey
+from innobench.plan.plan import Plan
+from innobench.plan.server_spec import snapshot_name
+from innobench.util.units import KIB, MIB
+
+_REPORT_SECONDS = 4.0
+_LOOK_SECONDS = 4.0
+_SERVER_BYTES = 512 * MIB
+_THREAD_BYTES = 1 * MIB
+_STATEMENT_BYTES = 16 * KIB
+_EMPTY_SERVER_BYTES = 200 * MIB
+_BINLOG_BYTES_PER_SECOND = 20 * MIB
+
+
+@dataclass(frozen=True)
+class Needs:
+    seconds: float
+    memory_bytes: int
+    disk_bytes: int
+    result_bytes: int
+    open_files: int
+
+
+def measuring_seconds(plan: Plan, batches: list[Batch]) -> float:
+    starts = sum(costs.start_seconds(plan, cells[0]) for batch in batches for cells in batch.starts)
+    return starts + sum(batch.kind.seconds(plan, cell) for batch in batches for cell in batch.cells)
+
+
+def _on_own_servers(plan: Plan) -> list[CellKey]:
+    return [cell for cell in plan.own_cells if plan.contenders[cell.contender].can.restart]
+
+
+def snapshot_names(plan: Plan) -> dict[str, CellKey]:
+    """The snapshots that the plan needs, each with a cell that uses it."""
+    users = {(cell.contender, cell.workload): cell for cell in _on_own_servers(plan)}
+    return {
+        snapshot_name(plan.contenders[contender], plan.workloads[workload].dataset.key): cell
+        for (contender, workload), cell in users.items()
+    }
+
+
+def _working_bytes(plan: Plan) -> int:
+    """The disk that one server takes while it runs."""
+    suite, loads = plan.suite, plan.workloads.values()
+    size = _EMPTY_SERVER_BYTES + max(load.dataset.estimated_bytes for load in loads)
+    size += max(map(settings.disk_bytes, plan.contenders.values()))
+    if any(load.writes for load in loads):
+        # Binary logs are purged before each level, so only the longest stretch of writing counts.
+        longest = max(suite.warmup.write, suite.caps.warmup or 0, suite.warmup.ramp + suite.duration)
+        size += longest * _BINLOG_BYTES_PER_SECOND
+    return size
+
+
+def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Needs:
+    """What running `cells` takes, given the names of the snapshots that are stored already."""
+    demand, batches = plan.demand, kinds.planned(plan, cells)
+    to_load = [cell for name, cell in snapshot_names(plan).items() if name not in stored]
+    datasets = [plan.workloads[cell.workload].dataset for cell in to_load]
+    seconds = measuring_seconds(plan, batches) + _REPORT_SECONDS
+    seconds += measuring_seconds(plan, kinds.extra(plan, plan.own_cells))
+    seconds += sum(contender.engine.traits.start_seconds for contender in plan.contenders.values())
+    seconds += sum(plan.contenders[cell.contender].engine.traits.initialise_seconds for cell in to_load)
+    seconds += sum(dataset.load_seconds for dataset in datasets)
+
+    clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
+    alive = {
+        (batch.cells[0].buffer_pool_bytes, len(batch.starts) * len(batch.kind.roles))
+        for batch in kinds.planned(plan, _on_own_servers(plan))
+    }
+    memory = max((servers * (int(1.1 * pool) + _SERVER_BYTES + clients) for pool, servers in alive), default=clients)
+    disk = _working_bytes(plan) * max((servers for _, servers in alive), default=0)
+    disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
+    results = 8 * MIB + sum(len(batch.cells) * batch.kind.result_bytes(plan) for batch in batches)
+    pinned = [plan.contenders[contender.id] for contender in plan.pinned]
+    return Needs(seconds, memory, disk, results, settings.open_files(demand, pinned))
+
+
+def _backlog_seconds(plan: Plan, batches: list[Batch]) -> float:
+    starts = ((batch.kind, cells[0]) for batch in batches for cells in batch.starts)
+    return sum(costs.backlog_seconds(plan, cell) * (1 + kind.restarts(plan, cell)) for kind, cell in starts)
+
+
+def worst_seconds(plan: Plan, repeats: int, *, looks: bool) -> float:
+    """The time for so many repeats if no snapshot is stored and nothing ends early. The plan needs two of its own.
+
+    With `looks`, the verdicts are worked out after each repeat from the suite's own number on.
+    """
+    first = [cell for cell in plan.cells if cell.repeat == 1]
+    later = kinds.planned(plan, (cell for cell in plan.cells if cell.repeat == 2))
+    seconds = needs(plan, first).seconds + (repeats - 1) * measuring_seconds(plan, later)
+    seconds += repeats * _backlog_seconds(plan, later) + _backlog_seconds(plan, kinds.extra(plan, first))
+    return seconds + ((repeats - plan.suite.repeats + 1) * _LOOK_SECONDS if looks else 0)

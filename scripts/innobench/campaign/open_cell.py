@@ -1,0 +1,92 @@
+"""A cell while it is being measured."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from innobench.campaign.context import Context
+from innobench.campaign.directory import write_files
+from innobench.campaign.warm_server import WarmServer
+from innobench.load.outcome import SysbenchOutcome
+from innobench.model.cell import Cell, CellKey, Start
+from innobench.server.protocols import Server
+
+
+@dataclass(frozen=True)
+class Result:
+    """`summary` has the cell's main figures, for the user who watches."""
+
+    cell: Cell
+    summary: str
+
+
+def failed_cell(context: Context, key: CellKey, start: Start | None) -> Cell:
+    """A cell is failed until it is known to be otherwise. It has the fingerprint of the rows that its server had."""
+    return Cell(
+        **key.model_dump(),
+        status="failed",
+        start=start.id if start else None,
+        host=context.host_of(key),
+        client_host=context.client_host,
+        attempt=context.directory.next_attempt(key),
+        dataset_fingerprint=start.dataset_fingerprint if start else "",
+    )
+
+
+def _clock_offset_ms(server: Server) -> float:
+    """Taken for each cell, since two clocks drift apart or are set in the course of a campaign."""
+    asked, there, answered = time.time(), server.clock(), time.time()
+    return round(1000 * (there - (asked + answered) / 2), 3)
+
+
+class OpenCell:
+    """Making one lets the server settle, and runs the ramp. Its raw files go into the staged `folder`.
+
+    The load runs between `start_recording` and `stop_recording`, and `conclude` comes last.
+    """
+
+    outcome: SysbenchOutcome
+
+    def __init__(self, server: WarmServer, key: CellKey, folder: Path) -> None:
+        self.server = server
+        self.key = key
+        self.folder = folder
+        self.output = folder / "sysbench.txt"
+        self._notes, settled = server.settle_and_ramp(key, folder / "ramp.txt")
+        self._cell = failed_cell(server.context, key, server.start).changed(
+            settled=settled,
+            backlog=server.primary.backlog(),
+            clock_offset_ms=_clock_offset_ms(server.primary) if key.network else None,
+        )
+
+    def start_recording(self, stack: ExitStack, *, pausable: bool = False) -> Callable[[int], None]:
+        """Returns what is to be called with sysbench's process id."""
+        context, primary = self.server.context, self.server.primary
+        primary.start_recording(context.plan.suite.duration, pausable=pausable)
+        if context.host.shared_with_client:
+            return primary.watch_client
+        return stack.enter_context(self.server.client.recording(self.folder, pausable=pausable)).watch_client
+
+    def stop_recording(self, outcome: SysbenchOutcome) -> None:
+        on_client = self.server.client.stop_recording()
+        recording = self.server.primary.stop_recording()
+        for note in (*self._notes, *outcome.notes):
+            self.server.context.progress.warn_once(note)
+        write_files(self.folder, recording.files)
+        self._notes += [*outcome.notes, *recording.notes, *on_client]
+        self.outcome = outcome
+
+    def conclude(self, partners: Sequence[str] = ()) -> Result:
+        outcome, broken = self.outcome, self.server.broken_invariant(self.key)
+        cell = self._cell.changed(
+            status="failed" if broken else outcome.status,
+            cause=broken or outcome.cause,
+            began=outcome.began,
+            ended=outcome.ended,
+            stopped=outcome.stopped,
+            partners=partners,
+            notes=self._notes,
+        )
+        return Result(cell, f"{outcome.run.tps or 0:,.1f} TPS")

@@ -1,0 +1,100 @@
+"""What a campaign is to measure. A plan is plain data: making one builds nothing and contacts no server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Self
+
+from innobench import settings
+from innobench.load.workloads import Workload
+from innobench.model.cell import CellKey
+from innobench.model.contender import Contender
+from innobench.plan import shards
+from innobench.suite.loader import Chosen
+from innobench.suite.schema import Suite
+from innobench.util.units import exact_size
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`chosen` is the suite as it was asked for, and `suite` has its engines, labels and sweep worked out.
+
+    `entered` holds the contenders as the suite states them, and `contenders` with `common` values decided. `pools` has
+    the buffer pool for each workload and tier. `unbuilt` has the cause for each engine that failed to build, and that
+    the plan therefore does without. `only` has the ids of the cells to run, if not all are.
+    """
+
+    chosen: Chosen
+    suite: Suite
+    entered: list[Contender]
+    workloads: dict[str, Workload]
+    pools: dict[tuple[str, str], int]
+    cells: list[CellKey]
+    remarks: list[str]
+    unbuilt: Mapping[str, str]
+    shard: tuple[int, int] | None
+    only: frozenset[str] | None = None
+
+    @property
+    def pinned(self) -> list[Contender]:
+        """The contenders whose servers innobench starts."""
+        return [contender for contender in self.entered if contender.can.restart]
+
+    @property
+    def isolations(self) -> set[str]:
+        """Those that the user chose, and the empty one if the host is to choose for some contender."""
+        return {contender.isolation for contender in self.pinned}
+
+    @cached_property
+    def _agreed(self) -> tuple[list[Contender], list[str]]:
+        return settings.agree(self.pinned, probed_iops=self.suite.probed_iops)
+
+    @cached_property
+    def contenders(self) -> dict[str, Contender]:
+        return {contender.id: contender for contender in (*self.entered, *self._agreed[0])}
+
+    @property
+    def notes(self) -> list[str]:
+        threads = max(self.suite.threads)
+        on_logs = [note for load in self.workloads.values() if load.log for note in load.log.notes(threads)]
+        on_loads = [note for load in self.workloads.values() for note in load.notes] + on_logs
+        return [*self.remarks, *self._agreed[1], *settings.notes_on_files(self.entered, self.demand), *on_loads]
+
+    @property
+    def wants_probe(self) -> bool:
+        probed = any("probe" in contender.settings.values() for contender in self.entered)
+        return probed and self.suite.probed_iops is None
+
+    @property
+    def whole(self) -> bool:
+        """Only a whole campaign grows beyond its plan, by adaptive repeats."""
+        return self.shard is None and self.only is None
+
+    @cached_property
+    def own_cells(self) -> list[CellKey]:
+        """The cells that this run is to fill: all, or a shard's, or those that `only` names."""
+        cells = shards.cells_of(self.cells, *self.shard) if self.shard else self.cells
+        return cells if self.only is None else [cell for cell in cells if cell.id in self.only]
+
+    @cached_property
+    def demand(self) -> settings.Demand:
+        """One demand for the whole campaign, so that limits do not change between its blocks."""
+        loads, warmup = self.workloads.values(), self.suite.warmup
+        warm = [warm for load in loads for write in (False, True) if (warm := load.warmup(write))]
+        threads = max(*self.suite.threads, warmup.read_threads, warmup.write_threads)
+        return settings.Demand(
+            threads=max(load.connections(threads) for load in loads),
+            tables=max(load.dataset.table_count for load in loads),
+            statements_per_thread=max(load.statements_per_thread for load in (*loads, *warm)),
+        )
+
+    def configs(self) -> dict[str, str]:
+        """Every my.cnf of the campaign, by file name."""
+        return {
+            f"{contender.id}_{exact_size(pool)}.cnf": settings.render(contender, pool, self.demand)
+            for contender, pool in product(self._agreed[0], sorted(set(self.pools.values())))
+        }
+
+    def remarking(self, *remarks: str) -> Self:
+        return replace(self, remarks=[*self.remarks, *remarks])

@@ -1,0 +1,1 @@
+"""Servers that already run, which a suite names with `connect`."""
