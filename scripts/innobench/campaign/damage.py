@@ -30,7 +30,7 @@ class Damage:
 
     @property
     def lines(self) -> list[str]:
-        return first_lines([change for own in self.changes.values() for change in own], 10)
+        return first_lines([change for changes in self.changes.values() for change in changes], 10)
 
     def require_own_files(self, root: Path, source: Path) -> None:
         """Cells can be measured again, but nothing can stand in for the record of what ran."""
@@ -83,20 +83,20 @@ def find(campaign: Campaign) -> Damage:
             found = sorted({*found, FileChange(f"starts/{start}/{SUMS}", "removed")})
     changes = grouped(found, lambda change: _folder(root, change))
     cells = {
-        cell.id: f"its server start is damaged: {describe(own)}"
+        cell.id: f"its server start is damaged: {describe(of_start)}"
         for cell in campaign.cells
-        if (own := changes.get(f"starts/{cell.start}"))
+        if (of_start := changes.get(f"starts/{cell.start}"))
     }
-    for folder, own in changes.items():
+    for folder, of_folder in changes.items():
         if folder.startswith("cells/") and (root / folder).is_dir():
-            cells[folder.removeprefix("cells/")] = f"it is damaged: {describe(own)}"
+            cells[folder.removeprefix("cells/")] = f"it is damaged: {describe(of_folder)}"
     return Damage(changes, cells)
 
 
 def digests_as_written(root: Path, damage: Damage) -> dict[str, str]:
     """The top checksum list to go on with. It gains what a killed run wrote, and keeps the old word on any damage."""
     listed, sealed = top_digests(root), checksums.read(root)
-    for change in (change for own in damage.changes.values() for change in own):
+    for change in (change for changes in damage.changes.values() for change in changes):
         if change.path in sealed:
             listed[change.path] = sealed[change.path]
         elif change.kind == "removed" and change.path.endswith(SUMS):

@@ -16,6 +16,6 @@ def agent(
     """Serve a campaign that runs on another host, over standard input and output."""
     if sys.stdin.isatty():
         raise InputError("the agent talks to innobench, not to a person", "Use `innobench run SUITE --server HOST`.")
-    own = Agent()
-    service = own.services["setup"] = HostService(own.services, own.say)
-    own.serve(service.close, timeout)
+    link = Agent()
+    service = link.services["setup"] = HostService(link.services, link.say)
+    link.serve(service.close, timeout)

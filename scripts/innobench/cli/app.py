@@ -63,9 +63,9 @@ def _fix_help(command: Any) -> None:
 
 def load_command(name: str) -> Any:
     module = importlib.import_module(f"innobench.{_JOBS.get(name, f'cli.{name}')}")
-    if not (own := getattr(module, "subcommands", None)):
-        (own := new_app()).command()(getattr(module, "import_" if name == "import" else name))
-    command = typer.main.get_command(own)
+    if not (group := getattr(module, "subcommands", None)):
+        (group := new_app()).command()(getattr(module, "import_" if name == "import" else name))
+    command = typer.main.get_command(group)
     command.name = name
     _fix_help(command)
     return command

@@ -112,13 +112,13 @@ class SuiteOptions:
 def with_suite_options(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the fields of SuiteOptions in place of a command's first parameter, which receives them."""
     shared = inspect.signature(SuiteOptions).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
-    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*shared.values(), *own)]
+    further = list(inspect.signature(command).parameters.values())[1:]
+    parameters = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in (*shared.values(), *further)]
 
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
         command(SuiteOptions(**{name: given.pop(name) for name in shared}), **given)
 
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper

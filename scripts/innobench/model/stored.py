@@ -78,8 +78,8 @@ class StoredSuite(JsonRecord):
     def unknown_keys(self, name: str) -> dict[str, object]:
         """What a later release wrote about the dataset or this workload, which may bear on either."""
         stored: dict[str, Any] = self._document
-        own = stored["workloads"][self.workloads.index(spec)] if (spec := self.workload(name)) else {}
-        tables = (table for table in (stored.get("dataset"), own) if isinstance(table, dict))
+        workload = stored["workloads"][self.workloads.index(spec)] if (spec := self.workload(name)) else {}
+        tables = (table for table in (stored.get("dataset"), workload) if isinstance(table, dict))
         known = {*DatasetSpec.model_fields, *WorkloadSpec.model_fields}
         return {key: value for table in tables for key, value in table.items() if key not in known}
 

@@ -73,10 +73,10 @@ class DatasetSpec(Record):
         return self
 
     def files(self) -> list[Path]:
-        return [self.dump, *self.more_dumps, *(one.file for one in self.sourced)] if self.dump else []
+        return [self.dump, *self.more_dumps, *(read.file for read in self.sourced)] if self.dump else []
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
-        sourced = [SourcedFile(name=one.name, file=move(one.file)) for one in self.sourced]
+        sourced = [SourcedFile(name=read.name, file=move(read.file)) for read in self.sourced]
         moved = {"dump": self.dump and move(self.dump), "more_dumps": [move(path) for path in self.more_dumps]}
         return self.changed(**moved, sourced=sourced)
 

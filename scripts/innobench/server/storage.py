@@ -141,20 +141,19 @@ class Storage:
         """
         if not (place := self._place(name, build)).exists():
             return None
-        cause = "is damaged"
         with suppress(OSError, ValueError):
             snapshot, stamps = Snapshot.model_validate_json((place / _RECORD).read_bytes()), _stamps(place)
             if self._checked.get(place) == stamps and not read_again:
                 return snapshot
-            if not snapshot.checksum:
-                cause = "has no checksum"
-            elif snapshot.checksum == _checksum(snapshot, place / "data"):
+            if snapshot.checksum == _checksum(snapshot, place / "data"):
                 self._checked[place] = stamps
                 return snapshot
         # Its name is a hash of what it was loaded from, so the folder is innobench's even if the mark is damaged.
         if place.is_symlink() or not place.is_dir():
-            raise HostError(f"the snapshot {place} {cause}, and is a link or a file", "Move it away, then run again.")
-        self._say(f"warning: the snapshot {place} {cause}, so it is loaded again")
+            raise HostError(
+                f"the snapshot {place} is damaged, and is a link or a file", "Move it away, then run again."
+            )
+        self._say(f"warning: the snapshot {place} is damaged, so it is loaded again")
         marks.remove(place)
         return None
 

@@ -34,7 +34,7 @@ def _values(name: str, given: object) -> list[str]:
             values += [_spelling(name, value)] if isinstance(given, list) or str(value).strip() else []
         except InputError as error:
             problems += [error.cause, *error.details]
-    problems += [f"the sweep has {name}={one} twice" for one in values if values.count(one) > 1]
+    problems += [f"the sweep has {name}={value} twice" for value in values if values.count(value) > 1]
     if problems:
         raise InputError(*dict.fromkeys(problems))
     if len(values) < 2:

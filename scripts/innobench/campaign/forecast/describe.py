@@ -78,8 +78,8 @@ def _budget(plan: Plan, seconds: float) -> str:
         f"{name} {format_duration(length)}" if length else f"no {name}" for name, length in phases.items()
     )
     repeats = f"{'up to ' if suite.most_repeats > suite.repeats else ''}{count(suite.most_repeats, 'repeat')}"
-    each = " for each shard" if plan.shard else ""
-    return f"{format_duration(seconds)}{each}: {repeats} of {format_duration(suite.duration)}; {lengths}"
+    per_shard = " for each shard" if plan.shard else ""
+    return f"{format_duration(seconds)}{per_shard}: {repeats} of {format_duration(suite.duration)}; {lengths}"
 
 
 def _advice(plan: Plan) -> list[str]:

@@ -50,8 +50,8 @@ def _require_same_harness(first: Campaign, second: Campaign) -> None:
 
 
 def _refuse(first: Campaign, second: Campaign, found: list[differences.Difference]) -> None:
-    for kind, own in grouped(found, lambda difference: difference.kind).items():
+    for kind, of_kind in grouped(found, lambda difference: difference.kind).items():
         subject, fix = _REFUSALS[kind]
         differences.refuse(
-            own, f"{first.root} and {second.root} have different {subject}", fix, wording="{} against {}"
+            of_kind, f"{first.root} and {second.root} have different {subject}", fix, wording="{} against {}"
         )

@@ -45,7 +45,9 @@ def _lay_out(campaigns: Sequence[Campaign]) -> Layout:
         for part in PARTS:
             for sums in sorted((campaign.root / part).glob(f"*/{checksums.SUMS}")):
                 claims[f"{part}/{sums.parent.name}"].setdefault(_identity(sums.parent), sums.parent)
-    failed = {one.root / "cells" / cell.id: cell for one in campaigns for cell in one.cells if cell.id in one.failed}
+    failed = {
+        part.root / "cells" / cell.id: cell for part in campaigns for cell in part.cells if cell.id in part.failed
+    }
     kept = {identity for place, folders in claims.items() if place.startswith("attempts/") for identity in folders}
     layout: Layout = {}
     for place, folders in claims.items():
@@ -93,8 +95,8 @@ def warnings(campaigns: Sequence[Campaign]) -> list[str]:
         ),
         *(
             f"Hosts with different hardware are all named {name}, and only the first one's facts are kept."
-            for name, own in namesakes.items()
-            if differences.unlike_hardware(own)
+            for name, hosts in namesakes.items()
+            if differences.unlike_hardware(hosts)
         ),
     ]
 

@@ -62,7 +62,7 @@ def conclude(plan: Plan, out: Path, outcome: Outcome, option_files: Mapping[str,
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
     write_html([campaign], out / "report.html")
     print(out / "report.html")
-    breaks = any(own.breaks for log in logs for own in log.candidates)
+    breaks = any(candidate.breaks for log in logs for candidate in log.candidates)
     if breaks or outcome.failed_cells or outcome.faults or outcome.damage.changes:
         return Exit.FINDING
     return Exit.UNDECIDED if any(log.nothing_ran for log in logs) else Exit.DONE

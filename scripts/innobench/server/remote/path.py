@@ -80,9 +80,9 @@ def timing(exchanges: Sequence[Exchange]) -> tuple[float, float]:
 
     The offset comes from the quickest exchange, since its error is at most half of that round trip.
     """
-    best = min(exchanges, key=lambda each: each.round_trip)
+    best = min(exchanges, key=lambda exchange: exchange.round_trip)
     offset = best.answered - (best.sent + best.round_trip / 2)
-    return statistics.median(each.round_trip for each in exchanges) * 1000, offset * 1000
+    return statistics.median(exchange.round_trip for exchange in exchanges) * 1000, offset * 1000
 
 
 def _exchange(connection: socket.socket) -> Exchange:

@@ -66,10 +66,10 @@ class SshTarget:
     def options(self) -> list[str]:
         """Options for ssh. The first value of an option wins, so the user's NIX_SSHOPTS override the rest."""
         try:
-            own = shlex.split(os.environ.get("NIX_SSHOPTS", ""))
+            users = shlex.split(os.environ.get("NIX_SSHOPTS", ""))
         except ValueError as error:
             raise InputError(f"NIX_SSHOPTS cannot be read: {error}", "Close its quotation marks.") from None
-        return [*(["-p", str(self.port)] if self.port else []), *own, *(f"-o{option}" for option in _OPTIONS)]
+        return [*(["-p", str(self.port)] if self.port else []), *users, *(f"-o{option}" for option in _OPTIONS)]
 
     def command(self, remote: Sequence[str]) -> list[str]:
         return [_ssh(), *self.options(), "--", self.destination, shlex.join(remote)]

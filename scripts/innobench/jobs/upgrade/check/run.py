@@ -63,14 +63,14 @@ def _classes(log: QueryLog, chosen: list[Example], found: dict[int, Answer]) -> 
     return [
         CheckedClass.model_validate(
             {
-                **{name: getattr(own, name) for name in ("id", "kind", "calls", "seconds")},
-                "query": str(own.query),
-                "example": own.example.literal[: answers.LONGEST_TEXT],
-                "skipped": "" if own.id in by_class else own.skipped or _ELSEWHERE,
-                "answers": [found[example.statement.number] for example in by_class.get(own.id, [])],
+                **{name: getattr(logged, name) for name in ("id", "kind", "calls", "seconds")},
+                "query": str(logged.query),
+                "example": logged.example.literal[: answers.LONGEST_TEXT],
+                "skipped": "" if logged.id in by_class else logged.skipped or _ELSEWHERE,
+                "answers": [found[example.statement.number] for example in by_class.get(logged.id, [])],
             }
         )
-        for own in log.summary.classes.values()
+        for logged in log.summary.classes.values()
     ]
 
 
@@ -103,14 +103,15 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
 
 def _insert_ids(context: Context, cell: CellKey, log: QueryLog, without: Collection[str]) -> dict[int, int]:
     if not any(
-        insert_ids.is_insert(own.query.literal) and own.id not in without for own in log.summary.classes.values()
+        insert_ids.is_insert(logged.query.literal) and logged.id not in without
+        for logged in log.summary.classes.values()
     ):
         return {}
     context.progress.step(f"finding the AUTO_INCREMENT values of {cell.workload}")
     with closing(context.host.start(context.plan.server_spec(cell))) as server:
         try:
             return insert_ids.draw(
-                server.started.endpoint, (one for one in log.statements() if one.of.id not in without)
+                server.started.endpoint, (statement for statement in log.statements() if statement.of.id not in without)
             )
         except pymysql.MySQLError as error:
             raise RunFault(f"the inserts of {cell.workload} could not be run", _fate(server, error)) from None
