@@ -41,7 +41,7 @@ def test_a_line_that_is_no_option_is_not_passed_over(tmp_path, line):
 
 @pytest.mark.parametrize(
     ("lines", "mode"),
-    [("", None), ("ssl", "required"), ("skip-ssl", None), ("ssl-ca = client.cnf", "verify_ca")],
+    [("", None), ("ssl", "required"), ("skip-ssl", None), ("ssl = no", None), ("ssl-ca = client.cnf", "verify_ca")],
 )
 def test_tls_is_used_if_the_file_asks(tmp_path, lines, mode):
     tls = login(tmp_path, f"[client]\nport = 1\n{ACCOUNT}{lines}\n").tls

@@ -13,6 +13,7 @@ from innobench.privacy.options import is_harmless
 from innobench.results.private import WITHHELD
 from innobench.results.verify import verify
 from innobench.settings.known import SETTINGS
+from innobench.settings.option_file import lines_of
 from innobench.settings.production import adopt
 from innobench.settings.server_files import kept_of
 from innobench.util.errors import InputError
@@ -45,8 +46,10 @@ COMMAND = "MYSQL_PWD=zqenvironment_x sysbench oltp_read_write --mysql-password='
 def test_the_text_of_an_option_that_nobody_foresaw_is_never_kept(name, group):
     text = f"[mysqld]\nsync_binlog = 1\n[{group}]\n{name} = zqunforeseen_x\n"
     review = OptionChange(option=f"{name} = zqunforeseen_x", action="dropped", reason="It says: zqunforeseen_x is bad")
-    assert not markers_in(adopt(text) + handover(text).text + kept_of("my.cnf", text) + review.model_dump_json())
-    assert "sync_binlog = 1" in adopt(text) and handover(text).missing
+    assert not markers_in(
+        adopt(text) + handover(lines_of(text)).text + kept_of("my.cnf", text) + review.model_dump_json()
+    )
+    assert "sync_binlog = 1" in adopt(text) and handover(lines_of(text)).missing
 
 
 def test_every_option_of_a_setting_may_have_a_word_for_its_value():
@@ -155,7 +158,9 @@ def test_a_tuning_option_whose_name_sounds_private_is_kept(line):
 def test_a_comment_that_a_server_takes_for_a_part_of_the_value_is_not_kept(line):
     text = f"[mysqld]\n{line}\n"
     review = OptionChange(option=line, action="dropped", reason=f"It says: {line}")
-    assert not markers_in(adopt(text) + handover(text).text + kept_of("my.cnf", text) + review.model_dump_json())
+    assert not markers_in(
+        adopt(text) + handover(lines_of(text)).text + kept_of("my.cnf", text) + review.model_dump_json()
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from innobench.jobs.upgrade.options.handover import handover
 from innobench.settings.includes import flatten, notes_on_includes
-from innobench.settings.option_file import lines_of
+from innobench.settings.option_file import lines_of, text_of
 from innobench.settings.options import objection_to
 from innobench.settings.production import adopt
 from innobench.util.errors import InputError
@@ -51,11 +51,11 @@ def test_includes_are_followed_or_named_and_no_password_is_kept(tmp_path):
     (tmp_path / "conf.d/b.cnf").write_text("[mysqld]\nsync_binlog = 2\n[client]\npassword = hunter2\n")
     (tmp_path / "conf.d/a.cnf").write_bytes("[mysqld]\r\nsync_binlog = 1\r\n!include my.cnf\r\n".encode("utf-16"))
     (tmp_path / "my.cnf").write_text("[mysqld]\n!includedir /nowhere/conf.d/\nback_log = 9\n!include /nowhere/x.cnf\n")
-    text = flatten(tmp_path / "my.cnf")
+    text = text_of(lines := flatten(tmp_path / "my.cnf"))
     assert options(text) == ["sync_binlog = 1", "sync_binlog = 2", "back_log = 9"]
     assert "hunter2" not in adopt(text) and not any(line.is_directive for line in lines_of(text))
-    assert any("absent" in note and "/nowhere/x.cnf" in note for note in notes_on_includes(text))
-    assert "\n!include /nowhere/x.cnf\n" in handover(text).text
+    assert any("absent" in note and "/nowhere/x.cnf" in note for note in notes_on_includes(lines))
+    assert "\n!include /nowhere/x.cnf\n" in handover(lines).text
 
 
 def test_all_unreadable_lines_are_named_at_once():

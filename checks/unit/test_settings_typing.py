@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from innobench import settings
 from innobench.settings.known import SETTINGS
-from innobench.settings.option_file import check_file, read_file
+from innobench.settings.option_file import check_file, lines_of, read_file
 from innobench.settings.options import MAX_FILE_BYTES, OWNED
 from innobench.util.errors import InputError
 from support.contenders import DEMAND, entrant, written
@@ -99,6 +99,7 @@ def test_the_harness_keeps_its_options_under_any_prefix(prefix):
         {"innodb_data_file_path": "ibdata1:12M;/x:12M"},
         {"plugin_load": "x=/x.so"},
         {"mysqlx": True},
+        {"enable_mysqlx": "no"},
         {"loose_innodb_buffer_pool_size": "1G"},
         {"sql_mode": {"a": 1}},
         {"sql_mode": "a" * 5000},
@@ -148,7 +149,7 @@ innodb_flush_neighbors = 1\r
 
 
 def test_a_whole_file_is_read_as_its_engine_would_and_gets_the_tier():
-    check_file(VENDOR_FILE)
+    check_file(lines_of(VENDOR_FILE))
     mariadb = entrant("mariadb-10.11.18", my_cnf_text=VENDOR_FILE)
     mysql = entrant("mysql-8.4.2", {"redo_capacity": "4G"}, my_cnf_text=VENDOR_FILE)
     asked = written(mariadb, 64 * 2**20)
@@ -160,7 +161,7 @@ def test_a_whole_file_is_read_as_its_engine_would_and_gets_the_tier():
 
 def test_every_unusable_line_of_a_file_is_named():
     with pytest.raises(InputError) as refused:
-        check_file("early=1\n[mysqld]\ndatadir=/x\nsort_buffer_size=1M\n!includedir /etc\nnot an option\n")
+        check_file(lines_of("early=1\n[mysqld]\ndatadir=/x\nsort_buffer_size=1M\n!includedir /etc\nnot an option\n"))
     assert re.findall(r"Line (\d)", str(refused.value)) == ["1", "3", "5", "6"]
 
 

@@ -3,7 +3,9 @@
 import pytest
 
 from innobench import settings
-from innobench.settings.readback import same
+from innobench.settings.option_file import Line
+from innobench.settings.options import Option
+from innobench.settings.readback import check, same
 from innobench.util.units import GIB, parse_size
 from support.contenders import DEMAND, entrant, written
 
@@ -81,3 +83,25 @@ def test_limits_too_low_for_the_matrix_stop_the_campaign():
 def test_tls_is_held_to_the_counters(tls, logins, wrong):
     before, after = {"ssl_finished_accepts": "3"}, {"ssl_finished_accepts": 3.0 + logins}
     assert len(settings.verify_traffic(entrant("mysql-8.4.2", {"tls": tls}), before, after)) == wrong
+
+
+@pytest.mark.parametrize("word", ["no", "OFF", "False", "0"])
+def test_every_word_for_off_means_off(word):
+    assert Option("read_only", word).is_off and not Option("skip_ssl", word).is_off
+    assert written(entrant("mysql-8.4.2", my_cnf={"log_bin": word}))["log_bin"] == "OFF"
+    assert settings.parse({"flush_neighbors": word, "binlog": word}) == {"flush_neighbors": 0, "binlog": "off"}
+
+
+@pytest.mark.parametrize(
+    ("line", "variables", "error_log"),
+    [
+        ("big_tables = yes", {"big_tables": "OFF"}, ""),
+        ("skip_big_tables = no", {"big_tables": "OFF"}, ""),
+        ("enable_big_tables = no", {"big_tables": "ON"}, ""),
+        ("log_bin = no", {"log_bin": "ON"}, ""),
+        ("ssl = yes", {}, "[Warning] option 'ssl': boolean value 'yes' wasn't recognized. Set to OFF."),
+    ],
+)
+def test_a_word_that_the_server_reads_otherwise_is_caught(line, variables, error_log):
+    seen = settings.Observation(variables=variables, error_log=error_log)
+    assert check(Line(line).option, seen).kind == "differs"

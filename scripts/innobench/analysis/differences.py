@@ -23,7 +23,7 @@ from innobench.settings.options import POOL_SIZE
 from innobench.util.errors import InputError
 from innobench.util.grouping import grouped
 from innobench.util.text import first_lines
-from innobench.util.units import parse_size, parse_switch
+from innobench.util.units import parse_size, switch
 
 Kind = Literal["suite", "method", "workload", "plan", "files", "rows", "pin", "hash", "isolation", "settings"]
 HostKind = Literal["hardware", "tuning", "speed"]
@@ -115,8 +115,8 @@ def rows(before: Iterable[Cell], after: Iterable[Cell]) -> list[Difference]:
 
 
 def _meaning(value: str) -> object:
-    with suppress(ValueError):
-        return int(parse_switch(value))
+    if (on := switch(value)) is not None:
+        return int(on)
     with suppress(ValueError):
         return value if "." in value else parse_size(value)
     return value

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from innobench.load.sql import ClientTls, Endpoint, TlsMode
-from innobench.settings.option_file import FileLine, lines_of
+from innobench.settings.option_file import Line, lines_of
 from innobench.settings.options import Option, normal_name
 from innobench.suite.connect import beside
 from innobench.suite.files import read_text
@@ -23,7 +23,7 @@ _TLS_FILES = ("ca", "cert", "key")
 _UNSUPPORTED = ("ssl_capath", "ssl_crl", "ssl_crlpath", "ssl_fp", "ssl_fplist", "tls_fp", "tls_fplist")
 
 
-def _is_option(line: FileLine) -> bool:
+def _is_option(line: Line) -> bool:
     """`-pSECRET` is for a command line."""
     return bool(line.option) and not line.written.startswith("-")
 
@@ -65,7 +65,7 @@ def _address(given: dict[str, str], folder: Path, problems: list[str]) -> dict[s
 
 
 def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, problems: list[str]) -> ClientTls | None:
-    on = {name: option.asked.lower() not in ("0", "off", "false") for name, option in options.items()}
+    on = {name: not option.is_off for name, option in options.items()}
     files = {name: beside(folder, given[f"ssl_{name}"]) for name in _TLS_FILES if f"ssl_{name}" in given}
     if "ssl_mode" in options:
         word = normal_name(given.get("ssl_mode", ""))

@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 
 from innobench.privacy import HIDDEN
+from innobench.util.units import switch
 
-_SWITCH = re.compile(
-    r"|on|off|true|false|yes|no|[01]|default|null|none|disabled|force|force_plus_permanent", re.IGNORECASE
-)
+_STATES = ("", "default", "null", "none", "disabled", "force", "force_plus_permanent")
 _NUMBER = re.compile(r"[-+]?\d{1,20}(?:\.\d{1,20})?(?:e[-+]?\d+)? ?(?:[kmgtpe]i?b?)?", re.IGNORECASE | re.ASCII)
 # A number is let through under any name but these, and those of an identity.
 _SECRET = re.compile(r"secret|(?:pass(?:word|wd|phrase|code)?\d?|pwd?|token|credentials?|auth|key|salt|pin)$")
@@ -59,7 +58,7 @@ def is_harmless(name: str, value: str) -> bool:
 
 
 def _says_how_it_works(name: str, value: str) -> bool:
-    if _SWITCH.fullmatch(value) or (name, value) == ("log_bin", "binlog"):
+    if switch(value) is not None or value.lower() in _STATES or (name, value) == ("log_bin", "binlog"):
         return True
     if _NUMBER.fullmatch(value):
         return name.startswith(_COUNTERS) or not (is_secret(name) or _IDENTITY.search(name))

@@ -1,35 +1,32 @@
 """What a plan says about the my.cnf of each contender."""
 
-import re
-
 from innobench.model.contender import Contender
 from innobench.settings.includes import notes_on_includes
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.limits import with_room
 from innobench.settings.model import DEFAULT, Demand, Target
-from innobench.settings.option_file import groups_of, lines_of
-from innobench.settings.production import SET_ASIDE
+from innobench.settings.option_file import Fate, groups_of
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
-
-_SET_ASIDE = re.compile(rf"{SET_ASIDE}(.*) \((.*)\)")
+from innobench.util.units import switch
 
 
 def _set_aside(target: Target) -> list[str]:
     groups = groups_of(target.engine)
-    lines = [one.text for one in lines_of(target.contender.my_cnf_text or "") if one.group in groups or "!" in one.text]
-    if not (marks := list(filter(None, map(_SET_ASIDE.fullmatch, lines)))):
+    lines = [line for line in target.file_lines if line.fate is Fate.SET_ASIDE]
+    # An include holds for every engine, whichever group it stands in.
+    if not (lines := [line for line in lines if line.group in groups or line.text.startswith("!")]):
         return []
-    by_reason = grouped(marks, lambda mark: mark[2])
-    parts = [f"{', '.join(dict.fromkeys(mark[1] for mark in own))} ({reason})" for reason, own in by_reason.items()]
-    logs = any(mark[1] == "log_bin" for mark in marks) and target.raw.get("log_bin") != "OFF"
+    by_reason = grouped(lines, lambda line: line.reason).items()
+    parts = [f"{', '.join(dict.fromkeys(line.text for line in alike))} ({reason})" for reason, alike in by_reason]
+    logs = any(line.text == "log_bin" for line in lines) and switch(target.raw.get("log_bin")) is not False
     return [
         f"These lines of its my.cnf are set aside: {'; '.join(parts)}.{' The binary log stays on.' if logs else ''}"
     ]
 
 
 def _notes(target: Target) -> list[str]:
-    notes = [*notes_on_includes(target.contender.my_cnf_text or ""), *_set_aside(target)]
+    notes = [*notes_on_includes(target.file_lines), *_set_aside(target)]
     if not target.file_options and not notes:
         notes.append(f"Its my.cnf has no options in the groups that {target.engine.id} reads.")
     in_force = {option.variable: option for option in target.raw_options}
@@ -37,10 +34,10 @@ def _notes(target: Target) -> list[str]:
         notes.append(f"A limit in its my.cnf is too low for the load, so it runs with {listing(raised)}.")
     in_file = {option.variable for option in target.file_options}
     for name, value in target.contender.settings.items():
-        if value != DEFAULT and (own := [option for option in SETTINGS[name].options if option in in_file]):
+        if value != DEFAULT and (overriding := [option for option in SETTINGS[name].options if option in in_file]):
             notes.append(
-                f"The setting {name} has no effect, since its my.cnf sets {own[0]}. "
-                f"Edit the file, or use --my-cnf {own[0]}=VALUE."
+                f"The setting {name} has no effect, since its my.cnf sets {overriding[0]}. "
+                f"Edit the file, or use --my-cnf {overriding[0]}=VALUE."
             )
     return notes
 

@@ -1,21 +1,24 @@
-"""Reading a user's my.cnf, and making one text of it and the files that it includes."""
+"""Reading a user's my.cnf, and making one list of lines of it and the files that it includes."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from innobench.settings.option_file import REMARK, FileLine, check_size, lines_of
+from innobench.settings.option_file import Fate, Line, as_one_file, lines_of, text_of
 from innobench.settings.options import MAX_FILE_BYTES
 from innobench.util.errors import InputError
-from innobench.util.text import listing, printable
+from innobench.util.text import decode, listing, printable
 
 _DEEPEST = 10  # as in the servers
 _DIRECTIVE = re.compile(r"\s*!\s*include(dir)?\s+(.*\S)\s*")
-_PASTED, _ABSENT, _UNREAD = "pasted from ", "could not read ", "the line was "
-# The comments that `notes_on_includes` reads.
-ON_INCLUDES = (REMARK + _PASTED, REMARK + _ABSENT)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"the my.cnf is larger than the limit of {MAX_FILE_BYTES // 1024}K", "Check that it is the right file."
+        )
 
 
 def read_my_cnf(path: Path) -> str:
@@ -23,15 +26,11 @@ def read_my_cnf(path: Path) -> str:
     if not path.is_file():
         raise InputError(f"there is no file {path}", "Paths in a suite are relative to the suite file.")
     with path.open("rb") as stream:
-        raw = stream.read(MAX_FILE_BYTES + 1)
-    check_size(len(raw))
-    try:
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.removeprefix(codecs.BOM_UTF8).decode("latin-1")
-    if "\0" in text:
+        content = stream.read(MAX_FILE_BYTES + 1)
+    _check_size(len(content))
+    if "\0" in (text := decode(content, "replace")):
         raise InputError(f"{path} is not a text file", "If it is compressed, unpack it. Otherwise save it as UTF-8.")
-    return re.sub(r"\r\n?", "\n", text)
+    return text
 
 
 def _find(named: Path, stack: list[Path], *, folder: bool) -> Path | None:
@@ -52,53 +51,46 @@ def _shown(path: Path, main: Path) -> str:
     return printable(str(path.relative_to(main.parent) if path.is_relative_to(main.parent) else path))
 
 
-def _included(line: FileLine, directive: re.Match[str], stack: list[Path]) -> Iterator[str]:
+def _included(line: Line, directive: re.Match[str], stack: list[Path]) -> Iterator[Line]:
     if len(stack) > _DEEPEST or not (found := _find(Path(directive[2]), stack, folder=bool(directive[1]))):
-        yield f"{REMARK}{_ABSENT}{printable(directive[2])}"
-        yield f"{REMARK}{_UNREAD}{printable(line.text.strip())}"
+        yield line.becomes(printable(directive[2]), Fate.ABSENT)
+        yield line.becomes(printable(line.text.strip()), Fate.NOT_FOLLOWED)
         return
     files = sorted(found.glob("*.cnf")) if directive[1] else [found]
     for path in files:
-        if _is_new_file(path, stack):
-            yield f"{REMARK}{_PASTED}{_shown(path, stack[0])}"
-            yield from _pasted([*stack, path])
-        else:
-            yield f"{REMARK}{_ABSENT}{_shown(path, stack[0])}"
+        name, readable = _shown(path, stack[0]), _is_new_file(path, stack)
+        yield line.becomes(name, Fate.PASTED if readable else Fate.ABSENT)
+        if readable:
+            yield from _pasted([*stack, path], name)
     if not files:
-        yield f"{REMARK}{_ABSENT}{_shown(found / '*.cnf', stack[0])}"
+        yield line.becomes(_shown(found / "*.cnf", stack[0]), Fate.ABSENT)
     elif line.group:
-        yield f"[{line.group}]"
+        yield line.becomes(f"[{line.group}]")
 
 
-def _pasted(stack: list[Path]) -> Iterator[str]:
-    for line in lines_of(read_my_cnf(stack[-1])):
-        directive = _DIRECTIVE.fullmatch(line.text)
-        yield from _included(line, directive, stack) if directive else [line.text]
+def _pasted(stack: list[Path], name: str = "") -> Iterator[Line]:
+    for line in lines_of(read_my_cnf(stack[-1]), name):
+        directive = line.is_directive and not line.problem and _DIRECTIVE.fullmatch(line.text)
+        yield from _included(line, directive, stack) if directive else [line]
 
 
-def flatten(path: Path) -> str:
-    """The file with each include pasted in, or named as absent, in a comment."""
+def flatten(path: Path) -> list[Line]:
+    """The file with each include pasted in, or marked as absent."""
     lines, size = [], 0
     for line in _pasted([path.absolute()]):
         lines.append(line)
-        check_size(size := size + len(line.encode()) + 1)
-    return "\n".join(lines) + "\n"
+        _check_size(size := size + len(text_of([line]).encode()))
+    return as_one_file(lines)
 
 
-def with_unread_includes(text: str) -> str:
-    """With the includes that could not be read here, since production has those files."""
-    return re.sub(f"^{REMARK}{_UNREAD}", "", text, flags=re.MULTILINE)
-
-
-def notes_on_includes(text: str) -> list[str]:
-    """What `flatten` did, from the comments that it left."""
-    pasted, absent = (re.findall(f"^{words}(.*)", text, re.MULTILINE) for words in ON_INCLUDES)
+def notes_on_includes(lines: list[Line]) -> list[str]:
+    pasted, absent = ([line.text for line in lines if line.fate is fate] for fate in (Fate.PASTED, Fate.ABSENT))
     notes = []
     if pasted:
         notes.append(f"These included files were read: {listing(pasted, len(pasted))}.")
-    if own := [str(Path(name).parent) for name in pasted if name.startswith("/")]:
+    if folders := [str(Path(name).parent) for name in pasted if name.startswith("/")]:
         notes.append(
-            f"Included files came from {listing(own)} on this host, and may not be "
+            f"Included files came from {listing(folders)} on this host, and may not be "
             "production's. A copy beside the my.cnf is read in their place."
         )
     if absent:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from innobench.settings.model import Value
 from innobench.util.errors import nearest
-from innobench.util.units import MIB, TIB, exact_size, parse_size, parse_switch
+from innobench.util.units import MIB, TIB, exact_size, parse_size, parse_switch, switch
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class Kind:
 SWITCH = Kind("on, off", parse_switch, (True, False))
 
 
-def number(low: int, high: int, *, switch: bool = False) -> Kind:
-    """A whole number. With `switch`, on and off stand for 1 and 0."""
+def number(low: int, high: int, *, is_switch: bool = False) -> Kind:
+    """A whole number. With `is_switch`, on and off stand for 1 and 0."""
 
     def parse(value: object) -> int:
-        if switch and str(value).strip().lower() in ("on", "off", "true", "false"):
-            return int(parse_switch(value))
+        if is_switch and (on := switch(value)) is not None:
+            return int(on)
         match = re.fullmatch(r"(\d{1,18})(?:\.0*)?", str(value).strip().replace("_", ""), re.ASCII)
         if not match or not low <= int(match[1]) <= high:
             raise ValueError(f"{value!r} is not a whole number from {low} to {high}")
@@ -49,10 +49,10 @@ def size(low: int, high: int = TIB // 2, step: int = MIB) -> Kind:
 def choice(*words: str, ranked: bool = False, on: str = "", off: str = "", also: dict[str, str] | None = None) -> Kind:
     """One of some words. `on` and `off` name the words that a switch stands for, and `also` holds other spellings."""
     spellings = {_word(word): word for word in words} | (also or {})
-    spellings |= dict.fromkeys(("on", "true", "yes", "1") if on else (), on)
-    spellings |= dict.fromkeys(("off", "false", "no", "0") if off else (), off)
 
     def parse(value: object) -> str:
+        if (is_on := switch(value)) is not None and (meant := on if is_on else off):
+            return meant
         if (word := _word(value)) not in spellings:
             raise ValueError(f"{value!r} is not one of its values. {nearest(word, words).removesuffix('.')}")
         return spellings[word]

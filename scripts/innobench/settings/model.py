@@ -7,7 +7,7 @@ from typing import TypeAlias
 from innobench.model.contender import Contender
 from innobench.model.engine import Engine
 from innobench.model.families import MARIADB, MYSQL
-from innobench.settings.option_file import read_file
+from innobench.settings.option_file import Line, lines_of, options_in
 from innobench.settings.options import Option, normal_name, typed_option
 from innobench.util.record import Record
 from innobench.util.units import GIB
@@ -76,10 +76,14 @@ class Target:
         return {Option(normal_name(name)).variable for name in self.contender.tolerate}
 
     @cached_property
+    def file_lines(self) -> list[Line]:
+        return lines_of(self.contender.my_cnf_text) if self.contender.my_cnf_text else []
+
+    @cached_property
     def file_options(self) -> list[Option]:
         """Those of its my.cnf, but for any that its own `my_cnf` puts back to the default."""
         removed = {Option(name).variable for name, value in self.contender.my_cnf.items() if value.lower() == DEFAULT}
-        return [one for one in read_file(self.contender.my_cnf_text or "", self.engine) if one.variable not in removed]
+        return [option for option in options_in(self.file_lines, self.engine) if option.variable not in removed]
 
     @cached_property
     def raw_options(self) -> list[Option]:

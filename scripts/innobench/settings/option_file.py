@@ -1,32 +1,92 @@
-"""The lines of a my.cnf, read as the servers read them."""
+"""A my.cnf as a list of lines, each with its origin and its fate.
+
+`text_of` is the only writer of innobench's remarks, and `lines_of` is their only reader.
+"""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import cached_property
 from string import whitespace
 
 from innobench.model.engine import Engine
-from innobench.settings.options import FILE, MAX_FILE_BYTES, MAX_OPTIONS, Option, normal_name, objection_to
+from innobench.settings.options import FILE, MAX_OPTIONS, Option, normal_name, objection_to
 from innobench.util.errors import InputError
 from innobench.util.text import first_lines
 
-# Begins each comment that innobench writes into a user's file.
-REMARK = "# innobench: "
-
+_REMARK = "# innobench: "
+_WAS = f"{_REMARK}this was "
 _GROUP = re.compile(r"\[([^\]]*)\].*")
 _SERVER_GROUP = re.compile(r"server|client-server|(?:mysqld|mariadbd?)(?:-\d+\.\d+)?")
 _BEFORE_COMMENT = re.compile(r"""(?:[^#"']|"(?:[^"\\]|\\.?)*+"?|'(?:[^'\\]|\\.?)*+'?)*+""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "s": " ", '"': '"', "'": "'", "\\": "\\"}
 
 
-@dataclass(frozen=True)
-class FileLine:
-    """`group` is the one that the line stands in, or that it opens. `text` is as it was written."""
+class Fate(Enum):
+    """What became of a line, and how that is written. Campaigns store these words, so they must not change."""
 
-    number: int
+    # An include: `text` is a file that it names, or the whole line if it names nothing that can be read.
+    PASTED = _REMARK + "pasted from {text}"
+    ABSENT = _REMARK + "could not read {text}"
+    NOT_FOLLOWED = _REMARK + "the line was {text}"
+    # The benchmark's servers run without it. Here and in the next two, `text` is only the option's name.
+    SET_ASIDE = _REMARK + "set aside {text} ({reason})"
+    # Its value may be secret, so it is missing from an imported file, or from the file that `upgrade` hands over.
+    LEFT_OUT = _REMARK + "left out {text}"
+    TO_COPY = _REMARK + "copy this line from your own file: {text}"
+    # `upgrade` translated it into the lines that follow it, or dropped it.
+    REWRITTEN = _REMARK + "{reason}\n" + _WAS + "{text}"
+    NOTE = _REMARK + "{text}"
+    # Servers read only these. A line that innobench adds is one too, with the origin of the line that led to it.
+    KEPT = "{text}"
+
+
+# The first that matches counts.
+_PATTERNS = {fate: re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*)", re.escape(fate.value))) for fate in Fate}
+_ONE_LINE = re.compile(f"((?:{_REMARK}.*\n(?={_WAS}))?.*)\n")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`group` is the one that the line stands in, or that it opens.
+
+    Its origin is line `number` of an included `file`, or else of the main file. A rendered text does not keep that.
+    """
+
     text: str
-    group: str | None
-    option: Option | None = None
-    opens_group: bool = False
+    fate: Fate = Fate.KEPT
+    reason: str = ""
+    group: str | None = None
+    file: str = field(default="", compare=False)
+    number: int = field(default=0, compare=False)
+
+    def becomes(self, text: object, fate: Fate = Fate.KEPT, reason: str = "") -> "Line":
+        """A line in its place, with its origin."""
+        return replace(self, text=str(text), fate=fate, reason=reason)
+
+    @cached_property
+    def _code(self) -> str:
+        return match[0] if self.fate is Fate.KEPT and (match := _BEFORE_COMMENT.match(self.text)) else ""
+
+    @property
+    def written(self) -> str:
+        """What a server reads of it: no comment, and nothing of a line that is not kept."""
+        return self._code.strip()
+
+    @cached_property
+    def option(self) -> Option | None:
+        name, equals, value = (part.strip(whitespace) for part in self._code.partition("="))
+        if not re.fullmatch(r"[\w.-]+", name):
+            return None
+        if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+            value = value[1:-1]
+        value = re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), value)
+        return Option(normal_name(name), value if equals else None, FILE)
+
+    @property
+    def opens_group(self) -> bool:
+        return self.fate is Fate.KEPT and bool(_GROUP.fullmatch(self.text.strip()))
 
     @property
     def for_a_server(self) -> bool:
@@ -34,53 +94,58 @@ class FileLine:
 
     @property
     def is_directive(self) -> bool:
-        return self.text.lstrip().startswith("!")
+        return self.written.startswith("!")
 
     @property
-    def written(self) -> str:
-        """Without its comment."""
-        return _code(self.text).strip()
-
-    @property
-    def beginning(self) -> str:
-        """Enough to find it by, and no value."""
-        return found[0] if (found := re.match(r"\[[\w.-]*|!?[\w.-]+(?=\s*=|\s+\S)", self.written)) else ""
+    def is_garbled(self) -> bool:
+        """Whether it had bytes that are not UTF-8, outside its comment."""
+        return "\N{REPLACEMENT CHARACTER}" in self.written
 
     @property
     def problem(self) -> str | None:
-        """Why no server could read this line."""
-        text = self.text.strip()
-        if not text or text[0] in "#;!" or self.opens_group:
+        """Why this line cannot be read."""
+        if self.written[:1] in ("", ";") or self.opens_group:
             return None
-        if text[0] == "[":
+        if self.is_garbled and (self.for_a_server or self.is_directive):
+            return "it has bytes that are not UTF-8; save the file as UTF-8"
+        if self.is_directive:
+            return None
+        if self.written[0] == "[":
             return "its group has no closing bracket"
         if not self.option:
             return "it is not an option" if self.for_a_server or self.group is None else None
         return "it stands before any group; put [mysqld] above it" if self.group is None else None
 
-
-def _code(text: str) -> str:
-    match = _BEFORE_COMMENT.match(text)
-    return match[0] if match else text
-
-
-def _option(text: str) -> Option | None:
-    name, equals, value = (part.strip(whitespace) for part in _code(text).partition("="))
-    if not re.fullmatch(r"[\w.-]+", name):
-        return None
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
-        value = value[1:-1]
-    value = re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), value)
-    return Option(normal_name(name), value if equals else None, FILE)
+    @property
+    def place(self) -> str:
+        """Enough to find it by, and no value."""
+        place = f"Line {self.number} of {self.file}" if self.file else f"Line {self.number}"
+        beginning = re.match(r"\[[\w.-]*|!?[\w.-]+(?=\s*=|\s+\S)", self.written)
+        return f"{place}, which begins {beginning[0][:60]!r}" if beginning else place
 
 
-def lines_of(text: str) -> list[FileLine]:
-    group, lines = None, []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", re.sub(r"\A\ufeff|(?:\r\n|\r|\n)\Z", "", text)), 1):
-        if header := _GROUP.fullmatch(line.strip()):
-            group = header[1].strip().lower()
-        lines.append(FileLine(number, line, group, None if header else _option(line), bool(header)))
-    return lines
+def as_one_file(lines: Iterable[Line]) -> list[Line]:
+    """Each line in the group of the header above it, which changes when lines are pasted in or left out."""
+    group, placed = None, []
+    for line in lines:
+        if line.opens_group:
+            group = line.text.strip()[1:].partition("]")[0].strip().lower()
+        placed.append(replace(line, group=group))
+    return placed
+
+
+def text_of(lines: Iterable[Line]) -> str:
+    return "".join(line.fate.value.format(text=line.text, reason=line.reason) + "\n" for line in lines)
+
+
+def lines_of(text: str, file: str = "") -> list[Line]:
+    """Reads a user's text as the servers do, and a text from `text_of` as the lines that it was made from."""
+    lines, number = [], 1
+    for written in _ONE_LINE.findall(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).removesuffix("\n") + "\n"):
+        fate, match = next((fate, match) for fate in Fate if (match := _PATTERNS[fate].fullmatch(written)))
+        lines.append(Line(match["text"], fate, match.groupdict().get("reason", ""), file=file, number=number))
+        number += 1 + written.count("\n")
+    return as_one_file(lines)
 
 
 def groups_of(engine: Engine) -> set[str]:
@@ -88,22 +153,19 @@ def groups_of(engine: Engine) -> set[str]:
     return {*dialect.groups, *dialect.programs, *(f"{program}-{series}" for program in dialect.programs)}
 
 
-def read_file(text: str, engine: Engine) -> list[Option]:
-    """The options that this engine would read from a my.cnf."""
+def options_in(lines: Iterable[Line], engine: Engine) -> list[Option]:
+    """The options that this engine would read."""
     groups = groups_of(engine)
-    return [line.option for line in lines_of(text) if line.option and line.group in groups]
+    return [line.option for line in lines if line.group in groups and line.option]
 
 
-def check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(
-            f"the my.cnf is larger than the limit of {MAX_FILE_BYTES // 1024}K", "Check that it is the right file."
-        )
+def read_file(text: str, engine: Engine) -> list[Option]:
+    return options_in(lines_of(text), engine)
 
 
-def refuse_lines(problems: dict[FileLine, str | None]) -> None:
-    places = {line: f", which begins {line.beginning[:60]!r}" if line.beginning else "" for line in problems}
-    if named := [f"Line {line.number}{places[line]}: {why}." for line, why in problems.items() if why]:
+def refuse_lines(lines: list[Line], objection: Callable[[Line], str | None] = lambda _: None) -> None:
+    """Names at once all lines that cannot be read, or to which there is an objection."""
+    if named := [f"{line.place}: {why}." for line in lines if (why := line.problem or objection(line))]:
         raise InputError(
             "the my.cnf has lines that cannot be used",
             *first_lines(named, 20),
@@ -111,15 +173,14 @@ def refuse_lines(problems: dict[FileLine, str | None]) -> None:
         )
 
 
-def _danger(line: FileLine) -> str | None:
+def _danger(line: Line) -> str | None:
     if line.is_directive:
         return "it reads another file"
     return objection_to(line.option) if line.option and line.for_a_server else None
 
 
-def check_file(text: str) -> None:
+def check_file(lines: list[Line]) -> None:
     """Refuse a my.cnf with any line that must not reach a server. Groups for other programs are never passed on."""
-    lines = lines_of(text)
-    refuse_lines({line: line.problem or _danger(line) for line in lines})
+    refuse_lines(lines, _danger)
     if (count := sum(bool(line.option) and line.for_a_server for line in lines)) > MAX_OPTIONS:
         raise InputError(f"the my.cnf has {count} options under [mysqld]", f"The limit is {MAX_OPTIONS}.")

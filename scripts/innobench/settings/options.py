@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from innobench.util.errors import InputError
-from innobench.util.units import exact_size, parse_size
+from innobench.util.units import exact_size, parse_size, parse_switch, switch
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_OPTIONS = 1000
@@ -49,17 +50,17 @@ class Option:
 
     @property
     def asked(self) -> str:
-        """The value that this line asks of `variable`."""
+        """The value that this line asks of `variable`. Servers read `yes` as off, which the read-back finds."""
         negated = re.search("skip_|disable_", self.name.removesuffix(self.variable))
         if self.value is None:
-            return "OFF" if negated else "ON"
+            return on_or_off(not negated)
         if negated:
-            return "ON" if self.value.lower() in ("0", "off", "false") else "OFF"
+            return on_or_off(switch(self.value) is False)
         return self.value
 
     @property
     def is_off(self) -> bool:
-        return self.asked.lower() in ("off", "0", "false")
+        return switch(self.asked) is False
 
     @property
     def is_loose(self) -> bool:
@@ -71,6 +72,17 @@ class Option:
             return self.name
         escaped = re.sub(r'["\\]', r"\\\g<0>", self.value)
         return f"{self.name} = {self.value}" if _PLAIN.fullmatch(self.value) else f'{self.name} = "{escaped}"'
+
+
+def on_or_off(on: bool) -> str:
+    return "ON" if on else "OFF"
+
+
+def size_or(value: object, otherwise: int) -> int:
+    """The bytes that an option asks for. A value that is no size is left for the server to reject."""
+    with suppress(ValueError):
+        return parse_size(value) or otherwise
+    return otherwise
 
 
 def normal_name(name: str) -> str:
@@ -87,10 +99,8 @@ def libraries(option: Option) -> list[str]:
 
 def typed_option(name: str, value: str) -> Option:
     """An entry of a my_cnf table. TOML has no bare keys, so `true` stands for the flag where ON would be a name."""
-    if name == "log_bin" and value.lower() in ("on", "true", "1", ""):
-        return Option(name, None, "my_cnf")
-    if name == "log_bin" and value.lower() in ("off", "false", "0"):
-        return Option("skip_log_bin", None, "my_cnf")
+    if name == "log_bin" and (on := switch(value or "ON")) is not None:
+        return Option(name if on else "skip_log_bin", None, "my_cnf")
     is_flag = name.removeprefix("loose_").startswith(("skip_", "disable_", "enable_")) and value in ("", "ON")
     return Option(name, None if is_flag else value, "my_cnf")
 
@@ -121,12 +131,11 @@ def parse_options(raw: Mapping[str, object]) -> dict[str, str]:
 
 
 def _spelling(value: str | float) -> str:
-    if isinstance(value, bool):
-        return "ON" if value else "OFF"
     text = str(value).strip(" \t")
     if size := re.fullmatch(r"(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt])(?:i?b)?", text, re.IGNORECASE | re.ASCII):
         return exact_size(parse_size(size[0]))
-    return {"true": "ON", "false": "OFF"}.get(text.lower(), text)
+    # TOML's own two words are respelled. Any other is the server's to read, since it may be a name in an enumeration.
+    return on_or_off(parse_switch(text)) if text.lower() in ("true", "false") else text
 
 
 def objection_to(option: Option) -> str | None:
@@ -149,7 +158,8 @@ def objection_to(option: Option) -> str | None:
         for prefix, reason in OWNED_PREFIXES.items():
             if name.startswith(prefix):
                 return reason
-    if variable == "mysqlx" and not option.is_off:
+    # After `enable_`, a server takes even the word `off` for on.
+    if variable == "mysqlx" and (not option.is_off or "enable_" in option.name):
         return _PLACES
     if _LEAVES_DATA_DIRECTORY.search(value):
         return "its value is a path outside the data directory"

@@ -1,16 +1,15 @@
 """Taking a production my.cnf as it is: which lines a benchmark's server must do without, and why."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from innobench.privacy.options import is_harmless, is_secret
-from innobench.settings.includes import ON_INCLUDES, notes_on_includes
-from innobench.settings.option_file import REMARK, FileLine, check_file, lines_of, refuse_lines
+from innobench.settings.includes import notes_on_includes
+from innobench.settings.option_file import Fate, Line, as_one_file, check_file, lines_of, refuse_lines, text_of
 from innobench.settings.options import FILE, OWNED, Option, libraries, objection_to
 from innobench.util.errors import InputError
 from innobench.util.text import printable
-
-SET_ASIDE = f"{REMARK}set aside "
 
 _LOCATION, _IDENTITY, _REPLICATION, _TLS = "location", "identity", "replication", "TLS files and ciphers"
 _ACCOUNTS, _ENCRYPTION, _AUDIT = "accounts and passwords", "keys and encryption", "auditing"
@@ -47,7 +46,7 @@ _OFFSET = re.compile(r"[+-]\d{1,2}:\d\d|system", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Aside:
+class Exclusion:
     """Why a line is not passed on as it is. `instead` keeps what it does, without the place or the identity."""
 
     reason: str
@@ -58,7 +57,7 @@ def _topic(name: str, topics: dict[str, str]) -> str | None:
     return next((topic for topic, pattern in topics.items() if re.fullmatch(pattern, name)), None)
 
 
-def _plugins(option: Option) -> Aside | None:
+def _plugins(option: Option) -> Exclusion | None:
     reasons = {
         name: _LOCATION if "/" in name else _topic(name, _ALWAYS) or _topic(name, _UNLESS_OFF)
         for name in libraries(option)
@@ -66,45 +65,45 @@ def _plugins(option: Option) -> Aside | None:
     if not (reason := next(filter(None, reasons.values()), None)):
         return None
     kept = ";".join(f"{name}.so" for name, why in reasons.items() if not why)
-    return Aside(reason, replace(option, value=kept) if kept else None)
+    return Exclusion(reason, replace(option, value=kept) if kept else None)
 
 
-def _by_value(option: Option) -> Aside | None:
+def _by_value(option: Option) -> Exclusion | None:
     value = option.value or ""
     match option.variable:
         case "log_bin" if not is_harmless("log_bin", value):
-            return Aside(_LOCATION, replace(option, value="binlog"))
+            return Exclusion(_LOCATION, replace(option, value="binlog"))
         case "innodb_data_file_path" | "innodb_temp_data_file_path" if "/" in value:
             files = ";".join(part.rpartition("/")[2] for part in value.split(";"))
-            return Aside(_LOCATION, None if value.endswith("raw") else replace(option, value=files))
+            return Exclusion(_LOCATION, None if value.endswith("raw") else replace(option, value=files))
         case "server_id" if value != "1":
             # MySQL 5.7 keeps no binary log without one.
-            return Aside(_IDENTITY, replace(option, value="1"))
+            return Exclusion(_IDENTITY, replace(option, value="1"))
         case "binlog_do_db":
             # It names a database of production's, so nothing would be logged.
-            return Aside(_REPLICATION)
+            return Exclusion(_REPLICATION)
         case "autocommit" if option.is_off:
-            return Aside(_POLICY)
+            return Exclusion(_POLICY)
         case "log_error_verbosity" | "log_warnings" if option.is_off or str(option).endswith("verbosity = 1"):
-            return Aside(_LOG)
+            return Exclusion(_LOG)
         case "default_time_zone" if not _OFFSET.fullmatch(value):
             is_utc = value.upper().removeprefix("ETC/") in ("UTC", "GMT")
-            return Aside("needs time zone tables", replace(option, value="+00:00") if is_utc else None)
+            return Exclusion("needs time zone tables", replace(option, value="+00:00") if is_utc else None)
     return _plugins(option)
 
 
-def set_aside(option: Option) -> Aside | None:
+def exclusion_of(option: Option) -> Exclusion | None:
     """None for a line that the server gets as it is."""
     name = option.variable
     if topic := _topic(name, _ALWAYS) or (None if option.is_off else _topic(name, _UNLESS_OFF)):
-        return Aside(topic)
-    if aside := _by_value(option):
-        return Aside(aside.reason) if aside.instead and objection_to(aside.instead) else aside
+        return Exclusion(topic)
+    if exclusion := _by_value(option):
+        return Exclusion(exclusion.reason) if exclusion.instead and objection_to(exclusion.instead) else exclusion
     if name.endswith(("_file", "_filename")) and "/" in option.asked:
-        return Aside(_LOCATION)
+        return Exclusion(_LOCATION)
     if not is_secret(name) and (objection := objection_to(option)):
-        return Aside(_START if name in OWNED else _LOCATION if "/" in option.asked else objection)
-    return None if is_harmless(name, option.value or "") and not objection_to(option) else Aside(_PERHAPS_SECRET)
+        return Exclusion(_START if name in OWNED else _LOCATION if "/" in option.asked else objection)
+    return None if is_harmless(name, option.value or "") and not objection_to(option) else Exclusion(_PERHAPS_SECRET)
 
 
 def says_where(name: str) -> bool:
@@ -112,45 +111,56 @@ def says_where(name: str) -> bool:
     return _topic(name, _ALWAYS) in (_LOCATION, _IDENTITY, _TLS, _LOG)
 
 
-def check_form(lines: list[FileLine]) -> None:
+def check_form(lines: list[Line]) -> None:
     """Refuse what no server could read, and a file that is not a server's."""
-    refuse_lines({line: line.problem for line in lines})
-    if not any(line.for_a_server and (line.option or line.text.startswith(REMARK)) for line in lines):
-        includes = notes_on_includes("\n".join(line.text for line in lines))
+    refuse_lines(lines)
+    if not any(line.for_a_server and (line.option or line.fate is not Fate.KEPT) for line in lines):
+        includes = notes_on_includes(lines)
         raise InputError("the my.cnf has no options under [mysqld]", *includes, "Check that it is the right file.")
 
 
-def implied_character_set(line: FileLine, lines: list[FileLine]) -> list[Option]:
+def character_set_of(collation: str) -> Option:
     """A collation alone fits only a build whose default character set is that of production's."""
-    stated = any(one.option and one.option.variable == "character_set_server" for one in lines if one.for_a_server)
-    if stated or not line.option or line.option.variable != "collation_server":
-        return []
-    return [Option("character_set_server", line.option.asked.partition("_")[0], FILE)]
+    return Option("character_set_server", collation.partition("_")[0], FILE)
 
 
-def _adopted(line: FileLine, lines: list[FileLine]) -> list[str]:
+def _adopted(line: Line, stated: set[str]) -> Iterator[Line]:
     if line.is_directive:
-        return [f"{SET_ASIDE}{printable(line.written)} (a stored suite reads no other file)"]
-    if line.text.startswith((SET_ASIDE, *ON_INCLUDES)):
+        yield line.becomes(printable(line.written), Fate.SET_ASIDE, "a stored suite reads no other file")
+    elif line.fate is Fate.SET_ASIDE and " = " in line.text:
         # A stored file may name a plugin with its folder.
-        return [re.sub(r"[^\s;=]*/", "", line.text) if " = " in line.text else line.text]
-    if not (line.option and line.for_a_server):
-        return [f"[{line.group}]"] if line.opens_group and line.for_a_server else []
-    if not (aside := set_aside(line.option)):
-        return [*map(str, implied_character_set(line, lines)), line.written]
-    plugins = ";".join(name.rpartition("/")[2] for name in libraries(line.option))
-    remark = f"{SET_ASIDE}{printable(line.option.name + (plugins and f' = {plugins}'))[:100]} ({aside.reason})"
-    return [remark, str(aside.instead)] if aside.instead else [remark]
+        yield replace(line, text=re.sub(r"[^\s;=]*/", "", line.text))
+    elif line.fate in (Fate.SET_ASIDE, Fate.PASTED, Fate.ABSENT):
+        yield line
+    elif line.for_a_server and line.opens_group:
+        yield line.becomes(f"[{line.group}]")
+    elif line.for_a_server and (option := line.option):
+        if exclusion := exclusion_of(option):
+            plugins = ";".join(name.rpartition("/")[2] for name in libraries(option))
+            name = printable(option.name + (plugins and f" = {plugins}"))[:100]
+            yield line.becomes(name, Fate.SET_ASIDE, exclusion.reason)
+            if exclusion.instead:
+                yield line.becomes(exclusion.instead)
+            return
+        if option.variable == "collation_server" and "character_set_server" not in stated:
+            yield line.becomes(character_set_of(option.asked))
+        yield line.becomes(line.written)
+
+
+def adopt_lines(lines: list[Line]) -> list[Line]:
+    """The lines that a contender runs with, and all that is stored of the file.
+
+    They have no comment of the user's, and no other program's group. A line that is set aside leaves only its name.
+    """
+    check_form(lines)
+    stated = {line.option.variable for line in lines if line.option and line.for_a_server}
+    adopted = [new for line in lines for new in _adopted(line, stated)]
+    if all(line.opens_group for line in adopted):
+        adopted.append(Line("no option is left for this engine", Fate.NOTE))
+    check_file(adopted := as_one_file(adopted))
+    return adopted
 
 
 def adopt(text: str) -> str:
-    """The text that a contender runs with, and all that is stored of the file.
-
-    It has no comment of the user's, and no other program's group. A line that is set aside leaves only its name.
-    """
-    check_form(lines := lines_of(text))
-    kept = [part for line in lines for part in _adopted(line, lines)]
-    if all(part.startswith("[") for part in kept):
-        kept.append(f"{REMARK}no option is left for this engine")
-    check_file(adopted := "".join(f"{part}\n" for part in kept))
-    return adopted
+    """The same for a text, such as the one that a campaign stores."""
+    return text_of(adopt_lines(lines_of(text)))

@@ -8,12 +8,14 @@ from typing import Literal
 from innobench.model.cell import Mismatch
 from innobench.privacy import HIDDEN
 from innobench.settings.model import Observation
-from innobench.settings.options import Option, libraries
-from innobench.util.units import exact_size, parse_size, parse_switch
+from innobench.settings.options import Option, libraries, on_or_off
+from innobench.util.units import exact_size, parse_size, switch
+
+_Kind = Literal["ignored", "clamped", "rounded", "differs"]
 
 NO_SUCH_OPTION = "none; the server has no such option"
-# Options that the manuals document as having no variable. The error log is their only witness.
-START_UP_ONLY = re.compile(
+# Options that the manuals document as having no variable. The error log is their only evidence.
+_START_UP_ONLY = re.compile(
     r"ssl|mysqlx|innodb|host_cache|symbolic_links|external_locking|character_set_client_handshake|log_short_format"
     r"|(?:early_)?plugin_load(?:_add)?|performance_schema_(?:instrument|consumer_\w+)|(?:slave|replica)_start"
     r"|(?:binlog|replicate)_(?:wild_)?(?:do|ignore|rewrite)_(?:db|table)|innodb_status_file|stack_trace|sysdate_is_now"
@@ -32,11 +34,10 @@ _OTHER_NAMES = {
     "table_cache": "table_open_cache",
     "thread_cache": "thread_cache_size",
 }
-# The value of these options is a file's name, and their variable only says whether they are on.
-_NAMED_SWITCHES = ("log_bin",)
 # For these, 0 asks the server to choose.
 _SELF_SIZING = ("back_log", "innodb_open_files", "innodb_buffer_pool_instances", "innodb_doublewrite_pages")
 _DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
+_TAKEN_FOR_OFF = re.compile("boolean value .* recognized", re.I)
 _UNKNOWN = re.compile("unknown (?:variable|option)", re.I)
 _NO_LIBRARY = re.compile(r"Can't open shared library '(?:[^']*/)?([^'/]*?)(?:\.so)?'")
 _OF_NO_OPTION = re.compile(r"(?<![\w-])(?:user|host|entry|statement|query|record|tuple)(?![\w-])|@", re.I)
@@ -65,7 +66,7 @@ def names(line: str, option: Option) -> bool:
     return any(word == option.name or Option(word).variable == option.variable for word in words)
 
 
-def is_unknown(option: Option, error_log: str) -> bool:
+def _is_unknown(option: Option, error_log: str) -> bool:
     """Whether a server that was given this option as a loose one says that it has no such option."""
     return any(_UNKNOWN.match(line) and names(line.partition("=")[0], option) for line in complaints(error_log))
 
@@ -87,62 +88,59 @@ def same(asked: str, shown: str) -> bool:
     number, shown_number = _number(asked), _number(shown)
     if number is not None and shown_number is not None:
         return number in (shown_number, -1)
-    with suppress(ValueError):
-        return parse_switch(asked) == parse_switch(shown)
+    if None not in (switch(asked), switch(shown)):
+        return switch(asked) == switch(shown)
     if number is not None:
         # An enumeration chosen by its position, which only the server can tell.
-        return shown.upper() not in ("ON", "OFF", "")
+        return bool(shown) and switch(shown) is None
     # Sets show more than was named (sql_mode, optimizer_switch), and file names gain their directory.
     return bool(asked) and (_parts(asked) <= _parts(shown) or shown.rstrip("/").endswith("/" + asked.strip("./")))
 
 
-def _kind(asked: str, shown: str) -> Literal["rounded", "clamped", "differs"]:
-    number, shown_number = _number(asked), _number(shown)
-    if number is None or shown_number is None:
-        return "differs"
-    is_size = min(number, shown_number) >= 1024 and shown_number % 128 == 0
-    return "rounded" if is_size and number / 2 < shown_number < number * 2 else "clamped"
-
-
 def _shown(option: Option, variables: dict[str, str]) -> tuple[str, str | None]:
     """What was asked of the variable that answers for this option, and what it shows."""
-    own_name = option.name.removeprefix("loose_")
-    if own_name != option.variable and own_name in variables:
-        return option.value or "ON", variables[own_name]
-    asked = "ON" if option.variable in _NAMED_SWITCHES and option.value is not None else option.asked
+    full_name = option.name.removeprefix("loose_")
+    if full_name != option.variable and full_name in variables:
+        return option.value or "ON", variables[full_name]
+    # The value of log_bin is a file's name, even if that is OFF, and its variable only says whether it is on.
+    asked = on_or_off(not option.is_off) if option.variable == "log_bin" else option.asked
     return asked, variables.get(option.variable, variables.get(_OTHER_NAMES.get(option.variable, "")))
 
 
 def check(option: Option, seen: Observation) -> Mismatch | None:
     """How the server departed from one option, if it did. The fix is left to the caller."""
     asked, shown = _shown(option, seen.variables)
-    found = Mismatch(name=option.variable, kind="ignored", requested=option.asked, effective="", source=option.source)
+
+    def mismatch(kind: _Kind, effective: str) -> Mismatch:
+        name, source = option.variable, option.source
+        return Mismatch(name=name, kind=kind, requested=option.asked, effective=effective, source=source)
+
     if shown is None and option.is_loose and option.is_off:
         return None  # What the build lacks is off.
     if absent := sorted(set(_NO_LIBRARY.findall(seen.error_log)) & set(libraries(option))):
-        return found.model_copy(update={"effective": f"no effect; this build has no plugin {', '.join(absent)}"})
-    if shown is None and is_unknown(option, seen.error_log):
-        return found.model_copy(update={"effective": NO_SUCH_OPTION})
+        return mismatch("ignored", f"no effect; this build has no plugin {', '.join(absent)}")
+    if shown is None and _is_unknown(option, seen.error_log):
+        return mismatch("ignored", NO_SUCH_OPTION)
     for line in complaints(seen.error_log):
         if _DISMISSED.search(line) and names(line, option) and _dismisses(line, option):
-            return found.model_copy(update={"effective": f"no effect; the server says: {line[:200]}"})
+            return mismatch("ignored", f"no effect; the server says: {line[:200]}")
+        if shown is None and switch(asked) and _TAKEN_FOR_OFF.search(line) and names(line, option):
+            return mismatch("differs", "OFF")
     if option.name.startswith(("maximum_", "autoset_")):
         return None
     if shown is None:
-        if START_UP_ONLY.fullmatch(option.variable):
-            return None
-        return found.model_copy(update={"effective": "no such variable"})
+        return None if _START_UP_ONLY.fullmatch(option.variable) else mismatch("ignored", "no such variable")
     if same(asked, shown):
         return None
     number, shown_number = _number(asked), _number(shown)
-    if number is not None and shown_number is not None:
-        if (option.variable == "open_files_limit" and shown_number >= number) or (
-            number == 0 and option.variable in _SELF_SIZING
-        ):
-            return None
-        if not asked[-1].isdigit():
-            shown = exact_size(int(shown_number))
-    return found.model_copy(update={"kind": _kind(asked, shown), "effective": shown or "empty"})
+    if number is None or shown_number is None:
+        return mismatch("differs", shown or "empty")
+    has_more_files = option.variable == "open_files_limit" and shown_number >= number
+    if has_more_files or (number == 0 and option.variable in _SELF_SIZING):
+        return None
+    is_size = min(number, shown_number) >= 1024 and shown_number % 128 == 0
+    kind: _Kind = "rounded" if is_size and number / 2 < shown_number < number * 2 else "clamped"
+    return mismatch(kind, shown if asked[-1].isdigit() else exact_size(int(shown_number)))
 
 
 def _dismisses(line: str, option: Option) -> bool:

@@ -10,7 +10,7 @@ from innobench.settings.known import SETTINGS
 from innobench.settings.known.limits import with_room
 from innobench.settings.model import Demand, Target, Value
 from innobench.settings.option_file import check_file
-from innobench.settings.options import POOL_SIZE, Option, parse_options
+from innobench.settings.options import POOL_SIZE, Option, on_or_off, parse_options
 from innobench.settings.resources import pool_lines
 from innobench.settings.unit import Lines
 from innobench.util.units import GIB, MIB
@@ -50,7 +50,7 @@ _LOAD_OPTIONS = {"local_infile": "1", "max_allowed_packet": "1G", "innodb_fast_s
 def _options(lines: Lines, source: str, target: Target) -> list[Option]:
     def text(value: Value | None) -> str | None:
         if isinstance(value, bool):  # MySQL 5.5 ignores ON and OFF for some of its switches
-            return show(value).upper() if target.has_reached((5, 6), ()) else str(int(value))
+            return on_or_off(value) if target.has_reached((5, 6), ()) else str(int(value))
         return None if value is None else str(value)
 
     return [Option(name, text(value), source) for name, value in lines.items()]
@@ -76,8 +76,7 @@ def _line(option: Option, target: Target) -> str:
 def _text(target: Target, title: str) -> str:
     # A contender may come from a stranger's manifest, so its text is checked again where it becomes a file.
     parse_options(target.contender.my_cnf)
-    if target.contender.my_cnf_text is not None:
-        check_file(target.contender.my_cnf_text)
+    check_file(target.file_lines)
     lines = [f"# {title}", "[mysqld]"]
     for source, options in groupby(options_for(target), key=lambda option: option.source):
         stated = SETTINGS[source].stated(target) if source in SETTINGS else None

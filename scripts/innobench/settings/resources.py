@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 
 from innobench.model.contender import Contender
 from innobench.model.engine import Engine
@@ -13,20 +12,13 @@ from innobench.settings.known.redo import CAPACITY
 from innobench.settings.known.server import TLS
 from innobench.settings.known.tables import PAGE_SIZE
 from innobench.settings.model import Demand, Target
-from innobench.settings.options import POOL_SIZE
-from innobench.util.units import GIB, KIB, MIB, exact_size, parse_size
+from innobench.settings.options import POOL_SIZE, size_or
+from innobench.util.units import GIB, KIB, MIB, exact_size
 
 _CHUNK = 128 * MIB
 CHUNK_SIZE = "innodb_buffer_pool_chunk_size"
 _FEWEST_PAGES = 512
 _ANY_ENGINE = Contender(id="any", label="", engine=Engine(id="any", family="mysql", version="8.4.0", origin=""))
-
-
-def _bytes(value: object, otherwise: int) -> int:
-    """A raw option that is no size is left for the server to reject."""
-    with suppress(ValueError):
-        return parse_size(value) or otherwise
-    return otherwise
 
 
 def has_chunks(target: Target) -> bool:
@@ -40,7 +32,7 @@ def _instances(target: Target) -> int:
 def _step(target: Target) -> int:
     """Servers round the pool up to a multiple of chunk size × instances. Small pools get small chunks."""
     if CHUNK_SIZE in target.raw and has_chunks(target):
-        step = max(1, _bytes(target.raw[CHUNK_SIZE], _CHUNK) // MIB) * MIB * _instances(target)
+        step = max(1, size_or(target.raw[CHUNK_SIZE], _CHUNK) // MIB) * MIB * _instances(target)
         return step if step <= target.pool_bytes else MIB * _instances(target)
     if target.pool_bytes < GIB:
         return MIB
@@ -49,7 +41,7 @@ def _step(target: Target) -> int:
 
 def pool_size(wanted: int, contenders: Sequence[Contender]) -> int:
     """The size nearest to `wanted` that every contender reaches exactly."""
-    pages = [_bytes(PAGE_SIZE.expected(Target(contender)), 16 * KIB) for contender in contenders]
+    pages = [size_or(PAGE_SIZE.expected(Target(contender)), 16 * KIB) for contender in contenders]
     size = max(wanted, _FEWEST_PAGES * max([16 * KIB, *pages]))
 
     def step_at(size: int) -> int:
@@ -79,11 +71,13 @@ def pool_lines(target: Target) -> dict[str, str]:
 def disk_bytes(contender: Contender) -> int:
     """Disk that a server takes beside its tables and binary log: redo, undo, doublewrite and system tables."""
     target = Target(contender)
-    files = 1 if target.mariadb(10, 5) else _bytes(target.raw.get("innodb_log_files_in_group"), 2)
-    raw = _bytes(target.raw.get("innodb_redo_log_capacity"), files * _bytes(target.raw.get("innodb_log_file_size"), 0))
+    files = 1 if target.mariadb(10, 5) else size_or(target.raw.get("innodb_log_files_in_group"), 2)
+    raw = size_or(
+        target.raw.get("innodb_redo_log_capacity"), files * size_or(target.raw.get("innodb_log_file_size"), 0)
+    )
     # InnoDB allocates the active binary log and the next one in full, and a third when the log is rotated.
-    allocated = 3 * _bytes(target.raw.get("max_binlog_size"), GIB) if BINLOG.wanted(target) == "innodb" else 0
-    return (raw or _bytes(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB + allocated
+    allocated = 3 * size_or(target.raw.get("max_binlog_size"), GIB) if BINLOG.wanted(target) == "innodb" else 0
+    return (raw or size_or(CAPACITY.wanted(target), 100 * MIB)) + 128 * MIB + allocated
 
 
 def resizes_redo(contender: Contender) -> bool:
@@ -111,7 +105,7 @@ def ways_to_fewer_files(demand: Demand, contenders: Sequence[Contender], limit: 
     """Options of the command line that lower the need. `--set` has no effect on what a raw option sets."""
     ways = []
     for target in (Target(contender, demand=demand) for contender in contenders):
-        raw = [one.name for one in (CONNECTIONS, TABLE_CACHE, TABLE_CACHE_INSTANCES) if one.name in target.raw]
+        raw = [name for name in (CONNECTIONS.name, TABLE_CACHE.name, TABLE_CACHE_INSTANCES.name) if name in target.raw]
         if files_needed(target) <= limit:
             continue
         if target.mariadb() and TABLE_CACHE_INSTANCES.count(target, 1) > 1:

@@ -8,9 +8,8 @@ from innobench.privacy.options import harmless_values, is_harmless
 from innobench.results.reader import Campaign
 from innobench.settings import readback
 from innobench.settings.known.file_io import LOG_EVIDENCE
-from innobench.settings.option_file import REMARK, lines_of
+from innobench.settings.option_file import Fate, Line, lines_of, text_of
 
-_LEFT_OUT = f"{REMARK}left out "
 _SECTION = re.compile(r"^(?=# .* #+$)", re.MULTILINE)
 _OF_COUNTERS = re.compile(
     r"# (?:Status Counters|Table cache|Query cache|Key Percona|Noteworthy Technologies|InnoDB|MyISAM|The End)"
@@ -24,19 +23,16 @@ def _table(text: str) -> str:
     return "".join(f"{row[1]}\t{values[row[1].lower()]}\n" for row in rows)
 
 
-def _option_lines(text: str) -> Iterator[str]:
+def _option_lines(text: str) -> Iterator[Line]:
     for line in (line for line in lines_of(text) if line.for_a_server):
         if line.opens_group:
-            yield f"[{line.group}]"
-        elif re.fullmatch(rf"{_LEFT_OUT}[\w.]+", line.text):
-            yield line.text
-        elif option := line.option:
-            harmless = is_harmless(option.variable, option.value or "")
-            yield line.written if harmless else "log_bin" if option.variable == "log_bin" else _LEFT_OUT + option.name
-
-
-def _option_file(text: str) -> str:
-    return "".join(f"{line}\n" for line in _option_lines(text))
+            yield line.becomes(f"[{line.group}]")
+        elif line.fate is Fate.LEFT_OUT and re.fullmatch(r"[\w.]+", line.text):
+            yield line
+        elif (option := line.option) and is_harmless(option.variable, option.value or ""):
+            yield line.becomes(line.written)
+        elif option:
+            yield line.becomes("log_bin") if option.variable == "log_bin" else line.becomes(option.name, Fate.LEFT_OUT)
 
 
 def masked_log(text: str) -> str:
@@ -52,7 +48,7 @@ def _summary(text: str) -> str:
 
 _FILTERS: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("variables.txt", "status-before.txt", "status-after.txt"), _table),
-    "my.cnf": _option_file,
+    "my.cnf": lambda text: text_of(_option_lines(text)),
     "error.log": masked_log,
     "pt-mysql-summary.txt": _summary,
 }
@@ -65,8 +61,8 @@ def kept_of(name: str, text: str) -> str:
 
 def is_foreign(campaign: Campaign, contender_id: str, name: str) -> bool:
     """Whether a start's file comes from a server that innobench did not set up."""
-    connected = campaign.contenders[contender_id].connected
-    return campaign.manifest.origin == "import" or bool(connected and name != "my.cnf")
+    configured = campaign.contenders[contender_id].can.configure
+    return campaign.manifest.origin == "import" or not (configured or name == "my.cnf")
 
 
 def shown_file(campaign: Campaign, start: Start, name: str) -> str:

@@ -8,6 +8,7 @@ from innobench.settings.known.binlog import BINLOG, BINLOG_SYNC
 from innobench.settings.known.redo import COMMIT_DURABILITY
 from innobench.settings.known.server import THREAD_POOL
 from innobench.settings.model import Target
+from innobench.util.units import switch
 
 # Settings and options that bear on InnoDB's work in the background.
 _BACKGROUND = re.compile("io_capacity|flush|dirty|lru_|cleaner|purge|undo|redo_(log_)?capacity|log_file_size")
@@ -22,15 +23,15 @@ def _has_thread_pool(target: Target) -> bool:
 def _syncs_at_commit(target: Target) -> tuple[bool, bool]:
     """Whether a commit waits for the redo log, and for a binary log. Both count unless the suite turns them off."""
     log_bin = target.raw.get("log_bin")
-    has_file = log_bin != "OFF" if log_bin else BINLOG.wanted(target) not in ("off", "innodb")
+    has_file = switch(log_bin) is not False if log_bin else BINLOG.wanted(target) not in ("off", "innodb")
     return COMMIT_DURABILITY.expected(target) in ("sync", None), has_file and BINLOG_SYNC.count(target, 1) == 1
 
 
 def against_turns(contenders: Iterable[Contender]) -> list[str]:
     """A sentence for each reason to measure these contenders alone."""
     targets = [Target(contender) for contender in contenders]
-    if connected := [target.contender.label for target in targets if target.contender.connected]:
-        return [f"{label} already runs, and cannot be stopped for the turns of others." for label in connected]
+    if unpausable := [target.contender.label for target in targets if not target.contender.can.pause]:
+        return [f"{label} already runs, and cannot be stopped for the turns of others." for label in unpausable]
     reasons = []
     if any(map(_has_thread_pool, targets)):
         reasons.append("A thread pool finds stalls by a timer, which goes on in the turns of the others.")

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from innobench.settings.kinds import Kind
 from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Observation, Target, Value
+from innobench.util.units import switch
 
 Lines: TypeAlias = Mapping[str, Value | None]
 
@@ -144,4 +145,4 @@ class Variable(Setting):
 
 def is_on(seen: Observation, variable: str) -> bool | None:
     shown = seen.variables.get(variable)
-    return None if shown is None else shown.upper() not in ("OFF", "0", "FALSE", "NO", "")
+    return None if shown is None else switch(shown or "OFF") is not False

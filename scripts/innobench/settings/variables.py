@@ -2,6 +2,9 @@
 
 import re
 
+from innobench.settings.options import on_or_off
+from innobench.util.units import switch
+
 PLACE_OR_IDENTITY = re.compile(
     r"(?:^|_)(?:dir|directory|directories|dirs|path|file|filename|basename|socket|port|address|uuid|uid|id)$"
     r"|dir$|^(?:hostname|timestamp|relay_log|log_error|secure_file_priv|license|innodb_version|last_gtid)$"
@@ -9,12 +12,13 @@ PLACE_OR_IDENTITY = re.compile(
     r"|^wsrep_(?:node|cluster_name|start_position)"
     r"|^gtid_(?:executed|purged|owned|\w+_pos|binlog_state)$|^(?:error|warning)_count$"
 )
-_SWITCHES = {"YES": "ON", "TRUE": "ON", "NO": "OFF", "FALSE": "OFF"}
 
 
 def plain_value(value: str) -> str:
     """Without the differences of spelling between engines."""
-    return _SWITCHES.get(value) or re.sub(r"^(\d+)\.0+$", r"\1", value).replace("utf8mb3", "utf8") or "(empty)"
+    if value.isalpha() and (on := switch(value)) is not None:
+        return on_or_off(on)
+    return re.sub(r"^(\d+)\.0+$", r"\1", value).replace("utf8mb3", "utf8") or "(empty)"
 
 
 def is_incidental(name: str, value: str) -> bool:

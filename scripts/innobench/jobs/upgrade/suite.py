@@ -11,8 +11,8 @@ from innobench.load.logs.summary import summarise
 from innobench.load.workloads import DatasetSpec
 from innobench.results.writer import to_json
 from innobench.settings.includes import flatten
-from innobench.settings.option_file import lines_of
-from innobench.settings.production import adopt, check_form
+from innobench.settings.option_file import text_of
+from innobench.settings.production import adopt_lines, check_form
 from innobench.suite.files import Document
 from innobench.util.errors import InputError
 from innobench.util.text import slug
@@ -44,7 +44,7 @@ def inspect_inputs(dumps: list[Path], log: Path, my_cnf: Path | None) -> tuple[i
         summary = summarise(log)
     if my_cnf:
         with _noting(problems):
-            check_form(lines_of(flatten(my_cnf)))
+            check_form(flatten(my_cnf))
     if problems:
         raise InputError(*problems)
     return data.estimated_bytes, min(max(summary.most_busy or summary.most_open, 1), _MOST_THREADS)
@@ -54,8 +54,8 @@ def _contender(folder: Path, engine: str, reviewed: Reviewed) -> Document:
     stem = folder / slug(reviewed.review.engine)
     contender: Document = {"engine": engine, "tolerate": reviewed.tolerate, "my_cnf_review": f"{stem}.json"}
     Path(f"{stem}.json").write_text(to_json(reviewed.review), encoding="utf-8")
-    if reviewed.text:
-        Path(f"{stem}.cnf").write_text(adopt(reviewed.text), encoding="utf-8")
+    if reviewed.lines:
+        Path(f"{stem}.cnf").write_text(text_of(adopt_lines(reviewed.lines)), encoding="utf-8")
         contender["my_cnf_file"] = f"{stem}.cnf"
     return contender
 
@@ -72,7 +72,7 @@ def write(
         "tiers": [exact_size(min(engines[0][1].pool_bytes or ample, ample))],
         "threads": [threads],
         "warmup": {"read_threads": threads, "write_threads": threads},
-        "contenders": [_contender(folder, *each) for each in engines],
+        "contenders": [_contender(folder, engine, reviewed) for engine, reviewed in engines],
     }
     (path := folder / "upgrade.json").write_text(json.dumps(suite), encoding="utf-8")
     return path

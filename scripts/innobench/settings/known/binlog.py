@@ -62,7 +62,7 @@ def _logging(target: Target) -> bool:
 BINLOG_SYNC = Sync(
     name="binlog_sync",
     summary="Commit groups between syncs of a file binary log; 0 leaves it to the kernel.",
-    kind=number(0, 1_000_000, switch=True),
+    kind=number(0, 1_000_000, is_switch=True),
     options=("sync_binlog",),
     applies=lambda target: BINLOG.wanted(target) not in ("off", "innodb"),
 )

@@ -75,7 +75,7 @@ SETTINGS = [
     Variable(
         name="flush_neighbors",
         summary="Flush a page alone (0), with contiguous dirty pages (1), or with its extent (2).",
-        kind=number(0, 2, switch=True),
+        kind=number(0, 2, is_switch=True),
         options=("innodb_flush_neighbors",),
         since=Since(mysql=(5, 6, 3), mariadb=(10,), before=2),
     ),

@@ -1,11 +1,9 @@
 """Server features"""
 
-import re
-
 from innobench.settings.kinds import SWITCH, Kind, size
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Variable, is_on
-from innobench.util.units import GIB, KIB, MIB, exact_size
+from innobench.util.units import GIB, KIB, MIB, exact_size, switch
 
 
 class Tls(Setting):
@@ -27,7 +25,7 @@ class Tls(Setting):
         if seen.served and "ssl_finished_accepts" in seen.status:
             return False
         if "have_ssl" in seen.variables:
-            return seen.variables["have_ssl"] == "YES"
+            return switch(seen.variables["have_ssl"]) is True
         if "tls_version" not in seen.variables:
             return None
         return bool(seen.variables["tls_version"] and seen.status.get("ssl_server_not_after", "unknown"))
@@ -53,9 +51,7 @@ class QueryCache(Setting):
 
 
 def _cache_size(value: object) -> Value:
-    if re.fullmatch("off|false|no|0", str(value).strip(), re.IGNORECASE):
-        return False
-    return size(MIB, 4 * GIB).parse(value)
+    return False if switch(value) is False else size(MIB, 4 * GIB).parse(value)
 
 
 class XPlugin(Setting):

@@ -5,80 +5,83 @@ from typing import Literal
 
 from innobench.jobs.upgrade.options.review import OptionChange
 from innobench.model.engine import Engine
-from innobench.settings.option_file import REMARK, FileLine, groups_of, lines_of
+from innobench.settings.option_file import Fate, Line, as_one_file, groups_of
 from innobench.settings.options import Option
+from innobench.util.text import printable
 
 
 @dataclass
-class DraftLine:
-    """`options` are what the line says now. `remarks` tell of what was found and did not change it."""
+class Edit:
+    """The work on one line. `options` are what it says now, and `findings` are those that did not change it."""
 
-    line: FileLine
+    line: Line
     options: list[Option]
     action: Literal["translated", "dropped", "ignored"] | None = None
-    reasons: list[str] = field(default_factory=list)
-    remarks: list[OptionChange] = field(default_factory=list)
+    reason: str = ""
+    findings: list[OptionChange] = field(default_factory=list)
     header: str = ""
 
     @property
-    def text(self) -> list[str]:
+    def _successors(self) -> list[str]:
+        return [self.header] if self.header else list(map(str, self.options))
+
+    @property
+    def lines(self) -> list[Line]:
         if not self.action:
-            return [self.line.text]
-        change, new = self.changes[0], [self.header] if self.header else map(str, self.options)
-        return [f"{REMARK}{change.reason}", f"{REMARK}this was {change.option}", *new]
+            return [self.line]
+        masked = self.changes[0]
+        rewritten = self.line.becomes(masked.option, Fate.REWRITTEN, printable(masked.reason))
+        return [rewritten, *map(self.line.becomes, self._successors)]
 
     @property
     def changes(self) -> list[OptionChange]:
         if not self.action:
-            return self.remarks
-        becomes = self.header or ", ".join(map(str, self.options))
-        change = OptionChange(
-            option=self.line.written, action=self.action, becomes=becomes, reason=" ".join(self.reasons)
-        )
-        return [change, *self.remarks]
+            return self.findings
+        becomes = ", ".join(self._successors)
+        change = OptionChange(option=self.line.written, action=self.action, becomes=becomes, reason=self.reason)
+        return [change, *self.findings]
 
     def replace(self, old: Option, new: list[Option], reason: str, *, ignored: bool = False) -> None:
         place = self.options.index(old)
         self.options[place : place + 1] = new
         self.action = "translated" if self.options else "ignored" if ignored else "dropped"
-        self.reasons = [*self.reasons, reason] if self.options else [reason]
+        self.reason = f"{self.reason} {reason}".lstrip() if self.options else reason
 
-    def remark(self, action: Literal["set aside", "clamped", "ignored"], becomes: str, reason: str) -> None:
-        self.remarks.append(OptionChange(option=self.line.written, action=action, becomes=becomes, reason=reason))
+    def note(self, action: Literal["set aside", "clamped", "ignored"], becomes: str, reason: str) -> None:
+        self.findings.append(OptionChange(option=self.line.written, action=action, becomes=becomes, reason=reason))
 
 
-def _successor(group: str, engine: Engine) -> str:
+def _header_for(group: str, engine: Engine) -> str:
     program = engine.traits.dialect.programs[0]
-    return "{}-{}.{}".format(program, *engine.release) if group[-1].isdigit() else program
+    return "[{}-{}.{}]".format(program, *engine.release) if group[-1].isdigit() else f"[{program}]"
 
 
 class Draft:
     """What the current engine reads, the candidate must read too, unless the file has a group made for it."""
 
-    def __init__(self, text: str, current: Engine, engine: Engine) -> None:
-        lines, own = lines_of(text), groups_of(engine)
-        prepared = any(line.option and line.group in own - groups_of(current) for line in lines)
-        lost = set() if prepared else (groups_of(current) - own) & {line.group for line in lines if line.option}
-        self._lines = [DraftLine(line, [line.option] if line.option else []) for line in lines]
-        self._read = [one for one in self._lines if one.line.group in own | lost]
-        for one in self._read:
-            if one.line.opens_group and one.line.group in lost:
-                one.header, one.action = f"[{_successor(one.line.group or '', engine)}]", "translated"
-                one.reasons.append(f"{engine.id} does not read this group.")
+    def __init__(self, lines: list[Line], current: Engine, engine: Engine) -> None:
+        before, after, in_use = groups_of(current), groups_of(engine), {line.group for line in lines if line.option}
+        lost = set() if in_use & (after - before) else (before - after) & in_use
+        self._edits = [Edit(line, [line.option] if line.option else []) for line in lines]
+        self._read = [edit for edit in self._edits if edit.line.group in after | lost]
+        for edit in self._read:
+            if edit.line.opens_group and edit.line.group in lost:
+                edit.header, edit.action = _header_for(edit.line.group or "", engine), "translated"
+                edit.reason = f"{engine.id} does not read this group."
 
-    @property
-    def options(self) -> list[tuple[DraftLine, Option]]:
-        """Those that the engine reads, each with its line."""
-        return [(one, option) for one in self._read for option in one.options]
+    def options(self, *variables: str) -> list[tuple[Edit, Option]]:
+        """All that the engine reads, or only those for some variables."""
+        pairs = ((edit, option) for edit in self._read for option in edit.options)
+        return [(edit, option) for edit, option in pairs if not variables or option.variable in variables]
 
     @property
     def asked(self) -> dict[str, str]:
-        return {option.variable: option.asked for _, option in self.options}
+        return {option.variable: option.asked for _, option in self.options()}
 
     @property
-    def text(self) -> str:
-        return "".join(f"{part}\n" for one in self._lines for part in one.text)
+    def lines(self) -> list[Line]:
+        return as_one_file(line for edit in self._edits for line in edit.lines)
 
     @property
     def changes(self) -> list[OptionChange]:
-        return [change for one in self._lines for change in one.changes]
+        return [change for edit in self._edits for change in edit.changes]

@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass
 
 from innobench.privacy.options import is_harmless, is_secret
-from innobench.settings.includes import with_unread_includes
-from innobench.settings.option_file import REMARK, FileLine, lines_of
+from innobench.settings.option_file import Fate, Line, text_of
 from innobench.settings.options import Option, libraries
 from innobench.settings.production import says_where
 
-_PUT_BACK = f"{REMARK}copy this line from your own file: "
 _NAMES_ONLY = re.compile(
     r"replicate_\w+|binlog_do_db|log_bin|relay_log|log_slow_queries|malloc_lib|wsrep_(?:provider|sst_method)"
     r"|\w+_(?:file|filename|file_data|file_path|dir|path)"
@@ -24,7 +22,7 @@ class Handover:
     missing: list[str]
 
 
-def _stays(line: FileLine, option: Option) -> bool:
+def _stays(line: Line, option: Option) -> bool:
     name = option.variable
     if is_harmless(name, option.value or "") or libraries(option) or name.endswith("ssl_key"):
         return True
@@ -33,17 +31,19 @@ def _stays(line: FileLine, option: Option) -> bool:
     return not is_secret(name) and bool(placed or _NAMES_ONLY.fullmatch(name))
 
 
-def handover(text: str) -> Handover:
+def handover(draft: list[Line]) -> Handover:
     """Comments are left out too, since people keep old passwords in them."""
     lines, missing = [], []
-    for line in lines_of(text):
+    for line in draft:
         if line.opens_group:
-            lines += ["", f"[{line.group}]"]
-        elif line.text.startswith(REMARK):
-            lines.append(line.text)
-        elif line.option and _stays(line, line.option):
-            lines.append(line.written)
+            lines += [line.becomes(""), line.becomes(f"[{line.group}]")]
+        elif line.fate is Fate.NOT_FOLLOWED:
+            lines.append(line.becomes(line.text))  # Production has the files that could not be read here.
+        elif line.fate is not Fate.KEPT:
+            lines.append(line)
+        elif line.option and _stays(line, line.option) and not line.is_garbled:
+            lines.append(line.becomes(line.written))
         elif line.option:
-            lines.append(_PUT_BACK + line.option.name)
+            lines.append(line.becomes(line.option.name, Fate.TO_COPY))
             missing.append(line.option.name if line.for_a_server else f"{line.option.name} under [{line.group}]")
-    return Handover(with_unread_includes("\n".join(lines).lstrip() + "\n"), missing)
+    return Handover(text_of(lines).lstrip(), missing)

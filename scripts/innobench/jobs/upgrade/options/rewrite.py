@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,11 +11,11 @@ import pymysql
 from innobench import settings
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
-from innobench.jobs.upgrade.options.abilities import Abilities, abilities_of
 from innobench.jobs.upgrade.options.defaults import changed_defaults, notes_on_builds
 from innobench.jobs.upgrade.options.draft import Draft
+from innobench.jobs.upgrade.options.features import Features, features_of
 from innobench.jobs.upgrade.options.review import OptionReview
-from innobench.jobs.upgrade.options.successors import translate
+from innobench.jobs.upgrade.options.successors import Move, translate
 from innobench.load import sql
 from innobench.load.workloads import DatasetSpec, WorkloadSpec
 from innobench.model.cell import Mismatch
@@ -31,13 +31,13 @@ from innobench.settings.includes import flatten, notes_on_includes
 from innobench.settings.known import limits
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.model import DEFAULT, Observation
-from innobench.settings.option_file import read_file
-from innobench.settings.options import FILE, POOL_SIZE
-from innobench.settings.production import set_aside
+from innobench.settings.option_file import Line, lines_of, options_in, text_of
+from innobench.settings.options import FILE, POOL_SIZE, size_or
+from innobench.settings.production import adopt_lines, exclusion_of
 from innobench.util.errors import RunFault, about_engine
 from innobench.util.paths import cache_dir
 from innobench.util.text import slug
-from innobench.util.units import MIB, parse_size
+from innobench.util.units import MIB
 
 _POOL = 64 * MIB
 _LARGE_REDO = 128 * MIB
@@ -47,46 +47,45 @@ _LISTS = ("sql_mode", "optimizer_switch", "old_mode", "log_slow_verbosity", "log
 _OF_THE_POOL = {"innodb_buffer_pool_instances", "innodb_buffer_pool_chunk_size", "innodb_page_cleaners"}
 _OF_THE_HOST = {"max_connections", "table_open_cache", "table_open_cache_instances", "open_files_limit"}
 _OF_THE_HOST |= {"innodb_open_files", "back_log"}
+_LACKS = "This build of {} has no such option."
 _USELESS = re.compile(r"was removed|no effect|does nothing|no such option")
 
 
 @dataclass(frozen=True)
 class Reviewed:
-    """`text` is the whole file for that engine, with its secrets. It runs as a `my_cnf_file`, given `tolerate`."""
+    """`lines` are the whole file for that engine, with its secrets. It runs as a `my_cnf_file`, given `tolerate`.
 
-    text: str
+    `pool_bytes` is 0 unless the file sets it.
+    """
+
+    lines: list[Line]
     review: OptionReview
     tolerate: list[str]
-    pool_bytes: int | None
+    pool_bytes: int
 
 
-def _check_set_aside(draft: Draft, start: Abilities, to: Abilities) -> None:
+def _check_set_aside(draft: Draft, move: Move) -> None:
     """No server is given these lines, so only their names can be checked."""
-    same_family = start.target.engine.family == to.target.engine.family
-    for line, option in draft.options:
-        if not (aside := set_aside(option)):
+    for edit, option in draft.options():
+        if not (exclusion := exclusion_of(option)):
             continue
-        reason = f"The benchmark's servers run without it ({aside.reason}). It stays in the file."
-        if option.variable not in to.options:
-            if option.variable in start.options or not same_family:
-                line.replace(option, [], f"This build of {to.target.engine.id} has no such option.")
+        reason = f"The benchmark's servers run without it ({exclusion.reason}). It stays in the file."
+        if option.variable not in move.to.options:
+            if option.variable in move.start.options or not move.same_family:
+                edit.replace(option, [], _LACKS.format(move.to.target.engine.id))
                 continue
             reason += " This build does not know it, so it was not checked. It may belong to a plugin."
-        line.remark("set aside", str(aside.instead or ""), reason)
+        edit.note("set aside", str(exclusion.instead or ""), reason)
 
 
 def _trial_spec(draft: Draft, contender: Contender, build: Build) -> ServerSpec:
     """With little memory and a small redo log, and with the engine's own limits, which are defaults to compare."""
     small = dict.fromkeys([*_LISTS, *_OF_THE_POOL & draft.asked.keys()], DEFAULT)
-    for name in CAPACITY.options[:2]:
-        with suppress(KeyError, ValueError):
-            small |= {name: "32M"} if parse_size(draft.asked[name]) > _LARGE_REDO else {}
-    contender = contender.model_copy(
-        update={
-            "my_cnf_text": settings.adopt(f"[mysqld]\n{POOL_SIZE}={_POOL}\n{draft.text}"),
-            "my_cnf": small,
-            "settings": dict.fromkeys((setting.name for setting in limits.SETTINGS), DEFAULT),
-        }
+    small |= {name: "32M" for name in CAPACITY.options[:2] if size_or(draft.asked.get(name), 0) > _LARGE_REDO}
+    contender = contender.changed(
+        my_cnf_text=text_of(adopt_lines([*lines_of(f"[mysqld]\n{POOL_SIZE}={_POOL}"), *draft.lines])),
+        my_cnf=small,
+        settings=dict.fromkeys((setting.name for setting in limits.SETTINGS), DEFAULT),
     )
     return ServerSpec(
         contender=contender,
@@ -108,13 +107,13 @@ def _start(host: LocalHost, draft: Draft, contender: Contender, build: Build) ->
             return host.start(trial.lenient(spec), empty=True)
         except RunFault as fault:
             # A complaint about a collation also names the character set, which is rarely at fault.
-            found = min(trial.culprits(host, spec, fault), key=lambda one: one.name == "character_set_server")
-            own = [(line, option) for line, option in draft.options if option.variable == found.name]
-            if not own:
+            found = min(trial.culprits(host, spec, fault), key=lambda culprit: culprit.name == "character_set_server")
+            suspects = draft.options(found.name)
+            if not suspects:
                 raise settings.refusal(contender, [found]) from None
             said = found.effective.partition(": ")[2]
-            for line, option in [pair for pair in own if pair[1].asked == found.requested] or own:
-                line.replace(option, [], f"{contender.engine.id} does not start with it. It says: {said}")
+            for edit, option in [pair for pair in suspects if pair[1].asked == found.requested] or suspects:
+                edit.replace(option, [], f"{contender.engine.id} does not start with it. It says: {said}")
 
 
 def _takes(server: LocalServer, variable: str, value: str) -> bool:
@@ -130,11 +129,9 @@ def _takes(server: LocalServer, variable: str, value: str) -> bool:
 
 def _sift_lists(server: LocalServer, draft: Draft) -> list[Mismatch]:
     """Returns what a campaign would find in the lists that are left."""
-    for line, option in draft.options:
-        if option.variable not in _LISTS:
-            continue
+    for edit, option in draft.options(*_LISTS):
         if option.variable not in server.started.observation.variables:
-            line.replace(option, [], f"This build of {server.process.name} has no such option.")
+            edit.replace(option, [], _LACKS.format(server.process.name))
         elif not option.asked.isdecimal():
             members = [member for member in option.asked.split(",") if member]
             trimmed = [member.strip() for member in members]
@@ -144,8 +141,8 @@ def _sift_lists(server: LocalServer, draft: Draft) -> list[Mismatch]:
                 reason = f"{server.process.name} has no {gone}." if gone else "A list cannot have spaces."
                 # An empty sql_mode is not the default one.
                 stays = kept or option.variable == "sql_mode"
-                line.replace(option, [replace(option, value=",".join(kept))] if stays else [], reason)
-    lists = [option for _, option in draft.options if option.variable in _LISTS]
+                edit.replace(option, [replace(option, value=",".join(kept))] if stays else [], reason)
+    lists = [option for _, option in draft.options(*_LISTS)]
     for option in lists:
         _takes(server, option.variable, option.asked)
     seen = Observation(variables=server.process.show("VARIABLES"))
@@ -153,37 +150,32 @@ def _sift_lists(server: LocalServer, draft: Draft) -> list[Mismatch]:
 
 
 def _record(draft: Draft, mismatch: Mismatch, engine: str) -> None:
-    lines = [(line, option) for line, option in draft.options if option.variable == mismatch.name]
+    edits = draft.options(mismatch.name)
     said = mismatch.effective.removeprefix("no effect; ").removesuffix(".")
     if mismatch.effective == readback.NO_SUCH_OPTION:
-        for line, option in lines:
-            line.replace(option, [], f"This build of {engine} has no such option.")
+        for edit, option in edits:
+            edit.replace(option, [], _LACKS.format(engine))
     elif mismatch.kind == "ignored" and _USELESS.search(said):
-        for line, option in lines:
-            line.replace(option, [], f"It has no effect on {engine}: {said}.", ignored=True)
-    for line, option in lines[-1:]:
-        if option not in line.options:
+        for edit, option in edits:
+            edit.replace(option, [], f"It has no effect on {engine}: {said}.", ignored=True)
+    for edit, option in edits[-1:]:
+        if option not in edit.options:
             continue
         if mismatch.kind == "ignored":
-            line.remark("ignored", "", f"{engine} starts with it, but it shows no effect: {said}.")
+            edit.note("ignored", "", f"{engine} starts with it, but it shows no effect: {said}.")
         else:
             host = " This host's limit on open files bears on it." if mismatch.name in _OF_THE_HOST else ""
             build = f" {mismatch.fix.partition('. ')[0]}." if mismatch.fix.startswith("This ") else ""
-            line.remark("clamped", mismatch.effective, f"{engine} runs with {mismatch.effective}.{host}{build}")
+            edit.note("clamped", mismatch.effective, f"{engine} runs with {mismatch.effective}.{host}{build}")
 
 
 def _tolerate(draft: Draft, found: list[Mismatch]) -> list[str]:
     asked = draft.asked.keys()
-    names = {one.name for one in found if one.name in asked or one.source != FILE} | (_OF_THE_POOL & asked)
+    names = {mismatch.name for mismatch in found if mismatch.name in asked or mismatch.source != FILE}
+    names |= _OF_THE_POOL & asked
     if _OF_THE_HOST & asked:
         names |= {"max_connections", "table_open_cache", "back_log"} | (_OF_THE_HOST & asked)
     return sorted(names)
-
-
-def _pool_bytes(draft: Draft) -> int | None:
-    with suppress(KeyError, ValueError):
-        return parse_size(draft.asked[POOL_SIZE]) or None
-    return None
 
 
 def review(
@@ -196,11 +188,11 @@ def review(
     say: Callable[[str], None],
 ) -> list[Reviewed]:
     """One for each of `engines`, of which the first is the current one. No option makes this fail."""
-    text = flatten(my_cnf) if my_cnf else ""
+    lines = flatten(my_cnf) if my_cnf else []
     pins = [catalogue.resolve(request) for request in engines]
     current, storage = pins[0], Storage(data_dir or cache_dir(), say)
     done: dict[str, Reviewed] = {}
-    abilities: dict[str, Abilities] = {}
+    features: dict[str, Features] = {}
     variables: dict[str, dict[str, str]] = {}
     with (
         holding_roots() as roots,
@@ -211,27 +203,27 @@ def review(
         for engine in {engine.id: engine for engine in pins}.values():
             say(f"trying {my_cnf.name} on {engine.id}" if my_cnf else f"reading the defaults of {engine.id}")
             with about_engine(engine.id):
-                build, draft = catalogue.build(engine, roots), Draft(text, current, engine)
+                build, draft = catalogue.build(engine, roots), Draft(lines, current, engine)
                 contender = Contender(
                     id=slug(engine.id), label=engine.id, engine=engine, isolation=isolation, build=build.facts
                 )
                 if my_cnf:
                     with storage.server_folder() as folder:
-                        abilities[engine.id] = abilities_of(
-                            Launcher(catalogue, build, isolation, folder), contender, text, is_current=engine == current
-                        )
-                    translate(draft, abilities[current.id], abilities[engine.id])
-                    _check_set_aside(draft, abilities[current.id], abilities[engine.id])
-                stated = {*draft.asked, *(option.variable for option in read_file(text, current))}
+                        launcher = Launcher(catalogue, build, isolation, folder)
+                        features[engine.id] = features_of(launcher, contender, lines, is_current=engine == current)
+                    move = Move(features[current.id], features[engine.id], draft.asked)
+                    translate(draft, move)
+                    _check_set_aside(draft, move)
+                stated = {*draft.asked, *(option.variable for option in options_in(lines, current))}
                 with closing(_start(host, draft, contender, build)) as server:
                     variables[engine.id] = server.started.observation.variables
                     found = [*server.started.mismatches, *_sift_lists(server, draft)]
             for mismatch in found:
                 _record(draft, mismatch, engine.id)
             defaults = changed_defaults(variables[current.id], variables[engine.id], stated)
-            notes = [*notes_on_includes(text), *notes_on_builds(defaults, current, engine)]
+            notes = [*notes_on_includes(lines), *notes_on_builds(defaults, current, engine)]
             result = OptionReview(engine=engine.id, changes=draft.changes, defaults=defaults, notes=notes)
             done[engine.id] = Reviewed(
-                draft.text if my_cnf else "", result, _tolerate(draft, found), _pool_bytes(draft)
+                draft.lines, result, _tolerate(draft, found), size_or(draft.asked.get(POOL_SIZE), 0)
             )
     return [done[engine.id] for engine in pins]

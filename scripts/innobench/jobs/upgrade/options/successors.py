@@ -7,13 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from innobench.jobs.upgrade.options.abilities import Abilities, newer_name, older_name
 from innobench.jobs.upgrade.options.draft import Draft
+from innobench.jobs.upgrade.options.features import Features, newer_name, older_name
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.known.tables import COLLATION
 from innobench.settings.model import Target
 from innobench.settings.options import FILE, Option, libraries
-from innobench.util.units import MIB, exact_size, parse_size
+from innobench.settings.production import character_set_of
+from innobench.util.units import MIB, exact_size, parse_size, switch
 
 _Successor: TypeAlias = tuple[list[Option], str] | None
 
@@ -40,34 +41,37 @@ _ALIKE = [
 ]
 
 
-def _line(name: str, value: object) -> Option:
+def _option(name: str, value: object) -> Option:
     return Option(name, str(value), FILE)
 
 
 def _expiry(option: Option, move: "Move") -> _Successor:
     if "binlog_expire_logs_seconds" in move.asked:
         return None
-    return [_line("binlog_expire_logs_seconds", round(float(option.asked) * _DAY))], "It is now stated in seconds."
+    return [_option("binlog_expire_logs_seconds", round(float(option.asked) * _DAY))], "It is now stated in seconds."
 
 
 def _authentication(option: Option, move: "Move") -> _Successor:
     plugin = option.asked.lower()
     if "authentication_policy" not in move.to.options or "authentication_policy" in move.asked:
         return None
-    policy = _line("authentication_policy", f"*:{plugin},,")
+    policy = _option("authentication_policy", f"*:{plugin},,")
     if plugin != "mysql_native_password":
         return [policy], "The policy now names the default plugin."
     if plugin not in move.to.options:
         return [], "This release has no mysql_native_password. Move its accounts to caching_sha2_password first."
-    return [_line(plugin, "ON"), policy], "The plugin is now off unless it is asked for, and the next release drops it."
+    return [
+        _option(plugin, "ON"),
+        policy,
+    ], "The plugin is now off unless it is asked for, and the next release drops it."
 
 
 def _flush_method(option: Option, move: "Move") -> _Successor:
     method = option.asked.upper()
     if "innodb_data_file_buffering" not in move.to.options or not re.fullmatch("FSYNC|O_DSYNC|O_DIRECT.*", method):
         return None
-    lines = [_line("innodb_data_file_buffering", "ON" if method == "FSYNC" else "OFF")]
-    lines += [_line(f"innodb_{part}_file_write_through", "ON") for part in ("data", "log") if method == "O_DSYNC"]
+    lines = [_option("innodb_data_file_buffering", "ON" if method == "FSYNC" else "OFF")]
+    lines += [_option(f"innodb_{part}_file_write_through", "ON") for part in ("data", "log") if method == "O_DSYNC"]
     caveat = " None of them leaves out the sync of data files." if method == "O_DIRECT_NO_FSYNC" else ""
     return lines, f"It is deprecated in favour of separate switches.{caveat}"
 
@@ -77,7 +81,7 @@ def _becomes(name: str, value: Callable[[Option], object], reason: str) -> Calla
 
     def rule(option: Option, move: "Move") -> _Successor:
         usable = name in move.to.options and name not in move.asked
-        return ([_line(name, new)], reason) if usable and (new := value(option)) is not None else None
+        return ([_option(name, new)], reason) if usable and (new := value(option)) is not None else None
 
     return rule
 
@@ -85,7 +89,7 @@ def _becomes(name: str, value: Callable[[Option], object], reason: str) -> Calla
 def _gtid(option: Option, move: "Move") -> _Successor:
     if option.is_off or "gtid_mode" not in move.to.options:
         return None
-    lines = [_line("gtid_mode", "ON"), _line("enforce_gtid_consistency", "ON")]
+    lines = [_option("gtid_mode", "ON"), _option("enforce_gtid_consistency", "ON")]
     return lines, "GTIDs must be turned on here. They have another format, so replicas must be set up again."
 
 
@@ -99,61 +103,68 @@ _RULES: dict[str, Callable[[Option, "Move"], _Successor]] = {
     "default_authentication_plugin": _authentication,
     "gtid_strict_mode": _gtid,
     "binlog_expire_logs_seconds": _becomes(
-        "expire_logs_days", lambda one: math.ceil(int(one.asked) / _DAY), "It is stated in whole days here."
+        "expire_logs_days", lambda old: math.ceil(int(old.asked) / _DAY), "It is stated in whole days here."
     ),
     "max_execution_time": _becomes(
         "max_statement_time", _seconds, "It is stated in seconds here, and also ends statements other than SELECT."
     ),
     "max_statement_time": _becomes(
         "max_execution_time",
-        lambda one: round(float(one.asked) * 1000),
+        lambda old: round(float(old.asked) * 1000),
         "It is stated in milliseconds here, and ends only SELECT.",
     ),
     "gtid_mode": _becomes(
         "gtid_strict_mode",
-        lambda one: "ON" if one.asked.upper() == "ON" else None,
+        # MySQL reads a number as a place in its list of modes, where 1 is OFF_PERMISSIVE.
+        lambda old: "ON" if old.asked.isalpha() and switch(old.asked) else None,
         "GTIDs are always on here. They have another format, so replicas must be set up again.",
     ),
     "log_warnings": _becomes(
-        "log_error_verbosity", lambda one: min(int(one.value or 1) + 1, 3), "The error log's detail has a new scale."
+        "log_error_verbosity", lambda old: min(int(old.value or 1) + 1, 3), "The error log's detail has a new scale."
     ),
     "log_error_verbosity": _becomes(
-        "log_warnings", lambda one: int(one.asked) - 1, "The error log's detail has another scale."
+        "log_warnings", lambda old: int(old.asked) - 1, "The error log's detail has another scale."
     ),
-    "host_cache": _becomes("host_cache_size", lambda one: 0 if one.is_off else None, "A size of 0 now turns it off."),
-    "ssl": _becomes("tls_version", lambda one: "" if one.is_off else None, "An empty list now turns TLS off."),
+    "host_cache": _becomes("host_cache_size", lambda old: 0 if old.is_off else None, "A size of 0 now turns it off."),
+    "ssl": _becomes("tls_version", lambda old: "" if old.is_off else None, "An empty list now turns TLS off."),
     "super_read_only": _becomes(
-        "read_only", lambda one: None if one.is_off else "ON", "It is the nearest, but lets administrators write."
+        "read_only", lambda old: None if old.is_off else "ON", "It is the nearest, but lets administrators write."
     ),
     "log_slow_queries": _becomes("slow_query_log", lambda _: "ON", "The switch and the file are now two options."),
     "innodb_data_file_buffering": _becomes(
-        "innodb_flush_method", lambda one: "O_DIRECT" if one.is_off else "fsync", "One option chooses the method here."
+        "innodb_flush_method", lambda old: "O_DIRECT" if old.is_off else "fsync", "One option chooses the method here."
     ),
 }
 
 
-def other_collation(name: str, target: Target) -> str | None:
-    """The nearest one that the engine has, for a collation of only one family."""
+def _other_collation(name: str, target: Target) -> str | None:
+    """The nearest collation that the engine has, for a collation of only collation family."""
     if not (match := re.fullmatch(r"(\w+?)_(?:\w+_)?(?:0900|uca1400)_(?:\w+_)?(bin|a[is]_c[is])", name.lower())):
         return None
     charset, kind = match.groups()
     nearest = [f"{charset}_{version}_{kind}" for version in ("0900", "uca1400") if kind != "bin"]
-    nearest = [one for one in nearest if "0900" not in one or (charset == "utf8mb4" and kind != "ai_cs")]
+    nearest = [
+        collation for collation in nearest if "0900" not in collation or (charset == "utf8mb4" and kind != "ai_cs")
+    ]
     fallback = f"{charset}_unicode_520_ci" if kind.endswith("ci") else f"{charset}_bin"
-    return next((one for one in nearest if COLLATION.can(one, target)), fallback)
+    return next((collation for collation in nearest if COLLATION.can(collation, target)), fallback)
 
 
 @dataclass(frozen=True)
 class Move:
     """From the current engine to another, or to itself. `asked` is what the file asks of each variable."""
 
-    start: Abilities
-    to: Abilities
+    start: Features
+    to: Features
     asked: Mapping[str, str]
 
     @property
     def stays(self) -> bool:
         return self.start.target.engine == self.to.target.engine
+
+    @property
+    def same_family(self) -> bool:
+        return self.start.target.engine.family == self.to.target.engine.family
 
     def successor(self, option: Option) -> _Successor:
         name, lacks = option.variable, option.variable not in self.to.options
@@ -167,7 +178,9 @@ class Move:
         if name == "collation_server":
             return self._collation(option)
         if name == "tls_version" and self.to.target.mysql(8, 0, 28):
-            kept = [one for one in option.asked.split(",") if one.strip().lower() not in ("tlsv1", "tlsv1.1")]
+            kept = [
+                version for version in option.asked.split(",") if version.strip().lower() not in ("tlsv1", "tlsv1.1")
+            ]
             new = [replace(option, value=",".join(kept))] if kept else []
             return None if new == [option] else (new, "TLS 1.0 and 1.1 were removed.")
         return self._renamed(option, lacks=lacks)
@@ -178,7 +191,7 @@ class Move:
         if lacks:
             others += [other for pair in _ALIKE if name in pair for other in pair]
             others.append(older_name(name))
-            longer = [one for one in self.to.options if one.startswith(name)]
+            longer = [other for other in self.to.options if other.startswith(name)]
             # Servers once took any clear abbreviation.
             others += longer if len(longer) == 1 and "_" in name and name not in self.start.options else []
         for other in others:
@@ -192,22 +205,20 @@ class Move:
         if COLLATION.can(option.asked.lower(), self.to.target):
             if self.stays or "character_set_server" in self.asked:
                 return None
-            charset = _line("character_set_server", option.asked.partition("_")[0])
-            return [charset, option], "A collation alone fits only one default character set."
-        if not (other := other_collation(option.asked, self.to.target)):
+            return [character_set_of(option.asked), option], "A collation alone fits only one default character set."
+        if not (other := _other_collation(option.asked, self.to.target)):
             return None
-        charsets = [] if "character_set_server" in self.asked else [_line("character_set_server", other.split("_")[0])]
+        charsets = [] if "character_set_server" in self.asked else [character_set_of(other)]
         reason = "This engine lacks that collation. The nearest one compares and sorts some text differently."
         return [*charsets, replace(option, value=other)], reason
 
     def _plugins(self, option: Option) -> _Successor:
         """A plugin that neither build has may be in production's, and in its next release."""
-        same_family = self.start.target.engine.family == self.to.target.engine.family
         kept, gone = [], []
         for name in libraries(option):
             if not self.stays and (new := newer_name(name)) in self.to.plugins:
                 kept.append(new)
-            elif name in self.to.plugins or (same_family and name not in self.start.plugins):
+            elif name in self.to.plugins or (self.same_family and name not in self.start.plugins):
                 kept.append(name)
             else:
                 gone.append(name)
@@ -226,9 +237,9 @@ def _redo_bytes(move: Move) -> int:
 
 
 def _translate_redo(draft: Draft, move: Move) -> None:
-    lines = [(line, option) for line, option in draft.options if option.variable in CAPACITY.options]
-    names = {option.variable for _, option in lines}
-    if not lines or (move.stays and names <= set(move.to.options)):
+    edits = draft.options(*CAPACITY.options)
+    names = {option.variable for _, option in edits}
+    if not edits or (move.stays and names <= set(move.to.options)):
         return
     if names == {"innodb_log_files_in_group"} and move.start.target.mariadb(10, 5):
         return
@@ -238,16 +249,15 @@ def _translate_redo(draft: Draft, move: Move) -> None:
         if before.keys() == after.keys() and names <= after.keys():
             return
         # The line that is in force takes the new ones.
-        *others, (line, option) = sorted(lines, key=lambda pair: pair[1].variable != "innodb_log_files_in_group")
-        if (new := [_line(*pair) for pair in after.items()]) != [option]:
-            line.replace(option, new, f"The redo log keeps its whole size of {total}.")
-        for line, option in others:
-            line.replace(option, [], f"{next(iter(after))} now gives the size of the redo log.")
+        *others, (edit, option) = sorted(edits, key=lambda pair: pair[1].variable != "innodb_log_files_in_group")
+        if (new := [_option(*pair) for pair in after.items()]) != [option]:
+            edit.replace(option, new, f"The redo log keeps its whole size of {total}.")
+        for edit, option in others:
+            edit.replace(option, [], f"{next(iter(after))} now gives the size of the redo log.")
 
 
-def translate(draft: Draft, start: Abilities, to: Abilities) -> None:
-    move = Move(start, to, draft.asked)
+def translate(draft: Draft, move: Move) -> None:
     _translate_redo(draft, move)
-    for line, option in draft.options:
+    for edit, option in draft.options():
         if found := move.successor(option):
-            line.replace(option, *found)
+            edit.replace(option, *found)

@@ -10,7 +10,7 @@ from innobench.server.launch import Launcher
 from innobench.server.process import PATIENCE
 from innobench.server.storage import hand_over
 from innobench.settings.model import Target
-from innobench.settings.option_file import lines_of
+from innobench.settings.option_file import Line
 from innobench.settings.options import Option, libraries, normal_name
 
 _NEW_WORDS = {"slave": "replica", "master": "source"}
@@ -18,7 +18,7 @@ _OLD_WORDS = {new: old for old, new in _NEW_WORDS.items()}
 
 
 @dataclass(frozen=True)
-class Abilities:
+class Features:
     """`options` are the names without prefixes such as `skip_`, and `plugins` the files without `.so`."""
 
     target: Target
@@ -34,10 +34,10 @@ def older_name(name: str) -> str:
     return "_".join(_OLD_WORDS.get(word, word) for word in name.split("_"))
 
 
-def abilities_of(launcher: Launcher, contender: Contender, my_cnf: str, *, is_current: bool) -> Abilities:
+def features_of(launcher: Launcher, contender: Contender, my_cnf: list[Line], *, is_current: bool) -> Features:
     """`--help` also lists the options of the file's plugins. A candidate gets their successors where it has them."""
     plugins = {path.stem for path in launcher.build.plugin_dir.glob("*.so")}
-    named = {name for line in lines_of(my_cnf) if line.option for name in libraries(line.option)}
+    named = {name for line in my_cnf if line.option for name in libraries(line.option)}
     named = {newer_name(name) if newer_name(name) in plugins and not is_current else name for name in named}
     loads = [f"--plugin-load-add={name}.so" for name in sorted(named & plugins)]
     (launcher.folder / "data").mkdir()
@@ -49,4 +49,4 @@ def abilities_of(launcher: Launcher, contender: Contender, my_cnf: str, *, is_cu
         launcher.end(process)
     if not (listed := re.findall(r"^  (?:-\S, )?--([\w.-]+)", launcher.log, re.MULTILINE)):
         raise server_fault(f"{contender.engine.id} does not list its options", launcher.log)
-    return Abilities(Target(contender), {Option(normal_name(name)).variable for name in listed}, plugins)
+    return Features(Target(contender), {Option(normal_name(name)).variable for name in listed}, plugins)
