@@ -1,5 +1,7 @@
 """A my.cnf as typed lines, and the text that is stored of them."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,8 @@ from hypothesis import strategies as st
 from innobench import settings
 from innobench.jobs.upgrade.options.draft import Draft
 from innobench.jobs.upgrade.options.handover import handover
+from innobench.jobs.upgrade.options.review import ChangedDefault
+from innobench.results.writer import to_json
 from innobench.settings.includes import flatten
 from innobench.settings.option_file import Fate, Line, as_one_file, lines_of, text_of
 from innobench.settings.options import Option
@@ -88,3 +92,8 @@ def test_latin_1_in_a_value_is_named_as_the_cause(tmp_path, line, includes):
     (tmp_path / "my.cnf").write_bytes(f"[mysqld]\n{line}\n".encode("latin-1"))
     with pytest.raises(InputError, match=r"Line 2.*not UTF-8; save the file as UTF-8"):
         settings.as_stored(tmp_path / "my.cnf", includes=includes)
+
+
+def test_a_stored_review_keeps_the_spelling_of_its_keys():
+    stored = {"variable": "sql_mode", "before": "", "after": "ANSI", "weighty": True}
+    assert json.loads(to_json(ChangedDefault.model_validate(stored))) == stored

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
@@ -50,19 +50,19 @@ class Difference:
 
 
 def refuse(found: Sequence[Difference], cause: str, fix: str, *, wording: str = "was {}, is now {}") -> None:
-    def line(one: Difference) -> str:
-        sides = ("not set" if value is None else str(value)[:100] for value in (one.before, one.after))
-        return f"{one.subject}: {wording.format(*sides)}"
+    def line(difference: Difference) -> str:
+        sides = ("not set" if value is None else str(value)[:100] for value in (difference.before, difference.after))
+        return f"{difference.subject}: {wording.format(*sides)}"
 
     if found:
-        raise InputError(cause, *first_lines([line(one) for one in found], 12), fix)
+        raise InputError(cause, *first_lines(list(map(line, found)), 12), fix)
 
 
 def values(kind: Kind | HostKind, before: object, after: object, *, name: str = "") -> list[Difference]:
-    """Each place at which two nests of tables and lists differ. A key that is absent equals one that is null."""
+    """Each place at which two nests of tables and lists differ. A key that is absent equals item that is null."""
     if isinstance(before, Mapping) and isinstance(after, Mapping):
         parts = [(before.get(key), after.get(key), f"{name}.{key}".lstrip(".")) for key in {**before, **after}]
-    elif isinstance(before, list) and isinstance(after, list) and any(isinstance(one, Mapping) for one in before):
+    elif isinstance(before, list) and isinstance(after, list) and any(isinstance(item, Mapping) for item in before):
         parts = [(*pair, f"{name}[{place}]") for place, pair in enumerate(zip_longest(before, after), 1)]
     else:
         return [] if before == after else [Difference(kind, name, before, after)]
@@ -73,8 +73,9 @@ def methods(before: StoredSuite, after: StoredSuite) -> list[Difference]:
     """How cells were measured. Nothing is known of an import's method."""
     if not (before.duration and after.duration):
         return []
-    lengths = values("method", *({"duration": one.duration, "warmup": one.warmup} for one in (before, after)))
-    cpus = values("method", *({"server_cpus": s.server_cpus, "client_cpus": s.client_cpus} for s in (before, after)))
+    sides = before, after
+    lengths = values("method", *({"duration": suite.duration, "warmup": suite.warmup} for suite in sides))
+    cpus = values("method", *({"server_cpus": suite.server_cpus, "client_cpus": suite.client_cpus} for suite in sides))
     return [*(found for found in lengths if found.known), *cpus]
 
 
@@ -100,14 +101,14 @@ def workload(before: StoredSuite, after: StoredSuite, name: str, name_after: str
     """In what one workload really ran on and did: its `dataset`, its `distribution`, or the `workload` itself."""
     old, new = _load(before, name), _load(after, name_after or name)
     found = (Difference("workload", subject, value, new.get(subject)) for subject, value in old.items())
-    return [one for one in found if one.known and one.before != one.after]
+    return [change for change in found if change.known and change.before != change.after]
 
 
 def fingerprints(cells: Iterable[Cell]) -> dict[str, str]:
     """The fingerprints that the cells of each workload and contender saw."""
     loaded = (cell for cell in cells if cell.dataset_fingerprint)
     groups = grouped(loaded, lambda cell: f"{cell.workload} on {cell.contender}")
-    return {name: ", ".join(sorted({cell.dataset_fingerprint for cell in own})) for name, own in groups.items()}
+    return {name: ", ".join(sorted({cell.dataset_fingerprint for cell in groups[name]})) for name in groups}
 
 
 def rows(before: Iterable[Cell], after: Iterable[Cell]) -> list[Difference]:
@@ -126,7 +127,7 @@ def _settings(contender: Contender) -> dict[str, object]:
     """A my.cnf counts by the options that its engine reads from it, so its comments and layout do not."""
     options = grouped(Target(contender).raw_options, lambda option: option.variable)
     options.pop(POOL_SIZE, None)  # each tier replaces it
-    return {**contender.settings, **{name: [_meaning(one.asked) for one in own] for name, own in options.items()}}
+    return contender.settings | {name: [_meaning(line.asked) for line in lines] for name, lines in options.items()}
 
 
 def contenders(before: Contender, after: Contender) -> list[Difference]:
@@ -172,14 +173,15 @@ def files(before: Path, after: Path) -> list[Difference]:
 
 def campaigns(before: Manifest, after: Manifest) -> list[Difference]:
     """All that must be the same for the cells of two runs to belong to one campaign."""
-    found = values("suite", *({**one.suite.document(), "seed": one.seed} for one in (before, after)))
-    found += values("pin", *({"package set": m.environment and m.environment.package_set} for m in (before, after)))
-    found += values("pin", *({one.label: one.engine.id for one in m.contenders} for m in (before, after)))
+    sides = before, after
+    found = values("suite", *({**side.suite.document(), "seed": side.seed} for side in sides))
+    found += values("pin", *({"package set": side.environment and side.environment.package_set} for side in sides))
+    found += values("pin", *({entry.label: entry.engine.id for entry in side.contenders} for side in sides))
     found += closures(before.closures, after.closures)
     newer = {contender.label: contender for contender in after.contenders}
     for old in before.contenders:
-        own = contenders(old, newer.get(old.label, old))
-        found += [Difference(one.kind, f"{one.subject} of {old.label}", one.before, one.after) for one in own]
+        changes = contenders(old, newer.get(old.label, old))
+        found += [replace(change, subject=f"{change.subject} of {old.label}") for change in changes]
     return found
 
 
@@ -212,5 +214,7 @@ def hosts(before: Collection[Host], after: Collection[Host]) -> list[Difference]
 
 def unlike_hardware(machines: Sequence[Host]) -> list[str]:
     """The parts in which any two of these hosts are known to differ."""
-    found = (one for place, host in enumerate(machines) for other in machines[:place] for one in hosts([other], [host]))
-    return list(dict.fromkeys(one.subject for one in found if one.kind == "hardware" and one.known))
+    found = (
+        part for place, host in enumerate(machines) for other in machines[:place] for part in hosts([other], [host])
+    )
+    return list(dict.fromkeys(part.subject for part in found if part.kind == "hardware" and part.known))

@@ -1,6 +1,6 @@
 """From what a suite says to values that every contender can honour."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress
 
 from pydantic import JsonValue
@@ -78,42 +78,40 @@ def agree(contenders: list[Contender], *, probed_iops: int | None = None) -> tup
     `best` and `auto` stay, so that the audit can tell a difference in ability from one that was asked for.
     """
     notes: list[str] = []
-    left_open = [ASYNC_IO.stated(Target(contender)) in (COMMON, BEST) for contender in contenders]
+    targets = [Target(contender) for contender in contenders]
+    left_open = [ASYNC_IO.stated(target) in (COMMON, BEST) for target in targets]
     for setting in SETTINGS.values():
         for word in (COMMON, PROBE):
-            targets = [Target(contender) for contender in contenders]
             if not any(setting.stated(target) == word and setting.applies(target) for target in targets):
                 continue
             value, note = _common(setting, targets) if word == COMMON else _probed(setting, probed_iops)
             notes.append(f"{setting.name} = {word}: {note}.")
-            contenders = [_with(contender, setting, word, value) for contender in contenders]
-        targets = [Target(contender) for contender in contenders]
+            targets = [Target(_with(target.contender, setting, word, value)) for target in targets]
         for target in targets:
             _check(setting, target)
         chosen = [(target, setting.wanted(target)) for target in targets if setting.stated(target) == BEST]
         if len({value for _, value in chosen} - {None}) > 1:
             pairs = ((target.contender.label, show(value)) for target, value in chosen if value is not None)
             notes.append(f"{setting.name} = best: {by_value(pairs, complete=False)}.")
-    for contender in contenders:
-        _check_text(Target(contender))
-    if any(ASYNC_IO.wanted(Target(one)) == "simulated" for one in compress(contenders, left_open)):
+    for target in targets:
+        _check_text(target)
+    if any(ASYNC_IO.wanted(target) == "simulated" for target in compress(targets, left_open)):
         notes.append(ON_SIMULATED_IO)
-    return contenders, notes + _notes_on_age(contenders) + _notes_on_defaults(contenders)
+    notes += [*dict.fromkeys(_notes_on_age(targets)), *_notes_on_defaults(targets)]
+    return [target.contender for target in targets], notes
 
 
-def _notes_on_age(contenders: list[Contender]) -> list[str]:
-    notes = []
-    for target in map(Target, contenders):
-        behind = (one for one in SETTINGS.values() if one.is_too_old(target))
-        if own := listing((f"{one.name} = {show(one.wanted(target))}" for one in behind), len(SETTINGS)):
-            notes.append(f"{target.engine.id} is too old for some of the suite's settings, and runs with {own}.")
-    return list(dict.fromkeys(notes))
+def _notes_on_age(targets: list[Target]) -> Iterator[str]:
+    for target in targets:
+        too_new = [setting for setting in SETTINGS.values() if setting.is_too_old(target)]
+        if values := listing((f"{setting.name} = {show(setting.wanted(target))}" for setting in too_new), len(too_new)):
+            yield f"{target.engine.id} is too old for some of the suite's settings, and runs with {values}."
 
 
 def _with(contender: Contender, setting: Setting, word: str, value: Value) -> Contender:
     if contender.settings.get(setting.name) != word:
         return contender
-    return contender.model_copy(update={"settings": {**contender.settings, setting.name: value}})
+    return contender.changed(settings={**contender.settings, setting.name: value})
 
 
 def shared_values(setting: Setting, targets: list[Target]) -> list[Value]:
@@ -131,7 +129,7 @@ def _common(setting: Setting, everyone: list[Target]) -> tuple[Value, str]:
         return BEST, "the contenders share no value, so each uses its best"
     if setting.on_host and len(abilities[0]) > 1 and all(ability == abilities[0] for ability in abilities):
         return BEST, f"{show(shared[0])}, which all contenders have, or their fall-back if the host refuses it"
-    limited = [t.contender.label for t, able in zip(targets, abilities, strict=True) if able[:1] == shared[:1]]
+    limited = [target.contender.label for target in targets if setting.abilities(target)[:1] == shared[:1]]
     because = f" ({', '.join(limited)} can do no better)" if 0 < len(limited) < len(targets) else ""
     return shared[0], f"{show(shared[0])}, the best that all contenders can do{because}"
 
@@ -166,18 +164,15 @@ def _check_text(target: Target) -> None:
         )
 
 
-def _notes_on_defaults(contenders: list[Contender]) -> list[str]:
-    sized = [c for c in contenders if any(option.variable == POOL_SIZE for option in Target(c).file_options)]
-    owners = listing(one.label for one in sized)
-    notes = [f"{owners}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf."] if sized else []
-    targets = [Target(contender) for contender in contenders]
-    unset = [t for t in targets if not (COLLATION.expected(t) or CHARACTER_SET.expected(t))]
-    if unset:
-        conda = [t.engine.id for t in unset if t.engine.origin.startswith("conda") and t.mysql(8) and not t.mysql(9)]
-        names = ", ".join(sorted(set(conda)))
-        example = f": conda-forge's MySQL 8 uses utf8mb3, not utf8mb4 ({names})" if conda else ""
-        notes.append(f"Unset settings take each build's own defaults, which may not be the vendor's{example}.")
-    return notes
+def _notes_on_defaults(targets: list[Target]) -> Iterator[str]:
+    sized = (target for target in targets if any(option.variable == POOL_SIZE for option in target.file_options))
+    if labels := listing(target.contender.label for target in sized):
+        yield f"{labels}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf."
+    if unset := [target for target in targets if not (COLLATION.expected(target) or CHARACTER_SET.expected(target))]:
+        mysql_8 = (target.engine for target in unset if target.mysql(8) and not target.mysql(9))
+        conda = ", ".join(sorted({engine.id for engine in mysql_8 if engine.origin.startswith("conda")}))
+        example = f": conda-forge's MySQL 8 uses utf8mb3, not utf8mb4 ({conda})" if conda else ""
+        yield f"Unset settings take each build's own defaults, which may not be the vendor's{example}."
 
 
 def by_value(pairs: Iterable[tuple[str, str]], *, complete: bool = True) -> str:

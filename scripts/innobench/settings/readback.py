@@ -1,6 +1,7 @@
 """Did a server take one line of my.cnf as it was written?"""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from typing import Literal
@@ -141,6 +142,10 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
     is_size = min(number, shown_number) >= 1024 and shown_number % 128 == 0
     kind: _Kind = "rounded" if is_size and number / 2 < shown_number < number * 2 else "clamped"
     return mismatch(kind, shown if asked[-1].isdigit() else exact_size(int(shown_number)))
+
+
+def check_all(options: Iterable[Option], seen: Observation) -> list[Mismatch]:
+    return [mismatch for option in options if (mismatch := check(option, seen))]
 
 
 def _dismisses(line: str, option: Option) -> bool:

@@ -86,7 +86,7 @@ def _text(target: Target, title: str) -> str:
 
 
 def render(contender: Contender, pool_bytes: int, demand: Demand) -> str:
-    checked = contender.model_copy(update={"settings": parse(contender.settings)})
+    checked = contender.changed(settings=parse(contender.settings))
     series = "{} {}.{}.{}".format(contender.engine.family, *contender.engine.release)
     return _text(Target(checked, pool_bytes, demand), f"Written by innobench for {series}.")
 
@@ -106,8 +106,8 @@ def render_load(contender: Contender, pool_bytes: int, *, least_redo: bool = Fal
     if least_redo and not Target(contender).mysql(8, 0, 30):
         my_cnf["innodb_log_file_size"] = "8M"
     loose = [option.variable for option in Target(contender).raw_options if option.is_loose]
-    changes = {"settings": _LOAD_SETTINGS, "my_cnf": my_cnf, "tolerate": [*contender.tolerate, *loose]}
-    loader = contender.model_copy(update={**changes, "my_cnf_text": None})
+    tolerate = [*contender.tolerate, *loose]
+    loader = contender.changed(settings=_LOAD_SETTINGS, my_cnf=my_cnf, my_cnf_text=None, tolerate=tolerate)
     step = MIB if pool_bytes < GIB else 128 * MIB
     target = Target(loader, max(64 * MIB, pool_bytes // step * step), Demand(threads=256))
     return _text(target, "Written by innobench for loading data. Nothing is measured under these options.")

@@ -1,4 +1,4 @@
-"""One setting: a unit that writes itself for an engine and reads itself back from a server."""
+"""A setting writes itself for an engine, and reads itself back from a server."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -75,10 +75,8 @@ class Setting(ABC):
 
     def is_too_old(self, target: Target) -> bool:
         """Whether the release is too old for the value that the suite states."""
-        return self.stated(target) not in (AUTO, BEST, COMMON) and self.wanted(target) not in (
-            None,
-            self.stated(target),
-        )
+        stated = self.stated(target)
+        return stated not in (AUTO, BEST, COMMON) and self.wanted(target) not in (None, stated)
 
     def can(self, value: Value, target: Target) -> bool:
         return self.only(target) in (None, value)

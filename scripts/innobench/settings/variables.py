@@ -5,7 +5,7 @@ import re
 from innobench.settings.options import on_or_off
 from innobench.util.units import switch
 
-PLACE_OR_IDENTITY = re.compile(
+_PLACE_OR_IDENTITY = re.compile(
     r"(?:^|_)(?:dir|directory|directories|dirs|path|file|filename|basename|socket|port|address|uuid|uid|id)$"
     r"|dir$|^(?:hostname|timestamp|relay_log|log_error|secure_file_priv|license|innodb_version|last_gtid)$"
     r"|^(?:relay_log|log_bin)_index$|^version|^rand_seed|^report_|(?:^|_)ssl_(?:ca|cert|key)$"
@@ -23,4 +23,4 @@ def plain_value(value: str) -> str:
 
 def is_incidental(name: str, value: str) -> bool:
     """Whether it says where a server lives or which one it is, and not how it works."""
-    return bool(PLACE_OR_IDENTITY.search(name)) or value.startswith("/")
+    return bool(_PLACE_OR_IDENTITY.search(name)) or value.startswith("/")

@@ -46,7 +46,7 @@ def verify(contender: Contender, pool_bytes: int, demand: Demand, observation: O
         if setting and _may_fall_back(setting, target):
             continue
         if mismatch := _check(option, target, observation):
-            found.append(mismatch.model_copy(update={"fix": _fix(option, mismatch, observation, target)}))
+            found.append(mismatch.changed(fix=_fix(option, mismatch.kind, observation, target)))
     explained = {mismatch.source for mismatch in found}
     for setting in SETTINGS.values():
         if setting.name not in explained:
@@ -54,12 +54,9 @@ def verify(contender: Contender, pool_bytes: int, demand: Demand, observation: O
     found += _check_limits(target, observation)
     strict = {option.variable for option in options if not option.is_loose} - target.tolerated
     # A trial makes every raw option loose. With this contender's own my.cnf, the server would not have started.
-    found = [
-        one.model_copy(update={"kind": "rejected"})
-        if one.effective == readback.NO_SUCH_OPTION and one.name in strict
-        else one
-        for one in found
-    ]
+    for place, mismatch in enumerate(found):
+        if mismatch.effective == readback.NO_SUCH_OPTION and mismatch.name in strict:
+            found[place] = mismatch.changed(kind="rejected")
     return [_judged(contender, mismatch) for mismatch in found]
 
 
@@ -89,14 +86,13 @@ def _check_setting(setting: Setting, target: Target, seen: Observation) -> Itera
         wanted = setting.normal(target.raw.get(setting.options[0])) if of_tables else None
     effective = setting.effective(seen, target)
     if None not in (wanted, effective) and wanted != effective and not _may_fall_back(setting, target):
-        yield Mismatch(
-            name=setting.name,
-            kind="differs",
-            requested=show(wanted),
-            effective=show(effective),
-            source=setting.name,
-            fix=setting.advice or f"Remove the options that bear on {setting.name}, or give it another value.",
-        )
+        fix = setting.advice or f"Remove the options that bear on {setting.name}, or give it another value."
+        yield _differs(setting, show(wanted), show(effective), fix)
+
+
+def _differs(setting: Setting, wanted: str, effective: str, fix: str) -> Mismatch:
+    name = setting.name
+    return Mismatch(name=name, kind="differs", requested=wanted, effective=effective, source=name, fix=fix)
 
 
 def _check_limits(target: Target, seen: Observation) -> Iterator[Mismatch]:
@@ -106,29 +102,25 @@ def _check_limits(target: Target, seen: Observation) -> Iterator[Mismatch]:
         shown = setting.effective(seen, target)
         if isinstance(shown, int) and shown < needed and setting.expected(target) in (None, shown):
             fix = f'{demand.threads} threads need {needed}. Set {setting.name} = "auto", and no raw option for it.'
-            yield Mismatch(
-                name=setting.name, kind="clamped", requested=str(needed), effective=str(shown), source="matrix", fix=fix
-            )
+            yield _too_low(setting.name, needed, shown, fix)
     # The limit that a server reports is the one that it asked for, so the kernel's is checked.
     needed = min(files_needed(target), demand.threads + 2 * demand.tables + 256)
     if (limit := seen.limits.get("open_files", needed)) < needed:
-        yield Mismatch(
-            name="open_files",
-            kind="clamped",
-            requested=str(needed),
-            effective=str(limit),
-            source="matrix",
-            fix="Raise the hard limit on open files (`ulimit -Hn`), or use fewer threads.",
-        )
+        fix = "Raise the hard limit on open files (`ulimit -Hn`), or use fewer threads."
+        yield _too_low("open_files", needed, limit, fix)
 
 
-def _fix(option: Option, mismatch: Mismatch, seen: Observation, target: Target) -> str:
+def _too_low(name: str, needed: int, limit: int, fix: str) -> Mismatch:
+    return Mismatch(name=name, kind="clamped", requested=str(needed), effective=str(limit), source="matrix", fix=fix)
+
+
+def _fix(option: Option, kind: str, seen: Observation, target: Target) -> str:
     if option.source == TIER:
         return "Choose another tier, or remove the options that change the pool's chunks and instances."
     if setting := SETTINGS.get(option.source):
         advice = "" if setting.load_time else setting.advice
         return advice or f"Give {setting.name} a value that this engine takes."
-    taken = mismatch.kind not in ("ignored", "rejected")
+    taken = kind not in ("ignored", "rejected")
     if setting := setting_for(option.variable):
         if (fixed := setting.only(target)) is not None:
             return f"This engine always runs with {setting.name} = {show(fixed)}. {_ONLY_OTHERS}"
@@ -141,7 +133,7 @@ def _fix(option: Option, mismatch: Mismatch, seen: Observation, target: Target) 
         return f"{state}Remove the option, and set {setting.name} under [settings] instead."
     if taken:
         return "Give it the value that the server takes, or remove it."
-    if mismatch.kind == "rejected":
+    if kind == "rejected":
         return "Correct its name or value, or give it only to the contenders that have it."
     close = nearest(option.variable, seen.variables.keys() - {option.variable})
     return _ONLY_OTHERS + (f" {close}" if close.startswith("Did") and option.variable not in seen.variables else "")
@@ -158,7 +150,7 @@ def _judged(contender: Contender, mismatch: Mismatch) -> Mismatch:
     """A my.cnf may load plugins that only production's build has."""
     absent_plugin = mismatch.source == FILE and mismatch.kind == "ignored" and "plugin_load" in mismatch.name
     tolerated = mismatch.kind != "rejected" and is_tolerated(contender, mismatch.name)
-    return mismatch.model_copy(update={"tolerated": absent_plugin or tolerated})
+    return mismatch.changed(tolerated=absent_plugin or tolerated)
 
 
 def verify_traffic(
@@ -170,49 +162,43 @@ def verify_traffic(
     wanted = TLS.wanted(target)
     if wanted is None or _overridden(TLS, target) or wanted == (after > before):
         return []
-    mismatch = Mismatch(
-        name=TLS.name,
-        kind="differs",
-        requested=show(wanted),
-        effective=f"{show(not wanted)} ({after - before:.0f} TLS logins during the run)",
-        source=TLS.name,
-        fix="The server and sysbench's client library did not agree on it. See the server's error log.",
-    )
-    return [_judged(contender, mismatch)]
+    effective = f"{show(not wanted)} ({after - before:.0f} TLS logins during the run)"
+    fix = "The server and sysbench's client library did not agree on it. See the server's error log."
+    return [_judged(contender, _differs(TLS, show(wanted), effective, fix))]
 
 
 def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
     """The options that kept a server from starting, as far as its log names them."""
     lines = [line for line in error_log.splitlines() if not re.search(r"\[(?:Warning|Note)\]", line)]
     lines = [(readback.complaints(line) or [line])[0] for line in lines if _REJECTION.search(line)]
-    target = Target(contender)
     found = []
-    for option in options_for(target):
+    for option in options_for(Target(contender)):
         # Complaints about a character set or collation name only the value, or its first part.
         values = {option.asked, option.asked.partition("_")[0]} if option.variable.endswith("_server") else ()
-        named = [line for line in lines if readback.names(line, option) or any(f"'{one}'" in line for one in values)]
+        named = [line for line in lines if readback.names(line, option) or any(f"'{name}'" in line for name in values)]
         if named and option.source != TIER:
             found.append(rejection(contender, option, named[0]))
     return found
 
 
 def rejection(contender: Contender, option: Option, complaint: str) -> Mismatch:
-    mismatch = Mismatch(
+    return Mismatch(
         name=option.variable,
         kind="rejected",
         requested=option.asked,
         effective=f"none, as the server did not start: {complaint[:200]}",
         source=option.source,
+        fix=_fix(option, "rejected", Observation(), Target(contender)),
     )
-    return mismatch.model_copy(update={"fix": _fix(option, mismatch, Observation(), Target(contender))})
 
 
-def _account(contender: Contender, mismatches: list[Mismatch]) -> list[str]:
+def _described(contender: Contender, mismatches: list[Mismatch]) -> list[str]:
     """Three lines for each mismatch, but two for all further options that the server lacks."""
     who = contender.engine.id + (f" ({contender.label})" if contender.label != contender.engine.id else "")
-    brief = [one for one in mismatches[1:] if (one.effective, one.fix) == (readback.NO_SUCH_OPTION, _ONLY_OTHERS)]
+    lacking = (readback.NO_SUCH_OPTION, _ONLY_OTHERS)
+    brief = [mismatch for mismatch in mismatches[1:] if (mismatch.effective, mismatch.fix) == lacking]
     lines: list[str] = []
-    for mismatch in (one for one in mismatches if one not in brief):
+    for mismatch in (mismatch for mismatch in mismatches if mismatch not in brief):
         source = f"setting {mismatch.source}" if mismatch.source in SETTINGS else mismatch.source
         lines += [
             f"{'It also' if lines else who} {_VERBS[mismatch.kind]} {mismatch.name}={mismatch.requested} ({source})",
@@ -220,7 +206,7 @@ def _account(contender: Contender, mismatches: list[Mismatch]) -> list[str]:
             mismatch.fix,
         ]
     if brief:
-        names = listing((one.name for one in brief), len(brief))
+        names = listing((mismatch.name for mismatch in brief), len(brief))
         lines += [f"It also has no option {names}.", "Remove them, or give them only to the contenders that have them."]
     return lines
 
@@ -232,11 +218,12 @@ def refusal(contender: Contender, mismatches: list[Mismatch]) -> InputError:
 
 def joint_refusal(refused: list[tuple[Contender, list[Mismatch]]]) -> InputError:
     """One error for several contenders. A raw option that a server lacks can be tolerated, but not a wrong value."""
-    lines = [line for contender, mismatches in refused for line in _account(contender, mismatches)]
+    lines = [line for contender, mismatches in refused for line in _described(contender, mismatches)]
     found = [mismatch for _, mismatches in refused for mismatch in mismatches if mismatch.name != POOL_SIZE]
-    fatal = [one for one in found if one.kind == "rejected" and one.effective != readback.NO_SUCH_OPTION]
-    if names := dict.fromkeys(f'"{one.name}"' for one in found if one not in fatal):
+    rejected = (mismatch for mismatch in found if mismatch.kind == "rejected")
+    fatal = [mismatch for mismatch in rejected if mismatch.effective != readback.NO_SUCH_OPTION]
+    if names := dict.fromkeys(f'"{mismatch.name}"' for mismatch in found if mismatch not in fatal):
         lines.append(f"To measure anyway, add tolerate = [{', '.join(names)}] to the suite; results will show it.")
-    if removals := dict.fromkeys(f"--my-cnf {one.name}=default" for one in fatal if one.source == FILE):
+    if removals := dict.fromkeys(f"--my-cnf {mismatch.name}=default" for mismatch in fatal if mismatch.source == FILE):
         lines.append(f"A rejected value cannot be tolerated. To leave its line out, add {' '.join(removals)}.")
     return InputError(*lines, engine=refused[0][0].engine.id)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
-from innobench.analysis.audit.evidence import Witness, gather
-from innobench.analysis.audit.settings import effective, mismatches_of, written
-from innobench.model.cell import Mismatch, Start
+from innobench.analysis.audit.evidence import Server, gather, representatives, values_of
+from innobench.analysis.audit.options import mismatches_of, verb_of, written
+from innobench.model.cell import Start
 from innobench.results.reader import Campaign
 from innobench.settings.known import SETTINGS
 from innobench.settings.variables import is_incidental, plain_value
@@ -47,28 +48,30 @@ class Configuration:
 
 def configurations(campaign: Campaign) -> Iterator[Configuration]:
     for group in gather(campaign):
-        # One start of each contender speaks for it: repeats have the same my.cnf.
-        witnesses = {witness.start.contender: witness for witness in sorted(group, key=lambda one: one.seen.served)}
+        servers = representatives(group)
         options: dict[str, OptionValues] = {}
-        for witness in witnesses.values():
-            _add(campaign, witness, options)
-        ordered = sorted(options.values(), key=lambda one: (not one.chosen, not one.name.startswith("inno"), one.name))
-        yield Configuration(group[0].start, list(witnesses), [*_in_force(witnesses), *ordered])
+        for server in servers.values():
+            _add(campaign, server, options)
+        ordered = sorted(options.values(), key=lambda row: (not row.chosen, not row.name.startswith("inno"), row.name))
+        yield Configuration(group[0].start, list(servers), [*_in_force(servers), *ordered])
 
 
-def _add(campaign: Campaign, witness: Witness, options: dict[str, OptionValues]) -> None:
-    who, stated = witness.start.contender, written(campaign, witness)
-    marks = {one.name: _mark(one) for one in mismatches_of(campaign, witness)}
+def _add(campaign: Campaign, server: Server, options: dict[str, OptionValues]) -> None:
+    contender, stated = server.contender.id, written(campaign, server)
+    marks = {
+        mismatch.name: f"{verb_of(mismatch)}; asked for {mismatch.requested[:_LONGEST_VALUE]}"
+        for mismatch in mismatches_of(campaign, server)
+    }
     # Some options have no variable, and only the file tells of them.
-    values = {name: one.asked for name, one in stated.items() if name not in marks} | witness.seen.variables
+    values = {name: option.asked for name, option in stated.items() if name not in marks} | server.seen.variables
     for name in values.keys() | marks.keys():
         if name in marks or not is_incidental(name, values[name]):
             option = options.setdefault(name, OptionValues(name))
             option.chosen |= name in stated or name in marks
             if name in values:
-                option.values[who] = _shown(name, values[name])
+                option.values[contender] = _shown(name, values[name])
             if name in marks:
-                option.marks[who] = marks[name]
+                option.marks[contender] = marks[name]
 
 
 def _shown(name: str, value: str) -> str:
@@ -77,15 +80,11 @@ def _shown(name: str, value: str) -> str:
     return plain_value(value)[:_LONGEST_VALUE]
 
 
-def _mark(mismatch: Mismatch) -> str:
-    verb = "changed" if mismatch.kind == "differs" else mismatch.kind
-    return f"{verb}; asked for {mismatch.requested[:_LONGEST_VALUE]}"
-
-
-def _in_force(witnesses: dict[str, Witness]) -> Iterator[OptionValues]:
+def _in_force(servers: dict[str, Server]) -> Iterator[OptionValues]:
     """Where several options make one setting, one can mislead: MySQL 8.0 shows a redo size that is not in use."""
+    shown = {name for server in servers.values() for name in server.seen.variables}
     for setting in SETTINGS.values():
-        values = {who: value for who, one in witnesses.items() if (value := effective(setting, one)) is not None}
+        values = dict(values_of(servers.values(), partial(Server.effective, setting=setting)))
         if len(setting.options) != 1 and len(set(values.values())) > 1:
-            names = [name for name in setting.options if any(name in one.seen.variables for one in witnesses.values())]
+            names = [name for name in setting.options if name in shown]
             yield OptionValues(listing(names, 3) or setting.name, True, f"{setting.name} in force", values)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from innobench.analysis import differences
 from innobench.analysis.audit.evidence import by_contender, differ, spread
-from innobench.analysis.audit.model import Inequality, Reason
+from innobench.analysis.audit.model import ASKED, Inequality, Reason
+from innobench.analysis.differences import build_of, unlike_hardware
 from innobench.model.cell import Cell
 from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
@@ -15,25 +15,25 @@ from innobench.util.grouping import grouped
 def compare_context(campaign: Campaign) -> Iterator[Inequality]:
     yield from _hosts(campaign)
     yield from _datasets(campaign)
-    contenders = [contender for contender in campaign.manifest.contenders if not contender.connected]
+    contenders = [contender for contender in campaign.manifest.contenders if contender.can.rebuild]
     isolation = {contender.id: contender.isolation for contender in contenders if contender.isolation}
     if differ(isolation.items()):
-        sentence = f"Isolation was {spread(campaign, isolation)}. The suite asks for this."
+        sentence = f"Isolation was {spread(campaign, isolation)}. {ASKED}"
         yield Inequality(subject="isolation", kind="isolation", reason="asked", values=isolation, sentence=sentence)
     yield from _builds(campaign, contenders)
 
 
 def _asks_for_builds(contenders: list[Contender]) -> bool:
     """Only by naming them does a suite get one release from two origins. All its releases must also share a build."""
-    releases = grouped(contenders, lambda one: (one.engine.family, one.engine.version)).values()
-    by_origin = (grouped(own, lambda one: one.engine.origin).values() for own in releases)
-    if any(len(set(map(differences.build_of, own))) > 1 for origins in by_origin for own in origins):
+    releases = grouped(contenders, lambda contender: (contender.engine.family, contender.engine.version)).values()
+    origins = (grouped(release, lambda contender: contender.engine.origin).values() for release in releases)
+    if any(len(set(map(build_of, of_origin))) > 1 for of_release in origins for of_origin in of_release):
         return False
-    return bool(set.intersection(*(set(map(differences.build_of, own)) for own in releases)))
+    return bool(set.intersection(*(set(map(build_of, release)) for release in releases)))
 
 
 def _builds(campaign: Campaign, contenders: list[Contender]) -> Iterator[Inequality]:
-    builds = {contender.id: differences.build_of(contender) for contender in contenders}
+    builds = {contender.id: build_of(contender) for contender in contenders}
     if not differ(builds.items()):
         return
     sentence = (
@@ -42,7 +42,7 @@ def _builds(campaign: Campaign, contenders: list[Contender]) -> Iterator[Inequal
     )
     if _asks_for_builds(contenders):
         reason: Reason = "asked"
-        sentence += "The suite asks for this."
+        sentence += ASKED
     else:
         reason = "builds"
         sentence += "The suite does not ask for this. --builds source compiles every contender with one toolchain."
@@ -52,24 +52,24 @@ def _builds(campaign: Campaign, contenders: list[Contender]) -> Iterator[Inequal
 def _unequal(campaign: Campaign, cells: list[Cell], fact: str, within: str) -> dict[str, str]:
     """A field of the cells by contender, from the blocks or workloads within which it differs."""
     groups = grouped(filter(attrgetter(fact), cells), attrgetter(within)).values()
-    seen = ([(cell.contender, getattr(cell, fact)) for cell in own] for own in groups)
+    seen = ([(cell.contender, getattr(cell, fact)) for cell in group] for group in groups)
     return by_contender(campaign, (pair for pairs in seen if differ(pairs) for pair in pairs))
 
 
 def _hosts(campaign: Campaign) -> Iterator[Inequality]:
-    started = [cell for cell in campaign.cells if not campaign.contenders[cell.contender].connected]
-    for subject, cells in (("host", started), ("client host", campaign.cells)):
+    watched = [cell for cell in campaign.cells if campaign.contenders[cell.contender].can.watch]
+    for subject, cells in (("host", watched), ("client host", campaign.cells)):
         if values := _unequal(campaign, cells, subject.replace(" ", "_"), "block"):
             sentence = f"The {subject} was {spread(campaign, values)}, in cells that are compared with each other."
             yield Inequality(subject=subject, kind="host", reason="unintended", values=values, sentence=sentence)
             return
-    placed = grouped((cell for cell in started if cell.host), lambda cell: cell.scenario)
+    placed = grouped((cell for cell in watched if cell.host), lambda cell: cell.scenario)
     scenarios = {scenario: {cell.host for cell in cells} for scenario, cells in placed.items()}
     if len(names := set().union(*scenarios.values())) < 2:
         return
     where = "; ".join(f"{scenario} on {', '.join(sorted(hosts))}" for scenario, hosts in sorted(scenarios.items()))
     known = [campaign.manifest.hosts[name] for name in names if name in campaign.manifest.hosts]
-    unlike = sorted(differences.unlike_hardware(known))
+    unlike = sorted(unlike_hardware(known))
     alike = campaign.manifest.origin == "run" and len(known) == len(names) and not unlike
     why = "A comparison across them is also one of hosts."
     if alike:

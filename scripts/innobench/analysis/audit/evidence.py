@@ -2,57 +2,89 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from innobench.analysis.audit import connected
 from innobench.model.cell import Start
+from innobench.model.contender import Contender
 from innobench.results.private import MASKED_LOG
 from innobench.results.reader import Campaign, parse_table
 from innobench.settings.intent import by_value
+from innobench.settings.kinds import show
 from innobench.settings.model import Observation, Target
 from innobench.settings.server_files import shown_file
+from innobench.settings.unit import Setting
+from innobench.util.grouping import grouped
 
 _LONGEST_VALUE = 1000
 
 
+class Site(NamedTuple):
+    """Servers are compared within one of these, since settings may rightly change from one to the next."""
+
+    scenario: str
+    workload: str
+    tier: int
+
+
 @dataclass(frozen=True)
-class Witness:
+class Server:
+    """One start of a server: what it was told, and what it showed."""
+
     start: Start
     target: Target
     seen: Observation
 
+    @property
+    def contender(self) -> Contender:
+        return self.target.contender
 
-Group: TypeAlias = list[Witness]
+    @property
+    def site(self) -> Site:
+        return Site(self.start.scenario, self.start.workload, self.start.buffer_pool_bytes)
+
+    def effective(self, setting: Setting) -> str | None:
+        value = connected.known_settings(self.contender).get(setting.name, setting.effective(self.seen, self.target))
+        return None if value is None else show(value)
+
+
+Group: TypeAlias = list[Server]
+# Contender ids, each with a value.
+Pairs: TypeAlias = list[tuple[str, str]]
+Reader: TypeAlias = Callable[[Server], str | None]
+
+
+def _server(campaign: Campaign, start: Start) -> Server:
+    def table(name: str) -> dict[str, str]:
+        return {key: value[:_LONGEST_VALUE] for key, value in parse_table(shown_file(campaign, start, name)).items()}
+
+    after = table("status-after.txt")
+    seen = Observation(
+        variables=table("variables.txt"),
+        status=table("status-before.txt") | after,
+        error_log=shown_file(campaign, start, "error.log") or shown_file(campaign, start, MASKED_LOG),
+        tables=start.tables,
+        limits=start.limits,
+        allocators=start.allocators,
+        served=bool(after),
+    )
+    return Server(start, Target(campaign.contenders[start.contender], start.buffer_pool_bytes), seen)
 
 
 def gather(campaign: Campaign) -> list[Group]:
-    """One group for each scenario, workload and tier, since settings may rightly change between those."""
-    groups: dict[tuple[str, str, int], Group] = {}
-    for start in campaign.starts.values():
-        names = "variables.txt", "status-before.txt", "status-after.txt"
-        variables, before, after = (parse_table(shown_file(campaign, start, name)) for name in names)
-        seen = Observation.model_construct(
-            variables=_cut(variables),
-            status=_cut(before | after),
-            error_log=shown_file(campaign, start, "error.log") or shown_file(campaign, start, MASKED_LOG),
-            tables=start.tables,
-            limits=start.limits,
-            allocators=start.allocators,
-            served=bool(after),
-        )
-        if seen.variables:
-            target = Target(campaign.contenders[start.contender], start.buffer_pool_bytes)
-            key = start.scenario, start.workload, start.buffer_pool_bytes
-            groups.setdefault(key, []).append(Witness(start, target, seen))
-    return [groups[key] for key in sorted(groups)]
+    """The starts whose variables are stored, in one group for each site."""
+    servers = (_server(campaign, start) for start in campaign.starts.values())
+    groups = grouped((server for server in servers if server.seen.variables), lambda server: server.site)
+    return [groups[site] for site in sorted(groups)]
 
 
-def _cut(table: dict[str, str]) -> dict[str, str]:
-    return {name: value[:_LONGEST_VALUE] for name, value in table.items()}
+def representatives(servers: Iterable[Server]) -> dict[str, Server]:
+    """One start for each contender, since repeats have the same my.cnf. One that has served a load is preferred."""
+    return {server.contender.id: server for server in sorted(servers, key=lambda server: server.seen.served)}
 
 
-def values_of(group: Group, read: Callable[[Witness], str | None]) -> list[tuple[str, str]]:
-    """Pairs of contender id and value, where there is a value."""
-    return [(witness.start.contender, value) for witness in group if (value := read(witness)) is not None]
+def values_of(servers: Iterable[Server], read: Reader) -> Pairs:
+    return [(server.contender.id, value) for server in servers if (value := read(server)) is not None]
 
 
 def differ(pairs: Iterable[tuple[str, str]]) -> bool:
@@ -61,12 +93,8 @@ def differ(pairs: Iterable[tuple[str, str]]) -> bool:
 
 def by_contender(campaign: Campaign, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Each contender's values as one text, in the campaign's order of contenders."""
-    values: dict[str, dict[str, None]] = {contender: {} for contender in campaign.contenders}
-    for contender, value in pairs:
-        values.setdefault(contender, {})[value] = None
-    return {
-        contender: " or ".join(seen) for contender, seen in values.items() if seen and contender in campaign.contenders
-    }
+    found = grouped(dict.fromkeys(pairs), lambda pair: pair[0])
+    return {name: " or ".join(value for _, value in found[name]) for name in campaign.contenders if name in found}
 
 
 def spread(campaign: Campaign, values: Mapping[str, str]) -> str:

@@ -7,6 +7,9 @@ from innobench.util.record import Record
 Reason = Literal["unintended", "connected", "ability", "builds", "asked"]
 Kind = Literal["setting", "option", "host", "build", "dataset", "isolation"]
 
+ASKED = "The suite asks for this."
+ALLOWED = "This is allowed by the suite."
+
 
 class Inequality(Record):
     """Something that was unequal, or an option that was not taken as written. `values` is by contender id.

@@ -1,66 +1,63 @@
 """Saying where a difference holds: a setting may be equal at one tier and unequal at the next."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 
-from innobench.analysis.audit.evidence import Group, by_contender, spread
+from innobench.analysis.audit.evidence import Group, Pairs, Site, by_contender, spread
+from innobench.analysis.audit.model import Inequality, Kind, Reason
 from innobench.results.reader import Campaign
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
 from innobench.util.units import format_size
 
-Pairs = list[tuple[str, str]]
-# A scenario, a workload and a tier.
-Site = tuple[str, str, int]
-
-
-@dataclass(frozen=True)
-class Located:
-    """`values` are by contender id, and `tiers` has the same for each tier at which the sentence holds."""
-
-    values: dict[str, str]
-    tiers: dict[int, dict[str, str]]
-    sentence: str
-
-
-def _site(group: Group) -> Site:
-    start = group[0].start
-    return start.scenario, start.workload, start.buffer_pool_bytes
-
 
 def _tiers(sites: Iterable[Site]) -> str:
-    return listing(map(format_size, sorted({pool for *_, pool in sites})))
+    return listing(map(format_size, sorted({site.tier for site in sites})))
 
 
-def _where(sites: Sequence[Site], everywhere: Sequence[Site]) -> str:
-    pools = {pool for *_, pool in sites}
-    if set(sites) == {site for site in everywhere if site[2] in pools}:
+def _where(sites: list[Site], everywhere: Collection[Site]) -> str:
+    tiers = {site.tier for site in sites}
+    if set(sites) == {site for site in everywhere if site.tier in tiers}:
         return f"At {_tiers(sites)}"
-    loads = grouped(sites, lambda site: site[:2])
-    return "In " + listing(f"{workload} ({scenario}) at {_tiers(own)}" for (scenario, workload), own in loads.items())
+    loads = grouped(sites, lambda site: f"{site.workload} ({site.scenario})")
+    return "In " + listing(f"{load} at {_tiers(of_load)}" for load, of_load in loads.items())
 
 
-def locate(campaign: Campaign, subject: str, groups: list[Group], found: Sequence[tuple[Group, Pairs]]) -> Located:
-    """`found` has the groups in which the subject differed, each with its pairs of contender id and value."""
-    everywhere = list(map(_site, groups))
+def locate(
+    campaign: Campaign,
+    groups: list[Group],
+    subject: str,
+    found: Mapping[Site, Pairs],
+    reason: Reason,
+    ending: str,
+    *,
+    kind: Kind = "setting",
+    tolerated: bool = False,
+) -> Inequality:
+    """`found` has the subject's values wherever it differed, and `ending` finishes the sentence on them."""
+    present = {group[0].site: {server.contender.id for server in group} for group in groups}
+    by_tier = grouped(sorted(found, key=lambda site: site.tier), lambda site: site.tier)
     alike: list[tuple[dict[str, str], list[Site]]] = []
-    for group, pairs in sorted(found, key=lambda one: _site(one[0])[2]):
-        own = by_contender(campaign, pairs)
-        silent = {witness.start.contender for witness in group} - own.keys()
+    for site in chain(*by_tier.values()):
+        here = by_contender(campaign, found[site])
+        silent = present[site] - here.keys()
         for values, sites in alike:
-            if all(values.get(name, value) == value for name, value in own.items()) and silent.isdisjoint(values):
-                values.update(own)
-                sites.append(_site(group))
+            if all(values.get(name, value) == value for name, value in here.items()) and silent.isdisjoint(values):
+                values.update(here)
+                sites.append(site)
                 break
         else:
-            alike.append((own, [_site(group)]))
+            alike.append((here, [site]))
     if len(alike) == 1 and len(found) == len(groups):
-        sentence = f"{subject} was {spread(campaign, alike[0][0])}."
+        sentence = f"{subject} was {spread(campaign, alike[0][0])}"
     else:
-        sentence = " ".join(f"{_where(at, everywhere)}, {subject} was {spread(campaign, own)}." for own, at in alike)
-    tiers = grouped(found, lambda one: _site(one[0])[2])
-    return Located(
-        by_contender(campaign, (pair for _, pairs in found for pair in pairs)),
-        {pool: by_contender(campaign, (pair for _, pairs in tiers[pool] for pair in pairs)) for pool in sorted(tiers)},
-        sentence,
+        sentence = ". ".join(f"{_where(at, present)}, {subject} was {spread(campaign, values)}" for values, at in alike)
+    return Inequality(
+        subject=subject,
+        kind=kind,
+        reason=reason,
+        values=by_contender(campaign, chain(*found.values())),
+        tiers={tier: by_contender(campaign, chain(*(found[site] for site in at))) for tier, at in by_tier.items()},
+        sentence=sentence + ending,
+        tolerated=tolerated,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from innobench.analysis.audit.evidence import Group, by_contender, differ
+from innobench.analysis.audit.evidence import Group, Pairs, by_contender, differ, representatives
 from innobench.analysis.audit.model import OtherVariable
 from innobench.privacy import HIDDEN
 from innobench.privacy.options import harmless_values
@@ -14,18 +14,17 @@ from innobench.settings.variables import is_incidental, plain_value
 _COVERED = {POOL_SIZE, *(option for setting in SETTINGS.values() for option in setting.options)}
 
 
-def _values(groups: list[Group]) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _values(groups: list[Group]) -> Iterator[tuple[str, Pairs]]:
     """Each variable with its value on every contender. One that an engine lacks is no difference in itself."""
     for group in groups:
-        # One start of each contender speaks for it: repeats have the same my.cnf.
-        tables = {witness.start.contender: witness.seen.variables for witness in group}
+        tables = {contender: server.seen.variables for contender, server in representatives(group).items()}
         for name in set().union(*tables.values()) - _COVERED:
             shown = [(contender, table[name]) for contender, table in tables.items() if name in table]
             if len(shown) > 1 and not any(is_incidental(name, value) for _, value in shown):
                 yield name, shown
 
 
-def _cannot_tell(name: str, shown: list[tuple[str, str]]) -> bool:
+def _cannot_tell(name: str, shown: Pairs) -> bool:
     """A hidden value differs from any that would not have been hidden."""
     return any(value == HIDDEN for _, value in shown) and all(
         harmless_values({name: value})[name] == HIDDEN for _, value in shown

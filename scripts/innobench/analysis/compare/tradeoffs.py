@@ -2,73 +2,72 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
+from itertools import chain
 
-from innobench.analysis.audit.evidence import gather
+from innobench.analysis.audit.evidence import gather, representatives
 from innobench.analysis.points import ContenderResults
-from innobench.model.contender import Swept
+from innobench.model.contender import Contender, Swept
+from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.known.server import TLS
 from innobench.settings.model import DEFAULT, Observation, Target
 from innobench.settings.options import Option, normal_name, typed_option
-from innobench.util.units import parse_size
+from innobench.util.units import parse_size, switch
 
-_OFF = ("off", "0", "false", "no")
 _PAGE_CHECKSUMS = "page checksums: a damaged page is read without an error"
 _REDO_CHECKSUMS = "redo log checksums: recovery may apply a damaged log"
 _SYNCED_FILES = "crash safety: files are not synced, so a crash of the host can lose commits and damage tables"
-_ENCRYPTION = "encryption at rest: whoever can read the disk can read that data"
+_ENCRYPTION = {"off": "encryption at rest: whoever can read the disk can read that data"}
 _ISOLATION = {
     "read-uncommitted": "isolation: a transaction reads changes that were never committed",
     "read-committed": "repeatable reads: a transaction that reads a row twice can get two answers",
 }
 
 
-def _off(cost: str) -> dict[str, str]:
-    return dict.fromkeys(_OFF, cost)
-
-
-# By variable and value, in lower case. Any other value gives up nothing.
+# By variable and value, in lower case. `on` and `off` stand for all their spellings. Other values give up nothing.
 _COSTS: dict[str, dict[str, str]] = {
-    "log_bin": _off("the binary log: there is no replication, and no recovery to a point in time"),
+    "log_bin": {"off": "the binary log: there is no replication, and no recovery to a point in time"},
     "innodb_doublewrite": {
-        **_off("the doublewrite buffer: a page that is torn by a crash or a power loss cannot be repaired"),
+        "off": "the doublewrite buffer: a page that is torn by a crash or a power loss cannot be repaired",
         "detect_only": "repair by the doublewrite buffer: a torn page is found, but cannot be repaired",
         "fast": "syncs of the doublewrite buffer: a page that is torn by a power loss may be beyond repair",
     },
     "innodb_checksum_algorithm": dict.fromkeys(("none", "strict_none"), _PAGE_CHECKSUMS),
-    "innodb_checksums": _off(_PAGE_CHECKSUMS),
+    "innodb_checksums": {"off": _PAGE_CHECKSUMS},
     "innodb_log_checksum_algorithm": dict.fromkeys(("none", "strict_none"), _REDO_CHECKSUMS),
-    "innodb_log_checksums": _off(_REDO_CHECKSUMS),
+    "innodb_log_checksums": {"off": _REDO_CHECKSUMS},
     "innodb_flush_method": {
         **dict.fromkeys(("nosync", "littlesync"), _SYNCED_FILES),
         "o_direct_no_fsync": "fsync after writes: a power loss can lose data that is still in the disk's own cache",
     },
     "debug_no_sync": {"on": _SYNCED_FILES},
-    "sync_frm": _off("synced table definitions: a crash of the host can lose a new table"),
+    "sync_frm": {"off": "synced table definitions: a crash of the host can lose a new table"},
     "innodb_fast_shutdown": {"2": "a clean shutdown: every start needs crash recovery"},
     "transaction_isolation": _ISOLATION,
     "tx_isolation": _ISOLATION,
-    "innodb_snapshot_isolation": _off("snapshot isolation: a transaction can overwrite a change that it has not seen"),
+    "innodb_snapshot_isolation": {
+        "off": "snapshot isolation: a transaction can overwrite a change that it has not seen"
+    },
     "innodb_locks_unsafe_for_binlog": {"on": "gap locks: a locking read can meet new rows when it is repeated"},
-    "foreign_key_checks": _off("foreign key checks: rows without a parent are stored"),
-    "unique_checks": _off("unique checks: a unique index can get duplicates"),
-    "innodb_strict_mode": _off("strict checks of tables: a wrong table option gives only a warning"),
-    "innodb_deadlock_detect": _off("deadlock detection: a deadlock lasts until innodb_lock_wait_timeout"),
+    "foreign_key_checks": {"off": "foreign key checks: rows without a parent are stored"},
+    "unique_checks": {"off": "unique checks: a unique index can get duplicates"},
+    "innodb_strict_mode": {"off": "strict checks of tables: a wrong table option gives only a warning"},
+    "innodb_deadlock_detect": {"off": "deadlock detection: a deadlock lasts until innodb_lock_wait_timeout"},
     "innodb_autoinc_lock_mode": {"2": "consecutive AUTO_INCREMENT values, which statement-based replication needs"},
-    "innodb_file_per_table": _off("a file for each table: a dropped table's space does not go back to the disk"),
-    "innodb_undo_log_truncate": _off("undo truncation: undo files never shrink"),
-    "innodb_stats_persistent": _off("stored statistics: query plans can change at a restart"),
-    "innodb_buffer_pool_dump_at_shutdown": _off("a warm start: the buffer pool is empty after a restart"),
-    "innodb_buffer_pool_load_at_startup": _off("a warm start: the buffer pool is empty after a restart"),
-    "performance_schema": _off("the Performance Schema: monitoring tools lose its figures on queries and waits"),
-    "slow_query_log": _off("the slow query log: slow queries are not recorded"),
+    "innodb_file_per_table": {"off": "a file for each table: a dropped table's space does not go back to the disk"},
+    "innodb_undo_log_truncate": {"off": "undo truncation: undo files never shrink"},
+    "innodb_stats_persistent": {"off": "stored statistics: query plans can change at a restart"},
+    "innodb_buffer_pool_dump_at_shutdown": {"off": "a warm start: the buffer pool is empty after a restart"},
+    "innodb_buffer_pool_load_at_startup": {"off": "a warm start: the buffer pool is empty after a restart"},
+    "performance_schema": {"off": "the Performance Schema: monitoring tools lose its figures on queries and waits"},
+    "slow_query_log": {"off": "the slow query log: slow queries are not recorded"},
     "character_set_server": dict.fromkeys(
         ("ascii", "latin1", "utf8", "utf8mb3"), "full Unicode: some characters, such as emoji, cannot be stored"
     ),
-    **dict.fromkeys(("innodb_encrypt_tables", "innodb_encrypt_log", "default_table_encryption"), _off(_ENCRYPTION)),
-    **dict.fromkeys(("innodb_redo_log_encrypt", "innodb_undo_log_encrypt"), _off(_ENCRYPTION)),
+    **dict.fromkeys(("innodb_encrypt_tables", "innodb_encrypt_log", "default_table_encryption"), _ENCRYPTION),
+    **dict.fromkeys(("innodb_redo_log_encrypt", "innodb_undo_log_encrypt"), _ENCRYPTION),
 }
 # These mean nothing while the binary log is off.
 _BINLOG_COSTS: dict[str, dict[str, str]] = {
@@ -80,10 +79,10 @@ _BINLOG_COSTS: dict[str, dict[str, str]] = {
         ("minimal", "noblob"), "whole rows in the binary log, which tools that capture or undo changes need"
     ),
     "binlog_checksum": {"none": "binary log checksums: a damaged event can reach a replica unnoticed"},
-    "binlog_order_commits": _off("the order of commits: InnoDB may commit in another order than the binary log"),
-    "innodb_support_xa": _off("two-phase commit: after a crash, InnoDB and the binary log can disagree"),
-    "gtid_mode": _off("global transaction identifiers: a replica cannot find its place by itself after a failover"),
-    **dict.fromkeys(("binlog_encryption", "encrypt_binlog"), _off(_ENCRYPTION)),
+    "binlog_order_commits": {"off": "the order of commits: InnoDB may commit in another order than the binary log"},
+    "innodb_support_xa": {"off": "two-phase commit: after a crash, InnoDB and the binary log can disagree"},
+    "gtid_mode": {"off": "global transaction identifiers: a replica cannot find its place by itself after a failover"},
+    **dict.fromkeys(("binlog_encryption", "encrypt_binlog"), _ENCRYPTION),
 }
 # What any value gives up that is larger than the sweep's smallest.
 _LARGER_COSTS = {
@@ -110,7 +109,7 @@ def _shown(server: Server, variable: str) -> str | None:
 
 
 def _logs(server: Server) -> bool:
-    return _shown(server, "log_bin") not in _OFF
+    return switch(_shown(server, "log_bin")) is not False
 
 
 def _commits(server: Server) -> str | None:
@@ -118,23 +117,22 @@ def _commits(server: Server) -> str | None:
         return None
     seconds = _shown(server, "innodb_flush_log_at_timeout") or "1"
     lost = f"loses the commits of about the last {'second' if seconds in ('0', '1') else f'{seconds} seconds'}"
-    return {
-        **_off(f"commit durability: a crash of the server or the host {lost}"),
-        "2": f"commit durability: a crash of the host or a power loss {lost}",
-    }.get(value, "")
+    if switch(value) is False:
+        return f"commit durability: a crash of the server or the host {lost}"
+    return f"commit durability: a crash of the host or a power loss {lost}" if value == "2" else ""
 
 
 def _binlog_commits(server: Server) -> str | None:
     if (value := _shown(server, "sync_binlog")) is None or not _logs(server):
         return None
-    if value in ("1", "on"):
+    if switch(value):
         return ""
-    lost = "its latest commits" if value in _OFF else f"up to {value} groups of commits"
+    lost = "its latest commits" if switch(value) is False else f"up to {value} groups of commits"
     return f"a durable binary log: a crash of the host can lose {lost}, which replicas and backups then lack"
 
 
 def _tls(server: Server) -> str:
-    off = TLS.read(*server) is False or _shown(server, "ssl") in _OFF
+    off = TLS.read(*server) is False or switch(_shown(server, "ssl")) is False
     return "TLS: queries and their results cross the network unencrypted" if off else ""
 
 
@@ -145,18 +143,17 @@ def _strict_sql(server: Server) -> str | None:
     return "" if strict else "strict SQL mode: a value that does not fit is cut or changed, with only a warning"
 
 
-def _listed(variable: str) -> Callable[[Server], str | None]:
-    def cost(server: Server) -> str | None:
-        value = _shown(server, variable)
-        if value is None or (variable in _BINLOG_COSTS and not _logs(server)):
-            return None
-        return (_COSTS | _BINLOG_COSTS)[variable].get(value, "")
-
-    return cost
+def _listed(variable: str, server: Server) -> str | None:
+    value = _shown(server, variable)
+    if value is None or (variable in _BINLOG_COSTS and not _logs(server)):
+        return None
+    costs = (_COSTS | _BINLOG_COSTS)[variable]
+    return costs.get(value) or costs.get(show(switch(value)), "")
 
 
+_LISTED = [partial(_listed, variable) for variable in _COSTS | _BINLOG_COSTS]
 # Each gives a server's cost: an empty text for none, and None where it does not apply.
-_RULES = [_commits, _binlog_commits, *map(_listed, _COSTS | _BINLOG_COSTS), _tls, _strict_sql]
+_RULES: list[Callable[[Server], str | None]] = [_commits, _binlog_commits, *_LISTED, _tls, _strict_sql]
 
 
 def _amount(value: object) -> float | None:
@@ -176,7 +173,7 @@ def _looseness(server: Server) -> float | None:
     return {"serializable": 0, "repeatable-read": 1}.get(level or "")
 
 
-def _asked(place: Swept, target: Target) -> Iterator[Option]:
+def _asked(place: Swept, contender: Contender) -> Iterator[Option]:
     """The options behind a value. They speak for it where its server reported no such variable."""
     if place.value.lower() == DEFAULT:
         return
@@ -184,20 +181,18 @@ def _asked(place: Swept, target: Target) -> Iterator[Option]:
         yield typed_option(normal_name(place.name), place.value)
         return
     with suppress(ValueError, KeyError):
-        stated = target.contender.model_copy(update={"settings": {place.name: setting.kind.parse(place.value)}})
-        for name, value in setting.lines(replace(target, contender=stated)).items():
-            yield Option(name, None if value is None else {"True": "ON", "False": "OFF"}.get(str(value), str(value)))
+        stated = Target(contender.changed(settings={place.name: setting.kind.parse(place.value)}))
+        for name, value in setting.lines(stated).items():
+            yield Option(name, None if value is None else show(value))
 
 
 def _servers(sides: Mapping[Swept, ContenderResults]) -> dict[str, Server]:
-    """One start of each value speaks for it, and one that has served a load if there is any."""
-    witnesses = [witness for group in gather(next(iter(sides.values())).campaign) for witness in group]
-    reported = {one.start.contender: one.seen for one in sorted(witnesses, key=lambda witness: witness.seen.served)}
+    reported = representatives(chain(*gather(next(iter(sides.values())).campaign)))
     found = {}
     for place, side in sides.items():
-        target, seen = Target(side.contender), reported.get(side.contender.id, Observation())
-        asked = {option.variable: option.asked for option in _asked(place, target)}
-        found[place.value] = seen.model_copy(update={"variables": asked | seen.variables}), target
+        seen = server.seen if (server := reported.get(side.contender.id)) else Observation()
+        asked = {option.variable: option.asked for option in _asked(place, side.contender)}
+        found[place.value] = seen.changed(variables=asked | seen.variables), Target(side.contender)
     return found
 
 

@@ -18,12 +18,16 @@ class PurgeThreads(Variable):
         return value if target.has_reached((5, 6, 5), (10,)) else 1
 
 
+def _half_of(iops: int) -> int:
+    return max(100, round(iops / 200) * 100)
+
+
 IO_CAPACITY = Variable(
     name="io_capacity",
     summary="Pages a second for background flushing. `probe` is half the IOPS measured in the data directory.",
     kind=number(100, 10_000_000),
     options=("innodb_io_capacity",),
-    probe=lambda iops: max(100, round(iops / 200) * 100),
+    probe=_half_of,
 )
 
 SETTINGS = [
@@ -39,7 +43,7 @@ SETTINGS = [
             (IO_CAPACITY.stated(target), target.contender.settings.get("io_capacity_max")) != (PROBE, AUTO)
         ),
         follows=("io_capacity",),
-        probe=lambda iops: 2 * max(100, round(iops / 200) * 100),
+        probe=lambda iops: 2 * _half_of(iops),
     ),
     Variable(
         name="page_cleaners",

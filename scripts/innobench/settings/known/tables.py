@@ -14,7 +14,7 @@ def _name(value: object) -> str:
     return re.sub(r"^utf8(?=_|$)", "utf8mb3", name)
 
 
-def _own_name(value: Value, target: Target) -> str:
+def _spelled_for(value: Value, target: Target) -> str:
     """Older engines know utf8mb3 only as utf8, and the newest only as utf8mb3."""
     return str(value) if target.mysql(8, 0, 30) or target.mariadb(10, 6) else str(value).replace("utf8mb3", "utf8")
 
@@ -34,7 +34,7 @@ class Collation(Variable):
         return "uca1400" not in str(value) or target.mariadb(10, 10)
 
     def write(self, value: Value, target: Target) -> Lines:
-        name = _own_name(value, target)
+        name = _spelled_for(value, target)
         return {"character_set_server": name.partition("_")[0], "collation_server": name}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
@@ -43,10 +43,10 @@ class Collation(Variable):
 
 class CharacterSet(Variable):
     def write(self, value: Value, target: Target) -> Lines:
-        return {"character_set_server": _own_name(value, target)}
+        return {"character_set_server": _spelled_for(value, target)}
 
     def read(self, seen: Observation, target: Target) -> Value | None:
-        of_tables = ",".join(sorted({one.partition("_")[0] for one in seen.tables.get("collation", "").split(",")}))
+        of_tables = ",".join(sorted({name.partition("_")[0] for name in seen.tables.get("collation", "").split(",")}))
         return self.normal(of_tables or seen.variables.get("character_set_server"))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from innobench.jobs.upgrade.options.review import ChangedDefault
 from innobench.model.engine import Engine
 from innobench.settings.known import SETTINGS
-from innobench.settings.variables import PLACE_OR_IDENTITY, plain_value
+from innobench.settings.variables import is_incidental, plain_value
 from innobench.util.text import listing
 
 _ABSENT = "(no such variable)"
@@ -16,7 +16,7 @@ _NO_DEFAULT = re.compile(
     r"|large_page_size|have_.*|wsrep.*|(character_set|collation)_(client|connection|database|results|system)|report_.*"
     r"|(\w+_)?(ssl|tls)_(ca|cert|key)|pseudo_thread_id|innodb_log_spin_cpu_pct_hwm|protocol_version"
 )
-_WEIGHTY = re.compile(
+_IMPORTANT = re.compile(
     r"sql_mode|old_mode|(character_set|collation)_server|character_set_collations|default_collation_for_utf8mb4"
     r"|optimizer_switch|explicit_defaults_for_timestamp|lower_case_table_names|default_authentication_plugin"
     r"|log_bin|sync_binlog|binlog_(format|row_image|transaction_dependency_tracking)|gtid_mode|event_scheduler"
@@ -39,35 +39,35 @@ def _members(value: str, other: str) -> str:
 def changed_defaults(
     before: Mapping[str, str], after: Mapping[str, str], stated: Collection[str]
 ) -> list[ChangedDefault]:
-    """The weighty ones come first. Only they count where one server lacks the variable."""
-    covered = {name for one in SETTINGS.values() if {*one.options[:1]} & {*stated} for name in one.options}
-    covered |= {
-        name for one in SETTINGS.values() if one.load_time and {*one.options} & {*stated} for name in one.options
-    }
+    """The important ones come first. Only they count where one server lacks the variable."""
+    covered = {*stated}
+    for setting in SETTINGS.values():
+        if any(name in stated for name in (setting.options if setting.load_time else setting.options[:1])):
+            covered.update(setting.options)
     found = []
-    for name in sorted((before.keys() | after.keys()) - {*stated, *covered}):
-        old, new, weighty = before.get(name, _ABSENT), after.get(name, _ABSENT), bool(_WEIGHTY.fullmatch(name))
+    for name in sorted((before.keys() | after.keys()) - covered):
+        old, new, important = before.get(name, _ABSENT), after.get(name, _ABSENT), bool(_IMPORTANT.fullmatch(name))
         if name == "optimizer_switch":
             old, new = _members(old, new), _members(new, old)
-        if _NO_DEFAULT.fullmatch(name) or PLACE_OR_IDENTITY.search(name) or "/" in old + new:
+        if _NO_DEFAULT.fullmatch(name) or is_incidental(name, old) or "/" in old + new:
             continue
         lacking = _ABSENT in (old, new)
         values = {plain_value(value).upper() for value in (old, new)}
-        if len(values) > 1 and not (lacking and (not weighty or values & {"OFF", "NONE", "(EMPTY)"})):
-            found.append(ChangedDefault(variable=name, before=old, after=new, weighty=weighty))
-    return sorted(found, key=lambda one: not one.weighty)
+        if len(values) > 1 and not (lacking and (not important or values & {"OFF", "NONE", "(EMPTY)"})):
+            found.append(ChangedDefault(variable=name, before=old, after=new, important=important))
+    return sorted(found, key=lambda default: not default.important)
 
 
 def notes_on_builds(defaults: list[ChangedDefault], current: Engine, engine: Engine) -> list[str]:
     """Where a difference comes from how a server was built, and not from its release."""
     notes = []
-    for one in (one for one in defaults if one.variable == "character_set_server"):
-        for built, shown in ((current, one.before), (engine, one.after)):
+    for default in (default for default in defaults if default.variable == "character_set_server"):
+        for built, shown in ((current, default.before), (engine, default.after)):
             if built.origin.startswith("conda") and plain_value(shown) == "utf8":
                 notes.append(
                     f"The character set utf8mb3 and its collation are defaults of conda-forge's build of {built.id}, "
                     "and not of the release. Set character_set_server in the my.cnf to what production uses."
                 )
-    if names := [one.variable for one in defaults if one.variable in _OF_THE_BUILD]:
+    if names := [default.variable for default in defaults if default.variable in _OF_THE_BUILD]:
         notes.append(f"The default of {listing(names)} depends on the libraries that each build has.")
     return notes

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from pydantic import model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from innobench.privacy import HIDDEN
 from innobench.privacy.options import masked_line
@@ -40,12 +40,14 @@ class OptionChange(Record):
 
 
 class ChangedDefault(Record):
-    """A variable that the file does not set. A `weighty` one is known to change behaviour or speed."""
+    """A variable that the file does not set. An `important` one is known to change behaviour or speed."""
+
+    model_config = ConfigDict(populate_by_name=True)
 
     variable: str
     before: str
     after: str
-    weighty: bool
+    important: bool = Field(validation_alias="weighty", serialization_alias="weighty")
 
 
 class OptionReview(Record):

@@ -145,8 +145,7 @@ def _sift_lists(server: LocalServer, draft: Draft) -> list[Mismatch]:
     lists = [option for _, option in draft.options(*_LISTS)]
     for option in lists:
         _takes(server, option.variable, option.asked)
-    seen = Observation(variables=server.process.show("VARIABLES"))
-    return [found for option in lists if (found := readback.check(option, seen))]
+    return readback.check_all(lists, Observation(variables=server.process.show("VARIABLES")))
 
 
 def _record(draft: Draft, mismatch: Mismatch, engine: str) -> None:

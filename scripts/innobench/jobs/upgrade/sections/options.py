@@ -12,14 +12,14 @@ PLACE = 3
 
 
 def _blocks(review: OptionReview) -> Iterator[Block]:
-    changed = [one for one in review.changes if one.action != "set aside"]
-    if changed:
-        rows = [Row([one.option, one.action, one.becomes, one.reason]) for one in changed]
+    if changed := [change for change in review.changes if change.action != "set aside"]:
+        rows = [Row([change.option, change.action, change.becomes, change.reason]) for change in changed]
         yield Table("Options that change", ["Your line", "Is", "Becomes", "Why"], rows, wraps=True)
-    if aside := [f"{one.option}: {one.reason}" for one in review.changes if one.action == "set aside"]:
-        yield Fold(f"Lines that stay in the file, but were set aside for the test: {len(aside)}", [Bullets(aside)])
-    for title, weighty in (("Changed defaults that are known to matter", True), ("Other changed defaults", False)):
-        if rows := [Row([one.variable, one.before, one.after]) for one in review.defaults if one.weighty == weighty]:
+    if unused := [f"{change.option}: {change.reason}" for change in review.changes if change.action == "set aside"]:
+        yield Fold(f"Lines that stay in the file, but were set aside for the test: {len(unused)}", [Bullets(unused)])
+    for title, important in (("Changed defaults that are known to matter", True), ("Other changed defaults", False)):
+        defaults = (default for default in review.defaults if default.important == important)
+        if rows := [Row([default.variable, default.before, default.after]) for default in defaults]:
             yield Fold(f"{title}: {len(rows)}", [Table("", ["Variable", "Before", "After"], rows, wraps=True)])
     if review.notes:
         yield Bullets(review.notes)
@@ -29,9 +29,8 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     for source in study.sources:
         for name, review in stored_reviews(source.campaign).items():
-            if own := list(_blocks(review)):
+            if parts := list(_blocks(review)):
                 contender = study.contender(source, name)
-                blocks.append(
-                    Group([Heading(contender.label), *own], study.scope_of(source) & within(contender=contender))
-                )
+                scope = study.scope_of(source) & within(contender=contender)
+                blocks.append(Group([Heading(contender.label), *parts], scope))
     return Section("options", "Server options", blocks)
