@@ -44,6 +44,10 @@ def test_rendering_what_was_read_gives_the_same_text(written):
     assert text_of(lines_of(text)) == text
 
 
+def test_a_long_line_of_brackets_is_no_remark_on_an_option():
+    assert [line.fate for line in lines_of("# innobench: set aside x" + " (" * 100_000)] == [Fate.NOTE]
+
+
 def test_each_text_that_is_written_keeps_its_words(tmp_path):
     (tmp_path / "more.cnf").write_text("[mysqld]\ntx_isolation = SERIALIZABLE\nlog_bin = /srv/bin\n")
     (tmp_path / "my.cnf").write_text("[mysqld]\n!include more.cnf\n!include gone.cnf\nreport_password = x1\n")

@@ -59,7 +59,7 @@ def refuse(found: Sequence[Difference], cause: str, fix: str, *, wording: str = 
 
 
 def values(kind: Kind | HostKind, before: object, after: object, *, name: str = "") -> list[Difference]:
-    """Each place at which two nests of tables and lists differ. A key that is absent equals item that is null."""
+    """Each place at which two nests of tables and lists differ. A key that is absent equals one that is null."""
     if isinstance(before, Mapping) and isinstance(after, Mapping):
         parts = [(before.get(key), after.get(key), f"{name}.{key}".lstrip(".")) for key in {**before, **after}]
     elif isinstance(before, list) and isinstance(after, list) and any(isinstance(item, Mapping) for item in before):

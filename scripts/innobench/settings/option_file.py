@@ -42,8 +42,14 @@ class Fate(Enum):
     KEPT = "{text}"
 
 
+def _pattern(fate: Fate) -> re.Pattern[str]:
+    pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*)", re.escape(fate.value))
+    # A reason in brackets has none of its own, or a long line of brackets would take minutes to read.
+    return re.compile(pattern.replace(r".*)\)", r"[^(]*)\)"))
+
+
 # The first that matches counts.
-_PATTERNS = {fate: re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*)", re.escape(fate.value))) for fate in Fate}
+_PATTERNS = {fate: _pattern(fate) for fate in Fate}
 _ONE_LINE = re.compile(f"((?:{_REMARK}.*\n(?={_WAS}))?.*)\n")
 
 

@@ -138,7 +138,7 @@ _RULES: dict[str, Callable[[Option, "Move"], _Successor]] = {
 
 
 def _other_collation(name: str, target: Target) -> str | None:
-    """The nearest collation that the engine has, for a collation of only collation family."""
+    """The nearest one that the engine has, for a collation of only one family."""
     if not (match := re.fullmatch(r"(\w+?)_(?:\w+_)?(?:0900|uca1400)_(?:\w+_)?(bin|a[is]_c[is])", name.lower())):
         return None
     charset, kind = match.groups()
