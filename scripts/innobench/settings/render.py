@@ -10,7 +10,7 @@ from innobench.settings.known import SETTINGS
 from innobench.settings.known.limits import with_room
 from innobench.settings.model import Demand, Target, Value
 from innobench.settings.option_file import check_file
-from innobench.settings.options import POOL_SIZE, Option, parse_options
+from innobench.settings.options import POOL_SIZE, Option, on_or_off, parse_options
 from innobench.settings.resources import pool_lines
 from innobench.settings.unit import Lines
 from innobench.util.units import GIB, MIB
@@ -50,7 +50,7 @@ _LOAD_OPTIONS = {"local_infile": "1", "max_allowed_packet": "1G", "innodb_fast_s
 def _options(lines: Lines, source: str, target: Target) -> list[Option]:
     def text(value: Value | None) -> str | None:
         if isinstance(value, bool):  # MySQL 5.5 ignores ON and OFF for some of its switches
-            return show(value).upper() if target.has_reached((5, 6), ()) else str(int(value))
+            return on_or_off(value) if target.has_reached((5, 6), ()) else str(int(value))
         return None if value is None else str(value)
 
     return [Option(name, text(value), source) for name, value in lines.items()]
@@ -76,8 +76,7 @@ def _line(option: Option, target: Target) -> str:
 def _text(target: Target, title: str) -> str:
     # A contender may come from a stranger's manifest, so its text is checked again where it becomes a file.
     parse_options(target.contender.my_cnf)
-    if target.contender.my_cnf_text is not None:
-        check_file(target.contender.my_cnf_text)
+    check_file(target.file_lines)
     lines = [f"# {title}", "[mysqld]"]
     for source, options in groupby(options_for(target), key=lambda option: option.source):
         stated = SETTINGS[source].stated(target) if source in SETTINGS else None
@@ -87,7 +86,7 @@ def _text(target: Target, title: str) -> str:
 
 
 def render(contender: Contender, pool_bytes: int, demand: Demand) -> str:
-    checked = contender.model_copy(update={"settings": parse(contender.settings)})
+    checked = contender.changed(settings=parse(contender.settings))
     series = "{} {}.{}.{}".format(contender.engine.family, *contender.engine.release)
     return _text(Target(checked, pool_bytes, demand), f"Written by innobench for {series}.")
 
@@ -107,8 +106,8 @@ def render_load(contender: Contender, pool_bytes: int, *, least_redo: bool = Fal
     if least_redo and not Target(contender).mysql(8, 0, 30):
         my_cnf["innodb_log_file_size"] = "8M"
     loose = [option.variable for option in Target(contender).raw_options if option.is_loose]
-    changes = {"settings": _LOAD_SETTINGS, "my_cnf": my_cnf, "tolerate": [*contender.tolerate, *loose]}
-    loader = contender.model_copy(update={**changes, "my_cnf_text": None})
+    tolerate = [*contender.tolerate, *loose]
+    loader = contender.changed(settings=_LOAD_SETTINGS, my_cnf=my_cnf, my_cnf_text=None, tolerate=tolerate)
     step = MIB if pool_bytes < GIB else 128 * MIB
     target = Target(loader, max(64 * MIB, pool_bytes // step * step), Demand(threads=256))
     return _text(target, "Written by innobench for loading data. Nothing is measured under these options.")

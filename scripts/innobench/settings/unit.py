@@ -1,4 +1,4 @@
-"""One setting: a unit that writes itself for an engine and reads itself back from a server."""
+"""A setting writes itself for an engine, and reads itself back from a server."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from innobench.settings.kinds import Kind
 from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Observation, Target, Value
+from innobench.util.units import switch
 
 Lines: TypeAlias = Mapping[str, Value | None]
 
@@ -74,10 +75,8 @@ class Setting(ABC):
 
     def is_too_old(self, target: Target) -> bool:
         """Whether the release is too old for the value that the suite states."""
-        return self.stated(target) not in (AUTO, BEST, COMMON) and self.wanted(target) not in (
-            None,
-            self.stated(target),
-        )
+        stated = self.stated(target)
+        return stated not in (AUTO, BEST, COMMON) and self.wanted(target) not in (None, stated)
 
     def can(self, value: Value, target: Target) -> bool:
         return self.only(target) in (None, value)
@@ -144,4 +143,4 @@ class Variable(Setting):
 
 def is_on(seen: Observation, variable: str) -> bool | None:
     shown = seen.variables.get(variable)
-    return None if shown is None else shown.upper() not in ("OFF", "0", "FALSE", "NO", "")
+    return None if shown is None else switch(shown or "OFF") is not False
