@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from innobench.sqltext.beyond import beyond_data
 from innobench.sqltext.comparable import ordering, unordered_objects, varies
 from innobench.sqltext.fingerprint import fingerprint
-from innobench.sqltext.kinds import beyond_data, kind_of
+from innobench.sqltext.kinds import kind_of
 
 strings = st.builds(
     lambda quote, pieces: quote + "".join(pieces).replace("Q", quote) + quote,
@@ -79,7 +80,7 @@ def test_what_stays_within_the_data_is_run(text, kind):
 
 
 @pytest.mark.parametrize(
-    ("text", "promise"),
+    ("text", "guarantee"),
     [
         ("SELECT a FROM t WHERE b = 'order by'", "rows"),
         ("SELECT a FROM (SELECT a FROM t ORDER BY a LIMIT 2) u", "rows"),
@@ -88,8 +89,8 @@ def test_what_stays_within_the_data_is_run(text, kind):
         ("SELECT GROUP_CONCAT(a) FROM t", "nothing"),
     ],
 )
-def test_what_a_statement_promises_of_its_order(text, promise):
-    assert ordering(text.encode()).promise == promise
+def test_what_a_statement_guarantees_of_its_order(text, guarantee):
+    assert ordering(text.encode()).guarantee == guarantee
 
 
 def test_a_view_passes_its_lack_of_order_on():

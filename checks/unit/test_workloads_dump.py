@@ -37,7 +37,7 @@ def test_any_text_splits_or_is_unfinished(pieces):
 
 def test_delimiters_comments_and_line_numbers():
     sql = (
-        b"\xef\xbb\xbf/*M!999999\\- enable the sandbox mode */\r\n/*!40101 SET NAMES utf8 */;\r\n# note\n"
+        b"/*M!999999\\- enable the sandbox mode */\r\n/*!40101 SET NAMES utf8 */;\r\n# note\n"
         b"DELIMITER $$\nCREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END$$\ndelimiter ;\nSELECT 2"
     )
     assert list(split(sql.splitlines(keepends=True))) == [
@@ -49,7 +49,7 @@ def test_delimiters_comments_and_line_numbers():
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
 def test_what_belongs_to_the_old_server_is_left_out(tmp_path, pack):
-    sql = b"CREATE DATABASE shop; USE `shop`; SET @@GLOBAL.GTID_PURGED='a:1';\n" + TABLE
+    sql = b"\xef\xbb\xbfCREATE DATABASE shop; USE `shop`; SET @@GLOBAL.GTID_PURGED='a:1';\n" + TABLE
     sql += b"/*!50003 CREATE*/ /*!50017 DEFINER=`app`@`%`*/ VIEW v; INSERT INTO t VALUES ('DEFINER=a@b');"
     (tmp_path / "dump").write_bytes(pack(sql))
     dump = Dump(tmp_path / "dump")

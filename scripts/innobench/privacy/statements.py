@@ -3,8 +3,9 @@
 import re
 
 from innobench.privacy import HIDDEN
+from innobench.sqltext.tokens import RULES
 
-_NAME = r"`[^`]*`(?:`[^`]*`)*"
+_NAME = RULES[b"name"].decode()
 _PART = rf"(?:{_NAME}|[\w$?%.-]+)"
 _WORD = re.compile(rf"{_NAME}|(?:[\w$]|\\x)+")
 _ON_ACCOUNTS = (

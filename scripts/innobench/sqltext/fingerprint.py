@@ -2,42 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+
+from innobench.sqltext.tokens import pattern, tokens
 
 # Ends the fingerprint of a statement in which the values cannot be told from the rest.
 UNCLOSED = "'?"
 
-_PIECES = {
-    b"letter": rb"[\w$\x80-\xff]",
-    b"string": rb"""(?:'[^'\\]*+(?:(?:\\.|'')[^'\\]*+)*+'|"[^"\\]*+(?:(?:\\.|"")[^"\\]*+)*+")""",
-    b"name": rb"(?:`[^`]*`)++",
-    b"remark": rb"(?:\#|--(?![^\x00-\x20]))[^\n]*",
-    b"comment": rb"/\*(?![!+]|M!).*?\*/",
-    b"opening": rb"/\*(?:\+|M?!(?:\d{5,6}(?!\d))?)",
-    b"dollars": rb"\$(?<![\w$\x80-\xff]\$)(?P<tag>\w*)\$.*?\$(?P=tag)\$",
-    b"plain": rb"(?:0x[0-9a-fA-F]++|\d++(?:\.\d++)?+)(?![\w$.\x80-\xff])",
-    b"number": rb"(?:\d+\.\d*|(?<![\w`\x80-\xff])\.\d+|\d+(?=[eE][-+]?\d))(?:[eE][-+]?\d+)?"
-    rb"|(?:0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)(?![\w$\x80-\xff])",
-}
-_PIECES[b"item"] = rb"\s*+(?:-?%(plain)b|%(string)b|NULL|null)\s*+" % _PIECES
-_PIECES[b"row"] = rb"\(%(item)b(?:,%(item)b)*+\)" % _PIECES
-_TOKEN = re.compile(
-    rb"(?P<space>(?:[\x00-\x20]+|%(remark)b|%(comment)b)++)|(?P<string>[nNxXbB]?%(string)b)"
-    rb"|(?P<value>%(number)b|%(dollars)b|\\N|\?)|(?P<name>%(name)b)|(?P<opening>%(opening)b)|(?P<word>%(letter)b+)"
-    rb"""|(?P<unclosed>['"`\\]|/\*)|(?P<sign>\*/|[<>=!:]+|.)""" % _PIECES,
-    re.DOTALL,
-)
-_PLAIN_ROWS = re.compile(rb"%(row)b(?:\s*+,\s*+%(row)b)*+" % _PIECES, re.DOTALL)
 # What lies between the plain values and comments. Statements that are alike in this have the same fingerprint.
-_BETWEEN = re.compile(
-    rb"""((?:[^'"`\d/\#$*-]++|(?<=[\w$.!\x80-\xff])\d++|(?!%(plain)b)\d++|%(name)b|%(remark)b|%(opening)b|/(?!\*)"""
-    rb"|\$\w*\$.*|\*/\*.*|[$*-])*+(?:/\*)?)(?:(?<=/\*).*?\*/|%(string)b|%(plain)b|.*)" % _PIECES,
-    re.DOTALL,
-)
-_HIDDEN = re.compile(
-    rb"""%(string)b|%(name)b|%(remark)b|%(comment)b|%(dollars)b|['"`].*"""
-    rb"""|%(opening)b(?P<run>(?:%(string)b|%(name)b|%(comment)b|(?!\*/)[^'"`])*+)\*/|/\*(?![!+]|M!).*""" % _PIECES,
-    re.DOTALL,
+_BETWEEN = pattern(
+    rb"""((?:[^'"`\d/\#$*-]++|(?<=[\w$.!\x80-\xff])\d++|(?!%(plain_number)b)\d++|%(name)b|%(line_comment)b"""
+    rb"|%(opening)b|/(?!\*)|\$\w*\$.*|\*/\*.*|[$*-])*+(?:/\*)?)"
+    rb"(?:(?<=/\*)%(comment_rest)b|%(string)b|%(plain_number)b|.*)"
 )
 _VALUES = r"\(\?(?:, \?)*+\)"
 _LISTS = re.compile(
@@ -63,44 +38,24 @@ _known: dict[bytes, str] = {}
 def fingerprint(text: bytes) -> str:
     """In lower case except for quoted names, with `?` for a value and `(?+)` for a list of values."""
     # A quote that does not close swallows the ending, so its statement never has the key of a sound one.
-    key = b"'".join(_BETWEEN.findall(text + b"\n;"))
+    key = b"'".join(_BETWEEN.findall(text + b"\n\0"))
     if len(key) > _LONGEST_KNOWN:
         key = hashlib.sha256(key).digest()
     if (known := _known.get(key)) is None:
         if len(_known) >= _MOST_KNOWN:
             _known.clear()
-        known = _worked_out(text)
+        known = _fingerprint(text)
         if len(known) <= _LONGEST_KNOWN and not known.endswith(UNCLOSED):
             _known[key] = known
         elif known.endswith(UNCLOSED) and (mended := _HINT_WITH_APOSTROPHE.sub(b"/*+ ? */", text)) != text:
-            return _worked_out(mended)
+            return _fingerprint(mended)
     return known
 
 
-def _tokens(text: bytes) -> Iterator[tuple[str | None, bytes, bool]]:
-    """Each with its kind, and whether space or a comment precedes it."""
-    place, spaced, in_comment, last = 0, False, False, b""
-    while match := _TOKEN.match(text, place):
-        kind, token, place = match.lastgroup, match[0], match.end()
-        if kind == "space":
-            spaced = True
-            continue
-        if kind == "word":
-            token = token.lower()
-        elif kind == "opening":
-            in_comment = True
-        elif token == b"*/":
-            token, place, in_comment = (token, place, False) if in_comment else (b"*", place - 1, False)
-        elif token == b"(" and last in (b"in", b"values") and (rows := _PLAIN_ROWS.match(text, place - 1)):
-            token, place = b"(?)", rows.end()
-        yield kind, token, spaced
-        last, spaced = token, False
-
-
-def _worked_out(text: bytes) -> str:
+def _fingerprint(text: bytes) -> str:
     parts: list[bytes] = []
     last, last_kind, first_string = b"", None, None
-    for kind, token, spaced in _tokens(text):
+    for kind, token, _, spaced in tokens(text):
         if kind == "unclosed" or (
             last_kind == "string" and kind == "word" and not spaced and token not in _AFTER_STRING
         ):
@@ -131,17 +86,3 @@ def _gap(before: bytes, token: bytes, *, spaced: bool) -> bytes:
 
 def class_id(fingerprint: str) -> str:
     return hashlib.sha256(fingerprint.encode()).hexdigest()[:12]
-
-
-def masked(text: bytes) -> bytes:
-    """As long as `text`, with spaces for comments that are not run and for the inside of strings and quoted names."""
-    return _HIDDEN.sub(_blank, text)
-
-
-def _blank(match: re.Match[bytes]) -> bytes:
-    found = match[0]
-    if match["run"] is not None:
-        return found[: match.start("run") - match.start()] + masked(match["run"]) + b"*/"
-    if (quote := found[:1]) not in b"'\"`$":
-        return b" " * len(found)
-    return quote.ljust(len(found) - 1) + quote if found[1:].endswith(quote) else quote.ljust(len(found))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-_BOM = b"\xef\xbb\xbf"
+from innobench.sqltext.tokens import RULES, rest_of_quote
+
 _DELIMITER = re.compile(rb"""\s*(?:delimiter[ \t]+|\\d[ \t]*)(['"`]?)(\S+)\1(?:\s.*)?""", re.IGNORECASE | re.DOTALL)
 _NAMED = re.compile(
     rb"\s*(?:(use(?=`)|(?:use|source|system|charset)(?=[ \t]+\S))"
@@ -45,13 +46,13 @@ def _syntax(delimiter: bytes, *, escapes: bool) -> _Syntax:
 
     MariaDB's sandbox marker looks like one, but is meant for its client.
     """
-    quoted = rb"[^%b\\]*+(?:\\.[^%b\\]*+)*+%b" if escapes else rb"[^%b%b]*+%b"
-    ends = {quote: quoted % (quote, quote, quote) for quote in (b"'", b'"')} | {b"`": rb"[^`]*+`"}
-    mark = re.escape(delimiter) + rb"""|['"`#]|--(?=\s|$)|/\*(?!\+|M?!(?!999999))|\\[-.!#gGuCrTPRqcWwtnsp]"""
+    ends = {quote: rest_of_quote(quote, escapes=escapes) for quote in (b"'", b'"', b"`")}
+    comment = rb"%(line_comment)b|%(comment_start)b|/\*(?=M?!999999)" % RULES
+    mark = rb"""%b|['"`]|%b|\\[-.!#gGuCrTPRqcWwtnsp]""" % (re.escape(delimiter), comment)
     ordinary = rb"""[^-'"`#/\\%b]*+""" % re.escape(delimiter[:1])
     whole = b"|".join(quote + end for quote, end in ends.items())
     plain = rb"%b(?:(?:%b|(?!%b).)%b)*+" % (ordinary, whole, mark, ordinary)
-    closers = {opener: re.compile(end, re.DOTALL) for opener, end in (ends | {b"/*": rb".*?\*/"}).items()}
+    closers = {opener: re.compile(end, re.DOTALL) for opener, end in (ends | {b"/*": RULES[b"comment_rest"]}).items()}
     return _Syntax(re.compile(plain, re.DOTALL), re.compile(mark), closers)
 
 
@@ -77,7 +78,6 @@ def split(lines: Iterable[bytes]) -> Iterator[Statement]:
             parts.append(text)
 
     for number, line in enumerate(lines, 1):
-        line = line if parts else line.removeprefix(_BOM)
         position = 0
         while position < len(line):
             if inside:

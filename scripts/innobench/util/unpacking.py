@@ -1,6 +1,7 @@
 """Reading a user's compressed files, and how large they may become."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import tarfile
@@ -23,11 +24,17 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zX
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """Its content, whatever its name. Opening and reading raise one of `UNREADABLE`: EOFError if it is cut off."""
+def unpacked(path: Path, *, text: bool = True) -> Iterator[IO[bytes]]:
+    """Its content, whatever its name. A `text` loses the byte order mark of UTF-8.
+
+    Opening and reading raise one of `UNREADABLE`: EOFError if it is cut off.
+    """
     with path.open("rb") as raw:
-        unpack = next((way for magic, way in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
-        yield unpack(raw) if unpack else raw
+        unpack = next((opener for magic, opener in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
+        file = unpack(raw) if unpack else raw
+        if text and file.peek(len(codecs.BOM_UTF8)).startswith(codecs.BOM_UTF8):
+            file.read(len(codecs.BOM_UTF8))
+        yield file
 
 
 def most_unpacked(packed: int) -> int:

@@ -50,9 +50,9 @@ def shown(path: Path) -> str:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
+def opened(path: Path, *, text: bool = True) -> Iterator[IO[bytes]]:
     try:
-        with unpacked(path) as file:
+        with unpacked(path, text=text) as file:
             yield file
     except UNREADABLE as error:
         advice = "Check that the dump is whole, or make it again."
@@ -66,7 +66,7 @@ def _steps(path: Path, lines: Iterable[bytes]) -> Iterator[Step]:
         for statement in split(lines):
             if statement.command in ("quit", "exit"):
                 return
-            yield Step(statement, subjects.subject_of(statement), subjects.file_of(statement))
+            yield Step(statement, subjects.subject_of(statement.text, statement.command), subjects.file_of(statement))
     except Unfinished as error:
         raise InputError(f"{shown(path)}: {error}", "The file may have been cut short.") from None
 
@@ -113,7 +113,7 @@ def _outline(path: Path, _stamp: object) -> Outline:
         for statement, subject, reads, *_ in _steps(path, lines(file)):
             if reads or subject.kind == "use":
                 seen.clear()
-            if (facts := (subject, reads, frozenset(subjects.references(statement.text)))) not in seen:
+            if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
                 seen.add(facts)
                 columns = subjects.versioned_columns(subject, statement.text)
                 kept.append(Step(statement._replace(text=b""), *facts, columns))

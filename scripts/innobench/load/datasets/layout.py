@@ -5,12 +5,9 @@ from collections.abc import Iterator
 
 from innobench.load.datasets.base import DATABASE
 from innobench.load.datasets.dump_files import DumpFiles, Step, outline
-from innobench.sqltext.schemas import SYSTEM_SCHEMAS
-from innobench.sqltext.subjects import PROGRAMS, Reference
-
-
-def is_system(database: str) -> bool:
-    return database.lower() in SYSTEM_SCHEMAS
+from innobench.sqltext.schemas import is_system
+from innobench.sqltext.subjects import Reference
+from innobench.sqltext.tables import PROGRAMS
 
 
 def _own(names: list[str]) -> list[str]:

@@ -12,15 +12,17 @@ import pymysql
 from innobench.load.datasets import dump_files
 from innobench.load.datasets.dump_files import DumpFiles, shown
 from innobench.load.datasets.equivalents import equivalent
-from innobench.load.datasets.layout import Layout, is_system
+from innobench.load.datasets.layout import Layout
 from innobench.load.datasets.refused import Refusals, Refused
 from innobench.load.datasets.sessions import load_local, take_scripts
 from innobench.load.sql import Connection, is_lost, query, quote_name
 from innobench.privacy.messages import SIGNAL_COUNTERS, shown_fingerprint
 from innobench.privacy.statements import words_of
 from innobench.sqltext import subjects
+from innobench.sqltext.schemas import is_system
 from innobench.sqltext.subjects import Subject
-from innobench.util.text import count, listing
+from innobench.sqltext.tokens import pattern
+from innobench.util.text import count
 
 # A fixed clock and seed, so that NOW() and RAND() in a dump give the same rows at each load.
 SESSION = "SET time_zone = '+00:00', timestamp = 1767225600, rand_seed1 = 271828182, rand_seed2 = 314159265"
@@ -35,6 +37,7 @@ _BEFORE_ROWS = re.compile(
     rb".*?(?:\bVALUES?\b|$)",
     re.IGNORECASE | re.DOTALL,
 )
+_FIRST_WORDS = pattern(rb"(?:%(space)b|%(opening)b)*+((?:[\w@.]+\s*){0,2})")
 _SIGNALS = "SHOW SESSION STATUS WHERE Variable_name IN %s"
 _LEFT_OUT = {
     "system schemas": "on the server's own schemas, such as mysql",
@@ -135,7 +138,7 @@ def _send(connection: Connection, text: bytes, file: Path | None) -> tuple[int, 
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
-    with dump_files.opened(path) as file:
+    with dump_files.opened(path, text=False) as file:
         yield from iter(partial(file.read, _BLOCK_BYTES), b"")
 
 
@@ -145,8 +148,8 @@ def _named(request: Request) -> str:
         return f"database {database}"
     if name and kind != "charset":
         return f"{'rows of' if kind == 'rows' else kind} {database}.{name}"
-    words = re.match(rb"(?:[\w@.]+\s*){0,2}", subjects.head(request.text))
-    return f"statement {listing([' '.join(words[0].decode().split())] if words and kind else [request.place])}"
+    start = _FIRST_WORDS.match(request.text)
+    return f"statement {' '.join(start[1].decode().split()) if start and kind else request.place}"
 
 
 def _names(request: Request, message: str) -> list[str]:

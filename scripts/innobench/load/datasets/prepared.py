@@ -15,9 +15,10 @@ from pydantic import JsonValue
 from innobench.load.datasets.base import Dataset
 from innobench.load.datasets.dump import Dump
 from innobench.load.sql import Connection, Endpoint, query, quote_name
-from innobench.sqltext import subjects
 from innobench.sqltext.schemas import SYSTEM_SCHEMAS
-from innobench.sqltext.splitter import Statement
+from innobench.sqltext.subjects import subject_of
+from innobench.sqltext.tables import PROGRAMS, tables
+from innobench.sqltext.tokens import pattern
 from innobench.util.errors import InputError
 from innobench.util.text import listing
 from innobench.util.units import MIB
@@ -31,7 +32,7 @@ SELECT column_name, CAST(data_type AS CHAR) FROM information_schema.columns
 WHERE table_schema = DATABASE() AND table_name = %s AND extra NOT REGEXP 'VIRTUAL|STORED' ORDER BY ordinal_position
 """
 _BINARY = re.compile("binary|blob|geom|point|linestring|polygon|vector")
-_LEADING_COMMENTS = re.compile(rb"(?:\s|(?:--|#)[^\n]*|/\*(?!M?!).*?\*/)*+", re.DOTALL)
+_LEADING_COMMENTS = pattern(rb"%(space)b*+")
 _STATEMENT_BYTES = MIB // 2
 
 
@@ -110,8 +111,8 @@ def _delimited(statements: Iterable[bytes]) -> bytes:
 def _definitions(sent: Sequence[bytes]) -> tuple[list[bytes], list[bytes]]:
     """Those that come before the rows, and those on triggers, which have already had their effect on the rows."""
     before, triggers = [], []
-    for text in (_LEADING_COMMENTS.sub(b"", one, count=1) for one in sent):
-        subject = subjects.subject_of(Statement(0, text))
+    for text in (_LEADING_COMMENTS.sub(b"", statement, count=1) for statement in sent):
+        subject = subject_of(text)
         if subject.kind == "trigger":
             triggers.append(text)
         elif (subject.verb and subject.kind != "database") or re.match(rb"RENAME\s+TABLE", text, re.IGNORECASE):
@@ -129,8 +130,9 @@ def write_dump(connection: Connection, sent: Sequence[bytes], target: Path, scri
         )
     before, triggers = _definitions(sent)
     # A stored procedure or another program may have made a table, which the script's statements then do not name.
-    named = b" ".join(text for text in before if subjects.subject_of(Statement(0, text)).kind not in subjects.PROGRAMS)
-    unseen = [name for _, name in found if not re.search(rb"(?<![\w$])%b(?![\w$])" % re.escape(name.encode()), named)]
+    definitions = (text for text in before if subject_of(text).kind not in PROGRAMS)
+    named = {name for text in definitions for _, name in tables(text)}
+    unseen = [name for _, name in found if name.lower() not in named]
     shown = [query(connection, f"SHOW CREATE TABLE {quote_name(name)}")[0][1].encode() for name in unseen]
     query(connection, "SET time_zone = '+00:00'")
     with target.open("wb") as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as dump:

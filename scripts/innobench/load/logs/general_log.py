@@ -1,13 +1,13 @@
 """The general logs of MySQL, Percona Server and MariaDB."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 
 from innobench.load.logs import records
 from innobench.load.logs.model import Entry
-from innobench.sqltext.fingerprint import fingerprint, masked
-from innobench.sqltext.kinds import is_program, kind_of
+from innobench.sqltext.fingerprint import fingerprint
+from innobench.sqltext.kinds import kind_of
+from innobench.sqltext.statements import PREPARED, quotes_close, statements, used_database
 from innobench.util.text import count
 
 _STAMP = rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[-+]\d\d:\d\d)?|\d{6} [ \d]?\d:\d\d:\d\d"
@@ -22,7 +22,7 @@ HEAD = re.compile(rb"(\n(?:%b|\t| {8})[ \t]*\d+ +(?:%b)(?:\t| +|(?=\r?\n)))" % (
 _HEAD_FIELDS = re.compile(rb"\n(%b|)\s*(\d+) +(.*\S)" % _STAMP).match
 _CUT_HEAD = re.compile(rb"\n(?:\d{4}[-\d][-\d:.+ TZ]*|\t\t +)(?:\s*\d+ ?[A-Za-z ]*|\s*)\Z").search
 _LOGIN = re.compile(rb"(?s).*?@.*? on ?(.*?)(?: ?using [\w/ ]+)?").fullmatch
-_STATEMENT_NUMBER = re.compile(rb"\[\d+\] ")
+_STATEMENT_NUMBER = re.compile(rb"\A\[\d+\] ")
 
 
 def general_entries(blocks: Iterable[bytes], notes: list[str]) -> Iterator[Entry]:
@@ -31,7 +31,7 @@ def general_entries(blocks: Iterable[bytes], notes: list[str]) -> Iterator[Entry
     for head, body, is_last in records.records(blocks, HEAD):
         if is_last and (cut := _CUT_HEAD(body)):
             body = body[: cut.start() + 1]
-        if is_last and not (body.endswith(b"\n") and records.quotes_close(body)):
+        if is_last and not (body.endswith(b"\n") and quotes_close(body)):
             notes.append(records.CUT_END)
             break
         text = (records.split_banner(body)[0] if b"\n" in body else body).strip(b"; \t\r\n")
@@ -45,10 +45,11 @@ def general_entries(blocks: Iterable[bytes], notes: list[str]) -> Iterator[Entry
             _follow(connections, thread, command, text)
             continue
         connection = connections.get(thread)
-        for statement in _statements(text):
-            if (database := records.used_database(statement)) is not None:
+        # MariaDB logs as one the statements that a client sent together.
+        for statement in statements(_STATEMENT_NUMBER.sub(b"", text) if text.startswith(b"[") else text):
+            if (database := used_database(statement)) is not None:
                 connection.database = database
-            elif records.PREPARED.match(statement):
+            elif PREPARED.match(statement):
                 continue
             elif _is_from_routine(statement):
                 in_routines += 1
@@ -72,22 +73,6 @@ def _follow(connections: records.LoggedConnections, thread: bytes, command: byte
         connections.end(thread)
         if login := _LOGIN(text):
             connections.get(thread).database = login[1].decode(errors="replace")
-
-
-def _statements(text: bytes) -> list[bytes]:
-    """MariaDB logs as one the statements that a client sent together."""
-    if numbered := _STATEMENT_NUMBER.match(text):
-        text = text[numbered.end() :]
-    if b";" not in text or b";" not in (bare := masked(text)):
-        return [text] if text else []
-    ends = [-1, *(found.start() for found in re.finditer(b";", bare)), len(text)]
-    statements: list[bytes] = []
-    for start, end in itertools.pairwise(ends):
-        if is_program(fingerprint(text[start + 1 : end])):
-            return [*statements, text[start + 1 :].strip()]
-        if bare[start + 1 : end].strip():
-            statements.append(text[start + 1 : end].strip())
-    return statements
 
 
 def _is_from_routine(text: bytes) -> bool:

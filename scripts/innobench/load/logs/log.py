@@ -1,6 +1,5 @@
 """Opening a query log of either kind."""
 
-import codecs
 import itertools
 import re
 from collections.abc import Iterator
@@ -40,7 +39,7 @@ def entries(path: Path, notes: list[str] | None = None) -> Iterator[Entry]:
     """The statements in the log's order. Once the last is read, `notes` has sentences on what the log lacks."""
     notes = [] if notes is None else notes
     blocks = _blocks(path, notes)
-    start = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    start = next(blocks, b"")
     for magic, (what, fix) in _OTHER_FORMATS.items():
         if re.match(magic, start):
             raise InputError(f"{path} is {what}", fix)

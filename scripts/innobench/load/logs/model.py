@@ -39,6 +39,10 @@ class QueryClass:
     calls: int = 0
     seconds: float | None = None
 
+    @property
+    def changes(self) -> bool:
+        return self.kind in ("write", "definition")
+
 
 @dataclass
 class LogSummary:

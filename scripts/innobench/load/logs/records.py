@@ -7,20 +7,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from innobench.sqltext.statements import quotes_close, quotes_close_well
+
 CUT_END = "The end of the log is cut off, so its unfinished last statement is left out."
 CUT_START = "The log begins in the middle of an entry, which is left out."
-# The log also has the text that such a statement ran, and that is the one which counts.
-PREPARED = re.compile(
-    rb"(?i)(?:/\*(?![!M]).*?\*/\s*)*(?:(prepare|(?:deallocate|drop)\s+prepare)|execute(\s+immediate)?)\b"
-)
 
 _BANNER = re.compile(rb"(?:\n(?:.*, Version: .*started with:.*|T[cC][pP] [pP]ort: .*|Time\s+Id\s+Command.*)\s*?)+\Z")
-_USE = re.compile(rb"""(?is)(?:/\*(?![!M]).*?\*/\s*)*use(?:\s+|(?=`))(`(?:[^`]|``)+`|[^\s;`]+)[\s;]*(?:/\*.*\*/)?""")
-_QUOTED = rb"""(?:[^'"`#/-]++|(?:'(?:%b)*+'|"(?:%b)*+")%b|`[^`]*+`|/\*.*?\*/|(?:#|--\s)[^\n]*+|/(?!\*)|-)*+"""
-_ESCAPED = (rb"[^'\\]++|\\.", rb'[^"\\]++|\\.')
-_CLOSED = re.compile(_QUOTED % (*_ESCAPED, b""), re.DOTALL).fullmatch
-_WELL_CLOSED = re.compile(_QUOTED % (*_ESCAPED, rb"(?![\w%])"), re.DOTALL).fullmatch
-_CLOSED_WITHOUT_ESCAPES = re.compile(_QUOTED % (rb"[^']++", rb'[^"]++', b""), re.DOTALL).fullmatch
 _MOST_HEADS_IN_A_STRING = 50
 _MOST_CONNECTIONS = 200_000
 
@@ -36,7 +28,7 @@ def records(blocks: Iterable[bytes], head: re.Pattern[bytes]) -> Iterator[tuple[
     record = next(pairs, None)
     while record:
         found, text = record
-        if not _CLOSED(text) and not _CLOSED_WITHOUT_ESCAPES(text):
+        if not quotes_close(text):
             while len(ahead) < _MOST_HEADS_IN_A_STRING and (following := next(pairs, None)):
                 ahead.append(following)
             text = _rejoined(text, ahead)
@@ -62,30 +54,17 @@ def _rejoined(text: bytes, ahead: deque[tuple[bytes, bytes]]) -> bytes:
     longer = text
     for taken, following in enumerate(ahead, 1):
         longer += b"".join(following)
-        if _WELL_CLOSED(longer):
+        if quotes_close_well(longer):
             for _ in range(taken):
                 ahead.popleft()
             return longer
     return text
 
 
-def quotes_close(text: bytes) -> bool:
-    return bool(_CLOSED(text) or _CLOSED_WITHOUT_ESCAPES(text))
-
-
 def split_banner(text: bytes) -> tuple[bytes, bytes]:
     """The text, and the banner after it. A server writes that when it starts, and when it opens the log again."""
     found = _BANNER.search(text)
     return (text[: found.start()], found[0].strip()) if found else (text, b"")
-
-
-def database_name(written: bytes) -> str:
-    return (written[1:-1].replace(b"``", b"`") if written.startswith(b"`") else written).decode(errors="replace")
-
-
-def used_database(text: bytes) -> str | None:
-    """If the statement is USE."""
-    return database_name(match[1]) if (match := _USE.fullmatch(text)) else None
 
 
 def epoch(stamp: bytes) -> float | None:

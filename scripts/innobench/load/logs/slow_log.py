@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from innobench.load.logs import records
 from innobench.load.logs.model import Entry
+from innobench.sqltext.statements import PREPARED, quotes_close, used_database
+from innobench.sqltext.tokens import unquoted
 from innobench.util.text import count
 
 # A head follows the end of a statement, or else it proves itself by its Query_time. Any of its lines may be missing.
@@ -74,7 +76,7 @@ class SlowLog:
             body = body[: leftover.start()]
         if not head or not (is_last or banner):
             return body, banner
-        if body.endswith(b";") and not _PREAMBLE.fullmatch(body) and (banner or records.quotes_close(body)):
+        if body.endswith(b";") and not _PREAMBLE.fullmatch(body) and (banner or quotes_close(body)):
             return body, banner
         if banner:
             self._broken += 1
@@ -106,7 +108,7 @@ class SlowLog:
                 self._connections.end_all()
         connection = self._connections.get(thread)
         if use is not None:
-            database = self._used = records.database_name(use)
+            database = self._used = unquoted(use)
         elif found := _SCHEMA(head):
             database = found[1].strip().decode(errors="replace")
         else:
@@ -116,13 +118,13 @@ class SlowLog:
             if command[1].strip().lower() in _ENDS_CONNECTION:
                 self._connections.end(thread)
             return None
-        if (wanted := records.used_database(text)) is not None:
+        if (wanted := used_database(text)) is not None:
             # Where the server writes its own `use` lines, they alone tell whether this one worked.
             connection.database = wanted
             if not timestamp and self._used is not None:
                 self._used = wanted
             return None
-        if not text or ((found := records.PREPARED.match(text)) and (found[1] or found[2])):
+        if not text or ((found := PREPARED.match(text)) and (found[1] or found[2])):
             return None
         # Percona Server logs the statements of a procedure in place of its CALL, and MariaDB beside it.
         if b"# Stored_routine: " in head:

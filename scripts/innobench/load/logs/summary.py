@@ -10,8 +10,9 @@ from innobench.load.logs.log import HOW_TO_RECORD, entries
 from innobench.load.logs.model import LogSummary, QueryClass
 from innobench.privacy.statements import without_accounts_or_hints
 from innobench.privacy.text import UserText
+from innobench.sqltext.beyond import CHANGES_SYSTEM, beyond_data, is_writable_system
 from innobench.sqltext.fingerprint import class_id, fingerprint
-from innobench.sqltext.kinds import CHANGES_SYSTEM, SYSTEM_DATABASES, beyond_data, kind_of
+from innobench.sqltext.kinds import kind_of
 from innobench.util.errors import InputError
 from innobench.util.text import count
 from innobench.util.units import MIB
@@ -61,7 +62,7 @@ def _summary(path: Path, _version: tuple[int, ...]) -> LogSummary:
             room -= size
             own = classes[query] = _new_class(query, text)
         own.calls += 1
-        if database in SYSTEM_DATABASES and own.kind in ("write", "definition"):
+        if own.changes and is_writable_system(database):
             own.skipped = own.skipped or CHANGES_SYSTEM
         if examined is None or examined <= 1:
             without_scan += 1

@@ -5,18 +5,22 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from innobench.load.logs.log import entries
 from innobench.load.logs.model import Entry, LogSummary, QueryClass
 from innobench.load.logs.summary import summarise
-from innobench.sqltext.fingerprint import fingerprint, masked
+from innobench.sqltext.fingerprint import fingerprint
+from innobench.sqltext.schemas import is_system
+from innobench.sqltext.tables import objects
+from innobench.sqltext.tokens import unquoted, words
 from innobench.util.text import count
+from innobench.util.units import switch
 
 # A transaction whose end the log lacks must not fill the memory.
 _MOST_STATEMENTS = 50_000
-_AUTOCOMMIT = re.compile(rb"\bautocommit\s*:?=\s*['\"]?(\w+)", re.IGNORECASE)
 _TEMPORARY = re.compile(r"^(?:create|drop) (?:or replace )?temporary ")
 _TAKES_LOCK = re.compile(r"^lock tables? |\bget_lock ?\(")
 _FREES_LOCK = re.compile(r"^unlock tables?|\brelease_(?:all_)?locks? ?\(")
@@ -37,10 +41,17 @@ class Logged(NamedTuple):
     @property
     def autocommit(self) -> bool | None:
         """What it sets that to."""
-        if self.of.kind != "session" or not _AUTOCOMMIT.search(masked(self.entry.text) + b"1"):
-            return None
-        found = _AUTOCOMMIT.search(self.entry.text)
-        return not found or found[1].lower() not in (b"0", b"off", b"false")
+        sets = self.of.kind == "session" and "autocommit" in self.of.query.literal
+        return _autocommit(self.entry.text) if sets else None
+
+
+@lru_cache(maxsize=64)
+def _autocommit(text: bytes) -> bool | None:
+    found = [word for word in words(text) if word.text != ":"]
+    for name, sign, value in zip(found, found[1:], found[2:], strict=False):
+        if (name.text, sign.text) == ("autocommit", "=") and not value.text.startswith(("@", "(")):
+            return switch(unquoted(value.written)) is not False
+    return None
 
 
 @dataclass
@@ -89,18 +100,17 @@ class QueryLog:
         """Those that stay within the dataset."""
         classes, first = self.summary.classes, self.databases[0]
         places = {"": first, self.renamed or "": first} | {name: name for name in self.databases}
-        qualified = re.compile(rf"\b(?:{'|'.join(map(re.escape, self.databases))})`? ?\.", re.IGNORECASE)
+        lowered = {name.lower() for name in self.databases}
         for number, entry in enumerate(entries(self.path)):
             own = classes.get(fingerprint(entry.text))
             if own and not own.skipped:
                 needs_none = own.kind not in ("read", "write", "definition")
-                if entry.database in places or needs_none or qualified.search(own.query.literal):
+                if entry.database in places or needs_none or lowered & dict(objects(own.query.literal)).keys():
                     yield Logged(number, entry, own, places.get(entry.database, first))
 
 
 def main_database(summary: LogSummary) -> str | None:
-    system = ("", "mysql", "sys", "information_schema", "performance_schema")
-    used = {name: statements for name, statements in summary.databases.items() if name.lower() not in system}
+    used = {name: statements for name, statements in summary.databases.items() if name and not is_system(name)}
     return max(used, key=lambda name: used[name], default=None)
 
 
@@ -136,8 +146,8 @@ def units(statements: Iterable[Logged], without: Collection[str] = ()) -> Iterat
         if not (own := unfinished.get(entry.connection)):
             timed = entry.began is not None and entry.seconds is not None
             own = _Open(Unit(bisect_right(ends, entry.began or 0) if timed else len(ends)))
-        if (switch := statement.autocommit) is not None:
-            (manual.discard if switch else manual.add)(entry.connection)
+        if (autocommit := statement.autocommit) is not None:
+            (manual.discard if autocommit else manual.add)(entry.connection)
         # BEGIN commits what came before it, so a log that lacks a COMMIT still falls into its transactions.
         elif statement.of.kind == "begin" and own.in_transaction and not own.locked:
             yield own.unit

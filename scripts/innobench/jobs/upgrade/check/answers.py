@@ -18,7 +18,7 @@ from innobench.jobs.upgrade.check.examples import Example
 from innobench.jobs.upgrade.check.query_check import TOO_SLOW, Answer, PlanStep
 from innobench.load import sql
 from innobench.privacy.messages import SIGNAL_COUNTERS
-from innobench.sqltext.comparable import names_any, ordering, unordered_objects, with_ties_broken
+from innobench.sqltext.comparable import ordering, unordered_objects, uses_any, with_ties_broken
 from innobench.sqltext.schemas import SYSTEM_SCHEMAS
 from innobench.util.units import format_duration
 
@@ -218,7 +218,7 @@ def look_around(endpoint: sql.Endpoint) -> set[str]:
 def recorded(example: Example, found: Mapping[str, object]) -> Answer:
     statement, text = example.statement, example.statement.entry.text
     about = {"number": statement.number, "query": str(statement.of.query), "text": _text(text[:LONGEST_TEXT])}
-    return Answer.model_validate({**about, "promise": ordering(text).promise, **found})
+    return Answer.model_validate({**about, "promise": ordering(text).guarantee, **found})
 
 
 def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str]) -> Answer:
@@ -226,6 +226,6 @@ def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str])
     found = _observe_in_time(endpoint, example, foreign_keys=True)
     if found.get("code") in _NEEDS_OTHER_ROWS:
         found = _observe_in_time(endpoint, example, foreign_keys=False)
-    if names_any(example.statement.of.query.literal, unordered):
+    if uses_any(example.statement.of.query.literal, unordered):
         found["promise"] = "nothing"
     return recorded(example, found)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from innobench.load.logs.units import Logged, Unit
+from innobench.sqltext.tables import tables
 
 EXAMPLES = 5
 # Later statements may need what these made, so many more of them are run.
@@ -13,7 +14,6 @@ _DEFINITIONS = 200
 _MOST_CONNECTIONS = 10_000
 _MOST_BEFORE = 200
 _ASSIGNS = re.compile(r"\binto @|:=")
-_TEMPORARY_NAME = re.compile(r"\btable (?:if (?:not )?exists )?(?:\S+\.)?`?([\w$]+)")
 _TABLE_LOCK = re.compile(r"(?:un)?lock ")
 
 
@@ -35,9 +35,9 @@ class _SessionState:
     def note(self, statement: Logged) -> bool:
         """Whether it is one of them."""
         kind, query = statement.of.kind, statement.of.query.literal
-        if statement.is_temporary and (name := _TEMPORARY_NAME.search(query)):
-            self.temporary.add(name[1])
-        fills = kind == "write" and self.temporary and self.temporary.intersection(re.findall(r"[\w$]+", query))
+        if statement.is_temporary:
+            self.temporary.update(name for _, name in tables(query)[:1])
+        fills = kind == "write" and self.temporary and any(name in self.temporary for _, name in tables(query))
         sets = (kind == "session" and statement.autocommit is None) or (kind == "read" and _ASSIGNS.search(query))
         if not (sets or fills or statement.is_temporary):
             return False

@@ -11,7 +11,7 @@ from innobench.privacy.statements import without_accounts_or_hints, words_of
 from innobench.privacy.text import LITERALS, UserText
 from innobench.results.private import ANSWERS, MASKED_ANSWERS
 from innobench.results.reader import Campaign
-from innobench.sqltext.comparable import Promise
+from innobench.sqltext.comparable import Guarantee
 from innobench.sqltext.kinds import StatementKind
 from innobench.util.record import Record
 
@@ -45,7 +45,7 @@ class Answer(Record):
     number: int
     query: str = Field("", exclude=True)
     text: UserText
-    promise: Promise = "rows"
+    promise: Guarantee = "rows"
     code: int = 0
     error: UserText = UserText()
     signalled: bool = False

@@ -1,6 +1,5 @@
 """What breaks: each contender's answers, set against the baseline's. A campaign uses this too, so it needs no numpy."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -8,6 +7,7 @@ from typing import Literal, get_args
 from innobench.jobs.upgrade.check.query_check import Answer, CheckedClass, PlanStep, QueryCheck
 from innobench.privacy.text import UserText
 from innobench.sqltext.comparable import varies
+from innobench.sqltext.tables import tables
 from innobench.util.text import count
 
 # The gravest first.
@@ -99,9 +99,10 @@ def unequal_tables(ours: QueryCheck, theirs: QueryCheck) -> set[str]:
     return {name for name in ours.tables.keys() | theirs.tables if ours.tables.get(name) != theirs.tables.get(name)}
 
 
-def _named(query: str, tables: Collection[str]) -> list[str]:
-    words = set(re.findall(r"[\w$]+", query.lower())) if tables else set()
-    return sorted(table for table in tables if table.rpartition(".")[2].lower() in words)
+def _named(query: str, among: Collection[str]) -> list[str]:
+    """Those of these tables, each `database.table`, that the query names."""
+    written = {f"{database}.{name}" for database, name in tables(query)} if among else set()
+    return sorted(table for table in among if written & {table.lower(), f".{table.lower().rpartition('.')[2]}"})
 
 
 def _difference(own: CheckedClass, ours: Answer, theirs: Answer) -> tuple[QueryStatus, str]:
@@ -155,13 +156,13 @@ def _outcome(own: CheckedClass, pairings: list[Pairing]) -> ClassOutcome:
     return ClassOutcome(own, shown.status, shown.why, shown, pairings)
 
 
-def _drift(classes: list[tuple[CheckedClass, CheckedClass]], tables: Collection[str]) -> Iterator[tuple[str, int]]:
+def _drift(classes: list[tuple[CheckedClass, CheckedClass]], known: Collection[str]) -> Iterator[tuple[str, int]]:
     """The tables in which an example may have left other rows on the two servers, and the number of that example."""
     for own, base in classes:
         for ours, theirs in zip(own.answers, base.answers, strict=False):
             differed = (bool(ours.code), ours.rows) != (bool(theirs.code), theirs.rows)
             if (ours.lasting or theirs.lasting or own.kind == "definition") and (differed or varies(own.query)):
-                yield from ((table, ours.number) for table in _named(own.query, tables) or tables)
+                yield from ((table, ours.number) for table in _named(own.query, known) or known)
 
 
 def outcomes(check: QueryCheck, baseline: QueryCheck) -> dict[str, ClassOutcome]:
@@ -172,9 +173,9 @@ def outcomes(check: QueryCheck, baseline: QueryCheck) -> dict[str, ClassOutcome]
     since = dict(drift) | dict.fromkeys(unequal_tables(check, baseline), -1)
     found = {}
     for own, base in classes:
-        tables, pairings = _named(own.query, since), []
+        named, pairings = _named(own.query, since), []
         for ours, theirs in zip(own.answers, base.answers, strict=False):
-            unlike = next((table for table in tables if since[table] < ours.number), None)
+            unlike = next((table for table in named if since[table] < ours.number), None)
             pairings.append(_pair(own, ours, theirs, f"the rows of {unlike} are not the same" if unlike else ""))
         found[own.id] = _outcome(own, pairings)
     return found
@@ -190,6 +191,6 @@ def left_out(checks: Mapping[str, QueryCheck], baseline: str) -> dict[str, str]:
                 reasons.setdefault(name, f"it fails on {label}")
             elif outcome.status == "skipped":
                 reasons.setdefault(name, outcome.why)
-            elif tables := _named(outcome.of.query, unequal):
-                reasons.setdefault(name, f"{label} holds other rows in {tables[0]}")
+            elif named := _named(outcome.of.query, unequal):
+                reasons.setdefault(name, f"{label} holds other rows in {named[0]}")
     return reasons
