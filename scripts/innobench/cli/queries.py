@@ -23,11 +23,11 @@ def queries(
 ) -> None:
     """List the classes of statements in a query log, those with the most time first. It needs no server."""
     summary = summarise(log)
-    seconds = sum(own.seconds or 0 for own in summary.classes.values())
+    seconds = sum(query.seconds or 0 for query in summary.classes.values())
     if as_json:
         # One class at a time, since all of them as one text may be very large.
-        for place, own in enumerate(summary.classes.values()):
-            print("," if place else "[", json.dumps(_record(own, seconds, literals=literals)))
+        for place, query in enumerate(summary.classes.values()):
+            print("," if place else "[", json.dumps(_record(query, seconds, literals=literals)))
         print("]")
     else:
         print(*_table(summary, seconds, literals=literals), sep="\n")
@@ -35,35 +35,35 @@ def queries(
         say(wrap(f"note: {note}"))
 
 
-def _record(own: QueryClass, seconds: float, *, literals: bool) -> dict[str, object]:
+def _record(query: QueryClass, seconds: float, *, literals: bool) -> dict[str, object]:
     return {
-        "id": own.id,
-        "query": str(own.query),
-        "kind": own.kind,
-        "calls": own.calls,
-        "seconds": None if own.seconds is None else round(own.seconds, 6),
-        "mean_ms": None if own.seconds is None else round(1000 * own.seconds / own.calls, 4),
-        "share": round((own.seconds or 0) / seconds, 6) if seconds else None,
-        "skipped": own.skipped or None,
-        **({"example": own.example.literal} if literals else {}),
+        "id": query.id,
+        "query": str(query.query),
+        "kind": query.kind,
+        "calls": query.calls,
+        "seconds": None if query.seconds is None else round(query.seconds, 6),
+        "mean_ms": None if query.seconds is None else round(1000 * query.seconds / query.calls, 4),
+        "share": round((query.seconds or 0) / seconds, 6) if seconds else None,
+        "skipped": query.skipped or None,
+        **({"example": query.example.literal} if literals else {}),
     }
 
 
 def _table(summary: LogSummary, seconds: float, *, literals: bool) -> list[str]:
     classes = list(summary.classes.values())
     rows, remarks = [["Time", "Calls", "Mean ms", "Query"]], [""]
-    for own in classes[:_MOST_ROWS]:
-        share = f"{(own.seconds or 0) / seconds:.1%}" if seconds else "-"
-        mean = "-" if own.seconds is None else f"{1000 * own.seconds / own.calls:,.3f}"
-        rows.append([share, f"{own.calls:,}", mean, _short(str(own.query)) or "(only a comment)"])
-        skipped = f"Skipped: {own.skipped}. " if own.skipped else ""
-        example = f"Example: {_short(own.example.literal)}" if literals else ""
+    for query in classes[:_MOST_ROWS]:
+        share = f"{(query.seconds or 0) / seconds:.1%}" if seconds else "-"
+        mean = "-" if query.seconds is None else f"{1000 * query.seconds / query.calls:,.3f}"
+        rows.append([share, f"{query.calls:,}", mean, _short(str(query.query)) or "(only a comment)"])
+        skipped = f"Skipped: {query.skipped}. " if query.skipped else ""
+        example = f"Example: {_short(query.example.literal)}" if literals else ""
         remarks.append(skipped + example)
     totals = (
-        f"{count(sum(own.calls for own in classes), 'statement')} in {len(classes):,}"
+        f"{count(sum(query.calls for query in classes), 'statement')} in {len(classes):,}"
         f" {'class' if len(classes) == 1 else 'classes'}, from {count(summary.connections, 'connection')}."
     )
-    if beyond := sum(own.calls for own in classes if own.skipped):
+    if beyond := sum(query.calls for query in classes if query.skipped):
         totals += f" A replay skips {beyond:,} of the statements."
     if len(classes) > _MOST_ROWS:
         totals += f" The table has the first {_MOST_ROWS} classes, and --json has all."

@@ -11,7 +11,10 @@ from innobench.sqltext.fingerprint import UNCLOSED, fingerprint
 # How often SIGNAL and RESIGNAL have run. With them, a stored program raises any text under any error number.
 SIGNAL_COUNTERS = ("Com_signal", "Com_resignal")
 
-_SYNTAX, _UNKNOWN_COLUMN, _UNKNOWN_ZONE = 1064, 1054, 1298
+SYNTAX_ERROR = 1064
+NEAR = re.compile(r" near '(.*)' at line \d+$", re.DOTALL)
+
+_UNKNOWN_COLUMN, _UNKNOWN_ZONE = 1054, 1298
 _RAISED_BY_USER = (1642, 1643, 1644)
 _SERVERS_OWN = (*range(1000, 4500), *range(6000, 7000))
 # These name only tables, columns, functions, collations, variables, limits or syntax.
@@ -81,7 +84,7 @@ def server_message(
 
 
 def _masked(code: int, message: str, names: Collection[str]) -> str:
-    if code == _SYNTAX and (near := re.search(r" near '(.*)' at line \d+$", message, re.DOTALL)):
+    if code == SYNTAX_ERROR and (near := NEAR.search(message)):
         return f"syntax error near '{_near(near[1], names)[:60]}'"
     if odd := _ODD_DELIMITER.fullmatch(message):
         return f"{odd[1]}{HIDDEN}{odd[2]}"

@@ -8,7 +8,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,6 +35,13 @@ def unpacked(path: Path, *, text: bool = True) -> Iterator[IO[bytes]]:
         if text and file.peek(len(codecs.BOM_UTF8)).startswith(codecs.BOM_UTF8):
             file.read(len(codecs.BOM_UTF8))
         yield file
+
+
+def version_of(path: Path) -> tuple[int, ...]:
+    """It changes when the file does, and so belongs in the key of a cache. It is empty if there is no such file."""
+    with suppress(OSError):
+        return (status := path.stat()).st_dev, status.st_ino, status.st_size, status.st_ctime_ns
+    return ()
 
 
 def most_unpacked(packed: int) -> int:

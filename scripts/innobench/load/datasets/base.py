@@ -35,8 +35,8 @@ class Loaded(Record):
 
     def remarks(self, label: str) -> list[str]:
         """What the user should know about the contender that holds this. They quote no values."""
-        lost = listing((one.subject for one in self.refused if not one.instead), 5)
-        changes = listing((one.instead for one in self.refused if one.instead), 5)
+        lost = listing((refusal.subject for refusal in self.refused if not refusal.instead), 5)
+        changes = listing((refusal.instead for refusal in self.refused if refusal.instead), 5)
         remarks = [
             *self.notes,
             lost and f"{label} refused part of the dump, and runs without it: {lost}.",
@@ -88,7 +88,7 @@ class Dataset(ABC):
     def scan(self, endpoint: Endpoint) -> None:
         """Read every index, so that a buffer pool that can hold the data does hold it."""
         for database in self.databases_at(endpoint):
-            login = endpoint.model_copy(update={"database": database})
+            login = endpoint.changed(database=database)
             with login.connect() as connection:
                 indexes = query(connection, _INDEXES)
             in_parallel(login, _READERS, "reading the indexes", [partial(_read_index, *index) for index in indexes])

@@ -29,6 +29,8 @@ _EVENTS = "SELECT event_name FROM information_schema.events WHERE event_schema =
 _NAMED = 5
 # Pairs of table and column.
 _Columns = set[tuple[str, str]]
+# By database and table.
+Tallies = dict[tuple[str, str], Tally]
 
 
 class StoredTable(NamedTuple):
@@ -37,6 +39,9 @@ class StoredTable(NamedTuple):
     engine: str | None
     collation: str | None
     row_format: str | None
+
+    def __str__(self) -> str:
+        return f"{self.database}.{self.name}"
 
 
 def _values(connection: Connection, without: _Columns) -> dict[str, list[str]]:
@@ -59,11 +64,12 @@ def _values(connection: Connection, without: _Columns) -> dict[str, list[str]]:
     return tables
 
 
-def tallies(database: str, versioned: _Columns, connection: Connection) -> dict[str, Tally]:
+def tallies(database: str, versioned: _Columns, connection: Connection) -> Tallies:
     """Without the `versioned` columns, which the dump itself gives only to some servers."""
     connection.select_db(database)
     query(connection, SESSION)
-    return {table: tally(connection, table, values) for table, values in _values(connection, versioned).items()}
+    tables = _values(connection, versioned)
+    return {(database, table): tally(connection, table, values) for table, values in tables.items()}
 
 
 def finish(databases: list[str], versioned: _Columns, connection: Connection) -> Loaded:
@@ -82,29 +88,30 @@ def finish(databases: list[str], versioned: _Columns, connection: Connection) ->
             events.append(f"{database}.{event}")
     variables = show(connection, "VARIABLES")
     defaults = variables["collation_server"], variables.get("innodb_default_row_format", "compact")
-    notes = [*_other_engines(tables), *_own_formats(tables, *defaults)]
+    notes = [*_other_engines(tables), *_other_formats(tables, *defaults)]
     if absent:
         names = listing(sorted(".".join(pair) for pair in absent), _NAMED)
         notes.append(f"The server skips the version comment around {names} in the dump, and so lacks that column.")
     if events:
         notes.append(f"The dump's events are disabled, so that they change no rows: {listing(events, _NAMED)}.")
-    collations = {f"{one.database}.{one.name}": one.collation for one in tables if one.collation}
+    collations = {str(table): table.collation for table in tables if table.collation}
     return Loaded(collations=collations, notes=notes)
 
 
 def _other_engines(tables: list[StoredTable]) -> Iterator[str]:
-    for engine, own in grouped((one for one in tables if one.engine != "InnoDB"), lambda one: one.engine).items():
-        names = listing((f"{one.database}.{one.name}" for one in own), _NAMED)
+    others = (table for table in tables if table.engine != "InnoDB")
+    for engine, alike in grouped(others, lambda table: table.engine).items():
+        names = listing(map(str, alike), _NAMED)
         yield (
-            f"The dump has {count(len(own), f'{engine} table')}: {names}. "
+            f"The dump has {count(len(alike), f'{engine} table')}: {names}. "
             "InnoDB's settings and the buffer pool's size do not apply there."
             + (" Such a table is empty whenever a server starts." if engine == "MEMORY" else "")
         )
 
 
-def _own_formats(tables: list[StoredTable], collation: str, row_format: str) -> Iterator[str]:
-    if own := sorted({one.collation for one in tables if one.collation} - {collation}):
-        yield f"Tables of the dump keep their own character set and collation: {listing(own, _NAMED)}."
-    formats = {one.row_format.lower() for one in tables if one.row_format and one.engine == "InnoDB"}
-    if own := sorted(formats - {row_format.lower()}):
-        yield f"Tables of the dump keep their own row format: {listing(own)}."
+def _other_formats(tables: list[StoredTable], collation: str, row_format: str) -> Iterator[str]:
+    if others := sorted({table.collation for table in tables if table.collation} - {collation}):
+        yield f"Tables of the dump keep their own character set and collation: {listing(others, _NAMED)}."
+    formats = {table.row_format.lower() for table in tables if table.row_format and table.engine == "InnoDB"}
+    if others := sorted(formats - {row_format.lower()}):
+        yield f"Tables of the dump keep their own row format: {listing(others)}."

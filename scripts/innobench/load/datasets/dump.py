@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from innobench.load.datasets import contents, dump_files, loading
 from innobench.load.datasets.base import Dataset, Loaded
 from innobench.load.datasets.dump_files import DumpFiles, outline, shown
-from innobench.load.datasets.fingerprint import Tally, digest
+from innobench.load.datasets.fingerprint import digest
 from innobench.load.datasets.layout import Layout
 from innobench.load.datasets.refused import refusal
 from innobench.load.datasets.sessions import in_parallel
@@ -57,7 +57,7 @@ class Dump(Dataset):
         return " + ".join(map(shown, (self.path, *self.more)))
 
     @property
-    def way_round(self) -> str:
+    def advice(self) -> str:
         """What the user can do about statements that a server refuses."""
         return "To load what each contender accepts, add skip_refused = true under [dataset]."
 
@@ -73,14 +73,9 @@ class Dump(Dataset):
         }
 
     @property
-    def named_databases(self) -> list[str]:
-        """Those that it names by CREATE DATABASE or USE, apart from the server's own."""
-        return self._layout.named
-
-    @property
     def origin_database(self) -> str | None:
-        """The one in its header comment, or else the one that its qualified names show."""
-        return self._layout.origin
+        """The one in its header comment, or that its qualified names show, or else the first that it makes or uses."""
+        return self._layout.origin or next(iter(self._layout.named), None)
 
     @property
     def databases(self) -> list[str]:
@@ -113,21 +108,17 @@ class Dump(Dataset):
     def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
         databases, requests = self.databases_at(endpoint), self.requests(endpoint.database)
         [server] = in_parallel(endpoint, 1, f"loading {self.name}", [partial(_prepare, databases)])
-        home = endpoint.model_copy(update={"database": requests.home})
+        home = endpoint.changed(database=requests.home)
         [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, requests)])
         if refused and not self.skip_refused:
-            raise refusal(refused, server, self.name, self._cut_off(), self.way_round)
+            raise refusal(refused, server, self.name, self._cut_off(), self.advice)
         finish = partial(contents.finish, databases, self._layout.versioned_columns)
         [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [finish])
         tallies = self._tallies(endpoint)
         return Loaded(
             fingerprint=_fingerprint(tallies),
             refused=refused,
-            table_digests={
-                f"{database}.{table}": digest({"": one})
-                for database, own in tallies.items()
-                for table, one in own.items()
-            },
+            table_digests={".".join(table): digest({"": tally}) for table, tally in tallies.items()},
             notes=[*self._cut_off(), *requests.notes(), *found.notes],
             collations=found.collations,
         )
@@ -138,10 +129,11 @@ class Dump(Dataset):
     def databases_at(self, endpoint: Endpoint) -> list[str]:
         return self.databases if self._layout.keeps_names else super().databases_at(endpoint)
 
-    def _tallies(self, endpoint: Endpoint) -> dict[str, dict[str, Tally]]:
-        databases = self.databases_at(endpoint)
-        jobs = [partial(contents.tallies, database, self._layout.versioned_columns) for database in databases]
-        return dict(zip(databases, in_parallel(endpoint, 2, "reading the dataset", jobs), strict=True))
+    def _tallies(self, endpoint: Endpoint) -> contents.Tallies:
+        versioned = self._layout.versioned_columns
+        jobs = [partial(contents.tallies, database, versioned) for database in self.databases_at(endpoint)]
+        by_database = in_parallel(endpoint, 2, "reading the dataset", jobs)
+        return {table: tally for tallies in by_database for table, tally in tallies.items()}
 
     def _cut_off(self) -> list[str]:
         cut = [shown(path) for path in self.files.scripts if outline(path).cut_off]
@@ -150,7 +142,7 @@ class Dump(Dataset):
 
 def from_spec(spec: DatasetSpec) -> Dump:
     assert spec.dump
-    sourced = {one.name: one.file for one in spec.sourced}
+    sourced = {source.name: source.file for source in spec.sourced}
     return Dump(spec.dump, spec.size, tuple(spec.more_dumps), sourced, spec.database, spec.skip_refused)
 
 
@@ -159,7 +151,7 @@ def with_sources(spec: DatasetSpec) -> DatasetSpec:
     if not spec.dump or not all(path.is_file() for path in spec.files()):
         return spec
     found = from_spec(spec).files.sourced
-    return spec.model_copy(update={"sourced": [SourcedFile(name=name, file=file) for name, file in found.items()]})
+    return spec.changed(sourced=[SourcedFile(name=name, file=file) for name, file in found.items()])
 
 
 def _prepare(databases: list[str], connection: Connection) -> str:
@@ -171,13 +163,7 @@ def _prepare(databases: list[str], connection: Connection) -> str:
     return f"{FAMILIES[family_in(f'{version} {comment} mysql') or ''].name} {version.partition('-')[0]}"
 
 
-def _fingerprint(tallies: dict[str, dict[str, Tally]]) -> str:
+def _fingerprint(tallies: contents.Tallies) -> str:
     """The name of a dump's only database is no part of it."""
-    filled = {database: own for database, own in tallies.items() if own}
-    return digest(
-        {
-            f"{database}.{table}" if len(filled) > 1 else table: one
-            for database, own in filled.items()
-            for table, one in own.items()
-        }
-    )
+    several = len({database for database, _ in tallies}) > 1
+    return digest({f"{database}.{name}" if several else name: tally for (database, name), tally in tallies.items()})

@@ -14,7 +14,7 @@ from innobench.sqltext.splitter import Statement, Unfinished, split
 from innobench.sqltext.subjects import Reference, Subject
 from innobench.util.errors import InputError
 from innobench.util.text import first_lines, printable
-from innobench.util.unpacking import UNREADABLE, unpacked
+from innobench.util.unpacking import UNREADABLE, unpacked, version_of
 
 _HEADER = re.compile(rb"^-- (?:Host: .*\s)?Database: `?([^`\r\n]*[^`\s])", re.MULTILINE)
 _BEGUN = re.compile(rb"^-- (?:MySQL|MariaDB) dump \d", re.MULTILINE)
@@ -76,24 +76,18 @@ def steps(path: Path) -> Iterator[Step]:
         yield from _steps(path, file)
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
-    with suppress(OSError):
-        return (found := path.stat()).st_ino, found.st_size, found.st_ctime_ns
-    return ()
-
-
 @lru_cache(maxsize=4096)
-def _digest(path: Path, _stamp: object) -> str:
+def _digest(path: Path, _version: object) -> str:
     with opened(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(path: Path) -> str:
-    return _digest(path, _stamp(path))
+    return _digest(path, version_of(path))
 
 
 @lru_cache(maxsize=4096)
-def _outline(path: Path, _stamp: object) -> Outline:
+def _outline(path: Path, _version: object) -> Outline:
     size, start, completed = 0, b"", False
 
     def lines(file: IO[bytes]) -> Iterator[bytes]:
@@ -123,7 +117,7 @@ def _outline(path: Path, _stamp: object) -> Outline:
 
 
 def outline(path: Path) -> Outline:
-    return _outline(path, _stamp(path))
+    return _outline(path, version_of(path))
 
 
 def _beside(name: str, dump: Path, reader: Path) -> Path | None:

@@ -25,7 +25,8 @@ def nearest_collation(name: str, known: Collection[str]) -> str | None:
         # The older ones know no accents, and one that tells case apart is nearer to a binary collation.
         rests = [rest, *unicode, *(["bin"] if case == "cs" else ["unicode_520_ci", "unicode_ci", "general_ci"])]
     sets = ("utf8mb3", "utf8") if character_set in ("utf8", "utf8mb3") else (character_set,)
-    return next((near for rest in rests for one in sets if (near := f"{one}_{rest}") in known and near != name), None)
+    nearest = (f"{prefix}_{rest}" for rest in rests for prefix in sets)
+    return next((near for near in nearest if near in known and near != name), None)
 
 
 def equivalent(text: bytes, code: int, error: str, collations: Collection[str]) -> Equivalent | None:

@@ -10,7 +10,7 @@ from innobench.sqltext.subjects import Reference
 from innobench.sqltext.tables import PROGRAMS
 
 
-def _own(names: list[str]) -> list[str]:
+def _user_schemas(names: list[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name and not is_system(name)]
 
 
@@ -25,7 +25,7 @@ class Layout:
 
     def __init__(self, files: DumpFiles, stated: str | None) -> None:
         origins = [outline(path).origin or "" for path in files.paths]
-        self.headers = origins if len(_own(origins)) > 1 else [""] * len(origins)
+        self.headers = origins if len(_user_schemas(origins)) > 1 else [""] * len(origins)
         placed = [(where, step) for where, step in self._placed(files) if not is_system(where)]
         made = [(where, step.subject) for where, step in placed if step.subject.verb == "create" and step.subject.name]
         tables = dict.fromkeys((where, subject.name) for where, subject in made if subject.kind == "table")
@@ -34,16 +34,16 @@ class Layout:
         self._objects = {subject.name for _, subject in made}
         self._relations = {subject.name for _, subject in made if subject.kind in ("table", "view")}
 
-        used = _own([*self.headers, *(where for where, step in placed if step.subject.kind == "use")])
+        used = _user_schemas([*self.headers, *(where for where, step in placed if step.subject.kind == "use")])
         created = [where for where, step in placed if step.subject[:2] == ("database", "create")]
-        self.named = _own([*created, *used])
+        self.named = _user_schemas([*created, *used])
         targets = [step.subject.database for _, step in placed if step.subject.name]
         shown = Counter(pair.database for _, step in placed for pair in step.references if self._certain(pair))
         shown.update(targets)
-        likeliest = _own([*origins, *(name for name, _ in shown.most_common())])
+        likeliest = _user_schemas([*origins, *(name for name, _ in shown.most_common())])
         self.origin = likeliest[0] if likeliest else None
 
-        self.aliases = set(used or _own([self.origin or ""])) - {DATABASE}
+        self.aliases = set(used or _user_schemas([self.origin or ""])) - {DATABASE}
         # The server resolves the names in a stored program only when that runs, so those can be rewritten instead.
         needed = any(
             self.is_alias(pair) for _, step in placed if step.subject.kind not in PROGRAMS for pair in step.references
@@ -54,9 +54,9 @@ class Layout:
             return
         loose = stated or self.origin or DATABASE
         filled = [where or loose for where, _ in (*tables, *made)]
-        names = _own([*filled, *self.named]) or [loose]
+        names = _user_schemas([*filled, *self.named]) or [loose]
         self.home = loose if loose in names else names[0]
-        self.databases = _own([self.home if stated else "", *names])
+        self.databases = _user_schemas([self.home if stated else "", *names])
 
     def _placed(self, files: DumpFiles) -> Iterator[tuple[str, Step]]:
         """Each step with the database that it works in, or nothing before the first USE."""

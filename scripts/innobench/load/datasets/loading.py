@@ -14,8 +14,8 @@ from innobench.load.datasets.dump_files import DumpFiles, shown
 from innobench.load.datasets.equivalents import equivalent
 from innobench.load.datasets.layout import Layout
 from innobench.load.datasets.refused import Refusals, Refused
-from innobench.load.datasets.sessions import load_local, take_scripts
-from innobench.load.sql import Connection, is_lost, query, quote_name
+from innobench.load.datasets.sessions import FIXED_CLOCK, FIXED_SEEDS, load_local, refusal_of, take_scripts
+from innobench.load.sql import Connection, query, quote_name
 from innobench.privacy.messages import SIGNAL_COUNTERS, shown_fingerprint
 from innobench.privacy.statements import words_of
 from innobench.sqltext import subjects
@@ -24,8 +24,7 @@ from innobench.sqltext.subjects import Subject
 from innobench.sqltext.tokens import pattern
 from innobench.util.text import count
 
-# A fixed clock and seed, so that NOW() and RAND() in a dump give the same rows at each load.
-SESSION = "SET time_zone = '+00:00', timestamp = 1767225600, rand_seed1 = 271828182, rand_seed2 = 314159265"
+SESSION = f"SET time_zone = '+00:00', timestamp = {FIXED_CLOCK}, {FIXED_SEEDS}"
 
 _CLIENT_ERRORS = range(2000, 3000)
 _BLOCK_BYTES = 2**19
@@ -131,9 +130,9 @@ def _send(connection: Connection, text: bytes, file: Path | None) -> tuple[int, 
             with cursor:
                 cursor.execute(text)  # as bytes, since a dump may hold binary values
     except pymysql.MySQLError as error:
-        if is_lost(error) or error.args[0] in _CLIENT_ERRORS:
+        if error.args[0] in _CLIENT_ERRORS:
             raise
-        return error.args[0], str(error.args[-1])
+        return refusal_of(error)
     return None
 
 

@@ -45,7 +45,7 @@ class Prepared(Dump):
         return f"what {self.script} prepared"
 
     @property
-    def way_round(self) -> str:
+    def advice(self) -> str:
         return f"These are the statements of {self.script}. Change them, or leave this contender out."
 
 

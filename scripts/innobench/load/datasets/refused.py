@@ -76,11 +76,9 @@ class Refusals:
         key = self._cause(refused, target, creates=creates) or (refused.subject, refused.code, refused.instead)
         if key not in self._found and len(self._found) >= _MOST_KEPT:
             key = "", 0, ""
-            refused = refused.model_copy(update={"subject": "this and further statements", "instead": ""})
-        if earlier := self._found.get(key):
-            self._found[key] = earlier.model_copy(update={"count": earlier.count + 1})
-        else:
-            self._found[key] = refused
+            refused = refused.changed(subject="this and further statements", instead="")
+        earlier = self._found.get(key)
+        self._found[key] = earlier.changed(count=earlier.count + 1) if earlier else refused
         if creates and not refused.instead:
             self._absent[target.lower()] = key
 
@@ -97,8 +95,8 @@ class Refusals:
 
 
 def _line(alike: list[Refused]) -> str:
-    first, more = alike[0], sum(one.count for one in alike) - 1
-    subjects = listing((one.subject for one in alike), 5)
+    first, more = alike[0], sum(statement.count for statement in alike) - 1
+    subjects = listing((statement.subject for statement in alike), 5)
     return f"{first.place}: {subjects}: Error {first.code}: {first.error}" + (
         f" (and {count(more, 'more statement')})" if more else ""
     )
@@ -106,14 +104,14 @@ def _line(alike: list[Refused]) -> str:
 
 def describe(refused: list[Refused]) -> list[str]:
     """A line for each cause."""
-    causes = grouped(refused, lambda one: (one.code, str(one.error))).values()
+    causes = grouped(refused, lambda statement: (statement.code, str(statement.error))).values()
     return first_lines([_line(alike) for alike in causes], _MOST_SHOWN)
 
 
-def refusal(refused: list[Refused], server: str, dump: str, remarks: list[str], way_round: str) -> InputError:
-    codes = {one.code for one in refused}
+def refusal(refused: list[Refused], server: str, dump: str, remarks: list[str], last_advice: str) -> InputError:
+    codes = {statement.code for statement in refused}
     return InputError(
-        f"{server} refused {count(sum(one.count for one in refused), 'statement')} of {dump}",
+        f"{server} refused {count(sum(statement.count for statement in refused), 'statement')} of {dump}",
         *describe(refused),
         *remarks,
         *(
@@ -121,5 +119,5 @@ def refusal(refused: list[Refused], server: str, dump: str, remarks: list[str], 
             for known, advice in _ADVICE.items()
             if codes.intersection(known)
         ),
-        way_round,
+        last_advice,
     )

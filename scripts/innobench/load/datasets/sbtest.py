@@ -85,3 +85,8 @@ class Sbtest(Seeded):
             keys = numbers(len(ids), self.seed, table, ids.start, "k")
             tails = bytes(text).splitlines()
             yield [b"%d\t%d\t%b" % (id_, k % rows + 1, tail) for id_, k, tail in zip(ids, keys, tails, strict=True)]
+
+
+def stated_bytes(spec: DatasetSpec) -> int:
+    """The size that a suite asks for, also where it gives tables and rows."""
+    return spec.size or Sbtest.of(spec, 0).estimated_bytes

@@ -72,7 +72,7 @@ class SeededTable:
         else:
             statement = f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self.name} CHARACTER SET binary"
             load_local(connection, statement, blocks())
-        self.add(connection, self.indexes)
+        self._add(connection, self.indexes)
         query(connection, f"ANALYZE TABLE {self.name}")
         stored = self.tally(connection)
         if stored != (rows, checksum):
@@ -82,7 +82,11 @@ class SeededTable:
             )
         return stored
 
-    def add(self, connection: Connection, clauses: Sequence[str]) -> None:
+    def link(self, connection: Connection) -> None:
+        query(connection, "SET foreign_key_checks = 0")
+        self._add(connection, self.foreign_keys)
+
+    def _add(self, connection: Connection, clauses: Sequence[str]) -> None:
         if clauses:
             query(connection, f"ALTER TABLE {self.name} " + ", ".join(f"ADD {clause}" for clause in clauses))
 
@@ -92,22 +96,21 @@ class Seeded(Dataset):
     def tables(self) -> list[SeededTable]:
         """The largest first, which keeps the loading threads busy to the end."""
 
+    @property
+    def table_count(self) -> int:
+        return len(self.tables())
+
     def load(self, endpoint: Endpoint, threads: int) -> str:
         tables = self.tables()
         jobs = [partial(table.load, as_guest=endpoint.guest) for table in tables]
         tallies = in_parallel(endpoint, threads, "loading the dataset", jobs)
         # One at a time, since a foreign key locks two tables.
-        in_parallel(endpoint, 1, "adding foreign keys", [partial(_link, t) for t in tables if t.foreign_keys])
+        in_parallel(endpoint, 1, "adding foreign keys", [table.link for table in tables if table.foreign_keys])
         return _digest(tables, tallies)
 
     def fingerprint(self, endpoint: Endpoint) -> str:
         tables = self.tables()
         return _digest(tables, in_parallel(endpoint, 4, "reading the dataset", [table.tally for table in tables]))
-
-
-def _link(table: SeededTable, connection: Connection) -> None:
-    query(connection, "SET foreign_key_checks = 0")
-    table.add(connection, table.foreign_keys)
 
 
 def _digest(tables: list[SeededTable], tallies: list[Tally]) -> str:

@@ -10,10 +10,21 @@ from typing import Any, TypeVar
 import pymysql
 from pymysql.constants import COMMAND
 
-from innobench.load.sql import Connection, Endpoint, describe
+from innobench.load.sql import Connection, Endpoint, describe, is_lost
 from innobench.util.errors import RunFault
 
 T = TypeVar("T")
+
+# With these, NOW() and RAND() give the same values on every server.
+FIXED_CLOCK = 1767225600
+FIXED_SEEDS = "rand_seed1 = 271828182, rand_seed2 = 314159265"
+
+
+def refusal_of(error: pymysql.MySQLError) -> tuple[int, str]:
+    """The server's error number and message. The error is raised again if the connection is lost."""
+    if is_lost(error):
+        raise error
+    return error.args[0] if error.args[1:] else 0, str(error.args[-1])
 
 
 def in_parallel(endpoint: Endpoint, threads: int, doing: str, jobs: Sequence[Callable[[Connection], T]]) -> list[T]:

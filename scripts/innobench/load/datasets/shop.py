@@ -59,10 +59,6 @@ class Shop(Seeded):
         return self.customers * CUSTOMER_BYTES
 
     @property
-    def table_count(self) -> int:
-        return len(self.tables())
-
-    @property
     def load_seconds(self) -> float:
         return 1 + self.customers * 300e-6
 

@@ -114,10 +114,6 @@ class Supplier(Seeded):
         return ITEM_BYTES + self.warehouses * WAREHOUSE_BYTES
 
     @property
-    def table_count(self) -> int:
-        return len(self.tables())
-
-    @property
     def load_seconds(self) -> float:
         return 1 + 2 * self.warehouses
 
@@ -155,11 +151,11 @@ class Supplier(Seeded):
         return product(range(1, self.warehouses + 1), range(1, DISTRICTS + 1))
 
     def _batches(
-        self, table: str, rows: int, each: tuple[int, int], *place: int
+        self, table: str, rows: int, per_row: tuple[int, int], *place: int
     ) -> Iterator[tuple[range, RandomValues]]:
-        """Ids, with values for them. `each` is the most numbers and characters that one id takes."""
+        """Ids, with values for them. `per_row` is the most numbers and characters that one id takes."""
         for ids in batches_of(rows):
-            yield ids, RandomValues(len(ids) * each[0], len(ids) * each[1], self.seed, table, *place, ids.start)
+            yield ids, RandomValues(len(ids) * per_row[0], len(ids) * per_row[1], self.seed, table, *place, ids.start)
 
     def _warehouses(self) -> Batches:
         for ids, values in self._batches("warehouse", self.warehouses, (8, 70)):

@@ -43,18 +43,18 @@ def _record(kind: int, text: bytes, *, warms: bool) -> bytes:
     return _STATEMENT.pack(kind, len(text), warms) + text
 
 
-def _records(statement: Logged, kind: int, own: _Written, insert_id: int | None) -> Iterator[bytes]:
+def _records(statement: Logged, kind: int, written: _Written, insert_id: int | None) -> Iterator[bytes]:
     entry = statement.entry
-    if statement.database != own.database:
-        own.database = statement.database
-        yield _record(_USE, f"USE {quote_name(own.database)}".encode(errors="surrogateescape"), warms=True)
-    if entry.began and abs(entry.began - own.clock) >= _CLOCK_SECONDS:
-        own.clock = entry.began
+    if statement.database != written.database:
+        written.database = statement.database
+        yield _record(_USE, f"USE {quote_name(written.database)}".encode(errors="surrogateescape"), warms=True)
+    if entry.began and abs(entry.began - written.clock) >= _CLOCK_SECONDS:
+        written.clock = entry.began
         yield _record(_CLOCK, b"SET timestamp = %d" % (entry.began - entry.began % _CLOCK_SECONDS), warms=True)
     if insert_id:
         yield _record(_OTHER, b"SET insert_id = %d" % insert_id, warms=False)
     sets_up = statement.of.kind == "session" and statement.autocommit is None
-    own.has_state |= statement.of.kind == "session" or statement.is_temporary
+    written.has_state |= statement.of.kind == "session" or statement.is_temporary
     yield _record(kind, entry.text, warms=sets_up or statement.of.kind == "read")
 
 
@@ -65,24 +65,24 @@ def write(path: Path, units: Iterable[Unit], insert_ids: Mapping[int, int]) -> R
     count, has_reads = 0, False
     with path.open("wb") as file:
         for unit in units:
-            own = connections.setdefault(unit.connection, _Written(len(connections)))
+            written = connections.setdefault(unit.connection, _Written(len(connections)))
             records: list[bytes] = []
-            for one in unit.statements:
-                kind = classes.setdefault(one.of.id, len(classes) + 1)
-                records += _records(one, kind, own, one.entry.insert_id or insert_ids.get(one.number))
+            for logged in unit.statements:
+                kind = classes.setdefault(logged.of.id, len(classes) + 1)
+                records += _records(logged, kind, written, logged.entry.insert_id or insert_ids.get(logged.number))
             if unit.unfinished:
                 ends = [b"COMMIT", *([b"UNLOCK TABLES", b"DO RELEASE_ALL_LOCKS()"] if unit.locks else [])]
                 records += [_record(_OTHER, text, warms=True) for text in ends]
-            kinds = {one.of.kind for one in unit.statements}
+            kinds = {logged.of.kind for logged in unit.statements}
             # A table may be dropped or changed only when all that came before is done.
-            defines = any(one.of.kind == "definition" and not one.is_temporary for one in unit.statements)
-            own.place, own.flags = file.tell(), (0 if unit.locks else _REPEATABLE) | (_READS if "read" in kinds else 0)
-            after = 2**32 - 1 if defines else unit.after
-            file.write(_UNIT.pack(sum(map(len, records)), own.number, after, len(records), own.flags))
+            after = 2**32 - 1 if any(logged.changes_schema for logged in unit.statements) else unit.after
+            written.place = file.tell()
+            written.flags = (0 if unit.locks else _REPEATABLE) | (_READS if "read" in kinds else 0)
+            file.write(_UNIT.pack(sum(map(len, records)), written.number, after, len(records), written.flags))
             file.writelines(records)
             count, has_reads = count + 1, has_reads or "read" in kinds
-        for own in connections.values():
-            file.seek(own.place + _FLAGS_AT)
-            file.write(struct.pack("<I", own.flags | _LAST | (_CLOSES if own.has_state else 0)))
+        for written in connections.values():
+            file.seek(written.place + _FLAGS_AT)
+            file.write(struct.pack("<I", written.flags | _LAST | (_CLOSES if written.has_state else 0)))
     path.with_name(f"{path.name}.ids").write_text("\n".join(classes), encoding="ascii")
     return ReplayFile(path, len(classes), count, has_reads)

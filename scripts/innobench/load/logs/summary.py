@@ -16,6 +16,7 @@ from innobench.sqltext.kinds import kind_of
 from innobench.util.errors import InputError
 from innobench.util.text import count
 from innobench.util.units import MIB
+from innobench.util.unpacking import version_of
 
 _ROOM_FOR_CLASSES = 128 * MIB
 _BYTES_OF_A_CLASS = 600
@@ -26,11 +27,7 @@ _ENOUGH_TO_JUDGE = 20
 
 def summarise(path: Path) -> LogSummary:
     """The same object for as long as the file is unchanged, so callers must not change it."""
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    return _summary(path, (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
+    return _summary(path, version_of(path))
 
 
 def _new_class(query: str, text: bytes) -> QueryClass:
@@ -40,14 +37,14 @@ def _new_class(query: str, text: bytes) -> QueryClass:
 
 
 @lru_cache(maxsize=2)
-def _summary(path: Path, _version: tuple[int, ...]) -> LogSummary:
+def _summary(path: Path, _version: object) -> LogSummary:
     summary = LogSummary()
     classes, databases = summary.classes, summary.databases
     room = _ROOM_FOR_CLASSES
     # For each connection, how many had appeared by its last statement.
     seen_by_end = array("I")
     overlap = _Overlap()
-    long_ones = without_scan = 0
+    slow_calls = without_scan = 0
     for connection, database, text, began, seconds, _, examined in entries(path, summary.notes):
         if connection == len(seen_by_end):
             seen_by_end.append(0)
@@ -55,39 +52,39 @@ def _summary(path: Path, _version: tuple[int, ...]) -> LogSummary:
         if database in databases or len(databases) < _MOST_DATABASES:
             databases[database] = databases.get(database, 0) + 1
         query = fingerprint(text)
-        if (own := classes.get(query)) is None:
+        if (query_class := classes.get(query)) is None:
             if (size := _BYTES_OF_A_CLASS + len(query) + len(text)) > room:
                 summary.unlisted += 1
                 continue
             room -= size
-            own = classes[query] = _new_class(query, text)
-        own.calls += 1
-        if own.changes and is_writable_system(database):
-            own.skipped = own.skipped or CHANGES_SYSTEM
+            query_class = classes[query] = _new_class(query, text)
+        query_class.calls += 1
+        if query_class.changes and is_writable_system(database):
+            query_class.skipped = query_class.skipped or CHANGES_SYSTEM
         if examined is None or examined <= 1:
             without_scan += 1
         if seconds is not None:
-            own.seconds = (own.seconds or 0) + seconds
+            query_class.seconds = (query_class.seconds or 0) + seconds
             if seconds >= 1:
-                long_ones += 1
+                slow_calls += 1
             if began is not None:
                 overlap.add(began, seconds)
     if not classes:
         raise InputError(
             f"{path} holds no statement", *(note for note in summary.notes if "cut off" in note), HOW_TO_RECORD
         )
-    ranked = sorted(classes.values(), key=lambda own: (-(own.seconds or 0), -own.calls))
-    summary.classes = {own.query.literal: own for own in ranked}
+    ranked = sorted(classes.values(), key=lambda query_class: (-(query_class.seconds or 0), -query_class.calls))
+    summary.classes = {query_class.query.literal: query_class for query_class in ranked}
     summary.connections, summary.most_open = len(seen_by_end), _most_open(seen_by_end)
     summary.most_busy = min(most, summary.most_open) if (most := overlap.most()) else None
-    _add_notes(summary, long_ones, without_scan)
+    _add_notes(summary, slow_calls, without_scan)
     return summary
 
 
-def _add_notes(summary: LogSummary, long_ones: int, without_scan: int) -> None:
-    calls = sum(own.calls for own in summary.classes.values())
+def _add_notes(summary: LogSummary, slow_calls: int, without_scan: int) -> None:
+    calls = sum(query_class.calls for query_class in summary.classes.values())
     # A few quick statements get into any slow log, above all through log_queries_not_using_indexes.
-    is_filtered = calls >= _ENOUGH_TO_JUDGE and (long_ones > calls / 10 or not without_scan)
+    is_filtered = calls >= _ENOUGH_TO_JUDGE and (slow_calls > calls / 10 or not without_scan)
     if is_filtered and not any("only slow queries" in note for note in summary.notes):
         summary.notes.append(
             "The log seems to hold only slow queries and those that use no index, so it is no picture of the load."

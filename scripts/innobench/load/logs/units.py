@@ -39,6 +39,10 @@ class Logged(NamedTuple):
         return self.of.kind == "definition" and bool(_TEMPORARY.match(self.of.query.literal))
 
     @property
+    def changes_schema(self) -> bool:
+        return self.of.kind == "definition" and not self.is_temporary
+
+    @property
     def autocommit(self) -> bool | None:
         """What it sets that to."""
         sets = self.of.kind == "session" and "autocommit" in self.of.query.literal
@@ -102,11 +106,11 @@ class QueryLog:
         places = {"": first, self.renamed or "": first} | {name: name for name in self.databases}
         lowered = {name.lower() for name in self.databases}
         for number, entry in enumerate(entries(self.path)):
-            own = classes.get(fingerprint(entry.text))
-            if own and not own.skipped:
-                needs_none = own.kind not in ("read", "write", "definition")
-                if entry.database in places or needs_none or lowered & dict(objects(own.query.literal)).keys():
-                    yield Logged(number, entry, own, places.get(entry.database, first))
+            known = classes.get(fingerprint(entry.text))
+            if known and not known.skipped:
+                needs_none = known.kind not in ("read", "write", "definition")
+                if entry.database in places or needs_none or lowered & dict(objects(known.query.literal)).keys():
+                    yield Logged(number, entry, known, places.get(entry.database, first))
 
 
 def main_database(summary: LogSummary) -> str | None:
@@ -115,7 +119,7 @@ def main_database(summary: LogSummary) -> str | None:
 
 
 @dataclass
-class _Open:
+class _OpenUnit:
     unit: Unit
     in_transaction: bool = False
     locked: bool = False
@@ -125,7 +129,7 @@ class _Open:
         self.unit.statements.append(statement)
         if kind in ("commit", "rollback"):
             self.in_transaction = " and chain" in query
-        elif statement.autocommit or (kind == "definition" and not statement.is_temporary):
+        elif statement.autocommit or statement.changes_schema:
             self.in_transaction = False
         elif kind == "begin" or (not autocommit and kind != "session"):
             self.in_transaction = True
@@ -136,29 +140,29 @@ class _Open:
 
 def units(statements: Iterable[Logged], without: Collection[str] = ()) -> Iterator[Unit]:
     """In the order in which they ended, which keeps that of each connection. `without` has ids of classes."""
-    unfinished: dict[int, _Open] = {}
+    unfinished: dict[int, _OpenUnit] = {}
     manual: set[int] = set()
     ends = array("d")
     for statement in statements:
         entry = statement.entry
         if statement.of.id in without:
             continue
-        if not (own := unfinished.get(entry.connection)):
+        if not (current := unfinished.get(entry.connection)):
             timed = entry.began is not None and entry.seconds is not None
-            own = _Open(Unit(bisect_right(ends, entry.began or 0) if timed else len(ends)))
+            current = _OpenUnit(Unit(bisect_right(ends, entry.began or 0) if timed else len(ends)))
         if (autocommit := statement.autocommit) is not None:
             (manual.discard if autocommit else manual.add)(entry.connection)
         # BEGIN commits what came before it, so a log that lacks a COMMIT still falls into its transactions.
-        elif statement.of.kind == "begin" and own.in_transaction and not own.locked:
-            yield own.unit
+        elif statement.of.kind == "begin" and current.in_transaction and not current.locked:
+            yield current.unit
             ends.append(ends[-1] if ends else 0)
-            own = _Open(Unit(len(ends)))
-        own.add(statement, autocommit=entry.connection not in manual)
-        own.unit.unfinished = own.in_transaction or own.locked
-        if own.unit.unfinished and len(own.unit.statements) < _MOST_STATEMENTS:
-            unfinished[entry.connection] = own
+            current = _OpenUnit(Unit(len(ends)))
+        current.add(statement, autocommit=entry.connection not in manual)
+        current.unit.unfinished = current.in_transaction or current.locked
+        if current.unit.unfinished and len(current.unit.statements) < _MOST_STATEMENTS:
+            unfinished[entry.connection] = current
         else:
             unfinished.pop(entry.connection, None)
-            yield own.unit
+            yield current.unit
             ends.append(max((entry.began or 0) + (entry.seconds or 0), ends[-1] if ends else 0))
-    yield from (own.unit for own in unfinished.values())
+    yield from (current.unit for current in unfinished.values())

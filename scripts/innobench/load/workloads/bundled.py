@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from innobench.load.datasets.sbtest import Sbtest
-from innobench.load.workloads.options import Kind, check_options, switch, whole
+from innobench.load.workloads.options import Kind, check_options, on_off, whole
 from innobench.load.workloads.workload import Workload, stated_invariants
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
 from innobench.util.errors import InputError
@@ -26,12 +26,12 @@ _COUNT = whole(0)
 _READS: dict[str, Kind] = {
     **dict.fromkeys(("point_selects", "simple_ranges", "sum_ranges", "order_ranges", "distinct_ranges"), _COUNT),
     "range_size": whole(1),
-    "range_selects": switch,
-    "skip_trx": switch,
+    "range_selects": on_off,
+    "skip_trx": on_off,
 }
 _WRITES: dict[str, Kind] = {
     **dict.fromkeys(("index_updates", "non_index_updates", "delete_inserts"), _COUNT),
-    "skip_trx": switch,
+    "skip_trx": on_off,
 }
 
 SCRIPTS = {
@@ -67,14 +67,13 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         return Workload(name, name, shared, distribution, dataset, kind.writes, kind.drains, prepared)
 
     # Both warm-ups keep the number of rows, whatever the measured script does to it.
-    read, write = plain("oltp_read_only"), plain("oltp_read_write")
+    measured, read, write = plain(spec.name), plain("oltp_read_only"), plain("oltp_read_write")
+    warmup = write if script.writes else read
     return replace(
-        plain(spec.name),
+        measured,
         name=spec.label or spec.name,
         options=dataset.options | options,
-        statements_per_thread=max(
-            plain(spec.name).statements_per_thread, (write if script.writes else read).statements_per_thread
-        ),
+        statements_per_thread=max(measured.statements_per_thread, warmup.statements_per_thread),
         invariants=stated_invariants(spec),
         read_warmup=read,
         write_warmup=write,

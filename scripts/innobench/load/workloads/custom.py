@@ -3,7 +3,7 @@
 from innobench.load.datasets.base import Dataset
 from innobench.load.datasets.dump import from_spec
 from innobench.load.datasets.prepared import Prepared, Unprepared
-from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.datasets.sbtest import Sbtest, stated_bytes
 from innobench.load.workloads import script_text
 from innobench.load.workloads.options import check_options
 from innobench.load.workloads.workload import Workload, stated_invariants
@@ -24,9 +24,9 @@ def with_sources(spec: WorkloadSpec, dataset_spec: DatasetSpec) -> WorkloadSpec:
     """The same workload with the modules that lie beside its script, and with `prepare` on if that makes its data."""
     if not spec.script or not all(path.is_file() for path in spec.files()):
         return spec
-    spec = spec.model_copy(update={"modules": script_text.modules_beside(spec.script, spec.modules)})
+    spec = spec.changed(modules=script_text.modules_beside(spec.script, spec.modules))
     prepares = spec.prepare is None and (spec.prepared or (not dataset_spec.dump and _has_prepare(spec)))
-    return spec.model_copy(update={"prepare": True}) if prepares else spec
+    return spec.changed(prepare=True) if prepares else spec
 
 
 def stated_shape(dataset_spec: DatasetSpec) -> dict[str, str]:
@@ -48,15 +48,12 @@ def _data(spec: WorkloadSpec, dataset_spec: DatasetSpec, seed: int) -> tuple[Dat
     shape, note = stated_shape(dataset_spec), f"The data of {spec.name} comes from its own prepare, which runs once"
     if spec.prepared:
         return Prepared(spec.prepared, script=spec.name), shape, [f"{note}. Every contender gets those rows."]
-    guess = dataset_spec.size or (Sbtest.of(dataset_spec, seed).estimated_bytes if dataset_spec.rows else GIB)
+    guess = stated_bytes(dataset_spec) if dataset_spec.size or dataset_spec.rows else GIB
     return Unprepared(guess), shape, [f"{note} before the campaign. Until then its size and the time are guesses."]
 
 
 def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, seed: int) -> Workload:
     assert spec.script
-    for path in (*spec.files(), *dataset_spec.files()):
-        if not path.is_file():
-            raise InputError(f"{path} is not a file", "Paths in a suite are relative to the suite's own folder.")
     options = check_options(spec, None)
     dataset, shape, notes = _data(spec, dataset_spec, seed)
     if spec.prepare and (told := [f"{name} = {value}" for name, value in shape.items() if name not in options]):

@@ -13,7 +13,7 @@ DISTRIBUTIONS = ("uniform", "gaussian", "pareto", "special")
 Kind = Callable[[OptionValue], str]
 
 
-def switch(value: OptionValue) -> str:
+def on_off(value: OptionValue) -> str:
     return "on" if parse_switch(value) else "off"
 
 
@@ -36,12 +36,12 @@ def _matching(pattern: str, wanted: str) -> Kind:
 
 
 def _anything(value: OptionValue) -> str:
-    return switch(value) if isinstance(value, bool) else _matching(r"[^\0]*", "text without a NUL")(value)
+    return on_off(value) if isinstance(value, bool) else _matching(r"[^\0]*", "text without a NUL")(value)
 
 
 _GENERAL: dict[str, Kind] = {
     "db_ps_mode": _matching("auto|disable", "auto or disable"),
-    "mysql_compression": switch,
+    "mysql_compression": on_off,
     "mysql_ignore_errors": _matching(r"all|[0-9]+(,[0-9]+)*", "a list of error numbers such as 1213,1205"),
     "rand_pareto_h": _matching(r"0\.0*[1-9][0-9]*", "a number between 0 and 1"),
     "rand_spec_iter": whole(1),

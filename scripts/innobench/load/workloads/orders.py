@@ -1,7 +1,7 @@
 """An order-processing workload that balances its own books. Its transactions are in lua/orders.lua."""
 
 from innobench.load.datasets import shop
-from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.datasets.sbtest import stated_bytes
 from innobench.load.workloads.mix import Mix
 from innobench.load.workloads.workload import Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
@@ -57,8 +57,7 @@ INVARIANTS = {
 
 
 def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, seed: int) -> Workload:
-    size = dataset_spec.size or Sbtest.of(dataset_spec, seed).estimated_bytes
-    dataset = shop.Shop(max(_MIN_CUSTOMERS, size // shop.CUSTOMER_BYTES), seed)
+    dataset = shop.Shop(max(_MIN_CUSTOMERS, stated_bytes(dataset_spec) // shop.CUSTOMER_BYTES), seed)
     shape = {
         "customers": dataset.customers,
         "products": dataset.products,

@@ -11,25 +11,21 @@ from innobench.load.logs.units import QueryLog, main_database
 from innobench.load.workloads.options import check_options
 from innobench.load.workloads.workload import LUA, Workload, stated_invariants
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
-from innobench.util.errors import InputError
 
 
 def _dataset(spec: DatasetSpec, logged_database: str | None, seed: int) -> Dataset:
     """A dump of one database often does not name it, while the log's statements may."""
     if not spec.dump:
         return Sbtest.of(spec, seed)
-    plain = dump.from_spec(spec)
-    name = spec.database or plain.origin_database or next(iter(plain.named_databases), logged_database)
-    return dump.from_spec(spec.model_copy(update={"database": name}))
+    name = spec.database or dump.from_spec(spec).origin_database or logged_database
+    return replace(dump.from_spec(spec), database=name)
 
 
 def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, seed: int) -> Workload:
     assert spec.queries
-    if missing := [f"{path} is not a file" for path in (spec.queries, *dataset_spec.files()) if not path.is_file()]:
-        raise InputError(*missing, "Paths in a suite are relative to the suite's own folder.")
     summary = summarise(spec.queries)
     dataset = _dataset(dataset_spec, main_database(summary), seed)
-    writes = any(one.kind in ("write", "definition") and not one.skipped for one in summary.classes.values())
+    writes = any(query.changes and not query.skipped for query in summary.classes.values())
     workload = Workload(
         name=spec.label or spec.name,
         script=LUA / "replay.lua",

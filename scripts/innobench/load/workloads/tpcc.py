@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from innobench.load.datasets.sbtest import Sbtest
+from innobench.load.datasets.sbtest import stated_bytes
 from innobench.load.datasets.supplier import Supplier
 from innobench.load.workloads.mix import Mix
 from innobench.load.workloads.workload import Workload
@@ -48,7 +48,7 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
     if dataset_spec.warehouses:
         dataset = Supplier(dataset_spec.warehouses, seed)
     else:
-        dataset = Supplier.of_size(dataset_spec.size or Sbtest.of(dataset_spec, seed).estimated_bytes, seed)
+        dataset = Supplier.of_size(stated_bytes(dataset_spec), seed)
     shape = {"warehouses": dataset.warehouses, **dataset.run_constants}
     workload = MIX.workload(spec, dataset, distribution, shape=shape, invariants=CONDITIONS)
     return replace(workload, check_seconds=dataset.warehouses * _CHECK_SECONDS_PER_WAREHOUSE, notes=[DISCLAIMER])

@@ -7,8 +7,9 @@ from pathlib import Path
 import pymysql
 
 from innobench.load.datasets.base import Dataset
+from innobench.load.datasets.sessions import refusal_of
 from innobench.load.logs.units import QueryLog
-from innobench.load.sql import Connection, is_lost
+from innobench.load.sql import Connection
 from innobench.model.workload_spec import WorkloadSpec
 from innobench.privacy.messages import server_message, shown_fingerprint
 from innobench.privacy.statements import words_of
@@ -63,10 +64,7 @@ class Workload:
                 try:
                     cursor.execute(statement)
                 except pymysql.MySQLError as error:
-                    if is_lost(error):
-                        raise
-                    code, message = error.args[0] if error.args[1:] else 0, str(error.args[-1])
-                    said = server_message(code, message, words_of(shown_fingerprint(statement)))
+                    said = server_message(*refusal_of(error), words_of(shown_fingerprint(statement)))
                     broken.append(f"{rule}: it could not be checked ({said if self.private else said.literal})")
                     continue
                 if first := cursor.fetchone():

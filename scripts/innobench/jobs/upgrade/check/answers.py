@@ -17,6 +17,7 @@ from pymysql.cursors import SSCursor
 from innobench.jobs.upgrade.check.examples import Example
 from innobench.jobs.upgrade.check.query_check import TOO_SLOW, Answer, PlanStep
 from innobench.load import sql
+from innobench.load.datasets.sessions import FIXED_CLOCK, FIXED_SEEDS, refusal_of
 from innobench.privacy.messages import SIGNAL_COUNTERS
 from innobench.sqltext.comparable import ordering, unordered_objects, uses_any, with_ties_broken
 from innobench.sqltext.schemas import SYSTEM_SCHEMAS
@@ -28,7 +29,6 @@ _QUICK_SECONDS = 1
 _FIRST_ROWS = 5
 _NOT_UNDONE = 1196
 _NEEDS_OTHER_ROWS = (1451, 1452)
-_DEFAULT_CLOCK = 1767225600
 # Significant digits that count. Sums of floating-point numbers depend on the order in which rows are read.
 _DIGITS = {FIELD_TYPE.FLOAT: 5, FIELD_TYPE.DOUBLE: 11, FIELD_TYPE.DECIMAL: 99, FIELD_TYPE.NEWDECIMAL: 99}
 _NUMBERS = {*_DIGITS, FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG, FIELD_TYPE.INT24}
@@ -75,7 +75,9 @@ def _execute(connection: sql.Connection, text: bytes) -> _Result:
                 in_any_order += int.from_bytes(hashlib.blake2b(line, digest_size=8).digest())
                 result.rows += 1
                 if result.rows <= _FIRST_ROWS:
-                    result.first_rows.append(" | ".join("NULL" if one is None else _text(one[:60]) for one in row))
+                    result.first_rows.append(
+                        " | ".join("NULL" if value is None else _text(value[:60]) for value in row)
+                    )
             if not cursor.nextset():
                 break
     result.ordered, result.unordered = in_order.hexdigest()[:16], f"{in_any_order % 2**64:016x}"
@@ -86,17 +88,11 @@ def _text(value: bytes | None) -> str:
     return (value or b"").decode(errors="replace")
 
 
-def _refusal(error: pymysql.MySQLError) -> tuple[int, str]:
-    if sql.is_lost(error):
-        raise error
-    return error.args[0], str(error.args[-1])
-
-
 def _attempt(connection: sql.Connection, text: bytes) -> _Result | None:
     try:
         return _execute(connection, text)
     except pymysql.MySQLError as error:
-        _refusal(error)
+        refusal_of(error)
         return None
 
 
@@ -122,19 +118,17 @@ def _plan(connection: sql.Connection, text: bytes) -> list[PlanStep] | None:
         try:
             cursor.execute(b"EXPLAIN FORMAT=TRADITIONAL " + text)  # type: ignore[arg-type]
         except pymysql.MySQLError as error:
-            _refusal(error)
+            refusal_of(error)
             return None
         names = [{"type": "access"}.get(column[0], column[0].lower()) for column in cursor.description or ()]
         return [PlanStep.model_validate(dict(zip(names, map(_text, row), strict=True))) for row in cursor]
 
 
-def _lead_up(connection: sql.Connection, example: Example, *, foreign_keys: bool) -> str:
-    """The clock is the log's, and RAND() gives the same numbers everywhere."""
-    clock = int(example.statement.entry.began or _DEFAULT_CLOCK)
-    fixed = (
-        "SET autocommit = 0, timestamp = %s, rand_seed1 = 271828182, rand_seed2 = 314159265, foreign_key_checks = %s"
-    )
-    sql.query(connection, fixed, clock, int(foreign_keys))
+def _run_earlier_statements(connection: sql.Connection, example: Example, *, foreign_keys: bool) -> str:
+    """Returns a digest of how they ended. The clock is the log's."""
+    clock = int(example.statement.entry.began or FIXED_CLOCK)
+    settings = f"autocommit = 0, timestamp = {clock}, {FIXED_SEEDS}, foreign_key_checks = {int(foreign_keys)}"
+    sql.query(connection, f"SET {settings}")
     endings: list[object] = []
     for statement in example.before:
         connection.select_db(statement.database.encode(errors="surrogateescape"))
@@ -158,9 +152,9 @@ def _probes(connection: sql.Connection, text: bytes, result: _Result, seconds: f
 
 
 def _observe(connection: sql.Connection, example: Example, *, foreign_keys: bool) -> dict[str, Any]:
-    own, text = example.statement.of, example.statement.entry.text
-    found: dict[str, Any] = {"before": _lead_up(connection, example, foreign_keys=foreign_keys)}
-    if own.kind in ("read", "write") and _HAS_PLAN.match(own.query.literal):
+    kind, text = example.statement.of.kind, example.statement.entry.text
+    found: dict[str, Any] = {"before": _run_earlier_statements(connection, example, foreign_keys=foreign_keys)}
+    if kind in ("read", "write") and _HAS_PLAN.match(example.statement.of.query.literal):
         found["plan"] = _plan(connection, text)
     # Asking for the counters reads rows too.
     first, second = _counters(connection), _counters(connection)
@@ -168,20 +162,20 @@ def _observe(connection: sql.Connection, example: Example, *, foreign_keys: bool
     try:
         result = _execute(connection, text)
     except pymysql.MySQLError as error:
-        found["code"], found["error"] = _refusal(error)
+        found["code"], found["error"] = refusal_of(error)
         return found | {"signalled": _counters(connection).signals > second.signals}
     seconds, found["warnings"] = time.monotonic() - began, _warnings(connection)
-    # It tells of the lead-up, whose temporary tables were made in this transaction.
+    # It tells of the earlier statements, whose temporary tables were made in this transaction.
     found["warnings"].pop(_NOT_UNDONE, None)
     third = _counters(connection)
     found["signalled"] = third.signals > second.signals
-    if own.kind in ("read", "write"):
+    if kind in ("read", "write"):
         found |= {name: getattr(result, name) for name in ("rows", "ordered", "unordered", "first_rows")}
         found["rows_examined"] = max(third.rows_read - 2 * second.rows_read + first.rows_read, 0)
-    if own.kind == "read":
+    if kind == "read":
         found |= _probes(connection, text, result, seconds)
     sql.query(connection, "ROLLBACK")
-    found["lasting"] = own.kind == "write" and (third.commits > second.commits or _NOT_UNDONE in _warnings(connection))
+    found["lasting"] = kind == "write" and (third.commits > second.commits or _NOT_UNDONE in _warnings(connection))
     return found
 
 
@@ -218,7 +212,7 @@ def look_around(endpoint: sql.Endpoint) -> set[str]:
 def recorded(example: Example, found: Mapping[str, object]) -> Answer:
     statement, text = example.statement, example.statement.entry.text
     about = {"number": statement.number, "query": str(statement.of.query), "text": _text(text[:LONGEST_TEXT])}
-    return Answer.model_validate({**about, "promise": ordering(text).guarantee, **found})
+    return Answer.model_validate({**about, "guarantee": ordering(text).guarantee, **found})
 
 
 def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str]) -> Answer:
@@ -227,5 +221,5 @@ def answer(endpoint: sql.Endpoint, example: Example, unordered: Collection[str])
     if found.get("code") in _NEEDS_OTHER_ROWS:
         found = _observe_in_time(endpoint, example, foreign_keys=False)
     if uses_any(example.statement.of.query.literal, unordered):
-        found["promise"] = "nothing"
+        found["guarantee"] = "nothing"
     return recorded(example, found)

@@ -68,7 +68,7 @@ def _with_context(units: Iterable[Unit]) -> Iterator[tuple[Logged, list[Logged]]
 def _example(statement: Logged, before: list[Logged]) -> Example:
     """Only a read or a write gets its transaction's earlier writes. Any other statement might commit them."""
     keeps_writes = statement.of.kind in ("read", "write")
-    return Example(statement, tuple(one for one in before if keeps_writes or one.of.kind != "write"))
+    return Example(statement, tuple(earlier for earlier in before if keeps_writes or earlier.of.kind != "write"))
 
 
 def choose(units: Iterable[Unit]) -> list[Example]:
@@ -76,19 +76,22 @@ def choose(units: Iterable[Unit]) -> list[Example]:
     seen: Counter[str] = Counter()
     spread: dict[str, dict[object, Example]] = {}
     slowest: dict[str, Example] = {}
+    longest: dict[str, float] = {}
     for statement, before in _with_context(units):
-        own, entry = statement.of, statement.entry
-        chosen = spread.setdefault(own.id, {})
-        if own.kind == "definition" and not statement.is_temporary:
+        query_class, entry = statement.of, statement.entry
+        chosen = spread.setdefault(query_class.id, {})
+        if statement.changes_schema:
             if len(chosen) < _DEFINITIONS:
                 chosen[statement.number] = _example(statement, before)
             continue
-        step = own.calls / (EXAMPLES - 1) if own.calls > EXAMPLES else 0
-        if seen[own.id] >= len(chosen) * step and (key := (statement.database, entry.text)) not in chosen:
+        step = query_class.calls / (EXAMPLES - 1) if query_class.calls > EXAMPLES else 0
+        if seen[query_class.id] >= len(chosen) * step and (key := (statement.database, entry.text)) not in chosen:
             chosen[key] = _example(statement, before)
-        elif (entry.seconds or 0) > (slowest[own.id].statement.entry.seconds or 0 if own.id in slowest else 0):
-            slowest[own.id] = _example(statement, before)
-        seen[own.id] += 1
+        elif entry.seconds and entry.seconds > longest.get(query_class.id, 0):
+            longest[query_class.id] = entry.seconds
+            slowest[query_class.id] = _example(statement, before)
+        seen[query_class.id] += 1
     for name, example in slowest.items():
         spread[name].setdefault((example.statement.database, example.statement.entry.text), example)
-    return sorted((one for own in spread.values() for one in own.values()), key=lambda one: one.statement.number)
+    examples = (example for chosen in spread.values() for example in chosen.values())
+    return sorted(examples, key=lambda example: example.statement.number)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 import pymysql
 
 from innobench.load import sql
+from innobench.load.datasets.sessions import refusal_of
 from innobench.load.logs.units import Logged
 
 _SORTED_WITHIN = 1000
@@ -30,11 +31,7 @@ def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
 
 def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]:
     """Run the inserts one after the other, on a copy of the data. Returns each first value by statement number."""
-    wanted = (
-        one
-        for one in statements
-        if is_insert(one.of.query.literal) or (one.of.kind == "definition" and not one.is_temporary)
-    )
+    wanted = (logged for logged in statements if is_insert(logged.of.query.literal) or logged.changes_schema)
     ids: dict[int, int] = {}
     database = endpoint.database
     with endpoint.connect(timeout=None) as connection, connection.cursor() as cursor:
@@ -45,8 +42,7 @@ def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]
             try:
                 cursor.execute(statement.entry.text)  # type: ignore[arg-type]  # bytes
             except pymysql.MySQLError as error:
-                if sql.is_lost(error):
-                    raise
+                refusal_of(error)
                 continue
             # The server also reports a value that the statement gave itself. LAST_INSERT_ID() does not.
             if reported := cursor.lastrowid:

@@ -31,9 +31,9 @@ def _masked_check(check: QueryCheck, log: Path) -> str:
 
     def masked(answer: Answer) -> Answer:
         digests = {name: keyed(getattr(answer, name)) for name in ("ordered", "unordered", "before")}
-        lists = {"tie_broken": list(map(keyed, answer.tie_broken)), "first_rows": []}
-        return answer.model_copy(update=digests | lists | {"remedy": remedy(answer)})
+        tie_broken = list(map(keyed, answer.tie_broken))
+        return answer.changed(**digests, tie_broken=tie_broken, first_rows=[], remedy=remedy(answer))
 
-    classes = [checked.model_copy(update={"answers": list(map(masked, checked.answers))}) for checked in check.classes]
+    classes = [checked.changed(answers=list(map(masked, checked.answers))) for checked in check.classes]
     tables = {name: keyed(digest) for name, digest in check.tables.items()}
-    return check.model_copy(update={"classes": classes, "tables": tables}).model_dump_json(indent=1, context=MASKED)
+    return check.changed(classes=classes, tables=tables).model_dump_json(indent=1, context=MASKED)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from innobench.load.datasets.refused import Refused
 from innobench.privacy.messages import server_message
@@ -35,17 +35,19 @@ class Answer(Record):
     ordered, unordered  digests of the result
     tie_broken          digests of the result when ties are sorted up, and down
     repeatable          whether a second run gave the same rows
-    before              a digest of how the statements that lead up to it ended
+    before              a digest of how the statements before it ended
     lasting             whether it changed something that a rollback did not undo
     signalled           whether a stored program raised an error or a warning
     remedy              what to do about its error, where the masked text could not tell
     query               that of its class, from which the masked texts are made. It is not stored.
     """
 
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     number: int
     query: str = Field("", exclude=True)
     text: UserText
-    promise: Guarantee = "rows"
+    guarantee: Guarantee = Field("rows", alias="promise")
     code: int = 0
     error: UserText = UserText()
     signalled: bool = False
@@ -65,7 +67,7 @@ class Answer(Record):
     @model_validator(mode="before")
     @classmethod
     def _mask(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
+        if not isinstance(data, dict) or isinstance(data.get("text"), UserText):
             return data
         query, text, signalled = str(data.get("query", "")), str(data.get("text", "")), bool(data.get("signalled"))
         message = partial(server_message, names=words_of(query), statement=text, signalled=signalled)
@@ -94,7 +96,9 @@ class CheckedClass(Record):
     @model_validator(mode="before")
     @classmethod
     def _mask(cls, data: Any) -> Any:
-        if not (isinstance(data, dict) and isinstance(answers := data.get("answers", []), list)):
+        if not isinstance(data, dict) or isinstance(data.get("example"), UserText):
+            return data
+        if not isinstance(answers := data.get("answers", []), list):
             return data
         query = without_accounts_or_hints(str(data.get("query", "")))
         answers = [answer | {"query": query} if isinstance(answer, dict) else answer for answer in answers]

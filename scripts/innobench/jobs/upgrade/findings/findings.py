@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from innobench.analysis import raw
+from innobench.analysis.compare.model import Judgement
 from innobench.jobs.upgrade.check.query_check import QueryCheck, stored_checks
-from innobench.jobs.upgrade.findings.outcomes import ClassOutcome, left_out, outcomes, unequal_tables
+from innobench.jobs.upgrade.findings.outcomes import ClassOutcome, QueryStatus, left_out, outcomes, unequal_tables
 from innobench.jobs.upgrade.findings.timing import ClassTiming, main_point, timings
 from innobench.load.datasets.refused import Refused
 from innobench.model.cell import Point
@@ -14,24 +15,15 @@ from innobench.results.reader import Campaign
 
 
 @dataclass(frozen=True)
-class ClassResult:
-    """One class on one contender. `added_seconds` is what it adds to the whole log, beside the baseline."""
+class ClassResult(ClassOutcome):
+    """With its latency. `added_seconds` is what it adds to the whole log, beside the baseline."""
 
-    outcome: ClassOutcome
-    timing: ClassTiming | None
-    added_seconds: float | None
-
-    @property
-    def query(self) -> str:
-        return self.outcome.of.query
+    timing: ClassTiming | None = None
+    added_seconds: float | None = None
 
     @property
-    def reason(self) -> str:
-        """For its status."""
-        shown = self.outcome.shown
-        if shown and self.outcome.status == "error":
-            return f"error {shown.ours.code}: {shown.ours.error}" if shown.ours.code > 0 else str(shown.ours.error)
-        return self.outcome.why
+    def judgement(self) -> Judgement | None:
+        return self.timing.judgement if self.timing else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,31 +42,41 @@ class ContenderFindings:
     notes: list[str]
     margin: float
 
-    def with_status(self, status: str) -> list[ClassResult]:
-        return [one for one in self.classes if one.outcome.is_finding and one.outcome.status == status]
+    def with_status(self, *statuses: QueryStatus) -> list[ClassResult]:
+        return [result for result in self.classes if result.status in statuses]
+
+    @property
+    def failing(self) -> list[ClassResult]:
+        return [result for result in self.with_status("error") if result.is_finding]
+
+    @property
+    def differing(self) -> list[ClassResult]:
+        return self.with_status("different-result")
 
     @property
     def breaks(self) -> bool:
-        return bool(self.refused or self.unequal) or any(one.outcome.is_finding for one in self.classes)
+        return bool(self.refused or self.unequal or self.failing or self.differing)
 
     @cached_property
     def ranked(self) -> list[ClassResult]:
         """Those that were timed, by the time that they add."""
-        return sorted((one for one in self.classes if one.timing), key=lambda one: -(one.added_seconds or 0))
+        return sorted(
+            (result for result in self.classes if result.timing), key=lambda result: -(result.added_seconds or 0)
+        )
 
     @property
     def slower(self) -> list[ClassResult]:
         """Beyond the noise, and by more than the margin."""
-        judged = ((one, one.timing.judgement) for one in self.ranked if one.timing and one.timing.judgement)
-        return [one for one, own in judged if own.verdict == "slower" and own.ratio > 1 + self.margin]
+        judged = ((result, result.judgement) for result in self.ranked if result.judgement)
+        return [result for result, found in judged if found.verdict == "slower" and found.ratio > 1 + self.margin]
 
     @property
     def worse_plans(self) -> list[ClassResult]:
-        return [one for one in self.classes if (plan := one.outcome.changed_plan) and plan.plan_is_worse]
+        return [result for result in self.classes if (plan := result.changed_plan) and plan.plan_is_worse]
 
     @property
     def warned(self) -> list[ClassResult]:
-        return [one for one in self.classes if one.outcome.new_warnings]
+        return [result for result in self.classes if result.new_warnings]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +95,22 @@ class LogFindings:
     seconds: float
 
     @property
+    def contenders(self) -> list[ContenderFindings]:
+        return [self.baseline, *self.candidates]
+
+    @property
     def nothing_ran(self) -> bool:
-        return all(one.outcome.status in ("skipped", "error") for one in self.baseline.classes)
+        return len(self.baseline.with_status("skipped", "error")) == len(self.baseline.classes)
 
 
 def _other_collations(check: QueryCheck, base: QueryCheck) -> dict[str, tuple[str, str]]:
     """Older releases say utf8 for utf8mb3."""
     pairs = {table: (old, check.collations.get(table, old)) for table, old in base.collations.items()}
-    return {table: pair for table, pair in pairs.items() if len({one.replace("utf8_", "utf8mb3_") for one in pair}) > 1}
+    return {
+        table: (old, new)
+        for table, (old, new) in pairs.items()
+        if old.replace("utf8_", "utf8mb3_") != new.replace("utf8_", "utf8mb3_")
+    }
 
 
 def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], baseline: str) -> LogFindings:
@@ -111,15 +121,16 @@ def _of_log(campaign: Campaign, workload: str, checks: dict[str, QueryCheck], ba
     seconds = max((raw.run(campaign, cell).seconds or 0 for cell in cells), default=0)
 
     def result(contender: str, outcome: ClassOutcome) -> ClassResult:
-        ours, theirs = timed.get((contender, outcome.of.id)), timed.get((baseline, outcome.of.id))
-        if not (ours and ours.judgement and theirs and theirs.avg_ms):
-            return ClassResult(outcome, ours, None)
-        return ClassResult(outcome, ours, outcome.of.calls * theirs.avg_ms * (ours.judgement.ratio - 1) / 1000)
+        ours, theirs = (timed.get((name, outcome.checked.id)) for name in (contender, baseline))
+        added = None
+        if ours and ours.judgement and theirs and theirs.avg_ms:
+            added = outcome.checked.calls * theirs.avg_ms * (ours.judgement.ratio - 1) / 1000
+        return ClassResult(**vars(outcome), timing=ours, added_seconds=added)
 
     def findings(contender: str) -> ContenderFindings:
         check = checks[contender]
-        refused = [one for one in check.refused if one.place not in {other.place for other in base.refused}]
-        explained = " ".join(one.subject for one in refused).split()
+        refused = [refusal for refusal in check.refused if refusal.place not in {other.place for other in base.refused}]
+        explained = " ".join(refusal.subject for refusal in refused).split()
         return ContenderFindings(
             campaign.contenders[contender],
             [result(contender, outcome) for outcome in outcomes(check, base).values()],

@@ -18,32 +18,27 @@ COLUMNS = {
 }
 
 
-def _row(log: LogFindings, own: ContenderFindings, result: ClassResult) -> frames.Row:
-    outcome, timing, failed = result.outcome, result.timing, result.outcome.status == "error"
+def _row(log: LogFindings, findings: ContenderFindings, result: ClassResult) -> frames.Row:
+    checked = result.checked
     row: frames.Row = {
         "workload": log.workload,
-        "query": result.query,
-        "example": str(outcome.shown.ours.text if outcome.is_finding and outcome.shown else outcome.of.example),
-        "contender": own.contender.label,
-        "engine": own.contender.engine.id,
-        "calls": outcome.of.calls,
-        "status": outcome.status,
-        "error" if failed else "reason": result.reason,
-        "new_warnings": "; ".join(f"{code}: {text}" for code, text in outcome.new_warnings.items()),
-        "plan_changed": outcome.changed_plan is not None,
-        "rows_examined": outcome.rows_examined,
+        "query": checked.query,
+        "example": str(result.shown.ours.text if result.is_finding and result.shown else checked.example),
+        "contender": findings.contender.label,
+        "engine": findings.contender.engine.id,
+        "calls": checked.calls,
+        "status": result.status,
+        "error" if result.status == "error" else "reason": result.reason,
+        "new_warnings": "; ".join(f"{code}: {text}" for code, text in result.new_warnings.items()),
+        "plan_changed": result.changed_plan is not None,
+        "rows_examined": result.rows_examined,
         "added_seconds": result.added_seconds,
-        "left_out": log.left_out.get(outcome.of.id, ""),
-        "query_id": outcome.of.id,
+        "left_out": log.left_out.get(checked.id, ""),
+        "query_id": checked.id,
     }
-    if timing:
-        row |= {
-            "avg_ms": timing.avg_ms,
-            "p50_ms": timing.p50_ms,
-            "p99_ms": timing.p99_ms,
-            "failed_share": timing.failed,
-        }
-    if timing and (judged := timing.judgement):
+    if result.timing:
+        row |= {name: getattr(result.timing, name) for name in ("avg_ms", "p50_ms", "p99_ms", "failed_share")}
+    if judged := result.judgement:
         row |= {"ratio": judged.ratio, "ratio_low": judged.low, "ratio_high": judged.high, "verdict": judged.verdict}
     return row
 
@@ -52,7 +47,7 @@ def queries(campaign: Campaign) -> pd.DataFrame:
     """One row for each class and contender. Classes are in the order of their time in the log."""
     rows = []
     for log in of_campaign(campaign):
-        place = {one.id: place for place, one in enumerate(log.check.classes)}
-        own_rows = [_row(log, own, one) for own in (log.baseline, *log.candidates) for one in own.classes]
-        rows += sorted(own_rows, key=lambda row: place[str(row["query_id"])])
+        places = {checked.id: place for place, checked in enumerate(log.check.classes)}
+        unsorted = [_row(log, findings, result) for findings in log.contenders for result in findings.classes]
+        rows += sorted(unsorted, key=lambda row: places[str(row["query_id"])])
     return frames.from_rows(rows, COLUMNS)

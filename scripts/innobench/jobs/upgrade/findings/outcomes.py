@@ -1,5 +1,6 @@
 """What breaks: each contender's answers, set against the baseline's. A campaign uses this too, so it needs no numpy."""
 
+import operator
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -52,7 +53,7 @@ class ClassOutcome:
     What also fails on the baseline is no finding about the contender.
     """
 
-    of: CheckedClass
+    checked: CheckedClass
     status: QueryStatus
     why: str = ""
     shown: Pairing | None = None
@@ -60,24 +61,36 @@ class ClassOutcome:
 
     @property
     def is_finding(self) -> bool:
-        return self.status == "different-result" or bool(
-            self.status == "error" and self.shown and not self.shown.theirs.code
+        fails_only_here = self.status == "error" and self.shown is not None and not self.shown.theirs.code
+        return fails_only_here or self.status == "different-result"
+
+    @property
+    def error_code(self) -> int:
+        return self.shown.ours.code if self.shown and self.status == "error" else 0
+
+    @property
+    def reason(self) -> str:
+        """For its status."""
+        if not (self.shown and self.error_code):
+            return self.why
+        return (
+            f"error {self.error_code}: {self.shown.ours.error}" if self.error_code > 0 else str(self.shown.ours.error)
         )
 
     @property
     def changed_plan(self) -> Pairing | None:
-        changed = [one for one in self.pairings if one.plan_changed]
-        return max(changed, key=lambda one: (one.plan_is_worse, one.ours.rows_examined or 0), default=None)
+        changed = [pairing for pairing in self.pairings if pairing.plan_changed]
+        return max(changed, key=lambda pairing: (pairing.plan_is_worse, pairing.ours.rows_examined or 0), default=None)
 
     @property
     def new_warnings(self) -> dict[int, UserText]:
-        pairs = [one for one in self.pairings if one.both_ran]
-        known = {code for one in pairs for code in one.theirs.warnings}
-        return {code: text for one in pairs for code, text in one.ours.warnings.items() if code not in known}
+        pairs = [pairing for pairing in self.pairings if pairing.both_ran]
+        known = {code for pairing in pairs for code in pairing.theirs.warnings}
+        return {code: text for pairing in pairs for code, text in pairing.ours.warnings.items() if code not in known}
 
     @property
     def rows_examined(self) -> float | None:
-        counts = [one.ours.rows_examined for one in self.pairings if one.ours.rows_examined is not None]
+        counts = [pairing.ours.rows_examined for pairing in self.pairings if pairing.ours.rows_examined is not None]
         return sum(counts) / len(counts) if counts else None
 
 
@@ -105,79 +118,79 @@ def _named(query: str, among: Collection[str]) -> list[str]:
     return sorted(table for table in among if written & {table.lower(), f".{table.lower().rpartition('.')[2]}"})
 
 
-def _difference(own: CheckedClass, ours: Answer, theirs: Answer) -> tuple[QueryStatus, str]:
+def _difference(checked: CheckedClass, ours: Answer, theirs: Answer) -> tuple[QueryStatus, str]:
     """Between two answers that are no errors."""
     same_rows = (ours.rows, ours.unordered) == (theirs.rows, theirs.unordered)
-    if same_rows and (ours.ordered == theirs.ordered or ours.promise != "ordered"):
+    if same_rows and (ours.ordered == theirs.ordered or ours.guarantee != "ordered"):
         return "ok", ""
     if not (ours.repeatable and theirs.repeatable):
         return "not-comparable", "it gives other rows each time"
-    if "nothing" in (ours.promise, theirs.promise) or (ours.promise == "count" and ours.rows == theirs.rows):
+    if "nothing" in (ours.guarantee, theirs.guarantee) or (ours.guarantee == "count" and ours.rows == theirs.rows):
         return "not-comparable", "its answer depends on an order that it does not ask for"
     if ours.rows != theirs.rows:
-        verb = "returns" if own.kind == "read" else "changes"
+        verb = "returns" if checked.kind == "read" else "changes"
         return "different-result", f"it {verb} {count(ours.rows, 'row')} in place of {theirs.rows:,}"
-    if ours.promise == "ordered" and own.kind == "read":
+    if ours.guarantee == "ordered" and checked.kind == "read":
         if not (ours.tie_broken and theirs.tie_broken):
             return "not-comparable", "its rows may tie in their order"
-        if any(one == other for one, other in zip(ours.tie_broken, theirs.tie_broken, strict=False)):
+        if any(map(operator.eq, ours.tie_broken, theirs.tie_broken)):
             return "ok", ""
     return "different-result", "it returns the same rows in another order" if same_rows else "it returns other values"
 
 
-def _pair(own: CheckedClass, ours: Answer, theirs: Answer, doubt: str) -> Pairing:
+def _pair(checked: CheckedClass, ours: Answer, theirs: Answer, doubt: str) -> Pairing:
     """`doubt` says why the two servers may not hold the same rows for it."""
     doubt = doubt or ("" if ours.before == theirs.before else "the statements that lead up to it ended differently")
-    varying = varies(own.query)
+    varying = varies(checked.query)
     if ours.code:
         excused = not theirs.code and ours.code in DATA_ERRORS and (doubt or varying)
         return Pairing(ours, theirs, "not-comparable", excused) if excused else Pairing(ours, theirs, "error")
     if theirs.code and theirs.code not in DATA_ERRORS:
         return Pairing(ours, theirs, "not-comparable", "the baseline gives an error")
-    status, why = _difference(own, ours, theirs)
+    status, why = _difference(checked, ours, theirs)
     if theirs.code:
         status, why = "different-result", f"it succeeds, where the baseline gives error {theirs.code}"
-    if varying and (own.kind == "read" or status != "ok"):
+    if varying and (checked.kind == "read" or status != "ok"):
         return Pairing(ours, theirs, "not-comparable", varying)
     if doubt and status == "different-result":
         return Pairing(ours, theirs, "not-comparable", doubt)
     return Pairing(ours, theirs, status, why)
 
 
-def _outcome(own: CheckedClass, pairings: list[Pairing]) -> ClassOutcome:
-    if own.skipped or not pairings:
-        return ClassOutcome(own, "skipped", own.skipped)
-    if all(one.theirs.code in _DENIED for one in pairings):
-        return ClassOutcome(own, "skipped", "it needs rights beyond the dump's databases")
+def _outcome(checked: CheckedClass, pairings: list[Pairing]) -> ClassOutcome:
+    if checked.skipped or not pairings:
+        return ClassOutcome(checked, "skipped", checked.skipped)
+    if all(pairing.theirs.code in _DENIED for pairing in pairings):
+        return ClassOutcome(checked, "skipped", "it needs rights beyond the dump's databases")
     # An example that fails on both says nothing, as long as another one runs.
-    telling = [one for one in pairings if not (one.ours.code and one.theirs.code)]
-    failing = sorted(pairings, key=lambda one: one.ours.code not in _NOT_UNDERSTOOD)
-    shown = min(telling or failing, key=lambda one: get_args(QueryStatus).index(one.status))
-    return ClassOutcome(own, shown.status, shown.why, shown, pairings)
+    telling = [pairing for pairing in pairings if not (pairing.ours.code and pairing.theirs.code)]
+    failing = sorted(pairings, key=lambda pairing: pairing.ours.code not in _NOT_UNDERSTOOD)
+    shown = min(telling or failing, key=lambda pairing: get_args(QueryStatus).index(pairing.status))
+    return ClassOutcome(checked, shown.status, shown.why, shown, pairings)
 
 
 def _drift(classes: list[tuple[CheckedClass, CheckedClass]], known: Collection[str]) -> Iterator[tuple[str, int]]:
     """The tables in which an example may have left other rows on the two servers, and the number of that example."""
-    for own, base in classes:
-        for ours, theirs in zip(own.answers, base.answers, strict=False):
+    for checked, base in classes:
+        for ours, theirs in zip(checked.answers, base.answers, strict=False):
             differed = (bool(ours.code), ours.rows) != (bool(theirs.code), theirs.rows)
-            if (ours.lasting or theirs.lasting or own.kind == "definition") and (differed or varies(own.query)):
-                yield from ((table, ours.number) for table in _named(own.query, known) or known)
+            if (ours.lasting or theirs.lasting or checked.kind == "definition") and (differed or varies(checked.query)):
+                yield from ((table, ours.number) for table in _named(checked.query, known) or known)
 
 
 def outcomes(check: QueryCheck, baseline: QueryCheck) -> dict[str, ClassOutcome]:
     """By the id of the class. The baseline's own come from setting it against itself."""
-    by_id = {one.id: one for one in baseline.classes}
-    classes = [(own, by_id[own.id]) for own in check.classes if own.id in by_id]
+    by_id = {checked.id: checked for checked in baseline.classes}
+    classes = [(checked, by_id[checked.id]) for checked in check.classes if checked.id in by_id]
     drift = [] if check is baseline else sorted(_drift(classes, baseline.tables), key=lambda pair: -pair[1])
     since = dict(drift) | dict.fromkeys(unequal_tables(check, baseline), -1)
     found = {}
-    for own, base in classes:
-        named, pairings = _named(own.query, since), []
-        for ours, theirs in zip(own.answers, base.answers, strict=False):
+    for checked, base in classes:
+        named, pairings = _named(checked.query, since), []
+        for ours, theirs in zip(checked.answers, base.answers, strict=False):
             unlike = next((table for table in named if since[table] < ours.number), None)
-            pairings.append(_pair(own, ours, theirs, f"the rows of {unlike} are not the same" if unlike else ""))
-        found[own.id] = _outcome(own, pairings)
+            pairings.append(_pair(checked, ours, theirs, f"the rows of {unlike} are not the same" if unlike else ""))
+        found[checked.id] = _outcome(checked, pairings)
     return found
 
 
@@ -191,6 +204,6 @@ def left_out(checks: Mapping[str, QueryCheck], baseline: str) -> dict[str, str]:
                 reasons.setdefault(name, f"it fails on {label}")
             elif outcome.status == "skipped":
                 reasons.setdefault(name, outcome.why)
-            elif named := _named(outcome.of.query, unequal):
+            elif named := _named(outcome.checked.query, unequal):
                 reasons.setdefault(name, f"{label} holds other rows in {named[0]}")
     return reasons

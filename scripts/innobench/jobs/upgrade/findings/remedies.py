@@ -3,6 +3,7 @@
 import re
 
 from innobench.jobs.upgrade.check.query_check import CRASHED, TOO_SLOW, Answer
+from innobench.privacy.messages import NEAR, SYNTAX_ERROR
 
 # Words that a release of either family has reserved since MySQL 5.7 or MariaDB 10.1, or that only one family reserves.
 _RESERVED = frozenset(
@@ -25,12 +26,11 @@ _BY_CODE = {
     TOO_SLOW: "Compare its plans, and try an index or a hint.",
     CRASHED: "Report this to the engine's makers. The server's error.log is in the campaign's starts/.",
 }
-_SYNTAX = 1064
 
 
 def _reserved_word(answer: Answer) -> str | None:
     """The server stops at the word, or just after it if the word might have begun a function."""
-    near, text = re.search(r" near '(.*)' at line \d+$", answer.error.literal, re.DOTALL), answer.text.literal
+    near, text = NEAR.search(answer.error.literal), answer.text.literal
     if not near or (place := text.find(near[1]) if near[1] else len(text)) < 0:
         return None
     for found in re.finditer(f"(?={_AS_A_NAME})", text, re.IGNORECASE):
@@ -43,7 +43,7 @@ def _reserved_word(answer: Answer) -> str | None:
 def remedy(answer: Answer) -> str:
     if answer.remedy:
         return answer.remedy
-    if answer.code != _SYNTAX:
+    if answer.code != SYNTAX_ERROR:
         return _BY_CODE.get(answer.code, "")
     if word := _reserved_word(answer):
         return f"{word.upper()} is a reserved word on this engine. Write `{word}`, with backticks."

@@ -31,8 +31,16 @@ def queries(amount: int) -> str:
     return "1 query" if amount == 1 else f"{amount:,} queries"
 
 
-def _verb(amount: int, one: str, several: str) -> str:
-    return f"{queries(amount)} {one if amount == 1 else several}"
+def _verb(amount: int, singular: str, plural: str) -> str:
+    return f"{queries(amount)} {singular if amount == 1 else plural}"
+
+
+def _calls(results: list[ClassResult]) -> int:
+    return sum(result.checked.calls for result in results)
+
+
+def _ids(results: list[ClassResult]) -> set[str]:
+    return {result.checked.id for result in results}
 
 
 def refusal_text(refused: Refused) -> str:
@@ -44,28 +52,28 @@ def refusal_text(refused: Refused) -> str:
 
 def problem_text(result: ClassResult) -> str:
     """Why a class fails or differs, and the remedy if it is known."""
-    shown, reason = result.outcome.shown, result.reason.removesuffix(".")
-    fix = remedy(shown.ours) if shown and result.outcome.status == "error" else ""
+    reason = result.reason.removesuffix(".")
+    fix = remedy(result.shown.ours) if result.shown and result.error_code else ""
     return f"{reason[:1].upper()}{reason[1:]}. {fix}".strip()
 
 
-def whole_load(log: LogFindings, own: ContenderFindings, comparison: Comparison) -> PairJudgement | None:
+def _whole_load(log: LogFindings, candidate: ContenderFindings, comparison: Comparison) -> PairJudgement | None:
     """The headline if it rests on this point alone, so that the two never disagree."""
-    judged = (one for one in comparison.points if (one.contender, one.point) == (own.contender.id, log.point))
-    found = next((one for one in judged if one.metric == deciding_metric(one.point)), None)
-    return next((one for one in comparison.headlines if found and one.covers(found) and one.points == 1), found)
+    judged = (pair for pair in comparison.points if (pair.contender, pair.point) == (candidate.contender.id, log.point))
+    found = next((pair for pair in judged if pair.metric == deciding_metric(pair.point)), None)
+    return next((pair for pair in comparison.headlines if found and pair.covers(found) and pair.points == 1), found)
 
 
-def _breaks(log: LogFindings, own: ContenderFindings) -> str:
-    failing, differing = own.with_status("error"), own.with_status("different-result")
+def _breaks(log: LogFindings, found: ContenderFindings) -> str:
+    failing, differing = found.failing, found.differing
     parts = [_verb(len(failing), "fails", "fail")] if failing else []
     parts += [_verb(len(differing), "gives another answer", "give other answers")] if differing else []
-    parts += [f"it refuses {count(len(own.refused), 'part')} of the dump"] if own.refused else []
-    parts += [f"the dump gives other rows in {listing(own.unequal, 3)}"] if own.unequal else []
-    tried = sum(one.outcome.status != "skipped" for one in own.classes)
+    parts += [f"it refuses {count(len(found.refused), 'part')} of the dump"] if found.refused else []
+    parts += [f"the dump gives other rows in {listing(found.unequal, 3)}"] if found.unequal else []
+    tried = len(found.classes) - len(found.with_status("skipped"))
     if not parts:
         return f"Nothing was found. {_verb(tried, 'was', 'were')} tried."
-    share = sum(one.outcome.of.calls for one in (*failing, *differing)) / sum(one.calls for one in log.check.classes)
+    share = _calls([*failing, *differing]) / sum(checked.calls for checked in log.check.classes)
     part = f" That is {max(share, 0.001):.1%} of the calls in the log." if share else ""
     return f"Of {queries(tried)} tried, {listing(parts)}.{part}"
 
@@ -75,7 +83,7 @@ def _load_sentence(whole: PairJudgement | None) -> str:
         return "The load was not timed."
     if whole.low is None or whole.high is None:
         return "One replay cannot tell whether the whole load is faster or slower."
-    speed, *bounds = (one if whole.metric == "tps" else 1 / one for one in (whole.ratio, whole.low, whole.high))
+    speed, *bounds = (ratio if whole.metric == "tps" else 1 / ratio for ratio in (whole.ratio, whole.low, whole.high))
     low, high = sorted(bounds)
     interval = f"{low - 1:+.0%} to {high - 1:+.0%}" if high < 10 else "very wide"
     return {
@@ -86,37 +94,34 @@ def _load_sentence(whole: PairJudgement | None) -> str:
     }[whole.verdict]
 
 
-def _slows(own: ContenderFindings, whole: PairJudgement | None) -> str:
+def _slows(found: ContenderFindings, whole: PairJudgement | None) -> str:
     parts = [_load_sentence(whole)]
-    parts += [f"{_verb(len(own.slower), 'is', 'are')} clearly slower."] if own.slower else []
-    parts += [f"{_verb(len(own.worse_plans), 'has a worse plan', 'have worse plans')}."] if own.worse_plans else []
+    parts += [f"{_verb(len(found.slower), 'is', 'are')} clearly slower."] if found.slower else []
+    parts += [f"{_verb(len(found.worse_plans), 'has a worse plan', 'have worse plans')}."] if found.worse_plans else []
     return " ".join(parts)
 
 
 def _steps(
-    log: LogFindings, own: ContenderFindings, whole: PairJudgement | None, review: OptionReview | None
+    log: LogFindings, found: ContenderFindings, whole: PairJudgement | None, review: OptionReview | None
 ) -> Iterator[str]:
-    if own.refused or own.unequal:
-        subjects = [*(one.subject for one in own.refused), *own.unequal]
+    if found.refused or found.unequal:
+        subjects = [*(refusal.subject for refusal in found.refused), *found.unequal]
         yield f"Change {listing(subjects, 3)} so that the data loads alike."
-    failing = own.with_status("error")
-    if own.refused:
-        failing = [one for one in failing if one.outcome.shown and one.outcome.shown.ours.code not in _NOT_LOADED]
-    if failing:
+    if failing := [result for result in found.failing if not (found.refused and result.error_code in _NOT_LOADED)]:
         yield f"Rewrite {_verb(len(failing), 'that fails', 'that fail')}."
-    if differing := own.with_status("different-result"):
-        yield f"Check whether the application can take the new answers to {queries(len(differing))}."
-    if own.collations:
-        (old, new), tables = next(iter(own.collations.values())), count(len(own.collations), "table")
+    if found.differing:
+        yield f"Check whether the application can take the new answers to {queries(len(found.differing))}."
+    if found.collations:
+        (old, new), tables = next(iter(found.collations.values())), count(len(found.collations), "table")
         yield f"State a collation for {tables} whose text would be compared in another way ({old} becomes {new})."
-    if slow := {one.outcome.of.id for one in (*own.slower, *own.worse_plans)}:
+    if slow := _ids(found.slower + found.worse_plans):
         yield f"Tune {_verb(len(slow), 'that is slower or has a worse plan', 'that are slower or have worse plans')}."
-    if own.warned:
-        yield f"Read the new warnings on {queries(len(own.warned))}. They may become errors in a later release."
-    if review and (changed := [one for one in review.changes if one.action != "set aside"]):
+    if found.warned:
+        yield f"Read the new warnings on {queries(len(found.warned))}. They may become errors in a later release."
+    if review and (changed := [change for change in review.changes if change.action != "set aside"]):
         yield f"Use the my.cnf that was written for it, in which {count(len(changed), 'option')} had to change."
-    if review and (weighty := [one.variable for one in review.defaults if one.weighty]):
-        yield f"Decide on the defaults that change, such as {listing(weighty[:3])}."
+    if review and (variables := [default.variable for default in review.defaults if default.weighty]):
+        yield f"Decide on the defaults that change, such as {listing(variables[:3])}."
     if whole and whole.verdict == "inconclusive" and log.seconds < _TOO_BRIEF_SECONDS:
         yield f"To settle the speed, record a longer log. This one is replayed in {log.seconds:.2f} s."
     elif whole and whole.verdict == "inconclusive":
@@ -124,45 +129,43 @@ def _steps(
 
 
 def candidate_answer(
-    log: LogFindings, own: ContenderFindings, comparison: Comparison, review: OptionReview | None
+    log: LogFindings, found: ContenderFindings, comparison: Comparison, review: OptionReview | None
 ) -> CandidateAnswer:
-    whole = whole_load(log, own, comparison)
+    whole = _whole_load(log, found, comparison)
     answer = "No obstacle found"
-    if own.breaks:
+    if found.breaks:
         answer = "Not without changes"
     elif log.nothing_ran:
         answer = "Unknown, since no query ran"
-    elif own.slower or own.worse_plans or (whole and whole.verdict == "slower"):
+    elif found.slower or found.worse_plans or (whole and whole.verdict == "slower"):
         answer = "It works, but some of it is slower"
-    steps = list(_steps(log, own, whole, review))
-    return CandidateAnswer(own.contender.label, answer, _breaks(log, own), _slows(own, whole), steps)
+    steps = list(_steps(log, found, whole, review))
+    return CandidateAnswer(found.contender.label, answer, _breaks(log, found), _slows(found, whole), steps)
 
 
 def limits(log: LogFindings) -> Iterator[str]:
     """What the answers do not cover."""
-    base, label = log.baseline.classes, log.baseline.contender.label
+    base, label = log.baseline, log.baseline.contender.label
     yield from log.check.notes
-    yield from (f"{own.contender.label}: {note}" for own in log.candidates for note in own.notes)
-    if skipped := [one for one in base if one.outcome.status == "skipped"]:
-        reasons = grouped(skipped, lambda one: one.outcome.why).items()
-        why = "; ".join(f"{reason} ({sum(one.outcome.of.calls for one in own):,})" for reason, own in reasons)
-        yield f"{count(sum(one.outcome.of.calls for one in skipped), 'statement')} skipped. The reasons: {why}."
-    if log.check.refused:
-        yield f"{label} itself refuses {listing((one.subject for one in log.check.refused), 3)} in the dump."
-        yield f"The first is {refusal_text(log.check.refused[0])}"
-    if failing := [one.outcome.shown for one in base if one.outcome.status == "error"]:
+    yield from (f"{candidate.contender.label}: {note}" for candidate in log.candidates for note in candidate.notes)
+    if skipped := base.with_status("skipped"):
+        reasons = grouped(skipped, lambda result: result.why).items()
+        why = "; ".join(f"{reason} ({_calls(results):,})" for reason, results in reasons)
+        yield f"{count(_calls(skipped), 'statement')} skipped. The reasons: {why}."
+    if refused := log.check.refused:
+        yield f"{label} itself refuses {listing((refusal.subject for refusal in refused), 3)} in the dump."
+        yield f"The first is {refusal_text(refused[0])}"
+    if failing := base.with_status("error"):
         hint = " The dump may be from another moment than the start of the log."
-        from_rows = any(one and one.ours.code in DATA_ERRORS for one in failing)
+        from_rows = any(result.error_code in DATA_ERRORS for result in failing)
         yield f"{_verb(len(failing), 'fails', 'fail')} on {label} too, which is no finding.{hint if from_rows else ''}"
-    if varying := {
-        one.outcome.of.id for own in log.candidates for one in own.classes if one.outcome.status == "not-comparable"
-    }:
+    if varying := _ids([result for candidate in log.candidates for result in candidate.with_status("not-comparable")]):
         yield f"{_verb(len(varying), 'gives', 'give')} answers that cannot be compared, as with the clock or chance."
-    if untimed := log.left_out.keys() - {one.outcome.of.id for one in skipped}:
+    if untimed := log.left_out.keys() - _ids(skipped):
         yield f"{_verb(len(untimed), 'was', 'were')} left out of the timing on all engines, to keep the load equal."
-    if log.point and (unreached := sum(not one.timing and one.outcome.of.id not in log.left_out for one in base)):
+    if log.point and (unreached := len(_ids(base.classes) - _ids(base.ranked) - log.left_out.keys())):
         yield f"The replay ended before it reached {queries(unreached)}. A longer --duration gets further into the log."
-    for own in (log.baseline, *log.candidates):
-        if often := sum(one.timing.failed > _OFTEN_FAILS for one in own.classes if one.timing):
-            where = f"In the replay on {own.contender.label}"
+    for findings in log.contenders:
+        if often := sum(result.timing.failed_share > _OFTEN_FAILS for result in findings.classes if result.timing):
+            where = f"In the replay on {findings.contender.label}"
             yield f"{where}, {queries(often)} failed in over {_OFTEN_FAILS:.0%} of the calls."

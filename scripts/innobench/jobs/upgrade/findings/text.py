@@ -13,28 +13,25 @@ from innobench.util.text import first_lines, wrap
 _MOST_SHOWN = 8
 
 
-def _name(result: ClassResult) -> str:
-    shown = result.outcome.shown
-    return shorten(str(shown.ours.text) if shown else result.query, 180, placeholder=" …")
+def _entry(result: ClassResult, text: str) -> str:
+    statement = str(result.shown.ours.text) if result.shown else result.checked.query
+    return f"{shorten(statement, 180, placeholder=' …')}\n{text}"
 
 
-def _details(own: ContenderFindings) -> Iterator[str]:
+def _details(candidate: ContenderFindings) -> Iterator[str]:
     groups = {
-        "not loaded": [summary.refusal_text(one) for one in own.refused],
-        **{
-            word: [f"{_name(one)}\n{summary.problem_text(one)}" for one in own.with_status(status)]
-            for word, status in (("fails", "error"), ("differs", "different-result"))
-        },
+        "not loaded": list(map(summary.refusal_text, candidate.refused)),
+        "fails": [_entry(result, summary.problem_text(result)) for result in candidate.failing],
+        "differs": [_entry(result, summary.problem_text(result)) for result in candidate.differing],
         "worse plan": [
-            f"{_name(one)}\nIt examines {plan.ours.rows_examined:,} rows in place of {plan.theirs.rows_examined:,}."
-            for one in own.worse_plans
-            if (plan := one.outcome.changed_plan)
+            _entry(result, f"It examines {plan.ours.rows_examined:,} rows in place of {plan.theirs.rows_examined:,}.")
+            for result in candidate.worse_plans
+            if (plan := result.changed_plan)
         ],
         "slower": [
-            f"{_name(one)}\nIt takes {judged.ratio:,.2f} times as long, which adds "
-            f"{one.added_seconds:,.3f} s to the log."
-            for one in own.slower
-            if one.timing and (judged := one.timing.judgement)
+            _entry(result, f"It takes {judged.ratio:,.2f} times as long, which adds {added:,.3f} s to the log.")
+            for result in candidate.slower
+            if (judged := result.judgement) and (added := result.added_seconds) is not None
         ],
     }
     for word, entries in groups.items():
@@ -46,11 +43,11 @@ def _details(own: ContenderFindings) -> Iterator[str]:
 
 def as_text(campaign: Campaign, log: LogFindings) -> str:
     comparison, reviews, parts = compare(campaign), stored_reviews(campaign), []
-    for own in log.candidates:
-        said = summary.candidate_answer(log, own, comparison, reviews.get(own.contender.id))
+    for candidate in log.candidates:
+        said = summary.candidate_answer(log, candidate, comparison, reviews.get(candidate.contender.id))
         lines = [wrap(f"From {log.baseline.contender.label} to {said.label}: {said.answer}.")]
         lines += [wrap(f"What breaks: {said.breaks}", "  "), wrap(f"What slows down: {said.slows}", "  ")]
-        lines += _details(own)
+        lines += _details(candidate)
         lines += ["  What to do:", *(wrap(f"- {step}", "    ") for step in said.steps)] if said.steps else []
         parts.append("\n".join(lines))
     return "\n\n".join(filter(None, [*parts, "\n".join(map(wrap, summary.limits(log)))]))

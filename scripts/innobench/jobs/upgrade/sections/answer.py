@@ -17,15 +17,15 @@ def build(study: Study) -> Section:
         for log in logs_of(source):
             comparison, current = source.comparison(source.own_baseline), log.baseline.contender.label
             parts: list[Block] = []
-            for own in log.candidates:
-                said = summary.candidate_answer(log, own, comparison, reviews.get(own.contender.id))
+            for candidate in log.candidates:
+                said = summary.candidate_answer(log, candidate, comparison, reviews.get(candidate.contender.id))
                 texts = {"What breaks": said.breaks, "What slows down": said.slows}
                 answer: list[Block] = [
                     Heading(f"From {current} to {said.label}: {said.answer[0].lower()}{said.answer[1:]}"),
                     Claims([Claim(said.label, lead, text) for lead, text in texts.items()]),
                     *([Fold("What to do", [Bullets(said.steps)], open=True)] if said.steps else []),
                 ]
-                parts.append(Group(answer, within(contender=study.contender(source, own.contender.id))))
+                parts.append(Group(answer, within(contender=study.contender(source, candidate.contender.id))))
             parts.append(Text("A query here stands for all statements that differ only in their values.", "note"))
             if limits := list(summary.limits(log)):
                 parts.append(Fold("What this does not cover", [Bullets(limits)], open=True))

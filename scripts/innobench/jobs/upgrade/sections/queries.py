@@ -19,18 +19,8 @@ PLACE = 2
 _MOST_LISTED = 200
 _FIRST_TIMED = 10
 _LONGEST_SHOWN = 4000
-_TIMING = [
-    "Query",
-    "Verdict",
-    "Adds, s",
-    "Ratio",
-    "Interval",
-    "Calls",
-    "Before, ms",
-    "After, ms",
-    "p99 before",
-    "p99 after",
-]
+_TIMING = ["Query", "Verdict", "Adds, s", "Ratio", "Interval", "Calls"]
+_TIMING += ["Before, ms", "After, ms", "p99 before", "p99 after"]
 
 
 def _short(query: str) -> str:
@@ -45,8 +35,8 @@ def _plan(label: str, answer: Answer) -> Table:
 
 def _entry(result: ClassResult, pairing: Pairing | None, text: str, labels: Sequence[str]) -> Iterator[Block]:
     """`labels` are the baseline's and the candidate's."""
-    yield Code((str(pairing.ours.text) if pairing else result.query)[:_LONGEST_SHOWN])
-    yield Text(f"{text} ({count(result.outcome.of.calls, 'call')})")
+    yield Code((str(pairing.ours.text) if pairing else result.checked.query)[:_LONGEST_SHOWN])
+    yield Text(f"{text} ({count(result.checked.calls, 'call')})")
     sides = list(zip(labels, (pairing.theirs, pairing.ours), strict=True)) if pairing else []
     if pairing and pairing.status == "different-result":
         for label, answer in sides:
@@ -57,23 +47,21 @@ def _entry(result: ClassResult, pairing: Pairing | None, text: str, labels: Sequ
 
 
 def _warnings(result: ClassResult) -> str:
-    return " ".join(f"Warning {code}: {text}" for code, text in result.outcome.new_warnings.items())
+    return " ".join(f"Warning {code}: {text}" for code, text in result.new_warnings.items())
 
 
-def _findings(log: LogFindings, own: ContenderFindings) -> Iterator[Block]:
-    labels = log.baseline.contender.label, own.contender.label
-    if own.refused:
-        refusals = [summary.refusal_text(one) for one in own.refused]
+def _findings(log: LogFindings, candidate: ContenderFindings) -> Iterator[Block]:
+    labels = log.baseline.contender.label, candidate.contender.label
+    if refusals := list(map(summary.refusal_text, candidate.refused)):
         yield Fold(f"Parts of the dump that it refuses: {len(refusals)}", [Bullets(refusals)], open=True)
-    worse = own.worse_plans
-    changed = [one for one in own.classes if one.outcome.changed_plan and one not in worse]
-    groups = {
-        title: [(one, one.outcome.shown, summary.problem_text(one)) for one in own.with_status(status)]
-        for title, status in (("Queries that fail", "error"), ("Different answers", "different-result"))
-    } | {
-        "Worse plans": [(one, one.outcome.changed_plan, "It examines many more rows.") for one in worse],
-        "New warnings": [(one, None, _warnings(one)) for one in own.warned],
-        "Other changed plans": [(one, one.outcome.changed_plan, "Its plan changed.") for one in changed],
+    worse = candidate.worse_plans
+    changed = [result for result in candidate.classes if result.changed_plan and result not in worse]
+    groups: dict[str, Sequence[tuple[ClassResult, Pairing | None, str]]] = {
+        "Queries that fail": [(result, result.shown, summary.problem_text(result)) for result in candidate.failing],
+        "Different answers": [(result, result.shown, summary.problem_text(result)) for result in candidate.differing],
+        "Worse plans": [(result, result.changed_plan, "It examines many more rows.") for result in worse],
+        "New warnings": [(result, None, _warnings(result)) for result in candidate.warned],
+        "Other changed plans": [(result, result.changed_plan, "Its plan changed.") for result in changed],
     }
     for title, entries in groups.items():
         blocks = [block for entry in entries[:_MOST_LISTED] for block in _entry(*entry, labels)]
@@ -82,39 +70,32 @@ def _findings(log: LogFindings, own: ContenderFindings) -> Iterator[Block]:
             yield Fold(f"{title}: {len(entries):,}", blocks, open=is_open)
 
 
-def _timing(log: LogFindings, own: ContenderFindings) -> Iterator[Block]:
-    before, rows = {one.outcome.of.id: one.timing for one in log.baseline.classes}, []
-    for one in own.ranked[:_MOST_LISTED]:
-        if (new := one.timing) and (judged := new.judgement) and (old := before.get(one.outcome.of.id)):
+def _timing(log: LogFindings, candidate: ContenderFindings) -> Iterator[Block]:
+    before, rows = {result.checked.id: result.timing for result in log.baseline.classes}, []
+    for result in candidate.ranked[:_MOST_LISTED]:
+        if (new := result.timing) and (judged := new.judgement) and (old := before.get(result.checked.id)):
             ratio = [words.times(judged.ratio), words.bounds(judged.low, judged.high, words.times)]
             times = map(words.number, (old.avg_ms, new.avg_ms, old.p99_ms, new.p99_ms))
-            added, calls = words.number(one.added_seconds), f"{one.outcome.of.calls:,}"
-            rows.append(Row([_short(one.query), judged.verdict, added, *ratio, calls, *times]))
+            added, calls = words.number(result.added_seconds), f"{result.checked.calls:,}"
+            rows.append(Row([_short(result.checked.query), judged.verdict, added, *ratio, calls, *times]))
     figures = range(2, len(_TIMING))
     if rows:
-        yield Table(
-            "Mean latency, by the time that each query adds to the log",
-            _TIMING,
-            rows[:_FIRST_TIMED],
-            figures,
-            wraps=True,
-        )
+        caption = "Mean latency, by the time that each query adds to the log"
+        yield Table(caption, _TIMING, rows[:_FIRST_TIMED], figures, wraps=True)
     if rest := rows[_FIRST_TIMED:]:
         yield Fold(f"{len(rest)} more", [Table("", _TIMING, rest, figures, wraps=True)])
 
 
 def _not_covered(log: LogFindings) -> Iterator[Block]:
     reasons = {name: f"Not timed, since {why}." for name, why in log.left_out.items()}
-    for own in log.candidates:
-        varying = (one.outcome for one in own.classes if one.outcome.status == "not-comparable")
-        reasons = {one.of.id: f"Not comparable, since {one.why}." for one in varying} | reasons
-    for one in log.baseline.classes:
-        if one.outcome.status in ("skipped", "error"):
-            opening = "Skipped, since" if one.outcome.status == "skipped" else f"On {log.baseline.contender.label},"
-            reasons[one.outcome.of.id] = f"{opening} {one.reason.removesuffix('.')}."
-    rows = [
-        Row([_short(one.query), f"{one.calls:,}", reasons[one.id]]) for one in log.check.classes if one.id in reasons
-    ]
+    for candidate in log.candidates:
+        for result in candidate.with_status("not-comparable"):
+            reasons.setdefault(result.checked.id, f"Not comparable, since {result.why}.")
+    for result in log.baseline.with_status("skipped", "error"):
+        opening = "Skipped, since" if result.status == "skipped" else f"On {log.baseline.contender.label},"
+        reasons[result.checked.id] = f"{opening} {result.reason.removesuffix('.')}."
+    listed = (checked for checked in log.check.classes if checked.id in reasons)
+    rows = [Row([_short(checked.query), f"{checked.calls:,}", reasons[checked.id]]) for checked in listed]
     if rows:
         table = Table("", ["Query", "Calls", "Why"], rows[:_MOST_LISTED], [1], wraps=True)
         yield Fold(f"Queries that were skipped, not compared or not timed: {len(rows):,}", [table])
@@ -122,12 +103,13 @@ def _not_covered(log: LogFindings) -> Iterator[Block]:
 
 def build(study: Study) -> Section:
     blocks: list[Block] = []
-    for source, log in ((one, log) for one in study.sources for log in logs_of(one)):
+    logs = [(source, log) for source in study.sources for log in logs_of(source)]
+    for source, log in logs:
         parts: list[Block] = []
-        for own in log.candidates:
-            found = [*_findings(log, own), *_timing(log, own)]
-            scope = within(contender=study.contender(source, own.contender.id))
-            parts += [Group([Heading(own.contender.label), *found], scope)] if found else []
+        for candidate in log.candidates:
+            found = [*_findings(log, candidate), *_timing(log, candidate)]
+            scope = within(contender=study.contender(source, candidate.contender.id))
+            parts += [Group([Heading(candidate.contender.label), *found], scope)] if found else []
         parts += _not_covered(log)
         timed = f"Latencies are from {describe(log.point)}. " if log.point else ""
         values = "" if source.campaign.literals else "Values are hidden; `innobench report --literals` shows them. "

@@ -1,4 +1,4 @@
--- Replays a query log from the file that queries/replay_file.py wrote. An event is one unit: a transaction, or a
+-- Replays a query log from the file that logs/replay_file.py wrote. An event is one unit: a transaction, or a
 -- statement by itself. The log's connections are dealt to the threads, and each gets a real connection.
 --
 -- A thread may run only a little ahead of the others. That keeps the mix of the log, and lets a connection find the
@@ -59,16 +59,16 @@ local function drain(mysql)
 end
 
 -- Past sysbench, which would count it as a query.
-local function send(own, text, length)
-   C.replay_query(own.mysql, text, length or #text)
+local function send(session, text, length)
+   C.replay_query(session.mysql, text, length or #text)
 end
 
 local function connect()
    local handle = driver:connect()
    local state = ffi.cast(CONNECTION, handle)
-   local own = { handle = handle, state = state, mysql = state.mysql[0], told = {} }
-   send(own, "SET NAMES utf8mb4, wait_timeout = 31536000")
-   return own
+   local session = { handle = handle, state = state, mysql = state.mysql[0], told = {} }
+   send(session, "SET NAMES utf8mb4, wait_timeout = 31536000")
+   return session
 end
 
 local function map_file(path)
@@ -224,8 +224,8 @@ end
 
 function thread_done()
    for _, group in ipairs({ connections, idle }) do
-      for _, own in pairs(group) do
-         own.handle:disconnect()
+      for _, session in pairs(group) do
+         session.handle:disconnect()
       end
    end
 end

@@ -44,25 +44,25 @@ return function(variable, seconds, kinds)
       return ffi.cast("innobench_run *", M.address(variable))
    end
 
-   local function own_kind(index)
+   local function counts_of(index)
       private[index] = private[index] or { count = 0, retries = 0, failures = 0, sum = 0, max = 0, buckets = {} }
       return private[index]
    end
 
    function M.fail(index)
-      local own = own_kind(index)
-      own.failures = own.failures + 1
+      local counts = counts_of(index)
+      counts.failures = counts.failures + 1
    end
 
    function M.record(index, started, retries)
       local now = milliseconds()
       local ms, second = now - started, math.floor(now / 1e3)
-      local own = own_kind(index)
+      local counts = counts_of(index)
       local bucket = math.min(LAST_BUCKET, math.floor(math.log(math.max(ms, LOWEST_MS) / LOWEST_MS) / STEP + 0.5))
       began = began or started
-      own.count, own.retries = own.count + 1, own.retries + retries
-      own.sum, own.max = own.sum + ms, math.max(own.max, ms)
-      own.buckets[bucket] = (own.buckets[bucket] or 0) + 1
+      counts.count, counts.retries = counts.count + 1, counts.retries + retries
+      counts.sum, counts.max = counts.sum + ms, math.max(counts.max, ms)
+      counts.buckets[bucket] = (counts.buckets[bucket] or 0) + 1
       if second >= 0 and second < seconds then
          by_second[second] = (by_second[second] or 0) + 1
       end
@@ -76,12 +76,12 @@ return function(variable, seconds, kinds)
          run.began = began
       end
       run.ended = math.max(run.ended, now)
-      for index, own in pairs(private) do
+      for index, counts in pairs(private) do
          local all = run.kinds[index]
-         all.count, all.retries = all.count + own.count, all.retries + own.retries
-         all.failures = all.failures + own.failures
-         all.sum, all.max = all.sum + own.sum, math.max(all.max, own.max)
-         for bucket, count in pairs(own.buckets) do
+         all.count, all.retries = all.count + counts.count, all.retries + counts.retries
+         all.failures = all.failures + counts.failures
+         all.sum, all.max = all.sum + counts.sum, math.max(all.max, counts.max)
+         for bucket, count in pairs(counts.buckets) do
             all.buckets[bucket] = all.buckets[bucket] + count
          end
       end
