@@ -27,6 +27,10 @@ def test_values_and_comments_do_not_reach_the_fingerprint(value, listed, gap):
     assert of(text) == "select a1 from `T 2` where b=? and c in(?+)"
 
 
+def test_a_broken_statement_is_not_taken_for_a_sound_one_that_came_before():
+    assert of("SELECT a") != of("SELECT a\n;'b")
+
+
 def test_rows_of_an_insert_are_one_class_and_a_broken_quote_shows_nothing():
     assert of("INSERT INTO t VALUES (1, 'a')") == of("insert into t values (2,'b'), (3, NULL)")
     assert "brien" not in of("SELECT 1 FROM t WHERE a = 'O'Brien' AND b = 'Zebedee'").lower()
@@ -41,6 +45,13 @@ def test_rows_of_an_insert_are_one_class_and_a_broken_quote_shows_nothing():
         "/* x */ GRANT ALL ON *.* TO a",
         "ALTER USER a IDENTIFIED BY 'b'",
         "SELECT a FROM t INTO OUTFILE '/tmp/a'",
+        "SELECT a--/**/b FROM t INTO OUTFILE '/tmp/a'",
+        "SELECT $A$ INTO OUTFILE '/tmp/a' FROM $a$",
+        "/*! SET /*+ a */ */ GLOBAL read_only = 1",
+        "SET sql_log_bin=!1",
+        "UPDATE t, sys.sys_config SET value = 1",
+        "CALL sys.ps_truncate_all_tables(0)",
+        "CREATE FUNCTION mysql.f() RETURNS INT RETURN 1",
         "SELECT LOAD_FILE('/etc/passwd')",
         "LOAD DATA LOCAL INFILE 'a' INTO TABLE t",
         "CHANGE REPLICATION SOURCE TO SOURCE_HOST = 'a'",
@@ -69,6 +80,8 @@ def test_what_reaches_beyond_the_data_is_skipped(text):
         ("WITH old AS (SELECT 1) DELETE FROM t", "write"),
         ("UPDATE users SET password = 'a', global = 1", "write"),
         ("CALL p()", "write"),
+        ("UPDATE servers mysql SET mysql.a = sys.format_bytes(1)", "write"),
+        ("DELETE FROM t WHERE a IN (SELECT table_name FROM information_schema.tables)", "write"),
         ("SET NAMES utf8mb4", "session"),
         ("START TRANSACTION READ ONLY", "begin"),
         ("ROLLBACK TO SAVEPOINT a", "locking"),
@@ -94,7 +107,7 @@ def test_what_a_statement_guarantees_of_its_order(text, guarantee):
 
 
 def test_a_view_passes_its_lack_of_order_on():
-    views = {"Cast": "select group_concat(a) from t", "film": "select * from `cast`", "plain": "select a from t"}
+    views = {"Cast": "select group_concat(a) from t", "film": "select * from `cast`", "plain": "select film from t"}
     assert unordered_objects(views.items()) == {"cast", "film"}
 
 

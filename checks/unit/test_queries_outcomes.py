@@ -11,8 +11,8 @@ OTHER_ROWS = {"ordered": "ac", "unordered": "{ac}"}
 
 
 def check(query="select a from t", table="digest", **answer):
-    own = CheckedClass(id="1", query=query, kind="read", example="", calls=1, answers=[Answer(**SAME | answer)])
-    return QueryCheck(classes=[own], tables={"shop.t": table})
+    checked = CheckedClass(id="1", query=query, kind="read", example="", calls=1, answers=[Answer(**SAME | answer)])
+    return QueryCheck(classes=[checked], tables={"shop.t": table})
 
 
 def outcome(ours, theirs=None, **both):
@@ -36,6 +36,9 @@ def outcome(ours, theirs=None, **both):
         (OTHER_ROWS, {"query": "select uuid() from t"}, "not-comparable"),
         ({**OTHER_ROWS, "repeatable": False}, {}, "not-comparable"),
         ({**OTHER_ROWS, "table": "another"}, {}, "not-comparable"),
+        ({**OTHER_ROWS, "table": "another"}, {"query": "select t from u"}, "different-result"),
+        ({**OTHER_ROWS, "table": "another"}, {"query": "select a from crm.t"}, "different-result"),
+        ({**OTHER_ROWS, "table": "another"}, {"query": "select a from u, `Shop`.`T`"}, "not-comparable"),
         ({"code": 1064}, {"query": "select uuid() from t"}, "error"),
     ],
 )
@@ -75,3 +78,10 @@ def test_advice_fits_the_syntax_error(text, near, said):
     assert said in remedy(
         Answer(number=1, text=text, code=1064, error=f"the right syntax to use near '{near}' at line 1")
     )
+
+
+def test_a_changed_answer_keeps_its_texts_and_the_keys_that_are_stored():
+    before = check(text="SELECT 'Zebedee'", code=1062, error="Duplicate entry 'Zebedee' for key 'a'", promise="count")
+    [checked] = before.classes
+    after = before.changed(classes=[checked.changed(answers=[checked.answers[0].changed(rows=2)])])
+    assert after == before and '"promise":"count"' in after.model_dump_json()

@@ -60,3 +60,14 @@ def test_an_example_has_its_session_and_the_earlier_writes_of_its_transaction(tm
     chosen = {one.statement.of.query.literal: one for one in examples.choose(units(logged(tmp_path, *statements)))}
     assert texts(chosen["select @a from t"].before) == ["SET @a = 1", "DELETE FROM t"]
     assert texts(chosen["commit"].before) == ["SET @a = 1"]
+
+
+def test_only_a_write_to_a_temporary_table_outlasts_its_transaction(tmp_path):
+    statements = "CREATE TEMPORARY TABLE cart (a INT)", "INSERT INTO cart VALUES (1)", "UPDATE t SET cart = 1", "DO 1"
+    assert texts(examples.choose(units(logged(tmp_path, *statements)))[-1].before) == list(statements[:2])
+
+
+def test_autocommit_is_read_as_the_server_reads_it(tmp_path):
+    said = {"@@session.autocommit := 'OFF'": False, "AUTOCOMMIT = DEFAULT": True, "@autocommit = 0": None}
+    statements = logged(tmp_path, *(f"SET {text}" for text in said))
+    assert [statement.autocommit for statement in statements] == list(said.values())

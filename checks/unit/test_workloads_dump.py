@@ -62,6 +62,35 @@ def test_what_belongs_to_the_old_server_is_left_out(tmp_path, pack):
     ]
 
 
+@pytest.mark.parametrize(
+    ("statement", "sent", "noted"),
+    [
+        (b"SET @a = 1, GLOBAL read_only = 1", False, True),
+        (b"CREATE FUNCTION f RETURNS STRING SONAME 'a.so'", False, True),
+        (b"/*!50001 CREATE OR REPLACE USER a */", False, True),
+        (b"SET GLOBAL gtid_slave_pos = '0-1-2'", False, False),
+        (b"CHANGE MASTER TO MASTER_LOG_POS = 4", False, False),
+        (b"FLUSH PRIVILEGES", False, False),
+        (b"SET @@SESSION.SQL_LOG_BIN = 0", True, False),
+        (b"CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO DELETE FROM t", True, False),
+        (b"PREPARE s FROM @text", True, False),
+        (b"SET @a = '" + b", global a" * 200 + b"'", True, False),
+    ],
+    ids=range(10),
+)
+def test_only_part_of_what_a_replay_skips_is_left_out_of_a_dump(tmp_path, statement, sent, noted):
+    (tmp_path / "dump.sql").write_bytes(TABLE + statement)
+    requests = Dump(tmp_path / "dump.sql").requests()
+    assert (statement in [request.text for request in requests], bool(requests.notes())) == (sent, noted)
+
+
+def test_a_stored_program_follows_its_tables_into_another_database(tmp_path):
+    program = b"CREATE PROCEDURE p() SELECT 'shop.t', shop.t.a FROM u, `shop`.`t`"
+    (tmp_path / "dump.sql").write_bytes(b"USE shop;\n" + TABLE + program)
+    *_, last = Dump(tmp_path / "dump.sql").requests()
+    assert last.text == b"CREATE PROCEDURE p() SELECT 'shop.t', `sbtest`.t.a FROM u, `sbtest`.`t`"
+
+
 def test_the_key_follows_the_content_and_not_the_path(tmp_path):
     for name, text in {"a": TABLE, "b": TABLE, "c": TABLE + b"DO 1;"}.items():
         (tmp_path / name).write_bytes(text)
