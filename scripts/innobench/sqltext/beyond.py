@@ -93,11 +93,12 @@ def is_writable_system(database: str) -> bool:
 
 def _changes_system(statement: str, core: str) -> bool:
     target = core.partition(" select ")[0] if core.startswith(("insert ", "replace ", "create ")) else core
-    return (
-        any(schema in target for schema in SYSTEM_SCHEMAS)
-        and kind_of_spelt(statement) in ("write", "definition")
-        and any(is_writable_system(name.database) for name in names(target) if name.kind not in ("", "call"))
-    )
+    mentioned = any(schema in target for schema in SYSTEM_SCHEMAS)
+    if not mentioned or kind_of_spelt(statement) not in ("write", "definition"):
+        return False
+    # In doubt it is skipped. But `sys` is also a likely alias, and the functions of that schema only read.
+    suspects = (name for name in names(target) if name.database != "sys" or name.kind not in ("", "call"))
+    return any(is_writable_system(name.database) for name in suspects)
 
 
 def beyond_data(fingerprint: str) -> str:

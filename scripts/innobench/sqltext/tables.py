@@ -61,7 +61,7 @@ class _Level:
     clause: str = ""  # WITH, RECURSIVE or ALTER TABLE
 
     def read(self, previous: str, word: str, following: str) -> None:
-        """Take in a keyword or a sign."""
+        """Take in a keyword or a sign. After the name of a table, `previous` is `a table`."""
         self.expected = ""
         if word in _AFTER_TABLES and (previous != "for" or word == "update"):
             self.listed = ""
@@ -87,8 +87,7 @@ class _Level:
             self.expected = self.listed = "table"
             self.awaited = ""
         elif self._precedes_table(previous, word, following):
-            self.expected = "table"
-            self.awaited = ""
+            self.expected, self.awaited = "table", ""
 
     def _begins_tables(self, previous: str, word: str, following: str) -> bool:
         match word:

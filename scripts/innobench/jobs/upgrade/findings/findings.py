@@ -60,9 +60,8 @@ class ContenderFindings:
     @cached_property
     def ranked(self) -> list[ClassResult]:
         """Those that were timed, by the time that they add."""
-        return sorted(
-            (result for result in self.classes if result.timing), key=lambda result: -(result.added_seconds or 0)
-        )
+        timed = (result for result in self.classes if result.timing)
+        return sorted(timed, key=lambda result: -(result.added_seconds or 0))
 
     @property
     def slower(self) -> list[ClassResult]:

@@ -73,9 +73,8 @@ class ClassOutcome:
         """For its status."""
         if not (self.shown and self.error_code):
             return self.why
-        return (
-            f"error {self.error_code}: {self.shown.ours.error}" if self.error_code > 0 else str(self.shown.ours.error)
-        )
+        message = str(self.shown.ours.error)
+        return f"error {self.error_code}: {message}" if self.error_code > 0 else message
 
     @property
     def changed_plan(self) -> Pairing | None:
