@@ -37,7 +37,7 @@ def test_any_text_splits_or_is_unfinished(pieces):
 
 def test_delimiters_comments_and_line_numbers():
     sql = (
-        b"\xef\xbb\xbf/*M!999999\\- enable the sandbox mode */\r\n/*!40101 SET NAMES utf8 */;\r\n# note\n"
+        b"/*M!999999\\- enable the sandbox mode */\r\n/*!40101 SET NAMES utf8 */;\r\n# note\n"
         b"DELIMITER $$\nCREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END$$\ndelimiter ;\nSELECT 2"
     )
     assert list(split(sql.splitlines(keepends=True))) == [
@@ -49,7 +49,7 @@ def test_delimiters_comments_and_line_numbers():
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
 def test_what_belongs_to_the_old_server_is_left_out(tmp_path, pack):
-    sql = b"CREATE DATABASE shop; USE `shop`; SET @@GLOBAL.GTID_PURGED='a:1';\n" + TABLE
+    sql = b"\xef\xbb\xbfCREATE DATABASE shop; USE `shop`; SET @@GLOBAL.GTID_PURGED='a:1';\n" + TABLE
     sql += b"/*!50003 CREATE*/ /*!50017 DEFINER=`app`@`%`*/ VIEW v; INSERT INTO t VALUES ('DEFINER=a@b');"
     (tmp_path / "dump").write_bytes(pack(sql))
     dump = Dump(tmp_path / "dump")
@@ -60,6 +60,35 @@ def test_what_belongs_to_the_old_server_is_left_out(tmp_path, pack):
         b"/*!50003 CREATE*/ /*!50017 */ VIEW v",
         b"INSERT INTO t VALUES ('DEFINER=a@b')",
     ]
+
+
+@pytest.mark.parametrize(
+    ("statement", "sent", "noted"),
+    [
+        (b"SET @a = 1, GLOBAL read_only = 1", False, True),
+        (b"CREATE FUNCTION f RETURNS STRING SONAME 'a.so'", False, True),
+        (b"/*!50001 CREATE OR REPLACE USER a */", False, True),
+        (b"SET GLOBAL gtid_slave_pos = '0-1-2'", False, False),
+        (b"CHANGE MASTER TO MASTER_LOG_POS = 4", False, False),
+        (b"FLUSH PRIVILEGES", False, False),
+        (b"SET @@SESSION.SQL_LOG_BIN = 0", True, False),
+        (b"CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO DELETE FROM t", True, False),
+        (b"PREPARE s FROM @text", True, False),
+        (b"SET @a = '" + b", global a" * 200 + b"'", True, False),
+    ],
+    ids=range(10),
+)
+def test_only_part_of_what_a_replay_skips_is_left_out_of_a_dump(tmp_path, statement, sent, noted):
+    (tmp_path / "dump.sql").write_bytes(TABLE + statement)
+    requests = Dump(tmp_path / "dump.sql").requests()
+    assert (statement in [request.text for request in requests], bool(requests.notes())) == (sent, noted)
+
+
+def test_a_stored_program_follows_its_tables_into_another_database(tmp_path):
+    program = b"CREATE PROCEDURE p() SELECT 'shop.t', shop.t.a FROM u, `shop`.`t`"
+    (tmp_path / "dump.sql").write_bytes(b"USE shop;\n" + TABLE + program)
+    *_, last = Dump(tmp_path / "dump.sql").requests()
+    assert last.text == b"CREATE PROCEDURE p() SELECT 'shop.t', `sbtest`.t.a FROM u, `sbtest`.`t`"
 
 
 def test_the_key_follows_the_content_and_not_the_path(tmp_path):

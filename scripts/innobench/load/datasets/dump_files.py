@@ -14,7 +14,7 @@ from innobench.sqltext.splitter import Statement, Unfinished, split
 from innobench.sqltext.subjects import Reference, Subject
 from innobench.util.errors import InputError
 from innobench.util.text import first_lines, printable
-from innobench.util.unpacking import UNREADABLE, unpacked
+from innobench.util.unpacking import UNREADABLE, unpacked, version_of
 
 _HEADER = re.compile(rb"^-- (?:Host: .*\s)?Database: `?([^`\r\n]*[^`\s])", re.MULTILINE)
 _BEGUN = re.compile(rb"^-- (?:MySQL|MariaDB) dump \d", re.MULTILINE)
@@ -50,9 +50,9 @@ def shown(path: Path) -> str:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
+def opened(path: Path, *, text: bool = True) -> Iterator[IO[bytes]]:
     try:
-        with unpacked(path) as file:
+        with unpacked(path, text=text) as file:
             yield file
     except UNREADABLE as error:
         advice = "Check that the dump is whole, or make it again."
@@ -66,7 +66,7 @@ def _steps(path: Path, lines: Iterable[bytes]) -> Iterator[Step]:
         for statement in split(lines):
             if statement.command in ("quit", "exit"):
                 return
-            yield Step(statement, subjects.subject_of(statement), subjects.file_of(statement))
+            yield Step(statement, subjects.subject_of(statement.text, statement.command), subjects.file_of(statement))
     except Unfinished as error:
         raise InputError(f"{shown(path)}: {error}", "The file may have been cut short.") from None
 
@@ -76,24 +76,18 @@ def steps(path: Path) -> Iterator[Step]:
         yield from _steps(path, file)
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
-    with suppress(OSError):
-        return (found := path.stat()).st_ino, found.st_size, found.st_ctime_ns
-    return ()
-
-
 @lru_cache(maxsize=4096)
-def _digest(path: Path, _stamp: object) -> str:
+def _digest(path: Path, _version: object) -> str:
     with opened(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(path: Path) -> str:
-    return _digest(path, _stamp(path))
+    return _digest(path, version_of(path))
 
 
 @lru_cache(maxsize=4096)
-def _outline(path: Path, _stamp: object) -> Outline:
+def _outline(path: Path, _version: object) -> Outline:
     size, start, completed = 0, b"", False
 
     def lines(file: IO[bytes]) -> Iterator[bytes]:
@@ -113,7 +107,7 @@ def _outline(path: Path, _stamp: object) -> Outline:
         for statement, subject, reads, *_ in _steps(path, lines(file)):
             if reads or subject.kind == "use":
                 seen.clear()
-            if (facts := (subject, reads, frozenset(subjects.references(statement.text)))) not in seen:
+            if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
                 seen.add(facts)
                 columns = subjects.versioned_columns(subject, statement.text)
                 kept.append(Step(statement._replace(text=b""), *facts, columns))
@@ -123,7 +117,7 @@ def _outline(path: Path, _stamp: object) -> Outline:
 
 
 def outline(path: Path) -> Outline:
-    return _outline(path, _stamp(path))
+    return _outline(path, version_of(path))
 
 
 def _beside(name: str, dump: Path, reader: Path) -> Path | None:
