@@ -17,10 +17,10 @@ from innobench.util.locks import host_lock, host_lock_if_free, this_process
 from innobench.util.paths import cache_dir
 
 
-def _show(host: Host) -> None:
-    print(f"{host.name}: " + ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in host.hardware.items()))
-    width = max(len(finding.check) for finding in host.findings)
-    for finding in host.findings:
+def _show(found: Host) -> None:
+    print(f"{found.name}: " + ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in found.hardware.items()))
+    width = max(len(finding.check) for finding in found.findings)
+    for finding in found.findings:
         print(f"{finding.level:8}{finding.check:{width}}  {finding.state}")
         if finding.advice:
             print(f"{'':{8 + width}}  $ {finding.advice}")
@@ -30,17 +30,17 @@ def _nix_and_isolation(data_dir: Path, isolation: str) -> list[Finding]:
     if not catalogue.is_installed():
         state = "this innobench was installed without Nix, so it can read results but not measure"
         return [Finding(check=check, level="unknown", state=state) for check in ("nix", "isolation")]
-    pins = catalogue.load()
+    installed = catalogue.load()
     try:
-        pins.require_store()
+        installed.require_store()
         nix = Finding(check="nix", level="ok", state="its store can be reached")
     except HostError as error:
         nix = Finding(check="nix", level="warn", state=f"{error.cause}. {' '.join(error.details)}")
-    return [nix, Isolations.here(pins, data_dir).finding(isolation)]
+    return [nix, Isolations.here(installed, data_dir).finding(isolation)]
 
 
 def _probed(data_dir: Path, *, wait: bool) -> Host:
-    """The probe would disturb a campaign, and be disturbed by it. Only a pass of --strict is worth waiting for."""
+    """The probe would disturb a campaign, and be disturbed by it. Only --strict waits for the campaign to end."""
     holder = this_process("the disk probe of innobench doctor")
     with host_lock(holder, say) if wait else host_lock_if_free(holder) as other:
         if other is not None:
@@ -63,7 +63,7 @@ def doctor(
         raise InputError(f"{data_dir} is not a directory", "Give a folder on the disk that the servers will use.")
     data_dir = data_dir or cache_dir()
     found = _probed(data_dir, wait=strict) if probe else host.inspect(data_dir, probe=False)
-    found = found.model_copy(update={"findings": [*found.findings, *_nix_and_isolation(data_dir, isolation)]})
+    found = found.changed(findings=[*found.findings, *_nix_and_isolation(data_dir, isolation)])
     if as_json:
         print(to_json(found), end="")
     else:

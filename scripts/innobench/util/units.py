@@ -78,6 +78,11 @@ def format_size(size: float) -> str:
     return f"{size:.0f}B"
 
 
+def whole_gib(memory: int) -> str:
+    """A host's memory, rounded so that hosts of one make agree. Firmware keeps a varying part of it."""
+    return f"{max(1, round(memory / GIB))}G"
+
+
 def format_duration(seconds: float) -> str:
     """A duration for reading, in its two largest units."""
     minutes, rest = divmod(math.ceil(seconds), 60)

@@ -7,10 +7,10 @@ from pathlib import Path
 from innobench.model.host import Host
 from innobench.model.stored import HostFacts
 from innobench.server.host import cpus
+from innobench.server.host.cgroups import available_memory, total_memory
 from innobench.server.host.checks import CHECKS
 from innobench.server.host.hardware import describe, identify
 from innobench.server.host.machine import Machine
-from innobench.server.host.memory import available_memory, total_memory
 
 __all__ = ["cpus", "inspect", "name", "survey"]
 
@@ -23,10 +23,10 @@ def name() -> str:
 def survey(machine: Machine) -> Host:
     facts = {**identify(machine), "available_memory_bytes": available_memory(machine)}
     findings = []
-    for check in CHECKS:
-        state = check.read(machine)
-        facts.update(state or {})
-        findings.append(check.judge(state))
+    for title, check in CHECKS.items():
+        result = check(machine)
+        facts.update(result.facts)
+        findings.append(result.finding(title))
     return Host(
         name=name(),
         cpus=len(machine.topology),

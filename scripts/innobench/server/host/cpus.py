@@ -9,6 +9,7 @@ from pathlib import Path
 from innobench.server.host.topology import Cpu, read_topology
 from innobench.util.cpu_lists import CPU_FORMS, Request, format_list, parse_request
 from innobench.util.errors import HostError, InputError
+from innobench.util.text import count
 
 Core = tuple[Cpu, ...]
 
@@ -24,11 +25,11 @@ def _numbers(cores: Sequence[Core]) -> list[int]:
     return sorted(cpu.number for core in cores for cpu in core)
 
 
-def _take(free: list[Core], count: int) -> list[Core]:
+def _take(free: list[Core], wanted: int) -> list[Core]:
     """Cores on as few nodes as possible: the smallest node that holds the remainder, or else the largest one."""
     nodes = [list(cores) for _, cores in itertools.groupby(free, key=lambda core: core[0].node)]
     taken: list[Core] = []
-    while lacking := count - len(taken):
+    while lacking := wanted - len(taken):
         fitting = [node for node in nodes if len(node) >= lacking]
         node = min(fitting, key=len) if fitting else max(nodes, key=len)
         nodes.remove(node)
@@ -36,11 +37,11 @@ def _take(free: list[Core], count: int) -> list[Core]:
     return taken
 
 
-def _count(request: int | Fraction, cores: int, others_wait: bool) -> int:
+def _cores_for(request: int | Fraction, cores: int, other_side_waits: bool) -> int:
     """A share is rounded, but leaves a core for the other side if that has yet to choose."""
     if isinstance(request, int):
         return request
-    most = cores - 1 if others_wait and request < 1 else cores
+    most = cores - 1 if other_side_waits and request < 1 else cores
     return max(1, min(round(request * cores), most))
 
 
@@ -56,7 +57,7 @@ def _requests(server: str | None, client: str | None, cores: int) -> dict[str, R
 def split(topology: Sequence[Cpu], server: str | None, client: str | None) -> tuple[list[int], list[int]]:
     cores = _cores(topology)
     requests = _requests(server, client, len(cores))
-    have = f"This host offers {len(cores)} cores, on CPUs {format_list(_numbers(cores))}."
+    offer = f"This host offers {len(cores)} cores, on CPUs {format_list(_numbers(cores))}."
     chosen: dict[str, list[int]] = {}
 
     def free() -> list[Core]:
@@ -67,7 +68,7 @@ def split(topology: Sequence[Cpu], server: str | None, client: str | None) -> tu
         if isinstance(request, list):
             if absent := set(request).difference(_numbers(cores)):
                 raise HostError(
-                    f"{role}_cpus names CPU {format_list(absent)}, which cannot be used here", have, CPU_FORMS
+                    f"{role}_cpus names CPU {format_list(absent)}, which cannot be used here", offer, CPU_FORMS
                 )
             chosen[role] = request
     if len(chosen) == 2 and (shared := set(chosen["server"]) & set(chosen["client"])):
@@ -85,17 +86,21 @@ def split(topology: Sequence[Cpu], server: str | None, client: str | None) -> tu
             if request is None or isinstance(request, list) or not isinstance(request, kind):
                 continue
             left = free()
-            others_wait = any(other not in (role, *chosen) and wish for other, wish in requests.items())
-            count = max(1, len(left)) if isinstance(request, str) else _count(request, len(cores), others_wait)
+            other_side_waits = any(
+                other not in (role, *chosen) and other_request for other, other_request in requests.items()
+            )
+            wanted = (
+                max(1, len(left)) if isinstance(request, str) else _cores_for(request, len(cores), other_side_waits)
+            )
             if isinstance(request, Fraction) and left and request * len(cores) < len(left) + 1:
-                count = min(count, len(left))
-            if count > len(left):
+                wanted = min(wanted, len(left))
+            if wanted > len(left):
                 raise HostError(
-                    f"{role}_cpus needs {count} whole {'core' if count == 1 else 'cores'}, with {len(left)} left",
-                    have,
+                    f"{role}_cpus needs {count(wanted, 'whole core')}, with {len(left)} left",
+                    offer,
                     'Ask for fewer, or write server_cpus = "auto" and leave client_cpus out.',
                 )
-            chosen[role] = _numbers(_take(left, count))
+            chosen[role] = _numbers(_take(left, wanted))
     return chosen.get("server", []), chosen.get("client", [])
 
 

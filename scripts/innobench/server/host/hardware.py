@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from innobench.server.host.machine import Machine
 from innobench.util.cpu_lists import format_list
-from innobench.util.units import GIB
+from innobench.util.units import whole_gib
 
 
 def _processor(machine: Machine) -> str | None:
@@ -24,7 +24,7 @@ def _disk(machine: Machine) -> str | None:
 
 
 def describe(machine: Machine) -> dict[str, str]:
-    """Values that are equal on hosts of one make. Memory is rounded, since firmware keeps a varying part of it."""
+    """Values that are equal on hosts of one make."""
     memory = machine.meminfo("MemTotal")
     parts = {
         "architecture": platform.machine(),
@@ -32,7 +32,7 @@ def describe(machine: Machine) -> dict[str, str]:
         "cores": len({cpu.core for cpu in machine.topology}),
         "threads": len(machine.topology),
         "numa_nodes": len({cpu.node for cpu in machine.topology}),
-        "memory": memory and f"{max(1, round(memory / GIB))}G",
+        "memory": memory and whole_gib(memory),
         "disk": _disk(machine),
         "file_system": machine.mount and machine.mount.file_system,
     }

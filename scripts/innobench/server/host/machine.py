@@ -41,6 +41,9 @@ class Machine:
         text = self.text(path) or ""
         return int(text) if text.isdecimal() else None
 
+    def sysctl(self, name: str) -> int | None:
+        return self.number(f"proc/sys/{name.replace('.', '/')}")
+
     def selected(self, path: str | Path) -> str | None:
         """The bracketed word of a file like `always [madvise] never`."""
         match = re.search(r"\[(.+?)\]", self.text(path) or "")
@@ -70,12 +73,12 @@ class Machine:
         """The data directory's mount: the longest mount point above it, and of equal ones the last mounted."""
         found = None
         for line in (self.text("proc/self/mountinfo") or "").splitlines():
-            own, _, shared = (part.split(" ") for part in line.partition(" - "))
-            if len(own) < 6 or len(shared) < 3 or not self.disk_dir.is_relative_to(point := _unescape(own[4])):
+            mount, _, source = (part.split(" ") for part in line.partition(" - "))
+            if len(mount) < 6 or len(source) < 3 or not self.disk_dir.is_relative_to(point := _unescape(mount[4])):
                 continue
             if found is None or len(point) >= len(found.point):
-                options = frozenset(f"{own[5]},{shared[2]}".split(","))
-                found = Mount(point, shared[0], _unescape(shared[1]), options, own[2])
+                options = frozenset(f"{mount[5]},{source[2]}".split(","))
+                found = Mount(point, source[0], _unescape(source[1]), options, mount[2])
         return found
 
     @cached_property

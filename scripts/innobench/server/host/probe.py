@@ -31,18 +31,18 @@ class Probe:
     failure: str = ""
 
 
-def _noise(size: int) -> mmap.mmap:
-    """Direct I/O needs aligned memory, and a compressing file system would make light of zeros."""
+def _random_buffer(size: int) -> mmap.mmap:
+    """Direct I/O needs aligned memory, and a compressing file system would write zeros faster than real data."""
     buffer = mmap.mmap(-1, size)
     buffer.write(os.urandom(size))
     return buffer
 
 
-def _go_direct(descriptor: int) -> bool:
+def _try_direct_io(descriptor: int) -> bool:
     flags = fcntl.fcntl(descriptor, fcntl.F_GETFL)
     try:
         fcntl.fcntl(descriptor, fcntl.F_SETFL, flags | os.O_DIRECT)
-        os.pwrite(descriptor, _noise(PAGE), 0)
+        os.pwrite(descriptor, _random_buffer(PAGE), 0)
     except OSError:
         fcntl.fcntl(descriptor, fcntl.F_SETFL, flags)
         return False
@@ -51,7 +51,7 @@ def _go_direct(descriptor: int) -> bool:
 
 def _fill(descriptor: int) -> int:
     """Allocate the file's blocks first, so that the timed writes change no metadata."""
-    chunk, size, deadline = _noise(MIB), 0, time.monotonic() + _PHASE_SECONDS
+    chunk, size, deadline = _random_buffer(MIB), 0, time.monotonic() + _PHASE_SECONDS
     while not size or (size < _MOST_BYTES and time.monotonic() < deadline):
         size += os.pwrite(descriptor, chunk, size)
     os.fsync(descriptor)
@@ -59,7 +59,7 @@ def _fill(descriptor: int) -> int:
 
 
 def _fsync_ms(descriptor: int) -> float:
-    block, deadline = _noise(4 * KIB), time.monotonic() + _PHASE_SECONDS
+    block, deadline = _random_buffer(4 * KIB), time.monotonic() + _PHASE_SECONDS
     times: list[float] = []
     while not times or (len(times) < 200 and time.monotonic() < deadline):
         began = time.perf_counter()
@@ -73,7 +73,7 @@ def _iops(descriptor: int, size: int, transfer: Callable[[int, list[mmap.mmap], 
     began = time.monotonic()
 
     def work(seed: int) -> int:
-        page, offsets, done = _noise(PAGE), random.Random(seed), 0
+        page, offsets, done = _random_buffer(PAGE), random.Random(seed), 0
         while not done or time.monotonic() < began + _PHASE_SECONDS:
             transfer(descriptor, [page], offsets.randrange(size // PAGE) * PAGE)
             done += 1
@@ -89,7 +89,7 @@ def probe_disk(folder: Path) -> Probe:
     try:
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             descriptor = file.fileno()
-            direct = _go_direct(descriptor)
+            direct = _try_direct_io(descriptor)
             size = _fill(descriptor)
             fsync_ms = _fsync_ms(descriptor)
             if not direct:

@@ -1,4 +1,4 @@
-"""Which CPUs share a core and which share a NUMA node, and the kernel's notation for lists of them."""
+"""Which CPUs share a core and which share a NUMA node."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

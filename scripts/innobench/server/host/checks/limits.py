@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from innobench.server.host.checks.check import Advice, Check, State
+from innobench.server.host.checks.result import NOT_SHOWN, Result
 from innobench.server.host.machine import Machine
 
 _UNLIMITED = 2**63 - 1
+_ENOUGH_FILES, _ENOUGH_THREADS = 524_288, 16_384
 
 
 def _hard_limit(machine: Machine, title: str) -> int | None:
@@ -16,44 +17,30 @@ def _hard_limit(machine: Machine, title: str) -> int | None:
     return int(match[1]) if match[1].isdecimal() else _UNLIMITED
 
 
-class OpenFiles(Check):
-    name = "open files"
-    ENOUGH = 524_288
-
-    def read(self, machine: Machine) -> State | None:
-        limit = _hard_limit(machine, "open files")
-        return None if limit is None else {"open_files_hard": limit}
-
-    def describe(self, state: State) -> str:
-        return f"hard limit {state['open_files_hard']:,}"
-
-    def advise(self, state: State) -> Advice | None:
-        if state["open_files_hard"] >= self.ENOUGH:
-            return None
-        why = "servers shrink a large table cache to fit it"
-        return Advice(why, f"sudo prlimit --pid $$ --nofile={self.ENOUGH}:{self.ENOUGH}")
+def open_files(machine: Machine) -> Result:
+    if (limit := _hard_limit(machine, "open files")) is None:
+        return NOT_SHOWN
+    return Result(f"hard limit {limit:,}", {"open_files_hard": limit}).warn_if(
+        limit < _ENOUGH_FILES,
+        "servers shrink a large table cache to fit it",
+        f"sudo prlimit --pid $$ --nofile={_ENOUGH_FILES}:{_ENOUGH_FILES}",
+    )
 
 
-class Threads(Check):
-    name = "threads"
-    ENOUGH = 16_384
-
-    def read(self, machine: Machine) -> State | None:
-        limit = _hard_limit(machine, "processes")
-        return None if limit is None else {"threads_hard": None if limit == _UNLIMITED else limit}
-
-    def describe(self, state: State) -> str:
-        return "no limit" if state["threads_hard"] is None else f"hard limit {state['threads_hard']:,}"
-
-    def advise(self, state: State) -> Advice | None:
-        if state["threads_hard"] is None or state["threads_hard"] >= self.ENOUGH:
-            return None
-        why = "each connection takes a thread in the server and one in sysbench"
-        return Advice(why, f"sudo prlimit --pid $$ --nproc={self.ENOUGH}:{self.ENOUGH}")
+def threads(machine: Machine) -> Result:
+    if (limit := _hard_limit(machine, "processes")) is None:
+        return NOT_SHOWN
+    if limit == _UNLIMITED:
+        return Result("no limit", {"threads_hard": None})
+    return Result(f"hard limit {limit:,}", {"threads_hard": limit}).warn_if(
+        limit < _ENOUGH_THREADS,
+        "each connection takes a thread in the server and one in sysbench",
+        f"sudo prlimit --pid $$ --nproc={_ENOUGH_THREADS}:{_ENOUGH_THREADS}",
+    )
 
 
-@dataclass
-class Sysctl(Check):
+@dataclass(frozen=True)
+class Sysctl:
     """A kernel parameter that must reach a minimum."""
 
     name: str
@@ -61,15 +48,12 @@ class Sysctl(Check):
     enough: int
     why: str
 
-    def read(self, machine: Machine) -> State | None:
-        value = machine.number(f"proc/sys/{self.name.replace('.', '/')}")
-        return None if value is None else {self.fact: value}
-
-    def describe(self, state: State) -> str:
-        return f"{state[self.fact]:,}"
-
-    def advise(self, state: State) -> Advice | None:
-        return Advice(self.why, f"sudo sysctl -w {self.name}={self.enough}") if state[self.fact] < self.enough else None
+    def check(self, machine: Machine) -> Result:
+        if (value := machine.sysctl(self.name)) is None:
+            return NOT_SHOWN
+        return Result(f"{value:,}", {self.fact: value}).warn_if(
+            value < self.enough, self.why, f"sudo sysctl -w {self.name}={self.enough}"
+        )
 
 
 SYSCTLS = (
@@ -80,17 +64,9 @@ SYSCTLS = (
 )
 
 
-class IoUring(Check):
-    name = "io_uring"
-    unknown = "this kernel has no switch for it"
-
-    def read(self, machine: Machine) -> State | None:
-        value = machine.number("proc/sys/kernel/io_uring_disabled")
-        return None if value is None else {"io_uring": value == 0}
-
-    def describe(self, state: State) -> str:
-        return "allowed" if state["io_uring"] else "restricted"
-
-    def advise(self, state: State) -> Advice | None:
-        why = "MariaDB falls back to another I/O back end"
-        return None if state["io_uring"] else Advice(why, "sudo sysctl -w kernel.io_uring_disabled=0")
+def io_uring(machine: Machine) -> Result:
+    if (disabled := machine.sysctl("kernel.io_uring_disabled")) is None:
+        return Result("this kernel has no switch for it")
+    return Result("restricted" if disabled else "allowed", {"io_uring": not disabled}).warn_if(
+        bool(disabled), "MariaDB falls back to another I/O back end", "sudo sysctl -w kernel.io_uring_disabled=0"
+    )

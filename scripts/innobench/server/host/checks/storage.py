@@ -3,13 +3,13 @@
 import shlex
 import shutil
 
-from innobench.server.host.checks.check import Advice, Check, State
+from innobench.server.host.checks.result import NOT_SHOWN, Result
 from innobench.server.host.machine import Machine
 from innobench.server.host.probe import DEPTH, PAGE
 from innobench.util.units import GIB, format_size
 
-MOVE = "innobench run SUITE --data-dir FOLDER_ON_A_LOCAL_EXT4_OR_XFS_DISK"
-
+_ENOUGH_BYTES, _ENOUGH_IOPS, _SLOW_FSYNC_MS = 20 * GIB, 1000, 5
+_MOVE = "innobench run SUITE --data-dir FOLDER_ON_A_LOCAL_EXT4_OR_XFS_DISK"
 _IN_MEMORY = ("tmpfs", "ramfs")
 _UNFIT = {
     _IN_MEMORY: "it lives in memory, so no tier is I/O-bound and commits cost nothing",
@@ -24,100 +24,56 @@ def _in_memory(machine: Machine) -> bool:
     return machine.mount is not None and machine.mount.file_system in _IN_MEMORY
 
 
-class FileSystem(Check):
-    name = "file system"
-
-    def read(self, machine: Machine) -> State | None:
-        if (mount := machine.mount) is None:
-            return None
-        barriers = not mount.options & {"nobarrier", "barrier=0"}
-        return {"file_system": mount.file_system, "mount_point": mount.point, "write_barriers": barriers}
-
-    def describe(self, state: State) -> str:
-        return f"{state['file_system']} at {state['mount_point']}"
-
-    def advise(self, state: State) -> Advice | None:
-        for kinds, why in _UNFIT.items():
-            if state["file_system"].partition(".")[0] in kinds:
-                return Advice(why, MOVE)
-        if not state["write_barriers"]:
-            command = f"sudo mount -o remount,barrier {shlex.quote(state['mount_point'])}"
-            return Advice("without barriers a commit does not wait for the disk", command)
-        return None
+def file_system(machine: Machine) -> Result:
+    if (mount := machine.mount) is None:
+        return NOT_SHOWN
+    barriers = not mount.options & {"nobarrier", "barrier=0"}
+    result = Result(
+        f"{mount.file_system} at {mount.point}",
+        {"file_system": mount.file_system, "mount_point": mount.point, "write_barriers": barriers},
+    )
+    for kinds, why in _UNFIT.items():
+        if mount.file_system.partition(".")[0] in kinds:
+            return result.warn(why, _MOVE)
+    remount = f"sudo mount -o remount,barrier {shlex.quote(mount.point)}"
+    return result.warn_if(not barriers, "without barriers a commit does not wait for the disk", remount)
 
 
-class FreeSpace(Check):
-    name = "free space"
-    ENOUGH = 20 * GIB
-
-    def read(self, machine: Machine) -> State | None:
-        usage = shutil.disk_usage(machine.disk_dir)
-        return {"free_bytes": usage.free, "disk_bytes": usage.total}
-
-    def describe(self, state: State) -> str:
-        return f"{format_size(state['free_bytes'])} of {format_size(state['disk_bytes'])}"
-
-    def advise(self, state: State) -> Advice | None:
-        if state["free_bytes"] >= self.ENOUGH:
-            return None
-        return Advice("a snapshot for each engine, a copy and the logs may not fit", "innobench clean")
+def free_space(machine: Machine) -> Result:
+    total, _, free = shutil.disk_usage(machine.disk_dir)
+    return Result(f"{format_size(free)} of {format_size(total)}", {"free_bytes": free, "disk_bytes": total}).warn_if(
+        free < _ENOUGH_BYTES, "a snapshot for each engine, a copy and the logs may not fit", "innobench clean"
+    )
 
 
-class DirectIoSupport(Check):
-    name = "direct i/o"
-    unknown = "not probed"
-
-    def read(self, machine: Machine) -> State | None:
-        if (probe := machine.probe) is None:
-            return None
-        if probe.failure:
-            return {"probe_failure": probe.failure}
-        return {"direct_io": probe.direct_io and not _in_memory(machine)}
-
-    def describe(self, state: State) -> str:
-        if "probe_failure" in state:
-            return f"cannot write there ({state['probe_failure']})"
-        return "works" if state["direct_io"] else "refused or only pretended"
-
-    def advise(self, state: State) -> Advice | None:
-        if "probe_failure" in state:
-            return Advice("no server could either", MOVE)
-        return None if state["direct_io"] else Advice("the page cache would hide a small buffer pool", MOVE)
+def direct_io(machine: Machine) -> Result:
+    if (probe := machine.probe) is None:
+        return Result("not probed")
+    if failure := probe.failure:
+        result = Result(f"cannot write there ({failure})", {"probe_failure": failure})
+        return result.warn("no server could either", _MOVE)
+    works = probe.direct_io and not _in_memory(machine)
+    return Result("works" if works else "refused or only pretended", {"direct_io": works}).warn_if(
+        not works, "the page cache would hide a small buffer pool", _MOVE
+    )
 
 
-class Fsync(Check):
-    name = "fsync"
-    unknown = "not probed"
-    SLOW_MS = 5
-
-    def read(self, machine: Machine) -> State | None:
-        probe = machine.probe
-        return None if probe is None or probe.fsync_ms is None else {"fsync_ms": probe.fsync_ms}
-
-    def describe(self, state: State) -> str:
-        return f"{state['fsync_ms']:g} ms (median of a 4K write and its fsync)"
-
-    def advise(self, state: State) -> Advice | None:
-        if state["fsync_ms"] <= self.SLOW_MS:
-            return None
-        return Advice(f"one thread commits at most {1000 / state['fsync_ms']:.0f} times a second on any engine", MOVE)
+def fsync(machine: Machine) -> Result:
+    if machine.probe is None or (ms := machine.probe.fsync_ms) is None:
+        return Result("not probed")
+    result = Result(f"{ms:g} ms (median of a 4K write and its fsync)", {"fsync_ms": ms})
+    if ms <= _SLOW_FSYNC_MS:
+        return result
+    return result.warn(f"one thread commits at most {1000 / ms:.0f} times a second on any engine", _MOVE)
 
 
-class Iops(Check):
-    name = "iops"
-    unknown = "not probed, which needs direct I/O"
-    FEW = 1000
-
-    def read(self, machine: Machine) -> State | None:
-        if (probe := machine.probe) is None or probe.iops is None or _in_memory(machine):
-            return None
-        return {"iops": probe.iops, "read_iops": probe.read_iops}
-
-    def describe(self, state: State) -> str:
-        method = f"random {format_size(PAGE)}, {DEPTH} at a time"
-        return f"{state['iops']:,} writes and {state['read_iops']:,} reads a second ({method})"
-
-    def advise(self, state: State) -> Advice | None:
-        if state["iops"] >= self.FEW:
-            return None
-        return Advice("a fixed I/O capacity may overrun this disk", "innobench run SUITE --set io_capacity=probe")
+def iops(machine: Machine) -> Result:
+    if (probe := machine.probe) is None or probe.iops is None or _in_memory(machine):
+        return Result("not probed, which needs direct I/O")
+    method = f"random {format_size(PAGE)}, {DEPTH} at a time"
+    state = f"{probe.iops:,} writes and {probe.read_iops:,} reads a second ({method})"
+    return Result(state, {"iops": probe.iops, "read_iops": probe.read_iops}).warn_if(
+        probe.iops < _ENOUGH_IOPS,
+        "a fixed I/O capacity may overrun this disk",
+        "innobench run SUITE --set io_capacity=probe",
+    )

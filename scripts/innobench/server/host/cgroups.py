@@ -43,8 +43,8 @@ def cpu_quota(machine: Machine) -> float | None:
     """How many CPUs' worth of time the strictest group grants, if any sets a limit."""
     quotas = []
     for folder in _groups(machine, "cpu"):
-        old = f"{machine.text(f'{folder}/cpu.cfs_quota_us')} {machine.text(f'{folder}/cpu.cfs_period_us')}"
-        quota, _, period = (machine.text(f"{folder}/cpu.max") or old).partition(" ")
+        in_v1 = f"{machine.text(f'{folder}/cpu.cfs_quota_us')} {machine.text(f'{folder}/cpu.cfs_period_us')}"
+        quota, _, period = (machine.text(f"{folder}/cpu.max") or in_v1).partition(" ")
         if quota.isdecimal() and period.isdecimal():
             quotas.append(int(quota) / int(period))
     return min(quotas, default=None)
