@@ -14,12 +14,13 @@ from innobench.jobs.run import ending
 from innobench.jobs.upgrade.options.handover import handover
 from innobench.report import figure_files
 from innobench.results import checksums, marks
-from innobench.results.outputs import whole_file, write_whole
+from innobench.results.layout import STAGING
 from innobench.results.packed import folder_of
-from innobench.results.writer import STAGING, Writer
+from innobench.results.writer import Writer
 from innobench.server.remote.service import HostService
 from innobench.server.storage import Storage
 from innobench.util.errors import InputError
+from innobench.util.files import whole_file, write_whole
 from support.command import invoke
 from support.plans import SMALL
 from support.shards import write_shard

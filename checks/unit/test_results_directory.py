@@ -110,3 +110,12 @@ def test_continuing_drops_a_start_file_that_a_kill_left_unlisted(root):
 def test_a_running_shard_is_not_merged(root, tmp_path):
     with locks.campaign_lock(root), pytest.raises(InputError, match="still running"):
         merge.merge([root], tmp_path / "merged")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_that_an_editor_saved_again_are_still_read(root, encoding):
+    cells = open_campaign(root).cells
+    for path in (root / "manifest.json", *root.glob("cells/*/*")):
+        path.write_text(path.read_text(), encoding=encoding, newline="\r\n")
+    campaign = open_campaign(root)
+    assert campaign.cells == cells and not campaign.failed and campaign.alteration

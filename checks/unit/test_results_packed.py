@@ -7,6 +7,8 @@ import tarfile
 import pytest
 
 from innobench import api
+from innobench.results.packed import folder_of
+from innobench.util.errors import InputError
 from support.command import innobench
 from support.synthetic import write_campaign
 
@@ -61,3 +63,12 @@ def test_an_existing_file_and_changed_results_are_not_archived(campaign):
     campaign.path(campaign.cells[0], "sysbench.txt").write_text("faster")
     innobench("archive", campaign.root, "--no-programs", "--out", file.with_name("other.tar"), expect=1)
     assert file.read_bytes() == before and not file.with_name("other.tar").exists()
+
+
+@pytest.mark.parametrize("rest", [b"", b"x" * 2048], ids=["cut off", "overwritten"])
+def test_a_file_that_stops_between_two_members_is_named(campaign, rest):
+    with tarfile.open(file := packed(campaign, "study.tar")) as whole:
+        end = whole.getmembers()[-1].offset
+    file.write_bytes(file.read_bytes()[:end] + rest)
+    with pytest.raises(InputError, match="no end mark"):
+        folder_of(file)

@@ -9,7 +9,7 @@ import typer
 
 from innobench.cli.common import option, say
 from innobench.results import verify as checking
-from innobench.results.private import WITHHELD
+from innobench.results.layout import WITHHELD
 from innobench.util.errors import Exit
 from innobench.util.text import count, first_names
 

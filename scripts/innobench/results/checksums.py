@@ -24,8 +24,8 @@ def as_text(listed: Mapping[str, str]) -> str:
     return "".join(f"{checksum}  {name}\n" for name, checksum in listed.items())
 
 
-def render(folder: Path, files: Iterable[Path]) -> str:
-    return as_text(digests(folder, files))
+def write(folder: Path, listed: Mapping[str, str]) -> None:
+    (folder / SUMS).write_text(as_text(listed), encoding="utf-8")
 
 
 def read(folder: Path) -> dict[str, str]:

@@ -1,26 +1,21 @@
 """Many result directories at once."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from innobench.results.layout import CAMPAIGN_NAMES, UNCHECKED
 from innobench.results.packed import ending_of, first_file_in, folder_of, stem_of
 from innobench.results.reader import Campaign, open_campaign
-from innobench.results.verify import CAMPAIGN_NAMES, UNCHECKED
 from innobench.util.errors import InputError
+from innobench.util.paths import natural_order
 from innobench.util.text import count, first_lines
-
-
-def _by_number(path: Path) -> list[str]:
-    """So that night-9 comes before night-10."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
 
 
 def _manifest_of(folder: Path) -> bytes:
     return path.read_bytes() if (path := folder / "manifest.json").is_file() else b""
 
 
-def _is_further_campaign(archive: Path, folders: Sequence[Path]) -> bool:
+def _is_another_campaign(archive: Path, folders: Sequence[Path]) -> bool:
     """Beside result directories, an archive file may also be something else, or a copy of one of them."""
     if stem_of(archive) in {folder.name for folder in folders}:
         return False
@@ -31,27 +26,27 @@ def _is_further_campaign(archive: Path, folders: Sequence[Path]) -> bool:
 
 
 def _campaigns_in(folder: Path) -> list[Path]:
-    """One that has lost its manifest is among them, so that it is not passed over in silence."""
+    """A campaign that has lost its manifest is included, so that the user hears of it."""
     if (folder / "manifest.json").exists():
         return []
     inside = [
         path for path in folder.glob("*") if any(path.glob("manifest.json")) or any(path.glob("cells/*/cell.json"))
     ]
     archives = [path for path in folder.glob("*") if ending_of(path) and path not in inside]
-    return [*inside, *(path for path in archives if not inside or _is_further_campaign(path, inside))]
+    return [*inside, *(path for path in archives if not inside or _is_another_campaign(path, inside))]
 
 
 def campaign_folders(given: Sequence[Path]) -> list[Path]:
-    """Each one once. A folder that holds result directories or their archive files stands for them."""
+    """The campaigns that these paths name, without repetition. A folder of campaigns or archives stands for them."""
     found: dict[Path, Path] = {}
     for folder in given:
-        for one in sorted(_campaigns_in(folder), key=_by_number) or [folder]:
-            found.setdefault(one.resolve(), one)
+        for campaign in sorted(_campaigns_in(folder), key=lambda path: natural_order(path.name)) or [folder]:
+            found.setdefault(campaign.resolve(), campaign)
     return list(found.values())
 
 
 def each_campaign(folders: Sequence[Path]) -> Iterator[Campaign]:
-    """One at a time. Those that cannot be opened are all named at the end."""
+    """Open them one at a time. Those that cannot be opened are all named in one error at the end."""
     errors = []
     for folder in folders:
         try:

@@ -9,13 +9,11 @@ from innobench.results.reader import Campaign
 from innobench.util.errors import InputError
 from innobench.util.text import first_names, printable
 
-# An archive that lacks them has this file, which says so.
-WITHHELD = "WITHHELD.txt"
 MASKED_LOG = "error-masked.log"
 ANSWERS, MASKED_ANSWERS = "queries.json", "queries-masked.json"
 # A start has these private files a second time, without values, so that an archive can be read without them.
 MASKED_COPIES = {ANSWERS: MASKED_ANSWERS, "error.log": MASKED_LOG}
-_OF_SYSBENCH = re.compile(r"(?:sysbench|ramp|trial-.*)\.txt")
+_SYSBENCH_LOG = re.compile(r"(?:sysbench|ramp|trial-.*)\.txt")
 
 
 def private_inputs(campaign: Campaign) -> list[str]:
@@ -25,7 +23,10 @@ def private_inputs(campaign: Campaign) -> list[str]:
 
 
 def private_among(campaign: Campaign, names: Collection[str]) -> set[str]:
-    """`names` are those of all its files, from its root. No figure is read from a private file."""
+    """The private ones among `names`, which are the paths of all its files from its root.
+
+    No figure is read from a private file.
+    """
     if not (inputs := private_inputs(campaign)):
         return set()
     failed = {f"cells/{cell.id}" for cell in campaign.cells if cell.status == "failed"}
@@ -37,7 +38,7 @@ def private_among(campaign: Campaign, names: Collection[str]) -> set[str]:
             return str(path.with_name(MASKED_COPIES[path.name])) in names
         # sysbench quotes the statement and the error that stopped it.
         stopped = path.parts[0] == "attempts" or str(path.parent) in failed
-        return path.name in ("error.log", "error-after.log") or (stopped and bool(_OF_SYSBENCH.fullmatch(path.name)))
+        return path.name in ("error.log", "error-after.log") or (stopped and bool(_SYSBENCH_LOG.fullmatch(path.name)))
 
     return {name for name in names if is_private(PurePosixPath(name))}
 

@@ -17,13 +17,13 @@ from innobench.model.cell import Cell, CellKey, Start
 from innobench.model.contender import Contender
 from innobench.model.manifest import FORMAT, Manifest
 from innobench.results import checksums
+from innobench.results.layout import STAGING
 from innobench.results.packed import folder_of
 from innobench.results.sysbench import parse
 from innobench.results.trials import TRIAL_FILES
 from innobench.results.validity import status_of
-from innobench.results.writer import STAGING
 from innobench.util.errors import InputError
-from innobench.util.text import count
+from innobench.util.text import count, decode
 
 _Part = TypeVar("_Part", Cell, Start)
 
@@ -66,15 +66,13 @@ class Campaign:
         """Finished cells, failed ones included, in the planned order."""
         order = {key.id: place for place, key in enumerate(self.manifest.planned)}
         cells = (
-            cell.model_copy(update={"status": "failed", "cause": cause})
-            if (cause := self.damaged.get(cell.id))
-            else cell
+            cell.changed(status="failed", cause=cause) if (cause := self.damaged.get(cell.id)) else cell
             for cell in map(self._shown, self._read_all("cells", "cell.json", Cell))
         )
         return sorted(cells, key=lambda cell: order.get(cell.id, len(order)))
 
     def _shown(self, cell: Cell) -> Cell:
-        if self.contenders[cell.contender].connected:
+        if not self.contenders[cell.contender].can.configure:  # Then the login is the user's, and not innobench's.
             cell = cell.without_login()
         return cell.masked() if self.manifest.suite.has_user_data and not self.literals else cell
 
@@ -128,14 +126,13 @@ class Campaign:
         return list(filter(None, [self.alteration, *self.problems]))
 
     def _matches_its_list(self, cell: Cell) -> bool:
-        if not self._holds(self.path(cell, checksums.SUMS)):
+        folder = self.path(cell, "")
+        if not self._holds(folder / checksums.SUMS):
             return False
-        listed = checksums.read(self.path(cell, ""))
-        trials = fnmatch.filter({*listed, *(path.name for path in self.path(cell, "").iterdir())}, TRIAL_FILES)
-        paths = (path for name in ("cell.json", "sysbench.txt", *trials) if self._holds(path := self.path(cell, name)))
-        return all(self._holds(self.path(cell, name)) for name in trials) and all(
-            checksums.digest(path) == listed.get(path.name) for path in paths
-        )
+        listed = checksums.read(folder)
+        trials = fnmatch.filter({*listed, *(path.name for path in folder.iterdir())}, TRIAL_FILES)
+        present = [name for name in ("cell.json", "sysbench.txt", *trials) if self._holds(folder / name)]
+        return {*trials} <= {*present} and all(checksums.digest(folder / name) == listed.get(name) for name in present)
 
     def path(self, owner: CellKey | Start, name: str) -> Path:
         return self.root / ("starts" if isinstance(owner, Start) else "cells") / owner.id / name
@@ -149,7 +146,7 @@ class Campaign:
 
     def read(self, path: Path) -> str | None:
         """Links that leave the campaign count as absent, so that a stranger's files cannot show the reader's own."""
-        return path.read_text(encoding="utf-8-sig", errors="replace") if self._holds(path) else None
+        return decode(path.read_bytes(), "replace") if self._holds(path) else None
 
     def _holds(self, path: Path) -> bool:
         return path.is_file() and os.path.realpath(path).startswith(self._real_root)
@@ -184,7 +181,7 @@ def open_campaign(given: Path, *, damaged: Mapping[str, str] | None = None, lite
             "Give the directory that `run` filled. For other sysbench logs, use `innobench import` first.",
         )
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(decode(path.read_bytes()))
         stored = document.get("format") if isinstance(document, dict) else None
         if isinstance(stored, int) and stored > FORMAT:
             raise InputError(

@@ -17,7 +17,7 @@ _TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
 _QUERY_CLASS = re.compile(r"query class (\w{1,64}): (.*)\n", re.ASCII)
 _TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
 _TAKES_TURNS = "innobench: this run takes turns"
-_OWN_CLOCK = re.compile(
+_TURN_CLOCK = re.compile(
     rf"Own clock.*\n.*second:((?: \d{{1,18}})*)\r?\n.*count\):((?: \d{{1,15}}\.\d{{3}}:\d{{1,18}})*)\r?\n"
     rf" *seconds={DECIMAL} avg_ms={DECIMAL} max_ms={DECIMAL}\r?\n",
     re.ASCII,
@@ -145,12 +145,12 @@ def parse(text: str) -> Run:
         types=_types(_TYPE.findall(text)),
         query_classes=_types(_QUERY_CLASS.findall(text)),
     )
-    return _on_own_clock(run, text) if _TAKES_TURNS in head else run
+    return _timed_by_turns(run, text) if _TAKES_TURNS in head else run
 
 
-def _on_own_clock(run: Run, text: str) -> Run:
+def _timed_by_turns(run: Run, text: str) -> Run:
     """A run that took turns has sysbench's counts, and the times of turns.lua. Without those it has no figures."""
-    found, wall = _OWN_CLOCK.search(text), run.summary
+    found, wall = _TURN_CLOCK.search(text), run.summary
     if not (found and wall and (seconds := float(found[3]))):
         return replace(run, summary=None)
     queries = _integer(rf"queries:\s+{_COUNT} +\(", text[summary_place(text) :])
@@ -221,7 +221,7 @@ def _summary(text: str) -> Summary | None:
 
 
 def _summary_of(total: Total) -> Summary:
-    """The row has rates and whole seconds, so the counts are near."""
+    """The row has rates and whole seconds, so the counts are approximate."""
     return Summary(
         transactions=round(total.tps * total.seconds),
         tps=total.tps,

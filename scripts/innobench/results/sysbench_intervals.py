@@ -64,7 +64,7 @@ class Series:
 
 
 class Total(NamedTuple):
-    """The row that stands in place of the summary where a script prints that as CSV or JSON too."""
+    """The last row, which takes the place of the summary if a script prints that as CSV or JSON too."""
 
     seconds: float
     tps: float
@@ -76,7 +76,7 @@ class Total(NamedTuple):
 
 @dataclass(frozen=True)
 class Reported:
-    """All such lines of a log. `begin` is the place of the first, and `percentile` the one that they name."""
+    """The interval lines of a log. `begin` is the offset of the first, and `percentile` that of their latency."""
 
     begin: int
     series: Series = Series()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from innobench.results.telemetry_text import (
     Columns,
     Layout,
     layout_of,
-    plain_number,
     read_columns,
-    to_table,
+    suffixed_number,
+    to_samples,
     whole_lines,
 )
 from innobench.util.units import KIB, MIB
@@ -35,13 +35,12 @@ CPU: Columns = {
     }.items()
     for column in columns.split()
 }
+_UNITS = (("sec", 512), ("Blk", 512), ("kB", KIB), ("MB", MIB))
 IOSTAT: Columns = {
     "r/s": ("disk_reads_per_s", 1),
     "w/s": ("disk_writes_per_s", 1),
-    **{f"r{unit}/s": ("disk_read_bytes_per_s", size) for unit, size in (("sec", 512), ("kB", KIB), ("MB", MIB))},
-    **{f"w{unit}/s": ("disk_write_bytes_per_s", size) for unit, size in (("sec", 512), ("kB", KIB), ("MB", MIB))},
-    **{f"{unit}_read/s": ("disk_read_bytes_per_s", size) for unit, size in (("Blk", 512), ("kB", KIB), ("MB", MIB))},
-    **{f"{unit}_wrtn/s": ("disk_write_bytes_per_s", size) for unit, size in (("Blk", 512), ("kB", KIB), ("MB", MIB))},
+    **{name.format(unit): ("disk_read_bytes_per_s", size) for name in ("r{}/s", "{}_read/s") for unit, size in _UNITS},
+    **{name.format(unit): ("disk_write_bytes_per_s", size) for name in ("w{}/s", "{}_wrtn/s") for unit, size in _UNITS},
     "r_await": ("disk_read_wait_ms", 1),
     "w_await": ("disk_write_wait_ms", 1),
     "aqu-sz": ("disk_queue", 1),
@@ -93,7 +92,7 @@ def parse_iostat(text: str) -> Samples:
     idle, unknown = ["0"] * len(header), [""] * len(reports.cpu_header)
     columns = _columns(layout if rows else [], (rows.get(number, idle) for number in range(count)))
     columns |= _columns(layout_of(reports.cpu_header, CPU), (reports.cpu.get(n, unknown) for n in range(count)))
-    return to_table(text, columns, reports.clocks[:count], device)
+    return to_samples(text, columns, reports.clocks[:count], device)
 
 
 def _iostat_reports(text: str) -> _Reports:
@@ -146,7 +145,7 @@ def parse_mpstat(text: str) -> Samples:
         if clock and len(fields := match[0].split()) == len(names):
             rows.append(fields)
             clocks.append(clock)
-    return to_table(text, _columns(layout_of(names, CPU), rows), clocks)
+    return to_samples(text, _columns(layout_of(names, CPU), rows), clocks)
 
 
 def parse_sar(text: str) -> Samples:
@@ -171,22 +170,17 @@ def parse_sar(text: str) -> Samples:
         layout = layout_of(header, SAR)
         rows = items.get("all") or max(items.values(), key=lambda rows: _moved(layout, rows.values()))
         columns |= _columns(layout, (rows.get(number, [""] * len(header)) for number in range(len(clocks))))
-    return to_table(text, columns, clocks)
+    return to_samples(text, columns, clocks)
 
 
 def _columns(layout: Layout, rows: Iterable[list[str]]) -> dict[str, Values]:
-    return read_columns(layout, list(rows), _number)
+    """With `--human`, a size has a unit of its own, whatever its column is called."""
+    return read_columns(layout, list(rows), partial(suffixed_number, step=KIB))
 
 
 def _moved(layout: Layout, rows: Iterable[list[str]]) -> float:
     volumes = [entry for entry in layout if "bytes" in entry[1]] or layout
     return sum(float(np.nansum(column)) for column in _columns(volumes, rows).values())
-
-
-def _number(text: str, factor: float) -> float:
-    """With `--human`, a size has a unit of its own, whatever its column is called."""
-    power = "BkMGTP".find(text[-1:] or "?")
-    return plain_number(text.removesuffix("%"), factor) if power < 0 else plain_number(text[:-1], KIB**power)
 
 
 def _as_text(text: str) -> str:

@@ -2,18 +2,18 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from innobench.results.verify import CAMPAIGN_NAMES, UNCHECKED
-from innobench.results.writer import STAGING
+from innobench.results.layout import CAMPAIGN_NAMES, STAGING, UNCHECKED
 from innobench.util.errors import InputError
+from innobench.util.locks import LOCK
 
 # Tells by a file's content whether it is an earlier output of one kind.
 Recogniser = Callable[[Path], bool]
 
-_RESERVED = (*CAMPAIGN_NAMES, STAGING, ".lock")
+_RESERVED = (*CAMPAIGN_NAMES, STAGING, LOCK)
 _MANIFEST = re.compile(rb'\s*\{\s*(?:"format":\s*\d+,\s*)?"origin":\s*"(?:run|import)"')
 _PAGE = re.compile(
     rb'\s*<!doctype html>\s*<html[^>]*>\s*<head>(?:\s*<meta [^>]*>)*\s*<meta name="generator" content="innobench '
@@ -21,7 +21,7 @@ _PAGE = re.compile(
 
 
 def beginning(path: Path, size: int = 8192) -> bytes:
-    """Of a regular file that can be read. Anything else gives nothing."""
+    """The first bytes of a regular file, or none if it is not one or cannot be read."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -79,3 +79,12 @@ def check_file(target: Path, is_earlier: Recogniser, option: str = "--out") -> N
             f"{target} exists, and is not an earlier output of this command",
             f"It is left as it is. Give {option} another place, or move that file away.",
         )
+
+
+def check_target(target: Path, campaigns: Sequence[Path], example: str, is_earlier: Recogniser = is_page) -> None:
+    """For an output that is made from these `campaigns`. `example` is a file name to suggest."""
+    if target.is_dir() and not target.is_symlink():
+        raise InputError(f"{target} is a directory", f"Give --out a file, such as {target / example}.")
+    if os.path.realpath(target) in map(os.path.realpath, campaigns):
+        raise InputError(f"{target} would change the campaign's own files", "Give --out another file.")
+    check_file(target, is_earlier)

@@ -39,6 +39,12 @@ def plain_number(text: str, factor: float) -> float:
         return math.nan
 
 
+def suffixed_number(text: str, factor: float, step: float) -> float:
+    """A suffix such as `k` takes the place of the column's `factor`. Each suffix is `step` times the one before."""
+    power = "BkMGTP".find(text[-1:] or "?")
+    return plain_number(text.removesuffix("%"), factor) if power < 0 else plain_number(text[:-1], step**power)
+
+
 def read_columns(
     layout: Layout, rows: Sequence[Sequence[str]], number: Callable[[str, float], float] = plain_number
 ) -> dict[str, Values]:
@@ -51,7 +57,7 @@ def read_columns(
     return columns
 
 
-def to_table(text: str, columns: dict[str, Values], clocks: Sequence[Clock], device: str = "") -> Samples:
+def to_samples(text: str, columns: dict[str, Values], clocks: Sequence[Clock], device: str = "") -> Samples:
     banner = _BANNER.search(text[:2000])
     return Samples(
         columns,
@@ -81,7 +87,7 @@ def _midnight(day: str) -> float:
 
 
 def _times(clocks: Iterable[Clock], today: float) -> list[float]:
-    """None unless every sample has one. Where only the time of day is printed, the midnights that pass are counted."""
+    """Empty unless every sample has a clock. If only the time of day is printed, each midnight adds a day."""
     times: list[float] = []
     for clock in clocks:
         if not clock:

@@ -12,9 +12,9 @@ from innobench.results.telemetry_text import (
     Columns,
     Layout,
     layout_of,
-    plain_number,
     read_columns,
-    to_table,
+    suffixed_number,
+    to_samples,
     whole_lines,
 )
 from innobench.util.units import KIB
@@ -51,7 +51,7 @@ def parse_vmstat(text: str) -> Samples:
         elif len(fields) > layout[-1][0] and fields[0].isdigit():
             rows.append(fields)
             clocks.append(clock)
-    return to_table(text, read_columns(layout, rows), clocks)
+    return to_samples(text, read_columns(layout, rows), clocks)
 
 
 def parse_dstat(text: str) -> Samples:
@@ -68,7 +68,7 @@ def parse_dstat(text: str) -> Samples:
             fields = " ".join([sections[group] for group in groups]).split()
             rows.append(fields if len(fields) == width else blank)
             clocks.append(CLOCK.search(line))
-    return to_table(text, read_columns(layout, rows, _abbreviated), clocks)
+    return to_samples(text, read_columns(layout, rows, lambda field, step: suffixed_number(field, 1, step)), clocks)
 
 
 def _dstat_layout(titles: list[str], names: list[list[str]]) -> tuple[list[int], Layout, int]:
@@ -81,11 +81,6 @@ def _dstat_layout(titles: list[str], names: list[list[str]]) -> tuple[list[int],
             layout += [(width + place, metric, step) for place, metric, step in layout_of(names[group], columns)]
             width += len(names[group])
     return groups, layout, width
-
-
-def _abbreviated(text: str, step: float) -> float:
-    power = "BkMGT".find(text[-1:] or "?")
-    return plain_number(text, 1) if power < 0 else plain_number(text[:-1], step**power)
 
 
 PARSERS: dict[str, Callable[[str], Samples]] = {
@@ -124,9 +119,9 @@ def tool_that_printed(head: str) -> str | None:
     return next((tool for tool, sign in _SIGNS.items() if re.search(sign, head, re.MULTILINE)), None)
 
 
-def sample_times(table: Samples, seconds: float) -> Values:
+def sample_times(samples: Samples, seconds: float) -> Values:
     """Samples with no clock are a second apart, unless their number fits a longer interval in a run this long."""
-    if table.times:
-        return np.asarray(table.times)
-    fitting = (step for step in _USUAL_STEPS if len(table) > 5 and -1 <= len(table) - seconds / step <= 2)
-    return np.arange(len(table), dtype=float) * next(fitting, 1)
+    if samples.times:
+        return np.asarray(samples.times)
+    fitting = (step for step in _USUAL_STEPS if len(samples) > 5 and -1 <= len(samples) - seconds / step <= 2)
+    return np.arange(len(samples), dtype=float) * next(fitting, 1)

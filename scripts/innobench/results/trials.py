@@ -1,4 +1,4 @@
-"""Runs at a fixed rate. The trials of a search for a latency target lie in the folder of the cell that bounds them."""
+"""Runs at a fixed rate. A search for a latency target stores its trials beside the run that had no limit."""
 
 import math
 from dataclasses import dataclass

@@ -10,20 +10,21 @@ from typing import Literal
 
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
+from innobench.results.layout import (
+    BINARY_CACHE,
+    CAMPAIGN_NAMES,
+    PARTS,
+    STAGING,
+    TOP_FILES,
+    UNCHECKED,
+    WITHHELD,
+    holds_server_data,
+)
 from innobench.results.packed import folder_of
-from innobench.results.private import WITHHELD, private_among
+from innobench.results.private import private_among
 from innobench.results.reader import open_campaign
-from innobench.results.writer import OWN_FILES, OWN_FOLDERS, PARTS, STAGING
 from innobench.util.errors import Exit, InputError
 from innobench.util.text import first_lines
-
-BINARY_CACHE = "nix-cache"
-OPTION_FILES = "my-cnf"
-# Derived from the rest, or left by the tools that carry a directory around.
-REPORTS = ("report.html", "report.md", "report-figures")
-UNCHECKED = (STAGING, ".lock", ".git", "lost+found", *REPORTS, OPTION_FILES, WITHHELD)
-CAMPAIGN_NAMES = (*PARTS, *OWN_FILES, *OWN_FOLDERS, BINARY_CACHE, SUMS)
-DATA_MARK = ".innobench-data"
 
 Kind = Literal["changed", "added", "removed"]
 _LINE = re.compile(r"([0-9a-f]{64})  (.+)")
@@ -53,11 +54,6 @@ class Verification:
     withheld: list[str] = field(default_factory=list)
 
 
-def holds_server_data(entry: Path) -> bool:
-    """Whether an entry at the top of a campaign is a --data-dir, which is no part of the results."""
-    return entry.name not in CAMPAIGN_NAMES and os.path.lexists(entry / DATA_MARK)
-
-
 def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, bool]]:
     """Every entry that is not a folder, and whether it is a plain file. Links are never followed."""
     with os.scandir(folder) as entries:
@@ -70,12 +66,12 @@ def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, bool]]:
                 yield prefix + entry.name, entry.is_file(follow_symlinks=False)
 
 
-def _own_folder(name: str) -> str | None:
-    """The folder whose own checksum list covers a file, if that is not the top one."""
+def _listing_folder(name: str) -> str:
+    """The folder whose checksum list covers a file. The top one is the empty string."""
     parts = name.split("/")
     if parts[0] in PARTS and len(parts) > 2:
         return f"{parts[0]}/{parts[1]}/"
-    return f"{BINARY_CACHE}/" if parts[0] == BINARY_CACHE and len(parts) > 1 else None
+    return f"{BINARY_CACHE}/" if parts[0] == BINARY_CACHE and len(parts) > 1 else ""
 
 
 def _read_list(root: Path, folder: str) -> tuple[dict[str, str], bool]:
@@ -103,7 +99,7 @@ def _may_be_absent(root: Path, names: Collection[str]) -> set[str]:
 def verify(given: Path, *, digest: str | None = None) -> Verification:
     """Only files found by walking the directory are opened, so a checksum list cannot point outside it.
 
-    A published `digest` promises a sealed campaign, so no allowance is then made for an unfinished one.
+    Only a sealed campaign has a `digest` to publish. So if one is given, the campaign must be sealed.
     """
     if digest is not None and not re.fullmatch(r"[0-9a-f]{64}", digest := digest.strip().lower()):
         raise InputError(
@@ -123,7 +119,7 @@ def verify(given: Path, *, digest: str | None = None) -> Verification:
     expected: dict[str, str] = {}
     listed: set[str] = set()
 
-    for folder in [*sorted(set(filter(None, map(_own_folder, present)))), ""]:
+    for folder in [*sorted(set(filter(None, map(_listing_folder, present)))), ""]:
         if present.get(folder + SUMS):
             digests, well_formed = _read_list(root, folder)
             expected |= digests
@@ -135,11 +131,9 @@ def verify(given: Path, *, digest: str | None = None) -> Verification:
 
     if not result.sealed:
         # The writer was at work after it last sealed: it rewrites these, and moves failed cells to attempts/.
-        expected.pop("manifest.json", None)
-        expected.pop("schema.json", None)
         retried = {name.split("/")[1].rpartition(".")[0] for name in listed if name.startswith("attempts/")}
-        for cell in retried:
-            expected.pop(f"cells/{cell}/{SUMS}", None)
+        for name in (*TOP_FILES, *(f"cells/{cell}/{SUMS}" for cell in retried)):
+            expected.pop(name, None)
 
     private = _may_be_absent(root, expected)
     for name, recorded in expected.items():
@@ -153,11 +147,11 @@ def verify(given: Path, *, digest: str | None = None) -> Verification:
             result.checked += 1
 
     for name in sorted(present.keys() - expected.keys() - {SUMS}):
-        own = _own_folder(name)
-        is_list = name == f"{own}{SUMS}"
-        if _is_source_link(root, name) or (is_list and (not result.sealed or not top or own == f"{BINARY_CACHE}/")):
+        folder = _listing_folder(name)
+        is_list = name == folder + SUMS
+        if _is_source_link(root, name) or (is_list and (not result.sealed or not top or folder == f"{BINARY_CACHE}/")):
             continue
-        if (own or "") not in listed or (not result.sealed and name in ("manifest.json", "schema.json")):
+        if folder not in listed or (not result.sealed and name in TOP_FILES):
             result.unchecked.append(name)
         else:
             changes.add(FileChange(name, "added"))
@@ -171,14 +165,15 @@ class AlteredError(InputError):
     exit_code = Exit.FINDING
 
 
-def own_changes(root: Path) -> list[FileChange]:
-    """Without what was put beside the campaign's own folders, such as its author's README. Nothing reads that."""
-    return [one for one in verify(root).changes if one.kind != "added" or one.path.split("/")[0] in CAMPAIGN_NAMES]
+def changes_to_results(root: Path) -> list[FileChange]:
+    """Files that were put beside the results, such as a README, do not count, since nothing reads them."""
+    changes = verify(root).changes
+    return [change for change in changes if change.kind != "added" or change.path.split("/")[0] in CAMPAIGN_NAMES]
 
 
 def require_intact(root: Path) -> None:
-    """For commands that pass a campaign on, and would otherwise lend their own checksums to altered files."""
-    if changes := own_changes(root):
+    """For commands that pass a campaign on, and would otherwise give altered files new checksums."""
+    if changes := changes_to_results(root):
         fix = "Restore it from an intact copy. Damaged cells can also be measured again, with --retry-failed."
         if all(change.kind == "added" for change in changes):
             fix = "Move those files out of it."

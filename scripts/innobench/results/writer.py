@@ -12,13 +12,9 @@ from pydantic.json_schema import models_json_schema
 from innobench.model.cell import Cell, Start
 from innobench.model.manifest import Manifest
 from innobench.results import checksums
-from innobench.util.errors import InputError
+from innobench.results.layout import PARTS, STAGING, TOP_FILES, TOP_FOLDERS
+from innobench.results.marks import refuse_link
 from innobench.util.record import Record
-
-STAGING = ".staging"
-PARTS = ("starts", "cells", "attempts", "profiles")
-OWN_FILES = ("manifest.json", "schema.json")
-OWN_FOLDERS = ("source", "inputs")
 
 
 def to_json(record: Record) -> str:
@@ -31,9 +27,9 @@ def to_table(values: Mapping[str, str]) -> str:
 
 
 def top_digests(root: Path) -> dict[str, str]:
-    """Of the campaign's own files, and of each part's checksum list."""
-    files = [path for name in OWN_FILES if (path := root / name).is_file()]
-    for folder in OWN_FOLDERS:
+    """What the top checksum list holds."""
+    files = [path for name in TOP_FILES if (path := root / name).is_file()]
+    for folder in TOP_FOLDERS:
         files += checksums.files_under(root / folder)
     for part in PARTS:
         files += sorted(filter(Path.is_file, (root / part).glob(f"*/{checksums.SUMS}")))
@@ -61,11 +57,9 @@ class Writer:
         self._staging()
 
     def _staging(self) -> Path:
-        """While this folder exists, the campaign counts as unsealed."""
-        if (self.root / STAGING).is_symlink():
-            raise InputError(f"{self.root / STAGING} is a link", "Remove it. innobench needs that name for a folder.")
-        (self.root / STAGING).mkdir(mode=0o700, parents=True, exist_ok=True)
-        return self.root / STAGING
+        refuse_link(folder := self.root / STAGING)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder
 
     def write(self, name: str, text: str) -> None:
         """Replace one file atomically."""
@@ -98,9 +92,8 @@ class Writer:
 
     def checksum(self, folder: Path) -> None:
         files = [path for path in checksums.files_under(folder) if path.name != checksums.SUMS]
-        sums = folder / checksums.SUMS
-        sums.write_text(checksums.render(folder, files), encoding="utf-8")
-        self._finish([*files, sums])
+        checksums.write(folder, checksums.digests(folder, files))
+        self._finish([*files, folder / checksums.SUMS])
         self._sync(folder)
 
     def _finish(self, files: list[Path]) -> None:
@@ -123,7 +116,7 @@ class Writer:
         staged = self.stage("amendment")
         for name, text in files.items():
             (staged / name).write_text(text, encoding="utf-8")
-        sums += checksums.render(staged, (staged / name for name in files))
+        sums += checksums.as_text(checksums.digests(staged, (staged / name for name in files)))
         (staged / checksums.SUMS).write_text(sums, encoding="utf-8")
         self._finish(paths := [staged / name for name in (*files, checksums.SUMS)])
         for path in paths:

@@ -32,8 +32,6 @@ def format_list(numbers: Iterable[int]) -> str:
 
 # A list of CPUs, a number of cores, a share of the cores, or whatever the other side leaves.
 Request = list[int] | int | Fraction | Literal["auto", "rest"] | None
-
-
 CPU_FORMS = 'Write a list like "0-11,24", a count like "12 cores", a share like "3/4" or "75%", "auto" or "rest".'
 
 

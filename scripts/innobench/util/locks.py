@@ -9,6 +9,7 @@ from pathlib import Path
 
 from innobench.util.errors import HostError, InputError
 
+LOCK = ".lock"
 _LONGEST_HOLDER = 8192
 
 
@@ -34,16 +35,16 @@ def folder_lock(folder: Path, *, shared: bool = False, wait: bool = False) -> It
 def campaign_lock(root: Path) -> Iterator[None]:
     """Be the only writer of a result directory. The lock is on a file, since NFS cannot lock a folder."""
     root.mkdir(parents=True, exist_ok=True)
-    if (root / ".lock").is_symlink():
-        raise InputError(f"{root / '.lock'} is a link", "Remove it, or choose another --out.")
-    with (root / ".lock").open("a") as stream:
+    if (root / LOCK).is_symlink():
+        raise InputError(f"{root / LOCK} is a link", "Remove it, or choose another --out.")
+    with (root / LOCK).open("a") as stream:
         if not try_lock(stream.fileno()):
             raise InputError(f"another campaign is writing to {root}", "Let it end, or choose another --out.")
         yield
 
 
 def is_being_written(root: Path) -> bool:
-    with suppress(FileNotFoundError), (root / ".lock").open() as stream:
+    with suppress(FileNotFoundError), (root / LOCK).open() as stream:
         return not try_lock(stream.fileno(), shared=True)
     return False
 
@@ -76,16 +77,16 @@ def _host_lock_file() -> Iterator[int]:
         os.close(descriptor)
 
 
-def _plain(holder: str) -> str:
+def _one_line(holder: str) -> str:
     return "".join(filter(str.isprintable, holder))
 
 
 def _holder(descriptor: int) -> str:
-    return _plain(os.pread(descriptor, _LONGEST_HOLDER, 0).decode(errors="replace"))
+    return _one_line(os.pread(descriptor, _LONGEST_HOLDER, 0).decode(errors="replace"))
 
 
-def _sign(descriptor: int, holder: str) -> None:
-    os.ftruncate(descriptor, os.pwrite(descriptor, _plain(holder).encode(), 0))
+def _write_holder(descriptor: int, holder: str) -> None:
+    os.ftruncate(descriptor, os.pwrite(descriptor, _one_line(holder).encode(), 0))
 
 
 def this_process(work: str) -> str:
@@ -102,14 +103,14 @@ def host_lock(holder: str, say: Callable[[str], None], *, shared: bool = False) 
     with _host_lock_file() as descriptor:
         waiting_for = None
         while not try_lock(descriptor, shared=shared):
-            if (other := _holder(descriptor)) == _plain(holder):
+            if (other := _holder(descriptor)) == _one_line(holder):
                 break
             if other != waiting_for:
                 say(f"waiting for another campaign on this host, or other work that must not run beside this: {other}")
                 waiting_for = other
             time.sleep(0.2)
         else:
-            _sign(descriptor, holder)
+            _write_holder(descriptor, holder)
         yield
 
 
@@ -118,5 +119,5 @@ def host_lock_if_free(holder: str) -> Iterator[str | None]:
     """Gives None with the lock held, or else the name of its holder."""
     with _host_lock_file() as descriptor:
         if free := try_lock(descriptor):
-            _sign(descriptor, holder)
+            _write_holder(descriptor, holder)
         yield None if free else _holder(descriptor)

@@ -1,15 +1,17 @@
-"""Where innobench keeps what outlives one campaign."""
+"""Where innobench keeps what outlives one campaign, and small helpers for paths."""
 
 import os
-import secrets
+import re
 from pathlib import Path
+
+from innobench.util.processes import is_root
 
 
 def cache_dir() -> Path:
     """Snapshots, servers' data directories and garbage collector roots."""
     if chosen := os.environ.get("INNOBENCH_CACHE"):
         return Path(chosen).absolute()
-    if os.geteuid() == 0:
+    if is_root():
         # The server runs as another user, who cannot pass through root's home directory.
         return Path("/var/cache/innobench")
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "innobench"
@@ -28,13 +30,6 @@ def make_reachable(folder: Path) -> None:
             step.chmod(0o755)
 
 
-def replace_text(path: Path, text: str) -> None:
-    """Write a file in one step, since another process may be reading it."""
-    draft = path.with_name(f".innobench-{secrets.token_hex(6)}.draft")
-    with draft.open("x", encoding="utf-8") as file:
-        try:
-            file.write(text)
-            file.flush()
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+def natural_order(name: str) -> list[str]:
+    """A sorting key under which run2 comes before run10."""
+    return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]

@@ -85,7 +85,7 @@ class PauseWatch:
             self._look_at_clock()
 
     def _child_was_stopped(self) -> bool:
-        """At any moment since the last tick, so that many short stops count too. Each resumption is told once."""
+        """At any moment since the last tick, so that many short stops count too. Linux reports a SIGCONT once."""
         with suppress(ChildProcessError):
             states = (os.WCONTINUED, os.WSTOPPED | os.WNOWAIT) if self._child else ()
             return any(os.waitid(os.P_PID, self._child or 0, state | os.WNOHANG) for state in states)

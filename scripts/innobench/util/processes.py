@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import IO
 
 ENVIRONMENT = {"LC_ALL": "C", "TZ": "UTC0"}
+# For every client program. If it gets no address, it then fails, and does not reach the host's default server.
+NO_DEFAULT_SERVER = {"MYSQL_UNIX_PORT": "/dev/null/no-default-socket"}
 
 Stream = IO[bytes] | int
 
@@ -57,7 +59,3 @@ def stop(process: subprocess.Popen[bytes], grace: float = 5, first: signal.Signa
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
-
-
-# For the environment of every client program. One that loses its address then finds no server, and not the host's own.
-NO_DEFAULT_SERVER = {"MYSQL_UNIX_PORT": "/dev/null/no-default-socket"}

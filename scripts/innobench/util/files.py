@@ -1,24 +1,14 @@
-"""Writing a file that is made from campaigns, so that it is whole or absent, and in the place of nothing else."""
+"""Writing a file so that it is whole or absent, also for another process that reads it meanwhile."""
 
 import os
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from innobench.results.targets import Recogniser, check_file, is_page
 from innobench.util.errors import InputError
-
-
-def check_target(target: Path, campaigns: Sequence[Path], example: str, is_earlier: Recogniser = is_page) -> None:
-    """`campaigns` are those that are being read, and `example` is a name for such a file."""
-    if target.is_dir() and not target.is_symlink():
-        raise InputError(f"{target} is a directory", f"Give --out a file, such as {target / example}.")
-    if os.path.realpath(target) in map(os.path.realpath, campaigns):
-        raise InputError(f"{target} would change the campaign's own files", "Give --out another file.")
-    check_file(target, is_earlier)
 
 
 @contextmanager
@@ -47,7 +37,7 @@ def whole_file(target: Path, *, private: bool = False) -> Iterator[BinaryIO]:
 
 
 def _keep_access(descriptor: int, earlier: os.stat_result, *, private: bool) -> None:
-    """The rights of a group go only to that group, which not every user may give a file to."""
+    """The group keeps its rights only if the new file can be given to that same group."""
     with suppress(OSError):
         os.fchown(descriptor, -1, earlier.st_gid)
         if not private:  # Under sudo, its owner could otherwise no longer read it.
@@ -57,6 +47,6 @@ def _keep_access(descriptor: int, earlier: os.stat_result, *, private: bool) -> 
         os.fchmod(descriptor, earlier.st_mode & allowed)
 
 
-def write_whole(target: Path, content: bytes, *, private: bool = False) -> None:
+def write_whole(target: Path, content: bytes | str, *, private: bool = False) -> None:
     with whole_file(target, private=private) as file:
-        file.write(content)
+        file.write(content.encode() if isinstance(content, str) else content)
