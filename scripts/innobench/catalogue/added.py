@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from innobench.catalogue.pins import Pin
 from innobench.catalogue.roots import is_root_link
 from innobench.util.errors import InputError
-from innobench.util.paths import replace_text
+from innobench.util.files import write_whole
 
 
 def folder() -> Path:
@@ -32,7 +32,7 @@ def read() -> list[Pin]:
 
 
 def write(pin: Pin) -> None:
-    replace_text(folder() / f"{pin.engine.id}.json", pin.model_dump_json(indent=2, exclude={"built"}) + "\n")
+    write_whole(folder() / f"{pin.engine.id}.json", pin.model_dump_json(indent=2, exclude={"built"}) + "\n")
 
 
 def remove(engine_id: str) -> None:

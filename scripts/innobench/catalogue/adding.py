@@ -1,4 +1,4 @@
-"""Pinning a user's own build: into the store by its hash, through the catalogue's builders, and into their pins."""
+"""Pinning a user's own build: its files go into the store by their hash, Nix builds them, and the pin is saved."""
 
 import base64
 import hashlib
@@ -11,13 +11,13 @@ from innobench.catalogue import added, handed, staging, store
 from innobench.catalogue.catalogue import Catalogue
 from innobench.catalogue.closures import sri
 from innobench.catalogue.pins import Input, Pin, checked_name
+from innobench.catalogue.store import STORE
 from innobench.model.engine import release_of
 from innobench.model.families import FAMILIES
 from innobench.util.errors import HostError, InputError
 
-URL = re.compile(r"(https?|ftp|file)://", re.IGNORECASE)
-FLAKE = re.compile(r".*#|(flake|github|gitlab|sourcehut|path|git|(git|hg|tarball|file)\+\w+):")
-STORE = Path("/nix/store")
+_URL = re.compile(r"(https?|ftp|file)://", re.IGNORECASE)
+_FLAKE = re.compile(r".*#|(flake|github|gitlab|sourcehut|path|git|(git|hg|tarball|file)\+\w+):")
 
 
 def _checked_hash(text: str) -> str:
@@ -60,23 +60,20 @@ def _store_folder(folder: Path, staged: Path) -> tuple[Input, str]:
         staging.stage_installation(folder, staged)
         files = Input(name="engine-directory", hash="", kind="directory")
     path = store.add(staged.rename(staged.with_name(files.name)))
-    return files.model_copy(update={"hash": store.closure(path).nar_hash}), path
+    return files.changed(hash=store.closure(path).nar_hash), path
 
 
 def _store_path_of(path: Path) -> Path:
     return STORE / path.relative_to(STORE).parts[0]
 
 
-def _holds_engine(folder: Path) -> bool:
-    return any((folder / name).is_file() for name in staging.SERVERS)
-
-
 def _built_by_nix(folder: Path) -> bool:
     """A vendor's folder that was only copied into the store refers to nothing in it, and still needs relinking."""
-    return STORE in folder.parents and _holds_engine(folder) and bool(store.query("references", _store_path_of(folder)))
+    in_store = STORE in folder.parents
+    return bool(in_store and staging.server_in(folder) and store.query("references", _store_path_of(folder)))
 
 
-def _as_it_is(folder: Path) -> tuple[Input, str]:
+def _already_stored(folder: Path) -> tuple[Input, str]:
     stored = _store_path_of(folder)
     return Input(name=stored.name, hash=store.closure(stored).nar_hash, kind="store", path=str(folder)), str(stored)
 
@@ -92,20 +89,20 @@ def _build_installable(catalogue: Catalogue, installable: str, scratch: Path) ->
     except HostError as error:
         raise InputError(f"Nix cannot build {installable}", str(error)) from None
     for output in map(Path, outputs):
-        if _holds_engine(output):
-            return _as_it_is(output)
+        if staging.server_in(output):
+            return _already_stored(output)
     raise InputError(f"{installable} has no bin/mariadbd or bin/mysqld", "Give the package that holds the server.")
 
 
 def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str]:
-    if URL.match(source):
+    if _URL.match(source):
         return _store_tarball(catalogue, source)
     path = Path(source).expanduser()
     if source and path.is_dir():
         if _built_by_nix(path.resolve()):
-            return _as_it_is(path.resolve())
+            return _already_stored(path.resolve())
         return _store_folder(path, scratch / "staged")
-    if (path.parent == STORE and path.suffix == ".drv") or (FLAKE.match(source) and not path.exists()):
+    if (path.parent == STORE and path.suffix == ".drv") or (_FLAKE.match(source) and not path.exists()):
         return _build_installable(catalogue, source, scratch)
     if not path.is_file():
         raise InputError(
@@ -116,18 +113,18 @@ def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str
 
 
 def _shipped_as(catalogue: Catalogue, files: Input, stored: Path) -> Pin | None:
-    """The unavailable pin of which this is the very file."""
+    """The unavailable pin whose hash this file has, if there is one."""
     if not stored.is_file():
         return None
     with stored.open("rb") as file:
         sha512 = hashlib.file_digest(file, "sha512").hexdigest()
-    lacking = (pin for pin in catalogue.shipped if not pin.available)
-    return next((pin for pin in lacking if pin.sha256 == _hex(files.hash) or pin.sha512 == sha512), None)
+    unavailable = (pin for pin in catalogue.shipped if not pin.available)
+    return next((pin for pin in unavailable if pin.sha256 == _hex(files.hash) or pin.sha512 == sha512), None)
 
 
 def _pin(catalogue: Catalogue, files: Input, stored: Path, built: Path, name: str | None) -> Pin:
     if not name and (shipped := _shipped_as(catalogue, files, stored)):
-        return shipped.model_copy(update={"reason": None, "input": files})
+        return shipped.changed(reason=None, input=files)
     return Pin(engine=handed.engine_at(built, name or _hex(files.hash)[:8]), input=files, name=name)
 
 
@@ -150,21 +147,19 @@ def add(
             files, stored = _store(catalogue, source, Path(scratch))
         else:
             commit = staging.check_out(source, revision, checkout := Path(scratch, "checkout"))
-            built_from, (files, stored) = (
-                built_from or commit,
-                _store_folder(checkout, Path(scratch, "staged")),
-            )
+            files, stored = _store_folder(checkout, Path(scratch, "staged"))
+            built_from = built_from or commit
         if expected not in (None, files.hash):
             hashes = f"expected: {_hex(expected or '')}\nfound:    {_hex(files.hash)}"
             raise InputError(f"{source} does not have the hash given", hashes, "Nothing was added. Download it again.")
-        namesakes = [pin for pin in added.read() if name and pin.name == name and pin.input != files]
-        if namesakes and not replace:
-            cause = f"{name} already names another build, {namesakes[0].engine.id}"
+        same_name = [pin for pin in added.read() if name and pin.name == name and pin.input != files]
+        if same_name and not replace:
+            cause = f"{name} already names another build, {same_name[0].engine.id}"
             raise InputError(cause, "Choose another --name, or give --replace.")
         built = catalogue.build_input(files, Path(scratch) / "engine")
-        pin = _pin(catalogue, files, Path(stored), built, name).model_copy(update={"revision": built_from})
-        for namesake in namesakes:
-            added.remove(namesake.engine.id)
+        pin = _pin(catalogue, files, Path(stored), built, name).changed(revision=built_from)
+        for replaced in same_name:
+            added.remove(replaced.engine.id)
         catalogue.runner.build(stored, added.folder() / f"{pin.engine.id}.input")
         catalogue.runner.build(str(built), added.folder() / f"{pin.engine.id}.engine")
     added.write(pin)

@@ -41,23 +41,22 @@ class Catalogue:
     @cached_property
     def pins(self) -> list[Pin]:
         """In order of preference. A vendor's file that the user has added takes the place of its unavailable pin."""
-        own = [*handed.flake_pins(), *added.read()]
-        taken = {pin.engine.id for pin in own}
+        users_pins = [*handed.flake_pins(), *added.read()]
+        taken = {pin.engine.id for pin in users_pins}
         pins = {pin.engine.id: pin for pin in self.shipped if pin.available or pin.engine.id not in taken}
-        for pin in own:
+        for pin in users_pins:
             pins.setdefault(pin.engine.id, pin)
         return handed.with_built(list(pins.values()))
 
     def resolve(self, request: str, *, unbuilt: Collection[str] = (), builds: Builds | None = None) -> Engine:
         """`unbuilt` are the ids of engines that failed to build, which then count as unavailable."""
-        failed = {"reason": "it failed to build"}
-        pins = [pin.model_copy(update=failed) if pin.engine.id in unbuilt else pin for pin in self.pins]
+        pins = [pin.changed(reason="it failed to build") if pin.engine.id in unbuilt else pin for pin in self.pins]
         return choose(request, pins, builds or "any").engine
 
     def between(self, first: Engine, last: Engine) -> list[Engine]:
         """From `first` to `last`, both included, with each available release of their family that lies between.
 
-        A series that has a binary compiles nothing.
+        If a series has a binary release, its releases that would have to be compiled are left out.
         """
         if first.family != last.family:
             raise InputError(f"{first.id} and {last.id} are of different families", "Give two releases of one family.")

@@ -1,4 +1,4 @@
-"""Closures in a graph of store paths, which is a list as a Nix build is given it, or a table by path."""
+"""Closures in a graph of store paths. A Nix build gets the graph as a list, and `graph_of` makes a table by path."""
 
 import base64
 from collections.abc import Sequence

@@ -9,13 +9,14 @@ from pathlib import Path
 from innobench.catalogue import added
 from innobench.catalogue.catalogue import Catalogue
 from innobench.catalogue.nix import Nix
+from innobench.catalogue.store import STORE
 from innobench.util.processes import is_root
 
 _FROM_THE_APP = ("INNOBENCH_FLAKE_ENGINES",)
 _KEPT_UNDER_SUDO = (*_FROM_THE_APP, "INNOBENCH_HOST_LOCK", "INNOBENCH_REVISION")
 
 
-def own_program(catalogue: Catalogue) -> list[str]:
+def this_program(catalogue: Catalogue) -> list[str]:
     if script := os.environ.get("INNOBENCH_NIX_MIRROR"):  # a store of the user's own cannot be seen from outside
         return [script, "run", str(Path(script).parents[1]), "--"]
     return [str(catalogue.harness / "bin/innobench")]
@@ -27,14 +28,14 @@ def recorded_program(harness: str, package_set: str, source: Path) -> list[str]:
     Without `path:`, Nix would take a folder inside a git checkout for a part of that checkout.
     """
     program = Path(harness, "bin/innobench")
-    if Path(harness).parent == Path("/nix/store") and program.exists() and "INNOBENCH_NIX_MIRROR" not in os.environ:
+    if Path(harness).parent == STORE and program.exists() and "INNOBENCH_NIX_MIRROR" not in os.environ:
         return [str(program)]
     nix = Nix(package_set, source.resolve())
     return [*nix.command(), "run", "--no-write-lock-file", nix.installable("default"), "--"]
 
 
 def again(program: Sequence[str], *, as_root: bool = False) -> str:
-    """With the same arguments. sudo finds neither nix nor the user's own engines unless it is told where."""
+    """`program` with this command's arguments. sudo finds nix and the user's engines only if it is told where."""
     sudo = "SUDO_USER" in os.environ if is_root() else as_root
     variables = {
         name: os.environ[name] for name in (_KEPT_UNDER_SUDO if sudo else _FROM_THE_APP) if os.environ.get(name)

@@ -1,4 +1,4 @@
-"""What the environment hands over ready built: another flake's engines, and everything where Nix cannot be called."""
+"""Engines that are already built: those of another flake, and all of them where Nix cannot be called."""
 
 import json
 import os
@@ -26,11 +26,11 @@ def flake_pins() -> list[Pin]:
 
 
 def with_built(pins: list[Pin]) -> list[Pin]:
-    """The pins, with each engine of INNOBENCH_BUILT available as it is, even one that only its author has pinned."""
+    """The pins, with each engine of INNOBENCH_BUILT marked as available. One that has no pin here gets one."""
     known = {pin.engine.id: pin for pin in pins}
     for engine_id, path in _paths("INNOBENCH_BUILT").items():
-        pin = known.get(engine_id) or Pin(engine=engine_at(path, "").model_copy(update={"id": engine_id}))
-        known[engine_id] = pin.model_copy(update={"reason": None, "built": path})
+        pin = known.get(engine_id) or Pin(engine=engine_at(path, "").changed(id=engine_id))
+        known[engine_id] = pin.changed(reason=None, built=path)
     return list(known.values())
 
 

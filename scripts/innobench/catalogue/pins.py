@@ -90,7 +90,7 @@ def _only_source(request: str, matching: list[Pin], pins: Sequence[Pin]) -> list
 
 
 def choose(request: str, pins: Sequence[Pin], builds: Builds = "any") -> Pin:
-    """The pin of that id or name, else the first available one whose version begins as asked. Best comes first."""
+    """The pin of that id or name, or else the first available one of that version. `pins` has the best first."""
     name = normalise(request)
     named = [pin for pin in pins if name in (pin.engine.id, pin.name)]
     matching = named + [pin for pin in pins if _matches(name, pin.engine)]

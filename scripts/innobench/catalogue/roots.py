@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from innobench.catalogue.store import STORE
 from innobench.model.families import FAMILIES
 from innobench.util.locks import folder_lock
 from innobench.util.paths import cache_dir, make_reachable
@@ -21,10 +22,10 @@ def holding_roots() -> Iterator[Path]:
 
 
 def is_root_link(path: Path) -> bool:
-    return path.is_symlink() and path.readlink().parent == Path("/nix/store")
+    return path.is_symlink() and path.readlink().parent == STORE
 
 
-def _is_own(path: Path) -> bool:
+def _is_ours(path: Path) -> bool:
     """A root is named after innobench, after an engine's id, or after the store path that it keeps."""
     return is_root_link(path) and (path.name == path.readlink().name or bool(_NAME.fullmatch(path.name)))
 
@@ -35,7 +36,7 @@ def release_roots() -> int:
     if not folder.is_dir():
         return 0
     with folder_lock(folder) as unused:
-        links = [path for path in folder.iterdir() if unused and _is_own(path)]
+        links = [path for path in folder.iterdir() if unused and _is_ours(path)]
         for link in links:
             link.unlink()
     return len(links)

@@ -1,24 +1,23 @@
 """Copying out of a user's folder just what makes the engine, so that data and build products are not pinned."""
 
-import lzma
 import re
 import shutil
 import subprocess
 import tarfile
-import zlib
 from contextlib import suppress
 from pathlib import Path
 
 from innobench.model.families import FAMILIES
 from innobench.util.errors import HostError, InputError
+from innobench.util.text import decode
+from innobench.util.unpacking import BROKEN_ARCHIVE
 
 SERVERS = [f"{folder}/{name}" for folder in ("bin", "sbin", "libexec") for name in ("mariadbd", "mysqld")]
 MESSAGES = [f"share/{folder}english/errmsg.sys" for folder in ("mariadb/", "mysql/", "mysql-*/", "", "*/")]
-LIBRARIES = [f"lib{bits}/{below}" for bits in ("", "64") for below in ("*.so*", "plugin", "private")] + [
-    f"lib{bits}/{folder}/{below}"
-    for bits in ("", "64")
-    for folder in ("mysql", "mariadb")
-    for below in ("plugin", "private")
+LIBRARIES = [
+    f"{lib}/{below}"
+    for lib in ("lib", "lib64")
+    for below in ("*.so*", "plugin", "private", "mysql/plugin", "mysql/private", "mariadb/plugin", "mariadb/private")
 ]
 _VERSION_FILES = ("MYSQL_VERSION", "VERSION")
 
@@ -37,9 +36,13 @@ def _copy(path: Path, root: Path, target: Path) -> None:
         shutil.copy(path, copy)
 
 
+def server_in(folder: Path) -> Path | None:
+    return next((folder / name for name in SERVERS if (folder / name).is_file()), None)
+
+
 def stage_installation(folder: Path, target: Path) -> None:
-    root = next((top for top in (folder, folder / "usr") if any((top / name).is_file() for name in SERVERS)), None)
-    if root is None:
+    root = folder if server_in(folder) else folder / "usr"
+    if not (server := server_in(root)):
         raise InputError(
             f"{folder} is neither an installed server nor its source",
             "An installation has bin/mariadbd or bin/mysqld: `cmake --install BUILD --prefix DIR` makes one.",
@@ -49,7 +52,7 @@ def stage_installation(folder: Path, target: Path) -> None:
     messages = next((path for pattern in MESSAGES for path in sorted(root.glob(pattern))), None)
     if messages is None:
         raise InputError(f"{root} has no english/errmsg.sys under share/", "Give the top of a whole installation.")
-    _copy(next(root / name for name in SERVERS if (root / name).is_file()), root, target)
+    _copy(server, root, target)
     _copy(messages.parent.parent, root, target)
     for pattern in LIBRARIES:
         for path in root.glob(pattern):
@@ -61,23 +64,24 @@ def source_release(folder: Path) -> tuple[str, str] | None:
     files = [folder / name for name in _VERSION_FILES if (folder / name).is_file()]
     if not files or not (folder / "CMakeLists.txt").is_file():
         return None
-    return _release_in(files[0].read_text(errors="replace"))
+    return _release_in(files[0].read_bytes())
 
 
 def archived_release(archive: Path) -> tuple[str, str] | None:
-    """The same for an archive of such a tree. What is wrong with any other file is for its builder to say."""
-    with suppress(tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError), tarfile.open(archive) as members:
+    """The same for an archive of such a tree. If the file is damaged, the Nix build says so later."""
+    with suppress(*BROKEN_ARCHIVE), tarfile.open(archive) as members:
         for member in members:
             name = member.name.removeprefix("./").partition("/")[2]
             if name in SERVERS:
                 break
             file = members.extractfile(member) if name in _VERSION_FILES and member.isfile() else None
-            if file and (release := _release_in(file.read().decode(errors="replace"))):
+            if file and (release := _release_in(file.read())):
                 return release
     return None
 
 
-def _release_in(text: str) -> tuple[str, str] | None:
+def _release_in(version_file: bytes) -> tuple[str, str] | None:
+    text = decode(version_file, "replace")
     fields = dict(re.findall(r'(\w+)="?([^"\s]*)', text))
     version = ".".join(fields.get(f"MYSQL_VERSION_{part}", "") for part in ("MAJOR", "MINOR", "PATCH"))
     if not re.fullmatch(r"\d+\.\d+\.\d+", version):

@@ -13,6 +13,7 @@ from innobench.catalogue.closures import sri
 from innobench.model.engine import Closure
 from innobench.util.errors import HostError, InputError
 
+STORE = Path("/nix/store")
 # sudo and ssh give a PATH without Nix.
 _PROFILES = ("/nix/var/nix/profiles/default/bin", "/run/current-system/sw/bin", "~/.nix-profile/bin")
 _PROGRESS = re.compile(r"nix-mirror: |building '|copying path ")

@@ -22,7 +22,8 @@ _SOURCE = (
 )
 
 
-def _table(pins: list[Pin], chosen: dict[str, str]) -> str:
+def _table(pins: list[Pin], preferred: list[Pin]) -> str:
+    chosen = {choose(pin.engine.series, preferred).engine.id: pin.engine.series for pin in pins if pin.available}
     rows = [("ENGINE", "ALSO", "ORIGIN", "TESTED", "AVAILABLE")]
     for pin in pins:
         engine, available = pin.engine, "yes" if pin.available else f"no: {pin.reason}"
@@ -44,15 +45,13 @@ def engines(
     preferred = catalogue.load().pins
     pins = sorted(preferred, key=lambda pin: (pin.engine.family, pin.engine.release, pin.engine.id))
     if as_json:
-        extra = [{"available": pin.available, "reason": pin.reason, "tested": pin.tested} for pin in pins]
-        print(json.dumps([pin.engine.model_dump() | more for pin, more in zip(pins, extra, strict=True)], indent=2))
+        rows = [
+            pin.engine.model_dump() | {"available": pin.available, "reason": pin.reason, "tested": pin.tested}
+            for pin in pins
+        ]
+        print(json.dumps(rows, indent=2))
     else:
-        print(
-            _table(
-                pins,
-                {choose(pin.engine.series, preferred).engine.id: pin.engine.series for pin in pins if pin.available},
-            )
-        )
+        print(_table(pins, preferred))
 
 
 @subcommands.command()

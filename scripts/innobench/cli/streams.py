@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 
-class _Outlet(io.FileIO):
-    """Once nobody reads it, it leads to /dev/null. Any other failure is raised once, unless it is for `messages`."""
+class _Output(io.FileIO):
+    """When its reader is gone, it writes to /dev/null. Other errors are raised once, or for `messages` never."""
 
     def __init__(self, descriptor: int, *, messages: bool) -> None:
         super().__init__(descriptor, "w", closefd=False)
@@ -34,9 +34,9 @@ class _Outlet(io.FileIO):
 
 
 def _replaced(stream: TextIO | None, *, messages: bool) -> TextIO:
-    outlet = _Outlet(stream.fileno() if stream else os.open(os.devnull, os.O_WRONLY), messages=messages)
-    encoding, by_line = stream.encoding if stream else None, messages or outlet.isatty()
-    return io.TextIOWrapper(io.BufferedWriter(outlet), encoding, "backslashreplace", line_buffering=by_line)
+    output = _Output(stream.fileno() if stream else os.open(os.devnull, os.O_WRONLY), messages=messages)
+    encoding, by_line = stream.encoding if stream else None, messages or output.isatty()
+    return io.TextIOWrapper(io.BufferedWriter(output), encoding, "backslashreplace", line_buffering=by_line)
 
 
 def install() -> None:

@@ -18,7 +18,7 @@ Command = list[str | Path]
 
 
 @dataclass(frozen=True)
-class Box:
+class Sandbox:
     """What a server may see: the store, and one folder of its own."""
 
     catalogue: Catalogue
@@ -28,9 +28,10 @@ class Box:
 
 
 class Obstacle(Record):
-    """Why a back end cannot work on a host. `cause` goes on from its name, and `output` is what its launcher said.
+    """Why a back end cannot work on a host. `cause` follows its name in a sentence, such as "needs root".
 
-    The fix is a `command` that changes the host, or running innobench again as root inside the words of `wrapper`.
+    `output` is what its launcher printed. The fix is either a `command` that changes the host, or to run innobench
+    again as root, with `wrapper` before it on the command line.
     """
 
     cause: str
@@ -51,7 +52,7 @@ class Backend:
     removes what the launcher left on the host, given the server's folder.
     """
 
-    wrap: Callable[[Box, Command], Command]
+    wrap: Callable[[Sandbox, Command], Command]
     explain: Callable[[str, Machine], Obstacle | None]
     refuse: Callable[[Path], Obstacle | None] = lambda _data_dir: None
     inside: Callable[[Path], Path] = lambda _folder: WORK
@@ -71,9 +72,9 @@ def container_obstacle(output: str, machine: Machine) -> Obstacle | None:
     return None
 
 
-def unprivileged(box: Box, command: Command) -> Command:
+def unprivileged(sandbox: Sandbox, command: Command) -> Command:
     """Drop root before the server starts. Changing the user clears the parent-death signal, so it is set again."""
     if not is_root():
         return command
     user = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    return [box.catalogue.tool("setpriv"), *user, "--pdeathsig=KILL", *command]
+    return [sandbox.catalogue.tool("setpriv"), *user, "--pdeathsig=KILL", *command]

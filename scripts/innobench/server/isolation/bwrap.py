@@ -1,7 +1,15 @@
 """bubblewrap: the same read-only root through user namespaces, for a user who is not root."""
 
 from innobench.server.host.machine import Machine
-from innobench.server.isolation.backend import WORK, Backend, Box, Command, Obstacle, container_obstacle, unprivileged
+from innobench.server.isolation.backend import (
+    WORK,
+    Backend,
+    Command,
+    Obstacle,
+    Sandbox,
+    container_obstacle,
+    unprivileged,
+)
 from innobench.util.processes import is_root
 
 # Each kernel switch that denies user namespaces: its value then, a value that allows them, and a sign in the output.
@@ -15,7 +23,7 @@ _SWITCHES = {
 
 def _explain(output: str, machine: Machine) -> Obstacle | None:
     for name, (denying, allowing, sign) in _SWITCHES.items():
-        if sign in output and machine.number(f"proc/sys/{name.replace('.', '/')}") == denying:
+        if sign in output and machine.sysctl(name) == denying:
             return Obstacle(
                 cause=f"is denied user namespaces by {'AppArmor' if 'apparmor' in name else name}",
                 command=f"sudo sysctl -w {name}={allowing}",
@@ -23,18 +31,18 @@ def _explain(output: str, machine: Machine) -> Obstacle | None:
     return container_obstacle(output, machine)
 
 
-def _wrap(box: Box, command: Command) -> Command:
+def _wrap(sandbox: Sandbox, command: Command) -> Command:
     return [
-        box.catalogue.tool("bwrap"),
+        sandbox.catalogue.tool("bwrap"),
         *("--die-with-parent", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--hostname", "innobench"),
         *(("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID") if is_root() else ()),
-        *("--ro-bind", box.catalogue.container_root, "/"),
+        *("--ro-bind", sandbox.catalogue.container_root, "/"),
         *("--ro-bind", "/nix/store", "/nix/store"),
         *("--ro-bind-try", "/sys", "/sys"),
         *("--proc", "/proc", "--dev", "/dev"),
-        *("--bind", box.folder, WORK),
+        *("--bind", sandbox.folder, WORK),
         "--",
-        *unprivileged(box, command),
+        *unprivileged(sandbox, command),
     ]
 
 

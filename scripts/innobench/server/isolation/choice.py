@@ -16,12 +16,15 @@ _CHECK = "isolation"
 
 
 def _again_as_root(catalogue: Catalogue, wrapper: list[str]) -> str:
-    return commands.again([*wrapper, *commands.own_program(catalogue)], as_root=True)
+    return commands.again([*wrapper, *commands.this_program(catalogue)], as_root=True)
 
 
 @dataclass(frozen=True)
 class Isolations:
-    """Those of the server's host. `again` gives this command as root inside a wrapper, if that host is this one."""
+    """The isolations of the server's host.
+
+    If that is this host, `again` gives the command line that runs this command again as root, inside a wrapper.
+    """
 
     obstacle: Callable[[str], Obstacle | None]
     again: Callable[[list[str]], str] | None = None
@@ -43,7 +46,8 @@ class Isolations:
 
     def sentence(self, name: str) -> str:
         """Why the host's choice is this one."""
-        reasons = [f"{other} {obstacle.cause}" for other, obstacle in self._obstacles(_before(name)).items()]
+        preferred = list(BACKENDS)[: list(BACKENDS).index(name)]
+        reasons = self._reasons(preferred)
         return f"{name}, since {', and '.join(reasons)}" if reasons else f"{name}, the first choice"
 
     def finding(self, name: str = "") -> Finding:
@@ -52,18 +56,21 @@ class Isolations:
         if chosen and not self.obstacle(chosen) and (name or chosen != "none"):
             return Finding(check=_CHECK, level="ok", state=f"{name} works" if name else self.sentence(chosen))
         obstacles = self._obstacles([name] if name else BACKENDS)
-        state = "; ".join(f"{other} {obstacle.cause}" for other, obstacle in obstacles.items())
+        state = "; ".join(self._reasons(obstacles))
         if chosen and not name:
             state = f"{self.sentence(chosen)}; servers can see the host's files"
-        commands = [command for obstacle in obstacles.values() if (command := obstacle.command)]
-        commands += [self._command(obstacle) for obstacle in obstacles.values() if name]
-        return Finding(check=_CHECK, level="warn", state=state, advice=next(iter(commands), ""))
+        fixes = [command for obstacle in obstacles.values() if (command := obstacle.command)]
+        fixes += [self._command(obstacle) for obstacle in obstacles.values() if name]
+        return Finding(check=_CHECK, level="warn", state=state, advice=next(iter(fixes), ""))
 
     def _first_working(self) -> str:
         return next((name for name in BACKENDS if not self.obstacle(name)), "")
 
     def _obstacles(self, names: Collection[str]) -> dict[str, Obstacle]:
         return {name: obstacle for name in names if (obstacle := self.obstacle(name))}
+
+    def _reasons(self, names: Collection[str]) -> list[str]:
+        return [f"{name} {obstacle.cause}" for name, obstacle in self._obstacles(names).items()]
 
     def _require(self, names: list[str]) -> None:
         if failing := self._obstacles(names):
@@ -86,8 +93,3 @@ class Isolations:
                 lines += ["To fix that, run:" if self.again else "To fix that, run this on the server's host:"]
                 lines += [f"  {command}"]
         return lines
-
-
-def _before(name: str) -> list[str]:
-    order = list(BACKENDS)
-    return order[: order.index(name)]

@@ -5,7 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from innobench.server.host.machine import Machine
-from innobench.server.isolation.backend import WORK, Backend, Box, Command, Obstacle, container_obstacle, unprivileged
+from innobench.server.isolation.backend import (
+    WORK,
+    Backend,
+    Command,
+    Obstacle,
+    Sandbox,
+    container_obstacle,
+    unprivileged,
+)
 from innobench.util.processes import is_root
 
 _ON_CGROUP_2 = ["unshare", "--mount", "sh", "-c", 'mount -t cgroup2 none /sys/fs/cgroup && exec "$@"', "sh"]
@@ -36,21 +44,21 @@ def _explain(output: str, machine: Machine) -> Obstacle | None:
     return container_obstacle(output, machine)
 
 
-def _wrap(box: Box, command: Command) -> Command:
-    folder = str(box.folder).replace("\\", "\\\\").replace(":", "\\:")
+def _wrap(sandbox: Sandbox, command: Command) -> Command:
+    folder = str(sandbox.folder).replace("\\", "\\\\").replace(":", "\\:")
     return [
-        box.catalogue.tool("systemd-nspawn"),
+        sandbox.catalogue.tool("systemd-nspawn"),
         *("--quiet", "--register=no", "--keep-unit", "--console=pipe", "--settings=no", "--link-journal=no"),
         *("--read-only", "--timezone=off", "--resolv-conf=off", "--kill-signal=SIGKILL"),
-        f"--machine={_machine(box.folder)}",
+        f"--machine={_machine(sandbox.folder)}",
         "--hostname=innobench",
-        f"--directory={box.catalogue.container_root}",
+        f"--directory={sandbox.catalogue.container_root}",
         "--bind-ro=/nix/store",
         f"--bind={folder}:{WORK}",
-        f"--rlimit=NOFILE={box.open_files}",
-        *(f"--setenv={name}={value}" for name, value in box.environment.items()),
+        f"--rlimit=NOFILE={sandbox.open_files}",
+        *(f"--setenv={name}={value}" for name, value in sandbox.environment.items()),
         "--",
-        *unprivileged(box, command),
+        *unprivileged(sandbox, command),
     ]
 
 

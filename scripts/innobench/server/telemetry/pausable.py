@@ -27,6 +27,7 @@ class Pausable:
     def resume(self) -> None:
         with self._lock:
             held, self._held = self._held, None
-            for name, value in self._read().items() if held else ():
-                if held and name in held and not name.endswith("_rss_bytes"):
-                    self._skipped[name] = self._skipped.get(name, 0) + value - held[name]
+            if held:
+                for name, value in self._read().items():
+                    if name in held and not name.endswith("_rss_bytes"):
+                        self._skipped[name] = self._skipped.get(name, 0) + value - held[name]

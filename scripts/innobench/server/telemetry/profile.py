@@ -20,7 +20,7 @@ SERVER_OPTIONS = (
 class Profiler:
     """Runs on the server's host, outside the container, whose system call filter blocks perf.
 
-    A half that cannot work there leaves no file, and a sentence in notes.txt that says why.
+    If the waits or the stacks cannot be had there, their file is absent and notes.txt says why.
     """
 
     def __init__(self, spawner: Spawner, endpoint: Endpoint, server_pid: int, folder: Path, *, seconds: int) -> None:

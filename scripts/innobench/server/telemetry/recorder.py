@@ -25,7 +25,7 @@ SYSTEM_COLUMNS = (
     *("server_cpu_s", "server_read_bytes", "server_write_bytes", "client_cpu_s", "harness_cpu_s"),
     *("server_rss_bytes", "harness_rss_bytes", "server_cpus", "client_cpus", "server_instructions"),
 )
-_PATIENCE = 10
+_LAST_SAMPLE_SECONDS = 10
 # Thousands of busy threads can keep the status query waiting for minutes, which is a gap and not a fault.
 _STATUS_TIMEOUT = 1800
 
@@ -36,8 +36,8 @@ class Recorder:
     The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server. For a server
     that is known only through SQL, `on_host` is False, and only its status is recorded. `seconds` is the cell's length.
 
-    `in_turns`, nothing is counted between `pause` and `resume`, not even time. iostat and its like cannot leave that
-    time out, and do not run.
+    With `in_turns`, nothing is counted between `pause` and `resume`, not even time. iostat, vmstat and mpstat cannot
+    leave that time out, so they do not run.
     """
 
     def __init__(
@@ -63,8 +63,8 @@ class Recorder:
         self._prefix = prefix
         self._host = HostCounters(data_dir)
         self._shared = Pausable(self._shared_counters)
-        self._clock = Pausable(lambda: {"time": time.time()})
-        self._own_time = (lambda: self._clock.sample()["time"]) if in_turns else None
+        self._time = Pausable(lambda: {"time": time.time()})
+        self._clock = (lambda: self._time.sample()["time"]) if in_turns else None
         self._server_pid = server_pid
         self._instructions = instructions
         self._endpoint = endpoint
@@ -77,8 +77,8 @@ class Recorder:
         return self._folder / f"{self._prefix}{name}"
 
     def _shared_counters(self) -> Counters:
-        """Those that go on in the turns of others."""
-        collectors = [each.process.pid for each in self._collectors if each.process.returncode is None]
+        """The counters that other contenders also move, in their turns."""
+        collectors = [tool.process.pid for tool in self._collectors if tool.process.returncode is None]
         return {**self._host.sample(), **usage.harness(collectors)}
 
     def _system(self) -> Counters:
@@ -93,7 +93,7 @@ class Recorder:
         try:
             connection = self._connection = endpoint.connect(timeout=_STATUS_TIMEOUT)
             sample = partial(status.sample, connection, guest=endpoint.guest)
-            self._series.append(CounterFile(self._path("status.csv"), sample, own_time=self._own_time))
+            self._series.append(CounterFile(self._path("status.csv"), sample, clock=self._clock))
         except pymysql.MySQLError as error:
             raise RunFault("the server's status counters cannot be read", describe(error)) from error
 
@@ -105,7 +105,7 @@ class Recorder:
             if self._endpoint:
                 self._start_status(self._endpoint)
             if self._on_host:
-                self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS, self._own_time))
+                self._series.append(CounterFile(self._path("system.csv"), self._system, SYSTEM_COLUMNS, self._clock))
         except BaseException:
             self.abort()
             raise
@@ -114,21 +114,21 @@ class Recorder:
         self._client = usage.ClientUsage(pid)
 
     def pause(self) -> None:
-        self._clock.pause()
+        self._time.pause()
         self._shared.pause()
 
     def resume(self) -> None:
         if self._client:
             self._client.forget_other_children()
         self._shared.resume()
-        self._clock.resume()
+        self._time.resume()
 
     def check(self) -> None:
         """Raise if a collector has died, or this host has lost time. It is cheap enough to call every second."""
         if self._pauses:
             self._pauses.check()
-        deaths = [(each.name, death) for each in self._collectors if (death := each.death())]
-        deaths += [(each.path.name, describe(each.error)) for each in self._series if each.error]
+        deaths = [(tool.name, death) for tool in self._collectors if (death := tool.death())]
+        deaths += [(series.path.name, describe(series.error)) for series in self._series if series.error]
         if deaths:
             names = " and ".join(name for name, _ in deaths)
             raise RunFault(f"the telemetry collector {names} died", *(f"{name}: {how}" for name, how in deaths))
@@ -139,9 +139,9 @@ class Recorder:
             for series in self._series:
                 series.ask_to_end()
             notes = [
-                f"{series.path.name} lacks its last sample, which did not come within {_PATIENCE} s."
+                f"{series.path.name} lacks its last sample, which did not come within {_LAST_SAMPLE_SECONDS} s."
                 for series in self._series
-                if not series.close(_PATIENCE)
+                if not series.close(_LAST_SAMPLE_SECONDS)
             ]
             self.check()
             for collector in self._collectors:

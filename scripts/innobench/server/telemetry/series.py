@@ -20,7 +20,7 @@ class CounterFile:
     """Rows come at the start, each second, and at the end, so that the shortest cell has two.
 
     Each series has its own thread: a server that answers slowly must not delay the host's counters.
-    Given `own_time`, the seconds are those of that clock.
+    A `clock` takes the place of the host's, and may stand still at times.
     """
 
     def __init__(
@@ -28,9 +28,9 @@ class CounterFile:
         path: Path,
         sample: Sample,
         columns: Sequence[str] | None = None,
-        own_time: Callable[[], float] | None = None,
+        clock: Callable[[], float] | None = None,
     ) -> None:
-        self._stamp, self._pace = own_time or time.time, own_time or time.monotonic
+        self._stamp, self._pace = clock or time.time, clock or time.monotonic
         self.path = path
         self.error: Exception | None = None
         self._sample = sample
@@ -74,10 +74,10 @@ class CounterFile:
     def ask_to_end(self) -> None:
         self._ending.set()
 
-    def close(self, patience: float) -> bool:
+    def close(self, timeout: float) -> bool:
         """Wait for the last row, and tell whether it came. Afterwards the file never changes."""
-        self._ending.set()
-        self._thread.join(patience)
+        self.ask_to_end()
+        self._thread.join(timeout)
         with self._writing:
             self._closed = True
         return not self._thread.is_alive()

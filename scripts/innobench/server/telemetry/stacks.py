@@ -125,8 +125,8 @@ class Sampler:
 
     def _failure(self) -> HostError:
         self._messages.seek(0)
-        said = " ".join(self._messages.read(4096).decode(errors="replace").split())[:300]
+        message = " ".join(self._messages.read(4096).decode(errors="replace").split())[:300]
         return HostError(
-            f"No flame graph: perf took no samples ({said or 'it printed nothing'}).",
+            f"No flame graph: perf took no samples ({message or 'it printed nothing'}).",
             "It needs root, or the server's own user and kernel.perf_event_paranoid at 2 or lower.",
         )

@@ -54,7 +54,7 @@ _HISTORY = "SELECT `count` FROM information_schema.innodb_metrics WHERE name = '
 
 
 def sample(connection: Connection, *, guest: bool = False) -> dict[str, float]:
-    """Those of `NAMES` that this engine has, or that follow from others. A `guest` asks for none that needs PROCESS."""
+    """The counters of `NAMES` that this engine has. A `guest` login reads none that needs the PROCESS privilege."""
     values = {}
     for name, text in show(connection, _STATUS).items():
         with contextlib.suppress(ValueError):

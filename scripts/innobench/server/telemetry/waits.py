@@ -7,6 +7,7 @@ import pymysql
 
 from innobench.load.sql import Endpoint, query, show
 from innobench.util.errors import HostError
+from innobench.util.units import switch
 
 _TOP = 20
 _PICOSECONDS = 1e12
@@ -50,8 +51,8 @@ class Waits:
     def _read(self) -> dict[str, tuple[int, int]]:
         try:
             with self._endpoint.connect() as connection:
-                switch = show(connection, "VARIABLES WHERE Variable_name = 'performance_schema'")
-                if switch.get("performance_schema") != "ON":
+                variables = show(connection, "VARIABLES WHERE Variable_name = 'performance_schema'")
+                if not switch(variables.get("performance_schema")):
                     raise HostError("No waits: this server's Performance Schema is off, or was not built in.")
                 rows = query(connection, f"SELECT event_name, count_star, sum_timer_wait FROM {_SUMMARY}")
         except pymysql.MySQLError as error:
