@@ -168,3 +168,12 @@ def test_repeated_notes_are_summed_up_and_all_kept(tmp_path):
     said = innobench("import", write_files(tmp_path / "logs", files), "--out", tmp_path / "out").stderr
     assert said.count("cut off") == 1 and "Likewise 5 more files." in said
     assert (tmp_path / "out/inputs/import-notes.txt").read_text().count("cut off") == 6
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_are_stored_in_utf_8_and_without_a_password(tmp_path, encoding):
+    files = {NAME: "sysbench --mysql-password=zqsecret run\n" + LOG, "Tier2G_RW_4th.iostat.txt": iostat()}
+    campaign, _, _ = beside_sound_runs(tmp_path, {name: text.encode(encoding) for name, text in files.items()})
+    stored = campaign.path(campaign.cells[-1], "sysbench.txt").read_bytes()
+    assert stored.startswith(b"sysbench") and stored.endswith(LOG.encode()) and b"zqsecret" not in stored
+    assert campaign.path(campaign.cells[-1], "iostat.txt").read_bytes() == iostat().encode()

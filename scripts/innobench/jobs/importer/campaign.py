@@ -11,7 +11,7 @@ from innobench.jobs.importer.notices import Notices
 from innobench.jobs.importer.placing import Placer
 from innobench.jobs.importer.sifting import sift
 from innobench.jobs.importer.sorting import sort_out
-from innobench.jobs.importer.source import is_campaign, list_files
+from innobench.jobs.importer.source import list_files, looks_like_campaign
 from innobench.jobs.importer.writing import CampaignWriter
 from innobench.model.cell import Cell, CellKey
 from innobench.model.manifest import Manifest
@@ -20,6 +20,8 @@ from innobench.util.errors import InputError
 from innobench.util.text import first_names, printable
 
 NOTES_FILE = "inputs/import-notes.txt"
+# The report shows a manifest's notes, and a badly damaged archive must not bury its findings.
+_MOST_NOTES = 40
 _ASKS = {
     "--engine": "Name the engine with --engine mysql-8.4.8, or for some files with --engine 'PATTERN=mysql-8.4.8'.",
     "--tier": "Give the buffer pool size with --tier 12G, or for some files with --tier 'PATTERN=12G'.",
@@ -40,7 +42,7 @@ def import_logs(source: Path, out: Path, hints: Hints, *, name: str = "", descri
     check_place(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} already exists and is not an empty folder", "Give --out a new folder.")
-    if is_campaign(source):
+    if looks_like_campaign(source):
         raise InputError(f"{source} is already a campaign", "Give it to report, audit or export as it is.")
     out = out.resolve()
     home = out if out.exists() else next(parent for parent in out.parents if parent.exists())
@@ -62,12 +64,12 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
     files = list_files(source, scratch, notices)
     hints.check_patterns([file.name for file in files])
     wanted = [file for file in files if not any(matches(pattern, file.name) for pattern in hints.exclude)]
-    found = sort_out(wanted, notices)
+    found = sort_out(wanted)
     logs, servers, attachments = found.logs, found.servers, found.attachments
 
     folder = source.resolve() if source.is_dir() else source.resolve().parent
     archived = any(file.path.parent == scratch for file in files)
-    placer = Placer([source.name] if archived else folder.parts, hints, servers, notices)
+    placer = Placer([source.name] if archived else folder.parts, hints, servers)
     runs = sift(placer.place_all(logs), notices)
     questions = _questions(placer.untold)
     if not runs and questions:
@@ -82,7 +84,7 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
             "Give a folder or an archive with the output of `sysbench ... run`.",
         )
 
-    campaign = CampaignWriter(draft, notices, found.machines, hints.dataset_bytes)
+    campaign = CampaignWriter(draft, found.machines, hints.dataset_bytes)
     log_folders = {log.file.name.parent for log in logs}
     for run, repeat in runs:
         campaign.add(run, repeat, attachments.take(run, log_folders))
@@ -90,7 +92,7 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
         for log_name in untold:
             notices.damaged(log_name, f"left out: its {option.removeprefix('--')} cannot be told (see {option})")
     for file in [*servers.unused(), *attachments.unused()]:
-        notices.damaged(str(file.name), "left out: by its name and folder, it belongs to no imported run")
+        file.damaged("left out: by its name and folder, it belongs to no imported run")
     found.machines.note_unused()
     manifest = _manifest(campaign, source, name, description, hints, notices)
     campaign.writer.write_manifest(manifest)
@@ -112,23 +114,19 @@ def _manifest(
 ) -> Manifest:
     """It has no date, so the same logs always give the same bytes."""
     origin = printable(source.resolve().name)
+    damage = notices.damage_lines()
+    more = f"{len(damage) - _MOST_NOTES} more notes on damaged files are in {NOTES_FILE}."
     return Manifest(
         format=1 if campaign.usual_forms else 4,
         origin="import",
         name=printable(name) or re.sub(r"(\.tar)?\.(t?[gx]z|t?bz2|tar|zip|txt|log)$", "", origin) or "import",
         description=printable(description) or f"Imported from {origin}.",
         contenders=sorted(
-            campaign.contenders.values(), key=lambda one: (one.engine.family, one.engine.release, one.id)
+            campaign.contenders.values(),
+            key=lambda contender: (contender.engine.family, contender.engine.release, contender.id),
         ),
         planned=[CellKey(**cell.model_dump(include=set(CellKey.model_fields))) for cell in campaign.cells],
         dataset_bytes=hints.dataset_bytes,
         hosts=dict(sorted(campaign.hosts.items())),
-        notes=_notes(notices),
+        notes=[*damage[:_MOST_NOTES], *([more] if damage[_MOST_NOTES:] else [])],
     )
-
-
-def _notes(notices: Notices, limit: int = 40) -> list[str]:
-    """The report shows these, and a badly damaged archive must not bury its findings."""
-    damage = notices.damage_lines()
-    more = [f"{len(damage) - limit} more notes on damaged files are in {NOTES_FILE}."] if len(damage) > limit else []
-    return [*damage[:limit], *more]

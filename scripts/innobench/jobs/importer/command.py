@@ -8,10 +8,8 @@ import typer
 
 from innobench.cli.common import option, say
 from innobench.jobs.importer.campaign import NOTES_FILE, import_logs
-from innobench.jobs.importer.hints import parse_hints
+from innobench.jobs.importer.hints import Repeatable, parse_hints
 from innobench.util.errors import Exit
-
-Repeatable = list[str] | None
 
 
 def import_(
@@ -35,24 +33,16 @@ def import_(
     A bare value is for the logs that do not tell their own. PATTERN=VALUE overrules the logs whose path matches, and
     may be given several times.
     """
-    hints = parse_hints(
-        engine=engine or (),
-        tier=tier or (),
-        workload=workload or (),
-        label=label or (),
-        network=network,
-        exclude=exclude or (),
-        dataset_size=dataset_size,
-    )
+    hints = parse_hints(engine, tier, workload, label, network, exclude, dataset_size)
     imported = import_logs(path, out, hints, name=name, description=description)
     for line in imported.notices.remark_lines(limit=5):
         say(f"note: {line}")
     for line in imported.notices.damage_lines():
         say(f"warning: {line}")
-    statuses = ", ".join(
-        f"{count} {status}" for status, count in Counter(c.status for c in imported.cells).most_common()
-    )
-    say(f"Imported runs: {statuses}. Contenders: {', '.join(one.label for one in imported.manifest.contenders)}.")
+    counts = Counter(cell.status for cell in imported.cells)
+    statuses = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+    labels = ", ".join(contender.label for contender in imported.manifest.contenders)
+    say(f"Imported runs: {statuses}. Contenders: {labels}.")
     if imported.notices.damage or imported.notices.remarks:
         say(f"Every file with a note is named in {out / NOTES_FILE}.")
     if imported.questions:

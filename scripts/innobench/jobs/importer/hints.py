@@ -1,7 +1,7 @@
 """What the user states about the logs, for all of them or for those that match a pattern."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Generic, TypeVar
@@ -12,6 +12,7 @@ from innobench.util.errors import InputError, parsed
 from innobench.util.units import MIB, TIB, parse_size
 
 _Value = TypeVar("_Value")
+Repeatable = list[str] | None
 
 
 def matches(pattern: str, name: PurePosixPath) -> bool:
@@ -23,9 +24,9 @@ def matches(pattern: str, name: PurePosixPath) -> bool:
 class Hint(Generic[_Value]):
     """`PATTERN=VALUE` overrules the files that it matches. A bare `VALUE` is for the files that do not tell."""
 
-    option: str = ""
-    rules: Sequence[tuple[str, _Value]] = ()
-    fallback: _Value | None = None
+    option: str
+    rules: Sequence[tuple[str, _Value]]
+    fallback: _Value | None
 
     def choose(self, name: PurePosixPath, told: _Value | None) -> _Value | None:
         for pattern, value in self.rules:
@@ -34,9 +35,9 @@ class Hint(Generic[_Value]):
         return self.fallback if told is None else told
 
 
-def _hint(option: str, given: Iterable[str], convert: Callable[[str], _Value]) -> Hint[_Value]:
+def _hint(option: str, given: Repeatable, convert: Callable[[str], _Value]) -> Hint[_Value]:
     rules, bare = [], []
-    for text in given:
+    for text in given or ():
         pattern, _, value = text.partition("=") if "=" in text else ("", "", text)
         converted = parsed(option, convert, value)
         if pattern:
@@ -54,7 +55,7 @@ def size(text: str) -> int:
     return amount
 
 
-def _text(text: str) -> str:
+def _name(text: str) -> str:
     if not 0 < len(text.strip()) <= 80 or not text.isprintable():
         raise ValueError(f"{text!r} is not a name of 1 to 80 printable characters")
     return text.strip()
@@ -62,13 +63,13 @@ def _text(text: str) -> str:
 
 @dataclass(frozen=True)
 class Hints:
-    engine: Hint[Engine] = field(default_factory=Hint)
-    tier: Hint[int] = field(default_factory=Hint)
-    workload: Hint[str] = field(default_factory=Hint)
-    label: Hint[str] = field(default_factory=Hint)
-    network: bool = False
-    exclude: Sequence[str] = ()
-    dataset_bytes: int | None = None
+    engine: Hint[Engine]
+    tier: Hint[int]
+    workload: Hint[str]
+    label: Hint[str]
+    network: bool
+    exclude: Sequence[str]
+    dataset_bytes: int | None
 
     def check_patterns(self, names: Sequence[PurePosixPath]) -> None:
         """A pattern that matches nothing is a typing mistake, which would otherwise misplace runs silently."""
@@ -84,22 +85,21 @@ class Hints:
 
 
 def parse_hints(
-    *,
-    engine: Iterable[str] = (),
-    tier: Iterable[str] = (),
-    workload: Iterable[str] = (),
-    label: Iterable[str] = (),
+    engine: Repeatable = None,
+    tier: Repeatable = None,
+    workload: Repeatable = None,
+    label: Repeatable = None,
     network: bool = False,
-    exclude: Sequence[str] = (),
+    exclude: Repeatable = None,
     dataset_size: str | None = None,
 ) -> Hints:
     dataset_bytes = None if dataset_size is None else parsed("--dataset-size", size, dataset_size)
     return Hints(
         _hint("--engine", engine, parse_engine),
         _hint("--tier", tier, size),
-        _hint("--workload", workload, _text),
-        _hint("--label", label, _text),
+        _hint("--workload", workload, _name),
+        _hint("--label", label, _name),
         network,
-        exclude,
+        exclude or (),
         dataset_bytes,
     )

@@ -8,12 +8,12 @@ from itertools import pairwise
 from typing import Literal
 
 from innobench.jobs.importer import names
-from innobench.jobs.importer.notices import Notices
-from innobench.jobs.importer.source import FILE_LIMIT, File, decode
+from innobench.jobs.importer.source import FILE_LIMIT, File
 from innobench.privacy.failures import masked_sysbench_log
 from innobench.results import sysbench
 from innobench.results.sysbench_intervals import Series, reads_and_writes
 from innobench.results.trials import shortfall
+from innobench.util.text import decode
 
 _HEADER = re.compile(r"sysbench \d\.\d\S*(?: \(using|:  multi)|Running the test with")
 _FIGURES = re.compile(r"s \] thds: |s\] threads: \d+, tps:|(?:SQL|OLTP test) statistics:")
@@ -39,7 +39,7 @@ _HEAD_BYTES = 2048
 class Log:
     """One run. `part` counts from 1 in a file that holds several, and `run` is kept without its interval lines.
 
-    In the `usual_form`, its figures are the text that sysbench 1.0 prints unless a script asks for another.
+    `usual_form` is False for the output of sysbench 0.5, and for figures in CSV or JSON.
     """
 
     file: File
@@ -56,6 +56,17 @@ class Log:
     def name(self) -> str:
         return f"{self.file.name}#{self.part}" if self.part else str(self.file.name)
 
+    @property
+    def identity(self) -> str:
+        """Equal for copies of one log. Two attempts can fail in the same words, so a log with no figures is no copy."""
+        return self.digest if self.seconds else self.name
+
+    def damaged(self, what: str) -> None:
+        self.file.notices.damaged(self.name, what)
+
+    def remark(self, what: str) -> None:
+        self.file.notices.remark(self.name, what)
+
     def fail(self, cause: str) -> None:
         if self.status == "ok":
             self.status, self.cause = "failed", cause
@@ -63,9 +74,9 @@ class Log:
             self.notes.append(cause)
 
 
-def holds_log(file: File, notices: Notices, *, head_only: bool = False) -> bool:
+def holds_log(file: File, *, head_only: bool = False) -> bool:
     """A script's own output can come first, so the rest is searched before a file is given up."""
-    text = decode(file.read(notices, _HEAD_BYTES if head_only else FILE_LIMIT) or b"")
+    text = file.text(_HEAD_BYTES if head_only else FILE_LIMIT) or ""
     if text.startswith(("FATAL: ", "PANIC: ", "Invalid value for the '")) or _HEADER.search(text):
         return True
     return bool(_FIGURES.search(text)) or has_rows(text)
@@ -89,20 +100,19 @@ def last_words(text: str) -> str:
     return found[0].strip() if (found := _LAST_WORDS.search(ending)) else ""
 
 
-def read_logs(file: File, notices: Notices) -> list[Log]:
-    name = str(file.name)
-    if (content := file.read(notices)) is None:
+def read_logs(file: File) -> list[Log]:
+    if (content := file.read()) is None:
         return []
-    text = masked_sysbench_log(decode(content))
+    text = masked_sysbench_log(decode(content, "replace"))
     if purpose := _other_purpose(file, text):
-        notices.remark(name, f"{purpose}, so not imported")
+        file.remark(f"{purpose}, so not imported")
         return []
     if b"\r\n" in content:
-        notices.remark(name, "CRLF line endings, read as usual")
+        file.remark("CRLF line endings, read as usual")
     parts = sysbench.split(text)
     if len(parts) > 1:
-        notices.remark(name, "several runs in one file, each imported by itself")
-    return [_judge(file, place if len(parts) > 1 else None, part, notices) for place, part in enumerate(parts, 1)]
+        file.remark("several runs in one file, each imported by itself")
+    return [_judge(file, place if len(parts) > 1 else None, part) for place, part in enumerate(parts, 1)]
 
 
 def _other_purpose(file: File, text: str) -> str | None:
@@ -117,29 +127,29 @@ def _other_purpose(file: File, text: str) -> str | None:
     return None
 
 
-def _judge(file: File, part: int | None, text: str, notices: Notices) -> Log:
+def _judge(file: File, part: int | None, text: str) -> Log:
     run = sysbench.parse(text)
     digest = hashlib.sha256(text.strip().encode()).hexdigest()
     log = Log(file, part, replace(run, series=Series(), histogram=()), digest, run.seconds)
     log.usual_form = (not run.series or "] thds: " in text) and (not run.summary or "SQL statistics:" in text)
-    if run.queue_full and not _own_error(run, text):
+    if run.queue_full and not _error_of_run(run, text):
         log.status, log.cause = "unsustained", "the offered rate was not sustained: sysbench's queue filled"
     elif cause := _failure(run, text):
         log.fail(cause)
     elif run.rate and (cause := shortfall(run, run.rate)):
         log.status, log.cause = "unsustained", cause
     else:
-        log.notes += _blemishes(run, text)
+        log.notes += _defects(run, text)
         if not run.series:
-            notices.remark(log.name, "no interval lines, so no per-second samples")
+            log.remark("no interval lines, so no per-second samples")
         if run.percentile(95) is None and run.summary and "Threads fairness" in text:
             printed = ", ".join(f"p{percent:g}" for percent, value in run.summary.percentiles.items() if value)
-            notices.remark(log.name, f"{printed or 'no percentile'} in place of p95, which stays empty")
+            log.remark(f"{printed or 'no percentile'} in place of p95, which stays empty")
     return log
 
 
-def _own_error(run: sysbench.Run, text: str) -> str:
-    """Not one of a `prepare` or `cleanup` that shares the file. sysbench 0.5 gives the server's error as an ALERT."""
+def _error_of_run(run: sysbench.Run, text: str) -> str:
+    """An error of `prepare` or `cleanup` in the same file does not count. sysbench 0.5 prints errors as ALERT."""
     measured = text[max(text.find("Running the test"), 0) : sysbench.summary_place(text)]
     fatal = [line for line in run.fatal if not run.summary or (line in measured and not _harmless(line))]
     alerts = re.findall(r"^ALERT: (.*\d{4}.*)", measured, re.MULTILINE) if fatal and not run.queue_full else []
@@ -153,7 +163,7 @@ def _harmless(line: str) -> str | None:
 def _failure(run: sysbench.Run, text: str) -> str | None:
     if not text.strip("\0 \t\n"):
         return "the log is empty"
-    if error := _own_error(run, text):
+    if error := _error_of_run(run, text):
         return f"sysbench stopped with FATAL: {error}"
     if run.summary:
         return None if run.summary.transactions else "no transaction finished"
@@ -166,8 +176,8 @@ def _failure(run: sysbench.Run, text: str) -> str | None:
     return f"the file holds no sysbench output; it begins with {text.strip().splitlines()[0][:100]!r}"
 
 
-def _blemishes(run: sysbench.Run, text: str) -> list[str]:
-    """What is amiss in a run whose totals can still be used."""
+def _defects(run: sysbench.Run, text: str) -> list[str]:
+    """What is wrong with a run whose totals can still be used."""
     found = [_harmless(line) or f"outside the run, the log has {line[:300]}" for line in run.fatal[:1]]
     if sysbench.summary_place(text) < len(text) and "Threads fairness" not in text:
         found.append("the summary is cut off; the figures before the cut are used")

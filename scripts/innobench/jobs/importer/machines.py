@@ -3,48 +3,46 @@
 import re
 from pathlib import PurePosixPath
 
-from innobench.jobs.importer.notices import Notices
-from innobench.jobs.importer.source import File, decode
+from innobench.jobs.importer.source import File
 from innobench.model.host import Host
 from innobench.model.stored import HostFacts
 from innobench.util.text import printable
-from innobench.util.units import GIB, parse_size
+from innobench.util.units import parse_size, whole_gib
 
 TITLE = "Percona Toolkit System Summary Report"
 CONTAINER_NAME = re.compile("[0-9a-f]{12}")
 
 
 class Machines:
-    def __init__(self, notices: Notices) -> None:
-        self._notices = notices
-        self._found: list[tuple[PurePosixPath, Host]] = []
+    def __init__(self) -> None:
+        self._found: list[tuple[File, Host]] = []
         self._used: set[str] = set()
 
-    def offer(self, file: File, content: bytes) -> None:
+    def offer(self, file: File, text: str) -> None:
         """A README may quote the reports of several hosts."""
-        for report in decode(content).split(TITLE)[1:]:
+        for report in text.split(TITLE)[1:]:
             if host := _host(report):
-                self._found.append((file.name, host))
+                self._found.append((file, host))
             else:
-                self._notices.damaged(str(file.name), "left out: its pt-summary is cut off, or in an unknown layout")
+                file.damaged("left out: its pt-summary is cut off, or in an unknown layout")
 
     def of(self, log: PurePosixPath, name: str, *, may_guess: bool) -> Host | None:
-        """The host of this name. For a run that names none, the only one that is described nearest above its log."""
-        hosts = [host for _, host in self._found if _short(host.name) == _short(name)]
+        """The host of this name. A run that names none gets that of the nearest pt-summary, if it has only one."""
+        hosts = [host for _, host in self._found if short_name(host.name) == short_name(name)]
         if not hosts and may_guess and (not name or CONTAINER_NAME.fullmatch(name)):
-            places = ([host for file, host in self._found if file.parent == folder] for folder in log.parents)
+            places = ([host for file, host in self._found if file.name.parent == folder] for folder in log.parents)
             nearest = next(filter(None, places), [host for _, host in self._found])
             hosts = nearest if len({host.name for host in nearest}) == 1 else []
         self._used.update(host.name for host in hosts)
-        return hosts[0].model_copy(update={"name": name or hosts[0].name}) if hosts else None
+        return hosts[0].changed(name=name or hosts[0].name) if hosts else None
 
     def note_unused(self) -> None:
         for file, host in self._found:
             if host.name not in self._used:
-                self._notices.remark(str(file), f"the pt-summary of {host.name}, and no run is known to be from there")
+                file.remark(f"the pt-summary of {host.name}, and no run is known to be from there")
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     return name.split(".")[0].lower()
 
 
@@ -58,7 +56,7 @@ def _host(report: str) -> Host | None:
         "cpu": " ".join(re.sub(r"^\d+x", "", values.get("Models", "")).split()),
         "cores": counts.get("cores"),
         "threads": counts.get("virtual"),
-        "memory": memory and f"{max(1, round(memory / GIB))}G",
+        "memory": memory and whole_gib(memory),
     }
     if not any(hardware.values()):
         return None

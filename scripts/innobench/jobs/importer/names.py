@@ -77,9 +77,9 @@ def pattern_of(name: PurePosixPath) -> str:
 def names_another_run(name: PurePosixPath, log: PurePosixPath) -> bool:
     """Whether a file's name has other threads, another tier or engine, or the log's own words with other numbers."""
     for fact in (threads_in, tier_in, engine_in, workload_in):
-        if (own := fact([name.name])) and fact(log.parts) not in (None, own):
+        if (stated := fact([name.name])) and fact(log.parts) not in (None, stated):
             return True
-    numbers = [{piece for piece in pieces_of(one) if piece.isdigit()} for one in (name, log)]
+    numbers = [{piece for piece in pieces_of(path) if piece.isdigit()} for path in (name, log)]
     return all(numbers) and numbers[0] != numbers[1] and pieces_of(name) - numbers[0] == pieces_of(log) - numbers[1]
 
 
@@ -132,7 +132,7 @@ def is_write_up(name: PurePosixPath) -> bool:
     return name.suffix.lower() == ".md" or "readme" in _words(name.name)
 
 
-def promises_log(name: PurePosixPath) -> bool:
+def is_named_as_log(name: PurePosixPath) -> bool:
     """Whether the name says that this is the log of a run, whatever the file holds."""
     return name.suffix != ".err" and ("sysbench" in _words(name.name) or threads_in([name.name]) is not None)
 
@@ -221,8 +221,3 @@ def without_known_words(part: str, *, backup: bool) -> str:
 def only_names_a_run(folder: str) -> bool:
     """Such as `thr8` or `run2`, under which the server is the same."""
     return not re.search(r"[^\W_]", _REPEAT.sub("", _THREADS.sub("", folder.lower())))
-
-
-def natural(name: str) -> list[str]:
-    """A sorting key under which run2 comes before run10."""
-    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]

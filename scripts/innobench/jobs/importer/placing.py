@@ -4,21 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 from innobench.jobs.importer import names
 from innobench.jobs.importer.hints import Hints, size
 from innobench.jobs.importer.logs import Log
-from innobench.jobs.importer.notices import Notices
 from innobench.jobs.importer.servers import ServerFiles, Servers
 from innobench.jobs.importer.shapes import READ_ONLY, bundled_script, shape_of
-from innobench.jobs.importer.source import decode
+from innobench.jobs.importer.source import File
 from innobench.model.cell import scenario_name
 from innobench.model.engine import Engine, release_of
 from innobench.settings.option_file import read_file
+from innobench.util.grouping import grouped
 from innobench.util.units import format_size
-
-_Vote = TypeVar("_Vote")
 
 
 @dataclass(eq=False)
@@ -49,16 +46,13 @@ class Placed:
 class Placer:
     """`above` is the source's own path, since the folder that the user names may be the one that tells the engine."""
 
-    def __init__(self, above: Sequence[str], hints: Hints, servers: Servers, notices: Notices) -> None:
-        self._above, self._hints, self._servers, self._notices = above, hints, servers, notices
+    def __init__(self, above: Sequence[str], hints: Hints, servers: Servers) -> None:
+        self._above, self._hints, self._servers = above, hints, servers
         self.untold: dict[str, list[str]] = defaultdict(list)
 
     def place_all(self, logs: Iterable[Log]) -> list[Placed]:
-        folders: dict[PurePosixPath, list[Log]] = defaultdict(list)
-        for log in logs:
-            folders[log.file.name.parent].append(log)
         placed = []
-        for siblings in folders.values():
+        for siblings in grouped(logs, lambda log: log.file.name.parent).values():
             writes = _majority(log.run.writes for log in siblings)
             shapes = {(log.run.writes, bundled_script(log.run)) for log in siblings if log.status == "ok"}
             alone = len({log.file for log in siblings}) == 1
@@ -75,13 +69,13 @@ class Placer:
     ) -> Placed | None:
         name = log.file.name
         parts = self._parts(name)
-        engine, server = self._engine(name, parts, self._servers.of(log.file, alone=alone))
-        pool_bytes = self._tier(name, parts, server, engine)
+        engine, server = self._engine(log.file, parts, self._servers.of(log.file, alone=alone))
+        pool_bytes = self._tier(log.file, parts, server, engine)
         named_threads = names.threads_in([name.name]) if log.part is None else None
         threads = log.run.threads or names.threads_in(name.parts)
         if engine is None or pool_bytes is None or threads is None:
             if threads is None or log.status == "failed":
-                self._notices.damaged(log.name, f"left out: {log.cause or 'its threads cannot be told'}")
+                log.damaged(f"left out: {log.cause or 'its threads cannot be told'}")
             else:
                 for option, told in (("--engine", engine), ("--tier", pool_bytes)):
                     if told is None:
@@ -98,7 +92,7 @@ class Placer:
         writes = usual_writes if writes is None and script is None else writes
         if (workload := self._hints.workload.choose(name, script)) is None:
             workload = "unnamed-rw" if writes else "unnamed-ro"
-            self._notices.remark(log.name, f"the script cannot be told, so it is {workload} (see --workload)")
+            log.remark(f"the script cannot be told, so it is {workload} (see --workload)")
         if writes is None:
             writes = workload not in (*READ_ONLY, "unnamed-ro")
         network = self._hints.network or bool(tree and tree[1])
@@ -106,32 +100,32 @@ class Placer:
         point = writes, network, workload, pool_bytes, threads
         return Placed(log, server, engine, label or engine.id, *point, misnamed=misnamed, labelled=bool(label))
 
-    def _engine(self, name: PurePosixPath, parts: list[str], server: ServerFiles) -> tuple[Engine | None, ServerFiles]:
-        """A server's own word is more exact than a name. Where the two disagree, its files are another run's."""
-        named = self._hints.engine.choose(name, names.engine_in(parts) or server.engine)
+    def _engine(self, file: File, parts: list[str], server: ServerFiles) -> tuple[Engine | None, ServerFiles]:
+        """A server's variables are more exact than a path. If the two disagree, the variables are of another run."""
+        named = self._hints.engine.choose(file.name, names.engine_in(parts) or server.engine)
         if (given := self._hints.engine.fallback) and named and not _agree(given, named):
-            self._notices.remark(str(name), f"--engine {given.id} is not used where the files tell another")
+            file.remark(f"--engine {given.id} is not used where the files tell another")
         if named is None or not server.version:
             return named, server
         said = server.engine or names.engine_of_server(server.version, "", named.family)
         if said and _agree(named, said):
             return said, server
-        self._notices.damaged(
-            server.witness,
+        file.notices.damaged(
+            server.source,
             f"stale: it describes {said.id if said else server.version}, but lies with runs of {named.id}, "
             "which are imported without this server's files",
         )
         return named, ServerFiles()
 
-    def _tier(self, name: PurePosixPath, parts: list[str], server: ServerFiles, engine: Engine | None) -> int | None:
-        tier = self._hints.tier.choose(name, names.tier_in(parts) or server.pool_bytes)
+    def _tier(self, file: File, parts: list[str], server: ServerFiles, engine: Engine | None) -> int | None:
+        tier = self._hints.tier.choose(file.name, names.tier_in(parts) or server.pool_bytes)
         if tier is None and (tier := _pool_in_file(server, engine)):
-            self._notices.remark(str(name), "the tier is that of my.cnf; give --tier if the command line overruled it")
+            file.remark("the tier is that of my.cnf; give --tier if the command line overruled it")
         if (given := self._hints.tier.fallback) and tier != given:
-            self._notices.remark(str(name), f"--tier {format_size(given)} is not used where the files tell another")
+            file.remark(f"--tier {format_size(given)} is not used where the files tell another")
         if tier and server.pool_bytes and tier != server.pool_bytes:
-            self._notices.damaged(
-                server.witness,
+            file.notices.damaged(
+                server.source,
                 f"it shows a buffer pool of {format_size(server.pool_bytes)} for runs of tier {format_size(tier)}: "
                 "it is stale, or the server did not take the setting",
             )
@@ -140,15 +134,15 @@ class Placer:
     def _percona_workload(
         self, log: Log, parts: list[str], tree: tuple[bool, bool] | None, usual_writes: bool | None
     ) -> tuple[bool, str]:
-        """Read-only files are named RW too. One folder holds one workload, so a run of the other is left over."""
+        """Percona names read-only logs RW too. A folder holds one workload, so a run of the other one is stale."""
         writes = next(vote for vote in (usual_writes, tree and tree[0], log.run.writes, True) if vote is not None)
         if log.run.writes not in (None, writes):
             kinds = ("read-only", "read-write")
             log.fail(f"stale: it is a {kinds[not writes]} run in a folder of {kinds[writes]} runs")
         elif tree and tree[0] != writes:
-            self._notices.remark(log.name, "the queries contradict the tree's name, and decide the scenario")
+            log.remark("the queries contradict the tree's name, and decide the scenario")
         if not tree and not self._hints.network:
-            self._notices.remark(log.name, "outside Percona's four trees, so taken as local (see --network)")
+            log.remark("outside Percona's four trees, so taken as local (see --network)")
         shape = bundled_script(log.run) if log.run.writes == writes else None
         return writes, shape or names.workload_in(parts) or ("oltp_read_write" if writes else "oltp_read_only")
 
@@ -157,15 +151,11 @@ def _plain_workload(
     log: Log, parts: list[str], shapes: set[tuple[bool | None, str | None]]
 ) -> tuple[bool | None, str | None]:
     """A failed run has too few queries to tell, and goes with its folder if the whole folder is alike."""
-    told = names.workload_in(parts[-1:]) or bundled_script(log.run) or names.workload_in(parts)
+    named = names.workload_in(parts[-1:])
+    told = named or bundled_script(log.run) or names.workload_in(parts)
     shape = shape_of(log.run)
     if shape is None or shape.statements < 1.5:
-        told = (
-            names.workload_in(parts[-1:])
-            or names.short_workload_in(parts[-1:])
-            or told
-            or names.short_workload_in(parts)
-        )
+        told = named or names.short_workload_in(parts[-1:]) or told or names.short_workload_in(parts)
     alike = [shape for shape in shapes if log.run.writes in (None, shape[0])]
     if told is None and log.status != "ok" and len(alike) == 1:
         return alike[0]
@@ -173,7 +163,7 @@ def _plain_workload(
 
 
 def _pool_in_file(server: ServerFiles, engine: Engine | None) -> int | None:
-    options = read_file(decode(server.files.get("my.cnf", b"")), engine) if engine else []
+    options = read_file(server.files.get("my.cnf", ""), engine) if engine else []
     values = {option.name: option.value or "" for option in options}
     try:
         return size(values.get("innodb_buffer_pool_size", ""))
@@ -181,12 +171,12 @@ def _pool_in_file(server: ServerFiles, engine: Engine | None) -> int | None:
         return None
 
 
-def _agree(one: Engine, other: Engine) -> bool:
+def _agree(first: Engine, second: Engine) -> bool:
     """Whether both can be one server, where either may give only its series."""
-    depth = min(engine.version.split("-")[0].count(".") for engine in (one, other)) + 1
-    return one.family == other.family and release_of(one.version)[:depth] == release_of(other.version)[:depth]
+    depth = min(engine.version.split("-")[0].count(".") for engine in (first, second)) + 1
+    return first.family == second.family and release_of(first.version)[:depth] == release_of(second.version)[:depth]
 
 
-def _majority(votes: Iterable[_Vote | None]) -> _Vote | None:
+def _majority(votes: Iterable[bool | None]) -> bool | None:
     counts = Counter(vote for vote in votes if vote is not None)
     return next((vote for vote, count in counts.items() if 2 * count > counts.total()), None)

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from innobench.jobs.importer import names
-from innobench.jobs.importer.notices import Notices
-from innobench.jobs.importer.source import File, decode
+from innobench.jobs.importer.source import File
 from innobench.model.engine import Engine
 from innobench.privacy.options import without_logins
 from innobench.results.reader import parse_table
@@ -20,15 +21,15 @@ from innobench.util.text import printable
 # A status that has counted fewer statements than this was taken before any load.
 _FRESH_QUESTIONS = 1000
 _ROW = re.compile(r'"?([\w.]+)"?(?: *[\t,;|=]| |$)(.*)', re.ASCII)
-_TELLING = {"version", "hostname", "innodb_buffer_pool_size", "uptime", "questions"}
+_KEY_NAMES = {"version", "hostname", "innodb_buffer_pool_size", "uptime", "questions"}
 
 
 @dataclass(eq=False)
 class ServerFiles:
-    """`files` holds the content for a start's folder, by the name that it gets there."""
+    """`files` has the text for a start's folder by name. `source` is the file that tells the version."""
 
-    files: dict[str, bytes] = field(default_factory=dict)
-    witness: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    source: str = ""
     version: str = ""
     comment: str = ""
     host: str = ""
@@ -40,66 +41,63 @@ class ServerFiles:
         return names.engine_of_server(self.version, self.comment)
 
 
+class _Offer(NamedTuple):
+    kind: str
+    words: frozenset[str]
+    file: File
+
+
 class Servers:
     """A file applies to the logs in its folder whose names have all of its words: Tier2G.vars.txt to Tier2G_RW_1th.
 
     It also applies to a log that is alone in its folder, and to those in folders below that only name a run.
     """
 
-    def __init__(self, notices: Notices) -> None:
-        self._notices = notices
-        self._folders: dict[PurePosixPath, list[tuple[str, frozenset[str], File]]] = defaultdict(list)
-        self._servers: dict[tuple[File, ...], ServerFiles] = {}
+    def __init__(self) -> None:
+        self._folders: dict[PurePosixPath, list[_Offer]] = defaultdict(list)
+        self._servers: dict[tuple[_Offer, ...], ServerFiles] = {}
 
     def offer(self, file: File) -> bool:
         if found := names.server_file_of(file.name):
-            self._folders[file.name.parent].append((*found, file))
+            self._folders[file.name.parent].append(_Offer(*found, file))
         return found is not None
 
     def of(self, log: File, *, alone: bool) -> ServerFiles:
-        fitting: list[tuple[str, frozenset[str], File]] = []
+        fitting: list[_Offer] = []
         for folder in log.name.parents:
-            words = names.words_of(log.name.relative_to(folder))
-            wanted = [
-                entry for entry in self._folders.get(folder, []) if entry[0] not in {kind for kind, _, _ in fitting}
-            ]
-            named = [entry for entry in wanted if entry[1] <= words]
-            fitting += named
+            words, found = names.words_of(log.name.relative_to(folder)), {offer.kind for offer in fitting}
+            wanted = [offer for offer in self._folders.get(folder, []) if offer.kind not in found]
+            fitting += [offer for offer in wanted if offer.words <= words]
             if alone and folder == log.name.parent:
-                rest = [entry for entry in wanted if not names.names_another_run(entry[2].name, log.name)]
-                kinds = [kind for kind, _, _ in rest]
-                fitting += [entry for entry in rest if entry not in named and kinds.count(entry[0]) == 1]
+                rest = [offer for offer in wanted if not names.names_another_run(offer.file.name, log.name)]
+                kinds = [offer.kind for offer in rest]
+                fitting += [offer for offer in rest if offer not in fitting and kinds.count(offer.kind) == 1]
             if not names.only_names_a_run(folder.name):
                 break
-        closest = {kind: max(len(own) for other, own, _ in fitting if other == kind) for kind, _, _ in fitting}
-        chosen = {file: kind for kind, own, file in fitting if len(own) == closest[kind]}
-        if (key := tuple(chosen)) not in self._servers:
-            self._servers[key] = self._read(chosen)
-        return self._servers[key]
+        most_words = {offer.kind: len(offer.words) for offer in sorted(fitting, key=lambda offer: len(offer.words))}
+        chosen = tuple(offer for offer in fitting if len(offer.words) == most_words[offer.kind])
+        if chosen not in self._servers:
+            self._servers[chosen] = _read(chosen)
+        return self._servers[chosen]
 
     def unused(self) -> list[File]:
-        used = {file for files in self._servers for file in files}
-        return [file for entries in self._folders.values() for _, _, file in entries if file not in used]
-
-    def _read(self, chosen: dict[File, str]) -> ServerFiles:
-        server = ServerFiles()
-        for file, kind in sorted(chosen.items(), key=_precedence):
-            if (content := file.read(self._notices)) is None:
-                continue
-            if problem := _take(server, str(file.name), kind, content):
-                self._notices.damaged(str(file.name), problem)
-        return server
+        used = {offer for chosen in self._servers for offer in chosen}
+        return [offer.file for offers in self._folders.values() for offer in offers if offer not in used]
 
 
-def _precedence(entry: tuple[File, str]) -> tuple[bool, bool]:
-    """Variables are the best witness, and of `Tier2G.vars` and `Tier2G.vars.txt` the second has today's name."""
-    file, kind = entry
-    return kind != "variables.txt", file.name.suffix != ".txt"
+def _read(offers: Iterable[_Offer]) -> ServerFiles:
+    server = ServerFiles()
+    # Variables are the best source. Of `Tier2G.vars` and `Tier2G.vars.txt`, Percona's script now writes the second.
+    for kind, _, file in sorted(
+        offers, key=lambda offer: (offer.kind != "variables.txt", offer.file.name.suffix != ".txt")
+    ):
+        if (text := file.text()) is not None and (problem := _take(server, str(file.name), kind, text)):
+            file.damaged(problem)
+    return server
 
 
-def _take(server: ServerFiles, name: str, kind: str, content: bytes) -> str | None:
+def _take(server: ServerFiles, name: str, kind: str, text: str) -> str | None:
     """Add one file to the server, and say what is wrong with it."""
-    text = decode(content)
     if not text.strip():
         return "left out: the file is empty"
     values: dict[str, str] = {}
@@ -107,19 +105,19 @@ def _take(server: ServerFiles, name: str, kind: str, content: bytes) -> str | No
         if not (values := _values(text)):
             beginning = without_logins(text.strip())[:100]
             return f"left out: it is not a table of names and values; it begins with {beginning!r}"
-        if any(parse_table(text).get(key) != values[key] for key in values.keys() & _TELLING):
-            content = to_table(values).encode()
+        if any(parse_table(text).get(key) != values[key] for key in values.keys() & _KEY_NAMES):
+            text = to_table(values)
     if kind == "status.txt":
         fresh = (_count(values.get("questions", "")) or 0) < _FRESH_QUESTIONS
         stated = re.search("before|after", PurePosixPath(name).name.lower())
         kind = f"status-{stated[0] if stated else 'before' if fresh else 'after'}.txt"
     if kind in server.files:
         return f"left out: duplicate, since another file already serves as {kind}"
-    server.files[kind] = kept_of(kind, decode(content)).encode()
+    server.files[kind] = kept_of(kind, text)
     if kind == "pt-mysql-summary.txt":
         _take_summary(server, name, text)
     elif kind == "variables.txt":
-        server.witness, server.pool_bytes = name, _count(values.get("innodb_buffer_pool_size", ""))
+        server.source, server.pool_bytes = name, _count(values.get("innodb_buffer_pool_size", ""))
         facts = (printable(values.get(key, "").strip()) for key in ("version", "version_comment", "hostname"))
         server.version, server.comment, server.host = facts
         if "innodb_buffer_pool_size" in values and not server.pool_bytes:
@@ -134,7 +132,7 @@ def _values(text: str) -> dict[str, str]:
     rows = (_ROW.match(line.strip().removeprefix("| ").removesuffix("|")) for line in text.splitlines())
     values = {row[1].lower(): row[2].strip().rstrip(",;").strip('"') for row in rows if row}
     values.pop("variable_name", None)
-    return values if values.keys() & _TELLING or any(key.startswith("innodb_") for key in values) else {}
+    return values if values.keys() & _KEY_NAMES or any(key.startswith("innodb_") for key in values) else {}
 
 
 def _count(text: str) -> int | None:
@@ -143,7 +141,7 @@ def _count(text: str) -> int | None:
 
 def _take_summary(server: ServerFiles, name: str, text: str) -> None:
     if not server.version and (match := re.search(r" Version \| (\S+) ?(.*)", text)):
-        server.witness, server.version, server.comment = name, printable(match[1]), printable(match[2].strip())
+        server.source, server.version, server.comment = name, printable(match[1]), printable(match[2].strip())
     if not server.host and (match := re.search(r" Hostname \| (\S+)", text)):
         server.host = printable(match[1])
     if match := re.search(r" Started \| (\d{4}-\d\d-\d\d)", text):

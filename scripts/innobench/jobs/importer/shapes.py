@@ -12,7 +12,7 @@ _LEAST_RATIO, _RATIO_OF_ONE_TRANSACTION = 1.1, 5
 
 
 class Shape(NamedTuple):
-    """Means for one transaction. One that was retried ran up to all of its statements again, which is `retried`."""
+    """Means per transaction. `retried` is the share of retries, each of which may repeat all of the statements."""
 
     reads: float
     statements: float

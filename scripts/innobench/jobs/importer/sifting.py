@@ -8,21 +8,22 @@ from innobench.jobs.importer.placing import Placed
 from innobench.jobs.importer.variants import tell_apart
 from innobench.util.errors import InputError
 from innobench.util.grouping import grouped
+from innobench.util.paths import natural_order
 from innobench.util.units import format_size
 
 
 def sift(runs: list[Placed], notices: Notices) -> list[tuple[Placed, int]]:
     """The runs to keep, each with the number of its repeat."""
     _check_labels(runs)
-    tell_apart(runs, notices)
+    tell_apart(runs)
     kept = []
-    for _, rivals in sorted(grouped(runs, lambda run: run.point).items()):
-        repeats = _repeats(rivals, notices)
+    for _, at_point in sorted(grouped(runs, lambda run: run.point).items()):
+        repeats = _repeats(at_point)
         kept += [(run, number) for number, run in enumerate(repeats, 1)]
         for run in repeats if len(repeats) > 1 else ():
-            notices.remark(run.log.name, "taken as repeats of one point (see --label if they are not)")
+            run.log.remark("taken as repeats of one point (see --label if they are not)")
     chosen = [run for run, _ in kept]
-    _note_twins(chosen)
+    _note_duplicates(chosen)
     _note_short(chosen)
     _note_gaps(chosen, notices)
     return kept
@@ -37,8 +38,8 @@ def _check_labels(runs: list[Placed]) -> None:
             )
 
 
-def _doubt(run: Placed) -> tuple[bool, bool, bool, bool]:
-    """Of the logs of one point, the one with the least against it comes first."""
+def _doubts(run: Placed) -> tuple[bool, bool, bool, bool]:
+    """A sorting key for the logs of one point, under which the most trustworthy comes first."""
     name = run.log.file.name
     percona = names.percona_home(name) is not None
     return (
@@ -56,34 +57,32 @@ def _why_stale(run: Placed, first: Placed) -> str | None:
     if names.is_copy(name) and not names.is_copy(first_name):
         return "its name marks an old copy"
     home = names.percona_home(name)
-    if home is not None and home == names.percona_home(first_name) and _doubt(run) > _doubt(first):
+    if home is not None and home == names.percona_home(first_name) and _doubts(run) > _doubts(first):
         return "its path departs from Percona's layout"
     return None
 
 
-def _repeats(rivals: list[Placed], notices: Notices) -> list[Placed]:
-    rivals.sort(key=lambda run: (_doubt(run), names.natural(run.log.name)))
-    first = rivals[0]
+def _repeats(at_point: list[Placed]) -> list[Placed]:
+    at_point.sort(key=lambda run: (_doubts(run), natural_order(run.log.name)))
+    first = at_point[0]
     kept: dict[str, Placed] = {}
-    for run in rivals:
-        # Two attempts can fail in the same words, so only figures show that a file is a copy.
-        content = run.log.digest if run.log.seconds else run.log.name
-        if content in kept:
-            notices.damaged(run.log.name, f"left out: duplicate of {kept[content].log.name}")
+    for run in at_point:
+        if run.log.identity in kept:
+            run.log.damaged(f"left out: duplicate of {kept[run.log.identity].log.name}")
         elif why := _why_stale(run, first):
-            notices.damaged(run.log.name, f"left out: stale, since {why}, and {first.log.name} has that point")
+            run.log.damaged(f"left out: stale, since {why}, and {first.log.name} has that point")
         else:
             if names.is_copy(run.log.file.name):
-                notices.remark(run.log.name, "named like an old copy, but used since no other log has its point")
-            kept[content] = run
+                run.log.remark("named like an old copy, but used since no other log has its point")
+            kept[run.log.identity] = run
     return list(kept.values())
 
 
-def _note_twins(runs: list[Placed]) -> None:
+def _note_duplicates(runs: list[Placed]) -> None:
     """One log under two points belongs to at most one of them, and nothing tells which."""
-    for twins in grouped((run for run in runs if run.log.seconds), lambda run: run.log.digest).values():
-        for run in twins if len(twins) > 1 else ():
-            other = twins[1] if run is twins[0] else twins[0]
+    for copies in grouped((run for run in runs if run.log.seconds), lambda run: run.log.digest).values():
+        for run in copies if len(copies) > 1 else ():
+            other = copies[1] if run is copies[0] else copies[0]
             run.log.notes.append(f"duplicate: the same log is also {other.log.name}, so one of them is misplaced")
 
 

@@ -1,4 +1,4 @@
-"""Telling what each file is. What it holds counts before what it is called."""
+"""Telling what each file is. Its content counts for more than its name."""
 
 import re
 from collections.abc import Iterable
@@ -9,9 +9,8 @@ from innobench.jobs.importer import machines, names
 from innobench.jobs.importer.attachments import Attachments
 from innobench.jobs.importer.logs import Log, has_header, has_rows, holds_log, last_words, read_logs
 from innobench.jobs.importer.machines import Machines
-from innobench.jobs.importer.notices import Notices
 from innobench.jobs.importer.servers import Servers
-from innobench.jobs.importer.source import File, decode
+from innobench.jobs.importer.source import File
 from innobench.results.telemetry_tools import tool_that_printed
 from innobench.util.grouping import grouped
 
@@ -35,52 +34,49 @@ class Sorted:
     logs: list[Log] = field(default_factory=list)
 
 
-def sort_out(files: Iterable[File], notices: Notices) -> Sorted:
-    found = Sorted(Servers(notices), Attachments(notices), Machines(notices))
+def sort_out(files: Iterable[File]) -> Sorted:
+    found = Sorted(Servers(), Attachments(), Machines())
     unknown = {}
     for file in files:
-        if (head := file.read(notices, _HEAD_BYTES)) is not None and not _take(file, decode(head), found, notices):
-            unknown[file] = decode(head)
+        if (head := file.text(_HEAD_BYTES)) is not None and not _take(file, head, found):
+            unknown[file] = head
     dead = _dead_runs(unknown, [log.file.name for log in found.logs])
     for file, text in unknown.items():
         if file in dead:
-            found.logs += read_logs(file, notices)
+            found.logs += read_logs(file)
         elif text.strip() or _beside_a_log(file.name, found.logs):
-            notices.remark(str(file.name), _FOREIGN)
+            file.remark(_FOREIGN)
         else:
-            notices.damaged(str(file.name), "left out: the file is empty, and its name does not say which run it was")
+            file.damaged("left out: the file is empty, and its name does not say which run it was")
     found.logs.sort(key=lambda log: log.file.name)
     found.attachments.pair_the_rest(found.logs)
     return found
 
 
-def _take(file: File, head: str, found: Sorted, notices: Notices) -> bool:
-    name, tool = str(file.name), tool_that_printed(head)
+def _take(file: File, head: str, found: Sorted) -> bool:
+    tool = tool_that_printed(head)
     unread = next((what for what, sign in _UNREAD.items() if re.search(sign, head, re.MULTILINE)), None)
     data = file.name.suffix.lower() in (".csv", ".json")
     if names.is_document(file.name) and not data:
-        content = file.read(notices) if names.is_write_up(file.name) else None
-        if content and machines.TITLE.encode() in content:
-            found.machines.offer(file, content)
+        if names.is_write_up(file.name) and machines.TITLE in (text := file.text() or ""):
+            found.machines.offer(file, text)
         else:
-            notices.remark(name, _FOREIGN)
+            file.remark(_FOREIGN)
     elif machines.TITLE in head:
-        found.machines.offer(file, file.read(notices) or b"")
-        found.logs += read_logs(file, notices) if holds_log(file, notices) else []
-    elif has_header(head) if data else holds_log(file, notices, head_only=True):
-        found.logs += read_logs(file, notices)
+        found.machines.offer(file, file.text() or "")
+        found.logs += read_logs(file) if holds_log(file) else []
+    elif has_header(head) if data else holds_log(file, head_only=True):
+        found.logs += read_logs(file)
     elif unread:
-        notices.remark(name, f"{unread}, which innobench does not read")
+        file.remark(f"{unread}, which innobench does not read")
     elif data and not tool:
-        notices.remark(
-            name, "interval lines without the rest of a log, so not imported" if has_rows(head) else _FOREIGN
-        )
+        file.remark("interval lines without the rest of a log, so not imported" if has_rows(head) else _FOREIGN)
     elif tool := names.tool_of(file.name) or tool:
         found.attachments.offer(file, tool)
     elif not found.servers.offer(file):
-        if not holds_log(file, notices):
+        if not holds_log(file):
             return False
-        found.logs += read_logs(file, notices)
+        found.logs += read_logs(file)
     return True
 
 
@@ -92,7 +88,7 @@ def _beside_a_log(name: PurePosixPath, logs: list[Log]) -> bool:
 
 
 def _dead_runs(unknown: dict[File, str], logs: list[PurePosixPath]) -> set[File]:
-    """The files that stand for a run which printed nothing. A script's other files have the run's name too."""
+    """The logs of runs that died with no figure. Other files of a script may be named after the run too."""
     patterns = set(map(names.pattern_of, logs))
     dead = {
         file
@@ -100,14 +96,14 @@ def _dead_runs(unknown: dict[File, str], logs: list[PurePosixPath]) -> set[File]
         if names.is_percona_name(file.name)
         or (
             names.pattern_of(file.name) in patterns
-            and (names.promises_log(file.name) or names.threads_in(file.name.parts))
+            and (names.is_named_as_log(file.name) or names.threads_in(file.name.parts))
         )
     }
     taken = grouped([*logs, *(file.name for file in dead)], _run_named)
     return dead | {
         file
         for file, head in unknown.items()
-        if names.promises_log(file.name)
+        if names.is_named_as_log(file.name)
         and _run_named(file.name) not in taken
         and (not head.strip() or last_words(head) or "sysbench" in names.words_of(PurePosixPath(file.name.name)))
     }

@@ -1,31 +1,23 @@
 """The files of a folder or an archive. A name from an archive is only a label, and never becomes a path."""
 
-import bz2
-import codecs
-import gzip
-import lzma
 import os
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from innobench.jobs.importer.notices import Notices
+from innobench.results.packed import Allowance, ending_of, reason_of, require_end_mark
 from innobench.util.errors import InputError
-from innobench.util.text import printable
+from innobench.util.text import decode, printable
 from innobench.util.units import MIB, format_size
-from innobench.util.unpacking import BROKEN_ARCHIVE, LEAST_FILE_BYTES, most_unpacked
+from innobench.util.unpacking import BROKEN_ARCHIVE, UNREADABLE, unpacked
 
 FILE_LIMIT = 256 * MIB
-_PACKED: dict[str, Callable[[Path], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
-    ".gz": gzip.GzipFile,
-    ".bz2": bz2.BZ2File,
-    ".xz": lzma.LZMAFile,
-}
-_ARCHIVES = (".tar", ".tgz", ".txz", ".tbz2", ".zip")
+_PACKED = (".gz", ".bz2", ".xz")
 _TOO_LARGE = f"left out: it is larger than {format_size(FILE_LIMIT)}"
 
 
@@ -35,53 +27,38 @@ class File:
 
     name: PurePosixPath
     path: Path
+    notices: Notices
 
-    def read(self, notices: Notices, size: int = FILE_LIMIT) -> bytes | None:
-        """At most `size` bytes, unpacked and in UTF-8, or None after a notice that says why not."""
+    def read(self, size: int = FILE_LIMIT) -> bytes | None:
+        """At most `size` bytes, unpacked, or None after a notice that says why not."""
         try:
-            with _PACKED.get(self.name.suffix, lambda path: path.open("rb"))(self.path) as stream:
+            with unpacked(self.path) if self.name.suffix in _PACKED else self.path.open("rb") as stream:
                 content = stream.read(size)
-        except BROKEN_ARCHIVE as error:
-            notices.damaged(str(self.name), f"left out: it cannot be read ({_reason(error)})")
+        except UNREADABLE as error:
+            self.damaged(f"left out: it cannot be read ({reason_of(error)})")
             return None
         if len(content) >= FILE_LIMIT:
-            notices.damaged(str(self.name), _TOO_LARGE)
+            self.damaged(_TOO_LARGE)
             return None
-        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return content.decode("utf-16", "replace").encode()
         return content
 
+    def text(self, size: int = FILE_LIMIT) -> str | None:
+        return None if (content := self.read(size)) is None else decode(content, "replace")
 
-class Allowance:
-    """How much may be unpacked from a source, which takes `packed` bytes."""
+    def damaged(self, what: str) -> None:
+        self.notices.damaged(str(self.name), what)
 
-    def __init__(self, source: Path, packed: int) -> None:
-        self._source, self._packed = source, packed
-        self._limit = self._left = most_unpacked(packed)
-
-    def spend(self, size: int) -> None:
-        self._left -= size
-        if self._left < 0:
-            raise InputError(
-                f"{self._source} unpacks to more than {format_size(self._limit)}, "
-                f"which is the limit for {format_size(self._packed)} of packed files",
-                "Real logs do not pack so well. If you trust it, unpack it yourself and import the folder.",
-            )
-
-    def spend_on(self, file: File) -> None:
-        """A compressed file states no size that can be trusted, so it is counted by reading it."""
-        if unpacker := _PACKED.get(file.name.suffix):
-            with suppress(*BROKEN_ARCHIVE), unpacker(file.path) as stream:
-                while stream.tell() < FILE_LIMIT and (chunk := stream.read(MIB)):
-                    self.spend(len(chunk))
+    def remark(self, what: str) -> None:
+        self.notices.remark(str(self.name), what)
 
 
-def decode(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+def as_stored(content: bytes, text: str) -> bytes:
+    """`text` in UTF-8. If the file's `content` differs from that only in its line endings, it is kept as it is."""
+    return content if content.splitlines() == text.encode().splitlines() else text.encode()
 
 
-def is_campaign(folder: Path) -> bool:
-    return (folder / "manifest.json").is_file() and (folder / "cells").is_dir()
+def looks_like_campaign(folder: Path) -> bool:
+    return os.path.lexists(folder / "manifest.json") and os.path.lexists(folder / "cells")
 
 
 def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
@@ -96,12 +73,16 @@ def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
         allowance = Allowance(source, source.stat().st_size)
         if zipfile.is_zipfile(source):
             files = _unpack(source, _zip_members(source, allowance), scratch, notices)
-        elif any(suffix in _ARCHIVES for suffix in source.suffixes[-2:]) or _is_tar(source):
+        elif ending_of(source) or _is_tar(source):
             files = _unpack(source, _tar_members(source, allowance), scratch, notices)
         else:
-            files = [File(_label(source.name), source)]
+            files = [File(_label(source.name), source, notices)]
     for file in files:
-        allowance.spend_on(file)
+        # A compressed file states no size that can be trusted, so it is counted by reading it.
+        if file.name.suffix in _PACKED:
+            with suppress(*UNREADABLE), unpacked(file.path) as stream:
+                while stream.tell() < FILE_LIMIT and (chunk := stream.read(MIB)):
+                    allowance.spend(len(chunk))
     return sorted(files, key=lambda file: file.name)
 
 
@@ -110,10 +91,6 @@ def _is_tar(path: Path) -> bool:
         return tarfile.is_tarfile(path)
     except BROKEN_ARCHIVE:
         return False
-
-
-def _reason(error: Exception) -> str:
-    return str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":")
 
 
 def _label(name: str) -> PurePosixPath:
@@ -126,11 +103,11 @@ def _hidden(name: str) -> bool:
 
 def _walk(root: Path, notices: Notices) -> Iterator[File]:
     def unreadable(error: OSError) -> None:
-        notices.damaged(os.path.relpath(error.filename, root), f"left out: it cannot be read ({_reason(error)})")
+        notices.damaged(os.path.relpath(error.filename, root), f"left out: it cannot be read ({reason_of(error)})")
 
     real_root = root.resolve()
     for folder, folders, names in os.walk(root, onerror=unreadable):
-        if {"cells", "manifest.json"} <= {*folders, *names}:
+        if looks_like_campaign(Path(folder)):
             notices.remark(os.path.relpath(folder, root), "already a campaign, so not imported")
             folders.clear()
             continue
@@ -139,7 +116,7 @@ def _walk(root: Path, notices: Notices) -> Iterator[File]:
         for path in (Path(folder, name) for name in [*names, *links] if not _hidden(name)):
             name = _label(path.relative_to(root).as_posix())
             if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(real_root)):
-                yield File(name, path)
+                yield File(name, path, notices)
             else:
                 notices.damaged(str(name), "left out: a link to a folder or out of the source, or a special file")
 
@@ -156,19 +133,16 @@ def _tar_members(path: Path, allowance: Allowance) -> Members:
                 stream = None
             # A hard link states no size, and yet gives all the bytes of its target.
             size = stream.seek(0, os.SEEK_END) - stream.seek(0) if stream and member.islnk() else member.size
-            allowance.spend(max(size, LEAST_FILE_BYTES))
+            allowance.spend(size)
             if not member.isdir():
                 yield member.name, stream
-        # tarfile takes an archive that stops between two members for a whole one.
-        if stored := archive.fileobj:
-            stored.seek(archive.offset)
-            if stored.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-                raise EOFError("it has no end mark")
+        require_end_mark(archive)
 
 
 def _zip_members(path: Path, allowance: Allowance) -> Members:
     with zipfile.ZipFile(path) as archive:
-        allowance.spend(sum(max(member.file_size, LEAST_FILE_BYTES) for member in archive.infolist()))
+        for member in archive.infolist():
+            allowance.spend(member.file_size)
         for member in archive.infolist():
             if not member.is_dir():
                 yield member.filename, archive.open(member)
@@ -191,10 +165,10 @@ def _contents(source: Path, members: Members, notices: Notices) -> Iterator[tupl
     except BROKEN_ARCHIVE as error:
         if last is None:
             raise InputError(
-                f"{source} cannot be read as an archive: {_reason(error)}",
+                f"{source} cannot be read as an archive: {reason_of(error)}",
                 "Fetch it again, or unpack it yourself and import the folder.",
             ) from None
-        notices.damaged(source.name, f"the archive is cut off or damaged after {last} ({_reason(error)})")
+        notices.damaged(source.name, f"the archive is cut off or damaged after {last} ({reason_of(error)})")
 
 
 def _unpack(source: Path, members: Members, scratch: Path, notices: Notices) -> list[File]:
@@ -202,6 +176,6 @@ def _unpack(source: Path, members: Members, scratch: Path, notices: Notices) -> 
     for number, (name, content) in enumerate(_contents(source, members, notices)):
         if name in files:
             notices.damaged(str(name), "duplicate: the archive holds this name twice, and the later file is used")
-        files[name] = File(name, scratch / str(number))
+        files[name] = File(name, scratch / str(number), notices)
         files[name].path.write_bytes(content)
     return list(files.values())

@@ -7,10 +7,9 @@ from pathlib import Path
 from innobench.jobs.importer.attachments import Attached
 from innobench.jobs.importer.logs import Log
 from innobench.jobs.importer.machines import Machines
-from innobench.jobs.importer.notices import Notices
 from innobench.jobs.importer.placing import Placed
 from innobench.jobs.importer.servers import ServerFiles
-from innobench.jobs.importer.source import File, decode
+from innobench.jobs.importer.source import File, as_stored
 from innobench.model.cell import Cell, Start
 from innobench.model.contender import Contender
 from innobench.model.host import Host
@@ -19,21 +18,21 @@ from innobench.results import sysbench
 from innobench.results.telemetry import Samples
 from innobench.results.writer import Writer
 from innobench.util.errors import InputError
-from innobench.util.text import printable, slug
+from innobench.util.text import decode, printable, slug
 from innobench.util.units import exact_size
 
 
 class CampaignWriter:
-    def __init__(self, root: Path, notices: Notices, machines: Machines, dataset_bytes: int | None) -> None:
+    def __init__(self, root: Path, machines: Machines, dataset_bytes: int | None) -> None:
         self.writer = Writer(root, durable=False)
         self.contenders: dict[str, Contender] = {}
         self.hosts: dict[str, Host] = {}
         self.cells: list[Cell] = []
         self.usual_forms = True
-        self._notices, self._machines, self._dataset_bytes = notices, machines, dataset_bytes
+        self._machines, self._dataset_bytes = machines, dataset_bytes
         self._starts: dict[tuple[str, ServerFiles], str] = {}
         self._ids: Counter[str] = Counter()
-        self._parts = lru_cache(maxsize=4)(lambda file: sysbench.split(decode(self._content(file))))
+        self._parts = lru_cache(maxsize=4)(lambda file: sysbench.split(decode(_content_of(file), "replace")))
 
     def add(self, run: Placed, repeat: int, attached: Attached) -> None:
         log, tier = run.log, exact_size(run.pool_bytes)
@@ -64,7 +63,7 @@ class CampaignWriter:
         self.cells.append(cell)
         self.usual_forms &= log.usual_form
         for what in ([f"{log.status}: {log.cause}"] if log.cause else []) + log.notes:
-            self._notices.damaged(log.name, what)
+            log.damaged(what)
 
     def _unique(self, name: str) -> str:
         """Different labels can give one slug."""
@@ -77,14 +76,9 @@ class CampaignWriter:
             (staged / file_name).write_bytes(content)
         return staged
 
-    def _content(self, file: File) -> bytes:
-        if (content := file.read(self._notices)) is None:
-            raise InputError(f"{file.name} changed while it was imported", "Import it when nothing writes to it.")
-        return content
-
     def _raw(self, log: Log) -> bytes:
-        content = self._parts(log.file)[log.part - 1].encode() if log.part else self._content(log.file)
-        return masked_sysbench_log(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        content = self._parts(log.file)[log.part - 1].encode() if log.part else _content_of(log.file)
+        return as_stored(content, masked_sysbench_log(decode(content, "replace")))
 
     def _contender(self, run: Placed) -> str:
         if run.label not in self.contenders:
@@ -98,22 +92,22 @@ class CampaignWriter:
         host = run.server.host or (printable(server.host) if server else "")
         # Over a network, a report with no host to match could be the client's.
         host = self._host(run, host, server, may_guess=not run.network)
-        if client and client.host:
+        if client:
             return host, self._host(run, printable(client.host), client, may_guess=False)
         return host, "" if run.network else host
 
-    def _host(self, run: Placed, name: str, table: Samples | None, *, may_guess: bool) -> str:
+    def _host(self, run: Placed, name: str, samples: Samples | None, *, may_guess: bool) -> str:
         if described := self._machines.of(run.log.file.name, name, may_guess=may_guess):
             self.hosts[described.name] = described
             return described.name
-        if name and (name not in self.hosts or (table and table.cpus)):
-            self.hosts[name] = Host(name=name, cpus=table.cpus if table else None)
+        if name and (name not in self.hosts or (samples and samples.cpus)):
+            self.hosts[name] = Host(name=name, cpus=samples.cpus if samples else None)
         return name
 
     def _start(self, run: Placed, name: str, repeat: int, host: str) -> str | None:
         server = run.server
         if not server.files:
-            self._notices.remark(run.log.name, "no variables or my.cnf, so audit cannot check the settings")
+            run.log.remark("no variables or my.cnf, so audit cannot check the settings")
             return None
         if (name, server) not in self._starts:
             start = Start(
@@ -128,6 +122,13 @@ class CampaignWriter:
                 server_version=server.version,
                 dataset_bytes=self._dataset_bytes,
             )
-            self.writer.publish_start(self._stage(start.id, server.files), start)
+            files = {file_name: text.encode() for file_name, text in server.files.items()}
+            self.writer.publish_start(self._stage(start.id, files), start)
             self._starts[name, server] = start.id
         return self._starts[name, server]
+
+
+def _content_of(file: File) -> bytes:
+    if (content := file.read()) is None:
+        raise InputError(f"{file.name} changed while it was imported", "Import it when nothing writes to it.")
+    return content
