@@ -81,9 +81,7 @@ def test_a_cell_that_no_longer_runs_is_a_finding(campaign, tmp_path):
 
 def test_hosts_are_set_side_by_side_without_the_noise_of_their_probes(campaign):
     def on(cpu, **facts):
-        return campaign.manifest.model_copy(
-            update={"hosts": {"db": Host(name="db", hardware={"cpu": cpu}, facts=facts)}}
-        )
+        return campaign.manifest.changed(hosts={"db": Host(name="db", hardware={"cpu": cpu}, facts=facts)})
 
     found = hosts.compare(on("A", iops=900, fsync_ms=1, turbo=True), on("B", iops=1000, fsync_ms=9, free_bytes=1))
     assert [(entry.fact, entry.original, entry.rerun) for entry in found] == [
@@ -103,9 +101,9 @@ def test_hosts_are_set_side_by_side_without_the_noise_of_their_probes(campaign):
     ],
 )
 def test_a_part_is_chosen_among_the_cells_that_were_run(campaign, choice, expected):
-    assert [cell.id for cell in part.choose(campaign, PLANNED, part.Part(**choice))] == expected.split()
+    assert [cell.id for cell in part.choose(campaign, PLANNED, **choice)] == expected.split()
 
 
 def test_a_part_that_was_never_measured_is_refused(campaign):
     with pytest.raises(InputError, match="Did you mean oltp_read_write"):
-        part.choose(campaign, PLANNED, part.Part(workloads="oltp_readwrite"))
+        part.choose(campaign, PLANNED, workloads="oltp_readwrite")

@@ -8,18 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.jobs.report.output import write_html
-from innobench.jobs.reproduce import binary_cache, publishing, store
+from innobench.jobs.reproduce import binary_cache, older_campaigns, store
 from innobench.jobs.reproduce.original import HARNESS, Original
 from innobench.results import checksums, packed
-from innobench.results.outputs import whole_file
-from innobench.results.private import WITHHELD, require_inputs
+from innobench.results.layout import (
+    BINARY_CACHE,
+    CAMPAIGN_NAMES,
+    LITTER,
+    OPTION_FILES,
+    PARTS,
+    STAGING,
+    WITHHELD,
+    holds_server_data,
+)
+from innobench.results.private import private_among, require_inputs
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import check_place
-from innobench.results.verify import BINARY_CACHE, CAMPAIGN_NAMES, OPTION_FILES, holds_server_data
-from innobench.results.writer import STAGING
 from innobench.util.errors import HostError, InputError
+from innobench.util.files import whole_file
 
-_NEVER_ARCHIVED = {BINARY_CACHE, OPTION_FILES, WITHHELD, ".lock", ".git", "lost+found"}
+_NEVER_ARCHIVED = {BINARY_CACHE, OPTION_FILES, WITHHELD, *LITTER}
 _README = """\
 This folder is a Nix binary cache with every program that the campaign ran. It is unsigned.
 With Nix but no innobench and no network, run this in the folder above, as root or a trusted user of Nix.
@@ -27,6 +35,12 @@ It runs the author's programs, so use a machine that you can discard unless you 
 
   nix --extra-experimental-features nix-command copy --no-check-sigs --from file:///proc/self/cwd/{cache} {harness}
   {harness}/bin/innobench reproduce . --out ../reproduced
+"""
+_NOTICE = """\
+This archive leaves out the files below, since they hold the values of a dump or a query log.
+The results can be read and verified without them. Reproducing the campaign needs those in inputs/.
+Their checksums are still in the SHA256SUMS files, so give `sha256sum -c` the option --ignore-missing.
+
 """
 
 
@@ -52,12 +66,11 @@ def _write_programs(original: Original, cache: Path) -> None:
             "Or leave them out with --no-programs.",
         )
     # Nix packs a path under the hash in its database, whatever has become of the files.
-    nix = store.nix_of(store.own_catalogue())
+    nix = store.nix_of(store.installed_catalogue())
     store.require_unaltered(nix, original.closures.values())
     binary_cache.write(nix, original, cache)
     (cache / "README.txt").write_text(_README.format(cache=BINARY_CACHE, harness=original.closures[HARNESS].path))
-    sums = checksums.render(cache, checksums.files_under(cache))
-    (cache / checksums.SUMS).write_text(sums)
+    checksums.write(cache, checksums.digests(cache, checksums.files_under(cache)))
 
 
 @dataclass(frozen=True)
@@ -85,14 +98,26 @@ def _set_modes(draft: Path, *, private: bool) -> None:
             path.chmod(mode & 0o700 if private else mode)
 
 
+def _withhold(root: Path) -> list[str]:
+    """Remove the files that hold the user's data, and name them. Their checksums stay, and so does the digest."""
+    older_campaigns.add_masked_copies(root)
+    folders = [root, *(sums.parent for part in PARTS for sums in root.glob(f"{part}/*/{checksums.SUMS}"))]
+    listed = {(folder / name).relative_to(root).as_posix() for folder in folders for name in checksums.read(folder)}
+    if names := sorted(private_among(open_campaign(root), listed)):
+        for name in names:
+            (root / name).unlink(missing_ok=True)
+        (root / WITHHELD).write_text(_NOTICE + "".join(f"{name}\n" for name in names), encoding="utf-8")
+    return names
+
+
 def _fill(campaign: Campaign, draft: Path, *, with_inputs: bool) -> tuple[list[str], list[str]]:
     """Returns the files that are withheld, and the entries beside the results that are left out."""
     root = campaign.root
     names = {entry.name for entry in root.iterdir() if not holds_server_data(entry)} - _NEVER_ARCHIVED
     _copy(root, names & set(CAMPAIGN_NAMES), draft)
     _set_modes(draft, private=True)
-    publishing.remove_secrets(draft)
-    withheld = [] if with_inputs else publishing.withhold(draft)
+    older_campaigns.remove_secrets(draft)
+    withheld = [] if with_inputs else _withhold(draft)
     beside = sorted(names - set(CAMPAIGN_NAMES))
     # Anything else may have been written with --literals, or be the user's own copy of an input or a key.
     if "report.html" in beside:

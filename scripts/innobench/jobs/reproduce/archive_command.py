@@ -9,8 +9,8 @@ from innobench import catalogue
 from innobench.cli.common import option, say
 from innobench.jobs.reproduce.archive import archive as write_archive
 from innobench.jobs.reproduce.original import open_original
+from innobench.results.layout import WITHHELD
 from innobench.results.packed import ending_of
-from innobench.results.private import WITHHELD
 from innobench.results.reader import open_campaign
 from innobench.results.verify import require_intact
 from innobench.util.text import listing, printable
@@ -30,7 +30,8 @@ def archive(
     """Pack a campaign for publishing, with every program that it ran, but without your dump and query log."""
     require_intact(directory)
     campaign = open_campaign(directory)
-    unpinned = campaign.manifest.origin != "run" or any(one.connected for one in campaign.manifest.contenders)
+    contenders = campaign.manifest.contenders
+    unpinned = campaign.manifest.origin != "run" or not all(contender.can.rebuild for contender in contenders)
     original = None
     if not (no_programs or (unpinned and ending_of(out))):
         catalogue.require_linux()

@@ -7,8 +7,6 @@ from typing import Annotated
 
 import typer
 
-from innobench.analysis.compare.model import deciding_metric
-from innobench.analysis.compare.verdicts import compare
 from innobench.campaign.stored import check_out
 from innobench.cli.common import option, say
 from innobench.jobs.reproduce import harness, hosts, identity, part, ratios, rerun, store
@@ -31,7 +29,10 @@ def _ask(recipe: Recipe, yes: bool) -> None:
     foreign = recipe.foreign()
     lines = recipe.steps()
     if foreign:
-        lines += ["This is not innobench's own, and would run with your privileges:", *(f"  {x}" for x in foreign)]
+        lines += [
+            "This is not innobench's own, and would run with your privileges:",
+            *(f"  {line}" for line in foreign),
+        ]
     say("\n".join(map(printable, lines)))
     if yes or not foreign:
         return
@@ -47,14 +48,7 @@ def _ask(recipe: Recipe, yes: bool) -> None:
 def _judge(original: Original, again: Original, cells: list[CellKey], margin: float) -> Reproduction:
     chosen, manifest = [cell.contender for cell in cells], original.campaign.manifest
     baseline = manifest.baseline if manifest.baseline in chosen else min(chosen)
-    before, now = (
-        [
-            ratios.Ratio.model_validate(result, from_attributes=True)
-            for result in compare(side.campaign, baseline=baseline, margin=margin).points
-            if result.metric in (deciding_metric(result.point), "slo_rate")
-        ]
-        for side in (original, again)
-    )
+    before, now = (ratios.of_campaign(side.campaign, baseline, margin) for side in (original, again))
     return Reproduction(
         identities=rerun.confirm(original, again),
         ran=True,
@@ -86,25 +80,25 @@ def reproduce(
     as_json: Annotated[bool, typer.Option("--json", help="Print the outcome as JSON.")] = False,
 ) -> None:
     """Rebuild a campaign's environment, confirm that it is identical, run it again, and judge its ratios."""
-    own = store.own_catalogue()
+    installed = store.installed_catalogue()
     original = open_original(directory)
     require_inputs(original.campaign)
     allowed = original.campaign.manifest.margin if margin is None else parsed("--margin", parse_percent, margin)
-    cells = part.choose(original.campaign, original.fixed_cells, part.Part(workloads, tiers, threads, engines, repeats))
+    cells = part.choose(original.campaign, original.fixed_cells, workloads, tiers, threads, engines, repeats)
     out = out or Path("results") / f"{stem_of(directory.resolve())}-reproduced"
     choices = rerun.HostChoices(data_dir, server, isolation, server_cpus, client_cpus)
     if not check_only:
         rerun.check_choices(original, out, choices)
         check_out(out, None if server else data_dir)
-    recipe = Recipe(original, own, None if from_source else original.binary_cache)
+    recipe = Recipe(original, installed, None if from_source else original.binary_cache)
     if not check_only:
-        rerun.check_isolation(original, choices, own)
+        rerun.check_isolation(original, choices, installed)
     _ask(recipe, yes)
 
     with tempfile.TemporaryDirectory(prefix="innobench-") as work:
         program, closures = harness.obtain(recipe, Path(work))
         again = rerun.Rerun(original, program, choices, Path(work))
-        outcome = Reproduction(identities=[identity.closures(original.closures, closures), *again.foresee()])
+        outcome = Reproduction(identities=[identity.closures(original.closures, closures), *again.check_plan()])
         if check_only:
             say("The dataset is compared only in a rerun, which loads it.")
         elif outcome.failed and not force:

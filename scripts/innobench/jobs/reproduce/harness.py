@@ -28,15 +28,15 @@ def call(harness: Child, *arguments: str | Path, allow: Sequence[int] = (), fix:
 
 
 def _build(recipe: Recipe, work: Path) -> Path:
-    own, original = recipe.own, recipe.original
+    installed, original = recipe.installed, recipe.original
     package_set = original.environment.package_set
-    if own and recipe.own_source:
-        if own.package_set == package_set:
-            return own.harness
-        source = own.source
+    if installed and recipe.has_our_source:
+        if installed.package_set == package_set:
+            return installed.harness
+        source = installed.source
     else:
         source = shutil.copytree(original.root / "source", work / "source", symlinks=True)
-    nix = Nix(package_set, source, own.runner.shell if own else "bash")
+    nix = Nix(package_set, source, installed.runner.shell if installed else "bash")
     try:
         return nix.build(nix.installable("default"), work / "harness", "--no-write-lock-file")
     except InnobenchError as error:
@@ -48,7 +48,7 @@ def _build(recipe: Recipe, work: Path) -> Path:
 
 
 def _unpack(recipe: Recipe, cache: Path, work: Path) -> Child:
-    original, nix = recipe.original, store.nix_of(recipe.own)
+    original, nix = recipe.original, store.nix_of(recipe.installed)
     binary_cache.load(nix, original, cache)
     for name, closure in original.closures.items():
         nix.build(closure.path, work / "roots" / name)
@@ -64,8 +64,8 @@ def _unpack(recipe: Recipe, cache: Path, work: Path) -> Child:
 
 
 def obtain(recipe: Recipe, work: Path) -> tuple[Child, dict[str, Closure]]:
-    """The harness, and the closures that it will really run, under the names that the campaign gave its own."""
-    original, nix = recipe.original, store.nix_of(recipe.own)
+    """The harness, and the closures that it will really run, under the same names as in the campaign."""
+    original, nix = recipe.original, store.nix_of(recipe.installed)
     if recipe.cache:
         harness = _unpack(recipe, recipe.cache, work)
         closures = store.present(original.closures)

@@ -1,4 +1,4 @@
-"""How the hosts of two campaigns differ, which is where a ratio that did not hold is first to be explained."""
+"""How the hosts of two campaigns differ. It is the first place to look if a ratio did not hold."""
 
 from innobench.analysis import differences
 from innobench.model.manifest import Manifest
@@ -23,13 +23,13 @@ def _choices(manifest: Manifest) -> dict[str, str | None]:
 def compare(original: Manifest, rerun: Manifest) -> list[HostDifference]:
     both = original, rerun
     found = [
-        *differences.values("hardware", *({"name": differences.joined(one.hosts)} for one in both)),
+        *differences.values("hardware", *({"name": differences.joined(side.hosts)} for side in both)),
         *differences.hosts(original.hosts.values(), rerun.hosts.values()),
-        *differences.speeds("round_trip_ms", *([link.round_trip_ms for link in one.links] for one in both)),
+        *differences.speeds("round_trip_ms", *([link.round_trip_ms for link in side.links] for side in both)),
         *differences.values("method", *map(_choices, both)),
     ]
     return [
-        HostDifference(fact=one.subject, original=str(one.before or "unknown"), rerun=str(one.after or "unknown"))
-        for one in found
-        if one.subject != "mount_point"
+        HostDifference(fact=entry.subject, original=str(entry.before or "unknown"), rerun=str(entry.after or "unknown"))
+        for entry in found
+        if entry.subject != "mount_point"
     ]

@@ -8,7 +8,6 @@ from innobench.analysis.differences import Difference
 from innobench.model.cell import CellKey
 from innobench.model.engine import Closure
 from innobench.results.reader import Campaign
-from innobench.util.grouping import grouped
 from innobench.util.record import Record
 from innobench.util.units import exact_size
 
@@ -17,7 +16,7 @@ Seen = Mapping[str, set[str]]
 
 
 class Identity(Record):
-    """`compared` counts what was set side by side, since no differences among nothing would confirm nothing."""
+    """`compared` counts the things that were compared. If there were none, nothing is confirmed."""
 
     subject: str
     compared: int
@@ -30,7 +29,7 @@ class Identity(Record):
 
 
 def _lines(found: list[Difference]) -> list[str]:
-    return [f"{one.subject} is {one.after or 'absent'}, and was {one.before or 'absent'}" for one in found]
+    return [f"{entry.subject} is {entry.after or 'absent'}, and was {entry.before or 'absent'}" for entry in found]
 
 
 def closures(recorded: Mapping[str, Closure], rebuilt: Mapping[str, Closure]) -> Identity:
@@ -41,9 +40,11 @@ def closures(recorded: Mapping[str, Closure], rebuilt: Mapping[str, Closure]) ->
 
 def configs_of(campaign: Campaign) -> Seen:
     """What the servers were started with, under the names that `plan --configs` gives."""
-    starts = grouped(campaign.starts.values(), lambda one: f"{one.contender}_{exact_size(one.buffer_pool_bytes)}.cnf")
-    texts = {name: set(filter(None, (campaign.text(start, "my.cnf") for start in own))) for name, own in starts.items()}
-    return {name: own for name, own in texts.items() if own}
+    texts: dict[str, set[str]] = {}
+    for start in campaign.starts.values():
+        if text := campaign.text(start, "my.cnf"):
+            texts.setdefault(f"{start.contender}_{exact_size(start.buffer_pool_bytes)}.cnf", set()).add(text)
+    return texts
 
 
 def configs(recorded: Seen, again: Seen) -> Identity:

@@ -7,8 +7,9 @@ from pathlib import Path
 from innobench.model.cell import CellKey
 from innobench.model.engine import Closure
 from innobench.model.manifest import Environment
+from innobench.results.layout import BINARY_CACHE
 from innobench.results.reader import Campaign, open_campaign
-from innobench.results.verify import BINARY_CACHE, require_intact
+from innobench.results.verify import require_intact
 from innobench.util.errors import InputError
 
 HARNESS = "innobench"
@@ -20,7 +21,7 @@ _ENGINE_ID = re.compile(r"\w[\w+.@-]*", re.ASCII)
 
 @dataclass(frozen=True)
 class Original:
-    """`closures` holds the harness's and its tools', and `engines` those of the servers by engine id."""
+    """`engines` has the closures of the servers by engine id. `closures` also has those of the harness and tools."""
 
     campaign: Campaign
     environment: Environment
@@ -63,9 +64,9 @@ def open_original(root: Path) -> Original:
             f"{refusal}: it was imported from logs, which do not record what was built",
             "Run a suite that follows the study instead, and set the two side by side with `report`.",
         )
-    if connected := [entry.label for entry in manifest.contenders if entry.connected]:
+    if running := [contender.label for contender in manifest.contenders if not contender.can.rebuild]:
         raise InputError(
-            f"{root} cannot be reproduced or archived: {connected[0]!r} already ran, and is not pinned",
+            f"{root} cannot be reproduced or archived: {running[0]!r} already ran, and is not pinned",
             "To measure again, run its suite with a new --out, and use `compare`.",
             "To pass on its results alone, use `archive --no-programs`.",
         )
@@ -75,12 +76,12 @@ def open_original(root: Path) -> Original:
             f"{refusal}: it does not record the harness that ran it",
             "It was run from a development shell or without Nix. Campaigns made with `nix run` can be reproduced.",
         )
-    engines = {entry.engine.id: entry.closure for entry in manifest.contenders if entry.closure}
-    if unpinned := [entry.label for entry in manifest.contenders if not entry.closure]:
+    engines = {contender.engine.id: contender.closure for contender in manifest.contenders if contender.closure}
+    if unpinned := [contender.label for contender in manifest.contenders if not contender.closure]:
         raise InputError(f"{refusal}: it records no closure for {unpinned[0]!r}", "Ask its author for a whole copy.")
     original = Original(campaign, environment, engines)
-    odd = [path for path in original.hashes if not _STORE_PATH.fullmatch(path)]
-    odd += [name for name in original.closures if not _ENGINE_ID.fullmatch(name)]
-    if odd:
-        raise InputError(f"{refusal}: {odd[0]!r} is not a store path or an engine", "Its manifest.json was edited.")
+    invalid = [path for path in original.hashes if not _STORE_PATH.fullmatch(path)]
+    invalid += [name for name in original.closures if not _ENGINE_ID.fullmatch(name)]
+    if invalid:
+        raise InputError(f"{refusal}: {invalid[0]!r} is not a store path or an engine", "Its manifest.json was edited.")
     return original

@@ -2,23 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from innobench.model.cell import CellKey
 from innobench.results.reader import Campaign
 from innobench.util.errors import InputError, nearest
 from innobench.util.units import exact_size, parse_size
-
-
-@dataclass(frozen=True)
-class Part:
-    """Comma-separated choices, each of which leaves an axis whole when it is None."""
-
-    workloads: str | None = None
-    tiers: str | None = None
-    threads: str | None = None
-    engines: str | None = None
-    repeats: int | None = None
 
 
 def _spellings(word: str) -> set[str]:
@@ -39,20 +27,28 @@ def _narrow(cells: list[CellKey], option: str, text: str | None, names: Callable
     return [cell for cell in cells if wanted & {name.lower() for name in names(cell)}]
 
 
-def choose(campaign: Campaign, planned: list[CellKey], part: Part) -> list[CellKey]:
-    """The chosen ones among the planned cells that the campaign got to, in its order."""
+def choose(
+    campaign: Campaign,
+    planned: list[CellKey],
+    workloads: str | None = None,
+    tiers: str | None = None,
+    threads: str | None = None,
+    engines: str | None = None,
+    repeats: int | None = None,
+) -> list[CellKey]:
+    """The planned cells that were run and are chosen. Each choice is a list with commas, or None for all."""
 
     def engine_names(cell: CellKey) -> set[str]:
-        entry = campaign.contenders[cell.contender]
-        return {entry.label, entry.engine.id, entry.engine.series}
+        contender = campaign.contenders[cell.contender]
+        return {contender.label, contender.engine.id, contender.engine.series}
 
     finished = {cell.id for cell in campaign.cells}
     cells = [cell for cell in planned if cell.id in finished and cell.contender in campaign.contenders]
     if not cells:
         raise InputError(f"{campaign.given} has no finished cell to reproduce", "Continue it with `run` first.")
-    cells = _narrow(cells, "workloads", part.workloads, lambda cell: {cell.workload})
-    cells = _narrow(cells, "tiers", part.tiers, lambda cell: {cell.tier, exact_size(cell.buffer_pool_bytes)})
-    cells = _narrow(cells, "threads", part.threads, lambda cell: {str(cell.threads)})
-    cells = _narrow(cells, "engines", part.engines, engine_names)
-    first = sorted({cell.repeat for cell in cells})[: part.repeats]
+    cells = _narrow(cells, "workloads", workloads, lambda cell: {cell.workload})
+    cells = _narrow(cells, "tiers", tiers, lambda cell: {cell.tier, exact_size(cell.buffer_pool_bytes)})
+    cells = _narrow(cells, "threads", threads, lambda cell: {str(cell.threads)})
+    cells = _narrow(cells, "engines", engines, engine_names)
+    first = sorted({cell.repeat for cell in cells})[:repeats]
     return [cell for cell in cells if cell.repeat in first]

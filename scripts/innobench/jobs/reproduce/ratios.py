@@ -1,11 +1,17 @@
 """Whether the ratios between contenders held. Absolute speeds belong to a host, so they are not judged."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from innobench.analysis.compare.model import deciding_metric
+from innobench.analysis.compare.verdicts import compare
 from innobench.model.cell import Point
+from innobench.results.reader import Campaign
 from innobench.util.record import Record
+from innobench.util.text import columns
+from innobench.util.units import exact_size
 
 Outcome = Literal["holds", "differs", "undecided"]
 
@@ -41,8 +47,16 @@ class Replication(Record):
     outcome: Outcome
 
 
+def of_campaign(campaign: Campaign, baseline: str, margin: float) -> list[Ratio]:
+    return [
+        Ratio.model_validate(result, from_attributes=True)
+        for result in compare(campaign, baseline=baseline, margin=margin).points
+        if result.metric in (deciding_metric(result.point), "slo_rate")
+    ]
+
+
 def replicate(original: Ratio, rerun: Ratio, margin: float) -> Replication:
-    """The campaigns are independent, so their half-widths add in quadrature on the log scale."""
+    """The campaigns are independent, so the squares of their half-widths add up, on the log scale."""
     change = rerun.ratio / original.ratio
     low = high = None
     outcome: Outcome = "undecided"
@@ -59,7 +73,49 @@ def replicate(original: Ratio, rerun: Ratio, margin: float) -> Replication:
 def judge(original: Sequence[Ratio], rerun: Sequence[Ratio], margin: float) -> list[Replication]:
     again = {(ratio.point, ratio.metric, ratio.contender_label, ratio.baseline_label): ratio for ratio in rerun}
     return [
-        replicate(ratio, twin, margin)
+        replicate(ratio, repeated, margin)
         for ratio in original
-        if (twin := again.get((ratio.point, ratio.metric, ratio.contender_label, ratio.baseline_label)))
+        if (repeated := again.get((ratio.point, ratio.metric, ratio.contender_label, ratio.baseline_label)))
     ]
+
+
+def _figure(value: float, low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return f"{value:.2f}"
+    return f"{value:.2f} [{low:.2f}, {'>100' if high > 100 else f'{high:.2f}'}]"
+
+
+def as_lines(judged: Sequence[Replication], margin: float) -> list[str]:
+    if not judged:
+        return ["No ratio can be judged: that takes two contenders with valid cells at one point."]
+    rows = [["workload", "pool", "threads", "contender", "original", "rerun", "rerun ÷ original", "outcome"]]
+    for entry in judged:
+        point, searched = entry.original.point, ", --slo" if entry.original.metric == "slo_rate" else ""
+        rows.append(
+            [
+                point.workload,
+                exact_size(point.buffer_pool_bytes),
+                f"{point.threads}" + (f" at {point.rate}/s" if point.rate else searched),
+                entry.original.contender_label,
+                *(_figure(side.ratio, side.low, side.high) for side in (entry.original, entry.rerun)),
+                _figure(entry.change, entry.low, entry.high),
+                entry.outcome,
+            ]
+        )
+    counts = Counter(entry.outcome for entry in judged)
+    lines = [f"Ratios to {judged[0].original.baseline_label}:", *columns(rows)]
+    lines.append(
+        f"Within a margin of {margin * 100:g}%: {counts['holds']} hold, {counts['differs']} differ, "
+        f"{counts['undecided']} undecided."
+    )
+    verdicts = [(entry.original.verdict, entry.rerun.verdict) for entry in judged]
+    if decided := [(before, now) for before, now in verdicts if before != "inconclusive"]:
+        same = sum(before == now for before, now in decided)
+        still_open = sum(now == "inconclusive" for _, now in decided)
+        lines.append(
+            f"Of the original's {len(decided)} verdicts the rerun repeats {same}, "
+            f"changes {len(decided) - same - still_open} and leaves {still_open} open."
+        )
+    if any(entry.low is None for entry in judged):
+        lines.append("Single runs give no interval, so they can neither confirm nor refute a ratio.")
+    return lines

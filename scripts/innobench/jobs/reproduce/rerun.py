@@ -1,4 +1,4 @@
-"""Confirming what can be confirmed before a run, running, and confirming it again from what the run stored."""
+"""Running a campaign again. Its plan is compared with the original's before the run, and its results after it."""
 
 import json
 import sys
@@ -53,13 +53,15 @@ def check_choices(original: Original, out: Path, choices: HostChoices) -> None:
             raise InputError(f"{out} holds the original's own measurements", "Give --out a new directory.")
 
 
-def check_isolation(original: Original, choices: HostChoices, own: Catalogue | None) -> None:
-    """Before anything is built, which is possible where the campaign's tools are this innobench's own."""
+def check_isolation(original: Original, choices: HostChoices, installed: Catalogue | None) -> None:
+    """Refuse before anything is built. That is possible only if the campaign used the same tools as this innobench."""
     tools, suite = original.closures.get("tools"), original.campaign.manifest.suite
-    if not own or not tools or tools.path != str(own.tools) or choices.server:
+    if not installed or not tools or tools.path != str(installed.tools) or choices.server:
         return
-    wanted = {(choices.isolation or entry.isolation or suite.isolation or "").lower() for entry in suite.contenders}
-    Isolations.here(own, choices.data_dir or cache_dir()).settle(wanted)
+    wanted = {
+        (choices.isolation or contender.isolation or suite.isolation or "").lower() for contender in suite.contenders
+    }
+    Isolations.here(installed, choices.data_dir or cache_dir()).settle(wanted)
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,8 @@ class Rerun:
             inputs.symlink_to(self.original.root.resolve() / "inputs")
         return [*save_suite(self.work, manifest.name, manifest.size, manifest.suite), *self.choices.arguments()]
 
-    def foresee(self) -> list[Identity]:
-        """The rebuilt planner's my.cnf files and cell order, against those that the original really used."""
+    def check_plan(self) -> list[Identity]:
+        """Compare the my.cnf files and cell order of the rebuilt planner with those that the original really used."""
         folder = self.work / "configs"
         options = "--build", "--json", f"--configs={folder}"
         plan = json.loads(call(self.harness, "plan", *self._arguments(), *options))

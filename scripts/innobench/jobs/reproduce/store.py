@@ -1,6 +1,5 @@
 """This host's Nix store. No call here evaluates or runs anything of a campaign's."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,21 +9,22 @@ from innobench.catalogue import Catalogue, Nix, store
 from innobench.model.engine import Closure
 from innobench.results.verify import AlteredError
 from innobench.util.errors import HostError
+from innobench.util.processes import is_root
 
 
-def own_catalogue() -> Catalogue | None:
+def installed_catalogue() -> Catalogue | None:
     """None after `pip install`, where nothing counts as this innobench's own."""
     catalogue.require_linux()
     return catalogue.load() if catalogue.is_installed() else None
 
 
-def nix_of(own: Catalogue | None) -> Nix:
+def nix_of(installed: Catalogue | None) -> Nix:
     """Refuses if this user can reach no store. For root, scripts/nix-mirror may yet install Nix."""
-    if own:
-        own.require_store()
-    elif os.geteuid():
+    if installed:
+        installed.require_store()
+    elif not is_root():
         store.require()
-    return own.runner if own else Nix("nixpkgs", Path())
+    return installed.runner if installed else Nix("nixpkgs", Path())
 
 
 def present(closures: Mapping[str, Closure]) -> dict[str, Closure]:

@@ -20,16 +20,20 @@ class Recipe:
     """`cache` is the archive's binary cache if the programs are to come from it, and None if they are to be built."""
 
     original: Original
-    own: Catalogue | None
+    installed: Catalogue | None
     cache: Path | None
 
     @cached_property
     def _changes(self) -> list[str] | None:
         theirs = self.original.root / "source"
-        return [one.subject for one in differences.files(self.own.source, theirs)] if self.own else None
+        return (
+            [difference.subject for difference in differences.files(self.installed.source, theirs)]
+            if self.installed
+            else None
+        )
 
     @property
-    def own_source(self) -> bool:
+    def has_our_source(self) -> bool:
         return self._changes == []
 
     def steps(self) -> list[str]:
@@ -41,7 +45,7 @@ class Recipe:
         ]
 
     def foreign(self) -> list[str]:
-        """Everything that would run on the author's word alone."""
+        """What would run although it is not part of this innobench."""
         root, found = self.original.root, []
         if self.cache:
             found.append(f"the unsigned programs in {self.cache}, which will stay in this host's Nix store")
@@ -56,7 +60,7 @@ class Recipe:
         return found
 
     def _confine_suite(self) -> None:
-        """A suite that runs without a question must not name a file that the question would have shown."""
+        """The user is asked about the files in inputs/, so the suite must name no others."""
 
         def confined(path: Path) -> Path:
             if path.parts[:1] != ("inputs",) or ".." in path.parts:
