@@ -121,7 +121,7 @@ def _rewrite(root: Path, step: Callable[[Campaign], _Files]) -> None:
 
 
 def remove_secrets(root: Path) -> None:
-    """A campaign that has none stays as it is, and so keeps its digest."""
+    """A campaign without secrets stays as it is, and so keeps its digest."""
     for step in (_starts, _cells, _logins, _option_files):
         _rewrite(root, step)
 
