@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from innobench.campaign import damage
 from innobench.campaign.directory import Directory
 from innobench.campaign.stored import inspect
+from innobench.results.layout import STAGING
 from innobench.results.reader import open_campaign
 from innobench.results.verify import verify
-from innobench.results.writer import STAGING, Writer
+from innobench.results.writer import Writer
 from innobench.util.errors import InputError
 from support.command import innobench
 from support.synthetic import write_campaign

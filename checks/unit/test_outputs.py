@@ -11,7 +11,7 @@ import pytest
 from innobench.campaign.stored import stored_campaign
 from innobench.campaign.sudo import giving_back
 from innobench.jobs.run import ending
-from innobench.jobs.upgrade.options.handover import handover
+from innobench.jobs.upgrade.options.handover import Handover
 from innobench.report import figure_files
 from innobench.results import checksums, marks
 from innobench.results.layout import STAGING
@@ -174,7 +174,7 @@ def test_a_link_in_the_place_of_the_staging_folder_is_not_followed(tmp_path):
 def test_a_my_cnf_that_the_user_has_edited_stays(tmp_path, capsys):
     contenders = [SimpleNamespace(id="new", label="new", engine=SimpleNamespace(id="mysql-8.4.8"))]
     campaign = SimpleNamespace(root=tmp_path, manifest=SimpleNamespace(contenders=contenders, baseline="old"))
-    files = {"mysql-8.4.8": handover("[mysqld]\n")}
+    files = {"mysql-8.4.8": Handover("[mysqld]\n", [])}
     for _ in range(2):
         ending._hand_over_option_files(campaign, files)
         assert "The my.cnf for new is" in capsys.readouterr().err

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from innobench.jobs.upgrade.options.handover import handover
 from innobench.jobs.upgrade.options.review import OptionChange
 from innobench.privacy.options import is_harmless
-from innobench.results.private import WITHHELD
+from innobench.results.layout import WITHHELD
 from innobench.results.verify import verify
 from innobench.settings.known import SETTINGS
 from innobench.settings.option_file import lines_of

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
+from innobench.results.layout import BINARY_CACHE, PARTS, STAGING
 from innobench.results.reader import Campaign
-from innobench.results.verify import BINARY_CACHE, AlteredError, FileChange, own_changes
-from innobench.results.writer import PARTS, STAGING, top_digests
+from innobench.results.verify import AlteredError, FileChange, changes_to_results
+from innobench.results.writer import top_digests
 from innobench.util.grouping import grouped
 from innobench.util.text import first_lines, first_names, printable
 
@@ -73,7 +74,7 @@ def describe(changes: list[FileChange]) -> str:
 
 def find(campaign: Campaign) -> Damage:
     root = campaign.root
-    found = [change for change in own_changes(root) if not _is_harmless(root, change)]
+    found = [change for change in changes_to_results(root) if not _is_harmless(root, change)]
     if not (root / SUMS).is_file():
         found = sorted({*found, FileChange(SUMS, "removed")})
     elif campaign.manifest.known_settings and not _has_its_manifest(root):

@@ -13,8 +13,9 @@ from innobench.model.cell import Cell, CellKey
 from innobench.model.manifest import Manifest
 from innobench.results import checksums
 from innobench.results.checksums import SUMS
-from innobench.results.leftovers import is_input_copy
-from innobench.results.writer import OWN_FILES, STAGING, Writer, to_json, top_digests
+from innobench.results.layout import STAGING, TOP_FILES
+from innobench.results.marks import is_input_copy
+from innobench.results.writer import Writer, to_json, top_digests
 from innobench.suite.schema import Suite
 
 
@@ -84,7 +85,7 @@ class Directory(Writer):
         try:
             super().write_manifest(manifest)
         finally:
-            self._note(*(self.root / name for name in OWN_FILES))
+            self._note(*(self.root / name for name in TOP_FILES))
         self.seal()
 
     def publish(self, staged: Path, part: str, name: str) -> Path:

@@ -20,9 +20,9 @@ from innobench.catalogue import Catalogue
 from innobench.model.manifest import Environment, Manifest
 from innobench.plan.plan import Plan
 from innobench.results import marks
-from innobench.results.leftovers import foreign_inputs
+from innobench.results.layout import STAGING
+from innobench.results.marks import foreign_inputs
 from innobench.results.reader import Campaign
-from innobench.results.writer import STAGING
 from innobench.server import host
 from innobench.server.protocols import ServerHost, Survey
 from innobench.server.running.host import RunningHost

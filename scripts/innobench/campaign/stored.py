@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from innobench.campaign import damage
-from innobench.results.leftovers import foreign_entries, foreign_inputs
+from innobench.results.layout import CAMPAIGN_NAMES, DATA_MARK, PARTS, UNCHECKED, holds_server_data
+from innobench.results.marks import foreign_entries, foreign_inputs
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import check_file, check_place, is_campaign, is_page
-from innobench.results.verify import CAMPAIGN_NAMES, DATA_MARK, UNCHECKED, holds_server_data, own_changes
-from innobench.results.writer import PARTS
+from innobench.results.verify import changes_to_results
 from innobench.util.errors import InputError
 from innobench.util.paths import cache_dir, make_reachable
 
@@ -60,7 +60,7 @@ def stored_campaign(root: Path, data: Collection[str] = ()) -> Campaign | None:
         check_file(root / "report.html", is_page)
         if any((root / part).exists() for part in PARTS):
             return campaign
-        changed = (root / change.path for change in own_changes(root) if change.kind != "removed")
+        changed = (root / change.path for change in changes_to_results(root) if change.kind != "removed")
         if foreign := [*foreign_inputs(root), *(path for path in changed if path.is_relative_to(root / "source"))]:
             raise InputError(f"{root} cannot be begun again, since innobench did not write {foreign[0]}", _ELSEWHERE)
         return None

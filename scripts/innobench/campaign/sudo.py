@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from innobench.results.layout import CAMPAIGN_NAMES, OPTION_FILES, STAGING, holds_server_data
 from innobench.results.marks import is_marked
 from innobench.results.targets import is_campaign
-from innobench.results.verify import CAMPAIGN_NAMES, OPTION_FILES, holds_server_data
-from innobench.results.writer import STAGING
 from innobench.util.processes import is_root
 
 _WRITTEN_BY_A_RUN = (*CAMPAIGN_NAMES, STAGING, ".lock", "report.html", OPTION_FILES)

@@ -19,7 +19,6 @@ from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cli.planning import plan_from
 from innobench.plan import shards
 from innobench.plan.plan import Plan
-from innobench.results.outputs import write_whole
 from innobench.results.targets import beginning, check_file
 from innobench.server import host
 from innobench.server.isolation.choice import Isolations
@@ -27,6 +26,7 @@ from innobench.server.protocols import Survey
 from innobench.server.remote.ssh import SshTarget
 from innobench.server.storage import Storage
 from innobench.util.errors import HostError
+from innobench.util.files import write_whole
 from innobench.util.locks import host_lock, this_process
 from innobench.util.paths import cache_dir
 

@@ -15,9 +15,9 @@ from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
 from innobench.model.cell import Cell
 from innobench.report import tracks
 from innobench.results import checksums
-from innobench.results.outputs import write_whole
 from innobench.results.reader import Campaign
 from innobench.util.errors import InputError
+from innobench.util.files import write_whole
 from innobench.util.paths import make_reachable, reports_cache
 from innobench.util.progress import reporting
 from innobench.util.units import MIB

@@ -18,7 +18,7 @@ from innobench.util.record import Record
 
 
 def to_json(record: Record) -> str:
-    return record.model_dump_json(indent=1) + "\n"
+    return record.model_dump_json(indent=1, by_alias=True) + "\n"
 
 
 def to_table(values: Mapping[str, str]) -> str:

@@ -13,7 +13,7 @@ import psutil
 from innobench.catalogue import Catalogue
 from innobench.model.engine import Build
 from innobench.server.isolation import BACKENDS
-from innobench.server.isolation.backend import Box, Command
+from innobench.server.isolation.backend import Command, Sandbox
 from innobench.server.storage import hand_over
 from innobench.util.processes import ENVIRONMENT, Stream, stop
 
@@ -85,7 +85,7 @@ class Launcher:
         my_cnf.write_text(config, encoding="utf-8")
         hand_over(my_cnf)
         backend = BACKENDS[self.isolation]
-        box = Box(self.catalogue, self.folder, raise_open_files(), _SERVER_ENVIRONMENT)
+        box = Sandbox(self.catalogue, self.folder, raise_open_files(), _SERVER_ENVIRONMENT)
         with (self.folder / "error.log").open("wb") as log:
             return self.catalogue.spawner.spawn(
                 backend.wrap(box, self._command(options)),

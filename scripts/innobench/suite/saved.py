@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from innobench.model.stored import StoredSuite
-from innobench.util.paths import replace_text
+from innobench.util.files import write_whole
 from innobench.util.text import slug
 
 
@@ -14,5 +14,5 @@ def save_suite(folder: Path, name: str, size: str, suite: StoredSuite) -> list[s
     # A campaign takes its name from the file, but the name may be a stranger's.
     stem = name if re.fullmatch(r"\w[\w .+-]{0,59}", name) else slug(name)
     path = folder.absolute() / f"{stem}.json"
-    replace_text(path, json.dumps({**suite.document(), "sizes": {size: {}} if size else {}}, indent=1) + "\n")
+    write_whole(path, json.dumps({**suite.document(), "sizes": {size: {}} if size else {}}, indent=1) + "\n")
     return [str(path), *([f"--size={size}"] if size else [])]

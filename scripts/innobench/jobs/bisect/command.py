@@ -22,12 +22,12 @@ from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.jobs.bisect import point, text
 from innobench.jobs.bisect.campaigns import Campaigns
 from innobench.jobs.bisect.search import Search
-from innobench.results.leftovers import foreign_inputs
-from innobench.results.outputs import write_whole
+from innobench.results.marks import foreign_inputs
 from innobench.results.targets import beginning, check_file, check_place
 from innobench.server.isolation.choice import Isolations
 from innobench.suite.loader import Chosen
 from innobench.util.errors import Exit, InputError, parsed
+from innobench.util.files import write_whole
 from innobench.util.paths import cache_dir
 from innobench.util.units import parse_percent
 

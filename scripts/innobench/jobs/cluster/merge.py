@@ -11,11 +11,12 @@ from innobench.model.cell import CellKey
 from innobench.model.host import Host
 from innobench.model.manifest import Manifest
 from innobench.results import checksums, marks
-from innobench.results.leftovers import foreign_entries
+from innobench.results.layout import PARTS, STAGING, TOP_FOLDERS
+from innobench.results.marks import foreign_entries
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import check_place, is_campaign
 from innobench.results.verify import require_intact
-from innobench.results.writer import OWN_FOLDERS, PARTS, STAGING, Writer
+from innobench.results.writer import Writer
 from innobench.server.copying import sync_tree
 from innobench.util.errors import InputError
 from innobench.util.locks import campaign_lock, is_being_written
@@ -129,7 +130,7 @@ def _check_target(out: Path, shards: Sequence[Path]) -> None:
     check_place(out)
     if not out.exists() or (is_campaign(out) and (out / "manifest.json").exists()):
         return
-    if not out.is_dir() or foreign_entries(out) or any((out / name).exists() for name in OWN_FOLDERS):
+    if not out.is_dir() or foreign_entries(out) or any((out / name).exists() for name in TOP_FOLDERS):
         raise InputError(f"{out} exists and is not a campaign", "Give --out a new or an empty directory.")
 
 

@@ -21,14 +21,14 @@ from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
 from innobench.plan.shards import cells_of
 from innobench.results import marks
+from innobench.results.layout import STAGING
 from innobench.results.reader import open_campaign
 from innobench.results.targets import beginning, check_place, is_campaign
-from innobench.results.writer import STAGING
 from innobench.suite.saved import save_suite
 from innobench.util.errors import InputError
+from innobench.util.files import write_whole
 from innobench.util.grouping import grouped
 from innobench.util.locks import is_being_written
-from innobench.util.paths import replace_text
 
 _SCRIPTS = Path(__file__).parent
 
@@ -134,9 +134,9 @@ class Submission:
         with holding_roots() as roots:
             self.plan, builds = build_engines(self.plan, self.catalogue, roots, say, begun=record.exists())
             closures = [*self.catalogue.closures(roots).values(), *(build.closure for build in builds.values())]
-        replace_text(record, json.dumps(self._record, indent=1) + "\n")
-        replace_text(self.folder / "closures.json", json.dumps(graph_of(closures)))
-        replace_text(
+        write_whole(record, json.dumps(self._record, indent=1) + "\n")
+        write_whole(self.folder / "closures.json", json.dumps(graph_of(closures)))
+        write_whole(
             self.folder / "engines.json", json.dumps({name: build.closure.path for name, build in builds.items()})
         )
 

@@ -18,8 +18,9 @@ from innobench.cli.streams import output_is_unread
 from innobench.jobs.export import table_files, tables
 from innobench.jobs.export.recognising import is_export
 from innobench.results.folders import campaign_folders, each_campaign
-from innobench.results.outputs import check_target, whole_file
+from innobench.results.targets import check_target
 from innobench.util.errors import InputError
+from innobench.util.files import whole_file
 
 
 class ExportFormat(StrEnum):

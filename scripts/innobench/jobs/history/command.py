@@ -17,9 +17,9 @@ from innobench.jobs.history import accepted, answer_text, deciding, page, text
 from innobench.jobs.history.changes import history_of
 from innobench.jobs.history.reading import summarise
 from innobench.results.folders import campaign_folders, each_campaign
-from innobench.results.outputs import check_target, write_whole
-from innobench.results.targets import is_page
+from innobench.results.targets import check_target, is_page
 from innobench.util.errors import InputError
+from innobench.util.files import write_whole
 
 
 class HistoryFormat(StrEnum):

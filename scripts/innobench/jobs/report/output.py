@@ -10,10 +10,10 @@ from innobench.report import figure_files, html
 from innobench.report.compose import compose
 from innobench.report.document import Document
 from innobench.report.study import ReportOptions, Study
-from innobench.results.outputs import check_target, write_whole
 from innobench.results.reader import Campaign
-from innobench.results.targets import beginning, check_file, check_place, is_page
+from innobench.results.targets import beginning, check_file, check_place, check_target, is_page
 from innobench.util.errors import InputError
+from innobench.util.files import write_whole
 
 _LAST_LINE = re.compile(rb"\nWritten by innobench \S+ from the raw files alone\.[^\n]*\s*\Z")
 _IMAGE = re.compile(rb"^!\[.*\]\(\S*-figures/([\w.-]+)\)\r?$", re.MULTILINE)

@@ -11,11 +11,11 @@ from innobench.jobs.report.output import write_html
 from innobench.jobs.upgrade.findings import findings, text
 from innobench.jobs.upgrade.options.handover import Handover
 from innobench.plan.plan import Plan
-from innobench.results.outputs import write_whole
+from innobench.results.layout import OPTION_FILES
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import beginning, is_free
-from innobench.results.verify import OPTION_FILES
 from innobench.util.errors import Exit
+from innobench.util.files import write_whole
 from innobench.util.text import listing, wrap
 
 

@@ -69,5 +69,5 @@ def upgrade(
             interleave=interleave,
             isolation=isolation,
         )
-        files = {reviewed.review.engine: handover(reviewed.text) for reviewed in reviews if reviewed.text}
+        files = {reviewed.review.engine: handover(reviewed.lines) for reviewed in reviews if reviewed.lines}
         run_suite(chosen, out, data_dir=data_dir, retry_failed=retry_failed, literals=literals, option_files=files)

@@ -120,7 +120,7 @@ def _steps(
         yield f"Read the new warnings on {queries(len(found.warned))}. They may become errors in a later release."
     if review and (changed := [change for change in review.changes if change.action != "set aside"]):
         yield f"Use the my.cnf that was written for it, in which {count(len(changed), 'option')} had to change."
-    if review and (variables := [default.variable for default in review.defaults if default.weighty]):
+    if review and (variables := [default.variable for default in review.defaults if default.important]):
         yield f"Decide on the defaults that change, such as {listing(variables[:3])}."
     if whole and whole.verdict == "inconclusive" and log.seconds < _TOO_BRIEF_SECONDS:
         yield f"To settle the speed, record a longer log. This one is replayed in {log.seconds:.2f} s."
