@@ -38,7 +38,7 @@ def test_any_text_splits_or_is_unfinished(pieces):
 def test_delimiters_comments_and_line_numbers():
     sql = (
         b"/*M!999999\\- enable the sandbox mode */\r\n/*!40101 SET NAMES utf8 */;\r\n# note\n"
-        b"DELIMITER $$\nCREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END$$\ndelimiter ;\nSELECT 2"
+        b"\xef\xbb\xbfDELIMITER $$\nCREATE PROCEDURE `a;b`() BEGIN\nSELECT 1--1; END$$\ndelimiter ;\nSELECT 2"
     )
     assert list(split(sql.splitlines(keepends=True))) == [
         (2, b"/*!40101 SET NAMES utf8 */", ""),

@@ -1,5 +1,6 @@
 """Splitting a SQL dump into statements and client commands as the mysql client does, holding one at a time."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -78,7 +79,8 @@ def split(lines: Iterable[bytes]) -> Iterator[Statement]:
             parts.append(text)
 
     for number, line in enumerate(lines, 1):
-        position = 0
+        # Files that were joined into one still have their byte order marks between the statements.
+        line, position = line if parts else line.removeprefix(codecs.BOM_UTF8), 0
         while position < len(line):
             if inside:
                 end = syntax.ends[inside].match(line, position)
