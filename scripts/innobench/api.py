@@ -20,9 +20,9 @@ from pydantic import JsonValue
 from innobench.analysis import frames
 from innobench.analysis.compare import verdicts
 from innobench.analysis.compare.gate import gate
-from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.analysis.metrics import named
 from innobench.analysis.slo import frames as slo_frames
 from innobench.jobs.upgrade.findings import frame as query_frame
 from innobench.model.host import Host

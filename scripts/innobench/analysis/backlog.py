@@ -1,6 +1,5 @@
 """Signs that a cell's figures borrow from the time before or after it, or paid a cost that a server pays only once."""
 
-import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
@@ -22,8 +21,6 @@ _LEAST_SHARE_UNPURGED = 0.05
 # A server may leave the end of a file unused, and MySQL replaces a file now and then.
 _WHOLE_LOG = 0.9
 
-_FOUND = weakref.WeakKeyDictionary[Campaign, dict[str, dict[Sign, str]]]()
-
 
 def growth(history: Sequence[float], transactions: float) -> float:
     """By how much the history list grew, if it kept growing to the end, and else 0.
@@ -38,23 +35,16 @@ def growth(history: Sequence[float], transactions: float) -> float:
     return grown if rising and grown >= max(_LEAST_GROWTH, _LEAST_SHARE_UNPURGED * transactions) else 0
 
 
+@raw.PerCell
 def signs(campaign: Campaign, cell: Cell) -> dict[Sign, str]:
     """A sentence for each sign that a valid cell shows."""
-    known = _FOUND.setdefault(campaign, {})
-    if cell.id not in known:
-        status = campaign.text(cell, "status.csv") or ""
-        found: dict[Sign, str] = {
-            "history-grew": _history(campaign, cell, status),
-            "unsettled": _unsettled(cell),
-            "first-redo-pass": _first_pass(campaign, cell, status) if cell.writes else "",
-        }
-        known[cell.id] = {sign: sentence for sign, sentence in found.items() if sentence}
-    return known[cell.id]
-
-
-def remember(campaign: Campaign, cell: Cell, found: dict[Sign, str]) -> None:
-    """Take what `signs` gave earlier for the same files."""
-    _FOUND.setdefault(campaign, {})[cell.id] = found
+    status = campaign.text(cell, "status.csv") or ""
+    found: dict[Sign, str] = {
+        "history-grew": _history(campaign, cell, status),
+        "unsettled": _unsettled(cell),
+        "first-redo-pass": _first_pass(campaign, cell, status) if cell.writes else "",
+    }
+    return {sign: sentence for sign, sentence in found.items() if sentence}
 
 
 def _history(campaign: Campaign, cell: Cell, status: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.cell import Costs, diagnose
+from innobench.analysis.metrics import METRICS, Metric
 from innobench.model.cell import Backlog, Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.stats import steady
@@ -58,7 +59,23 @@ Row = dict[str, object]
 
 def cells(campaign: Campaign, keys: Iterable[CellKey] | None = None) -> pd.DataFrame:
     """One row for each planned cell, or for `keys`. Its costs, bottleneck and flags come from its telemetry."""
-    return from_rows([_cell_row(campaign, key) for key in (campaign.keys if keys is None else keys)], CELL_COLUMNS)
+    rows = [_cell_row(campaign, key) for key in (campaign.keys if keys is None else keys)]
+    return from_rows(rows, cell_columns([campaign]))
+
+
+def further_metrics() -> list[Metric]:
+    """Those that are a column of `cells` only where they were measured."""
+    return [metric for metric in METRICS.values() if metric.in_cells and metric.key not in CELL_COLUMNS]
+
+
+def cell_columns(campaigns: Sequence[Campaign]) -> dict[str, str]:
+    return CELL_COLUMNS | {
+        metric.key: "float64"
+        for metric in further_metrics()
+        if any(
+            metric.by_repeat(campaign, raw.valid(campaign, [cell])) for campaign in campaigns for cell in campaign.cells
+        )
+    }
 
 
 def samples(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
@@ -165,7 +182,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
         "isolation": contender.isolation,
         "tier": key.tier,
         "interleaved": key.interleaved,
-        "connected": contender.connected is not None,
+        "connected": not contender.can.restart,
         "server_pool_bytes": contender.pool_at(key.buffer_pool_bytes),
         "sweep": contender.sweep.name if contender.sweep else "",
         "sweep_value": contender.sweep.value if contender.sweep else "",
@@ -180,6 +197,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     row |= {f"start_{name}": value for name, value in key.backlog or ()}
     if row["status"] == "ok":
         row |= {**raw.figures(campaign, key), "steadiness": raw.steadiness(campaign, key)}
+        row |= {metric.key: metric.by_repeat(campaign, [key]).get(key.repeat) for metric in further_metrics()}
         found = diagnose(campaign, key)
         row |= asdict(found.costs) | {"bottleneck": found.bottleneck, "flags": " ".join(found.flag_kinds)}
     return row

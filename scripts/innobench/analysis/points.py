@@ -1,6 +1,5 @@
 """What each contender measured at each point. Every table, chart and verdict takes its figures from here."""
 
-import itertools
 import math
 import statistics
 from collections import Counter
@@ -10,10 +9,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from innobench.analysis import raw
-from innobench.analysis.diagnosis.usage import SERVER_COSTS, server_cost
 from innobench.analysis.failures import Tallies, tallies
-from innobench.analysis.slo.searches import CellSearch, read_search, target_of
-from innobench.model.cell import Cell, CellKey, Point
+from innobench.analysis.method import Method, method_of
+from innobench.analysis.metrics import METRICS, goal_of
+from innobench.model.cell import CellKey, Point
 from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import is_clipped
@@ -23,7 +22,6 @@ from innobench.stats.risk import RISK
 from innobench.stats.variance import Floats, Integers
 from innobench.util.grouping import grouped
 
-METRICS = ("tps", "qps", "avg_ms", "p50_ms", "p95_ms", "p99_ms", "errors_per_s", "new_orders_per_min")
 # In logarithms. Two noisy repeats can give an interval too wide for a float.
 _WIDEST_INTERVAL = 50.0
 
@@ -49,19 +47,16 @@ class Mean:
 
 
 @dataclass(eq=False)
-class PointResult:
+class PointResult(raw.Runs):
     """One contender at one point. `lost` counts the cells that are not valid by their status: none is ever a zero.
 
     `values` has each metric by repeat, and `causes` says why cells failed. `failures` are those within valid cells.
     """
 
     point: Point
-    keys: list[CellKey]
-    valid: list[Cell]
     lost: Counter[str]
     values: dict[str, dict[int, float]]
     causes: list[str]
-    searches: list[CellSearch] = field(default_factory=list)
     means: dict[str, Mean] = field(default_factory=dict)
     failures: Tallies = field(default_factory=dict)
 
@@ -70,8 +65,8 @@ class PointResult:
         return any(is_clipped(metric, value) for value in self.values[metric].values())
 
     @property
-    def interleaved(self) -> bool:
-        return any(key.interleaved for key in self.keys)
+    def method(self) -> Method:
+        return method_of(*self.keys)
 
     @property
     def fingerprints(self) -> set[str]:
@@ -106,39 +101,35 @@ def tiers_of(points: Sequence[Point]) -> Integers:
 
 
 def results_of(campaign: Campaign, wanted: Collection[str] = ()) -> dict[str, ContenderResults]:
-    """Every contender by id. Telemetry is slow to read, so the server's costs are only there if `wanted`."""
+    """Every contender by id. It has the metrics that the report shows, the campaign's goal, and those `wanted`."""
+    shown = [key for key, metric in METRICS.items() if metric.in_report]
+    metrics = dict.fromkeys(filter(None, [*shown, goal_of(campaign), *wanted]))
     keys, found = grouped(campaign.keys, lambda key: key.contender), {}
     for name, contender in campaign.contenders.items():
         points = grouped(sorted(keys.get(name, []), key=lambda key: (key.repeat, key.id)), lambda key: key.point)
-        results = {point: _gather(campaign, point, points[point], wanted) for point in sorted(points, key=order)}
+        results = {point: _gather(campaign, point, points[point], metrics) for point in sorted(points, key=order)}
         found[name] = ContenderResults(campaign, contender, results)
-        for metric, interleaved in itertools.product(METRICS, (False, True)):
-            _estimate(found[name], metric, interleaved=interleaved)
+        for alike in grouped(results.values(), lambda result: result.method).values():
+            for metric in shown:
+                _estimate(found[name], [result.point for result in alike if result.values[metric]], metric)
     return found
 
 
-def _gather(campaign: Campaign, point: Point, keys: list[CellKey], wanted: Collection[str]) -> PointResult:
+def _gather(campaign: Campaign, point: Point, keys: list[CellKey], metrics: Collection[str]) -> PointResult:
     valid = raw.valid(campaign, keys)
-    figures = {cell.repeat: raw.figures(campaign, cell) for cell in valid}
-    values = {metric: {repeat: own[metric] for repeat, own in figures.items() if metric in own} for metric in METRICS}
-    for metric in SERVER_COSTS.keys() & wanted:
-        values[metric] = {cell.repeat: cost for cell in valid if (cost := server_cost(campaign, cell, metric))}
-    target = target_of(campaign)
-    searches = [read_search(campaign, cell, target) for cell in valid if target]
-    values["slo_rate"] = {one.cell.repeat: one.bracket.held for one in searches if one.bracket.held}
+    values = {metric: METRICS[metric].by_repeat(campaign, valid) for metric in metrics}
     lost = [raw.outcome(campaign, key) for key in keys if key not in valid]
     causes = dict.fromkeys(cause for status, cause in lost if status == "failed" and cause)
     statuses = Counter(status for status, _ in lost)
-    return PointResult(point, keys, valid, statuses, values, list(causes), searches, failures=tallies(campaign, valid))
+    return PointResult(campaign, keys, valid, point, statuses, values, list(causes), failures=tallies(campaign, valid))
 
 
-def _estimate(results: ContenderResults, metric: str, *, interleaved: bool) -> None:
-    """A contender's points of one kind share what they know about noise, as they do in verdicts."""
-    points = [point for point, own in results.points.items() if own.values[metric] and own.interleaved == interleaved]
+def _estimate(results: ContenderResults, points: Sequence[Point], metric: str) -> None:
+    """A contender's points of one method share what they know about noise, as they do in verdicts."""
     if not points:
         return
     estimate = by_point(np.log(results.table(points, metric, sorted(results.repeats))), tiers_of(points))
-    if results.contender.connected:
+    if not results.contender.can.restart:
         estimate = Lives.of(1, [], tiers_of(points)).widen(estimate, RISK)
     for row, (point, width) in enumerate(zip(points, estimate.half_width(RISK).tolist(), strict=True)):
         values = results.points[point].values[metric].values()
@@ -148,9 +139,9 @@ def _estimate(results: ContenderResults, metric: str, *, interleaved: bool) -> N
         results.points[point].means[metric] = Mean(value, estimate.row(row), *bounds)
 
 
-def by_type(campaign: Campaign, result: PointResult) -> dict[str, dict[str, float]]:
+def by_type(result: PointResult) -> dict[str, dict[str, float]]:
     """The means of each type of transaction, with `retries` for every 100 that finished."""
-    runs, found = [raw.run(campaign, cell).types for cell in result.valid], {}
+    runs, found = [raw.run(result.campaign, cell).types for cell in result.valid], {}
     for name in sorted({name for types in runs for name in types}):
         # A rare type may not occur in a short run. Its throughput there is zero, and its latency unknown.
         own = [{"tps": 0.0, **types.get(name, {})} for types in runs]

@@ -4,11 +4,14 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from innobench.analysis.method import method_of
 from innobench.model.cell import Cell, CellKey
+from innobench.model.contender import Contender
 from innobench.results import sysbench
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Samples, parse_counters
@@ -17,6 +20,8 @@ from innobench.results.validity import CellStatus, status_of
 from innobench.stats import steady
 
 Floats = NDArray[np.float64]
+_Key = TypeVar("_Key", bound=CellKey)
+_Value = TypeVar("_Value")
 
 # Where several files have a metric, the first is the most exact.
 _SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat", "sar")
@@ -47,36 +52,47 @@ class Telemetry:
     client: dict[str, Trace] = field(default_factory=dict)
 
 
-@dataclass
-class _Parsed:
-    """Runs are small and all are kept. Telemetry is large, so only the latest cell's is."""
+@dataclass(eq=False)
+class Runs:
+    """The planned cells of one contender at one point, and those of them that are valid."""
 
-    runs: dict[str, sysbench.Run] = field(default_factory=dict)
-    figures: dict[str, dict[str, float]] = field(default_factory=dict)
-    steadiness: dict[str, str] = field(default_factory=dict)
-    telemetry: dict[str, Telemetry] = field(default_factory=dict)
+    campaign: Campaign
+    keys: list[CellKey]
+    valid: list[Cell]
 
-
-_PARSED = weakref.WeakKeyDictionary[Campaign, _Parsed]()
-
-
-def _parsed(campaign: Campaign) -> _Parsed:
-    return _PARSED.setdefault(campaign, _Parsed())
+    @property
+    def entry(self) -> Contender:
+        """The contender, as the manifest has it."""
+        return self.campaign.contenders[self.keys[0].contender]
 
 
+class PerCell(Generic[_Key, _Value]):
+    """A decorator that reads each cell once. What it has read is forgotten with the campaign."""
+
+    def __init__(self, read: Callable[[Campaign, _Key], _Value]) -> None:
+        self._read = read
+        self._known = weakref.WeakKeyDictionary[Campaign, dict[str, _Value]]()
+
+    def known(self, campaign: Campaign) -> dict[str, _Value]:
+        """By cell id."""
+        return self._known.setdefault(campaign, {})
+
+    def __call__(self, campaign: Campaign, cell: _Key) -> _Value:
+        known = self.known(campaign)
+        if cell.id not in known:
+            known[cell.id] = self._read(campaign, cell)
+        return known[cell.id]
+
+
+@PerCell
 def run(campaign: Campaign, cell: CellKey) -> sysbench.Run:
     """The cell's sysbench output, which is an empty run if it has none."""
-    runs = _parsed(campaign).runs
-    if cell.id not in runs:
-        runs[cell.id] = sysbench.parse(campaign.text(cell, "sysbench.txt") or "")
-    return runs[cell.id]
+    return sysbench.parse(campaign.text(cell, "sysbench.txt") or "")
 
 
+@PerCell
 def steadiness(campaign: Campaign, cell: CellKey) -> str:
-    known = _parsed(campaign).steadiness
-    if cell.id not in known:
-        known[cell.id] = steady.classify(run(campaign, cell).series.tps)
-    return known[cell.id]
+    return steady.classify(run(campaign, cell).series.tps)
 
 
 def outcome(campaign: Campaign, key: CellKey) -> CellStatus:
@@ -87,36 +103,34 @@ def valid(campaign: Campaign, keys: Iterable[CellKey]) -> list[Cell]:
     return [key for key in keys if isinstance(key, Cell) and outcome(campaign, key).status == "ok"]
 
 
+@PerCell
 def figures(campaign: Campaign, cell: Cell) -> dict[str, float]:
-    """A valid cell's figures, under the names of export's columns. What was not measured is absent."""
-    known = _parsed(campaign).figures
-    if cell.id not in known and valid(campaign, [cell]):
-        found = run(campaign, cell)
-        printed = [pair for pair in found.summary.percentiles.items() if pair[1]] if found.summary else []
-        named = {
-            **{name: getattr(found, name) for name in ("tps", "qps", "errors_per_s", "seconds", "avg_ms")},
-            **{f"p{percent}_ms": found.percentile(percent) for percent in (50, 95, 99)},
-            **dict(zip(("printed_percentile", "printed_percentile_ms"), printed[0] if printed else (), strict=False)),
-            "max_ms": found.summary.max_ms if found.summary else None,
-            "new_orders_per_min": round(60 * rate, 1)
-            if (rate := found.types.get("new_order", {}).get("tps"))
-            else None,
-        }
-        known[cell.id] = {name: value for name, value in named.items() if value is not None}
-    return known.get(cell.id, {})
+    """sysbench's figures of a valid cell, under the names of export's columns. What was not measured is absent."""
+    if not valid(campaign, [cell]):
+        return {}
+    found = run(campaign, cell)
+    printed = [pair for pair in found.summary.percentiles.items() if pair[1]] if found.summary else []
+    new_orders = found.types.get("new_order", {}).get("tps")
+    named = {
+        **{name: getattr(found, name) for name in ("tps", "qps", "errors_per_s", "seconds", "avg_ms")},
+        **{f"p{percent}_ms": found.percentile(percent) for percent in (50, 95, 99)},
+        **dict(zip(("printed_percentile", "printed_percentile_ms"), printed[0] if printed else (), strict=False)),
+        "max_ms": found.summary.max_ms if found.summary else None,
+        "new_orders_per_min": round(60 * new_orders, 1) if new_orders else None,
+    }
+    return {name: value for name, value in named.items() if value is not None}
 
 
+@PerCell
 def telemetry(campaign: Campaign, cell: Cell) -> Telemetry:
     """What the diagnosis and the report draw on. A tool's file is slow to parse, so it is read only if it adds some."""
-    parsed = _parsed(campaign)
-    if cell.id not in parsed.telemetry:
-        found = Telemetry()
-        for side, known in (("server", found.server), ("client", found.client)):
-            for source in _SOURCES:
-                if source not in METRICS or METRICS[source] - _ONLY_EXPORTED - known.keys():
-                    known.update({one.metric: one for one in _of_file(campaign, cell, side, source)} | known)
-        parsed.telemetry = {cell.id: found}
-    return parsed.telemetry[cell.id]
+    telemetry.known(campaign).clear()  # It is large, so only the latest cell's is kept.
+    found = Telemetry()
+    for side, known in (("server", found.server), ("client", found.client)):
+        for source in _SOURCES:
+            if source not in METRICS or METRICS[source] - _ONLY_EXPORTED - known.keys():
+                known.update({trace.metric: trace for trace in _of_file(campaign, cell, side, source)} | known)
+    return found
 
 
 def traces(campaign: Campaign, cell: Cell, wanted: Callable[[str], bool]) -> Iterator[Trace]:
@@ -140,8 +154,8 @@ def _of_file(campaign: Campaign, cell: Cell, side: str, source: str) -> Iterator
 
 
 def _length(campaign: Campaign, cell: Cell) -> float:
-    """The telemetry of an interleaved cell is on its own clock, which is behind `ended`."""
-    if cell.began is not None and cell.ended is not None and not cell.interleaved:
+    """A cell's own clock is behind `ended`."""
+    if cell.began is not None and cell.ended is not None and not method_of(cell).own_clock:
         return cell.ended - cell.began
     return run(campaign, cell).seconds or np.inf
 

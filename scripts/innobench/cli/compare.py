@@ -9,9 +9,9 @@ import typer
 
 from innobench.analysis.compare import gate as gating
 from innobench.analysis.compare import text
-from innobench.analysis.compare.metrics import named
-from innobench.analysis.compare.model import DEFAULT_METRICS, METRIC_NAMES, Comparison, Metric
+from innobench.analysis.compare.model import Comparison
 from innobench.analysis.compare.verdicts import compare as compare_campaigns
+from innobench.analysis.metrics import DEFAULT_METRICS, WORDS, judged_metrics, named
 from innobench.cli.common import option
 from innobench.results.reader import open_campaign
 from innobench.util.errors import InputError, parsed
@@ -24,7 +24,7 @@ class CompareFormat(StrEnum):
     JSON = "json"
 
 
-_GATE_WORDS: dict[str, list[Metric]] = {"throughput": ["tps"], "latency": ["p95_ms"], "both": ["tps", "p95_ms"]}
+_GATE_WORDS = WORDS | {"both": list(DEFAULT_METRICS)}
 
 
 def compare(
@@ -39,7 +39,7 @@ def compare(
         ),
     ] = None,
     metrics: Annotated[
-        str | None, option("NAMES", f"What is judged, out of {', '.join(METRIC_NAMES)}. Default: tps,p95_ms.")
+        str | None, option("NAMES", f"What is judged, out of {', '.join(judged_metrics())}. Default: tps,p95_ms.")
     ] = None,
     gate_on: Annotated[
         str | None,

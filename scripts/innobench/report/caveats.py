@@ -6,6 +6,7 @@ from itertools import combinations
 from innobench.analysis import differences
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise
+from innobench.analysis.method import method_caveats, method_of
 from innobench.report.document import Claim
 from innobench.report.points import ReportPoint
 from innobench.report.scope import Scope, covering
@@ -93,17 +94,14 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
     if lost := sum(point.lost.total() for point in points if point.valid):
         yield f"{count(lost, 'repeat')} lost, so a mean and a ratio may rest on different repeats"
     cells = [(point.experiment.source, cell) for point in points for cell in point.valid]
-    if any(cell.interleaved for _, cell in cells):
-        yield "contenders took turns, so TPS and latency are not those of a server alone"
-    if len({cell.interleaved for _, cell in cells}) > 1:
-        yield "only some runs were interleaved"
+    yield from method_caveats({method_of(cell) for _, cell in cells})
     owners = [(source.campaign.contenders[cell.contender], cell) for source, cell in cells]
-    if connected := [one.label for one, _ in owners if one.connected]:
-        yield f"{CAUTION_NAMES['connected']}: {listing(dict.fromkeys(connected))}"
+    if unrestarted := [one.label for one, _ in owners if not one.can.restart]:
+        yield f"{CAUTION_NAMES['connected']}: {listing(unrestarted)}"
     for one, cell in owners:
         if (pool := one.pool_at(cell.buffer_pool_bytes)) != cell.buffer_pool_bytes:
             yield f"{one.label} has its own pool of {format_size(pool)}, not the tier's"
-    if len({cell.host for one, cell in owners if cell.host and not one.connected}) > 1:
+    if len({cell.host for one, cell in owners if cell.host and one.can.watch}) > 1:
         yield "different hosts"
     for kind, name in (*CAUTION_NAMES.items(), ("clipped", "latency that is only a lower bound")):
         if runs := sum(kind in source.diagnosis(cell).flag_kinds for source, cell in cells):

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, deciding_metric
+from innobench.analysis.compare.model import deciding_metric
 from innobench.analysis.failures import rises
-from innobench.analysis.slo.rates import rate_at
+from innobench.analysis.metrics import METRICS, goal_of
+from innobench.analysis.points import mean
 from innobench.report import words
 from innobench.report.points import Experiment, ReportPoint
 from innobench.util.grouping import grouped
@@ -26,7 +27,7 @@ _LETTERS = {"slower": "l", "equivalent": "t"}
 class Contest:
     """The contenders at one point: those with a figure in `ranked`, the best first, and the others in `absent`."""
 
-    metric: Metric
+    metric: str
     ranked: Sequence[ReportPoint]
     values: Sequence[float]
     absent: Sequence[ReportPoint]
@@ -80,7 +81,7 @@ class Contest:
         names = [point.contender.short for point in self.contenders]
         among = " and ".join(names if len(names) < 3 else [names[0], f"{len(names) - 1} more"])
         gap = words.percent(abs(self.values[0] / self.values[:2][-1] - 1))
-        higher = self.metric in HIGHER_IS_BETTER
+        higher = METRICS[self.metric].sign > 0
         by = f"by {gap}" if higher else f"with {gap} less p95"
         texts = {
             "lead": f"{among}: leads {by}",
@@ -106,10 +107,9 @@ def _tied_in_sweep(ours: ReportPoint, theirs: ReportPoint) -> bool:
     )
 
 
-def _figure(point: ReportPoint, metric: Metric) -> float | None:
-    if metric != "slo_rate":
-        return point.value(metric)
-    return found.rate if (found := rate_at(point.experiment.source.campaign, point)) else None
+def _figure(point: ReportPoint, metric: str) -> float | None:
+    values = point.values[metric].values()
+    return mean(values) if values and not METRICS[metric].objection([point]) else None
 
 
 def contests(experiment: Experiment) -> list[Contest]:
@@ -117,8 +117,8 @@ def contests(experiment: Experiment) -> list[Contest]:
     found = []
     places = grouped(experiment.points, lambda point: (point.pool, point.rate or 0, point.threads))
     for _, points in sorted(places.items(), key=lambda place: place[0]):
-        metric: Metric = "slo_rate" if experiment.source.manifest.suite.slo else deciding_metric(points[0].point)
+        metric = goal_of(experiment.source.campaign) or deciding_metric(points[0].point)
         values = {point: value for point in points if (value := _figure(point, metric))}
-        ranked = sorted(values, key=values.__getitem__, reverse=metric in HIGHER_IS_BETTER)
+        ranked = sorted(values, key=values.__getitem__, reverse=METRICS[metric].sign > 0)
         found.append(Contest(metric, ranked, [values[one] for one in ranked], [p for p in points if p not in values]))
     return found

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from innobench.analysis.compare.model import Judgement
+from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import Mean
 from innobench.report import words
 from innobench.report.caveats import main_caveat
 from innobench.report.document import Chart, Charts, Dot, Line
-from innobench.report.points import METRICS, ReportContender, ReportPoint
+from innobench.report.points import ReportContender, ReportPoint
 from innobench.util.text import listing
 from innobench.util.units import format_size
 
@@ -34,11 +35,8 @@ def against_threads(pool: int, curves: Mapping[ReportContender, Sequence[ReportP
         dots = [dot(str(threads), one.means.get(metric) if one else None, one) for threads, one in steps]
         lines.append(Line(contender.label, contender, dots))
     title, categories = f"{format_size(pool)} pool", list(map(str, levels))
-    return Chart(title, "Threads", METRICS[metric], lines, categories, pool, scale_of(metric))
-
-
-def scale_of(metric: str) -> Literal["linear", "latency"]:
-    return "latency" if metric.endswith("_ms") else "linear"
+    scale: Literal["linear", "latency"] = "latency" if METRICS[metric].unit == "ms" else "linear"
+    return Chart(title, "Threads", METRICS[metric].title, lines, categories, pool, scale)
 
 
 def caption(charts: Charts) -> tuple[str, str]:

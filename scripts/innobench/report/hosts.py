@@ -27,7 +27,7 @@ def in_brief(study: Study) -> str:
     ]
     more = [f"{len(makes) - 3} more makes"] if len(makes) > 3 else []
     text = "; ".join([*phrases, *more]) or "not recorded"
-    if any(one.connected for source in study.sources for one in source.manifest.contenders):
+    if not all(one.can.watch for source in study.sources for one in source.manifest.contenders):
         text += ". That of a server that already ran is unknown"
     return f"{text[0].upper()}{text[1:]}."
 

@@ -55,7 +55,7 @@ def inspect(campaign: Campaign, room: int) -> dict[str, Inspection]:
         run = raw.run(campaign, cell)
         if cell.id in known and known[cell.id].stamp == stamp:
             found[cell.id] = known[cell.id]
-            backlog.remember(campaign, cell, known[cell.id].signs)
+            backlog.signs.known(campaign)[cell.id] = known[cell.id].signs
         else:
             panels = tracks.of_telemetry(raw.telemetry(campaign, cell), run, room)
             found[cell.id] = Inspection(stamp, diagnose(campaign, cell), panels, backlog.signs(campaign, cell))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER
+from innobench.analysis.metrics import METRICS
 from innobench.report import drawing
 from innobench.report.caveats import main_caveat
 from innobench.report.contests import Contest, contests
 from innobench.report.document import WIDE_LATENCIES, Chart, Charts, Flame, Frame, Timeline
-from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.sections.configurations import of_study
 from innobench.report.sections.leaders import meanings
 from innobench.report.study import Study
@@ -80,7 +80,7 @@ def _point(point: ReportPoint) -> dict[str, object]:
 def _contest(contest: Contest) -> dict[str, object]:
     return {
         "load": contest.load,
-        "higher": contest.metric in HIGHER_IS_BETTER,
+        "higher": METRICS[contest.metric].sign > 0,
         "ranked": [point.index for point in contest.ranked],
         "values": list(map(_rounded, contest.values)),
         "standings": contest.standings,
@@ -114,7 +114,7 @@ def overview(study: Study, figures: Sequence[Figure]) -> dict[str, object]:
         "experiments": list(map(_experiment, study.experiments)),
         "scenarios": SCENARIOS,
         "tiers": {point.pool: format_size(point.pool) for point in study.points},
-        "metrics": {metric: title for metric, title in METRICS.items() if metric in measured},
+        "metrics": {key: metric.title for key, metric in METRICS.items() if key in measured},
         "outcomes": meanings(study),
         "wideLatencies": WIDE_LATENCIES,
         "points": [_point(point) for point in study.points],

@@ -17,17 +17,6 @@ from innobench.util.grouping import grouped
 from innobench.util.text import listing
 from innobench.util.units import format_size
 
-METRICS = {
-    "tps": "Transactions per second",
-    "qps": "Queries per second",
-    "new_orders_per_min": "New orders per minute",
-    "avg_ms": "Mean latency, ms",
-    "p50_ms": "p50 latency, ms",
-    "p95_ms": "p95 latency, ms",
-    "p99_ms": "p99 latency, ms",
-    "errors_per_s": "Retried errors per second",
-}
-
 
 @dataclass(frozen=True, eq=False)
 class ReportContender:

@@ -7,7 +7,7 @@ from innobench.analysis import raw
 from innobench.analysis.audit.checks import audit
 from innobench.analysis.audit.configuration import Configuration, configurations
 from innobench.analysis.audit.model import Audit
-from innobench.analysis.compare.model import Comparison, Metric, PointJudgement, Ranking
+from innobench.analysis.compare.model import Comparison, PointJudgement, Ranking
 from innobench.analysis.compare.verdicts import against, compare, find_contender
 from innobench.analysis.diagnosis.cell import Diagnosis
 from innobench.analysis.points import ContenderResults, results_of
@@ -35,7 +35,7 @@ class Source:
     inspections: dict[str, Inspection]
     chosen_baseline: str = ""
     _comparisons: dict[str, Comparison] = field(default_factory=dict)
-    _judgements: dict[str, dict[tuple[str, Point, Metric], PointJudgement]] = field(default_factory=dict)
+    _judgements: dict[str, dict[tuple[str, Point, str], PointJudgement]] = field(default_factory=dict)
 
     @property
     def manifest(self) -> Manifest:
@@ -115,7 +115,7 @@ class Source:
             self._comparisons[baseline] = against(self.results, find_contender(self.results, baseline))
         return self._comparisons[baseline]
 
-    def judgement(self, contender: str, baseline: str, point: Point, metric: Metric) -> PointJudgement | None:
+    def judgement(self, contender: str, baseline: str, point: Point, metric: str) -> PointJudgement | None:
         if baseline not in self._judgements:
             found = self.comparison(baseline).points
             self._judgements[baseline] = {(one.contender, one.point, one.metric): one for one in found}

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from innobench.analysis.compare.model import METRIC_NAMES, Caution, Headline, Judgement, Metric, PointJudgement
+from innobench.analysis.compare.model import Caution, Headline, Judgement, PointJudgement
+from innobench.analysis.metrics import METRICS
 from innobench.report import words
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.util.grouping import grouped
@@ -22,7 +23,7 @@ def interval(judgement: Judgement) -> str:
 class Standing:
     """`headline` is the verdict on the whole.
 
-    It is None for single runs, if it covers other experiments too, and if only some of the points are interleaved.
+    It is None for single runs, if it covers other experiments too, and if its points differ in method.
     """
 
     contender: ReportContender
@@ -79,8 +80,8 @@ class Standing:
         return f"{self.contender.label} measured {amount} than {self.base.label}{spread}."
 
 
-def _amount(ratio: float, metric: Metric) -> str:
-    return f"{words.percent(abs(ratio - 1))} {'higher' if ratio >= 1 else 'lower'} {METRIC_NAMES[metric]}"
+def _amount(ratio: float, metric: str) -> str:
+    return f"{words.percent(abs(ratio - 1))} {'higher' if ratio >= 1 else 'lower'} {METRICS[metric].name}"
 
 
 def sentence(headline: Headline, label: str, base: str, margin: float) -> str:

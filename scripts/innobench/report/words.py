@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from innobench.model.cell import Point
 from innobench.results.sysbench import is_clipped
-from innobench.util.text import count, listing
+from innobench.util.text import count, interval_text, listing
 from innobench.util.units import format_size
 
 GAP = "–"
@@ -54,10 +54,7 @@ def bottlenecks(of_runs: list[str]) -> str:
 
 
 def bounds(low: float | None, high: float | None, show: Callable[[float], str]) -> str:
-    """The interval of a ratio. Two noisy repeats can give one whose digits would mean nothing."""
-    if low is None or high is None:
-        return GAP
-    return "very wide" if high > 100 * low else f"{show(low)} to {show(high)}"
+    return GAP if low is None or high is None else interval_text(low, high, show)
 
 
 def place(point: Point) -> str:

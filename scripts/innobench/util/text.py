@@ -5,7 +5,7 @@ import itertools
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 WIDTH = 100
 
@@ -27,6 +27,16 @@ def listing(items: Iterable[str], most: int = 12, *, last: str = "and") -> str:
     return f" {last} ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
 
 
+def capitalised(text: str) -> str:
+    """For the start of a sentence. A name such as p95 stays as it is."""
+    return text[0].upper() + text[1:] if text[1:2].isalpha() else text
+
+
+def interval_text(low: float, high: float, show: Callable[[float], str]) -> str:
+    """The interval of a positive figure. Two noisy repeats can give bounds whose digits would mean nothing."""
+    return "very wide" if high > 100 * low else f"{show(low)} to {show(high)}"
+
+
 def first_lines(items: Sequence[object], most: int) -> list[str]:
     """A line for each of the first items, and one that counts the rest."""
     return [*map(str, items[:most]), *([f"and {len(items) - most} more"] if items[most:] else [])]
@@ -45,6 +55,11 @@ def wrap(text: str, indent: str = "") -> str:
     return textwrap.fill(
         printable(text), WIDTH, subsequent_indent=indent + "  ", initial_indent=indent, break_on_hyphens=False
     )
+
+
+def paragraph(sentences: Iterable[str], indent: str = "") -> str:
+    """Each sentence begins a line."""
+    return "\n".join(wrap(sentence, indent) for sentence in sentences)
 
 
 def columns(

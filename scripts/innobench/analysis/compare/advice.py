@@ -4,9 +4,9 @@ import math
 import statistics
 
 from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric
+from innobench.analysis.method import quieter_method
+from innobench.analysis.metrics import goal_of
 from innobench.results.reader import Campaign
-from innobench.settings import against_turns
-from innobench.stats import turns
 from innobench.util.units import format_duration
 
 _FIRST_REPEATS = 5
@@ -32,21 +32,14 @@ def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
         return f"Too many cells were lost. Next, run the same command with --retry-failed --out {campaign.root}"
     needed = statistics.median_low(each.repeats_needed or math.inf for each in results if each.low is not None)
     more = f"{needed} repeats{_time(campaign, needed / planned)} should settle about half of the points"
-    if _could_take_turns(campaign):
+    # The search for a goal needs the host alone.
+    if not goal_of(campaign) and (quieter := quieter_method(campaign)):
+        option, reason = quieter
         otherwise = f" Without it, {more}." if math.isfinite(needed) else ""
-        return f"{_again('--interleave')} Contenders that take turns meet the same noise of the host.{otherwise}"
+        return f"{_again(option)} {reason}{otherwise}"
     if math.isfinite(needed):
         return f"{_again(f'--repeats {needed}')} {more}. Or give the time that you have, such as --budget 1h."
     return "More repeats will not settle them at this noise. Next, run `innobench doctor`, and quieten the host."
-
-
-def _could_take_turns(campaign: Campaign) -> bool:
-    """Only where turns are known to give the ratios of runs alone."""
-    dataset = campaign.manifest.dataset_bytes or 0
-    return not (campaign.manifest.suite.slo or against_turns(campaign.contenders.values())) and all(
-        turns.suit_pool(key.buffer_pool_bytes, dataset) and not (key.interleaved or key.rate or key.network)
-        for key in campaign.keys
-    )
 
 
 def _time(campaign: Campaign, times: float) -> str:

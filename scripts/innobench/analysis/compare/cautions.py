@@ -16,7 +16,7 @@ _MEANINGS: dict[backlog.Sign, str] = {
     "first-redo-pass": "A longer warmup.write or a smaller redo_capacity moves that pass into the warm-up.",
 }
 _NO_WRITE_WARM_UP = "A replay has no write warm-up, so only a longer log gets past that pass."
-_ONE_LIFE = (
+_NO_RESTARTS = (
     "Repeats without a restart do not show how much a restart changes. So intervals with such a server add the noise "
     f"of the pinned contenders' restarts, and at least {LEAST_RESTART_NOISE:.0%}. More repeats do not shrink that part."
 )
@@ -25,19 +25,19 @@ _ONE_LIFE = (
 def seen_on(side: ContenderResults, points: Iterable[Point]) -> set[CautionKind]:
     cells = [cell for point in points for cell in side.points[point].valid]
     seen: set[CautionKind] = {sign for cell in cells for sign in backlog.signs(side.campaign, cell)}
-    if side.contender.connected:
+    if not side.contender.can.restart:
         seen.add("connected")
     if any(side.contender.pool_at(cell.buffer_pool_bytes) != cell.buffer_pool_bytes for cell in cells):
         seen.add("own-pool")
     return seen
 
 
-def built_differently(one: Contender, other: Contender) -> str:
+def built_differently(first: Contender, second: Contender) -> str:
     """A sentence if two builds of one family differ in more than their version. That alone can be worth 10%."""
-    builds = [differences.build_of(contender) for contender in (one, other)]
-    if one.connected or other.connected or one.engine.family != other.engine.family or builds[0] == builds[1]:
+    builds = [differences.build_of(contender) for contender in (first, second) if contender.can.rebuild]
+    if first.engine.family != second.engine.family or len(set(builds)) < 2:
         return ""
-    origins = f"{one.label} comes from {builds[0]} and {other.label} from {builds[1]}"
+    origins = f"{first.label} comes from {builds[0]} and {second.label} from {builds[1]}"
     return f"{origins}, so this also compares two ways of building."
 
 
@@ -55,10 +55,9 @@ def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point], rises: 
 
 def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
     """For each sign: how often it was seen, an example, and what it means."""
-    contenders = [side.contender for side in sides]
-    if connected := dict.fromkeys(one.connected.sentence(one.label) for one in contenders if one.connected):
-        yield from connected
-        yield _ONE_LIFE
+    yield from dict.fromkeys(side.contender.caution for side in sides if side.contender.caution)
+    if not all(side.contender.can.restart for side in sides):
+        yield _NO_RESTARTS
     cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]
     signs = [backlog.signs(side.campaign, cell) for side, cell in cells]
     for kind, meaning in _MEANINGS.items():

@@ -3,35 +3,25 @@
 import itertools
 from collections.abc import Iterator
 
-from innobench.analysis.compare import cautions
+from innobench.analysis.compare import cautions, text
 from innobench.analysis.compare.advice import next_step
 from innobench.analysis.compare.model import (
     CAUTION_NAMES,
-    DEFAULT_METRICS,
     Comparison,
     PointJudgement,
+    TextTable,
     describe,
-)
-from innobench.analysis.compare.text import (
-    MOST_GAPS,
-    Row,
-    error_sentences,
-    figure,
-    footnotes,
-    load_text,
-    ratio_text,
-    slo_tables,
-    sweep_sentences,
-    table,
     tier_heading,
-    verdict_tables,
 )
+from innobench.analysis.compare.text import figure, load_text, ratio_text
 from innobench.analysis.compare.verdicts import compare
+from innobench.analysis.method import method_of
+from innobench.analysis.metrics import DEFAULT_METRICS
 from innobench.analysis.points import ContenderResults, PointResult, order, results_of
-from innobench.analysis.slo.table import notes as slo_notes
 from innobench.model.cell import Point
 from innobench.results.reader import Campaign
-from innobench.util.text import count, first_lines, wrap
+from innobench.util.grouping import grouped
+from innobench.util.text import count, first_lines, paragraph, wrap
 
 
 def closing_table(campaign: Campaign) -> str:
@@ -41,11 +31,9 @@ def closing_table(campaign: Campaign) -> str:
     baselines = {each.baseline for each in comparison.points}
     failing = {(rise.contender, rise.point) for rise in comparison.errors}
     parts = [wrap(next_step(campaign, comparison))]
-    took_turns = {key.point for key in campaign.keys if key.interleaved}
-    points = sorted({point for side in sides.values() for point in side.points}, key=order)
-    for heading, tier in itertools.groupby(
-        points, lambda one: tier_heading(one) + (", interleaved" if one in took_turns else "")
-    ):
+    keys = grouped(campaign.keys, lambda key: key.point)
+    points = sorted(keys, key=order)
+    for heading, tier in itertools.groupby(points, lambda point: method_of(*keys[point]).mark(tier_heading(point))):
         rows = [["threads", "contender", "TPS", "ratio [interval]", "verdict", "p95 ms", "verdict"]]
         warnings = []
         for point in tier:
@@ -58,24 +46,22 @@ def closing_table(campaign: Campaign) -> str:
                 of_pair = {one.kind for each in filter(None, own) for one in each.cautions}
                 kinds |= of_pair & {"different-builds"}
                 kinds |= {"more-errors"} if (name, point) in failing else set()
-                warnings.append([text for kind, text in CAUTION_NAMES.items() if kind in kinds])
+                warnings.append([warning for kind, warning in CAUTION_NAMES.items() if kind in kinds])
         align = "><><<><"
         if len(sides) == 1:
             rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
-        parts.append(table(heading, rows, warnings, align, 1))
+        parts.append(text.aligned(TextTable(heading, rows, align, warnings), 1))
     parts += _new_orders(sides, points)
-    parts += slo_tables(comparison)
-    parts += verdict_tables(comparison, only="slo_rate")
+    goals = [headline for headline in comparison.headlines if headline.metric not in DEFAULT_METRICS]
+    parts += map(text.aligned, [*comparison.goal_tables, *(text.verdict_table(comparison, goal) for goal in goals)])
     if len(sides) > 1:
-        notes = [*_fewer_repeats(comparison, sides), *footnotes(comparison)]
+        notes = [*_fewer_repeats(comparison, sides), *text.footnotes(comparison)]
     else:
-        notes = [*slo_notes(comparison), *_alone(*sides.values())]
-    parts.append("\n".join(map(wrap, notes)))
+        notes = [*comparison.goal_notes, *_alone(*sides.values())]
     # A sweep has many contenders, and its own answer must not drown among their verdicts.
     told = {ranking.metric for ranking in comparison.sweep} or set(comparison.metrics)
-    parts.append("\n".join(wrap(headline.sentence) for headline in comparison.headlines if headline.metric in told))
-    parts.append("\n".join(map(wrap, error_sentences(comparison))))
-    parts.append("\n".join(map(wrap, sweep_sentences(comparison))))
+    headlines = [headline.sentence for headline in comparison.headlines if headline.metric in told]
+    parts += map(paragraph, (notes, headlines, text.error_sentences(comparison), text.sweep_sentences(comparison)))
     return "\n\n".join(filter(None, parts))
 
 
@@ -89,12 +75,12 @@ def _new_orders(sides: dict[str, ContenderResults], points: list[Point]) -> Iter
         ]
         if rows:
             header = ["threads", "contender", "new orders per minute"]
-            yield table(f"{heading}, derived from TPC-C", [header, *rows], [], "><>", 1)
+            yield text.aligned(TextTable(f"{heading}, derived from TPC-C", [header, *rows], "><>"), 1)
 
 
 def _closing_cells(
     own: PointResult, tps: PointJudgement | None, p95: PointJudgement | None, *, is_baseline: bool
-) -> Row:
+) -> list[str]:
     if not own.valid:
         return [next(iter(own.lost)), "", "", "", ""]
     at_least = "≥" if own.is_clipped("p95_ms") else ""
@@ -110,7 +96,7 @@ def _closing_cells(
 def _alone(side: ContenderResults) -> list[str]:
     """The notes for one contender, which has no comparison to bring them."""
     failed = [f"Failed at {describe(point)}: {cause}." for point, own in side.points.items() for cause in own.causes]
-    return [*first_lines(failed, MOST_GAPS), *cautions.explanations([side])]
+    return [*first_lines(failed, text.MOST_GAPS), *cautions.explanations([side])]
 
 
 def _fewer_repeats(comparison: Comparison, sides: dict[str, ContenderResults]) -> Iterator[str]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from innobench.analysis.compare import model
-from innobench.analysis.compare.model import METRIC_NAMES, Comparison, Gap, Headline, Judgement, Metric, PointJudgement
+from innobench.analysis.compare.model import Comparison, Gap, Headline, Judgement, PointJudgement
+from innobench.analysis.metrics import METRICS
 from innobench.util.errors import Exit
 from innobench.util.record import Record
 from innobench.util.text import count
@@ -24,18 +25,18 @@ class Gate(Record):
         return EXIT_CODES[self.outcome]
 
 
-def speed(result: Judgement, metric: Metric) -> tuple[float, float, float]:
+def speed(result: Judgement, metric: str) -> tuple[float, float, float]:
     """The estimate between its worst and best case, turned so that more is better for every metric."""
     low, high = result.low or 1e-300, result.high or 1e300
-    return (low, result.ratio, high) if metric in model.HIGHER_IS_BETTER else (1 / high, 1 / result.ratio, 1 / low)
+    return (low, result.ratio, high) if METRICS[metric].sign > 0 else (1 / high, 1 / result.ratio, 1 / low)
 
 
-def _is_open(point: Judgement, metric: Metric, margin: float) -> bool:
+def _is_open(point: Judgement, metric: str, margin: float) -> bool:
     """Whether a loss past twice the margin is possible here. One margin at every point would seldom let code pass."""
     return point.low is None or speed(point, metric)[0] < 1 - 2 * margin
 
 
-def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: Metric, margin: float) -> Outcome:
+def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: str, margin: float) -> Outcome:
     """A gain at one point does not excuse a loss at another: each can fail the gate, or keep it from passing."""
     behind = [each for each in (headline, *points) if speed(each, metric)[1] < 1 - margin]
     if any(speed(each, metric)[2] < 1 for each in behind):
@@ -45,7 +46,7 @@ def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: Metric,
     return "passed" if speed(headline, metric)[0] >= 1 - margin else "undecided"
 
 
-def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) -> Gate:
+def gate(comparison: Comparison, margin: float, metrics: Sequence[str] = ()) -> Gate:
     """Gate on `metrics` or, by default, on throughput, and on latency where the rate is fixed."""
     found: dict[Outcome, list[str]] = {"failed": [], "undecided": [], "passed": []}
     for headline in comparison.headlines:
@@ -65,7 +66,7 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
         f"Not compared in full: {gap.sentence}." for gap in comparison.gaps if _is_watched(gap, metrics)
     ]
     found["undecided"] += [
-        f"No {METRIC_NAMES[metric]} was measured for {name}."
+        f"No {METRICS[metric].name} was measured for {name}."
         for metric in metrics
         for name in dict.fromkeys(headline.contender_label for headline in comparison.headlines)
         if not any((each.contender_label, each.metric) == (name, metric) for each in comparison.headlines)
@@ -77,7 +78,7 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[Metric] = ()) 
     return Gate(outcome="undecided", margin=margin, reasons=["No point has a result for both sides."])
 
 
-def _is_watched(gap: Gap, metrics: Sequence[Metric]) -> bool:
+def _is_watched(gap: Gap, metrics: Sequence[str]) -> bool:
     if gap.metric and metrics:
         return gap.metric in metrics
     return not (gap.metric and gap.point) or gap.metric == model.deciding_metric(gap.point)
@@ -95,8 +96,8 @@ def _open_point(result: PointJudgement, limit: str) -> str:
 
 def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgement], margin: float) -> Iterator[str]:
     metric, limit = headline.metric, f"{margin * 100:g}%"
-    subject = f"{headline.contender_label} against {headline.baseline_label}, {METRIC_NAMES[metric]}"
-    subject += ", interleaved" if headline.interleaved else ""
+    pair = f"{headline.contender_label} against {headline.baseline_label}"
+    subject = headline.method.mark(f"{pair}, {METRICS[metric].name}")
     twice = f"{min(margin * 200, 100):g}%"
     if outcome == "passed":
         yield f"{subject}: a loss beyond {limit} on average is ruled out, and one beyond {twice} at any point."

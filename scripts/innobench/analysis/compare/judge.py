@@ -6,19 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Judgement, Metric, Verdict
+from innobench.analysis.compare.model import Judgement, Verdict
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.stats import blocks as paired
 from innobench.stats.estimate import Estimate, by_point, overall
 from innobench.stats.lives import Lives
-from innobench.stats.risk import METRICS, RISK, headline_risk, point_risk, share_of_look
+from innobench.stats.risk import RISK, headline_risk, point_risk, share_of_look
 from innobench.stats.variance import Floats, Integers
 
-# sysbench's histogram buckets are 1.8% apart, and repeats that land in one bucket only look exact.
-RESOLUTION: dict[Metric, float] = dict.fromkeys(METRIC_NAMES, 0.0) | {
-    "p95_ms": 0.018,
-    "p99_ms": 0.018,
-    "slo_rate": 0.018,
-}
 MOST_REPEATS = 1000
 # Below one in five, since this is an average over true differences and some of those are much harder to settle.
 _STILL_OPEN = 0.13
@@ -36,7 +31,7 @@ class Design:
     margin: float = 0.05
     contenders: int = 2
     looks: tuple[int, int | None] | None = None
-    metrics: int = METRICS
+    metrics: int = len(DEFAULT_METRICS)
     kinds: int = 1
     advise: bool = True
 
@@ -56,13 +51,13 @@ class Judged:
 
 
 def judge(
-    values: Floats, tiers: Integers, metric: Metric, design: Design, *, blocks: bool, lives: Lives | None = None
+    values: Floats, tiers: Integers, metric: str, design: Design, *, blocks: bool, lives: Lives | None = None
 ) -> list[Judged]:
     """Set each later table against the first. `blocks` says that equal columns were measured side by side.
 
     `lives` is for a pair of which a side was not restarted.
     """
-    logs, found, rounding = np.log(values), [], RESOLUTION[metric] ** 2 / 12
+    logs, found, rounding = np.log(values), [], METRICS[metric].resolution ** 2 / 12
     shares = design.metrics * design.kinds
     each_risk, whole_risk = point_risk(design.contenders, len(tiers), shares), headline_risk(design.contenders, shares)
     differences = paired.differences(logs, tiers, rounding) if blocks else []
@@ -98,12 +93,12 @@ def ratio_of(ours: Estimate, theirs: Estimate) -> Judgement:
 
 
 def _judgements(
-    measured: Estimate, risk: float, metric: Metric, design: Design, lives: Lives | None = None
+    measured: Estimate, risk: float, metric: str, design: Design, lives: Lives | None = None
 ) -> list[Judgement | None]:
     risks = risk * design.shares(measured.repeats)
     estimate = lives.widen(measured, risks) if lives else measured
     lasting = estimate.variance - measured.variance
-    halves = np.maximum(estimate.half_width(risks), RESOLUTION[metric])
+    halves = np.maximum(estimate.half_width(risks), METRICS[metric].resolution)
     # In logarithms the margin is the same both ways, so swapping the two sides mirrors every verdict.
     margin = -math.log1p(-design.margin)
     found: list[Judgement | None] = []
@@ -112,10 +107,10 @@ def _judgements(
             found.append(None)
             continue
         known = math.isfinite(half)
-        verdict = _verdict(centre if metric in HIGHER_IS_BETTER else -centre, half, margin)
+        verdict = _verdict(METRICS[metric].sign * centre, half, margin)
         needed = None
         if design.advise and known and verdict == "inconclusive":
-            needed = _repeats_needed(estimate, row, risk, margin, RESOLUTION[metric], lasting[row])
+            needed = _repeats_needed(estimate, row, risk, margin, METRICS[metric].resolution, lasting[row])
         found.append(
             Judgement(
                 ratio=_exp(centre),

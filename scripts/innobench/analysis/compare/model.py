@@ -1,9 +1,13 @@
 """What a comparison holds. The closing table, the report and the gate all read these records."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from pydantic import Field
 
 from innobench.analysis.failure_kinds import FailureKind, Rise
+from innobench.analysis.method import Method, method_of
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.analysis.slo.model import SloRate
 from innobench.model.cell import Point
 from innobench.util.grouping import grouped
@@ -11,24 +15,8 @@ from innobench.util.record import Record
 from innobench.util.text import count, listing
 from innobench.util.units import format_size
 
-Metric = Literal["tps", "p95_ms", "p99_ms", "server_cpu_ms_per_tx", "server_instructions_per_tx", "slo_rate"]
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 
-METRIC_NAMES: dict[Metric, str] = {
-    "tps": "throughput",
-    "p95_ms": "p95 latency",
-    "p99_ms": "p99 latency",
-    "server_cpu_ms_per_tx": "server CPU per transaction",
-    "server_instructions_per_tx": "server instructions per transaction",
-    "slo_rate": "rate within the latency target",
-}
-HIGHER_IS_BETTER: tuple[Metric, ...] = ("tps", "slo_rate")
-DEFAULT_METRICS: tuple[Metric, ...] = ("tps", "p95_ms")
-
-TOOK_TURNS = (
-    "Interleaved means that the contenders took turns. Those figures are comparisons: the TPS and latency are not "
-    "those of a server that has the host alone."
-)
 
 CautionKind = Literal[
     "more-errors", "history-grew", "unsettled", "first-redo-pass", "different-builds", "connected", "own-pool"
@@ -44,15 +32,18 @@ CAUTION_NAMES: dict[CautionKind, str] = {
 }
 
 
-def deciding_metric(point: Point) -> Metric:
+def deciding_metric(point: Point) -> str:
     """At a fixed rate all contenders have the same throughput, and only latency tells them apart."""
     return "tps" if point.rate is None else "p95_ms"
 
 
+def tier_heading(point: Point) -> str:
+    return f"{point.workload} ({point.scenario}), pool {format_size(point.buffer_pool_bytes)}"
+
+
 def describe(point: Point) -> str:
     rate = "" if point.rate is None else f" at {point.rate}/s"
-    threads = count(point.threads, "thread")
-    return f"{point.workload} ({point.scenario}), pool {format_size(point.buffer_pool_bytes)}, {threads}{rate}"
+    return f"{tier_heading(point)}, {count(point.threads, 'thread')}{rate}"
 
 
 def ratio_figure(ratio: float) -> str:
@@ -96,7 +87,7 @@ def caution_text(cautions: Sequence[Caution], *, sides: int = 2) -> str:
 class PairJudgement(Judgement):
     """A judgement of one contender against one baseline, both by id and by label."""
 
-    metric: Metric
+    metric: str
     contender: str
     contender_label: str
     baseline: str
@@ -104,6 +95,10 @@ class PairJudgement(Judgement):
     paired: bool
     interleaved: bool = False
     cautions: list[Caution] = []
+
+    @property
+    def method(self) -> Method:
+        return method_of(self)
 
 
 class PointJudgement(PairJudgement):
@@ -113,18 +108,23 @@ class PointJudgement(PairJudgement):
     value: float
     baseline_value: float
 
+    @property
+    def decides(self) -> bool:
+        """Whether it is what the point was measured for."""
+        return self.metric == deciding_metric(self.point) or METRICS[self.metric].is_goal is not None
+
 
 class Headline(PairJudgement):
-    """The geometric mean of the ratios at `points` points. Interleaved points have a headline of their own."""
+    """The geometric mean of the ratios at `points` points. Each method has a headline of its own."""
 
     points: int
 
     @property
     def extent(self) -> str:
-        return count(self.points, "interleaved point" if self.interleaved else "point")
+        return count(self.points, f"{self.method.word} point".strip())
 
     def covers(self, result: PointJudgement) -> bool:
-        return (result.contender, result.metric, result.interleaved) == (self.contender, self.metric, self.interleaved)
+        return (result.contender, result.metric, result.method) == (self.contender, self.metric, self.method)
 
     @property
     def sentence(self) -> str:
@@ -140,7 +140,7 @@ class Headline(PairJudgement):
         over = f"over {self.extent}"
         advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
         advice += f" Caution: {caution_text(self.cautions)}." if self.cautions else ""
-        return f"{opening}: {METRIC_NAMES[self.metric]} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
+        return f"{opening}: {METRICS[self.metric].name} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
 
 
 class ErrorRise(Record):
@@ -191,7 +191,7 @@ class Ranking(Record):
 
     sweep: str
     subject: str
-    metric: Metric
+    metric: str
     points: list[Point]
     whole_tier: bool
     best: str | None
@@ -219,7 +219,7 @@ class Ranking(Record):
 
     @property
     def _answer(self) -> str:
-        metric, leading = METRIC_NAMES[self.metric], listing([self.reference, *self.tied])
+        metric, leading = METRICS[self.metric].name, listing([self.reference, *self.tied])
         if self.best is not None:
             return f"{self.sweep} = {self.best} has the best {metric}{' of those measured' if self.missing else ''}."
         if not self.others:
@@ -257,7 +257,7 @@ class Gap(Record):
     point: Point | None
     reason: str
     unlike: bool
-    metric: Metric | None = None
+    metric: str | None = None
 
     @property
     def sentence(self) -> str:
@@ -265,10 +265,20 @@ class Gap(Record):
         return f"{self.contender}{where}: {self.reason}"
 
 
+class TextTable(NamedTuple):
+    """The first row is the header, and `cautions` has those of each later one. `align` has < or > for each column."""
+
+    title: str
+    rows: list[list[str]]
+    align: str
+    cautions: Sequence[list[str]] = ()
+
+
 class Comparison(Record):
     """All intervals hold together at `confidence`. `noise` is the spread of throughput between restarts.
 
     `noise_in_turns` is the part of it that interleaved contenders did not share.
+    `goal_tables` and `goal_notes` say more about a metric that the campaign was run to find.
     """
 
     margin: float
@@ -276,7 +286,7 @@ class Comparison(Record):
     adaptive: bool
     noise: float | None
     noise_in_turns: float | None = None
-    metrics: list[Metric] = list(DEFAULT_METRICS)
+    metrics: list[str] = list(DEFAULT_METRICS)
     headlines: list[Headline]
     points: list[PointJudgement]
     gaps: list[Gap]
@@ -284,9 +294,15 @@ class Comparison(Record):
     slo: list[SloRate] = []
     sweep: list[Ranking] = []
     errors: list[ErrorRise] = []
+    goal_tables: list[TextTable] = Field(default=[], exclude=True)
+    goal_notes: list[str] = Field(default=[], exclude=True)
+
+    @property
+    def noise_text(self) -> str:
+        text = "" if self.noise is None else f" Restarts moved throughput by {self.noise:.1%}."
+        return text if self.noise_in_turns is None else f"{text} With turns, {self.noise_in_turns:.1%} was left."
 
     @property
     def open_points(self) -> set[Point]:
         """Where some contender's verdict is inconclusive, so that another repeat may help."""
-        deciding = (result for result in self.points if result.metric in (deciding_metric(result.point), "slo_rate"))
-        return {result.point for result in deciding if result.verdict == "inconclusive"}
+        return {result.point for result in self.points if result.decides and result.verdict == "inconclusive"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench.analysis import differences
 from innobench.analysis.compare.cautions import built_differently
-from innobench.analysis.compare.model import TOOK_TURNS
+from innobench.analysis.method import mismatch
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
 from innobench.util.text import listing
@@ -24,24 +24,20 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     one, other = ours.contender, theirs.contender
     if sentence := built_differently(one, other):
         yield sentence
-    took_turns = any(
-        own.interleaved and point in theirs.points and theirs.points[point].interleaved
-        for point, own in ours.points.items()
-    )
-    if took_turns:
-        yield TOOK_TURNS
+    both = ours.points.keys() & theirs.points
+    methods = sorted({method for point in both if (method := ours.points[point].method) == theirs.points[point].method})
+    yield from (method.note for method in methods if method.note)
     if ours.campaign is theirs.campaign:
-        if any(_other_rows(ours, theirs, point) for point in ours.points.keys() & theirs.points):
+        if any(_other_rows(ours, theirs, point) for point in both):
             yield f"{one.label} and {other.label} do not hold the same rows in every table."
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
-    if took_turns:
-        yield "Taking turns cancels the host's noise only within a campaign. For that, run both engines in one."
+    yield from (method.note_apart for method in methods if method.note_apart)
     if any(found.kind == "hardware" for found in differences.hosts(old.hosts.values(), new.hosts.values())):
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
     for found in differences.methods(old.suite, new.suite):
         yield f"The suites differ in {found.subject.partition('.')[0]}."
-    if one.connected or other.connected:
+    if not (one.can.configure and other.can.configure):
         yield "The settings of a server that already runs are not compared between campaigns; `audit` reads each one's."
         return
     setup = differences.contenders(other, one)
@@ -57,9 +53,8 @@ def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> 
         return "the baseline has no such point"
     if point not in ours.points:
         return "only the baseline has this point"
-    if ours.points[point].interleaved != theirs.points[point].interleaved:
-        who = "this side" if ours.points[point].interleaved else "the baseline"
-        return f"only {who} was interleaved, and a server that takes turns is not like one that has the host alone"
+    if reason := mismatch(ours.points[point].method, theirs.points[point].method):
+        return reason
     new, old = ours.campaign.manifest, theirs.campaign.manifest
     if found := differences.workload(old.suite, new.suite, point.workload):
         return f"the suites differ in their {found[0].subject}"

@@ -9,10 +9,11 @@ from functools import cache
 import numpy as np
 
 from innobench.analysis import failures
+from innobench.analysis.compare.gaps import unsound
 from innobench.analysis.compare.judge import Design, Judged, judge
-from innobench.analysis.compare.metrics import unsound
-from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, Ranking, ValueJudgement, deciding_metric
+from innobench.analysis.compare.model import Ranking, ValueJudgement, deciding_metric
 from innobench.analysis.compare.tradeoffs import given_up
+from innobench.analysis.metrics import METRICS, goal_of
 from innobench.analysis.points import ContenderResults, order, tiers_of
 from innobench.model.cell import Point
 from innobench.model.contender import Swept
@@ -28,11 +29,10 @@ def rankings(everyone: Iterable[ContenderResults], design: Design) -> list[Ranki
     for places in grouped(swept, lambda place: place.subject).values():
         sides = {place: swept[place] for place in places}
         points = sorted(set.intersection(*(set(side.points) for side in sides.values())), key=order)
-        searched = swept[places[0]].campaign.manifest.suite.slo
-        costs = {"gives_up": given_up(sides)}
+        goal, costs = goal_of(swept[places[0]].campaign), given_up(sides)
         for tier in grouped(points, lambda point: (order(point)[:3], deciding_metric(point))).values():
-            metric = "slo_rate" if searched else deciding_metric(tier[0])
-            found += [ranking.model_copy(update=costs) for ranking in _of_tier(sides, tier, metric, design)]
+            metric = goal or deciding_metric(tier[0])
+            found += [ranking.changed(gives_up=costs) for ranking in _of_tier(sides, tier, metric, design)]
     return found
 
 
@@ -47,12 +47,13 @@ def _doubt(sides: Sides, place: Swept, points: Sequence[Point]) -> str:
     return ""
 
 
-def _of_tier(sides: Sides, points: Sequence[Point], metric: Metric, design: Design) -> Iterator[Ranking]:
+def _of_tier(sides: Sides, points: Sequence[Point], metric: str, design: Design) -> Iterator[Ranking]:
     places, repeats = list(sides), sorted(set().union(*(side.repeats for side in sides.values())))
     values = np.stack([side.table(points, metric, repeats) for side in sides.values()])
-    values[np.array([[bool(unsound([side], point, metric)) for point in points] for side in sides.values()])] = np.nan
+    refused = [[bool(unsound([side.points[point]], metric)) for point in points] for side in sides.values()]
+    values[np.array(refused)] = np.nan
     known = np.isfinite(values).sum(axis=2) > 0
-    logs = np.log(values) * (1 if metric in HIGHER_IS_BETTER else -1)
+    logs = np.log(values) * METRICS[metric].sign
     counts = np.isfinite(logs).sum(axis=2)
     scores = logs.sum(axis=2, where=np.isfinite(logs)) / np.where(counts > 0, counts, np.nan)
     measured = np.flatnonzero(known.any(axis=1)).tolist()

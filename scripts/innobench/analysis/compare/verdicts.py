@@ -9,21 +9,15 @@ import numpy as np
 
 from innobench.analysis import failures
 from innobench.analysis.compare import cautions
+from innobench.analysis.compare.gaps import unmeasured, unsound
 from innobench.analysis.compare.judge import Design, Judged, judge
-from innobench.analysis.compare.metrics import unmeasured, unsound
-from innobench.analysis.compare.model import (
-    DEFAULT_METRICS,
-    Comparison,
-    ErrorRise,
-    Gap,
-    Headline,
-    Metric,
-    PointJudgement,
-)
+from innobench.analysis.compare.model import Comparison, ErrorRise, Gap, Headline, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle
 from innobench.analysis.compare.ranking import rankings
+from innobench.analysis.method import Method
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of
 from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
-from innobench.analysis.slo.rates import rates_of
+from innobench.analysis.slo.table import with_rates
 from innobench.model.cell import Point
 from innobench.model.manifest import Manifest
 from innobench.results.reader import Campaign
@@ -43,7 +37,7 @@ def compare(
     *,
     baseline: str | None = None,
     margin: float | None = None,
-    metrics: Sequence[Metric] = (),
+    metrics: Sequence[str] = (),
 ) -> Comparison:
     """Set each contender against the baseline or, given `other`, against its namesake in `campaign`.
 
@@ -54,8 +48,8 @@ def compare(
     if other is None:
         base = find_contender(sides, baseline or campaign.manifest.baseline)
         design = _design([campaign.manifest], len(sides), margin)
-        more = {"slo": rates_of(sides.values()), "sweep": rankings(sides.values(), design)}
-        return against(sides, base, margin, metrics).model_copy(update=more)
+        comparison = against(sides, base, margin, metrics).changed(sweep=rankings(sides.values(), design))
+        return with_rates(comparison, sides.values())
     newer = list(results_of(other, metrics).values())
     pairs = (
         [(side, find_contender(sides, baseline)) for side in newer]
@@ -71,18 +65,14 @@ def compare(
     unused = [side.contender.label for side in sides.values() if not any(side is theirs for _, theirs in pairs)]
     if unused and not baseline:
         comparison.notes.append(f"Only the baseline campaign has {', '.join(unused)}.")
-    before = [
-        one.model_copy(update={"contender_label": f"{one.contender_label} (before)"})
-        for one in rates_of(sides.values())
-    ]
-    return comparison.model_copy(update={"slo": [*before, *rates_of(newer)]})
+    return with_rates(comparison, newer, before=sides.values())
 
 
 def against(
     sides: dict[str, ContenderResults],
     base: ContenderResults,
     margin: float | None = None,
-    metrics: Sequence[Metric] = (),
+    metrics: Sequence[str] = (),
 ) -> Comparison:
     """The verdicts of one campaign against one of its contenders, without what no baseline changes."""
     pairs = [(side, base) for side in sides.values() if side is not base]
@@ -133,10 +123,9 @@ def _looks(manifest: Manifest) -> tuple[int, int | None]:
     return max(first, 2), manifest.suite.caps.repeats or 2 * first
 
 
-def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequence[Metric]) -> Comparison:
-    chosen: dict[Metric, Choice] = {metric: {} for metric in asked or DEFAULT_METRICS}
-    if not asked and any(all(side.campaign.manifest.suite.slo for side in pair) for pair in pairs):
-        chosen["slo_rate"] = {}
+def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequence[str]) -> Comparison:
+    goals = [goal for ours, theirs in pairs if (goal := goal_of(ours.campaign)) and goal == goal_of(theirs.campaign)]
+    chosen: dict[str, Choice] = {metric: {} for metric in asked or (*DEFAULT_METRICS, *goals)}
     rises: dict[Pair, list[ErrorRise]] = {}
     for pair in pairs:
         ours, theirs = pair
@@ -200,19 +189,20 @@ def _uncounted(pair: Pair, point: Point) -> str:
     return f"errors are not compared, since {'the logs of the baseline' if ours else 'its logs'} do not count them"
 
 
-def _usable(pair: Pair, alike: list[Point], metric: Metric, *, asked: bool) -> tuple[list[Point], list[Gap]]:
+def _usable(pair: Pair, alike: list[Point], metric: str, *, asked: bool) -> tuple[list[Point], list[Gap]]:
     """The points at which a metric can be judged, and what is left out."""
 
     def gap(point: Point | None, reason: str) -> Gap:
         return Gap(contender=pair[0].contender.label, point=point, reason=reason, unlike=False, metric=metric)
 
     # At a fixed rate the throughput is the offered load, which would only dilute the headline.
-    points = [point for point in alike if metric != "tps" or point.rate is None]
+    points = [point for point in alike if METRICS[metric].applies_at(point)]
     if asked and alike and not points:
-        return [], [gap(None, "throughput gets no verdict at a fixed rate, since it is the offered load")]
-    refused = {point: reason for point in points if (reason := unsound(pair, point, metric))}
+        return [], [gap(None, f"{METRICS[metric].name} gets no verdict at a fixed rate, since it is the offered load")]
+    results = {point: [side.points[point] for side in pair] for point in points}
+    refused = {point: reason for point in points if (reason := unsound(results[point], metric))}
     gaps = [gap(*each) for each in refused.items()]
-    absent = {point: reason for point in points if asked and (reason := unmeasured(pair, point, metric))}
+    absent = {point: reason for point in points if asked and (reason := unmeasured(results[point], metric))}
     if len(absent) == len(points) and len(reasons := set(absent.values())) == 1:
         gaps.append(gap(None, *reasons))
     else:
@@ -232,17 +222,17 @@ def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> s
 
 
 def _judge_metric(
-    choice: Choice, metric: Metric, design: Design, rises: dict[Pair, list[ErrorRise]]
+    choice: Choice, metric: str, design: Design, rises: dict[Pair, list[ErrorRise]]
 ) -> Iterator[tuple[Pair, Headline | None, list[PointJudgement]]]:
-    """Interleaved points and the others are judged apart. Within a campaign, all pairs are judged together."""
-    kinds = {pair[0].points[point].interleaved for pair, points in choice.items() for point in points}
+    """The points of each method are judged apart. Within a campaign, all pairs are judged together."""
+    methods = {pair[0].points[point].method for pair, points in choice.items() for point in points}
     blocks = all(ours.campaign is theirs.campaign for ours, theirs in choice)
-    design = replace(design, kinds=len(kinds))
+    design = replace(design, kinds=len(methods))
     # The scatter of a server that was not restarted is too small to tell the others anything about their noise.
-    together = [pair for pair in choice if blocks and not any(side.contender.connected for side in pair)]
+    together = [pair for pair in choice if blocks and all(side.contender.can.restart for side in pair)]
     groups = [together, *([pair] for pair in choice if pair not in together)]
-    for kind, group in itertools.product(sorted(kinds), groups):
-        own = {pair: {one for one in choice[pair] if pair[0].points[one].interleaved == kind} for pair in group}
+    for method, group in itertools.product(sorted(methods), groups):
+        own = {pair: {one for one in choice[pair] if pair[0].points[one].method == method} for pair in group}
         if not (points := sorted(set().union(*own.values()), key=order)):
             continue
         sides = {group[0][1]: set(points)} | {ours: usable for (ours, _), usable in own.items()}
@@ -254,26 +244,20 @@ def _judge_metric(
         lives = _lives(group[0], choice, points, metric)
         found = judge(values, tiers_of(points), metric, design, blocks=blocks, lives=lives)
         for pair, judged in zip(group, found, strict=True):
-            yield pair, *_records(pair, points, metric, judged, rises[pair], interleaved=kind)
+            yield pair, *_records(pair, points, metric, judged, rises[pair], method)
 
 
-def _lives(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: Metric) -> Lives | None:
-    if not (unrestarted := sum(bool(side.contender.connected) for side in pair)):
+def _lives(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: str) -> Lives | None:
+    if not (unrestarted := sum(not side.contender.can.restart for side in pair)):
         return None
-    sides = dict.fromkeys(side for each in everyone for side in each if not side.contender.connected)
+    sides = dict.fromkeys(side for each in everyone for side in each if side.contender.can.restart)
     whole = (side for side in sides if side.repeats and side.points.keys() >= set(points))
     tables = [np.log(side.table(points, metric, sorted(side.repeats))) for side in whole]
     return Lives.of(unrestarted, tables, tiers_of(points))
 
 
 def _records(
-    pair: Pair,
-    points: Sequence[Point],
-    metric: Metric,
-    judged: Judged,
-    rises: Sequence[ErrorRise],
-    *,
-    interleaved: bool,
+    pair: Pair, points: Sequence[Point], metric: str, judged: Judged, rises: Sequence[ErrorRise], method: Method
 ) -> tuple[Headline | None, list[PointJudgement]]:
     ours, theirs = pair
     sides = _labelled(pair)
@@ -285,7 +269,7 @@ def _records(
         "baseline": theirs.contender.id,
         "baseline_label": baseline_label,
         "paired": judged.paired,
-        "interleaved": interleaved,
+        "interleaved": method.interleaved,
     }
     results = []
     for point, judgement in zip(points, judged.points, strict=True):
@@ -310,7 +294,7 @@ def _spread(samples: Iterable[Sequence[float]]) -> float | None:
 
 
 def _noise(sides: Sequence[ContenderResults]) -> float | None:
-    restarted = (side for side in sides if not side.contender.connected)
+    restarted = (side for side in sides if side.contender.can.restart)
     results = (result for side in restarted for point, result in side.points.items() if point.rate is None)
     return _spread(list(result.values["tps"].values()) for result in results)
 
@@ -321,7 +305,7 @@ def _noise_in_turns(pairs: Sequence[Pair]) -> float | None:
         (result.values["tps"], theirs.points[point].values["tps"])
         for ours, theirs in pairs
         for point, result in ours.points.items()
-        if ours.campaign is theirs.campaign and result.interleaved and point in theirs.points
+        if ours.campaign is theirs.campaign and result.method.same_moment and point in theirs.points
     )
     spread = _spread([new[repeat] / old[repeat] for repeat in new if repeat in old] for new, old in runs)
     return None if spread is None else spread / math.sqrt(2)

@@ -4,13 +4,14 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from innobench.analysis import raw
+from innobench.analysis.method import method_of
 from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
 from innobench.results.telemetry import counter_column
 
 # Each cost's counter in system.csv, that counter's rate in the telemetry, and the factor to the cost's unit.
-SERVER_COSTS = {
+_SERVER_COSTS = {
     "server_cpu_ms_per_tx": ("server_cpu_s", "server_cpu_cores", 1000),
     "server_instructions_per_tx": ("server_instructions", "server_instructions_per_s", 1),
 }
@@ -73,7 +74,7 @@ def measure(campaign: Campaign, cell: Cell) -> Usage | None:
     page_size = start.tables.get("page_size", "") if start else ""
     pool = campaign.contenders[cell.contender].pool_at(cell.buffer_pool_bytes)
     return Usage(
-        cell.model_copy(update={"buffer_pool_bytes": pool}),
+        cell.changed(buffer_pool_bytes=pool),
         run,
         run.tps,
         server,
@@ -89,7 +90,7 @@ def server_cost(campaign: Campaign, cell: Cell, name: str) -> float | None:
     The first and last samples hold idle time, which would lower a short cell's mean rate. So where both totals are
     known, this divides all that the server spent by all transactions.
     """
-    counter, rate, factor = SERVER_COSTS[name]
+    counter, rate, factor = _SERVER_COSTS[name]
     run = raw.run(campaign, cell)
     if run.summary and run.summary.transactions and (spent := _spent(campaign, cell, counter)):
         return factor * spent / run.summary.transactions
@@ -103,8 +104,7 @@ def _spent(campaign: Campaign, cell: Cell, counter: str) -> float | None:
     times, totals = counter_column(text, "time"), counter_column(text, counter)
     if cell.began is None or cell.ended is None or not totals or len(times) != len(totals):
         return None
-    if cell.interleaved:
-        # Its file holds its own turns and nothing else, on a clock that stood still between them.
+    if method_of(cell).own_clock:
         is_whole = times[-1] - times[0] >= 0.95 * (raw.run(campaign, cell).seconds or 0)
         return max(totals[-1] - totals[0], 0) if is_whole else None
     offset = (cell.clock_offset_ms or 0) / 1000

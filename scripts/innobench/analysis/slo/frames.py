@@ -35,7 +35,7 @@ def slo(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
         | {"contender": rate.contender_label, "engine": side.contender.engine.id, "slo_rate": rate.rate}
         for side in results_of(campaign).values()
         for own in side.points.values()
-        if (cell is None or any(one in own.keys for one in chosen)) and (rate := rate_at(campaign, own))
+        if (cell is None or any(one in own.keys for one in chosen)) and (rate := rate_at(own))
     ]
     return frames.from_rows(rows, SLO_COLUMNS)
 
@@ -47,6 +47,6 @@ def trials(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
         frames.key_row(campaign, one) | asdict(trial) | {"trial": number, "latency_percentile": target.percent}
         for one in frames.select(campaign, cell)
         if target
-        for number, trial in enumerate(read_search(campaign, one, target).trials, 1)
+        for number, trial in enumerate(read_search(campaign, one).trials, 1)
     ]
     return frames.from_rows(rows, TRIAL_COLUMNS)

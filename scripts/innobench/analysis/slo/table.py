@@ -1,24 +1,32 @@
 """The rates within a latency target, as the closing table and `compare` print them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from innobench.analysis.compare.model import Comparison, describe
-from innobench.analysis.points import order
+from innobench.analysis.compare.model import Comparison, TextTable, describe
+from innobench.analysis.points import ContenderResults, order
 from innobench.analysis.slo import words
 from innobench.analysis.slo.model import SloRate
+from innobench.analysis.slo.rates import rates_of
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
 from innobench.util.units import format_size
 
-ALIGN = "<><>>>"
 
-
-def tables(comparison: Comparison) -> Iterator[tuple[str, list[list[str]]]]:
-    """A title and rows for each target. The first row is the header."""
-    for target, rates in grouped(comparison.slo, lambda one: one.target).items():
+def _tables(every_rate: Sequence[SloRate]) -> Iterator[TextTable]:
+    """One for each target."""
+    for target, rates in grouped(every_rate, lambda one: one.target).items():
         rows = [["workload, pool", "threads", "contender", "rate", "range", "no limit"]]
         rows += [_row(one) for one in sorted(rates, key=lambda one: order(one.point))]
-        yield f"{words.title(target)} (TPS)", rows
+        yield TextTable(f"{words.title(target)} (TPS)", rows, "<><>>>")
+
+
+def with_rates(
+    comparison: Comparison, sides: Iterable[ContenderResults], before: Iterable[ContenderResults] = ()
+) -> Comparison:
+    """Adds the rates of `sides`, and those of an earlier campaign. Campaigns with no target have none."""
+    rates = [rate.changed(contender_label=f"{rate.contender_label} (before)") for rate in rates_of(before)]
+    rates += rates_of(sides)
+    return comparison.changed(slo=rates, goal_tables=list(_tables(rates)), goal_notes=_notes(rates))
 
 
 def _row(one: SloRate) -> list[str]:
@@ -27,10 +35,10 @@ def _row(one: SloRate) -> list[str]:
     return [*place, one.contender_label, words.rate_text(one), words.range_text(one), unlimited]
 
 
-def notes(comparison: Comparison) -> list[str]:
-    alike = grouped((one for one in comparison.slo if one.note), lambda one: (one.point, one.note))
+def _notes(every_rate: Sequence[SloRate]) -> list[str]:
+    alike = grouped((one for one in every_rate if one.note), lambda one: (one.point, one.note))
     own = [
         f"{listing(one.contender_label for one in rates)} at {describe(point)}: {note}"
         for (point, note), rates in alike.items()
     ]
-    return [*own, *words.range_notes(comparison.slo)]
+    return [*own, *words.range_notes(every_rate)]

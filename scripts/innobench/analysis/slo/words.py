@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from innobench.analysis.slo.model import SloRate, SloStatus
 from innobench.model.latency_target import LatencyTarget
+from innobench.util.text import interval_text
 
 _ABSENT: dict[SloStatus, str] = {
     "no-rate": "none",
@@ -11,8 +12,6 @@ _ABSENT: dict[SloStatus, str] = {
     "too-few-transactions": "too few transactions",
     "not-measured": "not measured",
 }
-# Two noisy repeats can give bounds whose digits would mean nothing.
-_WIDEST = 100
 
 
 def title(target: str) -> str:
@@ -28,7 +27,7 @@ def range_text(one: SloRate) -> str:
         return ""
     if one.high is None:
         return f"{one.low:,.0f} or more"
-    return "very wide" if one.high > _WIDEST * one.low else f"{one.low:,.0f} to {one.high:,.0f}"
+    return interval_text(one.low, one.high, "{:,.0f}".format)
 
 
 def range_notes(rates: Sequence[SloRate]) -> list[str]:

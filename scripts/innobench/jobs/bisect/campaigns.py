@@ -7,14 +7,16 @@ from pathlib import Path
 
 from innobench.analysis import failures, raw
 from innobench.analysis.compare import cautions
-from innobench.analysis.compare.metrics import unmeasured, unsound
-from innobench.analysis.compare.model import CAUTION_NAMES, METRIC_NAMES, Metric
+from innobench.analysis.compare.gaps import unmeasured, unsound
+from innobench.analysis.compare.model import CAUTION_NAMES
+from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.campaign.run import run_campaign
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
 from innobench.jobs.bisect.evidence import Block
 from innobench.jobs.report.output import write_html
+from innobench.model.cell import Cell
 from innobench.model.latency_target import CLIPPED_MS
 from innobench.plan.planner import make_plan
 from innobench.results.reader import Campaign, open_campaign
@@ -32,7 +34,7 @@ class Campaigns:
 
     suite: Suite
     catalogue: Catalogue
-    metric: Metric
+    metric: str
     out: Path
     measured: dict[str, ContenderResults] = field(default_factory=dict)
 
@@ -72,30 +74,27 @@ def _more_errors(side: ContenderResults, other: ContenderResults) -> Iterator[st
             yield f"{side.contender.label} has {rise.than(other.contender.label)}."
 
 
-def blocks_of(campaign: Campaign, metric: Metric) -> list[Block]:
+def blocks_of(campaign: Campaign, metric: str) -> list[Block]:
     """The repeats in which every engine has a figure."""
     sides = results_of(campaign, [metric]).values()
     results = {side.contender.label: own for side in sides for own in side.points.values()}
     if clipped := next((engine for engine, result in results.items() if result.is_clipped(metric)), None):
         raise InputError(
-            f"{clipped} gave no result: sysbench clipped its {METRIC_NAMES[metric]} at {CLIPPED_MS:,.0f} ms",
+            f"{clipped} gave no result: sysbench clipped its {METRICS[metric].name} at {CLIPPED_MS:,.0f} ms",
             "Use a lighter load, or --metric throughput.",
             engine=clipped,
         )
-    for side in sides:
-        [point] = side.points
-        absent = "" if side.points[point].values[metric] else unmeasured([side], point, metric)
-        if reason := absent or unsound([side], point, metric):
-            raise InputError(f"{side.contender.label} gave no result: {reason}", engine=side.contender.label)
-    values = {engine: result.values[metric] for engine, result in results.items()}
+    values = {}
+    for engine, result in results.items():
+        values[engine] = {repeat: value for repeat, value in result.values[metric].items() if value}
+        if reason := ("" if values[engine] else unmeasured([result], metric)) or unsound([result], metric):
+            raise InputError(f"{engine} gave no result: {reason}", engine=engine)
     complete = sorted(set.intersection(*map(set, values.values())))
     if not complete:
         engine = min(values, key=lambda engine: len(values[engine]))
-        own = (
-            raw.outcome(campaign, cell)
-            for cell in campaign.cells
-            if campaign.contenders[cell.contender].label == engine
-        )
-        cause = next((cause or status for status, cause in own if status != "ok"), "it has no figures").splitlines()[0]
+        outcomes = (raw.outcome(campaign, key) for key in results[engine].keys if isinstance(key, Cell))
+        cause = next(
+            (cause or status for status, cause in outcomes if status != "ok"), "it has no figures"
+        ).splitlines()[0]
         raise InputError(f"{engine} gave no result: {cause}", f"Its logs are in {campaign.root}.", engine=engine)
     return [{engine: found[repeat] for engine, found in values.items()} for repeat in complete]

@@ -10,9 +10,7 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue as catalogues
-from innobench.analysis.compare.judge import RESOLUTION
-from innobench.analysis.compare.metrics import named
-from innobench.analysis.compare.model import METRIC_NAMES, Metric
+from innobench.analysis.metrics import METRICS, WORDS, judged_metrics, named
 from innobench.campaign import inputs
 from innobench.campaign.own_prepare import Preparer
 from innobench.campaign.sudo import giving_back
@@ -30,8 +28,6 @@ from innobench.suite.loader import Chosen
 from innobench.util.errors import Exit, InputError, parsed
 from innobench.util.paths import cache_dir
 from innobench.util.units import parse_percent
-
-_METRIC_WORDS: dict[str, list[Metric]] = {"throughput": ["tps"], "latency": ["p95_ms"]}
 
 
 def bisect(
@@ -51,7 +47,7 @@ def bisect(
         str | None,
         option(
             "NAME",
-            "What changed: throughput, latency, or a metric of `compare`. "
+            f"What changed: throughput, latency, or one of {', '.join(judged_metrics())}. "
             "Default: throughput, and latency at a fixed rate.",
         ),
     ] = None,
@@ -88,7 +84,7 @@ def bisect(
         interleave=interleave,
     )
     chosen = point.narrow(options.load().suite, [axis for axis in point.AXES if getattr(options, axis)])
-    watched, *further = named("--metric", metric or ("latency" if chosen.rates else "throughput"), _METRIC_WORDS)
+    watched, *further = named("--metric", metric or ("latency" if chosen.rates else "throughput"), WORDS)
     if further:
         raise InputError("--metric takes one metric", "Search once for each of them.")
     within = parsed("--margin", parse_percent, margin or chosen.margin)
@@ -104,11 +100,11 @@ def bisect(
         releases,
         campaigns,
         margin=within,
-        resolution=RESOLUTION[watched],
+        resolution=METRICS[watched].resolution,
         skip=skipped,
         tell=lambda step: say(f"{step.engine}: {text.step_text(step)}"),
     ).run()
-    found = answer, releases, METRIC_NAMES[watched], campaigns.cautions(answer.last_good, answer.first_bad)
+    found = answer, releases, METRICS[watched].name, campaigns.cautions(answer.last_good, answer.first_bad)
     document = json.dumps(text.as_document(*found), indent=1)
     check_file(out / "answer.json", _is_answer)
     with giving_back(out):

@@ -28,16 +28,9 @@ class ExportFormat(StrEnum):
     PARQUET = auto()
 
 
-class TableName(StrEnum):
-    CELLS = auto()
-    SAMPLES = auto()
-    TELEMETRY = auto()
-    TRANSACTIONS = auto()
-    QUERIES = auto()
-    SLO = auto()
-    TRIALS = auto()
+TableName = StrEnum("TableName", list(tables.COLUMNS))  # type: ignore[misc]
 
-
+_CELLS = TableName("cells")
 _WRITERS = {
     ExportFormat.CSV: table_files.write_csv,
     ExportFormat.JSON: table_files.write_json,
@@ -61,7 +54,7 @@ def _standard_output(layout: ExportFormat) -> Iterator[BinaryIO]:
 
 def export(
     directories: ManyDirectories,
-    table: Annotated[TableName, typer.Option(case_sensitive=False, help="What a row is.")] = TableName.CELLS,
+    table: Annotated[TableName, typer.Option(case_sensitive=False, help="What a row is.")] = _CELLS,
     layout: Annotated[
         ExportFormat | None, typer.Option("--format", case_sensitive=False, help="Default: FILE's ending, or csv.")
     ] = None,
@@ -75,13 +68,16 @@ def export(
     layout = layout or next((one for one in ExportFormat if out and out.suffix.lower() == f".{one}"), ExportFormat.CSV)
     chosen = tables.MetricChoice([name.strip() for name in (metrics or "").split(",") if name.strip()])
     if out:
-        check_target(out, folders, f"{table}.{layout}", lambda path: is_export(path, list(TableName)))
+        check_target(out, folders, f"{table}.{layout}", is_export)
     campaigns = [replace(campaign, literals=literals) for campaign in each_campaign(folders)]
     columns = tables.columns_of(campaigns, table, chosen)
+    pieces: table_files.Pieces
     if several := folders[:1] != directories:
-        columns, pieces = columns | tables.CAMPAIGN_COLUMNS, tables.of_several(campaigns, table, cell, chosen)
+        columns |= tables.CAMPAIGN_COLUMNS
+        # A metric that only some campaigns measured is empty in the others.
+        pieces = (piece.reindex(columns=list(columns)) for piece in tables.of_several(campaigns, table, cell, chosen))
     else:
-        pieces = iter(tables.pieces(campaigns[0], table, cell, chosen))
+        pieces = tables.pieces(campaigns[0], table, cell, chosen)
     with whole_file(out, private=literals) if out else _standard_output(layout) as stream:
         _WRITERS[layout](columns, takewhile(lambda _: not output_is_unread(), pieces), stream)
     for campaign in campaigns:

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from innobench.analysis.frames import further_metrics
 from innobench.jobs.export import tables
 from innobench.results.targets import beginning
 
@@ -28,13 +29,14 @@ def _columns(path: Path) -> list[str]:
     return first.split(",")
 
 
-def is_export(path: Path, names: list[str]) -> bool:
-    """Whether it is one of these tables, in any format. One to which a user has added a column is theirs."""
+def is_export(path: Path) -> bool:
+    """Whether it is one of the tables, in any format. One to which a user has added a column is theirs."""
     if beginning(path, len(_NO_ROWS) + 1) == _NO_ROWS:
         return True
     found = _columns(path)
-    for table in names:
-        known = [*tables.columns_of([], table, tables.MetricChoice()), *tables.CAMPAIGN_COLUMNS]
+    optional = [*tables.CAMPAIGN_COLUMNS, *(metric.key for metric in further_metrics())]
+    for columns in tables.COLUMNS.values():
+        known = [*columns, *optional]
         if found[:_LEADING] == known[:_LEADING] and set(found) <= set(known):
             return True
     return False

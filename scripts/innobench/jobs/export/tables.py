@@ -15,7 +15,7 @@ from innobench.util.errors import InputError, nearest
 from innobench.util.progress import reporting
 
 CAMPAIGN_COLUMNS = frames.typed("object", "campaign date")
-_COLUMNS = {
+COLUMNS = {
     "cells": frames.CELL_COLUMNS,
     "samples": frames.SAMPLE_COLUMNS,
     "telemetry": frames.TELEMETRY_COLUMNS,
@@ -53,7 +53,7 @@ class MetricChoice:
 
 def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) -> dict[str, str]:
     """By name, with the type of each. In `telemetry` a metric is a row, and in the other tables a column."""
-    columns = _COLUMNS[name]
+    columns = frames.cell_columns(campaigns) if name == "cells" else COLUMNS[name]
     if name == "telemetry":
         # A misspelt name must not show only after a long export. Contenders and scenarios decide what is recorded.
         kinds = {(one, cell.contender, cell.scenario): cell for one in campaigns for cell in _recorded(one)}

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from innobench.analysis.compare.model import METRIC_NAMES, Metric
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history import losses, missing
 from innobench.jobs.history.accepted import Accepted
 from innobench.jobs.history.errors import MoreErrors, more_errors
 from innobench.jobs.history.levels import Levels
 from innobench.jobs.history.lineage import Lineage
 from innobench.jobs.history.losses import Drop
-from innobench.jobs.history.model import Acceptance, Loss, LossMetric, Missing, Place, PlaceLoss, Retirement
+from innobench.jobs.history.model import Acceptance, Loss, Missing, Place, PlaceLoss, Retirement
 from innobench.jobs.history.reading import PastCampaign
 from innobench.report import words
 from innobench.util.grouping import grouped
@@ -29,7 +29,7 @@ class HistoryAnswer:
     followed: dict[Lineage, list[Levels]]
     baseline: Lineage | None
     accepted: Accepted
-    asked: Sequence[Metric]
+    asked: Sequence[str]
     notes: list[str] = field(default_factory=list)
 
     @cached_property
@@ -64,7 +64,7 @@ class HistoryAnswer:
                 return entry
         return None
 
-    def _acceptance(self, lineage: Lineage, metric: LossMetric, loss: Drop | MoreErrors) -> Acceptance | None:
+    def _acceptance(self, lineage: Lineage, metric: str, loss: Drop | MoreErrors) -> Acceptance | None:
         for entry in reversed(self.accepted.loss):
             ends = [at for name in (entry.since, entry.through or entry.since) if (at := self._index(name)) is not None]
             named = ends and self._is_called(lineage, entry.contender, ends[0])
@@ -97,13 +97,11 @@ class HistoryAnswer:
             series = same[0].series
             change = words.change(math.exp(-series.sign * statistics.fmean(drop.size for drop in same)))
             yield (
-                f"Since {self.campaigns[first].folder}, the baseline's own {METRIC_NAMES[series.levels.metric]} is "
+                f"Since {self.campaigns[first].folder}, the baseline's own {METRICS[series.levels.metric].name} is "
                 f"{change}, and the ratios did not rise. That is taken for a slower host. --no-baseline counts it."
             )
 
-    def _at_points(
-        self, lineage: Lineage
-    ) -> Iterator[tuple[tuple[int, LossMetric, bool], PlaceLoss, Drop | MoreErrors]]:
+    def _at_points(self, lineage: Lineage) -> Iterator[tuple[tuple[int, str, bool], PlaceLoss, Drop | MoreErrors]]:
         for drop in self._drops(lineage):
             at_point = PlaceLoss(point=drop.series.place, ratio=math.exp(-drop.series.sign * drop.size))
             yield (drop.step.first, drop.series.levels.metric, drop.shown), at_point, drop

@@ -5,17 +5,16 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from innobench.analysis.compare.model import METRIC_NAMES
 from innobench.analysis.failure_kinds import FAILURE_NAMES, share_text
-from innobench.jobs.history.model import Acceptance, History, Loss, LossMetric, Missing, Place, PlaceLoss, Retirement
+from innobench.analysis.metrics import METRICS
+from innobench.jobs.history.model import Acceptance, History, Loss, Missing, Place, PlaceLoss, Retirement
 from innobench.report import words
 from innobench.util.grouping import grouped
-from innobench.util.text import count, listing, printable, wrap
+from innobench.util.text import capitalised, count, listing, printable, wrap
 
 # It stands in a printed command, and is refused as a reason.
 NO_REASON = "WHY"
 _MOST_POINTS = 3
-_NAMES = dict[LossMetric, str]([*METRIC_NAMES.items(), *FAILURE_NAMES.items()])
 
 
 class AnswerPart(NamedTuple):
@@ -38,8 +37,8 @@ def _sentence(loss: Loss) -> str:
     largest = sorted(loss.points, key=lambda point: -(point.share or abs(math.log(point.ratio or 1))))
     places = [f"{_amount(point)} at {_place(point.point)}" for point in largest[:_MOST_POINTS]]
     places += [f"less at {count(len(largest) - _MOST_POINTS, 'further point')}"] if largest[_MOST_POINTS:] else []
-    name = _NAMES[loss.metric]
-    return f"{name[0].upper() + name[1:] if name[1].isalpha() else name}: {'; '.join(places)}."
+    names = {key: metric.name for key, metric in METRICS.items()} | FAILURE_NAMES
+    return f"{capitalised(names[loss.metric])}: {'; '.join(places)}."
 
 
 def _why(entry: Acceptance | Retirement) -> str:
@@ -107,7 +106,7 @@ def conclusion(history: History) -> str:
         return f"No loss stands, apart from {accepted:,} that {'was' if accepted == 1 else 'were'} accepted.{retired}"
     if history.changes:
         return f"No loss stands.{retired}"
-    return f"No change was found in {listing(METRIC_NAMES[trend.metric] for trend in history.series)}.{retired}"
+    return f"No change was found in {listing(METRICS[trend.metric].name for trend in history.series)}.{retired}"
 
 
 def as_text(history: History, command: str) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare.model import DEFAULT_METRICS, HIGHER_IS_BETTER, METRIC_NAMES, Metric
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.jobs.history import events
 from innobench.jobs.history.accepted import Accepted
 from innobench.jobs.history.answer import HistoryAnswer
@@ -21,7 +21,7 @@ _FEWEST_CAMPAIGNS = 6
 
 def history_of(
     campaigns: Sequence[PastCampaign],
-    asked: Sequence[Metric],
+    asked: Sequence[str],
     *,
     baseline: str | None = None,
     ratios: bool = True,
@@ -90,7 +90,7 @@ def _change(
         contender=levels.lineage.label,
         metric=levels.metric,
         ratio=math.exp(size),
-        worse=(size < 0) == (levels.metric in HIGHER_IS_BETTER),
+        worse=METRICS[levels.metric].sign * size < 0,
         relative=levels.relative,
         points=[PlaceChange(point=place, ratio=math.exp(own)) for place, own in levels.sizes(jump).items()],
         earliest=campaigns[step.earliest].folder,
@@ -117,14 +117,14 @@ def _records_settings(campaign: PastCampaign) -> bool:
     return campaign.manifest.origin == "run" or all(appearance.variables for appearance in campaign.appearances)
 
 
-def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[Metric]) -> Iterator[str]:
+def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[str]) -> Iterator[str]:
     if undated := [one.folder for one in campaigns if not one.date]:
         whose = "They have no dates" if len(undated) == len(campaigns) else f"There is no date in {listing(undated, 3)}"
         yield f"{whose}, so the campaigns are in the order in which they were given."
     if len(campaigns) < _FEWEST_CAMPAIGNS:
         yield f"With {count(len(campaigns), 'campaign')}, the noise between them is hardly known. `compare` judges two."
     if unmeasured:
-        yield f"No campaign has a figure for {listing(METRIC_NAMES[metric] for metric in unmeasured)}."
+        yield f"No campaign has a figure for {listing(METRICS[metric].name for metric in unmeasured)}."
     unknown = {
         "host": [campaign.folder for campaign in campaigns if not _records_host(campaign)],
         "settings": [campaign.folder for campaign in campaigns if not _records_settings(campaign)],

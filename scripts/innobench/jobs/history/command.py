@@ -10,8 +10,7 @@ from typing import Annotated
 import typer
 
 from innobench.analysis.compare.gate import EXIT_CODES
-from innobench.analysis.compare.metrics import named
-from innobench.analysis.compare.model import DEFAULT_METRICS
+from innobench.analysis.metrics import DEFAULT_METRICS, judged_metrics, named
 from innobench.cli.common import ManyDirectories, option, say
 from innobench.jobs.history import accepted, answer_text, deciding, page, text
 from innobench.jobs.history.changes import history_of
@@ -31,7 +30,9 @@ class HistoryFormat(StrEnum):
 def history(
     directories: ManyDirectories,
     out: Annotated[Path | None, option("FILE", "The page. Default: history.html, unless JSON is printed.")] = None,
-    metrics: Annotated[str | None, option("NAMES", "What is followed, as in `compare`. Default: tps,p95_ms.")] = None,
+    metrics: Annotated[
+        str | None, option("NAMES", f"What is followed, out of {', '.join(judged_metrics())}. Default: tps,p95_ms.")
+    ] = None,
     baseline: Annotated[
         str | None, option("LABEL", "Follow the ratios to this contender. Default: one whose build stays the same.")
     ] = None,

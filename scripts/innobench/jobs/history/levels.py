@@ -7,8 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from innobench.analysis.compare.judge import RESOLUTION
-from innobench.analysis.compare.model import Metric
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history.lineage import Lineage
 from innobench.jobs.history.model import Place, Trend
 from innobench.jobs.history.steps import SeriesStep, find_steps, odd_ones
@@ -40,7 +39,7 @@ class Levels:
     """Logarithms, with a row for each place and a column for each campaign. No level goes across one of `cuts`."""
 
     lineage: Lineage
-    metric: Metric
+    metric: str
     relative: bool
     places: list[Place]
     logs: Floats
@@ -50,7 +49,7 @@ class Levels:
     odd: set[int] = field(default_factory=set)
 
     @classmethod
-    def of(cls, lineage: Lineage, metric: Metric, baseline: Lineage | None, campaigns: int) -> "Levels":
+    def of(cls, lineage: Lineage, metric: str, baseline: Lineage | None, campaigns: int) -> "Levels":
         places = list(dict.fromkeys(place for one in lineage.appearances.values() for place in one.figures[metric]))
         logs, errors = np.full((2, len(places), campaigns), np.nan)
         for at, own in lineage.appearances.items():
@@ -70,7 +69,7 @@ class Levels:
 
     @property
     def least_step(self) -> float:
-        return max(_LEAST_STEP, 1.1 * RESOLUTION[self.metric])
+        return max(_LEAST_STEP, 1.1 * METRICS[self.metric].resolution)
 
     def _planned(self, row: int) -> frozenset[int]:
         return frozenset(

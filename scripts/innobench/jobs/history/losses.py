@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import stdtrit
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history.levels import Jump, Levels
 from innobench.jobs.history.model import Place
 from innobench.jobs.history.steps import SeriesStep, rough_noise
@@ -46,7 +46,7 @@ class PointSeries:
 
     @property
     def sign(self) -> int:
-        return 1 if self.levels.metric in HIGHER_IS_BETTER else -1
+        return METRICS[self.levels.metric].sign
 
     @cached_property
     def values(self) -> dict[int, float]:

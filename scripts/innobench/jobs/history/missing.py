@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from innobench.analysis.compare.model import METRIC_NAMES, Metric
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history.levels import Levels
 from innobench.jobs.history.lineage import Lineage
 from innobench.jobs.history.model import MissingKind, Place
@@ -43,7 +43,7 @@ def lacks(
     followed: Sequence[Levels],
     baseline: Lineage | None,
     campaigns: Sequence[PastCampaign],
-    asked: Sequence[Metric],
+    asked: Sequence[str],
 ) -> Iterator[Lack]:
     """`followed` has its levels for each metric. Only a metric that was `asked` for is missed if it was never there."""
     for place, indexes in planned(lineage).items():
@@ -65,7 +65,7 @@ def lacks(
         else:
             for metric, found in series.items():
                 if last not in found and (found or metric in asked or not measured):
-                    yield Lack(place, "unmeasured", f"{folder} has no figure for {METRIC_NAMES[metric]}.")
+                    yield Lack(place, "unmeasured", f"{folder} has no figure for {METRICS[metric].name}.")
             yield from _too_few(place, measured, followed[0].cuts)
 
 

@@ -3,20 +3,25 @@
 import datetime
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ConfigDict, StringConstraints, computed_field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, StringConstraints, computed_field, model_validator
 
 from innobench.analysis.compare.gate import Outcome
-from innobench.analysis.compare.model import Metric
-from innobench.analysis.failure_kinds import FailureKind
+from innobench.analysis.failure_kinds import FAILURE_NAMES
+from innobench.analysis.metrics import judged_metrics
 from innobench.report.terms import SCENARIOS
 from innobench.util.record import Record
 from innobench.util.text import count
 
-LossMetric = Metric | FailureKind
 MissingKind = Literal["lost", "dropped", "unmeasured", "too-few"]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 # TOML reads a date without quotes as a date, and a campaign's folder may be named by one.
 _AS_TEXT = BeforeValidator(lambda value: value.isoformat() if isinstance(value, datetime.date) else value)
+
+
+def _known(metric: str) -> str:
+    if metric not in (known := [*judged_metrics(), *FAILURE_NAMES]):
+        raise ValueError(f"it must be one of {', '.join(known)}")
+    return metric
 
 
 class Place(Record):
@@ -66,7 +71,7 @@ class Trend(Record):
     """
 
     contender: str
-    metric: Metric
+    metric: str
     point: Place
     relative: bool
     values: list[float | None]
@@ -88,7 +93,7 @@ class LevelChange(Record):
     campaign: str
     date: str | None
     contender: str
-    metric: Metric
+    metric: str
     ratio: float
     worse: bool
     relative: bool
@@ -112,7 +117,7 @@ class Acceptance(Record):
     contender: Words
     since: Annotated[Words, _AS_TEXT]
     through: Annotated[str, _AS_TEXT] = ""
-    metrics: list[LossMetric] = []
+    metrics: list[Annotated[str, AfterValidator(_known)]] = []
     reason: Words
     date: Annotated[str, _AS_TEXT] = ""
 
@@ -152,7 +157,7 @@ class Loss(Record):
 
     id: str
     contender: str
-    metric: LossMetric
+    metric: str
     campaign: str
     date: str | None
     shown: bool

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare.model import METRIC_NAMES
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history import answer_text, text
 from innobench.jobs.history.model import History, Trend
 from innobench.report import html, words
@@ -55,7 +55,7 @@ def _timelines(history: History, trends: Sequence[Trend]) -> Iterator[Timeline]:
     hints = [[text.when(one.name, one.date), one.builds.get(trends[0].contender, "")] for one in history.campaigns]
     for (heading, metric), own in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
         courses = [Course(trend.point.load, trend.values, trend.levels) for trend in own]
-        title, marks = f"{heading}: {METRIC_NAMES[metric]}", list(_marks(history, own))
+        title, marks = f"{heading}: {METRICS[metric].name}", list(_marks(history, own))
         yield Timeline(title, text.unit(own[0]), list(moments), hints, courses, marks, _CAVEAT)
 
 
@@ -80,7 +80,7 @@ def _figures(history: History) -> dict[str, list[str]]:
         [(usual, _)] = shapes.most_common(1)
         values = ([value for value, wanted in zip(night, usual, strict=True) if wanted] for night in nights)
         over = f", mean of {sum(usual)} points" if sum(usual) > 1 else ""
-        title = f"{contender}: {METRIC_NAMES[followed[0].metric]}, {text.unit(followed[0])}{over}"
+        title = f"{contender}: {METRICS[followed[0].metric].name}, {text.unit(followed[0])}{over}"
         columns[title] = [words.number(statistics.geometric_mean(night) if all(night) else None) for night in values]
     return columns
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.analysis.compare.metrics import unsound
-from innobench.analysis.compare.model import Metric
+from innobench.analysis.compare.gaps import unsound
 from innobench.analysis.failures import Tallies
+from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import ContenderResults, PointResult, results_of
 from innobench.jobs.history.model import Place
 from innobench.model.contender import Contender
@@ -31,7 +31,7 @@ class Appearance:
     contender: Contender
     build: str
     variables: dict[str, str]
-    figures: dict[Metric, dict[Place, dict[int, float]]]
+    figures: dict[str, dict[Place, dict[int, float]]]
     lost: dict[Place, str] = field(default_factory=dict)
     unsustained: set[Place] = field(default_factory=set)
     failures: dict[Place, Tallies] = field(default_factory=dict)
@@ -68,22 +68,21 @@ def _build(contender: Contender, variables: dict[str, str]) -> str:
     return f"{engine.id}, {f'revision {reported[1]}, ' if reported else ''}build {Path(closure.path).name[:8]}"
 
 
-def _appearance(side: ContenderResults, metrics: Sequence[Metric]) -> Appearance:
+def _appearance(side: ContenderResults, metrics: Sequence[str]) -> Appearance:
     campaign = side.campaign
     start = next((cell.start for result in side.points.values() for cell in result.valid if cell.start), "")
     variables = parse_table(campaign.read(campaign.root / "starts" / start / "variables.txt") or "")
     if is_foreign(campaign, side.contender.id, "variables.txt"):
         variables = harmless_values(variables)
-    figures: dict[Metric, dict[Place, dict[int, float]]] = {metric: {} for metric in metrics}
+    figures: dict[str, dict[Place, dict[int, float]]] = {metric: {} for metric in metrics}
     results = {
         Place(**point.model_dump(exclude={"buffer_pool_bytes"}), tier=result.keys[0].tier): result
         for point, result in side.points.items()
     }
     for place, result in results.items():
-        point = result.point
         for metric in metrics:
-            if metric != "tps" or point.rate is None:  # At a fixed rate it is the offered load.
-                values = {} if unsound([side], point, metric) else result.values[metric]
+            if METRICS[metric].applies_at(result.point):
+                values = {} if unsound([result], metric) else result.values[metric]
                 figures[metric][place] = {repeat: value for repeat, value in values.items() if value > 0}
     settings = {name: plain_value(value) for name, value in variables.items() if not is_incidental(name, value)}
     return Appearance(
@@ -103,11 +102,11 @@ def _lost(result: PointResult) -> str:
     return f"{cells} of {len(result.keys):,}{cause}"
 
 
-def summarise(campaign: Campaign, metrics: Sequence[Metric]) -> PastCampaign:
+def summarise(campaign: Campaign, metrics: Sequence[str]) -> PastCampaign:
     sides = results_of(campaign, metrics).values()
     lost = sum(result.lost.total() for side in sides for result in side.points.values())
     warnings = [*campaign.warnings, *([f"It has no result for {count(lost, 'cell')}."] if lost else [])]
-    manifest = campaign.manifest.model_copy(update={"planned": []})
+    manifest = campaign.manifest.changed(planned=[])
     appearances = [_appearance(side, metrics) for side in sides]
     path = str(campaign.given.resolve())
     return PastCampaign(str(campaign.given), campaign.date, manifest, appearances, warnings, path)

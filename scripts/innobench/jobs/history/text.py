@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER, METRIC_NAMES, Metric
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history import answer_text
 from innobench.jobs.history.model import History, LevelChange, Trend
 from innobench.report import words
@@ -11,11 +11,10 @@ from innobench.util.grouping import grouped
 from innobench.util.text import count, listing, wrap
 
 _MOST_POINTS = 6
-_UNITS: dict[Metric, str] = {"tps": "TPS", "slo_rate": "TPS", "server_instructions_per_tx": "instructions"}
 
 
 def unit(trend: Trend) -> str:
-    return "ratio to the baseline" if trend.relative else _UNITS.get(trend.metric, "ms")
+    return "ratio to the baseline" if trend.relative else METRICS[trend.metric].unit
 
 
 def when(campaign: str, date: str | None) -> str:
@@ -38,7 +37,7 @@ def together(history: History) -> list[list[LevelChange]]:
 def headline(changes: Sequence[LevelChange]) -> str:
     parts = []
     for worse, own in grouped(changes, lambda one: one.worse).items():
-        amounts = listing(f"{METRIC_NAMES[one.metric]} {words.change(one.ratio)}" for one in own)
+        amounts = listing(f"{METRICS[one.metric].name} {words.change(one.ratio)}" for one in own)
         parts.append(f"got {'worse' if worse else 'better'}: {amounts}")
     return f"{changes[0].contender} {', and '.join(parts)}."
 
@@ -47,7 +46,7 @@ def _at_points(change: LevelChange) -> Iterator[str]:
     largest = sorted(change.points, key=lambda one: -abs(math.log(one.ratio)))
     for heading, own in grouped(largest[:_MOST_POINTS], lambda one: one.point.heading).items():
         loads = listing(f"{words.change(one.ratio)} with {one.point.load}" for one in own)
-        yield f"At {heading}, {METRIC_NAMES[change.metric]} is {loads}."
+        yield f"At {heading}, {METRICS[change.metric].name} is {loads}."
     if largest[_MOST_POINTS:]:
         yield f"It changed less at {count(len(largest) - _MOST_POINTS, 'further point')}."
 
@@ -90,10 +89,10 @@ def for_github_action_benchmark(history: History) -> list[dict[str, object]]:
     """
     newest, entries = history.campaigns[-1], list[dict[str, object]]()
     for trend in history.series:
-        same_way = (trend.metric in HIGHER_IS_BETTER) == (history.series[0].metric in HIGHER_IS_BETTER)
+        same_way = METRICS[trend.metric].better == METRICS[history.series[0].metric].better
         if same_way and trend.contender != history.baseline and (value := trend.values[-1]):
             whose = f"{trend.contender}: " if len(newest.builds.keys() - {history.baseline}) > 1 else ""
-            name = f"{whose}{METRIC_NAMES[trend.metric]}, {trend.point.heading}, {trend.point.load}"
+            name = f"{whose}{METRICS[trend.metric].name}, {trend.point.heading}, {trend.point.load}"
             spread = {"range": f"± {value * error:.3g}"} if (error := trend.errors[-1]) else {}
             build = newest.builds[trend.contender]
             entries.append({"name": name, "unit": unit(trend), "value": value, **spread, "extra": build})

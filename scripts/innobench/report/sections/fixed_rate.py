@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from innobench.analysis.metrics import METRICS
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
-from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import covering, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
@@ -48,7 +49,7 @@ def _chart(curves: Mapping[ReportContender, Sequence[ReportPoint]], metric: str)
         Line(one.label, one, [drawing.dot(r.value() or 0, r.means.get(metric), r) for r in curve])
         for one, curve in curves.items()
     ]
-    return Chart(METRICS[metric].removesuffix(", ms"), "Achieved TPS", METRICS[metric], lines)
+    return Chart(METRICS[metric].name, "Achieved TPS", METRICS[metric].title, lines)
 
 
 def _table(points: Sequence[ReportPoint]) -> Table:

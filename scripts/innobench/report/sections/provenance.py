@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from innobench.report import hosts, words
+from innobench.report.connected import how_reached
 from innobench.report.document import Block, Bullets, Code, Fold, Group, Heading, Row, Section, Table, Text
 from innobench.report.source import Source
 from innobench.report.study import Study
@@ -55,10 +56,7 @@ def _pins(study: Study, source: Source) -> Iterator[Block]:
         Row(cells, study.contender(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
     ]
     yield Table("", list(columns), rows)
-    for one in contenders:
-        if server := one.connected:
-            tls = f"TLS ({server.tls.upper()})" if server.tls else "no TLS"
-            yield Text(f"{server.sentence(one.label)} It reported {server.version}, and was reached with {tls}.")
+    yield from map(Text, how_reached(contenders))
     builds = [
         f"{one.label}. " + "; ".join(f"{name}: {value or 'none'}" for name, value in sorted(one.build.items()))
         for one in contenders

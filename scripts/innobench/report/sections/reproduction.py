@@ -69,7 +69,7 @@ def _checks(source: Source, name: str) -> Iterator[Block]:
     yield Code(f"innobench verify {name}{f' --digest {digest}' if digest else ''}\ninnobench audit {name}")
     if manifest.origin == "import":
         yield Text("These results were imported, so no pins exist to rebuild them from.")
-    elif any(one.connected for one in manifest.contenders):
+    elif not all(one.can.rebuild for one in manifest.contenders):
         yield Text("A server that is not pinned cannot be rebuilt, so this campaign cannot be reproduced.")
     else:
         facts = [f"seed {manifest.seed}"] if manifest.seed is not None else []

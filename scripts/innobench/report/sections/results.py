@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.report import drawing
 from innobench.report.document import Block, Charts, Fold, Heading, Live, Row, Section, Table, Text
-from innobench.report.points import METRICS, Experiment
+from innobench.report.points import Experiment
 from innobench.report.study import Study
 from innobench.util.units import format_size
 
 PLACE = 10
-
-_DRAWN = ("tps", "p95_ms")
 
 
 def build(study: Study) -> Section:
@@ -22,7 +21,7 @@ def _static(experiment: Experiment) -> Iterator[Block]:
     tiers = experiment.curves
     metrics = [metric for metric in METRICS if any(point.value(metric) for point in experiment.points)]
     yield Heading(experiment.title)
-    for metric in _DRAWN:
+    for metric in DEFAULT_METRICS:
         if metric in metrics:
             yield Charts([drawing.against_threads(pool, curves, metric) for pool, curves in tiers.items()])
     yield Text(experiment.basis, "note")
@@ -38,4 +37,4 @@ def _static(experiment: Experiment) -> Iterator[Block]:
             ]
             columns = ["Threads", *map(str, levels)]
             tables.append(Table(f"{format_size(pool)} pool", columns, rows, range(1, len(columns))))
-        yield Fold(f"{METRICS[metric]}: the numbers", tables)
+        yield Fold(f"{METRICS[metric].title}: the numbers", tables)

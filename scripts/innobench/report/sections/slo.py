@@ -8,7 +8,7 @@ from dataclasses import replace
 from innobench.analysis.compare.model import PointJudgement
 from innobench.analysis.slo.model import SloRate
 from innobench.analysis.slo.rates import rate_at
-from innobench.analysis.slo.searches import target_of
+from innobench.analysis.slo.searches import searches_of, target_of
 from innobench.analysis.slo.words import range_notes, range_text, rate_text, title
 from innobench.model.latency_target import LatencyTarget
 from innobench.report import drawing, words
@@ -57,7 +57,7 @@ def build(study: Study) -> Section:
         places = grouped(experiment.points, lambda point: (point.pool, point.threads))
         answers = []
         for (pool, _), points in sorted(places.items(), key=lambda place: place[0]):
-            rates = {point: rate for point in points if (rate := rate_at(campaign, point))}
+            rates = {point: rate for point in points if (rate := rate_at(point))}
             heading = Heading(f"{experiment.title}: {points[0].place}")
             blocks.append(Group([heading, *_blocks(study, experiment, rates, target)], within(experiment, pool)))
             every += rates.values()
@@ -102,7 +102,7 @@ def _blocks(study: Study, experiment: Experiment, rates: Rates, target: LatencyT
 
 def _dots(point: ReportPoint) -> list[Dot]:
     trials = sorted(
-        (trial.rate, trial.latency_ms) for one in point.searches for trial in one.trials if trial.latency_ms
+        (trial.rate, trial.latency_ms) for one in searches_of(point) for trial in one.trials if trial.latency_ms
     )
     near = grouped(trials, lambda trial: round(math.log(trial[0]) / _DOT_WIDTH))
     return [
@@ -123,7 +123,7 @@ def _chart(lines: list[Line], target: LatencyTarget) -> Chart:
 def _trials(rates: Rates, target: LatencyTarget) -> Table:
     rows = []
     for point in rates:
-        for search in point.searches:
+        for search in searches_of(point):
             for trial in search.trials:
                 result = trial.result + (", against the other trials" if trial in search.outvoted else "")
                 figures = [f"{trial.rate:,}", words.number(trial.tps), words.number(trial.latency_ms)]

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from innobench.analysis.compare.model import Ranking, deciding_metric
 from innobench.analysis.compare.ranking import worth_saying
+from innobench.analysis.metrics import METRICS
 from innobench.model.contender import Swept
 from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
-from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, covering, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
@@ -93,7 +94,9 @@ def _chart(places: Places, points: Sequence[ReportPoint]) -> Chart:
             dash=palette.DASHES[sum(line.style.engine.family == family for line in lines) % len(palette.DASHES)],
         )
         lines.append(Line(subject, style, dots))
-    return Chart(points[0].place, places[points[0].contender].name, METRICS[metric], lines, values, points[0].pool)
+    return Chart(
+        points[0].place, places[points[0].contender].name, METRICS[metric].title, lines, values, points[0].pool
+    )
 
 
 def _where(ranking: Ranking) -> str:

@@ -37,5 +37,5 @@ def _rows(point: ReportPoint) -> list[Row]:
             [point.contender.label, name, *(words.number(means.get(one)) for one in (*_COLUMNS, "retries"))],
             point.contender,
         )
-        for name, means in by_type(point.experiment.source.campaign, point).items()
+        for name, means in by_type(point).items()
     ]

@@ -75,8 +75,8 @@ def _noise(study: Study, source: Source) -> str:
     spread = "" if noise is None else f" Throughput varied by {words.percent(noise)} between them (standard deviation)."
     if source.manifest.adaptive:
         spread += " Repeats were added where a verdict was open, and the verdicts allow for that."
-    if connected := [one.label for one in source.manifest.contenders if one.connected]:
-        return f"Repeats were not restarts for {listing(connected)}, so those intervals are made wider."
+    if unrestarted := [one.label for one in source.manifest.contenders if not one.can.restart]:
+        return f"Repeats were not restarts for {listing(unrestarted)}, so those intervals are made wider."
     return f"Each repeat is a fresh server start.{spread}"
 
 
@@ -105,7 +105,7 @@ def _simulated_io(source: Source) -> str:
     audit, contenders = source.audit, source.campaign.contenders
     unequal = next((one.values for one in audit.differences if one.subject == ASYNC_IO.name), {})
     used = {name: unequal.get(name, audit.equal.get(ASYNC_IO.name)) for name in contenders}
-    held = listing(one.label for name, one in contenders.items() if used[name] == "simulated" and not one.connected)
+    held = listing(one.label for name, one in contenders.items() if used[name] == "simulated" and one.can.configure)
     return f"Asynchronous I/O was simulated for {held}. {ON_SIMULATED_IO}" if held else ""
 
 

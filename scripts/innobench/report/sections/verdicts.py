@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric, rise_sentences
+from innobench.analysis.compare.model import caution_text, deciding_metric, rise_sentences
+from innobench.analysis.method import method_of
+from innobench.analysis.metrics import METRICS
 from innobench.report import standing, words
 from innobench.report.caveats import finding
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
@@ -27,7 +29,7 @@ def build(study: Study) -> Section:
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
         for base, scope in study.baselines(source):
             found: list[Claim] = []
-            if len(experiments) > 1 or len({key.interleaved for key in source.campaign.keys}) > 1:
+            if len(experiments) > 1 or len(set(map(method_of, source.campaign.keys))) > 1:
                 found += _overall(study, source, experiments, base)
             for experiment in experiments:
                 if standings := list(standing.standings(experiment, base).values()):
@@ -43,8 +45,8 @@ def build(study: Study) -> Section:
     if not any(len(point.valid) > 1 for point in study.points):
         method = "Single runs allow no verdict, so these are only measured differences. Averages are geometric means."
     intro = [Text(method, "note")] if blocks else []
-    if any(cell.interleaved for point in study.points for cell in point.valid):
-        intro.append(Text(TOOK_TURNS, "note"))
+    methods = {point.method for point in study.points if point.valid}
+    intro += [Text(used.note, "note") for used in sorted(methods) if used.note]
     return Section("verdicts", "Against the baseline", [*intro, *blocks], claims)
 
 
@@ -57,7 +59,7 @@ def _overall(study: Study, source: Source, experiments: Sequence[Experiment], ba
         if headline.metric == metric and headline.low is not None:
             contender = study.contender(source, headline.contender)
             points = [one for each in experiments for one in each.points if one.contender in (contender, base)]
-            points = [one for one in points if all(cell.interleaved == headline.interleaved for cell in one.valid)]
+            points = [one for one in points if all(method_of(cell) == headline.method for cell in one.valid)]
             text = standing.sentence(headline, contender.label, base.label, comparison.margin)
             yield finding(topic, "Verdict", text, points, within(contender=contender))
 
@@ -74,7 +76,7 @@ def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[S
         f"{kind}: {listing(f'{one.contender.label} ({words.change(one.ratio)})' for one in own)}."
         for kind, own in kinds.items()
     ]
-    metric = METRIC_NAMES[standings[0].results[0].metric]
+    metric = METRICS[standings[0].results[0].metric].name
     text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
     yield finding(experiment.title, lead, text, experiment.points)
 
@@ -129,7 +131,7 @@ def _summary(title: str, standings: Sequence[Standing]) -> Table:
     if any(one.cautions for one in standings):
         columns["Caution"] = [caution_text(one.cautions) or words.GAP for one in standings]
     rows = [Row(cells, one.contender) for one, *cells in zip(standings, *columns.values(), strict=True)]
-    metric = METRIC_NAMES[standings[0].results[0].metric]
+    metric = METRICS[standings[0].results[0].metric].name
     return Table(f"{title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
 
 
@@ -142,9 +144,9 @@ def _points(study: Study, experiment: Experiment, base: ReportContender) -> Iter
         if here and result.metric == deciding_metric(point) and result.low is not None:
             contender = study.contender(source, result.contender)
             load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
-            place = [contender.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
+            place = [contender.label, format_size(point.buffer_pool_bytes), load, METRICS[result.metric].name]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
-            remarks = ["interleaved" if result.interleaved else "", caution_text(result.cautions)]
+            remarks = [result.method.word, caution_text(result.cautions)]
             outcome.append("; ".join(filter(None, remarks)) or words.GAP)
             rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
     if rows:

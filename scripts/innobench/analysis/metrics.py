@@ -1,0 +1,185 @@
+"""Every figure that is set side by side between contenders. To add one, add its record to METRICS.
+
+Export, verdicts, the gate, history, bisect, the help and the report's charts all follow from that record.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from innobench.analysis import raw
+from innobench.analysis.diagnosis.usage import server_cost
+from innobench.analysis.slo import searches
+from innobench.model.cell import Cell, Point
+from innobench.results.reader import Campaign
+from innobench.util.errors import InputError
+from innobench.util.text import capitalised, count, listing
+
+Better = Literal["higher", "lower"] | None
+Reader = Callable[[Campaign, Cell], float | None]
+
+DEFAULT_METRICS = ("tps", "p95_ms")
+# Further names that some options take.
+WORDS = {"throughput": ["tps"], "latency": ["p95_ms"]}
+# sysbench's histogram buckets are 1.8% apart, and repeats that land in one bucket only look exact.
+_BUCKET = 0.018
+# With fewer, the 99th percentile is just the slowest transaction. Above that, its noise shows in the interval.
+_FEWEST_FOR_P99 = 100
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Only the first five fields are needed.
+
+    key         its name in options, in JSON and as a column of `export`
+    name        its name in a sentence
+    better      None for a figure that is shown but never judged
+    read        the figure of a valid cell, or None. It may come from any file of the cell or of its start.
+    absent      why a valid cell may have no figure
+    objection   why these runs of one point must get no verdict, if they must not
+    resolution  the smallest relative change that it can show
+    decimals    how many `compare` prints of a value below 1
+    is_load     whether a fixed rate dictates it, so that it says nothing there
+    is_goal     whether a campaign was run to find it. It is then judged by default, and decides who leads.
+    in_report   a chart of its own, or only a choice in the main charts. With None it is read only when it is judged.
+    in_cells    False if `export` has it in a table of its own
+    axis        the title of its axis, if its name and unit will not do
+    """
+
+    key: str
+    name: str
+    unit: str
+    better: Better
+    read: Reader
+    absent: str = "the campaign did not measure it"
+    objection: Callable[[Sequence[raw.Runs]], str] = lambda _runs: ""
+    resolution: float = 0.0
+    decimals: int = 2
+    is_load: bool = False
+    is_goal: Callable[[Campaign], object] | None = None
+    in_report: Literal["chart", "choice"] | None = "chart"
+    in_cells: bool = True
+    axis: str = ""
+
+    @property
+    def sign(self) -> int:
+        """Turns a difference so that more is better."""
+        return 1 if self.better == "higher" else -1
+
+    @property
+    def title(self) -> str:
+        return self.axis or capitalised(self.name) + (f", {self.unit}" if self.unit else "")
+
+    def applies_at(self, point: Point) -> bool:
+        return not self.is_load or point.rate is None
+
+    def by_repeat(self, campaign: Campaign, valid: Sequence[Cell]) -> dict[int, float]:
+        """The files may be a stranger's, so a figure that is negative or not finite counts as absent."""
+        figures = {cell.repeat: self.read(campaign, cell) for cell in valid}
+        return {repeat: value for repeat, value in figures.items() if value is not None and 0 <= value < math.inf}
+
+
+def of_start(field: str) -> Reader:
+    """Reads a field of the server start that the cell ran on."""
+    return lambda campaign, cell: getattr(start, field) if (start := campaign.starts.get(cell.start or "")) else None
+
+
+def _sysbench(key: str, name: str, unit: str = "", better: Better = None, **more: Any) -> Metric:
+    def read(campaign: Campaign, cell: Cell) -> float | None:
+        return raw.figures(campaign, cell).get(key)
+
+    return Metric(key, name, unit, better, read, in_report="choice", **more)
+
+
+def _cost(key: str, name: str, unit: str, **more: Any) -> Metric:
+    """Telemetry is slow to read, so the report has no chart of these."""
+
+    def read(campaign: Campaign, cell: Cell) -> float | None:
+        return server_cost(campaign, cell, key) or None
+
+    return Metric(key, name, unit, "lower", read, in_report=None, **more)
+
+
+def _too_few_for_p99(sides: Sequence[raw.Runs]) -> str:
+    made = [
+        raw.run(side.campaign, cell).transactions or 0
+        for side in sides
+        for cell in side.valid
+        if "p99_ms" in raw.figures(side.campaign, cell)
+    ]
+    if (fewest := min(made, default=_FEWEST_FOR_P99)) >= _FEWEST_FOR_P99:
+        return ""
+    return f"a run has only {count(fewest, 'transaction')} and it needs {_FEWEST_FOR_P99:,}. Raise --duration"
+
+
+_NO_PERCENTILE = "sysbench printed another percentile, and no histogram"
+_RECORDS = [
+    _sysbench(
+        "tps",
+        "throughput",
+        "TPS",
+        "higher",
+        absent="sysbench's output has no such figure",
+        is_load=True,
+        axis="Transactions per second",
+    ),
+    _sysbench("qps", "queries per second"),
+    _sysbench("new_orders_per_min", "new orders per minute"),
+    _sysbench("avg_ms", "mean latency", "ms"),
+    _sysbench("p50_ms", "p50 latency", "ms"),
+    _sysbench("p95_ms", "p95 latency", "ms", "lower", absent=_NO_PERCENTILE, resolution=_BUCKET),
+    _sysbench(
+        "p99_ms", "p99 latency", "ms", "lower", absent=_NO_PERCENTILE, resolution=_BUCKET, objection=_too_few_for_p99
+    ),
+    _sysbench("errors_per_s", "retried errors per second"),
+    _cost(
+        "server_cpu_ms_per_tx",
+        "server CPU per transaction",
+        "ms",
+        absent="the telemetry does not have the CPU time of the server's process",
+        decimals=4,
+    ),
+    _cost(
+        "server_instructions_per_tx",
+        "server instructions per transaction",
+        "instructions",
+        absent="the telemetry has no count of them. That needs `run --instructions`, and a hardware counter, "
+        "which most virtual machines lack",
+    ),
+    Metric(
+        "slo_rate",
+        "rate within the latency target",
+        "TPS",
+        "higher",
+        searches.highest_rate,
+        absent="that needs `run --slo`",
+        objection=searches.objection,
+        resolution=_BUCKET,
+        is_goal=searches.target_of,
+        in_report=None,
+        in_cells=False,
+    ),
+]
+METRICS = {metric.key: metric for metric in _RECORDS}
+
+
+def judged_metrics() -> list[str]:
+    return [key for key, metric in METRICS.items() if metric.better]
+
+
+def goal_of(campaign: Campaign) -> str | None:
+    """The metric that the campaign was run to find, if that is not just throughput or latency."""
+    return next((key for key, metric in METRICS.items() if metric.is_goal and metric.is_goal(campaign)), None)
+
+
+def named(option: str, text: str, words: Mapping[str, Sequence[str]] | None = None) -> list[str]:
+    """The metrics of a list such as `tps,p99_ms`. `words` are further names that the option takes."""
+    known = {**(words or {}), **{key: [key] for key in judged_metrics()}}
+    names = [name.strip() for name in text.split(",")]
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f"{option} does not know the metric '{name}'", f"Choose from {listing(known, len(known))}."
+            )
+    return list(dict.fromkeys(metric for name in names for metric in known[name]))
