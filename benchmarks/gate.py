@@ -90,21 +90,24 @@ def row(case: Case, folders: list[Path]) -> list[str]:
     answers = [
         json.loads(
             subprocess.run(
-                [*INNOBENCH, "compare", one, "--fail-if-slower=5%", "--json"], capture_output=True, check=False
+                [*INNOBENCH, "compare", folder, "--fail-if-slower=5%", "--json"], capture_output=True, check=False
             ).stdout
         )
-        for one in folders
+        for folder in folders
     ]
-    headlines = [next(one for one in answer["headlines"] if one["metric"] == "tps") for answer in answers]
-    ratios, widths = [one["ratio"] for one in headlines], [math.sqrt(one["high"] / one["low"]) - 1 for one in headlines]
+    headlines = [
+        next(headline for headline in answer["headlines"] if headline["metric"] == "tps") for answer in answers
+    ]
+    ratios = [headline["ratio"] for headline in headlines]
+    widths = [math.sqrt(headline["high"] / headline["low"]) - 1 for headline in headlines]
     outcomes = [answer["gate"]["outcome"] for answer in answers]
-    verdicts = [{one["verdict"] for one in (*answer["headlines"], *answer["points"])} for answer in answers]
-    minutes = max(float(one.with_suffix(".seconds").read_text()) for one in folders) / 60
+    verdicts = [{result["verdict"] for result in (*answer["headlines"], *answer["points"])} for answer in answers]
+    minutes = max(float(folder.with_suffix(".seconds").read_text()) for folder in folders) / 60
     return [
         *(case.title, str(len(folders)), f"{minutes:.1f} min", f"{min(ratios):.3f} to {max(ratios):.3f}"),
         f"±{statistics.median(widths):.1%}, ±{max(widths):.1%}",
-        str(sum(one["verdict"] == "slower" for one in headlines)),
-        str(sum(bool(own & {"faster", "slower"}) for own in verdicts)),
+        str(sum(headline["verdict"] == "slower" for headline in headlines)),
+        str(sum(bool(of_run & {"faster", "slower"}) for of_run in verdicts)),
         " / ".join(str(outcomes.count(outcome)) for outcome in ("passed", "undecided", "failed")),
     ]
 

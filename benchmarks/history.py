@@ -61,8 +61,10 @@ def simulate() -> None:
         random = np.random.default_rng(1)
         flat = [nights.simulated(random, **keys) for _ in range(SERIES)]
         stepped = [(at, nights.simulated(random, step_at=at, **keys)) for at in random.integers(10, 91, SERIES)]
-        false = [np.mean([bool(find(one)) for one in flat]) for find in (ours, otava)]
-        placed = [np.mean([any(abs(n - at) <= 1 for n in find(one)) for at, one in stepped]) for find in (ours, otava)]
+        false = [np.mean([bool(find(series)) for series in flat]) for find in (ours, otava)]
+        placed = [
+            np.mean([any(abs(n - at) <= 1 for n in find(series)) for at, series in stepped]) for find in (ours, otava)
+        ]
         print(f"| {name} |", " | ".join(f"{share:.1%}" for share in (*false, *placed)), "|", flush=True)
 
 
@@ -77,7 +79,9 @@ def answers() -> None:
                 nights.simulated(random, nights=len(speeds), noise=noise, shape=(2, 2)) for _ in range(SERIES // 2)
             )
             found = [history_of(nights.in_memory(figures * factors), nights.METRICS).outcome for figures in drawn]
-            cells.append(", ".join(f"{found.count(one) / len(found):.1%}" for one in ("passed", "failed", "undecided")))
+            cells.append(
+                ", ".join(f"{found.count(outcome) / len(found):.1%}" for outcome in ("passed", "failed", "undecided"))
+            )
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 

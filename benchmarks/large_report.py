@@ -47,8 +47,8 @@ def tool_output(text: str, chance: random.Random) -> str:
 
     def at(second: int) -> str:
         now = datetime.fromtimestamp(BEGAN + second, UTC).isoformat()[:19]
-        noisy = re.sub(r"\d+\.\d\d", lambda one: f"{float(one[0]) * chance.uniform(0.8, 1):.2f}", sample)
-        return re.sub(CLOCK, lambda one: now[-len(one[0]) :], noisy)
+        noisy = re.sub(r"\d+\.\d\d", lambda match: f"{float(match[0]) * chance.uniform(0.8, 1):.2f}", sample)
+        return re.sub(CLOCK, lambda match: now[-len(match[0]) :], noisy)
 
     return head + "".join(map(at, range(1, SECONDS + 1)))
 

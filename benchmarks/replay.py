@@ -25,7 +25,11 @@ HEADER = """\
 
 
 def qps(out: Path, kind: str, pair: int) -> pd.Series:
-    suite = {"extends": "include/upgrade", "workloads": ["orders"], "contenders": [{"engine": one} for one in ENGINES]}
+    suite = {
+        "extends": "include/upgrade",
+        "workloads": ["orders"],
+        "contenders": [{"engine": engine} for engine in ENGINES],
+    }
     (out / "script.json").write_text(json.dumps({**suite, "dataset": {"size": SIZE}, "warmup": {"read_threads": 4}}))
     start = {
         "script": ["run", "script.json"],
@@ -44,11 +48,14 @@ def main(out: Path) -> None:
     for pair in range(PAIRS):
         for kind in sorted(runs, reverse=bool(pair % 2)):
             runs[kind].append(qps(out, kind, pair))
-    script, replay = (pd.DataFrame(own).reset_index(drop=True) for own in runs.values())
+    script, replay = (pd.DataFrame(repeats).reset_index(drop=True) for repeats in runs.values())
     baseline = next(name for name in script if name.startswith(ENGINES[0]))
     print(HEADER)
     for engine in script:
-        against = ["" if engine == baseline else with_interval(one[engine] / one[baseline]) for one in (script, replay)]
+        against = [
+            "" if engine == baseline else with_interval(workload[engine] / workload[baseline])
+            for workload in (script, replay)
+        ]
         print("|", " | ".join([engine, with_interval(replay[engine] / script[engine]), *against]), "|")
 
 

@@ -37,8 +37,8 @@ def main() -> None:
             for name, action in ACTIONS.items():
                 times[name].append(browser.execute_async_script(TIMED.replace("ACTION", action)))
     print(f"{page.name}: {page.stat().st_size / 1e6:.1f} MB")
-    for name, own in times.items():
-        print(f"{name}: {statistics.median(own):.0f} ms")
+    for name, tries in times.items():
+        print(f"{name}: {statistics.median(tries):.0f} ms")
 
 
 if __name__ == "__main__":

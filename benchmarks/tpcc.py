@@ -54,7 +54,7 @@ def measure(workload: workloads.Workload, running, folder: Path, seed: int) -> d
     now, added = resource.getrusage(resource.RUSAGE_CHILDREN), counts(running.admin) - before
     mix = {name: added[name] for name in MARKS} | {"delivery": done - sum(added[name] for name in MARKS)}
     return {
-        **{f"Share of {name}, %": 100 * own / done for name, own in mix.items()},
+        **{f"Share of {name}, %": 100 * shares / done for name, shares in mix.items()},
         **{name: added[name] / done for name in COUNTERS},
         "Client CPU, µs": 1e6 * (sum(now[:2]) - sum(used[:2])) / done,
     }
@@ -74,7 +74,7 @@ def main(theirs: Path, folder: Path) -> None:
         for pair in range(PAIRS + 1):
             for name in sorted(scripts, reverse=bool(pair % 2)):
                 runs[name].append(measure(scripts[name], running, folder, pair))
-    ours, other = (pd.DataFrame(own[1:]) for own in runs.values())  # The first pair warms the server up.
+    ours, other = (pd.DataFrame(repeats[1:]) for repeats in runs.values())  # The first pair warms the server up.
     print("| For each transaction | tpcc | sysbench-tpcc | Ratio (95% interval) |\n|---|--:|--:|--:|")
     for name in ours:
         ratio = with_interval(ours[name] / other[name])

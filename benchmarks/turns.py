@@ -60,7 +60,7 @@ def log_ratios(folders: Iterable[Path], tier: str, contender: str, baseline: str
     levels: dict[int, list[float]] = defaultdict(list)
     for campaign in map(open_campaign, sorted(folders)):
         names = {re.sub(r"-[\d.]+$", "", name): name for name in campaign.contenders}
-        tps = {(one.contender, one.point, one.repeat): raw.figures(campaign, one)["tps"] for one in campaign.cells}
+        tps = {(cell.contender, cell.point, cell.repeat): raw.figures(campaign, cell)["tps"] for cell in campaign.cells}
         for cell in campaign.cells:
             if (cell.tier, cell.contender) == (tier, names[contender]):
                 ours, theirs = (tps[names[name], cell.point, cell.repeat] for name in (contender, baseline))
@@ -70,8 +70,8 @@ def log_ratios(folders: Iterable[Path], tier: str, contender: str, baseline: str
 
 def interval(*samples: list[float]) -> tuple[float, float]:
     """The mean of one sample, or the first's minus the second's after Welch, with the half width at 95%."""
-    parts = [statistics.variance(one) / len(one) for one in samples]
-    freedom = sum(parts) ** 2 / sum(part**2 / (len(one) - 1) for part, one in zip(parts, samples, strict=True))
+    parts = [statistics.variance(sample) / len(sample) for sample in samples]
+    freedom = sum(parts) ** 2 / sum(part**2 / (len(sample) - 1) for part, sample in zip(parts, samples, strict=True))
     centre = statistics.fmean(samples[0]) - sum(map(statistics.fmean, samples[1:]))
     return centre, float(student.ppf(0.975, freedom)) * math.sqrt(sum(parts))
 
@@ -86,17 +86,17 @@ def main(out: Path) -> None:
     print(HEADER)
     for name, (in_turns, by_itself, *which) in CONTRASTS.items():
         levels = [log_ratios(out.glob(pattern), *which) for pattern in (f"{in_turns}-turns-*", f"{by_itself}-alone-*")]
-        turns, alone = ([statistics.fmean(block) for block in zip(*own.values(), strict=True)] for own in levels)
-        gaps = {threads: interval(*(own[threads] for own in levels)) for threads in levels[0]}
+        turns, alone = ([statistics.fmean(block) for block in zip(*level.values(), strict=True)] for level in levels)
+        gaps = {threads: interval(*(level[threads] for level in levels)) for threads in levels[0]}
         _, worst = max((abs(centre) / half, threads) for threads, (centre, half) in gaps.items())
         row = [
             name,
             text(turns),
             text(alone),
             text(turns, alone),
-            f"{text(*(own[worst] for own in levels))} at {worst}",
+            f"{text(*(level[worst] for level in levels))} at {worst}",
         ]
-        print("|", " | ".join([*row, *(f"{statistics.stdev(one):.1%}" for one in (turns, alone))]), "|")
+        print("|", " | ".join([*row, *(f"{statistics.stdev(method):.1%}" for method in (turns, alone))]), "|")
 
 
 if __name__ == "__main__":

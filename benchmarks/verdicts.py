@@ -196,7 +196,7 @@ def bisect(count):
     )
 
 
-TABLES = {each.__name__: each for each in (false, power, detectable, needs, gate, errors, bisect)}
+TABLES = {study.__name__: study for study in (false, power, detectable, needs, gate, errors, bisect)}
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or TABLES:

@@ -246,6 +246,24 @@ def test_a_file_that_is_something_else_is_left_alone(lossy, tmp_path, content):
     assert isinstance(done.exception, InputError) and file.read_bytes() == content
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_another_editor_is_read_and_never_garbled(lossy, tmp_path, encoding):
+    entry = "[[loss]]\r\ncontender = 'base'\r\nsince = 'night-3'\r\nreason = 'Because'\r\n"
+    (file := tmp_path / "mine.toml").write_bytes(entry.encode(encoding))
+    assert invoke("history", lossy, "--json", "--accepted", file).exit_code == 0
+    file.write_bytes(notes := "# Notes\r\n".encode(encoding))
+    done = invoke("history", lossy, "--json", "--accepted", file, "--accept", "base@night-3", "--reason", "Because")
+    if encoding == "utf-16":
+        assert "not in UTF-8" in done.exception.cause and file.read_bytes() == notes
+    else:
+        assert done.exit_code == 0
+
+
+def test_an_accepted_loss_must_name_a_known_metric(lossy, tmp_path):
+    (file := tmp_path / "mine.toml").write_text("[[loss]]\ncontender='a'\nsince='b'\nreason='c'\nmetrics=['p98']\n")
+    assert "p95_ms" in str(invoke("history", lossy, "--json", "--accepted", file).exception)
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

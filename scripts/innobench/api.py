@@ -102,7 +102,8 @@ class Results:
 
     def diagnosis(self, cell: str) -> Diagnosis:
         """A cell's costs, its bottleneck with the evidence, and its flags as sentences."""
-        return next((diagnose(self._campaign, one) for one in frames.select(self._campaign, cell)), Diagnosis())
+        finished = frames.select(self._campaign, cell)
+        return diagnose(self._campaign, finished[0]) if finished else Diagnosis()
 
 
 def load(directory: str | os.PathLike[str]) -> Results:

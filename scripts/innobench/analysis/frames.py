@@ -69,13 +69,11 @@ def further_metrics() -> list[Metric]:
 
 
 def cell_columns(campaigns: Sequence[Campaign]) -> dict[str, str]:
-    return CELL_COLUMNS | {
-        metric.key: "float64"
-        for metric in further_metrics()
-        if any(
-            metric.by_repeat(campaign, raw.valid(campaign, [cell])) for campaign in campaigns for cell in campaign.cells
-        )
-    }
+    def measured(metric: Metric, campaign: Campaign) -> bool:
+        return any(metric.by_repeat(campaign, [cell]) for cell in raw.valid(campaign, campaign.cells))
+
+    found = (metric.key for metric in further_metrics() for campaign in campaigns if measured(metric, campaign))
+    return CELL_COLUMNS | dict.fromkeys(found, "float64")
 
 
 def samples(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
@@ -91,9 +89,9 @@ def telemetry(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
 def transactions(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each type of transaction, in workloads that report by type."""
     rows = [
-        {**figures, **key_row(campaign, one), "type": name}
-        for one in select(campaign, cell)
-        for name, figures in raw.run(campaign, one).types.items()
+        {**figures, **key_row(campaign, finished), "type": name}
+        for finished in select(campaign, cell)
+        for name, figures in raw.run(campaign, finished).types.items()
     ]
     return from_rows(rows, TRANSACTION_COLUMNS)
 
@@ -106,7 +104,7 @@ def select(campaign: Campaign, cell: str | None) -> list[Cell]:
     if cell not in known:
         advice = nearest(cell, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
         raise InputError(f"{campaign.given} has no cell {cell}", advice)
-    return [one for one in campaign.cells if one.id == cell]
+    return [finished for finished in campaign.cells if finished.id == cell]
 
 
 def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
@@ -134,8 +132,8 @@ def telemetry_by_cell(
         if traces := list(raw.traces(campaign, cell, wanted)):
             lengths = [len(trace.values) for trace in traces]
             labels = pd.DataFrame(
-                key_row(campaign, cell) | {"side": one.side, "source": one.source, "metric": one.metric}
-                for one in traces
+                key_row(campaign, cell) | {"side": trace.side, "source": trace.source, "metric": trace.metric}
+                for trace in traces
             )
             labels = labels.astype({name: "category" for name in labels if TELEMETRY_COLUMNS[str(name)] == "object"})
             rows = labels.iloc[np.arange(len(traces)).repeat(lengths)].reset_index(drop=True)

@@ -179,7 +179,6 @@ def named(option: str, text: str, words: Mapping[str, Sequence[str]] | None = No
     names = [name.strip() for name in text.split(",")]
     for name in names:
         if name not in known:
-            raise InputError(
-                f"{option} does not know the metric '{name}'", f"Choose from {listing(known, len(known))}."
-            )
+            choices = listing(known, len(known))
+            raise InputError(f"{option} does not know the metric '{name}'", f"Choose from {choices}.")
     return list(dict.fromkeys(metric for name in names for metric in known[name]))

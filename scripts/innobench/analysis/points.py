@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -17,7 +17,7 @@ from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import is_clipped
 from innobench.stats.estimate import Estimate, by_point
-from innobench.stats.lives import Lives
+from innobench.stats.restarts import RestartNoise
 from innobench.stats.risk import RISK
 from innobench.stats.variance import Floats, Integers
 from innobench.util.grouping import grouped
@@ -130,7 +130,7 @@ def _estimate(results: ContenderResults, points: Sequence[Point], metric: str) -
         return
     estimate = by_point(np.log(results.table(points, metric, sorted(results.repeats))), tiers_of(points))
     if not results.contender.can.restart:
-        estimate = Lives.of(1, [], tiers_of(points)).widen(estimate, RISK)
+        estimate = RestartNoise.of(1, [], tiers_of(points)).widen(estimate, RISK)
     for row, (point, width) in enumerate(zip(points, estimate.half_width(RISK).tolist(), strict=True)):
         values = results.points[point].values[metric].values()
         value, spread = mean(values), math.exp(min(width, _WIDEST_INTERVAL))
@@ -144,8 +144,11 @@ def by_type(result: PointResult) -> dict[str, dict[str, float]]:
     runs, found = [raw.run(result.campaign, cell).types for cell in result.valid], {}
     for name in sorted({name for types in runs for name in types}):
         # A rare type may not occur in a short run. Its throughput there is zero, and its latency unknown.
-        own = [{"tps": 0.0, **types.get(name, {})} for types in runs]
-        columns = {column: [one[column] for one in own if column in one] for figures in own for column in figures}
+        repeats = [{"tps": 0.0, **types.get(name, {})} for types in runs]
+        columns = defaultdict[str, list[float]](list)
+        for figures in repeats:
+            for column, value in figures.items():
+                columns[column].append(value)
         finished, retries = sum(columns.pop("count", [])), sum(columns.pop("retries", []))
         means = {column: mean(values) for column, values in columns.items()}
         found[name] = means | ({"retries": 100 * retries / finished} if finished else {})

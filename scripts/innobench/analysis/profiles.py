@@ -149,8 +149,8 @@ def _wait_us(profile: Profile) -> Mapping[str, float]:
 
 def _most_unlisted(profile: Profile, kind: str) -> float:
     """Only the longest waits are stored, so one that is absent may be nearly as long as the last of those."""
-    own = [_wait_us(profile)[wait.event] for wait in profile.waits if wait.kind == kind]
-    return min(own) if len(own) >= _STORED_WAITS else 0
+    listed = [_wait_us(profile)[wait.event] for wait in profile.waits if wait.kind == kind]
+    return min(listed) if len(listed) >= _STORED_WAITS else 0
 
 
 def wait_changes(baseline: Profile, contender: Profile) -> dict[str, Shift]:

@@ -137,7 +137,7 @@ def traces(campaign: Campaign, cell: Cell, wanted: Callable[[str], bool]) -> Ite
     """The wanted metrics of every file."""
     for side, source in product(("server", "client"), _SOURCES):
         if source not in METRICS or any(map(wanted, METRICS[source])):
-            yield from (one for one in _of_file(campaign, cell, side, source) if wanted(one.metric))
+            yield from (trace for trace in _of_file(campaign, cell, side, source) if wanted(trace.metric))
 
 
 def _of_file(campaign: Campaign, cell: Cell, side: str, source: str) -> Iterator[Trace]:
@@ -178,5 +178,5 @@ def _offset(campaign: Campaign, cell: Cell) -> float:
     if cell.clock_offset_ms is not None:
         return cell.clock_offset_ms / 1000
     links = [link for link in campaign.manifest.links if cell.network]
-    own = [link for link in links if (link.client, link.server) == (cell.client_host, cell.host)]
-    return (own or links)[-1].clock_offset_ms / 1000 if links else 0.0
+    used = [link for link in links if (link.client, link.server) == (cell.client_host, cell.host)]
+    return (used or links)[-1].clock_offset_ms / 1000 if links else 0.0

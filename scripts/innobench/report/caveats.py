@@ -18,7 +18,7 @@ from innobench.util.units import format_size
 _NAMED = 3
 _BUSY_HOST = {"foreign-load", "steal", "swapping"}
 # Where only a few differences can be named, these come first, as the ones most likely to move a result.
-_WEIGHTIEST = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
+_MAIN_SUBJECTS = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
 _OPENINGS = {
     "unintended": "unequal",
     "connected": "not made equal",
@@ -30,13 +30,16 @@ _OPENINGS = {
 def caveats(points: Sequence[ReportPoint]) -> list[str]:
     """For a finding that rests on `points`, with the gravest first."""
     found = [*_more_errors(points), *_of_design(points), *_given_up(points)]
-    by_source = grouped(points, lambda point: point.experiment.source)
-    for source, own in by_source.items():
-        ids = {point.experiment.ids[point.contender] for point in own}
-        found += _inequalities(source, ids, {point.pool for point in own})
+    by_source = _by_source(points)
+    for source, members in by_source.items():
+        found += _inequalities(source, {point.entry.id for point in members}, {point.pool for point in members})
     if len(by_source) > 1:
         found += _between_campaigns(points)
     return list(dict.fromkeys([*found, *_of_runs(points)]))
+
+
+def _by_source(points: Sequence[ReportPoint]) -> dict[Source, list[ReportPoint]]:
+    return grouped(points, lambda point: point.source)
 
 
 def main_caveat(points: Sequence[ReportPoint]) -> str:
@@ -53,9 +56,9 @@ def finding(topic: str, lead: str, text: str, points: Sequence[ReportPoint], sco
 def error_rises(points: Sequence[ReportPoint]) -> list[ErrorRise]:
     """Where one of these has more errors than its campaign's baseline, or is a baseline that has more."""
     found = []
-    for source, same in grouped(points, lambda point: point.experiment.source).items():
+    for source, same in _by_source(points).items():
         if rises := source.comparison(source.baseline).errors:
-            places = {(point.experiment.ids[point.contender], point.point) for point in same}
+            places = {(point.entry.id, point.point) for point in same}
             found += [rise for rise in rises if (rise.contender, rise.point) in places]
     return found
 
@@ -67,8 +70,8 @@ def _more_errors(points: Sequence[ReportPoint]) -> Iterator[str]:
 
 def _given_up(points: Sequence[ReportPoint]) -> Iterator[str]:
     """Any finding may show a value of a sweep ahead, so each names what the values give up."""
-    for source, same in grouped(points, lambda point: point.experiment.source).items():
-        places = [source.campaign.contenders[point.experiment.ids[point.contender]].sweep for point in same]
+    for source, same in _by_source(points).items():
+        places = [point.entry.sweep for point in same]
         costs = {ranking.subject: ranking.gives_up for ranking in source.sweep}
         found = [
             (place, cost.partition(":")[0])
@@ -80,12 +83,12 @@ def _given_up(points: Sequence[ReportPoint]) -> Iterator[str]:
 
 
 def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:
-    if any(point.experiment.source.campaign.alteration for point in points):
+    if any(point.campaign.alteration for point in points):
         yield "files changed after they were measured"
-    if any(point.experiment.source.manifest.demonstration for point in points):
+    if any(point.source.manifest.demonstration for point in points):
         yield "demonstration size"
     if single := sum(len(point.valid) == 1 for point in points):
-        yield "single runs" if all(len(r.valid) < 2 for r in points) else count(single, "single-run point")
+        yield "single runs" if all(len(point.valid) < 2 for point in points) else count(single, "single-run point")
 
 
 def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
@@ -93,15 +96,15 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
         yield f"{count(absent, 'point')} without a result"
     if lost := sum(point.lost.total() for point in points if point.valid):
         yield f"{count(lost, 'repeat')} lost, so a mean and a ratio may rest on different repeats"
-    cells = [(point.experiment.source, cell) for point in points for cell in point.valid]
+    cells = [(point.source, cell) for point in points for cell in point.valid]
     yield from method_caveats({method_of(cell) for _, cell in cells})
-    owners = [(source.campaign.contenders[cell.contender], cell) for source, cell in cells]
-    if unrestarted := [one.label for one, _ in owners if not one.can.restart]:
+    owners = [(point.entry, cell) for point in points for cell in point.valid]
+    if unrestarted := [entry.label for entry, _ in owners if not entry.can.restart]:
         yield f"{CAUTION_NAMES['connected']}: {listing(unrestarted)}"
-    for one, cell in owners:
-        if (pool := one.pool_at(cell.buffer_pool_bytes)) != cell.buffer_pool_bytes:
-            yield f"{one.label} has its own pool of {format_size(pool)}, not the tier's"
-    if len({cell.host for one, cell in owners if cell.host and one.can.watch}) > 1:
+    for entry, cell in owners:
+        if (pool := entry.pool_at(cell.buffer_pool_bytes)) != cell.buffer_pool_bytes:
+            yield f"{entry.label} has its own pool of {format_size(pool)}, not the tier's"
+    if len({cell.host for entry, cell in owners if cell.host and entry.can.watch}) > 1:
         yield "different hosts"
     for kind, name in (*CAUTION_NAMES.items(), ("clipped", "latency that is only a lower bound")):
         if runs := sum(kind in source.diagnosis(cell).flag_kinds for source, cell in cells):
@@ -116,7 +119,7 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
 
 def subjects(unequal: Sequence[Inequality], most: int) -> str:
     names = [difference.subject for difference in unequal]
-    return listing([*(name for name in _WEIGHTIEST if name in names), *names], most)
+    return listing([*(name for name in _MAIN_SUBJECTS if name in names), *names], most)
 
 
 def separates(difference: Inequality, ids: set[str], pools: Collection[int] = ()) -> bool:
@@ -133,24 +136,25 @@ def _inequalities(source: Source, ids: set[str], pools: set[int]) -> Iterator[st
         return
     apart = [difference for difference in source.audit.differences if separates(difference, ids, pools)]
     settings = [difference for difference in apart if difference.kind in ("setting", "dataset", "isolation")]
-    for reason, own in grouped(settings, lambda one: "unintended" if one.tolerated else one.reason).items():
-        yield f"{_OPENINGS[reason]}: {subjects(own, _NAMED)}"
+    reasons = grouped(settings, lambda setting: "unintended" if setting.tolerated else setting.reason)
+    for reason, unequal in reasons.items():
+        yield f"{_OPENINGS[reason]}: {subjects(unequal, _NAMED)}"
     if ignored := sum(difference.kind == "option" for difference in apart):
         yield f"{count(ignored, 'option')} not taken as written"
     if any(difference.kind == "build" for difference in apart):
         yield "different builds"
-    if ids - source.witnessed:
+    if ids - source.checkable:
         yield "settings not checked"
 
 
 def _between_campaigns(points: Sequence[ReportPoint]) -> Iterator[str]:
     yield "separate campaigns"
-    for one, other in combinations(grouped(points, lambda point: point.experiment), 2):
-        suites = one.source.manifest.suite, other.source.manifest.suite
-        for found in differences.workload(*suites, one.workload, other.workload) + differences.methods(*suites):
+    for first, other in combinations(grouped(points, lambda point: point.experiment), 2):
+        suites = first.source.manifest.suite, other.source.manifest.suite
+        for found in differences.workload(*suites, first.workload, other.workload) + differences.methods(*suites):
             if found.subject in ("dataset", "duration", "distribution"):
                 yield f"the suites differ in {found.subject}"
-        for contender in {point.contender for point in points} & one.ids.keys() & other.ids.keys():
-            twins = (each.source.campaign.contenders[each.ids[contender]] for each in (one, other))
+        for contender in {point.contender for point in points} & first.ids.keys() & other.ids.keys():
+            twins = (side.source.campaign.contenders[side.ids[contender]] for side in (first, other))
             if any(found.kind == "settings" for found in differences.contenders(*twins)):
                 yield "settings differ between the campaigns"

@@ -43,10 +43,12 @@ def _findings(built: Sequence[Section]) -> Section:
     shown = [claim for claim in claims if claim.scope.at_first]
     if not shown:
         return Section("findings", "Key findings", [])
-    said = [caveat for caveat in shown[0].caveats if len(shown) > 1 and all(caveat in one.caveats for one in claims)]
+    said = [
+        caveat for caveat in shown[0].caveats if len(shown) > 1 and all(caveat in claim.caveats for claim in claims)
+    ]
     topics = len({claim.topic for claim in claims}) > 1
     blocks: list[Block] = [Text(f"For all of these, bear in mind: {'; '.join(said)}.", "note")] if said else []
     blocks.append(Claims(first := shown[:MOST_FINDINGS], said, topics))
-    if rest := [claim for claim in claims if not any(claim is one for one in first)]:
+    if rest := [claim for claim in claims if not any(claim is other for other in first)]:
         blocks.append(Fold(count(len(shown[MOST_FINDINGS:]), "more finding"), [Claims(rest, said, topics)]))
     return Section("findings", "Key findings", blocks)

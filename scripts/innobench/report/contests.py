@@ -14,8 +14,7 @@ from innobench.analysis.failures import rises
 from innobench.analysis.metrics import METRICS, goal_of
 from innobench.analysis.points import mean
 from innobench.report import words
-from innobench.report.points import Experiment, ReportPoint
-from innobench.util.grouping import grouped
+from innobench.report.points import Experiment, ReportPoint, side_by_side
 
 # With repeats: lead, tie or undecided. In single runs: ahead by more than the margin, or close.
 Lead = Literal["lead", "tie", "undecided", "ahead", "close", "alone", "none"]
@@ -38,7 +37,7 @@ class Contest:
 
     @property
     def load(self) -> str:
-        return f"{self.point.threads:,}" + (f" at {self.point.rate:,} TPS" if self.point.rate else "")
+        return words.load(self.point.point)
 
     @cached_property
     def standings(self) -> list[str]:
@@ -48,16 +47,15 @@ class Contest:
 
     def _letter(self, better: int, worse: int) -> str:
         ours, theirs = self.ranked[better], self.ranked[worse]
-        source, ids = ours.experiment.source, ours.experiment.ids
         # The runs that it lost may be its bad ones, and an attempt that fails is cheap.
         if ours.lost.keys() - {"missing"} or rises(ours.failures, theirs.failures, len(ours.experiment.points)):
             return "u"
         if min(len(ours.valid), len(theirs.valid)) < 2:
             gap = abs(math.log(self.values[better] / self.values[worse]))
-            return "a" if gap > -math.log1p(-source.manifest.margin) else "c"
-        if better and ids[ours.contender] not in source.baselines:
+            return "a" if gap > -math.log1p(-ours.source.manifest.margin) else "c"
+        if better and ours.entry.id not in ours.source.baselines:
             return "u"
-        judged = source.judgement(ids[theirs.contender], ids[ours.contender], ours.point, self.metric)
+        judged = theirs.judged_against(ours, self.metric)
         letter = _LETTERS.get(judged.verdict, "u") if judged else "u"
         return "u" if letter == "l" and _tied_in_sweep(ours, theirs) else letter
 
@@ -96,14 +94,13 @@ class Contest:
 
 def _tied_in_sweep(ours: ReportPoint, theirs: ReportPoint) -> bool:
     """A sweep allows for the luck of being chosen as the best, and the grid must not name a value that it does not."""
-    source, ids = ours.experiment.source, ours.experiment.ids
-    better, worse = (source.campaign.contenders[ids[point.contender]].sweep for point in (ours, theirs))
+    better, worse = ours.entry.sweep, theirs.entry.sweep
     if not (better and worse and better.subject == worse.subject):
         return False
     here = (better.subject, [ours.point], better.value)
     return any(
         (ranking.subject, ranking.points, ranking.reference) == here and worse.value in ranking.tied
-        for ranking in source.sweep
+        for ranking in ours.source.sweep
     )
 
 
@@ -113,12 +110,11 @@ def _figure(point: ReportPoint, metric: str) -> float | None:
 
 
 def contests(experiment: Experiment) -> list[Contest]:
-    """By tier, then offered rate, then threads."""
     found = []
-    places = grouped(experiment.points, lambda point: (point.pool, point.rate or 0, point.threads))
-    for _, points in sorted(places.items(), key=lambda place: place[0]):
+    for points in side_by_side(experiment.points):
         metric = goal_of(experiment.source.campaign) or deciding_metric(points[0].point)
         values = {point: value for point in points if (value := _figure(point, metric))}
         ranked = sorted(values, key=values.__getitem__, reverse=METRICS[metric].sign > 0)
-        found.append(Contest(metric, ranked, [values[one] for one in ranked], [p for p in points if p not in values]))
+        absent = [point for point in points if point not in values]
+        found.append(Contest(metric, ranked, [values[point] for point in ranked], absent))
     return found

@@ -88,6 +88,11 @@ class Row:
         return within(self.experiment, self.pool, self.contender)
 
 
+def row_of(contender: ReportContender, *cells: str, pool: int | None = None) -> Row:
+    """It begins with the contender's label."""
+    return Row([contender.label, *cells], contender, pool)
+
+
 @dataclass(frozen=True)
 class Table:
     """`figures` are the columns that hold numbers, and are aligned to the right. One that `wraps` has long text.
@@ -225,7 +230,8 @@ class Charts:
 
     @property
     def points(self) -> Sequence[ReportPoint]:
-        return self.about or [dot.point for one in self.charts for line in one.lines for dot in line.dots if dot.point]
+        dots = (dot for chart in self.charts for line in chart.lines for dot in line.dots)
+        return self.about or [dot.point for dot in dots if dot.point]
 
     @property
     def logarithmic(self) -> bool:
@@ -248,6 +254,11 @@ class Live:
 Block: TypeAlias = (
     Heading | Text | Pointer | Bullets | Code | Claims | Table | Charts | Flame | Timeline | Fold | Group | Live
 )
+
+
+def introduced(note: str, blocks: Sequence[Block]) -> list[Block]:
+    """The blocks under a note on how to read them, or nothing if there are none."""
+    return [Text(note, "note"), *blocks] if blocks else []
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Charts and table cells that several sections make from points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from innobench.analysis.compare.model import Judgement
@@ -8,10 +8,11 @@ from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import Mean
 from innobench.report import words
 from innobench.report.caveats import main_caveat
-from innobench.report.document import Chart, Charts, Dot, Line
+from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading, Line
 from innobench.report.points import ReportContender, ReportPoint
+from innobench.report.source import Source
+from innobench.report.study import Study
 from innobench.util.text import listing
-from innobench.util.units import format_size
 
 
 def dot(x: float | str, figure: Mean | None, point: ReportPoint | None) -> Dot:
@@ -32,11 +33,16 @@ def against_threads(pool: int, curves: Mapping[ReportContender, Sequence[ReportP
     lines = []
     for contender, curve in curves.items():
         steps = zip(levels, at_levels(curve, levels), strict=True)
-        dots = [dot(str(threads), one.means.get(metric) if one else None, one) for threads, one in steps]
+        dots = [dot(str(threads), point.means.get(metric) if point else None, point) for threads, point in steps]
         lines.append(Line(contender.label, contender, dots))
-    title, categories = f"{format_size(pool)} pool", list(map(str, levels))
+    title, categories = words.pool(pool), list(map(str, levels))
     scale: Literal["linear", "latency"] = "latency" if METRICS[metric].unit == "ms" else "linear"
     return Chart(title, "Threads", METRICS[metric].title, lines, categories, pool, scale)
+
+
+def of_source(study: Study, source: Source, blocks: Iterable[Block]) -> Group:
+    """Under the campaign's name, if there are several."""
+    return Group([*([Heading(source.name)] if len(study.sources) > 1 else []), *blocks], study.scope_of(source))
 
 
 def caption(charts: Charts) -> tuple[str, str]:
@@ -70,7 +76,9 @@ def shown_ratio(ratio: Judgement | None) -> str:
 def multiplied(ratios: Mapping[ReportContender, Judgement]) -> str:
     """The end of a sentence that gives the lowest and the highest ratio, and says which are within the noise."""
     ranked = sorted(ratios, key=lambda contender: ratios[contender].ratio)
-    ends = [f"{ratios[one].ratio:,.2f} on {one.label}" for one in dict.fromkeys([ranked[0], ranked[-1]])]
+    ends = [
+        f"{ratios[contender].ratio:,.2f} on {contender.label}" for contender in dict.fromkeys([ranked[0], ranked[-1]])
+    ]
     text = f"multiplied peak throughput by {'between ' if len(ranked) > 2 else ''}{' and '.join(ends)}."
     if noisy := [contender.label for contender in ranked if ratios[contender].within_noise]:
         whose = "" if len(noisy) == len(ranked) else f" on {listing(noisy, 3)}"

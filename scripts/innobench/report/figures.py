@@ -35,7 +35,7 @@ _FLAME_LETTERS = 185
 
 
 @contextmanager
-def _own_style() -> Iterator[None]:
+def _fixed_style() -> Iterator[None]:
     """The user's matplotlibrc must not change the bytes, and a label in any script must not cause warnings."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)
@@ -98,7 +98,7 @@ def charts(row: doc.Charts) -> bytes:
     columns = 2 if len(members) == 4 else min(len(members), 3)
     rows = math.ceil(len(members) / columns)
     legend_rows = math.ceil(len({line.label for chart in members for line in chart.lines}) / 3)
-    with _own_style():
+    with _fixed_style():
         heights = [3.4 * rows, 0.1 + 0.2 * legend_rows]
         figure = Figure((_WIDTH if columns > 1 else 7, sum(heights) + 0.7), layout="constrained")
         grid = figure.add_gridspec(rows + 1, columns, height_ratios=[*[3.4] * rows, heights[1]])
@@ -121,7 +121,7 @@ def flame(graph: doc.Flame) -> bytes:
     total = graph.frames[0].width
     frames = [frame for frame in graph.frames if frame.width * 1000 >= total]
     depth = max(frame.depth for frame in frames) + 1
-    with _own_style():
+    with _fixed_style():
         figure = Figure((_WIDTH, 0.9 + 0.14 * depth), layout="constrained")
         axes = figure.add_subplot()
         axes.barh(
@@ -129,7 +129,10 @@ def flame(graph: doc.Flame) -> bytes:
             [frame.width for frame in frames],
             height=0.92,
             left=[frame.start for frame in frames],
-            color=[one.colour or _FRAME_COLOURS[zlib.crc32(one.name.encode()) % len(_FRAME_COLOURS)] for one in frames],
+            color=[
+                frame.colour or _FRAME_COLOURS[zlib.crc32(frame.name.encode()) % len(_FRAME_COLOURS)]
+                for frame in frames
+            ],
             edgecolor="white",
             linewidth=0.3,
         )

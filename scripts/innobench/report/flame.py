@@ -26,7 +26,7 @@ def _frames(widths: Mapping[Stack, int], most: int) -> dict[Stack, Frame]:
         free[path] = start
         frames[path] = Frame(path[-1] if path else "all", len(path), start, widths[path])
     # No frame is wider than its caller, so this order never keeps a frame without its caller.
-    return dict(sorted(frames.items(), key=lambda one: (-one[1].width, one[1].depth, one[1].start))[:most])
+    return dict(sorted(frames.items(), key=lambda item: (-item[1].width, item[1].depth, item[1].start))[:most])
 
 
 def layout(stacks: Mapping[Stack, int], most: int) -> list[Frame]:

@@ -32,17 +32,19 @@ def _what_ran(study: Study) -> str:
     valid = [(source, cell) for source in study.sources for cell in source.valid]
     labels = [contender.label for contender in study.contenders]
     who = listing(labels) if len(labels) < 4 else count(len(labels), "contender")
-    if swept := [one.sweep for source in study.sources for one in source.manifest.contenders if one.sweep]:
-        engines, values = listing((one.subject for one in swept), 3), listing((one.value for one in swept), 5)
+    if swept := [entry.sweep for source in study.sources for entry in source.manifest.contenders if entry.sweep]:
+        engines, values = listing((place.subject for place in swept), 3), listing((place.value for place in swept), 5)
         who = f"{engines} with {swept[0].name} = {values}" if len(swept) == len(labels) else who
-    sizes = listing(format_size(size) for one in study.sources if (size := one.manifest.dataset_bytes))
+    sizes = listing(format_size(size) for source in study.sources if (size := source.manifest.dataset_bytes))
     workloads = listing(map(_load, study.experiments), 3)
     text = f"{who}, under {workloads or 'no load'}" + (f" on {sizes} of data." if sizes else ".")
-    lengths = sorted(max(round(length), 1) for one, cell in valid if (length := raw.run(one.campaign, cell).seconds))
+    lengths = sorted(
+        max(round(length), 1) for source, cell in valid if (length := raw.run(source.campaign, cell).seconds)
+    )
     if lengths:
         usual = ("" if lengths[-1] < 1.2 * lengths[0] else "typically ") + format_duration(lengths[len(lengths) // 2])
         text += f" {count(len(valid), 'valid run')} of {usual}"
-        dates = listing(sorted(one.manifest.created[:10] for one in study.sources if one.manifest.created), 2)
+        dates = listing(sorted(source.manifest.created[:10] for source in study.sources if source.manifest.created), 2)
         text += f", on {dates}." if dates else "."
     return text
 
@@ -61,7 +63,7 @@ def _stand_ins(study: Study) -> str:
 
 def weaknesses(study: Study) -> list[Weakness]:
     """The gravest first."""
-    found = [one for source in study.sources for one in _of_source(study, source)]
+    found = [weakness for source in study.sources for weakness in _of_source(study, source)]
     if unlike := hosts.unlike_hardware(study):
         sentence = f"The hosts differ in hardware ({listing(unlike, 5)}), so their results do not compare."
         found.append(Weakness("the hosts differ in hardware", sentence))
@@ -73,7 +75,7 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
     subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
     if source.campaign.alteration:
         yield Weakness("files were changed after they were measured", source.campaign.alteration)
-    if rises := error_rises([point for point in study.points if point.experiment.source is source]):
+    if rises := error_rises(study.points_of(source)):
         failing = listing((rise.contender_label for rise in rises), 3)
         yield Weakness(f"more attempts failed on {failing}", " ".join(rise_sentences(rises)))
     if manifest.demonstration:
@@ -82,14 +84,14 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
             "this is a demonstration, too short and too small to rank engines",
             f"{subject} is a demonstration{size}: its runs are too short and too small to rank engines.",
         )
-    if source.valid and not any(len(one.valid) > 1 for one in study.points if one.experiment.source is source):
+    if source.valid and not any(len(point.valid) > 1 for point in study.points_of(source)):
         yield Weakness("each point is a single run")
-    if unfair := [one for one in source.audit.differences if one.reason == "unintended" or one.tolerated]:
+    if unfair := [found for found in source.audit.differences if found.reason == "unintended" or found.tolerated]:
         yield Weakness(
             f"the contenders did not run alike ({subjects(unfair, 2)})",
             f"{subject} is not a like-for-like comparison: its audit lists {count(len(unfair), 'unfair difference')}.",
         )
-    if source.valid and len(manifest.contenders) > 1 and source.campaign.contenders.keys() - source.witnessed:
+    if source.valid and len(manifest.contenders) > 1 and source.campaign.contenders.keys() - source.checkable:
         yield Weakness("the settings could not be checked")
     if missing := len(source.campaign.keys) - len(source.campaign.cells):
         state = f"is shard {manifest.shard[0]} of {manifest.shard[1]}" if manifest.shard else "is unfinished"
@@ -101,15 +103,11 @@ def trust(study: Study) -> Pointer:
     if not any(source.valid for source in study.sources):
         return Pointer("No cell has a valid result yet.", "See why", "#trust", "weak")
     if grave := weaknesses(study):
-        text = f"Take this as a hint only: {listing((one.clause for one in grave), 3)}."
+        text = f"Take this as a hint only: {listing((weakness.clause for weakness in grave), 3)}."
         return Pointer(text, "See the evidence", "#trust", "weak")
     repeats = [len(point.valid) for point in study.points if point.valid]
     basis = f"{words.span(str(min(repeats)), str(max(repeats)))} repeats, and the audit found nothing unintended"
-    lesser = [
-        caveat
-        for source in study.sources
-        for caveat in caveats([point for point in study.points if point.experiment.source is source])
-    ]
+    lesser = [caveat for source in study.sources for caveat in caveats(study.points_of(source))]
     if lesser:
         more = f"; and {len(lesser) - 2} more" if lesser[2:] else ""
         text = f"Usable, with care: {basis}. But: {'; '.join(lesser[:2])}{more}."

@@ -23,11 +23,12 @@ def in_brief(study: Study) -> str:
     known = {name: host for source in study.sources for name, host in source.manifest.hosts.items()}
     makes = grouped(known.values(), _make)
     phrases = [
-        f"{make or 'not recorded'} ({listing((host.name for host in own), 2)})" for make, own in list(makes.items())[:3]
+        f"{make or 'not recorded'} ({listing((host.name for host in hosts), 2)})"
+        for make, hosts in list(makes.items())[:3]
     ]
     more = [f"{len(makes) - 3} more makes"] if len(makes) > 3 else []
     text = "; ".join([*phrases, *more]) or "not recorded"
-    if not all(one.can.watch for source in study.sources for one in source.manifest.contenders):
+    if not all(contender.can.watch for source in study.sources for contender in source.manifest.contenders):
         text += ". That of a server that already ran is unknown"
     return f"{text[0].upper()}{text[1:]}."
 

@@ -44,8 +44,8 @@ def _attributes(scope: Scope) -> dict[str, str]:
 
 def _scripts(names: Sequence[str]) -> list[str]:
     plotly = (resources.files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    own = '"use strict";\n' + "\n".join(map(_asset, names))
-    return [re.sub(r"<(?=/script|!--)", r"\\x3c", script) for script in (plotly, own)]
+    ours = '"use strict";\n' + "\n".join(map(_asset, names))
+    return [re.sub(r"<(?=/script|!--)", r"\\x3c", script) for script in (plotly, ours)]
 
 
 def _policy(scripts: Sequence[str]) -> str:
@@ -76,7 +76,7 @@ def _page(
         policy=_policy(scripts),
         style=Markup(_asset("page.css")),
         scripts=[Markup(script) for script in scripts],
-        data=lambda: {name: _json(own) for name, own in data(figures).items()},
+        data=lambda: {name: _json(content) for name, content in data(figures).items()},
         keep=keep,
         attributes=_attributes,
         rank=rank,

@@ -42,16 +42,17 @@ _STORED = TypeAdapter(dict[str, Inspection])
 def inspect(campaign: Campaign, room: int) -> dict[str, Inspection]:
     """By cell id. The cache lies outside the campaign, so that a stranger's results cannot bring their own."""
     manifest = campaign.manifest
-    name = hashlib.sha256(repr((manifest.name, manifest.created, [one.id for one in manifest.planned[:50]])).encode())
+    name = hashlib.sha256(repr((manifest.name, manifest.created, [key.id for key in manifest.planned[:50]])).encode())
     file, known = reports_cache() / f"{name.hexdigest()[:32]}.json", {}
     with suppress(OSError, ValidationError):
         known = _STORED.validate_json(file.read_bytes())
-    context = hashlib.sha256(f"{_own_code()} {room} {manifest.model_dump_json(exclude={'planned'})}".encode()).digest()
+    context = f"{_code_digest()} {room} {manifest.model_dump_json(exclude={'planned'})}"
+    context = hashlib.sha256(context.encode()).hexdigest()
     found, size = {}, 0
     for cell in reporting(campaign.cells, len(campaign.cells), "reading cells"):
         files = _files(campaign, cell)
         size += sum(length for _, length, _ in files)
-        stamp = hashlib.sha256(context + repr((cell, files, campaign.text(cell, checksums.SUMS))).encode()).hexdigest()
+        stamp = hashlib.sha256(repr((context, cell, files, campaign.text(cell, checksums.SUMS))).encode()).hexdigest()
         run = raw.run(campaign, cell)
         if cell.id in known and known[cell.id].stamp == stamp:
             found[cell.id] = known[cell.id]
@@ -78,6 +79,6 @@ def _files(campaign: Campaign, cell: Cell) -> list[tuple[str, int, int]]:
 
 
 @cache
-def _own_code() -> str:
+def _code_digest() -> str:
     sources = sorted(Path(str(resources.files("innobench"))).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

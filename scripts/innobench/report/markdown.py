@@ -30,7 +30,7 @@ def _table(table: doc.Table) -> Iterator[str]:
 def _claims(block: doc.Claims) -> Iterator[str]:
     for claim in (claim for claim in block.claims if claim.scope.at_first):
         lead = f"{claim.lead}, {claim.topic}" if block.topics else claim.lead
-        caveats = f"*({literal('; '.join(own))})*" if (own := block.caveats_of(claim)) else ""
+        caveats = f"*({literal('; '.join(unsaid))})*" if (unsaid := block.caveats_of(claim)) else ""
         yield " ".join(filter(None, [f"- **{literal(lead)}.**", "" if claim.lines else literal(claim.text), caveats]))
         yield from (f"  - {literal(line.text)}" for line in claim.lines)
 

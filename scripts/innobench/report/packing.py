@@ -2,26 +2,24 @@
 
 import base64
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Values: TypeAlias = NDArray[np.float64]
+from innobench.analysis.raw import Floats
 
 # A value is stored as 16 bits of its logarithm, within 0.04% from 1e-6 to 1e14. Code 0 is a gap, and 1 is zero.
 STEPS = 1400
 UNITY = 20_000
 
 
-def pack(values: Values) -> str:
+def pack(values: Floats) -> str:
     with np.errstate(divide="ignore", invalid="ignore"):
         codes = np.clip(np.rint(np.log(values) * STEPS) + UNITY, 2, 0xFFFF)
     codes = np.where(np.isfinite(values), np.where(values > 0, codes, 1), 0)
     return base64.b64encode(codes.astype("<u2").tobytes()).decode()
 
 
-def thin(seconds: Values, values: Values, most: int, *, peaks: bool = False) -> tuple[float, int, Values]:
+def thin(seconds: Floats, values: Floats, most: int, *, peaks: bool = False) -> tuple[float, int, Floats]:
     """A series on an even grid of at most `most` points: the first point's second, the step, and the points.
 
     Each point is the mean of its samples, or with `peaks` their maximum. One with no sample is NaN.

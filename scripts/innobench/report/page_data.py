@@ -71,8 +71,8 @@ def _point(point: ReportPoint) -> dict[str, object]:
         "gap": point.gap,
         "clipped": [metric for metric in point.means if point.is_clipped(metric)],
         "figures": {
-            metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
-            for metric, one in point.means.items()
+            metric: [_rounded(value) for value in (mean.value, mean.low, mean.high) if value is not None]
+            for metric, mean in point.means.items()
         },
     }
 
@@ -130,8 +130,8 @@ def configurations(study: Study) -> dict[str, object]:
         return words.setdefault(text, len(words))
 
     tables = []
-    for experiment, one in of_study(study):
-        columns = sorted((study.contender(experiment.source, name).index, name) for name in one.contenders)
+    for experiment, configuration in of_study(study):
+        columns = sorted((study.contender(experiment.source, name).index, name) for name in configuration.contenders)
         ids = [name for _, name in columns]
         options = [
             [
@@ -141,8 +141,8 @@ def configurations(study: Study) -> dict[str, object]:
                 [word(option.values.get(name)) for name in ids],
                 {ids.index(name): mark for name, mark in option.marks.items()},
             ]
-            for option in one.options
+            for option in configuration.options
         ]
-        place = {"experiment": experiment.index, "pool": one.start.buffer_pool_bytes}
+        place = {"experiment": experiment.index, "pool": configuration.start.buffer_pool_bytes}
         tables.append({**place, "contenders": [index for index, _ in columns], "options": options})
     return {"tables": tables, "words": list(words)}

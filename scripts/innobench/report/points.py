@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from innobench.analysis.compare.judge import ratio_of
-from innobench.analysis.compare.model import Judgement
-from innobench.analysis.points import Mean, PointResult
-from innobench.model.cell import scenario_name
+from innobench.analysis.compare.model import Judgement, PointJudgement
+from innobench.analysis.points import Mean, PointResult, order
+from innobench.model.cell import Point, Start, scenario_name
 from innobench.model.engine import Engine
 from innobench.model.latency_target import CLIPPED_MS
 from innobench.report import words
@@ -45,6 +45,10 @@ class ReportPoint(PointResult):
     contender: ReportContender
 
     @property
+    def source(self) -> Source:
+        return self.experiment.source
+
+    @property
     def pool(self) -> int:
         return self.point.buffer_pool_bytes
 
@@ -62,6 +66,11 @@ class ReportPoint(PointResult):
 
     def over(self, other: "ReportPoint") -> Judgement:
         return ratio_of(self.tps.estimate, other.tps.estimate)
+
+    def judged_against(self, base: "ReportPoint", metric: str = "tps") -> PointJudgement | None:
+        """The verdict, if the two were measured at the same point."""
+        same = self.point == base.point
+        return self.source.judgement(self.entry.id, base.entry.id, self.point, metric) if same else None
 
     def value(self, metric: str = "tps") -> float | None:
         return self.means[metric].value if metric in self.means else None
@@ -104,6 +113,12 @@ class Experiment:
     def scenario(self) -> str:
         return scenario_name(self.writes, self.network)
 
+    def has(self, point: Point | Start) -> bool:
+        return (point.scenario, point.workload) == (self.scenario, self.workload)
+
+    def points_of(self, *contenders: ReportContender) -> list[ReportPoint]:
+        return [point for point in self.points if point.contender in contenders]
+
     @property
     def title(self) -> str:
         return f"{self.workload} ({self.name})"
@@ -139,7 +154,7 @@ class Experiment:
     def curves(self) -> dict[int, dict[ReportContender, list[ReportPoint]]]:
         """Points under unlimited load, by rising tier, then contender, then rising threads."""
         tiers = grouped((point for point in self.points if point.rate is None), lambda point: point.pool)
-        return {pool: grouped(own, lambda point: point.contender) for pool, own in tiers.items()}
+        return {pool: grouped(points, lambda point: point.contender) for pool, points in tiers.items()}
 
     @cached_property
     def peaks(self) -> dict[int, dict[ReportContender, ReportPoint]]:
@@ -147,6 +162,11 @@ class Experiment:
             pool: {contender: best for contender, curve in curves.items() if (best := peak(curve))}
             for pool, curves in self.curves.items()
         }
+
+
+def side_by_side(points: Iterable[ReportPoint]) -> list[list[ReportPoint]]:
+    """The contenders at each point: by tier, then offered rate, then threads."""
+    return list(grouped(sorted(points, key=lambda point: order(point.point)), lambda point: point.point).values())
 
 
 def peak(points: Iterable[ReportPoint]) -> ReportPoint | None:

@@ -67,8 +67,8 @@ class _Builder:
 
     def panels(self, panels: Sequence[tracks.Panel]) -> list[object]:
         return [
-            [self.word(title), self.word(unit), [[self.word(one.label), *one[1:]] for one in own]]
-            for title, unit, own in panels
+            [self.word(title), self.word(unit), [[self.word(track.label), *track[1:]] for track in lines]]
+            for title, unit, lines in panels
         ]
 
     def pairs(self, pairs: Iterable[tuple[str, str]]) -> list[object]:
@@ -128,7 +128,7 @@ def _notes(cell: Cell) -> Iterable[str]:
 
 def describe(study: Study) -> dict[str, object]:
     builder = _Builder()
-    points = [[builder.run(point.experiment.source, key) for key in point.keys] for point in study.points]
+    points = [[builder.run(point.source, key) for key in point.keys] for point in study.points]
     return {
         "points": points,
         "starts": builder.starts,

@@ -20,7 +20,7 @@ class Scope:
 
     def __and__(self, other: "Scope") -> "Scope":
         """With the other's values for the filters on which this one is silent."""
-        return Scope(*(own or theirs for own, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Scope(*(ours or theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def at_first(self) -> bool:

@@ -77,14 +77,15 @@ class Source:
     @cached_property
     def profiles(self) -> dict[str, Profile | None]:
         """By the name of its folder, with None for one that cannot be read."""
-        return {one.name: read_profile(self.campaign, one) for one in sorted(self.campaign.root.glob("profiles/*/"))}
+        folders = sorted(self.campaign.root.glob("profiles/*/"))
+        return {folder.name: read_profile(self.campaign, folder) for folder in folders}
 
     @cached_property
     def has_one_experiment(self) -> bool:
         return len({(key.scenario, key.workload) for key in self.campaign.keys}) == 1
 
     @cached_property
-    def witnessed(self) -> set[str]:
+    def checkable(self) -> set[str]:
         """The contenders whose server variables are stored, so that the audit could check them."""
         starts = self.campaign.starts.values()
         return {start.contender for start in starts if self.campaign.path(start, "variables.txt").is_file()}
@@ -107,16 +108,17 @@ class Source:
 
     @cached_property
     def sweep(self) -> list[Ranking]:
-        swept = any(one.sweep for one in self.manifest.contenders)
+        swept = any(contender.sweep for contender in self.manifest.contenders)
         return compare(self.campaign).sweep if swept else []
 
     def comparison(self, baseline: str) -> Comparison:
         if baseline not in self._comparisons:
-            self._comparisons[baseline] = against(self.results, find_contender(self.results, baseline))
+            base = self.results[find_contender(self.campaign, baseline).id]
+            self._comparisons[baseline] = against(self.results, base)
         return self._comparisons[baseline]
 
     def judgement(self, contender: str, baseline: str, point: Point, metric: str) -> PointJudgement | None:
         if baseline not in self._judgements:
             found = self.comparison(baseline).points
-            self._judgements[baseline] = {(one.contender, one.point, one.metric): one for one in found}
+            self._judgements[baseline] = {(result.contender, result.point, result.metric): result for result in found}
         return self._judgements[baseline].get((contender, point, metric))

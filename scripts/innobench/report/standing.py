@@ -4,15 +4,14 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
-from innobench.analysis.compare.model import Caution, Headline, Judgement, PointJudgement
+from innobench.analysis.compare.model import Caution, Headline, Judgement, PointJudgement, Verdict
 from innobench.analysis.metrics import METRICS
 from innobench.report import words
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
-
-VERDICTS = ("faster", "slower", "equivalent", "inconclusive")
 
 
 def interval(judgement: Judgement) -> str:
@@ -34,15 +33,16 @@ class Standing:
 
     @property
     def ratio(self) -> float:
-        return self.headline.ratio if self.headline else statistics.geometric_mean(one.ratio for one in self.results)
+        ratios = (result.ratio for result in self.results)
+        return self.headline.ratio if self.headline else statistics.geometric_mean(ratios)
 
     def ratio_at(self, pool: int) -> float | None:
-        return own.ratio if (own := self.at(pool)).results else None
+        return in_tier.ratio if (in_tier := self.at(pool)).results else None
 
     def at(self, pool: int) -> "Standing":
         """Within one tier, which has no verdict of its own."""
         return replace(
-            self, results=[one for one in self.results if one.point.buffer_pool_bytes == pool], headline=None
+            self, results=[result for result in self.results if result.point.buffer_pool_bytes == pool], headline=None
         )
 
     @property
@@ -56,16 +56,18 @@ class Standing:
 
     @property
     def cautions(self) -> list[Caution]:
-        kinds = grouped((one for result in self.results for one in result.cautions), lambda one: one.kind)
+        kinds = grouped(
+            (caution for result in self.results for caution in result.cautions), lambda caution: caution.kind
+        )
         return [
-            Caution(kind=kind, contenders=list(dict.fromkeys(name for one in own for name in one.contenders)))
-            for kind, own in kinds.items()
+            Caution(kind=kind, contenders=list(dict.fromkeys(name for caution in alike for name in caution.contenders)))
+            for kind, alike in kinds.items()
         ]
 
     @property
     def tally(self) -> str:
         counts = self.counts
-        return listing(f"{name} at {counts[name]}" for name in VERDICTS if counts[name])
+        return listing(f"{name} at {counts[name]}" for name in get_args(Verdict) if counts[name])
 
     @property
     def sentence(self) -> str:
@@ -101,15 +103,14 @@ def standings(experiment: Experiment, base: ReportContender) -> dict[ReportConte
     source = experiment.source
     comparison = source.comparison(experiment.ids[base])
     metric = "tps" if experiment.curves else "p95_ms"
-    here = (experiment.scenario, experiment.workload, metric)
-    results = [one for one in comparison.points if (one.point.scenario, one.point.workload, one.metric) == here]
-    headlines = [one for one in comparison.headlines if one.low is not None and source.has_one_experiment]
+    results = [result for result in comparison.points if result.metric == metric and experiment.has(result.point)]
+    headlines = [whole for whole in comparison.headlines if whole.low is not None and source.has_one_experiment]
     found = {}
     for contender in experiment.contenders:
         name = experiment.ids[contender]
-        if own := [result for result in results if result.contender == name]:
-            headline = next((one for one in headlines if all(map(one.covers, own))), None)
-            found[contender] = Standing(contender, base, own, headline, comparison.margin)
+        if judged := [result for result in results if result.contender == name]:
+            headline = next((whole for whole in headlines if all(map(whole.covers, judged))), None)
+            found[contender] = Standing(contender, base, judged, headline, comparison.margin)
     return found
 
 
@@ -119,11 +120,3 @@ def fewer_repeats(result: PointJudgement, *points: ReportPoint) -> str:
         return ""
     figures = f"{words.number(result.value)} against {words.number(result.baseline_value)}"
     return f" ({figures} in the {count(result.repeats, 'repeat')} that both have)"
-
-
-def judged(point: ReportPoint, base: ReportPoint) -> PointJudgement | None:
-    """The verdict on two points, if they share a point."""
-    if (point.pool, point.threads, point.rate) != (base.pool, base.threads, base.rate):
-        return None
-    ids = point.experiment.ids
-    return point.experiment.source.judgement(ids[point.contender], ids[base.contender], point.point, "tps")

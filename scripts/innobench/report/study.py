@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from innobench.analysis.compare.verdicts import find_contender
-from innobench.analysis.points import ContenderResults, PointResult, order
+from innobench.analysis.points import PointResult, order
 from innobench.analysis.profiles import Profile
-from innobench.model.cell import Point, scenario_name
+from innobench.model.cell import Point, Start, scenario_name
 from innobench.model.engine import Engine
 from innobench.report import palette, tracks
 from innobench.report.inspections import inspect
@@ -49,54 +49,56 @@ class Study:
             ids = {self.contender(source, name): name for name in source.campaign.contenders}
             found = [(who, result) for who, name in ids.items() for result in source.results[name].points.values()]
             parts = grouped(found, lambda pair: _experiment(pair[1].point))
-            for (network, reads, workload), own in sorted(parts.items(), key=lambda part: part[0]):
+            for (network, reads, workload), members in sorted(parts.items(), key=lambda part: part[0]):
                 scenario = scenario_name(not reads, network)
                 name = SCENARIOS[scenario] + ("" if scenarios[scenario] == 1 else f", in {source.name}")
                 experiment = Experiment(len(self.experiments), source, not reads, network, workload, name, ids)
                 self.experiments.append(experiment)
-                for who, result in sorted(own, key=lambda pair: _place(*pair)):
+                for who, result in sorted(members, key=lambda pair: _place(*pair)):
                     point = ReportPoint(**vars(result), index=len(self.points), experiment=experiment, contender=who)
                     self.points.append(point)
                     experiment.points.append(point)
 
     def contender(self, source: Source, contender_id: str) -> ReportContender:
-        own = source.campaign.contenders[contender_id]
-        return self._contenders[own.label, own.engine]
+        entry = source.campaign.contenders[contender_id]
+        return self._contenders[entry.label, entry.engine]
 
     def experiments_of(self, source: Source) -> list[Experiment]:
         return [experiment for experiment in self.experiments if experiment.source is source]
 
-    def experiment_at(self, source: Source, scenario: str, workload: str) -> Experiment | None:
-        own = self.experiments_of(source)
-        return next((one for one in own if (one.scenario, one.workload) == (scenario, workload)), None)
+    def points_of(self, source: Source) -> list[ReportPoint]:
+        return [point for point in self.points if point.source is source]
+
+    def experiment_at(self, source: Source, point: Point | Start) -> Experiment | None:
+        return next((experiment for experiment in self.experiments_of(source) if experiment.has(point)), None)
 
     def scope_of(self, source: Source) -> Scope:
         return Scope(experiments=tuple(experiment.index for experiment in self.experiments_of(source)))
 
     def scope_of_workload(self, source: Source, workload: str) -> Scope:
-        return Scope(experiments=tuple(one.index for one in self.experiments_of(source) if one.workload == workload))
+        found = (experiment.index for experiment in self.experiments_of(source) if experiment.workload == workload)
+        return Scope(experiments=tuple(found))
 
     def baselines(self, source: Source) -> Iterator[tuple[ReportContender, Scope]]:
         """Each that the reader can choose, and when it is in force. The first also serves for those that it lacks."""
         first, *others = (self.contender(source, name) for name in source.baselines)
-        yield first, Scope(baselines=(NO_CHOICE, *(one.index for one in self.contenders if one not in others)))
-        yield from ((one, Scope(baselines=(one.index,))) for one in others)
+        yield first, Scope(baselines=(NO_CHOICE, *(rival.index for rival in self.contenders if rival not in others)))
+        yield from ((rival, Scope(baselines=(rival.index,))) for rival in others)
 
     def profiles(self) -> Iterator[tuple[Experiment, ReportContender, Profile]]:
         for experiment in self.experiments:
-            source, here = experiment.source, (experiment.scenario, experiment.workload)
-            own = [one for one in source.profiles.values() if one and (one.key.scenario, one.key.workload) == here]
-            found = [(experiment, self.contender(source, one.key.contender), one) for one in own]
-            yield from sorted(found, key=lambda one: (order(one[2].key), one[1].index))
+            source = experiment.source
+            profiles = [profile for profile in source.profiles.values() if profile and experiment.has(profile.key)]
+            found = [(experiment, self.contender(source, profile.key.contender), profile) for profile in profiles]
+            yield from sorted(found, key=lambda item: (order(item[2].key), item[1].index))
 
 
 def _baselines(campaigns: Sequence[Campaign], wanted: str | None) -> list[str]:
     """The id of the wanted contender in each campaign that has it."""
     found, errors = [], []
     for campaign in campaigns:
-        sides = {name: ContenderResults(campaign, one, {}) for name, one in campaign.contenders.items()}
         try:
-            found.append(find_contender(sides, wanted).contender.id if wanted else "")
+            found.append(find_contender(campaign, wanted).id if wanted else "")
         except InputError as error:
             found.append("")
             errors.append(error)
@@ -121,13 +123,14 @@ def _told_apart(names: Sequence[str]) -> list[str]:
 
 def _contenders(campaigns: Sequence[Campaign]) -> dict[tuple[str, Engine], ReportContender]:
     """In order of family and release, which favours nobody and makes a family's shades follow its versions."""
-    found = dict.fromkeys((one.label, one.engine) for campaign in campaigns for one in campaign.contenders.values())
+    entries = [entry for campaign in campaigns for entry in campaign.contenders.values()]
+    found = dict.fromkeys((entry.label, entry.engine) for entry in entries)
     pairs = sorted(found, key=lambda pair: (pair[1].family, pair[1].release))
     labels = Counter(label for label, _ in pairs)
     names = _told_apart([label if labels[label] == 1 else f"{label} ({engine.id})" for label, engine in pairs])
     contenders: dict[tuple[str, Engine], ReportContender] = {}
     # In a sweep of one engine, only the value tells the contenders apart.
-    subjects = {one.sweep.subject if one.sweep else "" for each in campaigns for one in each.contenders.values()}
+    subjects = {entry.sweep.subject if entry.sweep else "" for entry in entries}
     shared = subjects.pop() if len(subjects) == 1 else ""
     for family, members in grouped(pairs, lambda pair: pair[1].family).items():
         for place, (label, engine) in enumerate(members):

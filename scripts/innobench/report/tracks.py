@@ -1,19 +1,18 @@
 """The charts of one run against time, cut down to the room that the page has for each run."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from innobench.analysis.raw import Telemetry, Trace
-from innobench.report.packing import Values, pack, thin
+from innobench.analysis.raw import Floats, Telemetry
+from innobench.report.packing import pack, thin
 from innobench.results.sysbench import Run
 from innobench.util.units import MIB
 
 # All runs together may take this much of the page. Each needs some for its text, and a sample takes 2⅔ bytes.
 _PAGE_BYTES = 6_500_000
 _TEXT_BYTES = 750
-_OWN_SHARE = 0.8
+_SYSBENCH_SHARE = 0.8
 _FEWEST_POINTS = 12
 _TRACK_COST = 9
 
@@ -61,20 +60,20 @@ def room_for(runs: int) -> int:
     return max((_PAGE_BYTES // max(runs, 1) - _TEXT_BYTES) * 3 // 8, 0)
 
 
-def _track(label: str, seconds: Values, values: Values, most: int, *, peaks: bool = False) -> Track:
+def _track(label: str, seconds: Floats, values: Floats, most: int, *, peaks: bool = False) -> Track:
     first, step, points = thin(seconds, values, most, peaks=peaks)
     return Track(label, first, step, pack(points))
 
 
-def _own_points(room: int) -> int:
-    return max(int(room * _OWN_SHARE / 2), _FEWEST_POINTS)
+def _sysbench_points(room: int) -> int:
+    return max(int(room * _SYSBENCH_SHARE / 2), _FEWEST_POINTS)
 
 
 def of_run(run: Run, room: int) -> list[Panel]:
     """Throughput and latency. Where seconds must share a point, latency shows the worst of them."""
     if not run.series:
         return []
-    seconds, most = np.asarray(run.series.second, dtype=float), _own_points(room)
+    seconds, most = np.asarray(run.series.second, dtype=float), _sysbench_points(room)
     panels = [Panel("Throughput", "TPS", [_track("throughput", seconds, np.asarray(run.series.tps), most)])]
     if np.isfinite(latency := np.asarray(run.series.latency_ms)).any():
         track = _track("latency", seconds, latency, most, peaks=True)
@@ -84,19 +83,21 @@ def of_run(run: Run, room: int) -> list[Panel]:
 
 
 def of_telemetry(telemetry: Telemetry, run: Run, room: int) -> list[Panel]:
-    traces: Mapping[str, Trace] = telemetry.server | {f"client:{name}": one for name, one in telemetry.client.items()}
-    room -= 2 * min(len(run.series), _own_points(room))
+    traces = telemetry.server | {f"client:{name}": trace for name, trace in telemetry.client.items()}
+    room -= 2 * min(len(run.series), _sysbench_points(room))
     panels = [
-        (title, unit, size, own)
+        (title, unit, size, present)
         for title, unit, size, metrics in _PANELS
-        if (own := [(name, label) for name, label in metrics.items() if name in traces])
+        if (present := [(name, label) for name, label in metrics.items() if name in traces])
     ]
     while len(panels) > 1 and sum(len(panel[-1]) for panel in panels) * (_FEWEST_POINTS + _TRACK_COST) > room:
         panels.pop()
     most = max(room // max(sum(len(panel[-1]) for panel in panels), 1) - _TRACK_COST, _FEWEST_POINTS)
     return [
         Panel(
-            title, unit, [_track(label, traces[name].seconds, traces[name].values / size, most) for name, label in own]
+            title,
+            unit,
+            [_track(label, traces[name].seconds, traces[name].values / size, most) for name, label in present],
         )
-        for title, unit, size, own in panels
+        for title, unit, size, present in panels
     ]

@@ -57,9 +57,17 @@ def bounds(low: float | None, high: float | None, show: Callable[[float], str]) 
     return GAP if low is None or high is None else interval_text(low, high, show)
 
 
+def pool(size: int) -> str:
+    return f"{format_size(size)} pool"
+
+
+def load(point: Point) -> str:
+    return f"{point.threads:,}" + (f" at {point.rate:,} TPS" if point.rate else "")
+
+
 def place(point: Point) -> str:
     offered = "" if point.rate is None else f", {point.rate:,} TPS offered"
-    return f"{format_size(point.buffer_pool_bytes)} pool, {count(point.threads, 'thread')}{offered}"
+    return f"{pool(point.buffer_pool_bytes)}, {count(point.threads, 'thread')}{offered}"
 
 
 def span(low: str, high: str) -> str:

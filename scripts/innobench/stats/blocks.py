@@ -29,20 +29,20 @@ def _noise(logs: Floats, tiers: Integers, least: float) -> tuple[Floats, Floats]
     """The variance of a block's difference and its degrees of freedom, by pair and point."""
     first, second = np.triu_indices(len(logs), 1)
     pairs, sides = Scatter.of(logs[second] - logs[first]), Scatter.of(logs)
-    own, own_freedom = np.maximum(pairs.variance, 2 * least), pairs.freedom
-    pooled = (own * own_freedom).sum(axis=0) / own_freedom.sum(axis=0)
+    seen, seen_freedom = np.maximum(pairs.variance, 2 * least), pairs.freedom
+    pooled = (seen * seen_freedom).sum(axis=0) / seen_freedom.sum(axis=0)
     worth = independence(np.hstack(list(pairs.residuals)), tiers)
-    factor, doubt, alike = _factors(own / pooled, own_freedom * worth, len(logs))
+    factor, doubt, alike = _factors(seen / pooled, seen_freedom * worth, len(logs))
     present = np.maximum((sides.counts > 1).sum(axis=0), 2)
-    pooled_freedom = np.maximum(2 * own_freedom.sum(axis=0) / present * alike, own_freedom.max(axis=0))
+    pooled_freedom = np.maximum(2 * seen_freedom.sum(axis=0) / present * alike, seen_freedom.max(axis=0))
     variance, freedom, typical = moderate(pooled, pooled_freedom, worth)
     # A noisy point whose few differences happen to agree still shows in the scatter of the contenders themselves.
     # That says less, the more of the scatter is drift of the host.
     scatter = (np.maximum(sides.variance, least) * sides.freedom).sum(axis=0) / sides.freedom.sum(axis=0)
     telling = min(3 * float(np.median(pooled / scatter)) / 2, 1) / (len(logs) - 1)
     variance = np.maximum(variance, typical * (scatter / scatter.mean()) ** telling * (scatter > scatter.mean()))
-    floor = own * np.array(list(map(least_factor, pooled_freedom.tolist(), freedom.tolist())))
-    return np.maximum(np.outer(factor, variance), floor), np.maximum(1 / (1 / freedom + doubt[:, None]), own_freedom)
+    floor = seen * np.array(list(map(least_factor, pooled_freedom.tolist(), freedom.tolist())))
+    return np.maximum(np.outer(factor, variance), floor), np.maximum(1 / (1 / freedom + doubt[:, None]), seen_freedom)
 
 
 def _factors(relative: Floats, freedom: Floats, contenders: int) -> tuple[Floats, Floats, float]:
@@ -54,8 +54,8 @@ def _factors(relative: Floats, freedom: Floats, contenders: int) -> tuple[Floats
     if (known := total > 0).sum() < 2:
         return factor, doubt, 1.0
     seen = (relative * freedom).sum(axis=1)[known] / total[known]
-    factor[known], own = _across_pairs(seen, total[known], contenders)
-    doubt[known] = np.maximum(1 / own - contenders / 2 / total.sum(), 0)
+    factor[known], moderated_freedom = _across_pairs(seen, total[known], contenders)
+    doubt[known] = np.maximum(1 / moderated_freedom - contenders / 2 / total.sum(), 0)
     distances = np.zeros((contenders, contenders))
     distances[np.triu_indices(contenders, 1)] = factor
     centring = np.eye(contenders) - 1 / contenders
@@ -83,7 +83,7 @@ def headlines(logs: Floats, tiers: Integers) -> list[Estimate]:
     starts = np.stack([pairs[:, tiers == tier].sum(axis=1) for tier in np.unique(tiers)], axis=1) / len(tiers)
     parts, repeats = Scatter.of(starts).variance, logs.shape[2]
     typical = parts.mean(axis=0)
-    each = np.full(len(pairs), (repeats - 1) * typical.sum() ** 2 / (typical**2).sum())
-    variance, freedom = _across_pairs(parts.sum(axis=1) / repeats, each, len(logs))
+    pair_freedom = np.full(len(pairs), (repeats - 1) * typical.sum() ** 2 / (typical**2).sum())
+    variance, freedom = _across_pairs(parts.sum(axis=1) / repeats, pair_freedom, len(logs))
     means = pairs.mean(axis=(1, 2))
     return [Estimate(means[[at]], variance[[at]], freedom[[at]], np.array([repeats])) for at in range(len(logs) - 1)]

@@ -39,14 +39,14 @@ def by_point(table: Floats, tiers: Integers, least: float = 0) -> Estimate:
 
     No value counts as having less variance than `least`.
     """
-    own = Scatter.of(table)
+    scatter = Scatter.of(table)
     variance, freedom = np.full((2, len(table)), np.nan)
-    if (rows := own.counts > 1).any():
-        worth = independence(own.residuals[rows], tiers[rows])
-        seen = np.maximum(own.variance[rows], least)
-        moderated, freedom[rows], _ = moderate(seen, own.freedom[rows], worth)
-        variance[rows] = np.maximum(moderated, seen) / own.counts[rows]
-    return Estimate(own.means, variance, freedom, own.counts)
+    if (rows := scatter.counts > 1).any():
+        worth = independence(scatter.residuals[rows], tiers[rows])
+        seen = np.maximum(scatter.variance[rows], least)
+        moderated, freedom[rows], _ = moderate(seen, scatter.freedom[rows], worth)
+        variance[rows] = np.maximum(moderated, seen) / scatter.counts[rows]
+    return Estimate(scatter.means, variance, freedom, scatter.counts)
 
 
 def overall(table: Floats, tiers: Integers) -> Estimate:
@@ -54,12 +54,12 @@ def overall(table: Floats, tiers: Integers) -> Estimate:
 
     Residuals are summed within a restart before they are squared, so shared noise counts in full.
     """
-    own = Scatter.of(table)
+    scatter = Scatter.of(table)
     variance = freedom = np.nan
-    if own.counts.min() > 1:
-        weighted = own.residuals / np.sqrt(own.counts)[:, None] / len(table)
+    if scatter.counts.min() > 1:
+        weighted = scatter.residuals / np.sqrt(scatter.counts)[:, None] / len(table)
         members = [tiers == tier for tier in np.unique(tiers)]
         parts = np.array([max((weighted[rows].sum(axis=0) ** 2).sum(), NO_VARIANCE) for rows in members])
-        each = np.array([own.counts[rows].min() - 1 for rows in members])
-        variance, freedom = parts.sum(), parts.sum() ** 2 / (parts**2 / each).sum()
-    return Estimate(*(np.array([one]) for one in (own.means.mean(), variance, freedom, own.counts.min())))
+        part_freedom = np.array([scatter.counts[rows].min() - 1 for rows in members])
+        variance, freedom = parts.sum(), parts.sum() ** 2 / (parts**2 / part_freedom).sum()
+    return Estimate(*(np.array([value]) for value in (scatter.means.mean(), variance, freedom, scatter.counts.min())))

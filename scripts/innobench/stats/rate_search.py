@@ -40,7 +40,9 @@ def next_rate(lowest: int, highest: int, votes: Sequence[Vote]) -> int | None:
     prior = [math.sqrt(rate) for rate in rates]
     outside = _OUTSIDE * sum(prior)
     rates, prior = [lowest / 2, *rates, highest * 2], [outside, *prior, outside]
-    weights = (own * math.prod(_chance(one, rate) for one in votes) for rate, own in zip(rates, prior, strict=True))
+    weights = (
+        weight * math.prod(_chance(vote, rate) for vote in votes) for rate, weight in zip(rates, prior, strict=True)
+    )
     totals = list(accumulate(weights))
     rate = min(max(round(rates[bisect_left(totals, totals[-1] / 2)]), lowest), highest)
     beyond = sum(vote in ((lowest, False), (highest, True)) for vote in votes if vote[0] == rate)

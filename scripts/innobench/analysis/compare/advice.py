@@ -14,8 +14,8 @@ _FIRST_REPEATS = 5
 
 def next_step(campaign: Campaign, comparison: Comparison) -> str:
     """A paragraph, or nothing if some point has a verdict."""
-    results = [each for each in comparison.points if each.metric == deciding_metric(each.point)]
-    if not results or any(each.verdict != "inconclusive" for each in results):
+    results = [result for result in comparison.points if result.metric == deciding_metric(result.point)]
+    if not results or any(result.verdict != "inconclusive" for result in results):
         return ""
     return f"Every point is inconclusive. {_remedy(campaign, results)}"
 
@@ -26,11 +26,11 @@ def _again(option: str) -> str:
 
 def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
     planned = max(key.repeat for key in campaign.keys)
-    if all(each.low is None for each in results):
+    if all(result.low is None for result in results):
         if planned == 1:
             return f"{_again(f'--repeats {_FIRST_REPEATS}')} A single run gets no verdict."
         return f"Too many cells were lost. Next, run the same command with --retry-failed --out {campaign.root}"
-    needed = statistics.median_low(each.repeats_needed or math.inf for each in results if each.low is not None)
+    needed = statistics.median_low(result.repeats_needed or math.inf for result in results if result.low is not None)
     more = f"{needed} repeats{_time(campaign, needed / planned)} should settle about half of the points"
     # The search for a goal needs the host alone.
     if not goal_of(campaign) and (quieter := quieter_method(campaign)):

@@ -1,6 +1,6 @@
 """What must stand beside a verdict, since the figures behind it may not mean what they seem to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from innobench.analysis import backlog, differences
 from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise, describe
@@ -32,6 +32,10 @@ def seen_on(side: ContenderResults, points: Iterable[Point]) -> set[CautionKind]
     return seen
 
 
+def names(kinds: Collection[CautionKind]) -> list[str]:
+    return [name for kind, name in CAUTION_NAMES.items() if kind in kinds]
+
+
 def built_differently(first: Contender, second: Contender) -> str:
     """A sentence if two builds of one family differ in more than their version. That alone can be worth 10%."""
     builds = [differences.build_of(contender) for contender in (first, second) if contender.can.rebuild]
@@ -49,7 +53,7 @@ def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point], rises: 
             seen[rise.contender_label].add("more-errors")
     if built_differently(*(side.contender for side in sides.values())):
         seen = {label: {*kinds, "different-builds"} for label, kinds in seen.items()}
-    found = (Caution(kind=kind, contenders=[one for one in seen if kind in seen[one]]) for kind in CAUTION_NAMES)
+    found = (Caution(kind=kind, contenders=[label for label in seen if kind in seen[label]]) for kind in CAUTION_NAMES)
     return [caution for caution in found if caution.contenders]
 
 
@@ -59,12 +63,11 @@ def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
     if not all(side.contender.can.restart for side in sides):
         yield _NO_RESTARTS
     cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]
-    signs = [backlog.signs(side.campaign, cell) for side, cell in cells]
     for kind, meaning in _MEANINGS.items():
-        if found := [(side, cell, own[kind]) for (side, cell), own in zip(cells, signs, strict=True) if kind in own]:
-            side, cell, sentence = found[0]
+        if found := [(side, cell) for side, cell in cells if kind in backlog.signs(side.campaign, cell)]:
+            side, cell = found[0]
             example = f"{side.contender.label} at {describe(cell.point)}"
             often = f"{CAUTION_NAMES[kind].capitalize()}: in {len(found):,} of {count(len(cells), 'run')}"
             replays = (spec := side.campaign.manifest.suite.workload(cell.workload)) and spec.queries
             advice = _NO_WRITE_WARM_UP if replays and kind == "first-redo-pass" else meaning
-            yield f"{often}, such as {example}. {sentence} {advice}"
+            yield f"{often}, such as {example}. {backlog.signs(side.campaign, cell)[kind]} {advice}"

@@ -5,14 +5,7 @@ from collections.abc import Iterator
 
 from innobench.analysis.compare import cautions, text
 from innobench.analysis.compare.advice import next_step
-from innobench.analysis.compare.model import (
-    CAUTION_NAMES,
-    Comparison,
-    PointJudgement,
-    TextTable,
-    describe,
-    tier_heading,
-)
+from innobench.analysis.compare.model import Comparison, PointJudgement, TextTable, describe, tier_heading
 from innobench.analysis.compare.text import figure, load_text, ratio_text
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.method import method_of
@@ -27,8 +20,8 @@ from innobench.util.text import count, first_lines, paragraph, wrap
 def closing_table(campaign: Campaign) -> str:
     """Mean TPS and p95 of every contender at every point, with the verdicts of `compare`."""
     comparison, sides = compare(campaign), results_of(campaign)
-    results = {(each.contender, each.point, each.metric): each for each in comparison.points}
-    baselines = {each.baseline for each in comparison.points}
+    results = {(judged.contender, judged.point, judged.metric): judged for judged in comparison.points}
+    baselines = {judged.baseline for judged in comparison.points}
     failing = {(rise.contender, rise.point) for rise in comparison.errors}
     parts = [wrap(next_step(campaign, comparison))]
     keys = grouped(campaign.keys, lambda key: key.point)
@@ -39,14 +32,14 @@ def closing_table(campaign: Campaign) -> str:
         for point in tier:
             present = [(name, side) for name, side in sides.items() if point in side.points]
             for place, (name, side) in enumerate(present):
-                own = [results.get((name, point, metric)) for metric in DEFAULT_METRICS]
-                cells = _closing_cells(side.points[point], *own, is_baseline=name in baselines)
+                judgements = [results.get((name, point, metric)) for metric in DEFAULT_METRICS]
+                cells = _closing_cells(side.points[point], *judgements, is_baseline=name in baselines)
                 rows.append(["" if place else load_text(point), side.contender.label, *cells])
                 kinds = cautions.seen_on(side, [point])
-                of_pair = {one.kind for each in filter(None, own) for one in each.cautions}
+                of_pair = {caution.kind for judged in filter(None, judgements) for caution in judged.cautions}
                 kinds |= of_pair & {"different-builds"}
                 kinds |= {"more-errors"} if (name, point) in failing else set()
-                warnings.append([warning for kind, warning in CAUTION_NAMES.items() if kind in kinds])
+                warnings.append(cautions.names(kinds))
         align = "><><<><"
         if len(sides) == 1:
             rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
@@ -79,33 +72,35 @@ def _new_orders(sides: dict[str, ContenderResults], points: list[Point]) -> Iter
 
 
 def _closing_cells(
-    own: PointResult, tps: PointJudgement | None, p95: PointJudgement | None, *, is_baseline: bool
+    result: PointResult, tps: PointJudgement | None, p95: PointJudgement | None, *, is_baseline: bool
 ) -> list[str]:
-    if not own.valid:
-        return [next(iter(own.lost)), "", "", "", ""]
-    at_least = "≥" if own.is_clipped("p95_ms") else ""
+    if not result.valid:
+        return [next(iter(result.lost)), "", "", "", ""]
+    at_least = "≥" if result.is_clipped("p95_ms") else ""
     return [
-        figure(own.means["tps"].value),
+        figure(result.means["tps"].value),
         "baseline" if is_baseline else ratio_text(tps) if tps else "",
         tps.verdict if tps else "",
-        at_least + figure(own.means["p95_ms"].value) if "p95_ms" in own.means else "",
+        at_least + figure(result.means["p95_ms"].value) if "p95_ms" in result.means else "",
         p95.verdict if p95 else "",
     ]
 
 
 def _alone(side: ContenderResults) -> list[str]:
     """The notes for one contender, which has no comparison to bring them."""
-    failed = [f"Failed at {describe(point)}: {cause}." for point, own in side.points.items() for cause in own.causes]
+    failed = [
+        f"Failed at {describe(point)}: {cause}." for point, result in side.points.items() for cause in result.causes
+    ]
     return [*first_lines(failed, text.MOST_GAPS), *cautions.explanations([side])]
 
 
 def _fewer_repeats(comparison: Comparison, sides: dict[str, ContenderResults]) -> Iterator[str]:
     """Where a cell is lost, its partner counts in a mean but not in the ratio."""
-    for each in comparison.points:
-        valid = (len(sides[name].points[each.point].valid) for name in (each.contender, each.baseline))
-        if each.metric == "tps" and each.paired and max(valid) > each.repeats:
+    for judged in comparison.points:
+        valid = (len(sides[name].points[judged.point].valid) for name in (judged.contender, judged.baseline))
+        if judged.metric == "tps" and judged.paired and max(valid) > judged.repeats:
             yield (
-                f"The ratio of {each.contender_label} at {describe(each.point)} uses only the "
-                f"{count(each.repeats, 'repeat')} that both have: {figure(each.value)} against "
-                f"{figure(each.baseline_value)} TPS."
+                f"The ratio of {judged.contender_label} at {describe(judged.point)} uses only the "
+                f"{count(judged.repeats, 'repeat')} that both have: {figure(judged.value)} against "
+                f"{figure(judged.baseline_value)} TPS."
             )

@@ -38,8 +38,8 @@ def _is_open(point: Judgement, metric: str, margin: float) -> bool:
 
 def outcome_of(headline: Judgement, points: Sequence[Judgement], metric: str, margin: float) -> Outcome:
     """A gain at one point does not excuse a loss at another: each can fail the gate, or keep it from passing."""
-    behind = [each for each in (headline, *points) if speed(each, metric)[1] < 1 - margin]
-    if any(speed(each, metric)[2] < 1 for each in behind):
+    behind = [result for result in (headline, *points) if speed(result, metric)[1] < 1 - margin]
+    if any(speed(result, metric)[2] < 1 for result in behind):
         return "failed"
     if behind or any(_is_open(point, metric, margin) for point in points):
         return "undecided"
@@ -69,7 +69,7 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[str] = ()) -> 
         f"No {METRICS[metric].name} was measured for {name}."
         for metric in metrics
         for name in dict.fromkeys(headline.contender_label for headline in comparison.headlines)
-        if not any((each.contender_label, each.metric) == (name, metric) for each in comparison.headlines)
+        if not any((headline.contender_label, headline.metric) == (name, metric) for headline in comparison.headlines)
         and not any((gap.contender, gap.metric) == (name, metric) for gap in comparison.gaps)
     ]
     for outcome, reasons in found.items():

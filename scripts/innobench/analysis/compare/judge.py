@@ -10,7 +10,7 @@ from innobench.analysis.compare.model import Judgement, Verdict
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.stats import blocks as paired
 from innobench.stats.estimate import Estimate, by_point, overall
-from innobench.stats.lives import Lives
+from innobench.stats.restarts import RestartNoise
 from innobench.stats.risk import RISK, headline_risk, point_risk, share_of_look
 from innobench.stats.variance import Floats, Integers
 
@@ -51,11 +51,11 @@ class Judged:
 
 
 def judge(
-    values: Floats, tiers: Integers, metric: str, design: Design, *, blocks: bool, lives: Lives | None = None
+    values: Floats, tiers: Integers, metric: str, design: Design, *, blocks: bool, restarts: RestartNoise | None = None
 ) -> list[Judged]:
     """Set each later table against the first. `blocks` says that equal columns were measured side by side.
 
-    `lives` is for a pair of which a side was not restarted.
+    `restarts` is for a pair of which a side was not restarted.
     """
     logs, found, rounding = np.log(values), [], METRICS[metric].resolution ** 2 / 12
     shares = design.metrics * design.kinds
@@ -67,10 +67,10 @@ def judge(
         fewest = np.minimum(np.isfinite(ours).sum(axis=1), np.isfinite(theirs).sum(axis=1))
         is_paired = blocks and bool((differences[rival].repeats >= np.minimum(fewest, 2)).all())
         if is_paired:
-            each = differences[rival]
+            at_points = differences[rival]
         else:
-            each = by_point(ours, tiers, rounding).minus(by_point(theirs, tiers, rounding))
-        points = _judgements(each, each_risk, metric, design, lives)
+            at_points = by_point(ours, tiers, rounding).minus(by_point(theirs, tiers, rounding))
+        points = _judgements(at_points, each_risk, metric, design, restarts)
         if not fewest.any():
             found.append(Judged(points, None, 0, is_paired))
             continue
@@ -81,7 +81,7 @@ def judge(
             whole = overall(ours[rows] - theirs[rows], tiers[rows])
         else:
             whole = overall(ours[rows], tiers[rows]).minus(overall(theirs[rows], tiers[rows]))
-        [headline] = _judgements(whole, whole_risk, metric, design, lives and lives.overall())
+        [headline] = _judgements(whole, whole_risk, metric, design, restarts and restarts.overall())
         found.append(Judged(points, headline, int(rows.sum()), is_paired))
     return found
 
@@ -93,10 +93,10 @@ def ratio_of(ours: Estimate, theirs: Estimate) -> Judgement:
 
 
 def _judgements(
-    measured: Estimate, risk: float, metric: str, design: Design, lives: Lives | None = None
+    measured: Estimate, risk: float, metric: str, design: Design, restarts: RestartNoise | None = None
 ) -> list[Judgement | None]:
     risks = risk * design.shares(measured.repeats)
-    estimate = lives.widen(measured, risks) if lives else measured
+    estimate = restarts.widen(measured, risks) if restarts else measured
     lasting = estimate.variance - measured.variance
     halves = np.maximum(estimate.half_width(risks), METRICS[metric].resolution)
     # In logarithms the margin is the same both ways, so swapping the two sides mirrors every verdict.

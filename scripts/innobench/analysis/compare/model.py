@@ -80,8 +80,8 @@ class Caution(Record):
 
 def caution_text(cautions: Sequence[Caution], *, sides: int = 2) -> str:
     """Each kind, and on whom unless that is all `sides`."""
-    whose = [f" on {listing(one.contenders)}" if len(one.contenders) < sides else "" for one in cautions]
-    return "; ".join(CAUTION_NAMES[one.kind] + own for one, own in zip(cautions, whose, strict=True))
+    whose = [f" on {listing(caution.contenders)}" if len(caution.contenders) < sides else "" for caution in cautions]
+    return "; ".join(CAUTION_NAMES[caution.kind] + where for caution, where in zip(cautions, whose, strict=True))
 
 
 class PairJudgement(Judgement):
@@ -203,11 +203,11 @@ class Ranking(Record):
 
     @property
     def worse(self) -> list[ValueJudgement]:
-        return [one for one in self.others if one.verdict == "slower"]
+        return [other for other in self.others if other.verdict == "slower"]
 
     @property
     def tied(self) -> list[str]:
-        return [one.value for one in self.others if one.verdict != "slower"]
+        return [other.value for other in self.others if other.verdict != "slower"]
 
     def costs(self, values: Iterable[str]) -> list[str]:
         """A sentence for each thing that some of these values give up."""
@@ -239,7 +239,7 @@ class Ranking(Record):
         """The answer, with what the values that are not shown to be worse give up."""
         parts = [self._answer]
         if self.worse and not self.doubt:
-            ratios = listing(f"{one.value} (×{ratio_figure(one.ratio)})" for one in self.worse)
+            ratios = listing(f"{other.value} (×{ratio_figure(other.ratio)})" for other in self.worse)
             than = "" if self.best is not None else f" than {self.reference}"
             parts.append(f"{ratios} {'is' if len(self.worse) == 1 else 'are'} worse{than}.")
         if self.missing:

@@ -21,15 +21,15 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     yield from (*ours.campaign.warnings, *theirs.campaign.warnings)
     if unbuilt := [*new.unbuilt, *old.unbuilt]:
         yield f"This says nothing about {listing(unbuilt)}, which failed to build."
-    one, other = ours.contender, theirs.contender
-    if sentence := built_differently(one, other):
+    contender, other = ours.contender, theirs.contender
+    if sentence := built_differently(contender, other):
         yield sentence
     both = ours.points.keys() & theirs.points
     methods = sorted({method for point in both if (method := ours.points[point].method) == theirs.points[point].method})
     yield from (method.note for method in methods if method.note)
     if ours.campaign is theirs.campaign:
         if any(_other_rows(ours, theirs, point) for point in both):
-            yield f"{one.label} and {other.label} do not hold the same rows in every table."
+            yield f"{contender.label} and {other.label} do not hold the same rows in every table."
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
     yield from (method.note_apart for method in methods if method.note_apart)
@@ -37,14 +37,15 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
     for found in differences.methods(old.suite, new.suite):
         yield f"The suites differ in {found.subject.partition('.')[0]}."
-    if not (one.can.configure and other.can.configure):
+    if not (contender.can.configure and other.can.configure):
         yield "The settings of a server that already runs are not compared between campaigns; `audit` reads each one's."
         return
-    setup = differences.contenders(other, one)
+    setup = differences.contenders(other, contender)
     if any(found.kind == "isolation" for found in setup):
-        yield f"{one.label} ran with isolation {one.isolation or 'unknown'}, before {other.isolation or 'unknown'}."
+        now, before = (side.isolation or "unknown" for side in (contender, other))
+        yield f"{contender.label} ran with isolation {now}, before {before}."
     if changed := sorted(found.subject for found in setup if found.kind == "settings"):
-        yield f"{one.label} has other settings than its baseline: {', '.join(changed)}."
+        yield f"{contender.label} has other settings than its baseline: {', '.join(changed)}."
 
 
 def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str | None:
@@ -60,7 +61,7 @@ def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> 
         return f"the suites differ in their {found[0].subject}"
     # Another seed draws other rows of the same kind, which is replication and not a different experiment.
     # So does another run of a script's own prepare.
-    dumps = {spec.prepared for one in (new, old) if (spec := one.suite.workload(point.workload))}
+    dumps = {spec.prepared for manifest in (new, old) if (spec := manifest.suite.workload(point.workload))}
     redrawn = (new.seed != old.seed or len(dumps) > 1) and new.suite.dataset and old.suite.dataset
     accepted = ours.campaign is theirs.campaign and new.suite.dataset and new.suite.dataset.skip_refused
     differ = _other_rows(ours, theirs, point) and not (redrawn or accepted)

@@ -68,8 +68,10 @@ def _of_tier(sides: Sides, points: Sequence[Point], metric: str, design: Design)
 
     def ranking(rows: list[int], *, whole_tier: bool) -> Ranking:
         best = int(np.nanargmax(scores[:, rows].mean(axis=1)))
-        judged = {side: own.headline if len(rows) > 1 else own.points[rows[0]] for side, own in against(best).items()}
-        others = [ValueJudgement(**dict(own), value=places[side].value) for side, own in judged.items() if own]
+        judged = {
+            side: rival.headline if len(rows) > 1 else rival.points[rows[0]] for side, rival in against(best).items()
+        }
+        others = [ValueJudgement(**dict(result), value=places[side].value) for side, result in judged.items() if result]
         doubt = _doubt(sides, places[best], points if whole_tier else [points[rows[0]]])
         shown = others and not doubt and all(other.verdict == "slower" for other in others)
         return Ranking(

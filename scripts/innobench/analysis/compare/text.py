@@ -81,10 +81,10 @@ def _cautions(result: PairJudgement) -> list[str]:
 
 def sweep_sentences(comparison: Comparison) -> list[str]:
     sentences, said = [], list(worth_saying(comparison.sweep))
-    for one in said:
-        first, extent = one.points[0], count(len(one.points), "point")
-        where = f"{tier_heading(first)}, over {extent}" if one.whole_tier else describe(first)
-        sentences.append(f"{one.subject} at {where}: {one.outcome}")
+    for ranking in said:
+        first, extent = ranking.points[0], count(len(ranking.points), "point")
+        where = f"{tier_heading(first)}, over {extent}" if ranking.whole_tier else describe(first)
+        sentences.append(f"{ranking.subject} at {where}: {ranking.outcome}")
     # A value that lost is still set against the baseline above, and may be called faster there.
     told = {(ranking.subject, value) for ranking in said for value in (ranking.reference, *ranking.tied)}
     for ranking in said:
@@ -122,12 +122,8 @@ def _notes(comparison: Comparison) -> list[str]:
 def as_text(comparison: Comparison, gate: Gate | None = None) -> str:
     tables = [*(verdict_table(comparison, headline) for headline in comparison.headlines), *comparison.goal_tables]
     headlines = [headline.sentence for headline in comparison.headlines]
-    parts = [
-        *map(aligned, tables),
-        *map(
-            paragraph, (_notes(comparison), headlines, error_sentences(comparison, gate), sweep_sentences(comparison))
-        ),
-    ]
+    sentences = _notes(comparison), headlines, error_sentences(comparison, gate), sweep_sentences(comparison)
+    parts = [*map(aligned, tables), *map(paragraph, sentences)]
     if gate:
         parts.append(f"Gate {gate.outcome}.\n{paragraph(gate.reasons, '  ')}")
     return "\n\n".join(filter(None, parts))

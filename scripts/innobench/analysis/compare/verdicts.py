@@ -19,9 +19,10 @@ from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of
 from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
 from innobench.analysis.slo.table import with_rates
 from innobench.model.cell import Point
+from innobench.model.contender import Contender
 from innobench.model.manifest import Manifest
 from innobench.results.reader import Campaign
-from innobench.stats.lives import Lives
+from innobench.stats.restarts import RestartNoise
 from innobench.stats.risk import RISK
 from innobench.util.errors import InputError, nearest
 from innobench.util.text import count
@@ -46,23 +47,22 @@ def compare(
     """
     sides = results_of(campaign, metrics)
     if other is None:
-        base = find_contender(sides, baseline or campaign.manifest.baseline)
+        base = sides[find_contender(campaign, baseline or campaign.manifest.baseline).id]
         design = _design([campaign.manifest], len(sides), margin)
         comparison = against(sides, base, margin, metrics).changed(sweep=rankings(sides.values(), design))
         return with_rates(comparison, sides.values())
     newer = list(results_of(other, metrics).values())
-    pairs = (
-        [(side, find_contender(sides, baseline)) for side in newer]
-        if baseline
-        else _namesakes(newer, list(sides.values()))
-    )
+    if baseline:
+        pairs = [(side, sides[find_contender(campaign, baseline).id]) for side in newer]
+    else:
+        pairs = _namesakes(newer, list(sides.values()))
     gaps = [
         Gap(contender=side.contender.label, point=None, reason="the baseline has no such contender", unlike=True)
         for side in newer
-        if not any(side is ours for ours, _ in pairs)
+        if side not in dict(pairs)
     ]
     comparison = _compare(pairs, _design([campaign.manifest, other.manifest], len(pairs) + 1, margin), gaps, metrics)
-    unused = [side.contender.label for side in sides.values() if not any(side is theirs for _, theirs in pairs)]
+    unused = [side.contender.label for side in sides.values() if side not in dict(pairs).values()]
     if unused and not baseline:
         comparison.notes.append(f"Only the baseline campaign has {', '.join(unused)}.")
     return with_rates(comparison, newer, before=sides.values())
@@ -79,28 +79,28 @@ def against(
     return _compare(pairs, _design([base.campaign.manifest], len(sides), margin), [], metrics)
 
 
-def find_contender(sides: dict[str, ContenderResults], wanted: str | None) -> ContenderResults:
-    if not sides:
+def find_contender(campaign: Campaign, wanted: str | None) -> Contender:
+    """By id, label or engine, or else the first."""
+    if not (everyone := list(campaign.contenders.values())):
         raise InputError("the campaign has no contenders", "Restore its manifest.json from a copy.")
     if wanted is None:
-        return next(iter(sides.values()))
+        return everyone[0]
     word = wanted.lower()
-    named = [side for side in sides.values() if word in (side.contender.id.lower(), side.contender.label.lower())]
-    found = named or [side for side in sides.values() if f"{side.contender.engine.id}.".startswith(f"{word}.")]
+    named = [contender for contender in everyone if word in (contender.id.lower(), contender.label.lower())]
+    found = named or [contender for contender in everyone if f"{contender.engine.id}.".startswith(f"{word}.")]
     if len(found) == 1:
         return found[0]
+    labels = [contender.label for contender in found or everyone]
     if found:
-        labels = ", ".join(side.contender.label for side in found)
-        raise InputError(f"the baseline {wanted} could be any of {labels}", "Give one of these labels.")
-    known = [side.contender.label for side in sides.values()]
-    raise InputError(f"the campaign has no contender {wanted} to use as the baseline", nearest(wanted, known))
+        raise InputError(f"the baseline {wanted} could be any of {', '.join(labels)}", "Give one of these labels.")
+    raise InputError(f"the campaign has no contender {wanted} to use as the baseline", nearest(wanted, labels))
 
 
 def _namesakes(newer: list[ContenderResults], older: list[ContenderResults]) -> list[Pair]:
     """Pair by label. If that leaves one contender on each side, as after an upgrade, those two form a pair."""
     unused = {side.contender.label: side for side in older}
     pairs = [(side, unused.pop(side.contender.label)) for side in newer if side.contender.label in unused]
-    left = [side for side in newer if not any(side is ours for ours, _ in pairs)]
+    left = [side for side in newer if side not in dict(pairs)]
     if len(left) == 1 and len(unused) == 1:
         pairs.append((left[0], unused.popitem()[1]))
     elif not pairs and len(older) == 1:
@@ -140,8 +140,8 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
             choice[pair], left_out = _usable(pair, alike, metric, asked=bool(asked))
             gaps += left_out
     design = replace(design, metrics=sum(any(choice.values()) for choice in chosen.values()))
-    found = [each for metric, choice in chosen.items() for each in _judge_metric(choice, metric, design, rises)]
-    found.sort(key=lambda each: pairs.index(each[0]))
+    found = [result for metric, choice in chosen.items() for result in _judge_metric(choice, metric, design, rises)]
+    found.sort(key=lambda result: pairs.index(result[0]))
     sides = list(dict.fromkeys(side for pair in pairs for side in pair))
     return Comparison(
         margin=design.margin,
@@ -201,12 +201,12 @@ def _usable(pair: Pair, alike: list[Point], metric: str, *, asked: bool) -> tupl
         return [], [gap(None, f"{METRICS[metric].name} gets no verdict at a fixed rate, since it is the offered load")]
     results = {point: [side.points[point] for side in pair] for point in points}
     refused = {point: reason for point in points if (reason := unsound(results[point], metric))}
-    gaps = [gap(*each) for each in refused.items()]
+    gaps = [gap(*refusal) for refusal in refused.items()]
     absent = {point: reason for point in points if asked and (reason := unmeasured(results[point], metric))}
     if len(absent) == len(points) and len(reasons := set(absent.values())) == 1:
         gaps.append(gap(None, *reasons))
     else:
-        gaps += [gap(*each) for each in absent.items()]
+        gaps += [gap(*lack) for lack in absent.items()]
     # Lost cells leave their point in, so that they make no other interval narrower.
     measured = any(side.points[point].values[metric] for side in pair for point in points)
     return [point for point in points if measured and point not in refused], gaps
@@ -232,28 +232,28 @@ def _judge_metric(
     together = [pair for pair in choice if blocks and all(side.contender.can.restart for side in pair)]
     groups = [together, *([pair] for pair in choice if pair not in together)]
     for method, group in itertools.product(sorted(methods), groups):
-        own = {pair: {one for one in choice[pair] if pair[0].points[one].method == method} for pair in group}
-        if not (points := sorted(set().union(*own.values()), key=order)):
+        of_pair = {pair: {point for point in choice[pair] if pair[0].points[point].method == method} for pair in group}
+        if not (points := sorted(set().union(*of_pair.values()), key=order)):
             continue
-        sides = {group[0][1]: set(points)} | {ours: usable for (ours, _), usable in own.items()}
+        sides = {group[0][1]: set(points)} | {ours: usable for (ours, _), usable in of_pair.items()}
         repeats = sorted(set().union(*(side.repeats for side in sides)))
         values = np.full((len(sides), len(points), len(repeats)), np.nan)
         for table, (side, usable) in zip(values, sides.items(), strict=True):
             rows = [row for row, point in enumerate(points) if point in usable]
             table[rows] = side.table([points[row] for row in rows], metric, repeats)
-        lives = _lives(group[0], choice, points, metric)
-        found = judge(values, tiers_of(points), metric, design, blocks=blocks, lives=lives)
+        restarts = _restart_noise(group[0], choice, points, metric)
+        found = judge(values, tiers_of(points), metric, design, blocks=blocks, restarts=restarts)
         for pair, judged in zip(group, found, strict=True):
             yield pair, *_records(pair, points, metric, judged, rises[pair], method)
 
 
-def _lives(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: str) -> Lives | None:
+def _restart_noise(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: str) -> RestartNoise | None:
     if not (unrestarted := sum(not side.contender.can.restart for side in pair)):
         return None
-    sides = dict.fromkeys(side for each in everyone for side in each if side.contender.can.restart)
+    sides = dict.fromkeys(side for rivals in everyone for side in rivals if side.contender.can.restart)
     whole = (side for side in sides if side.repeats and side.points.keys() >= set(points))
     tables = [np.log(side.table(points, metric, sorted(side.repeats))) for side in whole]
-    return Lives.of(unrestarted, tables, tiers_of(points))
+    return RestartNoise.of(unrestarted, tables, tiers_of(points))
 
 
 def _records(
@@ -277,20 +277,20 @@ def _records(
             # Each side's mean is over the repeats that the ratio rests on.
             new, old = (side.points[point].values[metric] for side in (ours, theirs))
             used = new.keys() & old.keys() if judged.paired else new.keys() | old.keys()
-            value, base = (mean([own[repeat] for repeat in own if repeat in used]) for own in (new, old))
-            own = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point], rises)}
-            results.append(PointJudgement(**own, point=point, value=value, baseline_value=base))
+            value, base = (mean([figures[repeat] for repeat in figures if repeat in used]) for figures in (new, old))
+            fields = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point], rises)}
+            results.append(PointJudgement(**fields, point=point, value=value, baseline_value=base))
     if not judged.headline:
         return None, results
-    whole = dict(judged.headline) | who | {"cautions": cautions.of_pair(sides, [one.point for one in results], rises)}
-    return Headline(**whole, points=judged.headline_points), results
+    seen = cautions.of_pair(sides, [result.point for result in results], rises)
+    return Headline(**dict(judged.headline) | who, cautions=seen, points=judged.headline_points), results
 
 
 def _spread(samples: Iterable[Sequence[float]]) -> float | None:
     """The pooled standard deviation of their logarithms."""
     logs = [np.log(values) for values in samples if len(values) > 1]
-    freedom = sum(len(own) - 1 for own in logs)
-    return math.sqrt(sum(float(own.var()) * len(own) for own in logs) / freedom) if freedom else None
+    freedom = sum(len(sample) - 1 for sample in logs)
+    return math.sqrt(sum(float(sample.var()) * len(sample) for sample in logs) / freedom) if freedom else None
 
 
 def _noise(sides: Sequence[ContenderResults]) -> float | None:

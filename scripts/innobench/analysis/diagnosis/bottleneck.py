@@ -12,7 +12,7 @@ SATURATED = 0.85
 
 def bottleneck(usage: Usage) -> Verdict:
     """CPUs are judged first, since a disk that serves requests in parallel looks busy long before it is full."""
-    if found := _own_cpus(usage) or _host_cpus(usage) or _disk(usage):
+    if found := _process_cpus(usage) or _host_cpus(usage) or _disk(usage):
         return found
     busy, disk_busy = usage.server.busy, usage.server.first("disk_busy_pct")
     if busy is None:
@@ -24,7 +24,7 @@ def bottleneck(usage: Usage) -> Verdict:
     return "none", f"{seen}, which leaves waits for locks and round trips, or too few threads.{unseen}"
 
 
-def _own_cpus(usage: Usage) -> Verdict | None:
+def _process_cpus(usage: Usage) -> Verdict | None:
     """A process that fills the CPUs that it may use. sysbench cannot use more of them than it has threads."""
     client, server = usage.client.means, usage.server.means
     client_cpus = min(client.get("client_cpus", 0), usage.cell.threads)

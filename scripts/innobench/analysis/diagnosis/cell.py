@@ -52,18 +52,18 @@ def _rounded(cost: float | None) -> float | None:
 
 
 def _costs(campaign: Campaign, usage: Usage) -> Costs:
-    def each(rate: float | None, factor: int = 1) -> float | None:
+    def per_tx(rate: float | None, factor: int = 1) -> float | None:
         return None if rate is None else _rounded(factor * rate / usage.tps)
 
     server = usage.server.first
     return Costs(
         server_cpu_ms_per_tx=_rounded(server_cost(campaign, usage.cell, "server_cpu_ms_per_tx")),
         server_instructions_per_tx=_rounded(server_cost(campaign, usage.cell, "server_instructions_per_tx")),
-        client_cpu_ms_per_tx=each(usage.client.first("client_cpu_cores"), 1000),
-        host_cpu_ms_per_tx=each(usage.server.busy_cores, 1000),
-        context_switches_per_tx=each(server("context_switches_per_s")),
-        disk_reads_per_tx=each(server("disk_reads_per_s")),
-        disk_writes_per_tx=each(server("disk_writes_per_s")),
-        disk_read_bytes_per_tx=each(server("disk_read_bytes_per_s")),
-        disk_write_bytes_per_tx=each(server("disk_write_bytes_per_s")),
+        client_cpu_ms_per_tx=per_tx(usage.client.first("client_cpu_cores"), 1000),
+        host_cpu_ms_per_tx=per_tx(usage.server.busy_cores, 1000),
+        context_switches_per_tx=per_tx(server("context_switches_per_s")),
+        disk_reads_per_tx=per_tx(server("disk_reads_per_s")),
+        disk_writes_per_tx=per_tx(server("disk_writes_per_s")),
+        disk_read_bytes_per_tx=per_tx(server("disk_read_bytes_per_s")),
+        disk_write_bytes_per_tx=per_tx(server("disk_write_bytes_per_s")),
     )

@@ -34,8 +34,8 @@ def slo(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
         | rate.point.model_dump()
         | {"contender": rate.contender_label, "engine": side.contender.engine.id, "slo_rate": rate.rate}
         for side in results_of(campaign).values()
-        for own in side.points.values()
-        if (cell is None or any(one in own.keys for one in chosen)) and (rate := rate_at(own))
+        for result in side.points.values()
+        if (cell is None or any(finished in result.keys for finished in chosen)) and (rate := rate_at(result))
     ]
     return frames.from_rows(rows, SLO_COLUMNS)
 
@@ -44,9 +44,9 @@ def trials(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each trial of each search. `rate` is what it offered."""
     target = target_of(campaign)
     rows = [
-        frames.key_row(campaign, one) | asdict(trial) | {"trial": number, "latency_percentile": target.percent}
-        for one in frames.select(campaign, cell)
+        frames.key_row(campaign, finished) | asdict(trial) | {"trial": number, "latency_percentile": target.percent}
+        for finished in frames.select(campaign, cell)
         if target
-        for number, trial in enumerate(read_search(campaign, one).trials, 1)
+        for number, trial in enumerate(read_search(campaign, finished).trials, 1)
     ]
     return frames.from_rows(rows, TRIAL_COLUMNS)

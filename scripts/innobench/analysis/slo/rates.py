@@ -22,8 +22,8 @@ _AMPLE_TAIL = 10
 
 def interval(brackets: Sequence[Bracket]) -> tuple[float, float, float | None]:
     """The rate, and an interval that runs from below the rates that held to above those that missed."""
-    held = [float(one.held) for one in brackets if one.held]
-    missed = [float(one.missed) for one in brackets if one.missed]
+    held = [float(bracket.held) for bracket in brackets if bracket.held]
+    missed = [float(bracket.missed) for bracket in brackets if bracket.missed]
     spread = 1.0
     if len(held) > 1:
         estimate = by_point(np.log([held]), np.zeros(1, dtype=np.int64))
@@ -32,20 +32,20 @@ def interval(brackets: Sequence[Bracket]) -> tuple[float, float, float | None]:
 
 
 def rates_of(sides: Iterable[ContenderResults]) -> list[SloRate]:
-    return [rate for side in sides for own in side.points.values() if (rate := rate_at(own))]
+    return [rate for side in sides for result in side.points.values() if (rate := rate_at(result))]
 
 
 def rate_at(result: PointResult) -> SloRate | None:
     """None if the campaign has no latency target."""
     if not (target := target_of(result.campaign)):
         return None
-    searches = [one for one in searches_of(result) if one.trials]
+    searches = [search for search in searches_of(result) if search.trials]
     unlimited = result.means.get("tps")
     rate = low = high = None
     if refusal := no_answer(result, target):
         status, note = refusal
     else:
-        rate, low, high = interval([one.bracket for one in searches])
+        rate, low, high = interval([search.bracket for search in searches])
         status = "saturated" if unlimited and rate >= _SATURATED_SHARE * unlimited.value else "found"
         note = " ".join(_remarks(searches, target, saturated=status == "saturated"))
     return SloRate(
@@ -66,10 +66,12 @@ def rate_at(result: PointResult) -> SloRate | None:
 def _remarks(searches: Sequence[CellSearch], target: LatencyTarget, *, saturated: bool) -> Iterator[str]:
     if saturated:
         yield "The target holds right up to saturation, so throughput sets this rate, and latency does not."
-    if any(not one.bracket.missed for one in searches):
+    if any(not search.bracket.missed for search in searches):
         yield "In some repeat the highest rate that was tried held, so the true rate may be higher."
-    made = min(trial.transactions for one in searches for trial in one.trials if trial.rate == one.bracket.held)
+    made = min(
+        trial.transactions for search in searches for trial in search.trials if trial.rate == search.bracket.held
+    )
     if made * (1 - target.percent / 100) < _AMPLE_TAIL:
         yield f"A trial made only {count(made, 'transaction')}, so its {target.percentile} is rough. Raise --duration."
-    if outvoted := sum(len(one.outvoted) for one in searches):
-        yield f"{outvoted} of {sum(len(one.trials) for one in searches)} trials disagreed with the others."
+    if outvoted := sum(len(search.outvoted) for search in searches):
+        yield f"{outvoted} of {sum(len(search.trials) for search in searches)} trials disagreed with the others."

@@ -62,21 +62,22 @@ def no_answer(runs: raw.Runs, target: LatencyTarget) -> tuple[SloStatus, str] | 
     searches, needed = searches_of(runs), transactions_to_search(target)
     if not searches:
         return "not-measured", "No repeat has a valid result."
-    if (made := min(raw.run(runs.campaign, one.cell).transactions or 0 for one in searches)) < needed:
+    if (made := min(raw.run(runs.campaign, search.cell).transactions or 0 for search in searches)) < needed:
         return "too-few-transactions", (
             f"A run with no limit made only {count(made, 'transaction')}, and a search for {target.percentile} needs "
             f"{needed:,}. Raise --duration, or choose a lower percentile."
         )
-    if damaged := [one.cell.id for one in searches if not one.trials]:
+    if damaged := [search.cell.id for search in searches if not search.trials]:
         return "not-measured", f"Trials of {damaged[0]} are absent or cut off. Run `innobench verify`."
-    if not (without := [one for one in searches if not one.bracket.held]):
+    if not (without := [search for search in searches if not search.bracket.held]):
         return None
-    if found := [one.bracket.held for one in searches if one.bracket.held]:
+    if found := [search.bracket.held for search in searches if search.bracket.held]:
         return "some-repeats", (
             f"Only {len(found)} of {len(searches)} repeats found a rate that holds the target, at most "
             f"{max(found):,} TPS. The target is too close to the latency at low load, or the host is noisy."
         )
-    lowest = min((trial for one in without for trial in one.trials if not trial.held), key=lambda trial: trial.rate)
+    missed = (trial for search in without for trial in search.trials if not trial.held)
+    lowest = min(missed, key=lambda trial: trial.rate)
     seen = f"{target.percentile} was {lowest.latency_ms:g} ms" if lowest.latency_ms else "the queue filled"
     seen = seen if lowest.sustained else "the server did not keep up"
     note = f"No rate holds the target. At the lowest that was tried, {lowest.rate:,} TPS, {seen}."

@@ -14,9 +14,9 @@ from innobench.util.units import format_size
 
 def _tables(every_rate: Sequence[SloRate]) -> Iterator[TextTable]:
     """One for each target."""
-    for target, rates in grouped(every_rate, lambda one: one.target).items():
+    for target, rates in grouped(every_rate, lambda rate: rate.target).items():
         rows = [["workload, pool", "threads", "contender", "rate", "range", "no limit"]]
-        rows += [_row(one) for one in sorted(rates, key=lambda one: order(one.point))]
+        rows += [_row(rate) for rate in sorted(rates, key=lambda rate: order(rate.point))]
         yield TextTable(f"{words.title(target)} (TPS)", rows, "<><>>>")
 
 
@@ -29,16 +29,16 @@ def with_rates(
     return comparison.changed(slo=rates, goal_tables=list(_tables(rates)), goal_notes=_notes(rates))
 
 
-def _row(one: SloRate) -> list[str]:
-    place = [f"{one.point.workload}, {format_size(one.point.buffer_pool_bytes)}", str(one.point.threads)]
-    unlimited = f"{one.unlimited_tps:,.0f}" if one.unlimited_tps else ""
-    return [*place, one.contender_label, words.rate_text(one), words.range_text(one), unlimited]
+def _row(rate: SloRate) -> list[str]:
+    place = [f"{rate.point.workload}, {format_size(rate.point.buffer_pool_bytes)}", str(rate.point.threads)]
+    unlimited = f"{rate.unlimited_tps:,.0f}" if rate.unlimited_tps else ""
+    return [*place, rate.contender_label, words.rate_text(rate), words.range_text(rate), unlimited]
 
 
 def _notes(every_rate: Sequence[SloRate]) -> list[str]:
-    alike = grouped((one for one in every_rate if one.note), lambda one: (one.point, one.note))
-    own = [
-        f"{listing(one.contender_label for one in rates)} at {describe(point)}: {note}"
+    alike = grouped((rate for rate in every_rate if rate.note), lambda rate: (rate.point, rate.note))
+    remarks = [
+        f"{listing(rate.contender_label for rate in rates)} at {describe(point)}: {note}"
         for (point, note), rates in alike.items()
     ]
-    return [*own, *words.range_notes(every_rate)]
+    return [*remarks, *words.range_notes(every_rate)]

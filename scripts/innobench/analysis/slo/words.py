@@ -18,21 +18,21 @@ def title(target: str) -> str:
     return f"Highest rate with {LatencyTarget.parse(target).words}"
 
 
-def rate_text(one: SloRate) -> str:
-    return _ABSENT[one.status] if one.rate is None else f"{one.rate:,.0f}"
+def rate_text(found: SloRate) -> str:
+    return _ABSENT[found.status] if found.rate is None else f"{found.rate:,.0f}"
 
 
-def range_text(one: SloRate) -> str:
-    if one.low is None:
+def range_text(found: SloRate) -> str:
+    if found.low is None:
         return ""
-    if one.high is None:
-        return f"{one.low:,.0f} or more"
-    return interval_text(one.low, one.high, "{:,.0f}".format)
+    if found.high is None:
+        return f"{found.low:,.0f} or more"
+    return interval_text(found.low, found.high, "{:,.0f}".format)
 
 
 def range_notes(rates: Sequence[SloRate]) -> list[str]:
     """What the ranges of these rates mean."""
-    repeats, notes = {one.repeats for one in rates if one.rate}, []
+    repeats, notes = {found.repeats for found in rates if found.rate}, []
     if repeats - {1}:
         notes.append(
             "Each repeat makes its own search. A rate's range is a 95% interval over the repeats, widened by the step "

@@ -8,7 +8,6 @@ from pathlib import Path
 from innobench.analysis import failures, raw
 from innobench.analysis.compare import cautions
 from innobench.analysis.compare.gaps import unmeasured, unsound
-from innobench.analysis.compare.model import CAUTION_NAMES
 from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.campaign.run import run_campaign
@@ -57,8 +56,7 @@ class Campaigns:
         sides = [self.measured[engine] for engine in (before, after) if engine in self.measured]
         notes = [cautions.built_differently(sides[0].contender, sides[-1].contender)] if sides else []
         for side in sides:
-            kinds = cautions.seen_on(side, side.points)
-            if names := [name for kind, name in CAUTION_NAMES.items() if kind in kinds]:
+            if names := cautions.names(cautions.seen_on(side, side.points)):
                 notes.append(f"On {side.contender.label}: {'; '.join(names)}.")
             if lost := sum(result.lost.total() for result in side.points.values()):
                 notes.append(
@@ -77,7 +75,7 @@ def _more_errors(side: ContenderResults, other: ContenderResults) -> Iterator[st
 def blocks_of(campaign: Campaign, metric: str) -> list[Block]:
     """The repeats in which every engine has a figure."""
     sides = results_of(campaign, [metric]).values()
-    results = {side.contender.label: own for side in sides for own in side.points.values()}
+    results = {side.contender.label: result for side in sides for result in side.points.values()}
     if clipped := next((engine for engine, result in results.items() if result.is_clipped(metric)), None):
         raise InputError(
             f"{clipped} gave no result: sysbench clipped its {METRICS[metric].name} at {CLIPPED_MS:,.0f} ms",
@@ -93,8 +91,7 @@ def blocks_of(campaign: Campaign, metric: str) -> list[Block]:
     if not complete:
         engine = min(values, key=lambda engine: len(values[engine]))
         outcomes = (raw.outcome(campaign, key) for key in results[engine].keys if isinstance(key, Cell))
-        cause = next(
-            (cause or status for status, cause in outcomes if status != "ok"), "it has no figures"
-        ).splitlines()[0]
+        causes = (cause or status for status, cause in outcomes if status != "ok")
+        cause = next(causes, "it has no figures").splitlines()[0]
         raise InputError(f"{engine} gave no result: {cause}", f"Its logs are in {campaign.root}.", engine=engine)
     return [{engine: found[repeat] for engine, found in values.items()} for repeat in complete]

@@ -65,7 +65,8 @@ def export(
 ) -> None:
     """Write cells, per-second samples, telemetry, transaction types or queries as a table."""
     folders = campaign_folders(directories)
-    layout = layout or next((one for one in ExportFormat if out and out.suffix.lower() == f".{one}"), ExportFormat.CSV)
+    endings = {f".{known}": known for known in ExportFormat}
+    layout = layout or endings.get(out.suffix.lower() if out else "", ExportFormat.CSV)
     chosen = tables.MetricChoice([name.strip() for name in (metrics or "").split(",") if name.strip()])
     if out:
         check_target(out, folders, f"{table}.{layout}", is_export)

@@ -43,11 +43,11 @@ class MetricChoice:
     @property
     def unknown(self) -> list[str]:
         """The patterns that match none of the metrics that it has been asked about."""
-        return [one for one in self._patterns if not any(fnmatchcase(name, one) for name in self._seen)]
+        return [pattern for pattern in self._patterns if not any(fnmatchcase(name, pattern) for name in self._seen)]
 
     def check(self, table: str) -> None:
         if unknown := self.unknown:
-            advice = (f"{one}: {nearest(one, self._seen)}" for one in unknown if self._seen)
+            advice = (f"{pattern}: {nearest(pattern, self._seen)}" for pattern in unknown if self._seen)
             raise InputError(f"--metrics: the table {table} has no {', '.join(unknown)}", *advice)
 
 
@@ -56,13 +56,15 @@ def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) 
     columns = frames.cell_columns(campaigns) if name == "cells" else COLUMNS[name]
     if name == "telemetry":
         # A misspelt name must not show only after a long export. Contenders and scenarios decide what is recorded.
-        kinds = {(one, cell.contender, cell.scenario): cell for one in campaigns for cell in _recorded(one)}
+        kinds = {
+            (campaign, cell.contender, cell.scenario): cell for campaign in campaigns for cell in _recorded(campaign)
+        }
         for (campaign, *_), cell in kinds.items():
             if metrics.unknown:
                 list(raw.traces(campaign, cell, metrics.takes))
     else:
-        figures = [one for one, kind in columns.items() if kind == "float64" and one not in _NO_METRICS]
-        columns = {one: kind for one, kind in columns.items() if one not in figures or metrics.takes(one)}
+        figures = [column for column, kind in columns.items() if kind == "float64" and column not in _NO_METRICS]
+        columns = {column: kind for column, kind in columns.items() if column not in figures or metrics.takes(column)}
     metrics.check(name)
     return columns
 
@@ -80,11 +82,11 @@ def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoic
     if name == "cells":
         keys = [key for key in campaign.keys if cell in (None, key.id)]
         return [frames.cells(campaign, reporting(keys, len(keys), "reading cells"))]
-    each = reporting(chosen, len(chosen), "exporting cells")
+    counted = reporting(chosen, len(chosen), "exporting cells")
     if name == "samples":
-        return frames.samples_by_cell(campaign, each)
+        return frames.samples_by_cell(campaign, counted)
     if name == "telemetry":
-        return frames.telemetry_by_cell(campaign, each, metrics.takes)
+        return frames.telemetry_by_cell(campaign, counted, metrics.takes)
     return [{"slo": slo_frames.slo, "trials": slo_frames.trials}.get(name, frames.transactions)(campaign, cell)]
 
 
@@ -92,7 +94,7 @@ def of_several(
     campaigns: Sequence[Campaign], name: str, cell: str | None, metrics: MetricChoice
 ) -> Iterator[pd.DataFrame]:
     """The rows of each, with the columns of `CAMPAIGN_COLUMNS` after the table's own."""
-    having = [one for one in campaigns if cell is None or any(key.id == cell for key in one.keys)]
+    having = [campaign for campaign in campaigns if cell is None or any(key.id == cell for key in campaign.keys)]
     for campaign in having or campaigns[:1]:
-        own = dict(zip(CAMPAIGN_COLUMNS, (str(campaign.given), campaign.date or ""), strict=True))
-        yield from (piece.assign(**own) for piece in pieces(campaign, name, cell, metrics))
+        origin = dict(zip(CAMPAIGN_COLUMNS, (str(campaign.given), campaign.date or ""), strict=True))
+        yield from (piece.assign(**origin) for piece in pieces(campaign, name, cell, metrics))

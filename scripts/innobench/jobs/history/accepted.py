@@ -11,6 +11,7 @@ from innobench.jobs.history.model import Acceptance, Retirement
 from innobench.results.targets import is_campaign
 from innobench.util.errors import InputError
 from innobench.util.record import Record
+from innobench.util.text import decode
 
 NAME = "accepted-losses.toml"
 _HEAD = "# Losses and retirements that `innobench history` accepts. To take one back, remove its entry.\n"
@@ -42,17 +43,22 @@ def _parse(path: Path, text: str) -> Accepted:
     raise InputError(f"{path} is not a valid file of accepted losses", cause, _ELSEWHERE)
 
 
-def _text(path: Path) -> str:
+def _content(path: Path) -> bytes:
     if not path.exists():
-        return ""
+        return b""
     if not path.is_file():
         raise InputError(f"{path} is not a regular file", f"Give --accepted a file, such as {NAME}.")
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not a file of accepted losses: it is not text", _ELSEWHERE) from None
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}", "Give --accepted a file that you can read.") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        return decode(_content(path))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not a file of accepted losses: it is not text", _ELSEWHERE) from None
 
 
 def read(path: Path) -> Accepted:
@@ -84,6 +90,8 @@ def add(path: Path, records: Sequence[Acceptance | Retirement]) -> None:
     added = ("\n" if before and not before.endswith("\n") else "") + ("" if before.strip() else _HEAD)
     added += "".join(f"\n{as_entry(record)}" for record in records)
     _parse(path, before + added)
+    if not decode(_content(path) + added.encode(), "replace").endswith(added.lstrip()):
+        raise InputError(f"{path} is not in UTF-8, so nothing can be added to it", _ELSEWHERE)
     try:
         with path.open("a", encoding="utf-8") as file:
             file.write(added)

@@ -84,12 +84,12 @@ class HistoryAnswer:
             if lineage is not self.baseline:
                 yield from found
                 continue
-            others = (other for each in self.followed.values() for other in each if other.relative)
+            others = (other for series in self.followed.values() for other in series if other.relative)
             ratios = [series for other in others for series in losses.series_of(other, risk)]
-            own = [drop for drop in found if losses.spared_another(drop, ratios)]
-            yield from own
+            real = [drop for drop in found if losses.spared_another(drop, ratios)]
+            yield from real
             self.notes += self._slower_host(
-                [drop for drop in found if drop.shown and not any(drop is one for one in own)]
+                [drop for drop in found if drop.shown and not any(drop is other for other in real)]
             )
 
     def _slower_host(self, found: Sequence[Drop]) -> Iterator[str]:

@@ -83,7 +83,8 @@ def parts(history: History, command: str) -> Iterator[AnswerPart]:
         yield AnswerPart("Unused acceptance", [unused, _why(entry)])
     settled = grouped((loss for loss in history.losses if loss.accepted), lambda loss: (loss.id, id(loss.accepted)))
     yield from (_losses(same, command) for same in settled.values())
-    yield from (_missing(missing, command) for missing in sorted(history.missing, key=lambda one: not one.retired))
+    for missing in sorted(history.missing, key=lambda missing: not missing.retired):
+        yield _missing(missing, command)
     yield from (_losses(same, command) for same in grouped(history.open_losses, lambda loss: loss.id).values())
 
 
@@ -92,8 +93,8 @@ def conclusion(history: History) -> str:
     standing = [loss.contender for loss in history.open_losses if loss.shown]
     doubts = {
         "there may be a loss on": [loss.contender for loss in history.open_losses if loss.contender not in standing],
-        "results are missing for": [one.contender for one in history.open_missing if one.kind != "too-few"],
-        "there are too few campaigns for": [one.contender for one in history.open_missing if one.kind == "too-few"],
+        "results are missing for": [lack.contender for lack in history.open_missing if lack.kind != "too-few"],
+        "there are too few campaigns for": [lack.contender for lack in history.open_missing if lack.kind == "too-few"],
     }
     unknown = "; ".join(f"{text} {listing(labels, 3)}" for text, labels in doubts.items() if labels)
     if standing:

@@ -29,12 +29,14 @@ def history_of(
 ) -> History:
     """A metric that is `asked` for must have figures. Without any, the default ones are followed where they exist."""
     metrics, accepted = asked or DEFAULT_METRICS, accepted or Accepted()
-    dated = all(one.date for one in campaigns)
-    campaigns = sorted(campaigns, key=lambda one: one.date or "") if dated else campaigns
+    dated = all(campaign.date for campaign in campaigns)
+    campaigns = sorted(campaigns, key=lambda campaign: campaign.date or "") if dated else campaigns
     lineages = follow(campaigns)
     base = named_baseline(lineages, baseline) if baseline else fixed_baseline(lineages, campaigns) if ratios else None
     found = [
-        Levels.of(one, metric, None if one is base else base, len(campaigns)) for one in lineages for metric in metrics
+        Levels.of(lineage, metric, None if lineage is base else base, len(campaigns))
+        for lineage in lineages
+        for metric in metrics
     ]
     answer = HistoryAnswer(campaigns, grouped(found, lambda levels: levels.lineage), base, accepted, asked)
     found = [levels for levels in found if levels.measured]
@@ -48,19 +50,19 @@ def history_of(
     jumps = [(levels, jump) for levels in judged for jump in levels.jumps if levels.sizes(jump)]
     changes = [
         _change(levels, jump, campaigns, [*happened[levels.lineage], *(happened[base] if base else [])])
-        for levels, jump in sorted(jumps, key=lambda one: one[1].step.first)
+        for levels, jump in sorted(jumps, key=lambda pair: pair[1].step.first)
     ]
-    everything = sorted((one for own in happened.values() for one in own), key=lambda one: one[0])
+    everything = sorted((pair for told in happened.values() for pair in told), key=lambda pair: pair[0])
     return History(
         campaigns=[_moment(at, campaign, answer.names[at], lineages) for at, campaign in enumerate(campaigns)],
         baseline=base.label if base else None,
         changes=changes,
-        newest_is_worse=_newest_is_worse(changes, [one.folder for one in campaigns]),
+        newest_is_worse=_newest_is_worse(changes, [campaign.folder for campaign in campaigns]),
         odd=[campaigns[at].folder for at in sorted(set().union(*(levels.odd for levels in judged)))],
         events=list(dict.fromkeys(event for _, event in everything)),
         series=[trend for levels in found for trend in levels.trends()],
         notes=[
-            *_notes(campaigns, [metric for metric in metrics if all(one.metric != metric for one in judged)]),
+            *_notes(campaigns, [metric for metric in metrics if all(levels.metric != metric for levels in judged)]),
             *answer.not_in_newest(),
             *answer.notes,
         ],
@@ -92,7 +94,7 @@ def _change(
         ratio=math.exp(size),
         worse=METRICS[levels.metric].sign * size < 0,
         relative=levels.relative,
-        points=[PlaceChange(point=place, ratio=math.exp(own)) for place, own in levels.sizes(jump).items()],
+        points=[PlaceChange(point=place, ratio=math.exp(amount)) for place, amount in levels.sizes(jump).items()],
         earliest=campaigns[step.earliest].folder,
         latest=campaigns[step.latest].folder,
         campaigns_since=levels.campaigns_since(jump),
@@ -104,9 +106,11 @@ def _change(
 
 def _newest_is_worse(changes: Sequence[LevelChange], folders: list[str]) -> bool:
     """One change may show in several metrics, a campaign apart. It is for the worse if any of those is."""
-    last = grouped(changes, lambda one: (one.contender, one.metric)).values()
-    newest = [one for own in last for one in own if one.campaign == own[-1].campaign]
-    return any(one.worse and folders.index(changes[-1].campaign) - folders.index(one.campaign) <= 1 for one in newest)
+    last = grouped(changes, lambda change: (change.contender, change.metric)).values()
+    newest = [change for same in last for change in same if change.campaign == same[-1].campaign]
+    return any(
+        change.worse and folders.index(changes[-1].campaign) - folders.index(change.campaign) <= 1 for change in newest
+    )
 
 
 def _records_host(campaign: PastCampaign) -> bool:
@@ -118,7 +122,7 @@ def _records_settings(campaign: PastCampaign) -> bool:
 
 
 def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[str]) -> Iterator[str]:
-    if undated := [one.folder for one in campaigns if not one.date]:
+    if undated := [campaign.folder for campaign in campaigns if not campaign.date]:
         whose = "They have no dates" if len(undated) == len(campaigns) else f"There is no date in {listing(undated, 3)}"
         yield f"{whose}, so the campaigns are in the order in which they were given."
     if len(campaigns) < _FEWEST_CAMPAIGNS:
@@ -133,9 +137,10 @@ def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[str]) -> Iter
         if folders:
             whose = "any campaign" if len(folders) == len(campaigns) else listing(folders, 3)
             yield f"Not recorded in {whose}: the {what}. A change there cannot be seen."
-    if any(one.manifest.demonstration for one in campaigns):
+    if any(campaign.manifest.demonstration for campaign in campaigns):
         yield "These include demonstrations, whose runs are too short and too small to rank engines."
-    problems = grouped(((text, one.folder) for one in campaigns for text in one.warnings), lambda pair: pair[0])
-    yield from (f"{listing((folder for _, folder in own), 3)}: {text}" for text, own in list(problems.items())[-10:])
+    problems = list(dict.fromkeys(text for campaign in campaigns for text in campaign.warnings))
+    for text in problems[-10:]:
+        yield f"{listing((campaign.folder for campaign in campaigns if text in campaign.warnings), 3)}: {text}"
     if len(problems) > 10:
         yield f"Earlier campaigns have {count(len(problems) - 10, 'further problem')}."

@@ -52,8 +52,8 @@ def history(
     """Show campaigns over time, and where their results changed. Exits 1 while a loss stands, 3 if it cannot tell."""
     asked = [] if metrics is None else named("--metrics", metrics)
     # A pattern such as nights/* also matches the file of accepted losses, and an earlier page.
-    own_files = [path for path in directories if path.name == accepted.NAME or path == accepted_file or is_page(path)]
-    directories = [path for path in directories if path not in own_files] or directories
+    our_files = [path for path in directories if path.name == accepted.NAME or path == accepted_file or is_page(path)]
+    directories = [path for path in directories if path not in our_files] or directories
     form, folders = HistoryFormat.JSON if as_json else form, campaign_folders(directories)
     record_file = accepted_file or accepted.default_file(folders)
     if baseline and own_figures:

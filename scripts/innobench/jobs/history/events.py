@@ -21,12 +21,15 @@ def _told(found: Iterable[Difference]) -> str:
         plain = value[0] if isinstance(value, list) and len(value) == 1 else value
         return "not set" if value is None else str(plain)[:60]
 
-    return listing((f"{one.subject} ({side(one.before)} → {side(one.after)})" for one in found), _NAMED)
+    return listing((f"{change.subject} ({side(change.before)} → {side(change.after)})" for change in found), _NAMED)
 
 
 def _of_hosts(before: Manifest, after: Manifest) -> list[Difference]:
-    names = differences.values("hardware", *(differences.joined(one.hosts) for one in (before, after)), name="name")
-    return [one for one in (*names, *differences.hosts(before.hosts.values(), after.hosts.values())) if one.known]
+    names = differences.values(
+        "hardware", differences.joined(before.hosts), differences.joined(after.hosts), name="name"
+    )
+    found = *names, *differences.hosts(before.hosts.values(), after.hosts.values())
+    return [change for change in found if change.known]
 
 
 def _of_suite(before: Manifest, after: Manifest) -> list[Difference]:
@@ -38,7 +41,7 @@ def _of_suite(before: Manifest, after: Manifest) -> list[Difference]:
 
 def _of_settings(before: Appearance, after: Appearance) -> list[Difference]:
     """What the suite states, or else what the servers showed: an import states nothing, and a build has defaults."""
-    shown = (one for one in differences.values("settings", before.variables, after.variables) if one.known)
+    shown = (change for change in differences.values("settings", before.variables, after.variables) if change.known)
     return differences.contenders(before.contender, after.contender) or list(shown)
 
 
@@ -59,5 +62,5 @@ def of_lineage(
             text = f"The baseline changed from {before.build} to {after.build}. "
             text += "Across that, a contender is also judged by its own figures."
             yield at, Event(campaign=folder, kind="baseline", text=text)
-        if len({own.path for one in (old, new) if (own := one.closures.get("innobench"))}) > 1:
+        if len({closure.path for manifest in (old, new) if (closure := manifest.closures.get("innobench"))}) > 1:
             yield at, Event(campaign=folder, kind="innobench", text="Another build of innobench measured it.")

@@ -50,11 +50,11 @@ class Levels:
 
     @classmethod
     def of(cls, lineage: Lineage, metric: str, baseline: Lineage | None, campaigns: int) -> "Levels":
-        places = list(dict.fromkeys(place for one in lineage.appearances.values() for place in one.figures[metric]))
+        places = list(dict.fromkeys(place for seen in lineage.appearances.values() for place in seen.figures[metric]))
         logs, errors = np.full((2, len(places), campaigns), np.nan)
-        for at, own in lineage.appearances.items():
+        for at, ours in lineage.appearances.items():
             theirs = baseline.appearances.get(at) if baseline else None
-            for place, values in own.figures[metric].items():
+            for place, values in ours.figures[metric].items():
                 if baseline:
                     base = theirs.figures[metric].get(place, {}) if theirs else {}
                     values = {repeat: value / base[repeat] for repeat, value in values.items() if repeat in base}
@@ -73,7 +73,9 @@ class Levels:
 
     def _planned(self, row: int) -> frozenset[int]:
         return frozenset(
-            at for at, one in self.lineage.appearances.items() if self.places[row] in one.figures[self.metric]
+            at
+            for at, appearance in self.lineage.appearances.items()
+            if self.places[row] in appearance.figures[self.metric]
         )
 
     def find_jumps(self, risk: float) -> None:

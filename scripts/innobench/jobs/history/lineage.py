@@ -21,8 +21,8 @@ def _value(contender: Contender) -> str | None:
 
 # What shows that a contender with a new label goes on from an earlier one, the surest first.
 _SIGNS: list[Callable[[Contender], Hashable]] = [
-    lambda one: (one.engine.series, _value(one)),
-    lambda one: (one.engine.family, _value(one)),
+    lambda contender: (contender.engine.series, _value(contender)),
+    lambda contender: (contender.engine.family, _value(contender)),
     _value,
 ]
 
@@ -45,8 +45,8 @@ class Lineage:
     def rebuilt(self) -> list[int]:
         """The campaigns in which it has another build than before."""
         pairs = pairwise(
-            (at, (one.build, one.contender.closure and one.contender.closure.path))
-            for at, one in self.appearances.items()
+            (at, (seen.build, seen.contender.closure and seen.contender.closure.path))
+            for at, seen in self.appearances.items()
         )
         return [at for (_, old), (at, new) in pairs if old != new]
 
@@ -63,24 +63,24 @@ class Lineage:
 
 
 def follow(campaigns: Sequence[PastCampaign]) -> list[Lineage]:
-    last_seen = {one.contender.label: at for at, campaign in enumerate(campaigns) for one in campaign.appearances}
+    last_seen = {seen.contender.label: at for at, campaign in enumerate(campaigns) for seen in campaign.appearances}
     lineages: list[Lineage] = []
     for at, campaign in enumerate(campaigns):
         by_label, left = {lineage.label: lineage for lineage in lineages}, []
-        for one in campaign.appearances:
-            if lineage := by_label.pop(one.contender.label, None):
-                lineage.appearances[at] = one
+        for appearance in campaign.appearances:
+            if lineage := by_label.pop(appearance.contender.label, None):
+                lineage.appearances[at] = appearance
             else:
-                left.append(one)
+                left.append(appearance)
         for sign in _SIGNS:
             # A lineage whose label comes again has only missed a campaign.
             ended = [lineage for lineage in lineages if last_seen[lineage.label] < at]
-            for key, own in grouped(left, lambda one: sign(one.contender)).items():  # noqa: B023 (used at once)
-                if len(earlier := [lineage for lineage in ended if sign(lineage.newest) == key]) == len(own):
-                    for lineage, one in zip(earlier, own, strict=True):
-                        lineage.appearances[at] = one
-                        left.remove(one)
-        lineages += [Lineage({at: one}) for one in left]
+            for key, newcomers in grouped(left, lambda seen: sign(seen.contender)).items():  # noqa: B023 (used at once)
+                if len(earlier := [lineage for lineage in ended if sign(lineage.newest) == key]) == len(newcomers):
+                    for lineage, appearance in zip(earlier, newcomers, strict=True):
+                        lineage.appearances[at] = appearance
+                        left.remove(appearance)
+        lineages += [Lineage({at: appearance}) for appearance in left]
     return lineages
 
 
@@ -105,7 +105,7 @@ def named_baseline(lineages: Sequence[Lineage], wanted: str) -> Lineage:
 
     exact = [lineage for lineage in lineages if lineage.label.lower() == wanted.lower()]
     found = exact or [
-        lineage for lineage in lineages if any(answers(one.contender) for one in lineage.appearances.values())
+        lineage for lineage in lineages if any(answers(seen.contender) for seen in lineage.appearances.values())
     ]
     if len(found) != 1 or len(lineages) < 2:
         cause = "is not the name of one contender" if len(found) != 1 else "has no other contender beside it"

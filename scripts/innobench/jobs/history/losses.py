@@ -135,6 +135,10 @@ class _Stretch:
     shown: bool = True
 
 
+def _possible_drop(series: PointSeries, at: int, size: float, end: int | None = None) -> Drop:
+    return Drop(series, SeriesStep(at, at, at), end, size, shown=False)
+
+
 def _across_baselines(
     ratios: PointSeries, alone: PointSeries, before: _Stretch, begin: int, end: int
 ) -> tuple[float, bool]:
@@ -238,14 +242,14 @@ def _at_the_ends(series: PointSeries, stretches: Sequence[_Stretch]) -> Iterator
         before, after = series.between(last.begin, at), series.between(at, odd=True)
         # The best of them counts, so that one bad campaign is forgotten with the next good one.
         if series.suggests(drop := statistics.fmean(before) - max(after), len(before), 1):
-            found.append(Drop(series, SeriesStep(at, at, at), None, drop, shown=False))
+            found.append(_possible_drop(series, at, drop))
     yield from found[-1:]
     oldest = [at for at in series.values if at < first.end]
     if len(oldest) > max(_NEWEST) + 1:
         later = series.between(at := oldest[1], first.end)
         drop = series.values[oldest[0]] - max([statistics.fmean(later), *(stretch.level for stretch in stretches[1:])])
         if drop > _SMALL and series.shows(drop, 1, len(later)):
-            yield Drop(series, SeriesStep(at, at, at), first.end, drop, shown=False)
+            yield _possible_drop(series, at, drop, first.end)
 
 
 def _below_its_best(series: PointSeries, known: Sequence[Drop]) -> Iterator[Drop]:
@@ -259,7 +263,7 @@ def _below_its_best(series: PointSeries, known: Sequence[Drop]) -> Iterator[Drop
     if series.suggests(best - newest - explained, 1, 1, 1):
         last_good = max(at for at, value in values.items() if value > (best + newest) / 2)
         at = min(at for at in values if at > last_good)
-        yield Drop(series, SeriesStep(at, at, at), None, best - newest, shown=False)
+        yield _possible_drop(series, at, best - newest)
 
 
 def _coming_and_going(series: PointSeries) -> Iterator[Drop]:
@@ -268,8 +272,7 @@ def _coming_and_going(series: PointSeries) -> Iterator[Drop]:
     lows = {at: drop for at, value in recent if (drop := recent[-1][1] - value) > _LARGE}
     onsets = [at for (_, before), (at, _) in pairwise(recent) if at in lows and recent[-1][1] - before < _LARGE / 2]
     if len(onsets) > 1 and max(lows) >= recent[-max(_NEWEST)][0]:
-        at = onsets[0]
-        yield Drop(series, SeriesStep(at, at, at), None, statistics.fmean(lows.values()), shown=False)
+        yield _possible_drop(series, onsets[0], statistics.fmean(lows.values()))
 
 
 def _drifting(series: PointSeries) -> Iterator[Drop]:
@@ -281,7 +284,7 @@ def _drifting(series: PointSeries) -> Iterator[Drop]:
     drop, t = -statistics.linear_regression(*line).slope * (len(values) - 1), float(stdtrit(freedom, series.risk))
     if drop > _SMALL and statistics.correlation(*line) < t / math.sqrt(freedom + t**2):
         at = list(values)[1]
-        yield Drop(series, SeriesStep(at, at, at), None, drop, shown=False)
+        yield _possible_drop(series, at, drop)
 
 
 def series_of(levels: Levels, risk: float) -> list[PointSeries]:

@@ -37,26 +37,29 @@ _CAVEAT = "The vertical axis does not begin at zero. Lines across are changes: r
 
 
 def _marks(history: History, trends: Sequence[Trend]) -> Iterator[Mark]:
-    index = {one.campaign: at for at, one in enumerate(history.campaigns)}
+    index = {moment.campaign: at for at, moment in enumerate(history.campaigns)}
     places = {trend.point for trend in trends}
     for change in history.changes:
-        own = (change.contender, change.metric) == (trends[0].contender, trends[0].metric)
-        if own and any(one.point in places for one in change.points):
+        is_shown = (change.contender, change.metric) == (trends[0].contender, trends[0].metric)
+        if is_shown and any(changed.point in places for changed in change.points):
             yield Mark(index[change.campaign], "worse" if change.worse else "better", words.change(change.ratio))
     for campaign, events in grouped(history.events, lambda event: event.campaign).items():
         yield Mark(index[campaign], "other", f"Changed here: {listing(event.kind for event in events)}")
 
 
 def _timelines(history: History, trends: Sequence[Trend]) -> Iterator[Timeline]:
-    dates = [one.date[:19] for one in history.campaigns if one.date]
+    dates = [moment.date[:19] for moment in history.campaigns if moment.date]
     moments: Sequence[str | int] = dates
     if len(set(dates)) < len(history.campaigns):
         moments = range(1, len(history.campaigns) + 1)
-    hints = [[text.when(one.name, one.date), one.builds.get(trends[0].contender, "")] for one in history.campaigns]
-    for (heading, metric), own in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
-        courses = [Course(trend.point.load, trend.values, trend.levels) for trend in own]
-        title, marks = f"{heading}: {METRICS[metric].name}", list(_marks(history, own))
-        yield Timeline(title, text.unit(own[0]), list(moments), hints, courses, marks, _CAVEAT)
+    hints = [
+        [text.when(moment.name, moment.date), moment.builds.get(trends[0].contender, "")]
+        for moment in history.campaigns
+    ]
+    for (heading, metric), alike in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
+        courses = [Course(trend.point.load, trend.values, trend.levels) for trend in alike]
+        title, marks = f"{heading}: {METRICS[metric].name}", list(_marks(history, alike))
+        yield Timeline(title, text.unit(alike[0]), list(moments), hints, courses, marks, _CAVEAT)
 
 
 def _charts(history: History) -> Iterator[Block]:
@@ -66,8 +69,8 @@ def _charts(history: History) -> Iterator[Block]:
         if contender != history.baseline:
             yield Heading(f"{contender} ÷ {history.baseline}" if history.baseline else contender)
             yield from _timelines(history, trends)
-    if own := lineages.get(history.baseline or ""):
-        yield Fold("The baseline's own figures, which also show the host", [*_timelines(history, own)])
+    if of_baseline := lineages.get(history.baseline or ""):
+        yield Fold("The baseline's own figures, which also show the host", [*_timelines(history, of_baseline)])
 
 
 def _figures(history: History) -> dict[str, list[str]]:
@@ -86,7 +89,7 @@ def _figures(history: History) -> dict[str, list[str]]:
 
 
 def _campaigns(history: History) -> Fold:
-    labels = list(dict.fromkeys(label for one in history.campaigns for label in one.builds))
+    labels = list(dict.fromkeys(label for moment in history.campaigns for label in moment.builds))
     events = grouped(history.events, lambda event: event.campaign)
     changes, figures = grouped(text.together(history), lambda same: same[0].campaign), _figures(history)
     rows = [
@@ -117,7 +120,9 @@ def _answer(history: History, command: str) -> Iterator[Block]:
 def render(history: History, command: str) -> str:
     """`command` is the one that gives this history."""
     told = text.together(history)[::-1]
-    claims = [Claim("", own[0].campaign, " ".join([text.headline(own), *text.details(own)])) for own in told]
+    claims = [
+        Claim("", changes[0].campaign, " ".join([text.headline(changes), *text.details(changes)])) for changes in told
+    ]
     remarks = text.remarks(history)
     sections = [
         Section("answer", "Losses and missing results", list(_answer(history, command))),

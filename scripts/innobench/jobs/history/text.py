@@ -8,7 +8,7 @@ from innobench.jobs.history import answer_text
 from innobench.jobs.history.model import History, LevelChange, Trend
 from innobench.report import words
 from innobench.util.grouping import grouped
-from innobench.util.text import count, listing, wrap
+from innobench.util.text import count, listing, paragraph, wrap
 
 _MOST_POINTS = 6
 
@@ -22,7 +22,7 @@ def when(campaign: str, date: str | None) -> str:
 
 
 def extent(history: History) -> str:
-    first, last = (when(one.campaign, one.date) for one in (history.campaigns[0], history.campaigns[-1]))
+    first, last = (when(moment.campaign, moment.date) for moment in (history.campaigns[0], history.campaigns[-1]))
     span = f"{count(len(history.campaigns), 'campaign')}, {'from ' if first != last else ''}{words.span(first, last)}."
     if history.baseline:
         return f"{span} Each contender is followed by its ratio to {history.baseline}."
@@ -31,21 +31,21 @@ def extent(history: History) -> str:
 
 def together(history: History) -> list[list[LevelChange]]:
     """The changes of one contender in one campaign are told as one."""
-    return list(grouped(history.changes, lambda one: (one.campaign, one.contender)).values())
+    return list(grouped(history.changes, lambda change: (change.campaign, change.contender)).values())
 
 
 def headline(changes: Sequence[LevelChange]) -> str:
     parts = []
-    for worse, own in grouped(changes, lambda one: one.worse).items():
-        amounts = listing(f"{METRICS[one.metric].name} {words.change(one.ratio)}" for one in own)
+    for worse, alike in grouped(changes, lambda change: change.worse).items():
+        amounts = listing(f"{METRICS[change.metric].name} {words.change(change.ratio)}" for change in alike)
         parts.append(f"got {'worse' if worse else 'better'}: {amounts}")
     return f"{changes[0].contender} {', and '.join(parts)}."
 
 
 def _at_points(change: LevelChange) -> Iterator[str]:
-    largest = sorted(change.points, key=lambda one: -abs(math.log(one.ratio)))
-    for heading, own in grouped(largest[:_MOST_POINTS], lambda one: one.point.heading).items():
-        loads = listing(f"{words.change(one.ratio)} with {one.point.load}" for one in own)
+    largest = sorted(change.points, key=lambda at: -abs(math.log(at.ratio)))
+    for heading, alike in grouped(largest[:_MOST_POINTS], lambda at: at.point.heading).items():
+        loads = listing(f"{words.change(at.ratio)} with {at.point.load}" for at in alike)
         yield f"At {heading}, {METRICS[change.metric].name} is {loads}."
     if largest[_MOST_POINTS:]:
         yield f"It changed less at {count(len(largest) - _MOST_POINTS, 'further point')}."
@@ -53,7 +53,7 @@ def _at_points(change: LevelChange) -> Iterator[str]:
 
 def details(changes: Sequence[LevelChange]) -> Iterator[str]:
     """The first metric's change says when, and between which builds."""
-    yield from (line for one in changes for line in _at_points(one))
+    yield from (line for change in changes for line in _at_points(change))
     first = changes[0]
     if first.earliest != first.latest:
         yield f"It may have begun in any campaign from {first.earliest} to {first.latest}."
@@ -63,7 +63,7 @@ def details(changes: Sequence[LevelChange]) -> Iterator[str]:
         yield f"The build stayed {first.build_after}."
     else:
         yield f"The build went from {first.build_before} to {first.build_after}."
-    for event in dict.fromkeys(event for one in changes for event in one.coincides):
+    for event in dict.fromkeys(event for change in changes for event in change.coincides):
         yield event.text if event.campaign == first.campaign else f"In {event.campaign}: {event.text}"
 
 
@@ -74,12 +74,10 @@ def remarks(history: History) -> list[str]:
 
 def as_text(history: History, command: str) -> str:
     parts = [wrap(extent(history))]
-    for own in together(history):
-        lines = (wrap(line, "  ") for line in details(own))
-        parts.append("\n".join([wrap(f"{when(own[0].campaign, own[0].date)}: {headline(own)}"), *lines]))
-    return "\n\n".join(
-        filter(None, [*parts, "\n".join(map(wrap, remarks(history))), answer_text.as_text(history, command)])
-    )
+    for changes in together(history):
+        lines = (wrap(line, "  ") for line in details(changes))
+        parts.append("\n".join([wrap(f"{when(changes[0].campaign, changes[0].date)}: {headline(changes)}"), *lines]))
+    return "\n\n".join(filter(None, [*parts, paragraph(remarks(history)), answer_text.as_text(history, command)]))
 
 
 def for_github_action_benchmark(history: History) -> list[dict[str, object]]:

@@ -64,6 +64,6 @@ def write_markdown(campaigns: Sequence[Campaign], target: Path, options: ReportO
         write_whole(folder / name, figure_files.marked(name, image), private=private)
     write_whole(target, text.encode(errors="replace"), private=private)
     for path in folder.glob("*.png"):
-        is_own = figure_files.is_marked(path) or (path.name in shown_before and _is_figure(path))
-        if is_own and path.name not in images and not path.is_symlink():
+        is_ours = figure_files.is_marked(path) or (path.name in shown_before and _is_figure(path))
+        if is_ours and path.name not in images and not path.is_symlink():
             path.unlink()

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from innobench.analysis.audit.configuration import Configuration, OptionValues
 from innobench.report import words
-from innobench.report.document import Block, Fold, Live, Row, Section, Table, Text
+from innobench.report.document import Block, Fold, Live, Row, Section, Table, introduced
 from innobench.report.points import Experiment
 from innobench.report.study import Study
-from innobench.util.units import format_size
 
 PLACE = 22
 
@@ -20,29 +19,30 @@ _METHOD = (
 
 def of_study(study: Study) -> list[tuple[Experiment, Configuration]]:
     found = [
-        (experiment, one)
+        (experiment, configuration)
         for source in study.sources
-        for one in source.configurations
-        if (experiment := study.experiment_at(source, one.start.scenario, one.start.workload))
+        for configuration in source.configurations
+        if (experiment := study.experiment_at(source, configuration.start))
     ]
     return sorted(found, key=lambda pair: (pair[0].index, pair[1].start.buffer_pool_bytes))
 
 
 def build(study: Study) -> Section:
     static = [block for pair in of_study(study) for block in _static(study, *pair)]
-    return Section(
-        "configurations", "Configurations", [Text(_METHOD, "note"), Live("configurations", static)] if static else []
-    )
+    blocks = introduced(_METHOD, [Live("configurations", static)] if static else [])
+    return Section("configurations", "Configurations", blocks)
 
 
 def _static(study: Study, experiment: Experiment, configuration: Configuration) -> Iterator[Block]:
     """Only what some my.cnf sets. The page, and `audit --all`, have every variable."""
     source = experiment.source
     ids = sorted(configuration.contenders, key=lambda name: study.contender(source, name).index)
-    chosen = sorted((one for one in configuration.options if one.chosen), key=lambda one: not one.differs)
-    rows = [Row([_name(one), *(_value(one, name) for name in ids)]) for one in chosen]
+    chosen = sorted(
+        (option for option in configuration.options if option.chosen), key=lambda option: not option.differs
+    )
+    rows = [Row([_name(option), *(_value(option, name) for name in ids)]) for option in chosen]
     table = Table("", ["Option", *(study.contender(source, name).label for name in ids)], rows)
-    yield Fold(f"{experiment.title}: {format_size(configuration.start.buffer_pool_bytes)} pool", [table])
+    yield Fold(f"{experiment.title}: {words.pool(configuration.start.buffer_pool_bytes)}", [table])
 
 
 def _name(option: OptionValues) -> str:

@@ -5,13 +5,25 @@ from collections.abc import Mapping, Sequence
 from innobench.analysis.metrics import METRICS
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
-from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
+from innobench.report.document import (
+    Block,
+    Chart,
+    Charts,
+    Claim,
+    Group,
+    Heading,
+    Line,
+    Section,
+    Table,
+    Text,
+    introduced,
+    row_of,
+)
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import covering, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
-from innobench.util.units import format_size
 
 PLACE = 35
 
@@ -30,8 +42,8 @@ def build(study: Study) -> Section:
         places = grouped(paced, lambda point: (point.pool, point.threads))
         for (pool, threads), points in sorted(places.items(), key=lambda place: place[0]):
             curves = grouped(points, lambda point: point.contender)
-            place = f"{format_size(pool)} pool, {count(threads, 'thread')}"
-            charts = [_chart(curves, metric) for metric in _LATENCIES if any(one.value(metric) for one in points)]
+            place = f"{words.pool(pool)}, {count(threads, 'thread')}"
+            charts = [_chart(curves, metric) for metric in _LATENCIES if any(point.value(metric) for point in points)]
             drawn = [Charts(charts)] if charts else []
             failures = [
                 Group([Text(text, "warning")], within(contender=who)) for who, text in _failures(points).items()
@@ -40,15 +52,14 @@ def build(study: Study) -> Section:
             blocks.append(Group([heading, *drawn, _table(points), *failures], within(experiment, pool)))
             if (pool, threads) == max(places) and any(point.gap != "not run" for point in points):
                 claims.append(_claim(experiment, place, curves))
-    intro = [Text(_METHOD, "note")] if blocks else []
-    return Section("fixed-rate", "Latency against throughput", [*intro, *blocks], claims)
+    return Section("fixed-rate", "Latency against throughput", introduced(_METHOD, blocks), claims)
 
 
 def _chart(curves: Mapping[ReportContender, Sequence[ReportPoint]], metric: str) -> Chart:
-    lines = [
-        Line(one.label, one, [drawing.dot(r.value() or 0, r.means.get(metric), r) for r in curve])
-        for one, curve in curves.items()
-    ]
+    lines = []
+    for contender, curve in curves.items():
+        dots = [drawing.dot(point.value() or 0, point.means.get(metric), point) for point in curve]
+        lines.append(Line(contender.label, contender, dots))
     return Chart(METRICS[metric].name, "Achieved TPS", METRICS[metric].title, lines)
 
 
@@ -57,26 +68,26 @@ def _table(points: Sequence[ReportPoint]) -> Table:
     for point in points:
         latencies = (drawing.shown(point, metric) if point.valid else words.GAP for metric in _LATENCIES)
         cells = [f"{point.rate:,}", drawing.shown(point), *latencies, f"{len(point.valid)} of {len(point.keys)}"]
-        rows.append(Row([point.contender.label, *cells], point.contender))
+        rows.append(row_of(point.contender, *cells))
     columns = ["Contender", "Offered TPS", "Achieved TPS", "p50, ms", "p95, ms", "p99, ms", "Valid runs"]
     return Table("", columns, rows, range(1, len(columns)))
 
 
 def _failures(points: Sequence[ReportPoint]) -> dict[ReportContender, str]:
     """A run that failed says nothing about its rate, so its error is given in place of that."""
-    failed = grouped((point for point in points if "failed" in point.lost), lambda point: point.contender)
-    return {
-        contender: f"{contender.label} failed at {listing(f'{one.rate:,}' for one in own)} TPS: "
-        f"{listing((cause[: words.LONGEST] for one in own for cause in one.causes), 2) or 'no cause was recorded'}."
-        for contender, own in failed.items()
-    }
+    failed, found = (point for point in points if "failed" in point.lost), {}
+    for contender, lost in grouped(failed, lambda point: point.contender).items():
+        rates = listing(f"{point.rate:,}" for point in lost)
+        causes = listing((cause[: words.LONGEST] for point in lost for cause in point.causes), 2)
+        found[contender] = f"{contender.label} failed at {rates} TPS: {causes or 'no cause was recorded'}."
+    return found
 
 
 def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, Sequence[ReportPoint]]) -> Claim:
     """A rate counts as sustained only if no repeat gave up on it."""
     parts = []
     for contender, curve in curves.items():
-        if kept := [one for one in curve if one.valid and not one.lost["unsustained"]]:
+        if kept := [point for point in curve if point.valid and not point.lost["unsustained"]]:
             best = kept[-1]
             latency = f", p95 {drawing.shown(best, 'p95_ms')} ms" if best.value("p95_ms") else ""
             parts.append(f"{best.rate:,} TPS on {contender.label} ({drawing.shown(best)} achieved{latency})")
@@ -87,5 +98,9 @@ def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, 
     answer = [f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."] if parts else []
     text = " ".join([*answer, *_failures(points).values()]) or f"The lowest rate ({place}) has not been run."
     return finding(
-        experiment.title, "Fixed rate", text, [one for one in points if one.gap != "not sustained"], covering(points)
+        experiment.title,
+        "Fixed rate",
+        text,
+        [point for point in points if point.gap != "not sustained"],
+        covering(points),
     )

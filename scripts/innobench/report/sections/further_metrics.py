@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from innobench.analysis.metrics import METRICS, Metric
 from innobench.analysis.points import order
 from innobench.report import drawing
-from innobench.report.document import Block, Charts, Group, Heading, Row, Section, Table
+from innobench.report.document import Block, Charts, Group, Heading, Section, Table, row_of
 from innobench.report.scope import within
 from innobench.report.study import Study
 
@@ -21,11 +21,7 @@ def build(study: Study) -> Section:
 def of_metric(study: Study, metric: Metric, subtitle: str = "") -> Iterator[Block]:
     for experiment in study.experiments:
         rows = [
-            Row(
-                [point.contender.label, point.place, drawing.with_interval(point, metric.key)],
-                point.contender,
-                point.pool,
-            )
+            row_of(point.contender, point.place, drawing.with_interval(point, metric.key), pool=point.pool)
             for point in sorted(experiment.points, key=lambda point: order(point.point))
             if metric.key in point.means
         ]

@@ -14,7 +14,6 @@ from innobench.report.sections import sweep
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
-from innobench.util.units import format_size
 
 PLACE = -9
 
@@ -37,35 +36,32 @@ def build(study: Study) -> Section:
     if not any(point.valid for point in study.points):
         return Section("leaders", "", [])
     found = {experiment: contests(experiment) for experiment in study.experiments}
-    static: list[Block] = [_grid(experiment, own) for experiment, own in found.items()]
-    seen = {one.outcome for own in found.values() for one in own}
+    static: list[Block] = [_grid(experiment, held) for experiment, held in found.items()]
+    seen = {contest.outcome for held in found.values() for contest in held}
     static.append(Text(" ".join(text for outcome, text in meanings(study).items() if outcome in seen), "note"))
     if swept := sweep.charts(study.experiments[0]):
         static.append(Charts(swept[max(swept)][-1:]))
     elif curves := study.experiments[0].curves:
         static.append(Charts([drawing.against_threads(max(curves), curves[max(curves)], "tps")]))
-    claims = [claim for experiment, own in found.items() for claim in _claims(experiment, own)]
+    claims = [claim for experiment, held in found.items() for claim in _claims(experiment, held)]
     title = "Who leads where" if len(study.contenders) > 1 else "At a glance"
     return Section("leaders", title, [Live("leaders", static)], claims)
 
 
 def _grid(experiment: Experiment, found: Sequence[Contest]) -> Table:
-    pools = sorted({one.point.pool for one in found})
+    pools = sorted({contest.point.pool for contest in found})
     rows = []
-    for load, own in grouped(sorted(found, key=lambda one: (one.point.rate or 0, one.point.threads)), _load).items():
-        texts = {one.point.pool: one.text for one in own}
+    rising = sorted(found, key=lambda contest: (contest.point.rate or 0, contest.point.threads))
+    for load, level in grouped(rising, lambda contest: contest.load).items():
+        texts = {contest.point.pool: contest.text for contest in level}
         rows.append(Row([load, *(texts.get(pool, words.GAP) for pool in pools)]))
-    return Table(experiment.title, ["Threads", *(f"{format_size(pool)} pool" for pool in pools)], rows)
-
-
-def _load(contest: Contest) -> str:
-    return contest.load
+    return Table(experiment.title, ["Threads", *(words.pool(pool) for pool in pools)], rows)
 
 
 def _claims(experiment: Experiment, found: Sequence[Contest]) -> Iterator[Claim]:
-    if any(len(one.ranked) > 1 for one in found):
-        tiers = grouped(found, lambda one: one.point.pool)
-        lines = [Item(f"{format_size(pool)} pool: {_of_tier(own)}", at_tiers(pool)) for pool, own in tiers.items()]
+    if any(len(contest.ranked) > 1 for contest in found):
+        tiers = grouped(found, lambda contest: contest.point.pool)
+        lines = [Item(f"{words.pool(pool)}: {_of_tier(tier)}", at_tiers(pool)) for pool, tier in tiers.items()]
         claim = finding(experiment.title, "Leaders", " ".join(line.text for line in lines), experiment.points)
         yield replace(claim, lines=lines)
 
@@ -73,18 +69,19 @@ def _claims(experiment: Experiment, found: Sequence[Contest]) -> Iterator[Claim]
 def _of_tier(found: Sequence[Contest]) -> str:
     verbs = {"lead": "leads", "ahead": "is ahead", "alone": "has the only result"}
     tally = Counter(
-        f"{one.point.contender.label} {verbs[one.outcome]}" if one.outcome in verbs else _OPEN[one.outcome]
-        for one in found
+        f"{contest.point.contender.label} {verbs[contest.outcome]}"
+        if contest.outcome in verbs
+        else _OPEN[contest.outcome]
+        for contest in found
     )
-    levels = count(len(found), "load level" if any(one.point.rate for one in found) else "thread level")
+    levels = count(len(found), "load level" if any(contest.point.rate for contest in found) else "thread level")
     if len(tally) == 1:
-        text = next(iter(tally)) + {1: "", 2: f" at both {levels.removeprefix('2 ')}"}.get(
-            len(found), f" at all {levels}"
-        )
+        extent = {1: "", 2: f" at both {levels.removeprefix('2 ')}"}.get(len(found), f" at all {levels}")
+        text = next(iter(tally)) + extent
     else:
-        (first, most), *rest = sorted(tally.most_common(), key=lambda one: one[0] in _OPEN.values())
+        (first, most), *rest = sorted(tally.most_common(), key=lambda item: item[0] in _OPEN.values())
         text = "; ".join([f"{first} at {most} of {levels}", *(f"{name} at {amount}" for name, amount in rest)])
-    best = peak(one.point for one in found if one.metric == "tps")
+    best = peak(contest.point for contest in found if contest.metric == "tps")
     if not best:
         return f"{text}."
     is_clear = any(contest.point is best and contest.outcome in verbs for contest in found)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from innobench.analysis.compare.model import Judgement
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
-from innobench.report.document import Block, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Group, Section, Table, introduced, row_of
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
@@ -21,20 +21,19 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims = []
     for experiment in study.experiments:
-        peaks = {pool: own for pool, own in experiment.peaks.items() if own}
+        peaks = {pool: tier for pool, tier in experiment.peaks.items() if tier}
         if len(peaks) < 2:
             continue
         small, large = peaks[min(peaks)], peaks[max(peaks)]
         ratios = {contender: large[contender].over(small[contender]) for contender in small if contender in large}
         blocks.append(Group([_table(experiment, peaks, ratios)], within(experiment) & at_tiers(*peaks)))
         if ratios:
-            step = f"Going from the {format_size(min(peaks))} pool to the {format_size(max(peaks))} pool"
+            step = f"Going from the {words.pool(min(peaks))} to the {words.pool(max(peaks))}"
             text = f"{step} {drawing.multiplied(ratios)}"
             points = [tier[contender] for tier in (small, large) for contender in ratios]
             claims.append(finding(experiment.title, "Memory", text, points))
     method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."
-    intro = [Text(method, "note")] if blocks else []
-    return Section("memory", "Gain per added RAM", [*intro, *blocks], claims)
+    return Section("memory", "Gain per added RAM", introduced(method, blocks), claims)
 
 
 def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender, Judgement]) -> Table:
@@ -42,10 +41,10 @@ def _table(experiment: Experiment, peaks: Peaks, ratios: Mapping[ReportContender
     unit = GIB if all(large - small >= GIB for small, large in steps) else MIB
     rows = []
     for contender in experiment.contenders:
-        own = {pool: tier[contender].tps.value for pool, tier in peaks.items() if contender in tier}
-        gains = [(own[b] - own[a]) * unit / (b - a) if a in own and b in own else None for a, b in steps]
-        figures = map(words.number, [*map(own.get, peaks), *gains])
-        rows.append(Row([contender.label, *figures, drawing.shown_ratio(ratios.get(contender))], contender))
+        tps = {pool: tier[contender].tps.value for pool, tier in peaks.items() if contender in tier}
+        gains = [(tps[b] - tps[a]) * unit / (b - a) if a in tps and b in tps else None for a, b in steps]
+        figures = map(words.number, [*map(tps.get, peaks), *gains])
+        rows.append(row_of(contender, *figures, drawing.shown_ratio(ratios.get(contender))))
     columns = [
         "Contender",
         *(f"Peak at {format_size(pool)}" for pool in peaks),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from innobench.report import drawing, pairs, words
 from innobench.report.caveats import caveats, finding
-from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading, Line, Row, Section, Table, Text
+from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading, Line, Section, Table, Text, row_of
 from innobench.report.pairs import Match
 from innobench.report.scope import covering
 from innobench.report.study import Study
@@ -22,25 +22,27 @@ _METHOD = (
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims = []
-    for remote in (one for one in study.experiments if one.network):
-        twin = (False, remote.writes, remote.workload)
-        for local in (one for one in study.experiments if (one.network, one.writes, one.workload) == twin):
+    for remote in study.experiments:
+        for local in study.experiments:
+            same_load = (local.writes, local.workload) == (remote.writes, remote.workload)
+            if not (same_load and remote.network and not local.network):
+                continue
             if not (tiers := pairs.matches(remote, local)):
                 blocks.append(Group([Text(pairs.unmatched(remote, local), "note")], pairs.either(remote, local)))
                 continue
             trips = listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
             trip = f" A round trip took {trips} ms." if trips else ""
-            everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
+            everything = [point for tier in tiers.values() for point in pairs.peaks_of(tier)]
             weaknesses = "; ".join(caveats(everything))
             parts: list[Block] = [
                 Heading(f"{remote.title} against {local.title}"),
                 Text(_METHOD + trip + (f" Bear in mind: {weaknesses}." if weaknesses else ""), "note"),
-                Charts([_chart(pool, own) for pool, own in tiers.items()], everything),
+                Charts([_chart(pool, tier) for pool, tier in tiers.items()], everything),
                 _table(tiers),
             ]
             blocks.append(Group(parts, covering(everything)))
             largest = tiers[max(tiers)]
-            place = f"For {remote.workload} with the {format_size(max(tiers))} pool"
+            place = f"For {remote.workload} with the {words.pool(max(tiers))}"
             effect = drawing.multiplied({match.contender: match.ratio for match in largest})
             text = f"{place}, {pairs.change(local, remote, 'a network between client and server')} {effect}{trip}"
             points = pairs.peaks_of(largest)
@@ -58,15 +60,15 @@ def _chart(pool: int, matches: Sequence[Match]) -> Chart:
             y, low, high = (share.ratio, share.low, share.high) if share else (None, None, None)
             dots.append(Dot(str(remote.threads), y, low, high, remote))
         lines.append(Line(match.contender.label, match.contender, dots))
-    return Chart(f"{format_size(pool)} pool", "Threads", "Network TPS ÷ local TPS", lines, levels, pool)
+    return Chart(words.pool(pool), "Threads", "Network TPS ÷ local TPS", lines, levels, pool)
 
 
 def _table(tiers: Mapping[int, Sequence[Match]]) -> Table:
     rows = []
-    for match in (match for own in tiers.values() for match in own):
+    for match in (match for tier in tiers.values() for match in tier):
         remote, local = (point.value("avg_ms") for point in match.steps[0])
         added = words.number(remote - local if remote and local else None)
         peaks = [drawing.shown(match.base_peak), drawing.shown(match.peak), drawing.shown_ratio(match.ratio)]
-        rows.append(Row([match.contender.label, format_size(match.pool), *peaks, added], match.contender, match.pool))
+        rows.append(row_of(match.contender, format_size(match.pool), *peaks, added, pool=match.pool))
     columns = ["Contender", "Pool", "Local peak TPS", "Network peak TPS", "Network ÷ local", "Added ms per transaction"]
     return Table("", columns, rows, range(1, len(columns)))

@@ -2,7 +2,7 @@
 
 from innobench.analysis.metrics import METRICS
 from innobench.load.workloads.tpcc import DISCLAIMER
-from innobench.report.document import Section, Text
+from innobench.report.document import Section, introduced
 from innobench.report.sections.further_metrics import of_metric
 from innobench.report.study import Study
 
@@ -11,5 +11,5 @@ PLACE = 41
 
 def build(study: Study) -> Section:
     blocks = list(of_metric(study, METRICS["new_orders_per_min"]))
-    intro = [Text(f"{DISCLAIMER} The 1% of orders that are rolled back count too.", "note")] if blocks else []
-    return Section("new-orders", "New orders", [*intro, *blocks])
+    note = f"{DISCLAIMER} The 1% of orders that are rolled back count too."
+    return Section("new-orders", "New orders", introduced(note, blocks))

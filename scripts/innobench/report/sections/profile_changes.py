@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from innobench.analysis.profiles import CpuChange, Profile, Shift, wait_changes
 from innobench.report import flame, words
-from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text, introduced
 from innobench.report.scope import within
 from innobench.report.study import Study
 
@@ -18,11 +18,16 @@ _METHOD = (
     "time than on the baseline, blue ones less, and grey ones cannot be told apart. A frame is as wide as its time on "
     "both together. Each side is one separate run, so a change by the same share everywhere may be the host's."
 )
+_OTHER_FAMILY = "These families share few names, so most work shows as removed and added."
 
 
 def build(study: Study) -> Section:
     found = list(study.profiles())
-    baselines = {(at, one.key.point): (who, one) for at, who, one in found if one.key.contender == at.source.baseline}
+    baselines = {
+        (at, profile.key.point): (who, profile)
+        for at, who, profile in found
+        if profile.key.contender == at.source.baseline
+    }
     blocks: list[Block] = []
     for experiment, contender, profile in found:
         base, theirs = baselines.get((experiment, profile.key.point), (contender, profile))
@@ -30,14 +35,11 @@ def build(study: Study) -> Section:
             title = f"{contender.label} against {base.label}: {profile.key.workload}, {words.place(profile.key)}"
             parts = list(_changes(theirs, profile, title, flame.room_for(len(found))))
             if base.engine.family != contender.engine.family:
-                parts.insert(
-                    0, Text("These families share few names, so most work shows as removed and added.", "note")
-                )
+                parts = introduced(_OTHER_FAMILY, parts)
             blocks.append(
                 Group([Fold(title, parts, not blocks)], within(experiment, profile.key.buffer_pool_bytes, contender))
             )
-    intro = [Text(_METHOD, "note")] if blocks else []
-    return Section("profile-changes", "Profiles against the baseline", [*intro, *blocks])
+    return Section("profile-changes", "Profiles against the baseline", introduced(_METHOD, blocks))
 
 
 def _signed(change: float) -> str:
@@ -46,7 +48,7 @@ def _signed(change: float) -> str:
 
 def _largest(shifts: Mapping[str, Shift], errors: float) -> list[tuple[str, Shift]]:
     clear = [(name, shift) for name, shift in shifts.items() if shift.beyond(errors)]
-    return sorted(clear, key=lambda one: (-abs(one[1].change), one[0]))[:_ROWS]
+    return sorted(clear, key=lambda item: (-abs(item[1].change), item[0]))[:_ROWS]
 
 
 def _changes(baseline: Profile, contender: Profile, title: str, most: int) -> Iterator[Block]:
@@ -56,7 +58,7 @@ def _changes(baseline: Profile, contender: Profile, title: str, most: int) -> It
         yield Text("CPU time cannot be compared, since a side has no stacks or no finished transaction.", "note")
     if waits := _largest(wait_changes(baseline, contender), 1):
         rows = [
-            Row([name, *(words.number(one or None) for one in shift[:2]), _signed(shift.change)])
+            Row([name, *(words.number(time or None) for time in shift[:2]), _signed(shift.change)])
             for name, shift in waits
         ]
         columns = ["Event", "Baseline", "Contender", "Change"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from innobench.analysis.profiles import Profile
 from innobench.report import flame, words
-from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Flame, Fold, Group, Row, Section, Table, Text, introduced
 from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
@@ -31,7 +31,7 @@ def build(study: Study) -> Section:
         title = f"{contender.label}: {profile.key.workload}, {words.place(profile.key)}"
         fold = Fold(title, list(_profile(profile, title, flame.room_for(len(found)))), open=not blocks)
         blocks.append(Group([fold], within(experiment, profile.key.buffer_pool_bytes, contender)))
-    return Section("profiles", "Profiles", [Text(_METHOD, "note"), *blocks] if blocks else [])
+    return Section("profiles", "Profiles", introduced(_METHOD, blocks))
 
 
 def _profile(profile: Profile, title: str, most: int) -> Iterator[Block]:

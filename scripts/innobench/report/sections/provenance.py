@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from innobench.report import hosts, words
+from innobench.report import drawing, hosts, words
 from innobench.report.connected import how_reached
-from innobench.report.document import Block, Bullets, Code, Fold, Group, Heading, Row, Section, Table, Text
+from innobench.report.document import Block, Bullets, Code, Fold, Row, Section, Table, Text
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.util.text import listing
@@ -14,10 +14,7 @@ PLACE = 90
 
 
 def build(study: Study) -> Section:
-    blocks: list[Block] = []
-    for source in study.sources:
-        heading = [Heading(source.name)] if len(study.sources) > 1 else []
-        blocks.append(Group([*heading, *_hosts(source), *_pins(study, source)], study.scope_of(source)))
+    blocks = [drawing.of_source(study, source, [*_hosts(source), *_pins(study, source)]) for source in study.sources]
     return Section("hosts", "Hosts and builds", blocks)
 
 
@@ -46,26 +43,27 @@ def _hosts(source: Source) -> Iterator[Block]:
 def _pins(study: Study, source: Source) -> Iterator[Block]:
     contenders = source.manifest.contenders
     columns = {
-        "Contender": [study.contender(source, one.id).label for one in contenders],
-        "Version": [one.engine.version for one in contenders],
-        "Origin": [one.engine.origin for one in contenders],
-        "Isolation": [one.isolation for one in contenders],
+        "Contender": [study.contender(source, entry.id).label for entry in contenders],
+        "Version": [entry.engine.version for entry in contenders],
+        "Origin": [entry.engine.origin for entry in contenders],
+        "Isolation": [entry.isolation for entry in contenders],
     }
     columns = {name: values for name, values in columns.items() if any(values)}
     rows = [
-        Row(cells, study.contender(source, one.id)) for one, *cells in zip(contenders, *columns.values(), strict=True)
+        Row(cells, study.contender(source, entry.id))
+        for entry, *cells in zip(contenders, *columns.values(), strict=True)
     ]
     yield Table("", list(columns), rows)
     yield from map(Text, how_reached(contenders))
     builds = [
-        f"{one.label}. " + "; ".join(f"{name}: {value or 'none'}" for name, value in sorted(one.build.items()))
-        for one in contenders
-        if one.build
+        f"{entry.label}. " + "; ".join(f"{name}: {value or 'none'}" for name, value in sorted(entry.build.items()))
+        for entry in contenders
+        if entry.build
     ]
     if builds:
         yield Fold("How each engine was built", [Bullets(builds)])
     # The engines come first.
-    if closures := {one.engine.id: one.closure for one in contenders if one.closure} | source.manifest.closures:
+    if closures := {entry.engine.id: entry.closure for entry in contenders if entry.closure} | source.manifest.closures:
         lines = (f"{name}\n  {closure.path}\n  {closure.nar_hash}" for name, closure in closures.items())
         yield Fold("Store paths and their hashes", [Code("\n".join(lines))])
     if suite := source.manifest.suite.document():

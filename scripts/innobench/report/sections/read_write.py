@@ -1,15 +1,15 @@
 """How much faster each contender is when it only reads."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from innobench.report import drawing, pairs
+from innobench.report import drawing, pairs, words
 from innobench.report.caveats import caveats, finding
-from innobench.report.document import Block, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Group, Section, Table, Text, row_of
 from innobench.report.points import Experiment
 from innobench.report.scope import at_tiers, covering
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
-from innobench.util.units import format_size
 
 PLACE = 65
 
@@ -21,32 +21,32 @@ def build(study: Study) -> Section:
         if not (tiers := pairs.matches(read_only, writing)):
             blocks.append(Group([Text(pairs.unmatched(read_only, writing), "note")], pairs.either(read_only, writing)))
             continue
-        ratios = {pool: {match.contender: match.ratio for match in own} for pool, own in tiers.items()}
+        ratios = {pool: {match.contender: match.ratio for match in tier} for pool, tier in tiers.items()}
         rows = [
-            Row([contender.label, *(drawing.shown_ratio(tier.get(contender)) for tier in ratios.values())], contender)
+            row_of(contender, *(drawing.shown_ratio(tier.get(contender)) for tier in ratios.values()))
             for contender in read_only.contenders
             if any(contender in tier for tier in ratios.values())
         ]
-        columns = ["Contender", *(f"{format_size(pool)} pool" for pool in tiers)]
+        columns = ["Contender", *(words.pool(pool) for pool in tiers)]
         caption = f"Peak of {read_only.title} ÷ peak of {writing.title}"
         scopes = {place: at_tiers(pool) for place, pool in enumerate(tiers, 1)}
         parts: list[Block] = [Table(caption, columns, rows, range(1, len(columns)), scopes=scopes)]
-        everything = [one for own in tiers.values() for one in pairs.peaks_of(own)]
+        everything = [point for tier in tiers.values() for point in pairs.peaks_of(tier)]
         if weaknesses := caveats(everything):
             parts.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
         blocks.append(Group(parts, covering(everything)))
         pool = max(tiers)
         step = pairs.change(writing, read_only, f"going from {writing.workload} to {read_only.workload}")
-        text = f"With the {format_size(pool)} pool, {step} {drawing.multiplied(ratios[pool])}"
+        text = f"With the {words.pool(pool)}, {step} {drawing.multiplied(ratios[pool])}"
         claims.append(finding("Across scenarios", "Reads and writes", text, pairs.peaks_of(tiers[pool])))
     return Section("read-write", "Read-only to read-write ratio", blocks, claims)
 
 
 def _pairs(study: Study) -> Iterator[tuple[Experiment, Experiment]]:
     """Workloads that differ only in their writes or, if there is only one of each kind, those two."""
-    for own in grouped((one for one in study.experiments if one.curves), lambda one: one.network).values():
-        reads, writes = [one for one in own if not one.writes], [one for one in own if one.writes]
-        for read_only in reads:
-            for writing in writes:
-                if read_only.workload.replace("read_only", "read_write") == writing.workload or len(own) == 2:
-                    yield read_only, writing
+    unlimited = [experiment for experiment in study.experiments if experiment.curves]
+    for alike in grouped(unlimited, lambda experiment: experiment.network).values():
+        for read_only, writing in product(alike, alike):
+            twins = read_only.workload.replace("read_only", "read_write") == writing.workload
+            if writing.writes and not read_only.writes and (twins or len(alike) == 2):
+                yield read_only, writing

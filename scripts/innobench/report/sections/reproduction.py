@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from innobench.report.document import Block, Code, Group, Heading, Pointer, Section, Text
+from innobench.report import drawing
+from innobench.report.document import Block, Code, Pointer, Section, Text
 from innobench.report.source import Source
 from innobench.report.study import Study
 from innobench.results.packed import ending_of
@@ -18,9 +19,8 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     for source in study.sources:
         given = study.options.results_at[source.index] if study.options.results_at else ""
-        heading = [Heading(source.name)] if len(study.sources) > 1 else []
         steps = [_results(given), *_innobench(source, study.options.innobench_at), *_checks(source, _name(given))]
-        blocks.append(Group([*heading, *steps], study.scope_of(source)))
+        blocks.append(drawing.of_source(study, source, steps))
     return Section("reproduce", "Check it, and run it again", blocks)
 
 
@@ -69,7 +69,7 @@ def _checks(source: Source, name: str) -> Iterator[Block]:
     yield Code(f"innobench verify {name}{f' --digest {digest}' if digest else ''}\ninnobench audit {name}")
     if manifest.origin == "import":
         yield Text("These results were imported, so no pins exist to rebuild them from.")
-    elif not all(one.can.rebuild for one in manifest.contenders):
+    elif not all(contender.can.rebuild for contender in manifest.contenders):
         yield Text("A server that is not pinned cannot be rebuilt, so this campaign cannot be reproduced.")
     else:
         facts = [f"seed {manifest.seed}"] if manifest.seed is not None else []

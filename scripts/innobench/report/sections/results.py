@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
-from innobench.report import drawing
+from innobench.report import drawing, words
 from innobench.report.document import Block, Charts, Fold, Heading, Live, Row, Section, Table, Text
 from innobench.report.points import Experiment
 from innobench.report.study import Study
-from innobench.util.units import format_size
 
 PLACE = 10
 
@@ -29,12 +28,10 @@ def _static(experiment: Experiment) -> Iterator[Block]:
         tables = []
         for pool, curves in tiers.items():
             levels = drawing.thread_levels(curves)
-            rows = [
-                Row(
-                    [contender.label, *(drawing.with_interval(one, metric) for one in drawing.at_levels(curve, levels))]
-                )
-                for contender, curve in curves.items()
-            ]
+            rows = []
+            for contender, curve in curves.items():
+                cells = (drawing.with_interval(point, metric) for point in drawing.at_levels(curve, levels))
+                rows.append(Row([contender.label, *cells]))
             columns = ["Threads", *map(str, levels)]
-            tables.append(Table(f"{format_size(pool)} pool", columns, rows, range(1, len(columns))))
+            tables.append(Table(words.pool(pool), columns, rows, range(1, len(columns))))
         yield Fold(f"{METRICS[metric].title}: the numbers", tables)

@@ -5,12 +5,11 @@ from itertools import pairwise
 
 from innobench.report import drawing, standing, words
 from innobench.report.caveats import finding
-from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Claim, Fold, Group, Section, Table, introduced, row_of
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
 from innobench.util.text import count, listing
-from innobench.util.units import format_size
 
 PLACE = 45
 
@@ -24,20 +23,20 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for experiment in study.experiments:
-        tiers = {pool: own for pool, own in experiment.curves.items() if any(map(peak, own.values()))}
-        swept = {pool: own for pool, own in tiers.items() if len(drawing.thread_levels(own)) > 1}
+        tiers = {pool: curves for pool, curves in experiment.curves.items() if any(map(peak, curves.values()))}
+        swept = {pool: curves for pool, curves in tiers.items() if len(drawing.thread_levels(curves)) > 1}
         if tiers:
             claims.append(_highest(experiment))
         if swept:
             claims += [_saturation(experiment, max(swept), swept[max(swept)]), *_collapse(experiment, swept)]
-            peaks = [Group([_peaks(experiment, pool, own)], at_tiers(pool)) for pool, own in swept.items()]
-            gains = [Group([_gains(pool, own)], at_tiers(pool)) for pool, own in swept.items()]
+            peaks = [Group([_peaks(experiment, pool, curves)], at_tiers(pool)) for pool, curves in swept.items()]
+            gains = [Group([_gains(pool, curves)], at_tiers(pool)) for pool, curves in swept.items()]
             blocks.append(Group([*peaks, Fold("Gain per added thread", gains)], within(experiment) & at_tiers(*swept)))
     method = (
         f"The peak is the highest mean over the thread levels. A server saturates at the fewest threads that give "
         f"{NEAR_PEAK:.0%} of its peak; if only the last level does, the true peak may lie beyond."
     )
-    return Section("saturation", "Saturation", [Text(method, "note"), *blocks] if blocks else [], claims)
+    return Section("saturation", "Saturation", introduced(method, blocks), claims)
 
 
 def saturated(curve: Sequence[ReportPoint]) -> ReportPoint | None:
@@ -49,7 +48,7 @@ def saturated(curve: Sequence[ReportPoint]) -> ReportPoint | None:
 
 def _highest(experiment: Experiment) -> Claim:
     unlimited = [point for point in experiment.points if point.rate is None]
-    peaks = (peak(one for one in unlimited if one.contender is contender) for contender in experiment.contenders)
+    peaks = (peak(point for point in unlimited if point.contender is contender) for contender in experiment.contenders)
     first, *others = sorted(filter(None, peaks), key=lambda point: -point.tps.value)
     text = f"The highest throughput measured was {words.number(first.value())} TPS, by {first.contender.label} "
     text += f"({first.place})."
@@ -63,7 +62,7 @@ def _highest(experiment: Experiment) -> Claim:
 def _lead(first: ReportPoint, second: ReportPoint) -> str:
     if min(len(first.valid), len(second.valid)) < 2:
         return "; single runs get no verdict"
-    if not (result := standing.judged(second, first)):
+    if not (result := second.judged_against(first)):
         return "; peaks at different points get no verdict"
     verdicts = {
         "slower": ", where it is slower",
@@ -75,7 +74,11 @@ def _lead(first: ReportPoint, second: ReportPoint) -> str:
 
 
 def _saturation(experiment: Experiment, pool: int, curves: Sweeps) -> Claim:
-    knees = {one: saturated(curve) for one, curve in curves.items() if sum(bool(r.valid) for r in curve) > 1}
+    knees = {
+        contender: saturated(curve)
+        for contender, curve in curves.items()
+        if sum(bool(point.valid) for point in curve) > 1
+    }
     parts = []
     if levels := sorted({knee.threads for knee in knees.values() if knee}):
         labels = [contender.label for contender, knee in knees.items() if knee]
@@ -85,7 +88,7 @@ def _saturation(experiment: Experiment, pool: int, curves: Sweeps) -> Claim:
     if rising := [contender.label for contender, knee in knees.items() if not knee]:
         who = "no contender had" if len(rising) == len(curves) > 1 else f"{listing(rising, 3)} had not"
         parts.append(f"{who} levelled off at the most threads measured")
-    text = f"With the {format_size(pool)} pool, {'; '.join(parts) or 'too few levels have results to tell'}."
+    text = f"With the {words.pool(pool)}, {'; '.join(parts) or 'too few levels have results to tell'}."
     points = [point for curve in curves.values() for point in curve]
     return finding(experiment.title, "Saturation", text, points)
 
@@ -107,10 +110,10 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
     text = (
         f"{best.contender.label} fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
         f"{count(best.threads, 'thread')} to {words.number(last.value())} at {last.threads:,} "
-        f"({format_size(best.pool)} pool)."
+        f"({words.pool(best.pool)})."
     )
     if others:
-        rest = (f"{one.contender.label} ({words.percent(1 - left)})" for left, one, _ in others)
+        rest = (f"{top.contender.label} ({words.percent(1 - left)})" for left, top, _ in others)
         text += f" {listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
     points = [point for _, *pair in worst.values() for point in pair]
     yield finding(experiment.title, "Past the peak", text, points)
@@ -121,26 +124,26 @@ def _peaks(experiment: Experiment, pool: int, curves: Sweeps) -> Table:
     rows = []
     for contender, curve in curves.items():
         if not (best := peak(curve)):
-            rows.append(Row([contender.label, curve[0].gap, *[words.GAP] * 5], contender))
+            rows.append(row_of(contender, curve[0].gap, *[words.GAP] * 5))
             continue
         knee = saturated(curve)
         (last,) = drawing.at_levels(curve, [most])
         kept = words.percent(last.tps.value / best.tps.value) if last and last.valid else words.GAP
         limits = words.bottlenecks([experiment.source.diagnosis(cell).bottleneck for cell in best.valid])
         cells = [drawing.shown(best), f"{best.threads:,}", f"{knee.threads:,}" if knee else "not reached"]
-        rows.append(Row([contender.label, *cells, drawing.shown(last), kept, limits], contender))
+        rows.append(row_of(contender, *cells, drawing.shown(last), kept, limits))
     columns = ["Peak TPS", "At threads", "Saturates at", f"TPS at {most:,}", "Of peak", "Bottleneck at peak"]
-    return Table(f"{experiment.title}: {format_size(pool)} pool", ["Contender", *columns], rows, range(1, 6))
+    return Table(f"{experiment.title}: {words.pool(pool)}", ["Contender", *columns], rows, range(1, 6))
 
 
 def _gains(pool: int, curves: Sweeps) -> Table:
     levels = drawing.thread_levels(curves)
     rows = [
-        Row([contender.label, *(_gain(*step) for step in pairwise(drawing.at_levels(curve, levels)))], contender)
+        row_of(contender, *(_gain(*step) for step in pairwise(drawing.at_levels(curve, levels))))
         for contender, curve in curves.items()
     ]
     columns = ["Threads", *(f"{fewer} → {more}" for fewer, more in pairwise(levels))]
-    return Table(f"TPS gained per added thread: {format_size(pool)} pool", columns, rows, range(1, len(columns)))
+    return Table(f"TPS gained per added thread: {words.pool(pool)}", columns, rows, range(1, len(columns)))
 
 
 def _gain(fewer: ReportPoint | None, more: ReportPoint | None) -> str:

@@ -23,12 +23,13 @@ from innobench.report.document import (
     Group,
     Heading,
     Line,
-    Row,
     Section,
     Table,
     Text,
+    introduced,
+    row_of,
 )
-from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint, side_by_side
 from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
@@ -51,25 +52,24 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims, every = [], list[SloRate]()
     for experiment in study.experiments:
-        campaign = experiment.source.campaign
-        if not (target := target_of(campaign)):
+        if not (target := target_of(experiment.source.campaign)):
             continue
-        places = grouped(experiment.points, lambda point: (point.pool, point.threads))
         answers = []
-        for (pool, _), points in sorted(places.items(), key=lambda place: place[0]):
+        for points in side_by_side(experiment.points):
             rates = {point: rate for point in points if (rate := rate_at(point))}
             heading = Heading(f"{experiment.title}: {points[0].place}")
-            blocks.append(Group([heading, *_blocks(study, experiment, rates, target)], within(experiment, pool)))
+            parts = [heading, *_blocks(study, experiment, rates, target)]
+            blocks.append(Group(parts, within(experiment, points[0].pool)))
             every += rates.values()
             answers.append(rates)
         if any(point.valid for point in experiment.points):
             claims.append(_claim(experiment, max(reversed(answers), key=_highest), target, places=len(answers)))
-    intro = [Text(" ".join([_METHOD, *range_notes(every)]), "note")] if blocks else []
-    return Section("slo", "Highest rate within the latency target", [*intro, *blocks], claims)
+    method = " ".join([_METHOD, *range_notes(every)])
+    return Section("slo", "Highest rate within the latency target", introduced(method, blocks), claims)
 
 
 def _highest(rates: Rates) -> tuple[float, int]:
-    return max((one.rate or 0, one.repeats) for one in rates.values())
+    return max((found.rate or 0, found.repeats) for found in rates.values())
 
 
 def _judgement(experiment: Experiment, rate: SloRate, baseline: str) -> PointJudgement | None:
@@ -82,7 +82,7 @@ def _table(experiment: Experiment, rates: Rates, target: LatencyTarget, base: Re
         judged = _judgement(experiment, rate, experiment.ids[base])
         figures = [rate_text(rate), range_text(rate) or words.GAP, drawing.shown(point), drawing.shown_ratio(judged)]
         verdict = "baseline" if point.contender is base else words.GAP
-        rows.append(Row([point.contender.label, *figures, judged.verdict if judged else verdict], point.contender))
+        rows.append(row_of(point.contender, *figures, judged.verdict if judged else verdict))
     columns = ["Contender", "Rate, TPS", "Range", "TPS with no limit", "Against the baseline", "Verdict"]
     return Table(title(str(target)), columns, rows, range(1, 5))
 
@@ -102,12 +102,12 @@ def _blocks(study: Study, experiment: Experiment, rates: Rates, target: LatencyT
 
 def _dots(point: ReportPoint) -> list[Dot]:
     trials = sorted(
-        (trial.rate, trial.latency_ms) for one in searches_of(point) for trial in one.trials if trial.latency_ms
+        (trial.rate, trial.latency_ms) for search in searches_of(point) for trial in search.trials if trial.latency_ms
     )
     near = grouped(trials, lambda trial: round(math.log(trial[0]) / _DOT_WIDTH))
     return [
-        Dot(statistics.median(rate for rate, _ in own), statistics.median(latency for _, latency in own))
-        for own in near.values()
+        Dot(statistics.median(rate for rate, _ in alike), statistics.median(latency for _, latency in alike))
+        for alike in near.values()
     ]
 
 
@@ -127,16 +127,16 @@ def _trials(rates: Rates, target: LatencyTarget) -> Table:
             for trial in search.trials:
                 result = trial.result + (", against the other trials" if trial in search.outvoted else "")
                 figures = [f"{trial.rate:,}", words.number(trial.tps), words.number(trial.latency_ms)]
-                rows.append(Row([point.contender.label, str(search.cell.repeat), *figures, result], point.contender))
+                rows.append(row_of(point.contender, str(search.cell.repeat), *figures, result))
     columns = ["Contender", "Repeat", "Offered TPS", "Achieved TPS", f"{target.percentile}, ms", "Result"]
     return Table("", columns, rows, range(1, 5))
 
 
 def _claim(experiment: Experiment, rates: Rates, target: LatencyTarget, *, places: int) -> Claim:
     found = [
-        f"{rate_text(one)} TPS on {point.contender.label} ({range_text(one)})"
-        for point, one in rates.items()
-        if one.rate
+        f"{rate_text(rate)} TPS on {point.contender.label} ({range_text(rate)})"
+        for point, rate in rates.items()
+        if rate.rate
     ]
     place = next(iter(rates)).place + (f", the best of {places} points" if places > 1 and found else "")
     sentences = [f"{title(str(target))} ({place}): {listing(found) or 'none was found'}."]
@@ -147,6 +147,6 @@ def _claim(experiment: Experiment, rates: Rates, target: LatencyTarget, *, place
             sentences.append(f"Against {judged.baseline_label}, {label} is {judged.verdict}: {ratio}.")
         if rate.status != "found":
             sentences.append(f"{label}: {rate.note}")
-    if any(one.rate and one.repeats == 1 for one in rates.values()):
+    if any(rate.rate and rate.repeats == 1 for rate in rates.values()):
         sentences.append("The range of a single repeat is no confidence interval.")
     return finding(experiment.title, "Latency target", " ".join(sentences), list(rates))

@@ -11,13 +11,13 @@ from innobench.model.contender import Swept
 from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import finding
-from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
-from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, introduced
+from innobench.report.points import Experiment, ReportContender, ReportPoint, side_by_side
 from innobench.report.scope import at_tiers, covering, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
-from innobench.util.units import format_size, parse_size
+from innobench.util.units import parse_size
 
 PLACE = 6
 
@@ -39,35 +39,30 @@ def _places(experiment: Experiment) -> Places:
 def charts(experiment: Experiment) -> dict[int, list[Chart]]:
     """By tier, with one for each level of load. Empty if nothing was swept."""
     places = _places(experiment)
-    tiers = grouped((point for point in experiment.points if point.contender in places), lambda point: point.pool)
-    return {pool: [_chart(places, level) for level in _levels(points)] for pool, points in tiers.items()}
+    tiers = grouped(experiment.points_of(*places), lambda point: point.pool)
+    return {pool: [_chart(places, level) for level in side_by_side(points)] for pool, points in tiers.items()}
 
 
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for experiment in study.experiments:
-        places, here = _places(experiment), (experiment.scenario, experiment.workload)
-        ranked = experiment.source.sweep
-        if not (ranked := [one for one in ranked if (one.points[0].scenario, one.points[0].workload) == here]):
+        places = _places(experiment)
+        if not (ranked := [ranking for ranking in experiment.source.sweep if experiment.has(ranking.points[0])]):
             continue
-        points = [point for point in experiment.points if point.contender in places]
+        points = experiment.points_of(*places)
         tiers: list[Block] = [Group([Charts(tier)], at_tiers(pool)) for pool, tier in charts(experiment).items()]
         owners = {(place.subject, place.value): contender for contender, place in places.items()}
         tables = [_table(ranked, owners), *_costs(ranked, owners)]
         blocks.append(Group([Heading(experiment.title), *tiers, *tables], covering(points)))
-        for one in worth_saying(ranked):
-            ranged = [at for at in points if places[at.contender].subject == one.subject and at.point in one.points]
-            text, scope = (
-                f"{one.subject}, {_where(one)}: {one.outcome}",
-                within(contender=owners[one.subject, one.reference]),
-            )
+        for ranking in worth_saying(ranked):
+            ranged = [
+                at for at in points if places[at.contender].subject == ranking.subject and at.point in ranking.points
+            ]
+            text = f"{ranking.subject}, {_where(ranking)}: {ranking.outcome}"
+            scope = within(contender=owners[ranking.subject, ranking.reference])
             claims.append(finding(experiment.title, "Sweep", text, ranged, scope))
-    return Section("sweep", "Sweep", [Text(_METHOD, "note"), *blocks] if blocks else [], claims)
-
-
-def _levels(points: Sequence[ReportPoint]) -> list[list[ReportPoint]]:
-    return list(grouped(sorted(points, key=lambda one: (one.rate or 0, one.threads)), lambda one: one.place).values())
+    return Section("sweep", "Sweep", introduced(_METHOD, blocks), claims)
 
 
 def _in_order(values: list[str]) -> list[str]:
@@ -82,12 +77,12 @@ def _chart(places: Places, points: Sequence[ReportPoint]) -> Chart:
     metric = deciding_metric(points[0].point)
     values = _in_order(list(dict.fromkeys(place.value for place in places.values())))
     lines: list[Line] = []
-    for subject, own in grouped(points, lambda point: places[point.contender].subject).items():
-        at = {places[point.contender].value: point for point in own}
+    for subject, members in grouped(points, lambda point: places[point.contender].subject).items():
+        at = {places[point.contender].value: point for point in members}
         dots = [drawing.dot(value, at[value].means.get(metric), at[value]) for value in values if value in at]
-        family = own[0].contender.engine.family
+        family = members[0].contender.engine.family
         style = replace(
-            own[0].contender,
+            members[0].contender,
             index=-1,
             colour=FAMILIES[family].colour,
             marker=palette.MARKERS[len(lines) % len(palette.MARKERS)],
@@ -101,7 +96,7 @@ def _chart(places: Places, points: Sequence[ReportPoint]) -> Chart:
 
 def _where(ranking: Ranking) -> str:
     first = ranking.points[0]
-    whole = f"{format_size(first.buffer_pool_bytes)} pool, over {count(len(ranking.points), 'point')}"
+    whole = f"{words.pool(first.buffer_pool_bytes)}, over {count(len(ranking.points), 'point')}"
     return whole if ranking.whole_tier else words.place(first)
 
 

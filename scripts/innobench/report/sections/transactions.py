@@ -2,7 +2,7 @@
 
 from innobench.analysis.points import by_type
 from innobench.report import words
-from innobench.report.document import Block, Fold, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Fold, Group, Row, Section, Table, introduced, row_of
 from innobench.report.points import ReportPoint
 from innobench.report.scope import within
 from innobench.report.study import Study
@@ -17,7 +17,7 @@ _METHOD = "Means over the valid repeats. Retries are deadlocks and conflicts, fo
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     for experiment in study.experiments:
-        ordered = sorted(experiment.points, key=lambda one: (-one.pool, -one.threads, one.rate or 0))
+        ordered = sorted(experiment.points, key=lambda point: (-point.pool, -point.threads, point.rate or 0))
         first = True
         for place, points in grouped(ordered, lambda point: point.place).items():
             rows = sorted((row for point in points for row in _rows(point)), key=lambda row: row.cells[1])
@@ -27,15 +27,11 @@ def build(study: Study) -> Section:
                     Group([Fold(f"{experiment.title}: {place}", [table], first)], within(experiment, points[0].pool))
                 )
                 first = False
-    intro = [Text(_METHOD, "note")] if blocks else []
-    return Section("transactions", "Transaction types", [*intro, *blocks])
+    return Section("transactions", "Transaction types", introduced(_METHOD, blocks))
 
 
 def _rows(point: ReportPoint) -> list[Row]:
     return [
-        Row(
-            [point.contender.label, name, *(words.number(means.get(one)) for one in (*_COLUMNS, "retries"))],
-            point.contender,
-        )
+        row_of(point.contender, name, *(words.number(means.get(column)) for column in (*_COLUMNS, "retries")))
         for name, means in by_type(point).items()
     ]

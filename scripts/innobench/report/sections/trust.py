@@ -5,22 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.audit.text import HEADINGS
 from innobench.model.cell import CellKey
-from innobench.report import words
+from innobench.report import drawing, words
 from innobench.report.caveats import subjects
-from innobench.report.document import (
-    Block,
-    Bullets,
-    Claim,
-    Claims,
-    Fold,
-    Group,
-    Heading,
-    Item,
-    Row,
-    Section,
-    Table,
-    Text,
-)
+from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Item, Row, Section, Table, Text
 from innobench.report.head import weaknesses
 from innobench.report.scope import Scope, at_tiers
 from innobench.report.source import Source
@@ -49,7 +36,7 @@ _FLAGS = {
 
 
 def build(study: Study) -> Section:
-    blocks: list[Block] = [Text(one.sentence, "warning") for one in weaknesses(study) if one.sentence]
+    blocks: list[Block] = [Text(weakness.sentence, "warning") for weakness in weaknesses(study) if weakness.sentence]
     for source in study.sources:
         glance = {
             "Noise": _noise(study, source),
@@ -59,30 +46,29 @@ def build(study: Study) -> Section:
             "Telemetry": _telemetry(source),
             "Hosts": _hosts(source),
         }
-        parts: list[Block] = [Heading(source.name)] if len(study.sources) > 1 else []
-        parts.append(Claims([Claim(source.name, lead, text) for lead, text in glance.items() if text]))
-        parts += [*_audit(study, source), *_cells(study, source), *_notes(source)]
-        blocks.append(Group(parts, study.scope_of(source)))
+        claims = Claims([Claim(source.name, lead, text) for lead, text in glance.items() if text])
+        parts = [claims, *_audit(study, source), *_cells(study, source), *_notes(source)]
+        blocks.append(drawing.of_source(study, source, parts))
     return Section("trust", "How far to trust it", blocks)
 
 
 def _noise(study: Study, source: Source) -> str:
     if not source.valid:
         return ""
-    if not any(len(one.valid) > 1 for one in study.points if one.experiment.source is source):
+    if not any(len(point.valid) > 1 for point in study.points_of(source)):
         return "Each point is a single run. The noise is unknown, so no difference here is called a win."
     noise = source.comparison(source.baseline).noise
     spread = "" if noise is None else f" Throughput varied by {words.percent(noise)} between them (standard deviation)."
     if source.manifest.adaptive:
         spread += " Repeats were added where a verdict was open, and the verdicts allow for that."
-    if unrestarted := [one.label for one in source.manifest.contenders if not one.can.restart]:
+    if unrestarted := [entry.label for entry in source.manifest.contenders if not entry.can.restart]:
         return f"Repeats were not restarts for {listing(unrestarted)}, so those intervals are made wider."
     return f"Each repeat is a fresh server start.{spread}"
 
 
 def _fairness(source: Source) -> str:
     audit = source.audit
-    if not source.witnessed:
+    if not source.checkable:
         return "No server variables are stored, so nothing shows that the contenders ran alike."
     openings = {
         "unintended": "Unequal or ignored, unintended",
@@ -91,9 +77,9 @@ def _fairness(source: Source) -> str:
         "ability": "Beyond an engine's ability to make equal",
         "asked": "Different by design",
     }
-    builds = "The engines were built differently." if any(one.kind == "build" for one in audit.differences) else ""
-    others = [one for one in audit.differences if one.kind != "build"]
-    kinds = grouped(others, lambda d: "tolerated" if d.tolerated else d.reason)
+    builds = "The engines were built differently." if any(found.kind == "build" for found in audit.differences) else ""
+    others = [found for found in audit.differences if found.kind != "build"]
+    kinds = grouped(others, lambda found: "tolerated" if found.tolerated else found.reason)
     parts = [f"{opening}: {subjects(kinds[kind], 8)}." for kind, opening in openings.items() if kind in kinds]
     equal = f"{count(len(audit.equal), 'setting')} read back equal from every server."
     clean = "" if audit.unintended else "The audit found nothing unintended."
@@ -103,9 +89,11 @@ def _fairness(source: Source) -> str:
 
 def _simulated_io(source: Source) -> str:
     audit, contenders = source.audit, source.campaign.contenders
-    unequal = next((one.values for one in audit.differences if one.subject == ASYNC_IO.name), {})
+    unequal = next((found.values for found in audit.differences if found.subject == ASYNC_IO.name), {})
     used = {name: unequal.get(name, audit.equal.get(ASYNC_IO.name)) for name in contenders}
-    held = listing(one.label for name, one in contenders.items() if used[name] == "simulated" and one.can.configure)
+    held = listing(
+        entry.label for name, entry in contenders.items() if used[name] == "simulated" and entry.can.configure
+    )
     return f"Asynchronous I/O was simulated for {held}. {ON_SIMULATED_IO}" if held else ""
 
 
@@ -154,8 +142,10 @@ def _audit(study: Study, source: Source) -> Iterator[Block]:
     audit = source.audit
     reasons: dict[str, list[Inequality]] = grouped(audit.differences, lambda difference: difference.reason)
     blocks: list[Block] = []
-    for reason, own in reasons.items():
-        items = [Item(one.sentence, at_tiers(*one.tiers) & _among(study, source, one.values)) for one in own]
+    for reason, unequal in reasons.items():
+        items = [
+            Item(found.sentence, at_tiers(*found.tiers) & _among(study, source, found.values)) for found in unequal
+        ]
         blocks += [Heading(HEADINGS[reason]), Bullets(items)]
     if audit.equal:
         rows = [Row(pair) for pair in audit.equal.items()]
@@ -186,13 +176,9 @@ def _listed(
 ) -> Iterator[Block]:
     rows = []
     for key, text in entries[:_MOST_ROWS]:
-        who, experiment = (
-            study.contender(source, key.contender),
-            study.experiment_at(source, key.scenario, key.workload),
-        )
-        threads = f"{key.threads:,}" + (f" at {key.rate:,} TPS" if key.rate else "")
-        place = [experiment.title if experiment else "", format_size(key.buffer_pool_bytes), threads, str(key.repeat)]
-        rows.append(Row([who.label, *place, text], who, key.buffer_pool_bytes, experiment))
+        who, experiment = study.contender(source, key.contender), study.experiment_at(source, key)
+        place = [experiment.title if experiment else "", format_size(key.buffer_pool_bytes), words.load(key)]
+        rows.append(Row([who.label, *place, str(key.repeat), text], who, key.buffer_pool_bytes, experiment))
     if rows:
         table = Table("", ["Contender", "Workload", "Pool", "Threads", "Repeat", column], rows, (2, 3, 4))
         rest = Text(f"These are the first {_MOST_ROWS}. innobench export lists all.", "note")

@@ -8,7 +8,7 @@ from innobench.analysis.method import method_of
 from innobench.analysis.metrics import METRICS
 from innobench.report import standing, words
 from innobench.report.caveats import finding
-from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text, row_of
 from innobench.report.points import Experiment, ReportContender
 from innobench.report.scope import NO_CHOICE, Scope, at_tiers, within
 from innobench.report.source import Source
@@ -58,23 +58,23 @@ def _overall(study: Study, source: Source, experiments: Sequence[Experiment], ba
     for headline in comparison.headlines:
         if headline.metric == metric and headline.low is not None:
             contender = study.contender(source, headline.contender)
-            points = [one for each in experiments for one in each.points if one.contender in (contender, base)]
-            points = [one for one in points if all(method_of(cell) == headline.method for cell in one.valid)]
+            points = [point for experiment in experiments for point in experiment.points_of(contender, base)]
+            points = [point for point in points if all(method_of(cell) == headline.method for cell in point.valid)]
             text = standing.sentence(headline, contender.label, base.label, comparison.margin)
             yield finding(topic, "Verdict", text, points, within(contender=contender))
 
 
 def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[Standing]) -> Iterator[Claim]:
-    lead = "Verdict" if any(one.counts for one in standings) else "Average"
+    lead = "Verdict" if any(rival.counts for rival in standings) else "Average"
     if len(standings) <= _MOST_SENTENCES:
-        for one in standings:
-            points = [point for point in experiment.points if point.contender in (one.contender, base)]
-            yield finding(experiment.title, lead, one.sentence, points, within(contender=one.contender))
+        for rival in standings:
+            points = experiment.points_of(rival.contender, base)
+            yield finding(experiment.title, lead, rival.sentence, points, within(contender=rival.contender))
         return
-    kinds = grouped(sorted(standings, key=lambda one: -one.ratio), _kind)
+    kinds = grouped(sorted(standings, key=lambda rival: -rival.ratio), _kind)
     parts = [
-        f"{kind}: {listing(f'{one.contender.label} ({words.change(one.ratio)})' for one in own)}."
-        for kind, own in kinds.items()
+        f"{kind}: {listing(f'{rival.contender.label} ({words.change(rival.ratio)})' for rival in rivals)}."
+        for kind, rivals in kinds.items()
     ]
     metric = METRICS[standings[0].results[0].metric].name
     text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
@@ -82,55 +82,57 @@ def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[S
 
 
 def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Claim]:
-    source, here = experiment.source, {point.point for point in experiment.points}
-    rises = [rise for rise in source.comparison(experiment.ids[base]).errors if rise.point in here]
+    source = experiment.source
+    rises = [rise for rise in source.comparison(experiment.ids[base]).errors if experiment.has(rise.point)]
     for name, found in grouped(rises, lambda rise: rise.contender).items():
         contender = study.contender(source, name)
-        points = [point for point in experiment.points if point.contender in (contender, base)]
+        points = experiment.points_of(contender, base)
         text = " ".join(rise_sentences(found))
         yield finding(experiment.title, "Verdict", text, points, within(contender=contender))
 
 
-def _kind(one: Standing) -> str:
-    if one.headline:
-        return one.headline.verdict.capitalize()
-    if not one.counts:
+def _kind(rival: Standing) -> str:
+    if rival.headline:
+        return rival.headline.verdict.capitalize()
+    if not rival.counts:
         return "Measured once"
-    decided = [name for name in ("faster", "slower") if one.counts[name]]
+    decided = [name for name in ("faster", "slower") if rival.counts[name]]
     return f"{' or '.join(decided).capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
 
 
 def _summaries(experiment: Experiment, standings: Sequence[Standing]) -> Iterator[Block]:
     """One over all tiers, and one for each that the filter can choose."""
-    pools = sorted({result.point.buffer_pool_bytes for one in standings for result in one.results})
+    pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
     yield Group(
         [_summary(experiment.title, standings)], at_tiers(*pools) if len(pools) == 1 else Scope(tiers=(NO_CHOICE,))
     )
     for pool in pools if len(pools) > 1 else ():
-        own = [there for one in standings if (there := one.at(pool)).results]
-        yield Group([_summary(f"{experiment.title}, {format_size(pool)} pool", own)], Scope(tiers=(pool,)))
+        in_tier = [there for rival in standings if (there := rival.at(pool)).results]
+        yield Group([_summary(f"{experiment.title}, {words.pool(pool)}", in_tier)], Scope(tiers=(pool,)))
 
 
 def _summary(title: str, standings: Sequence[Standing]) -> Table:
     columns = {
-        "Contender": [one.contender.label for one in standings],
-        "Average": [words.change(one.ratio) for one in standings],
+        "Contender": [rival.contender.label for rival in standings],
+        "Average": [words.change(rival.ratio) for rival in standings],
     }
-    if any(one.headline for one in standings):
-        columns["Interval"] = [standing.interval(one.headline) if one.headline else words.GAP for one in standings]
-    pools = sorted({result.point.buffer_pool_bytes for one in standings for result in one.results})
+    if any(rival.headline for rival in standings):
+        columns["Interval"] = [
+            standing.interval(rival.headline) if rival.headline else words.GAP for rival in standings
+        ]
+    pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
     for pool in pools if len(pools) > 1 else ():
-        columns[f"At {format_size(pool)}"] = [words.change(one.ratio_at(pool)) for one in standings]
-    columns["Range over points"] = [one.extremes for one in standings]
+        columns[f"At {format_size(pool)}"] = [words.change(rival.ratio_at(pool)) for rival in standings]
+    columns["Range over points"] = [rival.extremes for rival in standings]
     figures = range(1, len(columns))
-    if any(one.headline for one in standings):
-        columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
-    if any(one.counts for one in standings):
+    if any(rival.headline for rival in standings):
+        columns["Verdict"] = [rival.headline.verdict if rival.headline else words.GAP for rival in standings]
+    if any(rival.counts for rival in standings):
         name = "Point by point" if "Verdict" in columns else "Verdict"
-        columns[name] = [one.tally or "single runs" for one in standings]
-    if any(one.cautions for one in standings):
-        columns["Caution"] = [caution_text(one.cautions) or words.GAP for one in standings]
-    rows = [Row(cells, one.contender) for one, *cells in zip(standings, *columns.values(), strict=True)]
+        columns[name] = [rival.tally or "single runs" for rival in standings]
+    if any(rival.cautions for rival in standings):
+        columns["Caution"] = [caution_text(rival.cautions) or words.GAP for rival in standings]
+    rows = [Row(cells, rival.contender) for rival, *cells in zip(standings, *columns.values(), strict=True)]
     metric = METRICS[standings[0].results[0].metric].name
     return Table(f"{title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
 
@@ -140,15 +142,13 @@ def _points(study: Study, experiment: Experiment, base: ReportContender) -> Iter
     rows = []
     for result in source.comparison(experiment.ids[base]).points:
         point = result.point
-        here = (point.scenario, point.workload) == (experiment.scenario, experiment.workload)
-        if here and result.metric == deciding_metric(point) and result.low is not None:
+        if experiment.has(point) and result.metric == deciding_metric(point) and result.low is not None:
             contender = study.contender(source, result.contender)
-            load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
-            place = [contender.label, format_size(point.buffer_pool_bytes), load, METRICS[result.metric].name]
+            place = [format_size(point.buffer_pool_bytes), words.load(point), METRICS[result.metric].name]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
             remarks = [result.method.word, caution_text(result.cautions)]
             outcome.append("; ".join(filter(None, remarks)) or words.GAP)
-            rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
+            rows.append(row_of(contender, *place, *outcome, pool=point.buffer_pool_bytes))
     if rows:
         columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict", "Caution"]
         yield Fold("The verdict at each point", [Table("", columns, rows, (1, 2, 4, 5))])

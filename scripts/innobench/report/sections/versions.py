@@ -6,7 +6,7 @@ from dataclasses import replace
 from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
 from innobench.report.caveats import finding, separates
-from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, Text
+from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Section, Table, Text, row_of
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
@@ -23,10 +23,10 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for experiment in study.experiments:
-        peaks = {pool: own for pool, own in experiment.peaks.items() if own}
+        peaks = {pool: tier for pool, tier in experiment.peaks.items() if tier}
         if not (families := _families(experiment)) or not peaks:
             continue
-        charts = Charts([_chart(families, pool, own) for pool, own in peaks.items()])
+        charts = Charts([_chart(families, pool, tier) for pool, tier in peaks.items()])
         notes = [*_builds(experiment, families), *_twins(experiment, families)]
         table = _table(families, experiment)
         blocks.append(Group([Heading(experiment.title), *notes, charts, table], within(experiment)))
@@ -43,7 +43,9 @@ def _families(experiment: Experiment) -> Families:
 
 def _twins(experiment: Experiment, families: Families) -> Iterator[Text]:
     shown = {contender for members in families.values() for contender in members}
-    if left := [one.label for one in experiment.contenders if one.engine.family in families and one not in shown]:
+    if left := [
+        rival.label for rival in experiment.contenders if rival.engine.family in families and rival not in shown
+    ]:
         yield Text(f"Left out, as further entries of a version that is shown: {listing(left)}.", "note")
 
 
@@ -56,9 +58,9 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
         return contender.engine.origin + (f" (compiler {compiler.replace(';', ',')})" if compiler else "")
 
     for family, members in families.items():
-        if any(separates(difference, {experiment.ids[one] for one in members}) for difference in audited):
+        if any(separates(difference, {experiment.ids[member] for member in members}) for difference in audited):
             builds = grouped(members, build_of)
-            parts = [f"{listing(one.version for one in own)} from {name}" for name, own in builds.items()]
+            parts = [f"{listing(member.version for member in built)} from {name}" for name, built in builds.items()]
             yield Text(
                 f"The {FAMILIES[family].name} versions were built differently, so a step between them also compares "
                 f"compilers, libraries and built-in defaults: {'; '.join(parts)}.",
@@ -69,23 +71,28 @@ def _builds(experiment: Experiment, families: Families) -> Iterator[Text]:
 def _chart(families: Families, pool: int, peaks: Mapping[ReportContender, ReportPoint]) -> Chart:
     """All families share one chart, and so one scale."""
     names = {
-        one: f"{FAMILIES[family].name.split()[0]} {one.version}" for family in families for one in families[family]
+        member: f"{FAMILIES[family].name.split()[0]} {member.version}"
+        for family in families
+        for member in families[family]
     }
     lines: list[Line] = []
     for family, members in families.items():
-        dots = [drawing.dot(names[one], peaks[one].tps if one in peaks else None, peaks.get(one)) for one in members]
+        dots = [
+            drawing.dot(names[member], peaks[member].tps if member in peaks else None, peaks.get(member))
+            for member in members
+        ]
         style = replace(
             members[0], index=-1, colour=FAMILIES[family].colour, marker=palette.MARKERS[len(lines)], dash="solid"
         )
         lines.append(Line(FAMILIES[family].name, style, dots))
-    return Chart(f"{format_size(pool)} pool", "Version", "Peak TPS", lines, list(names.values()), pool)
+    return Chart(words.pool(pool), "Version", "Peak TPS", lines, list(names.values()), pool)
 
 
 def _step(older: ReportPoint | None, newer: ReportPoint | None) -> str:
     """Peaks at one point have a verdict, which is then the step."""
     if not (older and newer):
         return words.GAP
-    step = (verdict := standing.judged(newer, older)) or newer.over(older)
+    step = (verdict := newer.judged_against(older)) or newer.over(older)
     basis = standing.fewer_repeats(verdict, newer, older) if verdict else ""
     return words.change(step.ratio) + (" (noise)" if step.within_noise else "") + basis
 
@@ -99,7 +106,7 @@ def _table(families: Families, experiment: Experiment) -> Table:
             for tier in peaks.values():
                 point = tier.get(contender)
                 cells += [drawing.shown(point), _step(tier.get(older) if older else None, point)]
-            rows.append(Row([contender.label, contender.engine.origin, *cells], contender))
+            rows.append(row_of(contender, contender.engine.origin, *cells))
     columns = ["Contender", "Origin", *(name for pool in peaks for name in (f"Peak at {format_size(pool)}", "Step"))]
     scopes = {place: at_tiers(list(peaks)[place // 2 - 1]) for place in range(2, len(columns))}
     return Table("Peak TPS, and the step from the version before", columns, rows, range(2, len(columns)), scopes=scopes)
@@ -107,10 +114,10 @@ def _table(families: Families, experiment: Experiment) -> Table:
 
 def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
     for family, members in families.items():
-        measured = [one for one in members if any(one in tier for tier in experiment.peaks.values())]
+        measured = [member for member in members if any(member in tier for tier in experiment.peaks.values())]
         if len(measured) < 2:
             continue
         oldest, newest = measured[0], measured[-1]
         if result := standing.standings(experiment, oldest).get(newest):
-            points = [point for point in experiment.points if point.contender in (oldest, newest)]
+            points = experiment.points_of(oldest, newest)
             yield finding(experiment.title, f"{FAMILIES[family].name} versions", result.sentence, points)

@@ -1,4 +1,4 @@
-"""The noise that repeats cannot show when they all share one life of a server.
+"""The noise that repeats cannot show when the server is not restarted between them.
 
 Each start of a server is a little faster or slower than the next. A server that was never restarted keeps its one
 offset through every repeat and point, so that variance is added whole, and no number of repeats shrinks it.
@@ -15,7 +15,7 @@ from innobench.stats.variance import Floats, Integers
 
 
 @dataclass(frozen=True)
-class Lives:
+class RestartNoise:
     """`count` sides were not restarted. At each point, `variance` is that of the contenders that were, or NaN."""
 
     count: int
@@ -23,7 +23,7 @@ class Lives:
     freedom: Floats
 
     @classmethod
-    def of(cls, count: int, restarted: Sequence[Floats], tiers: Integers) -> "Lives":
+    def of(cls, count: int, restarted: Sequence[Floats], tiers: Integers) -> "RestartNoise":
         """`restarted` has a table of logarithms for each contender that was."""
         squares, freedom = np.zeros((2, len(tiers)))
         for table in restarted:
@@ -33,11 +33,13 @@ class Lives:
         freedom[freedom == 0] = np.nan
         return cls(count, squares / freedom, freedom)
 
-    def overall(self) -> "Lives":
-        """One life serves all points, so their mean has no less of its noise than each of them."""
+    def overall(self) -> "RestartNoise":
+        """One start serves all points, so their mean has no less of its noise than each of them."""
         known = np.isfinite(self.variance)
-        means = (np.array([own[known].mean() if known.any() else np.nan]) for own in (self.variance, self.freedom))
-        return Lives(self.count, *means)
+        means = (
+            np.array([values[known].mean() if known.any() else np.nan]) for values in (self.variance, self.freedom)
+        )
+        return RestartNoise(self.count, *means)
 
     def widen(self, estimate: Estimate, risk: Floats | float) -> Estimate:
         """By the restarts that were seen, or by the floor, whichever gives the wider interval."""
