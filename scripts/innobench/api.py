@@ -20,9 +20,9 @@ from pydantic import JsonValue
 from innobench.analysis import frames
 from innobench.analysis.compare import verdicts
 from innobench.analysis.compare.gate import gate
-from innobench.analysis.compare.metrics import named
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
+from innobench.analysis.metrics import named
 from innobench.analysis.slo import frames as slo_frames
 from innobench.jobs.upgrade.findings import frame as query_frame
 from innobench.model.host import Host
@@ -102,7 +102,8 @@ class Results:
 
     def diagnosis(self, cell: str) -> Diagnosis:
         """A cell's costs, its bottleneck with the evidence, and its flags as sentences."""
-        return next((diagnose(self._campaign, one) for one in frames.select(self._campaign, cell)), Diagnosis())
+        finished = frames.select(self._campaign, cell)
+        return diagnose(self._campaign, finished[0]) if finished else Diagnosis()
 
 
 def load(directory: str | os.PathLike[str]) -> Results:

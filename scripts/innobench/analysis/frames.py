@@ -8,6 +8,7 @@ import pandas as pd
 
 from innobench.analysis import raw
 from innobench.analysis.diagnosis.cell import Costs, diagnose
+from innobench.analysis.metrics import METRICS, Metric
 from innobench.model.cell import Backlog, Cell, CellKey
 from innobench.results.reader import Campaign
 from innobench.stats import steady
@@ -58,7 +59,21 @@ Row = dict[str, object]
 
 def cells(campaign: Campaign, keys: Iterable[CellKey] | None = None) -> pd.DataFrame:
     """One row for each planned cell, or for `keys`. Its costs, bottleneck and flags come from its telemetry."""
-    return from_rows([_cell_row(campaign, key) for key in (campaign.keys if keys is None else keys)], CELL_COLUMNS)
+    rows = [_cell_row(campaign, key) for key in (campaign.keys if keys is None else keys)]
+    return from_rows(rows, cell_columns([campaign]))
+
+
+def further_metrics() -> list[Metric]:
+    """Those that are a column of `cells` only where they were measured."""
+    return [metric for metric in METRICS.values() if metric.in_cells and metric.key not in CELL_COLUMNS]
+
+
+def cell_columns(campaigns: Sequence[Campaign]) -> dict[str, str]:
+    def measured(metric: Metric, campaign: Campaign) -> bool:
+        return any(metric.by_repeat(campaign, [cell]) for cell in raw.valid(campaign, campaign.cells))
+
+    found = (metric.key for metric in further_metrics() for campaign in campaigns if measured(metric, campaign))
+    return CELL_COLUMNS | dict.fromkeys(found, "float64")
 
 
 def samples(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
@@ -74,9 +89,9 @@ def telemetry(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
 def transactions(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
     """One row for each type of transaction, in workloads that report by type."""
     rows = [
-        {**figures, **key_row(campaign, one), "type": name}
-        for one in select(campaign, cell)
-        for name, figures in raw.run(campaign, one).types.items()
+        {**figures, **key_row(campaign, finished), "type": name}
+        for finished in select(campaign, cell)
+        for name, figures in raw.run(campaign, finished).types.items()
     ]
     return from_rows(rows, TRANSACTION_COLUMNS)
 
@@ -89,7 +104,7 @@ def select(campaign: Campaign, cell: str | None) -> list[Cell]:
     if cell not in known:
         advice = nearest(cell, known) if len(known) < 10 else "The ids are in the column `cell` of the export."
         raise InputError(f"{campaign.given} has no cell {cell}", advice)
-    return [one for one in campaign.cells if one.id == cell]
+    return [finished for finished in campaign.cells if finished.id == cell]
 
 
 def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.DataFrame]:
@@ -117,8 +132,8 @@ def telemetry_by_cell(
         if traces := list(raw.traces(campaign, cell, wanted)):
             lengths = [len(trace.values) for trace in traces]
             labels = pd.DataFrame(
-                key_row(campaign, cell) | {"side": one.side, "source": one.source, "metric": one.metric}
-                for one in traces
+                key_row(campaign, cell) | {"side": trace.side, "source": trace.source, "metric": trace.metric}
+                for trace in traces
             )
             labels = labels.astype({name: "category" for name in labels if TELEMETRY_COLUMNS[str(name)] == "object"})
             rows = labels.iloc[np.arange(len(traces)).repeat(lengths)].reset_index(drop=True)
@@ -165,7 +180,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
         "isolation": contender.isolation,
         "tier": key.tier,
         "interleaved": key.interleaved,
-        "connected": contender.connected is not None,
+        "connected": not contender.can.restart,
         "server_pool_bytes": contender.pool_at(key.buffer_pool_bytes),
         "sweep": contender.sweep.name if contender.sweep else "",
         "sweep_value": contender.sweep.value if contender.sweep else "",
@@ -180,6 +195,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     row |= {f"start_{name}": value for name, value in key.backlog or ()}
     if row["status"] == "ok":
         row |= {**raw.figures(campaign, key), "steadiness": raw.steadiness(campaign, key)}
+        row |= {metric.key: metric.by_repeat(campaign, [key]).get(key.repeat) for metric in further_metrics()}
         found = diagnose(campaign, key)
         row |= asdict(found.costs) | {"bottleneck": found.bottleneck, "flags": " ".join(found.flag_kinds)}
     return row

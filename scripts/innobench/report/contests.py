@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER, Metric, deciding_metric
+from innobench.analysis.compare.model import deciding_metric
 from innobench.analysis.failures import rises
-from innobench.analysis.slo.rates import rate_at
+from innobench.analysis.metrics import METRICS, goal_of
+from innobench.analysis.points import mean
 from innobench.report import words
-from innobench.report.points import Experiment, ReportPoint
-from innobench.util.grouping import grouped
+from innobench.report.points import Experiment, ReportPoint, side_by_side
 
 # With repeats: lead, tie or undecided. In single runs: ahead by more than the margin, or close.
 Lead = Literal["lead", "tie", "undecided", "ahead", "close", "alone", "none"]
@@ -26,7 +26,7 @@ _LETTERS = {"slower": "l", "equivalent": "t"}
 class Contest:
     """The contenders at one point: those with a figure in `ranked`, the best first, and the others in `absent`."""
 
-    metric: Metric
+    metric: str
     ranked: Sequence[ReportPoint]
     values: Sequence[float]
     absent: Sequence[ReportPoint]
@@ -37,7 +37,7 @@ class Contest:
 
     @property
     def load(self) -> str:
-        return f"{self.point.threads:,}" + (f" at {self.point.rate:,} TPS" if self.point.rate else "")
+        return words.load(self.point.point)
 
     @cached_property
     def standings(self) -> list[str]:
@@ -47,16 +47,15 @@ class Contest:
 
     def _letter(self, better: int, worse: int) -> str:
         ours, theirs = self.ranked[better], self.ranked[worse]
-        source, ids = ours.experiment.source, ours.experiment.ids
         # The runs that it lost may be its bad ones, and an attempt that fails is cheap.
         if ours.lost.keys() - {"missing"} or rises(ours.failures, theirs.failures, len(ours.experiment.points)):
             return "u"
         if min(len(ours.valid), len(theirs.valid)) < 2:
             gap = abs(math.log(self.values[better] / self.values[worse]))
-            return "a" if gap > -math.log1p(-source.manifest.margin) else "c"
-        if better and ids[ours.contender] not in source.baselines:
+            return "a" if gap > -math.log1p(-ours.source.manifest.margin) else "c"
+        if better and ours.entry.id not in ours.source.baselines:
             return "u"
-        judged = source.judgement(ids[theirs.contender], ids[ours.contender], ours.point, self.metric)
+        judged = theirs.judged_against(ours, self.metric)
         letter = _LETTERS.get(judged.verdict, "u") if judged else "u"
         return "u" if letter == "l" and _tied_in_sweep(ours, theirs) else letter
 
@@ -80,7 +79,7 @@ class Contest:
         names = [point.contender.short for point in self.contenders]
         among = " and ".join(names if len(names) < 3 else [names[0], f"{len(names) - 1} more"])
         gap = words.percent(abs(self.values[0] / self.values[:2][-1] - 1))
-        higher = self.metric in HIGHER_IS_BETTER
+        higher = METRICS[self.metric].sign > 0
         by = f"by {gap}" if higher else f"with {gap} less p95"
         texts = {
             "lead": f"{among}: leads {by}",
@@ -95,30 +94,27 @@ class Contest:
 
 def _tied_in_sweep(ours: ReportPoint, theirs: ReportPoint) -> bool:
     """A sweep allows for the luck of being chosen as the best, and the grid must not name a value that it does not."""
-    source, ids = ours.experiment.source, ours.experiment.ids
-    better, worse = (source.campaign.contenders[ids[point.contender]].sweep for point in (ours, theirs))
+    better, worse = ours.entry.sweep, theirs.entry.sweep
     if not (better and worse and better.subject == worse.subject):
         return False
     here = (better.subject, [ours.point], better.value)
     return any(
         (ranking.subject, ranking.points, ranking.reference) == here and worse.value in ranking.tied
-        for ranking in source.sweep
+        for ranking in ours.source.sweep
     )
 
 
-def _figure(point: ReportPoint, metric: Metric) -> float | None:
-    if metric != "slo_rate":
-        return point.value(metric)
-    return found.rate if (found := rate_at(point.experiment.source.campaign, point)) else None
+def _figure(point: ReportPoint, metric: str) -> float | None:
+    values = point.values[metric].values()
+    return mean(values) if values and not METRICS[metric].objection([point]) else None
 
 
 def contests(experiment: Experiment) -> list[Contest]:
-    """By tier, then offered rate, then threads."""
     found = []
-    places = grouped(experiment.points, lambda point: (point.pool, point.rate or 0, point.threads))
-    for _, points in sorted(places.items(), key=lambda place: place[0]):
-        metric: Metric = "slo_rate" if experiment.source.manifest.suite.slo else deciding_metric(points[0].point)
+    for points in side_by_side(experiment.points):
+        metric = goal_of(experiment.source.campaign) or deciding_metric(points[0].point)
         values = {point: value for point in points if (value := _figure(point, metric))}
-        ranked = sorted(values, key=values.__getitem__, reverse=metric in HIGHER_IS_BETTER)
-        found.append(Contest(metric, ranked, [values[one] for one in ranked], [p for p in points if p not in values]))
+        ranked = sorted(values, key=values.__getitem__, reverse=METRICS[metric].sign > 0)
+        absent = [point for point in points if point not in values]
+        found.append(Contest(metric, ranked, [values[point] for point in ranked], absent))
     return found

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from innobench.analysis.compare.model import HIGHER_IS_BETTER
+from innobench.analysis.metrics import METRICS
 from innobench.report import drawing
 from innobench.report.caveats import main_caveat
 from innobench.report.contests import Contest, contests
 from innobench.report.document import WIDE_LATENCIES, Chart, Charts, Flame, Frame, Timeline
-from innobench.report.points import METRICS, Experiment, ReportContender, ReportPoint
+from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.sections.configurations import of_study
 from innobench.report.sections.leaders import meanings
 from innobench.report.study import Study
@@ -71,8 +71,8 @@ def _point(point: ReportPoint) -> dict[str, object]:
         "gap": point.gap,
         "clipped": [metric for metric in point.means if point.is_clipped(metric)],
         "figures": {
-            metric: [_rounded(value) for value in (one.value, one.low, one.high) if value is not None]
-            for metric, one in point.means.items()
+            metric: [_rounded(value) for value in (mean.value, mean.low, mean.high) if value is not None]
+            for metric, mean in point.means.items()
         },
     }
 
@@ -80,7 +80,7 @@ def _point(point: ReportPoint) -> dict[str, object]:
 def _contest(contest: Contest) -> dict[str, object]:
     return {
         "load": contest.load,
-        "higher": contest.metric in HIGHER_IS_BETTER,
+        "higher": METRICS[contest.metric].sign > 0,
         "ranked": [point.index for point in contest.ranked],
         "values": list(map(_rounded, contest.values)),
         "standings": contest.standings,
@@ -114,7 +114,7 @@ def overview(study: Study, figures: Sequence[Figure]) -> dict[str, object]:
         "experiments": list(map(_experiment, study.experiments)),
         "scenarios": SCENARIOS,
         "tiers": {point.pool: format_size(point.pool) for point in study.points},
-        "metrics": {metric: title for metric, title in METRICS.items() if metric in measured},
+        "metrics": {key: metric.title for key, metric in METRICS.items() if key in measured},
         "outcomes": meanings(study),
         "wideLatencies": WIDE_LATENCIES,
         "points": [_point(point) for point in study.points],
@@ -130,8 +130,8 @@ def configurations(study: Study) -> dict[str, object]:
         return words.setdefault(text, len(words))
 
     tables = []
-    for experiment, one in of_study(study):
-        columns = sorted((study.contender(experiment.source, name).index, name) for name in one.contenders)
+    for experiment, configuration in of_study(study):
+        columns = sorted((study.contender(experiment.source, name).index, name) for name in configuration.contenders)
         ids = [name for _, name in columns]
         options = [
             [
@@ -141,8 +141,8 @@ def configurations(study: Study) -> dict[str, object]:
                 [word(option.values.get(name)) for name in ids],
                 {ids.index(name): mark for name, mark in option.marks.items()},
             ]
-            for option in one.options
+            for option in configuration.options
         ]
-        place = {"experiment": experiment.index, "pool": one.start.buffer_pool_bytes}
+        place = {"experiment": experiment.index, "pool": configuration.start.buffer_pool_bytes}
         tables.append({**place, "contenders": [index for index, _ in columns], "options": options})
     return {"tables": tables, "words": list(words)}

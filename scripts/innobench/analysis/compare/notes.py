@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench.analysis import differences
 from innobench.analysis.compare.cautions import built_differently
-from innobench.analysis.compare.model import TOOK_TURNS
+from innobench.analysis.method import mismatch
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
 from innobench.util.text import listing
@@ -21,34 +21,31 @@ def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     yield from (*ours.campaign.warnings, *theirs.campaign.warnings)
     if unbuilt := [*new.unbuilt, *old.unbuilt]:
         yield f"This says nothing about {listing(unbuilt)}, which failed to build."
-    one, other = ours.contender, theirs.contender
-    if sentence := built_differently(one, other):
+    contender, other = ours.contender, theirs.contender
+    if sentence := built_differently(contender, other):
         yield sentence
-    took_turns = any(
-        own.interleaved and point in theirs.points and theirs.points[point].interleaved
-        for point, own in ours.points.items()
-    )
-    if took_turns:
-        yield TOOK_TURNS
+    both = ours.points.keys() & theirs.points
+    methods = sorted({method for point in both if (method := ours.points[point].method) == theirs.points[point].method})
+    yield from (method.note for method in methods if method.note)
     if ours.campaign is theirs.campaign:
-        if any(_other_rows(ours, theirs, point) for point in ours.points.keys() & theirs.points):
-            yield f"{one.label} and {other.label} do not hold the same rows in every table."
+        if any(_other_rows(ours, theirs, point) for point in both):
+            yield f"{contender.label} and {other.label} do not hold the same rows in every table."
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
-    if took_turns:
-        yield "Taking turns cancels the host's noise only within a campaign. For that, run both engines in one."
+    yield from (method.note_apart for method in methods if method.note_apart)
     if any(found.kind == "hardware" for found in differences.hosts(old.hosts.values(), new.hosts.values())):
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
     for found in differences.methods(old.suite, new.suite):
         yield f"The suites differ in {found.subject.partition('.')[0]}."
-    if one.connected or other.connected:
+    if not (contender.can.configure and other.can.configure):
         yield "The settings of a server that already runs are not compared between campaigns; `audit` reads each one's."
         return
-    setup = differences.contenders(other, one)
+    setup = differences.contenders(other, contender)
     if any(found.kind == "isolation" for found in setup):
-        yield f"{one.label} ran with isolation {one.isolation or 'unknown'}, before {other.isolation or 'unknown'}."
+        now, before = (side.isolation or "unknown" for side in (contender, other))
+        yield f"{contender.label} ran with isolation {now}, before {before}."
     if changed := sorted(found.subject for found in setup if found.kind == "settings"):
-        yield f"{one.label} has other settings than its baseline: {', '.join(changed)}."
+        yield f"{contender.label} has other settings than its baseline: {', '.join(changed)}."
 
 
 def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str | None:
@@ -57,15 +54,14 @@ def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> 
         return "the baseline has no such point"
     if point not in ours.points:
         return "only the baseline has this point"
-    if ours.points[point].interleaved != theirs.points[point].interleaved:
-        who = "this side" if ours.points[point].interleaved else "the baseline"
-        return f"only {who} was interleaved, and a server that takes turns is not like one that has the host alone"
+    if reason := mismatch(ours.points[point].method, theirs.points[point].method):
+        return reason
     new, old = ours.campaign.manifest, theirs.campaign.manifest
     if found := differences.workload(old.suite, new.suite, point.workload):
         return f"the suites differ in their {found[0].subject}"
     # Another seed draws other rows of the same kind, which is replication and not a different experiment.
     # So does another run of a script's own prepare.
-    dumps = {spec.prepared for one in (new, old) if (spec := one.suite.workload(point.workload))}
+    dumps = {spec.prepared for manifest in (new, old) if (spec := manifest.suite.workload(point.workload))}
     redrawn = (new.seed != old.seed or len(dumps) > 1) and new.suite.dataset and old.suite.dataset
     accepted = ours.campaign is theirs.campaign and new.suite.dataset and new.suite.dataset.skip_refused
     differ = _other_rows(ours, theirs, point) and not (redrawn or accepted)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from innobench.analysis.slo.model import SloRate, SloStatus
 from innobench.model.latency_target import LatencyTarget
+from innobench.util.text import interval_text
 
 _ABSENT: dict[SloStatus, str] = {
     "no-rate": "none",
@@ -11,29 +12,27 @@ _ABSENT: dict[SloStatus, str] = {
     "too-few-transactions": "too few transactions",
     "not-measured": "not measured",
 }
-# Two noisy repeats can give bounds whose digits would mean nothing.
-_WIDEST = 100
 
 
 def title(target: str) -> str:
     return f"Highest rate with {LatencyTarget.parse(target).words}"
 
 
-def rate_text(one: SloRate) -> str:
-    return _ABSENT[one.status] if one.rate is None else f"{one.rate:,.0f}"
+def rate_text(found: SloRate) -> str:
+    return _ABSENT[found.status] if found.rate is None else f"{found.rate:,.0f}"
 
 
-def range_text(one: SloRate) -> str:
-    if one.low is None:
+def range_text(found: SloRate) -> str:
+    if found.low is None:
         return ""
-    if one.high is None:
-        return f"{one.low:,.0f} or more"
-    return "very wide" if one.high > _WIDEST * one.low else f"{one.low:,.0f} to {one.high:,.0f}"
+    if found.high is None:
+        return f"{found.low:,.0f} or more"
+    return interval_text(found.low, found.high, "{:,.0f}".format)
 
 
 def range_notes(rates: Sequence[SloRate]) -> list[str]:
     """What the ranges of these rates mean."""
-    repeats, notes = {one.repeats for one in rates if one.rate}, []
+    repeats, notes = {found.repeats for found in rates if found.rate}, []
     if repeats - {1}:
         notes.append(
             "Each repeat makes its own search. A rate's range is a 95% interval over the repeats, widened by the step "

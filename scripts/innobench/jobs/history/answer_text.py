@@ -5,17 +5,16 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from innobench.analysis.compare.model import METRIC_NAMES
 from innobench.analysis.failure_kinds import FAILURE_NAMES, share_text
-from innobench.jobs.history.model import Acceptance, History, Loss, LossMetric, Missing, Place, PlaceLoss, Retirement
+from innobench.analysis.metrics import METRICS
+from innobench.jobs.history.model import Acceptance, History, Loss, Missing, Place, PlaceLoss, Retirement
 from innobench.report import words
 from innobench.util.grouping import grouped
-from innobench.util.text import count, listing, printable, wrap
+from innobench.util.text import capitalised, count, listing, printable, wrap
 
 # It stands in a printed command, and is refused as a reason.
 NO_REASON = "WHY"
 _MOST_POINTS = 3
-_NAMES = dict[LossMetric, str]([*METRIC_NAMES.items(), *FAILURE_NAMES.items()])
 
 
 class AnswerPart(NamedTuple):
@@ -38,8 +37,8 @@ def _sentence(loss: Loss) -> str:
     largest = sorted(loss.points, key=lambda point: -(point.share or abs(math.log(point.ratio or 1))))
     places = [f"{_amount(point)} at {_place(point.point)}" for point in largest[:_MOST_POINTS]]
     places += [f"less at {count(len(largest) - _MOST_POINTS, 'further point')}"] if largest[_MOST_POINTS:] else []
-    name = _NAMES[loss.metric]
-    return f"{name[0].upper() + name[1:] if name[1].isalpha() else name}: {'; '.join(places)}."
+    names = {key: metric.name for key, metric in METRICS.items()} | FAILURE_NAMES
+    return f"{capitalised(names[loss.metric])}: {'; '.join(places)}."
 
 
 def _why(entry: Acceptance | Retirement) -> str:
@@ -84,7 +83,8 @@ def parts(history: History, command: str) -> Iterator[AnswerPart]:
         yield AnswerPart("Unused acceptance", [unused, _why(entry)])
     settled = grouped((loss for loss in history.losses if loss.accepted), lambda loss: (loss.id, id(loss.accepted)))
     yield from (_losses(same, command) for same in settled.values())
-    yield from (_missing(missing, command) for missing in sorted(history.missing, key=lambda one: not one.retired))
+    for missing in sorted(history.missing, key=lambda missing: not missing.retired):
+        yield _missing(missing, command)
     yield from (_losses(same, command) for same in grouped(history.open_losses, lambda loss: loss.id).values())
 
 
@@ -93,8 +93,8 @@ def conclusion(history: History) -> str:
     standing = [loss.contender for loss in history.open_losses if loss.shown]
     doubts = {
         "there may be a loss on": [loss.contender for loss in history.open_losses if loss.contender not in standing],
-        "results are missing for": [one.contender for one in history.open_missing if one.kind != "too-few"],
-        "there are too few campaigns for": [one.contender for one in history.open_missing if one.kind == "too-few"],
+        "results are missing for": [lack.contender for lack in history.open_missing if lack.kind != "too-few"],
+        "there are too few campaigns for": [lack.contender for lack in history.open_missing if lack.kind == "too-few"],
     }
     unknown = "; ".join(f"{text} {listing(labels, 3)}" for text, labels in doubts.items() if labels)
     if standing:
@@ -107,7 +107,7 @@ def conclusion(history: History) -> str:
         return f"No loss stands, apart from {accepted:,} that {'was' if accepted == 1 else 'were'} accepted.{retired}"
     if history.changes:
         return f"No loss stands.{retired}"
-    return f"No change was found in {listing(METRIC_NAMES[trend.metric] for trend in history.series)}.{retired}"
+    return f"No change was found in {listing(METRICS[trend.metric].name for trend in history.series)}.{retired}"
 
 
 def as_text(history: History, command: str) -> str:

@@ -10,8 +10,7 @@ from typing import Annotated
 import typer
 
 from innobench.analysis.compare.gate import EXIT_CODES
-from innobench.analysis.compare.metrics import named
-from innobench.analysis.compare.model import DEFAULT_METRICS
+from innobench.analysis.metrics import DEFAULT_METRICS, judged_metrics, named
 from innobench.cli.common import ManyDirectories, option, say
 from innobench.jobs.history import accepted, answer_text, deciding, page, text
 from innobench.jobs.history.changes import history_of
@@ -31,7 +30,9 @@ class HistoryFormat(StrEnum):
 def history(
     directories: ManyDirectories,
     out: Annotated[Path | None, option("FILE", "The page. Default: history.html, unless JSON is printed.")] = None,
-    metrics: Annotated[str | None, option("NAMES", "What is followed, as in `compare`. Default: tps,p95_ms.")] = None,
+    metrics: Annotated[
+        str | None, option("NAMES", f"What is followed, out of {', '.join(judged_metrics())}. Default: tps,p95_ms.")
+    ] = None,
     baseline: Annotated[
         str | None, option("LABEL", "Follow the ratios to this contender. Default: one whose build stays the same.")
     ] = None,
@@ -51,8 +52,8 @@ def history(
     """Show campaigns over time, and where their results changed. Exits 1 while a loss stands, 3 if it cannot tell."""
     asked = [] if metrics is None else named("--metrics", metrics)
     # A pattern such as nights/* also matches the file of accepted losses, and an earlier page.
-    own_files = [path for path in directories if path.name == accepted.NAME or path == accepted_file or is_page(path)]
-    directories = [path for path in directories if path not in own_files] or directories
+    our_files = [path for path in directories if path.name == accepted.NAME or path == accepted_file or is_page(path)]
+    directories = [path for path in directories if path not in our_files] or directories
     form, folders = HistoryFormat.JSON if as_json else form, campaign_folders(directories)
     record_file = accepted_file or accepted.default_file(folders)
     if baseline and own_figures:

@@ -7,8 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from innobench.analysis.compare.judge import RESOLUTION
-from innobench.analysis.compare.model import Metric
+from innobench.analysis.metrics import METRICS
 from innobench.jobs.history.lineage import Lineage
 from innobench.jobs.history.model import Place, Trend
 from innobench.jobs.history.steps import SeriesStep, find_steps, odd_ones
@@ -40,7 +39,7 @@ class Levels:
     """Logarithms, with a row for each place and a column for each campaign. No level goes across one of `cuts`."""
 
     lineage: Lineage
-    metric: Metric
+    metric: str
     relative: bool
     places: list[Place]
     logs: Floats
@@ -50,12 +49,12 @@ class Levels:
     odd: set[int] = field(default_factory=set)
 
     @classmethod
-    def of(cls, lineage: Lineage, metric: Metric, baseline: Lineage | None, campaigns: int) -> "Levels":
-        places = list(dict.fromkeys(place for one in lineage.appearances.values() for place in one.figures[metric]))
+    def of(cls, lineage: Lineage, metric: str, baseline: Lineage | None, campaigns: int) -> "Levels":
+        places = list(dict.fromkeys(place for seen in lineage.appearances.values() for place in seen.figures[metric]))
         logs, errors = np.full((2, len(places), campaigns), np.nan)
-        for at, own in lineage.appearances.items():
+        for at, ours in lineage.appearances.items():
             theirs = baseline.appearances.get(at) if baseline else None
-            for place, values in own.figures[metric].items():
+            for place, values in ours.figures[metric].items():
                 if baseline:
                     base = theirs.figures[metric].get(place, {}) if theirs else {}
                     values = {repeat: value / base[repeat] for repeat, value in values.items() if repeat in base}
@@ -70,11 +69,13 @@ class Levels:
 
     @property
     def least_step(self) -> float:
-        return max(_LEAST_STEP, 1.1 * RESOLUTION[self.metric])
+        return max(_LEAST_STEP, 1.1 * METRICS[self.metric].resolution)
 
     def _planned(self, row: int) -> frozenset[int]:
         return frozenset(
-            at for at, one in self.lineage.appearances.items() if self.places[row] in one.figures[self.metric]
+            at
+            for at, appearance in self.lineage.appearances.items()
+            if self.places[row] in appearance.figures[self.metric]
         )
 
     def find_jumps(self, risk: float) -> None:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from innobench.report import drawing
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
+from innobench.report import drawing, words
 from innobench.report.document import Block, Charts, Fold, Heading, Live, Row, Section, Table, Text
-from innobench.report.points import METRICS, Experiment
+from innobench.report.points import Experiment
 from innobench.report.study import Study
-from innobench.util.units import format_size
 
 PLACE = 10
-
-_DRAWN = ("tps", "p95_ms")
 
 
 def build(study: Study) -> Section:
@@ -22,7 +20,7 @@ def _static(experiment: Experiment) -> Iterator[Block]:
     tiers = experiment.curves
     metrics = [metric for metric in METRICS if any(point.value(metric) for point in experiment.points)]
     yield Heading(experiment.title)
-    for metric in _DRAWN:
+    for metric in DEFAULT_METRICS:
         if metric in metrics:
             yield Charts([drawing.against_threads(pool, curves, metric) for pool, curves in tiers.items()])
     yield Text(experiment.basis, "note")
@@ -30,12 +28,10 @@ def _static(experiment: Experiment) -> Iterator[Block]:
         tables = []
         for pool, curves in tiers.items():
             levels = drawing.thread_levels(curves)
-            rows = [
-                Row(
-                    [contender.label, *(drawing.with_interval(one, metric) for one in drawing.at_levels(curve, levels))]
-                )
-                for contender, curve in curves.items()
-            ]
+            rows = []
+            for contender, curve in curves.items():
+                cells = (drawing.with_interval(point, metric) for point in drawing.at_levels(curve, levels))
+                rows.append(Row([contender.label, *cells]))
             columns = ["Threads", *map(str, levels)]
-            tables.append(Table(f"{format_size(pool)} pool", columns, rows, range(1, len(columns))))
-        yield Fold(f"{METRICS[metric]}: the numbers", tables)
+            tables.append(Table(words.pool(pool), columns, rows, range(1, len(columns))))
+        yield Fold(f"{METRICS[metric].title}: the numbers", tables)

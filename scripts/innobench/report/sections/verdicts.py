@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from innobench.analysis.compare.model import METRIC_NAMES, TOOK_TURNS, caution_text, deciding_metric, rise_sentences
+from innobench.analysis.compare.model import caution_text, deciding_metric, rise_sentences
+from innobench.analysis.method import method_of
+from innobench.analysis.metrics import METRICS
 from innobench.report import standing, words
 from innobench.report.caveats import finding
-from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text
+from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text, row_of
 from innobench.report.points import Experiment, ReportContender
 from innobench.report.scope import NO_CHOICE, Scope, at_tiers, within
 from innobench.report.source import Source
@@ -27,7 +29,7 @@ def build(study: Study) -> Section:
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
         for base, scope in study.baselines(source):
             found: list[Claim] = []
-            if len(experiments) > 1 or len({key.interleaved for key in source.campaign.keys}) > 1:
+            if len(experiments) > 1 or len(set(map(method_of, source.campaign.keys))) > 1:
                 found += _overall(study, source, experiments, base)
             for experiment in experiments:
                 if standings := list(standing.standings(experiment, base).values()):
@@ -43,8 +45,8 @@ def build(study: Study) -> Section:
     if not any(len(point.valid) > 1 for point in study.points):
         method = "Single runs allow no verdict, so these are only measured differences. Averages are geometric means."
     intro = [Text(method, "note")] if blocks else []
-    if any(cell.interleaved for point in study.points for cell in point.valid):
-        intro.append(Text(TOOK_TURNS, "note"))
+    methods = {point.method for point in study.points if point.valid}
+    intro += [Text(used.note, "note") for used in sorted(methods) if used.note]
     return Section("verdicts", "Against the baseline", [*intro, *blocks], claims)
 
 
@@ -56,80 +58,82 @@ def _overall(study: Study, source: Source, experiments: Sequence[Experiment], ba
     for headline in comparison.headlines:
         if headline.metric == metric and headline.low is not None:
             contender = study.contender(source, headline.contender)
-            points = [one for each in experiments for one in each.points if one.contender in (contender, base)]
-            points = [one for one in points if all(cell.interleaved == headline.interleaved for cell in one.valid)]
+            points = [point for experiment in experiments for point in experiment.points_of(contender, base)]
+            points = [point for point in points if all(method_of(cell) == headline.method for cell in point.valid)]
             text = standing.sentence(headline, contender.label, base.label, comparison.margin)
             yield finding(topic, "Verdict", text, points, within(contender=contender))
 
 
 def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[Standing]) -> Iterator[Claim]:
-    lead = "Verdict" if any(one.counts for one in standings) else "Average"
+    lead = "Verdict" if any(rival.counts for rival in standings) else "Average"
     if len(standings) <= _MOST_SENTENCES:
-        for one in standings:
-            points = [point for point in experiment.points if point.contender in (one.contender, base)]
-            yield finding(experiment.title, lead, one.sentence, points, within(contender=one.contender))
+        for rival in standings:
+            points = experiment.points_of(rival.contender, base)
+            yield finding(experiment.title, lead, rival.sentence, points, within(contender=rival.contender))
         return
-    kinds = grouped(sorted(standings, key=lambda one: -one.ratio), _kind)
+    kinds = grouped(sorted(standings, key=lambda rival: -rival.ratio), _kind)
     parts = [
-        f"{kind}: {listing(f'{one.contender.label} ({words.change(one.ratio)})' for one in own)}."
-        for kind, own in kinds.items()
+        f"{kind}: {listing(f'{rival.contender.label} ({words.change(rival.ratio)})' for rival in rivals)}."
+        for kind, rivals in kinds.items()
     ]
-    metric = METRIC_NAMES[standings[0].results[0].metric]
+    metric = METRICS[standings[0].results[0].metric].name
     text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
     yield finding(experiment.title, lead, text, experiment.points)
 
 
 def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Claim]:
-    source, here = experiment.source, {point.point for point in experiment.points}
-    rises = [rise for rise in source.comparison(experiment.ids[base]).errors if rise.point in here]
+    source = experiment.source
+    rises = [rise for rise in source.comparison(experiment.ids[base]).errors if experiment.has(rise.point)]
     for name, found in grouped(rises, lambda rise: rise.contender).items():
         contender = study.contender(source, name)
-        points = [point for point in experiment.points if point.contender in (contender, base)]
+        points = experiment.points_of(contender, base)
         text = " ".join(rise_sentences(found))
         yield finding(experiment.title, "Verdict", text, points, within(contender=contender))
 
 
-def _kind(one: Standing) -> str:
-    if one.headline:
-        return one.headline.verdict.capitalize()
-    if not one.counts:
+def _kind(rival: Standing) -> str:
+    if rival.headline:
+        return rival.headline.verdict.capitalize()
+    if not rival.counts:
         return "Measured once"
-    decided = [name for name in ("faster", "slower") if one.counts[name]]
+    decided = [name for name in ("faster", "slower") if rival.counts[name]]
     return f"{' or '.join(decided).capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
 
 
 def _summaries(experiment: Experiment, standings: Sequence[Standing]) -> Iterator[Block]:
     """One over all tiers, and one for each that the filter can choose."""
-    pools = sorted({result.point.buffer_pool_bytes for one in standings for result in one.results})
+    pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
     yield Group(
         [_summary(experiment.title, standings)], at_tiers(*pools) if len(pools) == 1 else Scope(tiers=(NO_CHOICE,))
     )
     for pool in pools if len(pools) > 1 else ():
-        own = [there for one in standings if (there := one.at(pool)).results]
-        yield Group([_summary(f"{experiment.title}, {format_size(pool)} pool", own)], Scope(tiers=(pool,)))
+        in_tier = [there for rival in standings if (there := rival.at(pool)).results]
+        yield Group([_summary(f"{experiment.title}, {words.pool(pool)}", in_tier)], Scope(tiers=(pool,)))
 
 
 def _summary(title: str, standings: Sequence[Standing]) -> Table:
     columns = {
-        "Contender": [one.contender.label for one in standings],
-        "Average": [words.change(one.ratio) for one in standings],
+        "Contender": [rival.contender.label for rival in standings],
+        "Average": [words.change(rival.ratio) for rival in standings],
     }
-    if any(one.headline for one in standings):
-        columns["Interval"] = [standing.interval(one.headline) if one.headline else words.GAP for one in standings]
-    pools = sorted({result.point.buffer_pool_bytes for one in standings for result in one.results})
+    if any(rival.headline for rival in standings):
+        columns["Interval"] = [
+            standing.interval(rival.headline) if rival.headline else words.GAP for rival in standings
+        ]
+    pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
     for pool in pools if len(pools) > 1 else ():
-        columns[f"At {format_size(pool)}"] = [words.change(one.ratio_at(pool)) for one in standings]
-    columns["Range over points"] = [one.extremes for one in standings]
+        columns[f"At {format_size(pool)}"] = [words.change(rival.ratio_at(pool)) for rival in standings]
+    columns["Range over points"] = [rival.extremes for rival in standings]
     figures = range(1, len(columns))
-    if any(one.headline for one in standings):
-        columns["Verdict"] = [one.headline.verdict if one.headline else words.GAP for one in standings]
-    if any(one.counts for one in standings):
+    if any(rival.headline for rival in standings):
+        columns["Verdict"] = [rival.headline.verdict if rival.headline else words.GAP for rival in standings]
+    if any(rival.counts for rival in standings):
         name = "Point by point" if "Verdict" in columns else "Verdict"
-        columns[name] = [one.tally or "single runs" for one in standings]
-    if any(one.cautions for one in standings):
-        columns["Caution"] = [caution_text(one.cautions) or words.GAP for one in standings]
-    rows = [Row(cells, one.contender) for one, *cells in zip(standings, *columns.values(), strict=True)]
-    metric = METRIC_NAMES[standings[0].results[0].metric]
+        columns[name] = [rival.tally or "single runs" for rival in standings]
+    if any(rival.cautions for rival in standings):
+        columns["Caution"] = [caution_text(rival.cautions) or words.GAP for rival in standings]
+    rows = [Row(cells, rival.contender) for rival, *cells in zip(standings, *columns.values(), strict=True)]
+    metric = METRICS[standings[0].results[0].metric].name
     return Table(f"{title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
 
 
@@ -138,15 +142,13 @@ def _points(study: Study, experiment: Experiment, base: ReportContender) -> Iter
     rows = []
     for result in source.comparison(experiment.ids[base]).points:
         point = result.point
-        here = (point.scenario, point.workload) == (experiment.scenario, experiment.workload)
-        if here and result.metric == deciding_metric(point) and result.low is not None:
+        if experiment.has(point) and result.metric == deciding_metric(point) and result.low is not None:
             contender = study.contender(source, result.contender)
-            load = f"{point.threads:,}" + ("" if point.rate is None else f" at {point.rate:,} TPS")
-            place = [contender.label, format_size(point.buffer_pool_bytes), load, METRIC_NAMES[result.metric]]
+            place = [format_size(point.buffer_pool_bytes), words.load(point), METRICS[result.metric].name]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
-            remarks = ["interleaved" if result.interleaved else "", caution_text(result.cautions)]
+            remarks = [result.method.word, caution_text(result.cautions)]
             outcome.append("; ".join(filter(None, remarks)) or words.GAP)
-            rows.append(Row([*place, *outcome], contender, point.buffer_pool_bytes))
+            rows.append(row_of(contender, *place, *outcome, pool=point.buffer_pool_bytes))
     if rows:
         columns = ["Contender", "Pool", "Threads", "Measure", "Difference", "Interval", "Verdict", "Caution"]
         yield Fold("The verdict at each point", [Table("", columns, rows, (1, 2, 4, 5))])
