@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.plan.client_file import read_login
+from innobench.server.running.client_file import read_login
 from innobench.util.errors import InputError
 from support.plans import load_text
 from support.running import quoted

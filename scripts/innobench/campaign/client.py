@@ -49,7 +49,7 @@ class Client:
     @contextmanager
     def recording(self, folder: Path, *, pausable: bool) -> Iterator[Recorder]:
         catalogue, seconds = self.context.catalogue, self.context.plan.suite.duration
-        recorder = self._recorder = Recorder(catalogue, folder, seconds=seconds, prefix="client-", in_turns=pausable)
+        recorder = self._recorder = Recorder(catalogue, folder, seconds=seconds, prefix="client-", pausable=pausable)
         try:
             recorder.start()
             yield recorder

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from innobench.campaign import attempts, damage, kinds, preparation, repeats
 from innobench.campaign.context import Context
@@ -29,6 +30,14 @@ from innobench.util.paths import cache_dir
 
 # A job's own work once the data is loaded. The cells run inside it, with the context that it gives.
 BeforeCells = Callable[[Context], AbstractContextManager[Context]]
+
+
+class Location(NamedTuple):
+    """Where the servers run: on this host, or on the SSH target `server`, where they listen at `address`."""
+
+    data_dir: Path | None = None
+    server: str | None = None
+    address: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,14 +82,13 @@ def run_campaign(
     plan: Plan,
     catalogue: Catalogue,
     out: Path,
+    location: Location | None = None,
     *,
-    data_dir: Path | None = None,
-    server: str | None = None,
-    address: str | None = None,
     retry_failed: bool = False,
     before_cells: BeforeCells = nullcontext,
 ) -> Outcome:
-    """Fill `out`, with the servers on this host or on the SSH target `server`. An error names its `engine`, if any."""
+    """Fill `out`. An error names its `engine`, if any."""
+    data_dir, server, address = location or Location()
     raise_open_files()
     client_cpus = None if server else plan.suite.client_cpus
     options = HostOptions(data_dir=data_dir, server_cpus=plan.suite.server_cpus, client_cpus=client_cpus)

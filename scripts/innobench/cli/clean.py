@@ -5,10 +5,11 @@ from typing import Annotated
 from typer import Option
 
 from innobench.catalogue.roots import release_roots
-from innobench.cli.common import DataDir, say
+from innobench.cli.common import DataDir
 from innobench.report.cache_files import is_cache_file
 from innobench.server.storage import Storage
 from innobench.util.paths import cache_dir, reports_cache
+from innobench.util.progress import say
 from innobench.util.text import printable
 from innobench.util.units import format_size
 

@@ -1,6 +1,5 @@
 """What every command module needs."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,8 +22,3 @@ ShardNumber = Annotated[str | None, option("I/N", "Run only shard I of N, counte
 
 def new_app() -> typer.Typer:
     return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-
-def say(message: str) -> None:
-    """Messages go to standard error, so that standard output holds only data."""
-    print(message, file=sys.stderr, flush=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.model.host import Finding, Host
 from innobench.results.writer import to_json
 from innobench.server import host
@@ -15,6 +15,7 @@ from innobench.server.isolation.choice import Isolations
 from innobench.util.errors import Exit, HostError, InputError, nearest
 from innobench.util.locks import host_lock, host_lock_if_free, this_process
 from innobench.util.paths import cache_dir
+from innobench.util.progress import say
 
 
 def _show(found: Host) -> None:

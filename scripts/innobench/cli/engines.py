@@ -9,10 +9,11 @@ import typer
 from innobench import catalogue
 from innobench.catalogue import added
 from innobench.catalogue.pins import Pin, choose, normalise
-from innobench.cli.common import new_app, say
+from innobench.cli.common import new_app
 from innobench.util.errors import InputError, nearest
 from innobench.util.locks import host_lock, this_process
 from innobench.util.paths import cache_dir
+from innobench.util.progress import say
 from innobench.util.text import columns
 
 subcommands = new_app()

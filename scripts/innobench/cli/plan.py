@@ -14,7 +14,7 @@ from innobench.campaign.forecast import describe, estimate
 from innobench.campaign.planning import build_engines
 from innobench.campaign.ready import make_ready
 from innobench.catalogue.roots import holding_roots
-from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
+from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cli.planning import plan_from
 from innobench.plan import shards
@@ -29,6 +29,7 @@ from innobench.util.errors import HostError
 from innobench.util.files import write_whole
 from innobench.util.locks import host_lock, this_process
 from innobench.util.paths import cache_dir
+from innobench.util.progress import say
 
 
 @contextmanager

@@ -9,12 +9,12 @@ from innobench.campaign.forecast import budget
 from innobench.campaign.own_prepare import Preparer
 from innobench.campaign.planning import make_plan
 from innobench.catalogue import Catalogue
-from innobench.cli.common import say
 from innobench.cli.options import SuiteOptions
 from innobench.plan.plan import Plan
 from innobench.server.running.login import with_running_servers
 from innobench.suite.loader import Chosen
 from innobench.util.errors import InputError
+from innobench.util.progress import say
 
 _LONG_SECONDS = 30 * 60
 

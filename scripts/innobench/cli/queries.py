@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import say
 from innobench.load.logs.model import LogSummary, QueryClass
 from innobench.load.logs.summary import summarise
+from innobench.util.progress import say
 from innobench.util.text import columns, count, wrap
 
 _MOST_ROWS, _LONGEST_QUERY = 200, 600

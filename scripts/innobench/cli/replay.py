@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from innobench.analysis import replay as analysis
-from innobench.cli.common import say
 from innobench.results.reader import open_campaign
 from innobench.util.errors import InputError
+from innobench.util.progress import say
 
 
 def replay(directory: Annotated[Path, typer.Argument(metavar="DIR", help="A campaign, run or imported.")]) -> None:

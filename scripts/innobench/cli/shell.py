@@ -7,10 +7,11 @@ from typer import Argument, Option
 
 from innobench import catalogue
 from innobench.campaign.throwaway import converse, throwaway
-from innobench.cli.common import DataDir, option, say
+from innobench.cli.common import DataDir, option
 from innobench.cli.options import SuiteOptions
 from innobench.cli.planning import plan_from
 from innobench.util.locks import host_lock, this_process
+from innobench.util.progress import say
 
 
 def shell(

@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.results import verify as checking
 from innobench.results.layout import WITHHELD
 from innobench.util.errors import Exit
+from innobench.util.progress import say
 from innobench.util.text import count, first_names
 
 

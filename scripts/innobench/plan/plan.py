@@ -56,9 +56,7 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        threads = max(self.suite.threads)
-        on_logs = [note for load in self.workloads.values() if load.log for note in load.log.notes(threads)]
-        on_loads = [note for load in self.workloads.values() for note in load.notes] + on_logs
+        on_loads = [note for load in self.workloads.values() for note in load.notes_at(max(self.suite.threads))]
         return [*self.remarks, *self._agreed[1], *settings.notes_on_files(self.entered, self.demand), *on_loads]
 
     @property

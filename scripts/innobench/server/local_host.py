@@ -91,7 +91,7 @@ class LocalServer(SqlServer):
             data_dir=folder,
             server_pid=pid,
             endpoint=admin,
-            in_turns=pausable,
+            pausable=pausable,
             instructions=self._instructions,
         )
 

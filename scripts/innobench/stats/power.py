@@ -29,16 +29,16 @@ def detectable_difference(
     risk = point_risk(contenders, points)
     if cap is not None and cap > repeats:
         risk, repeats = risk * share_of_look(cap, repeats, cap), cap
-    own, rivals = repeats - 1, contenders - 1
+    of_pair, rivals = repeats - 1, contenders - 1
     worth = tiers * independent_levels(max(points / tiers, 1), 0.6)
-    pooled, strength = own * rivals, prior_freedom(UNLIKE_NOISE)
+    pooled, strength = of_pair * rivals, prior_freedom(UNLIKE_NOISE)
     spare = pooled * (worth - 1)
     moderated = pooled + strength * spare / (strength + spare)
     # With several rivals, how noisy this pair is beside the others has to be estimated too.
-    freedom = 1 / (1 / moderated + (1 - 1 / rivals) / (own * worth))
+    freedom = 1 / (1 / moderated + (1 - 1 / rivals) / (of_pair * worth))
     # An estimated variance is at times far too high, and borrowing never lowers it. This allowance is a fit to
     # simulated campaigns of 1 to 21 points and 2 to 10 contenders.
-    caution = 1 + 0.4 / freedom + (1 - own / freedom) * (0.05 + 0.3 / math.sqrt(own) + 1.2 / freedom)
+    caution = 1 + 0.4 / freedom + (1 - of_pair / freedom) * (0.05 + 0.3 / math.sqrt(of_pair) + 1.2 / freedom)
     half_width = -stdtrit(freedom, risk / 2) * math.sqrt(least_factor(pooled, moderated)) * caution
     return -math.expm1(-(half_width + stdtrit(freedom, POWER)) * noise * math.sqrt(2 / repeats))
 

@@ -31,13 +31,13 @@ def prior_freedom(unlike: float) -> float:
     return (1 + math.sqrt(1 + 2.4 * unlike)) / unlike
 
 
-def least_factor(own: float, moderated: float) -> float:
+def least_factor(unborrowed: float, moderated: float) -> float:
     """The least multiple of its own variance that a point gets, by its degrees of freedom before and after borrowing.
 
     Very few repeats cannot prove that a point is as quiet as the rest. This is a fit to simulated campaigns with one
     point five times as noisy.
     """
-    return 1 + 6 * (1 - own / moderated) / own**3
+    return 1 + 6 * (1 - unborrowed / moderated) / unborrowed**3
 
 
 def share_of_look(repeats: int, first: int, cap: int | None) -> float:

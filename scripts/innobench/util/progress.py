@@ -1,4 +1,4 @@
-"""Saying how far a long loop has got, so that a large campaign is not read in silence."""
+"""Messages to the user, and how far a long loop has got."""
 
 import sys
 import time
@@ -19,5 +19,10 @@ def reporting(items: Iterable[_Item], total: int, task: str) -> Iterator[_Item]:
         yield item
         if (now := time.monotonic()) >= due and done < total:
             left = format_duration((now - began) / done * (total - done))
-            print(f"{task}: {done:,} of {total:,}, about {left} left", file=sys.stderr, flush=True)
+            say(f"{task}: {done:,} of {total:,}, about {left} left")
             due = now + _LATER_SECONDS
+
+
+def say(message: str) -> None:
+    """Messages go to standard error, so that standard output holds only data."""
+    print(message, file=sys.stderr, flush=True)

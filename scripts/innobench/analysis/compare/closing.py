@@ -17,9 +17,9 @@ from innobench.util.grouping import grouped
 from innobench.util.text import count, first_lines, paragraph, wrap
 
 
-def closing_table(campaign: Campaign) -> str:
+def closing_table(campaign: Campaign, comparison: Comparison | None = None) -> str:
     """Mean TPS and p95 of every contender at every point, with the verdicts of `compare`."""
-    comparison, sides = compare(campaign), results_of(campaign)
+    comparison, sides = comparison or compare(campaign), results_of(campaign)
     results = {(judged.contender, judged.point, judged.metric): judged for judged in comparison.points}
     baselines = {judged.baseline for judged in comparison.points}
     failing = {(rise.contender, rise.point) for rise in comparison.errors}

@@ -7,7 +7,6 @@ from textwrap import fill
 from innobench.campaign import kinds
 from innobench.campaign.forecast.estimate import Needs
 from innobench.campaign.kind import Kind, Noise
-from innobench.load.workloads import Workload
 from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
 from innobench.stats.risk import point_risk
@@ -101,14 +100,6 @@ def _demonstration(plan: Plan) -> str:
     return f"This size is a demonstration: its data is small{short}. {worth_quoting(plan)}"
 
 
-def _source(load: Workload, distribution: str) -> str:
-    if not load.log:
-        return f"{distribution} keys"
-    summary = load.log.summary
-    statements = sum(query.calls for query in summary.classes.values())
-    return f"a log of {count(statements, 'statement')} from {count(summary.connections, 'connection')}"
-
-
 def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     suite, cells = plan.suite, _shown_cells(plan)
     running, tiers = {cell.contender for cell in cells}, {(cell.workload, cell.tier) for cell in cells}
@@ -122,7 +113,7 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     for name, load in plan.workloads.items():
         if pools := [(tier, exact_size(plan.pools[name, tier])) for tier in suite.tiers if (name, tier) in tiers]:
             size = format_size(load.dataset.estimated_bytes)
-            rows.append(("workload", f"{name}, {_source(load, suite.distribution)}, {size} of data"))
+            rows.append(("workload", f"{name}, {load.source(suite.distribution)}, {size} of data"))
             rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
     rows.append(("threads", ", ".join(map(str, sorted({cell.threads for cell in cells})))))
     if rates := {cell.rate for cell in cells if cell.rate}:

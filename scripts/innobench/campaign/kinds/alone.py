@@ -28,8 +28,7 @@ class Alone(Kind):
     def measure(self, servers: ServerSet, keys: list[CellKey]) -> list[Result]:
         [key], plan = keys, servers.context.plan
         # At a fixed rate TPS is flat by construction, and says nothing of how well the latency is known.
-        # A log's mix of queries changes as it goes, so a steady stretch says nothing of the rest.
-        may_stop = plan.suite.adaptive and not key.rate and not plan.workloads[key.workload].log
+        may_stop = plan.suite.adaptive and not key.rate and plan.workloads[key.workload].is_steady
         with servers.attending(key):
             return [run_alone(servers.begin(key), may_stop=may_stop)]
 

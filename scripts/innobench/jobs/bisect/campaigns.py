@@ -1,4 +1,4 @@
-"""Each measurement of a search is an ordinary campaign, so it is verified, can be reported, and resumes."""
+"""The rounds of a search, as the figures that it weighs and the cautions that go with them."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -11,15 +11,13 @@ from innobench.analysis.compare.gaps import unmeasured, unsound
 from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.campaign.planning import make_plan
-from innobench.campaign.run import run_campaign
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
 from innobench.jobs.bisect.evidence import Block
-from innobench.jobs.report.output import write_html
-from innobench.jobs.upgrade.check.run import ready_to_replay
+from innobench.jobs.run.rounds import run_round
 from innobench.model.cell import Cell
 from innobench.model.latency_target import CLIPPED_MS
-from innobench.results.reader import Campaign, open_campaign
+from innobench.results.reader import Campaign
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import ContenderSpec, Suite
 from innobench.util.errors import InnobenchError, InputError
@@ -41,16 +39,13 @@ class Campaigns:
     def __call__(self, name: str, engines: Sequence[str]) -> list[Block]:
         folder = self.out / slug(name)
         contenders = [ContenderSpec.model_validate({"engine": engine, "label": engine}) for engine in engines]
-        chosen = Chosen(folder.name, "", self.suite.model_copy(update={"contenders": contenders, "builds": None}))
+        chosen = Chosen(folder.name, "", self.suite.changed(contenders=contenders, builds=None))
         try:
             with giving_back(folder):
-                damage = run_campaign(
-                    make_plan(chosen, self.catalogue), self.catalogue, folder, before_cells=ready_to_replay
-                ).damage
-                campaign = open_campaign(folder, damaged=damage.cells)
-                write_html([campaign], folder / "report.html")
-            self.measured.update({side.contender.label: side for side in results_of(campaign).values()})
-            return blocks_of(campaign, self.metric)
+                finished = run_round(make_plan(chosen, self.catalogue), self.catalogue, folder)
+                finished.write_report()
+            self.measured.update(finished.results)
+            return blocks_of(finished.campaign, self.metric)
         except InnobenchError as error:
             raise InputError(error.cause, *error.details, _GO_ON, engine=error.engine) from None
 

@@ -15,7 +15,7 @@ from innobench.campaign import inputs
 from innobench.campaign.own_prepare import Preparer
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.jobs.bisect import point, text
 from innobench.jobs.bisect.campaigns import Campaigns
@@ -27,6 +27,7 @@ from innobench.suite.loader import Chosen
 from innobench.util.errors import Exit, InputError, parsed
 from innobench.util.files import write_whole
 from innobench.util.paths import cache_dir
+from innobench.util.progress import say
 from innobench.util.units import parse_percent
 
 

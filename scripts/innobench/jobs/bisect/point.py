@@ -22,7 +22,7 @@ def narrow(suite: Suite, given: Iterable[str]) -> Suite:
     if suite.network:
         raise InputError("this suite needs a second host, and bisect runs on one", "Choose a local suite.")
     point = {axis: getattr(suite, axis)[-1:] for axis in AXES}
-    return suite.model_copy(update=point | {"baseline": None, "adaptive": False, "profile": False, "sweep": {}})
+    return suite.changed(**(point | {"baseline": None, "adaptive": False, "profile": False, "sweep": {}}))
 
 
 def describe(suite: Suite) -> str:

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.jobs.cluster.merge import merge as join
 from innobench.jobs.cluster.merge import missing_blocks, warnings
 from innobench.results.reader import Campaign
 from innobench.util.errors import Exit
+from innobench.util.progress import say
 
 
 def conclude(campaign: Campaign, fix: str) -> None:

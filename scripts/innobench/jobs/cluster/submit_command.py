@@ -10,7 +10,7 @@ from typer import Option
 
 from innobench import catalogue
 from innobench.campaign.forecast import describe, estimate
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cli.planning import plan_from
 from innobench.jobs.cluster import slurm
@@ -19,6 +19,7 @@ from innobench.jobs.cluster.submission import Shard, Submission, check_out
 from innobench.results.reader import open_campaign
 from innobench.util.errors import Exit, InputError
 from innobench.util.locks import campaign_lock
+from innobench.util.progress import say
 from innobench.util.units import format_duration
 
 _LONGEST_PAUSE_SECONDS = 30

@@ -13,7 +13,7 @@ from typing import Annotated, BinaryIO, cast
 
 import typer
 
-from innobench.cli.common import Literals, ManyDirectories, option, say
+from innobench.cli.common import Literals, ManyDirectories, option
 from innobench.cli.streams import output_is_unread
 from innobench.jobs.export import table_files, tables
 from innobench.jobs.export.recognising import is_export
@@ -21,6 +21,7 @@ from innobench.results.folders import campaign_folders, each_campaign
 from innobench.results.targets import check_target
 from innobench.util.errors import InputError
 from innobench.util.files import whole_file
+from innobench.util.progress import say
 
 
 class ExportFormat(StrEnum):

@@ -11,7 +11,7 @@ import typer
 
 from innobench.analysis.compare.gate import EXIT_CODES
 from innobench.analysis.metrics import DEFAULT_METRICS, judged_metrics, named
-from innobench.cli.common import ManyDirectories, option, say
+from innobench.cli.common import ManyDirectories, option
 from innobench.jobs.history import accepted, answer_text, deciding, page, text
 from innobench.jobs.history.changes import history_of
 from innobench.jobs.history.reading import summarise
@@ -19,6 +19,7 @@ from innobench.results.folders import campaign_folders, each_campaign
 from innobench.results.targets import check_target, is_page
 from innobench.util.errors import InputError
 from innobench.util.files import write_whole
+from innobench.util.progress import say
 
 
 class HistoryFormat(StrEnum):

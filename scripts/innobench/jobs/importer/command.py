@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.jobs.importer.campaign import NOTES_FILE, import_logs
 from innobench.jobs.importer.hints import Repeatable, parse_hints
 from innobench.util.errors import Exit
+from innobench.util.progress import say
 
 
 def import_(

@@ -7,12 +7,13 @@ import typer
 from typer import Option
 
 from innobench import catalogue
-from innobench.cli.common import DataDir, say
+from innobench.cli.common import DataDir
 from innobench.jobs.overhead import figures
 from innobench.jobs.overhead.bench import Options
 from innobench.jobs.overhead.table import HEADER, table_line
 from innobench.util.errors import Exit, InputError, parsed
 from innobench.util.paths import cache_dir
+from innobench.util.progress import say
 from innobench.util.units import parse_duration
 
 _FIGURES = "Any of throughput, cpu, memory, load, estimate and startup. All of them if none is named."

@@ -9,12 +9,13 @@ from typing import Annotated
 
 import typer
 
-from innobench.cli.common import Literals, option, say
+from innobench.cli.common import Literals, option
 from innobench.jobs.report import output
 from innobench.report.study import ReportOptions
 from innobench.results.packed import stem_of
 from innobench.results.reader import open_campaign
 from innobench.util.errors import InputError
+from innobench.util.progress import say
 
 _MOST_SIDE_BY_SIDE = 5
 

@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.jobs.reproduce.archive import archive as write_archive
 from innobench.jobs.reproduce.original import open_original
 from innobench.results.layout import WITHHELD
 from innobench.results.packed import ending_of
 from innobench.results.reader import open_campaign
 from innobench.results.verify import require_intact
+from innobench.util.progress import say
 from innobench.util.text import listing, printable
 from innobench.util.units import format_size
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from innobench.campaign.stored import check_out
-from innobench.cli.common import option, say
+from innobench.cli.common import option
 from innobench.jobs.reproduce import harness, hosts, identity, part, ratios, rerun, store
 from innobench.jobs.reproduce.original import Original, open_original
 from innobench.jobs.reproduce.outcome import Reproduction, as_text
@@ -18,6 +18,7 @@ from innobench.results.packed import stem_of
 from innobench.results.private import require_inputs
 from innobench.results.writer import to_json
 from innobench.util.errors import Exit, InputError, parsed
+from innobench.util.progress import say
 from innobench.util.text import printable
 from innobench.util.units import parse_percent
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from innobench.analysis.compare.model import deciding_metric
 from innobench.analysis.compare.verdicts import compare
 from innobench.model.cell import Point
 from innobench.results.reader import Campaign
@@ -51,7 +50,7 @@ def of_campaign(campaign: Campaign, baseline: str, margin: float) -> list[Ratio]
     return [
         Ratio.model_validate(result, from_attributes=True)
         for result in compare(campaign, baseline=baseline, margin=margin).points
-        if result.metric in (deciding_metric(result.point), "slo_rate")
+        if result.decides
     ]
 
 

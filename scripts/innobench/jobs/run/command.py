@@ -1,6 +1,6 @@
 """`innobench run`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -13,17 +13,18 @@ from typer import Option
 from innobench import catalogue
 from innobench.campaign import inputs
 from innobench.campaign.own_prepare import as_recorded, awaits_prepare
-from innobench.campaign.run import run_campaign
+from innobench.campaign.run import Location
 from innobench.campaign.stored import check_out
 from innobench.campaign.sudo import giving_back
-from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option, say
+from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cli.planning import plan_from
-from innobench.jobs.upgrade.check.run import ready_to_replay
-from innobench.jobs.upgrade.options.handover import Handover
+from innobench.jobs.run.rounds import run_round
 from innobench.plan import shards
 from innobench.plan.plan import Plan
+from innobench.results.reader import Campaign
 from innobench.util.errors import Exit, InputError, nearest
+from innobench.util.progress import say
 
 _ADDRESS = "Where that server listens, if not where SSH reaches it."
 _SAME_ROWS = (
@@ -47,16 +48,16 @@ def _restricted(plan: Plan, listing: Path) -> Plan:
 def run_suite(
     options: SuiteOptions,
     out: Path | None,
+    location: Location,
     *,
-    data_dir: Path | None,
     retry_failed: bool,
-    server: str | None = None,
-    address: str | None = None,
     shard: str | None = None,
     only: Path | None = None,
     literals: bool = False,
-    option_files: Mapping[str, Handover] | None = None,
+    after_table: Callable[[Campaign], None] | None = None,
 ) -> None:
+    """`after_table` is for a job that has more to say or to write."""
+    data_dir, server, address = location
     pins, chosen = catalogue.load(), options.load()
     if chosen.suite.network and not server:
         raise InputError(f"{chosen.name} runs its server on another host", "Name that host with --server USER@HOST.")
@@ -73,23 +74,14 @@ def run_suite(
     out = out or _default_out(plan)
     with giving_back(out):
         try:
-            outcome = run_campaign(
-                plan,
-                pins,
-                out,
-                data_dir=data_dir,
-                server=server,
-                address=address,
-                retry_failed=retry_failed,
-                before_cells=ready_to_replay,
-            )
+            finished = run_round(plan, pins, out, location, retry_failed=retry_failed, literals=literals)
         except KeyboardInterrupt:
             advice = f". Finished cells are kept. To continue, run again with --out {out}"
             say(f"interrupted{advice if (out / 'manifest.json').exists() else ''}")
             raise typer.Exit(Exit.INTERRUPTED) from None
         from innobench.jobs.run.ending import conclude
 
-        code = conclude(plan, out, outcome, option_files or {}, literals=literals)
+        code = conclude(plan, finished, after_table)
     if code:
         raise typer.Exit(code)
 
@@ -106,13 +98,4 @@ def run(
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
 ) -> None:
     """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
-    run_suite(
-        options,
-        out,
-        data_dir=data_dir,
-        retry_failed=retry_failed,
-        server=server,
-        address=address,
-        shard=shard,
-        only=only,
-    )
+    run_suite(options, out, Location(data_dir, server, address), retry_failed=retry_failed, shard=shard, only=only)

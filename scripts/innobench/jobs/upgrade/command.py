@@ -1,6 +1,7 @@
 """`innobench upgrade`."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,16 +9,18 @@ from typer import Option
 
 from innobench import catalogue
 from innobench.campaign import inputs
+from innobench.campaign.run import Location
 from innobench.campaign.stored import check_out
-from innobench.cli.common import DataDir, Literals, Out, option, say
+from innobench.cli.common import DataDir, Literals, Out, option
 from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.jobs.run.command import run_suite
 from innobench.jobs.upgrade import suite
 from innobench.jobs.upgrade.options import rewrite
-from innobench.jobs.upgrade.options.handover import handover
+from innobench.jobs.upgrade.options.handover import handover, write_files
 from innobench.suite.values import as_list
 from innobench.util.errors import InputError
 from innobench.util.locks import host_lock, this_process
+from innobench.util.progress import say
 
 
 def upgrade(
@@ -70,4 +73,5 @@ def upgrade(
             isolation=isolation,
         )
         files = {reviewed.review.engine: handover(reviewed.lines) for reviewed in reviews if reviewed.lines}
-        run_suite(chosen, out, data_dir=data_dir, retry_failed=retry_failed, literals=literals, option_files=files)
+        hand_over = partial(write_files, files)
+        run_suite(chosen, out, Location(data_dir), retry_failed=retry_failed, literals=literals, after_table=hand_over)

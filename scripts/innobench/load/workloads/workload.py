@@ -45,6 +45,21 @@ class Workload:
     notes: Sequence[str] = ()
     private: bool = False
 
+    @property
+    def is_steady(self) -> bool:
+        """A log's mix of queries changes as it goes, so a steady stretch of it says nothing of the rest."""
+        return not self.log
+
+    def source(self, distribution: str) -> str:
+        """Where its statements get their values, in a few words."""
+        if not self.log:
+            return f"{distribution} keys"
+        statements = sum(query.calls for query in self.log.summary.classes.values())
+        return f"a log of {count(statements, 'statement')} from {count(self.log.summary.connections, 'connection')}"
+
+    def notes_at(self, threads: int) -> list[str]:
+        return [*self.notes, *(self.log.notes(threads) if self.log else ())]
+
     def connections(self, threads: int) -> int:
         return threads + (self.log.summary.most_open if self.log else 0)
 

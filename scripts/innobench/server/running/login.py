@@ -13,7 +13,7 @@ from innobench.model.contender import Connected, RunningServer
 from innobench.model.engine import Engine, release_of
 from innobench.model.families import family_in
 from innobench.plan import running
-from innobench.plan.client_file import read_login
+from innobench.server.running.client_file import read_login
 from innobench.settings.options import POOL_SIZE
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Suite

@@ -36,7 +36,7 @@ class Recorder:
     The client's host of a network scenario passes a `prefix`, and None for all that belongs to the server. For a server
     that is known only through SQL, `on_host` is False, and only its status is recorded. `seconds` is the cell's length.
 
-    With `in_turns`, nothing is counted between `pause` and `resume`, not even time. iostat, vmstat and mpstat cannot
+    With `pausable`, nothing is counted between `pause` and `resume`, not even time. iostat, vmstat and mpstat cannot
     leave that time out, so they do not run.
     """
 
@@ -51,10 +51,10 @@ class Recorder:
         server_pid: int | None = None,
         endpoint: Endpoint | None = None,
         on_host: bool = True,
-        in_turns: bool = False,
+        pausable: bool = False,
         instructions: InstructionCounter | None = None,
     ) -> None:
-        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host and not in_turns}
+        self._programs = {name: catalogue.tool(name) for name in ARGUMENTS if on_host and not pausable}
         self._on_host = on_host
         self._seconds = seconds
         self._pauses: PauseWatch | None = None
@@ -64,7 +64,7 @@ class Recorder:
         self._host = HostCounters(data_dir)
         self._shared = Pausable(self._shared_counters)
         self._time = Pausable(lambda: {"time": time.time()})
-        self._clock = (lambda: self._time.sample()["time"]) if in_turns else None
+        self._clock = (lambda: self._time.sample()["time"]) if pausable else None
         self._server_pid = server_pid
         self._instructions = instructions
         self._endpoint = endpoint

@@ -10,7 +10,7 @@ from innobench.jobs.upgrade.findings.remedies import remedy
 from innobench.jobs.upgrade.options.review import OptionReview
 from innobench.load.datasets.refused import Refused
 from innobench.util.grouping import grouped
-from innobench.util.text import count, listing
+from innobench.util.text import count, interval_text, listing
 
 # No such table, or no such routine.
 _NOT_LOADED = (1146, 1305)
@@ -85,7 +85,7 @@ def _load_sentence(whole: PairJudgement | None) -> str:
         return "One replay cannot tell whether the whole load is faster or slower."
     speed, *bounds = (ratio if whole.metric == "tps" else 1 / ratio for ratio in (whole.ratio, whole.low, whole.high))
     low, high = sorted(bounds)
-    interval = f"{low - 1:+.0%} to {high - 1:+.0%}" if high < 10 else "very wide"
+    interval = interval_text(low, high, lambda bound: f"{bound - 1:+.0%}")
     return {
         "faster": f"The whole load runs {speed - 1:.0%} faster ({interval}).",
         "slower": f"The whole load runs {1 - speed:.0%} slower ({interval}).",
