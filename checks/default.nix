@@ -1,28 +1,40 @@
-# What `nix flake check` builds. Each check is a derivation of its own, so that they run side by side.
-{ pkgs, system, catalogue, project, python, tools, innobench }:
+# What `nix flake check` builds. Each check is a derivation of its own, so that they run side by side. Each gets only the
+# files that it may read, so that a change of any other leaves its result valid.
+{ pkgs, system, catalogue, source, projectWith, python, tools, innobench }:
 let
+  only = pattern: projectWith (path: builtins.match pattern path != null);
+  allBut = pattern: projectWith (path: builtins.match pattern path == null);
+
   check =
-    name: attributes: command:
+    name: files: attributes: command:
     pkgs.runCommand "innobench-${name}" attributes ''
-      cp -r --no-preserve=ownership ${project} source && chmod -R u+w source && cd source
+      cp -r --no-preserve=ownership ${files} source && chmod -R u+w source && cd source
       export HOME=$TMPDIR PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1
       ${command} 2>&1 | tee $out
     '';
 
+  # `list` is a command that prints the tests' paths.
   tests =
-    name: attributes: files:
-    check name (
+    name: files: attributes: list:
+    check name files (
       {
         nativeBuildInputs = [ innobench python.forTesting ];
         PYTHONPATH = "${innobench}/lib";
         INNOBENCH_CATALOGUE = "${innobench}/share/innobench/catalogue.json";
-        INNOBENCH_SUITES = "${project}/suites";
+        INNOBENCH_SUITES = "${source}/suites";
       }
       // attributes
-    ) "python -m pytest -q --durations=5 ${files}";
+    ) "${list} | xargs python -m pytest -q --durations=5";
+
+  # A unit test that names the folder of the docs runs in the second of these, and any other in the first.
+  namesDocs = ''-E '"docs["/]|DOCS' -r --include='test_*.py' checks/unit | sort'';
+  unitAndDocs = suffix: attributes: choose: {
+    "unit${suffix}" = tests "unit${suffix}" (allBut "docs/.*|[^/]*\\.md") attributes "grep -L ${namesDocs}${choose}";
+    "docs${suffix}" = tests "docs${suffix}" (only ".*") attributes "grep -l ${namesDocs}${choose}";
+  };
 
   # The unit tests that read the catalogue, on the pins of nixos-25.11. The built program would bring its own.
-  onNixpkgsPins = tests "unit-nixpkgs-pins" {
+  onNixpkgsPins = unitAndDocs "-nixpkgs-pins" {
     nativeBuildInputs = [ python.forTesting ];
     INNOBENCH_CATALOGUE = import ./nixpkgs-pins.nix { inherit pkgs system innobench tools; } {
       mariadb_106 = "10.6.23";
@@ -34,19 +46,27 @@ let
       percona-server_8_0 = "8.0.43-34";
       percona-server_8_4 = "8.4.6-6";
     };
-  } "$(grep -lE 'catalogue|support.(plans|shards)' checks/unit/*.py)";
-in
-{
-  unit = tests "unit" { } "checks/unit";
-  real = tests "real" (import ../modules/sandbox.nix {
+  } " | xargs grep -lE 'catalogue|support.(plans|shards)'";
+
+  withServers = import ../modules/sandbox.nix {
     inherit pkgs catalogue innobench;
     engines = catalogue.defaults;
-  }) "checks/real";
+  };
+in
+{
+  real =
+    tests "real" (only "pyproject\\.toml|checks/(conftest\\.py|(fixtures|real|support)/.*)") withServers
+      "echo checks/real";
   stock = import ./stock.nix { inherit pkgs catalogue python tools innobench; };
-  ruff = check "ruff" { nativeBuildInputs = [ pkgs.ruff ]; } "{ ruff check && ruff format --check; }";
-  mypy = check "mypy" { nativeBuildInputs = [ python.forTyping ]; } "python -m mypy --cache-dir=/dev/null";
-  shellcheck = check "shellcheck" {
+  ruff = check "ruff" (only ".*\\.(pyi?|toml)") {
+    nativeBuildInputs = [ pkgs.ruff ];
+  } "{ ruff check && ruff format --check; }";
+  mypy = check "mypy" (only "pyproject\\.toml|scripts/.*") {
+    nativeBuildInputs = [ python.forTyping ];
+  } "python -m mypy --cache-dir=/dev/null";
+  shellcheck = check "shellcheck" (only ".*\\.sh|scripts/nix-mirror|\\.ci/run") {
     nativeBuildInputs = [ pkgs.shellcheck ];
   } "find . -name '*.sh' -exec shellcheck --external-sources scripts/nix-mirror .ci/run {} +";
 }
-// (if pkgs ? mirror then { unit-nixpkgs-pins = onNixpkgsPins; } else { })
+// unitAndDocs "" { } ""
+// (if pkgs ? mirror then onNixpkgsPins else { })

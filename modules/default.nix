@@ -2,7 +2,7 @@
 { pkgs, pkgs2026, system, revision }:
 let
   catalogue = import ../engines { inherit pkgs pkgs2026 system; };
-  inherit (import ./source.nix) source project;
+  inherit (import ./source.nix) source project projectWith;
   # A campaign's copy of the flake has no tests.
   hasChecks = builtins.pathExists ../checks;
   python = import ./python.nix pkgs;
@@ -15,7 +15,8 @@ in
 {
   apps = import ./apps.nix { inherit launcher labels pkgs system catalogue project python innobench hasChecks; };
   packages = { default = innobench; inherit innobench tools; };
-  checks = if hasChecks then import ../checks { inherit pkgs system catalogue project python tools innobench; } else { };
+  checks =
+    if hasChecks then import ../checks { inherit pkgs system catalogue source projectWith python tools innobench; } else { };
 
   devShells.default = pkgs.mkShell {
     packages = [ python.forTyping pkgs.ruff pkgs.shellcheck ];

@@ -18,7 +18,7 @@ INNOBENCH = "scripts/nix-mirror run . --"
 BRIEF = "--size smoke --tiers 4/3 --threads 4 --duration 1"
 FIRST_COMMAND = f"scripts/nix-mirror run .#bench-rw-local -- {BRIEF}"
 # The flake's own check has run the other tests, and who built them makes no difference to those.
-KEPT_TESTS = {"test_catalogue_pins.py", "test_catalogue_tools.py", "test_run_smoke.py"}
+KEPT_TESTS = {"test_catalogue_pins.py", "test_catalogue_tools.py", "test_docs.py", "test_run_smoke.py"}
 
 
 @pytest.fixture(scope="module")
