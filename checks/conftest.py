@@ -3,11 +3,12 @@
 import os
 import shutil
 import tarfile
-import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from support import sharing
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -16,14 +17,31 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
 settings.load_profile("seeded")
 
+COMMON = pytest.StashKey[Path]()
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(config):
+    config.stash[COMMON] = folder = sharing.new_folder()
+    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    node.workerinput["common"] = str(node.config.stash[COMMON])
+
 
 @pytest.fixture(scope="session")
 def scratch():
     """A folder on a real disk that a server's unprivileged user can enter, unlike pytest's own."""
-    folder = Path(tempfile.mkdtemp(prefix="innobench-", dir="/var/tmp" if os.access("/var/tmp", os.W_OK) else None))
-    folder.chmod(0o755)
-    yield folder
+    yield (folder := sharing.new_folder())
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def common(pytestconfig, scratch):
+    """The same, but one for all of xdist's workers."""
+    return Path(getattr(pytestconfig, "workerinput", {}).get("common", scratch))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,18 +72,21 @@ def percona_tree(percona_archive, scratch):
 
 
 @pytest.fixture(scope="session")
-def percona_campaign(percona_archive, scratch):
+def percona_campaign(percona_archive, common):
     from support.command import innobench
 
-    innobench("import", percona_archive, "--out", scratch / "percona-campaign", expect=None)
-    return scratch / "percona-campaign"
+    return sharing.once(
+        common / "percona-campaign", lambda out: innobench("import", percona_archive, "--out", out, expect=None)
+    )
 
 
 @pytest.fixture(scope="session")
-def smoke_campaign(scratch):
+def smoke_campaign(common):
     """One real campaign on the default engines. Tests that change it work on a copy."""
     from support.command import innobench
 
     isolation = "nspawn" if os.geteuid() == 0 else "none"
-    innobench("run", "rw-local", "--size", "smoke", "--isolation", isolation, "--out", scratch / "smoke")
-    return scratch / "smoke"
+    return sharing.once(
+        common / "smoke",
+        lambda out: innobench("run", "rw-local", "--size", "smoke", "--isolation", isolation, "--out", out),
+    )

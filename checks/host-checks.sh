@@ -13,4 +13,4 @@ export HYPOTHESIS_STORAGE_DIRECTORY=${TMPDIR:-/tmp}/innobench-hypothesis-$UID
 # In a checkout its own tests run, so that paths given as arguments mean what they say. Elsewhere the built ones do.
 [[ -f checks/conftest.py && -d scripts/innobench ]] || cd "$project"
 # Cells last a fixed time however busy the host is, so files run side by side. `-n 0` runs them in turn.
-exec "$python/bin/python" -m pytest --override-ini testpaths=checks/host -n 3 --dist loadfile "$@"
+exec "$python/bin/python" -m pytest --override-ini testpaths=checks/host -n 5 --dist loadfile --no-loadscope-reorder "$@"
