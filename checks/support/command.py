@@ -35,7 +35,9 @@ def innobench(*arguments, expect=0, env=None, timeout=900, **options):
 
 
 def export(campaign):
-    return list(csv.DictReader(io.StringIO(innobench("export", campaign).stdout)))
+    done = invoke("export", campaign)
+    assert done.exit_code == 0, f"{done.exception!r}\n{done.output}"
+    return list(csv.DictReader(io.StringIO(done.stdout)))
 
 
 def isolations(campaign):
