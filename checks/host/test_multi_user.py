@@ -17,8 +17,8 @@ pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="a Nix daemon and othe
 INNOBENCH = "scripts/nix-mirror run . --"
 BRIEF = "--size smoke --tiers 4/3 --threads 4 --duration 1"
 FIRST_COMMAND = f"scripts/nix-mirror run .#bench-rw-local -- {BRIEF}"
-# The flake's own check has run the other tests, and who built them makes no difference to those.
-KEPT_TESTS = {"test_catalogue_pins.py", "test_catalogue_tools.py", "test_docs.py", "test_run_smoke.py"}
+# The flake's own check has covered the other tests and modules, and who builds makes no difference to those.
+KEPT_TESTS = {"test_catalogue_pins.py", "test_catalogue_tools.py", "test_docs.py", "test_run_dump.py"}
 
 
 @pytest.fixture(scope="module")
@@ -29,9 +29,11 @@ def new_nix(scratch):
 @pytest.fixture(scope="module")
 def host(scratch):
     with multi_user_host(scratch / "multi-user") as made:
-        for test in made.clone.glob("checks/*/test_*.py") if not os.environ.get("INNOBENCH_ALL_CHECKS") else ():
-            if test.name not in KEPT_TESTS:
-                test.unlink()
+        if not os.environ.get("INNOBENCH_ALL_CHECKS"):
+            for test in made.clone.glob("checks/*/test_*.py"):
+                if test.name not in KEPT_TESTS:
+                    test.unlink()
+            made.run("""sed -i '/^files = /s|innobench"|innobench/__init__.py"|' pyproject.toml""")
         made.run("git init -q && git add -A && git -c user.name=test -c user.email=test@localhost commit -qm test")
         yield made
 

@@ -106,7 +106,7 @@ def test_a_campaign_of_this_innobench_is_confirmed_without_a_question(smoke_camp
 
 def test_a_campaign_is_run_again_from_one_file(smoke_campaign, tmp_path):
     innobench("archive", smoke_campaign, "--no-programs", "--out", tmp_path / "study.tar.gz")
-    options = "--threads=4", "--json", "--out", tmp_path / "again"
+    options = "--threads=4", "--tiers=4/3", "--json", "--out", tmp_path / "again"
     done = innobench("reproduce", tmp_path / "study.tar.gz", *options, stdin=subprocess.DEVNULL, expect=None)
     assert done.stdout, done.stderr
     assert [found["differences"] for found in json.loads(done.stdout)["identities"]] == [[]] * 4
