@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import signal
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -20,8 +23,24 @@ settings.load_profile("seeded")
 COMMON = pytest.StashKey[Path]()
 
 
+def pytest_configure(config):
+    """Linux shares the CPUs among sessions, and each server has its own. So must each worker, or they all starve."""
+    if hasattr(config, "workerinput"):
+        os.setsid()
+
+
+class PassOnCtrlC:
+    """The terminal does not reach the workers' sessions."""
+
+    def pytest_keyboard_interrupt(self):
+        for worker in psutil.Process().children():
+            with suppress(ProcessLookupError):
+                os.killpg(worker.pid, signal.SIGINT)
+
+
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes(config):
+    config.pluginmanager.register(PassOnCtrlC())
     config.stash[COMMON] = folder = sharing.new_folder()
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
