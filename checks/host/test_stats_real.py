@@ -80,6 +80,8 @@ def test_bisect_finds_the_release_and_continues_from_its_campaigns(scratch):
     )
     out = scratch / "bisect"
     arguments = ["mysql-8.3.0", "mysql-8.4.2", "--suite", scratch / "slower.toml", "--repeats", 2, "--out", out]
+    # In turns, a sleep would go on during those of the others. That noise would only add rounds.
+    arguments.append("--no-interleave")
     answer = json.loads(innobench("bisect", *arguments, "--json").stdout)
     assert (answer["kind"], answer["last_good"], answer["first_bad"]) == ("found", "mysql-8.3.0", "mysql-8.4.0")
     cells = open_campaign(out / "ends-1").cells
