@@ -3,7 +3,7 @@
 let
   inherit (builtins) attrNames concatMap head listToAttrs;
 
-  # Each file in families/ sets those of these that differ from MySQL's. scripts/innobench/families.py has the rest.
+  # Each file in families/ sets those of these that differ from MySQL's. scripts/innobench/model/families.py has the rest.
   familyDefaults = {
     dialect = "mysql";
     banner = null; # a pattern in what `mysqld --version` prints
