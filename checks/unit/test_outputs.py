@@ -10,8 +10,7 @@ import pytest
 
 from innobench.campaign.stored import stored_campaign
 from innobench.campaign.sudo import giving_back
-from innobench.jobs.run import ending
-from innobench.jobs.upgrade.options.handover import Handover
+from innobench.jobs.upgrade.options.handover import Handover, write_files
 from innobench.report import figure_files
 from innobench.results import checksums, marks
 from innobench.results.layout import STAGING
@@ -176,11 +175,11 @@ def test_a_my_cnf_that_the_user_has_edited_stays(tmp_path, capsys):
     campaign = SimpleNamespace(root=tmp_path, manifest=SimpleNamespace(contenders=contenders, baseline="old"))
     files = {"mysql-8.4.8": Handover("[mysqld]\n", [])}
     for _ in range(2):
-        ending._hand_over_option_files(campaign, files)
+        write_files(files, campaign)
         assert "The my.cnf for new is" in capsys.readouterr().err
     assert mode(tmp_path / "my-cnf/new.cnf") == 0o600
     edited = write(tmp_path / "my-cnf/new.cnf", "[mysqld]\nreport_password = x\n")
-    ending._hand_over_option_files(campaign, files)
+    write_files(files, campaign)
     assert "report_password" in edited.read_text() and "is left as it is" in capsys.readouterr().err
 
 
