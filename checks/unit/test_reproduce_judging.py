@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from innobench.jobs.reproduce import hosts, identity, part, ratios
-from innobench.jobs.reproduce.outcome import Reproduction, as_text
+from innobench.jobs.reproduce import identity, part, ratios
+from innobench.jobs.reproduce.outcome import Reproduction, as_text, host_differences
 from innobench.jobs.reproduce.rerun import lost_cells
 from innobench.model.cell import Point
 from innobench.model.host import Host
@@ -83,7 +83,7 @@ def test_hosts_are_set_side_by_side_without_the_noise_of_their_probes(campaign):
     def on(cpu, **facts):
         return campaign.manifest.changed(hosts={"db": Host(name="db", hardware={"cpu": cpu}, facts=facts)})
 
-    found = hosts.compare(on("A", iops=900, fsync_ms=1, turbo=True), on("B", iops=1000, fsync_ms=9, free_bytes=1))
+    found = host_differences(on("A", iops=900, fsync_ms=1, turbo=True), on("B", iops=1000, fsync_ms=9, free_bytes=1))
     assert [(entry.fact, entry.original, entry.rerun) for entry in found] == [
         ("cpu", "A", "B"),
         ("turbo", "True", "unknown"),

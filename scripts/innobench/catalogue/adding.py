@@ -112,19 +112,14 @@ def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str
     return _store_tarball(catalogue, path.resolve().as_uri())
 
 
-def _shipped_as(catalogue: Catalogue, files: Input, stored: Path) -> Pin | None:
-    """The unavailable pin whose hash this file has, if there is one."""
-    if not stored.is_file():
-        return None
-    with stored.open("rb") as file:
-        sha512 = hashlib.file_digest(file, "sha512").hexdigest()
-    unavailable = (pin for pin in catalogue.shipped if not pin.available)
-    return next((pin for pin in unavailable if pin.sha256 == _hex(files.hash) or pin.sha512 == sha512), None)
-
-
 def _pin(catalogue: Catalogue, files: Input, stored: Path, built: Path, name: str | None) -> Pin:
-    if not name and (shipped := _shipped_as(catalogue, files, stored)):
-        return shipped.changed(reason=None, input=files)
+    """Unless it is given a name, a vendor's file takes the place of the unavailable pin that has its hash."""
+    if not name and stored.is_file():
+        with stored.open("rb") as file:
+            sha512 = hashlib.file_digest(file, "sha512").hexdigest()
+        for pin in catalogue.shipped:
+            if not pin.available and (pin.sha256 == _hex(files.hash) or pin.sha512 == sha512):
+                return pin.changed(reason=None, input=files)
     return Pin(engine=handed.engine_at(built, name or _hex(files.hash)[:8]), input=files, name=name)
 
 

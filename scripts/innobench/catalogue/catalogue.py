@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,11 @@ from innobench.util.errors import HostError, InputError
 from innobench.util.processes import NO_DEFAULT_SERVER, Spawner
 
 _READING = "`report`, `compare`, `audit`, `export`, `import` and `verify` work here as they are."
+
+
+def _closure_of(path: Path) -> Closure:
+    graph = handed.graph()
+    return closure_in(json.loads(graph.read_text()), str(path)) if graph else store.closure(path)
 
 
 class Catalogue:
@@ -36,7 +41,7 @@ class Catalogue:
         self.spawner = Spawner(self.tool("setpriv"), self.tool("taskset"))
         self.runner = Nix(self.package_set, self.source, data["shell"])
         self.shipped = [Pin(engine=Engine.model_validate(entry), **entry) for entry in data["pins"]]
-        self._closures: dict[str, Closure] = {}
+        self._closure_of = cache(_closure_of)
 
     @cached_property
     def pins(self) -> list[Pin]:
@@ -97,7 +102,7 @@ class Catalogue:
             path = self.runner.build(self.runner.installable(f'engines."{pin.engine.id}"'), roots / engine.id)
         described = json.loads((path / "engine.json").read_text())
         described["facts"] |= {"revision": pin.revision} if pin.revision else {}
-        return Build(engine=engine, closure=self.closure_of(path), **described)
+        return Build(engine=engine, closure=self._closure_of(path), **described)
 
     def build_input(self, files: Input, root: Path) -> Path:
         # A flake takes no arguments, so the pin goes through the environment. Its hash keeps the build pure.
@@ -106,14 +111,7 @@ class Catalogue:
 
     def closures(self, roots: Path) -> dict[str, Closure]:
         self._keep(self.harness, roots / "innobench")  # it refers to the tools
-        return {"innobench": self.closure_of(self.harness), "tools": self.closure_of(self.tools)}
-
-    def closure_of(self, path: str | Path) -> Closure:
-        if str(path) not in self._closures:
-            graph = handed.graph()
-            found = closure_in(json.loads(graph.read_text()), str(path)) if graph else store.closure(path)
-            self._closures[str(path)] = found
-        return self._closures[str(path)]
+        return {"innobench": self._closure_of(self.harness), "tools": self._closure_of(self.tools)}
 
     def _keep(self, path: Path, root: Path) -> Path:
         return path if handed.graph() else self.runner.build(str(path), root)

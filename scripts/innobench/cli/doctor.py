@@ -10,6 +10,7 @@ from innobench.cli.common import option
 from innobench.model.host import Finding, Host
 from innobench.results.writer import to_json
 from innobench.server import host
+from innobench.server.host.hardware import in_words
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.choice import Isolations
 from innobench.util.errors import Exit, HostError, InputError, nearest
@@ -19,7 +20,7 @@ from innobench.util.progress import say
 
 
 def _show(found: Host) -> None:
-    print(f"{found.name}: " + ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in found.hardware.items()))
+    print(f"{found.name}: {in_words(found.hardware)}")
     width = max(len(finding.check) for finding in found.findings)
     for finding in found.findings:
         print(f"{finding.level:8}{finding.check:{width}}  {finding.state}")

@@ -28,3 +28,8 @@ DATA_MARK = ".innobench-data"
 def holds_server_data(entry: Path) -> bool:
     """Whether an entry at the top of a campaign is a --data-dir, which is no part of the results."""
     return entry.name not in CAMPAIGN_NAMES and os.path.lexists(entry / DATA_MARK)
+
+
+def part_lists(root: Path) -> list[Path]:
+    """The checksum list of every start, cell, attempt and profile."""
+    return [sums for part in PARTS for sums in sorted((root / part).glob(f"*/{SUMS}"))]

@@ -12,7 +12,7 @@ from pydantic.json_schema import models_json_schema
 from innobench.model.cell import Cell, Start
 from innobench.model.manifest import Manifest
 from innobench.results import checksums
-from innobench.results.layout import PARTS, STAGING, TOP_FILES, TOP_FOLDERS
+from innobench.results.layout import STAGING, TOP_FILES, TOP_FOLDERS, part_lists
 from innobench.results.marks import refuse_link
 from innobench.util.record import Record
 
@@ -31,8 +31,7 @@ def top_digests(root: Path) -> dict[str, str]:
     files = [path for name in TOP_FILES if (path := root / name).is_file()]
     for folder in TOP_FOLDERS:
         files += checksums.files_under(root / folder)
-    for part in PARTS:
-        files += sorted(filter(Path.is_file, (root / part).glob(f"*/{checksums.SUMS}")))
+    files += filter(Path.is_file, part_lists(root))
     return checksums.digests(root, files)
 
 

@@ -1,9 +1,12 @@
 """The work that the last load left: letting a server finish it, so that it does not slow the next level."""
 
+import errno
+import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from innobench.model.cell import Backlog
 from innobench.server.session import Session
@@ -77,3 +80,31 @@ def read(server: Session) -> Backlog:
         "checkpoint_age_bytes": age,
     }
     return Backlog.model_validate(figures)
+
+
+def _written_bytes(descriptor: int) -> int:
+    """A file system counts reserved space as a hole."""
+    written = end = 0
+    try:
+        while True:
+            start = os.lseek(descriptor, end, os.SEEK_DATA)
+            end = os.lseek(descriptor, start, os.SEEK_HOLE)
+            written += end - start
+    except OSError as error:
+        if error.errno != errno.ENXIO:  # no more data
+            raise
+    return written
+
+
+def redo_written(data: Path) -> float | None:
+    """The share of the redo log that has been written, or None if the log is not in this data directory.
+
+    The first write to space that is only reserved costs more.
+    """
+    written = size = 0
+    for path in (*data.glob("ib_logfile*"), *data.glob("#innodb_redo/*")):
+        # MySQL renames its files as it uses them.
+        with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
+            written += _written_bytes(file.fileno())
+            size += os.fstat(file.fileno()).st_size
+    return round(written / size, 3) if size else None

@@ -15,10 +15,12 @@ from innobench.model.engine import Build
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Command, Sandbox
 from innobench.server.storage import hand_over
+from innobench.util.errors import HostError
 from innobench.util.processes import ENVIRONMENT, Stream, stop
 
 SOCKET = "mysqld.sock"
 _MOST_OPEN_FILES = 2**20
+_TLS_FILES = ("cert.pem", "key.pem")
 _SERVER_ENVIRONMENT = {**ENVIRONMENT, "OPENSSL_CONF": "/dev/null"}
 
 
@@ -53,8 +55,38 @@ class Launcher:
         return BACKENDS[self.isolation].inside(self.folder)
 
     def end(self, process: subprocess.Popen[bytes]) -> None:
-        _kill(process)
+        """End a server at once, and wait until it is gone. Its data is not fit for a snapshot afterwards."""
+        family = family_of(process)
+        for member in family[-1:]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        stop(process, grace=120)
+        deadline = time.monotonic() + 120
+        while not all(map(_gone, family)) and time.monotonic() < deadline:
+            time.sleep(0.02)
         BACKENDS[self.isolation].tidy(self.folder)
+
+    def make_certificate(self) -> list[str]:
+        """Make a throwaway key and certificate, of one kind for every engine. Returns the options that name them."""
+        request = "req -x509 -config /dev/null -newkey rsa:2048 -nodes -days 365 -subj /CN=innobench"
+        made = subprocess.run(
+            [self.catalogue.tool("openssl"), *request.split(), "-keyout", "key.pem", "-out", "cert.pem"],
+            cwd=self.folder,
+            env=_SERVER_ENVIRONMENT,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if made.returncode:
+            raise HostError("openssl could not make a TLS certificate", made.stderr[-500:], 'Or set tls = "off".')
+        for name in _TLS_FILES:
+            hand_over(self.folder / name)
+        cert, key = (self.inside / name for name in _TLS_FILES)
+        return [f"--ssl-ca={cert}", f"--ssl-cert={cert}", f"--ssl-key={key}"]
+
+    def read_certificate(self) -> dict[str, str]:
+        """sysbench will not use TLS without a certificate of its own, so it is lent the server's."""
+        return {name: path.read_text(encoding="ascii") for name in _TLS_FILES if (path := self.folder / name).exists()}
 
     def _command(self, options: Sequence[str]) -> Command:
         work = self.inside
@@ -85,13 +117,13 @@ class Launcher:
         my_cnf.write_text(config, encoding="utf-8")
         hand_over(my_cnf)
         backend = BACKENDS[self.isolation]
-        box = Sandbox(self.catalogue, self.folder, raise_open_files(), _SERVER_ENVIRONMENT)
+        sandbox = Sandbox(self.catalogue, self.folder, raise_open_files(), _SERVER_ENVIRONMENT)
         with (self.folder / "error.log").open("wb") as log:
             return self.catalogue.spawner.spawn(
-                backend.wrap(box, self._command(options)),
+                backend.wrap(sandbox, self._command(options)),
                 stdin=stdin,
                 stdout=log,
-                env={**box.environment, **backend.environment},
+                env={**sandbox.environment, **backend.environment},
                 cpus=self.cpus,
                 death=backend.death,
             )
@@ -112,15 +144,3 @@ def _gone(member: psutil.Process) -> bool:
         zombie = member.status() == psutil.STATUS_ZOMBIE and member.num_threads() <= 1
         return zombie or not member.is_running()
     return True
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    """End a server at once, and wait until it is gone. Its data is not fit for a snapshot afterwards."""
-    family = family_of(process)
-    for member in family[-1:]:
-        with suppress(psutil.NoSuchProcess):
-            member.kill()
-    stop(process, grace=120)
-    deadline = time.monotonic() + 120
-    while not all(map(_gone, family)) and time.monotonic() < deadline:
-        time.sleep(0.02)

@@ -9,7 +9,7 @@ from innobench import settings
 from innobench.catalogue import Catalogue
 from innobench.model.cell import Backlog
 from innobench.plan.server_spec import ServerSpec
-from innobench.server import backlog, binary_logs, certificate, host, redo, snapshots, space, verification
+from innobench.server import backlog, binary_logs, host, snapshots, space, verification
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
 from innobench.server.process import Address, Mysqld, running
@@ -59,7 +59,7 @@ class LocalServer(SqlServer):
             return super().settle(bound)
 
     def backlog(self) -> Backlog:
-        share = redo.written_share(self.process.launcher.folder / "data")
+        share = backlog.redo_written(self.process.launcher.folder / "data")
         return super().backlog().changed(redo_written=share)
 
     def start_recording(self, seconds: int, *, pausable: bool = False) -> None:
@@ -144,7 +144,7 @@ class LocalHost(ServerHost):
             self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=writes)
             allocator = settings.ALLOCATOR.to_preload(spec.contender)
             launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, self._cpus(), allocator)
-            options = certificate.provide(launcher) if settings.needs_certificate(spec.contender) else []
+            options = launcher.make_certificate() if settings.needs_certificate(spec.contender) else []
             options += profile.SERVER_OPTIONS if spec.profiling else []
             process = stack.enter_context(running(launcher, spec.config(), self._options.address, options))
             endpoint = process.admit_client(self._options.address, databases)
@@ -158,7 +158,7 @@ class LocalHost(ServerHost):
                 observation=seen,
                 mismatches=verification.insist(spec.contender, verification.verify(spec, seen)),
                 snapshot=snapshot,
-                certificate=certificate.read(launcher),
+                certificate=launcher.read_certificate(),
             )
             stack.callback(lambda: self._servers.discard(server))
             self._servers.add(server := LocalServer(spec, process, started, stack.pop_all()))

@@ -7,7 +7,6 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import psutil
 import pymysql
@@ -17,6 +16,7 @@ from innobench.server import launch, space
 from innobench.server.error_log import ending, server_fault
 from innobench.server.launch import Launcher
 from innobench.server.session import Session
+from innobench.server.telemetry import kernel
 from innobench.util.errors import HostError, RunFault
 from innobench.util.record import Record
 
@@ -100,11 +100,8 @@ class Mysqld(Session):
 
     def limits(self) -> dict[str, int]:
         """As the kernel enforces them: nspawn accepts a limit above what the host allows, and says nothing."""
-        with suppress(FileNotFoundError, ProcessLookupError):
-            for line in Path(f"/proc/{self.pid}/limits").read_text(encoding="ascii").splitlines():
-                if line.startswith("Max open files"):
-                    return {"open_files": int(line.split()[3])}
-        return {}
+        open_files = kernel.field(kernel.read(kernel.PROC / f"{self.pid}/limits"), b"Max open files")
+        return {} if open_files is None else {"open_files": open_files}
 
     def admit_client(self, address: Address, databases: Sequence[str]) -> sql.Endpoint:
         """Make sysbench's account, with a password that lasts as long as this server, and return its login."""

@@ -1,6 +1,7 @@
 """Loading a dataset once, and keeping the result."""
 
 import os
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,18 +13,51 @@ from innobench import settings
 from innobench.catalogue import Catalogue
 from innobench.load import sql
 from innobench.plan.server_spec import ServerSpec
-from innobench.server import bootstrap
+from innobench.server import space
+from innobench.server.error_log import ending, server_fault
 from innobench.server.launch import Launcher
-from innobench.server.process import Mysqld, running
-from innobench.server.storage import Snapshot, Storage, sizes_under
-from innobench.util.errors import RunFault
+from innobench.server.process import PATIENCE, Mysqld, running
+from innobench.server.storage import Snapshot, Storage, hand_over, sizes_under
+from innobench.util.errors import HostError, RunFault
 from innobench.util.units import GIB, MIB
 
-_LOAD_POOL = 128 * MIB, 2 * GIB
+_LEAST_POOL, _MOST_POOL = 128 * MIB, 2 * GIB
 
 
-def _load_config(spec: ServerSpec, pool: int, *, least_redo: bool = False) -> str:
-    return settings.render_load(spec.contender, settings.pool_size(pool, [spec.contender]), least_redo=least_redo)
+def _load_config(spec: ServerSpec, *, idle: bool = False) -> str:
+    """An `idle` server loads nothing, so it gets the least buffer pool and redo log."""
+    wanted = 0 if idle else spec.create_workload().dataset.estimated_bytes * 5 // 4
+    pool = settings.pool_size(min(max(wanted, _LEAST_POOL), _MOST_POOL), [spec.contender])
+    return settings.render_load(spec.contender, pool, least_redo=idle)
+
+
+def _sql(part: str, share_dir: Path) -> bytes:
+    if not part.endswith(".sql"):
+        return part.encode()
+    if not (found := sorted(share_dir.glob(part))):
+        raise HostError(f"{share_dir} has no {part}", "Add a complete installation of this engine.")
+    return found[0].read_bytes()
+
+
+def _initialise(launcher: Launcher, config: str) -> None:
+    """Make an empty data directory, in which root can log in over the socket and nobody in any other way."""
+    (launcher.folder / "data").mkdir(mode=0o700)
+    hand_over(launcher.folder / "data")
+    engine = launcher.build.engine
+    way = next(way for way in engine.traits.dialect.bootstraps if engine.release >= way.since)
+    script = launcher.folder / "bootstrap.sql"
+    script.write_bytes(b"\n".join(_sql(part, launcher.build.share_dir) for part in way.sql))
+    with script.open("rb") as stdin:
+        process = launcher.spawn(config, [way.option], stdin)
+    try:
+        outcome = ending(code, launcher.log) if (code := process.wait(PATIENCE)) else ""
+    except subprocess.TimeoutExpired:
+        outcome = f"took more than {PATIENCE} s"
+    finally:
+        launcher.end(process)
+    if outcome:
+        space.check(launcher.folder, launcher.log)
+        raise server_fault(f"{engine.id} could not make its data directory: it {outcome}", launcher.log)
 
 
 def _drop_fixed_redo(folder: Path, spec: ServerSpec) -> None:
@@ -37,7 +71,7 @@ def _shrink_redo(launcher: Launcher, spec: ServerSpec) -> None:
     """MariaDB does not start without its redo file, so the server itself has to make it small."""
     _drop_fixed_redo(launcher.folder, spec)
     if (launcher.folder / "data/ib_logfile0").exists():
-        with running(launcher, _load_config(spec, _LOAD_POOL[0], least_redo=True), None) as server:
+        with running(launcher, _load_config(spec, idle=True), None) as server:
             server.shut_down()
 
 
@@ -47,7 +81,7 @@ def ensure_empty(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Sn
         return snapshot
     with storage.server_folder() as folder:
         launcher = Launcher(catalogue, spec.build, spec.contender.isolation, folder)
-        bootstrap.initialise(launcher, _load_config(spec, _LOAD_POOL[0], least_redo=True))
+        _initialise(launcher, _load_config(spec, idle=True))
         _drop_fixed_redo(folder, spec)
         return storage.keep(name, spec.build, folder, Snapshot())
 
@@ -75,10 +109,6 @@ def _load(server: Mysqld, spec: ServerSpec) -> Snapshot:
     return loaded
 
 
-def _load_pool(spec: ServerSpec) -> int:
-    return min(max(spec.create_workload().dataset.estimated_bytes * 5 // 4, _LOAD_POOL[0]), _LOAD_POOL[1])
-
-
 @contextmanager
 def _empty_folder(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Iterator[Launcher]:
     ensure_empty(catalogue, storage, spec)
@@ -90,10 +120,7 @@ def _empty_folder(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> I
 @contextmanager
 def scratch_server(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Iterator[Mysqld]:
     """One that is set up for loading, and of which nothing is kept."""
-    with (
-        _empty_folder(catalogue, storage, spec) as launcher,
-        running(launcher, _load_config(spec, _load_pool(spec)), None) as server,
-    ):
+    with _empty_folder(catalogue, storage, spec) as launcher, running(launcher, _load_config(spec), None) as server:
         yield server
 
 
@@ -109,7 +136,7 @@ def ensure_loaded(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> S
     with _empty_folder(catalogue, storage, spec) as launcher:
         folder = launcher.folder
         system, shared = set((folder / "data").iterdir()), _shared_bytes(folder)
-        with running(launcher, _load_config(spec, _load_pool(spec)), None) as server:
+        with running(launcher, _load_config(spec), None) as server:
             loaded = _load(server, spec)
             server.shut_down()
         _shrink_redo(launcher, spec)

@@ -36,11 +36,11 @@ class SqlServer(Server):
         self._spec = spec
         self._session = session
         self._cleanup = cleanup
-        self._recording: tuple[Recorder | Profiler, Path] | None = None
+        self._recording: Recorder | Profiler | None = None
 
     @property
     def _telemetry(self) -> Recorder | None:
-        return self._recording[0] if self._recording and isinstance(self._recording[0], Recorder) else None
+        return self._recording if isinstance(self._recording, Recorder) else None
 
     def check(self, *, grace: float = 0) -> None:
         self._session.check_alive(grace)
@@ -85,24 +85,22 @@ class SqlServer(Server):
         self._session.continue_process()
 
     def start_recording(self, seconds: int, *, pausable: bool = False) -> None:
-        folder = self._new_folder()
-        self._recording = self._recorder(folder, seconds, pausable=pausable), folder
+        self._recording = self._recorder(self._new_folder(), seconds, pausable=pausable)
         with self._session.talking():
-            self._recording[0].start()
+            self._recording.start()
 
     def watch_client(self, pid: int) -> None:
         if recorder := self._telemetry:
             recorder.watch_client(pid)
 
     def stop_recording(self, *, abort: bool = False) -> Recording:
-        if not self._recording:
+        if not (recorder := self._recording):
             return Recording()
-        recorder, folder = self._recording
         with self._session.talking():
             notes = [] if abort else recorder.stop()
         recorder.abort()
         self._recording = None
-        return _recording(folder, notes)
+        return _recording(recorder.folder, notes)
 
     def summary(self) -> Recording:
         folder = self._new_folder()
@@ -115,7 +113,7 @@ class SqlServer(Server):
         with self._cleanup:
             recording, self._recording = self._recording, None
             if recording:
-                recording[0].abort()
+                recording.abort()
 
     def _new_folder(self) -> Path:
         return Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="innobench-")))

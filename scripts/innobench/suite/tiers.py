@@ -1,6 +1,7 @@
 """Buffer pool tiers: a size, or a share of the dataset."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 
 from innobench.util.units import MIB, exact_size, parse_size
@@ -15,11 +16,9 @@ def normalise(value: object) -> str:
         share = Fraction(match[3]) / 100 if match[3] else Fraction(int(match[1]), int(match[2]))
         if share:
             return f"{share.numerator}/{share.denominator}"
-    try:
+    with suppress(ValueError):
         if (size := parse_size(value)) >= SMALLEST_POOL:
             return exact_size(size)
-    except ValueError:
-        pass
     raise ValueError(f"{value!r} is not a tier; write a size of 5M or more like 12G, or a share of the data like 1/2")
 
 

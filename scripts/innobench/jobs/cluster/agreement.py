@@ -4,6 +4,7 @@ import shlex
 
 from innobench.analysis import differences
 from innobench.catalogue import commands
+from innobench.results.layout import TOP_FOLDERS
 from innobench.results.reader import Campaign
 from innobench.util.errors import InputError
 from innobench.util.grouping import grouped
@@ -30,7 +31,7 @@ def require_one_campaign(campaigns: list[Campaign]) -> None:
         first = campaigns[0]
         _require_same_harness(first, other)
         found = differences.campaigns(first.manifest, other.manifest)
-        for folder in ("source", "inputs"):
+        for folder in TOP_FOLDERS:
             found += differences.files(first.root / folder, other.root / folder)
         _refuse(first, other, found + differences.plans(first.manifest.planned, other.manifest.planned))
         # A shard need not hold every workload, so the first alone cannot speak for the rows.

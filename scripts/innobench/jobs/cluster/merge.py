@@ -11,7 +11,7 @@ from innobench.model.cell import CellKey
 from innobench.model.host import Host
 from innobench.model.manifest import Manifest
 from innobench.results import checksums, marks
-from innobench.results.layout import PARTS, STAGING, TOP_FOLDERS
+from innobench.results.layout import STAGING, TOP_FOLDERS, part_lists
 from innobench.results.marks import foreign_entries
 from innobench.results.reader import Campaign, open_campaign
 from innobench.results.targets import check_place, is_campaign
@@ -43,9 +43,8 @@ def _lay_out(campaigns: Sequence[Campaign]) -> Layout:
     """A failed cell gives way to a later try, and is kept as an attempt. Between two measurements nobody may choose."""
     claims: dict[str, dict[str, Path]] = defaultdict(dict)
     for campaign in campaigns:
-        for part in PARTS:
-            for sums in sorted((campaign.root / part).glob(f"*/{checksums.SUMS}")):
-                claims[f"{part}/{sums.parent.name}"].setdefault(_identity(sums.parent), sums.parent)
+        for folder in (sums.parent for sums in part_lists(campaign.root)):
+            claims[f"{folder.parent.name}/{folder.name}"].setdefault(_identity(folder), folder)
     failed = {
         part.root / "cells" / cell.id: cell for part in campaigns for cell in part.cells if cell.id in part.failed
     }
@@ -151,7 +150,7 @@ def merge(shards: Sequence[Path], out: Path) -> Campaign:
         marks.make_marked(out / STAGING)
         writer = Writer(out)
         writer.write_manifest(manifest)
-        for folder in ("source", "inputs"):
+        for folder in TOP_FOLDERS:
             if (campaigns[-1].root / folder).is_dir() and not (out / folder).exists():
                 _copy(writer, campaigns[-1].root / folder, folder)
         # Attempts come first, so that a failed cell has its new home before it is replaced.

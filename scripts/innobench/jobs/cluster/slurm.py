@@ -3,21 +3,11 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from innobench.util.cpu_lists import format_list
 from innobench.util.errors import HostError
 
 _PATIENCE_SECONDS = 120
-
-
-@dataclass(frozen=True)
-class QueuedJob:
-    """A job that is waiting or running. `task` is its index if it is part of an array."""
-
-    id: str
-    task: int | None
 
 
 def require() -> None:
@@ -49,18 +39,14 @@ def _call(program: str, *arguments: str, fix: str) -> str:
     return done.stdout
 
 
-def array(tasks: Iterable[int]) -> str:
-    return f"--array={format_list(tasks)}"
-
-
 def submit(arguments: Sequence[str]) -> str:
     """The new job's id."""
     fix = "Give your cluster's partition, account or time limit like --sbatch=--partition=NAME, and submit again."
     return _call("sbatch", "--parsable", *arguments, fix=fix).split()[-1].partition(";")[0]
 
 
-def queued(name: str) -> list[QueuedJob]:
-    """This user's unfinished jobs of one name."""
+def queued(name: str) -> dict[int | None, str]:
+    """The ids of this user's unfinished jobs of one name, by their index in an array. Other jobs have None."""
     options = "--noheader", "--all", "--array", f"--user={os.getuid()}", f"--name={name}", "--format=%F %K"
     rows = (line.split() for line in _call("squeue", *options, fix="Check `scontrol ping`.").splitlines())
-    return [QueuedJob(job, int(task) if task.isdecimal() else None) for job, task in rows]
+    return {int(task) if task.isdecimal() else None: job for job, task in rows}

@@ -25,6 +25,7 @@ from innobench.results.layout import STAGING
 from innobench.results.reader import open_campaign
 from innobench.results.targets import beginning, check_place, is_campaign
 from innobench.suite.saved import save_suite
+from innobench.util.cpu_lists import format_list
 from innobench.util.errors import InputError
 from innobench.util.files import write_whole
 from innobench.util.grouping import grouped
@@ -111,7 +112,7 @@ class Submission:
         )
 
     def shards(self, *, retry_failed: bool) -> list[Shard]:
-        queued = {job.task: job.id for job in slurm.queued(self.job_name)}
+        queued = slurm.queued(self.job_name)
         found = []
         for index in range(1, self.count + 1):
             root = self.folder / str(index)
@@ -148,9 +149,7 @@ class Submission:
         self.plan = with_files_moved(self.plan, copy, self.catalogue)
         self._build(say)
         (self.folder / "logs").mkdir(mode=0o700, exist_ok=True)
-        suite = save_suite(
-            self.folder / "suite", self.plan.chosen.name, self.plan.chosen.size, stored_suite(self.plan.suite)
-        )
+        suite = save_suite(root, self.plan.chosen.name, self.plan.chosen.size, stored_suite(self.plan.suite))
         return [str(self.catalogue.harness / "bin/innobench"), "run", *suite]
 
     def _sbatch(self, log: str, options: Sequence[str], script: str, *arguments: object) -> str:
@@ -163,7 +162,7 @@ class Submission:
         for node, on_node in grouped(shards, lambda shard: shard.node).items():
             place = [f"--nodelist={node}"] if node else []
             whole_node = ["--exclusive", "--mem=0", "--no-requeue", *options, *place]
-            whole_node.append(slurm.array(shard.index for shard in on_node))
+            whole_node.append(f"--array={format_list(shard.index for shard in on_node)}")
             jobs.append(self._sbatch("shard-%a-job-%A", whole_node, "shard.sh", self.count, *command))
         return jobs
 

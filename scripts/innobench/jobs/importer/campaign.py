@@ -71,7 +71,9 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
     archived = any(file.path.parent == scratch for file in files)
     placer = Placer([source.name] if archived else folder.parts, hints, servers)
     runs = sift(placer.place_all(logs), notices)
-    questions = _questions(placer.untold)
+    questions = []
+    for option, untold in sorted(placer.untold.items()):
+        questions += [f"the {option[2:]} of {first_names(untold, 5)} cannot be told", _ASKS[option]]
     if not runs and questions:
         raise InputError(*questions, *notices.damage_lines()[:20])
     if not any(
@@ -100,13 +102,6 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
     campaign.writer.write(NOTES_FILE, "".join(f"{line}\n" for line in notices.every_line()))
     campaign.writer.seal()
     return Imported(manifest, campaign.cells, notices, questions)
-
-
-def _questions(untold: dict[str, list[str]]) -> list[str]:
-    lines = []
-    for option, log_names in sorted(untold.items()):
-        lines += [f"the {option[2:]} of {first_names(log_names, 5)} cannot be told", _ASKS[option]]
-    return lines
 
 
 def _manifest(

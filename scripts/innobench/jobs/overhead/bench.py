@@ -18,6 +18,7 @@ from innobench.suite.files import Document
 from innobench.util.child import Child
 from innobench.util.errors import RunFault
 from innobench.util.locks import this_process
+from innobench.util.progress import say
 
 TABLES = 4
 SUITE = "rw-local"
@@ -47,7 +48,6 @@ class Bench:
     build: Build
     isolation: str
     folder: Path
-    say: Callable[[str], None]
 
     @property
     def small_rows(self) -> int:
@@ -71,7 +71,7 @@ class Bench:
     @contextmanager
     def host(self) -> Iterator[LocalHost]:
         """This host, with no campaign running beside it."""
-        with closing(LocalHost(self.catalogue, HostOptions(data_dir=self.folder), self.say)) as host:
+        with closing(LocalHost(self.catalogue, HostOptions(data_dir=self.folder), say)) as host:
             host.claim(this_process("innobench overhead"))
             yield host
 

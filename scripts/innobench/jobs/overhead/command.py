@@ -11,6 +11,8 @@ from innobench.cli.common import DataDir
 from innobench.jobs.overhead import figures
 from innobench.jobs.overhead.bench import Options
 from innobench.jobs.overhead.table import HEADER, table_line
+from innobench.server import host
+from innobench.server.host.hardware import in_words
 from innobench.util.errors import Exit, InputError, parsed
 from innobench.util.paths import cache_dir
 from innobench.util.progress import say
@@ -52,7 +54,7 @@ def overhead(
     tested = pins.resolve(engine)
     measured = []
     try:
-        with closing(figures.measure(chosen, options, pins, place, say)) as figure_rows:
+        with closing(figures.measure(chosen, options, pins, place)) as figure_rows:
             for row in figure_rows:
                 measured.append(row)
                 say(f"  {row.name}: {row.form.format(row.estimate.value)}")
@@ -60,6 +62,7 @@ def overhead(
         # What was measured before a failure or Ctrl-C has taken minutes, and is still true.
         if measured:
             print(HEADER, *(table_line(row.cells()) for row in measured), sep="\n")
-            print(f"\nEngine: {tested.id} ({tested.origin}). Host: {figures.describe_host(place)}.", flush=True)
+            hardware = in_words(host.inspect(place, probe=False).hardware)
+            print(f"\nEngine: {tested.id} ({tested.origin}). Host: {hardware}.", flush=True)
     if any(row.verdict == "missed" for row in measured):
         raise typer.Exit(Exit.FINDING)

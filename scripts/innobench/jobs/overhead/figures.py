@@ -1,6 +1,5 @@
 """The table of figures, and measuring some of them."""
 
-import shutil
 import tempfile
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
@@ -11,13 +10,13 @@ from innobench.jobs.overhead import footprint, loading, throughput, waiting
 from innobench.jobs.overhead.bench import SUITE, Bench, Options
 from innobench.jobs.overhead.table import Figure
 from innobench.results.targets import check_place
-from innobench.server import host
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import raise_open_files
 from innobench.suite import loader
 from innobench.util.errors import InputError, nearest
 from innobench.util.locks import host_lock, this_process
 from innobench.util.paths import make_reachable
+from innobench.util.progress import say
 
 FIGURES: dict[str, Callable[[Bench], list[Figure]]] = {
     "throughput": throughput.measure,
@@ -41,13 +40,8 @@ def check(names: Sequence[str], options: Options) -> None:
     loader.load(SUITE, options.size)
 
 
-def describe_host(data_dir: Path) -> str:
-    hardware = host.inspect(data_dir, probe=False).hardware
-    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in hardware.items())
-
-
 def measure(
-    names: Sequence[str], options: Options, catalogue: Catalogue, data_dir: Path, say: Callable[[str], None]
+    names: Sequence[str], options: Options, catalogue: Catalogue, data_dir: Path
 ) -> Generator[Figure, None, None]:
     raise_open_files()
     check_place(data_dir, "--data-dir")
@@ -58,9 +52,6 @@ def measure(
             build = catalogue.build(catalogue.resolve(options.engine), roots)
         for name in names:
             say(f"measuring {name}")
-            folder = Path(tempfile.mkdtemp(prefix="overhead-", dir=data_dir))
-            try:
-                folder.chmod(0o755)
-                yield from FIGURES[name](Bench(options, catalogue, build, isolation, folder, say))
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix="overhead-", dir=data_dir, ignore_cleanup_errors=True) as folder:
+                Path(folder).chmod(0o755)
+                yield from FIGURES[name](Bench(options, catalogue, build, isolation, Path(folder)))

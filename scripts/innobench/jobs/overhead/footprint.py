@@ -1,7 +1,5 @@
 """The CPU and memory of the harness with its collectors, from the telemetry of real campaigns."""
 
-import csv
-import io
 import math
 import statistics
 import time
@@ -13,6 +11,7 @@ from innobench.jobs.overhead.bench import Bench
 from innobench.jobs.overhead.table import Figure, Interval95
 from innobench.model.cell import Cell
 from innobench.results.reader import Campaign, open_campaign
+from innobench.results.telemetry import counter_column
 from innobench.server.telemetry import kernel
 from innobench.suite.files import Document
 from innobench.util.errors import RunFault
@@ -33,17 +32,17 @@ def _campaign(bench: Bench, keys: Document, watch: Callable[[int], None] | None 
     return open_campaign(out)
 
 
-def _column(campaign: Campaign, cell: Cell, name: str) -> list[tuple[float, float]]:
-    rows = csv.DictReader(io.StringIO(campaign.text(cell, "system.csv") or ""))
-    return [(float(row["time"]), float(row[name])) for row in rows]
+def _column(campaign: Campaign, cell: Cell, name: str) -> list[float]:
+    return counter_column(campaign.text(cell, "system.csv") or "", name)
 
 
 def _peak_mb(campaign: Campaign, cell: Cell) -> float:
-    return max(size for _, size in _column(campaign, cell, "harness_rss_bytes")) / _MB
+    return max(_column(campaign, cell, "harness_rss_bytes")) / _MB
 
 
 def _share_of_a_core(campaign: Campaign, cell: Cell) -> float:
-    inside = [row for row in _column(campaign, cell, "harness_cpu_s") if (cell.began or 0) < row[0] < (cell.ended or 0)]
+    rows = zip(_column(campaign, cell, "time"), _column(campaign, cell, "harness_cpu_s"), strict=True)
+    inside = [row for row in rows if (cell.began or 0) < row[0] < (cell.ended or 0)]
     if len(inside) < 2:
         raise RunFault(f"{cell.id} has no whole second of telemetry", "Raise --duration.")
     (began, used_before), (ended, used) = inside[0], inside[-1]

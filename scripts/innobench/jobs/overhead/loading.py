@@ -13,6 +13,7 @@ from innobench.plan.server_spec import ServerSpec
 from innobench.server import snapshots
 from innobench.server.local_host import LocalHost
 from innobench.server.storage import Storage
+from innobench.util.progress import say
 from innobench.util.text import count
 from innobench.util.units import GIB, MIB
 
@@ -54,7 +55,7 @@ def measure(bench: Bench) -> list[Figure]:
             taken = _load_and_restore(bench, small, " a tenth")
             for harnessed in in_turn(True, False, number):
                 taken |= _load_and_restore(bench, large) if harnessed else _prepare(bench, host, large)
-            bench.say(f"  pair {number + 1}: " + ", ".join(f"{name} {took:.2f} s" for name, took in taken.items()))
+            say(f"  pair {number + 1}: " + ", ".join(f"{name} {took:.2f} s" for name, took in taken.items()))
             for name, took in taken.items():
                 seconds[name].append(took)
 

@@ -2,16 +2,16 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
 Side = TypeVar("Side")
 
 
-def in_turn(first: Side, second: Side, number: int) -> Iterator[Side]:
+def in_turn(first: Side, second: Side, number: int) -> tuple[Side, Side]:
     """A pair's two sides, swapped in every other pair, so that a drifting host favours neither."""
-    yield from (second, first) if number % 2 else (first, second)
+    return (second, first) if number % 2 else (first, second)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,9 @@ A host's speed wanders by far more than the 2% in question. So both servers of a
 a few seconds, while the resting one is frozen. The unit of replication is still the pair of fresh servers.
 """
 
-import os
-import signal
 import statistics
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
 from innobench.jobs.overhead.baseline import by_hand
@@ -17,7 +15,9 @@ from innobench.jobs.overhead.table import Figure, Interval95, in_turn
 from innobench.load.sysbench import Sysbench
 from innobench.plan.server_spec import ServerSpec
 from innobench.server.local_host import LocalHost
+from innobench.server.process import Mysqld
 from innobench.server.protocols import Server
+from innobench.util.progress import say
 from innobench.util.text import count
 
 PAIRS = 5
@@ -25,20 +25,19 @@ PAIRS = 5
 
 @dataclass
 class _Side:
-    pid: int
+    process: Mysqld
     run: Callable[[int], float]
     tps: list[float] = field(default_factory=list)
 
 
 @contextmanager
-def _frozen(pid: int) -> Iterator[None]:
+def _frozen(process: Mysqld) -> Iterator[None]:
     """A server that only rests would still flush and purge during the other's turn."""
-    os.kill(pid, signal.SIGSTOP)
+    process.stop_process()
     try:
         yield
     finally:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGCONT)
+        process.continue_process()
 
 
 def _harnessed_tps(bench: Bench, server: Server, spec: ServerSpec, seed: int) -> float:
@@ -66,11 +65,11 @@ def _pair(bench: Bench, host: LocalHost, spec: ServerSpec, number: int) -> tuple
         server.started.endpoint.connect().close()
         server.scan()
         hand.server.scan()
-        ours = _Side(server.process.pid, lambda seed: _harnessed_tps(bench, server, spec, seed))
-        theirs = _Side(hand.server.process.pid, lambda seed: hand.tps(options.threads, options.seconds, seed))
+        ours = _Side(server.process, lambda seed: _harnessed_tps(bench, server, spec, seed))
+        theirs = _Side(hand.server.process, lambda seed: hand.tps(options.threads, options.seconds, seed))
         for window in range(options.windows + 1):
             for side in in_turn(ours, theirs, number + window):
-                with _frozen((theirs if side is ours else ours).pid):
+                with _frozen((theirs if side is ours else ours).process):
                     side.tps.append(side.run(1 + number * 1000 + window))
     return statistics.fmean(ours.tps[1:]), statistics.fmean(theirs.tps[1:])  # the first turn is the warm-up
 
@@ -82,7 +81,7 @@ def measure(bench: Bench) -> list[Figure]:
         host.load(spec)
         for number in range(options.pairs or PAIRS):
             pairs.append(_pair(bench, host, spec, number))
-            bench.say(f"  pair {number + 1}: {pairs[-1][0]:,.1f} TPS under innobench, {pairs[-1][1]:,.1f} by hand")
+            say(f"  pair {number + 1}: {pairs[-1][0]:,.1f} TPS under innobench, {pairs[-1][1]:,.1f} by hand")
     ours, theirs = zip(*pairs, strict=True)
     basis = (
         f"{count(len(pairs), 'pair')} of {options.windows} × {options.seconds} s, {options.workload}, "

@@ -3,7 +3,6 @@
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,10 +15,10 @@ from innobench.results.layout import (
     CAMPAIGN_NAMES,
     LITTER,
     OPTION_FILES,
-    PARTS,
     STAGING,
     WITHHELD,
     holds_server_data,
+    part_lists,
 )
 from innobench.results.private import private_among, require_inputs
 from innobench.results.reader import Campaign, open_campaign
@@ -83,14 +82,6 @@ class Archived:
     left_out: list[str]
 
 
-def _copy(source: Path, names: Iterable[str], draft: Path) -> None:
-    for name in names:
-        if (source / name).is_dir() and not (source / name).is_symlink():
-            shutil.copytree(source / name, draft / name, symlinks=True)
-        else:
-            shutil.copy2(source / name, draft / name, follow_symlinks=False)
-
-
 def _set_modes(draft: Path, *, private: bool) -> None:
     for path in (draft, *draft.rglob("*")):
         if not path.is_symlink():
@@ -101,7 +92,7 @@ def _set_modes(draft: Path, *, private: bool) -> None:
 def _withhold(root: Path) -> list[str]:
     """Remove the files that hold the user's data, and name them. Their checksums stay, and so does the digest."""
     older_campaigns.add_masked_copies(root)
-    folders = [root, *(sums.parent for part in PARTS for sums in root.glob(f"{part}/*/{checksums.SUMS}"))]
+    folders = [root, *(sums.parent for sums in part_lists(root))]
     listed = {(folder / name).relative_to(root).as_posix() for folder in folders for name in checksums.read(folder)}
     if names := sorted(private_among(open_campaign(root), listed)):
         for name in names:
@@ -114,7 +105,11 @@ def _fill(campaign: Campaign, draft: Path, *, with_inputs: bool) -> tuple[list[s
     """Returns the files that are withheld, and the entries beside the results that are left out."""
     root = campaign.root
     names = {entry.name for entry in root.iterdir() if not holds_server_data(entry)} - _NEVER_ARCHIVED
-    _copy(root, names & set(CAMPAIGN_NAMES), draft)
+    for name in names & set(CAMPAIGN_NAMES):
+        if (root / name).is_dir() and not (root / name).is_symlink():
+            shutil.copytree(root / name, draft / name, symlinks=True)
+        else:
+            shutil.copy2(root / name, draft / name, follow_symlinks=False)
     _set_modes(draft, private=True)
     older_campaigns.remove_secrets(draft)
     withheld = [] if with_inputs else _withhold(draft)

@@ -9,9 +9,9 @@ import typer
 
 from innobench.campaign.stored import check_out
 from innobench.cli.common import option
-from innobench.jobs.reproduce import harness, hosts, identity, part, ratios, rerun, store
+from innobench.jobs.reproduce import harness, identity, part, ratios, rerun, store
 from innobench.jobs.reproduce.original import Original, open_original
-from innobench.jobs.reproduce.outcome import Reproduction, as_text
+from innobench.jobs.reproduce.outcome import Reproduction, as_text, host_differences
 from innobench.jobs.reproduce.trust import Recipe
 from innobench.model.cell import CellKey
 from innobench.results.packed import stem_of
@@ -30,10 +30,8 @@ def _ask(recipe: Recipe, yes: bool) -> None:
     foreign = recipe.foreign()
     lines = recipe.steps()
     if foreign:
-        lines += [
-            "This is not innobench's own, and would run with your privileges:",
-            *(f"  {line}" for line in foreign),
-        ]
+        lines.append("This is not innobench's own, and would run with your privileges:")
+        lines += [f"  {line}" for line in foreign]
     say("\n".join(map(printable, lines)))
     if yes or not foreign:
         return
@@ -55,7 +53,7 @@ def _judge(original: Original, again: Original, cells: list[CellKey], margin: fl
         ran=True,
         margin=margin,
         ratios=ratios.judge(before, now, margin),
-        hosts=hosts.compare(manifest, again.campaign.manifest),
+        hosts=host_differences(manifest, again.campaign.manifest),
         lost=rerun.lost_cells(original.campaign, again.campaign, cells),
     )
 
@@ -91,9 +89,8 @@ def reproduce(
     if not check_only:
         rerun.check_choices(original, out, choices)
         check_out(out, None if server else data_dir)
-    recipe = Recipe(original, installed, None if from_source else original.binary_cache)
-    if not check_only:
         rerun.check_isolation(original, choices, installed)
+    recipe = Recipe(original, installed, None if from_source else original.binary_cache)
     _ask(recipe, yes)
 
     with tempfile.TemporaryDirectory(prefix="innobench-") as work:

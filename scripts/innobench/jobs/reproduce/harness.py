@@ -68,7 +68,7 @@ def obtain(recipe: Recipe, work: Path) -> tuple[Child, dict[str, Closure]]:
     original, nix = recipe.original, store.nix_of(recipe.installed)
     if recipe.cache:
         harness = _unpack(recipe, recipe.cache, work)
-        closures = store.present(original.closures)
+        paths = {name: path for name, closure in original.closures.items() if (path := Path(closure.path)).exists()}
     else:
         harness = Child(_build(recipe, work), {"INNOBENCH_BUILT": ""})
         fix = (
@@ -78,7 +78,7 @@ def obtain(recipe: Recipe, work: Path) -> tuple[Child, dict[str, Closure]]:
         builds = json.loads(call(harness, "engines", "build", *original.engines, fix=fix))
         paths = {HARNESS: harness.path, "tools": harness.parts["tools"]}
         paths |= {build["engine"]["id"]: build["closure"]["path"] for build in builds}
-        closures = {name: closure_of(path) for name, path in paths.items()}
+    closures = {name: closure_of(path) for name, path in paths.items()}
     store.require_unaltered(nix, closures.values())
     harness.env["INNOBENCH_REVISION"] = original.environment.revision or ""
     return harness, closures

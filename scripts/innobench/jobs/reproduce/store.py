@@ -1,7 +1,7 @@
 """This host's Nix store. No call here evaluates or runs anything of a campaign's."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from innobench import catalogue
@@ -25,11 +25,6 @@ def nix_of(installed: Catalogue | None) -> Nix:
     elif not is_root():
         store.require()
     return installed.runner if installed else Nix("nixpkgs", Path())
-
-
-def present(closures: Mapping[str, Closure]) -> dict[str, Closure]:
-    """What the store holds at the paths of `closures`, leaving out those that it lacks."""
-    return {name: store.closure(closure.path) for name, closure in closures.items() if Path(closure.path).exists()}
 
 
 def require_unaltered(nix: Nix, closures: Iterable[Closure]) -> None:

@@ -25,12 +25,9 @@ class Recipe:
 
     @cached_property
     def _changes(self) -> list[str] | None:
-        theirs = self.original.root / "source"
-        return (
-            [difference.subject for difference in differences.files(self.installed.source, theirs)]
-            if self.installed
-            else None
-        )
+        if not self.installed:
+            return None
+        return [change.subject for change in differences.files(self.installed.source, self.original.root / "source")]
 
     @property
     def has_our_source(self) -> bool:

@@ -51,3 +51,7 @@ def identify(machine: Machine) -> dict[str, JsonValue]:
         "io_scheduler": machine.selected(machine.disk / "queue/scheduler") if machine.disk else None,
     }
     return {name: value for name, value in facts.items() if value is not None}
+
+
+def in_words(hardware: dict[str, str]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in hardware.items())

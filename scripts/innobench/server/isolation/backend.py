@@ -43,7 +43,7 @@ class Obstacle(Record):
 
 @dataclass(frozen=True)
 class Backend:
-    """`wrap` turns the server's command into the launcher's.
+    """`launcher` gives the words that come before the server's command.
 
     `refuse` gives an obstacle that is known without trying, given the data directory. `explain` gives the one that
     made a trial fail, given the launcher's output, or None where the cause is unknown.
@@ -52,13 +52,20 @@ class Backend:
     removes what the launcher left on the host, given the server's folder.
     """
 
-    wrap: Callable[[Sandbox, Command], Command]
+    launcher: Callable[[Sandbox], Command]
     explain: Callable[[str, Machine], Obstacle | None]
     refuse: Callable[[Path], Obstacle | None] = lambda _data_dir: None
     inside: Callable[[Path], Path] = lambda _folder: WORK
     death: signal.Signals = signal.SIGKILL
     environment: dict[str, str] = field(default_factory=dict)
     tidy: Callable[[Path], None] = lambda _folder: None
+
+    def wrap(self, sandbox: Sandbox, command: Command) -> Command:
+        """Drop root before the server starts. Changing the user clears the parent-death signal, so it is set again."""
+        if is_root():
+            user = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+            command = [sandbox.catalogue.tool("setpriv"), *user, "--pdeathsig=KILL", *command]
+        return [*self.launcher(sandbox), *command]
 
 
 def container_obstacle(output: str, machine: Machine) -> Obstacle | None:
@@ -70,11 +77,3 @@ def container_obstacle(output: str, machine: Machine) -> Obstacle | None:
             advice="Start the container with `docker run --privileged` or `podman run --privileged`.",
         )
     return None
-
-
-def unprivileged(sandbox: Sandbox, command: Command) -> Command:
-    """Drop root before the server starts. Changing the user clears the parent-death signal, so it is set again."""
-    if not is_root():
-        return command
-    user = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    return [sandbox.catalogue.tool("setpriv"), *user, "--pdeathsig=KILL", *command]

@@ -1,15 +1,7 @@
 """bubblewrap: the same read-only root through user namespaces, for a user who is not root."""
 
 from innobench.server.host.machine import Machine
-from innobench.server.isolation.backend import (
-    WORK,
-    Backend,
-    Command,
-    Obstacle,
-    Sandbox,
-    container_obstacle,
-    unprivileged,
-)
+from innobench.server.isolation.backend import WORK, Backend, Command, Obstacle, Sandbox, container_obstacle
 from innobench.util.processes import is_root
 
 # Each kernel switch that denies user namespaces: its value then, a value that allows them, and a sign in the output.
@@ -31,7 +23,7 @@ def _explain(output: str, machine: Machine) -> Obstacle | None:
     return container_obstacle(output, machine)
 
 
-def _wrap(sandbox: Sandbox, command: Command) -> Command:
+def _launcher(sandbox: Sandbox) -> Command:
     return [
         sandbox.catalogue.tool("bwrap"),
         *("--die-with-parent", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--hostname", "innobench"),
@@ -42,8 +34,7 @@ def _wrap(sandbox: Sandbox, command: Command) -> Command:
         *("--proc", "/proc", "--dev", "/dev"),
         *("--bind", sandbox.folder, WORK),
         "--",
-        *unprivileged(sandbox, command),
     ]
 
 
-BACKEND = Backend(_wrap, _explain)
+BACKEND = Backend(_launcher, _explain)

@@ -35,7 +35,13 @@ class Isolations:
 
     def settle(self, wanted: Collection[str], say: Callable[[str], None] | None = None) -> str:
         """Refuse unless all of them work. An empty name leaves the choice to the host, and that choice is returned."""
-        self._require([name for name in BACKENDS if name in wanted])
+        if failing := self._obstacles([name for name in BACKENDS if name in wanted]):
+            other = self._first_working()
+            raise HostError(
+                f"isolation {' and '.join(failing)} cannot work on this host",
+                *self._lines(failing),
+                f"Or use --isolation {other}, which works here." if other else "",
+            )
         if "" not in wanted:
             return ""
         if not (name := self._first_working()):
@@ -71,15 +77,6 @@ class Isolations:
 
     def _reasons(self, names: Collection[str]) -> list[str]:
         return [f"{name} {obstacle.cause}" for name, obstacle in self._obstacles(names).items()]
-
-    def _require(self, names: list[str]) -> None:
-        if failing := self._obstacles(names):
-            other = self._first_working()
-            raise HostError(
-                f"isolation {' and '.join(failing)} cannot work on this host",
-                *self._lines(failing),
-                f"Or use --isolation {other}, which works here." if other else "",
-            )
 
     def _command(self, obstacle: Obstacle) -> str:
         return self.again(obstacle.wrapper) if obstacle.wrapper is not None and self.again else obstacle.command

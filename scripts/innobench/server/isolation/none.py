@@ -4,7 +4,7 @@ import stat
 from pathlib import Path
 
 from innobench.server.host.machine import Machine
-from innobench.server.isolation.backend import NOBODY, Backend, Obstacle, unprivileged
+from innobench.server.isolation.backend import NOBODY, Backend, Obstacle
 from innobench.util.processes import is_root
 
 
@@ -30,4 +30,4 @@ def _explain(output: str, _machine: Machine) -> Obstacle | None:
     return None
 
 
-BACKEND = Backend(unprivileged, _explain, _refuse, inside=lambda folder: folder)
+BACKEND = Backend(lambda _sandbox: [], _explain, _refuse, inside=lambda folder: folder)

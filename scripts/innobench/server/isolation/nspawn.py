@@ -5,15 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from innobench.server.host.machine import Machine
-from innobench.server.isolation.backend import (
-    WORK,
-    Backend,
-    Command,
-    Obstacle,
-    Sandbox,
-    container_obstacle,
-    unprivileged,
-)
+from innobench.server.isolation.backend import WORK, Backend, Command, Obstacle, Sandbox, container_obstacle
 from innobench.util.processes import is_root
 
 _ON_CGROUP_2 = ["unshare", "--mount", "sh", "-c", 'mount -t cgroup2 none /sys/fs/cgroup && exec "$@"', "sh"]
@@ -44,7 +36,7 @@ def _explain(output: str, machine: Machine) -> Obstacle | None:
     return container_obstacle(output, machine)
 
 
-def _wrap(sandbox: Sandbox, command: Command) -> Command:
+def _launcher(sandbox: Sandbox) -> Command:
     folder = str(sandbox.folder).replace("\\", "\\\\").replace(":", "\\:")
     return [
         sandbox.catalogue.tool("systemd-nspawn"),
@@ -58,9 +50,10 @@ def _wrap(sandbox: Sandbox, command: Command) -> Command:
         f"--rlimit=NOFILE={sandbox.open_files}",
         *(f"--setenv={name}={value}" for name, value in sandbox.environment.items()),
         "--",
-        *unprivileged(sandbox, command),
     ]
 
 
 # SIGTERM lets nspawn clear up after itself. Its lock file would be made beside the root, which is in the store.
-BACKEND = Backend(_wrap, _explain, _refuse, death=signal.SIGTERM, environment={"SYSTEMD_NSPAWN_LOCK": "0"}, tidy=_tidy)
+BACKEND = Backend(
+    _launcher, _explain, _refuse, death=signal.SIGTERM, environment={"SYSTEMD_NSPAWN_LOCK": "0"}, tidy=_tidy
+)

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from types import FrameType
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -106,9 +107,8 @@ class Caller:
         self._closing = True
         self._channel.hang_up()
         try:
-            self._process.wait(_FAREWELL)
-        except subprocess.TimeoutExpired:
-            pass
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_FAREWELL)
         finally:
             self._process.kill()
             self._process.wait()

@@ -37,7 +37,6 @@ class Channel:
     """
 
     def __init__(self, incoming: int, outgoing: int, timeout: float, on_end: Callable[[str], None]) -> None:
-        self.ended = threading.Event()
         self._timeout = timeout
         self._on_end = on_end
         self._inbox: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
@@ -77,7 +76,6 @@ class Channel:
         except (OSError, ValueError) as error:
             reason = f"what came from it could not be read ({error})"
         os.close(descriptor)
-        self.ended.set()
         self._on_end(reason)
         self._inbox.put(None)
 

@@ -1,30 +1,11 @@
 """Putting the very bytes that were built here into another host's Nix store."""
 
-import os
-import subprocess
-import tempfile
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 from innobench.catalogue.store import program, query
 from innobench.server.remote.preflight import Facts
-from innobench.server.remote.ssh import SshTarget, last_lines
+from innobench.server.remote.ssh import SshTarget, last_lines, run
 from innobench.util.errors import HostError
-
-
-def _run(command: Sequence[str | Path], failure: str, advice: str, env: Mapping[str, str] | None = None) -> None:
-    with tempfile.TemporaryFile() as errors:  # not a pipe, which a connection-sharing ssh master would keep open
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            env={**os.environ, **(env or {})},
-            check=False,
-        )
-        if done.returncode:
-            errors.seek(0)
-            raise HostError(failure, last_lines(errors.read().decode(errors="replace")), advice)
 
 
 def copy(path: str, target: SshTarget, facts: Facts) -> None:
@@ -33,21 +14,21 @@ def copy(path: str, target: SshTarget, facts: Facts) -> None:
     host = f"[{target.host}]" if ":" in target.host else target.host
     store = f"ssh://{target.user or facts.user}@{host}?remote-program={facts.nix_store}"
     nix = [program("nix"), "--extra-experimental-features", "nix-command"]
-    try:
-        _run(
-            [*nix, "copy", "--no-check-sigs", "--to", store, path],
-            f"{path} could not be copied to {target}",
-            "Check the link and the free space under /nix there. What has arrived is not sent again.",
-            {"NIX_SSHOPTS": " ".join(target.options())},
-        )
-    except HostError:
-        # Nix reports a path that was changed here as no more than an unexpected end of file.
-        _run(
-            [program("nix-store"), "--verify-path", *query("requisites", path)],
+    copied = run([*nix, "copy", "--no-check-sigs", "--to", store, path], NIX_SSHOPTS=" ".join(target.options()))
+    if not copied.returncode:
+        return
+    # Nix reports a path that was changed here as no more than an unexpected end of file.
+    if (verified := run([program("nix-store"), "--verify-path", *query("requisites", path)])).returncode:
+        raise HostError(
             "a path in this host's Nix store has been changed, so it cannot be copied",
+            last_lines(verified.stderr),
             "Repair it with `nix-store --repair-path`.",
         )
-        raise
+    raise HostError(
+        f"{path} could not be copied to {target}",
+        last_lines(copied.stderr),
+        "Check the link and the free space under /nix there. What has arrived is not sent again.",
+    )
 
 
 def require_same(here: Mapping[str, str], there: Mapping[str, str], target: SshTarget) -> None:

@@ -35,7 +35,7 @@ class HostService:
         self._say = say
         self._echo: Echo | None = None
         self._held = ExitStack()
-        self._data_dir = cache_dir()
+        self._storage = Storage(cache_dir())
 
     def keep(self, nix_store: str, path: str) -> dict[str, str]:
         """Root a closure that has just arrived, and return its hashes."""
@@ -53,7 +53,7 @@ class HostService:
         return self._echo.peer
 
     def open(self, options: HostOptions) -> None:
-        self._data_dir = (options.data_dir or cache_dir()).absolute()
+        self._storage = Storage(options.data_dir or cache_dir())
         self._host = self._held.enter_context(closing(LocalHost(catalogue.load(), options, self._say)))
         self._services["host"] = self._host
 
@@ -71,14 +71,11 @@ class HostService:
     def close(self) -> None:
         self._held.close()
 
-    def _place(self, sha256: str, name: str) -> Path:
-        return Storage(self._data_dir).received(sha256) / name
-
     def _draft(self, sha256: str) -> Path:
-        return self._place(sha256, f".draft-{os.getpid()}")
+        return self._storage.received(sha256) / f".draft-{os.getpid()}"
 
     def find_file(self, sha256: str, name: str) -> Path | None:
-        place = self._place(sha256, name)
+        place = self._storage.received(sha256) / name
         return place if place.is_file() and digest(place) == sha256 else None
 
     def append_to_file(self, sha256: str, data: bytes) -> None:
@@ -97,4 +94,4 @@ class HostService:
             raise HostError(f"{name} changed while it was being sent", "Leave it alone, and run the command again.")
         with draft.open("rb") as file:
             os.fsync(file.fileno())
-        return draft.rename(self._place(sha256, name))
+        return draft.rename(draft.with_name(name))

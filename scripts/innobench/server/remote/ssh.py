@@ -76,28 +76,21 @@ class SshTarget:
 
     def hostname(self) -> str:
         """The name or address that an alias in the user's config stands for."""
-        asked = [_ssh(), "-G", *self.options(), "--", self.destination]
-        config = subprocess.run(asked, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False).stdout
+        config = run([_ssh(), "-G", *self.options(), "--", self.destination]).stdout
         match = re.search(r"^hostname (\S+)$", config, re.MULTILINE)
         return match[1] if match else self.host
 
     def run_script(self, script: str) -> str:
         """The output of a POSIX shell script, whatever the user's login shell is."""
-        # A file, since a connection-sharing master can keep a pipe open long after ssh has ended.
-        with tempfile.TemporaryFile() as errors:
-            command = self.command(["sh", "-s"])
-            done = subprocess.run(command, input=script.encode(), stdout=subprocess.PIPE, stderr=errors, check=False)
-            if done.returncode:
-                errors.seek(0)
-                said = errors.read().decode(errors="replace")
-                advice = next((advice for sign, advice in _ADVICE.items() if sign in said), "")
-                port = f"-p {self.port} " if self.port else ""
-                raise HostError(
-                    f"cannot run a command on {self} over SSH",
-                    last_lines(said),
-                    f"{advice} `ssh {port}{self.destination} true` must work.".strip(),
-                )
-        return done.stdout.decode(errors="replace")
+        if (done := run(self.command(["sh", "-s"]), script)).returncode:
+            advice = next((advice for sign, advice in _ADVICE.items() if sign in done.stderr), "")
+            port = f"-p {self.port} " if self.port else ""
+            raise HostError(
+                f"cannot run a command on {self} over SSH",
+                last_lines(done.stderr),
+                f"{advice} `ssh {port}{self.destination} true` must work.".strip(),
+            )
+        return done.stdout
 
 
 def _ssh() -> str:
@@ -106,5 +99,17 @@ def _ssh() -> str:
     raise HostError("--server needs OpenSSH, and there is no ssh on PATH", "Install this system's OpenSSH client.")
 
 
-def last_lines(text: str, count: int = 6) -> str:
-    return "\n".join(text.strip().splitlines()[-count:])
+def run(command: Sequence[str], stdin: str = "", **variables: str) -> subprocess.CompletedProcess[str]:
+    """Errors go to a file, since a connection-sharing master can keep a pipe open long after ssh has ended."""
+    env = os.environ | variables
+    with tempfile.TemporaryFile() as errors:
+        done = subprocess.run(
+            command, input=stdin, stdout=subprocess.PIPE, stderr=errors, env=env, errors="replace", check=False
+        )
+        errors.seek(0)
+        done.stderr = errors.read().decode(errors="replace")
+    return done
+
+
+def last_lines(text: str) -> str:
+    return "\n".join(text.strip().splitlines()[-6:])

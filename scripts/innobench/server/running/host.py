@@ -30,7 +30,7 @@ _LIMITS = "SELECT @@version, @@max_connections, @@session.max_user_connections, 
 
 
 class _Server(SqlServer):
-    """A server that already runs. Closing it ends innobench's connections, and with them its lock."""
+    """Closing it ends innobench's connections, and with them its lock."""
 
     def stop_recording(self, *, abort: bool = False) -> Recording:
         recording = super().stop_recording(abort=abort)

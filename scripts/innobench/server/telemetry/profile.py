@@ -24,7 +24,7 @@ class Profiler:
     """
 
     def __init__(self, spawner: Spawner, endpoint: Endpoint, server_pid: int, folder: Path, *, seconds: int) -> None:
-        self._folder = folder
+        self.folder = folder
         self._sources: dict[str, Waits | Sampler] = {
             "waits.csv": Waits(endpoint),
             "stacks.folded": Sampler(spawner, server_pid, seconds, folder),
@@ -44,12 +44,12 @@ class Profiler:
         try:
             for name, source in self._sources.items():
                 try:
-                    (self._folder / name).write_text(source.stop(self._notes), encoding="utf-8")
+                    (self.folder / name).write_text(source.stop(self._notes), encoding="utf-8")
                 except HostError as reason:
                     self._notes.append(" ".join([reason.cause, *reason.details]))
         finally:
             self.abort()
-        (self._folder / "notes.txt").write_text("".join(f"{note}\n" for note in self._notes), encoding="utf-8")
+        (self.folder / "notes.txt").write_text("".join(f"{note}\n" for note in self._notes), encoding="utf-8")
         return self._notes
 
     def abort(self) -> None:

@@ -59,7 +59,7 @@ class Recorder:
         self._seconds = seconds
         self._pauses: PauseWatch | None = None
         self._spawner = catalogue.spawner
-        self._folder = folder
+        self.folder = folder
         self._prefix = prefix
         self._host = HostCounters(data_dir)
         self._shared = Pausable(self._shared_counters)
@@ -74,7 +74,7 @@ class Recorder:
         self._series: list[CounterFile] = []
 
     def _path(self, name: str) -> Path:
-        return self._folder / f"{self._prefix}{name}"
+        return self.folder / f"{self._prefix}{name}"
 
     def _shared_counters(self) -> Counters:
         """The counters that other contenders also move, in their turns."""

@@ -27,7 +27,7 @@ def cpu_count(pid: int) -> int | None:
         return None
 
 
-def _known(values: dict[str, float | None]) -> Counters:
+def _known(**values: float | None) -> Counters:
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -39,13 +39,11 @@ def _reaped_seconds() -> float:
 def server(pid: int) -> Counters:
     io = read(PROC / f"{pid}/io")
     return _known(
-        {
-            "server_cpu_s": cpu_seconds(pid),
-            "server_read_bytes": field(io, b"read_bytes"),
-            "server_write_bytes": field(io, b"write_bytes"),
-            "server_rss_bytes": rss_bytes(pid),
-            "server_cpus": cpu_count(pid),
-        }
+        server_cpu_s=cpu_seconds(pid),
+        server_read_bytes=field(io, b"read_bytes"),
+        server_write_bytes=field(io, b"write_bytes"),
+        server_rss_bytes=rss_bytes(pid),
+        server_cpus=cpu_count(pid),
     )
 
 
@@ -78,5 +76,5 @@ class ClientUsage:
             seconds = max(self._last.get("client_cpu_s", 0), _reaped_seconds() - self._reaped_before)
             self._pid = None
         cpus = cpu_count(self._pid) if self._pid else None
-        self._last = {**self._last, **_known({"client_cpu_s": seconds, "client_cpus": cpus})}
+        self._last = self._last | _known(client_cpu_s=seconds, client_cpus=cpus)
         return self._last
