@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from mmap import mmap
 from pathlib import Path
 from typing import IO
@@ -31,39 +32,32 @@ def first_line(order: bytes) -> bytes:
     return order.ljust(_ORIGIN_OFFSET + 8, b"0") + b"\n"
 
 
+@dataclass(eq=False)
 class SysbenchProcess:
     """`failing` is set once it has printed a fatal error, and `closed` once its output has ended.
 
     Its output goes through `mask`, if there is one, before it reaches the log.
     """
 
-    def __init__(
-        self,
-        process: subprocess.Popen[bytes],
-        control: mmap,
-        log: IO[bytes],
-        *,
-        seconds: int,
-        grace: float,
-        mask: Callable[[str], str] | None,
-    ) -> None:
-        assert process.stdout
-        self.pid = process.pid
+    popen: subprocess.Popen[bytes]
+    control: mmap
+    log: IO[bytes]
+    seconds: int
+    grace: float
+    mask: Callable[[str], str] | None
+
+    def __post_init__(self) -> None:
+        assert self.popen.stdout
+        self.pid = self.popen.pid
         self.observed = Observed(deadline=time.monotonic() + _START_SECONDS)
         self.failing = self.closed = False
-        self._process = process
-        self._output = process.stdout.fileno()
-        self._control = control
-        self._log = log
-        self._seconds = seconds
-        self._grace = grace
-        self._mask = mask
+        self._output = self.popen.stdout.fileno()
         self._pending = b""
         self._poll = select.poll()
         self._poll.register(self._output, select.POLLIN)
 
     def text(self) -> str:
-        return Path(self._log.name).read_text(encoding="utf-8", errors="replace")
+        return Path(self.log.name).read_text(encoding="utf-8", errors="replace")
 
     def intervals(self) -> Iterator[Interval]:
         """Its line for each second, until it ends or the deadline comes."""
@@ -72,7 +66,7 @@ class SysbenchProcess:
         if self.closed:
             with suppress(subprocess.TimeoutExpired):
                 left = self.observed.deadline - time.monotonic()
-                self.observed.exit_code = self._process.wait(max(left, _FATAL_SECONDS))
+                self.observed.exit_code = self.popen.wait(max(left, _FATAL_SECONDS))
         self.observed.ended = self.observed.ended or time.time()
 
     def await_threads(self) -> bool:
@@ -84,11 +78,11 @@ class SysbenchProcess:
 
     def ask_to_end(self) -> None:
         """Each thread finishes its transaction first."""
-        self.observed.deadline = time.monotonic() + (_FATAL_SECONDS if self.failing else self._grace)
-        self._control[:1] = STOP
+        self.observed.deadline = time.monotonic() + (_FATAL_SECONDS if self.failing else self.grace)
+        self.control[:1] = STOP
 
     def release_threads(self) -> None:
-        self._control[:1] = GO
+        self.control[:1] = GO
 
     def run_until(self, moment: float) -> None:
         """Wait for that time on the monotonic clock, or for the end of its output."""
@@ -110,7 +104,7 @@ class SysbenchProcess:
 
     def resume(self, origin: float) -> None:
         """Its own clock then reads zero at that time on the monotonic clock."""
-        struct.pack_into("d", self._control, _ORIGIN_OFFSET, 1000 * origin)
+        struct.pack_into("d", self.control, _ORIGIN_OFFSET, 1000 * origin)
         os.kill(self.pid, signal.SIGCONT)
 
     def _read(self, timeout: float) -> list[str]:
@@ -121,13 +115,13 @@ class SysbenchProcess:
         self.closed = not chunk
         *whole, self._pending = (self._pending + chunk).split(b"\n")
         lines, observed = [line.decode(errors="replace") for line in whole], self.observed
-        if self._mask:
+        if self.mask:
             rest = self._pending.decode(errors="replace") if self.closed else ""
-            chunk = self._mask("\n".join([*lines, rest])).encode()
-        self._log.write(chunk)
+            chunk = self.mask("\n".join([*lines, rest])).encode()
+        self.log.write(chunk)
         for line in lines:
             if line.startswith("Threads started!") and observed.began is None:
-                observed.began, observed.deadline = time.time(), time.monotonic() + self._seconds + self._grace
+                observed.began, observed.deadline = time.time(), time.monotonic() + self.seconds + self.grace
             elif line.startswith(("Latency histogram", "SQL statistics:")):
                 observed.ended = observed.ended or time.time()
             elif line.startswith("FATAL:"):

@@ -142,10 +142,10 @@ def query(connection: Connection, statement: str, *arguments: object) -> list[tu
 
 def show(connection: Connection, what: str, *, scope: str = "GLOBAL") -> dict[str, str]:
     """`SHOW GLOBAL VARIABLES` or `SHOW GLOBAL STATUS` by lower-case name; `what` may end in a WHERE clause."""
-    return {str(name).lower(): _text(value) for name, value in query(connection, f"SHOW {scope} {what}")}
+    return {str(name).lower(): as_text(value) for name, value in query(connection, f"SHOW {scope} {what}")}
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value)

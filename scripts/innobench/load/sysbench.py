@@ -23,19 +23,17 @@ from innobench.util.pauses import PauseWatch
 
 OnInterval = Callable[[Interval], str | None]
 
-
-def _password_line(endpoint: Endpoint) -> str:
-    """login.lua reads a guest's, which may hold any character."""
-    if endpoint.guest:
-        return f"password {endpoint.password.encode().hex()}\n"
-    return f'mysql-password="{endpoint.password}"\n'
+# With TLS, sysbench 1.0 reads three files of fixed names from its working directory.
+_CERTIFICATES = {"cacert.pem": "cert.pem", "client-cert.pem": "cert.pem", "client-key.pem": "key.pem"}
 
 
 @contextmanager
 def _control_file(endpoint: Endpoint, order: bytes) -> Iterator[IO[bytes]]:
     """It holds the password too. The file has no name, so no crash leaves it."""
+    # login.lua reads a guest's, which may hold any character.
+    line = f"password {endpoint.password.encode().hex()}" if endpoint.guest else f'mysql-password="{endpoint.password}"'
     with tempfile.TemporaryFile(buffering=0) as control:
-        control.write(first_line(order) + _password_line(endpoint).encode())
+        control.write(first_line(order) + f"{line}\n".encode())
         yield control
 
 
@@ -61,16 +59,6 @@ def _address(endpoint: Endpoint) -> dict[str, str]:
     options = {"host": host, "ssl-enforce": 1, "ssl-verify-server-cert": int(endpoint.tls.mode == "verify_identity")}
     options |= {name: name for name in _files(endpoint)}
     return {"host": "".join(f"{name}={value};" for name, value in options.items()), "port": str(endpoint.port)}
-
-
-def _linked_files(endpoint: Endpoint, stack: ExitStack) -> Path | None:
-    """Under plain names in the working directory, since a path may hold what the list of options cannot."""
-    if not (files := _files(endpoint)):
-        return None
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-tls-")))
-    for name, path in files.items():
-        (folder / name).symlink_to(path)
-    return folder
 
 
 @dataclass(frozen=True)
@@ -159,7 +147,7 @@ class Sysbench:
                 stdout=subprocess.PIPE,
                 env=environment,
                 cpus=self.cpus,
-                cwd=_linked_files(endpoint, stack) or self._certificates(stack),
+                cwd=self._working_directory(endpoint, stack),
             )
             stack.enter_context(process)
             stack.callback(process.kill)
@@ -217,15 +205,15 @@ class Sysbench:
             "LUA_CPATH": "",
         }
 
-    def _certificates(self, stack: ExitStack) -> Path | None:
-        """With TLS, sysbench 1.0 reads three files of fixed names from its working directory."""
-        if not self.tls:
+    def _working_directory(self, endpoint: Endpoint, stack: ExitStack) -> Path | None:
+        """With a login's TLS files under plain names, since a path may hold what the list of options cannot."""
+        links = _files(endpoint)
+        if not (links or self.tls):
             return None
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-tls-")))
-        for name, source in {
-            "cacert.pem": "cert.pem",
-            "client-cert.pem": "cert.pem",
-            "client-key.pem": "key.pem",
-        }.items():
-            (folder / name).write_text(self.tls[source], encoding="ascii")
+        for name, path in links.items():
+            (folder / name).symlink_to(path)
+        if self.tls and not links:
+            for name, source in _CERTIFICATES.items():
+                (folder / name).write_text(self.tls[source], encoding="ascii")
         return folder

@@ -7,10 +7,9 @@ from innobench.settings.kernel import mapped_allocators, open_flags
 from innobench.settings.known.memory import ALLOCATOR
 from innobench.settings.model import Demand, Observation
 from innobench.settings.options import parse_options
-from innobench.settings.production import adopt
+from innobench.settings.production import adopt, as_stored
 from innobench.settings.render import load_key, render, render_load
 from innobench.settings.resources import disk_bytes, needs_certificate, open_files, pool_size, resizes_redo
-from innobench.settings.stored_file import as_stored
 from innobench.settings.turns import against_turns
 from innobench.settings.verify import explain_rejection, refusal, verify, verify_traffic
 

@@ -132,8 +132,8 @@ def parse_options(raw: Mapping[str, object]) -> dict[str, str]:
 
 def _spelling(value: str | float) -> str:
     text = str(value).strip(" \t")
-    if size := re.fullmatch(r"(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt])(?:i?b)?", text, re.IGNORECASE | re.ASCII):
-        return exact_size(parse_size(size[0]))
+    if re.fullmatch(r"(\d{1,18}(?:\.\d{1,9})?)\s*([kmgt])(?:i?b)?", text, re.IGNORECASE | re.ASCII):
+        return exact_size(parse_size(text))
     # TOML's own two words are respelled. Any other is the server's to read, since it may be a name in an enumeration.
     return on_or_off(parse_switch(text)) if text.lower() in ("true", "false") else text
 

@@ -1,11 +1,14 @@
 """Taking a production my.cnf as it is: which lines a benchmark's server must do without, and why."""
 
 import re
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
 from innobench.privacy.options import is_harmless, is_secret
-from innobench.settings.includes import notes_on_includes
+from innobench.settings.includes import flatten, notes_on_includes, read_my_cnf
 from innobench.settings.option_file import Fate, Line, as_one_file, check_file, lines_of, refuse_lines, text_of
 from innobench.settings.options import FILE, OWNED, Option, libraries, objection_to
 from innobench.util.errors import InputError
@@ -164,3 +167,21 @@ def adopt_lines(lines: list[Line]) -> list[Line]:
 def adopt(text: str) -> str:
     """The same for a text, such as the one that a campaign stores."""
     return text_of(adopt_lines(lines_of(text)))
+
+
+@cache
+def _drafts() -> tempfile.TemporaryDirectory[str]:
+    """Lasts as long as the process."""
+    return tempfile.TemporaryDirectory(prefix="innobench-")
+
+
+def as_stored(path: Path, *, includes: bool) -> Path:
+    """The copy that a campaign keeps: a file of the same name that needs no other, with only the adopted lines."""
+    if not path.is_file():
+        return path
+    text = text_of(adopt_lines(flatten(path) if includes else lines_of(read_my_cnf(path))))
+    if text.encode() == path.read_bytes():
+        return path
+    copy = Path(tempfile.mkdtemp(dir=_drafts().name), path.name)
+    copy.write_text(text, encoding="utf-8")
+    return copy

@@ -12,7 +12,7 @@ from innobench.settings.model import Observation
 from innobench.settings.options import Option, libraries, on_or_off
 from innobench.util.units import exact_size, parse_size, switch
 
-_Kind = Literal["ignored", "clamped", "rounded", "differs"]
+_Kind = Literal["ignored", "clamped", "rounded", "differs", "rejected"]
 
 NO_SUCH_OPTION = "none; the server has no such option"
 # Options that the manuals document as having no variable. The error log is their only evidence.
@@ -108,44 +108,43 @@ def _shown(option: Option, variables: dict[str, str]) -> tuple[str, str | None]:
     return asked, variables.get(option.variable, variables.get(_OTHER_NAMES.get(option.variable, "")))
 
 
+def mismatch(option: Option, kind: _Kind, effective: str) -> Mismatch:
+    return Mismatch(name=option.variable, kind=kind, requested=option.asked, effective=effective, source=option.source)
+
+
 def check(option: Option, seen: Observation) -> Mismatch | None:
     """How the server departed from one option, if it did. The fix is left to the caller."""
     asked, shown = _shown(option, seen.variables)
-
-    def mismatch(kind: _Kind, effective: str) -> Mismatch:
-        name, source = option.variable, option.source
-        return Mismatch(name=name, kind=kind, requested=option.asked, effective=effective, source=source)
-
     if shown is None and option.is_loose and option.is_off:
         return None  # What the build lacks is off.
     if absent := sorted(set(_NO_LIBRARY.findall(seen.error_log)) & set(libraries(option))):
-        return mismatch("ignored", f"no effect; this build has no plugin {', '.join(absent)}")
+        return mismatch(option, "ignored", f"no effect; this build has no plugin {', '.join(absent)}")
     if shown is None and _is_unknown(option, seen.error_log):
-        return mismatch("ignored", NO_SUCH_OPTION)
+        return mismatch(option, "ignored", NO_SUCH_OPTION)
     for line in complaints(seen.error_log):
         if _DISMISSED.search(line) and names(line, option) and _dismisses(line, option):
-            return mismatch("ignored", f"no effect; the server says: {line[:200]}")
+            return mismatch(option, "ignored", f"no effect; the server says: {line[:200]}")
         if shown is None and switch(asked) and _TAKEN_FOR_OFF.search(line) and names(line, option):
-            return mismatch("differs", "OFF")
+            return mismatch(option, "differs", "OFF")
     if option.name.startswith(("maximum_", "autoset_")):
         return None
     if shown is None:
-        return None if _START_UP_ONLY.fullmatch(option.variable) else mismatch("ignored", "no such variable")
+        return None if _START_UP_ONLY.fullmatch(option.variable) else mismatch(option, "ignored", "no such variable")
     if same(asked, shown):
         return None
     number, shown_number = _number(asked), _number(shown)
     if number is None or shown_number is None:
-        return mismatch("differs", shown or "empty")
+        return mismatch(option, "differs", shown or "empty")
     has_more_files = option.variable == "open_files_limit" and shown_number >= number
     if has_more_files or (number == 0 and option.variable in _SELF_SIZING):
         return None
     is_size = min(number, shown_number) >= 1024 and shown_number % 128 == 0
     kind: _Kind = "rounded" if is_size and number / 2 < shown_number < number * 2 else "clamped"
-    return mismatch(kind, shown if asked[-1].isdigit() else exact_size(int(shown_number)))
+    return mismatch(option, kind, shown if asked[-1].isdigit() else exact_size(int(shown_number)))
 
 
 def check_all(options: Iterable[Option], seen: Observation) -> list[Mismatch]:
-    return [mismatch for option in options if (mismatch := check(option, seen))]
+    return [found for option in options if (found := check(option, seen))]
 
 
 def _dismisses(line: str, option: Option) -> bool:

@@ -109,9 +109,8 @@ def ways_to_fewer_files(demand: Demand, contenders: Sequence[Contender], limit: 
         if files_needed(target) <= limit:
             continue
         if target.mariadb() and TABLE_CACHE_INSTANCES.count(target, 1) > 1:
-            ways.append(
-                f"{'--my-cnf' if TABLE_CACHE_INSTANCES.name in raw else '--set'} {TABLE_CACHE_INSTANCES.name}=1"
-            )
+            option = "--my-cnf" if TABLE_CACHE_INSTANCES.name in raw else "--set"
+            ways.append(f"{option} {TABLE_CACHE_INSTANCES.name}=1")
         if raw:
             ways.append(f"--tolerate {','.join(raw)} (the server then lowers them to fit)")
     return ways

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from innobench.settings.kinds import Kind
+from innobench.settings.kinds import SWITCH, Kind
 from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Observation, Target, Value
 from innobench.util.units import switch
 
@@ -25,6 +25,7 @@ class Since:
 class Setting(ABC):
     """Subclasses say how to write and read; the fields say the rest.
 
+    name       by default the first of `options`, without `innodb_`
     options    every server variable that bears on it; a raw option among these overrides it
     fixed      the one value that an engine is limited to, or None where it has a choice
     since      when it came; unlike a `fixed` engine, an older release is not refused, and runs as it must
@@ -37,10 +38,10 @@ class Setting(ABC):
     later      whether the first release lacked it, so that campaigns of that release could not state it
     """
 
-    name: str
-    summary: str
-    kind: Kind
+    name: str = ""
     options: tuple[str, ...]
+    summary: str
+    kind: Kind = SWITCH
     fixed: Callable[[Target], Value | None] = lambda _: None
     since: Since | None = None
     auto: Callable[[Target], Value] | None = None
@@ -52,6 +53,9 @@ class Setting(ABC):
     later: bool = False
     probe: Callable[[int], Value] | None = None
     advice: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.name or self.options[0].removeprefix("innodb_"))
 
     @abstractmethod
     def write(self, value: Value, target: Target) -> Lines:
@@ -120,7 +124,6 @@ class Setting(ABC):
             return shown
 
 
-@dataclass(frozen=True, kw_only=True)
 class Variable(Setting):
     """A setting that is one server variable: the first of `options`. Any others are its older names."""
 

@@ -1,7 +1,7 @@
 """Proof, from the running server, that it runs as it was told to."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from innobench.model.cell import Mismatch
 from innobench.model.contender import Contender
@@ -53,19 +53,13 @@ def verify(contender: Contender, pool_bytes: int, demand: Demand, observation: O
             found += _check_setting(setting, target, observation)
     found += _check_limits(target, observation)
     strict = {option.variable for option in options if not option.is_loose} - target.tolerated
-    # A trial makes every raw option loose. With this contender's own my.cnf, the server would not have started.
-    for place, mismatch in enumerate(found):
-        if mismatch.effective == readback.NO_SUCH_OPTION and mismatch.name in strict:
-            found[place] = mismatch.changed(kind="rejected")
-    return [_judged(contender, mismatch) for mismatch in found]
+    return [_judged(contender, mismatch, strict) for mismatch in found]
 
 
 def _check(option: Option, target: Target, seen: Observation) -> Mismatch | None:
     if option.variable == CHUNK_SIZE and not has_chunks(target):
         # The variable shows whatever it is given, though the pool has no chunks any more.
-        return Mismatch(
-            name=CHUNK_SIZE, kind="ignored", requested=option.asked, effective="no effect", source=option.source
-        )
+        return readback.mismatch(option, "ignored", "no effect")
     return readback.check(option, seen)
 
 
@@ -146,11 +140,13 @@ def is_tolerated(contender: Contender, name: str) -> bool:
     return name != POOL_SIZE and name in named | covered
 
 
-def _judged(contender: Contender, mismatch: Mismatch) -> Mismatch:
-    """A my.cnf may load plugins that only production's build has."""
+def _judged(contender: Contender, mismatch: Mismatch, strict: Collection[str] = ()) -> Mismatch:
+    # A trial makes every raw option loose. With this contender's own my.cnf, the server would not have started.
+    if mismatch.effective == readback.NO_SUCH_OPTION and mismatch.name in strict:
+        return mismatch.changed(kind="rejected")
+    # A my.cnf may load plugins that only production's build has.
     absent_plugin = mismatch.source == FILE and mismatch.kind == "ignored" and "plugin_load" in mismatch.name
-    tolerated = mismatch.kind != "rejected" and is_tolerated(contender, mismatch.name)
-    return mismatch.changed(tolerated=absent_plugin or tolerated)
+    return mismatch.changed(tolerated=absent_plugin or is_tolerated(contender, mismatch.name))
 
 
 def verify_traffic(
@@ -182,14 +178,8 @@ def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
 
 
 def rejection(contender: Contender, option: Option, complaint: str) -> Mismatch:
-    return Mismatch(
-        name=option.variable,
-        kind="rejected",
-        requested=option.asked,
-        effective=f"none, as the server did not start: {complaint[:200]}",
-        source=option.source,
-        fix=_fix(option, "rejected", Observation(), Target(contender)),
-    )
+    mismatch = readback.mismatch(option, "rejected", f"none, as the server did not start: {complaint[:200]}")
+    return mismatch.changed(fix=_fix(option, "rejected", Observation(), Target(contender)))
 
 
 def _described(contender: Contender, mismatches: list[Mismatch]) -> list[str]:

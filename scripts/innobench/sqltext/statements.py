@@ -19,17 +19,13 @@ _SEMICOLON = pattern(
 _CLOSED = rb"""(?:[^'"`#/-]++|%b|%%(name)b|%%(line_comment)b|/\*%%(comment_rest)b|/(?!\*)|-)*+"""
 _CLOSED_WITH_ESCAPES = pattern(_CLOSED % b"%(string)b").fullmatch
 _CLOSED_WITHOUT_ESCAPES = pattern(_CLOSED % b"%(raw_string)b").fullmatch
-_WELL_CLOSED = pattern(_CLOSED % rb"%(string)b(?![\w%%])").fullmatch
+# And no string runs into a word, as it does when a quote that was meant to open a string closes one.
+quotes_close_well = pattern(_CLOSED % rb"%(string)b(?![\w%%])").fullmatch
 
 
 def quotes_close(text: bytes) -> bool:
     """With NO_BACKSLASH_ESCAPES or without."""
     return bool(_CLOSED_WITH_ESCAPES(text) or _CLOSED_WITHOUT_ESCAPES(text))
-
-
-def quotes_close_well(text: bytes) -> bool:
-    """And no string runs into a word, as it does when a quote that was meant to open a string closes one."""
-    return bool(_WELL_CLOSED(text))
 
 
 def used_database(text: bytes) -> str | None:

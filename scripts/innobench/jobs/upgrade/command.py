@@ -58,7 +58,7 @@ def upgrade(
     data_bytes, busy = suite.inspect_inputs(dump, queries, my_cnf_file)
     # The campaign takes the lock again for itself, so it must be let go before that.
     with host_lock(this_process("the trial servers of innobench upgrade"), say):
-        reviews = rewrite.review(my_cnf_file, names, pins, data_dir=data_dir, isolation=isolation, say=say)
+        reviews = rewrite.review(my_cnf_file, names, pins, data_dir=data_dir, isolation=isolation)
     with tempfile.TemporaryDirectory(prefix="innobench-upgrade-") as folder:
         path = suite.write(Path(folder), dump, queries, list(zip(names, reviews, strict=True)), data_bytes, busy)
         chosen = SuiteOptions(

@@ -46,6 +46,14 @@ class Loaded(Record):
 
 
 class Dataset(ABC):
+    # All that decides the rows. It holds no path, so equal datasets share a snapshot.
+    key: dict[str, JsonValue]
+    # Size in InnoDB with its indexes. Tiers are shares of this, so they are equal on every engine.
+    estimated_bytes: int
+    table_count: int
+    # A rough time for `load`, for the plan.
+    load_seconds: float
+
     @property
     def databases(self) -> list[str]:
         """All that it fills. A workload logs in to the first."""
@@ -55,31 +63,13 @@ class Dataset(ABC):
         """A dataset that needs no names of its own lies in whichever database the login has."""
         return [endpoint.database or DATABASE]
 
-    @property
     @abstractmethod
-    def key(self) -> dict[str, JsonValue]:
-        """All that decides the rows. It holds no path, so equal datasets share a snapshot."""
-
-    @property
-    @abstractmethod
-    def estimated_bytes(self) -> int:
-        """Size in InnoDB with its indexes. Tiers are shares of this, so they are equal on every engine."""
-
-    @property
-    @abstractmethod
-    def table_count(self) -> int: ...
-
-    @property
-    @abstractmethod
-    def load_seconds(self) -> float:
-        """A rough time for `load`, for the plan."""
-
-    @abstractmethod
-    def load(self, endpoint: Endpoint, threads: int) -> str:
-        """Fill the endpoint's empty database, and return the fingerprint of what the server then holds."""
-
     def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
-        return Loaded(fingerprint=self.load(endpoint, threads))
+        """Fill the endpoint's empty database."""
+
+    def load(self, endpoint: Endpoint, threads: int) -> str:
+        """The same, for a caller that needs only the fingerprint of what the server then holds."""
+        return self.load_with_findings(endpoint, threads).fingerprint
 
     @abstractmethod
     def fingerprint(self, endpoint: Endpoint) -> str:

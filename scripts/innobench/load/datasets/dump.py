@@ -26,6 +26,8 @@ LOADER = 2
 
 @dataclass(frozen=True)
 class Dump(Dataset):
+    """Its files are read only when something is asked of it. mypy takes a cached property for a read-only one."""
+
     path: Path
     stated_bytes: int | None = None
     more: tuple[Path, ...] = ()
@@ -62,7 +64,7 @@ class Dump(Dataset):
         return "To load what each contender accepts, add skip_refused = true under [dataset]."
 
     @cached_property
-    def key(self) -> dict[str, JsonValue]:
+    def key(self) -> dict[str, JsonValue]:  # type: ignore[override]
         return {
             "schema": "dump",
             "loader": LOADER,
@@ -86,24 +88,21 @@ class Dump(Dataset):
         data = [path for path in self.files.sourced.values() if path not in self.files.scripts]
         return sum(outline(path).text_bytes for path in self.files.scripts) + sum(path.stat().st_size for path in data)
 
-    @property
-    def estimated_bytes(self) -> int:
+    @cached_property
+    def estimated_bytes(self) -> int:  # type: ignore[override]
         return self.stated_bytes or max(MIB, self._text_bytes * 3 // 2)
 
-    @property
-    def table_count(self) -> int:
+    @cached_property
+    def table_count(self) -> int:  # type: ignore[override]
         return self._layout.table_count
 
-    @property
-    def load_seconds(self) -> float:
+    @cached_property
+    def load_seconds(self) -> float:  # type: ignore[override]
         return 0.05 * self.table_count + self._text_bytes / (8 * MIB)
 
     def requests(self, endpoint_database: str | None = None) -> loading.Requests:
         chosen = None if self._layout.keeps_names else endpoint_database
         return loading.Requests(self.files, self._layout, chosen or self._layout.home)
-
-    def load(self, endpoint: Endpoint, threads: int) -> str:
-        return self.load_with_findings(endpoint, threads).fingerprint
 
     def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
         databases, requests = self.databases_at(endpoint), self.requests(endpoint.database)
@@ -115,12 +114,11 @@ class Dump(Dataset):
         finish = partial(contents.finish, databases, self._layout.versioned_columns)
         [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [finish])
         tallies = self._tallies(endpoint)
-        return Loaded(
+        return found.changed(
             fingerprint=_fingerprint(tallies),
             refused=refused,
             table_digests={".".join(table): digest({"": tally}) for table, tally in tallies.items()},
             notes=[*self._cut_off(), *requests.notes(), *found.notes],
-            collations=found.collations,
         )
 
     def fingerprint(self, endpoint: Endpoint) -> str:

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -34,8 +33,7 @@ class Step(NamedTuple):
     versioned_columns: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(NamedTuple):
     """A file's steps without their text, and without repetition. `origin` is the database in its header comment."""
 
     steps: list[Step]

@@ -1,7 +1,7 @@
 """Running the statements of a dump on one connection."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -62,7 +62,7 @@ class Requests:
         self._files = files
         self._layout = layout
         self.home = self._current = home
-        self._left_out: defaultdict[str, int] = defaultdict(int)
+        self._left_out: Counter[str] = Counter()
         self._first: dict[str, str] = {}
 
     def notes(self) -> list[str]:

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pymysql
-from pydantic import JsonValue
 
-from innobench.load.datasets.base import Dataset
+from innobench.load.datasets.base import Dataset, Loaded
 from innobench.load.datasets.dump import Dump
 from innobench.load.sql import Connection, Endpoint, query, quote_name
 from innobench.sqltext.schemas import SYSTEM_SCHEMAS
@@ -49,30 +48,19 @@ class Prepared(Dump):
         return f"These are the statements of {self.script}. Change them, or leave this contender out."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Unprepared(Dataset):
     """It stands in while planning, until `prepare` has run."""
 
-    guessed_bytes: int
+    estimated_bytes: int
 
-    @property
-    def key(self) -> dict[str, JsonValue]:
-        return {"schema": "unprepared"}
+    def __post_init__(self) -> None:
+        self.key = {"schema": "unprepared"}
+        self.table_count = 1
+        self.load_seconds = self.estimated_bytes / (8 * MIB)
 
-    @property
-    def estimated_bytes(self) -> int:
-        return self.guessed_bytes
-
-    @property
-    def table_count(self) -> int:
-        return 1
-
-    @property
-    def load_seconds(self) -> float:
-        return self.guessed_bytes / (8 * MIB)
-
-    def load(self, endpoint: Endpoint, threads: int) -> str:
-        return self.fingerprint(endpoint)
+    def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
+        return Loaded(fingerprint=self.fingerprint(endpoint))
 
     def fingerprint(self, endpoint: Endpoint) -> str:
         raise InputError("the script's own prepare has not run yet", "`innobench run` runs it.")

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-from pydantic import JsonValue
-
 from innobench.load.datasets.seeded import Seeded, SeededTable, batches_of, noise, numbers
 from innobench.model.workload_spec import MAX_ROWS, DatasetSpec
 from innobench.util.errors import InputError
@@ -33,11 +31,20 @@ _WIDTH = _GROUP * len(_SEPARATORS)
 _TWO_DIGITS = bytes(int(f"{byte * 100 // 256:02}", 16) for byte in range(256))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sbtest(Seeded):
     count: int
     rows: int
     seed: int
+
+    def __post_init__(self) -> None:
+        count, rows = self.count, self.rows
+        self.key = {"schema": "sbtest", "generator": GENERATOR, "tables": count, "rows": rows, "seed": self.seed}
+        self.estimated_bytes = count * rows * ROW_BYTES
+        self.table_count = count
+        self.load_seconds = count * (0.05 + rows * 10e-6 / min(count, 2))
+        # How a script learns the dataset's shape.
+        self.options = {"tables": str(count), "table_size": str(rows)}
 
     @classmethod
     def of(cls, spec: DatasetSpec, seed: int, *, one_table: bool = False) -> Self:
@@ -47,27 +54,6 @@ class Sbtest(Seeded):
         if rows > MAX_ROWS:
             raise InputError(f"an sbtest table cannot hold {rows:,} rows", f"Its id column ends at {MAX_ROWS:,}.")
         return cls(count, rows, seed)
-
-    @property
-    def key(self) -> dict[str, JsonValue]:
-        return {"schema": "sbtest", "generator": GENERATOR, "tables": self.count, "rows": self.rows, "seed": self.seed}
-
-    @property
-    def estimated_bytes(self) -> int:
-        return self.count * self.rows * ROW_BYTES
-
-    @property
-    def table_count(self) -> int:
-        return self.count
-
-    @property
-    def load_seconds(self) -> float:
-        return self.count * (0.05 + self.rows * 10e-6 / min(self.count, 2))
-
-    @property
-    def options(self) -> dict[str, str]:
-        """How a script learns the dataset's shape."""
-        return {"tables": str(self.count), "table_size": str(self.rows)}
 
     def tables(self) -> list[SeededTable]:
         return [

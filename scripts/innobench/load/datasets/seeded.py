@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from innobench.load.datasets import guest
-from innobench.load.datasets.base import Dataset
+from innobench.load.datasets.base import Dataset, Loaded
 from innobench.load.datasets.fingerprint import Tally, digest, or_null, tally
 from innobench.load.datasets.sessions import in_parallel, load_local
 from innobench.load.sql import Connection, Endpoint, query
@@ -17,6 +17,7 @@ from innobench.util.errors import RunFault
 
 # Part of the definition of every dataset: another value gives other rows.
 BATCH = 1000
+NULL = b"\\N"
 
 Batches = Iterator[list[bytes]]
 
@@ -96,17 +97,13 @@ class Seeded(Dataset):
     def tables(self) -> list[SeededTable]:
         """The largest first, which keeps the loading threads busy to the end."""
 
-    @property
-    def table_count(self) -> int:
-        return len(self.tables())
-
-    def load(self, endpoint: Endpoint, threads: int) -> str:
+    def load_with_findings(self, endpoint: Endpoint, threads: int) -> Loaded:
         tables = self.tables()
         jobs = [partial(table.load, as_guest=endpoint.guest) for table in tables]
         tallies = in_parallel(endpoint, threads, "loading the dataset", jobs)
         # One at a time, since a foreign key locks two tables.
         in_parallel(endpoint, 1, "adding foreign keys", [table.link for table in tables if table.foreign_keys])
-        return _digest(tables, tallies)
+        return Loaded(fingerprint=_digest(tables, tallies))
 
     def fingerprint(self, endpoint: Endpoint) -> str:
         tables = self.tables()

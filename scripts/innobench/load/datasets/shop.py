@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from pydantic import JsonValue
-
-from innobench.load.datasets.seeded import Batches, Seeded, SeededTable, batches_of, noise, numbers
+from innobench.load.datasets.seeded import NULL, Batches, Seeded, SeededTable, batches_of, noise, numbers
 
 # Raise this when a seed gives other rows than before, so that no old snapshot is taken for the new dataset.
 GENERATOR = 1
@@ -20,7 +18,6 @@ PRODUCTS_PER_CATEGORY = 50
 _MAX_LINES = 7
 _HISTORY_BEGINS, _HISTORY_SECONDS = 1_672_531_200, 3 * 365 * 86_400
 _SYLLABLES = b"ba ce di fo gu ha ke li mo nu pa re si to vu wa an el in or um ist ent ard".split()
-_NULL = b"\\N"
 
 _ID, _BIG_ID = "INT NOT NULL", "BIGINT NOT NULL AUTO_INCREMENT"
 _COUNT, _CENTS, _WHEN = "INT NOT NULL", "BIGINT NOT NULL", "DATETIME NOT NULL"
@@ -31,36 +28,21 @@ def _references(**parents: str) -> list[str]:
     return [f"FOREIGN KEY ({column}) REFERENCES {parent} (id)" for column, parent in parents.items()]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shop(Seeded):
     """Every order of the history is shipped or cancelled, so the books start from nothing owed and nothing reserved."""
 
     customers: int
     seed: int
 
-    @property
-    def categories(self) -> int:
-        return max(2, self.customers // 10 // PRODUCTS_PER_CATEGORY)
-
-    @property
-    def products(self) -> int:
-        return self.categories * PRODUCTS_PER_CATEGORY
-
-    @property
-    def orders(self) -> int:
-        return self.customers * ORDERS_PER_CUSTOMER
-
-    @property
-    def key(self) -> dict[str, JsonValue]:
-        return {"schema": "orders", "generator": GENERATOR, "customers": self.customers, "seed": self.seed}
-
-    @property
-    def estimated_bytes(self) -> int:
-        return self.customers * CUSTOMER_BYTES
-
-    @property
-    def load_seconds(self) -> float:
-        return 1 + self.customers * 300e-6
+    def __post_init__(self) -> None:
+        self.categories = max(2, self.customers // 10 // PRODUCTS_PER_CATEGORY)
+        self.products = self.categories * PRODUCTS_PER_CATEGORY
+        self.orders = self.customers * ORDERS_PER_CUSTOMER
+        self.key = {"schema": "orders", "generator": GENERATOR, "customers": self.customers, "seed": self.seed}
+        self.estimated_bytes = self.customers * CUSTOMER_BYTES
+        self.table_count = len(self.tables())
+        self.load_seconds = 1 + self.customers * 300e-6
 
     def tables(self) -> list[SeededTable]:
         return [
@@ -237,7 +219,7 @@ class Shop(Seeded):
                     b"cancelled" if _cancelled(draw) else b"shipped",
                     _total(lines),
                     self._placed_at(id_),
-                    _NULL if draw % 5 else self._text(draw >> 8, 10, 250),
+                    NULL if draw % 5 else self._text(draw >> 8, 10, 250),
                 )
                 for id_, draw, lines in batch
             ]

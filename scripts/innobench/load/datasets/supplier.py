@@ -3,13 +3,9 @@
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
-from typing import Self
 
-from pydantic import JsonValue
-
-from innobench.load.datasets.seeded import Batches, Seeded, SeededTable, batches_of, noise, numbers
+from innobench.load.datasets.seeded import NULL, Batches, Seeded, SeededTable, batches_of, noise, numbers
 from innobench.util.units import MIB
 
 # Raise this when a seed gives other rows than before, so that no old snapshot is taken for the new dataset.
@@ -21,7 +17,7 @@ FIRST_UNDELIVERED = 2101
 _SYLLABLES = b"BAR OUGHT ABLE PRI PRES ESE ANTI CALLY ATION EING".split()
 _LAST_NAMES = [b"".join(parts) for parts in product(_SYLLABLES, repeat=3)]
 _CHARACTERS = ((string.ascii_letters + string.digits).encode() * 5)[:256]
-_LOADED_AT, _NULL = b"2026-01-01 00:00:00", b"\\N"
+_LOADED_AT = b"2026-01-01 00:00:00"
 # The specification lets the constants for last names in the load and in a run be this far apart.
 _NAME_DISTANCES = [distance for distance in range(65, 120) if distance not in (96, 112)]
 
@@ -96,31 +92,18 @@ class RandomValues:
         return text[:at] + b"ORIGINAL" + text[at + 8 :]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Supplier(Seeded):
     warehouses: int
     seed: int
 
-    @classmethod
-    def of_size(cls, size: int, seed: int) -> Self:
-        return cls(max(1, round((size - ITEM_BYTES) / WAREHOUSE_BYTES)), seed)
-
-    @property
-    def key(self) -> dict[str, JsonValue]:
-        return {"schema": "tpcc", "generator": GENERATOR, "warehouses": self.warehouses, "seed": self.seed}
-
-    @property
-    def estimated_bytes(self) -> int:
-        return ITEM_BYTES + self.warehouses * WAREHOUSE_BYTES
-
-    @property
-    def load_seconds(self) -> float:
-        return 1 + 2 * self.warehouses
-
-    @cached_property
-    def name_constant(self) -> int:
-        """NURand's constant for last names in the load. It leaves room for that of a run."""
-        return RandomValues(1, 0, self.seed, "names").between(0, 255 - _NAME_DISTANCES[-1])
+    def __post_init__(self) -> None:
+        self.key = {"schema": "tpcc", "generator": GENERATOR, "warehouses": self.warehouses, "seed": self.seed}
+        self.estimated_bytes = ITEM_BYTES + self.warehouses * WAREHOUSE_BYTES
+        self.table_count = len(self.tables())
+        self.load_seconds = 1 + 2 * self.warehouses
+        # NURand's constant for last names in the load. It leaves room for that of a run.
+        self.name_constant = RandomValues(1, 0, self.seed, "names").between(0, 255 - _NAME_DISTANCES[-1])
 
     @property
     def run_constants(self) -> dict[str, int]:
@@ -218,7 +201,7 @@ class Supplier(Seeded):
             counts, draws = self._line_counts(place), numbers(CUSTOMERS, self.seed, "buyers", *place)
             buyers = sorted(range(1, CUSTOMERS + 1), key=dict(enumerate(draws, 1)).__getitem__)
             for ids, values in self._batches("orders", CUSTOMERS, (1, 0), *place):
-                carriers = (b"%d" % values.between(1, 10) if id_ < FIRST_UNDELIVERED else _NULL for id_ in ids)
+                carriers = (b"%d" % values.between(1, 10) if id_ < FIRST_UNDELIVERED else NULL for id_ in ids)
                 yield [
                     b"%d\t%d\t%d\t%d\t%b\t%b\t%d\t1"
                     % (*place, id_, buyers[id_ - 1], _LOADED_AT, carrier, counts[id_ - 1])
@@ -236,7 +219,7 @@ class Supplier(Seeded):
                         b"%b\t%d\t%d\t%d\t%b\t5\t%b\t%b"
                         % (
                             *(head, number, values.between(1, ITEMS), place[0]),
-                            *((_LOADED_AT, b"0.00") if delivered else (_NULL, values.cents(1, 999_999))),
+                            *((_LOADED_AT, b"0.00") if delivered else (NULL, values.cents(1, 999_999))),
                             values.characters(24),
                         )
                         for number in range(1, counts[order - 1] + 1)

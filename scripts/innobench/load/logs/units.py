@@ -68,11 +68,29 @@ class Unit:
     after: int
     statements: list[Logged] = field(default_factory=list)
     locks: bool = False
-    unfinished: bool = False
+    in_transaction: bool = False
+    holds_lock: bool = False
+
+    @property
+    def unfinished(self) -> bool:
+        return self.in_transaction or self.holds_lock
 
     @property
     def connection(self) -> int:
         return self.statements[0].entry.connection
+
+    def add(self, statement: Logged, *, autocommit: bool) -> None:
+        kind, query = statement.of.kind, statement.of.query.literal
+        self.statements.append(statement)
+        if kind in ("commit", "rollback"):
+            self.in_transaction = " and chain" in query
+        elif statement.autocommit or statement.changes_schema:
+            self.in_transaction = False
+        elif kind == "begin" or (not autocommit and kind != "session"):
+            self.in_transaction = True
+        if "lock" in query:
+            self.holds_lock = not _FREES_LOCK.search(query) and (self.holds_lock or bool(_TAKES_LOCK.search(query)))
+            self.locks |= self.holds_lock
 
 
 @dataclass(frozen=True)
@@ -118,29 +136,9 @@ def main_database(summary: LogSummary) -> str | None:
     return max(used, key=lambda name: used[name], default=None)
 
 
-@dataclass
-class _OpenUnit:
-    unit: Unit
-    in_transaction: bool = False
-    locked: bool = False
-
-    def add(self, statement: Logged, *, autocommit: bool) -> None:
-        kind, query = statement.of.kind, statement.of.query.literal
-        self.unit.statements.append(statement)
-        if kind in ("commit", "rollback"):
-            self.in_transaction = " and chain" in query
-        elif statement.autocommit or statement.changes_schema:
-            self.in_transaction = False
-        elif kind == "begin" or (not autocommit and kind != "session"):
-            self.in_transaction = True
-        if "lock" in query:
-            self.locked = not _FREES_LOCK.search(query) and (self.locked or bool(_TAKES_LOCK.search(query)))
-            self.unit.locks |= self.locked
-
-
 def units(statements: Iterable[Logged], without: Collection[str] = ()) -> Iterator[Unit]:
     """In the order in which they ended, which keeps that of each connection. `without` has ids of classes."""
-    unfinished: dict[int, _OpenUnit] = {}
+    unfinished: dict[int, Unit] = {}
     manual: set[int] = set()
     ends = array("d")
     for statement in statements:
@@ -149,20 +147,19 @@ def units(statements: Iterable[Logged], without: Collection[str] = ()) -> Iterat
             continue
         if not (current := unfinished.get(entry.connection)):
             timed = entry.began is not None and entry.seconds is not None
-            current = _OpenUnit(Unit(bisect_right(ends, entry.began or 0) if timed else len(ends)))
+            current = Unit(bisect_right(ends, entry.began or 0) if timed else len(ends))
         if (autocommit := statement.autocommit) is not None:
             (manual.discard if autocommit else manual.add)(entry.connection)
         # BEGIN commits what came before it, so a log that lacks a COMMIT still falls into its transactions.
-        elif statement.of.kind == "begin" and current.in_transaction and not current.locked:
-            yield current.unit
+        elif statement.of.kind == "begin" and current.in_transaction and not current.holds_lock:
+            yield current
             ends.append(ends[-1] if ends else 0)
-            current = _OpenUnit(Unit(len(ends)))
+            current = Unit(len(ends))
         current.add(statement, autocommit=entry.connection not in manual)
-        current.unit.unfinished = current.in_transaction or current.locked
-        if current.unit.unfinished and len(current.unit.statements) < _MOST_STATEMENTS:
+        if current.unfinished and len(current.statements) < _MOST_STATEMENTS:
             unfinished[entry.connection] = current
         else:
             unfinished.pop(entry.connection, None)
-            yield current.unit
+            yield current
             ends.append(max((entry.began or 0) + (entry.seconds or 0), ends[-1] if ends else 0))
-    yield from (current.unit for current in unfinished.values())
+    yield from unfinished.values()

@@ -1,5 +1,7 @@
 """What sysbench runs, and the rows that it runs on."""
 
+from dataclasses import replace
+
 from pydantic import JsonValue
 
 from innobench.load.datasets.base import Dataset
@@ -23,19 +25,23 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, 
         files = *spec.files(), *dataset_spec.files()
         if missing := [f"{path} is not a file" for path in files if not path.is_file()]:
             raise InputError(*missing, "Paths in a suite are relative to the suite's own folder.")
-        return (replay.create if spec.queries else custom.create)(spec, dataset_spec, distribution, seed)
-    if spec.name not in BUILT_IN:
+        make = replay.create if spec.queries else custom.create
+    elif spec.name not in BUILT_IN:
         raise InputError(
             f"there is no workload called {spec.name}",
             nearest(spec.name, BUILT_IN),
             'For a script of your own, write { script = "FILE.lua" }.',
         )
-    if dataset_spec.dump:
+    elif dataset_spec.dump:
         raise InputError(
             f"{spec.name} makes its own tables, so it cannot run on {dataset_spec.dump.name}",
             'Remove dump from [dataset], or name your own workload with { script = "FILE.lua" }.',
         )
-    return BUILT_IN[spec.name](spec, dataset_spec, distribution, seed)
+    else:
+        make = BUILT_IN[spec.name]
+    workload = make(spec, dataset_spec, distribution, seed)
+    stated = {f"invariant {number} of {spec.name}": text for number, text in enumerate(spec.invariants, 1)}
+    return replace(workload, invariants={**workload.invariants, **stated})
 
 
 def rows_key(spec: WorkloadSpec, dataset_spec: DatasetSpec) -> JsonValue:

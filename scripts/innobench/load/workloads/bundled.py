@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from innobench.load.datasets.sbtest import Sbtest
 from innobench.load.workloads.options import Kind, check_options, on_off, whole
-from innobench.load.workloads.workload import Workload, stated_invariants
+from innobench.load.workloads.workload import Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
 from innobench.util.errors import InputError
 
@@ -74,7 +74,6 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         name=spec.label or spec.name,
         options=dataset.options | options,
         statements_per_thread=max(measured.statements_per_thread, warmup.statements_per_thread),
-        invariants=stated_invariants(spec),
         read_warmup=read,
         write_warmup=write,
     )

@@ -6,7 +6,7 @@ from innobench.load.datasets.prepared import Prepared, Unprepared
 from innobench.load.datasets.sbtest import Sbtest, stated_bytes
 from innobench.load.workloads import script_text
 from innobench.load.workloads.options import check_options
-from innobench.load.workloads.workload import Workload, stated_invariants
+from innobench.load.workloads.workload import Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
 from innobench.util.errors import InputError
 from innobench.util.text import listing
@@ -72,7 +72,6 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         statements_per_thread=statements,
         modules={name: path.absolute() for name, path in spec.modules.items()},
         data_files={name: path.absolute() for name, path in spec.data_files.items()},
-        invariants=stated_invariants(spec),
         notes=notes,
         private=bool(spec.data_files or dataset_spec.dump),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from innobench.load.datasets.base import Dataset
 from innobench.load.workloads.options import check_options, whole
-from innobench.load.workloads.workload import LUA, Workload, stated_invariants
+from innobench.load.workloads.workload import LUA, Workload
 from innobench.model.workload_spec import WorkloadSpec
 from innobench.util.errors import InputError
 
@@ -17,15 +17,7 @@ class Mix:
     reads: Mapping[str, int]
     writes: Mapping[str, int]
 
-    def workload(
-        self,
-        spec: WorkloadSpec,
-        dataset: Dataset,
-        distribution: str,
-        *,
-        shape: Mapping[str, int],
-        invariants: Mapping[str, str],
-    ) -> Workload:
+    def workload(self, spec: WorkloadSpec, dataset: Dataset, distribution: str, shape: Mapping[str, int]) -> Workload:
         """The script has the workload's name, and learns of the dataset from the options in `shape`."""
         usual = {name: str(number) for name, number in {**self.reads, **self.writes, **shape}.items()}
         types = [*self.reads, *self.writes]
@@ -40,7 +32,6 @@ class Mix:
             dataset=dataset,
             writes=any(options[name] != "0" for name in self.writes),
             modules={name: LUA / f"{name}.lua" for name in ("mix", "transaction_types")},
-            invariants={**invariants, **stated_invariants(spec)},
         )
         reads = {name: usual[name] for name in self.reads} | dict.fromkeys(self.writes, "0")
         return replace(workload, read_warmup=replace(workload, options=options | reads, writes=False))

@@ -1,5 +1,7 @@
 """An order-processing workload that balances its own books. Its transactions are in lua/orders.lua."""
 
+from dataclasses import replace
+
 from innobench.load.datasets import shop
 from innobench.load.datasets.sbtest import stated_bytes
 from innobench.load.workloads.mix import Mix
@@ -66,8 +68,8 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         "tills": shop.TILLS_PER_WAREHOUSE,
     }
     invariants = {rule: text.format(history=dataset.orders) for rule, text in INVARIANTS.items()}
-    workload = Mix(READS, WRITES).workload(spec, dataset, distribution, shape=shape, invariants=invariants)
+    workload = Mix(READS, WRITES).workload(spec, dataset, distribution, shape)
     weights = workload.options
     if weights["place_order"] == "0" and any(weights[name] != "0" for name in ("pay", "ship", "cancel")):
         raise InputError(f"{spec.name} cannot pay, ship or cancel with place_order = 0", "Set those to 0 as well.")
-    return workload
+    return replace(workload, invariants=invariants)

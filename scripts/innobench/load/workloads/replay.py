@@ -9,7 +9,7 @@ from innobench.load.logs.replay_file import ReplayFile
 from innobench.load.logs.summary import summarise
 from innobench.load.logs.units import QueryLog, main_database
 from innobench.load.workloads.options import check_options
-from innobench.load.workloads.workload import LUA, Workload, stated_invariants
+from innobench.load.workloads.workload import LUA, Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
 
 
@@ -34,7 +34,6 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         dataset=dataset,
         writes=writes,
         drains=writes,
-        invariants=stated_invariants(spec),
         log=QueryLog(spec.queries.absolute(), tuple(dataset.databases)),
     )
     reads = replace(workload, options={**workload.options, "mode": "warm"}, writes=False, drains=False)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from innobench.load.datasets.sbtest import stated_bytes
-from innobench.load.datasets.supplier import Supplier
+from innobench.load.datasets.supplier import ITEM_BYTES, WAREHOUSE_BYTES, Supplier
 from innobench.load.workloads.mix import Mix
 from innobench.load.workloads.workload import Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
@@ -45,10 +45,9 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
             f"{NAME} draws its keys as the specification says, so the distribution {distribution} would have no effect",
             f'Leave it out, or write {{ name = "{NAME}", distribution = "uniform" }} among the workloads.',
         )
-    if dataset_spec.warehouses:
-        dataset = Supplier(dataset_spec.warehouses, seed)
-    else:
-        dataset = Supplier.of_size(stated_bytes(dataset_spec), seed)
+    warehouses = dataset_spec.warehouses or round((stated_bytes(dataset_spec) - ITEM_BYTES) / WAREHOUSE_BYTES)
+    dataset = Supplier(max(1, warehouses), seed)
     shape = {"warehouses": dataset.warehouses, **dataset.run_constants}
-    workload = MIX.workload(spec, dataset, distribution, shape=shape, invariants=CONDITIONS)
-    return replace(workload, check_seconds=dataset.warehouses * _CHECK_SECONDS_PER_WAREHOUSE, notes=[DISCLAIMER])
+    workload = MIX.workload(spec, dataset, distribution, shape)
+    check_seconds = dataset.warehouses * _CHECK_SECONDS_PER_WAREHOUSE
+    return replace(workload, invariants=CONDITIONS, check_seconds=check_seconds, notes=[DISCLAIMER])

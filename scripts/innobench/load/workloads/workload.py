@@ -10,7 +10,6 @@ from innobench.load.datasets.base import Dataset
 from innobench.load.datasets.sessions import refusal_of
 from innobench.load.logs.units import QueryLog
 from innobench.load.sql import Connection
-from innobench.model.workload_spec import WorkloadSpec
 from innobench.privacy.messages import server_message, shown_fingerprint
 from innobench.privacy.statements import words_of
 from innobench.util.text import count
@@ -88,7 +87,3 @@ class Workload:
                     rows = count(1 + sum(1 for _ in cursor), "row")
                     broken.append(f"{rule}: broken by {rows}, such as {example[:200]}")
         return broken
-
-
-def stated_invariants(spec: WorkloadSpec) -> dict[str, str]:
-    return {f"invariant {number} of {spec.name}": text for number, text in enumerate(spec.invariants, 1)}

@@ -1,6 +1,9 @@
 """Binary log"""
 
-from innobench.settings.kinds import SWITCH, choice, number
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from innobench.settings.kinds import choice, number
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Since, Variable, is_on
 
@@ -24,14 +27,17 @@ class Binlog(Setting):
 
 BINLOG = Binlog(
     name="binlog",
+    options=("log_bin", "binlog_storage_engine"),
     summary="Where the binary log is kept. `innodb` needs MariaDB 12.3.",
     kind=choice("innodb", "file", "off", ranked=True, on="file", off="off"),
-    options=("log_bin", "binlog_storage_engine"),
 )
 
 
+@dataclass(frozen=True, kw_only=True)
 class Detail(Variable):
     """A setting that means nothing while the binary log is off."""
+
+    applies: Callable[[Target], bool] = lambda target: BINLOG.wanted(target) != "off"
 
     def effective(self, seen: Observation, target: Target) -> Value | None:
         return super().effective(seen, target) if is_on(seen, "log_bin") else None
@@ -55,15 +61,11 @@ class Pair(Detail):
         return {self.options[1 if target.mariadb() else 0]: value}
 
 
-def _logging(target: Target) -> bool:
-    return BINLOG.wanted(target) != "off"
-
-
 BINLOG_SYNC = Sync(
     name="binlog_sync",
+    options=("sync_binlog",),
     summary="Commit groups between syncs of a file binary log; 0 leaves it to the kernel.",
     kind=number(0, 1_000_000, is_switch=True),
-    options=("sync_binlog",),
     applies=lambda target: BINLOG.wanted(target) not in ("off", "innodb"),
 )
 
@@ -71,46 +73,36 @@ SETTINGS = [
     BINLOG,
     BINLOG_SYNC,
     Detail(
-        name="binlog_format",
+        options=("binlog_format",),
         summary="Whether rows or statements are logged.",
         kind=choice("row", "mixed", "statement"),
-        options=("binlog_format",),
-        applies=_logging,
     ),
     Detail(
-        name="binlog_row_image",
+        options=("binlog_row_image",),
         summary="Which columns of a changed row are logged.",
         kind=choice("full", "noblob", "minimal"),
-        options=("binlog_row_image",),
         since=Since(mysql=(5, 6, 2), mariadb=(10, 1, 6), before="full"),
-        applies=_logging,
     ),
     Pair(
         name="binlog_statement_text",
-        summary="Log each statement's text beside its rows. MariaDB does so by default, and MySQL does not.",
-        kind=SWITCH,
         options=("binlog_rows_query_log_events", "binlog_annotate_row_events"),
+        summary="Log each statement's text beside its rows. MariaDB does so by default, and MySQL does not.",
         since=Since(mysql=(5, 6, 2), before=False),
-        applies=_logging,
         later=True,
     ),
     Pair(
         name="binlog_compression",
-        summary="Compress what is logged: MySQL, from 8.0.20, by transaction, and MariaDB by event.",
-        kind=SWITCH,
         options=("binlog_transaction_compression", "log_bin_compress"),
+        summary="Compress what is logged: MySQL, from 8.0.20, by transaction, and MariaDB by event.",
         since=Since(mariadb=(10, 2, 3), before=False),
         fixed=lambda target: None if target.mariadb() or target.mysql(8, 0, 20) else False,
-        applies=_logging,
         later=True,
     ),
     Gtid(
         name="gtid",
-        summary="Global transaction identifiers. MariaDB's binary log always has them.",
-        kind=SWITCH,
         options=("gtid_mode", "enforce_gtid_consistency"),
+        summary="Global transaction identifiers. MariaDB's binary log always has them.",
         since=Since(mysql=(5, 6, 9), mariadb=(10, 0, 2), before=False),
         fixed=lambda target: True if target.mariadb() else None,
-        applies=_logging,
     ),
 ]

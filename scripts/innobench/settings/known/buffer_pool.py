@@ -1,15 +1,14 @@
 """Buffer pool"""
 
-from innobench.settings.kinds import SWITCH, choice, number
+from innobench.settings.kinds import choice, number
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Since, Variable, is_on
 from innobench.util.units import GIB
 
 INSTANCES = Variable(
-    name="buffer_pool_instances",
+    options=("innodb_buffer_pool_instances",),
     summary="Parts that the pool is split into. `auto` is 1 below 8G and 8 from there. MariaDB has one.",
     kind=number(1, 64),
-    options=("innodb_buffer_pool_instances",),
     fixed=lambda target: 1 if target.mariadb(10, 5) else None,
     auto=lambda target: 1 if target.pool_bytes < 8 * GIB else 8,
     advice='MySQL splits only pools of 1G and more. Set buffer_pool_instances = "auto".',
@@ -40,29 +39,23 @@ SETTINGS = [
     INSTANCES,
     PoolDump(
         name="buffer_pool_dump",
-        summary="Save the pool's page list at shutdown and load it at start.",
-        kind=SWITCH,
         options=("innodb_buffer_pool_dump_at_shutdown", "innodb_buffer_pool_load_at_startup"),
+        summary="Save the pool's page list at shutdown and load it at start.",
         since=Since(mysql=(5, 6, 3), mariadb=(10,), before=False),
     ),
     Variable(
-        name="adaptive_hash_index",
-        summary="InnoDB's hash index over hot pages.",
-        kind=SWITCH,
         options=("innodb_adaptive_hash_index",),
+        summary="InnoDB's hash index over hot pages.",
     ),
     Variable(
-        name="change_buffering",
+        options=("innodb_change_buffering",),
         summary="Changes to secondary indexes that wait until their page is read. MariaDB 11 has none.",
         kind=choice("all", "changes", "inserts", "deletes", "purges", "none", ranked=True, on="all", off="none"),
-        options=("innodb_change_buffering",),
         fixed=lambda target: "none" if target.mariadb(11) else None,
     ),
     NumaInterleave(
-        name="numa_interleave",
-        summary="Spread the pool over NUMA nodes. A build without libnuma rejects `on`.",
-        kind=SWITCH,
         options=("innodb_numa_interleave",),
+        summary="Spread the pool over NUMA nodes. A build without libnuma rejects `on`.",
         advice="This build has no NUMA support. Set numa_interleave = false.",
     ),
 ]

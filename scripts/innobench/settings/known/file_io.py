@@ -2,7 +2,7 @@
 
 import re
 
-from innobench.settings.kinds import SWITCH, choice, number
+from innobench.settings.kinds import choice, number
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Variable, is_on
 
@@ -73,11 +73,11 @@ class AsyncIo(Setting):
 
 ASYNC_IO = AsyncIo(
     name="async_io",
+    options=("innodb_use_native_aio", "innodb_linux_aio"),
     summary="The asynchronous I/O back end. `simulated` is InnoDB's own threads, which every build has.",
     kind=choice(
         "io_uring", "libaio", "simulated", ranked=True, off="simulated", also={"aio": "libaio", "none": "simulated"}
     ),
-    options=("innodb_use_native_aio", "innodb_linux_aio"),
     on_host=True,
     advice='Check kernel.io_uring_disabled, fs.aio-max-nr and ulimit -l, or set async_io = "simulated".',
 )
@@ -90,32 +90,28 @@ ON_SIMULATED_IO = (
 SETTINGS = [
     DirectIo(
         name="direct_io",
-        summary="Bypass the page cache for data files, so that a small pool really means disk reads.",
-        kind=SWITCH,
         options=("innodb_flush_method", "innodb_data_file_buffering"),
+        summary="Bypass the page cache for data files, so that a small pool really means disk reads.",
         on_host=True,
         advice="The file system refuses direct I/O. Choose another data directory, or set direct_io = false.",
     ),
     RedoDirectIo(
         name="redo_direct_io",
-        summary="Bypass the page cache for redo. Only MariaDB 10.9 and later can.",
-        kind=SWITCH,
         options=("innodb_log_file_buffering",),
+        summary="Bypass the page cache for redo. Only MariaDB 10.9 and later can.",
         fixed=lambda target: None if target.mariadb(10, 9) else False,
         on_host=True,
         advice="MariaDB buffers redo where it cannot learn the device's block size. Set redo_direct_io = false.",
     ),
     ASYNC_IO,
     Variable(
-        name="read_io_threads",
+        options=("innodb_read_io_threads",),
         summary="Threads for background reads.",
         kind=number(1, 64),
-        options=("innodb_read_io_threads",),
     ),
     Variable(
-        name="write_io_threads",
+        options=("innodb_write_io_threads",),
         summary="Threads for background writes.",
         kind=number(2, 64),
-        options=("innodb_write_io_threads",),
     ),
 ]

@@ -1,6 +1,6 @@
 """Flushing and purge"""
 
-from innobench.settings.kinds import SWITCH, number
+from innobench.settings.kinds import number
 from innobench.settings.known.buffer_pool import INSTANCES
 from innobench.settings.model import AUTO, PROBE, Observation, Target, Value
 from innobench.settings.unit import Since, Variable
@@ -23,20 +23,18 @@ def _half_of(iops: int) -> int:
 
 
 IO_CAPACITY = Variable(
-    name="io_capacity",
+    options=("innodb_io_capacity",),
     summary="Pages a second for background flushing. `probe` is half the IOPS measured in the data directory.",
     kind=number(100, 10_000_000),
-    options=("innodb_io_capacity",),
     probe=_half_of,
 )
 
 SETTINGS = [
     IO_CAPACITY,
     Variable(
-        name="io_capacity_max",
+        options=("innodb_io_capacity_max",),
         summary="Pages a second when flushing falls behind. `auto` is twice `io_capacity`.",
         kind=number(100, 20_000_000),
-        options=("innodb_io_capacity_max",),
         since=Since(mysql=(5, 6, 6), mariadb=(10,), before="none"),
         auto=lambda target: 2 * IO_CAPACITY.count(target, 10_000),
         applies=lambda target: (
@@ -46,10 +44,9 @@ SETTINGS = [
         probe=lambda iops: 2 * _half_of(iops),
     ),
     Variable(
-        name="page_cleaners",
+        options=("innodb_page_cleaners",),
         summary="Threads that flush. `auto` is one for each pool instance. MariaDB has one.",
         kind=number(1, 64),
-        options=("innodb_page_cleaners",),
         since=Since(mysql=(5, 7, 4), mariadb=(10, 2, 2), before=1),
         fixed=lambda target: 1 if target.mariadb(10, 5) else None,
         auto=lambda target: INSTANCES.count(target, 1),
@@ -57,50 +54,43 @@ SETTINGS = [
         advice='MySQL runs at most one for each pool instance. Set page_cleaners = "auto".',
     ),
     Variable(
-        name="max_dirty_pages_pct",
+        options=("innodb_max_dirty_pages_pct",),
         summary="The share of dirty pages at which flushing goes flat out.",
         kind=number(0, 99),
-        options=("innodb_max_dirty_pages_pct",),
     ),
     Variable(
-        name="max_dirty_pages_pct_lwm",
+        options=("innodb_max_dirty_pages_pct_lwm",),
         summary="The share of dirty pages at which flushing starts early; 0 for never.",
         kind=number(0, 99),
-        options=("innodb_max_dirty_pages_pct_lwm",),
         since=Since(mysql=(5, 6, 6), mariadb=(10,), before=0),
     ),
     Variable(
-        name="lru_scan_depth",
+        options=("innodb_lru_scan_depth",),
         summary="Free pages that the cleaner tries to keep in each pool instance.",
         kind=number(100, 1_000_000),
-        options=("innodb_lru_scan_depth",),
         since=Since(mysql=(5, 6, 3), mariadb=(10,), before="none"),
     ),
     Variable(
-        name="flush_neighbors",
+        options=("innodb_flush_neighbors",),
         summary="Flush a page alone (0), with contiguous dirty pages (1), or with its extent (2).",
         kind=number(0, 2, is_switch=True),
-        options=("innodb_flush_neighbors",),
         since=Since(mysql=(5, 6, 3), mariadb=(10,), before=2),
     ),
     PurgeThreads(
-        name="purge_threads",
+        options=("innodb_purge_threads",),
         summary="Threads that remove old row versions.",
         kind=number(1, 32),
-        options=("innodb_purge_threads",),
     ),
     Variable(
-        name="purge_batch_size",
+        options=("innodb_purge_batch_size",),
         summary="Undo pages in one batch of purge. MySQL's default is 300, and MariaDB's has been 300, 1000 and 127.",
         kind=number(1, 5000),
-        options=("innodb_purge_batch_size",),
         later=True,
     ),
     UndoTruncation(
         name="undo_truncation",
-        summary="Shrink undo tablespaces that have grown. MySQL 8 does so by default.",
-        kind=SWITCH,
         options=("innodb_undo_log_truncate",),
+        summary="Shrink undo tablespaces that have grown. MySQL 8 does so by default.",
         since=Since(mysql=(5, 7, 5), mariadb=(10, 2, 2), before=False),
         later=True,
         advice="It needs innodb_undo_tablespaces = 2 or more under my_cnf. Or set undo_truncation = false.",

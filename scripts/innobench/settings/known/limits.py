@@ -42,36 +42,33 @@ def with_room(option: Option, target: Target) -> Option:
 
 
 CONNECTIONS = Variable(
-    name="max_connections",
+    options=("max_connections",),
     summary="`auto` is the highest thread level and 64 more, and at least 151.",
     kind=number(10, 100_000),
-    options=("max_connections",),
     auto=lambda target: max(151, target.demand.threads + _SPARE_CONNECTIONS),
     implied=AUTO,
 )
 STATEMENTS = Variable(
     name="max_prepared_statements",
+    options=("max_prepared_stmt_count",),
     summary="`auto` is twice what the workload prepares at the highest thread level, and at least 16382.",
     kind=number(0, 2**32 - 1),
-    options=("max_prepared_stmt_count",),
     auto=_statements,
     implied=AUTO,
     advice="MySQL 5.7 allows 1048576 prepared statements, and 8.0 allows 4194304. Use fewer threads or tables.",
 )
 TABLE_CACHE = Variable(
-    name="table_open_cache",
+    options=("table_open_cache",),
     summary="`auto` is threads × tables (levelling off from 7000) and 400 more.",
     kind=number(1, 1_048_576),
-    options=("table_open_cache",),
     auto=_table_handles,
     implied=AUTO,
     advice="The server shrinks it to fit its open-file limit. Raise `ulimit -Hn`, or lower table_open_cache.",
 )
 TABLE_CACHE_INSTANCES = Variable(
-    name="table_open_cache_instances",
+    options=("table_open_cache_instances",),
     summary="Parts of the table cache. MariaDB reserves open files for a whole cache in each.",
     kind=number(1, 64),
-    options=("table_open_cache_instances",),
     since=Since(mysql=(5, 6, 6), mariadb=(10, 2, 2), before=1),
     advice="MariaDB drops instances to fit its open-file limit. Raise `ulimit -Hn`, or ask for fewer.",
 )
@@ -79,19 +76,17 @@ TABLE_CACHE_INSTANCES = Variable(
 SETTINGS = [
     CONNECTIONS,
     Variable(
-        name="back_log",
+        options=("back_log",),
         summary="Connections that may wait to be accepted. `auto` is `max_connections`.",
         kind=number(1, 65_535),
-        options=("back_log",),
         auto=lambda target: min(65_535, CONNECTIONS.count(target, 151)),
         implied=AUTO,
         follows=("max_connections",),
     ),
     Variable(
-        name="connect_timeout",
+        options=("connect_timeout",),
         summary="Seconds for a login. `auto` is 60, for when thousands arrive at once.",
         kind=number(2, 3600),
-        options=("connect_timeout",),
         auto=lambda _: 60,
         implied=AUTO,
     ),
@@ -99,10 +94,9 @@ SETTINGS = [
     TABLE_CACHE,
     TABLE_CACHE_INSTANCES,
     Variable(
-        name="table_definition_cache",
+        options=("table_definition_cache",),
         summary="`auto` is the number of tables and 400 more, and at least 2000.",
         kind=number(400, 524_288),
-        options=("table_definition_cache",),
         auto=lambda target: max(2000, target.demand.tables + _SYSTEM_TABLES),
         implied=AUTO,
     ),

@@ -38,9 +38,9 @@ class Allocator(Setting):
 
 ALLOCATOR = Allocator(
     name="allocator",
+    options=(),
     summary="The library behind malloc. A build that is linked with its own can use no other.",
     kind=choice(SYSTEM, "jemalloc", "tcmalloc", ranked=True, also={"glibc": SYSTEM}),
-    options=(),
     fixed=lambda target: allocators_in(target.contender.build.get("libraries", "")) or None,
     later=True,
     advice="The server's error log may say why it did not load that library. Or give allocator another value.",

@@ -1,6 +1,6 @@
 """Redo log and durability"""
 
-from innobench.settings.kinds import SWITCH, choice, number, size
+from innobench.settings.kinds import choice, number, size
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Setting, Variable, is_on
 from innobench.util.units import GIB, MIB, exact_size, parse_size
@@ -76,47 +76,43 @@ class Doublewrite(Variable):
 
 CAPACITY = RedoCapacity(
     name="redo_capacity",
+    options=("innodb_redo_log_capacity", "innodb_log_file_size", "innodb_log_files_in_group"),
     summary="The size of the whole redo log, over however many files the engine uses.",
     kind=size(8 * MIB, 128 * GIB, step=2 * MIB),
-    options=("innodb_redo_log_capacity", "innodb_log_file_size", "innodb_log_files_in_group"),
     load_time=True,
 )
 
 COMMIT_DURABILITY = CommitDurability(
     name="commit_durability",
+    options=("innodb_flush_log_at_trx_commit",),
     summary="What a commit waits for: redo on the disk (`sync`), in the kernel (`write`), or nothing.",
     kind=choice("sync", "write", "none", ranked=True, on="sync", off="none", also={"2": "write", "full": "sync"}),
-    options=("innodb_flush_log_at_trx_commit",),
 )
 
 SETTINGS = [
     CAPACITY,
     Variable(
-        name="log_buffer_size",
+        options=("innodb_log_buffer_size",),
         summary="Memory for redo that is not yet written.",
         kind=size(2 * MIB, 2 * GIB),
-        options=("innodb_log_buffer_size",),
     ),
     COMMIT_DURABILITY,
     SyncMethod(
         name="sync_method",
+        options=("innodb_use_fdatasync", "innodb_log_file_write_through", "innodb_flush_method"),
         summary="The call that makes writes durable. MariaDB has only `fdatasync`, MySQL before 8.0.26 only `fsync`.",
         kind=choice("fdatasync", "fsync", ranked=True),
-        options=("innodb_use_fdatasync", "innodb_log_file_write_through", "innodb_flush_method"),
         fixed=_only_sync_method,
     ),
     Doublewrite(
-        name="doublewrite",
-        summary="Write each page twice, against torn pages.",
-        kind=SWITCH,
         options=("innodb_doublewrite",),
+        summary="Write each page twice, against torn pages.",
     ),
     DoublewritePages(
-        name="doublewrite_pages",
+        options=("innodb_doublewrite_pages",),
         summary="Pages in a doublewrite batch. `auto` is 128, which MariaDB, and MySQL before 8.0.20, always have. "
         "Percona Server before 8.0.20 has two batches of 120 for each pool instance.",
         kind=number(1, 512),
-        options=("innodb_doublewrite_pages",),
         fixed=_only_doublewrite_pages,
         auto=lambda _: 128,
     ),

@@ -72,52 +72,46 @@ class XPlugin(Setting):
 
 THREAD_POOL = ThreadPool(
     name="thread_pool",
-    summary="Serve connections from a pool of threads. MySQL Community has none.",
-    kind=SWITCH,
     options=("thread_handling",),
+    summary="Serve connections from a pool of threads. MySQL Community has none.",
     fixed=lambda target: None if target.engine.traits.thread_pool else False,
 )
 TLS = Tls(
     name="tls",
-    summary="Whether sysbench's connections are encrypted. It needs MySQL 5.7.28 or MariaDB 10.4.6.",
-    kind=SWITCH,
     options=("ssl", "tls_version"),
+    summary="Whether sysbench's connections are encrypted. It needs MySQL 5.7.28 or MariaDB 10.4.6.",
 )
 
 SETTINGS = [
     Variable(
-        name="performance_schema",
-        summary="The Performance Schema, with its default instruments.",
-        kind=SWITCH,
         options=("performance_schema",),
+        summary="The Performance Schema, with its default instruments.",
     ),
     TLS,
     THREAD_POOL,
     QueryCache(
         name="query_cache",
+        options=("query_cache_type", "query_cache_size"),
         summary="The size of the query cache. MySQL 8 has none.",
         kind=Kind("off, or 1M to 4G", _cache_size, (False,)),
-        options=("query_cache_type", "query_cache_size"),
         fixed=lambda target: False if target.mysql(8) else None,
     ),
     XPlugin(
         name="x_plugin",
+        options=("mysqlx",),
         summary="MySQL's X protocol. Always off, since it would listen on every interface.",
         kind=Kind("off", SWITCH.parse, (False,)),
-        options=("mysqlx",),
         fixed=lambda target: None if target.mysql(8) else False,
         implied=False,
     ),
     Variable(
-        name="sort_buffer_size",
+        options=("sort_buffer_size",),
         summary="Memory for each sort. MariaDB's default is eight times MySQL's.",
         kind=size(32 * KIB, GIB, step=KIB),
-        options=("sort_buffer_size",),
     ),
     Variable(
-        name="join_buffer_size",
+        options=("join_buffer_size",),
         summary="Memory for each join without an index.",
         kind=size(KIB, GIB, step=KIB),
-        options=("join_buffer_size",),
     ),
 ]

@@ -2,7 +2,7 @@
 
 import re
 
-from innobench.settings.kinds import SWITCH, Kind, choice
+from innobench.settings.kinds import Kind, choice
 from innobench.settings.model import Observation, Target, Value
 from innobench.settings.unit import Lines, Since, Variable
 from innobench.util.units import KIB, exact_size, parse_size
@@ -70,9 +70,9 @@ _RELOAD = "The tables were loaded otherwise. Free their snapshot with `innobench
 
 COLLATION = Collation(
     name="collation",
+    options=("collation_server", "character_set_server"),
     summary="How the tables compare text. It implies the character set.",
     kind=Kind("a collation's name", _name, ("utf8mb4_0900_ai_ci", "utf8mb4_general_ci")),
-    options=("collation_server", "character_set_server"),
     applies=lambda target: not target.raw.keys() & {"collation_server", "character_set_server"},
     follows=("character_set",),
     load_time=True,
@@ -80,9 +80,9 @@ COLLATION = Collation(
 )
 CHARACTER_SET = CharacterSet(
     name="character_set",
+    options=("character_set_server", "collation_server"),
     summary="How the tables store text. `auto` is the collation's, or else utf8mb4.",
     kind=Kind("a character set's name", _name),
-    options=("character_set_server", "collation_server"),
     applies=lambda target: "character_set_server" not in target.raw,
     auto=lambda target: str(COLLATION.expected(target) or "utf8mb4").partition("_")[0],
     follows=("collation",),
@@ -90,10 +90,9 @@ CHARACTER_SET = CharacterSet(
     advice=_RELOAD,
 )
 PAGE_SIZE = OfTables(
-    name="page_size",
+    options=("innodb_page_size",),
     summary="InnoDB's page size.",
     kind=Kind("4K, 8K, 16K, 32K, 64K", _page_size),
-    options=("innodb_page_size",),
     since=Since(mysql=(5, 6, 4), before="16K"),
     load_time=True,
 )
@@ -104,32 +103,28 @@ SETTINGS = [
     PAGE_SIZE,
     OfTables(
         name="row_format",
+        options=("innodb_default_row_format",),
         summary="How rows lie in a page.",
         kind=choice("dynamic", "compact", "redundant"),
-        options=("innodb_default_row_format",),
         since=Since(mysql=(5, 7, 9), mariadb=(10, 2, 2), before="compact"),
         load_time=True,
         advice=_RELOAD,
     ),
     FilePerTable(
-        name="file_per_table",
-        summary="Keep each table in a file of its own. Only the 5.5 series do not by default.",
-        kind=SWITCH,
         options=("innodb_file_per_table",),
+        summary="Keep each table in a file of its own. Only the 5.5 series do not by default.",
         load_time=True,
         later=True,
     ),
     IsolationLevel(
         name="isolation_level",
+        options=("transaction_isolation", "tx_isolation"),
         summary="The isolation level of transactions.",
         kind=choice("read-uncommitted", "read-committed", "repeatable-read", "serializable"),
-        options=("transaction_isolation", "tx_isolation"),
     ),
     Variable(
-        name="snapshot_isolation",
-        summary="Fail a write to a row that changed since the transaction's snapshot (error 1020). MariaDB only.",
-        kind=SWITCH,
         options=("innodb_snapshot_isolation",),
+        summary="Fail a write to a row that changed since the transaction's snapshot (error 1020). MariaDB only.",
         fixed=lambda target: (
             None
             if target.backported((10, 6, 18), (10, 11, 8), (11, 0, 6), (11, 1, 5), (11, 2, 4), (11, 4, 2))

@@ -18,6 +18,7 @@ from innobench.jobs.upgrade.check.examples import Example
 from innobench.jobs.upgrade.check.query_check import TOO_SLOW, Answer, PlanStep
 from innobench.load import sql
 from innobench.load.datasets.sessions import FIXED_CLOCK, FIXED_SEEDS, refusal_of
+from innobench.load.sql import as_text
 from innobench.privacy.messages import SIGNAL_COUNTERS
 from innobench.sqltext.comparable import ordering, unordered_objects, uses_any, with_ties_broken
 from innobench.sqltext.schemas import SYSTEM_SCHEMAS
@@ -76,16 +77,12 @@ def _execute(connection: sql.Connection, text: bytes) -> _Result:
                 result.rows += 1
                 if result.rows <= _FIRST_ROWS:
                     result.first_rows.append(
-                        " | ".join("NULL" if value is None else _text(value[:60]) for value in row)
+                        " | ".join("NULL" if value is None else as_text(value[:60]) for value in row)
                     )
             if not cursor.nextset():
                 break
     result.ordered, result.unordered = in_order.hexdigest()[:16], f"{in_any_order % 2**64:016x}"
     return result
-
-
-def _text(value: bytes | None) -> str:
-    return (value or b"").decode(errors="replace")
 
 
 def _attempt(connection: sql.Connection, text: bytes) -> _Result | None:
@@ -103,14 +100,14 @@ class _Counters(NamedTuple):
 
 
 def _counters(connection: sql.Connection) -> _Counters:
-    values = {_text(name): int(value) for name, value in sql.query(connection, _COUNTERS)}
+    values = {as_text(name): int(value) for name, value in sql.query(connection, _COUNTERS)}
     reads, signals = (sum(values.get(name, 0) for name in names) for names in (_READ_COUNTERS, SIGNAL_COUNTERS))
     return _Counters(reads, values.get("Com_commit", 0), signals)
 
 
 def _warnings(connection: sql.Connection) -> dict[int, str]:
     found = sql.query(connection, "SHOW WARNINGS")
-    return {int(code): _text(message) for level, code, message in reversed(found) if level == b"Warning"}
+    return {int(code): as_text(message) for level, code, message in reversed(found) if level == b"Warning"}
 
 
 def _plan(connection: sql.Connection, text: bytes) -> list[PlanStep] | None:
@@ -121,7 +118,7 @@ def _plan(connection: sql.Connection, text: bytes) -> list[PlanStep] | None:
             refusal_of(error)
             return None
         names = [{"type": "access"}.get(column[0], column[0].lower()) for column in cursor.description or ()]
-        return [PlanStep.model_validate(dict(zip(names, map(_text, row), strict=True))) for row in cursor]
+        return [PlanStep.model_validate(dict(zip(names, map(as_text, row), strict=True))) for row in cursor]
 
 
 def _run_earlier_statements(connection: sql.Connection, example: Example, *, foreign_keys: bool) -> str:
@@ -211,7 +208,7 @@ def look_around(endpoint: sql.Endpoint) -> set[str]:
 
 def recorded(example: Example, found: Mapping[str, object]) -> Answer:
     statement, text = example.statement, example.statement.entry.text
-    about = {"number": statement.number, "query": str(statement.of.query), "text": _text(text[:LONGEST_TEXT])}
+    about = {"number": statement.number, "query": str(statement.of.query), "text": as_text(text[:LONGEST_TEXT])}
     return Answer.model_validate({**about, "guarantee": ordering(text).guarantee, **found})
 
 

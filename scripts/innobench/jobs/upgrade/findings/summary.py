@@ -1,7 +1,6 @@
 """The answer for each candidate in sentences: what breaks, what slows down, and what to do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from innobench.analysis.compare.model import Comparison, PairJudgement, deciding_metric
 from innobench.jobs.upgrade.findings.findings import ClassResult, ContenderFindings, LogFindings
@@ -16,15 +15,6 @@ from innobench.util.text import count, interval_text, listing
 _NOT_LOADED = (1146, 1305)
 _OFTEN_FAILS = 0.05
 _TOO_BRIEF_SECONDS = 0.9
-
-
-@dataclass(frozen=True)
-class CandidateAnswer:
-    label: str
-    answer: str
-    breaks: str
-    slows: str
-    steps: list[str]
 
 
 def queries(amount: int) -> str:
@@ -128,19 +118,23 @@ def _steps(
         yield "To settle the speed, run again with a larger --size or more --repeats."
 
 
-def candidate_answer(
-    log: LogFindings, found: ContenderFindings, comparison: Comparison, review: OptionReview | None
-) -> CandidateAnswer:
-    whole = _whole_load(log, found, comparison)
-    answer = "No obstacle found"
-    if found.breaks:
-        answer = "Not without changes"
-    elif log.nothing_ran:
-        answer = "Unknown, since no query ran"
-    elif found.slower or found.worse_plans or (whole and whole.verdict == "slower"):
-        answer = "It works, but some of it is slower"
-    steps = list(_steps(log, found, whole, review))
-    return CandidateAnswer(found.contender.label, answer, _breaks(log, found), _slows(found, whole), steps)
+class CandidateAnswer:
+    """`texts` are by the question that each one answers."""
+
+    def __init__(
+        self, log: LogFindings, found: ContenderFindings, comparison: Comparison, review: OptionReview | None
+    ) -> None:
+        whole = _whole_load(log, found, comparison)
+        self.answer = "No obstacle found"
+        if found.breaks:
+            self.answer = "Not without changes"
+        elif log.nothing_ran:
+            self.answer = "Unknown, since no query ran"
+        elif found.slower or found.worse_plans or (whole and whole.verdict == "slower"):
+            self.answer = "It works, but some of it is slower"
+        self.label = found.contender.label
+        self.texts = {"What breaks": _breaks(log, found), "What slows down": _slows(found, whole)}
+        self.steps = list(_steps(log, found, whole, review))
 
 
 def limits(log: LogFindings) -> Iterator[str]:

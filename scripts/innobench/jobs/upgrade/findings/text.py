@@ -6,7 +6,7 @@ from textwrap import shorten
 from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.upgrade.findings import summary
 from innobench.jobs.upgrade.findings.findings import ClassResult, ContenderFindings, LogFindings
-from innobench.jobs.upgrade.options.stored import stored_reviews
+from innobench.jobs.upgrade.options.review import stored_reviews
 from innobench.results.reader import Campaign
 from innobench.util.text import first_lines, wrap
 
@@ -44,9 +44,9 @@ def _details(candidate: ContenderFindings) -> Iterator[str]:
 def as_text(campaign: Campaign, log: LogFindings) -> str:
     comparison, reviews, parts = compare(campaign), stored_reviews(campaign), []
     for candidate in log.candidates:
-        said = summary.candidate_answer(log, candidate, comparison, reviews.get(candidate.contender.id))
+        said = summary.CandidateAnswer(log, candidate, comparison, reviews.get(candidate.contender.id))
         lines = [wrap(f"From {log.baseline.contender.label} to {said.label}: {said.answer}.")]
-        lines += [wrap(f"What breaks: {said.breaks}", "  "), wrap(f"What slows down: {said.slows}", "  ")]
+        lines += [wrap(f"{question}: {text}", "  ") for question, text in said.texts.items()]
         lines += _details(candidate)
         lines += ["  What to do:", *(wrap(f"- {step}", "    ") for step in said.steps)] if said.steps else []
         parts.append("\n".join(lines))

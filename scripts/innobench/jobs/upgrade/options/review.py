@@ -1,12 +1,14 @@
 """What becomes of a user's my.cnf on one engine."""
 
 import re
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
 from innobench.privacy import HIDDEN
 from innobench.privacy.options import masked_line
+from innobench.results.reader import Campaign
 from innobench.util.record import Record
 
 # Where a new line or a reason repeats a value.
@@ -57,3 +59,13 @@ class OptionReview(Record):
     changes: list[OptionChange] = []
     defaults: list[ChangedDefault] = []
     notes: list[str] = []
+
+
+def stored_reviews(campaign: Campaign) -> dict[str, OptionReview]:
+    """Those that a campaign has among its inputs, by the contender's id."""
+    found = {}
+    for contender, stored in zip(campaign.manifest.contenders, campaign.manifest.suite.contenders, strict=False):
+        if stored.my_cnf_review and (text := campaign.read(campaign.root / stored.my_cnf_review)):
+            with suppress(ValueError):  # `verify` names a damaged one
+                found[contender.id] = OptionReview.model_validate_json(text)
+    return found

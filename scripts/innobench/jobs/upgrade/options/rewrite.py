@@ -1,7 +1,6 @@
 """Rewriting a production my.cnf for each engine of an upgrade, with real servers as the judge."""
 
 import re
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,6 +35,7 @@ from innobench.settings.options import FILE, POOL_SIZE, size_or
 from innobench.settings.production import adopt_lines, exclusion_of
 from innobench.util.errors import RunFault, about_engine
 from innobench.util.paths import cache_dir
+from innobench.util.progress import say
 from innobench.util.text import slug
 from innobench.util.units import MIB
 
@@ -178,13 +178,7 @@ def _tolerate(draft: Draft, found: list[Mismatch]) -> list[str]:
 
 
 def review(
-    my_cnf: Path | None,
-    engines: list[str],
-    catalogue: Catalogue,
-    *,
-    data_dir: Path | None,
-    isolation: str | None,
-    say: Callable[[str], None],
+    my_cnf: Path | None, engines: list[str], catalogue: Catalogue, *, data_dir: Path | None, isolation: str | None
 ) -> list[Reviewed]:
     """One for each of `engines`, of which the first is the current one. No option makes this fail."""
     lines = flatten(my_cnf) if my_cnf else []

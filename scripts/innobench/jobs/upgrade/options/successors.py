@@ -60,10 +60,8 @@ def _authentication(option: Option, move: "Move") -> _Successor:
         return [policy], "The policy now names the default plugin."
     if plugin not in move.to.options:
         return [], "This release has no mysql_native_password. Move its accounts to caching_sha2_password first."
-    return [
-        _option(plugin, "ON"),
-        policy,
-    ], "The plugin is now off unless it is asked for, and the next release drops it."
+    reason = "The plugin is now off unless it is asked for, and the next release drops it."
+    return [_option(plugin, "ON"), policy], reason
 
 
 def _flush_method(option: Option, move: "Move") -> _Successor:
@@ -142,10 +140,8 @@ def _other_collation(name: str, target: Target) -> str | None:
     if not (match := re.fullmatch(r"(\w+?)_(?:\w+_)?(?:0900|uca1400)_(?:\w+_)?(bin|a[is]_c[is])", name.lower())):
         return None
     charset, kind = match.groups()
-    nearest = [f"{charset}_{version}_{kind}" for version in ("0900", "uca1400") if kind != "bin"]
-    nearest = [
-        collation for collation in nearest if "0900" not in collation or (charset == "utf8mb4" and kind != "ai_cs")
-    ]
+    nearest = [f"{charset}_0900_{kind}"] if charset == "utf8mb4" and kind not in ("bin", "ai_cs") else []
+    nearest += [f"{charset}_uca1400_{kind}"] if kind != "bin" else []
     fallback = f"{charset}_unicode_520_ci" if kind.endswith("ci") else f"{charset}_bin"
     return next((collation for collation in nearest if COLLATION.can(collation, target)), fallback)
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from innobench.jobs.upgrade.options.review import OptionReview
-from innobench.jobs.upgrade.options.stored import stored_reviews
+from innobench.jobs.upgrade.options.review import OptionReview, stored_reviews
 from innobench.report.document import Block, Bullets, Fold, Group, Heading, Row, Section, Table
 from innobench.report.scope import within
 from innobench.report.study import Study
