@@ -2,8 +2,10 @@
 
 import pytest
 
-from innobench import settings
+from innobench import catalogue, settings
 from innobench.analysis.audit.checks import audit
+from innobench.campaign.run import run_campaign
+from innobench.jobs.upgrade.options import rewrite
 from innobench.results.reader import open_campaign
 from innobench.server.verification import observe
 from innobench.settings.known import SETTINGS
@@ -11,7 +13,7 @@ from innobench.settings.model import Target
 from innobench.util.errors import InputError
 from innobench.util.units import MIB
 from support.contenders import shipped_settings
-from support.servers import server
+from support.servers import ISOLATION, plan_for, server
 
 EQUAL = shipped_settings("include/equal-settings", "smoke")
 CARELESS = {
@@ -96,3 +98,18 @@ def test_the_default_campaign_proves_every_setting_equal(smoke_campaign):
     assert found.equal.keys() == SETTINGS.keys()
     assert [found.equal[name] for name in ("tls", "x_plugin", "buffer_pool_dump")] == ["off"] * 3
     assert any(note.startswith("Asynchronous I/O was") for note in found.notes)
+
+
+def test_a_rejected_value_is_caught_though_the_default_is_what_it_meant(tmp_path):
+    plan = plan_for("mariadb-10.11", my_cnf={"query_cache_type": "no"})
+    with pytest.raises(InputError, match="rejects query_cache_type=no"):
+        run_campaign(plan, catalogue.load(), tmp_path / "out")
+
+
+def test_an_upgrade_drops_a_value_that_the_server_rejects(tmp_path):
+    (my_cnf := tmp_path / "my.cnf").write_text(
+        "[mysqld]\nquery_cache_type = no\nbinlog_format = bogus\nsync_binlog = 7\n"
+    )
+    [reviewed] = rewrite.review(my_cnf, ["mariadb-10.11"], catalogue.load(), data_dir=None, isolation=ISOLATION)
+    assert [change.action for change in reviewed.review.changes] == ["dropped", "dropped"]
+    assert [line.option.name for line in reviewed.lines if line.option] == ["sync_binlog"]

@@ -54,3 +54,12 @@ def test_tls_is_used_if_the_file_asks(tmp_path, lines, mode):
 def test_a_suite_cannot_configure_it(tmp_path, keys, said):
     with pytest.raises(InputError, match=said):
         load_text(tmp_path, f'extends = "rw-local"\ncontenders = [{{ connect = "client.cnf"{keys} }}]')
+
+
+def test_latin_1_does_no_harm_in_a_comment_and_is_named_in_a_value(tmp_path):
+    text, path = f"# café\n[client]\nport = 1\n{ACCOUNT}", tmp_path / "client.cnf"
+    path.write_bytes(text.encode("latin-1"))
+    assert read_login(path).user == "bench"
+    path.write_bytes(f"{text}password = é\n".encode("latin-1"))
+    with pytest.raises(InputError, match="Line 6 is not UTF-8"):
+        read_login(path)

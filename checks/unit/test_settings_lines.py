@@ -91,11 +91,19 @@ def test_latin_1_does_no_harm_in_a_comment_or_for_another_program(tmp_path):
 
 
 @pytest.mark.parametrize("includes", [True, False])
-@pytest.mark.parametrize("line", ["datadir = /srv/données", "sql_mode = 'é'", "!include /etc/é.cnf"])
-def test_latin_1_in_a_value_is_named_as_the_cause(tmp_path, line, includes):
-    (tmp_path / "my.cnf").write_bytes(f"[mysqld]\n{line}\n".encode("latin-1"))
+def test_latin_1_in_an_include_is_named_as_the_cause(tmp_path, includes):
+    (tmp_path / "my.cnf").write_bytes("[mysqld]\n!include /etc/é.cnf\n".encode("latin-1"))
     with pytest.raises(InputError, match=r"Line 2.*not UTF-8; save the file as UTF-8"):
         settings.as_stored(tmp_path / "my.cnf", includes=includes)
+
+
+@pytest.mark.parametrize("line", ["datadir = /srv/données", "sql_mode = 'é'", "report_password = é"])
+def test_latin_1_in_a_value_gives_the_same_options_and_is_not_handed_over(tmp_path, line):
+    for name, encoding in (("my.cnf", "latin-1"), ("clean.cnf", "utf-8")):
+        (tmp_path / name).write_bytes(f"[mysqld]\n{line}\nsync_binlog = 7\n".encode(encoding))
+    stored = {settings.as_stored(path, includes=True).read_text() for path in tmp_path.iterdir()}
+    assert len(stored) == 1
+    assert handover(flatten(tmp_path / "my.cnf")).missing == [line.split()[0]]
 
 
 def test_a_stored_review_keeps_the_spelling_of_its_keys():

@@ -112,10 +112,8 @@ class Line:
         """Why this line cannot be read."""
         if self.written[:1] in ("", ";") or self.opens_group:
             return None
-        if self.is_garbled and (self.for_a_server or self.is_directive):
-            return "it has bytes that are not UTF-8; save the file as UTF-8"
         if self.is_directive:
-            return None
+            return "it has bytes that are not UTF-8; save the file as UTF-8" if self.is_garbled else None
         if self.written[0] == "[":
             return "its group has no closing bracket"
         if not self.option:

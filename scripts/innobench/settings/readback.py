@@ -39,6 +39,8 @@ _OTHER_NAMES = {
 _SELF_SIZING = ("back_log", "innodb_open_files", "innodb_buffer_pool_instances", "innodb_doublewrite_pages")
 _DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
 _TAKEN_FOR_OFF = re.compile("boolean value .* recognized", re.I)
+# A loose option with such a value is passed over, and the default may be the very value that was meant.
+_BAD_VALUE = re.compile(r"Error while setting value '.*' to ('[\w-]+')")
 _UNKNOWN = re.compile("unknown (?:variable|option)", re.I)
 _NO_LIBRARY = re.compile(r"Can't open shared library '(?:[^']*/)?([^'/]*?)(?:\.so)?'")
 _OF_NO_OPTION = re.compile(r"(?<![\w-])(?:user|host|entry|statement|query|record|tuple)(?![\w-])|@", re.I)
@@ -115,6 +117,9 @@ def mismatch(option: Option, kind: _Kind, effective: str) -> Mismatch:
 def check(option: Option, seen: Observation) -> Mismatch | None:
     """How the server departed from one option, if it did. The fix is left to the caller."""
     asked, shown = _shown(option, seen.variables)
+    for line in complaints(seen.error_log):
+        if (refused := _BAD_VALUE.search(line)) and names(refused[1], option):
+            return mismatch(option, "rejected", f"none; the server says: {line[:200]}")
     if shown is None and option.is_loose and option.is_off:
         return None  # What the build lacks is off.
     if absent := sorted(set(_NO_LIBRARY.findall(seen.error_log)) & set(libraries(option))):

@@ -36,7 +36,7 @@ def locate(name: str, beside: Path) -> Path:
     raise InputError(f"there is no suite {name}", nearest(name, shipped()), "Or give the path of a TOML file.")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
     if not path.is_file():
         raise InputError(f"there is no file {path}", "Paths in a suite are relative to the suite file.")
     with path.open("rb") as stream:
@@ -44,7 +44,7 @@ def read_text(path: Path) -> str:
     if len(raw) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of {format_size(MAX_FILE_BYTES)}", "Is it the right file?")
     try:
-        return decode(raw)
+        return decode(raw, errors)
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path} is not UTF-8 text (line {line})", "Save it as UTF-8.") from None

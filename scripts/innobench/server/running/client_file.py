@@ -41,6 +41,11 @@ def client_options(text: str, problems: list[str]) -> dict[str, Option]:
         for line in lines
         if line.group == "client" and not (line.opens_group or _is_option(line) or line.written[:1] in ";!")
     ]
+    problems += [
+        f"Line {line.number} is not UTF-8 text. Save the file as UTF-8."
+        for line in lines
+        if line.group == "client" and line.option and line.is_garbled
+    ]
     return {line.option.variable: line.option for line in lines if line.option and line.group == "client"}
 
 
@@ -95,7 +100,7 @@ def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, proble
 def read_login(path: Path) -> Endpoint:
     """Paths in the file are relative to it."""
     problems: list[str] = []
-    options = client_options(read_text(path), problems)
+    options = client_options(read_text(path, "replace"), problems)
     if not options:
         raise InputError(
             f"{path} has no [client] group with options",

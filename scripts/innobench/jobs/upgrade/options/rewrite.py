@@ -11,7 +11,7 @@ from innobench import settings
 from innobench.catalogue import Catalogue
 from innobench.catalogue.roots import holding_roots
 from innobench.jobs.upgrade.options.defaults import changed_defaults, notes_on_builds
-from innobench.jobs.upgrade.options.draft import Draft
+from innobench.jobs.upgrade.options.draft import Draft, Edit
 from innobench.jobs.upgrade.options.features import Features, features_of
 from innobench.jobs.upgrade.options.review import OptionReview
 from innobench.jobs.upgrade.options.successors import Move, translate
@@ -31,7 +31,7 @@ from innobench.settings.known import limits
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.model import DEFAULT, Observation
 from innobench.settings.option_file import Line, lines_of, options_in, text_of
-from innobench.settings.options import FILE, POOL_SIZE, size_or
+from innobench.settings.options import FILE, POOL_SIZE, Option, size_or
 from innobench.settings.production import adopt_lines, exclusion_of
 from innobench.util.errors import RunFault, about_engine
 from innobench.util.paths import cache_dir
@@ -99,6 +99,12 @@ def _trial_spec(draft: Draft, contender: Contender, build: Build) -> ServerSpec:
     )
 
 
+def _drop_rejected(suspects: list[tuple[Edit, Option]], mismatch: Mismatch, engine: str) -> None:
+    said = mismatch.effective.partition(": ")[2]
+    for edit, option in [pair for pair in suspects if pair[1].asked == mismatch.requested] or suspects:
+        edit.replace(option, [], f"{engine} does not start with it. It says: {said}")
+
+
 def _start(host: LocalHost, draft: Draft, contender: Contender, build: Build) -> LocalServer:
     """Each line that keeps the server from starting is dropped."""
     while True:
@@ -111,9 +117,7 @@ def _start(host: LocalHost, draft: Draft, contender: Contender, build: Build) ->
             suspects = draft.options(found.name)
             if not suspects:
                 raise settings.refusal(contender, [found]) from None
-            said = found.effective.partition(": ")[2]
-            for edit, option in [pair for pair in suspects if pair[1].asked == found.requested] or suspects:
-                edit.replace(option, [], f"{contender.engine.id} does not start with it. It says: {said}")
+            _drop_rejected(suspects, found, contender.engine.id)
 
 
 def _takes(server: LocalServer, variable: str, value: str) -> bool:
@@ -154,6 +158,8 @@ def _record(draft: Draft, mismatch: Mismatch, engine: str) -> None:
     if mismatch.effective == readback.NO_SUCH_OPTION:
         for edit, option in edits:
             edit.replace(option, [], _LACKS.format(engine))
+    elif mismatch.kind == "rejected":
+        _drop_rejected(edits, mismatch, engine)
     elif mismatch.kind == "ignored" and _USELESS.search(said):
         for edit, option in edits:
             edit.replace(option, [], f"It has no effect on {engine}: {said}.", ignored=True)
