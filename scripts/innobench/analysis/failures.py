@@ -3,12 +3,11 @@
 import math
 import statistics
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from scipy.special import stdtr
 
 from innobench.analysis import raw
-from innobench.analysis.failure_kinds import FailureKind, Rise
 from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
@@ -22,6 +21,32 @@ _LEAST_FACTOR, _LEAST_SHARE = 1.2, 0.0001
 _LARGE, _LARGE_COUNT = {3: 0.01, 1.5: 0.05, 1.3: 0.08}, 30
 # Until the runs show otherwise, a restart is taken to move a rate of deadlocks by a quarter.
 _USUAL_NOISE, _WORTH_OF_USUAL_NOISE = 0.25, 4
+
+
+# The kinds are judged apart, so that a script which reconnects on purpose hides no errors.
+FailureKind = Literal["errors", "reconnects", "failed-statements"]
+FAILURE_NAMES: dict[FailureKind, str] = {
+    "errors": "errors or retries",
+    "reconnects": "reconnects",
+    "failed-statements": "failed statements",
+}
+
+
+class Rise(NamedTuple):
+    """The shares of the attempts that failed. A rise that is not `clear` is large, but the runs disagree about it."""
+
+    kind: FailureKind
+    share: float
+    other_share: float
+    clear: bool
+
+    def than(self, other: str) -> str:
+        shares = f"{share_text(self.share)} of its attempts, against {share_text(self.other_share)}"
+        return f"more {FAILURE_NAMES[self.kind]} than {other} ({shares}{'' if self.clear else ', which may be noise'})"
+
+
+def share_text(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.0995 else f"{share * 100:.2g}%" if share >= 1e-6 else "0%"
 
 
 class FailureCount(NamedTuple):

@@ -113,10 +113,9 @@ def samples_by_cell(campaign: Campaign, chosen: Iterable[Cell]) -> Iterator[pd.D
         if run.series:
             stall = np.zeros(len(run.series), dtype=bool)
             stall[steady.stalls(run.series.tps)] = True
+            measured = ("tps", "qps", "latency_ms", "errors_per_s")
             columns = {
-                **{
-                    name: np.asarray(getattr(run.series, name)) for name in ("tps", "qps", "latency_ms", "errors_per_s")
-                },
+                **{name: np.asarray(getattr(run.series, name)) for name in measured},
                 "second": np.asarray(run.series.second, dtype=np.int64),
                 "latency_percentile": run.interval_percentile or np.nan,
                 "stall": stall,

@@ -2,9 +2,10 @@
 
 import math
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -21,9 +22,11 @@ from innobench.stats.restarts import RestartNoise
 from innobench.stats.risk import RISK
 from innobench.stats.variance import Floats, Integers
 from innobench.util.grouping import grouped
+from innobench.util.text import count
 
 # In logarithms. Two noisy repeats can give an interval too wide for a float.
 _WIDEST_INTERVAL = 50.0
+_CLIPPED = f"{raw.CLIPPING} and that figure is only a lower bound"
 
 
 def mean(values: Collection[float]) -> float:
@@ -145,11 +148,25 @@ def by_type(result: PointResult) -> dict[str, dict[str, float]]:
     for name in sorted({name for types in runs for name in types}):
         # A rare type may not occur in a short run. Its throughput there is zero, and its latency unknown.
         repeats = [{"tps": 0.0, **types.get(name, {})} for types in runs]
-        columns = defaultdict[str, list[float]](list)
-        for figures in repeats:
-            for column, value in figures.items():
-                columns[column].append(value)
+        columns = {key: [figures[key] for figures in repeats if key in figures] for key in chain(*repeats)}
         finished, retries = sum(columns.pop("count", [])), sum(columns.pop("retries", []))
         means = {column: mean(values) for column, values in columns.items()}
         found[name] = means | ({"retries": 100 * retries / finished} if finished else {})
     return found
+
+
+def unsound(results: Sequence[PointResult], metric: str) -> str:
+    """Why these figures of one point must not be judged, if they must not."""
+    reason = _CLIPPED if any(result.is_clipped(metric) for result in results) else METRICS[metric].objection(results)
+    return reason and f"{METRICS[metric].name} gets no verdict, since {reason}"
+
+
+def unmeasured(results: Sequence[PointResult], metric: str) -> str:
+    """Why valid cells of one point lack the metric, if some do. A zero gives no ratio, so it is lacking too."""
+    values = [value for result in results for value in result.values[metric].values()]
+    figures = sum(map(bool, values))
+    if not (lacking := sum(len(result.valid) for result in results) - figures):
+        return ""
+    where = f" in {count(lacking, 'run')}" if figures else ""
+    reason = "a zero gives no ratio" if 0 in values else METRICS[metric].absent
+    return f"no figure for {METRICS[metric].name}{where}, since {reason}"

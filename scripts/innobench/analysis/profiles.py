@@ -82,6 +82,11 @@ def read_stacks(folded: str) -> Counter[Stack]:
     return stacks
 
 
+def paths_of(stack: Stack) -> list[Stack]:
+    """The path from the root to each of its frames that a flame graph draws."""
+    return [stack[:depth] for depth in range(min(len(stack), MOST_DEPTH) + 1)]
+
+
 def _waits(text: str) -> Iterator[Wait]:
     for line in text.splitlines():
         try:
@@ -140,7 +145,7 @@ class CpuChange:
 
     def under_stacks(self) -> dict[Stack, Shift]:
         """For each frame of a flame graph, by its path from the root."""
-        return self._by(lambda stack: (stack[:depth] for depth in range(min(len(stack), MOST_DEPTH) + 1)))
+        return self._by(paths_of)
 
 
 def _wait_us(profile: Profile) -> Mapping[str, float]:

@@ -7,25 +7,26 @@ from itertools import product
 from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from innobench.analysis.method import method_of
 from innobench.model.cell import Cell, CellKey
 from innobench.model.contender import Contender
+from innobench.model.latency_target import CLIPPED_MS
 from innobench.results import sysbench
 from innobench.results.reader import Campaign
 from innobench.results.telemetry import Samples, parse_counters
 from innobench.results.telemetry_tools import CONNECT_SECONDS, METRICS, PARSERS, SINCE_BOOT, sample_times
 from innobench.results.validity import CellStatus, status_of
 from innobench.stats import steady
+from innobench.stats.variance import Floats
 
-Floats = NDArray[np.float64]
 _Key = TypeVar("_Key", bound=CellKey)
 _Value = TypeVar("_Value")
 
 # Where several files have a metric, the first is the most exact.
 _SOURCES = ("system", "status", "mpstat", "iostat", "vmstat", "dstat", "sar")
 _ONLY_EXPORTED = {"runnable", "blocked"}
+CLIPPING = f"sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms"
 
 
 @dataclass(frozen=True)

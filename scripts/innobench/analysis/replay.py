@@ -14,6 +14,7 @@ from innobench.results.sysbench import Run
 from innobench.results.sysbench_intervals import Series
 from innobench.stats.steady import classify
 from innobench.stats.steady.stop import stop_second
+from innobench.util.grouping import grouped
 from innobench.util.text import count
 
 
@@ -85,7 +86,7 @@ def _limit(campaign: Campaign, run: Run) -> float:
 
 def summary(rows: Sequence[Replayed]) -> Iterator[str]:
     """The saving and the errors, for each scenario and for all."""
-    groups = {name: [row for row in rows if row.scenario == name] for name in sorted({row.scenario for row in rows})}
+    groups = dict(sorted(grouped(rows, lambda row: row.scenario).items()))
     for name, group in (groups | {"all": list(rows)} if len(groups) > 1 else groups).items():
         saved, high, worst = score(group)
         yield (

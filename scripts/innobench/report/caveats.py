@@ -29,17 +29,17 @@ _OPENINGS = {
 
 def caveats(points: Sequence[ReportPoint]) -> list[str]:
     """For a finding that rests on `points`, with the gravest first."""
-    found = [*_more_errors(points), *_of_design(points), *_given_up(points)]
-    by_source = _by_source(points)
+    by_source = grouped(points, lambda point: point.source)
+    failing = [rise.contender_label for source, members in by_source.items() for rise in error_rises(source, members)]
+    found = [f"{CAUTION_NAMES['more-errors']} on {listing(failing, _NAMED)}"] if failing else []
+    found += _of_design(points)
+    for source, members in by_source.items():
+        found += _given_up(source, members)
     for source, members in by_source.items():
         found += _inequalities(source, {point.entry.id for point in members}, {point.pool for point in members})
     if len(by_source) > 1:
         found += _between_campaigns(points)
     return list(dict.fromkeys([*found, *_of_runs(points)]))
-
-
-def _by_source(points: Sequence[ReportPoint]) -> dict[Source, list[ReportPoint]]:
-    return grouped(points, lambda point: point.source)
 
 
 def main_caveat(points: Sequence[ReportPoint]) -> str:
@@ -53,33 +53,23 @@ def finding(topic: str, lead: str, text: str, points: Sequence[ReportPoint], sco
     return Claim(topic, lead, text, caveats(points), (scope or Scope()) & covering(points))
 
 
-def error_rises(points: Sequence[ReportPoint]) -> list[ErrorRise]:
-    """Where one of these has more errors than its campaign's baseline, or is a baseline that has more."""
-    found = []
-    for source, same in _by_source(points).items():
-        if rises := source.comparison(source.baseline).errors:
-            places = {(point.entry.id, point.point) for point in same}
-            found += [rise for rise in rises if (rise.contender, rise.point) in places]
-    return found
+def error_rises(source: Source, points: Sequence[ReportPoint]) -> list[ErrorRise]:
+    """Where one of these has more errors than the campaign's baseline, or is a baseline that has more."""
+    places = {(point.entry.id, point.point) for point in points}
+    rises = source.comparison(source.baseline).errors if points else []
+    return [rise for rise in rises if (rise.contender, rise.point) in places]
 
 
-def _more_errors(points: Sequence[ReportPoint]) -> Iterator[str]:
-    if labels := [rise.contender_label for rise in error_rises(points)]:
-        yield f"{CAUTION_NAMES['more-errors']} on {listing(labels, _NAMED)}"
-
-
-def _given_up(points: Sequence[ReportPoint]) -> Iterator[str]:
+def _given_up(source: Source, points: Sequence[ReportPoint]) -> Iterator[str]:
     """Any finding may show a value of a sweep ahead, so each names what the values give up."""
-    for source, same in _by_source(points).items():
-        places = [point.entry.sweep for point in same]
-        costs = {ranking.subject: ranking.gives_up for ranking in source.sweep}
-        found = [
-            (place, cost.partition(":")[0])
-            for place in dict.fromkeys(filter(None, places))
-            for cost in costs.get(place.subject, {}).get(place.value, [])
-        ]
-        for cost, alike in grouped(found, lambda pair: pair[1]).items():
-            yield f"{alike[0][0].name} = {listing((place.value for place, _ in alike), last='or')} gives up {cost}"
+    costs = {ranking.subject: ranking.gives_up for ranking in source.sweep}
+    found = [
+        (place, cost.partition(":")[0])
+        for place in dict.fromkeys(point.entry.sweep for point in points if point.entry.sweep)
+        for cost in costs.get(place.subject, {}).get(place.value, [])
+    ]
+    for cost, alike in grouped(found, lambda pair: pair[1]).items():
+        yield f"{alike[0][0].name} = {listing((place.value for place, _ in alike), last='or')} gives up {cost}"
 
 
 def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:

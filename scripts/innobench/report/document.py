@@ -158,16 +158,13 @@ class Frame:
 class Flame:
     title: str
     frames: Sequence[Frame]
+    caveat = "Profiling slows a server, and each profile is one separate run."
 
     @property
     def legend(self) -> str:
         if self.frames[0].times:
             return "Red takes more CPU time for each transaction than on the baseline, blue less, and grey the same."
         return "A frame's width is its share of the CPU samples, and it stands on its caller."
-
-    @property
-    def caveat(self) -> str:
-        return "Profiling slows a server, and each profile is one separate run."
 
 
 @dataclass(frozen=True)

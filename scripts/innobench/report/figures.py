@@ -110,9 +110,8 @@ def charts(row: doc.Charts) -> bytes:
         labels = [" " + label for label in labels]
         key = figure.add_subplot(grid[rows, :])
         key.set_axis_off()
-        key.legend(list(lines.values()), labels, loc="center", ncols=3, frameon=False, handlelength=3).set_in_layout(
-            False
-        )
+        legend = key.legend(list(lines.values()), labels, loc="center", ncols=3, frameon=False, handlelength=3)
+        legend.set_in_layout(False)
         _label(figure, *drawing.caption(row))
         return _png(figure)
 

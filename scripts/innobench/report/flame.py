@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from innobench.analysis.profiles import MOST_DEPTH, Shift, Stack
+from innobench.analysis.profiles import Shift, Stack, paths_of
 from innobench.report.document import Frame
 
 # A frame whose change is within this many errors of the sampling stays grey.
@@ -32,8 +32,7 @@ def _frames(widths: Mapping[Stack, int], most: int) -> dict[Stack, Frame]:
 def layout(stacks: Mapping[Stack, int], most: int) -> list[Frame]:
     widths: Counter[Stack] = Counter()
     for stack, samples in stacks.items():
-        for depth in range(min(len(stack), MOST_DEPTH) + 1):
-            widths[stack[:depth]] += samples
+        widths.update(dict.fromkeys(paths_of(stack), samples))
     return list(_frames(widths, most).values())
 
 

@@ -75,7 +75,7 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
     subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
     if source.campaign.alteration:
         yield Weakness("files were changed after they were measured", source.campaign.alteration)
-    if rises := error_rises(study.points_of(source)):
+    if rises := error_rises(source, study.points_of(source)):
         failing = listing((rise.contender_label for rise in rises), 3)
         yield Weakness(f"more attempts failed on {failing}", " ".join(rise_sentences(rises)))
     if manifest.demonstration:

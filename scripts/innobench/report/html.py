@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from importlib import resources
 
 import jinja2
@@ -56,19 +56,19 @@ def _policy(scripts: Sequence[str]) -> str:
 
 
 def _page(
-    kind: str, document: Document, names: Sequence[str], data: Callable[[Sequence[Figure]], Mapping[str, object]]
+    kind: str, document: Document, files: Sequence[str], data: Callable[[list[object]], dict[str, object]]
 ) -> str:
     """`data` gives what the scripts read, by the id of its element, once the document's figures are numbered."""
-    figures: list[Figure] = []
+    figures: list[object] = []
 
     def keep(figure: Figure) -> int:
-        figures.append(figure)
+        figures.append(page_data.figure(figure))
         return len(figures) - 1
 
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
-    scripts = _scripts(names)
+    scripts = _scripts(files)
     return environment.get_template("page.html.j2").render(
         page_kind=kind,
         document=document,
@@ -86,15 +86,12 @@ def _page(
 
 
 def render(document: Document, study: Study) -> str:
-    def data(figures: Sequence[Figure]) -> dict[str, object]:
+    def data(figures: list[object]) -> dict[str, object]:
         later = {"runs": runs.describe(study), "server-options": page_data.configurations(study)}
-        return {"overview": page_data.overview(study, figures), **later}
+        return {"overview": page_data.overview(study) | {"figures": figures}, **later}
 
     return _page("report", document, _REPORT_SCRIPTS, data)
 
 
 def render_history(document: Document) -> str:
-    def data(figures: Sequence[Figure]) -> dict[str, object]:
-        return {"overview": {"figures": list(map(page_data.figure, figures))}}
-
-    return _page("history", document, _HISTORY_SCRIPTS, data)
+    return _page("history", document, _HISTORY_SCRIPTS, lambda figures: {"overview": {"figures": figures}})

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from innobench.analysis.raw import Floats
+from innobench.stats.variance import Floats
 
 # A value is stored as 16 bits of its logarithm, within 0.04% from 1e-6 to 1e14. Code 0 is a gap, and 1 is zero.
 STEPS = 1400

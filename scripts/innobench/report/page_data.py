@@ -1,6 +1,5 @@
 """What the page's scripts read about the study and its figures."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from innobench.analysis.metrics import METRICS
@@ -102,7 +101,7 @@ def _experiment(experiment: Experiment) -> dict[str, object]:
     }
 
 
-def overview(study: Study, figures: Sequence[Figure]) -> dict[str, object]:
+def overview(study: Study) -> dict[str, object]:
     measured = {"tps"} | {metric for point in study.points for metric in point.means}
     places = study.options.raw_at or ["."] * len(study.sources)
     return {
@@ -118,7 +117,6 @@ def overview(study: Study, figures: Sequence[Figure]) -> dict[str, object]:
         "outcomes": meanings(study),
         "wideLatencies": WIDE_LATENCIES,
         "points": [_point(point) for point in study.points],
-        "figures": list(map(figure, figures)),
     }
 
 

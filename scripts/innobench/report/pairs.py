@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from innobench.analysis.compare.model import Judgement
+from innobench.report.document import Group, Text
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 from innobench.report.scope import Scope
 from innobench.util.grouping import grouped
@@ -38,16 +39,13 @@ def matches(experiment: Experiment, base: Experiment) -> Mapping[int, list[Match
     return grouped(found, lambda match: match.pool)
 
 
-def peaks_of(found: Sequence[Match]) -> list[ReportPoint]:
-    return [point for match in found for point in (match.peak, match.base_peak)]
+def peaks_of(*tiers: Sequence[Match]) -> list[ReportPoint]:
+    return [point for tier in tiers for match in tier for point in (match.peak, match.base_peak)]
 
 
-def unmatched(experiment: Experiment, base: Experiment) -> str:
-    return f"{experiment.title} and {base.title} have results for no common contender, pool size and thread level."
-
-
-def either(experiment: Experiment, base: Experiment) -> Scope:
-    return Scope(experiments=(experiment.index, base.index))
+def unmatched(experiment: Experiment, base: Experiment) -> Group:
+    text = f"{experiment.title} and {base.title} have results for no common contender, pool size and thread level."
+    return Group([Text(text, "note")], Scope(experiments=(experiment.index, base.index)))
 
 
 def change(base: Experiment, experiment: Experiment, what: str) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from innobench.analysis.compare.judge import ratio_of
-from innobench.analysis.compare.model import Judgement, PointJudgement
+from innobench.analysis.compare.model import Comparison, Judgement, PointJudgement
 from innobench.analysis.points import Mean, PointResult, order
+from innobench.analysis.raw import CLIPPING
 from innobench.model.cell import Point, Start, scenario_name
 from innobench.model.engine import Engine
-from innobench.model.latency_target import CLIPPED_MS
 from innobench.report import words
 from innobench.report.source import Source
 from innobench.util.grouping import grouped
@@ -119,6 +119,10 @@ class Experiment:
     def points_of(self, *contenders: ReportContender) -> list[ReportPoint]:
         return [point for point in self.points if point.contender in contenders]
 
+    def against(self, base: ReportContender) -> Comparison:
+        """The verdicts of its whole campaign."""
+        return self.source.comparison(self.ids[base])
+
     @property
     def title(self) -> str:
         return f"{self.workload} ({self.name})"
@@ -132,8 +136,7 @@ class Experiment:
             basis = "Each point is the geometric mean over fresh server starts, and its bar is a 95% interval."
             basis += " A point with no bar is a single run." if 1 in repeats else ""
         if any(point.is_clipped(metric) for point in self.points for metric in point.means):
-            basis += f" sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms."
-            basis += " One that is marked ≥ is a lower bound, and gets no verdict."
+            basis += f" {CLIPPING}. One that is marked ≥ is a lower bound, and gets no verdict."
         return basis + (" A gap is a point with no valid run." if 0 in repeats else "") + self._shares
 
     @property

@@ -36,14 +36,10 @@ class Standing:
         ratios = (result.ratio for result in self.results)
         return self.headline.ratio if self.headline else statistics.geometric_mean(ratios)
 
-    def ratio_at(self, pool: int) -> float | None:
-        return in_tier.ratio if (in_tier := self.at(pool)).results else None
-
     def at(self, pool: int) -> "Standing":
         """Within one tier, which has no verdict of its own."""
-        return replace(
-            self, results=[result for result in self.results if result.point.buffer_pool_bytes == pool], headline=None
-        )
+        results = [result for result in self.results if result.point.buffer_pool_bytes == pool]
+        return replace(self, results=results, headline=None)
 
     @property
     def extremes(self) -> str:
@@ -56,12 +52,10 @@ class Standing:
 
     @property
     def cautions(self) -> list[Caution]:
-        kinds = grouped(
-            (caution for result in self.results for caution in result.cautions), lambda caution: caution.kind
-        )
+        seen = (caution for result in self.results for caution in result.cautions)
         return [
             Caution(kind=kind, contenders=list(dict.fromkeys(name for caution in alike for name in caution.contenders)))
-            for kind, alike in kinds.items()
+            for kind, alike in grouped(seen, lambda caution: caution.kind).items()
         ]
 
     @property
@@ -88,11 +82,9 @@ def _amount(ratio: float, metric: str) -> str:
 
 def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
     opening = {
-        "faster": f"{label} is faster than {base}",
-        "slower": f"{label} is slower than {base}",
         "equivalent": f"{label} is equivalent to {base}, within a margin of {margin * 100:g}%",
         "inconclusive": f"{label} and {base} cannot be told apart",
-    }[headline.verdict]
+    }.get(headline.verdict, f"{label} is {headline.verdict} than {base}")
     size = f"{_amount(headline.ratio, headline.metric)} over {headline.extent}"
     advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
     return f"{opening}: {size} (interval: {interval(headline)}).{advice}"
@@ -100,11 +92,11 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
 
 def standings(experiment: Experiment, base: ReportContender) -> dict[ReportContender, Standing]:
     """By throughput, or by p95 latency if all the load was at fixed rates."""
-    source = experiment.source
-    comparison = source.comparison(experiment.ids[base])
+    comparison = experiment.against(base)
     metric = "tps" if experiment.curves else "p95_ms"
     results = [result for result in comparison.points if result.metric == metric and experiment.has(result.point)]
-    headlines = [whole for whole in comparison.headlines if whole.low is not None and source.has_one_experiment]
+    alone = experiment.source.has_one_experiment
+    headlines = [whole for whole in comparison.headlines if whole.low is not None and alone]
     found = {}
     for contender in experiment.contenders:
         name = experiment.ids[contender]

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from innobench.analysis.raw import Floats, Telemetry
+from innobench.analysis.raw import Telemetry
 from innobench.report.packing import pack, thin
 from innobench.results.sysbench import Run
+from innobench.stats.variance import Floats
 from innobench.util.units import MIB
 
 # All runs together may take this much of the page. Each needs some for its text, and a sample takes 2⅔ bytes.
@@ -93,11 +94,8 @@ def of_telemetry(telemetry: Telemetry, run: Run, room: int) -> list[Panel]:
     while len(panels) > 1 and sum(len(panel[-1]) for panel in panels) * (_FEWEST_POINTS + _TRACK_COST) > room:
         panels.pop()
     most = max(room // max(sum(len(panel[-1]) for panel in panels), 1) - _TRACK_COST, _FEWEST_POINTS)
-    return [
-        Panel(
-            title,
-            unit,
-            [_track(label, traces[name].seconds, traces[name].values / size, most) for name, label in present],
-        )
-        for title, unit, size, present in panels
-    ]
+    found = []
+    for title, unit, size, present in panels:
+        tracks = [_track(label, traces[name].seconds, traces[name].values / size, most) for name, label in present]
+        found.append(Panel(title, unit, tracks))
+    return found

@@ -11,13 +11,17 @@ from innobench.stats.risk import least_factor
 from innobench.stats.variance import Floats, Integers, Scatter, independence, moderate
 
 
+def _pairs(logs: Floats) -> Floats:
+    first, second = np.triu_indices(len(logs), 1)
+    return logs[second] - logs[first]
+
+
 def differences(logs: Floats, tiers: Integers, least: float = 0) -> list[Estimate]:
     """Each later contender minus the first, at each point. `logs` has a table for each contender.
 
     No value counts as having less variance than `least`.
     """
-    first, second = np.triu_indices(len(logs), 1)
-    pairs = Scatter.of(logs[second] - logs[first])
+    pairs = Scatter.of(_pairs(logs))
     variance, freedom = np.full((2, *pairs.counts.shape), np.nan)
     if (rows := pairs.freedom.any(axis=0)).any():
         variance[:, rows], freedom[:, rows] = _noise(logs[:, rows], tiers[rows], least)
@@ -27,8 +31,7 @@ def differences(logs: Floats, tiers: Integers, least: float = 0) -> list[Estimat
 
 def _noise(logs: Floats, tiers: Integers, least: float) -> tuple[Floats, Floats]:
     """The variance of a block's difference and its degrees of freedom, by pair and point."""
-    first, second = np.triu_indices(len(logs), 1)
-    pairs, sides = Scatter.of(logs[second] - logs[first]), Scatter.of(logs)
+    pairs, sides = Scatter.of(_pairs(logs)), Scatter.of(logs)
     seen, seen_freedom = np.maximum(pairs.variance, 2 * least), pairs.freedom
     pooled = (seen * seen_freedom).sum(axis=0) / seen_freedom.sum(axis=0)
     worth = independence(np.hstack(list(pairs.residuals)), tiers)
@@ -78,8 +81,7 @@ def headlines(logs: Floats, tiers: Integers) -> list[Estimate]:
     known = np.isfinite(logs)
     if len(logs) == 2 or logs.shape[2] < 2 or not known.size or not known.all():
         return []
-    first, second = np.triu_indices(len(logs), 1)
-    pairs = logs[second] - logs[first]
+    pairs = _pairs(logs)
     starts = np.stack([pairs[:, tiers == tier].sum(axis=1) for tier in np.unique(tiers)], axis=1) / len(tiers)
     parts, repeats = Scatter.of(starts).variance, logs.shape[2]
     typical = parts.mean(axis=0)

@@ -49,6 +49,11 @@ def by_point(table: Floats, tiers: Integers, least: float = 0) -> Estimate:
     return Estimate(scatter.means, variance, freedom, scatter.counts)
 
 
+def of_sample(logs: Floats) -> Estimate:
+    """The repeats of a single point."""
+    return by_point(logs[None], np.zeros(1, dtype=np.int64))
+
+
 def overall(table: Floats, tiers: Integers) -> Estimate:
     """The mean of the rows' means, as an estimate of length one. Every row must have a value.
 

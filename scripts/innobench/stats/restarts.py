@@ -5,7 +5,7 @@ offset through every repeat and point, so that variance is added whole, and no n
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,8 +45,7 @@ class RestartNoise:
         """By the restarts that were seen, or by the floor, whichever gives the wider interval."""
         seen = _plus(estimate, self.count * self.variance, self.freedom)
         # Both of its parts may rest on the same few restarts.
-        seen_freedom = np.minimum(seen.freedom, np.maximum(estimate.freedom, self.freedom))
-        seen = Estimate(seen.mean, seen.variance, seen_freedom, seen.repeats)
+        seen = replace(seen, freedom=np.minimum(seen.freedom, np.maximum(estimate.freedom, self.freedom)))
         floor = _plus(estimate, self.count * LEAST_RESTART_NOISE**2, np.inf)
         wider = seen.half_width(risk) > floor.half_width(risk)
         variance, freedom = np.where(wider, seen.variance, floor.variance), np.where(wider, seen.freedom, floor.freedom)

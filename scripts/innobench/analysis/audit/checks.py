@@ -14,6 +14,8 @@ from innobench.results.reader import Campaign
 from innobench.settings.known.file_io import ASYNC_IO, native_back_ends
 from innobench.settings.model import DEFAULT, Target
 
+_OWN_DEFAULTS = "The suite leaves settings at their defaults. Those are each build's own, and may not be its vendor's."
+
 
 def audit(campaign: Campaign) -> Audit:
     groups = gather(campaign)
@@ -28,7 +30,9 @@ def audit(campaign: Campaign) -> Audit:
         *compare_context(campaign),
         *unapplied(campaign, groups, {difference.subject for difference in unequal}),
     ]
-    notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal), *_defaults(campaign)]
+    notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal)]
+    if any(DEFAULT in contender.settings.values() for contender in campaign.manifest.contenders):
+        notes.append(_OWN_DEFAULTS)
     notes += dict.fromkeys(note for start in campaign.starts.values() for note in start.dataset_notes)
     notes += [
         f"{difference.subject} was {spread(campaign, difference.values)}. "
@@ -68,8 +72,3 @@ def _async_io(campaign: Campaign, groups: list[Group], equal: dict[str, str]) ->
     untold = {server.contender.id for group in groups for server in group if not server.effective(ASYNC_IO)}
     if labels := [contender.label for contender in campaign.manifest.contenders if contender.id in untold]:
         yield f"The stored files do not tell which asynchronous I/O back end ran on {', '.join(labels)}."
-
-
-def _defaults(campaign: Campaign) -> Iterator[str]:
-    if any(DEFAULT in contender.settings.values() for contender in campaign.manifest.contenders):
-        yield "The suite leaves settings at their defaults. Those are each build's own, and may not be its vendor's."

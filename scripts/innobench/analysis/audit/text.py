@@ -15,19 +15,13 @@ HEADINGS = {
     "builds": "Came with the builds",
     "asked": "Asked for by the suite",
 }
-_WIDTH = 118
+_WRAPPER = textwrap.TextWrapper(118, initial_indent="  ", subsequent_indent="      ", break_on_hyphens=False)
 _MOST_NAMES = 20
-
-
-def _item(text: str) -> str:
-    return textwrap.fill(
-        printable(text), _WIDTH, initial_indent="  ", subsequent_indent="      ", break_on_hyphens=False
-    )
 
 
 def _section(heading: str, items: list[str]) -> Iterator[str]:
     if items:
-        yield "\n".join([heading, *map(_item, items)])
+        yield "\n".join([heading, *(_WRAPPER.fill(printable(item)) for item in items)])
 
 
 def _others(campaign: Campaign, audit: Audit, in_full: bool) -> list[str]:

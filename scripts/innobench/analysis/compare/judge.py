@@ -14,10 +14,10 @@ from innobench.stats.restarts import RestartNoise
 from innobench.stats.risk import RISK, headline_risk, point_risk, share_of_look
 from innobench.stats.variance import Floats, Integers
 
-MOST_REPEATS = 1000
+_MOST_REPEATS = 1000
 # Below one in five, since this is an average over true differences and some of those are much harder to settle.
 _STILL_OPEN = 0.13
-_TOTALS = np.unique(np.geomspace(2, MOST_REPEATS, 90).round().astype(np.int64))
+_TOTALS = np.unique(np.geomspace(2, _MOST_REPEATS, 90).round().astype(np.int64))
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,6 @@ class Design:
     metrics: int = len(DEFAULT_METRICS)
     kinds: int = 1
     advise: bool = True
-
-    def shares(self, repeats: Integers) -> Floats:
-        looks = self.looks
-        return np.array([1.0 if looks is None else share_of_look(int(count), *looks) for count in repeats])
 
 
 @dataclass(frozen=True)
@@ -95,7 +91,8 @@ def ratio_of(ours: Estimate, theirs: Estimate) -> Judgement:
 def _judgements(
     measured: Estimate, risk: float, metric: str, design: Design, restarts: RestartNoise | None = None
 ) -> list[Judgement | None]:
-    risks = risk * design.shares(measured.repeats)
+    shares = [share_of_look(int(count), *design.looks) if design.looks else 1.0 for count in measured.repeats]
+    risks = risk * np.array(shares)
     estimate = restarts.widen(measured, risks) if restarts else measured
     lasting = estimate.variance - measured.variance
     halves = np.maximum(estimate.half_width(risks), METRICS[metric].resolution)

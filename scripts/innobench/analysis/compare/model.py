@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from innobench.analysis.failure_kinds import FailureKind, Rise
+from innobench.analysis.failures import FailureKind, Rise
 from innobench.analysis.method import Method, method_of
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.analysis.slo.model import SloRate
@@ -130,17 +130,14 @@ class Headline(PairJudgement):
     def sentence(self) -> str:
         name, baseline = self.contender_label, self.baseline_label
         opening = {
-            "faster": f"{name} is faster than {baseline}",
-            "slower": f"{name} is slower than {baseline}",
             "equivalent": f"{name} is equivalent to {baseline}",
             "inconclusive": f"{name} against {baseline} is inconclusive",
-        }[self.verdict]
+        }.get(self.verdict, f"{name} is {self.verdict} than {baseline}")
         bounds = [ratio_figure(bound) for bound in (self.low, self.high) if bound is not None]
         interval = " to ".join(bounds) or "single runs, no interval"
-        over = f"over {self.extent}"
         advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
         advice += f" Caution: {caution_text(self.cautions)}." if self.cautions else ""
-        return f"{opening}: {METRICS[self.metric].name} ×{self.ratio:.3f} ({interval}) {over}.{advice}"
+        return f"{opening}: {METRICS[self.metric].name} ×{self.ratio:.3f} ({interval}) over {self.extent}.{advice}"
 
 
 class ErrorRise(Record):

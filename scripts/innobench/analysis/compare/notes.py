@@ -1,6 +1,6 @@
 """What keeps two results from being compared, and what a comparison's intervals do not cover."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from innobench.analysis import differences
 from innobench.analysis.compare.cautions import built_differently
@@ -10,11 +10,7 @@ from innobench.model.cell import Point
 from innobench.util.text import listing
 
 
-def caveats(pairs: Sequence[tuple[ContenderResults, ContenderResults]]) -> list[str]:
-    return list(dict.fromkeys(note for ours, theirs in pairs for note in _caveats(ours, theirs)))
-
-
-def _caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
+def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     new, old = ours.campaign.manifest, theirs.campaign.manifest
     if new.demonstration or old.demonstration:
         yield "This is a demonstration: its runs are too short and too small to rank engines."

@@ -9,14 +9,14 @@ from functools import cache
 import numpy as np
 
 from innobench.analysis import failures
-from innobench.analysis.compare.gaps import unsound
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.model import Ranking, ValueJudgement, deciding_metric
 from innobench.analysis.compare.tradeoffs import given_up
 from innobench.analysis.metrics import METRICS, goal_of
-from innobench.analysis.points import ContenderResults, order, tiers_of
+from innobench.analysis.points import ContenderResults, order, tiers_of, unsound
 from innobench.model.cell import Point
 from innobench.model.contender import Swept
+from innobench.stats.variance import Scatter
 from innobench.util.grouping import grouped
 from innobench.util.text import count
 
@@ -52,10 +52,8 @@ def _of_tier(sides: Sides, points: Sequence[Point], metric: str, design: Design)
     values = np.stack([side.table(points, metric, repeats) for side in sides.values()])
     refused = [[bool(unsound([side.points[point]], metric)) for point in points] for side in sides.values()]
     values[np.array(refused)] = np.nan
-    known = np.isfinite(values).sum(axis=2) > 0
-    logs = np.log(values) * METRICS[metric].sign
-    counts = np.isfinite(logs).sum(axis=2)
-    scores = logs.sum(axis=2, where=np.isfinite(logs)) / np.where(counts > 0, counts, np.nan)
+    scores = Scatter.of(np.log(values) * METRICS[metric].sign).means
+    known = np.isfinite(scores)
     measured = np.flatnonzero(known.any(axis=1)).tolist()
     # Any value could have come out best by luck, so the risk is shared among all pairs.
     design = replace(design, contenders=math.comb(len(measured), 2) + 1, metrics=1, advise=False)

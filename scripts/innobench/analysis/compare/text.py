@@ -1,7 +1,7 @@
 """A comparison as text for a terminal, Markdown for a pull request, or JSON."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from innobench.analysis.compare.gate import Gate
@@ -143,23 +143,24 @@ def as_markdown(comparison: Comparison, gate: Gate | None = None) -> str:
     lines = [f"### innobench: gate {gate.outcome}" if gate else "### innobench: comparison", ""]
     if gate:
         lines += [*(f"- {_escape(reason)}" for reason in gate.reasons), ""]
-    lines += _markdown_head(["contender", "baseline", "metric", "ratio [interval]", "points", "verdict"], "<<<<><")
+    summary = [["contender", "baseline", "metric", "ratio [interval]", "points", "verdict"]]
     for headline in comparison.headlines:
         names = map(_escape, (headline.contender_label, headline.baseline_label))
         verdict = f"**{headline.verdict}**" if headline.verdict in ("faster", "slower") else _verdict_text(headline)
         verdict += _markdown_caution(_cautions(headline))
         points = headline.method.mark(str(headline.points), " ")
-        lines.append(_markdown_row([*names, METRICS[headline.metric].name, ratio_text(headline), points, verdict]))
+        summary.append([*names, METRICS[headline.metric].name, ratio_text(headline), points, verdict])
+    lines += _markdown_table(summary, "<<<<><")
     if sentences := error_sentences(comparison, gate) + sweep_sentences(comparison):
         lines += ["", *(f"- {_escape(sentence)}" for sentence in sentences)]
     for title, (header, *rows), align, _ in comparison.goal_tables:
-        lines += ["", title, "", *_markdown_head(header, align), *(_markdown_row(map(_escape, row)) for row in rows)]
+        lines += ["", title, "", *_markdown_table([header, *(map(_escape, row) for row in rows)], align)]
     for headline in comparison.headlines:
         title, (header, *rows), align, cautions = verdict_table(comparison, headline)
-        lines += ["", f"<details><summary>{_escape(title)}</summary>", "", *_markdown_head(header, align)]
-        for (place, *figures, verdict), warnings in zip(rows, cautions, strict=True):
-            lines.append(_markdown_row([_escape(place), *figures, verdict + _markdown_caution(warnings)]))
-        lines += ["", "</details>"]
+        for row, warnings in zip(rows, cautions, strict=True):
+            row[0], row[-1] = _escape(row[0]), row[-1] + _markdown_caution(warnings)
+        table = _markdown_table([header, *rows], align)
+        lines += ["", f"<details><summary>{_escape(title)}</summary>", "", *table, "", "</details>"]
     return "\n".join([*lines, "", *(f"- {_escape(note)}" for note in _notes(comparison))])
 
 
@@ -167,9 +168,6 @@ def _markdown_caution(warnings: list[str]) -> str:
     return f" (caution: {_escape('; '.join(warnings))})" if warnings else ""
 
 
-def _markdown_head(header: list[str], align: str) -> list[str]:
-    return [_markdown_row(header), "|" + "".join("--:|" if side == ">" else "---|" for side in align)]
-
-
-def _markdown_row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+def _markdown_table(rows: Sequence[Iterable[str]], align: str) -> list[str]:
+    header, *body = (f"| {' | '.join(cells)} |" for cells in rows)
+    return [header, "|" + "".join("--:|" if side == ">" else "---|" for side in align), *body]

@@ -9,14 +9,13 @@ import numpy as np
 
 from innobench.analysis import failures
 from innobench.analysis.compare import cautions
-from innobench.analysis.compare.gaps import unmeasured, unsound
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.model import Comparison, ErrorRise, Gap, Headline, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle
 from innobench.analysis.compare.ranking import rankings
 from innobench.analysis.method import Method
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of
-from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of
+from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of, unmeasured, unsound
 from innobench.analysis.slo.table import with_rates
 from innobench.model.cell import Point
 from innobench.model.contender import Contender
@@ -153,7 +152,7 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
         headlines=[headline for _, headline, _ in found if headline],
         points=[result for _, _, results in found for result in results],
         gaps=gaps,
-        notes=[*caveats(pairs), *cautions.explanations(sides)],
+        notes=[*dict.fromkeys(note for pair in pairs for note in caveats(*pair)), *cautions.explanations(sides)],
         errors=[rise for pair in pairs for rise in rises[pair]],
     )
 
@@ -261,11 +260,11 @@ def _records(
 ) -> tuple[Headline | None, list[PointJudgement]]:
     ours, theirs = pair
     sides = _labelled(pair)
-    _, baseline_label = sides
+    label, baseline_label = sides
     who = {
         "metric": metric,
         "contender": ours.contender.id,
-        "contender_label": ours.contender.label,
+        "contender_label": label,
         "baseline": theirs.contender.id,
         "baseline_label": baseline_label,
         "paired": judged.paired,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from innobench.analysis.diagnosis.bottleneck import bottleneck, shares_full_cpus
 from innobench.analysis.diagnosis.usage import HostUsage, Usage
+from innobench.analysis.raw import CLIPPING
 from innobench.model.latency_target import CLIPPED_MS
 from innobench.stats import steady
 from innobench.util.units import MIB, format_size
@@ -52,12 +53,10 @@ def _retries(usage: Usage) -> str | None:
 
 def _clipped(usage: Usage) -> str | None:
     printed = usage.run.summary.percentiles if usage.run.summary else {}
-    clipped = [
-        percent for percent in sorted({50, 95, 99, *printed}) if (usage.run.percentile(percent) or 0) >= CLIPPED_MS
-    ]
-    if not clipped:
-        return None
-    return f"sysbench's percentiles stop at {CLIPPED_MS:,.0f} ms, so p{clipped[0]:g} and above are only lower bounds."
+    for percent in sorted({50, 95, 99, *printed}):
+        if (usage.run.percentile(percent) or 0) >= CLIPPED_MS:
+            return f"{CLIPPING}, so p{percent:g} and above are only lower bounds."
+    return None
 
 
 def _stalls(usage: Usage) -> str | None:

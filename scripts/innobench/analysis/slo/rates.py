@@ -9,7 +9,7 @@ from innobench.analysis.points import ContenderResults, PointResult, mean
 from innobench.analysis.slo.model import SloRate
 from innobench.analysis.slo.searches import CellSearch, no_answer, searches_of, target_of
 from innobench.model.latency_target import LatencyTarget
-from innobench.stats.estimate import by_point
+from innobench.stats.estimate import of_sample
 from innobench.stats.rate_search import Bracket
 from innobench.stats.risk import RISK
 from innobench.util.text import count
@@ -24,10 +24,7 @@ def interval(brackets: Sequence[Bracket]) -> tuple[float, float, float | None]:
     """The rate, and an interval that runs from below the rates that held to above those that missed."""
     held = [float(bracket.held) for bracket in brackets if bracket.held]
     missed = [float(bracket.missed) for bracket in brackets if bracket.missed]
-    spread = 1.0
-    if len(held) > 1:
-        estimate = by_point(np.log([held]), np.zeros(1, dtype=np.int64))
-        spread = math.exp(estimate.half_width(RISK)[0])
+    spread = math.exp(of_sample(np.log(held)).half_width(RISK)[0]) if len(held) > 1 else 1.0
     return mean(held), mean(held) / spread, mean(missed) * spread if len(missed) == len(held) else None
 
 

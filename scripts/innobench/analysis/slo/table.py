@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from innobench.analysis.compare.model import Comparison, TextTable, describe
 from innobench.analysis.points import ContenderResults, order
-from innobench.analysis.slo import words
-from innobench.analysis.slo.model import SloRate
+from innobench.analysis.slo.model import SloRate, range_notes, title
 from innobench.analysis.slo.rates import rates_of
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
@@ -17,7 +16,7 @@ def _tables(every_rate: Sequence[SloRate]) -> Iterator[TextTable]:
     for target, rates in grouped(every_rate, lambda rate: rate.target).items():
         rows = [["workload, pool", "threads", "contender", "rate", "range", "no limit"]]
         rows += [_row(rate) for rate in sorted(rates, key=lambda rate: order(rate.point))]
-        yield TextTable(f"{words.title(target)} (TPS)", rows, "<><>>>")
+        yield TextTable(f"{title(target)} (TPS)", rows, "<><>>>")
 
 
 def with_rates(
@@ -32,7 +31,7 @@ def with_rates(
 def _row(rate: SloRate) -> list[str]:
     place = [f"{rate.point.workload}, {format_size(rate.point.buffer_pool_bytes)}", str(rate.point.threads)]
     unlimited = f"{rate.unlimited_tps:,.0f}" if rate.unlimited_tps else ""
-    return [*place, rate.contender_label, words.rate_text(rate), words.range_text(rate), unlimited]
+    return [*place, rate.contender_label, rate.rate_text, rate.range_text, unlimited]
 
 
 def _notes(every_rate: Sequence[SloRate]) -> list[str]:
@@ -41,4 +40,4 @@ def _notes(every_rate: Sequence[SloRate]) -> list[str]:
         f"{listing(rate.contender_label for rate in rates)} at {describe(point)}: {note}"
         for (point, note), rates in alike.items()
     ]
-    return [*remarks, *words.range_notes(every_rate)]
+    return [*remarks, *range_notes(every_rate)]

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from innobench.analysis import failures, raw
 from innobench.analysis.compare import cautions
-from innobench.analysis.compare.gaps import unmeasured, unsound
 from innobench.analysis.metrics import METRICS
-from innobench.analysis.points import ContenderResults, results_of
+from innobench.analysis.points import ContenderResults, results_of, unmeasured, unsound
 from innobench.campaign.planning import make_plan
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from innobench.analysis.compare.model import ratio_figure
-from innobench.stats.estimate import by_point
+from innobench.stats.estimate import of_sample
 from innobench.stats.risk import RISK
 from innobench.util.record import Record
 
@@ -37,12 +37,18 @@ class Change(Record):
         """Whether this change is shown, and goes the same way as the other."""
         return self.shown and self.size * other.size > 0
 
-    def __str__(self) -> str:
-        ratio = f"×{math.exp(self.size):.3f}"
+    @property
+    def ratios(self) -> tuple[float, float | None, float | None]:
+        """The change as a ratio, and the bounds of that."""
         if self.half_width is None:
-            return ratio
+            return math.exp(self.size), None, None
         low, high = (math.exp(min(self.size + sign * self.half_width, 700)) for sign in (-1, 1))
-        return f"{ratio} ({ratio_figure(low)} to {ratio_figure(high)})"
+        return math.exp(self.size), low, high
+
+    def __str__(self) -> str:
+        ratio, low, high = self.ratios
+        bounds = "" if low is None or high is None else f" ({ratio_figure(low)} to {ratio_figure(high)})"
+        return f"×{ratio:.3f}{bounds}"
 
 
 @dataclass
@@ -53,17 +59,10 @@ class Evidence:
     resolution: float = 0
     blocks: list[Block] = field(default_factory=list)
 
-    def gather(self, measure: Measure, name: str, settled: Callable[["Evidence"], bool]) -> "Evidence":
-        for number in range(1, ROUNDS + 1):
-            self.blocks += measure(f"{name}-{number}", list(dict.fromkeys(self.engines)))
-            if settled(self):
-                break
-        return self
-
     def contrast(self, *terms: tuple[float, str]) -> Change:
         """A weighted sum of logarithms within each block, so that drift of the host cancels."""
         row = [sum(weight * math.log(block[engine]) for weight, engine in terms) for block in self.blocks]
-        estimate = by_point(np.array([row]), np.zeros(1, dtype=np.int64))
+        estimate = of_sample(np.array(row))
         half = float(estimate.half_width(RISK / ROUNDS)[0])
         return Change(size=estimate.mean[0], half_width=max(half, self.resolution) if math.isfinite(half) else None)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from innobench.jobs.bisect.evidence import Change, Evidence, Measure
+from innobench.jobs.bisect.evidence import ROUNDS, Change, Evidence, Measure
 from innobench.util.errors import InputError
 from innobench.util.record import Record
 
@@ -55,9 +55,8 @@ class Search:
         )
         whole = ends.change(good, bad)
         if whole.within(bound) or not whole.shown:
-            return Bisection(
-                kind="unchanged" if whole.within(bound) else "noisy", last_good=good, first_bad=bad, whole=whole
-            )
+            kind: Kind = "unchanged" if whole.within(bound) else "noisy"
+            return Bisection(kind=kind, last_good=good, first_bad=bad, whole=whole)
         if len(self.releases) == 2:
             return Bisection(kind="found", last_good=good, first_bad=bad, whole=whole, step=whole)
         suspects = list(self.releases)
@@ -73,7 +72,12 @@ class Search:
         return self._confirm(suspects[0], suspects[1], whole)
 
     def _gather(self, name: str, engines: Sequence[str], settled: Callable[[Evidence], bool]) -> Evidence:
-        return Evidence(engines, self.resolution).gather(self.measure, name, settled)
+        seen = Evidence(engines, self.resolution)
+        for number in range(1, ROUNDS + 1):
+            seen.blocks += self.measure(f"{name}-{number}", list(dict.fromkeys(engines)))
+            if settled(seen):
+                break
+        return seen
 
     def _try(self, engine: str, whole: Change) -> tuple[TriedRelease, bool]:
         """Where a release stands, and whether it is nearer to the bad end."""
@@ -112,7 +116,8 @@ class Search:
             kind, whole, step = self._kind(seen, first_whole), seen.change(good, bad), seen.change(before, after)
         if kind == "found" and self.releases.index(after) - self.releases.index(before) > 1:
             kind = "range"
-        if kind == "gradual" and not step.towards(whole) and self._went_astray():
+        # Without a release that stood between the ends, a missing step more likely means a wrong turn.
+        if kind == "gradual" and not step.towards(whole) and all(tried.side != "between" for tried in self.steps):
             kind = "noisy"
         if kind in ("gradual", "noisy"):
             before, after = good, bad
@@ -124,10 +129,6 @@ class Search:
             step=step if kind in ("found", "range") else None,
             steps=sorted(self.steps, key=lambda step: self.releases.index(step.engine)),
         )
-
-    def _went_astray(self) -> bool:
-        """Without a release that stood between the ends, a missing step more likely means a wrong turn."""
-        return not any(step.side == "between" for step in self.steps)
 
     @staticmethod
     def _kind(seen: Evidence, whole: Change) -> Kind:

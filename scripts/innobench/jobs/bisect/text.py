@@ -1,7 +1,7 @@
 """A search's answer in words, and as JSON."""
 
-import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from innobench.jobs.bisect.evidence import Change
@@ -56,10 +56,4 @@ def as_document(
 
 
 def _ratio(change: Change | None) -> dict[str, float | None]:
-    found: dict[str, float | None] = dict.fromkeys(("ratio", "low", "high"))
-    if change:
-        found["ratio"] = math.exp(change.size)
-        if change.half_width is not None:
-            found["low"] = math.exp(change.size - change.half_width)
-            found["high"] = math.exp(min(change.size + change.half_width, 700))
-    return found
+    return dict(zip_longest(("ratio", "low", "high"), change.ratios if change else ()))

@@ -16,7 +16,6 @@ import typer
 from innobench.cli.common import Literals, ManyDirectories, option
 from innobench.cli.streams import output_is_unread
 from innobench.jobs.export import table_files, tables
-from innobench.jobs.export.recognising import is_export
 from innobench.results.folders import campaign_folders, each_campaign
 from innobench.results.targets import check_target
 from innobench.util.errors import InputError
@@ -71,7 +70,7 @@ def export(
     layout = layout or endings.get(out.suffix.lower() if out else "", ExportFormat.CSV)
     chosen = tables.MetricChoice([name.strip() for name in (metrics or "").split(",") if name.strip()])
     if out:
-        check_target(out, folders, f"{table}.{layout}", is_export)
+        check_target(out, folders, f"{table}.{layout}", table_files.is_export)
     campaigns = [replace(campaign, literals=literals) for campaign in each_campaign(folders)]
     columns = tables.columns_of(campaigns, table, chosen)
     pieces: table_files.Pieces

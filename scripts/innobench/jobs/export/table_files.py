@@ -1,15 +1,23 @@
-"""Frames as CSV, JSON or Parquet, written piece by piece. `columns` has the type of each column by its name."""
+"""Frames as CSV, JSON or Parquet, written piece by piece, and telling such a file from a user's own table.
+
+`columns` has the type of each column by its name.
+"""
 
 import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from innobench.analysis import frames
+from innobench.analysis.frames import further_metrics
+from innobench.jobs.export import tables
+from innobench.results.targets import beginning
 
 Pieces = Iterable[pd.DataFrame]
 
@@ -18,6 +26,9 @@ _FORMULA = re.compile('(^|[;\t\r\n])(?=[\\s"\ufeff]*[-+=@－＋＝＠])')  # noq
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # These are floats in a frame only so that they can be NaN.
 _COUNTS = ("rate", "count", "retries")
+_NO_ROWS = b"[\n]\n"
+# Every table begins with this many columns that say what a row is. --metrics never leaves them out.
+_LEADING = 5
 
 
 def as_text(value: str) -> str:
@@ -64,7 +75,7 @@ def write_json(columns: Mapping[str, str], pieces: Pieces, stream: BinaryIO) -> 
         if rows := [*map(", ".join, _rows(columns, piece, lambda name, value: f'"{name}": {json.dumps(value)}'))]:
             stream.write((opening + "\n{" + "},\n{".join(rows) + "}").encode())
             opening = ","
-    stream.write(b"[\n]\n" if opening == "[" else b"\n]\n")
+    stream.write(_NO_ROWS if opening == "[" else b"\n]\n")
 
 
 def write_parquet(columns: Mapping[str, str], pieces: Pieces, stream: BinaryIO) -> None:
@@ -74,3 +85,32 @@ def write_parquet(columns: Mapping[str, str], pieces: Pieces, stream: BinaryIO) 
     schema = writer.make_metadata(frames.from_rows([], columns), object_encoding="utf8", index_cols=[])
     groups = (piece[list(columns)] for piece in pieces)
     writer.write_simple(stream, groups, schema, compression="ZSTD", stats=False)
+
+
+def _columns(path: Path) -> list[str]:
+    start = beginning(path, 2**16)
+    if start.startswith(b"PAR1"):
+        from fastparquet import ParquetFile
+
+        # A damaged file makes the library raise errors of many kinds.
+        with suppress(Exception), path.open("rb") as file:
+            return list(ParquetFile(file).columns)
+        return []
+    first, second, *_ = [*start.decode(errors="replace").splitlines(), "", ""]
+    if first == "[" and second.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(second.removesuffix(",")))
+    return first.split(",")
+
+
+def is_export(path: Path) -> bool:
+    """Whether it is one of the tables, in any format. One to which a user has added a column is theirs."""
+    if beginning(path, len(_NO_ROWS) + 1) == _NO_ROWS:
+        return True
+    found = _columns(path)
+    optional = [*tables.CAMPAIGN_COLUMNS, *(metric.key for metric in further_metrics())]
+    for columns in tables.COLUMNS.values():
+        known = [*columns, *optional]
+        if found[:_LEADING] == known[:_LEADING] and set(found) <= set(known):
+            return True
+    return False

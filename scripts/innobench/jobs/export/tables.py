@@ -9,7 +9,6 @@ import pandas as pd
 from innobench.analysis import frames, raw
 from innobench.analysis.slo import frames as slo_frames
 from innobench.jobs.upgrade.findings import frame as query_frame
-from innobench.model.cell import Cell
 from innobench.results.reader import Campaign
 from innobench.util.errors import InputError, nearest
 from innobench.util.progress import reporting
@@ -56,9 +55,8 @@ def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) 
     columns = frames.cell_columns(campaigns) if name == "cells" else COLUMNS[name]
     if name == "telemetry":
         # A misspelt name must not show only after a long export. Contenders and scenarios decide what is recorded.
-        kinds = {
-            (campaign, cell.contender, cell.scenario): cell for campaign in campaigns for cell in _recorded(campaign)
-        }
+        valid = ((campaign, cell) for campaign in campaigns for cell in campaign.cells if cell.status == "ok")
+        kinds = {(campaign, cell.contender, cell.scenario): cell for campaign, cell in valid}
         for (campaign, *_), cell in kinds.items():
             if metrics.unknown:
                 list(raw.traces(campaign, cell, metrics.takes))
@@ -67,10 +65,6 @@ def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) 
         columns = {column: kind for column, kind in columns.items() if column not in figures or metrics.takes(column)}
     metrics.check(name)
     return columns
-
-
-def _recorded(campaign: Campaign) -> list[Cell]:
-    return [cell for cell in campaign.cells if cell.status == "ok"]
 
 
 def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoice) -> Iterable[pd.DataFrame]:

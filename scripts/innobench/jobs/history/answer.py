@@ -44,10 +44,6 @@ class HistoryAnswer:
         found = [at for at, path in enumerate(paths) if path.endswith(f"/{name}")]
         return found[0] if len(found) == 1 else None
 
-    @cached_property
-    def _planned(self) -> dict[Lineage, dict[Place, list[int]]]:
-        return {lineage: missing.planned(lineage) for lineage in self.followed}
-
     def _is_called(self, lineage: Lineage, label: str, at: int) -> bool:
         """By the label that it had in that campaign, or has today."""
         had = [appearance.contender.label for index, appearance in lineage.appearances.items() if index <= at]
@@ -55,7 +51,7 @@ class HistoryAnswer:
 
     def _retirement(self, lineage: Lineage, place: Place) -> Retirement | None:
         """It ends as soon as the point is measured again."""
-        indexes = self._planned[lineage][place]
+        indexes = lineage.planned[place]
         for entry in self.accepted.retired:
             if (after := self._index(entry.after)) is None or indexes[-1] > after:
                 continue
@@ -88,9 +84,7 @@ class HistoryAnswer:
             ratios = [series for other in others for series in losses.series_of(other, risk)]
             real = [drop for drop in found if losses.spared_another(drop, ratios)]
             yield from real
-            self.notes += self._slower_host(
-                [drop for drop in found if drop.shown and not any(drop is other for other in real)]
-            )
+            self.notes += self._slower_host([drop for drop in found if drop.shown and drop not in real])
 
     def _slower_host(self, found: Sequence[Drop]) -> Iterator[str]:
         for first, same in list(grouped(found, lambda drop: drop.step.first).items())[-1:]:
@@ -150,7 +144,7 @@ class HistoryAnswer:
                     kind=kind,
                     reason=reason.strip(),
                     points=places,
-                    everywhere=len(places) == len(self._planned[lineage]),
+                    everywhere=len(places) == len(lineage.planned),
                     ids=ids if kind == "dropped" else [],
                     retired=retirement,
                 )
@@ -160,8 +154,8 @@ class HistoryAnswer:
         newest = len(self.campaigns) - 1
         labels = [
             lineage.label
-            for lineage, places in self._planned.items()
-            if any(at[-1] < newest and not missing.is_overdue(at, newest + 1) for at in places.values())
+            for lineage in self.followed
+            if any(at[-1] < newest and not missing.is_overdue(at, newest + 1) for at in lineage.planned.values())
         ]
         if labels:
             yield f"The newest campaign does not plan all points of {listing(labels, 3)}. Earlier ones speak for them."

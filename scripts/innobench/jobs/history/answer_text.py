@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from innobench.analysis.failure_kinds import FAILURE_NAMES, share_text
+from innobench.analysis.failures import FAILURE_NAMES, share_text
 from innobench.analysis.metrics import METRICS
-from innobench.jobs.history.model import Acceptance, History, Loss, Missing, Place, PlaceLoss, Retirement
+from innobench.jobs.history.model import Acceptance, History, Loss, Missing, PlaceLoss, Retirement
 from innobench.report import words
 from innobench.util.grouping import grouped
 from innobench.util.text import capitalised, count, listing, printable, wrap
@@ -23,10 +23,6 @@ class AnswerPart(NamedTuple):
     command: str = ""
 
 
-def _place(place: Place) -> str:
-    return f"{place.heading}, {place.load}"
-
-
 def _amount(loss: PlaceLoss) -> str:
     if loss.ratio is not None:
         return words.change(loss.ratio)
@@ -35,7 +31,7 @@ def _amount(loss: PlaceLoss) -> str:
 
 def _sentence(loss: Loss) -> str:
     largest = sorted(loss.points, key=lambda point: -(point.share or abs(math.log(point.ratio or 1))))
-    places = [f"{_amount(point)} at {_place(point.point)}" for point in largest[:_MOST_POINTS]]
+    places = [f"{_amount(point)} at {point.point}" for point in largest[:_MOST_POINTS]]
     places += [f"less at {count(len(largest) - _MOST_POINTS, 'further point')}"] if largest[_MOST_POINTS:] else []
     names = {key: metric.name for key, metric in METRICS.items()} | FAILURE_NAMES
     return f"{capitalised(names[loss.metric])}: {'; '.join(places)}."
@@ -57,13 +53,12 @@ def _losses(losses: Sequence[Loss], command: str) -> AnswerPart:
     if not (shown := any(loss.shown for loss in losses)):
         sentences.append("That is too much to pass, but it may be noise or the host.")
     sentences.append(f"To accept it, run this with your reason in place of {NO_REASON}:")
-    return AnswerPart(
-        "Standing loss" if shown else "Possible loss", sentences, _with_options(command, "--accept", [first.id])
-    )
+    lead = "Standing loss" if shown else "Possible loss"
+    return AnswerPart(lead, sentences, _with_options(command, "--accept", [first.id]))
 
 
 def _missing(missing: Missing, command: str) -> AnswerPart:
-    places = [_place(place) for place in missing.points[:_MOST_POINTS]]
+    places = [str(place) for place in missing.points[:_MOST_POINTS]]
     places += [count(len(missing.points) - _MOST_POINTS, "further point")] if missing.points[_MOST_POINTS:] else []
     sentence = f"{missing.contender} at {'every point' if missing.everywhere else '; '.join(places)}: {missing.reason}"
     if missing.retired:
@@ -77,10 +72,8 @@ def _missing(missing: Missing, command: str) -> AnswerPart:
 def parts(history: History, command: str) -> Iterator[AnswerPart]:
     """What is settled comes first, and the losses that stand last. `command` is the one that gives this history."""
     for entry in history.unused:
-        unused = (
-            f"The loss of {entry.contender} since {entry.since} was made good, has grown, or is not in this history."
-        )
-        yield AnswerPart("Unused acceptance", [unused, _why(entry)])
+        text = f"The loss of {entry.contender} since {entry.since} was made good, has grown, or is not in this history."
+        yield AnswerPart("Unused acceptance", [text, _why(entry)])
     settled = grouped((loss for loss in history.losses if loss.accepted), lambda loss: (loss.id, id(loss.accepted)))
     yield from (_losses(same, command) for same in settled.values())
     for missing in sorted(history.missing, key=lambda missing: not missing.retired):

@@ -1,14 +1,14 @@
 """From campaigns to their history."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.jobs.history import events
 from innobench.jobs.history.accepted import Accepted
 from innobench.jobs.history.answer import HistoryAnswer
 from innobench.jobs.history.levels import Jump, Levels
-from innobench.jobs.history.lineage import Lineage, fixed_baseline, follow, named_baseline
+from innobench.jobs.history.lineage import fixed_baseline, follow, named_baseline
 from innobench.jobs.history.model import Event, History, LevelChange, Moment, PlaceChange
 from innobench.jobs.history.reading import PastCampaign
 from innobench.util.grouping import grouped
@@ -17,6 +17,10 @@ from innobench.util.text import count, listing
 # The chance that a history without any change shows one, over all its contenders, points and metrics.
 RISK = 0.04
 _FEWEST_CAMPAIGNS = 6
+_RECORDED: dict[str, Callable[[PastCampaign], bool]] = {
+    "host": lambda past: any(host.make for host in past.manifest.hosts.values()),
+    "settings": lambda past: past.manifest.origin == "run" or all(seen.variables for seen in past.appearances),
+}
 
 
 def history_of(
@@ -53,8 +57,12 @@ def history_of(
         for levels, jump in sorted(jumps, key=lambda pair: pair[1].step.first)
     ]
     everything = sorted((pair for told in happened.values() for pair in told), key=lambda pair: pair[0])
+    moments = []
+    for at, campaign in enumerate(campaigns):
+        builds = {lineage.label: lineage.appearances[at].build for lineage in lineages if at in lineage.appearances}
+        moments.append(Moment(campaign=campaign.folder, name=answer.names[at], date=campaign.date, builds=builds))
     return History(
-        campaigns=[_moment(at, campaign, answer.names[at], lineages) for at, campaign in enumerate(campaigns)],
+        campaigns=moments,
         baseline=base.label if base else None,
         changes=changes,
         newest_is_worse=_newest_is_worse(changes, [campaign.folder for campaign in campaigns]),
@@ -72,19 +80,12 @@ def history_of(
     )
 
 
-def _moment(at: int, campaign: PastCampaign, name: str, lineages: Sequence[Lineage]) -> Moment:
-    builds = {lineage.label: lineage.appearances[at].build for lineage in lineages if at in lineage.appearances}
-    return Moment(campaign=campaign.folder, name=name, date=campaign.date, builds=builds)
-
-
 def _change(
     levels: Levels, jump: Jump, campaigns: Sequence[PastCampaign], happened: list[tuple[int, Event]]
 ) -> LevelChange:
     step, size, appearances = jump.step, levels.size(jump), levels.lineage.appearances
-    before, after = (
-        max(at for at in appearances if at < step.earliest),
-        max(at for at in appearances if at <= step.latest),
-    )
+    before = max(at for at in appearances if at < step.earliest)
+    after = max(at for at in appearances if at <= step.latest)
     near = range(min(step.earliest, step.first - 1), max(step.latest, step.first + 1) + 1)
     return LevelChange(
         campaign=campaigns[step.first].folder,
@@ -113,14 +114,6 @@ def _newest_is_worse(changes: Sequence[LevelChange], folders: list[str]) -> bool
     )
 
 
-def _records_host(campaign: PastCampaign) -> bool:
-    return any(host.make for host in campaign.manifest.hosts.values())
-
-
-def _records_settings(campaign: PastCampaign) -> bool:
-    return campaign.manifest.origin == "run" or all(appearance.variables for appearance in campaign.appearances)
-
-
 def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[str]) -> Iterator[str]:
     if undated := [campaign.folder for campaign in campaigns if not campaign.date]:
         whose = "They have no dates" if len(undated) == len(campaigns) else f"There is no date in {listing(undated, 3)}"
@@ -129,12 +122,8 @@ def _notes(campaigns: Sequence[PastCampaign], unmeasured: Sequence[str]) -> Iter
         yield f"With {count(len(campaigns), 'campaign')}, the noise between them is hardly known. `compare` judges two."
     if unmeasured:
         yield f"No campaign has a figure for {listing(METRICS[metric].name for metric in unmeasured)}."
-    unknown = {
-        "host": [campaign.folder for campaign in campaigns if not _records_host(campaign)],
-        "settings": [campaign.folder for campaign in campaigns if not _records_settings(campaign)],
-    }
-    for what, folders in unknown.items():
-        if folders:
+    for what, is_recorded in _RECORDED.items():
+        if folders := [campaign.folder for campaign in campaigns if not is_recorded(campaign)]:
             whose = "any campaign" if len(folders) == len(campaigns) else listing(folders, 3)
             yield f"Not recorded in {whose}: the {what}. A change there cannot be seen."
     if any(campaign.manifest.demonstration for campaign in campaigns):

@@ -12,7 +12,7 @@ import typer
 from innobench.analysis.compare.gate import EXIT_CODES
 from innobench.analysis.metrics import DEFAULT_METRICS, judged_metrics, named
 from innobench.cli.common import ManyDirectories, option
-from innobench.jobs.history import accepted, answer_text, deciding, page, text
+from innobench.jobs.history import accepted, answer_text, page, text
 from innobench.jobs.history.changes import history_of
 from innobench.jobs.history.reading import summarise
 from innobench.results.folders import campaign_folders, each_campaign
@@ -71,7 +71,7 @@ def history(
     has_results = any(trend.contender != found.baseline for trend in found.series)
     if not has_results and not any(missing.kind == "lost" for missing in found.missing):
         raise InputError("these campaigns have no result to follow", *found.notes)
-    if entries := list(deciding.entries(found, accept or [], retire or [], reason or "")):
+    if entries := list(accepted.entries(found, accept or [], retire or [], reason or "")):
         accepted.add(record_file, entries)
         say(f"Recorded in {record_file}")
         found = follow(accepted=accepted.read(record_file))

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from innobench.analysis import failures
-from innobench.analysis.failure_kinds import FAILURE_NAMES, FailureKind, Rise
-from innobench.analysis.failures import Tallies
+from innobench.analysis.failures import FAILURE_NAMES, FailureKind, Rise, Tallies
 from innobench.jobs.history.lineage import Lineage
 from innobench.jobs.history.model import Place
 

@@ -71,16 +71,17 @@ class Levels:
     def least_step(self) -> float:
         return max(_LEAST_STEP, 1.1 * METRICS[self.metric].resolution)
 
+    def known(self, row: int) -> dict[int, float]:
+        """By the index of each campaign that has a figure."""
+        return {at: value for at, value in enumerate(self.logs[row].tolist()) if math.isfinite(value)}
+
     def _planned(self, row: int) -> frozenset[int]:
-        return frozenset(
-            at
-            for at, appearance in self.lineage.appearances.items()
-            if self.places[row] in appearance.figures[self.metric]
-        )
+        appearances = self.lineage.appearances.items()
+        return frozenset(at for at, seen in appearances if self.places[row] in seen.figures[self.metric])
 
     def find_jumps(self, risk: float) -> None:
         """Places that the same campaigns planned are judged together, which finds smaller changes."""
-        rows = [row for row in range(len(self.places)) if np.isfinite(self.logs[row]).any()]
+        rows = [row for row in range(len(self.places)) if self.known(row)]
         for group in grouped(rows, self._planned).values():
             share = risk * len(group) / len(rows) / (2 if len(group) > 1 else 1)
             together = [Jump(step, list(group)) for step in self._steps(group, self.cuts, share)]
@@ -98,9 +99,8 @@ class Levels:
             stretch = series[begin:end]
             stretch[odd := odd_ones(stretch, least)] = np.nan
             self.odd.update(begin + at for at in odd)
-            for step in find_steps(
-                stretch, risk=risk * len(stretch) / len(series), least_step=least, known_noise=noise
-            ):
+            share = risk * len(stretch) / len(series)
+            for step in find_steps(stretch, risk=share, least_step=least, known_noise=noise):
                 yield SeriesStep(begin + step.first, begin + step.earliest, begin + step.latest)
 
     def _add(self, jump: Jump) -> None:
@@ -112,10 +112,12 @@ class Levels:
                 other.rows += self.jumps.pop().rows
                 return
 
+    def jumps_at(self, row: int) -> dict[int, Jump]:
+        """By the first campaign at the new level."""
+        return {jump.step.first: jump for jump in self.jumps if row in jump.rows}
+
     def edges(self, row: int) -> list[int]:
-        return sorted(
-            {0, *self.cuts, *(jump.step.first for jump in self.jumps if row in jump.rows), len(self.logs[row])}
-        )
+        return sorted({0, *self.cuts, *self.jumps_at(row), len(self.logs[row])})
 
     def _level(self, row: int, begin: int, end: int) -> float:
         return _mean(self.logs[row, [at for at in range(begin, end) if at not in self.odd]])

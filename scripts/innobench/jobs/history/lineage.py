@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from innobench.analysis import differences
+from innobench.jobs.history.model import Place
 from innobench.jobs.history.reading import Appearance, PastCampaign
 from innobench.model.contender import Contender
 from innobench.util.errors import InputError, nearest
@@ -41,6 +42,15 @@ class Lineage:
     def label(self) -> str:
         return self.newest.label
 
+    @cached_property
+    def planned(self) -> dict[Place, list[int]]:
+        """The campaigns that planned each point."""
+        found: dict[Place, list[int]] = {}
+        for at, appearance in self.appearances.items():
+            for place in appearance.places:
+                found.setdefault(place, []).append(at)
+        return found
+
     @property
     def rebuilt(self) -> list[int]:
         """The campaigns in which it has another build than before."""
@@ -53,10 +63,9 @@ class Lineage:
     @cached_property
     def changed(self) -> list[int]:
         """The campaigns in which it has another build, or is given other settings. Its figures may then move."""
-        pairs = pairwise(self.appearances.items())
         configured = [
             at
-            for (_, old), (at, new) in pairs
+            for (_, old), (at, new) in pairwise(self.appearances.items())
             if any(found.kind == "settings" for found in differences.contenders(old.contender, new.contender))
         ]
         return sorted({*self.rebuilt, *configured})

@@ -51,8 +51,7 @@ class PointSeries:
     @cached_property
     def values(self) -> dict[int, float]:
         """By the index of the campaign."""
-        logs = enumerate(self.levels.logs[self.row].tolist())
-        return {at: self.sign * value for at, value in logs if math.isfinite(value)}
+        return {at: self.sign * value for at, value in self.levels.known(self.row).items()}
 
     def between(self, begin: int, end: int | None = None, *, odd: bool = False) -> list[float]:
         """Without the campaigns that stand apart, unless `odd` or there are no others."""
@@ -95,7 +94,7 @@ class PointSeries:
         return statistics.fmean(before) - statistics.fmean(after), len(before), len(after)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Drop:
     """A loss at one point. `size` is what is left of it today, and the level that it began lasts until `end`.
 
@@ -158,7 +157,7 @@ def _across_baselines(
 
 def _stretches(series: PointSeries, alone: PointSeries) -> list[_Stretch]:
     """The levels are joined across changes of the baseline, so that any two of them can be compared."""
-    jumps = {jump.step.first: jump for jump in series.levels.jumps if series.row in jump.rows}
+    jumps = series.levels.jumps_at(series.row)
     found: list[_Stretch] = []
     offset = 0.0
     for begin, end in pairwise(series.levels.edges(series.row)):
@@ -172,7 +171,7 @@ def _stretches(series: PointSeries, alone: PointSeries) -> list[_Stretch]:
     return found
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Step:
     """From one level to the next at one point. `best` is the best that later gains have brought back."""
 
@@ -219,7 +218,7 @@ def _standing(steps: Sequence[_Step]) -> Iterator[Drop]:
     """Of one change. A loss may show at a point alone, or only over the points together."""
     alone = [step for step in steps if step.series.shows(step.left, *step.counts)]
     yield from (step.drop(shown=True) for step in alone)
-    if not (rest := [step for step in steps if not any(step is other for other in alone)]):
+    if not (rest := [step for step in steps if step not in alone]):
         return
     size, left = statistics.fmean(step.size for step in rest), statistics.fmean(step.left for step in rest)
     reach = math.hypot(*(step.series.reach(*step.counts) for step in rest)) / len(rest)
@@ -262,8 +261,7 @@ def _below_its_best(series: PointSeries, known: Sequence[Drop]) -> Iterator[Drop
     # The best of many pairs is also high by luck, which is allowed for like the noise of a third value.
     if series.suggests(best - newest - explained, 1, 1, 1):
         last_good = max(at for at, value in values.items() if value > (best + newest) / 2)
-        at = min(at for at in values if at > last_good)
-        yield _possible_drop(series, at, best - newest)
+        yield _possible_drop(series, min(at for at in values if at > last_good), best - newest)
 
 
 def _coming_and_going(series: PointSeries) -> Iterator[Drop]:
@@ -278,13 +276,12 @@ def _coming_and_going(series: PointSeries) -> Iterator[Drop]:
 def _drifting(series: PointSeries) -> Iterator[Drop]:
     """A little lost in each campaign makes no step, and widens what is taken for noise."""
     values = series.latest
-    if len(values) < _NEAR or any(series.row in jump.rows for jump in series.levels.jumps):
+    if len(values) < _NEAR or series.levels.jumps_at(series.row):
         return
     line, freedom = (range(len(values)), list(values.values())), len(values) - 2
     drop, t = -statistics.linear_regression(*line).slope * (len(values) - 1), float(stdtrit(freedom, series.risk))
     if drop > _SMALL and statistics.correlation(*line) < t / math.sqrt(freedom + t**2):
-        at = list(values)[1]
-        yield _possible_drop(series, at, drop)
+        yield _possible_drop(series, list(values)[1], drop)
 
 
 def series_of(levels: Levels, risk: float) -> list[PointSeries]:

@@ -23,15 +23,6 @@ class Lack(NamedTuple):
     reason: str
 
 
-def planned(lineage: Lineage) -> dict[Place, list[int]]:
-    """The indexes of the campaigns that planned each point for this contender."""
-    found: dict[Place, list[int]] = {}
-    for at, appearance in lineage.appearances.items():
-        for place in appearance.places:
-            found.setdefault(place, []).append(at)
-    return found
-
-
 def is_overdue(indexes: Sequence[int], campaigns: int) -> bool:
     """What is measured every few campaigns, such as a weekly suite among nightly ones, is missed by that rhythm."""
     gaps = [later - earlier for earlier, later in pairwise(indexes)]
@@ -46,10 +37,14 @@ def lacks(
     asked: Sequence[str],
 ) -> Iterator[Lack]:
     """`followed` has its levels for each metric. Only a metric that was `asked` for is missed if it was never there."""
-    for place, indexes in planned(lineage).items():
+    for place, indexes in lineage.planned.items():
         last = indexes[-1]
         appearance, folder = lineage.appearances[last], campaigns[last].folder
-        series = {levels.metric: _measured(levels, place) for levels in followed if place in levels.places}
+        series = {
+            levels.metric: list(levels.known(levels.places.index(place)))
+            for levels in followed
+            if place in levels.places
+        }
         measured = sorted({at for found in series.values() for at in found})
         since = f"Its last result is in {campaigns[measured[-1]].folder}." if measured else "It never had a result."
         if is_overdue(indexes, len(campaigns)):
@@ -67,10 +62,6 @@ def lacks(
                 if last not in found and (found or metric in asked or not measured):
                     yield Lack(place, "unmeasured", f"{folder} has no figure for {METRICS[metric].name}.")
             yield from _too_few(place, measured, followed[0].cuts)
-
-
-def _measured(levels: Levels, place: Place) -> list[int]:
-    return [at for at, value in enumerate(levels.logs[levels.places.index(place)].tolist()) if math.isfinite(value)]
 
 
 def _too_few(place: Place, measured: Sequence[int], cuts: Sequence[int]) -> Iterator[Lack]:

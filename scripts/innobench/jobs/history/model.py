@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, StringConstraints, computed_field, model_validator
 
 from innobench.analysis.compare.gate import Outcome
-from innobench.analysis.failure_kinds import FAILURE_NAMES
+from innobench.analysis.failures import FAILURE_NAMES
 from innobench.analysis.metrics import judged_metrics
 from innobench.report.terms import SCENARIOS
 from innobench.util.record import Record
@@ -41,6 +41,9 @@ class Place(Record):
     def key(self) -> str:
         """Its name in `--retire`."""
         return "/".join(map(str, filter(None, [self.workload, self.scenario, self.tier, self.threads, self.rate])))
+
+    def __str__(self) -> str:
+        return f"{self.heading}, {self.load}"
 
     @property
     def load(self) -> str:

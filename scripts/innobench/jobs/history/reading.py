@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.analysis.compare.gaps import unsound
 from innobench.analysis.failures import Tallies
 from innobench.analysis.metrics import METRICS
-from innobench.analysis.points import ContenderResults, PointResult, results_of
+from innobench.analysis.points import ContenderResults, PointResult, results_of, unsound
 from innobench.jobs.history.model import Place
 from innobench.model.contender import Contender
 from innobench.model.manifest import Manifest

@@ -75,8 +75,8 @@ def remarks(history: History) -> list[str]:
 def as_text(history: History, command: str) -> str:
     parts = [wrap(extent(history))]
     for changes in together(history):
-        lines = (wrap(line, "  ") for line in details(changes))
-        parts.append("\n".join([wrap(f"{when(changes[0].campaign, changes[0].date)}: {headline(changes)}"), *lines]))
+        heading = wrap(f"{when(changes[0].campaign, changes[0].date)}: {headline(changes)}")
+        parts.append(f"{heading}\n{paragraph(details(changes), '  ')}")
     return "\n\n".join(filter(None, [*parts, paragraph(remarks(history)), answer_text.as_text(history, command)]))
 
 
@@ -90,7 +90,7 @@ def for_github_action_benchmark(history: History) -> list[dict[str, object]]:
         same_way = METRICS[trend.metric].better == METRICS[history.series[0].metric].better
         if same_way and trend.contender != history.baseline and (value := trend.values[-1]):
             whose = f"{trend.contender}: " if len(newest.builds.keys() - {history.baseline}) > 1 else ""
-            name = f"{whose}{METRICS[trend.metric].name}, {trend.point.heading}, {trend.point.load}"
+            name = f"{whose}{METRICS[trend.metric].name}, {trend.point}"
             spread = {"range": f"± {value * error:.3g}"} if (error := trend.errors[-1]) else {}
             build = newest.builds[trend.contender]
             entries.append({"name": name, "unit": unit(trend), "value": value, **spread, "extra": build})

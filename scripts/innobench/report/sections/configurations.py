@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from innobench.analysis.audit.configuration import Configuration, OptionValues
+from innobench.analysis.audit.configuration import Configuration
 from innobench.report import words
 from innobench.report.document import Block, Fold, Live, Row, Section, Table, introduced
 from innobench.report.points import Experiment
@@ -40,15 +40,13 @@ def _static(study: Study, experiment: Experiment, configuration: Configuration) 
     chosen = sorted(
         (option for option in configuration.options if option.chosen), key=lambda option: not option.differs
     )
-    rows = [Row([_name(option), *(_value(option, name) for name in ids)]) for option in chosen]
+    rows = []
+    for option in chosen:
+        values = (_remarked(option.values.get(name, words.GAP), option.marks.get(name)) for name in ids)
+        rows.append(Row([_remarked(option.name, option.meaning), *values]))
     table = Table("", ["Option", *(study.contender(source, name).label for name in ids)], rows)
     yield Fold(f"{experiment.title}: {words.pool(configuration.start.buffer_pool_bytes)}", [table])
 
 
-def _name(option: OptionValues) -> str:
-    return f"{option.name} ({option.meaning})" if option.meaning else option.name
-
-
-def _value(option: OptionValues, contender: str) -> str:
-    mark = option.marks.get(contender)
-    return option.values.get(contender, words.GAP) + (f" ({mark})" if mark else "")
+def _remarked(text: str, remark: str | None) -> str:
+    return f"{text} ({remark})" if remark else text

@@ -97,10 +97,5 @@ def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, 
     offered = max((point.rate or 0 for point in points if point.valid or point.lost["unsustained"]), default=0)
     answer = [f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."] if parts else []
     text = " ".join([*answer, *_failures(points).values()]) or f"The lowest rate ({place}) has not been run."
-    return finding(
-        experiment.title,
-        "Fixed rate",
-        text,
-        [point for point in points if point.gap != "not sustained"],
-        covering(points),
-    )
+    basis = [point for point in points if point.gap != "not sustained"]
+    return finding(experiment.title, "Fixed rate", text, basis, covering(points))

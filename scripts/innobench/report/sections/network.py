@@ -1,6 +1,7 @@
 """What a network between client and server costs."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from innobench.report import drawing, pairs, words
 from innobench.report.caveats import caveats, finding
@@ -22,31 +23,29 @@ _METHOD = (
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims = []
-    for remote in study.experiments:
-        for local in study.experiments:
-            same_load = (local.writes, local.workload) == (remote.writes, remote.workload)
-            if not (same_load and remote.network and not local.network):
-                continue
-            if not (tiers := pairs.matches(remote, local)):
-                blocks.append(Group([Text(pairs.unmatched(remote, local), "note")], pairs.either(remote, local)))
-                continue
-            trips = listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
-            trip = f" A round trip took {trips} ms." if trips else ""
-            everything = [point for tier in tiers.values() for point in pairs.peaks_of(tier)]
-            weaknesses = "; ".join(caveats(everything))
-            parts: list[Block] = [
-                Heading(f"{remote.title} against {local.title}"),
-                Text(_METHOD + trip + (f" Bear in mind: {weaknesses}." if weaknesses else ""), "note"),
-                Charts([_chart(pool, tier) for pool, tier in tiers.items()], everything),
-                _table(tiers),
-            ]
-            blocks.append(Group(parts, covering(everything)))
-            largest = tiers[max(tiers)]
-            place = f"For {remote.workload} with the {words.pool(max(tiers))}"
-            effect = drawing.multiplied({match.contender: match.ratio for match in largest})
-            text = f"{place}, {pairs.change(local, remote, 'a network between client and server')} {effect}{trip}"
-            points = pairs.peaks_of(largest)
-            claims.append(finding("Across scenarios", "Network", text, points))
+    for remote, local in product(study.experiments, repeat=2):
+        same_load = (local.writes, local.workload) == (remote.writes, remote.workload)
+        if not (same_load and remote.network and not local.network):
+            continue
+        if not (tiers := pairs.matches(remote, local)):
+            blocks.append(pairs.unmatched(remote, local))
+            continue
+        trips = listing(words.number(link.round_trip_ms) for link in remote.source.manifest.links)
+        trip = f" A round trip took {trips} ms." if trips else ""
+        everything = pairs.peaks_of(*tiers.values())
+        weaknesses = "; ".join(caveats(everything))
+        parts: list[Block] = [
+            Heading(f"{remote.title} against {local.title}"),
+            Text(_METHOD + trip + (f" Bear in mind: {weaknesses}." if weaknesses else ""), "note"),
+            Charts([_chart(pool, tier) for pool, tier in tiers.items()], everything),
+            _table(tiers),
+        ]
+        blocks.append(Group(parts, covering(everything)))
+        largest = tiers[max(tiers)]
+        place = f"For {remote.workload} with the {words.pool(max(tiers))}"
+        effect = drawing.multiplied({match.contender: match.ratio for match in largest})
+        text = f"{place}, {pairs.change(local, remote, 'a network between client and server')} {effect}{trip}"
+        claims.append(finding("Across scenarios", "Network", text, pairs.peaks_of(largest)))
     return Section("network", "Network overhead", blocks, claims)
 
 

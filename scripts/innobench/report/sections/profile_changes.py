@@ -36,9 +36,8 @@ def build(study: Study) -> Section:
             parts = list(_changes(theirs, profile, title, flame.room_for(len(found))))
             if base.engine.family != contender.engine.family:
                 parts = introduced(_OTHER_FAMILY, parts)
-            blocks.append(
-                Group([Fold(title, parts, not blocks)], within(experiment, profile.key.buffer_pool_bytes, contender))
-            )
+            fold = Fold(title, parts, open=not blocks)
+            blocks.append(Group([fold], within(experiment, profile.key.buffer_pool_bytes, contender)))
     return Section("profile-changes", "Profiles against the baseline", introduced(_METHOD, blocks))
 
 

@@ -42,17 +42,15 @@ def _hosts(source: Source) -> Iterator[Block]:
 
 def _pins(study: Study, source: Source) -> Iterator[Block]:
     contenders = source.manifest.contenders
+    drawn = [study.contender(source, entry.id) for entry in contenders]
     columns = {
-        "Contender": [study.contender(source, entry.id).label for entry in contenders],
+        "Contender": [contender.label for contender in drawn],
         "Version": [entry.engine.version for entry in contenders],
         "Origin": [entry.engine.origin for entry in contenders],
         "Isolation": [entry.isolation for entry in contenders],
     }
     columns = {name: values for name, values in columns.items() if any(values)}
-    rows = [
-        Row(cells, study.contender(source, entry.id))
-        for entry, *cells in zip(contenders, *columns.values(), strict=True)
-    ]
+    rows = [Row(cells, contender) for contender, *cells in zip(drawn, *columns.values(), strict=True)]
     yield Table("", list(columns), rows)
     yield from map(Text, how_reached(contenders))
     builds = [

@@ -19,7 +19,7 @@ def build(study: Study) -> Section:
     claims = []
     for read_only, writing in _pairs(study):
         if not (tiers := pairs.matches(read_only, writing)):
-            blocks.append(Group([Text(pairs.unmatched(read_only, writing), "note")], pairs.either(read_only, writing)))
+            blocks.append(pairs.unmatched(read_only, writing))
             continue
         ratios = {pool: {match.contender: match.ratio for match in tier} for pool, tier in tiers.items()}
         rows = [
@@ -31,7 +31,7 @@ def build(study: Study) -> Section:
         caption = f"Peak of {read_only.title} ÷ peak of {writing.title}"
         scopes = {place: at_tiers(pool) for place, pool in enumerate(tiers, 1)}
         parts: list[Block] = [Table(caption, columns, rows, range(1, len(columns)), scopes=scopes)]
-        everything = [point for tier in tiers.values() for point in pairs.peaks_of(tier)]
+        everything = pairs.peaks_of(*tiers.values())
         if weaknesses := caveats(everything):
             parts.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
         blocks.append(Group(parts, covering(everything)))

@@ -9,6 +9,7 @@ from innobench.report.document import Block, Claim, Fold, Group, Section, Table,
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
 from innobench.report.scope import at_tiers, within
 from innobench.report.study import Study
+from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
 
 PLACE = 45
@@ -23,7 +24,7 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for experiment in study.experiments:
-        tiers = {pool: curves for pool, curves in experiment.curves.items() if any(map(peak, curves.values()))}
+        tiers = {pool: curves for pool, curves in experiment.curves.items() if experiment.peaks[pool]}
         swept = {pool: curves for pool, curves in tiers.items() if len(drawing.thread_levels(curves)) > 1}
         if tiers:
             claims.append(_highest(experiment))
@@ -64,12 +65,8 @@ def _lead(first: ReportPoint, second: ReportPoint) -> str:
         return "; single runs get no verdict"
     if not (result := second.judged_against(first)):
         return "; peaks at different points get no verdict"
-    verdicts = {
-        "slower": ", where it is slower",
-        "equivalent": ", which is equivalent",
-        "faster": ", where it is faster",
-    }
-    lead = verdicts.get(result.verdict, ", and the difference is within the noise")
+    verdicts = {"equivalent": ", which is equivalent", "inconclusive": ", and the difference is within the noise"}
+    lead = verdicts.get(result.verdict, f", where it is {result.verdict}")
     return lead + standing.fewer_repeats(result, first, second)
 
 
@@ -101,12 +98,11 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
             kept = last.over(best)
             if kept.ratio < COLLAPSE and not kept.within_noise:
                 falls.append((kept.ratio, best, last))
-    worst: dict[ReportContender, tuple[float, ReportPoint, ReportPoint]] = {}
-    for fall in sorted(falls, key=lambda fall: fall[0]):
-        worst.setdefault(fall[1].contender, fall)
-    if not worst:
+    if not falls:
         return
-    (share, best, last), *others = worst.values()
+    by_contender = grouped(sorted(falls, key=lambda fall: fall[0]), lambda fall: fall[1].contender)
+    worst = [of_contender[0] for of_contender in by_contender.values()]
+    (share, best, last), *others = worst
     text = (
         f"{best.contender.label} fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
         f"{count(best.threads, 'thread')} to {words.number(last.value())} at {last.threads:,} "
@@ -115,7 +111,7 @@ def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[C
     if others:
         rest = (f"{top.contender.label} ({words.percent(1 - left)})" for left, top, _ in others)
         text += f" {listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
-    points = [point for _, *pair in worst.values() for point in pair]
+    points = [point for _, *pair in worst for point in pair]
     yield finding(experiment.title, "Past the peak", text, points)
 
 

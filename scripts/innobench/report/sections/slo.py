@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from innobench.analysis.compare.model import PointJudgement
-from innobench.analysis.slo.model import SloRate
+from innobench.analysis.slo.model import SloRate, range_notes, title
 from innobench.analysis.slo.rates import rate_at
 from innobench.analysis.slo.searches import searches_of, target_of
-from innobench.analysis.slo.words import range_notes, range_text, rate_text, title
 from innobench.model.latency_target import LatencyTarget
 from innobench.report import drawing, words
 from innobench.report.caveats import finding
@@ -80,7 +79,7 @@ def _table(experiment: Experiment, rates: Rates, target: LatencyTarget, base: Re
     rows = []
     for point, rate in rates.items():
         judged = _judgement(experiment, rate, experiment.ids[base])
-        figures = [rate_text(rate), range_text(rate) or words.GAP, drawing.shown(point), drawing.shown_ratio(judged)]
+        figures = [rate.rate_text, rate.range_text or words.GAP, drawing.shown(point), drawing.shown_ratio(judged)]
         verdict = "baseline" if point.contender is base else words.GAP
         rows.append(row_of(point.contender, *figures, judged.verdict if judged else verdict))
     columns = ["Contender", "Rate, TPS", "Range", "TPS with no limit", "Against the baseline", "Verdict"]
@@ -134,7 +133,7 @@ def _trials(rates: Rates, target: LatencyTarget) -> Table:
 
 def _claim(experiment: Experiment, rates: Rates, target: LatencyTarget, *, places: int) -> Claim:
     found = [
-        f"{rate_text(rate)} TPS on {point.contender.label} ({range_text(rate)})"
+        f"{rate.rate_text} TPS on {point.contender.label} ({rate.range_text})"
         for point, rate in rates.items()
         if rate.rate
     ]

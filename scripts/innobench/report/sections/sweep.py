@@ -105,12 +105,13 @@ def _table(ranked: Sequence[Ranking], owners: Owners) -> Table:
     for ranking in ranked:
         worse = [f"{other.value}: {words.change(other.ratio)} ({standing.interval(other)})" for other in ranking.worse]
         worse += [f"{value}: no result" for value in ranking.missing]
-        best = ranking.best
-        if best is None and ranking.doubt:
+        if ranking.best is not None:
+            best = ranking.best
+        elif ranking.doubt:
             best = f"None: {ranking.reference} measured best, but {ranking.doubt}"
-        elif best is None and ranking.tied:
+        elif ranking.tied:
             best = f"None: {listing([ranking.reference, *ranking.tied])} cannot be told apart"
-        elif best is None:
+        else:
             best = f"None: only {ranking.reference} has a result"
         cells = [ranking.subject, _where(ranking), best, "; ".join(worse) or words.GAP]
         rows.append(Row(cells, owners[ranking.subject, ranking.reference], ranking.points[0].buffer_pool_bytes))

@@ -23,9 +23,8 @@ def build(study: Study) -> Section:
             rows = sorted((row for point in points for row in _rows(point)), key=lambda row: row.cells[1])
             if rows:
                 table = Table("", ["Contender", "Type", *_COLUMNS.values(), "Retries"], rows, range(2, 8))
-                blocks.append(
-                    Group([Fold(f"{experiment.title}: {place}", [table], first)], within(experiment, points[0].pool))
-                )
+                fold = Fold(f"{experiment.title}: {place}", [table], first)
+                blocks.append(Group([fold], within(experiment, points[0].pool)))
                 first = False
     return Section("transactions", "Transaction types", introduced(_METHOD, blocks))
 

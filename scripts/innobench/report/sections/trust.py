@@ -1,8 +1,7 @@
 """How far to trust the findings: noise, fairness, lost cells, unsteady runs, telemetry's flags and the hosts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from innobench.analysis.audit.model import Inequality
 from innobench.analysis.audit.text import HEADINGS
 from innobench.model.cell import CellKey
 from innobench.report import drawing, words
@@ -140,12 +139,12 @@ def _hosts(source: Source) -> str:
 
 def _audit(study: Study, source: Source) -> Iterator[Block]:
     audit = source.audit
-    reasons: dict[str, list[Inequality]] = grouped(audit.differences, lambda difference: difference.reason)
     blocks: list[Block] = []
-    for reason, unequal in reasons.items():
-        items = [
-            Item(found.sentence, at_tiers(*found.tiers) & _among(study, source, found.values)) for found in unequal
-        ]
+    for reason, unequal in grouped(audit.differences, lambda difference: difference.reason).items():
+        items = []
+        for found in unequal:
+            among = Scope(contenders=tuple(study.contender(source, name).index for name in found.values))
+            items.append(Item(found.sentence, at_tiers(*found.tiers) & among))
         blocks += [Heading(HEADINGS[reason]), Bullets(items)]
     if audit.equal:
         rows = [Row(pair) for pair in audit.equal.items()]
@@ -154,10 +153,6 @@ def _audit(study: Study, source: Source) -> Iterator[Block]:
         blocks += [Heading("Other variables that differed"), Text(f"{listing(others, _MOST_ROWS)}.", "note")]
     if blocks:
         yield Fold(f"The audit: {count(len(audit.differences), 'difference')}", blocks)
-
-
-def _among(study: Study, source: Source, ids: Iterable[str]) -> Scope:
-    return Scope(contenders=tuple(study.contender(source, name).index for name in ids))
 
 
 def _cells(study: Study, source: Source) -> Iterator[Block]:

@@ -51,7 +51,7 @@ def build(study: Study) -> Section:
 
 
 def _overall(study: Study, source: Source, experiments: Sequence[Experiment], base: ReportContender) -> Iterator[Claim]:
-    comparison = source.comparison(experiments[0].ids[base])
+    comparison = experiments[0].against(base)
     metric = "tps" if any(experiment.curves for experiment in experiments) else "p95_ms"
     topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
     topic = topic if len(experiments) > 1 else experiments[0].title
@@ -82,10 +82,9 @@ def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[S
 
 
 def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Claim]:
-    source = experiment.source
-    rises = [rise for rise in source.comparison(experiment.ids[base]).errors if experiment.has(rise.point)]
+    rises = [rise for rise in experiment.against(base).errors if experiment.has(rise.point)]
     for name, found in grouped(rises, lambda rise: rise.contender).items():
-        contender = study.contender(source, name)
+        contender = study.contender(experiment.source, name)
         points = experiment.points_of(contender, base)
         text = " ".join(rise_sentences(found))
         yield finding(experiment.title, "Verdict", text, points, within(contender=contender))
@@ -103,9 +102,8 @@ def _kind(rival: Standing) -> str:
 def _summaries(experiment: Experiment, standings: Sequence[Standing]) -> Iterator[Block]:
     """One over all tiers, and one for each that the filter can choose."""
     pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
-    yield Group(
-        [_summary(experiment.title, standings)], at_tiers(*pools) if len(pools) == 1 else Scope(tiers=(NO_CHOICE,))
-    )
+    scope = at_tiers(*pools) if len(pools) == 1 else Scope(tiers=(NO_CHOICE,))
+    yield Group([_summary(experiment.title, standings)], scope)
     for pool in pools if len(pools) > 1 else ():
         in_tier = [there for rival in standings if (there := rival.at(pool)).results]
         yield Group([_summary(f"{experiment.title}, {words.pool(pool)}", in_tier)], Scope(tiers=(pool,)))
@@ -122,7 +120,8 @@ def _summary(title: str, standings: Sequence[Standing]) -> Table:
         ]
     pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
     for pool in pools if len(pools) > 1 else ():
-        columns[f"At {format_size(pool)}"] = [words.change(rival.ratio_at(pool)) for rival in standings]
+        in_tier = (rival.at(pool) for rival in standings)
+        columns[f"At {format_size(pool)}"] = [words.change(there.ratio if there.results else None) for there in in_tier]
     columns["Range over points"] = [rival.extremes for rival in standings]
     figures = range(1, len(columns))
     if any(rival.headline for rival in standings):
@@ -138,12 +137,11 @@ def _summary(title: str, standings: Sequence[Standing]) -> Table:
 
 
 def _points(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Block]:
-    source = experiment.source
     rows = []
-    for result in source.comparison(experiment.ids[base]).points:
+    for result in experiment.against(base).points:
         point = result.point
         if experiment.has(point) and result.metric == deciding_metric(point) and result.low is not None:
-            contender = study.contender(source, result.contender)
+            contender = study.contender(experiment.source, result.contender)
             place = [format_size(point.buffer_pool_bytes), words.load(point), METRICS[result.metric].name]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
             remarks = [result.method.word, caution_text(result.cautions)]

@@ -43,9 +43,8 @@ def _families(experiment: Experiment) -> Families:
 
 def _twins(experiment: Experiment, families: Families) -> Iterator[Text]:
     shown = {contender for members in families.values() for contender in members}
-    if left := [
-        rival.label for rival in experiment.contenders if rival.engine.family in families and rival not in shown
-    ]:
+    related = (rival for rival in experiment.contenders if rival.engine.family in families)
+    if left := [rival.label for rival in related if rival not in shown]:
         yield Text(f"Left out, as further entries of a version that is shown: {listing(left)}.", "note")
 
 

@@ -5,9 +5,9 @@ mean, so only the share still to come can move it. docs/statistics.md says how t
 """
 
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, stdev
 
-from innobench.stats.steady.series import batch_means, deviation
+from innobench.stats.steady.series import batch_means
 
 LOOK_EVERY = 5
 SHORTEST = 20
@@ -28,7 +28,7 @@ def should_stop(tps: Sequence[float], limit: float = 900) -> str | None:
     if (total := sum(tps)) < SLOW_TPS * limit:
         return None
     level, to_come = total / seconds, 1 - seconds / limit
-    if to_come * deviation(batch_means(tps, BATCHES)) > LIKELY_SHIFT * level:
+    if to_come * stdev(batch_means(tps, BATCHES)) > LIKELY_SHIFT * level:
         return None
     # A server that has been at another level, however briefly, may go back there and stay.
     stretches = (fmean(tps[begin : begin + STRETCH]) for begin in range(0, seconds - STRETCH + 1, STRETCH))
