@@ -5,6 +5,7 @@ import shutil
 import signal
 import tarfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -20,6 +21,11 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
 settings.load_profile("seeded")
 
+# pt-mysql-summary takes a quarter of the CPU time of a short campaign. These files test it, or what it could disturb.
+WITH_SUMMARY = """
+    default_socket engines_run overhead_command privacy run_closed_output run_faults run_isolation run_pauses run_smoke
+    users_files
+""".split()  # noqa: SIM905
 COMMON = pytest.StashKey[Path]()
 
 
@@ -73,6 +79,13 @@ def cache(scratch):
         yield scratch / "cache"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def summary_where_it_matters(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INNOBENCH_SKIP_SUMMARY", "0" if request.path.stem.removeprefix("test_") in WITH_SUMMARY else "1")
+        yield
+
+
 @pytest.fixture(scope="session")
 def percona_archive():
     archive = Path(os.environ.get("INNOBENCH_SHARED", "../shared")) / "data" / "percona-2026.tar.xz"
@@ -105,7 +118,5 @@ def smoke_campaign(common):
     from support.command import innobench
 
     isolation = "nspawn" if os.geteuid() == 0 else "none"
-    return sharing.once(
-        common / "smoke",
-        lambda out: innobench("run", "rw-local", "--size", "smoke", "--isolation", isolation, "--out", out),
-    )
+    run = partial(innobench, "run", "rw-local", "--size", "smoke", "--isolation", isolation, "--out")
+    return sharing.once(common / "smoke", partial(run, env={"INNOBENCH_SKIP_SUMMARY": "0"}))

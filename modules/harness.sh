@@ -6,11 +6,13 @@ PYTHONHASHSEED=0 "$python" -B -m compileall -q --invalidation-mode unchecked-has
 printf '%s\n' "$catalogue" >"$out/share/innobench/catalogue.json"
 
 # Python takes nothing from the caller: no modules, no locale files, and no leave to write into the store.
+# The arrays are small, so numpy's threads would only cost time.
 cat >"$out/bin/innobench" <<WRAPPER
 #!$runtimeShell
 unset PYTHONHOME PYTHONSTARTUP PYTHONOPTIMIZE LD_LIBRARY_PATH
 export PYTHONPATH=$out/lib:$modules
 export PYTHONNOUSERSITE=1 PYTHONSAFEPATH=1 PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1 LC_ALL=C
+export OPENBLAS_NUM_THREADS=1
 export INNOBENCH_CATALOGUE=$out/share/innobench/catalogue.json INNOBENCH_SUITES=$source/suites
 exec $python -m innobench "\$@"
 WRAPPER

@@ -37,11 +37,11 @@ def test_only_a_change_of_the_code_blocks_and_the_refusal_gives_the_command(chec
     nix_mirror(checkout, "run", ".", "--", *arguments, "2/2", *second)
     innobench("merge", out, checkout / second[1], "--out", tmp_path / "merged")
 
-    append(checkout / "scripts/innobench/units.py", "# changed\n")
+    append(checkout / "scripts/innobench/util/units.py", "# changed\n")
     harness = open_campaign(out).manifest.closures["innobench"].path
     for program in (harness, f"path:{out}/source"):
         refusal = nix_mirror(checkout, "run", ".", "--", *arguments, "1/2", *first, expect=2).stderr
-        assert "scripts/innobench/units.py" in refusal
+        assert "scripts/innobench/util/units.py" in refusal
         command = re.search(r"To continue with the recorded one, run:\n(.*)", refusal)[1]
         assert (harness in command) == (program == harness)
         done = subprocess.run(["sh", "-c", command], cwd=checkout, capture_output=True, text=True)

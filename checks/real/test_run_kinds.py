@@ -61,6 +61,7 @@ def test_a_contender_runs_on_several_servers_and_only_the_primary_gets_the_load(
     memory = estimate.needs(plan, plan.cells).memory_bytes
     campaign = run_with(kind := WithSpare(), monkeypatch, tmp_path / "out")
     assert [cell.status for cell in campaign.cells] == ["ok"]
+    assert not list(campaign.root.glob("starts/*/pt-mysql-summary.txt")), "conftest.py asks to skip it here"
     assert kind.commits[PRIMARY] > kind.commits["spare"] == 0
     assert not any(server.process.launcher.folder.exists() for server in kind.deployment.servers.values())
     assert estimate.needs(plan, plan.cells).memory_bytes == 2 * memory

@@ -1,5 +1,6 @@
 """One start of a contender, from its warm-up to its end."""
 
+import os
 from pathlib import Path
 
 from innobench import settings
@@ -16,7 +17,7 @@ from innobench.server.protocols import Started
 from innobench.settings.server_files import masked_log
 from innobench.stats import steady
 from innobench.util.text import slug
-from innobench.util.units import exact_size
+from innobench.util.units import exact_size, switch
 
 
 def describe_start(context: Context, first: CellKey, stem: str, started: Started) -> Start:
@@ -92,7 +93,7 @@ class WarmServer:
         files = {"status-after.txt": to_table(self.primary.status())}
         if later := self.primary.error_log().removeprefix(self._log):
             files["error-after.log"] = later
-        if not self.context.directory.has_summary(self._stem):
+        if not (switch(os.environ.get("INNOBENCH_SKIP_SUMMARY")) or self.context.directory.has_summary(self._stem)):
             summary = self.primary.summary()
             files.update({name: text for name, text in summary.files.items() if name == "pt-mysql-summary.txt"})
             for note in summary.notes:

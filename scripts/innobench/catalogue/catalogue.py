@@ -114,7 +114,10 @@ class Catalogue:
         return {"innobench": self._closure_of(self.harness), "tools": self._closure_of(self.tools)}
 
     def _keep(self, path: Path, root: Path) -> Path:
-        return path if handed.graph() else self.runner.build(str(path), root)
+        if not handed.graph():
+            root.parent.mkdir(parents=True, exist_ok=True)
+            store.call([store.program("nix-store"), "--realise", path, "--add-root", root.absolute()])
+        return path
 
 
 def require_linux() -> None:

@@ -1,5 +1,7 @@
-"""The command line. Each command is a function in a module of its name, imported only when it is called."""
+"""The command line. Each command is a function in a module of its own, imported only when it is called."""
 
+import atexit
+import gc
 import os
 import re
 import signal
@@ -20,6 +22,8 @@ def main() -> None:
     from innobench.cli.app import app
 
     streams.install()
+    # Python's last search for garbage takes a tenth of a second once numpy is loaded, and frees nothing that matters.
+    atexit.register(gc.freeze)
     # Closing a terminal loses no campaign. Any other request to stop gets the same orderly ending as Ctrl-C.
     if any(map(os.isatty, range(3))):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
