@@ -28,7 +28,8 @@ class ServerSpec(Record):
     """All that it takes to start one contender's server at one tier.
 
     It has a `pinned` build, or the `login` to a server that already runs. It gets the dataset of its `workload`, on
-    which `other_workloads` run as well.
+    which `other_workloads` run as well. With `administrator`, the client's password also opens an account that has
+    all rights.
     """
 
     contender: Contender
@@ -43,6 +44,7 @@ class ServerSpec(Record):
     demand: settings.Demand
     profiling: bool = False
     count_instructions: bool = False
+    administrator: bool = False
 
     @property
     def build(self) -> Build:

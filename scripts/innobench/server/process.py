@@ -21,6 +21,7 @@ from innobench.util.errors import HostError, RunFault
 from innobench.util.record import Record
 
 PATIENCE = 900
+ADMINISTRATOR = "innobench_admin"
 _PORT_TRIES = 3
 _STOP_SECONDS = 1
 _STILL = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP, psutil.STATUS_ZOMBIE)
@@ -112,6 +113,10 @@ class Mysqld(Session):
             self.query(f"CREATE DATABASE IF NOT EXISTS {name}")
             self.query(f"GRANT ALL ON {name.replace('%', '%%')}.* TO sbtest@%s", address.client)
         return sql.Endpoint(host=address.host, port=self.port, user="sbtest", password=password, database=databases[0])
+
+    def admit_administrator(self, address: Address, password: str) -> None:
+        self.query(f"CREATE USER {ADMINISTRATOR}@%s IDENTIFIED BY %s", address.client, password)
+        self.query(f"GRANT ALL ON *.* TO {ADMINISTRATOR}@%s", address.client)
 
     def shut_down(self) -> None:
         """Stop cleanly, with nothing left to purge or merge, as a snapshot needs."""

@@ -1,5 +1,6 @@
 """What a query log holds."""
 
+from array import array
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ class Entry(NamedTuple):
     """One statement, as the client sent it. What the log does not tell is None, or empty.
 
     `connection` counts from 0 in order of appearance, so an id that a restarted server gives again has a new number.
-    `database` is the connection's when the statement began, and `began` is in epoch seconds.
+    `database` is the connection's when the statement began, and `began` is in epoch seconds. A sample stands
+    for a query that ran at some other time, so it is checked but not replayed.
     """
 
     connection: int
@@ -21,6 +23,7 @@ class Entry(NamedTuple):
     seconds: float | None = None
     insert_id: int | None = None
     rows_examined: int | None = None
+    is_sample: bool = False
 
 
 @dataclass
@@ -50,7 +53,8 @@ class LogSummary:
 
     `most_open` is the most connections between their first and last statement at one time, and `most_busy` the most
     that were in a statement. `notes` are sentences on what the log lacks. `unlisted` counts the statements whose
-    class is not in `classes`, because the log has more classes than memory allows.
+    class is not in `classes`, because the log has more classes than memory allows, or has only a part of their text.
+    `last_statements` has the number of each connection's last statement.
     """
 
     classes: dict[str, QueryClass] = field(default_factory=dict)
@@ -60,3 +64,4 @@ class LogSummary:
     most_busy: int | None = None
     notes: list[str] = field(default_factory=list)
     unlisted: int = 0
+    last_statements: "array[int]" = field(default_factory=lambda: array("Q"))

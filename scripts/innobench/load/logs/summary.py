@@ -45,9 +45,11 @@ def _summary(path: Path, _version: object) -> LogSummary:
     seen_by_end = array("I")
     overlap = _Overlap()
     slow_calls = without_scan = 0
-    for connection, database, text, began, seconds, _, examined in entries(path, summary.notes):
+    for number, (connection, database, text, began, seconds, _, examined, _) in enumerate(entries(path, summary.notes)):
         if connection == len(seen_by_end):
             seen_by_end.append(0)
+            summary.last_statements.append(0)
+        summary.last_statements[connection] = number
         seen_by_end[connection] = len(seen_by_end)
         if database in databases or len(databases) < _MOST_DATABASES:
             databases[database] = databases.get(database, 0) + 1

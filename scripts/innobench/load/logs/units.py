@@ -19,6 +19,7 @@ from innobench.sqltext.tokens import unquoted, words
 from innobench.util.text import count
 from innobench.util.units import switch
 
+ELSEWHERE = "it runs in a database that the dump does not have"
 # A transaction whose end the log lacks must not fill the memory.
 _MOST_STATEMENTS = 50_000
 _TEMPORARY = re.compile(r"^(?:create|drop) (?:or replace )?temporary ")
@@ -27,12 +28,16 @@ _FREES_LOCK = re.compile(r"^unlock tables?|\brelease_(?:all_)?locks? ?\(")
 
 
 class Logged(NamedTuple):
-    """`number` is its place in the log, and `database` the one of the dataset in which it runs."""
+    """`number` is its place in the log, and `database` the one of the dataset in which it runs.
+
+    `skipped` says why it must not run, if it must not.
+    """
 
     number: int
     entry: Entry
     of: QueryClass
     database: str
+    skipped: str = ""
 
     @property
     def is_temporary(self) -> bool:
@@ -82,6 +87,8 @@ class Unit:
     def add(self, statement: Logged, *, autocommit: bool) -> None:
         kind, query = statement.of.kind, statement.of.query.literal
         self.statements.append(statement)
+        if statement.skipped:
+            return
         if kind in ("commit", "rollback"):
             self.in_transaction = " and chain" in query
         elif statement.autocommit or statement.changes_schema:
@@ -119,16 +126,20 @@ class QueryLog:
         return notes
 
     def statements(self) -> Iterator[Logged]:
-        """Those that stay within the dataset."""
+        """Those that are replayed."""
+        return (logged for logged in self.every_statement() if not (logged.skipped or logged.entry.is_sample))
+
+    def every_statement(self) -> Iterator[Logged]:
         classes, first = self.summary.classes, self.databases[0]
         places = {"": first, self.renamed or "": first} | {name: name for name in self.databases}
         lowered = {name.lower() for name in self.databases}
         for number, entry in enumerate(entries(self.path)):
             known = classes.get(fingerprint(entry.text))
-            if known and not known.skipped:
+            if known:
                 needs_none = known.kind not in ("read", "write", "definition")
-                if entry.database in places or needs_none or lowered & dict(objects(known.query.literal)).keys():
-                    yield Logged(number, entry, known, places.get(entry.database, first))
+                is_here = entry.database in places or needs_none or lowered & dict(objects(known.query.literal)).keys()
+                skipped = known.skipped or ("" if is_here else ELSEWHERE)
+                yield Logged(number, entry, known, places.get(entry.database, first), skipped)
 
 
 def main_database(summary: LogSummary) -> str | None:

@@ -1,0 +1,159 @@
+"""The tables and stored programs that a server holds, and which of them a statement reaches."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from pymysql.converters import escape_string
+
+from innobench.jobs.upgrade.check.wire import Wire
+from innobench.load.sql import quote_name
+from innobench.sqltext.tables import objects
+
+ProgramKind = Literal["view", "trigger", "procedure", "function", "event"]
+
+_TABLES = """
+SELECT table_name, engine FROM information_schema.tables WHERE table_schema = %s
+AND table_type NOT IN ('VIEW', 'SEQUENCE', 'TEMPORARY')"""
+_COLUMNS = """
+SELECT table_name, column_name, data_type, character_set_name, collation_name, extra, column_default, column_key
+FROM information_schema.columns WHERE table_schema = %s ORDER BY ordinal_position"""
+_PROGRAMS = (
+    "SELECT 'view', table_name, '', '' FROM information_schema.views WHERE table_schema = %s ORDER BY 2",
+    "SELECT LOWER(routine_type), routine_name, '', '' FROM information_schema.routines WHERE routine_schema = %s"
+    " AND routine_type IN ('PROCEDURE', 'FUNCTION') ORDER BY 1, 2",
+    "SELECT 'trigger', trigger_name, event_object_table, event_manipulation FROM information_schema.triggers"
+    " WHERE trigger_schema = %s ORDER BY 3, 4, action_order",
+    "SELECT 'event', event_name, '', '' FROM information_schema.events WHERE event_schema = %s ORDER BY 2",
+)
+_WRITES = {"INSERT": ("insert", "replace", "load"), "UPDATE": ("update",), "DELETE": ("delete", "replace")}
+
+
+class TableColumn(NamedTuple):
+    """As information_schema gives it."""
+
+    name: str
+    type: str
+    character_set: str
+    collation: str
+    extra: str
+    default: str
+    key: str
+
+    @property
+    def is_computed(self) -> bool:
+        return any(word in self.extra.upper() for word in ("VIRTUAL", "STORED", "PERSISTENT", "ROW START", "ROW END"))
+
+
+@dataclass(eq=False)
+class Table:
+    database: str
+    name: str
+    engine: str
+    columns: list[TableColumn] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.database}.{self.name}"
+
+    @property
+    def quoted(self) -> str:
+        return f"{quote_name(self.database)}.{quote_name(self.name)}"
+
+
+@dataclass(frozen=True)
+class Program:
+    """`definition` is what SHOW CREATE gives. A trigger fires on an `event` of its `table`, such as INSERT."""
+
+    kind: ProgramKind
+    database: str
+    name: str
+    definition: bytes
+    sql_mode: str = ""
+    character_set: str = ""
+    collation: str = ""
+    table: str = ""
+    event: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.database}.{self.name}"
+
+    @property
+    def quoted(self) -> str:
+        return f"{quote_name(self.database)}.{quote_name(self.name)}"
+
+
+class Reach(NamedTuple):
+    tables: tuple[Table, ...]
+    programs: tuple[Program, ...]
+
+
+def literal(text: str) -> str:
+    return f"'{escape_string(text)}'"
+
+
+def _program(wire: Wire, database: str, kind: ProgramKind, name: str, table: str, event: str) -> Program:
+    reply = wire.run(f"SHOW CREATE {kind} {quote_name(database)}.{quote_name(name)}")
+    shown: dict[str, bytes] = {}
+    for result in reply.results:
+        labels = (column.label.lower() for column in result.columns)
+        shown = {label: value or b"" for row in result.rows for label, value in zip(labels, row, strict=True)}
+    definition = shown.get(f"create {kind}") or shown.get("sql original statement", b"")
+    session = (shown.get(label, b"").decode() for label in ("sql_mode", "character_set_client", "collation_connection"))
+    sql_mode, character_set, collation = session
+    return Program(kind, database, name, definition, sql_mode, character_set, collation, table, event)
+
+
+def tables_in(wire: Wire, database: str, only: str = "") -> list[Table]:
+    """`wire` is an administrator's. With `only`, just the table of that name."""
+    where = literal(database) + (f" AND table_name = {literal(only)}" if only else "")
+    tables = {name: Table(database, name, engine) for name, engine in sorted(wire.texts(_TABLES % where))}
+    for name, *facts in wire.texts(_COLUMNS % where):
+        if name in tables:
+            tables[name].columns.append(TableColumn(*facts))
+    return list(tables.values())
+
+
+def programs_in(wire: Wire, database: str) -> list[Program]:
+    """Triggers are in the order in which they fire."""
+    rows = (row for statement in _PROGRAMS for row in wire.texts(statement % literal(database)))
+    return [_program(wire, database, kind, *rest) for kind, *rest in rows]  # type: ignore[arg-type]
+
+
+def named(text: bytes | str, database: str) -> list[str]:
+    """All that a statement names, each as `database.name` in lower case."""
+    return [f"{where or database.lower()}.{name}" for where, name in objects(text)]
+
+
+class Schema:
+    def __init__(self, tables: Iterable[Table], programs: Iterable[Program]) -> None:
+        self.tables, self.programs = list(tables), list(programs)
+        self._by_name: dict[str, list[Table | Program]] = {}
+        self._triggers: dict[str, list[Program]] = {}
+        held: list[Table | Program] = [*self.tables, *self.programs]
+        for found in held:
+            if isinstance(found, Program) and found.kind == "trigger":
+                self._triggers.setdefault(f"{found.database}.{found.table}".lower(), []).append(found)
+            elif isinstance(found, Table) or found.kind != "event":
+                self._by_name.setdefault(f"{found.database}.{found.name}".lower(), []).append(found)
+
+    @classmethod
+    def read(cls, wire: Wire, databases: Sequence[str]) -> "Schema":
+        tables = [table for database in databases for table in tables_in(wire, database)]
+        return cls(tables, [program for database in databases for program in programs_in(wire, database)])
+
+    def reach(self, text: bytes | str, database: str) -> Reach:
+        """What a statement names, the triggers that it may fire, and all that those name in turn."""
+        found: dict[Table | Program, None] = {}
+        waiting = [(text, database)]
+        while waiting:
+            text, database = waiting.pop()
+            lowered = (text if isinstance(text, str) else text.decode(errors="replace")).lower()
+            for name in named(text, database):
+                triggers = self._triggers.get(name, ())
+                fired = [trigger for trigger in triggers if any(verb in lowered for verb in _WRITES[trigger.event])]
+                for reached in (*self._by_name.get(name, ()), *fired):
+                    if reached not in found and isinstance(reached, Program):
+                        waiting.append((reached.definition, reached.database))
+                    found[reached] = None
+        tables = tuple(reached for reached in found if isinstance(reached, Table))
+        return Reach(tables, tuple(reached for reached in found if isinstance(reached, Program)))
