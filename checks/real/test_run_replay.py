@@ -135,6 +135,6 @@ def test_all_that_is_wrong_with_the_inputs_is_told_at_once(tmp_path):
 
 def test_an_example_that_never_ends_is_an_error_of_its_own(servers, tmp_path, monkeypatch):
     monkeypatch.setattr(answers, "_LEAST_PATIENCE", 1)
-    log = QueryLog(saved(tmp_path, "SELECT SLEEP(600)"), (servers[0].endpoint.database,))
+    log = QueryLog((saved(tmp_path, "SELECT SLEEP(600)"),), (servers[0].endpoint.database,))
     [example] = examples.choose(units(log.statements()))
     assert answers.answer(servers[0].endpoint, example, ()).code == TOO_SLOW

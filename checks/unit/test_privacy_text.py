@@ -108,7 +108,7 @@ def test_accounts_and_hints_leave_a_fingerprint_and_nothing_else_does(statement,
 def test_statements_that_print_masked_or_alike_are_all_run(tmp_path):
     hints = "SET_VAR(sort_buffer_size=1048576)", "QB_NAME(first)", "QB_NAME(second)", "don't ask bob@x.org"
     sent = [*(f"SELECT /*+ {hint} */ a FROM t" for hint in hints), "CREATE DEFINER=ann@db1 VIEW v AS SELECT a FROM t"]
-    found = list(QueryLog(saved(tmp_path, *sent), ("shop",)).statements())
+    found = list(QueryLog((saved(tmp_path, *sent),), ("shop",)).statements())
     assert [statement.entry.text.decode() for statement in found] == sent
     assert len({statement.of.id for statement in found}) == 5 and str(found[1].of.query) == str(found[2].of.query)
 

@@ -12,7 +12,7 @@ WORDS = [b"BEGIN", b"COMMIT", b"ROLLBACK", b"SELECT 1", b"DELETE FROM t", b"SET 
 
 
 def logged(folder, *statements, databases=("shop",)):
-    return list(QueryLog(saved(folder, *statements), databases).statements())
+    return list(QueryLog((saved(folder, *statements),), databases).statements())
 
 
 def texts(statements):

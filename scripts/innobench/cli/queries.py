@@ -15,14 +15,16 @@ _MOST_ROWS, _LONGEST_QUERY = 200, 600
 
 
 def queries(
-    log: Annotated[Path, typer.Argument(metavar="LOG", help="A slow log or a general log, plain or compressed.")],
+    logs: Annotated[
+        list[Path], typer.Argument(metavar="LOG...", help="Query logs or files of statements, plain or compressed.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print every class as JSON.")] = False,
     literals: Annotated[
         bool, typer.Option("--literals", help="Also show an example of each class. It may hold personal data.")
     ] = False,
 ) -> None:
     """List the classes of statements in a query log, those with the most time first. It needs no server."""
-    summary = summarise(log)
+    summary = summarise(*logs)
     seconds = sum(query.seconds or 0 for query in summary.classes.values())
     if as_json:
         # One class at a time, since all of them as one text may be very large.

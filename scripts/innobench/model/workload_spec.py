@@ -14,6 +14,8 @@ OptionValue = bool | int | float | str
 Number = Annotated[int, BeforeValidator(not_a_switch)]
 Switch = Annotated[bool, BeforeValidator(parse_switch)]
 MAX_ROWS = 2**31 - 1
+# The name of a workload that may do without a log. It then has no statements.
+QUERIES = "queries"
 
 _DUMP_ONLY = ("more_dumps", "sourced", "database", "skip_refused")
 _PREPARE_ONLY = ("prepare", "prepare_threads", "prepared")
@@ -92,7 +94,10 @@ class WorkloadSpec(Record):
     distribution: str | None = Field(None, description="Key distribution, in place of the suite's.")
     invariants: list[str] = Field([], description="Queries that must return no row after each cell.")
     script: Path | None = Field(None, description="Your own sysbench Lua script.")
-    queries: Path | None = Field(None, description="A slow or general query log, to check and replay.")
+    queries: Path | None = Field(
+        None, description="A query log or a file of statements, to check and replay. It may be a list."
+    )
+    more_queries: list[Path] = Field([], description="Logs to read beside queries. A list in queries sets this.")
     modules: dict[str, Path] = Field({}, description="Lua files that the script requires, as a list or by module name.")
     data_files: dict[str, Path] = Field({}, description="Other files that the script reads, as a list.")
     writes: Switch | None = Field(None, description="Whether the script changes data. True unless stated.")
@@ -107,6 +112,9 @@ class WorkloadSpec(Record):
     def _complete(cls, raw: object) -> object:
         if isinstance(raw, str):
             raw = {"script": raw} if raw.lower().endswith(".lua") else {"name": raw}
+        # `queries` stays one path, which is how older releases read it in a stored suite.
+        if isinstance(raw, dict) and isinstance(logs := raw.get("queries"), list) and not raw.get("more_queries"):
+            raw = raw | {"queries": logs[0] if logs else None, "more_queries": logs[1:]}
         if isinstance(raw, dict) and isinstance(file := raw.get("script") or raw.get("queries"), str | Path):
             return {"name": Path(file).stem, **raw}
         return raw
@@ -138,24 +146,35 @@ class WorkloadSpec(Record):
         stray = [key for key in _SCRIPT_ONLY if getattr(self, key) not in (None, {})]
         if self.script and self.queries:
             raise ValueError("it has both script and queries; make them two workloads")
+        if self.more_queries and not self.queries:
+            raise ValueError("more_queries needs queries; write all the logs as a list in queries")
         if stray and not self.script:
             raise ValueError(f"{stray[0]} describes a script of your own; add script, or remove {stray[0]}")
         return self
 
+    @property
+    def logs(self) -> list[Path]:
+        return [self.queries, *self.more_queries] if self.queries else []
+
+    @property
+    def replays(self) -> bool:
+        """Whether its statements are those of its `logs`, of which it may have none."""
+        return bool(self.queries) or (self.name == QUERIES and not self.script)
+
     def files(self) -> list[Path]:
-        named = [self.script, *self.modules.values(), *self.data_files.values(), self.prepared, self.queries]
+        named = [self.script, *self.modules.values(), *self.data_files.values(), self.prepared, *self.logs]
         return [path for path in named if path]
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         tables = {"modules": self.modules, "data_files": self.data_files}
         moved = {key: {name: move(path) for name, path in table.items()} for key, table in tables.items()}
         files = {key: move(path) for key in ("script", "queries", "prepared") if (path := getattr(self, key))}
-        return self.changed(**(files | moved))
+        return self.changed(**(files | moved), more_queries=[move(path) for path in self.more_queries])
 
 
 def private_files(dataset: DatasetSpec | None, workloads: Iterable[WorkloadSpec]) -> list[Path]:
     """Those that hold a user's data: dumps, query logs, and what a script reads, with the rows that it made of that."""
     files: list[Path | None] = [*(dataset.files() if dataset else ())]
     for spec in workloads:
-        files += [spec.queries, *spec.data_files.values(), spec.prepared if spec.data_files else None]
+        files += [*spec.logs, *spec.data_files.values(), spec.prepared if spec.data_files else None]
     return [path for path in files if path]

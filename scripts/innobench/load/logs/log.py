@@ -35,9 +35,17 @@ _OTHER_TEXTS = {
 }
 
 
-def entries(path: Path, notes: list[str] | None = None) -> Iterator[Entry]:
+def entries(*paths: Path, notes: list[str] | None = None) -> Iterator[Entry]:
     """The statements in the log's order. Once the last is read, `notes` has sentences on what the log lacks."""
-    notes = [] if notes is None else notes
+    connections = 0
+    for path in dict.fromkeys(paths):
+        first = connections
+        for entry in _entries(path, [] if notes is None else notes):
+            connections = max(connections, first + entry.connection + 1)
+            yield entry._replace(connection=first + entry.connection) if first else entry
+
+
+def _entries(path: Path, notes: list[str]) -> Iterator[Entry]:
     blocks = _blocks(path, notes)
     start = next(blocks, b"")
     for magic, (what, fix) in _OTHER_FORMATS.items():

@@ -54,7 +54,8 @@ class LogSummary:
     `most_open` is the most connections between their first and last statement at one time, and `most_busy` the most
     that were in a statement. `notes` are sentences on what the log lacks. `unlisted` counts the statements whose
     class is not in `classes`, because the log has more classes than memory allows, or has only a part of their text.
-    `last_statements` has the number of each connection's last statement.
+    `last_statements` has the number of each connection's last statement. `versions` are those of the servers that
+    wrote the log, as its banners give them: `8.0.33` or `10.11.18-MariaDB-log`.
     """
 
     classes: dict[str, QueryClass] = field(default_factory=dict)
@@ -64,4 +65,5 @@ class LogSummary:
     most_busy: int | None = None
     notes: list[str] = field(default_factory=list)
     unlisted: int = 0
+    versions: list[str] = field(default_factory=list)
     last_statements: "array[int]" = field(default_factory=lambda: array("Q"))

@@ -25,9 +25,9 @@ _OVERLAP_BATCH = 50_000
 _ENOUGH_TO_JUDGE = 20
 
 
-def summarise(path: Path) -> LogSummary:
-    """The same object for as long as the file is unchanged, so callers must not change it."""
-    return _summary(path, version_of(path))
+def summarise(*paths: Path) -> LogSummary:
+    """The same object for as long as the files are unchanged, so callers must not change it."""
+    return _summary(paths, tuple(map(version_of, paths))) if paths else LogSummary()
 
 
 def _new_class(query: str, text: bytes) -> QueryClass:
@@ -37,7 +37,7 @@ def _new_class(query: str, text: bytes) -> QueryClass:
 
 
 @lru_cache(maxsize=2)
-def _summary(path: Path, _version: object) -> LogSummary:
+def _summary(paths: tuple[Path, ...], _versions: object) -> LogSummary:
     summary = LogSummary()
     classes, databases = summary.classes, summary.databases
     room = _ROOM_FOR_CLASSES
@@ -45,7 +45,9 @@ def _summary(path: Path, _version: object) -> LogSummary:
     seen_by_end = array("I")
     overlap = _Overlap()
     slow_calls = without_scan = 0
-    for number, (connection, database, text, began, seconds, _, examined, _) in enumerate(entries(path, summary.notes)):
+    for number, (connection, database, text, began, seconds, _, examined, _) in enumerate(
+        entries(*paths, notes=summary.notes)
+    ):
         if connection == len(seen_by_end):
             seen_by_end.append(0)
             summary.last_statements.append(0)
@@ -73,7 +75,7 @@ def _summary(path: Path, _version: object) -> LogSummary:
                 overlap.add(began, seconds)
     if not classes:
         raise InputError(
-            f"{path} holds no statement", *(note for note in summary.notes if "cut off" in note), HOW_TO_RECORD
+            f"{paths[0]} holds no statement", *(note for note in summary.notes if "cut off" in note), HOW_TO_RECORD
         )
     ranked = sorted(classes.values(), key=lambda query_class: (-(query_class.seconds or 0), -query_class.calls))
     summary.classes = {query_class.query.literal: query_class for query_class in ranked}

@@ -102,14 +102,14 @@ class Unit:
 
 @dataclass(frozen=True)
 class QueryLog:
-    """A log, and the databases that it runs on. Statements that have no database go to the first."""
+    """Any number of logs, and the databases that they run on. Statements that have no database go to the first."""
 
-    path: Path
+    paths: tuple[Path, ...]
     databases: tuple[str, ...]
 
     @property
     def summary(self) -> LogSummary:
-        return summarise(self.path)
+        return summarise(*self.paths)
 
     @property
     def renamed(self) -> str | None:
@@ -121,7 +121,7 @@ class QueryLog:
         notes, connections = list(self.summary.notes), self.summary.connections
         if self.renamed:
             notes.append(f"The dataset has no database {self.renamed}, so its statements run in {self.databases[0]}.")
-        if threads > connections:
+        if threads > connections > 0:
             notes.append(f"The log has only {count(connections, 'connection')}, so further threads have no work.")
         return notes
 
@@ -133,7 +133,7 @@ class QueryLog:
         classes, first = self.summary.classes, self.databases[0]
         places = {"": first, self.renamed or "": first} | {name: name for name in self.databases}
         lowered = {name.lower() for name in self.databases}
-        for number, entry in enumerate(entries(self.path)):
+        for number, entry in enumerate(entries(*self.paths)):
             known = classes.get(fingerprint(entry.text))
             if known:
                 needs_none = known.kind not in ("read", "write", "definition")

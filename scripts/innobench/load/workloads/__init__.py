@@ -21,11 +21,11 @@ BUILT_IN = {**dict.fromkeys(bundled.SCRIPTS, bundled.create), "orders": orders.c
 def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, seed: int) -> Workload:
     """The workload that one entry of a suite's `workloads` describes. It refuses what sysbench would get wrong."""
     distribution = check_distribution(spec.distribution or distribution)
-    if spec.queries or spec.script:
+    if spec.replays or spec.script:
         files = *spec.files(), *dataset_spec.files()
         if missing := [f"{path} is not a file" for path in files if not path.is_file()]:
             raise InputError(*missing, "Paths in a suite are relative to the suite's own folder.")
-        make = replay.create if spec.queries else custom.create
+        make = replay.create if spec.replays else custom.create
     elif spec.name not in BUILT_IN:
         raise InputError(
             f"there is no workload called {spec.name}",

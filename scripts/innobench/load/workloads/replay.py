@@ -11,6 +11,7 @@ from innobench.load.logs.units import QueryLog, main_database
 from innobench.load.workloads.options import check_options
 from innobench.load.workloads.workload import LUA, Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
+from innobench.util.errors import InputError
 
 
 def _dataset(spec: DatasetSpec, logged_database: str | None, seed: int) -> Dataset:
@@ -22,8 +23,10 @@ def _dataset(spec: DatasetSpec, logged_database: str | None, seed: int) -> Datas
 
 
 def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, seed: int) -> Workload:
-    assert spec.queries
-    summary = summarise(spec.queries)
+    if not spec.logs and not dataset_spec.dump:
+        raise InputError(f"the workload {spec.name} has no log", 'Name one, as in { queries = "slow.log" }.')
+    logs = tuple(path.absolute() for path in spec.logs)
+    summary = summarise(*logs)
     dataset = _dataset(dataset_spec, main_database(summary), seed)
     writes = any(query.changes and not query.skipped for query in summary.classes.values())
     workload = Workload(
@@ -34,7 +37,7 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, distribution: str, see
         dataset=dataset,
         writes=writes,
         drains=writes,
-        log=QueryLog(spec.queries.absolute(), tuple(dataset.databases)),
+        log=QueryLog(logs, tuple(dataset.databases)),
     )
     reads = replace(workload, options={**workload.options, "mode": "warm"}, writes=False, drains=False)
     return replace(workload, read_warmup=reads)

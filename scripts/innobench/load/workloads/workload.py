@@ -53,6 +53,8 @@ class Workload:
         """Where its statements get their values, in a few words."""
         if not self.log:
             return f"{distribution} keys"
+        if not self.log.paths:
+            return "no log"
         statements = sum(query.calls for query in self.log.summary.classes.values())
         return f"a log of {count(statements, 'statement')} from {count(self.log.summary.connections, 'connection')}"
 

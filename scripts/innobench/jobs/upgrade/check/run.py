@@ -94,7 +94,7 @@ def _check(context: Context, cell: CellKey, log: QueryLog, chosen: list[Example]
     )
     files = {"my.cnf": spec.config(), "variables.txt": to_table(seen.variables), "error.log": "".join(logs)}
     files[ANSWERS] = to_json(check)
-    write_files(staged := directory.stage("start"), files | masked_copies(files, log.path))
+    write_files(staged := directory.stage("start"), files | masked_copies(files, log.paths[0] if log.paths else None))
     stem = f"{slug(cell.workload)}_{cell.contender}_queries{shard[0] if shard else ''}"
     start = describe_start(context, cell.changed(repeat=0), stem, server.started)
     directory.publish_start(staged, start)
