@@ -1,0 +1,141 @@
+"""All that the candidate has against one statement. A server names only the first fault, so each is mended in turn."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from innobench.jobs.upgrade.check.objects.body import items, name_of, readable, words_in
+from innobench.jobs.upgrade.check.objects.sessions import Answer, Session, Sessions
+from innobench.jobs.upgrade.check.objects.variables import Span, replaced, span_of
+from innobench.jobs.upgrade.check.schema import Program
+from innobench.privacy.messages import SYNTAX_ERROR
+from innobench.sqltext.beyond import beyond_data
+from innobench.sqltext.fingerprint import fingerprint
+from innobench.sqltext.schemas import is_system
+from innobench.sqltext.tables import names
+from innobench.sqltext.tokens import Word
+
+_NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW = 1049, 1054, 1146, 1305, 1356
+_NO_VARIABLE, _WRONG_VALUE, _WRONG_ARGUMENT_COUNT = 1193, 1292, 1582
+_NO_FUNCTION = (_NO_ROUTINE, 1630)
+# A server finds these after it has read the whole statement.
+_AFTER_PARSING = (_NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW)
+_BEFORE_NO_CALL = {"key", "index", "unique", "fulltext", "spatial", "with", "recursive", "as", ")", "constraint", "."}
+_MISSING_NAME = re.compile(r"(?:Table '|FUNCTION |PROCEDURE |View '|database ')(.+?)(?:'| does not exist)")
+
+
+class Fault(NamedTuple):
+    """`statement` is the one that gave it. A reserved `word` has no message. A warning does not block."""
+
+    code: int
+    message: str
+    statement: bytes
+    word: str = ""
+    blocks: bool = True
+
+
+class Examined(NamedTuple):
+    """It is not `whole` if a server could not look up all its names. `mended` is as far as it could be mended."""
+
+    faults: list[Fault]
+    whole: bool
+    mended: bytes
+
+
+class Examiner:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+        schema = sessions.current.side.schema
+        self._dumped = {f"{held.database}.{held.name}".lower() for held in schema.programs}
+        self._known: dict[bytes, Fault | None] = {}
+
+    def examine(self, text: bytes, program: Program) -> Examined:
+        """Both sessions have entered the program."""
+        current, candidate = self._sessions.both
+        ours, theirs = current.prepare(text), candidate.prepare(text)
+        faults = list(self._of_values(text, program))
+        if ours.code or theirs.code:
+            if theirs.code == SYNTAX_ERROR:
+                quoted, reserved = self._sessions.reserved.quote(text)
+                faults += [Fault(SYNTAX_ERROR, "", text, word) for word in reserved]
+                text = quoted
+            lacking = list(self._lacking(text, program))
+            faults += [fault for fault, _, _ in lacking]
+            text = replaced(text, {span: instead for _, span, instead in lacking})
+            ours, theirs = current.prepare(text), candidate.prepare(text)
+        if not (ours.code or theirs.code):
+            old = {code for code, _ in ours.deprecations}
+            new = [warning for warning in theirs.deprecations if warning not in ours.deprecations]
+            faults += [Fault(*warning, text, blocks=False) for warning in new if len(new) > len(old)]
+        elif self._is_new(ours, theirs, text, program):
+            return Examined([*faults, Fault(theirs.code, theirs.message, text)], whole=True, mended=text)
+        return Examined(faults, not (ours.code or theirs.code), text)
+
+    def _is_new(self, ours: Answer, theirs: Answer, text: bytes, program: Program) -> bool:
+        if ours.code:
+            return theirs.code == SYNTAX_ERROR and ours.code in _AFTER_PARSING
+        if (
+            theirs.code == _WRONG_VALUE
+            and not self._sessions.current.side.schema.reach(text, program.database).programs
+        ):
+            # MySQL 5.7 looks at such a value only when it plans the statement.
+            return self._sessions.current.run(b"EXPLAIN " + text).code != _WRONG_VALUE
+        return not self.is_only_missing(theirs, text, program)
+
+    def is_only_missing(self, answer: Answer, text: bytes, program: Program) -> bool:
+        """Whether it names something that the dump or the program makes, and which has a finding of its own."""
+        missing = _MISSING_NAME.search(answer.message)
+        if answer.code not in (_NO_DATABASE, _NO_TABLE, _BROKEN_VIEW, *_NO_FUNCTION) or not missing:
+            return False
+        if answer.code in _NO_FUNCTION:
+            return missing[1].lower() in self._dumped
+        return not is_system(missing[1].partition(".")[0])
+
+    def _lacking(self, text: bytes, program: Program) -> Iterator[tuple[Fault, Span, bytes]]:
+        """Each function and system variable that only the current engine has, and what can stand in its place."""
+        found = [*words_in(text, program.sql_mode), *[Word("", b"", len(text))] * 3]
+        calls = {name.start for name in names(readable(text, program.sql_mode)) if name.kind == "call"}
+        for place, word in enumerate(found[:-3]):
+            if word.start in calls and found[place + 1].text == "(" and found[place - 1].text not in _BEFORE_NO_CALL:
+                if f"{program.database}.{name_of(word)}".lower() in self._dumped:
+                    continue
+                arguments = [b"NULL" for _ in items(found, place + 2)]
+                if fault := self._probe(b"SELECT %b(%b)" % (word.written, b", ".join(arguments))):
+                    span = span_of(word, found[place + 1])
+                    yield fault, span, b"COALESCE(" if arguments else b"COALESCE(NULL"
+            elif word.text == "@@" and found[0].text != "set":
+                span = span_of(word, found[place + (3 if found[place + 2].text == "." else 1)])
+                if fault := self._probe(b"SELECT " + text[slice(*span)]):
+                    yield fault, span, b"NULL"
+
+    def _probe(self, text: bytes) -> Fault | None:
+        if text not in self._known:
+            lacks = (*_NO_FUNCTION, SYNTAX_ERROR, _WRONG_ARGUMENT_COUNT, _NO_VARIABLE)
+            ours, theirs = (session.prepare(text) for session in self._sessions.both)
+            is_new = theirs.code in lacks and ours.code not in lacks
+            self._known[text] = Fault(theirs.code, theirs.message, text) if is_new else None
+        return self._known[text]
+
+    def _of_values(self, text: bytes, program: Program) -> Iterator[Fault]:
+        """A server reads a pattern, and the value of a setting, only when the statement runs."""
+        found = [*words_in(text, program.sql_mode), Word("", b"", len(text))]
+        for place, word in enumerate(found[:-2]):
+            if word.text in ("regexp", "rlike") and (pattern := found[place + 1]).text == "?":
+                probe = b"SELECT 'a' REGEXP " + text[slice(*span_of(pattern))]
+                ours, theirs = (session.run(probe) for session in self._sessions.both)
+                if theirs.code and not ours.code and found[place + 2].text not in ("?", "|"):
+                    yield Fault(theirs.code, theirs.message, probe)
+        spelt = " ".join(word.text for word in found)
+        setting = re.fullmatch(r"set (?:session |local |@@ (?:session \. |local \. )?)?(\w+) (?:: )?= \? ", spelt)
+        if setting and not beyond_data(fingerprint(readable(text, program.sql_mode))):
+            ours, theirs = (_set_for_a_moment(session, setting[1], text) for session in self._sessions.both)
+            if theirs.code not in (0, _NO_VARIABLE) and not ours.code:
+                yield Fault(theirs.code, theirs.message, text)
+
+
+def _set_for_a_moment(session: Session, variable: str, text: bytes) -> Answer:
+    if saved := session.run(f"SET @innobench_saved = @@SESSION.{variable}".encode()).code:
+        return Answer(saved)
+    answer = session.run(text)
+    session.wire.run(f"SET SESSION {variable} = @innobench_saved")
+    return answer

@@ -1,0 +1,108 @@
+"""User variables in place of a program's own, so that one of its statements can be prepared outside of it.
+
+Each has the type and collation of what it stands for, since a mix of collations may be refused on one server only.
+"""
+
+from collections.abc import Mapping
+
+from innobench.jobs.upgrade.check.objects.body import Piece, name_of, words_in
+from innobench.jobs.upgrade.check.objects.sessions import Session, Sessions
+from innobench.jobs.upgrade.check.objects.types import kind_of, made_up
+from innobench.jobs.upgrade.check.schema import Program
+from innobench.load.sql import quote_name
+from innobench.privacy.messages import SYNTAX_ERROR
+from innobench.sqltext.tokens import Word
+
+Span = tuple[int, int]
+
+_NULL = b"@innobench_null"
+_TYPED = {kind: b"CAST(%b AS %b)" % (_NULL, kind.encode()) for kind in ("date", "datetime", "time")}
+_TYPED["geometry"] = b"POINT(1, 1)"
+
+
+def replaced(text: bytes, changes: Mapping[Span, bytes]) -> bytes:
+    parts, place = [], 0
+    for (start, end), new in sorted(changes.items()):
+        parts += [text[place:start], new]
+        place = end
+    return b"".join([*parts, text[place:]])
+
+
+def span_of(first: Word, last: Word | None = None) -> Span:
+    return first.start, (last or first).start + len((last or first).written)
+
+
+def _column_types(session: Session, program: Program) -> dict[str, str]:
+    """Of the table of a trigger."""
+    tables = session.side.schema.tables
+    table = next((table for table in tables if (table.database, table.name) == (program.database, program.table)), None)
+    return {
+        column.name.lower(): f"text COLLATE {column.collation}" if column.collation else column.type
+        for column in (table.columns if table else ())
+    }
+
+
+class Variables:
+    """For one program, which both sessions have entered."""
+
+    def __init__(self, sessions: Sessions, program: Program) -> None:
+        self._sessions, self._program = sessions, program
+        self._columns = [_column_types(session, program) for session in sessions.both]
+        self._made: dict[tuple[str, str], bytes] = {}
+
+    def _variable(self, current: str, candidate: str) -> bytes:
+        """With its type on each server."""
+        if (current, candidate) not in self._made:
+            name = self._made[current, candidate] = b"@innobench_%d" % len(self._made)
+            for session, declared in zip(self._sessions.both, (current, candidate), strict=True):
+                self._set(session, name, declared)
+        return self._made[current, candidate]
+
+    def _set(self, session: Session, name: bytes, declared: str) -> None:
+        session.wire.run(b"SET %b = %b" % (name, made_up(declared)))
+        if kind_of(declared) in ("text", "binary") or declared.lower().startswith(("enum", "set")):
+            # A column takes the defaults of its database and character set just as a variable does.
+            table = f"{quote_name(self._program.database)}.innobench_variable"
+            if not session.wire.run(f"CREATE TEMPORARY TABLE {table} (v {declared}\n)").code:
+                session.wire.run(f"SET {name.decode()} = (SELECT COALESCE(MAX(v), '1') FROM {table})")
+                session.wire.run(f"DROP TEMPORARY TABLE {table}")
+
+    def _types(self, piece: Piece, found: list[Word], place: int) -> tuple[str, str] | None:
+        """If a variable, or a column of NEW or OLD, may begin here."""
+        name = name_of(found[place])
+        if found[place].text == "?" or found[place - 1].text in (".", "@@") or found[place + 1].text == "(":
+            return None
+        if found[place + 1].text != ".":
+            declared = piece.variables.get(name, b"").decode(errors="replace").strip()
+            return (declared, declared) if declared else None
+        current, candidate = (columns.get(name_of(found[place + 2])) for columns in self._columns)
+        return (current, candidate or current) if current and name in ("new", "old") else None
+
+    def without(self, piece: Piece) -> bytes:
+        """The statement with none of the program's variables. The current engine says where a word is a column."""
+        found = [*words_in(piece.text, self._program.sql_mode), *[Word("", b"", len(piece.text))] * 2]
+        sure: dict[Span, bytes] = {}
+        likely: dict[Span, bytes] = {}
+        clause = ""
+        for place, word in enumerate(found[:-2]):
+            before = found[place - 1].text
+            clause = before if before in ("into", "limit", "offset") else clause if "," in (before, word.text) else ""
+            if clause == "into" and found[0].text in ("insert", "replace"):
+                clause = ""
+            if types := self._types(piece, found, place):
+                span = span_of(word, found[place + 2] if found[place + 1].text == "." else None)
+                variable = self._variable(*types)
+                if clause:
+                    sure[span] = b" %b " % (variable if clause == "into" else b"1")
+                else:
+                    typed = variable if found[0].text == "call" else _TYPED.get(kind_of(types[0]), variable)
+                    likely[span] = b" %b " % typed
+        if not likely or self._parses(replaced(piece.text, sure | likely)):
+            return replaced(piece.text, sure | likely)
+        for span, new in likely.items():
+            if self._parses(replaced(piece.text, sure | {span: new})):
+                sure[span] = new
+        return replaced(piece.text, sure)
+
+    def _parses(self, text: bytes) -> bool:
+        return self._sessions.current.prepare(text).code != SYNTAX_ERROR
