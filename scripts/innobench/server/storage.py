@@ -54,9 +54,7 @@ def sizes_under(folder: Path) -> dict[str, int]:
 
 def _checksum(snapshot: Snapshot, data: Path) -> str:
     parts = [snapshot.fingerprint, snapshot.dataset_bytes, *((name, digest(data / name)) for name in sizes_under(data))]
-    if findings := snapshot.model_dump(
-        include={"refused", "table_digests", "collations", "notes"}, exclude_defaults=True
-    ):
+    if findings := snapshot.model_dump(include=Loaded.model_fields.keys() - {"fingerprint"}, exclude_defaults=True):
         parts.append(findings)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 

@@ -25,6 +25,7 @@ _LOCAL_FILE = pattern(rb"LOAD\s+(?:DATA|XML)\s+(?:\w+\s+)?LOCAL\s+INFILE\s*(%(ra
 _UP_TO_VALUES = pattern(rb"(?:INSERT|REPLACE)\b[^']{0,20000}?\bVALUES?\s*\(", re.IGNORECASE)
 _UP_TO_COLUMNS = pattern(rb"CREATE TABLE (?:%(name)b|[\w. ])*+\(", re.IGNORECASE)
 _WITHOUT_DOTS = pattern(rb"""(?:[^'"`.]++|%(string)b|%(name)b)*+""")
+_ENGINE = pattern(rb"""(?:[^'"`)]++|%(string)b|%(name)b|\))*?(?<=\))\s*ENGINE\s*=\s*`?(\w+)""", re.IGNORECASE)
 _ON_ROWS = re.compile(r"(insert|replace|update|delete|truncate|lock|load (data|xml)|(select|do) setval) ")
 _ON_INDEX = re.compile(r"(create|drop) (\w+ ){0,3}?index ")
 
@@ -85,6 +86,11 @@ def file_of(statement: Statement) -> str | None:
 def versioned_columns(subject: Subject, text: bytes) -> frozenset[str]:
     """Those that a table gets only on servers which run the comment around them."""
     return frozenset(map(unquoted, _VERSIONED_COLUMN.findall(text) if subject[:2] == ("table", "create") else ()))
+
+
+def engine_of(text: bytes) -> str:
+    """The storage engine that a CREATE TABLE names."""
+    return found[1].decode() if (found := _ENGINE.match(text)) else ""
 
 
 def without_definer(text: bytes) -> bytes:

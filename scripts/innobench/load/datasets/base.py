@@ -6,6 +6,7 @@ from functools import partial
 import pymysql
 from pydantic import JsonValue
 
+from innobench.load.datasets.parts import Parts
 from innobench.load.datasets.refused import Refused
 from innobench.load.datasets.sessions import in_parallel
 from innobench.load.sql import Connection, Endpoint, query, quote_name
@@ -25,13 +26,22 @@ _NO_SUCH_KEY = 1176
 
 
 class Loaded(Record):
-    """What a load left in a server. Only a dump has more than a fingerprint. Tables are named `database.table`."""
+    """What a load left in a server. Only a dump has more than a fingerprint. Tables are named `database.table`.
+
+    replaced_engines  the storage engine that the dump names, for each table that the server gave another
+    cut_off           whether the dump lacks its end
+    server_version    of the server that the dump was made from, if it tells
+    """
 
     fingerprint: str = ""
     refused: list[Refused] = []
     table_digests: dict[str, str] = {}
     collations: dict[str, str] = {}
     notes: list[str] = []
+    replaced_engines: dict[str, str] = {}
+    parts: Parts = Parts()
+    cut_off: bool = False
+    server_version: str = ""
 
     def remarks(self, label: str) -> list[str]:
         """What the user should know about the contender that holds this. They quote no values."""

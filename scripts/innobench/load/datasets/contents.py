@@ -27,6 +27,7 @@ SELECT table_name, check_clause FROM information_schema.check_constraints WHERE 
 """
 _EVENTS = "SELECT event_name FROM information_schema.events WHERE event_schema = DATABASE() AND status = 'ENABLED'"
 _NAMED = 5
+_ENGINE_ALIASES = ("heap", "merge", "innobase", "maria")
 # Pairs of table and column.
 _Columns = set[tuple[str, str]]
 # By database and table.
@@ -72,8 +73,11 @@ def tallies(database: str, versioned: _Columns, connection: Connection) -> Talli
     return {(database, table): tally(connection, table, values) for table, values in tables.items()}
 
 
-def finish(databases: list[str], versioned: _Columns, connection: Connection) -> Loaded:
-    """Analyse the tables and disable the events. Returns their collations, and what the user should know."""
+def finish(databases: list[str], versioned: _Columns, engines: dict[str, str], connection: Connection) -> Loaded:
+    """Analyse the tables and disable the events. Returns their collations, and what the user should know.
+
+    `engines` are those that the dump names for its tables.
+    """
     query(connection, SESSION)
     tables: list[StoredTable] = []
     events, absent = [], set(versioned)
@@ -95,7 +99,12 @@ def finish(databases: list[str], versioned: _Columns, connection: Connection) ->
     if events:
         notes.append(f"The dump's events are disabled, so that they change no rows: {listing(events, _NAMED)}.")
     collations = {str(table): table.collation for table in tables if table.collation}
-    return Loaded(collations=collations, notes=notes)
+    known = {row[0].lower() for row in query(connection, "SHOW ENGINES") if row[1] in ("YES", "DEFAULT")}
+    named = {str(table): engines.get(str(table).lower(), "InnoDB") for table in tables}
+    replaced = {table: engine for table, engine in named.items() if engine.lower() not in (*known, *_ENGINE_ALIASES)}
+    for engine, alike in grouped(replaced, replaced.__getitem__).items():
+        notes.append(f"The server lacks the storage engine {engine}, and uses another for {listing(alike, _NAMED)}.")
+    return Loaded(collations=collations, notes=notes, replaced_engines=replaced)
 
 
 def _other_engines(tables: list[StoredTable]) -> Iterator[str]:

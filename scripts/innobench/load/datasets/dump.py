@@ -12,6 +12,7 @@ from innobench.load.datasets.base import Dataset, Loaded
 from innobench.load.datasets.dump_files import DumpFiles, outline, shown
 from innobench.load.datasets.fingerprint import digest
 from innobench.load.datasets.layout import Layout
+from innobench.load.datasets.parts import parts_of
 from innobench.load.datasets.refused import refusal
 from innobench.load.datasets.sessions import in_parallel
 from innobench.load.sql import Connection, Endpoint, query, quote_name
@@ -21,7 +22,7 @@ from innobench.util.errors import InputError
 from innobench.util.units import GIB, MIB
 
 # Raise this when the same files load differently than before, so that no old snapshot is taken for a new one.
-LOADER = 2
+LOADER = 3
 
 
 @dataclass(frozen=True)
@@ -112,15 +113,20 @@ class Dump(Dataset):
         [refused] = in_parallel(home, 1, f"loading {self.name}", [partial(loading.run, requests)])
         if refused and not self.skip_refused:
             raise refusal(refused, server, self.name, self._cut_off(), self.advice)
-        finish = partial(contents.finish, databases, self._layout.versioned_columns)
+        finish = partial(contents.finish, databases, self._layout.versioned_columns, requests.engines)
         [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [finish])
         tallies = self._tallies(endpoint)
+        makings = [outline(path).making for path in self.files.scripts]
         return Loaded(
             fingerprint=_fingerprint(tallies),
             refused=refused,
             table_digests={".".join(table): digest({"": tally}) for table, tally in tallies.items()},
             notes=[*self._cut_off(), *requests.notes(), *found.notes],
             collations=found.collations,
+            replaced_engines=found.replaced_engines,
+            parts=parts_of(makings),
+            cut_off=any(making.cut_off for making in makings),
+            server_version=next((making.server_version for making in makings if making.server_version), ""),
         )
 
     def fingerprint(self, endpoint: Endpoint) -> str:
@@ -136,7 +142,7 @@ class Dump(Dataset):
         return {table: tally for tallies in by_database for table, tally in tallies.items()}
 
     def _cut_off(self) -> list[str]:
-        cut = [shown(path) for path in self.files.scripts if outline(path).cut_off]
+        cut = [shown(path) for path in self.files.scripts if outline(path).making.cut_off]
         return [f'{name} lacks its last line, "Dump completed". It may have been cut short.' for name in cut]
 
 

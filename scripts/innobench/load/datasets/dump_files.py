@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from innobench.load.datasets.parts import Making
 from innobench.sqltext import subjects
 from innobench.sqltext.splitter import Statement, Unfinished, split
 from innobench.sqltext.subjects import Reference, Subject
@@ -16,9 +17,6 @@ from innobench.util.errors import InputError
 from innobench.util.text import first_lines, printable
 from innobench.util.unpacking import UNREADABLE, unpacked, version_of
 
-_HEADER = re.compile(rb"^-- (?:Host: .*\s)?Database: `?([^`\r\n]*[^`\s])", re.MULTILINE)
-_BEGUN = re.compile(rb"^-- (?:MySQL|MariaDB) dump \d", re.MULTILINE)
-_HEADER_BYTES = 2000
 _NOT_TEXT = (b"PK\3\4", b"\x28\xb5\x2f\xfd")
 _FROZEN = "[0-9a-f]" * 16 + "-"
 _MOST_DEPTH = 16
@@ -36,12 +34,11 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Outline:
-    """A file's steps without their text, and without repetition. `origin` is the database in its header comment."""
+    """A file's steps without their text, and without repetition."""
 
     steps: list[Step]
     text_bytes: int
-    origin: str | None
-    cut_off: bool
+    making: Making
 
 
 def shown(path: Path) -> str:
@@ -88,32 +85,31 @@ def digest(path: Path) -> str:
 
 @lru_cache(maxsize=4096)
 def _outline(path: Path, _version: object) -> Outline:
-    size, start, completed = 0, b"", False
+    size, making = 0, Making()
 
     def lines(file: IO[bytes]) -> Iterator[bytes]:
-        nonlocal size, start, completed
+        nonlocal size
         for line in file:
             if not size and (b"\0" in line[:8] or line.startswith(_NOT_TEXT)):
                 raise InputError(f"{shown(path)} is not SQL text", "Give it as UTF-8, plain or in gzip, xz or bzip2.")
-            if size < _HEADER_BYTES:
-                start += line[:_HEADER_BYTES]
+            making.read_line(line, size)
             size += len(line)
-            completed = completed or line.startswith(b"-- Dump completed")
             yield line
 
     kept: list[Step] = []
     seen: set[object] = set()
+    used = ""
     with opened(path) as file:
         for statement, subject, reads, *_ in _steps(path, lines(file)):
             if reads or subject.kind == "use":
                 seen.clear()
+            used = subject.database if subject.kind == "use" else used
+            making.read_statement(subject, statement.text, subject.database or used or making.origin or "")
             if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
                 seen.add(facts)
                 columns = subjects.versioned_columns(subject, statement.text)
                 kept.append(Step(statement._replace(text=b""), *facts, columns))
-    header = _HEADER.search(start)
-    origin = header[1].decode(errors="replace") if header else None
-    return Outline(kept, size, origin, cut_off=bool(_BEGUN.search(start)) and not completed)
+    return Outline(kept, size, making)
 
 
 def outline(path: Path) -> Outline:

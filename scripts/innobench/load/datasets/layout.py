@@ -20,12 +20,13 @@ class Layout:
     named    the databases in CREATE DATABASE and USE
     origin   the database that a dump without those was made from
     home     the database in use when loading begins
-    headers  for each listed file, the database that it begins in, where the files are of different databases
+    headers  for each listed file, the database that it begins in, where the files are of several or it is the server's
     """
 
     def __init__(self, files: DumpFiles, stated: str | None) -> None:
-        origins = [outline(path).origin or "" for path in files.paths]
-        self.headers = origins if len(_user_schemas(origins)) > 1 else [""] * len(origins)
+        origins = [outline(path).making.origin or "" for path in files.paths]
+        several = len(_user_schemas(origins)) > 1
+        self.headers = [name if several or is_system(name) else "" for name in origins]
         placed = [(where, step) for where, step in self._placed(files) if not is_system(where)]
         made = [(where, step.subject) for where, step in placed if step.subject.verb == "create" and step.subject.name]
         tables = dict.fromkeys((where, subject.name) for where, subject in made if subject.kind == "table")
@@ -60,11 +61,13 @@ class Layout:
 
     def _placed(self, files: DumpFiles) -> Iterator[tuple[str, Step]]:
         """Each step with the database that it works in, or nothing before the first USE."""
-        current = ""
+        current = last_own = ""
         for number, header in enumerate(self.headers):
-            current = header or current
+            # A file of the server's own tables, such as one of accounts, does not take the next file with it.
+            current = header or last_own
             for _, step in files.walk(number, lambda path: outline(path).steps):
                 current = step.subject.database if step.subject.kind == "use" else current
+                last_own = last_own if is_system(current) else current
                 yield step.subject.database or current, step
 
     def _certain(self, pair: Reference) -> bool:

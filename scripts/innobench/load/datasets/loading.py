@@ -11,7 +11,7 @@ import pymysql
 
 from innobench.load.datasets import dump_files
 from innobench.load.datasets.dump_files import DumpFiles, shown
-from innobench.load.datasets.equivalents import equivalent
+from innobench.load.datasets.equivalents import Equivalents, made_no_way
 from innobench.load.datasets.layout import Layout
 from innobench.load.datasets.refused import Refusals, Refused
 from innobench.load.datasets.sessions import FIXED_CLOCK, FIXED_SEEDS, load_local, refusal_of, take_scripts
@@ -28,7 +28,7 @@ SESSION = f"SET time_zone = '+00:00', timestamp = {FIXED_CLOCK}, {FIXED_SEEDS}"
 
 _CLIENT_ERRORS = range(2000, 3000)
 _BLOCK_BYTES = 2**19
-_MOST_EQUIVALENTS = 12
+_MOST_EQUIVALENTS = 200
 _TEXT_OPTIONS = re.compile(rb"""\b(?:CHAR(?:ACTER)?\s*SET|COLLATE)\b[\s=]*['"`]?\w+['"`]?""", re.IGNORECASE)
 _LONGEST_DEFINITION = 2**18
 _BEFORE_ROWS = re.compile(
@@ -56,14 +56,18 @@ class Request(NamedTuple):
 
 
 class Requests:
-    """What is sent to the server. `home` stands for the layout's, which lets a caller choose that database."""
+    """What is sent to the server. `home` stands for the layout's, which lets a caller choose that database.
+
+    `engines` gathers the storage engine that each table is to have.
+    """
 
     def __init__(self, files: DumpFiles, layout: Layout, home: str) -> None:
         self._files = files
         self._layout = layout
-        self.home = self._current = home
+        self.home = self._current = self._last_own = home
         self._left_out: defaultdict[str, int] = defaultdict(int)
         self._first: dict[str, str] = {}
+        self.engines: dict[str, str] = {}
 
     def notes(self) -> list[str]:
         return [
@@ -73,6 +77,8 @@ class Requests:
 
     def __iter__(self) -> Iterator[Request]:
         for number, header in enumerate(self._layout.headers):
+            if is_system(self._current):
+                self._current = self._last_own
             if header:
                 use = Subject("use", database=header)
                 yield from (Request(shown(self._files.paths[number]), text, use) for text in self._use(header))
@@ -81,6 +87,8 @@ class Requests:
                 if not (self._layout.keeps_names or subject.kind == "use" or is_system(subject.database)):
                     subject = subject._replace(database="")
                 subject = subject._replace(database=subject.database or self._current)
+                if subject[:2] == ("table", "create") and (engine := subjects.engine_of(statement.text)):
+                    self.engines[f"{subject.database}.{subject.name}".lower()] = engine
                 data = self._files.file(number, reads) if reads and not statement.command else None
                 for text in self._translate(place, statement.text, statement.command, subject):
                     yield Request(place, text, subject, data)
@@ -106,7 +114,10 @@ class Requests:
 
     def _use(self, database: str) -> list[bytes]:
         self._current = database if self._layout.keeps_names or is_system(database) else self.home
-        return [] if is_system(database) else [f"USE {quote_name(self._current)}".encode()]
+        if is_system(database):
+            return []
+        self._last_own = self._current
+        return [f"USE {quote_name(self._current)}".encode()]
 
     def _on_database(self, text: bytes, subject: Subject) -> list[bytes]:
         """Every database exists from the start and to the end, so that one refused option does not cost its tables."""
@@ -159,29 +170,42 @@ def _names(request: Request, message: str) -> list[str]:
     return sorted(words_of(shown_fingerprint(text.decode(errors="replace"))) & words_of(message))
 
 
+def _attempt(connection: Connection, request: Request, equivalents: Equivalents) -> list[tuple[int, str, str]]:
+    """Each error with what was done about it. If nothing helps there is only the last, with nothing."""
+    text, switched = request.text, list[str]()
+    errors: list[tuple[int, str, str]] = []
+    while error := _send(connection, text, request.file):
+        near = equivalents.of(text, *error) if len(errors) < _MOST_EQUIVALENTS else None
+        if near and near.switch:
+            if near.switch in switched or _send(connection, f"SET {near.switch} = OFF".encode(), None):
+                near = None
+            else:
+                switched.append(near.switch)
+        if not near:
+            errors = [(*(errors[-1][:2] if errors and made_no_way(errors[-1][1], error[1]) else error), "")]
+            break
+        errors.append((*error, near.said))
+        text = near.text
+    for switch in switched:
+        query(connection, f"SET {switch} = ON")
+    return list({instead: (code, message, instead) for code, message, instead in reversed(errors)}.values())[::-1]
+
+
 def run(requests: Requests, connection: Connection) -> list[Refused]:
     """Go on after a refusal, with the nearest equivalent if there is one, so that all problems show at once."""
     query(connection, SESSION)
-    collations = {name for (name,) in query(connection, "SELECT collation_name FROM information_schema.collations")}
-    collations |= {row[0] for row in query(connection, "SHOW COLLATION")}
+    equivalents = Equivalents(connection)
     take_scripts(connection)
     refusals, signals = Refusals(), 0
     for request in requests:
-        text, subject = request.text, request.subject
-        target, creates = f"{subject.database}.{subject.name}", subject.verb == "create"
-        errors: list[tuple[int, str, str]] = []
-        while error := _send(connection, text, request.file):
-            near = equivalent(text, *error, collations) if len(errors) < _MOST_EQUIVALENTS else None
-            errors.append((*error, near.said if near else ""))
-            if not near:
-                break
-            text = near.text
-        if creates and not error:
+        target, creates = f"{request.subject.database}.{request.subject.name}", request.subject.verb == "create"
+        errors = _attempt(connection, request, equivalents)
+        if creates and all(instead for *_, instead in errors):
             refusals.made(target)
         if errors:
             earlier, signals = signals, sum(int(value) for _, value in query(connection, _SIGNALS, SIGNAL_COUNTERS))
             signalled = signals > earlier
-        for code, message, instead in errors[-1:] if error else errors:
+        for code, message, instead in errors:
             about = {"place": request.place, "subject": _named(request), "instead": instead}
             error_facts = {"code": code, "error": message, "names": _names(request, message), "signalled": signalled}
             refused = Refused.model_validate(about | error_facts)

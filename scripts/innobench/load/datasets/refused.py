@@ -42,6 +42,7 @@ class Refused(Record):
     signalled  whether a stored program raised `error`
     count      includes the statements that failed in the same way, or because of this one
     instead    what was loaded in its place, if anything
+    absent     the objects that were not made because of it, as `database.name` in lower case
     """
 
     place: str
@@ -52,6 +53,7 @@ class Refused(Record):
     signalled: bool = False
     count: int = 1
     instead: str = ""
+    absent: list[str] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -67,17 +69,20 @@ class Refusals:
     def __init__(self) -> None:
         self._found: dict[tuple[str, int, str], Refused] = {}
         self._absent: dict[str, tuple[str, int, str]] = {}
+        self._lost = 0
 
     def all(self) -> list[Refused]:
-        return list(self._found.values())
+        absent = grouped(self._absent, self._absent.__getitem__)
+        return [refused.changed(absent=absent.get(key, [])) for key, refused in self._found.items()]
 
     def add(self, refused: Refused, target: str, *, creates: bool) -> None:
         """`target` is the statement's object as `database.name`, and `creates` whether it was to make that."""
         key = self._cause(refused, target, creates=creates) or (refused.subject, refused.code, refused.instead)
-        if key not in self._found and len(self._found) >= _MOST_KEPT:
+        if key not in self._found and not refused.instead and self._lost >= _MOST_KEPT:
             key = "", 0, ""
             refused = refused.changed(subject="this and further statements", instead="")
         earlier = self._found.get(key)
+        self._lost += not (earlier or refused.instead)
         self._found[key] = earlier.changed(count=earlier.count + 1) if earlier else refused
         if creates and not refused.instead:
             self._absent[target.lower()] = key
