@@ -21,6 +21,7 @@ _SERVERS_OWN = (*range(1000, 4500), *range(6000, 7000))
 _NAMES_ONLY = {
     *(1005, 1049, 1050, 1051, 1052, 1055, 1067, 1071, 1074, 1091, 1101, 1115, 1118, 1139, 1140, 1146, 1176, 1193),
     *(1235, 1253, 1267, 1270, 1271, 1273, 1286, 1287, 1305, 1318, 1364, 1439, 1630, 1681, 3090, 3135, 3719),
+    *(1063, 1109, 1128, 1242, 1582, 1709, 1822, 1826, 1911, 3167, 3763, 3780, 3819, 3856, 3988, 3995, 6123, 6125),
 }
 # An expression without an alias is a column that is named by its own text.
 _OF_UNNAMED_COLUMNS = (1060, 1166, 1059)
@@ -48,7 +49,8 @@ _AFTER_VALUE = re.compile(
     rf""" '[\w$.]+'(?: in table '[\w$.]+')?| in '(?:{_CLAUSE})')?(?!\w)(?P<rest>(?:[^'"]|(?<=\w)'(?=\w))*)$"""
 )
 _NUMBER_OR_ADDRESS = re.compile(
-    r"(?P<kept>`[^`]*`|\b(?:row|line|position|argument|errno:?|error|expected|got|signal) \d+\b|#\d+)"
+    r"(?P<kept>`[^`]*`|\b(?:row|line|position|argument|errno:?|error|expected|got|signal) \d+\b|#\d+"
+    r"|(?<=must be within )[\[(]-(?:90|180)\.0+, (?:90|180)\.0+\])"
     r"|(?<!\w)\d[\w.:-]*(?<![.:])|[\w.%+-]+@[\w.%-]+|(?<=\b[Uu]ser )(?!variable)\w+(?= already| is)"
 )
 _EMPTY_OR_ZERO = re.compile(r"(?:0000-00-00(?: 00:00:00(?:\.0+)?)?|NULL)?")
@@ -131,6 +133,8 @@ def _value(code: int, value: str, names: Collection[str]) -> str:
 
 def _near(quoted: str, names: Collection[str]) -> str:
     """The server cuts its quotation anywhere. It may also begin inside a string, where quotes mean the opposite."""
+    if quoted.startswith(r"\N"):
+        return rf"\N {_near(quoted[2:], names)}".rstrip()
     closed = (shown_fingerprint(quoted + ending) for ending in ("", "'", '"', "`", "*/"))
     text = next((text for text in closed if not text.endswith(UNCLOSED)), HIDDEN)
     return re.sub(r"[\w$]+", lambda word: word[0] if word[0].lower() in (*names, *_KEYWORDS) else HIDDEN, text)

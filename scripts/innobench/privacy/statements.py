@@ -32,7 +32,7 @@ _OF_ACCOUNTS = re.compile(
     r"|on|for|using|with|by|as|via|identified|option|admin|all|privileges|none|except|require|ssl|x509|account|(?:un)?lock"
     r"|expire|never|select|insert|update|delete|execute|index|references|trigger|event|view|routine|temporary|tables"
     r"|usage|process|reload|super|file|replication|client|slave|replica|proxy|current_user|max_user_connections"
-    r"|mysql_(?:native|old)_password|(?:caching_sha2|sha256)_password|(?:auth|unix)_socket|ed25519"
+    r"|mysql_(?:native|old)_password|(?:caching_sha2|sha256)_password|(?:auth|unix)_socket|ed25519|set_user_id"
 )
 _HINT_NAME = re.compile(
     r"(?:no_)?(?:bka|bnl|mrr|icp|(?:group_|join_|order_)?index|index_merge|merge|semijoin|skip_scan|hash_join"
