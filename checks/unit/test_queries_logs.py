@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.load.logs import log
+from innobench.load.logs import files, log
 from innobench.load.logs.summary import summarise
 from innobench.util.errors import InputError
 from support.command import invoke
@@ -61,7 +61,7 @@ def expected(statements):
 @given(loads, writers, st.integers(1, 8), st.sampled_from([64, 1 << 20]))
 def test_each_statement_keeps_its_text_connection_and_database(tmp_path, statements, writer, rotated_at, block):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(log, "_BLOCK", block)
+        patch.setattr(files, "_BLOCK", block)
         assert read(tmp_path, writer[0](statements, writer[1], rotated_at=rotated_at)) == expected(statements)
 
 

@@ -74,7 +74,7 @@ _RULES = (
     _Rule(_LINK, "server", f"{CHANGE}server "),
     _Rule(_LINK, "", r"(create|alter) .* (engine (= )?`?(federated|connect|spider|s3)`?|connection (= )?\?) "),
     _Rule("it is part of an XA transaction", "", "xa "),
-    _Rule("it runs a statement that is given as a value", "", "(prepare|execute) "),
+    _Rule("it runs a statement that is given as a value", "", "(prepare|execute|(deallocate|drop) prepare) "),
 )
 _MATCHERS = [(rule, re.compile(rule.start).match) for rule in _RULES]
 _BEFORE_INNER_STATEMENT = re.compile(

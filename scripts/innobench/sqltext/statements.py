@@ -6,8 +6,6 @@ from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.kinds import is_program
 from innobench.sqltext.tokens import pattern, unquoted
 
-# The log also has the text that such a statement ran, and that is the one which counts.
-PREPARED = pattern(rb"%(space)b*+(?:(prepare|(?:deallocate|drop)\s+prepare)|execute(\s+immediate)?)\b", re.IGNORECASE)
 # The mysql client also takes a name in any quotes, or with any signs.
 USE = pattern(rb"(?:%(space)b|%(opening)b)*+use(?:\s+|(?=`))(%(name)b|%(string)b|[^\s;`#]+)", re.IGNORECASE)
 

@@ -1,92 +1,132 @@
-"""Opening a query log of either kind."""
+"""Opening the files that hold queries, of whichever kinds, as one log."""
 
 import itertools
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.load.logs import general_log, slow_log
+from innobench.load.logs import events, files, general_log, slow_log
+from innobench.load.logs.files import Text
 from innobench.load.logs.model import Entry
+from innobench.load.logs.reading import Reading
+from innobench.load.logs.rotation import Kind, Part, Rotated
+from innobench.load.logs.rows import rows_of
+from innobench.load.logs.samples import sample_entries
+from innobench.load.logs.statement_file import statement_entries
 from innobench.util.errors import InputError
-from innobench.util.unpacking import UNREADABLE, unpacked
+from innobench.util.units import MIB
 
-HOW_TO_RECORD = "Record one with slow_query_log = ON, long_query_time = 0 and log_output = FILE."
-
-_BLOCK = 1 << 20
 # A log that was cut may begin inside a long statement.
-_BLOCKS_TO_FIRST_HEAD = 32
-_UNPACK = "Unpack it first. A log may be plain, or compressed once with gzip, xz or bzip2."
-_OTHER_FORMATS = {
-    rb"\xfebin": ("a binary log, which holds no reads", HOW_TO_RECORD),
-    rb"\xff\xfe|\xfe\xff|(?:[^\0]\0){8}|(?:\0[^\0]){8}": ("in UTF-16", "Convert it with: iconv -f UTF-16 -t UTF-8"),
-    rb"PK\x03\x04": ("a zip archive", _UNPACK),
-    rb"\x28\xb5\x2f\xfd": ("compressed with zstd", _UNPACK),
-    rb"\x04\x22\x4d\x18": ("compressed with lz4", _UNPACK),
-    rb"7z\xbc\xaf": ("a 7z archive", _UNPACK),
-    rb"\x1f\x8b|\xfd7zXZ|BZh\d": ("compressed twice", _UNPACK),
-    rb"(?s).{257}ustar[\0 ]": ("a tar archive", _UNPACK),
-}
-_OTHER_TEXTS = {
-    rb"^# at \d+$": "the output of mysqlbinlog, which holds no reads",
-    rb"^(?:-- (?:MySQL|MariaDB) dump|(?i:CREATE TABLE|INSERT INTO) )": "a dump or a SQL script, not a query log",
-    rb"^\d[^\n]* \[(?:Note|Warning|ERROR|System)\] ": "an error log, not a query log",
-    rb"^# (?:Profile|Overall: )": "a report of pt-query-digest, not the log that it was made from",
-    rb"\r# (?:User@Host|Query_time): ": "a log whose lines end in CR alone",
-}
+_MOST_TO_FIRST_HEAD = 32 * MIB
+_LONGEST_HEAD = 4096
+_ONLY_BANNERS = re.compile(rb"(?:\s*+[^\r\n]*, Version: [^\r\n]*started with:(?:\r?\nT.*)*)++\s*").fullmatch
+_BOTH_KINDS = (
+    "A slow log and a general log are of the same time. If one server wrote both, each statement counts twice, so give"
+    " only the slow log."
+)
 
 
-def entries(*paths: Path, notes: list[str] | None = None) -> Iterator[Entry]:
-    """The statements in the log's order. Once the last is read, `notes` has sentences on what the log lacks."""
-    connections = 0
-    for path in dict.fromkeys(paths):
-        first = connections
-        for entry in _entries(path, [] if notes is None else notes):
-            connections = max(connections, first + entry.connection + 1)
-            yield entry._replace(connection=first + entry.connection) if first else entry
+@dataclass
+class _Sources:
+    logs: list[Part] = field(default_factory=list)
+    statements: list[Iterator[Entry]] = field(default_factory=list)
+    samples: list[Iterator[Entry]] = field(default_factory=list)
+    until_read: ExitStack = field(default_factory=ExitStack)
 
 
-def _entries(path: Path, notes: list[str]) -> Iterator[Entry]:
-    blocks = _blocks(path, notes)
-    start = next(blocks, b"")
-    for magic, (what, fix) in _OTHER_FORMATS.items():
-        if re.match(magic, start):
-            raise InputError(f"{path} is {what}", fix)
-    for _ in range(_BLOCKS_TO_FIRST_HEAD):
-        # A rotation that truncates the file may leave zeros where the old entries were.
-        start = start.lstrip(b"\0")
-        slow, general = (log.HEAD.search(b"\n" + start) for log in (slow_log, general_log))
-        if slow or general or not (more := next(blocks, b"")):
-            break
-        start += more
-    whole: Iterator[bytes] = itertools.chain([start], blocks)
-    if start.count(b"\r\n") == start.count(b"\n") > 0:
-        whole = (block.replace(b"\r\n", b"\n") for block in whole)
-    if slow and not (general and general.start() < slow.start()):
-        yield from slow_log.SlowLog(start, notes).entries(whole)
-    elif general:
-        yield from general_log.general_entries(whole, notes)
-    elif b"started with:" not in start or b"\r# " in start:
-        known = (what for sign, what in _OTHER_TEXTS.items() if re.search(sign, start, re.MULTILINE))
-        what = next(known, "not a slow log or a general log" if start.strip() else "empty")
-        raise InputError(f"{path} is {what}", *notes, HOW_TO_RECORD)
+def entries(*paths: Path, reading: Reading | None = None) -> Iterator[Entry]:
+    """Those of each server's log, the earliest log first. Files of statements follow, and then samples.
+
+    Once the last is read, `reading` tells what was left out.
+    """
+    reading, sources = reading or Reading(), _Sources()
+    with sources.until_read:
+        for text in _distinct([files.opened(path, reading) for path in paths], reading):
+            if text.start.strip():
+                _add(text, sources, reading)
+            elif len(paths) > 1:
+                reading.note(f"{text.path.name} is empty.")
+            else:
+                raise InputError(f"{text.path} is empty", *reading.notes, files.HOW_TO_RECORD)
+        yield from _logged(sources.logs, reading)
+        yield from itertools.chain(*sources.statements, *sources.samples)
 
 
-def _blocks(path: Path, notes: list[str]) -> Iterator[bytes]:
-    """None ends between a CR and its LF."""
-    held = bytearray()
-    try:
-        with unpacked(path) as file:
-            # read() would lose what it had unpacked when it meets the end of a file that is cut off.
-            while piece := file.read1(_BLOCK):  # type: ignore[attr-defined]
-                held += piece
-                if len(held) >= _BLOCK and not held.endswith(b"\r"):
-                    yield bytes(held)
-                    held.clear()
-    except EOFError:
-        notes.append("The compressed file is cut off, so the log is read only up to there.")
-    except UNREADABLE as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"{path} cannot be read: {error.strerror}") from None
-        raise InputError(f"{path} is damaged: {error}", "Copy or compress the log again.") from None
-    if held:
-        yield bytes(held)
+def _logged(parts: list[Part], reading: Reading) -> Iterator[Entry]:
+    ended: dict[Kind, float] = {}
+    while parts:
+        log = Rotated(parts)
+        if any(kind != log.first.kind and log.first.first < moment for kind, moment in ended.items()):
+            reading.note(_BOTH_KINDS)
+        if log.first.kind == "slow":
+            yield from slow_log.SlowLog(log.first.text.start, reading).entries(log.blocks())
+        else:
+            yield from general_log.general_entries(log.blocks(), reading)
+        reading.connections.end_all()
+        ended[log.first.kind] = log.ended
+
+
+def _distinct(texts: list[Text], reading: Reading) -> list[Text]:
+    """A copy is known by its content, since a campaign keeps its own copy of each file."""
+    kept: list[Text] = []
+    for text in texts:
+        if same := next((other for other in kept if text.start.strip() and _is_copy(text, other)), None):
+            reading.note(f"{text.path.name} holds the same as {same.path.name}, so it is read once.")
+        else:
+            kept.append(text)
+    return kept
+
+
+def _is_copy(text: Text, other: Text) -> bool:
+    return text.start == other.start and (text.is_short or text.path.stat().st_size == other.path.stat().st_size)
+
+
+def _add(text: Text, sources: _Sources, reading: Reading) -> None:
+    found = events.prefixed_events(text)
+    if rows := rows_of(text):
+        if (first := next(rows, None)) is None:
+            text.refuse_if_known()
+            raise InputError(f"{text.path} has no row with a statement or with an event of a log", files.HOW_TO_EXPORT)
+        rows = itertools.chain([first], rows)
+        if not events.is_event(first):
+            sources.samples.append(sample_entries(rows, reading))
+            return
+        found = map(events.event_of, rows)
+    for stream in events.streams(text, found, sources.until_read) if found else [text]:
+        if kind := _kind(stream):
+            _add_log(Part(stream, kind), sources.logs)
+        elif _ONLY_BANNERS(stream.start):
+            reading.see_banner(stream.start)
+        else:
+            stream.refuse_if_known()
+            if found:
+                raise InputError(
+                    f"{text.path} has events that are not of a slow log or a general log", "Export only those."
+                )
+            sources.statements.append(statement_entries(stream, reading))
+
+
+def _add_log(part: Part, logs: list[Part]) -> None:
+    for other in logs:
+        shorter, longer = sorted((part.text.start, other.text.start), key=len)
+        if part.first and longer.startswith(shorter):
+            names = f"{other.text.path} and {part.text.path}"
+            raise InputError(f"{names} begin with the same entries", "Give only the one that holds more.")
+    logs.append(part)
+
+
+def _kind(text: Text) -> Kind | None:
+    seen = 0
+    while True:
+        more = b"\n" + text.start if not seen else text.start[seen:]
+        slow, general = slow_log.HEAD.search(more), general_log.ENTRY.search(more)
+        # A file of statements may have a comment such as `# Time: 5 s`.
+        if slow and re.search(rb"Query_time: |User@Host: ", more) and not (general and general.start() < slow.start()):
+            return "slow"
+        if general:
+            return "general"
+        seen = max(len(text.start) - _LONGEST_HEAD, 0)
+        if seen > _MOST_TO_FIRST_HEAD or not text.look_further():
+            return None

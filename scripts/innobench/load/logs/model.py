@@ -53,7 +53,7 @@ class LogSummary:
 
     `most_open` is the most connections between their first and last statement at one time, and `most_busy` the most
     that were in a statement. `notes` are sentences on what the log lacks. `unlisted` counts the statements whose
-    class is not in `classes`, because the log has more classes than memory allows, or has only a part of their text.
+    class is not in `classes`, because the log has more classes than memory allows, or their text cannot be read.
     `last_statements` has the number of each connection's last statement. `versions` are those of the servers that
     wrote the log, as its banners give them: `8.0.33` or `10.11.18-MariaDB-log`.
     """

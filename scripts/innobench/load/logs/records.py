@@ -9,10 +9,9 @@ from functools import lru_cache
 
 from innobench.sqltext.statements import quotes_close, quotes_close_well
 
-CUT_END = "The end of the log is cut off, so its unfinished last statement is left out."
-CUT_START = "The log begins in the middle of an entry, which is left out."
-
 _BANNER = re.compile(rb"(?:\n(?:.*, Version: .*started with:.*|T[cC][pP] [pP]ort: .*|Time\s+Id\s+Command.*)\s*?)+\Z")
+KEPT_OF_LAST = 200
+
 _MOST_HEADS_IN_A_STRING = 50
 _MOST_CONNECTIONS = 200_000
 
@@ -86,8 +85,13 @@ def _old_epoch(stamp: bytes) -> float:
 
 @dataclass(slots=True)
 class LoggedConnection:
+    """`last` is the start of its latest statement, and `prepared` has the names that its PREPARE statements gave."""
+
     number: int | None = None
     database: str = ""
+    last: bytes = b""
+    prepared: frozenset[str] = frozenset()
+    is_dump: bool = False
 
 
 class LoggedConnections:

@@ -3,45 +3,63 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from innobench.load.logs import records
+from innobench.load.logs import prepared, records
 from innobench.load.logs.model import Entry
-from innobench.sqltext.statements import PREPARED, quotes_close, used_database
+from innobench.load.logs.reading import CUT_END, CUT_START, Reading, needs_a_look
+from innobench.sqltext.statements import quotes_close, used_database
 from innobench.sqltext.tokens import unquoted
-from innobench.util.text import count
 
-# A head follows the end of a statement, or else it proves itself by its Query_time. Any of its lines may be missing.
+# A head follows a statement or a banner, or else it proves itself by its Query_time. Any of its lines may be missing.
 HEAD = re.compile(
-    rb"(\n# (?:(?<![^;\s]\n# )(?=Time: +\d|User@Host: |Thread_id: |Query_time: )"
+    rb"(\n# (?:(?:(?<![^;\s]\n# )|(?<=Argument\n# ))(?=Time: +\d|User@Host: |Thread_id: |Query_time: )"
     rb"|(?=(?:Time|User@Host): .*(?:\s+#.*){0,4}?\s+# Query_time: ))"
-    rb"(?:Time: .*\s+# User@Host: )?.*(?:\n\s*#(?! Time: | User@Host: | administrator command: ).*)*+)"
+    rb"(?:Time: .*\s+# User@Host: )?.*"
+    # Some releases of Percona Server write a line of figures without its #.
+    rb"(?:\n\s*(?:#(?! Time: | User@Host: | administrator command: )|[A-Z][a-z]\w+: +(?:\d|Yes|No)).*)*+"
+    # Whatever else comes before the server's SET timestamp is of the head too, such as a warning of several lines.
+    rb"(?:(?:\n(?!SET timestamp=|# Time: |# User@Host: |.*;[ \t\r]*\n).*){1,500}"
+    rb"(?=\n(?:use .*\n)?SET (?:\w+=\d+,)*timestamp=[\d.]+;))?)"
 )
 _SET = rb"SET +(?:last_insert_id *= *\d+ *,? *)?(?:insert_id *= *(\d+) *,? *)?(?:timestamp *= *(\d+(?:\.\d+)?))? *;"
 _PREAMBLE = re.compile(rb"\s*(?:(?:use|USE) +(.*?) *;[ \t\r]*\n\s*(?=\S))?(?:%b\s*)?" % _SET)
 _LATE_USE = re.compile(rb"(?i)use +(\S+?);[ \t\r]*\n\s*(?=\S)").match
-_AFTER_WARNINGS = re.compile(rb"\n(?:use .*;\n)?" + _SET).search
-_LEFTOVER = re.compile(rb"(?<=;)(?:\s*\n(?:#|-- |/\w|\S*(?:mysqld|mariadbd)|Tcp|Time  ).*)+\Z").search
+_AFTER_WARNINGS = re.compile(rb"\A(?!\s*(?:use .*\n)?SET \w+=)(?s:.*?)(?=\n(?:use .*;\n)?%b)" % _SET).match
+_LEFTOVER = re.compile(
+    rb"(?<=;)(?:\s*\n(?:#|-- |/\w|\S*(?:mysqld|mariadbd)|Tcp|Time  |\d{4}-\d\d-\d\d|.*# Time: ).*)+\Z"
+).search
 _COMMAND = re.compile(rb"(?i)(?:# *)?administrator command: *([\w ]*)").match
 _TIME = re.compile(rb"# Time: +(\d{6} +[\d:.]+|\d{4}-\d\d-\d\d[T ]\S+)").search
 _START = re.compile(rb" Start: (\d{4}-\S+)").search
 _ID = re.compile(rb" Id: *(\d+)").search
-_THREAD = re.compile(rb"Thread_id: *(\d+)").search
+_THREAD = re.compile(rb"hread_id: *(\d+)").search
 _SCHEMA = re.compile(rb" Schema:(.*?)(?: \w+: |\n|$)").search
 _SECONDS = re.compile(rb"Query_time:\s*(\d+(?:\.\d+)?)").search
 _EXAMINED = re.compile(rb"Rows_examined: *(\d+)").search
 _RATE = re.compile(rb"Log_slow_rate_limit: *(\d+)").search
+_OF_SERVICE = re.compile(rb"User@Host: (?:rdsadmin|azure_superuser)\[").search
 _ENDS_CONNECTION = (b"quit", b"change user", b"reset connection")
 # No server that logs everything is without a statement quicker than this.
 _QUICK_SECONDS = 0.001
 # A banner is taken for a restart, and not for a rotation, if the log pauses this long and goes on with a low id.
 _RESTART_SECONDS, _LOW_ID = 5, 100
+_WITHOUT_ID = "The log has no connection id for {}. They count as one connection."
+_IN_ROUTINES = (
+    "The log has {} from inside stored routines, in place of the calls. Record it with log_slow_sp_statements = OFF to"
+    " get the calls."
+)
+_BROKEN = "Left out: {} cut off where the server opened the log again."
+_UNREADABLE = (
+    "Left out: {} mixed with the header of another entry. Use the server's own file, with no text added to it."
+)
+_BY_SERVICE = "Left out: {} that the managed service sent to watch its server."
 
 
 class SlowLog:
     """`start` is the first part of the log."""
 
-    def __init__(self, start: bytes, notes: list[str]) -> None:
-        self._notes = notes
-        self._connections = records.LoggedConnections()
+    def __init__(self, start: bytes, reading: Reading) -> None:
+        self._reading = reading
+        self._connections = reading.connections
         # The server writes `use` when the database differs from the previous entry's, of whichever connection.
         self._used: str | None = None
         self._banner = b""
@@ -50,7 +68,6 @@ class SlowLog:
         self._zone = _zone(start)
         self._shortest = float("inf")
         self._rate = 1
-        self._without_id = self._in_routines = self._broken = 0
 
     def entries(self, blocks: Iterable[bytes]) -> Iterator[Entry]:
         for head, text, is_last in records.records(blocks, HEAD):
@@ -59,14 +76,16 @@ class SlowLog:
                 body, banner = self._finished(head, body, is_last=is_last)
             if not head:
                 if body.strip():
-                    self._notes.append(records.CUT_START)
+                    self._reading.lose(CUT_START)
             elif body and (entry := self._entry(head, body)):
                 yield entry
             if banner:
+                self._reading.see_banner(banner)
                 if self._banner and banner.partition(b"\n")[0] != self._banner:
                     self._connections.end_all()
                 self._banner, self._reopened = banner.partition(b"\n")[0], True
-        self._notes += self._remarks()
+        for remark in self._remarks():
+            self._reading.note(remark)
 
     def _finished(self, head: bytes, body: bytes, *, is_last: bool) -> tuple[bytes, bytes]:
         """The body up to the end of its statement, or nothing if that is cut off. And the banner after it."""
@@ -79,14 +98,14 @@ class SlowLog:
         if body.endswith(b";") and not _PREAMBLE.fullmatch(body) and (banner or quotes_close(body)):
             return body, banner
         if banner:
-            self._broken += 1
+            self._reading.lose(_BROKEN)
         else:
-            self._notes.append(records.CUT_END)
+            self._reading.lose(CUT_END)
         return b"", banner
 
     def _entry(self, head: bytes, body: bytes) -> Entry | None:
         if b"# Warnings" in head and (after := _AFTER_WARNINGS(body)):
-            body = body[after.start() :]
+            body = body[after.end() :]
         preamble = _PREAMBLE.match(body)
         assert preamble
         use, insert_id, timestamp = preamble.groups()
@@ -124,18 +143,31 @@ class SlowLog:
             if not timestamp and self._used is not None:
                 self._used = wanted
             return None
-        if not text or ((found := PREPARED.match(text)) and (found[1] or found[2])):
+        if not text or not self._admits(connection, head, text):
             return None
         # Percona Server logs the statements of a procedure in place of its CALL, and MariaDB beside it.
         if b"# Stored_routine: " in head:
             if b" QC_hit: " in head:
                 return None
-            self._in_routines += 1
+            self._reading.note(_IN_ROUTINES)
         if not thread:
-            self._without_id += 1
+            self._reading.note(_WITHOUT_ID)
         examined = int(found[1]) if (found := _EXAMINED(head)) else None
         number = self._connections.number(connection)
         return Entry(number, database, text, self._clock, seconds, int(insert_id) if insert_id else None, examined)
+
+    def _admits(self, connection: records.LoggedConnection, head: bytes, text: bytes) -> bool:
+        if _OF_SERVICE(head):
+            self._reading.note(_BY_SERVICE)
+            return False
+        if b"Query_time: " in text and _has_header(text):
+            for _ in range(1 + text.count(b"Query_time: ")):
+                self._reading.lose(_UNREADABLE)
+            return False
+        is_plain = not (connection.is_dump or needs_a_look(text))
+        admitted = is_plain or (not prepared.repeats(text, connection.last) and self._reading.admits(connection, text))
+        connection.last = text[: records.KEPT_OF_LAST]
+        return admitted
 
     def _began(self, head: bytes, timestamp: bytes | None, seconds: float | None) -> float | None:
         stamp = found[1] if (found := _TIME(head)) else b""
@@ -160,16 +192,12 @@ class SlowLog:
                 f"The log is a sample of 1 in {self._rate} statements or connections, so calls and parts of"
                 " transactions may be missing. Record it with log_slow_rate_limit = 1 to get them all."
             )
-        if self._without_id:
-            statements = count(self._without_id, "statement")
-            yield f"The log has no connection id for {statements}. They count as one connection."
-        if self._in_routines:
-            yield (
-                f"The log has {count(self._in_routines, 'statement')} from inside stored routines, in place of the"
-                " calls. Record it with log_slow_sp_statements = OFF to get the calls."
-            )
-        if self._broken:
-            yield f"Left out: {count(self._broken, 'statement')} cut off where the server opened the log again."
+
+
+def _has_header(text: bytes) -> bool:
+    """Outside of its strings."""
+    found = re.search(rb"Query_time: [\d.]+ +Lock_time: ", text)
+    return bool(found and quotes_close(text[: found.start()]))
 
 
 def _zone(start: bytes) -> float:

@@ -6,15 +6,17 @@ from array import array
 from functools import lru_cache
 from pathlib import Path
 
-from innobench.load.logs.log import HOW_TO_RECORD, entries
+from innobench.load.logs.files import HOW_TO_RECORD
+from innobench.load.logs.log import entries
 from innobench.load.logs.model import LogSummary, QueryClass
+from innobench.load.logs.reading import Reading
 from innobench.privacy.statements import without_accounts_or_hints
 from innobench.privacy.text import UserText
 from innobench.sqltext.beyond import CHANGES_SYSTEM, beyond_data, is_writable_system
 from innobench.sqltext.fingerprint import class_id, fingerprint
 from innobench.sqltext.kinds import kind_of
 from innobench.util.errors import InputError
-from innobench.util.text import count
+from innobench.util.text import count, listing
 from innobench.util.units import MIB
 from innobench.util.unpacking import version_of
 
@@ -38,7 +40,7 @@ def _new_class(query: str, text: bytes) -> QueryClass:
 
 @lru_cache(maxsize=2)
 def _summary(paths: tuple[Path, ...], _versions: object) -> LogSummary:
-    summary = LogSummary()
+    summary, reading = LogSummary(), Reading()
     classes, databases = summary.classes, summary.databases
     room = _ROOM_FOR_CLASSES
     # For each connection, how many had appeared by its last statement.
@@ -46,7 +48,7 @@ def _summary(paths: tuple[Path, ...], _versions: object) -> LogSummary:
     overlap = _Overlap()
     slow_calls = without_scan = 0
     for number, (connection, database, text, began, seconds, _, examined, _) in enumerate(
-        entries(*paths, notes=summary.notes)
+        entries(*paths, reading=reading)
     ):
         if connection == len(seen_by_end):
             seen_by_end.append(0)
@@ -74,14 +76,16 @@ def _summary(paths: tuple[Path, ...], _versions: object) -> LogSummary:
             if began is not None:
                 overlap.add(began, seconds)
     if not classes:
-        raise InputError(
-            f"{paths[0]} holds no statement", *(note for note in summary.notes if "cut off" in note), HOW_TO_RECORD
-        )
+        why = [note for note in reading.notes if "cut off" in note or note.startswith("Left out")]
+        held = "holds no statement" if len(paths) == 1 else "hold no statement"
+        raise InputError(f"{listing(map(str, paths))} {held}{' that can be read' if why else ''}", *why, HOW_TO_RECORD)
+    summary.notes, summary.versions = reading.notes, reading.versions
     ranked = sorted(classes.values(), key=lambda query_class: (-(query_class.seconds or 0), -query_class.calls))
     summary.classes = {query_class.query.literal: query_class for query_class in ranked}
     summary.connections, summary.most_open = len(seen_by_end), _most_open(seen_by_end)
     summary.most_busy = min(most, summary.most_open) if (most := overlap.most()) else None
     _add_notes(summary, slow_calls, without_scan)
+    summary.unlisted += reading.unlisted
     return summary
 
 
