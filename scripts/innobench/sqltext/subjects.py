@@ -93,12 +93,15 @@ def engine_of(text: bytes) -> str:
     return found[1].decode() if (found := _ENGINE.match(text)) else ""
 
 
+def definer_in(text: bytes) -> re.Match[bytes] | None:
+    """The DEFINER clause of a view or a stored program."""
+    definer = _DEFINER.search(text, 0, _HEAD_BYTES)
+    return definer if definer and (first := _first_object(text)) and definer.start() < first.start else None
+
+
 def without_definer(text: bytes) -> bytes:
     """The account does not exist here, so the object belongs to the one that loads it."""
-    definer = _DEFINER.search(text, 0, _HEAD_BYTES)
-    if definer and (first := _first_object(text)) and definer.start() < first.start:
-        return text[: definer.start()] + text[definer.end() :]
-    return text
+    return text[: definer.start()] + text[definer.end() :] if (definer := definer_in(text)) else text
 
 
 def _qualified(text: bytes) -> Iterator[tuple[Name, Reference]]:

@@ -12,7 +12,7 @@ from innobench.load.datasets.base import Dataset, Loaded
 from innobench.load.datasets.dump_files import DumpFiles, outline, shown
 from innobench.load.datasets.fingerprint import digest
 from innobench.load.datasets.layout import Layout
-from innobench.load.datasets.parts import parts_of
+from innobench.load.datasets.parts import Making, parts_of
 from innobench.load.datasets.refused import refusal
 from innobench.load.datasets.sessions import in_parallel
 from innobench.load.sql import Connection, Endpoint, query, quote_name
@@ -83,6 +83,10 @@ class Dump(Dataset):
         return self._layout.databases
 
     @property
+    def makings(self) -> list[Making]:
+        return [outline(path).making for path in self.files.scripts]
+
+    @property
     def _text_bytes(self) -> int:
         data = [path for path in self.files.sourced.values() if path not in self.files.scripts]
         return sum(outline(path).text_bytes for path in self.files.scripts) + sum(path.stat().st_size for path in data)
@@ -116,7 +120,7 @@ class Dump(Dataset):
         finish = partial(contents.finish, databases, self._layout.versioned_columns, requests.engines)
         [found] = in_parallel(home, 1, f"analysing the tables of {self.name}", [finish])
         tallies = self._tallies(endpoint)
-        makings = [outline(path).making for path in self.files.scripts]
+        makings = self.makings
         return Loaded(
             fingerprint=_fingerprint(tallies),
             refused=refused,

@@ -98,13 +98,11 @@ def _outline(path: Path, _version: object) -> Outline:
 
     kept: list[Step] = []
     seen: set[object] = set()
-    used = ""
     with opened(path) as file:
         for statement, subject, reads, *_ in _steps(path, lines(file)):
             if reads or subject.kind == "use":
                 seen.clear()
-            used = subject.database if subject.kind == "use" else used
-            making.read_statement(subject, statement.text, subject.database or used or making.origin or "")
+            making.read_statement(subject, statement.text)
             if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
                 seen.add(facts)
                 columns = subjects.versioned_columns(subject, statement.text)
