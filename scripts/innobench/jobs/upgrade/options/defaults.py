@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Mapping
 
-from innobench.jobs.upgrade.options.review import ChangedDefault
+from innobench.jobs.upgrade.options.review import ABSENT, ChangedDefault
 from innobench.model.engine import Engine
 from innobench.settings.known import SETTINGS
 from innobench.settings.variables import is_incidental, plain_value
 from innobench.util.text import listing
 
-_ABSENT = "(no such variable)"
 # These follow from the small pool of the trial, from the host, or from how the server was started.
 _NO_DEFAULT = re.compile(
     r"innodb_buffer_pool_(size.*|chunk_size|instances)|innodb_page_cleaners|open_files_limit|system_time_zone|build_id"
@@ -46,12 +45,12 @@ def changed_defaults(
             covered.update(setting.options)
     found = []
     for name in sorted((before.keys() | after.keys()) - covered):
-        old, new, important = before.get(name, _ABSENT), after.get(name, _ABSENT), bool(_IMPORTANT.fullmatch(name))
+        old, new, important = before.get(name, ABSENT), after.get(name, ABSENT), bool(_IMPORTANT.fullmatch(name))
         if name == "optimizer_switch":
             old, new = _members(old, new), _members(new, old)
         if _NO_DEFAULT.fullmatch(name) or is_incidental(name, old) or "/" in old + new:
             continue
-        lacking = _ABSENT in (old, new)
+        lacking = ABSENT in (old, new)
         values = {plain_value(value).upper() for value in (old, new)}
         if len(values) > 1 and not (lacking and (not important or values & {"OFF", "NONE", "(EMPTY)"})):
             found.append(ChangedDefault(variable=name, before=old, after=new, important=important))

@@ -11,6 +11,7 @@ from innobench.privacy.options import masked_line
 from innobench.results.reader import Campaign
 from innobench.util.record import Record
 
+ABSENT = "(no such variable)"
 # Where a new line or a reason repeats a value.
 _AFTER_NAME = r"(?:(?<== )|(?<==)(?! )|(?<=says: )|(?<=runs with )|(?=/)).+"
 
@@ -18,13 +19,16 @@ _AFTER_NAME = r"(?:(?<== )|(?<==)(?! )|(?<=says: )|(?<=runs with )|(?=/)).+"
 class OptionChange(Record):
     """`option` is the line as it was written. `becomes` has the new lines, or the value that the server takes.
 
-    It never holds the value of a line that is set aside, or that may be private.
+    It never holds the value of a line that is set aside, or that may be private. `file` is empty for a line of the
+    my.cnf or its includes. `already` means that the line fares the same on the current engine.
     """
 
     option: str
     action: Literal["set aside", "translated", "dropped", "clamped", "ignored"]
     becomes: str = ""
     reason: str
+    file: str = ""
+    already: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -42,7 +46,10 @@ class OptionChange(Record):
 
 
 class ChangedDefault(Record):
-    """A variable that the file does not set. An `important` one is known to change behaviour or speed."""
+    """A variable that the file does not set. An `important` one is known to change behaviour or speed.
+
+    `refused` means that the candidate does not take the old value.
+    """
 
     model_config = ConfigDict(populate_by_name=True)
 
@@ -50,15 +57,22 @@ class ChangedDefault(Record):
     before: str
     after: str
     important: bool = Field(validation_alias="weighty", serialization_alias="weighty")
+    refused: bool = False
 
 
 class OptionReview(Record):
-    """`defaults` are those that differ from the current engine's."""
+    """`defaults` are those that differ from the `current` engine's. Older campaigns do not name that engine."""
 
     engine: str
+    current: str = ""
     changes: list[OptionChange] = []
     defaults: list[ChangedDefault] = []
     notes: list[str] = []
+
+    @property
+    def stays(self) -> bool:
+        """Whether this is the current engine's own review."""
+        return self.engine == self.current if self.current else not self.defaults
 
 
 def stored_reviews(campaign: Campaign) -> dict[str, OptionReview]:

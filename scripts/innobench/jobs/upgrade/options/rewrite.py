@@ -221,7 +221,9 @@ def review(
                 _record(draft, mismatch, engine.id)
             defaults = changed_defaults(variables[current.id], variables[engine.id], stated)
             notes = [*notes_on_includes(lines), *notes_on_builds(defaults, current, engine)]
-            result = OptionReview(engine=engine.id, changes=draft.changes, defaults=defaults, notes=notes)
+            result = OptionReview(
+                engine=engine.id, current=current.id, changes=draft.changes, defaults=defaults, notes=notes
+            )
             done[engine.id] = Reviewed(
                 draft.lines, result, _tolerate(draft, found), size_or(draft.asked.get(POOL_SIZE), 0)
             )

@@ -1,0 +1,143 @@
+"""What a review of the options means for the move. It needs no server, so it also reads older campaigns."""
+
+import re
+from collections.abc import Iterator
+
+from innobench.jobs.upgrade.findings.model import Finding, Kind, plain
+from innobench.jobs.upgrade.options.default_findings import of_defaults
+from innobench.jobs.upgrade.options.review import OptionChange, OptionReview
+from innobench.privacy import HIDDEN
+from innobench.settings.option_file import lines_of
+from innobench.settings.options import Option
+from innobench.util.text import listing
+
+_NATIVE = "mysql_native_password"
+_WRITTEN = "The my.cnf that `upgrade` writes"
+_FIND_ACCOUNTS = "List them with SELECT user, host FROM mysql.user WHERE plugin = '{}'."
+_PLUGINS_GONE = re.compile(r"has no plugin ([\w, -]+)\.")
+_MODES_GONE = re.compile(r"has no ([\w, ]+)\.")
+# Packages load these, and no application knows of them.
+_UNNEEDED_PLUGIN = re.compile(r"provider_\w+|(mysql_)?clone")
+_INSTEAD_OF_PLUGIN = {
+    r"keyring_(file|encrypted_file|oci|vault)": "Move its keys to the component that replaces it, with the option "
+    "--keyring-migration-to-component, before the upgrade. Encrypted tables cannot be read without them.",
+    r"authentication_fido": "Give its accounts the plugin authentication_webauthn with ALTER USER.",
+}
+# These change only GRANT, or the text of SHOW CREATE TABLE.
+_HARMLESS_MODE = re.compile(r"NO_AUTO_CREATE_USER|NO_(FIELD|KEY|TABLE)_OPTIONS", re.IGNORECASE)
+# Options that an application relies on unless they are off, and what to do without them.
+_NEEDED = {
+    r"lower_case_table_names": "Set it before the new data directory is made, since it cannot be changed later. If "
+    "the server cannot take the value, spell each table's name the same way in the schema and in every query.",
+    r"character_set_server|collation_server|default_time_zone|default_storage_engine|(transaction|tx)_isolation"
+    r"|sql_mode|innodb_page_size": "Choose the nearest value that the new server takes, and test the application.",
+    r"innodb_locks_unsafe_for_binlog": "Set transaction_isolation = READ-COMMITTED, which also takes no gap locks.",
+    r"wsrep_(on|provider)|group_replication_group_name": "Plan a new cluster with what the new engine offers, such "
+    "as Group Replication on MySQL or Galera on MariaDB, and load it from a dump.",
+    r"innodb_encrypt_(tables|log)|encrypt_binlog|binlog_encryption|default_table_encryption"
+    r"|innodb_(redo|undo)_log_encrypt": "Set up the new engine's own key store and encryption before you load data.",
+}
+
+
+def _finding(kind: Kind, cause: str, option: Option, error: str, remedy: str, *, blocks: bool) -> Finding:
+    subjects = [f"option {option.variable}"]
+    return Finding(kind=kind, cause=cause, subjects=subjects, blocks=blocks, error=plain(error), remedy=remedy)
+
+
+def _said(change: OptionChange) -> str:
+    return f"Your {change.file or 'my.cnf'} has `{change.option}`."
+
+
+def _login_plugins(option: Option) -> list[str]:
+    """Those that the line shows to be in use."""
+    match option.variable:
+        case "default_authentication_plugin" | "authentication_policy" if HIDDEN not in option.asked:
+            return re.findall(r"\w+", option.asked.lower())
+        case "mysql_native_password" if not option.is_off:
+            return [_NATIVE]
+    return []
+
+
+def _of_login(change: OptionChange, option: Option, plugin: str, engine: str) -> Finding | None:
+    cause, accounts = f"plugin {plugin}", _FIND_ACCOUNTS.format(plugin)
+    is_mariadb = engine.startswith("mariadb")
+    other = _NATIVE if is_mariadb else "caching_sha2_password"
+    alter = f"ALTER USER name IDENTIFIED WITH {other} BY 'password'"
+    if f"{_NATIVE} = ON" in change.becomes and plugin == _NATIVE:
+        error = f"{_said(change)} {engine} has that plugin switched off, so its accounts cannot log in (error 1524)."
+        remedy = (
+            f"{_WRITTEN} switches it on and keeps those accounts working, with `{change.becomes}`. Install that file. "
+            f"MySQL 9 has no such plugin, so move the accounts later with {alter}. {accounts}"
+        )
+        return _finding("account", cause, option, error, remedy, blocks=False)
+    if plugin in change.becomes or (is_mariadb and plugin == _NATIVE):
+        return None
+    if plugin == other:
+        return None
+    lacks = "does not load" if is_mariadb else "does not have"
+    error = f"{_said(change)} {engine} {lacks} the plugin {plugin}, so the accounts that use it cannot log in."
+    remedy = f"Before the move, run {alter} for each such account, and check that its clients can log in. {accounts}"
+    return _finding("account", cause, option, error, remedy, blocks=True)
+
+
+def _of_plugins(change: OptionChange, option: Option, engine: str) -> Iterator[Finding]:
+    gone = _PLUGINS_GONE.search(change.reason)
+    for name in gone[1].split(", ") if gone else []:
+        if not _UNNEEDED_PLUGIN.fullmatch(name):
+            known = (advice for pattern, advice in _INSTEAD_OF_PLUGIN.items() if re.fullmatch(pattern, name))
+            remedy = next(known, "Install the new engine's plugin for that job, or check that nothing needs it.")
+            error = f"{_said(change)} {engine} has no plugin {name}."
+            remedy += f" {_WRITTEN} does not load {name}."
+            yield _finding("option", f"plugin {name}", option, error, remedy, blocks=True)
+
+
+def _loss(change: OptionChange, option: Option) -> str:
+    """What to do about a line whose effect the application loses. Empty if it loses none."""
+    if option.variable == "sql_mode" and change.action == "translated":
+        gone = _MODES_GONE.search(change.reason)
+        modes = [mode for mode in (gone[1].split(", ") if gone else []) if not _HARMLESS_MODE.fullmatch(mode)]
+        advice = (
+            f"Rewrite the statements that rely on {listing(modes)}. The modes ANSI_QUOTES, PIPES_AS_CONCAT and "
+            "IGNORE_SPACE keep a part of what the modes for other databases did."
+        )
+        return advice if modes else ""
+    is_lost = change.action == "dropped" and "takes its place" not in change.reason
+    if not (is_lost or (change.action == "clamped" and option.variable == "lower_case_table_names")):
+        return ""
+    if option.is_off and option.variable != "lower_case_table_names":
+        return ""
+    return next((advice for pattern, advice in _NEEDED.items() if re.fullmatch(pattern, option.variable)), "")
+
+
+def _of_line(change: OptionChange, option: Option) -> Finding:
+    if change.action == "translated":
+        remedy = f"Write `{change.becomes}` in its place. {_WRITTEN} has that already."
+    elif change.action == "clamped":
+        remedy = f"Set {option.variable} = {change.becomes} if that value will do."
+    elif "starts with it" in change.reason:
+        remedy = "Remove the line, or correct its value."
+    elif change.file:
+        remedy = f"Run RESET PERSIST {option.variable} before the upgrade."
+    else:
+        remedy = f"Remove the line. {_WRITTEN} does not have it."
+    loss, error = _loss(change, option), f"{_said(change)} {change.reason}"
+    return _finding("option", f"option {option.variable}", option, error, loss or remedy, blocks=bool(loss))
+
+
+def _of_change(change: OptionChange, engine: str) -> list[Finding]:
+    # The header of a group is no option, and stands for itself.
+    option = lines_of(change.option)[0].option or Option(change.option)
+    logins = (_of_login(change, option, plugin, engine) for plugin in _login_plugins(option))
+    return [*filter(None, logins), *_of_plugins(change, option, engine)] or [_of_line(change, option)]
+
+
+def of_review(review: OptionReview) -> list[Finding]:
+    """A line that fares the same on the current engine is no matter of the move, and nor is this host's limit."""
+    if review.stays:
+        return []
+    changes = [
+        change
+        for change in review.changes
+        if change.action != "set aside" and not change.already and "This host's limit" not in change.reason
+    ]
+    return [*(finding for change in changes for finding in _of_change(change, review.engine)), *of_defaults(review)]
