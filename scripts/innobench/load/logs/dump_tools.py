@@ -7,9 +7,6 @@ from innobench.sqltext.kinds import kind_of
 from innobench.sqltext.schemas import is_system
 from innobench.sqltext.tables import names
 
-# How each statement begins that `_SIGN` or `_TIMEOUTS` can match.
-START = rb"/\*!40100 SET |START TRANSACTION /\*!|SELECT (?:/\*!40001 )?SQL_NO_CACHE |SET SESSION \w+_timeout"
-
 _SIGN = re.compile(
     rb"/\*!40100 SET @@SQL_MODE='\w*' \*/|START TRANSACTION /\*!4010[08] WITH CONSISTENT SNAPSHOT \*/"
     rb"|SELECT /\*!40001 SQL_NO_CACHE \*/ .*? FROM \S+(?! FORCE INDEX)(?!\S)|SELECT SQL_NO_CACHE .*/\* mysqlsh ",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from innobench.load.logs import prepared, records
 from innobench.load.logs.model import Entry
-from innobench.load.logs.reading import CUT_END, CUT_START, Reading, needs_a_look
+from innobench.load.logs.reading import CUT_END, CUT_START, Reading, is_ordinary
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.kinds import kind_of
 from innobench.sqltext.statements import quotes_close, statements, used_database
@@ -68,9 +68,10 @@ def general_entries(blocks: Iterable[bytes], reading: Reading) -> Iterator[Entry
         connection = connections.get(thread)
         # MariaDB logs as one the statements that a client sent together.
         for statement in statements(_STATEMENT_NUMBER.sub(b"", text) if text.startswith(b"[") else text):
-            if (database := used_database(statement)) is not None:
+            is_special = connection.is_dump or not is_ordinary(statement)
+            if is_special and (database := used_database(statement)) is not None:
                 connection.database = database
-            elif (is_special := connection.is_dump or needs_a_look(statement)) and prepared.executes(statement):
+            elif is_special and prepared.executes(statement):
                 if not has_texts:
                     waiting[thread] = Entry(0, connection.database, statement, began)
             elif is_special and not reading.admits(connection, statement):

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from innobench.sqltext.tokens import pattern, unquoted
 
-STATEMENT = pattern(
+_STATEMENT = pattern(
     rb"(?:%(space)b|%(opening)b)*+(?:set\s+statement\s[^;]*?\sfor\s+)?"
     rb"(?:(prepare)|(?:deallocate|drop)\s+prepare|(execute)(\s+immediate\b(?!\s*(?:using\b|$)))?)\b",
     re.IGNORECASE,
@@ -28,7 +28,7 @@ class Step(NamedTuple):
 
 
 def step_of(text: bytes) -> Step | None:
-    if not (found := STATEMENT.match(text)):
+    if not (found := _STATEMENT.match(text)):
         return None
     if found[3]:
         return Step("immediate", "", text[found.end() :].strip())
@@ -39,12 +39,12 @@ def step_of(text: bytes) -> Step | None:
 
 
 def executes(text: bytes) -> bool:
-    return bool((found := STATEMENT.match(text)) and found[2])
+    return bool((found := _STATEMENT.match(text)) and found[2])
 
 
 def repeats(text: bytes, last: bytes) -> bool:
     """Whether it is an EXECUTE IMMEDIATE of the statement before it, which begins with `last`."""
-    if not last or not (step := step_of(text)) or step.verb != "immediate" or STATEMENT.match(last):
+    if not last or not (step := step_of(text)) or step.verb != "immediate" or _STATEMENT.match(last):
         return False
     if start := _START_OF_STRING(step.source):
         return last.startswith(start[1][: len(last)].rstrip(b"; \t\r\n"))

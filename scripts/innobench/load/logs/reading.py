@@ -5,6 +5,7 @@ from collections import Counter
 
 from innobench.load.logs import dump_tools, prepared
 from innobench.load.logs.records import LoggedConnection, LoggedConnections
+from innobench.sqltext.tokens import pattern
 from innobench.util.text import count
 
 CUT_END = "The end of the log is cut off, so its unfinished last statement is left out."
@@ -17,8 +18,10 @@ _UNKNOWN_TEXT = (
 )
 _VERSIONS = re.compile(rb", Version: (\d[\w.+~:-]{0,80}) ").findall
 
-# Whether `Reading.admits` must be asked. It runs on each statement, and so is one pattern.
-needs_a_look = re.compile(b"%b|%b" % (prepared.STATEMENT.pattern, dump_tools.START), re.IGNORECASE | re.DOTALL).match
+# Most statements are of this sort, which a reader takes without asking `Reading.admits` or looking for a USE.
+is_ordinary = pattern(
+    rb"%(space)b*+(?:select\s(?!/\*!|sql_no_cache)|insert|update|delete|replace|begin|commit|call|show)", re.IGNORECASE
+).match
 
 
 class Reading:

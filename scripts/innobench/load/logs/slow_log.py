@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from innobench.load.logs import prepared, records
 from innobench.load.logs.model import Entry
-from innobench.load.logs.reading import CUT_END, CUT_START, Reading, needs_a_look
+from innobench.load.logs.reading import CUT_END, CUT_START, Reading, is_ordinary
 from innobench.sqltext.statements import quotes_close, used_database
 from innobench.sqltext.tokens import unquoted
 
@@ -110,7 +110,8 @@ class SlowLog:
         assert preamble
         use, insert_id, timestamp = preamble.groups()
         text = body[preamble.end() :].rstrip(b"; \t\r\n")
-        if use is None and (late := _LATE_USE(text)):
+        is_plain = is_ordinary(text)
+        if not is_plain and use is None and (late := _LATE_USE(text)):
             use, text = late[1], text[late.end() :]
 
         seconds = float(found[1]) if (found := _SECONDS(head)) else None
@@ -133,17 +134,16 @@ class SlowLog:
         else:
             database = connection.database if self._used is None else self._used
 
-        if command := _COMMAND(text):
-            if command[1].strip().lower() in _ENDS_CONNECTION:
-                self._connections.end(thread)
+        if connection.number is None and _OF_SERVICE(head):
+            self._reading.note(_BY_SERVICE)
             return None
-        if (wanted := used_database(text)) is not None:
-            # Where the server writes its own `use` lines, they alone tell whether this one worked.
-            connection.database = wanted
-            if not timestamp and self._used is not None:
-                self._used = wanted
+        if b"Query_time: " in text and _has_header(text):
+            for _ in range(1 + text.count(b"Query_time: ")):
+                self._reading.lose(_UNREADABLE)
             return None
-        if not text or not self._admits(connection, head, text):
+        admitted = (is_plain and not connection.is_dump) or self._admits(thread, text, is_timed=bool(timestamp))
+        connection.last = text[: records.KEPT_OF_LAST]
+        if not admitted:
             return None
         # Percona Server logs the statements of a procedure in place of its CALL, and MariaDB beside it.
         if b"# Stored_routine: " in head:
@@ -156,18 +156,19 @@ class SlowLog:
         number = self._connections.number(connection)
         return Entry(number, database, text, self._clock, seconds, int(insert_id) if insert_id else None, examined)
 
-    def _admits(self, connection: records.LoggedConnection, head: bytes, text: bytes) -> bool:
-        if _OF_SERVICE(head):
-            self._reading.note(_BY_SERVICE)
+    def _admits(self, thread: bytes, text: bytes, *, is_timed: bool) -> bool:
+        connection = self._connections.get(thread)
+        if command := _COMMAND(text):
+            if command[1].strip().lower() in _ENDS_CONNECTION:
+                self._connections.end(thread)
             return False
-        if b"Query_time: " in text and _has_header(text):
-            for _ in range(1 + text.count(b"Query_time: ")):
-                self._reading.lose(_UNREADABLE)
+        if (wanted := used_database(text)) is not None:
+            # Where the server writes its own `use` lines, they alone tell whether this one worked.
+            connection.database = wanted
+            if not is_timed and self._used is not None:
+                self._used = wanted
             return False
-        is_plain = not (connection.is_dump or needs_a_look(text))
-        admitted = is_plain or (not prepared.repeats(text, connection.last) and self._reading.admits(connection, text))
-        connection.last = text[: records.KEPT_OF_LAST]
-        return admitted
+        return bool(text) and not prepared.repeats(text, connection.last) and self._reading.admits(connection, text)
 
     def _began(self, head: bytes, timestamp: bytes | None, seconds: float | None) -> float | None:
         stamp = found[1] if (found := _TIME(head)) else b""
