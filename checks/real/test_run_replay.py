@@ -8,7 +8,7 @@ import pytest
 
 from innobench import catalogue
 from innobench.jobs.upgrade.check import answers, examples, insert_ids
-from innobench.jobs.upgrade.check.query_check import TOO_SLOW
+from innobench.jobs.upgrade.older.query_check import TOO_SLOW
 from innobench.load import sql
 from innobench.load.logs import replay_file
 from innobench.load.logs.log import entries

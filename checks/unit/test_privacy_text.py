@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.jobs.upgrade.check.query_check import Answer
+from innobench.jobs.upgrade.older.query_check import Answer
 from innobench.load.logs.units import QueryLog
 from innobench.privacy.failures import masked_failure, masked_output, masked_sysbench_log
 from innobench.privacy.messages import server_message, shown_fingerprint

@@ -2,9 +2,9 @@
 
 import pytest
 
-from innobench.jobs.upgrade.check.query_check import Answer, CheckedClass, PlanStep, QueryCheck
-from innobench.jobs.upgrade.findings.outcomes import left_out, outcomes
-from innobench.jobs.upgrade.findings.remedies import remedy
+from innobench.jobs.upgrade.older.outcomes import left_out, outcomes
+from innobench.jobs.upgrade.older.query_check import Answer, CheckedClass, PlanStep, QueryCheck
+from innobench.jobs.upgrade.older.remedies import remedy
 
 SAME = {"number": 1, "text": "", "rows": 2, "ordered": "ab", "unordered": "{ab}"}
 OTHER_ROWS = {"ordered": "ac", "unordered": "{ac}"}

@@ -77,6 +77,10 @@ class Results:
         """One row for each class of a query log and each contender. With `literals`, it has the real values."""
         return query_frame.queries(replace(self._campaign, literals=literals))
 
+    def findings(self, *, literals: bool = False) -> pd.DataFrame:
+        """What stands in the way of an upgrade: one row for each cause and candidate."""
+        return query_frame.findings(replace(self._campaign, literals=literals))
+
     def slo(self) -> pd.DataFrame:
         """The highest rate within the latency target of `--slo`, for each contender and point."""
         return slo_frames.slo(self._campaign)

@@ -41,7 +41,7 @@ def describe(plan: Plan, environment: Environment, hosts: list[Host], link: Link
         name=plan.chosen.name,
         description=suite.description,
         size=plan.chosen.size,
-        demonstration=plan.chosen.demonstration,
+        demonstration=plan.chosen.demonstration and not suite.check_only,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         seed=suite.seed,
         suite=stored_suite(suite),

@@ -12,7 +12,7 @@ from innobench.model.manifest import Manifest
 from innobench.plan import matrix
 from innobench.plan.plan import Plan
 from innobench.suite.loader import Chosen
-from innobench.util.errors import InnobenchError
+from innobench.util.errors import InnobenchError, InputError
 
 
 def make_plan(
@@ -24,9 +24,17 @@ def make_plan(
     unbuilt: Mapping[str, str] | None = None,
 ) -> Plan:
     plan = matrix.expand(chosen, catalogue, remote=remote, shard=shard, unbuilt=unbuilt or {})
+    if plan.suite.check_only:
+        return _without_cells(plan)
     for kind in KINDS:
         plan = kind.arrange(plan)
     return plan
+
+
+def _without_cells(plan: Plan) -> Plan:
+    if others := [name for name, workload in plan.workloads.items() if not workload.log]:
+        raise InputError(f"check_only is for query logs, and {others[0]} is none", "Remove one of the two.")
+    return replace(plan, cells=[], untimed=[cell for cell in plan.cells if cell.repeat == 1])
 
 
 def _again(plan: Plan, chosen: Chosen, catalogue: Catalogue, unbuilt: Mapping[str, str]) -> Plan:

@@ -4,9 +4,11 @@ import shutil
 import sys
 import time
 
+from innobench.util.progress import LATEST
 from innobench.util.units import format_duration
 
 _PLAIN_LINE_SECONDS = 30
+_REDRAW_SECONDS = 0.1
 
 
 class Progress:
@@ -49,8 +51,8 @@ class Progress:
 
     def step(self, text: str, *, minor: bool = False) -> None:
         """A minor step is left out of a log, unless it lasts."""
-        self._step = text
-        if self._terminal or not minor:
+        self._step = LATEST.task = text
+        if not minor or (self._terminal and time.monotonic() - LATEST.said_at >= _REDRAW_SECONDS):
             self._show(text)
 
     def live(self, second: int, seconds: int, tps: float | None = None) -> None:
@@ -76,4 +78,5 @@ class Progress:
 
     @staticmethod
     def _write(text: str) -> None:
+        LATEST.said_at = time.monotonic()
         print(text, end="", file=sys.stderr, flush=True)

@@ -136,12 +136,12 @@ def _run(plan: Plan, setup: Setup, before_cells: BeforeCells, *, retry_failed: b
                 setup.progress.say(
                     f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go"
                 )
-            preparation.try_configurations(context, pending)
+            preparation.try_configurations(context, [*pending, *plan.untimed])
             if not stored:
                 directory.begin(record, plan.suite, setup.catalogue.source)
                 writing.enter_context(_sealed(directory))
                 setup.progress.say(f"results go to {setup.out}")
-            preparation.load_datasets(context, plan.own_cells if plan.suite.adaptive else pending)
+            preparation.load_datasets(context, plan.served_cells if plan.suite.adaptive else [*pending, *plan.untimed])
             with before_cells(context) as ready:
                 _fill(ready, record, pending)
         found = damage.find(open_campaign(setup.out))

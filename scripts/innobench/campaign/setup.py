@@ -54,7 +54,7 @@ class Setup:
         if not host_is_ours:
             # What a plan can detect is worked out with scipy, which stays out of the process that measures.
             self.progress.say(call_in_child(partial(describe.as_text, plan, needs)))
-        if pending:
+        if pending or plan.untimed:
             fit.check(plan, needs, survey, self.out, host_is_ours=host_is_ours)
         return plan, survey
 

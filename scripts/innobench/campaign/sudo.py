@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from innobench.results.layout import CAMPAIGN_NAMES, OPTION_FILES, STAGING, holds_server_data
+from innobench.results.layout import CAMPAIGN_NAMES, OPTION_FILES, STAGING, SUITE_FILE, holds_server_data
 from innobench.results.marks import is_marked
 from innobench.results.targets import is_campaign
 from innobench.util.processes import is_root
 
-_WRITTEN_BY_A_RUN = (*CAMPAIGN_NAMES, STAGING, ".lock", "report.html", OPTION_FILES)
+_WRITTEN_BY_A_RUN = (*CAMPAIGN_NAMES, STAGING, ".lock", "report.html", OPTION_FILES, SUITE_FILE)
 
 
 def _entries(folder: Path) -> set[Path]:

@@ -17,7 +17,9 @@ from innobench.util.units import parse_duration
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
     *("slo", "builds", "baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
+    "check_only",
 )
+CHECK_ONLY = Option("--check-only", help="Find what breaks with a dump and a query log, and time nothing.")
 INTERLEAVE = Option(
     "--interleave/--no-interleave", help="Contenders take short turns, which cancels noise, or each has the host alone."
 )
@@ -73,6 +75,7 @@ class SuiteOptions:
     baseline: Annotated[str | None, option("LABEL", "The contender that verdicts refer to.")] = None
     interleave: Annotated[bool | None, INTERLEAVE] = None
     adaptive: Annotated[bool, Option("--adaptive", help="Stop early when steady; repeat where in doubt.")] = False
+    check_only: Annotated[bool, CHECK_ONLY] = False
     profile: Annotated[bool, Option("--profile", help="Add cells that record waits and a flame graph.")] = False
     instructions: Annotated[bool, Option("--instructions", help="Count instructions, where the host can.")] = False
     server_cpus: Annotated[str | None, option("CPUS", "CPUs for the server: 0-11, '12 cores', 3/4 or auto.")] = None

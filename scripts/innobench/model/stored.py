@@ -53,6 +53,7 @@ class StoredSuite(JsonRecord):
     """The keys that are read from a finished campaign. An import has none of them."""
 
     network: bool = False
+    check_only: bool = False
     workloads: list[Annotated[WorkloadSpec, BeforeValidator(partial(_known_keys, WorkloadSpec))]] = []
     dataset: Annotated[DatasetSpec, BeforeValidator(partial(_known_keys, DatasetSpec))] | None = None
     distribution: str | None = None

@@ -1,6 +1,6 @@
 """What a campaign is to measure. A plan is plain data: making one builds nothing and contacts no server."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -22,7 +22,8 @@ class Plan:
 
     `entered` holds the contenders as the suite states them, and `contenders` with `common` values decided. `pools` has
     the buffer pool for each workload and tier. `unbuilt` has the cause for each engine that failed to build, and that
-    the plan therefore does without. `only` has the ids of the cells to run, if not all are.
+    the plan therefore does without. `only` has the ids of the cells to run, if not all are. A plan that only
+    checks has no cells, and `untimed` says which servers it needs.
     """
 
     chosen: Chosen
@@ -35,6 +36,7 @@ class Plan:
     unbuilt: Mapping[str, str]
     shard: tuple[int, int] | None
     only: frozenset[str] | None = None
+    untimed: Sequence[CellKey] = ()
 
     @property
     def pinned(self) -> list[Contender]:
@@ -74,6 +76,11 @@ class Plan:
         """The cells that this run is to fill: all, or a shard's, or those that `only` names."""
         cells = shards.cells_of(self.cells, *self.shard) if self.shard else self.cells
         return cells if self.only is None else [cell for cell in cells if cell.id in self.only]
+
+    @property
+    def served_cells(self) -> list[CellKey]:
+        """Those for which this run needs a server and its data."""
+        return [*self.own_cells, *self.untimed]
 
     @cached_property
     def demand(self) -> settings.Demand:

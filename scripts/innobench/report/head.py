@@ -100,6 +100,8 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
 
 
 def trust(study: Study) -> Pointer:
+    if all(source.manifest.suite.check_only for source in study.sources):
+        return Pointer("This is a check of what breaks. Nothing was timed.", "See the answer", "#answer")
     if not any(source.valid for source in study.sources):
         return Pointer("No cell has a valid result yet.", "See why", "#trust", "weak")
     if grave := weaknesses(study):

@@ -15,12 +15,12 @@ CAMPAIGN_NAMES = (*PARTS, *TOP_FILES, *TOP_FOLDERS, BINARY_CACHE, SUMS)
 
 # While this folder exists, the campaign is not sealed.
 STAGING = ".staging"
-OPTION_FILES = "my-cnf"
+OPTION_FILES, SUITE_FILE = "my-cnf", "suite.toml"
 # An archive that lacks the files with a user's data has this file, which says so.
 WITHHELD = "WITHHELD.txt"
 # Left by the tools that carry a directory around.
 LITTER = (LOCK, ".git", "lost+found")
-UNCHECKED = (STAGING, *LITTER, "report.html", "report.md", "report-figures", OPTION_FILES, WITHHELD)
+UNCHECKED = (STAGING, *LITTER, "report.html", "report.md", "report-figures", OPTION_FILES, SUITE_FILE, WITHHELD)
 
 DATA_MARK = ".innobench-data"
 

@@ -10,9 +10,10 @@ from innobench.util.errors import InputError
 from innobench.util.text import first_names, printable
 
 MASKED_LOG = "error-masked.log"
+CHECK, MASKED_CHECK = "check.json", "check-masked.json"
 ANSWERS, MASKED_ANSWERS = "queries.json", "queries-masked.json"
 # A start has these private files a second time, without values, so that an archive can be read without them.
-MASKED_COPIES = {ANSWERS: MASKED_ANSWERS, "error.log": MASKED_LOG}
+MASKED_COPIES = {CHECK: MASKED_CHECK, ANSWERS: MASKED_ANSWERS, "error.log": MASKED_LOG}
 _SYSBENCH_LOG = re.compile(r"(?:sysbench|ramp|trial-.*)\.txt")
 
 

@@ -113,6 +113,7 @@ class Suite(StrictModel):
     )
     turn: kind.Span = key(0.05, "Length of a turn, such as `50ms`. Many threads make it longer.", ge=0.01, le=10)
     adaptive: kind.Switch = key(False, "End warm-ups and measurements early, and add repeats where a verdict is open.")
+    check_only: kind.Switch = key(False, "[Check](upgrade.md) the dump and the query logs, and time nothing.")
     profile: kind.Switch = key(False, "Add profiling cells, which never count as measurements.")
     demonstration: kind.Switch | None = key(
         None, "Mark the results as too short or small to quote. Sizes `smoke` and `quick` always are."

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from textwrap import fill
 
 from innobench.campaign import kinds
-from innobench.campaign.forecast.estimate import Needs
+from innobench.campaign.forecast.estimate import Needs, check_seconds
 from innobench.campaign.kind import Kind, Noise
 from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
@@ -26,7 +26,7 @@ def worth_quoting(plan: Plan) -> str:
 
 def _shown_cells(plan: Plan) -> list[CellKey]:
     """A shard is described as its campaign, into which it will be merged. A chosen part stands by itself."""
-    return plan.cells if plan.only is None else plan.own_cells
+    return [*plan.untimed, *(plan.cells if plan.only is None else plan.own_cells)]
 
 
 def detectable_by_method(plan: Plan) -> dict[Noise, float]:
@@ -115,6 +115,16 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
             size = format_size(load.dataset.estimated_bytes)
             rows.append(("workload", f"{name}, {load.source(suite.distribution)}, {size} of data"))
             rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
+    if checking := check_seconds(plan):
+        rows.append(("check", f"every statement, on two servers side by side, in about {format_duration(checking)}"))
+    rows += [] if plan.untimed else _measuring_rows(plan, cells)
+    rows.append(("needs", f"{format_size(needs.memory_bytes)} of memory, {format_size(needs.disk_bytes)} of disk"))
+    rows.append(("time", f"about {format_duration(needs.seconds)}"))
+    return rows
+
+
+def _measuring_rows(plan: Plan, cells: list[CellKey]) -> list[tuple[str, str]]:
+    suite, running, rows = plan.suite, {cell.contender for cell in cells}, []
     rows.append(("threads", ", ".join(map(str, sorted({cell.threads for cell in cells})))))
     if rates := {cell.rate for cell in cells if cell.rate}:
         rows.append(("rates", ", ".join(map(str, sorted(rates))) + " per second"))
@@ -131,15 +141,13 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
         rows += [("detects", line) for line in detects]
     elif len(running) > 1:
         rows.append(("detects", "nothing for certain: verdicts need more repeats"))
-    rows.append(("needs", f"{format_size(needs.memory_bytes)} of memory, {format_size(needs.disk_bytes)} of disk"))
-    rows.append(("time", f"about {format_duration(needs.seconds)}"))
     return rows
 
 
 def as_text(plan: Plan, needs: Needs) -> str:
     title = plan.chosen.name + (f" ({plan.chosen.size})" if plan.chosen.size else "")
     lines = [fill(": ".join(filter(None, [title, plan.suite.description])), 100)]
-    notes = [*plan.notes, *([_demonstration(plan)] if plan.chosen.demonstration else []), *_advice(plan)]
+    notes = [*plan.notes, *([_demonstration(plan)] if plan.chosen.demonstration and plan.cells else []), *_advice(plan)]
     for name, text in [*_rows(plan, needs), *(("note", note) for note in notes)]:
         lines.append(
             fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)

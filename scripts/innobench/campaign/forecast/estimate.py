@@ -10,10 +10,11 @@ from innobench.campaign.kinds import Batch
 from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
 from innobench.plan.server_spec import snapshot_name
-from innobench.util.units import KIB, MIB
+from innobench.util.units import GIB, KIB, MIB
 
 _REPORT_SECONDS = 4.0
 _LOOK_SECONDS = 4.0
+_CHECK_SECONDS, _CHECK_CLASS_SECONDS = 0.0006, 0.01
 _SERVER_BYTES = 512 * MIB
 _THREAD_BYTES = 1 * MIB
 _STATEMENT_BYTES = 16 * KIB
@@ -36,7 +37,7 @@ def measuring_seconds(plan: Plan, batches: list[Batch]) -> float:
 
 
 def _on_own_servers(plan: Plan) -> list[CellKey]:
-    return [cell for cell in plan.own_cells if plan.contenders[cell.contender].can.restart]
+    return [cell for cell in plan.served_cells if plan.contenders[cell.contender].can.restart]
 
 
 def snapshot_names(plan: Plan) -> dict[str, CellKey]:
@@ -46,6 +47,26 @@ def snapshot_names(plan: Plan) -> dict[str, CellKey]:
         snapshot_name(plan.contenders[contender], plan.workloads[workload].dataset.key): cell
         for (contender, workload), cell in users.items()
     }
+
+
+def _checked_pools(plan: Plan) -> list[int]:
+    """For each query log, the pool at which two servers are compared on it."""
+    logs = {cell.workload for cell in plan.served_cells if plan.workloads[cell.workload].log}
+    return [min(pool for (name, _), pool in plan.pools.items() if name == log) for log in logs]
+
+
+def check_seconds(plan: Plan) -> float:
+    """For comparing each candidate with the baseline on the query logs."""
+    starts = [contender.engine.traits.start_seconds for contender in plan.contenders.values()]
+    candidates, seconds = max(len(starts) - 1, 1), 0.0
+    for workload in (plan.workloads[name] for name in {cell.workload for cell in plan.served_cells}):
+        if workload.log:
+            classes = workload.log.summary.classes.values()
+            # The logged time has waits for locks in it, which a check does not have.
+            work = sum(max(known.calls * _CHECK_SECONDS, (known.seconds or 0) / 2) for known in classes)
+            work += len(classes) * _CHECK_CLASS_SECONDS + workload.dataset.load_seconds / 2
+            seconds += candidates * (work + 2 * max(starts)) + max(starts)
+    return seconds
 
 
 def _working_bytes(plan: Plan) -> int:
@@ -69,13 +90,14 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     seconds += measuring_seconds(plan, kinds.extra(plan, plan.own_cells))
     seconds += sum(contender.engine.traits.start_seconds for contender in plan.contenders.values())
     seconds += sum(plan.contenders[cell.contender].engine.traits.initialise_seconds for cell in to_load)
-    seconds += sum(dataset.load_seconds for dataset in datasets)
+    seconds += sum(dataset.load_seconds for dataset in datasets) + check_seconds(plan)
 
     clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
     alive = {
         (batch.cells[0].buffer_pool_bytes, len(batch.starts) * len(batch.kind.roles))
         for batch in kinds.planned(plan, _on_own_servers(plan))
     }
+    alive |= {(min(pool, max(pool // 2, GIB)), 2) for pool in _checked_pools(plan)}
     memory = max((servers * (int(1.1 * pool) + _SERVER_BYTES + clients) for pool, servers in alive), default=clients)
     disk = _working_bytes(plan) * max((servers for _, servers in alive), default=0)
     disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)

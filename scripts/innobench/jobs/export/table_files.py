@@ -26,6 +26,7 @@ _FORMULA = re.compile('(^|[;\t\r\n])(?=[\\s"\ufeff]*[-+=@－＋＝＠])')  # noq
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # These are floats in a frame only so that they can be NaN.
 _COUNTS = ("rate", "count", "retries")
+_LOWER_CASE = ("blocks",)
 _NO_ROWS = b"[\n]\n"
 # Every table begins with this many columns that say what a row is. --metrics never leaves them out.
 _LEADING = 5
@@ -36,7 +37,9 @@ def as_text(value: str) -> str:
     return _FORMULA.sub(r"\1'", _CONTROL.sub(" ", value))
 
 
-def _csv_field(value: object) -> str:
+def _csv_field(column: str, value: object) -> str:
+    if column in _LOWER_CASE:
+        return str(value).lower()
     if not isinstance(value, str):
         return "" if value is None else str(value)
     text = as_text(value)
@@ -62,7 +65,7 @@ def _rows(
 def write_csv(columns: Mapping[str, str], pieces: Pieces, stream: BinaryIO) -> None:
     header = ",".join(columns) + "\n"
     for piece in pieces:
-        lines = [*map(",".join, _rows(columns, piece, lambda _, value: _csv_field(value))), ""]
+        lines = [*map(",".join, _rows(columns, piece, _csv_field)), ""]
         stream.write((header + "\n".join(lines)).encode(errors="backslashreplace"))
         header = ""
     stream.write(header.encode())

@@ -20,6 +20,7 @@ COLUMNS = {
     "telemetry": frames.TELEMETRY_COLUMNS,
     "transactions": frames.TRANSACTION_COLUMNS,
     "queries": query_frame.COLUMNS,
+    "findings": query_frame.FINDING_COLUMNS,
     "slo": slo_frames.SLO_COLUMNS,
     "trials": slo_frames.TRIAL_COLUMNS,
 }
@@ -69,10 +70,10 @@ def columns_of(campaigns: Sequence[Campaign], name: str, metrics: MetricChoice) 
 
 def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoice) -> Iterable[pd.DataFrame]:
     chosen = frames.select(campaign, cell)
-    if name == "queries":
+    if name in ("queries", "findings"):
         if cell:
-            raise InputError("the table of queries sums up all cells", "Leave out --cell.")
-        return [query_frame.queries(campaign)]
+            raise InputError(f"the table of {name} sums up all cells", "Leave out --cell.")
+        return [(query_frame.queries if name == "queries" else query_frame.findings)(campaign)]
     if name == "cells":
         keys = [key for key in campaign.keys if cell in (None, key.id)]
         return [frames.cells(campaign, reporting(keys, len(keys), "reading cells"))]

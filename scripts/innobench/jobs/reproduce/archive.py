@@ -16,6 +16,7 @@ from innobench.results.layout import (
     LITTER,
     OPTION_FILES,
     STAGING,
+    SUITE_FILE,
     WITHHELD,
     holds_server_data,
     part_lists,
@@ -26,7 +27,7 @@ from innobench.results.targets import check_place
 from innobench.util.errors import HostError, InputError
 from innobench.util.files import whole_file
 
-_NEVER_ARCHIVED = {BINARY_CACHE, OPTION_FILES, WITHHELD, *LITTER}
+_NEVER_ARCHIVED = {BINARY_CACHE, OPTION_FILES, SUITE_FILE, WITHHELD, *LITTER}
 _README = """\
 This folder is a Nix binary cache with every program that the campaign ran. It is unsigned.
 With Nix but no innobench and no network, run this in the folder above, as root or a trusted user of Nix.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from innobench.jobs.upgrade.check.masked import masked_copies
+from innobench.jobs.upgrade.older.masked import masked_copies
 from innobench.jobs.upgrade.options.review import OptionReview
 from innobench.model.cell import Cell
 from innobench.privacy import HIDDEN

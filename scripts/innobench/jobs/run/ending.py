@@ -15,13 +15,13 @@ from innobench.util.progress import say
 def conclude(plan: Plan, finished: Round, after_table: Callable[[Campaign], None] | None) -> Exit:
     campaign, outcome, out = finished.campaign, finished.outcome, finished.campaign.given
     logs = findings.of_campaign(campaign)
-    parts = [closing_table(campaign, finished.comparison), *(text.as_text(campaign, log) for log in logs)]
-    print("\n" + "\n\n".join(filter(None, parts)) + "\n", flush=True)
+    if campaign.cells or not logs:
+        print(f"\n{closing_table(campaign, finished.comparison)}\n", flush=True)
     if after_table:
         after_table(campaign)
     if plan.suite.has_user_data:
         say(f"{out} holds copies of your inputs, with any personal data in them. To share it, use `innobench archive`.")
-    if plan.chosen.demonstration:
+    if plan.chosen.demonstration and campaign.cells:
         say(worth_quoting(plan))
     if outcome.damage.changes:
         say("\n  ".join([f"{out} is damaged. These files do not match their checksums:", *outcome.damage.lines]))
@@ -31,8 +31,10 @@ def conclude(plan: Plan, finished: Round, after_table: Callable[[Campaign], None
         say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
     elif outcome.faults:
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
+    for answer in filter(None, (text.as_text(log, finished.comparison) for log in logs)):
+        print(f"\n{answer}\n", flush=True)
     print(finished.write_report())
-    breaks = any(candidate.breaks for log in logs for candidate in log.candidates)
+    breaks = any(candidate.obstacles for log in logs for candidate in log.candidates)
     if breaks or outcome.failed_cells or outcome.faults or outcome.damage.changes:
         return Exit.FINDING
-    return Exit.UNDECIDED if any(log.nothing_ran for log in logs) else Exit.DONE
+    return Exit.UNDECIDED if any(log.is_undecided for log in logs) else Exit.DONE

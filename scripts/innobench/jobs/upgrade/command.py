@@ -1,7 +1,6 @@
 """`innobench upgrade`."""
 
 import tempfile
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,22 +11,28 @@ from innobench.campaign import inputs
 from innobench.campaign.run import Location
 from innobench.campaign.stored import check_out
 from innobench.cli.common import DataDir, Literals, Out, option
-from innobench.cli.options import INTERLEAVE, SuiteOptions
+from innobench.cli.options import CHECK_ONLY, INTERLEAVE, SuiteOptions
 from innobench.jobs.run.command import run_suite
-from innobench.jobs.upgrade import suite
+from innobench.jobs.upgrade import saved_suite, suite
 from innobench.jobs.upgrade.options import rewrite
 from innobench.jobs.upgrade.options.handover import handover, write_files
+from innobench.results.reader import Campaign
 from innobench.suite.values import as_list
 from innobench.util.errors import InputError
 from innobench.util.locks import host_lock, this_process
-from innobench.util.progress import say
+from innobench.util.progress import heartbeat, say
+from innobench.util.text import listing
 
 
+@heartbeat()
 def upgrade(
     dump: Annotated[list[Path], option("FILE", "Your schema and data. Repeat it for several files, in order.")],
-    queries: Annotated[Path, option("LOG", "A slow or general query log, best begun when the dump was made.")],
     engines: Annotated[str, option("CURRENT,CANDIDATE", "The engine that you run, and one or more to move to.")],
+    queries: Annotated[
+        list[Path] | None, option("FILE", "A query log, or a file of statements. It can be repeated.")
+    ] = None,
     my_cnf_file: Annotated[Path | None, option("FILE", "The current server's my.cnf, as it is.")] = None,
+    check_only: Annotated[bool, CHECK_ONLY] = False,
     size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.")] = None,
     out: Out = None,
     literals: Literals = False,
@@ -43,24 +48,23 @@ def upgrade(
 ) -> None:
     """Find what breaks and what gets slower on other engines, with your own data, queries and my.cnf.
 
-    It exits 1 if a candidate cannot load the dump, or if a query fails or answers differently there.
-    It exits 3 if no query runs even on the current engine.
+    It exits 1 if something stands in the way, and 3 if too little could be compared to tell.
     """
-    pins, names = catalogue.load(), as_list(engines)
+    pins, names, logs = catalogue.load(), as_list(engines), queries or []
     if len(names) < 2:
         raise InputError("--engines needs the current engine and a candidate", "Write it like mysql-8.0,mysql-8.4.")
     for name in names:
         pins.resolve(name)
     if out:
         check_out(out, data_dir)
-        dump, queries = [inputs.or_recorded(out, path) for path in dump], inputs.or_recorded(out, queries)
-    say(f"reading {queries}")
-    data_bytes, busy = suite.inspect_inputs(dump, queries, my_cnf_file)
+        dump, logs = ([inputs.or_recorded(out, path) for path in paths] for paths in (dump, logs))
+    say(f"reading {listing(map(str, [*dump, *logs]), 4)}")
+    data_bytes, busy = suite.inspect_inputs(dump, logs, my_cnf_file)
     # The campaign takes the lock again for itself, so it must be let go before that.
     with host_lock(this_process("the trial servers of innobench upgrade"), say):
         reviews = rewrite.review(my_cnf_file, names, pins, data_dir=data_dir, isolation=isolation)
     with tempfile.TemporaryDirectory(prefix="innobench-upgrade-") as folder:
-        path = suite.write(Path(folder), dump, queries, list(zip(names, reviews, strict=True)), data_bytes, busy)
+        path = suite.write(Path(folder), dump, logs, list(zip(names, reviews, strict=True)), data_bytes, busy)
         chosen = SuiteOptions(
             str(path),
             size=size,
@@ -71,7 +75,13 @@ def upgrade(
             budget=budget,
             interleave=interleave,
             isolation=isolation,
+            check_only=check_only or not logs,
         )
         files = {reviewed.review.engine: handover(reviewed.lines) for reviewed in reviews if reviewed.lines}
-        hand_over = partial(write_files, files)
+
+        def hand_over(campaign: Campaign) -> None:
+            write_files(files, campaign)
+            if logs:
+                saved_suite.write(campaign)
+
         run_suite(chosen, out, Location(data_dir), retry_failed=retry_failed, literals=literals, after_table=hand_over)

@@ -18,7 +18,7 @@ from innobench.util.errors import InputError
 from innobench.util.text import slug
 from innobench.util.units import MIB, exact_size
 
-WORKLOAD = "queries"
+BASE, WORKLOAD = "include/upgrade", "queries"
 _MOST_THREADS = 64
 _LEAST_POOL = 128 * MIB
 
@@ -31,9 +31,9 @@ def _noting(problems: list[str]) -> Iterator[None]:
         problems += [error.cause, *error.details]
 
 
-def inspect_inputs(dumps: list[Path], log: Path, my_cnf: Path | None) -> tuple[int, int]:
-    """The size of the data, and the log's concurrency. All that is wrong with the three files is told at once."""
-    files = [*(("--dump", path) for path in dumps), ("--queries", log), ("--my-cnf-file", my_cnf)]
+def inspect_inputs(dumps: list[Path], logs: list[Path], my_cnf: Path | None) -> tuple[int, int]:
+    """The size of the data, and the log's concurrency. All that is wrong with the files is told at once."""
+    files = [*(("--dump", path) for path in dumps), *(("--queries", path) for path in logs), ("--my-cnf-file", my_cnf)]
     problems = [f"{option}: there is no file {path}" for option, path in files if path and not path.is_file()]
     if problems:
         raise InputError(*problems, "Check the path. A pipe will not do, since each file is read more than once.")
@@ -41,7 +41,7 @@ def inspect_inputs(dumps: list[Path], log: Path, my_cnf: Path | None) -> tuple[i
     with _noting(problems):
         data.check()
     with _noting(problems):
-        summary = summarise(log)
+        summary = summarise(*logs)
     if my_cnf:
         with _noting(problems):
             check_form(flatten(my_cnf))
@@ -61,13 +61,18 @@ def _contender(folder: Path, engine: str, reviewed: Reviewed) -> Document:
 
 
 def write(
-    folder: Path, dumps: list[Path], log: Path, engines: Sequence[tuple[str, Reviewed]], data_bytes: int, threads: int
+    folder: Path,
+    dumps: list[Path],
+    logs: list[Path],
+    engines: Sequence[tuple[str, Reviewed]],
+    data_bytes: int,
+    threads: int,
 ) -> Path:
     """The pool is that of the user's my.cnf, unless less is enough to hold all the data."""
     ample = max(data_bytes * 2 // MIB * MIB, _LEAST_POOL)
     suite = {
-        "extends": "include/upgrade",
-        "workloads": [{"name": WORKLOAD, "queries": str(log.absolute())}],
+        "extends": BASE,
+        "workloads": [{"name": WORKLOAD} | ({"queries": [str(path.absolute()) for path in logs]} if logs else {})],
         "dataset": {"dump": [str(path.absolute()) for path in dumps], "skip_refused": True},
         "tiers": [exact_size(min(engines[0][1].pool_bytes or ample, ample))],
         "threads": [threads],

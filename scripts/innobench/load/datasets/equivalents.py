@@ -57,6 +57,14 @@ def nearest_collation(name: str, known: Collection[str]) -> str | None:
     return next((near for near in nearest if near in known and near != name), None)
 
 
+def with_nearest_collation(text: bytes, name: str, known: Collection[str]) -> Equivalent | None:
+    if not (near := nearest_collation(name, known)):
+        return None
+    # Servers report utf8 under its newer name.
+    word = re.sub(r"^utf8(mb3)?_", "utf8(?:mb3)?_", name)
+    return Equivalent(re.sub(rb"(?i)\b%b\b" % word.encode(), near.encode(), text), f"{near} in place of {name}")
+
+
 def _near(error: str) -> str:
     return found[1] if (found := NEAR.search(error)) else ""
 
@@ -82,11 +90,8 @@ class Equivalents:
 
     def _for_name(self, text: bytes, code: int, error: str) -> Equivalent | None:
         named = re.findall(r"'(\w+)'", error, re.ASCII)
-        if code == UNKNOWN_COLLATION and named and (near := nearest_collation(named[0], self._collations)):
-            # Servers report utf8 under its newer name.
-            word = re.sub(r"^utf8(mb3)?_", "utf8(?:mb3)?_", named[0])
-            changed = re.sub(rb"(?i)\b%b\b" % word.encode(), near.encode(), text)
-            return Equivalent(changed, f"{near} in place of {named[0]}")
+        if code == UNKNOWN_COLLATION and named:
+            return with_nearest_collation(text, named[0], self._collations)
         if code == WRONG_VALUE and named[:1] == ["sql_mode"] and named[1:]:
             mode = named[1].encode()
             return Equivalent(re.sub(rb"(?i),%b\b|\b%b\b,?" % (mode, mode), b"", text), f"sql_mode without {named[1]}")

@@ -86,6 +86,12 @@ class Reach(NamedTuple):
     tables: tuple[Table, ...]
     programs: tuple[Program, ...]
 
+    @property
+    def names(self) -> list[str]:
+        """As `database.name` in lower case."""
+        found: list[Table | Program] = [*self.tables, *self.programs]
+        return [f"{reached.database}.{reached.name}".lower() for reached in found]
+
 
 def literal(text: str) -> str:
     return f"'{escape_string(text)}'"
@@ -113,15 +119,21 @@ def tables_in(wire: Wire, database: str, only: str = "") -> list[Table]:
     return list(tables.values())
 
 
-def programs_in(wire: Wire, database: str) -> list[Program]:
-    """Triggers are in the order in which they fire."""
+def programs_in(wire: Wire, database: str, table: str = "") -> list[Program]:
+    """Triggers are in the order in which they fire. With `table`, just its triggers."""
     rows = (row for statement in _PROGRAMS for row in wire.texts(statement % literal(database)))
-    return [_program(wire, database, kind, *rest) for kind, *rest in rows]  # type: ignore[arg-type]
+    return [_program(wire, database, kind, *rest) for kind, *rest in rows if table in ("", rest[1])]  # type: ignore[arg-type]
 
 
 def named(text: bytes | str, database: str) -> list[str]:
     """All that a statement names, each as `database.name` in lower case."""
     return [f"{where or database.lower()}.{name}" for where, name in objects(text)]
+
+
+def defined_names(text: bytes, database: str) -> list[str]:
+    """The same for what a definition makes, changes or drops, and not what it only refers to."""
+    found = named(text, database)
+    return found if text.lstrip()[:4].lower() in (b"drop", b"rena") else found[:1]
 
 
 class Schema:

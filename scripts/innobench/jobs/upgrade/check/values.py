@@ -2,9 +2,11 @@
 
 import json
 import math
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pymysql.constants import FIELD_TYPE
@@ -31,6 +33,8 @@ _TYPES = {
 # Significant digits that count. Sums of floating-point numbers depend on the order in which rows are read.
 _DIGITS = {"float": 5, "double": 11, "decimal": 99, "integer": 99}
 NUMBERS = frozenset(_DIGITS)
+# In place of a type: a column that does not count, and one whose parts may come in any order.
+IGNORED, GATHERED = "ignored", "gathered"
 
 
 class Column(NamedTuple):
@@ -81,8 +85,12 @@ def _sorted_object(members: list[tuple[str, object]]) -> dict[str, object]:
 
 def _canonical(value: Value, kind: str) -> object:
     """MySQL rewrites a JSON document and MariaDB keeps its text, so documents count by their content."""
+    if kind == IGNORED:
+        return None
     if not value:
         return value
+    if kind == GATHERED:
+        return bytes(sorted(value.replace(b" ", b"")))
     with suppress(ValueError, ArithmeticError, RecursionError):
         if kind in _DIGITS:
             return format(_number(value.decode(), _DIGITS[kind]), "f").encode()
@@ -106,6 +114,54 @@ def same_value(ours: Value, theirs: Value, kind: str) -> bool:
         if kind in ("float", "double") and ours and theirs:
             return math.isclose(float(ours), float(theirs), rel_tol=10.0 ** -_DIGITS[kind])
     return False
+
+
+class Unlike(NamedTuple):
+    """The places of the columns that differ, and the rows that only one side has."""
+
+    columns: list[int]
+    ours: list[Row]
+    theirs: list[Row]
+
+
+def same_rows(ours: Sequence[Row], theirs: Sequence[Row], columns: list[Column]) -> bool:
+    """In this order."""
+    types = [column.type for column in columns]
+    pairs = zip(ours, theirs, strict=False)
+    return len(ours) == len(theirs) and all(
+        our == their or all(map(same_value, our, their, types)) for our, their in pairs
+    )
+
+
+def _only_in(rows: Sequence[Row], others: Sequence[Row], key: Callable[[Row], Hashable]) -> list[Row]:
+    left, found = Counter(map(key, others)), []
+    for row in rows:
+        left[known := key(row)] -= 1
+        if left[known] < 0:
+            found.append(row)
+    return found
+
+
+def unlike(ours: Sequence[Row], theirs: Sequence[Row], columns: list[Column]) -> Unlike | None:
+    """In any order. A column of the type `ignored` does not count."""
+    spelt = partial(canonical, columns=columns)
+    for key in (tuple, spelt):
+        ours, theirs = _only_in(ours, theirs, key), _only_in(theirs, ours, key)
+    # Numbers that are close may round to other digits, so they have the least say in which rows are partners.
+    rough = [column._replace(type="float") if column.type == "double" else column for column in columns]
+    exact = [column._replace(type=IGNORED) if column.type == "float" else column for column in rough]
+    ours, theirs = (
+        sorted(rows, key=lambda row: repr((canonical(row, exact), canonical(row, rough)))) for rows in (ours, theirs)
+    )
+    if same_rows(ours, theirs, columns):
+        return None
+    values = [list(zip(*map(spelt, rows), strict=True)) or [()] * len(columns) for rows in (ours, theirs)]
+    places = [place for place, (our, their) in enumerate(zip(*values, strict=True)) if Counter(our) != Counter(their)]
+    return Unlike(places or list(range(len(columns))), ours, theirs)
+
+
+def ignoring(columns: list[Column], places: Collection[int]) -> list[Column]:
+    return [column._replace(type=IGNORED) if place in places else column for place, column in enumerate(columns)]
 
 
 def shown(row: Row) -> str:

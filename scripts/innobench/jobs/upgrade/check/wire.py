@@ -7,6 +7,7 @@ Commands can be sent ahead of their replies, which lets both servers work at onc
 import hashlib
 import select
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -50,6 +51,10 @@ class Result:
         return list(map(column_of, self.definitions))
 
     @property
+    def shape(self) -> list[tuple[str, str]]:
+        return [column[:2] for column in self.columns]
+
+    @property
     def rows(self) -> list[Row]:
         return list(map(row_of, self.packets))
 
@@ -83,6 +88,10 @@ def _packets(command: int, text: bytes) -> bytes:
     return b"".join(len(part).to_bytes(3, "little") + bytes([number % 256]) + part for number, part in enumerate(parts))
 
 
+def _is_row(packet: bytes) -> bool:
+    return packet[0] < 0xFE or (packet[0] == 0xFE and len(packet) > 8)
+
+
 def _failed(reply: Reply, packet: bytes) -> Reply:
     reply.code = int.from_bytes(packet[1:3], "little")
     reply.message = packet[9 if packet[3:4] == b"#" else 3 :].decode(errors="replace")
@@ -95,6 +104,7 @@ class Wire:
     def __init__(self, endpoint: Endpoint) -> None:
         self._connection = cast(Any, endpoint.connect(timeout=None, plain=True))
         self.thread_id: int = self._connection.thread_id()
+        self.port = endpoint.port
         self.in_transaction = False
         self._socket = self._connection._sock
         self._socket.settimeout(None)
@@ -142,6 +152,16 @@ class Wire:
             raise RefusedError(reply.code, reply.message)
         return reply.results[0].rows if reply.results else []
 
+    def stream(self, text: str) -> Iterator[Row]:
+        """The same for any number of rows. All must be read."""
+        self.send(text.encode(errors="surrogateescape"))
+        if (packet := self._packet())[0] != 0xFF:
+            self._definitions(length_at(packet, 0)[0])
+            while _is_row(packet := self._packet()):
+                yield row_of(packet)
+        if packet[0] == 0xFF:
+            raise RefusedError(_failed(Reply(), packet).code)
+
     def texts(self, text: bytes | str) -> list[tuple[str, ...]]:
         """The same as text, in which NULL is empty."""
         return [tuple((value or b"").decode(errors="replace") for value in row) for row in self.rows(text)]
@@ -170,7 +190,7 @@ class Wire:
     def _rows(self, result: Result) -> bytes:
         """Returns the packet that ends them."""
         room, columns = _KEPT_BYTES, None
-        while (packet := self._packet())[0] < 0xFE or (packet[0] == 0xFE and len(packet) > 8):
+        while _is_row(packet := self._packet()):
             result.count += 1
             if columns is None:
                 result.packets.append(packet)

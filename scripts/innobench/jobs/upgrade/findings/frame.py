@@ -1,10 +1,15 @@
-"""The findings on query logs as a tidy frame."""
+"""The queries of a log, and the findings, as tidy frames."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 
 from innobench.analysis import frames
-from innobench.jobs.upgrade.findings.findings import ClassResult, ContenderFindings, LogFindings, of_campaign
+from innobench.jobs.upgrade.check.record import Query
+from innobench.jobs.upgrade.findings.findings import LogFindings, of_campaign, work_list
+from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
+from innobench.util.text import first_lines
 
 COLUMNS = {
     **frames.typed("object", "workload query example contender engine"),
@@ -15,39 +20,81 @@ COLUMNS = {
     **frames.typed("object", "verdict"),
     **frames.typed("float64", "added_seconds failed_share"),
     **frames.typed("object", "left_out query_id"),
+    **frames.typed("int64", "not_compared"),
 }
+FINDING_COLUMNS = {
+    **frames.typed("object", "workload contender engine kind subject"),
+    **frames.typed("bool", "blocks"),
+    **frames.typed("object", "route error remedy"),
+    **frames.typed("int64", "calls"),
+    **frames.typed("object", "example query_ids"),
+}
+# More would not fit into a spreadsheet's cell. `query_ids` leads to all.
+_MOST_SUBJECTS = 50
 
 
-def _row(log: LogFindings, findings: ContenderFindings, result: ClassResult) -> frames.Row:
-    checked = result.checked
+def _row(log: LogFindings, contender: Contender, query: Query, *, is_current: bool) -> frames.Row:
+    own = query.current if is_current else query.candidate
     row: frames.Row = {
         "workload": log.workload,
-        "query": checked.query,
-        "example": str(result.shown.ours.text if result.is_finding and result.shown else checked.example),
-        "contender": findings.contender.label,
-        "engine": findings.contender.engine.id,
-        "calls": checked.calls,
-        "status": result.status,
-        "error" if result.status == "error" else "reason": result.reason,
-        "new_warnings": "; ".join(f"{code}: {text}" for code, text in result.new_warnings.items()),
-        "plan_changed": result.changed_plan is not None,
-        "rows_examined": result.rows_examined,
-        "added_seconds": result.added_seconds,
-        "left_out": log.left_out.get(checked.id, ""),
-        "query_id": checked.id,
+        "query": query.query,
+        "example": str(query.example),
+        "contender": contender.label,
+        "engine": contender.engine.id,
+        "calls": query.calls,
+        "status": own.status,
+        "error" if own.status == "error" else "reason": str(own.reason) if own.status != "ok" else "",
+        "new_warnings": "" if is_current else "; ".join(f"{code}: {text}" for code, text in query.warnings.items()),
+        "plan_changed": bool(not is_current and query.plans and query.plans.differs),
+        "rows_examined": own.rows_examined,
+        "left_out": log.left_out.get(query.id, ""),
+        "query_id": query.id,
+        "not_compared": 0 if is_current else query.data_calls - query.compared,
     }
-    if result.timing:
-        row |= {name: getattr(result.timing, name) for name in ("avg_ms", "p50_ms", "p99_ms", "failed_share")}
-    if judged := result.judgement:
-        row |= {"ratio": judged.ratio, "ratio_low": judged.low, "ratio_high": judged.high, "verdict": judged.verdict}
+    if timing := log.timings.get((contender.id, query.id)):
+        row |= {name: getattr(timing, name) for name in ("avg_ms", "p50_ms", "p99_ms", "failed_share")}
     return row
+
+
+def _rows(log: LogFindings) -> Iterator[frames.Row]:
+    yield from (_row(log, log.current, query, is_current=True) for query in log.check.queries)
+    for candidate in log.candidates:
+        timed = {found.query.id: found for found in log.ranked(candidate)}
+        for query in candidate.check.queries:
+            row = _row(log, candidate.contender, query, is_current=False)
+            if found := timed.get(query.id):
+                judged = found.judgement
+                row |= {"ratio": judged.ratio, "ratio_low": judged.low, "ratio_high": judged.high}
+                row |= {"verdict": judged.verdict, "added_seconds": found.added_seconds}
+            yield row
 
 
 def queries(campaign: Campaign) -> pd.DataFrame:
     """One row for each class and contender. Classes are in the order of their time in the log."""
-    rows = []
+    rows: list[frames.Row] = []
     for log in of_campaign(campaign):
-        places = {checked.id: place for place, checked in enumerate(log.check.classes)}
-        unsorted = [_row(log, findings, result) for findings in log.contenders for result in findings.classes]
-        rows += sorted(unsorted, key=lambda row: places[str(row["query_id"])])
+        places = {query.id: place for place, query in enumerate(log.check.queries)}
+        rows += sorted(_rows(log), key=lambda row: places.get(str(row["query_id"]), 0))
     return frames.from_rows(rows, COLUMNS)
+
+
+def findings(campaign: Campaign) -> pd.DataFrame:
+    """One row for each cause and candidate."""
+    rows: list[frames.Row] = [
+        {
+            "workload": log.workload,
+            "contender": candidate.label,
+            "engine": candidate.contender.engine.id,
+            **finding.model_dump(include={"kind", "route", "remedy"}),
+            "subject": ";\n".join(first_lines(finding.subjects, _MOST_SUBJECTS)),
+            "blocks": finding.blocks,
+            "error": str(finding.error),
+            "calls": sum(finding.calls.values()),
+            "example": str(finding.example),
+            "query_ids": " ".join(finding.calls),
+        }
+        for log in of_campaign(campaign)
+        for candidate in log.candidates
+        for finding in work_list(candidate)
+    ]
+    return frames.from_rows(rows, FINDING_COLUMNS)

@@ -10,6 +10,10 @@ Kind = Literal["statement", "object", "data", "account", "option", "route"]
 # How the data gets to the new server: from a dump, by starting it on the old files, or as a replica.
 Route = Literal["restore", "in-place", "replication", "any"]
 
+# These stand where a server gave no error number.
+TOO_SLOW, CRASHED = -1, -2
+TOO_LARGE = 1153
+
 
 class Finding(Record):
     """One cause, on one candidate. Only `error`, `example` and the rows may hold a user's values or accounts.

@@ -1,53 +1,71 @@
-"""The findings on a query log, for a terminal."""
+"""The findings on a query log, for a terminal. The answers come last, where the eye rests."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
-from innobench.analysis.compare.verdicts import compare
-from innobench.jobs.upgrade.findings import summary
-from innobench.jobs.upgrade.findings.findings import ClassResult, ContenderFindings, LogFindings
-from innobench.jobs.upgrade.options.review import stored_reviews
-from innobench.results.reader import Campaign
+from innobench.analysis.compare.model import Comparison
+from innobench.jobs.upgrade.findings import words
+from innobench.jobs.upgrade.findings.candidate import Candidate
+from innobench.jobs.upgrade.findings.findings import LogFindings
+from innobench.jobs.upgrade.findings.gaps import gaps
+from innobench.jobs.upgrade.findings.model import Finding
+from innobench.jobs.upgrade.findings.speed import Speed
 from innobench.util.text import first_lines, wrap
 
-_MOST_SHOWN = 8
+_MOST_OBSTACLES, _MOST_OTHERS, _MOST_SUBJECTS = 25, 8, 3
+_ALL = "`innobench export --table findings` lists them all"
 
 
-def _entry(result: ClassResult, text: str) -> str:
-    statement = str(result.shown.ours.text) if result.shown else result.checked.query
-    return f"{shorten(statement, 180, placeholder=' …')}\n{text}"
+def _word(finding: Finding) -> str:
+    if not finding.blocks:
+        return "worth knowing"
+    if finding.kind == "statement":
+        return "fails" if finding.code else "differs"
+    return "not loaded" if finding.absent else finding.kind
 
 
-def _details(candidate: ContenderFindings) -> Iterator[str]:
-    groups = {
-        "not loaded": list(map(summary.refusal_text, candidate.refused)),
-        "fails": [_entry(result, summary.problem_text(result)) for result in candidate.failing],
-        "differs": [_entry(result, summary.problem_text(result)) for result in candidate.differing],
-        "worse plan": [
-            _entry(result, f"It examines {plan.ours.rows_examined:,} rows in place of {plan.theirs.rows_examined:,}.")
-            for result in candidate.worse_plans
-            if (plan := result.changed_plan)
-        ],
-        "slower": [
-            _entry(result, f"It takes {judged.ratio:,.2f} times as long, which adds {added:,.3f} s to the log.")
-            for result in candidate.slower
-            if (judged := result.judgement) and (added := result.added_seconds) is not None
-        ],
-    }
-    for word, entries in groups.items():
-        for entry in first_lines(entries, _MOST_SHOWN):
-            first, *rest = entry.split("\n", 1)
-            yield wrap(f"{word}: {first}", "    ")
-            yield from (wrap(line, "        ") for line in rest)
+def _entry(word: str, subjects: list[str], *sentences: str) -> Iterator[str]:
+    first, *rest = first_lines([words.short(subject) for subject in subjects], _MOST_SUBJECTS)
+    yield wrap(f"{word}: {first}", "  ")
+    yield from (wrap(subject, "    ") for subject in rest)
+    yield from (wrap(sentence, "      ") for sentence in sentences if sentence)
 
 
-def as_text(campaign: Campaign, log: LogFindings) -> str:
-    comparison, reviews, parts = compare(campaign), stored_reviews(campaign), []
-    for candidate in log.candidates:
-        said = summary.CandidateAnswer(log, candidate, comparison, reviews.get(candidate.contender.id))
-        lines = [wrap(f"From {log.baseline.contender.label} to {said.label}: {said.answer}.")]
-        lines += [wrap(f"{question}: {text}", "  ") for question, text in said.texts.items()]
-        lines += _details(candidate)
-        lines += ["  What to do:", *(wrap(f"- {step}", "    ") for step in said.steps)] if said.steps else []
-        parts.append("\n".join(lines))
-    return "\n\n".join(filter(None, [*parts, "\n".join(map(wrap, summary.limits(log)))]))
+def _details(candidate: Candidate, speed: Speed) -> Iterator[str]:
+    for findings, most in ((candidate.obstacles, _MOST_OBSTACLES), (candidate.notices, _MOST_OTHERS)):
+        for finding in findings[:most]:
+            example = (
+                [f"Example: {words.short(str(finding.example))}"] if finding.example.asked and finding.example else []
+            )
+            said = f"{finding.error} {words.extent(finding)}".strip()
+            yield from _entry(_word(finding), finding.subjects, *example, said, finding.remedy)
+        if findings[most:]:
+            yield f"  And {len(findings) - most:,} more. {_ALL}."
+    for query in speed.worse_plans[:_MOST_OTHERS]:
+        yield from _entry("worse plan", [query.query], query.plans.worsening) if query.plans else ()
+    for timed in speed.slower[:_MOST_OTHERS]:
+        said = (
+            f"It takes {timed.judgement.ratio:,.2f} times as long, which adds {timed.added_seconds:,.3f} s to the log."
+        )
+        yield from _entry("slower", [timed.query.query], said)
+
+
+def _answer(candidate: Candidate, speed: Speed, *, timed: bool) -> Iterator[str]:
+    yield wrap(words.headline(candidate, slower=speed.is_slower))
+    yield wrap(f"What breaks: {words.what_breaks(candidate)}", "  ")
+    if timed or speed.worse_plans:
+        yield wrap(f"What slows down: {speed.text}", "  ")
+    yield wrap(f"What this rests on: {words.basis(candidate)}", "  ")
+
+
+def as_text(log: LogFindings, comparison: Comparison) -> str:
+    speeds = {candidate: Speed(log, candidate, comparison) for candidate in log.candidates}
+    parts = [
+        "\n".join([f"On {candidate.label}:", *lines])
+        for candidate, speed in speeds.items()
+        if (lines := list(_details(candidate, speed)))
+    ]
+    if uncovered := gaps(log):
+        parts.append("\n".join(["Not covered:", *(wrap(f"- {gap}", "  ") for gap in uncovered)]))
+    parts += [wrap(words.not_tested())] if speeds else []
+    parts += ["\n".join(_answer(candidate, speed, timed=bool(log.point))) for candidate, speed in speeds.items()]
+    return "\n\n".join(parts)

@@ -1,9 +1,10 @@
-"""The page that opens a report on a query log: what breaks, what slows down, and what to do."""
+"""The page that opens a report on a query log: what breaks, what slows down, and what that rests on."""
 
-from innobench.jobs.upgrade.findings import summary
-from innobench.jobs.upgrade.options.review import stored_reviews
+from innobench.jobs.upgrade.findings import words
+from innobench.jobs.upgrade.findings.gaps import gaps
+from innobench.jobs.upgrade.findings.speed import Speed
 from innobench.jobs.upgrade.sections import logs_of
-from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Group, Heading, Section, Text
+from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Group, Heading, Pointer, Section, Text
 from innobench.report.scope import within
 from innobench.report.study import Study
 
@@ -13,20 +14,23 @@ PLACE = -10
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     for source in study.sources:
-        reviews = stored_reviews(source.campaign)
         for log in logs_of(source):
-            comparison, current = source.comparison(source.own_baseline), log.baseline.contender.label
-            parts: list[Block] = []
+            comparison = source.comparison(source.own_baseline)
+            parts: list[Block] = [Text(words.not_tested(), "warning")] if log.candidates else []
             for candidate in log.candidates:
-                said = summary.CandidateAnswer(log, candidate, comparison, reviews.get(candidate.contender.id))
+                speed = Speed(log, candidate, comparison)
+                said = words.answer(candidate, slower=speed.is_slower)
+                texts = {"What breaks": words.what_breaks(candidate), "What slows down": speed.text}
+                texts["What this rests on"] = words.basis(candidate)
                 answer: list[Block] = [
-                    Heading(f"From {current} to {said.label}: {said.answer[0].lower()}{said.answer[1:]}"),
-                    Claims([Claim(said.label, lead, text) for lead, text in said.texts.items()]),
-                    *([Fold("What to do", [Bullets(said.steps)], open=True)] if said.steps else []),
+                    Heading(f"From {log.current.label} to {candidate.label}: {said[0].lower()}{said[1:]}"),
+                    Claims([Claim(candidate.label, lead, text) for lead, text in texts.items()]),
                 ]
                 parts.append(Group(answer, within(contender=study.contender(source, candidate.contender.id))))
+            if any(candidate.findings for candidate in log.candidates):
+                parts.append(Pointer("Each finding has its remedy in the work list.", "What to do", "#work"))
             parts.append(Text("A query here stands for all statements that differ only in their values.", "note"))
-            if limits := list(summary.limits(log)):
-                parts.append(Fold("What this does not cover", [Bullets(limits)], open=True))
+            if uncovered := gaps(log):
+                parts.append(Fold("What this does not cover", [Bullets(uncovered)], open=True))
             blocks.append(Group(parts, study.scope_of_workload(source, log.workload)))
     return Section("answer", "The answer", blocks)

@@ -1,25 +1,31 @@
-"""What breaks: each contender's answers, set against the baseline's. A campaign uses this too, so it needs no numpy."""
+"""What breaks: each contender's answers, set against the baseline's."""
 
 import operator
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import get_args
 
-from innobench.jobs.upgrade.check.query_check import Answer, CheckedClass, PlanStep, QueryCheck
+from innobench.jobs.upgrade.check.record import QueryStatus
+from innobench.jobs.upgrade.older.query_check import Answer, CheckedClass, QueryCheck
 from innobench.privacy.text import UserText
-from innobench.sqltext.comparable import varies
+from innobench.sqltext.comparable import topic
 from innobench.sqltext.tables import tables
 from innobench.util.text import count
-
-# The gravest first.
-QueryStatus = Literal["error", "different-result", "ok", "not-comparable", "skipped"]
 
 _DENIED = {1044, 1045, 1095, 1142, 1143, 1227, 1370}
 # Errors that come from the rows which are there, and not from the statement.
 DATA_ERRORS = {1048, 1062, 1242, 1451, 1452, 3819, 4025}
 _NOT_UNDERSTOOD = {1054, 1064, 1193, 1235, 1273, 1305}
-_ONE_ROW = {"system", "const", "eq_ref"}
-_WORSE_FACTOR, _WORSE_ROWS = 2, 100
+_CALLS = (
+    "rand|uuid|uuid_short|uuid_v4|uuid_v7|sys_guid|random_bytes|now|sysdate|curdate|curtime|connection_id|version"
+    "|last_insert_id|found_rows|row_count|user|session_user|system_user|database|schema|nextval|lastval|is_used_lock"
+    "|is_free_lock"
+)
+_VARYING = re.compile(
+    rf"(?<![\w$.`])(?:(?:{_CALLS}) ?\(|unix_timestamp ?\( ?\)|(?:next|previous) value for"
+    r"|(?:current|utc)_(?:timestamp|date|time|user|role)\b|localtime(?:stamp)?\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -34,16 +40,6 @@ class Pairing:
     @property
     def both_ran(self) -> bool:
         return not (self.ours.code or self.theirs.code)
-
-    @property
-    def plan_changed(self) -> bool:
-        ours, theirs = self.ours.plan, self.theirs.plan
-        return self.both_ran and ours is not None and theirs is not None and _outline(ours) != _outline(theirs)
-
-    @property
-    def plan_is_worse(self) -> bool:
-        limit = _WORSE_FACTOR * (self.theirs.rows_examined or 0) + _WORSE_ROWS
-        return self.plan_changed and (self.ours.rows_examined or 0) > limit
 
 
 @dataclass(frozen=True)
@@ -77,11 +73,6 @@ class ClassOutcome:
         return f"error {self.error_code}: {message}" if self.error_code > 0 else message
 
     @property
-    def changed_plan(self) -> Pairing | None:
-        changed = [pairing for pairing in self.pairings if pairing.plan_changed]
-        return max(changed, key=lambda pairing: (pairing.plan_is_worse, pairing.ours.rows_examined or 0), default=None)
-
-    @property
     def new_warnings(self) -> dict[int, UserText]:
         pairs = [pairing for pairing in self.pairings if pairing.both_ran]
         known = {code for pairing in pairs for code in pairing.theirs.warnings}
@@ -93,18 +84,11 @@ class ClassOutcome:
         return sum(counts) / len(counts) if counts else None
 
 
-def _outline(plan: list[PlanStep]) -> object:
-    """The order of tables, how each is read, and whether rows are sorted. Estimates and wording differ by family."""
-    steps = [
-        (
-            step.table,
-            "one row" if step.access in _ONE_ROW else step.access.partition("|")[0],
-            step.key.partition("|")[0],
-        )
-        for step in plan
-        if step.table and not step.table.startswith("<")
-    ]
-    return steps, any("Using filesort" in step.extra for step in plan)
+def varies(query: str) -> str:
+    """Why the answers to a class could not be compared. Each example had a session of its own."""
+    if topic(query) != "data" or "@@" in query:
+        return "it asks about the server"
+    return f"it uses {found[0].rstrip('() ').upper()}" if (found := _VARYING.search(query)) else ""
 
 
 def unequal_tables(ours: QueryCheck, theirs: QueryCheck) -> set[str]:

@@ -1,32 +1,19 @@
 """What one contender answered to the examples of a query log. It is the file queries.json of a start."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
+from innobench.jobs.upgrade.check.plans import PlanStep
 from innobench.load.datasets.refused import Refused
 from innobench.privacy.messages import server_message
 from innobench.privacy.statements import without_accounts_or_hints, words_of
-from innobench.privacy.text import LITERALS, UserText
-from innobench.results.private import ANSWERS, MASKED_ANSWERS
-from innobench.results.reader import Campaign
-from innobench.sqltext.comparable import Guarantee
+from innobench.privacy.text import UserText
 from innobench.sqltext.kinds import StatementKind
 from innobench.util.record import Record
 
-# These stand where the server gave no error number.
-TOO_SLOW, CRASHED = -1, -2
-
-
-class PlanStep(Record):
-    """One row of EXPLAIN."""
-
-    table: str = ""
-    access: str = ""
-    key: str = ""
-    rows: str = ""
-    extra: str = ""
+Guarantee = Literal["ordered", "rows", "count", "nothing"]
 
 
 class Answer(Record):
@@ -113,24 +100,3 @@ class QueryCheck(Record):
     tables: dict[str, str] = {}
     collations: dict[str, str] = {}
     notes: list[str] = []
-
-
-def stored_checks(campaign: Campaign) -> dict[str, dict[str, QueryCheck]]:
-    """By workload and contender. Merged shards have one each, of which the first counts.
-
-    An archive has only the masked copy, whose texts print as they are.
-    """
-    found: dict[str, dict[str, QueryCheck]] = {}
-    for start in campaign.starts.values():
-        whole = campaign.text(start, ANSWERS)
-        if text := whole or campaign.text(start, MASKED_ANSWERS):
-            try:
-                check = QueryCheck.model_validate_json(
-                    text, context=None if whole and not campaign.literals else LITERALS
-                )
-            except ValueError:
-                if (problem := f"starts/{start.id}/{ANSWERS} cannot be read") not in campaign.problems:
-                    campaign.problems.append(problem)
-                continue
-            found.setdefault(start.workload, {}).setdefault(start.contender, check)
-    return found

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from innobench.jobs.upgrade.check.query_check import Answer, QueryCheck
-from innobench.jobs.upgrade.findings.remedies import remedy
+from innobench.jobs.upgrade.older.query_check import Answer, QueryCheck
+from innobench.jobs.upgrade.older.remedies import remedy
 from innobench.privacy.text import MASKED
 from innobench.results.private import ANSWERS, MASKED_ANSWERS, MASKED_LOG
 from innobench.settings.server_files import masked_log

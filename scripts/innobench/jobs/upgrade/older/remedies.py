@@ -2,7 +2,8 @@
 
 import re
 
-from innobench.jobs.upgrade.check.query_check import CRASHED, TOO_SLOW, Answer
+from innobench.jobs.upgrade.findings.model import CRASHED, TOO_SLOW
+from innobench.jobs.upgrade.older.query_check import Answer
 from innobench.privacy.messages import NEAR, SYNTAX_ERROR
 
 # Words that a release of either family has reserved since MySQL 5.7 or MariaDB 10.1, or that only one family reserves.

@@ -1,0 +1,73 @@
+"""The findings on one candidate so far, one for each cause."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from innobench.jobs.upgrade.check.traits import Traits
+from innobench.jobs.upgrade.findings.model import Finding
+from innobench.privacy.statements import words_of
+
+
+@dataclass
+class _Entry:
+    first: Finding
+    subjects: dict[str, None] = field(default_factory=dict)
+    absent: set[str] = field(default_factory=set)
+    calls: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def finding(self) -> Finding:
+        return self.first.changed(subjects=list(self.subjects), absent=sorted(self.absent), calls=dict(self.calls))
+
+
+class Ledger:
+    """`tell` gets each obstacle when it is first seen."""
+
+    def __init__(self, tell: Callable[[Finding], None] = lambda _: None) -> None:
+        self._tell = tell
+        self._entries: dict[tuple[str, str, bool], _Entry] = {}
+        self._absent: dict[str, Finding] = {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [entry.finding for entry in self._entries.values()]
+
+    def add(self, finding: Finding, query_id: str = "") -> None:
+        """With `query_id`, it counts one call of that class."""
+        # A query and a made-up call that go wrong in one stored program have one cause.
+        kind = "" if finding.cause.startswith("values of ") else finding.kind
+        if (entry := self._entries.get(key := (kind, finding.cause, finding.blocks))) is None:
+            entry = self._entries[key] = _Entry(finding)
+            if finding.blocks:
+                self._tell(finding)
+        entry.subjects |= dict.fromkeys(finding.subjects)
+        if not entry.absent.issuperset(finding.absent):
+            entry.absent.update(finding.absent)
+            self._absent = dict.fromkeys(finding.absent, finding) | self._absent
+        if query_id:
+            entry.calls[query_id] += 1
+
+    def absent(self, names: Collection[str]) -> Finding | None:
+        """Why the candidate lacks one of these objects, if it does."""
+        return next((self._absent[name] for name in sorted(names) if name in self._absent), None)
+
+    def of_subject(self, finding: Finding) -> Finding | None:
+        """An obstacle with the same error in the same stored program, which reading its text has shown already."""
+        alike = (entry for entry in self._entries.values() if entry.first.blocks and entry.first.code == finding.code)
+        return next((entry.first for entry in alike if finding.code and finding.subjects[0] in entry.subjects), None)
+
+    def in_program(self, finding: Finding, traits: Traits) -> Finding | None:
+        """The known fault of a stored program that a statement has run into, unless it has that fault itself."""
+        if not traits.reach.programs:
+            return None
+        is_named = not finding.cause.startswith(f"{finding.code} in ")
+        if is_named and finding.cause.lower().rpartition(" ")[2] in words_of(traits.query):
+            return None
+        programs = set(map(str, traits.reach.programs))
+        alike = (
+            entry.first
+            for entry in self._entries.values()
+            if entry.first.blocks and entry.first.code == finding.code and programs & entry.subjects.keys()
+        )
+        return next((known for known in alike if known.cause == finding.cause or not is_named), None)

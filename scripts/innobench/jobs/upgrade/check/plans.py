@@ -1,0 +1,93 @@
+"""How each server goes about a statement, and how many rows it examines for that."""
+
+import re
+
+from innobench.jobs.upgrade.check.session import Step, Wires
+from innobench.jobs.upgrade.check.wire import Reply
+from innobench.privacy.text import UserText
+from innobench.util.record import Record
+
+_HAS_PLAN = re.compile(r"(?:select|with|update|delete|\(|(?:insert|replace)\b.*\bselect)\b")
+_COUNTERS = b"SHOW SESSION STATUS LIKE 'Handler_read%'"
+_COUNTED = {f"Handler_read_{way}".encode() for way in ("first", "key", "last", "next", "prev", "rnd", "rnd_next")}
+_ONE_ROW = {"system", "const", "eq_ref"}
+_WORSE_FACTOR, _WORSE_ROWS = 2, 100
+
+
+class PlanStep(Record):
+    """One row of EXPLAIN."""
+
+    table: str = ""
+    access: str = ""
+    key: str = ""
+    rows: str = ""
+    extra: str = ""
+
+
+class Plan(Record):
+    steps: list[PlanStep] | None = None
+    rows_examined: int = 0
+
+    @property
+    def outline(self) -> object:
+        """The order of tables, how each is read, and whether rows are sorted. The rest differs by family."""
+        steps = [step for step in self.steps or () if step.table and not step.table.startswith("<")]
+        ways = ["one row" if step.access in _ONE_ROW else step.access.partition("|")[0] for step in steps]
+        indexes = [(step.table, step.key.partition("|")[0]) for step in steps]
+        return ways, indexes, any("Using filesort" in step.extra for step in self.steps or ())
+
+
+class PlanPair(Record):
+    """Of one statement: `before` on the current engine, and `after` on the candidate."""
+
+    example: UserText
+    before: Plan
+    after: Plan
+
+    @property
+    def differs(self) -> bool:
+        return None not in (self.before.steps, self.after.steps) and self.before.outline != self.after.outline
+
+    @property
+    def is_worse(self) -> bool:
+        return self.differs and self.after.rows_examined > _WORSE_FACTOR * self.before.rows_examined + _WORSE_ROWS
+
+    @property
+    def worsening(self) -> str:
+        return f"It examines {self.after.rows_examined:,} rows in place of {self.before.rows_examined:,}."
+
+    @property
+    def weight(self) -> tuple[bool, bool, int]:
+        """Of a query's plans, the heaviest is shown."""
+        return self.is_worse, self.differs, self.after.rows_examined
+
+
+def _steps(reply: Reply) -> list[PlanStep] | None:
+    if not reply.results or reply.code:
+        return None
+    names = [{"type": "access"}.get(column.label, column.label.lower()) for column in reply.results[0].columns]
+    rows = ([(value or b"").decode(errors="replace") for value in row] for row in reply.results[0].rows)
+    return [PlanStep.model_validate(dict(zip(names, row, strict=True))) for row in rows]
+
+
+def _rows_read(wires: Wires) -> list[int]:
+    results = (reply.results[0].rows if reply.results else [] for reply in wires.run(_COUNTERS))
+    return [sum(int(value or 0) for name, value in rows if name in _COUNTED) for rows in results]
+
+
+class PlanProbe:
+    """Make it just before the statement runs, and `finish` it just after."""
+
+    def __init__(self, wires: Wires, step: Step) -> None:
+        self._wires, self._example = wires, step.example
+        # EXPLAIN may run a stored function.
+        explains = _HAS_PLAN.match(step.traits.query) and not (step.traits.kind == "read" and step.traits.writes)
+        self._explained = wires.run(b"EXPLAIN FORMAT=TRADITIONAL " + step.text) if explains else (Reply(), Reply())
+        # Asking for the counters reads rows too.
+        first, second = _rows_read(wires), _rows_read(wires)
+        self._unread = [2 * later - earlier for earlier, later in zip(first, second, strict=True)]
+
+    def finish(self) -> PlanPair:
+        sides = zip(self._explained, self._unread, _rows_read(self._wires), strict=True)
+        before, after = (Plan(steps=_steps(plan), rows_examined=max(read - unread, 0)) for plan, unread, read in sides)
+        return PlanPair(example=self._example, before=before, after=after)

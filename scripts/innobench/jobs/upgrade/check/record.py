@@ -1,0 +1,78 @@
+"""What the check of one candidate found, and what that rests on. It is the file check.json of a start."""
+
+from typing import Literal
+
+from innobench.jobs.upgrade.check.plans import PlanPair
+from innobench.jobs.upgrade.findings.model import Finding
+from innobench.load.datasets.parts import Parts
+from innobench.privacy.text import UserText
+from innobench.sqltext.kinds import StatementKind
+from innobench.util.record import Record
+
+# The gravest first.
+QueryStatus = Literal["error", "different-result", "ok", "not-comparable", "skipped"]
+
+
+class OnEngine(Record):
+    """How a class did on one engine. `reason` is its error, or else the reason for its status."""
+
+    status: QueryStatus
+    reason: UserText = UserText()
+    rows_examined: float | None = None
+
+
+class Query(Record):
+    """One class of the log. `calls` and `seconds` are the log's.
+
+    data_calls  those that read or write the user's data. Only they are evidence, unlike SET or SELECT VERSION().
+    compared    those of them whose answers were compared, and `empty` those of these that met no row
+    uncompared  the rest, by the reason
+    untimed     why it must be left out of the replay, if it must
+    """
+
+    id: str
+    query: str
+    kind: StatementKind
+    example: UserText
+    calls: int
+    seconds: float | None = None
+    data_calls: int = 0
+    compared: int = 0
+    empty: int = 0
+    uncompared: dict[str, int] = {}
+    current: OnEngine
+    candidate: OnEngine
+    warnings: dict[int, UserText] = {}
+    plans: PlanPair | None = None
+    untimed: str = ""
+
+
+class Objects(Record):
+    """The names of what the dump holds, and of those that the log reached or that made-up statements did."""
+
+    held: list[str] = []
+    logged: list[str] = []
+    tried: list[str] = []
+
+    @property
+    def unreached(self) -> list[str]:
+        reached = {*self.logged, *self.tried}
+        return [name for name in self.held if name not in reached]
+
+
+class Check(Record):
+    """`unread` counts the log's statements that are in no class, and `refused` what the current engine did not load.
+
+    `limits` are sentences on what was not looked at. `stopped` says why the check ended early, if it did.
+    """
+
+    findings: list[Finding] = []
+    queries: list[Query] = []
+    unread: int = 0
+    tables: Objects = Objects()
+    programs: Objects = Objects()
+    refused: int = 0
+    parts: Parts = Parts()
+    cut_off: bool = False
+    limits: list[str] = []
+    stopped: str = ""

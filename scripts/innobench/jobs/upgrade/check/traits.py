@@ -1,0 +1,100 @@
+"""What is the same for all statements of a class, and decides how they are compared."""
+
+import re
+from dataclasses import dataclass
+
+from innobench.jobs.upgrade.check.schema import Reach, Schema, named
+from innobench.privacy.statements import without_accounts_or_hints, words_of
+from innobench.sqltext.comparable import Topic, topic, varies
+from innobench.sqltext.fingerprint import fingerprint
+from innobench.sqltext.kinds import StatementKind, kind_of
+from innobench.sqltext.tokens import words
+
+_ASSIGNS = re.compile(r"(?:set|call|execute|get) |.*(?:\binto @|:=)", re.DOTALL)
+_FOLLOWS = re.compile(r"\b(?:found_rows|row_count) ?\(|@@(?:\w+\.)?(?:warning|error)_count|^get (?:\w+ )?diagnostics")
+_WRITES = re.compile(r"\b(?:insert|update|delete|replace|execute)\b")
+_TEMPORARY = re.compile(r"(?:create|drop) (?:or replace )?temporary ")
+_UPKEEP = re.compile(r"(?:analyze|optimize|check|repair|truncate) |.* (?:dis|en)able keys\b")
+_CHOSEN_ERROR = re.compile(rb"(?i)\bmysql_errno\s*=\s*(\d*)|\bresignal\s+set\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """`query` is the fingerprint, and `code` has those of the stored programs that it reaches too.
+
+    names      all that it names or reaches, as `database.name` in lower case
+    varies     why two servers may give other values, such as UUID(), if the statement itself shows it
+    hidden     the same for its stored programs
+    variables  the user variables that it may assign
+    follows    whether it asks about the statement before it, as FOUND_ROWS() does
+    """
+
+    query: str
+    code: str
+    kind: StatementKind
+    topic: Topic
+    reach: Reach
+    names: frozenset[str]
+    varies: str
+    hidden: str
+    writes: bool
+    variables: tuple[str, ...]
+    follows: bool
+
+    @property
+    def shown(self) -> str:
+        return without_accounts_or_hints(self.query)
+
+    @property
+    def words(self) -> set[str]:
+        """Those that may be shown."""
+        return words_of(without_accounts_or_hints(self.code))
+
+    @property
+    def only_reads(self) -> bool:
+        return self.kind == "read" and not (self.writes or self.variables)
+
+    @property
+    def changes_schema(self) -> bool:
+        return self.kind == "definition" and not _TEMPORARY.match(self.query)
+
+    @property
+    def keeps_definitions(self) -> bool:
+        return bool(_UPKEEP.match(self.query))
+
+    @property
+    def builds_sql(self) -> bool:
+        """Then nothing tells which tables it writes."""
+        return bool(re.search(r"\bexecute\b", self.code))
+
+    def may_signal(self, code: int) -> bool:
+        """Whether a stored program can raise a text of its own under this number."""
+        texts = [self.query.encode(), *(program.definition for program in self.reach.programs)]
+        return any(int(chosen or code) == code for text in texts for chosen in _CHOSEN_ERROR.findall(text))
+
+
+def user_variables(query: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.text for word in words(query) if re.match(r"@\w", word.text)))
+
+
+def traits_of(query: str, database: str, schema: Schema) -> Traits:
+    kind, reach = kind_of(query), schema.reach(query, database)
+    if kind == "definition" and not re.search(r"\bselect\b", query):
+        reach = reach._replace(programs=())
+    bodies = "; ".join(fingerprint(program.definition) for program in reach.programs)
+    routines = "; ".join(fingerprint(program.definition) for program in reach.programs if program.kind == "function")
+    inner = (name for program in reach.programs for name in named(program.definition, program.database))
+    about = topic(query)
+    return Traits(
+        query=query,
+        code=f"{query}; {bodies}" if bodies else query,
+        kind=kind,
+        topic=about,
+        reach=reach,
+        names=frozenset((*named(query, database), *reach.names, *inner)),
+        varies=varies(query),
+        hidden=varies(bodies) or ("the server's own tables" if bodies and topic(f"do {bodies}") != "data" else ""),
+        writes=kind == "write" or (kind != "definition" and bool(_WRITES.search(routines))),
+        variables=user_variables(query) if _ASSIGNS.match(query) and kind != "definition" else (),
+        follows=bool(_FOLLOWS.search(query)),
+    )

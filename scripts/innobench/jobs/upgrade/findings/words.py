@@ -1,0 +1,130 @@
+"""What breaks on a candidate, and what that answer rests on, in sentences."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+
+from innobench.jobs.upgrade.check.outcome import FAILS_ON_CURRENT
+from innobench.jobs.upgrade.findings.candidate import Candidate, share
+from innobench.jobs.upgrade.findings.model import Finding
+from innobench.util.text import count, listing
+
+NOT_TESTED = (
+    "an upgrade in place, and so the server's files on disk",
+    "replication",
+    "your drivers and connectors, and their TLS",
+    "transactions that run at the same time, with their locks and isolation",
+    "the privileges of your accounts",
+    "statements that are not in the log",
+)
+_ROUTES = {"restore": "restoring a dump", "in-place": "an upgrade in place", "replication": "replication"}
+_NOUNS = {"object": "in the schema", "data": "in the data", "account": "in accounts", "option": "in the my.cnf"}
+_LONGEST = 180
+
+
+def queries(amount: int) -> str:
+    return "1 query" if amount == 1 else f"{amount:,} queries"
+
+
+def short(subject: str) -> str:
+    """A fingerprint's start and end, since those of one application often begin alike."""
+    return subject if len(subject) <= _LONGEST else f"{subject[: _LONGEST // 2 - 2]} … {subject[-_LONGEST // 2 :]}"
+
+
+def in_brief(finding: Finding) -> str:
+    return f"{short(finding.subjects[0])}: {shorten(str(finding.error), 300, placeholder=' …')}"
+
+
+def extent(finding: Finding) -> str:
+    """How much of the log it touches, and which way of moving."""
+    calls = sum(finding.calls.values())
+    parts = [f"It touches {count(calls, 'call')} of {queries(len(finding.calls))}."] if calls else []
+    parts += [f"This is true only of {_ROUTES[finding.route]}."] if finding.route in _ROUTES else []
+    return " ".join(parts)
+
+
+def answer(candidate: Candidate, *, slower: bool = False) -> str:
+    if candidate.obstacles:
+        return "Not without changes"
+    if candidate.doubt:
+        return f"Unknown, since {candidate.doubt}"
+    if not candidate.has_log:
+        return "No obstacle found in the dump, but no queries were given"
+    return "It works, but some of it is slower" if slower else "No obstacle found"
+
+
+def headline(candidate: Candidate, *, slower: bool = False) -> str:
+    return f"From {candidate.current.label} to {candidate.label}: {answer(candidate, slower=slower)}."
+
+
+def what_breaks(candidate: Candidate) -> str:
+    obstacles, notices = candidate.obstacles, len(candidate.notices)
+    more = f" {count(notices, 'other change')} {'is' if notices == 1 else 'are'} worth knowing." if notices else ""
+    if not obstacles:
+        return f"Nothing was found{' in the part that was compared' if candidate.doubt else ''}.{more}"
+    kinds = [finding.kind for finding in obstacles]
+    places = listing(f"{kinds.count(kind)} {_NOUNS.get(kind, 'in queries')}" for kind in dict.fromkeys(kinds))
+    calls = {query.id: 0 for query in candidate.check.queries}
+    for finding in obstacles:
+        calls |= {name: max(calls.get(name, 0), number) for name, number in finding.calls.items()}
+    total = sum(query.calls for query in candidate.check.queries)
+    touched = (
+        f" That touches {share(sum(calls.values()), total)} of the calls in the log." if any(calls.values()) else ""
+    )
+    unsure = f" There may be more, since {candidate.doubt}." if candidate.doubt else ""
+    return f"{count(len(obstacles), 'obstacle')}: {places}.{touched}{unsure}{more}"
+
+
+def _of_the_log(candidate: Candidate) -> Iterator[str]:
+    calls, compared, tables = candidate.data_calls, candidate.compared_calls, candidate.check.tables
+    yield (
+        f"Compared: {compared:,} of the {count(calls, 'call')} on your data ({share(compared, calls)}), in"
+        f" {candidate.compared_queries:,} of {queries(len(candidate.data_queries))}."
+    )
+    if 2 * candidate.empty_calls > compared:
+        yield f"{share(candidate.empty_calls, compared)} of those met no row."
+    if tables.held:
+        yield f"They reached {len(tables.logged):,} of {count(len(tables.held), 'table')}."
+
+
+def basis(candidate: Candidate) -> str:
+    check, programs = candidate.check, candidate.check.programs
+    parts = list(_of_the_log(candidate)) if candidate.has_log else []
+    if not candidate.has_log:
+        parts.append(f"No queries were given. The rows of {count(len(check.tables.held), 'table')} were compared.")
+    if programs.held:
+        others = len(set(programs.tried) - set(programs.logged))
+        parts.append(
+            f"Of {count(len(programs.held), 'stored program')} (views, triggers, routines and events), the log reached"
+            f" {len(programs.logged):,}, and made-up calls ran {others:,} more."
+        )
+    held = dict(check.parts)
+    for state, opening in {"yes": "The dump has", "no": "The dump was made without", "unknown": "It shows no"}.items():
+        if names := [part for part in ("accounts", "routines", "events") if held[part] == state]:
+            parts.append(f"{opening} {listing(names, last='and' if state == 'yes' else 'or')}.")
+    return " ".join(parts)
+
+
+def gaps(candidate: Candidate) -> Iterator[str]:
+    """What was in the files, and was not compared."""
+    check = candidate.check
+    if uncompared := candidate.uncompared:
+        reasons = "; ".join(f"{reason} ({calls:,})" for reason, calls in uncompared.most_common())
+        yield f"{count(uncompared.total(), 'call')} not compared. The reasons: {reasons}."
+    failing = [query for query in candidate.data_queries if FAILS_ON_CURRENT in query.uncompared]
+    if worst := max(failing, key=lambda query: query.uncompared[FAILS_ON_CURRENT], default=None):
+        yield (
+            f"On {candidate.current.label}, the most failures are of {short(worst.query)}. {worst.current.reason}"
+            " The dump may be of another database, or from another moment than the start of the log."
+        )
+    unrun = [query for query in check.queries if query.current.status == "skipped"]
+    if calls := sum(query.calls for query in unrun):
+        yield f"{count(calls, 'statement')} must not run here, so only the syntax was checked."
+    if unreached := check.programs.unreached:
+        yield f"These were checked for syntax and names, but not run: {listing(unreached, 5)}."
+    if candidate.has_log and (unreached := [name for name in check.tables.held if name not in check.tables.logged]):
+        yield f"The log does not reach {listing(unreached, 5)}."
+    yield from check.limits
+
+
+def not_tested() -> str:
+    return f"Not tested at all: {'; '.join(NOT_TESTED)}."
