@@ -31,7 +31,7 @@ def conclude(plan: Plan, finished: Round, after_table: Callable[[Campaign], None
         say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
     elif outcome.faults:
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
-    for answer in filter(None, (text.as_text(log, finished.comparison) for log in logs)):
+    for answer in filter(None, (text.as_text(log, finished.comparison, literals=campaign.literals) for log in logs)):
         print(f"\n{answer}\n", flush=True)
     print(finished.write_report())
     breaks = any(candidate.obstacles for log in logs for candidate in log.candidates)

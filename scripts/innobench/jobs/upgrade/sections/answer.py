@@ -8,7 +8,7 @@ from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Group
 from innobench.report.scope import within
 from innobench.report.study import Study
 
-PLACE = -10
+PLACE = -30
 
 
 def build(study: Study) -> Section:

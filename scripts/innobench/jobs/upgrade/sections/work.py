@@ -12,7 +12,7 @@ from innobench.report.scope import within
 from innobench.report.study import Study
 from innobench.util.text import first_lines
 
-PLACE = -9
+PLACE = -29
 _COLUMNS = ["Blocks", "Subject", "What happens", "Remedy", "Calls", "Kind", "Route"]
 _MOST_SUBJECTS, _MOST_EXAMPLES = 20, 200
 
