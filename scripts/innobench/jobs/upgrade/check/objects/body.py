@@ -82,20 +82,21 @@ def items(found: Sequence[Word], place: int, closer: str = ")") -> Iterator[tupl
 
 
 class Body:
-    """`declared` has the names that it gives, as they are written. Each item of `built` is for one PREPARE."""
+    """`declared` has the names that it gives, as they are written. `built` is all that it may PREPARE."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
         self.parameters: list[Parameter] = []
         self.pieces: list[Piece] = []
-        self.built: list[list[Built]] = []
+        self.built: list[Built] = []
         self.declared: list[Word] = []
         self._scopes: list[dict[str, bytes]] = [{}]
         self._assigned: dict[str, list[Built]] = {}
         self._words = [*words_in(program.definition, program.sql_mode), *[Word(";", b";", len(program.definition))] * 9]
         place = self._header()
         self.text = program.definition[self._words[place].start :]
-        self.is_understood = bool(self.text) and not set(program.sql_mode.split(",")) >= _OTHER_GRAMMAR
+        in_other_language = self._at(place - 1) == "language" or _OTHER_GRAMMAR.issubset(program.sql_mode.split(","))
+        self.is_understood = bool(self.text) and not in_other_language
         while self.is_understood and place < len(self._words) - 9:
             place = self._statement(place)
 
@@ -178,9 +179,9 @@ class Body:
             case "set", _:
                 self._set(place, end)
             case "prepare", _:
-                self.built.append(self._values(place + 3, end))
+                self.built.extend(self._values(place + 3, end))
             case "execute", "immediate" if place + 2 < end:
-                self.built.append(self._values(place + 2, self._next(place, "using")))
+                self.built.extend(self._values(place + 2, self._next(place, "using")))
             case word, following if word not in (*_NOTHING_TO_ASK, "execute") and following != "prepare":
                 self._add(place, end)
 

@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from innobench.jobs.upgrade.check.objects.body import items, name_of, readable, words_in
-from innobench.jobs.upgrade.check.objects.sessions import Answer, Session, Sessions
+from innobench.jobs.upgrade.check.objects.sessions import Answer, Session, Sessions, new_deprecations
 from innobench.jobs.upgrade.check.objects.variables import Span, replaced, span_of
+from innobench.jobs.upgrade.check.pair import Side
 from innobench.jobs.upgrade.check.schema import Program
-from innobench.privacy.messages import SYNTAX_ERROR
+from innobench.jobs.upgrade.findings import causes
+from innobench.jobs.upgrade.findings.model import Finding, plain
+from innobench.privacy.messages import SYNTAX_ERROR, server_message, shown_fingerprint
+from innobench.privacy.statements import words_of
+from innobench.privacy.text import UserText
 from innobench.sqltext.beyond import beyond_data
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.schemas import is_system
-from innobench.sqltext.tables import names
+from innobench.sqltext.tables import names, tables
 from innobench.sqltext.tokens import Word
 
 _NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW = 1049, 1054, 1146, 1305, 1356
@@ -21,6 +26,11 @@ _NO_FUNCTION = (_NO_ROUTINE, 1630)
 # A server finds these after it has read the whole statement.
 _AFTER_PARSING = (_NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW)
 _BEFORE_NO_CALL = {"key", "index", "unique", "fulltext", "spatial", "with", "recursive", "as", ")", "constraint", "."}
+# What stands in for a missing function has another type, which may itself be refused.
+_OF_TYPES = (1267, 1270, 1271, 3146, 3995, 4078, 4079)
+_CANNOT_REOPEN = 1137
+_REWRITE = "Rewrite that statement so that this engine accepts it. Then drop the object, and create it again."
+_LATER = "It still works. Change the definition as the warning says before a later release removes it."
 _MISSING_NAME = re.compile(r"(?:Table '|FUNCTION |PROCEDURE |View '|database ')(.+?)(?:'| does not exist)")
 
 
@@ -34,6 +44,29 @@ class Fault(NamedTuple):
     blocks: bool = True
 
 
+def finding_of(fault: Fault, subject: str, candidate: Side, sql_mode: str = "") -> Finding:
+    statement = fault.statement.decode(errors="replace").strip()
+    query = shown_fingerprint(readable(fault.statement, sql_mode).decode(errors="replace"))
+    if fault.word:
+        cause = causes.reserved_word(fault.word)
+        error = plain(f"Error {fault.code}: it uses {fault.word} as a name, without backticks.")
+    else:
+        said = server_message(fault.code, fault.message, words_of(query), statement=statement)
+        cause = causes.of_error(fault.code, said.masked, query, candidate.contender.engine)
+        start = f"{'Error' if fault.blocks else 'Warning'} {fault.code}: "
+        error = UserText(start + said.literal, start + said.masked)
+    return Finding(
+        kind="object",
+        cause=cause.name or (f"{subject}: {error.masked}" if fault.blocks else error.masked),
+        subjects=[subject],
+        blocks=fault.blocks,
+        error=error,
+        code=fault.code,
+        remedy=cause.remedy or (_REWRITE if fault.blocks else _LATER),
+        example=UserText(statement, query),
+    )
+
+
 class Examined(NamedTuple):
     """It is not `whole` if a server could not look up all its names. `mended` is as far as it could be mended."""
 
@@ -43,31 +76,32 @@ class Examined(NamedTuple):
 
 
 class Examiner:
+    """`made_temporary` names the tables that a program creates for good, but that are temporary ones here."""
+
     def __init__(self, sessions: Sessions) -> None:
         self._sessions = sessions
         schema = sessions.current.side.schema
         self._dumped = {f"{held.database}.{held.name}".lower() for held in schema.programs}
+        self.made_temporary: set[str] = set()
         self._known: dict[bytes, Fault | None] = {}
 
     def examine(self, text: bytes, program: Program) -> Examined:
         """Both sessions have entered the program."""
         current, candidate = self._sessions.both
         ours, theirs = current.prepare(text), candidate.prepare(text)
-        faults = list(self._of_values(text, program))
+        faults, lacking = list(self._of_values(text, program)), []
         if ours.code or theirs.code:
             if theirs.code == SYNTAX_ERROR:
                 quoted, reserved = self._sessions.reserved.quote(text)
                 faults += [Fault(SYNTAX_ERROR, "", text, word) for word in reserved]
                 text = quoted
             lacking = list(self._lacking(text, program))
-            faults += [fault for fault, _, _ in lacking]
+            faults += [fault._replace(statement=text) for fault, _, _ in lacking]
             text = replaced(text, {span: instead for _, span, instead in lacking})
             ours, theirs = current.prepare(text), candidate.prepare(text)
         if not (ours.code or theirs.code):
-            old = {code for code, _ in ours.deprecations}
-            new = [warning for warning in theirs.deprecations if warning not in ours.deprecations]
-            faults += [Fault(*warning, text, blocks=False) for warning in new if len(new) > len(old)]
-        elif self._is_new(ours, theirs, text, program):
+            faults += [Fault(*warning, text, blocks=False) for warning in new_deprecations(ours, theirs)]
+        elif not (lacking and theirs.code in _OF_TYPES) and self._is_new(ours, theirs, text, program):
             return Examined([*faults, Fault(theirs.code, theirs.message, text)], whole=True, mended=text)
         return Examined(faults, not (ours.code or theirs.code), text)
 
@@ -80,9 +114,11 @@ class Examiner:
         ):
             # MySQL 5.7 looks at such a value only when it plans the statement.
             return self._sessions.current.run(b"EXPLAIN " + text).code != _WRONG_VALUE
-        return not self.is_only_missing(theirs, text, program)
+        if theirs.code == _CANNOT_REOPEN:
+            return self.made_temporary.isdisjoint(name for _, name in tables(readable(text, program.sql_mode)))
+        return not self.is_only_missing(theirs)
 
-    def is_only_missing(self, answer: Answer, text: bytes, program: Program) -> bool:
+    def is_only_missing(self, answer: Answer) -> bool:
         """Whether it names something that the dump or the program makes, and which has a finding of its own."""
         missing = _MISSING_NAME.search(answer.message)
         if answer.code not in (_NO_DATABASE, _NO_TABLE, _BROKEN_VIEW, *_NO_FUNCTION) or not missing:

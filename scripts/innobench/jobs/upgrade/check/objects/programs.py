@@ -3,45 +3,19 @@
 from collections.abc import Iterator
 
 from innobench.jobs.upgrade.check.objects.body import Body, Piece, name_of, next_of, readable, words_in
-from innobench.jobs.upgrade.check.objects.faults import Examiner, Fault
+from innobench.jobs.upgrade.check.objects.faults import Examiner, Fault, finding_of
 from innobench.jobs.upgrade.check.objects.sessions import Sessions
 from innobench.jobs.upgrade.check.objects.variables import Variables
-from innobench.jobs.upgrade.check.pair import Pair
+from innobench.jobs.upgrade.check.pair import Pair, Side
 from innobench.jobs.upgrade.check.schema import Program
-from innobench.jobs.upgrade.findings import causes
-from innobench.jobs.upgrade.findings.model import Checked, Finding, plain
+from innobench.jobs.upgrade.findings.model import Checked
 from innobench.load.sql import quote_name
-from innobench.model.engine import Engine
-from innobench.privacy.messages import SYNTAX_ERROR, server_message, shown_fingerprint
-from innobench.privacy.statements import words_of
-from innobench.privacy.text import UserText
+from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.sqltext.beyond import beyond_data
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.tables import names
+from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
-
-
-def finding_of(fault: Fault, subject: str, candidate: Engine, sql_mode: str = "") -> Finding:
-    statement = fault.statement.decode(errors="replace").strip()
-    query = shown_fingerprint(readable(fault.statement, sql_mode).decode(errors="replace"))
-    if fault.word:
-        cause = causes.reserved_word(fault.word)
-        error = plain(f"Error {fault.code}: it uses {fault.word} as a name, without backticks.")
-    else:
-        said = server_message(fault.code, fault.message, words_of(query), statement=statement)
-        cause = causes.of_error(fault.code, said.masked, query, candidate)
-        start = f"{'Error' if fault.blocks else 'Warning'} {fault.code}: "
-        error = UserText(start + said.literal, start + said.masked)
-    return Finding(
-        kind="object",
-        cause=cause.name or (f"{subject}: {error.masked}" if fault.blocks else error.masked),
-        subjects=[subject],
-        blocks=fault.blocks,
-        error=error,
-        code=fault.code,
-        remedy=cause.remedy or "Change that statement in the definition, and create the object again.",
-        example=UserText(statement, query),
-    )
 
 
 class _Check:
@@ -50,6 +24,7 @@ class _Check:
         self._loaded = set(map(str, pair.candidate.schema.programs))
         self._tables = {str(table).lower() for table in pair.current.schema.tables}
         self._tables |= {f"{view.database}.{view.name}".lower() for view in pair.current.schema.programs}
+        self._hiding: list[str] = []
         self.partly: list[str] = []
         self.dynamic: list[str] = []
 
@@ -61,16 +36,19 @@ class _Check:
         for word in body.declared:
             if self._sessions.reserved.is_new(word.text):
                 yield Fault(SYNTAX_ERROR, "", word.written, word.written.decode())
-        shadows = []
         for piece in self._pieces(body):
             examined = self._examiner.examine(variables.without(piece), program)
-            yield from examined.faults
+            refusal = self._make_table(examined.mended, program)
+            yield from examined.faults or refusal
             if not examined.whole:
                 self.partly.append(str(program))
-            shadows += self._make_table(examined.mended, program)
-        for table in shadows:
-            self._on_both(f"DROP TEMPORARY TABLE {table}".encode())
-        yield from self._of_built(body)
+        for text in self._built(body):
+            examined = self._examiner.examine(variables.without(Piece(text, {})), program)
+            yield from examined.faults
+            if not examined.whole:
+                self.dynamic.append(str(program))
+        while self._hiding:
+            self._drop(self._hiding.pop())
 
     def _pieces(self, body: Body) -> list[Piece]:
         if body.program.kind != "view":
@@ -80,63 +58,58 @@ class _Check:
         query = body.text.removesuffix(b" WITH CASCADED CHECK OPTION").removesuffix(b" WITH LOCAL CHECK OPTION")
         return [Piece(query, {})]
 
-    def _of_built(self, body: Body) -> Iterator[Fault]:
-        wire = self._sessions.current.wire
-        for possible in body.built:
-            understood = []
-            for built in possible:
-                reply = wire.run(b"SELECT " + built.expression)
-                text = b"" if reply.code else reply.results[0].rows[0][0] or b""
-                if is_statement := self._sessions.current.prepare(text).code != SYNTAX_ERROR and bool(text.strip()):
-                    examined = self._examiner.examine(text, body.program)
-                    yield from examined.faults
-                    is_statement = examined.whole
-                understood.append(built.exact and is_statement)
-            if not all(understood):
+    def _built(self, body: Body) -> Iterator[bytes]:
+        """The statements that it may PREPARE. The current engine works out their texts."""
+        current = self._sessions.current
+        for built in body.built:
+            reply = current.wire.run(b"SELECT " + built.expression)
+            text = b"" if reply.code else reply.results[0].rows[0][0] or b""
+            if text.strip() and current.prepare(text).code != SYNTAX_ERROR:
+                yield text
+            elif text.strip():
+                self.dynamic.append(str(body.program))
+            if not built.exact:
                 self.dynamic.append(str(body.program))
 
-    def _on_both(self, text: bytes) -> None:
+    def _drop(self, table: str) -> None:
         for session in self._sessions.both:
-            session.wire.run(text)
+            session.run(f"DROP TEMPORARY TABLE IF EXISTS {table}".encode())
 
-    def _make_table(self, text: bytes, program: Program) -> list[str]:
+    def _make_table(self, text: bytes, program: Program) -> list[Fault]:
         """If the statement makes a table, an empty temporary one lets the servers look up its columns.
 
-        It stays for other programs, unless it hides a table of the dump. Then its name is returned.
+        It stays for other programs, unless it hides a table of the dump.
         """
-        found = words_in(text, program.sql_mode)
+        found, plain_text = words_in(text, program.sql_mode), readable(text, program.sql_mode)
         start = [word.text for word in found[:5]]
-        if (
-            start[:1] != ["create"]
-            or "table" not in start
-            or beyond_data(fingerprint(readable(text, program.sql_mode)))
-        ):
+        if start[:1] != ["create"] or "table" not in start or not (name := next(names(plain_text), None)):
             return []
-        name = next(names(readable(text, program.sql_mode)), None)
-        if not name:
-            return []
-        database = name.database or program.database
+        database, is_temporary = name.database or program.database, "temporary" in start
         hides = f"{database}.{name.name}".lower() in self._tables
-        selects = any(word.text == "select" for word in found)
-        calls = self._pair.current.schema.reach(text, program.database).programs
-        if (hides and "temporary" not in start) or any(called.kind == "function" for called in calls):
+        reached = self._pair.current.schema.reach(text, program.database).programs
+        may_run_code = any(called.kind == "function" for called in reached)
+        if (hides and not is_temporary) or may_run_code or beyond_data(fingerprint(plain_text)):
             return []
+        self._drop(table := f"{quote_name(database)}.{quote_name(name.name)}")
+        self._hiding += [table] if hides else []
+        self._examiner.made_temporary |= set() if is_temporary else {name.name.lower()}
         limit = next_of(found, 0, ("limit",))
         rest = text[found[start.index("table")].start : found[limit].start if limit < len(found) else None]
-        table = f"{quote_name(database)}.{quote_name(name.name)}"
-        self._on_both(f"DROP TEMPORARY TABLE IF EXISTS {table}".encode())
-        self._on_both(b"CREATE TEMPORARY %b%b" % (rest, b"\nLIMIT 0" if selects else b""))
-        return [table] if hides else []
+        no_rows = b"\nLIMIT 0" if any(word.text == "select" for word in found) else b""
+        ours, theirs = (session.run(b"CREATE TEMPORARY " + rest + no_rows) for session in self._sessions.both)
+        is_refused = is_temporary and theirs.code and not ours.code and not self._examiner.is_only_missing(theirs)
+        return [Fault(theirs.code, theirs.message, text)] if is_refused else []
 
 
 def _makes_tables(body: Body) -> bool:
     return any(name_of(word) == "create" for word in words_in(body.text, body.program.sql_mode))
 
 
-def _without_refusal(faults: list[Fault]) -> list[Fault]:
-    """Of a program that did not load. The first syntax error is why, and the load has reported it."""
-    first = next((fault for fault in faults if fault.code == SYNTAX_ERROR), None)
-    return [fault for fault in faults if fault is not first or fault.word]
+def _without_refusal(faults: list[Fault], program: Program, candidate: Side) -> list[Fault]:
+    """The fault for which the candidate refused the program has been reported with the load."""
+    codes = {refused.code for refused in candidate.loaded.refused if refused.subject == str(program)}
+    first = next((fault for fault in faults if fault.code in codes), None)
+    return [fault for fault in faults if not first or fault.word or fault[:2] != first[:2]]
 
 
 def check_programs(pair: Pair, sessions: Sessions) -> Checked:
@@ -147,9 +120,9 @@ def check_programs(pair: Pair, sessions: Sessions) -> Checked:
     for body in sorted((body for body in bodies if body.is_understood), key=lambda body: not _makes_tables(body)):
         program, faults = body.program, list(check.faults(body))
         if str(program) not in loaded:
-            faults = _without_refusal(faults)
-        found = [finding_of(fault, str(program), pair.candidate.contender.engine, program.sql_mode) for fault in faults]
-        checked.findings += {finding.cause: finding for finding in reversed(found)}.values()
+            faults = _without_refusal(faults, program, pair.candidate)
+        found = [finding_of(fault, str(program), pair.candidate, program.sql_mode) for fault in faults]
+        checked.findings += [alike[0] for alike in grouped(found, lambda finding: finding.cause).values()]
     if unread := [str(body.program) for body in bodies if not body.is_understood]:
         checked.limits.append(f"The statements of {listing(unread, 5)} could not be read, and were not checked.")
     if check.partly:

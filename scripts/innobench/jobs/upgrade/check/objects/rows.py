@@ -87,7 +87,7 @@ class Writes:
         return [*self._start, b"%b WHERE %b" % (statement.encode(), b" AND ".join(tests) or b"TRUE")]
 
     def update(self) -> list[bytes]:
-        name = quote_name(self._columns[-1].name)
+        name = quote_name((self._columns or self._table.columns)[-1].name)
         return self._on_one_row(f"UPDATE {self._table.quoted} SET {name} = {name}")
 
     def delete(self) -> list[bytes]:

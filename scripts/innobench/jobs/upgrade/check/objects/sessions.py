@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from innobench.jobs.upgrade.check.pair import Pair, Side
 from innobench.jobs.upgrade.check.reserved import ReservedWords
-from innobench.jobs.upgrade.check.schema import Program, literal
+from innobench.jobs.upgrade.check.schema import Program, Table, literal
 from innobench.jobs.upgrade.check.wire import Reply, Wire
 from innobench.server.process import ADMINISTRATOR
 
@@ -25,6 +25,13 @@ class Answer(NamedTuple):
     deprecations: tuple[tuple[int, str], ...] = ()
 
 
+def new_deprecations(ours: Answer, theirs: Answer) -> list[tuple[int, str]]:
+    """Releases give other advice on the same feature, so only what comes before it counts."""
+    known = {message.partition("deprecated")[0] for _, message in ours.deprecations}
+    warnings = () if ours.code else dict.fromkeys(theirs.deprecations)
+    return [(code, message) for code, message in warnings if message.partition("deprecated")[0] not in known]
+
+
 class Session:
     """What is done here ends with the connection."""
 
@@ -33,7 +40,6 @@ class Session:
         self.wire = Wire(side.login.changed(user=ADMINISTRATOR))
         self.wire.rows("SET wait_timeout = 2000000, autocommit = 1, sql_notes = 1")
         self.has_mode = cache(self._has_mode)
-        self._sql_mode = ""
 
     def close(self) -> None:
         self.wire.close()
@@ -47,16 +53,17 @@ class Session:
     def enter(self, program: Program) -> None:
         flags = self.side.variables["sql_mode"].split(",")
         for_views = ",".join(flag for flag in flags if flag not in _NOT_FOR_VIEWS)
-        self._sql_mode = for_views if program.kind == "view" else self.known_of(program.sql_mode)
+        sql_mode = for_views if program.kind == "view" else self.known_of(program.sql_mode)
         self.wire.use(program.database)
         # SHOW CREATE has turned the text into utf8mb4, and the server turns its strings back.
         self.wire.run("SET NAMES utf8mb4")
         if self.wire.run(f"SET collation_connection = {literal(program.collation)}").code:
             self.wire.run(f"SET character_set_connection = {literal(program.character_set)}")
-        self.reset_mode()
+        self.wire.rows(f"SET sql_mode = '{sql_mode}'")
 
-    def reset_mode(self) -> None:
-        self.wire.rows(f"SET sql_mode = '{self._sql_mode}'")
+    def definition_of(self, table: Table) -> bytes:
+        results = self.wire.run(f"SHOW CREATE TABLE {table.quoted}").results
+        return b"".join(row[1] or b"" for result in results for row in result.rows)
 
     def prepare(self, text: bytes) -> Answer:
         """A server may work out a constant while it prepares, and a stored function in it may write."""

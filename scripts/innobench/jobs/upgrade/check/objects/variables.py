@@ -89,7 +89,11 @@ class Variables:
             clause = before if before in ("into", "limit", "offset") else clause if "," in (before, word.text) else ""
             if clause == "into" and found[0].text in ("insert", "replace"):
                 clause = ""
-            if types := self._types(piece, found, place):
+            if word.text[0] == "@" and word.text[1:] not in ("", "@"):
+                # One that is not set counts as binary, and ASCII mixes with any collation.
+                for session in self._sessions.both:
+                    session.wire.run(b"SET %b = _ascii'1'" % word.written)
+            elif types := self._types(piece, found, place):
                 span = span_of(word, found[place + 2] if found[place + 1].text == "." else None)
                 variable = self._variable(*types)
                 if clause:
