@@ -23,3 +23,9 @@ def pair_on(folder, dump, *engines, **keys):
             servers.append(stack.enter_context(closing(host.start(spec.changed(administrator=True)))))
             contenders.append(spec.contender)
         yield stack.enter_context(paired(contenders, servers, workload.dataset.databases))
+
+
+def said_of(findings, subject, *, blocks):
+    """The errors as a report shows them, in lower case."""
+    about = (finding for finding in findings if subject in finding.subjects and finding.blocks == blocks)
+    return [str(finding.error).lower() for finding in about]

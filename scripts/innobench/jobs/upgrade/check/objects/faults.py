@@ -21,13 +21,13 @@ from innobench.sqltext.tables import names, tables
 from innobench.sqltext.tokens import Word
 
 _NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW = 1049, 1054, 1146, 1305, 1356
-_NO_VARIABLE, _WRONG_VALUE, _WRONG_ARGUMENT_COUNT = 1193, 1292, 1582
+_NO_SYSTEM_VIEW, _NO_VARIABLE, _WRONG_VALUE, _WRONG_ARGUMENT_COUNT = 1109, 1193, 1292, 1582
 _NO_FUNCTION = (_NO_ROUTINE, 1630)
 # A server finds these after it has read the whole statement.
 _AFTER_PARSING = (_NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW)
 _BEFORE_NO_CALL = {"key", "index", "unique", "fulltext", "spatial", "with", "recursive", "as", ")", "constraint", "."}
-# What stands in for a missing function has another type, which may itself be refused.
-_OF_TYPES = (1267, 1270, 1271, 3146, 3995, 4078, 4079)
+# What stands in for a missing function has another type and value. It can cause none of these.
+_OF_NAMES = (SYNTAX_ERROR, _NO_COLUMN, _NO_TABLE, _NO_SYSTEM_VIEW, _NO_VARIABLE, *_NO_FUNCTION)
 _CANNOT_REOPEN = 1137
 _REWRITE = "Rewrite that statement so that this engine accepts it. Then drop the object, and create it again."
 _LATER = "It still works. Change the definition as the warning says before a later release removes it."
@@ -101,7 +101,7 @@ class Examiner:
             ours, theirs = current.prepare(text), candidate.prepare(text)
         if not (ours.code or theirs.code):
             faults += [Fault(*warning, text, blocks=False) for warning in new_deprecations(ours, theirs)]
-        elif not (lacking and theirs.code in _OF_TYPES) and self._is_new(ours, theirs, text, program):
+        elif (not lacking or theirs.code in _OF_NAMES) and self._is_new(ours, theirs, text, program):
             return Examined([*faults, Fault(theirs.code, theirs.message, text)], whole=True, mended=text)
         return Examined(faults, not (ours.code or theirs.code), text)
 

@@ -46,7 +46,7 @@ class _Check:
             examined = self._examiner.examine(variables.without(Piece(text, {})), program)
             yield from examined.faults
             if not examined.whole:
-                self.dynamic.append(str(program))
+                self.partly.append(str(program))
         while self._hiding:
             self._drop(self._hiding.pop())
 
@@ -128,7 +128,7 @@ def check_programs(pair: Pair, sessions: Sessions) -> Checked:
     if check.partly:
         checked.limits.append(
             f"{count(len(check.partly), 'statement')} in {listing(check.partly, 5)} could be checked only in part, "
-            "because the current engine cannot prepare them alone, or a table or routine that they use is missing."
+            "because a table or routine is missing, or the current engine cannot prepare the statement on its own."
         )
     if check.dynamic:
         checked.limits.append(
