@@ -18,6 +18,8 @@ INSERT INTO sale (id, code, amount, day) VALUES (7, 'it''s', 5, '2024-03-03');
 CREATE TABLE audit (note VARCHAR(40), kind ENUM('a', 'b'), place POINT, CHECK (note != ''));
 CREATE TABLE old (`rank` INT, born DATE DEFAULT '0000-00-00', seen DATETIME, fine DATE);
 INSERT INTO old VALUES (1, '2020-01-01', '2020-00-00', '2000-10-10');
+CREATE TABLE tag (name VARCHAR(9) /*M! COLLATE utf8mb4_unicode_ci */);
+INSERT INTO tag VALUES ('it''s');
 CREATE VIEW totals AS SELECT day, SUM(amount) AS total FROM sale GROUP BY day;
 DELIMITER ;;
 CREATE PROCEDURE sound(IN amount INT, INOUT day DATE, OUT total DECIMAL(9, 2), IN wanted VARCHAR(9))
@@ -45,18 +47,24 @@ CREATE PROCEDURE temporary_tables() BEGIN
   SELECT 1 FROM sale AS a, sale AS b WHERE a.other;
   SELECT CHR(65) FROM made_by_the_application;
 END;;
-CREATE DATABASE other COLLATE utf8mb4_general_ci;;
-/*!80000 ALTER DATABASE other COLLATE utf8mb4_unicode_ci */;;
-CREATE PROCEDURE other.mixed(wanted VARCHAR(9)) SELECT id FROM shop.sale WHERE code = wanted;;
+CREATE PROCEDURE mixed(s VARCHAR(9) CHARSET utf8mb4 COLLATE utf8mb4_unicode_ci) BEGIN
+  DECLARE other VARCHAR(9);
+  SELECT 1 FROM tag WHERE name = s;
+  SELECT 1 FROM sale WHERE code = other;
+END;;
 CREATE PROCEDURE dynamic_sql(tail TEXT) BEGIN
   SET @s = 'SELECT rank FROM old WHERE born = NVL2(1, NULL, ''hunter2'')'; PREPARE s FROM @s;
   SET @t = CONCAT('SELECT 1 FROM ', tail); PREPARE s FROM @t;
 END;;
-CREATE PROCEDURE refused() BEGIN DELETE FROM sale RETURNING id; SELECT LENGTHB('hunter2'); END;;
+CREATE PROCEDURE refused() BEGIN
+  DELETE FROM sale RETURNING id;
+  SELECT LENGTHB('hunter2'), JSON_VALUE(code, '$.a'), LAST_VALUE(id) OVER (), PASSWORD(code) FROM sale;
+END;;
 CREATE PROCEDURE caller() CALL refused();;
 CREATE PROCEDURE setting() SET GLOBAL max_connections = 77;;
 CREATE PROCEDURE indirect() CALL setting();;
 CREATE FUNCTION is_uuid(s TEXT) RETURNS INT DETERMINISTIC RETURN LENGTH(s) = 36;;
+CREATE FUNCTION field_of(s TEXT) RETURNS TEXT DETERMINISTIC RETURN JSON_EXTRACT(s, '$.a');;
 CREATE TRIGGER added AFTER INSERT ON sale FOR EACH ROW INSERT INTO audit (note) VALUES (CONCAT('+', NEW.code));;
 CREATE TRIGGER changed AFTER UPDATE ON sale FOR EACH ROW INSERT INTO audit (note) VALUES (CONCAT('=', OLD.code));;
 CREATE TRIGGER erased AFTER DELETE ON audit FOR EACH ROW UPDATE old SET `rank` = X(OLD.place) + 1;;
@@ -90,9 +98,9 @@ def checked(pair):
     [
         ("procedure shop.branches", ["encode", ".x ", ".y ", "decode", "nvl", "1525", "3685", "1231", "mysql.proc"]),
         ("procedure shop.temporary_tables", ["1137", "chr"]),
-        ("procedure other.mixed", ["1267"]),
+        ("procedure shop.mixed", ["1267"]),
         ("procedure shop.dynamic_sql", ["rank", "nvl2"]),
-        ("procedure shop.refused", ["lengthb"]),
+        ("procedure shop.refused", ["lengthb", "password()"]),
         ("trigger shop.erased", [".x "]),
         ("event shop.nightly", ["add_months"]),
     ],
@@ -144,6 +152,7 @@ def rows_after(trial, side, query):
     for statement in trial.as_admin:
         side.admin.rows(statement)
     with closing(Wire(side.login)) as wire:
+        wire.use(trial.database)
         for statement in (b"START TRANSACTION", *trial.statements):
             wire.rows(statement)
         return wire.texts(query)
@@ -164,6 +173,7 @@ def test_trials_run_all_that_stays_in_the_data(pair, checked):
     for subject, (query, rows) in expected.items():
         assert rows_after(trials[subject], pair.current, query) == rows, subject
     assert rows_after(trials["trigger changed"], pair.candidate, notes) == [("=it's",)]
-    assert trials["procedure other.mixed"].statements == [b"CALL `other`.`mixed`(_utf8mb4 X'69742773')"]
+    assert trials["procedure mixed"].statements == [b"CALL `shop`.`mixed`(_utf8mb4 X'69742773')"]
+    assert trials["function field_of"].statements == [b"""SELECT `shop`.`field_of`('{"a": 1}') AS result"""]
     assert {"view totals", "function is_uuid"} <= set(trials)
     assert not {"procedure setting", "procedure indirect", "procedure dynamic_sql", "procedure refused"} & set(trials)

@@ -97,6 +97,12 @@ def test_the_text_of_a_prepare_is_followed_through_variables_and_branches():
     assert built == [(b"'x'", True), (b"CONCAT('x',1)", False)]
 
 
+@pytest.mark.parametrize("statement", ["SELECT q INTO a, @s FROM t", "SELECT @s := q FROM t", "SET @s = a"])
+def test_a_text_from_elsewhere_is_not_taken_for_known(statement):
+    body = body_of(f"BEGIN SET @s = 'x'; {statement}; PREPARE s FROM @s; END")
+    assert [built.exact for built in body.built] == [True, False]
+
+
 def test_another_language_is_not_taken_for_sql():
     assert not body_of("LANGUAGE JAVASCRIPT AS $$ let a $$").is_understood
     assert not body_of("AS BEGIN NULL; END", sql_mode="ORACLE,SIMULTANEOUS_ASSIGNMENT").is_understood

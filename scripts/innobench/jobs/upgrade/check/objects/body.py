@@ -41,6 +41,9 @@ class Built(NamedTuple):
     exact: bool
 
 
+_UNKNOWN = Built(b"1", exact=False)
+
+
 def readable(text: bytes, sql_mode: str) -> bytes:
     """A text of the same length that the tokenizer splits as a server in this mode splits the given one."""
     return text.replace(b"\\", b"/") if "NO_BACKSLASH_ESCAPES" in sql_mode else text
@@ -130,6 +133,7 @@ class Body:
             name = start + bool(mode)
             self.parameters.append(Parameter(mode or "in", name_of(self._words[name]), self._between(name + 1, end)))
             self._declare(name, self.parameters[-1].type)
+            self._assigned[self.parameters[-1].name] = [_UNKNOWN]
         place = self._next(opening, ")") + 1
         in_return_type = self._at(place) == "returns"
         while self._at(place) != ";" and self._at(place + 1) != ":":
@@ -161,7 +165,15 @@ class Body:
         if word == "declare" and self._at(place + 2) == "handler":
             return self._after_conditions(place + 4)
         self._simple(place, end := self._next(place))
+        if word in ("select", "fetch"):
+            self._forget(place, end)
         return end + 1
+
+    def _forget(self, place: int, end: int) -> None:
+        """What INTO or := puts in a variable is not known."""
+        into = [start for start, _ in items(self._words, self._next(place, "into") + 1, "from") if start < end]
+        for target in (*into, *(index for index in range(place, end) if self._at(index + 1) == ":")):
+            self._assigned.setdefault(name_of(self._words[target]), []).append(_UNKNOWN)
 
     def _after_conditions(self, place: int) -> int:
         while True:
@@ -231,4 +243,4 @@ class Body:
             expression = b"%b(%b)" % (self._words[start].written, b", ".join(part.expression for part in parts))
             if len(expression) < _LONGEST_TEXT:
                 return Built(expression, all(part.exact for part in parts))
-        return Built(b"1", exact=False)
+        return _UNKNOWN

@@ -14,13 +14,13 @@ from innobench.jobs.upgrade.check.trial import Trial
 from innobench.load.sql import quote_name
 from innobench.sqltext.beyond import beyond_data
 from innobench.sqltext.fingerprint import fingerprint
-from innobench.sqltext.tokens import words
+from innobench.sqltext.tokens import Word, words
 
 _MOST_ROWS = 10_000
 # What may commit comes last, since later trials would find other rows than they were made for.
 _ORDER = ("view", "function", "trigger", "procedure", "event")
 _PREFIX = re.compile(r"^(?:(?:p|v|in|arg|param|par)?_)+|_(?:in|param|arg)$")
-_NAMES_A_DATE = re.compile(r"date|day|time|since|until")
+_OF_A_DATE = re.compile(r"(?<!up)(?<!vali)date|day|time|month|since|until")
 
 
 @cache
@@ -76,16 +76,18 @@ class _Trials:
 
     def _routine(self, routine: Program) -> Iterator[list[bytes]]:
         body = Body(routine)
-        stored = self._stored_values(body)
+        stored, found = self._stored_values(body), words_in(body.text, routine.sql_mode)
+        types = {parameter.name: _type_in_use(parameter, found) for parameter in body.parameters}
         choices = [
-            tuple(stored.get(parameter.name) or _made_up(parameter, number) for parameter in body.parameters)
+            tuple(stored.get(name) or made_up(declared, number) for name, declared in types.items())
             for number in range(MADE_UP)
         ]
-        numbers = tuple(
-            _made_up(parameter, 1) if kind_of(parameter.type.decode(errors="replace")) != "text" else value
-            for parameter, value in zip(body.parameters, choices[0], strict=True)
+        # One call asks for a number that the rows may not have.
+        other_numbers = tuple(
+            made_up(declared, 1) if kind_of(declared) == "integer" else value
+            for declared, value in zip(types.values(), choices[0], strict=True)
         )
-        for values in dict.fromkeys([*choices, numbers]):
+        for values in dict.fromkeys([*choices, other_numbers]):
             yield _call(routine, body.parameters, values)
 
     def _stored_values(self, body: Body) -> dict[str, bytes]:
@@ -114,11 +116,13 @@ class _Trials:
     def _event(self, event: Program) -> Trial:
         with sessions_on(self._pair) as sessions:
             sql_mode = sessions.candidate.known_of(event.sql_mode)
+            set_collation = f"SET collation_connection = {literal(event.collation)}".encode()
+            has_collation = not sessions.candidate.run(set_collation).code
         procedure = f"{quote_name(event.database)}.innobench_event"
         as_admin = (
             b"SET @innobench_mode = @@sql_mode, @innobench_collation = @@collation_connection",
             f"SET sql_mode = {literal(sql_mode)}".encode(),
-            f"SET collation_connection = {literal(event.collation)}".encode(),
+            *([set_collation] if has_collation else []),
             f"DROP PROCEDURE IF EXISTS {procedure}".encode(),
             f"CREATE PROCEDURE {procedure}() SQL SECURITY INVOKER ".encode() + Body(event).text,
             b"SET sql_mode = @innobench_mode, collation_connection = @innobench_collation",
@@ -138,10 +142,14 @@ class _Trials:
         return any(word.text == "check" for row in shown for word in words(row[1] or b""))
 
 
-def _made_up(parameter: Parameter, number: int) -> bytes:
+def _type_in_use(parameter: Parameter, found: list[Word]) -> str:
+    """A text that holds a date or a document must get one: engines differ in what they make of anything else."""
     declared = parameter.type.decode(errors="replace")
-    is_date = kind_of(declared) == "text" and _NAMES_A_DATE.search(parameter.name)
-    return made_up("date" if is_date else declared, number)
+    if kind_of(declared) != "text":
+        return declared
+    uses = (place for place, word in enumerate(found) if name_of(word) == parameter.name and place > 1)
+    hints = " ".join([parameter.name, *(found[place - 2].text for place in uses if found[place - 1].text == "(")])
+    return "json" if "json" in hints else "date" if _OF_A_DATE.search(hints) else declared
 
 
 def _call(routine: Program, parameters: list[Parameter], values: tuple[bytes, ...]) -> list[bytes]:

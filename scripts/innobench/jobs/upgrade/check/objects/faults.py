@@ -1,7 +1,7 @@
 """All that the candidate has against one statement. A server names only the first fault, so each is mended in turn."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from innobench.jobs.upgrade.check.objects.body import items, name_of, readable, words_in
@@ -19,6 +19,7 @@ from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.schemas import is_system
 from innobench.sqltext.tables import names, tables
 from innobench.sqltext.tokens import Word
+from innobench.util.grouping import grouped
 
 _NO_DATABASE, _NO_COLUMN, _NO_TABLE, _NO_ROUTINE, _BROKEN_VIEW = 1049, 1054, 1146, 1305, 1356
 _NO_SYSTEM_VIEW, _NO_VARIABLE, _WRONG_VALUE, _WRONG_ARGUMENT_COUNT = 1109, 1193, 1292, 1582
@@ -42,6 +43,7 @@ class Fault(NamedTuple):
     statement: bytes
     word: str = ""
     blocks: bool = True
+    function: str = ""
 
 
 def finding_of(fault: Fault, subject: str, candidate: Side, sql_mode: str = "") -> Finding:
@@ -50,6 +52,10 @@ def finding_of(fault: Fault, subject: str, candidate: Side, sql_mode: str = "") 
     if fault.word:
         cause = causes.reserved_word(fault.word)
         error = plain(f"Error {fault.code}: it uses {fault.word} as a name, without backticks.")
+    elif fault.function and fault.code == SYNTAX_ERROR:
+        as_usual = f"FUNCTION {fault.function} does not exist"
+        cause = causes.of_error(_NO_ROUTINE, as_usual, query, candidate.contender.engine)
+        error = plain(f"Error {fault.code}: this engine does not understand the call of {fault.function}().")
     else:
         said = server_message(fault.code, fault.message, words_of(query), statement=statement)
         cause = causes.of_error(fault.code, said.masked, query, candidate.contender.engine)
@@ -65,6 +71,10 @@ def finding_of(fault: Fault, subject: str, candidate: Side, sql_mode: str = "") 
         remedy=cause.remedy or (_REWRITE if fault.blocks else _LATER),
         example=UserText(statement, query),
     )
+
+
+def one_of_each_cause(findings: Iterable[Finding]) -> list[Finding]:
+    return [first for first, *_ in grouped(findings, lambda finding: finding.cause).values()]
 
 
 class Examined(NamedTuple):
@@ -83,7 +93,6 @@ class Examiner:
         schema = sessions.current.side.schema
         self._dumped = {f"{held.database}.{held.name}".lower() for held in schema.programs}
         self.made_temporary: set[str] = set()
-        self._known: dict[bytes, Fault | None] = {}
 
     def examine(self, text: bytes, program: Program) -> Examined:
         """Both sessions have entered the program."""
@@ -131,26 +140,29 @@ class Examiner:
         """Each function and system variable that only the current engine has, and what can stand in its place."""
         found = [*words_in(text, program.sql_mode), *[Word("", b"", len(text))] * 3]
         calls = {name.start for name in names(readable(text, program.sql_mode)) if name.kind == "call"}
+        # A function that is a keyword gives a syntax error. So may one that only dislikes NULL or wants OVER.
+        parses = self._sessions.candidate.prepare(text).code != SYNTAX_ERROR
         for place, word in enumerate(found[:-3]):
             if word.start in calls and found[place + 1].text == "(" and found[place - 1].text not in _BEFORE_NO_CALL:
                 if f"{program.database}.{name_of(word)}".lower() in self._dumped:
                     continue
-                arguments = [b"NULL" for _ in items(found, place + 2)]
-                if fault := self._probe(b"SELECT %b(%b)" % (word.written, b", ".join(arguments))):
-                    span = span_of(word, found[place + 1])
-                    yield fault, span, b"COALESCE(" if arguments else b"COALESCE(NULL"
+                spans = list(items(found, place + 2))
+                arguments = [_if_literal(text, found[start:end]) for start, end in spans]
+                has_window = any(found[end + 1].text == "over" for _, end in spans[-1:] if end < len(found))
+                fault = self._probe(b"SELECT %b(%b)" % (word.written, b", ".join(arguments)))
+                if fault and not (fault.code == SYNTAX_ERROR and (parses or has_window)):
+                    instead = b"COALESCE(" if arguments else b"COALESCE(NULL"
+                    yield fault._replace(function=name_of(word)), span_of(word, found[place + 1]), instead
             elif word.text == "@@" and found[0].text != "set":
                 span = span_of(word, found[place + (3 if found[place + 2].text == "." else 1)])
                 if fault := self._probe(b"SELECT " + text[slice(*span)]):
                     yield fault, span, b"NULL"
 
     def _probe(self, text: bytes) -> Fault | None:
-        if text not in self._known:
-            lacks = (*_NO_FUNCTION, SYNTAX_ERROR, _WRONG_ARGUMENT_COUNT, _NO_VARIABLE)
-            ours, theirs = (session.prepare(text) for session in self._sessions.both)
-            is_new = theirs.code in lacks and ours.code not in lacks
-            self._known[text] = Fault(theirs.code, theirs.message, text) if is_new else None
-        return self._known[text]
+        lacks = (*_NO_FUNCTION, SYNTAX_ERROR, _WRONG_ARGUMENT_COUNT, _NO_VARIABLE)
+        theirs = self._sessions.candidate.prepare(text)
+        is_new = theirs.code in lacks and self._sessions.current.prepare(text).code not in lacks
+        return Fault(theirs.code, theirs.message, text) if is_new else None
 
     def _of_values(self, text: bytes, program: Program) -> Iterator[Fault]:
         """A server reads a pattern, and the value of a setting, only when the statement runs."""
@@ -167,6 +179,10 @@ class Examiner:
             ours, theirs = (_set_for_a_moment(session, setting[1], text) for session in self._sessions.both)
             if theirs.code not in (0, _NO_VARIABLE) and not ours.code:
                 yield Fault(theirs.code, theirs.message, text)
+
+
+def _if_literal(text: bytes, argument: list[Word]) -> bytes:
+    return text[slice(*span_of(argument[0]))] if [word.text for word in argument] == ["?"] else b"NULL"
 
 
 def _set_for_a_moment(session: Session, variable: str, text: bytes) -> Answer:

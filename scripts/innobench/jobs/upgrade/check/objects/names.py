@@ -60,7 +60,7 @@ def check_names(pair: Pair, sessions: Sessions) -> Iterator[Finding]:
     if dollars:
         yield Finding(
             kind="object",
-            cause="name that begins with a dollar sign",
+            cause="deprecated name that begins with $",
             subjects=dollars,
             blocks=False,
             error=plain("Without backticks, a name that begins with $ gives a warning or a syntax error."),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from innobench.jobs.upgrade.check.objects.body import Body, Piece, name_of, next_of, readable, words_in
-from innobench.jobs.upgrade.check.objects.faults import Examiner, Fault, finding_of
+from innobench.jobs.upgrade.check.objects.faults import Examiner, Fault, finding_of, one_of_each_cause
 from innobench.jobs.upgrade.check.objects.sessions import Sessions
 from innobench.jobs.upgrade.check.objects.variables import Variables
 from innobench.jobs.upgrade.check.pair import Pair, Side
@@ -14,7 +14,6 @@ from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.sqltext.beyond import beyond_data
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.tables import names
-from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
 
 
@@ -32,7 +31,7 @@ class _Check:
         program = body.program
         for session in self._sessions.both:
             session.enter(program)
-        variables = Variables(self._sessions, program)
+        variables = Variables(self._sessions, body)
         for word in body.declared:
             if self._sessions.reserved.is_new(word.text):
                 yield Fault(SYNTAX_ERROR, "", word.written, word.written.decode())
@@ -122,7 +121,7 @@ def check_programs(pair: Pair, sessions: Sessions) -> Checked:
         if str(program) not in loaded:
             faults = _without_refusal(faults, program, pair.candidate)
         found = [finding_of(fault, str(program), pair.candidate, program.sql_mode) for fault in faults]
-        checked.findings += [alike[0] for alike in grouped(found, lambda finding: finding.cause).values()]
+        checked.findings += one_of_each_cause(found)
     if unread := [str(body.program) for body in bodies if not body.is_understood]:
         checked.limits.append(f"The statements of {listing(unread, 5)} could not be read, and were not checked.")
     if check.partly:

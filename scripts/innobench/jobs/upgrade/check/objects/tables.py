@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from innobench.jobs.upgrade.check.objects.faults import Fault, finding_of
+from innobench.jobs.upgrade.check.objects.faults import Fault, finding_of, one_of_each_cause
 from innobench.jobs.upgrade.check.objects.sessions import Session, Sessions, new_deprecations
 from innobench.jobs.upgrade.check.objects.types import kind_of
 from innobench.jobs.upgrade.check.pair import Pair
@@ -24,9 +24,9 @@ def _deprecated(pair: Pair, sessions: Sessions, tables: list[Table]) -> Iterator
     """Each server is asked about the definition that it would itself put in a dump."""
     for table in tables:
         ours, theirs = (session.prepare(session.definition_of(table)) for session in sessions.both)
-        for code, message in new_deprecations(ours, theirs):
-            if not message.startswith(_OF_NO_USE):
-                yield finding_of(Fault(code, message, b"", blocks=False), f"table {table}", pair.candidate)
+        faults = (Fault(code, message, b"", blocks=False) for code, message in new_deprecations(ours, theirs))
+        of_use = (fault for fault in faults if not fault.message.startswith(_OF_NO_USE))
+        yield from one_of_each_cause(finding_of(fault, f"table {table}", pair.candidate) for fault in of_use)
 
 
 def _warnings_on_table(session: Session, columns: str) -> list[int] | None:

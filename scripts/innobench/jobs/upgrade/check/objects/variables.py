@@ -5,16 +5,20 @@ Each has the type and collation of what it stands for, since a mix of collations
 
 from collections.abc import Mapping
 
-from innobench.jobs.upgrade.check.objects.body import Piece, name_of, words_in
+from innobench.jobs.upgrade.check.objects.body import Body, Piece, name_of, words_in
 from innobench.jobs.upgrade.check.objects.sessions import Session, Sessions
 from innobench.jobs.upgrade.check.objects.types import kind_of, made_up
-from innobench.jobs.upgrade.check.schema import Program
+from innobench.jobs.upgrade.check.schema import Program, literal
 from innobench.load.sql import quote_name
 from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.sqltext.tokens import Word
 
 Span = tuple[int, int]
 
+_PARAMETERS = """
+SELECT parameter_name, collation_name FROM information_schema.parameters WHERE specific_schema = %s
+AND specific_name = %s AND routine_type = %s AND ordinal_position > 0 AND collation_name IS NOT NULL"""
+_DEFAULT = "Database Collation"
 _NULL = b"@innobench_null"
 _TYPED = {kind: b"CAST(%b AS %b)" % (_NULL, kind.encode()) for kind in ("date", "datetime", "time")}
 _TYPED["geometry"] = b"POINT(1, 1)"
@@ -42,11 +46,29 @@ def _column_types(session: Session, program: Program) -> dict[str, str]:
     }
 
 
+def _parameter_types(session: Session, program: Program) -> dict[str, str]:
+    """Of those that hold text. A server settled their collations when the routine was created."""
+    rows = session.wire.texts(
+        _PARAMETERS % (literal(program.database), literal(program.name), literal(program.kind.upper()))
+    )
+    return {name.lower(): f"text COLLATE {collation}" for name, collation in rows}
+
+
+def _default_collation(session: Session, program: Program) -> str:
+    """That of its database when it was created. It is empty if this server lacks the program."""
+    results = session.wire.run(f"SHOW CREATE {program.kind} {program.quoted}").results
+    shown = (zip(result.columns, row, strict=True) for result in results for row in result.rows)
+    return next((value.decode() for row in shown for column, value in row if value and column.label == _DEFAULT), "")
+
+
 class Variables:
     """For one program, which both sessions have entered."""
 
-    def __init__(self, sessions: Sessions, program: Program) -> None:
-        self._sessions, self._program = sessions, program
+    def __init__(self, sessions: Sessions, body: Body) -> None:
+        self._sessions, self._program = sessions, (program := body.program)
+        self._declared = {parameter.name: parameter.type for parameter in body.parameters}
+        self._parameters = [_parameter_types(session, program) if body.parameters else {} for session in sessions.both]
+        self._defaults = {session: _default_collation(session, program) for session in sessions.both}
         self._columns = [_column_types(session, program) for session in sessions.both]
         self._made: dict[tuple[str, str], bytes] = {}
 
@@ -61,9 +83,10 @@ class Variables:
     def _set(self, session: Session, name: bytes, declared: str) -> None:
         session.wire.run(b"SET %b = %b" % (name, made_up(declared)))
         if kind_of(declared) in ("text", "binary") or declared.lower().startswith(("enum", "set")):
-            # A column takes the defaults of its database and character set just as a variable does.
+            # A column takes its collation from the defaults just as a variable does.
             table = f"{quote_name(self._program.database)}.innobench_variable"
-            if not session.wire.run(f"CREATE TEMPORARY TABLE {table} (v {declared}\n)").code:
+            default = self._defaults[session] and f"COLLATE {self._defaults[session]}"
+            if not session.wire.run(f"CREATE TEMPORARY TABLE {table} (v {declared}\n) {default}").code:
                 session.wire.run(f"SET {name.decode()} = (SELECT COALESCE(MAX(v), '1') FROM {table})")
                 session.wire.run(f"DROP TEMPORARY TABLE {table}")
 
@@ -74,7 +97,9 @@ class Variables:
             return None
         if found[place + 1].text != ".":
             declared = piece.variables.get(name, b"").decode(errors="replace").strip()
-            return (declared, declared) if declared else None
+            is_parameter = piece.variables.get(name) == self._declared.get(name)
+            ours, theirs = (types.get(name, declared) if is_parameter else declared for types in self._parameters)
+            return (ours, theirs) if declared else None
         current, candidate = (columns.get(name_of(found[place + 2])) for columns in self._columns)
         return (current, candidate or current) if current and name in ("new", "old") else None
 
