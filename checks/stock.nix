@@ -13,7 +13,7 @@ let
   stock =
     map (name: pkgs.${name}) [
       "bubblewrap" "coreutils" "diffutils" "findutils" "gawk" "gnugrep" "gnused" "gperftools" "jemalloc" "jq"
-      "mariadb_1011" "openssl" "patchelf" "perl" "procps" "python3" "sysbench" "sysstat" "systemd" "util-linux" "which"
+      "mariadb_1011" "openssl" "patchelf" "perl" "procps" "python3" "sysbench" "sysstat" "systemd" "util-linux" "which" "zstd"
     ]
     ++ servers
     ++ [ pkgs.perlPackages.PerconaToolkit ]

@@ -16,6 +16,7 @@ pkgs.runCommand "innobench-tools"
       (from pkgs.sysstat [ "iostat" "mpstat" ])
       (from pkgs.systemd [ "systemd-nspawn" ])
       (from pkgs.util-linux [ "prlimit" "setpriv" "taskset" ])
+      (from pkgs.zstd [ "zstd" ])
     ];
     summaryPath = builtins.concatStringsSep ":" (
       map bin (with pkgs; [ perl coreutils diffutils findutils gawk gnugrep gnused procps which ])

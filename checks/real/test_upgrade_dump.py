@@ -1,8 +1,15 @@
 """What a candidate refuses or changes of a dump, and of its accounts."""
 
+import subprocess
+
 import pytest
 
-from innobench.jobs.upgrade.check import restore
+from innobench import catalogue
+from innobench.jobs.upgrade.check import accounts, restore
+from innobench.load.datasets.dump import Dump
+from innobench.server.process import ADMINISTRATOR
+from innobench.util.errors import InputError
+from support.folders import of_mydumper, of_shell, written
 from support.pairs import pair_on
 
 DUMP = """\
@@ -107,3 +114,61 @@ def test_no_value_is_shown(restored):
 
 def test_an_engine_has_no_finding_against_itself(pair):
     assert not restore.check(pair._replace(current=pair.candidate)).findings
+
+
+ACCOUNTS = """\
+CREATE TABLE t (id INT);
+CREATE DEFINER=`zqgone`@`%` VIEW orphan AS SELECT 1;
+CREATE DEFINER=`zqapp`@`zqhost` VIEW owned AS SELECT 1;
+CREATE USER `mariadb.sys`@`localhost` IDENTIFIED VIA ed25519;
+CREATE USER `zqapp`@`zqhost` IDENTIFIED BY PASSWORD '*ABCDEF0123456789ABCDEF0123456789ABCDEF01';
+CREATE USER `zqops`@`localhost` IDENTIFIED WITH unix_socket;
+GRANT SELECT, SUPER, REPLICATION CLIENT, DELETE HISTORY ON *.* TO `zqops`@`localhost`;
+"""
+
+
+def test_accounts_that_would_not_work_are_found(pair, tmp_path):
+    (tmp_path / "accounts.sql").write_text(ACCOUNTS)
+    dump, logged = Dump(tmp_path / "accounts.sql"), ["GRANT SELECT ON shop.* TO zqnew IDENTIFIED BY 'secret'"]
+    found = {finding.cause: finding for finding in accounts.check(pair, dump, logged).findings}
+    assert {cause: (finding.subjects[0][:21], finding.blocks, finding.route) for cause, finding in found.items()} == {
+        "plugin mysql_native_password": ("mysql_native_password", True, "any"),
+        "plugin unix_socket": ("unix_socket", True, "any"),
+        "unknown privileges": ("DELETE HISTORY", True, "restore"),
+        "privilege SUPER": ("SUPER", False, "any"),
+        "password hash in a statement": ("create user ? identif", True, "restore"),
+        "grant makes no account": ("grant select on shop.", True, "any"),
+        "missing definer": ("view sbtest.orphan", False, "any"),
+    }
+    assert "zqapp" in found["plugin mysql_native_password"].error.literal
+    assert "auth_socket" in found["plugin unix_socket"].remedy
+    for finding in found.values():
+        assert "zq" not in finding.model_dump_json(context={"masked": True})
+        assert not any(secret in finding.model_dump_json() for secret in ("ABCDEF", "secret"))
+    for side in pair[:2]:
+        same = accounts.check(pair._replace(current=side, candidate=side), dump, logged)
+        assert [finding.cause for finding in same.findings] == ["missing definer"]
+
+
+def zstd(content):
+    return subprocess.run([catalogue.load().tool("zstd")], input=content, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize("tool", [of_shell, of_mydumper])
+def test_a_folder_loads_whole(pair, tmp_path, tool):
+    name = tool.__name__
+    dump = Dump(written(tmp_path / "backup", tool(name, zstd, "zst")), database=name)
+    for side in pair[:2]:
+        side.admin.rows("SET GLOBAL local_infile = ON")
+        loaded = dump.load_with_findings(side.login.changed(user=ADMINISTRATOR), 1)
+        assert (loaded.parts.routines, loaded.parts.triggers) == ("yes", "yes")
+        assert loaded.parts.events == ("no" if tool is of_shell else "unknown")
+        items = side.admin.texts(f"SELECT id, name, HEX(photo) FROM {name}.`it em` ORDER BY id")
+        assert items == [("0", "é\t😀", "00FF0A"), ("1", "", "")]
+        assert side.admin.texts(f"SELECT n, note FROM {name}.a, {name}.sale") == [("2", "é,b")]
+
+
+def test_a_file_in_zstd_that_is_cut_short_is_refused(tmp_path):
+    (tmp_path / "dump.sql.zst").write_bytes(zstd(b"CREATE TABLE t (id INT);\n" * 9)[:-3])
+    with pytest.raises(InputError, match="cut short"):
+        Dump(tmp_path / "dump.sql.zst").check()

@@ -5,6 +5,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
+from innobench.load.datasets.folders import packing
 from innobench.results import checksums
 from innobench.results.verify import AlteredError
 from innobench.suite.schema import Suite
@@ -15,7 +16,7 @@ _DIGITS = 16
 
 
 def _name(content: Path, original: Path) -> Path:
-    prefix = f"{checksums.digest(content)[:_DIGITS]}-"
+    prefix = f"{packing.digest(content)[:_DIGITS]}-"
     return Path("inputs") / (prefix + slug(original.name.removeprefix(prefix)))
 
 
@@ -28,14 +29,18 @@ def input_name(path: Path) -> Path:
 def keep(root: Path, suite: Suite, path: Path) -> Path:
     """Copy a file of the suite into `root`, for no more readers than it had. A user's data is for that user alone.
 
-    The name comes from the copy, so it is right even if the file changes meanwhile.
+    The name comes from the copy, so it is right even if the file changes meanwhile. A folder becomes a tar file.
     """
     private = suite.has_user_data or any(contender.my_cnf_file for contender in suite.contenders)
     (root / "inputs").mkdir(parents=True, exist_ok=True)
     draft = root.absolute() / "inputs" / f".innobench-{secrets.token_hex(6)}.draft"
     try:
         draft.touch(0o600 if private else 0o600 | path.stat().st_mode & 0o044)
-        shutil.copyfile(path, draft)
+        if path.is_dir():
+            with draft.open("wb") as tar:
+                packing.pack(path, tar.write)
+        else:
+            shutil.copyfile(path, draft)
         draft.chmod(draft.stat().st_mode & ~0o222)
         return draft.replace(root.absolute() / _name(draft, path))
     finally:

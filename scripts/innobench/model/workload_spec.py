@@ -42,7 +42,9 @@ class DatasetSpec(Record):
     size: Annotated[int, BeforeValidator(parse_size), Field(ge=MIB)] | None = Field(
         None, description="Size on disk of a dump or the orders schema, and of tables whose size no other key gives."
     )
-    dump: Path | None = Field(None, description="SQL dump: .sql, .sql.gz, .sql.xz or .sql.bz2. It may be a list.")
+    dump: Path | None = Field(
+        None, description="SQL file, plain or compressed, or a folder of mydumper or MySQL Shell. It may be a list."
+    )
     more_dumps: list[Path] = Field([], description="Files to load after dump. A list in dump sets this.")
     sourced: list[SourcedFile] = Field(
         [], description="Files that the dump reads from outside its own folder, each with its name there and its file."
@@ -76,6 +78,10 @@ class DatasetSpec(Record):
 
     def files(self) -> list[Path]:
         return [self.dump, *self.more_dumps, *(read.file for read in self.sourced)] if self.dump else []
+
+    def can_read(self, path: Path) -> bool:
+        """Only a dump may be a folder."""
+        return path.is_file() or (path.is_dir() and path in (self.dump, *self.more_dumps))
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         sourced = [SourcedFile(name=read.name, file=move(read.file)) for read in self.sourced]

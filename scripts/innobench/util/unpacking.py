@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import tarfile
 import zipfile
@@ -30,11 +31,16 @@ def unpacked(path: Path, *, text: bool = True) -> Iterator[IO[bytes]]:
     Opening and reading raise one of `UNREADABLE`: EOFError if it is cut off.
     """
     with path.open("rb") as raw:
-        unpack = next((opener for magic, opener in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
-        file = unpack(raw) if unpack else raw
-        if text and file.peek(len(codecs.BOM_UTF8)).startswith(codecs.BOM_UTF8):
-            file.read(len(codecs.BOM_UTF8))
-        yield file
+        yield content_of(raw, text=text)
+
+
+def content_of(raw: io.BufferedReader, *, text: bool = True) -> IO[bytes]:
+    """The same for a file that is open."""
+    unpack = next((opener for magic, opener in _UNPACKERS.items() if raw.peek().startswith(magic)), None)
+    file = unpack(raw) if unpack else raw
+    if text and file.peek(len(codecs.BOM_UTF8)).startswith(codecs.BOM_UTF8):
+        file.read(len(codecs.BOM_UTF8))
+    return file
 
 
 def version_of(path: Path) -> tuple[int, ...]:

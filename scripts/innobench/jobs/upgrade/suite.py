@@ -33,7 +33,8 @@ def _noting(problems: list[str]) -> Iterator[None]:
 
 def inspect_inputs(dumps: list[Path], logs: list[Path], my_cnf: Path | None) -> tuple[int, int]:
     """The size of the data, and the log's concurrency. All that is wrong with the files is told at once."""
-    files = [*(("--dump", path) for path in dumps), *(("--queries", path) for path in logs), ("--my-cnf-file", my_cnf)]
+    files: list[tuple[str, Path | None]] = [("--dump", path) for path in dumps if not path.is_dir()]
+    files += [*(("--queries", path) for path in logs), ("--my-cnf-file", my_cnf)]
     problems = [f"{option}: there is no file {path}" for option, path in files if path and not path.is_file()]
     if problems:
         raise InputError(*problems, "Check the path. A pipe will not do, since each file is read more than once.")

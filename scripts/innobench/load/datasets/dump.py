@@ -9,12 +9,13 @@ from pydantic import JsonValue
 
 from innobench.load.datasets import contents, dump_files, loading
 from innobench.load.datasets.base import Dataset, Loaded
-from innobench.load.datasets.dump_files import DumpFiles, outline, shown
+from innobench.load.datasets.dump_files import DumpFiles, outline
 from innobench.load.datasets.fingerprint import digest
 from innobench.load.datasets.layout import Layout
 from innobench.load.datasets.parts import Making, parts_of
 from innobench.load.datasets.refused import refusal
 from innobench.load.datasets.sessions import in_parallel
+from innobench.load.datasets.source import shown
 from innobench.load.sql import Connection, Endpoint, query, quote_name
 from innobench.model.families import FAMILIES, family_in
 from innobench.model.workload_spec import DatasetSpec, SourcedFile
@@ -158,7 +159,7 @@ def from_spec(spec: DatasetSpec) -> Dump:
 
 def with_sources(spec: DatasetSpec) -> DatasetSpec:
     """The same dataset with every file that its dump reads named, so that a campaign keeps those too."""
-    if not spec.dump or not all(path.is_file() for path in spec.files()):
+    if not spec.dump or not all(map(spec.can_read, spec.files())):
         return spec
     found = from_spec(spec).files.sourced
     return spec.changed(sourced=[SourcedFile(name=name, file=file) for name, file in found.items()])

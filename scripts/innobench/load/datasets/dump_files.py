@@ -1,35 +1,46 @@
 """The files of a dump: reading them, and finding those that they read in turn."""
 
-import hashlib
 import re
+import tarfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple, cast
 
+from innobench.load.datasets import folders
+from innobench.load.datasets.folders import packing
+from innobench.load.datasets.folders.model import Folder
 from innobench.load.datasets.parts import Making
+from innobench.load.datasets.source import FROZEN, Source, shown
+from innobench.load.sql import quote_name
 from innobench.sqltext import subjects
 from innobench.sqltext.splitter import Statement, Unfinished, split
 from innobench.sqltext.subjects import Reference, Subject
 from innobench.util.errors import InputError
 from innobench.util.text import first_lines, printable
-from innobench.util.unpacking import UNREADABLE, unpacked, version_of
+from innobench.util.unpacking import version_of
 
-_NOT_TEXT = (b"PK\3\4", b"\x28\xb5\x2f\xfd")
-_FROZEN = "[0-9a-f]" * 16 + "-"
+_NOT_TEXT = (b"PK\3\4", b"\x04\x22\x4d\x18", b"7z\xbc\xaf")
+_FOLDER_SESSION = "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO', foreign_key_checks = 0"
 _MOST_DEPTH = 16
 
 
 class Step(NamedTuple):
-    """A statement, what it is about, and the file that it reads, as the dump names it."""
+    """A statement, what it is about, and the file that it reads, as the dump names it.
+
+    In a folder, `file` is the name of the one that holds the statement, and `rows` is the one that it loads.
+    """
 
     statement: Statement
     subject: Subject
     reads: str | None = None
     references: frozenset[Reference] = frozenset()
     versioned_columns: frozenset[str] = frozenset()
+    file: str = ""
+    rows: Source | None = None
 
 
 @dataclass(frozen=True)
@@ -41,42 +52,68 @@ class Outline:
     making: Making
 
 
-def shown(path: Path) -> str:
-    """Its name as the user knows it, without the hash that a campaign's copy has."""
-    return printable(re.sub(f"^{_FROZEN}", "", path.name))
-
-
-@contextmanager
-def opened(path: Path, *, text: bool = True) -> Iterator[IO[bytes]]:
+def _steps(source: Source, statements: Iterable[Statement]) -> Iterator[Step]:
     try:
-        with unpacked(path, text=text) as file:
-            yield file
-    except UNREADABLE as error:
-        advice = "Check that the dump is whole, or make it again."
-        if isinstance(error, FileNotFoundError):
-            advice = "Paths in a suite are relative to the suite file."
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}", advice) from None
-
-
-def _steps(path: Path, lines: Iterable[bytes]) -> Iterator[Step]:
-    try:
-        for statement in split(lines):
+        for statement in statements:
             if statement.command in ("quit", "exit"):
                 return
             yield Step(statement, subjects.subject_of(statement.text, statement.command), subjects.file_of(statement))
     except Unfinished as error:
-        raise InputError(f"{shown(path)}: {error}", "The file may have been cut short.") from None
+        raise InputError(f"{source.name}: {error}", "The file may have been cut short.") from None
 
 
-def steps(path: Path) -> Iterator[Step]:
-    with opened(path) as file:
-        yield from _steps(path, file)
+def _lines(source: Source, see: Callable[[bytes], None]) -> Iterator[bytes]:
+    with source.opened() as file:
+        if packing.is_tar(start := cast(BufferedReader, file).peek(tarfile.BLOCKSIZE)):
+            raise InputError(f"{source.name} is a compressed tar file", "Unpack it, and give the dump that it holds.")
+        if b"\0" in start[:8] or start.startswith(_NOT_TEXT):
+            raise InputError(f"{source.name} is not SQL text", "Give it as UTF-8, plain or in gzip, xz, bzip2 or zstd.")
+        for line in file:
+            see(line)
+            yield line
+
+
+def _rows_for(step: Step, folder: Folder, reader: Source) -> Source:
+    """mydumper may name the file as it was before it was compressed."""
+    name = (step.reads or "").rpartition("/")[2]
+    known = (folder.files[name + ending] for ending in ("", ".gz", ".zst") if name + ending in folder.files)
+    if step.statement.command or not (found := next(known, None)):
+        cause = printable(f"{reader.name} reads {name}, which is not among the rows in its folder")
+        raise InputError(cause, "Copy the whole folder again, or make a new dump.")
+    return found
+
+
+def _folder_steps(folder: Folder, see: Callable[[bytes], None]) -> Iterator[Step]:
+    def own(text: bytes, file: str = "", rows: Source | None = None) -> Step:
+        return Step(Statement(1, text), subjects.subject_of(text), file=file, rows=rows)
+
+    yield from (own(text.encode()) for text in (_FOLDER_SESSION, *folder.session))
+    used = ""
+    for source, database, load in folder.items:
+        if database and database != used:
+            yield own(f"USE {quote_name(database)}".encode(), source.name)
+        used = database
+        if load:
+            yield own(load, source.name, source)
+            continue
+        for step in _steps(source, folder.split(_lines(source, see))):
+            rows = None if step.reads is None else _rows_for(step, folder, source)
+            yield step._replace(reads=None, file=source.name, rows=rows)
+
+
+def steps(path: Path, see: Callable[[bytes], None] = lambda _line: None) -> Iterator[Step]:
+    """Of a file or a folder. `see` gets each line of SQL."""
+    if packing.is_folder(path):
+        return _folder_steps(folders.read(path), see)
+    return _steps(Source(path), split(_lines(Source(path), see)))
 
 
 @lru_cache(maxsize=4096)
 def _digest(path: Path, _version: object) -> str:
-    with opened(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    try:
+        return packing.digest(path)
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
 
 
 def digest(path: Path) -> str:
@@ -86,27 +123,27 @@ def digest(path: Path) -> str:
 @lru_cache(maxsize=4096)
 def _outline(path: Path, _version: object) -> Outline:
     size, making = 0, Making()
+    if folder := folders.read(path) if packing.is_folder(path) else None:
+        making = Making(server_version=folder.server_version, held=set(folder.held), expected=set(folder.expected))
 
-    def lines(file: IO[bytes]) -> Iterator[bytes]:
+    def see(line: bytes) -> None:
         nonlocal size
-        for line in file:
-            if not size and (b"\0" in line[:8] or line.startswith(_NOT_TEXT)):
-                raise InputError(f"{shown(path)} is not SQL text", "Give it as UTF-8, plain or in gzip, xz or bzip2.")
+        if not folder:
             making.read_line(line, size)
-            size += len(line)
-            yield line
+        size += len(line)
 
     kept: list[Step] = []
     seen: set[object] = set()
-    with opened(path) as file:
-        for statement, subject, reads, *_ in _steps(path, lines(file)):
-            if reads or subject.kind == "use":
-                seen.clear()
-            making.read_statement(subject, statement.text)
-            if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
-                seen.add(facts)
-                columns = subjects.versioned_columns(subject, statement.text)
-                kept.append(Step(statement._replace(text=b""), *facts, columns))
+    for step in steps(path, see):
+        statement, subject, reads, *_ = step
+        if reads or subject.kind == "use":
+            seen.clear()
+        size += sum(map(len, step.rows.blocks())) if step.rows else 0
+        making.read_statement(subject, statement.text)
+        if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
+            seen.add(facts)
+            columns = subjects.versioned_columns(subject, statement.text)
+            kept.append(Step(statement._replace(text=b""), *facts, columns))
     return Outline(kept, size, making)
 
 
@@ -123,7 +160,7 @@ def _beside(name: str, dump: Path, reader: Path) -> Path | None:
     tails = [Path(*parts[start:]) for start in range(len(parts))]
     with suppress(OSError, ValueError):
         places = [folder / tail for tail in tails for folder in (dump.parent, reader.parent)]
-        copies = [path for path in dump.parent.glob(f"{_FROZEN}*") if parts[-1:] == [shown(path)]]
+        copies = [path for path in dump.parent.glob(f"{FROZEN}*") if parts[-1:] == [shown(path)]]
         for path in places + (copies if len(copies) == 1 else []):
             if path.is_file() and path.resolve().is_relative_to(dump.parent.resolve()):
                 return path

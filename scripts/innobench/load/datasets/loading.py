@@ -3,18 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pymysql
 
 from innobench.load.datasets import dump_files
-from innobench.load.datasets.dump_files import DumpFiles, shown
+from innobench.load.datasets.dump_files import DumpFiles
 from innobench.load.datasets.equivalents import Equivalents, made_no_way
 from innobench.load.datasets.layout import Layout
 from innobench.load.datasets.refused import Refusals, Refused
 from innobench.load.datasets.sessions import FIXED_CLOCK, FIXED_SEEDS, load_local, refusal_of, take_scripts
+from innobench.load.datasets.source import Source, shown
 from innobench.load.sql import Connection, query, quote_name
 from innobench.privacy.messages import SIGNAL_COUNTERS, shown_fingerprint
 from innobench.privacy.statements import words_of
@@ -27,7 +26,6 @@ from innobench.util.text import count
 SESSION = f"SET time_zone = '+00:00', timestamp = {FIXED_CLOCK}, {FIXED_SEEDS}"
 
 _CLIENT_ERRORS = range(2000, 3000)
-_BLOCK_BYTES = 2**19
 _MOST_EQUIVALENTS = 200
 _TEXT_OPTIONS = re.compile(rb"""\b(?:CHAR(?:ACTER)?\s*SET|COLLATE)\b[\s=]*['"`]?\w+['"`]?""", re.IGNORECASE)
 _LONGEST_DEFINITION = 2**18
@@ -52,7 +50,7 @@ class Request(NamedTuple):
     place: str
     text: bytes
     subject: Subject
-    file: Path | None = None
+    file: Source | None = None
 
 
 class Requests:
@@ -82,14 +80,15 @@ class Requests:
             if header:
                 use = Subject("use", database=header)
                 yield from (Request(shown(self._files.paths[number]), text, use) for text in self._use(header))
-            for path, (statement, subject, reads, *_) in self._files.walk(number, dump_files.steps):
-                place = f"{shown(path)}:{statement.line}"
+            for path, step in self._files.walk(number, dump_files.steps):
+                statement, subject, reads, *_ = step
+                place = f"{step.file or shown(path)}:{statement.line}"
                 if not (self._layout.keeps_names or subject.kind == "use" or is_system(subject.database)):
                     subject = subject._replace(database="")
                 subject = subject._replace(database=subject.database or self._current)
                 if subject[:2] == ("table", "create") and (engine := subjects.engine_of(statement.text)):
                     self.engines[f"{subject.database}.{subject.name}".lower()] = engine
-                data = self._files.file(number, reads) if reads and not statement.command else None
+                data = Source(self._files.file(number, reads)) if reads and not statement.command else step.rows
                 for text in self._translate(place, statement.text, statement.command, subject):
                     yield Request(place, text, subject, data)
 
@@ -131,11 +130,11 @@ class Requests:
         return [b" ".join([b"ALTER DATABASE", name, *options])] if options else []
 
 
-def _send(connection: Connection, text: bytes, file: Path | None) -> tuple[int, str] | None:
+def _send(connection: Connection, text: bytes, file: Source | None) -> tuple[int, str] | None:
     """The server's error, if it refuses."""
     try:
         if file:
-            load_local(connection, text, _blocks(file))
+            load_local(connection, text, file.blocks())
         else:
             cursor: Any = connection.cursor(pymysql.cursors.SSCursor)
             with cursor:
@@ -145,11 +144,6 @@ def _send(connection: Connection, text: bytes, file: Path | None) -> tuple[int, 
             raise
         return refusal_of(error)
     return None
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with dump_files.opened(path, text=False) as file:
-        yield from iter(partial(file.read, _BLOCK_BYTES), b"")
 
 
 def _named(request: Request) -> str:

@@ -23,7 +23,7 @@ def create(spec: WorkloadSpec, dataset_spec: DatasetSpec, *, distribution: str, 
     distribution = check_distribution(spec.distribution or distribution)
     if spec.replays or spec.script:
         files = *spec.files(), *dataset_spec.files()
-        if missing := [f"{path} is not a file" for path in files if not path.is_file()]:
+        if missing := [f"{path} is not a file" for path in files if not dataset_spec.can_read(path)]:
             raise InputError(*missing, "Paths in a suite are relative to the suite's own folder.")
         make = replay.create if spec.replays else custom.create
     elif spec.name not in BUILT_IN:
