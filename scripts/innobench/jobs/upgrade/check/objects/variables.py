@@ -87,7 +87,8 @@ class Variables:
             table = f"{quote_name(self._program.database)}.innobench_variable"
             default = self._defaults[session] and f"COLLATE {self._defaults[session]}"
             if not session.wire.run(f"CREATE TEMPORARY TABLE {table} (v {declared}\n) {default}").code:
-                session.wire.run(f"SET {name.decode()} = (SELECT COALESCE(MAX(v), '1') FROM {table})")
+                [(charset, collation)] = session.wire.texts(f"SELECT CHARSET(MAX(v)), COLLATION(MAX(v)) FROM {table}")
+                session.wire.run(f"SET {name.decode()} = CONVERT('1' USING {charset}) COLLATE `{collation}`")
                 session.wire.run(f"DROP TEMPORARY TABLE {table}")
 
     def _types(self, piece: Piece, found: list[Word], place: int) -> tuple[str, str] | None:
