@@ -119,9 +119,10 @@ class _Comparison:
         traits = self.step.traits
         varying = varying_results(traits.query, len(self.columns)) if traits.varies else set()
         self.columns = ignoring(self.columns, varying or ())
-        if self._same(self.ours, self.theirs):
+        is_beyond = varying is None or len(varying) == len(self.columns) or (varying and not self.ours.is_whole)
+        if self._same(self.ours, self.theirs) and len(varying or ()) < len(self.columns):
             return
-        if traits.hidden or varying is None or (varying and not self.ours.is_whole):
+        if traits.hidden or is_beyond:
             self.outcome.uncompared = f"it uses {traits.hidden or traits.varies}"
         elif traits.follows and self.session.disturbed:
             self.outcome.uncompared = "it asks about a statement that did not answer alike"

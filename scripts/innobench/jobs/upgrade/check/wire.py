@@ -22,6 +22,7 @@ _LONGEST_PACKET = 2**24 - 1
 _KEPT_BYTES = 16 * MIB
 _BYTES_OF_A_ROW = 60
 _STATUS = struct.Struct("<HH").unpack_from
+_PREPARED_BYTES = 12
 _PREPARED = struct.Struct("<IHH").unpack_from
 
 
@@ -175,6 +176,9 @@ class Wire:
         self._write(_packets(COMMAND.COM_STMT_PREPARE, text))
         if (packet := self._packet())[0] == 0xFF:
             return _failed(Reply(), packet)
+        # MySQL 8 answers with a plain OK where it has read a SET that the account may not run.
+        if len(packet) < _PREPARED_BYTES:
+            return Reply()
         _, columns, parameters = _PREPARED(packet, 1)
         if parameters:
             self._definitions(parameters)

@@ -8,6 +8,7 @@ from innobench.analysis import frames
 from innobench.jobs.upgrade.check.record import Query
 from innobench.jobs.upgrade.findings.findings import LogFindings, of_campaign, work_list
 from innobench.model.contender import Contender
+from innobench.privacy.text import UserText
 from innobench.results.reader import Campaign
 from innobench.util.text import first_lines
 
@@ -33,8 +34,14 @@ FINDING_COLUMNS = {
 _MOST_SUBJECTS = 50
 
 
+def _clause(sentence: UserText) -> str:
+    text = str(sentence).removesuffix(".")
+    return text[:1].lower() + text[1:]
+
+
 def _row(log: LogFindings, contender: Contender, query: Query, *, is_current: bool) -> frames.Row:
     own = query.current if is_current else query.candidate
+    warnings = (f"{code}: {str(text).removeprefix(f'Warning {code}: ')}" for code, text in query.warnings.items())
     row: frames.Row = {
         "workload": log.workload,
         "query": query.query,
@@ -43,8 +50,8 @@ def _row(log: LogFindings, contender: Contender, query: Query, *, is_current: bo
         "engine": contender.engine.id,
         "calls": query.calls,
         "status": own.status,
-        "error" if own.status == "error" else "reason": str(own.reason) if own.status != "ok" else "",
-        "new_warnings": "" if is_current else "; ".join(f"{code}: {text}" for code, text in query.warnings.items()),
+        "error" if own.status == "error" else "reason": "" if own.status == "ok" else _clause(own.reason),
+        "new_warnings": "" if is_current else "; ".join(warnings),
         "plan_changed": bool(not is_current and query.plans and query.plans.differs),
         "rows_examined": own.rows_examined,
         "left_out": log.left_out.get(query.id, ""),
