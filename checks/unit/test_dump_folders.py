@@ -56,7 +56,7 @@ def test_a_campaign_keeps_a_folder_as_one_file(tmp_path, files):
         (of_shell(), {"shop@other@0.tsv": "1\n"}, "do not describe"),
         (of_shell(), {"shop.json": "{"}, "not as MySQL Shell writes it"),
         (of_shell(), {"shop@sale.json": {"options": {"decodeColumns": {"id": "SLEEP"}}}}, "not as MySQL Shell"),
-        (of_shell(), {"shop@it%20em@p0@0.tsv.gz": b"\x1f\x8b\x08"}, "cannot read"),
+        (of_shell(), {"shop@it%20em@p1@@0.tsv.gz": b"\x1f\x8b\x08"}, "cannot read"),
         (of_mydumper(), {"metadata": None, "metadata.partial": ""}, "not finished"),
         (of_mydumper(), {"mydumper_0.sale.00000.dat.gz": None}, "not among the rows"),
         (of_mydumper(), {"mydumper_0.mydumper_1.00000.sql": "INSERT INTO t VALUES\n(1"}, "has no end"),

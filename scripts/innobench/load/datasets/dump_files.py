@@ -138,7 +138,7 @@ def _outline(path: Path, _version: object) -> Outline:
         statement, subject, reads, *_ = step
         if reads or subject.kind == "use":
             seen.clear()
-        size += sum(map(len, step.rows.blocks())) if step.rows else 0
+        size += folder.size_of(step.rows) if folder and step.rows else 0
         making.read_statement(subject, statement.text)
         if (facts := (subject, reads, subjects.references(statement.text))) not in seen:
             seen.add(facts)

@@ -202,6 +202,8 @@ def run(requests: Requests, connection: Connection) -> list[Refused]:
         for code, message, instead in errors:
             about = {"place": request.place, "subject": _named(request), "instead": instead}
             error_facts = {"code": code, "error": message, "names": _names(request, message), "signalled": signalled}
+            if request.subject.verb and not instead:
+                about["definition"] = shown_fingerprint(request.text[:_LONGEST_DEFINITION].decode(errors="replace"))
             refused = Refused.model_validate(about | error_facts)
             refusals.add(refused, target, creates=creates)
     connection.commit()

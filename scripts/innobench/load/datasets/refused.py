@@ -39,6 +39,7 @@ class Refused(Record):
     """A statement that a server refused.
 
     names      the words of `error` that the statement has outside of its values
+    definition the fingerprint of a statement that defines an object, where nothing was loaded in its place
     signalled  whether a stored program raised `error`
     count      includes the statements that failed in the same way, or because of this one
     instead    what was loaded in its place, if anything
@@ -50,6 +51,7 @@ class Refused(Record):
     code: int
     error: UserText
     names: list[str] = []
+    definition: str = ""
     signalled: bool = False
     count: int = 1
     instead: str = ""

@@ -14,7 +14,7 @@ from innobench.jobs.upgrade.findings.model import Checked, Finding, Kind, Route
 from innobench.load.datasets import equivalents
 from innobench.load.datasets.refused import Refused
 from innobench.model.engine import release_of
-from innobench.privacy.messages import SYNTAX_ERROR, shown_fingerprint
+from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.privacy.text import UserText
 from innobench.util.grouping import grouped
 from innobench.util.text import capitalised, count, listing, printable
@@ -24,7 +24,7 @@ _ERRORS_SHOWN = 3
 _OPTIONS = {
     "routines": "Give mysqldump or mydumper --routines, or MySQL Shell routines: true.",
     "events": "Give mysqldump or mydumper --events, or MySQL Shell events: true.",
-    "triggers": "mysqldump and MySQL Shell add them unless told not to, and mydumper needs --triggers.",
+    "triggers": "Give mydumper --triggers. mysqldump and MySQL Shell add them unless told not to.",
     "accounts": "Add the output of `mysqldump --single-transaction mysql user` (on MariaDB, of "
     "`mariadb-dump --system=users`) as a further --dump.",
 }
@@ -93,11 +93,10 @@ def _definition(current: Side, subject: str) -> bytes:
 def _explained(pair: Pair, reserved: ReservedWords, refused: Refused) -> _Refusal:
     if refused.instead:
         return _Refusal(refused, *_of_equivalent(refused))
-    definition, message = _definition(pair.current, refused.subject), refused.error.masked
-    query = shown_fingerprint(definition.decode(errors="replace"))
-    cause = causes.of_error(refused.code, message, query, pair.candidate.contender.engine)
+    message = refused.error.masked
+    cause = causes.of_error(refused.code, message, refused.definition, pair.candidate.contender.engine)
     if refused.code == SYNTAX_ERROR and not cause.name:
-        cause = next(map(causes.reserved_word, reserved.quote(definition)[1]), cause)
+        cause = next(map(causes.reserved_word, reserved.quote(_definition(pair.current, refused.subject))[1]), cause)
     remedy = cause.remedy or next((text for codes, text in _REMEDIES.items() if refused.code in codes), _UNKNOWN)
     # A setting of the session that loads the dump is no part of the data.
     route: Route = "restore" if refused.subject.lower().startswith("statement set") else "any"

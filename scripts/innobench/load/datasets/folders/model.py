@@ -1,7 +1,7 @@
 """What each tool's folder is turned into."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from innobench.load.datasets.source import Source
@@ -23,7 +23,7 @@ class Item(NamedTuple):
 class Folder:
     """`session` has the settings that the tool's own loader begins with, and `items` are in the order of loading.
 
-    `held` and `expected` are as in `Making`.
+    `held` and `expected` are as in `Making`. `sizes` has the unpacked size of each file of rows that states it.
     """
 
     files: Files
@@ -33,3 +33,7 @@ class Folder:
     server_version: str = ""
     held: frozenset[str] = frozenset()
     expected: frozenset[str] = frozenset()
+    sizes: Mapping[str, int] = field(default_factory=dict)
+
+    def size_of(self, rows: Source) -> int:
+        return self.sizes[rows.name] if rows.name in self.sizes else sum(map(len, rows.blocks()))

@@ -171,7 +171,8 @@ def read(files: Files, name: str) -> Folder:
     reader = _Reader(files, name)
     if _END not in files:
         raise InputError(f"{name} is a dump that MySQL Shell has not finished: it lacks {_END}", _AGAIN)
-    reader.require(_START, *reader.metadata(_Done, _END).chunk_file_bytes)
+    sizes = reader.metadata(_Done, _END).chunk_file_bytes
+    reader.require(_START, *sizes)
     dump = reader.metadata(_Dump, _START)
     items = reader.scripts("", "@.sql")
     for database in dump.schemas:
@@ -186,4 +187,4 @@ def read(files: Files, name: str) -> Folder:
         )
     session = [f"SET NAMES {dump.default_character_set}"]
     version = found[0] if (found := re.match(r"\d+\.\d+\.\d+", dump.server_version)) else ""
-    return Folder(files, session, items, split, version, frozenset(reader.asked), frozenset(reader.left_out))
+    return Folder(files, session, items, split, version, frozenset(reader.asked), frozenset(reader.left_out), sizes)
