@@ -1,4 +1,4 @@
-"""How long does `innobench queries` take on a 1 GB slow log, beside pt-query-digest? This is for docs/upgrade.md.
+"""How long does `innobench queries` take on a 1 GB slow log, beside pt-query-digest? This is for docs/logs.md.
 
     PYTHONPATH=scripts:checks python benchmarks/read_log.py OUT
 

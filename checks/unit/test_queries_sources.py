@@ -285,6 +285,16 @@ def test_whole_samples_are_read_and_the_others_are_counted(tmp_path, export, hea
     assert "performance_schema_max_sql_text_length" in " ".join(summary.notes)
 
 
+def test_samples_that_change_tables_come_last(tmp_path):
+    sent = ["DROP TABLE t", "DELETE FROM t", "SELECT a FROM t"]
+    assert texts(tmp_path, "\n".join(["QUERY_SAMPLE_TEXT", *sent])) == sent[::-1]
+
+
+def test_a_statement_that_names_a_column_of_an_export_is_no_header(tmp_path):
+    text = "SELECT id,message,sql_text FROM t"
+    assert texts(tmp_path, f"\t\t    7 Query\t{text}\n") == texts(tmp_path, f"{text};") == [text]
+
+
 @pytest.mark.parametrize("write", [slow_log, general_log])
 def test_what_a_dump_tool_sent_is_left_out_but_no_work_of_an_application(tmp_path, write):
     connections = [

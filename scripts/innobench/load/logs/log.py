@@ -121,9 +121,10 @@ def _kind(text: Text) -> Kind | None:
     seen = 0
     while True:
         more = b"\n" + text.start if not seen else text.start[seen:]
-        slow, general = slow_log.HEAD.search(more), general_log.ENTRY.search(more)
+        slow = slow_log.HEAD.search(more)
+        general = general_log.ENTRY.search(more, 0, slow.start() if slow else len(more))
         # A file of statements may have a comment such as `# Time: 5 s`.
-        if slow and re.search(rb"Query_time: |User@Host: ", more) and not (general and general.start() < slow.start()):
+        if slow and re.search(rb"Query_time: |User@Host: ", more) and not general:
             return "slow"
         if general:
             return "general"

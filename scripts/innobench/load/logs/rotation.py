@@ -19,6 +19,7 @@ _BANNER = re.compile(rb"\s*(.*, Version: .*started with:)\s+(.*\S)").match
 _BEGINS_ANEW = re.compile(rb".*, Version: |# Time: |# User@Host: |%b" % general_log.STAMP).match
 # Threads may write their entries a little out of order.
 _OVERLAP_SECONDS, _LONGEST_PAUSE = 0.1, 3600
+_FIRST_ENTRIES = 1 << 16
 
 
 class Part:
@@ -28,7 +29,7 @@ class Part:
         self.text, self.kind = text, kind
         self.first, self.later = self.times(text.start) or (0.0, 0.0)
         self.banner = found.groups() if (found := _BANNER(text.start)) else None
-        stamps = _STAMPS[kind](b"\n" + text.start)
+        stamps = _STAMPS[kind](b"\n" + text.start[:_FIRST_ENTRIES])
         self.has_whole_seconds = not stamps or b"." not in stamps[0]
 
     def times(self, block: bytes) -> tuple[float, float] | None:

@@ -19,6 +19,7 @@ _COLUMNS = (*SAMPLE_COLUMNS, *MESSAGE_COLUMNS)
 # A title, or a warning of the client, may come before the header.
 _LINES_TO_HEADER, _LONGEST_HEADER = 5, 10_000
 _HEADER = re.compile(rb'(?:"?[\w@.()*/ -]*"?([\t,;]))*"?[\w@.()*/ -]*"?').fullmatch
+_NO_TABLE = re.compile(rb"(?i)\b(?:select|insert|update|delete|replace|create|alter|call)\b|\d Query\t|^# ").search
 _JSON = re.compile(rb'\s*(?:\[\s*)*\{\s*"').match
 _NEXT_VALUE = re.compile(r"\S").search
 _ESCAPE = re.compile(r"\\([nt0\\])")
@@ -31,7 +32,7 @@ def rows_of(text: Text) -> Iterator[Row] | None:
     if _JSON(text.start):
         return _json_rows(text)
     for place, line in enumerate(text.start.split(b"\n", _LINES_TO_HEADER)[:_LINES_TO_HEADER]):
-        if re.match(rb"(?i)\s*(?:select|insert|update|replace|create|with)\s", line):
+        if _NO_TABLE(line):
             break
         if header := _HEADER(line.rstrip(b"\r")[:_LONGEST_HEADER]):
             separator = (header[1] or b"\t").decode()

@@ -6,6 +6,8 @@ from innobench.load.logs.model import Entry
 from innobench.load.logs.reading import Reading
 from innobench.load.logs.records import LoggedConnection
 from innobench.load.logs.rows import SAMPLE_COLUMNS, Row, as_bytes, value
+from innobench.sqltext.fingerprint import fingerprint
+from innobench.sqltext.kinds import kind_of
 from innobench.sqltext.statements import quotes_close, used_database
 from innobench.sqltext.tokens import tokens
 
@@ -18,11 +20,17 @@ _NO_VALUES = (
     "Left out: {} whose sample has ? in the place of values, as that of a prepared statement does. A larger"
     " performance_schema_max_sql_text_length does not help with these, but a slow log has their values."
 )
+_LATE = {"write": 1, "definition": 2}
+
+
+def _text(row: Row) -> bytes:
+    return as_bytes(value(row, *SAMPLE_COLUMNS)).strip(b"; \t\r\n")
 
 
 def sample_entries(rows: Iterable[Row], reading: Reading) -> Iterator[Entry]:
-    for row in rows:
-        text = as_bytes(value(row, *SAMPLE_COLUMNS)).strip(b"; \t\r\n")
+    """Writes come after reads, and DDL comes last, so that an old DROP TABLE does not take what the others need."""
+    for row in sorted(rows, key=lambda row: _LATE.get(kind_of(fingerprint(_text(row))), 0)):
+        text = _text(row)
         # The history tables also have rows for commands such as Quit.
         if (not text and "sql_text" in row) or used_database(text) is not None:
             continue

@@ -117,8 +117,6 @@ class SlowLog:
         seconds = float(found[1]) if (found := _SECONDS(head)) else None
         if seconds is not None and seconds < self._shortest:
             self._shortest = seconds
-        if (found := _RATE(head)) and int(found[1]) > self._rate:
-            self._rate = int(found[1])
         before, self._clock = self._clock, self._began(head, timestamp, seconds)
         thread = found[1] if (found := _ID(head) or _THREAD(head)) else b""
         if self._reopened:
@@ -134,9 +132,11 @@ class SlowLog:
         else:
             database = connection.database if self._used is None else self._used
 
-        if connection.number is None and _OF_SERVICE(head):
-            self._reading.note(_BY_SERVICE)
-            return None
+        if connection.number is None:
+            self._rate = max(self._rate, int(found[1]) if (found := _RATE(head)) else 1)
+            if _OF_SERVICE(head):
+                self._reading.note(_BY_SERVICE)
+                return None
         if b"Query_time: " in text and _has_header(text):
             for _ in range(1 + text.count(b"Query_time: ")):
                 self._reading.lose(_UNREADABLE)
