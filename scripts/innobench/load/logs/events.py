@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from innobench.load.logs import general_log, records
@@ -80,9 +80,7 @@ def _slow_entry(row: Row) -> str:
 
 def _epoch(stamp: str) -> float:
     """CloudWatch counts in milliseconds."""
-    with suppress(ValueError):
-        return float(stamp) / 1000
-    return records.epoch(as_bytes(stamp)) or 0
+    return float(stamp) / 1000 if stamp.isdecimal() else records.epoch(as_bytes(stamp)) or 0
 
 
 def streams(text: Text, events: Iterable[Event], until_read: ExitStack) -> list[Text]:

@@ -96,7 +96,9 @@ class Text:
 
     def refusal(self) -> InputError:
         what = "not a slow log, a general log, a file of statements or an export of samples"
-        return InputError(f"{self.path} is {what}", HOW_TO_RECORD)
+        return InputError(
+            f"{self.path} is {what}", HOW_TO_RECORD, "An export needs its header, with the names of its columns."
+        )
 
 
 def opened(path: Path, reading: Reading) -> Text:

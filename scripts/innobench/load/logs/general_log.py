@@ -59,10 +59,11 @@ def general_entries(blocks: Iterable[bytes], reading: Reading) -> Iterator[Entry
         stamp, thread, command = fields.groups()
         if stamp:
             began = records.epoch(stamp)
-        has_texts = has_texts or command in (b"Prepare", b"Execute")
+        is_query = command == b"Query"
+        has_texts = has_texts or (not is_query and command in (b"Prepare", b"Execute"))
         if waiting and (execute := waiting.pop(thread, None)) and not has_texts:
             yield from _waited(thread, execute, reading)
-        if command not in (b"Query", b"Execute"):
+        if not is_query and command != b"Execute":
             _follow(connections, thread, command, text)
             continue
         connection = connections.get(thread)
@@ -79,7 +80,7 @@ def general_entries(blocks: Iterable[bytes], reading: Reading) -> Iterator[Entry
             elif _is_from_routine(statement):
                 reading.note(_IN_ROUTINES)
             else:
-                yield Entry(connections.number(connection), connection.database, statement, began)
+                yield Entry(connection.number or connections.number(connection), connection.database, statement, began)
             connection.last = statement[: records.KEPT_OF_LAST]
     for thread, execute in waiting.items():
         yield from _waited(thread, execute, reading)

@@ -30,9 +30,9 @@ _LEFTOVER = re.compile(
 _COMMAND = re.compile(rb"(?i)(?:# *)?administrator command: *([\w ]*)").match
 _TIME = re.compile(rb"# Time: +(\d{6} +[\d:.]+|\d{4}-\d\d-\d\d[T ]\S+)").search
 _START = re.compile(rb" Start: (\d{4}-\S+)").search
-_ID = re.compile(rb" Id: *(\d+)").search
+_ID = re.compile(rb"Id:(?<= Id:) *(\d+)").search
 _THREAD = re.compile(rb"hread_id: *(\d+)").search
-_SCHEMA = re.compile(rb" Schema:(.*?)(?: \w+: |\n|$)").search
+_SCHEMA = re.compile(rb"Schema:(?<= Schema:)(.*?)(?: \w+: |\n|$)").search
 _SECONDS = re.compile(rb"Query_time:\s*(\d+(?:\.\d+)?)").search
 _EXAMINED = re.compile(rb"Rows_examined: *(\d+)").search
 _RATE = re.compile(rb"Log_slow_rate_limit: *(\d+)").search
@@ -127,7 +127,7 @@ class SlowLog:
         connection = self._connections.get(thread)
         if use is not None:
             database = self._used = unquoted(use)
-        elif found := _SCHEMA(head):
+        elif b"Schema:" in head and (found := _SCHEMA(head)):
             database = found[1].strip().decode(errors="replace")
         else:
             database = connection.database if self._used is None else self._used
@@ -153,7 +153,7 @@ class SlowLog:
         if not thread:
             self._reading.note(_WITHOUT_ID)
         examined = int(found[1]) if (found := _EXAMINED(head)) else None
-        number = self._connections.number(connection)
+        number = connection.number or self._connections.number(connection)
         return Entry(number, database, text, self._clock, seconds, int(insert_id) if insert_id else None, examined)
 
     def _admits(self, thread: bytes, text: bytes, *, is_timed: bool) -> bool:

@@ -54,8 +54,8 @@ def statement_entries(text: Text, reading: Reading) -> Iterator[Entry]:
             connection.database = database
         elif command:
             continue
-        elif not _is_sql(statement):
-            reading.lose(f"Left out: {{}} of {text.path.name} that no word of SQL begins.")
+        elif not _SQL(statement):
+            reading.lose(f"Left out: {{}} of {text.path.name} with a first word that is not SQL.")
         else:
             makes_tables = makes_tables or bool(_MAKES_TABLE(statement))
             only_loads = only_loads and bool(_OF_A_DUMP(statement))
