@@ -13,7 +13,8 @@ let
   stock =
     map (name: pkgs.${name}) [
       "bubblewrap" "coreutils" "diffutils" "findutils" "gawk" "gnugrep" "gnused" "gperftools" "jemalloc" "jq"
-      "mariadb_1011" "openssl" "patchelf" "perl" "procps" "python3" "sysbench" "sysstat" "systemd" "util-linux" "which" "zstd"
+      "mariadb_1011" "openssl" "patchelf" "perl" "procps" "python3" "sysbench" "sysstat" "systemd" "tzdata"
+      "util-linux" "which" "zstd"
     ]
     ++ servers
     ++ [ pkgs.perlPackages.PerconaToolkit ]

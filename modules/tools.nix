@@ -1,4 +1,5 @@
-# The measuring tools in one folder, with sysbench's scripts, the client's plugins, the allocators and the container's root.
+# The measuring tools in one folder, with sysbench's scripts, the client's plugins, the allocators, the time zone
+# tables and the container's root.
 # Each package is used as the binary cache has it, which checks/stock.nix holds: a local build of sysbench would be tuned
 # to the builder's CPU, and so differ from host to host.
 pkgs:
@@ -22,6 +23,7 @@ pkgs.runCommand "innobench-tools"
       map bin (with pkgs; [ perl coreutils diffutils findutils gawk gnugrep gnused procps which ])
     );
     inherit (pkgs) runtimeShell sysbench;
+    printTimeZones = "${pkgs.python3}/bin/python3 ${./time_zones.py} ${pkgs.tzdata}/share/zoneinfo";
     jemalloc = "${pkgs.jemalloc}/lib/libjemalloc.so";
     tcmalloc = "${pkgs.gperftools}/lib/libtcmalloc_minimal.so";
     # The server's package has the clients and the connector too. Later series have a connector that turns TLS on.

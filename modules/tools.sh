@@ -9,6 +9,8 @@ done
 test -f "$sysbench/share/sysbench/oltp_common.lua"
 ln -s "$sysbench/share/sysbench" "$out/share"
 
+$printTimeZones >"$out/share/time-zones.sql"
+
 for allocator in jemalloc tcmalloc; do
   library=$(realpath -e "${!allocator}")
   ln -s "$library" "$out/lib/allocators/$allocator.so"

@@ -107,5 +107,5 @@ def test_latin_1_in_a_value_gives_the_same_options_and_is_not_handed_over(tmp_pa
 
 
 def test_a_stored_review_keeps_the_spelling_of_its_keys():
-    stored = {"variable": "sql_mode", "before": "", "after": "ANSI", "weighty": True}
+    stored = {"variable": "sql_mode", "before": "", "after": "ANSI", "weighty": True, "refused": False}
     assert json.loads(to_json(ChangedDefault.model_validate(stored))) == stored

@@ -60,6 +60,7 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
   runCommandCC = name: attributes: runCommand name (removeAttrs attributes [ "buildInputs" ]);
   runtimeShell = shell;
   openssl = python;
+  tzdata = python;
   perlPackages.PerconaToolkit = tools;
 
   python3 = python // {

@@ -52,7 +52,7 @@ def load_datasets(context: Context, cells: list[CellKey]) -> None:
     for cell in sorted(pairs.values(), key=lambda cell: order.index(cell.contender)):
         spec = context.plan.server_spec(cell)
         dataset = context.plan.workloads[cell.workload].dataset
-        if (name := snapshot_name(spec.contender, dataset.key)) not in stored:
+        if (name := snapshot_name(spec.contender, dataset.key, for_a_dump=spec.has_time_zones)) not in stored:
             size = format_size(dataset.estimated_bytes)
             context.progress.step(f"loading {size} of data into {spec.contender.engine.id}")
             stored = [*stored, name]

@@ -32,6 +32,7 @@ class Catalogue:
         self.revision = os.environ.get("INNOBENCH_REVISION") or None
         self.tools = Path(data["tools"])
         self.sysbench_scripts = (self.tools / "share" / "sysbench").resolve()
+        self.time_zones = self.tools / "share" / "time-zones.sql"
         self.container_root = self.tools / "container-root"
         self.client_env = {
             "MARIADB_PLUGIN_DIR": str((self.tools / "lib" / "client-plugins").resolve()),

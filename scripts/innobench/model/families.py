@@ -49,7 +49,7 @@ MYSQL = Dialect(
 )
 MARIADB = Dialect(
     programs=("mysqld", "mariadb", "mariadbd"),
-    groups=("server", "client-server"),
+    groups=("server", "client-server", "galera"),
     bootstraps=(
         Bootstrap((10, 4), "--bootstrap", (*_MARIADB_TABLES, _ONLY_ROOT.format("global_priv"))),
         Bootstrap((), "--bootstrap", (*_MARIADB_TABLES, _ONLY_ROOT.format("user"))),

@@ -73,7 +73,7 @@ def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, RunningServe
             contenders.append(Contender(id=name, label=label, engine=found.engine, connected=found.facts))
             continue
         text = settings.adopt(settings.read_my_cnf(spec.my_cnf_file)) if spec.my_cnf_file else None
-        # A whole my.cnf speaks for itself, so it takes nothing from the suite.
+        # A whole my.cnf speaks for itself, so the suite can only give it the vendor's defaults.
         shared = text is None
         contenders.append(
             Contender(
@@ -81,7 +81,7 @@ def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, RunningServe
                 label=label,
                 engine=catalogue.resolve(spec.engine),
                 isolation=spec.isolation or suite.isolation or "",
-                settings={**suite.settings, **spec.settings} if shared else spec.settings,
+                settings={**(suite.settings if shared else settings.under_a_file(suite.settings)), **spec.settings},
                 my_cnf={**suite.my_cnf, **spec.my_cnf} if shared else spec.my_cnf,
                 my_cnf_text=text,
                 tolerate=sorted({*suite.tolerate, *spec.tolerate}),

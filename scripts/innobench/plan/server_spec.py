@@ -3,24 +3,32 @@
 import hashlib
 import json
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Self
 
-from innobench import settings
+from innobench import catalogue, settings
 from innobench.load import workloads
 from innobench.load.sql import Endpoint
 from innobench.load.workloads import DatasetSpec, WorkloadSpec
 from innobench.model.contender import Contender
 from innobench.model.engine import Build
+from innobench.results.checksums import digest
 from innobench.util.errors import InputError
 from innobench.util.record import Record
 from innobench.util.text import slug
 
 
-def snapshot_name(contender: Contender, dataset_key: object) -> str:
-    """The same for contenders with one engine, one dataset and the same load-time settings."""
+@cache
+def _time_zones_digest() -> str:
+    return digest(catalogue.load().time_zones)
+
+
+def snapshot_name(contender: Contender, dataset_key: object, *, for_a_dump: bool = False) -> str:
+    """The same for contenders with one engine, one dataset, and the same load-time settings and time zone tables."""
     made_with = settings.load_key(contender) if contender.can.configure else contender.id
-    subject = json.dumps([contender.engine.id, made_with, dataset_key], sort_keys=True)
+    zones = [_time_zones_digest()] if for_a_dump or settings.names_a_time_zone(contender) else []
+    subject = json.dumps([contender.engine.id, made_with, dataset_key, *zones], sort_keys=True)
     return f"{slug(contender.engine.id)}_{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
 
 
@@ -29,7 +37,7 @@ class ServerSpec(Record):
 
     It has a `pinned` build, or the `login` to a server that already runs. It gets the dataset of its `workload`, on
     which `other_workloads` run as well. With `administrator`, the client's password also opens an account that has
-    all rights.
+    all rights. With `for_a_dump`, even an empty server is set up as one that holds a dump.
     """
 
     contender: Contender
@@ -45,6 +53,7 @@ class ServerSpec(Record):
     profiling: bool = False
     count_instructions: bool = False
     administrator: bool = False
+    for_a_dump: bool = False
 
     @property
     def build(self) -> Build:
@@ -55,6 +64,10 @@ class ServerSpec(Record):
     @property
     def loads_a_dump(self) -> bool:
         return bool(self.dataset.dump or self.workload.prepared)
+
+    @property
+    def has_time_zones(self) -> bool:
+        return self.for_a_dump or bool(self.dataset.dump) or settings.names_a_time_zone(self.contender)
 
     def create_workload(self, spec: WorkloadSpec | None = None) -> workloads.Workload:
         return workloads.create(spec or self.workload, self.dataset, distribution=self.distribution, seed=self.seed)
@@ -78,4 +91,5 @@ class ServerSpec(Record):
         return settings.render(self.contender, self.pool_bytes, self.demand)
 
     def snapshot_name(self, *, empty: bool = False) -> str:
-        return snapshot_name(self.contender, None if empty else self.create_workload().dataset.key)
+        key = None if empty else self.create_workload().dataset.key
+        return snapshot_name(self.contender, key, for_a_dump=self.has_time_zones)

@@ -39,16 +39,20 @@ def _sql(part: str, share_dir: Path) -> bytes:
     return found[0].read_bytes()
 
 
-def _initialise(launcher: Launcher, config: str) -> None:
+def _initialise(launcher: Launcher, config: str, *, time_zones: bool) -> None:
     """Make an empty data directory, in which root can log in over the socket and nobody in any other way."""
     (launcher.folder / "data").mkdir(mode=0o700)
     hand_over(launcher.folder / "data")
     engine = launcher.build.engine
     way = next(way for way in engine.traits.dialect.bootstraps if engine.release >= way.since)
     script = launcher.folder / "bootstrap.sql"
-    script.write_bytes(b"\n".join(_sql(part, launcher.build.share_dir) for part in way.sql))
+    parts = [_sql(part, launcher.build.share_dir) for part in way.sql]
+    script.write_bytes(b"\n".join([*parts, launcher.catalogue.time_zones.read_bytes()] if time_zones else parts))
+    hand_over(script)
+    # A server that has its own system tables built in does not read its input.
+    init_file = [f"--init-file={launcher.inside / script.name}"] if time_zones and not way.sql else []
     with script.open("rb") as stdin:
-        process = launcher.spawn(config, [way.option], stdin)
+        process = launcher.spawn(config, [way.option, *init_file], stdin)
     try:
         outcome = ending(code, launcher.log) if (code := process.wait(PATIENCE)) else ""
     except subprocess.TimeoutExpired:
@@ -81,7 +85,7 @@ def ensure_empty(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> Sn
         return snapshot
     with storage.server_folder() as folder:
         launcher = Launcher(catalogue, spec.build, spec.contender.isolation, folder)
-        _initialise(launcher, _load_config(spec, idle=True))
+        _initialise(launcher, _load_config(spec, idle=True), time_zones=spec.has_time_zones)
         _drop_fixed_redo(folder, spec)
         return storage.keep(name, spec.build, folder, Snapshot())
 

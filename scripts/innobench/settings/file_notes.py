@@ -4,7 +4,7 @@ from innobench.model.contender import Contender
 from innobench.settings.includes import notes_on_includes
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.limits import with_room
-from innobench.settings.model import DEFAULT, Demand, Target
+from innobench.settings.model import DEFAULT, VENDOR, Demand, Target
 from innobench.settings.option_file import Fate, groups_of
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
@@ -34,7 +34,9 @@ def _notes(target: Target) -> list[str]:
         notes.append(f"A limit in its my.cnf is too low for the load, so it runs with {listing(raised)}.")
     in_file = {option.variable for option in target.file_options}
     for name, value in target.contender.settings.items():
-        if value != DEFAULT and (overriding := [option for option in SETTINGS[name].options if option in in_file]):
+        if value not in (DEFAULT, VENDOR) and (
+            overriding := [option for option in SETTINGS[name].options if option in in_file]
+        ):
             notes.append(
                 f"The setting {name} has no effect, since its my.cnf sets {overriding[0]}. "
                 f"Edit the file, or use --my-cnf {overriding[0]}=VALUE."

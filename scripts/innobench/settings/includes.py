@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 
 from innobench.settings.option_file import Fate, Line, as_one_file, lines_of, text_of
 from innobench.settings.options import MAX_FILE_BYTES
+from innobench.settings.persisted import PERSISTED, is_persisted, persisted_lines
 from innobench.util.errors import InputError
 from innobench.util.text import decode, listing, printable
 
@@ -69,23 +71,47 @@ def _included(line: Line, directive: re.Match[str], stack: list[Path]) -> Iterat
 
 
 def _pasted(stack: list[Path], name: str = "") -> Iterator[Line]:
-    for line in lines_of(read_my_cnf(stack[-1]), name):
+    text = read_my_cnf(stack[-1])
+    for line in persisted_lines(text) if is_persisted(text) else lines_of(text, name):
         directive = line.is_directive and not line.problem and _DIRECTIVE.fullmatch(line.text)
         yield from _included(line, directive, stack) if directive else [line]
 
 
+def _persisted_beside(path: Path, lines: list[Line]) -> list[Line]:
+    beside = path.with_name(PERSISTED)
+    switches = [line.option for line in lines if line.option and line.option.variable == "persisted_globals_load"]
+    is_read = path == beside or any(line.file == PERSISTED for line in lines)
+    if is_read or (switches and switches[-1].is_off) or not beside.exists():
+        return []
+    if not os.access(beside, os.R_OK):
+        return [Line(PERSISTED, Fate.ABSENT)]
+    return persisted_lines(text) if (text := read_my_cnf(beside)).strip() else []
+
+
 def flatten(path: Path) -> list[Line]:
-    """The file with each include pasted in, or marked as absent."""
+    """The file with each include pasted in, or marked as absent. A mysqld-auto.cnf beside it comes last, and wins."""
     lines, size = [], 0
     for line in _pasted([path.absolute()]):
         lines.append(line)
         _check_size(size := size + len(text_of([line]).encode()))
-    return as_one_file(lines)
+    return as_one_file([*lines, *_persisted_beside(path, lines)])
+
+
+def _notes_on_persisted(lines: list[Line]) -> Iterator[str]:
+    """They are known by the remark before them, since a stored text does not keep where a line came from."""
+    after = dropwhile(lambda line: (line.fate, line.text) != (Fate.PASTED, PERSISTED), lines)
+    if names := [line.option.name if line.option else line.text for line in after if _is_an_option(line)]:
+        yield f"These options come from {PERSISTED}, and override the my.cnf: {listing(names, len(names))}."
+
+
+def _is_an_option(line: Line) -> bool:
+    return bool(line.option) or line.fate is Fate.SET_ASIDE
 
 
 def notes_on_includes(lines: list[Line]) -> list[str]:
     pasted, absent = ([line.text for line in lines if line.fate is fate] for fate in (Fate.PASTED, Fate.ABSENT))
-    notes = []
+    pasted = [name for name in pasted if name != PERSISTED]
+    notes = list(_notes_on_persisted(lines))
     if pasted:
         notes.append(f"These included files were read: {listing(pasted, len(pasted))}.")
     if folders := [str(Path(name).parent) for name in pasted if name.startswith("/")]:

@@ -10,7 +10,7 @@ from innobench.settings.kinds import show
 from innobench.settings.known import SETTINGS
 from innobench.settings.known.file_io import ASYNC_IO, ON_SIMULATED_IO
 from innobench.settings.known.tables import CHARACTER_SET, COLLATION
-from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Target, Value
+from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, VENDOR, Target, Value
 from innobench.settings.options import POOL_SIZE, normal_name
 from innobench.settings.unit import Setting
 from innobench.util.errors import InputError, nearest
@@ -32,7 +32,8 @@ def setting_named(written: str) -> Setting | None:
 
 def keywords(setting: Setting) -> list[str]:
     """The words that a setting takes beside its own values."""
-    return [word for word, meant in ((AUTO, setting.auto), (PROBE, setting.probe)) if meant] + (
+    derived = ((AUTO, setting.auto), (PROBE, setting.probe), (VENDOR, setting.vendor))
+    return [word for word, meant in derived if meant] + (
         [COMMON, BEST] if setting.kind.ranking or setting.fixed is not Setting.fixed else []
     )
 
@@ -47,6 +48,11 @@ def parse(raw: Mapping[str, object]) -> dict[str, JsonValue]:
             raise InputError(f"the setting {setting.name} is given twice, in different spellings", "Keep one of them.")
         parsed[setting.name] = _parse_value(setting, value)
     return parsed
+
+
+def under_a_file(stated: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+    """Those of a suite's settings that hold for a contender with a whole my.cnf, which relies on the defaults."""
+    return {name: value for name, value in stated.items() if value == VENDOR}
 
 
 def _suggestion(name: str) -> str:
@@ -64,7 +70,7 @@ def _parse_value(setting: Setting, value: object) -> Value:
     if word in words:
         return word
     try:
-        if word in (AUTO, PROBE, COMMON, BEST) or not isinstance(value, str | int | float):
+        if word in (AUTO, PROBE, COMMON, BEST, VENDOR) or not isinstance(value, str | int | float):
             raise ValueError(f"it cannot be {value!r}")
         return setting.kind.parse(value)
     except ValueError as error:
@@ -168,11 +174,11 @@ def _notes_on_defaults(targets: list[Target]) -> Iterator[str]:
     sized = (target for target in targets if any(option.variable == POOL_SIZE for option in target.file_options))
     if labels := listing(target.contender.label for target in sized):
         yield f"{labels}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf."
-    if unset := [target for target in targets if not (COLLATION.expected(target) or CHARACTER_SET.expected(target))]:
-        mysql_8 = (target.engine for target in unset if target.mysql(8) and not target.mysql(9))
-        conda = ", ".join(sorted({engine.id for engine in mysql_8 if engine.origin.startswith("conda")}))
-        example = f": conda-forge's MySQL 8 uses utf8mb3, not utf8mb4 ({conda})" if conda else ""
-        yield f"Unset settings take each build's own defaults, which may not be the vendor's{example}."
+    if not all(COLLATION.expected(target) or CHARACTER_SET.expected(target) for target in targets):
+        yield (
+            "Unset settings take each build's own defaults. Some builds have another character set than the vendor's "
+            'release, which character_set = "vendor" gives.'
+        )
 
 
 def by_value(pairs: Iterable[tuple[str, str]], *, complete: bool = True) -> str:

@@ -14,7 +14,7 @@ from innobench.util.units import GIB
 
 Value: TypeAlias = bool | int | str
 
-DEFAULT, COMMON, BEST, AUTO, PROBE = "default", "common", "best", "auto", "probe"
+DEFAULT, COMMON, BEST, AUTO, PROBE, VENDOR = "default", "common", "best", "auto", "probe", "vendor"
 
 
 class Demand(Record):

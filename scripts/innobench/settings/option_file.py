@@ -18,7 +18,7 @@ from innobench.util.text import first_lines
 _REMARK = "# innobench: "
 _WAS = f"{_REMARK}this was "
 _GROUP = re.compile(r"\[([^\]]*)\].*")
-_SERVER_GROUP = re.compile(r"server|client-server|(?:mysqld|mariadbd?)(?:-\d+\.\d+)?")
+_SERVER_GROUP = re.compile(r"server|client-server|galera|(?:mysqld|mariadbd?)(?:-\d+\.\d+)?")
 _BEFORE_COMMENT = re.compile(r"""(?:[^#"']|"(?:[^"\\]|\\.?)*+"?|'(?:[^'\\]|\\.?)*+'?)*+""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "s": " ", '"': '"', "'": "'", "\\": "\\"}
 
@@ -123,7 +123,8 @@ class Line:
     @property
     def place(self) -> str:
         """Enough to find it by, and no value."""
-        place = f"Line {self.number} of {self.file}" if self.file else f"Line {self.number}"
+        place = f"Line {self.number}" if self.number else "A line"
+        place += f" of {self.file}" if self.file else ""
         beginning = re.match(r"\[[\w.-]*|!?[\w.-]+(?=\s*=|\s+\S)", self.written)
         return f"{place}, which begins {beginning[0][:60]!r}" if beginning else place
 

@@ -45,7 +45,6 @@ _UNLESS_OFF = {
     _TLS: r"ssl",
     _LOCATION: r"mysqlx|name_resolve",
 }
-_OFFSET = re.compile(r"[+-]\d{1,2}:\d\d|system", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -89,9 +88,6 @@ def _by_value(option: Option) -> Exclusion | None:
             return Exclusion(_POLICY)
         case "log_error_verbosity" | "log_warnings" if option.is_off or str(option).endswith("verbosity = 1"):
             return Exclusion(_LOG)
-        case "default_time_zone" if not _OFFSET.fullmatch(value):
-            is_utc = value.upper().removeprefix("ETC/") in ("UTC", "GMT")
-            return Exclusion("needs time zone tables", replace(option, value="+00:00") if is_utc else None)
     return _plugins(option)
 
 

@@ -29,6 +29,10 @@ _LOAD_TIME = {
     *("default_storage_engine", "lower_case_table_names", "innodb_checksum_algorithm", "innodb_data_file_path"),
     *("innodb_fill_factor", "innodb_undo_tablespaces", "innodb_compression_default"),
     *("innodb_data_home_dir", "innodb_log_group_home_dir", "innodb_undo_directory", "character_set_collations"),
+    # These decide which tables of a dump a server takes, and what it makes of them.
+    *("explicit_defaults_for_timestamp", "innodb_strict_mode", "restrict_fk_on_non_standard_key"),
+    *("innodb_ft_min_token_size", "innodb_ft_max_token_size", "innodb_ft_enable_stopword", "ngram_token_size"),
+    *("ft_min_word_len", "ft_max_word_len"),
 }
 _LOAD_SETTINGS: dict[str, Value] = {
     # Rows come in key order, so the hash finds the last leaf without a descent of the tree.

@@ -116,5 +116,11 @@ def ways_to_fewer_files(demand: Demand, contenders: Sequence[Contender], limit: 
     return ways
 
 
+def names_a_time_zone(contender: Contender) -> bool:
+    """Whether its server cannot start without the time zone tables."""
+    zone = Target(contender).raw.get("default_time_zone", "system")
+    return zone.lower() != "system" and not zone.startswith(("+", "-"))
+
+
 def needs_certificate(contender: Contender) -> bool:
     return TLS.wanted(Target(contender)) is True

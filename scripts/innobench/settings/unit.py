@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from innobench.settings.kinds import SWITCH, Kind
-from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, Observation, Target, Value
+from innobench.settings.model import AUTO, BEST, COMMON, DEFAULT, PROBE, VENDOR, Observation, Target, Value
 from innobench.util.units import switch
 
 Lines: TypeAlias = Mapping[str, Value | None]
@@ -30,6 +30,7 @@ class Setting(ABC):
     fixed      the one value that an engine is limited to, or None where it has a choice
     since      when it came; unlike a `fixed` engine, an older release is not refused, and runs as it must
     auto       what `auto` means for a contender at a tier
+    vendor     the default of the vendor's own release, for a setting whose default some builds change
     applies    whether it has any effect, given the contender's other settings
     implied    the value in force when a suite does not mention it
     follows    the settings that its `auto` or `applies` depends on
@@ -45,6 +46,7 @@ class Setting(ABC):
     fixed: Callable[[Target], Value | None] = lambda _: None
     since: Since | None = None
     auto: Callable[[Target], Value] | None = None
+    vendor: Callable[[Target], Value] | None = None
     applies: Callable[[Target], bool] = lambda _: True
     implied: Value | None = None
     follows: tuple[str, ...] = ()
@@ -80,7 +82,7 @@ class Setting(ABC):
     def is_too_old(self, target: Target) -> bool:
         """Whether the release is too old for the value that the suite states."""
         stated = self.stated(target)
-        return stated not in (AUTO, BEST, COMMON) and self.wanted(target) not in (None, stated)
+        return stated not in (AUTO, BEST, COMMON, VENDOR) and self.wanted(target) not in (None, stated)
 
     def can(self, value: Value, target: Target) -> bool:
         return self.only(target) in (None, value)
@@ -101,6 +103,8 @@ class Setting(ABC):
         in_own_file = any(option.variable in self.options for option in target.file_options)
         if value is None or value in (DEFAULT, PROBE) or in_own_file or not self.applies(target):
             return None
+        if value == VENDOR and self.vendor:
+            return self.vendor(target)
         if value in (BEST, COMMON) and (abilities := self.abilities(target)):
             return abilities[0]
         if value in (AUTO, BEST, COMMON):

@@ -9,7 +9,7 @@ from innobench.analysis.audit.places import locate
 from innobench.results.reader import Campaign
 from innobench.settings.intent import shared_values
 from innobench.settings.known import SETTINGS
-from innobench.settings.model import AUTO, BEST, DEFAULT, Target
+from innobench.settings.model import AUTO, BEST, DEFAULT, VENDOR, Target
 from innobench.settings.options import POOL_SIZE
 from innobench.settings.unit import Setting
 from innobench.settings.verify import is_tolerated
@@ -55,7 +55,7 @@ def _cause(setting: Setting, alike: Group) -> str | None:
         peers = grouped(alike, lambda server: tuple(setting.abilities(server.target)))
         if not any(_varies(group, read) for group in peers.values()):
             return "best"
-    if stated == DEFAULT or (stated is None and told.contender.my_cnf_text is not None):
+    if stated in (DEFAULT, VENDOR) or (stated is None and told.contender.my_cnf_text is not None):
         return "default"
     if not _varies((server for server in alike if not _tolerates(setting, server)), read):
         return "tolerated"

@@ -47,7 +47,8 @@ def _option_files(campaign: Campaign) -> _Files:
         if any(name == contender.my_cnf_file for contender in stored):
             yield path, adopt(read_my_cnf(path))
         elif any(name == contender.my_cnf_review for contender in stored):
-            yield path, to_json(OptionReview.model_validate_json(path.read_bytes()))
+            review = OptionReview.model_validate_json(path.read_bytes())
+            yield path, review.model_dump_json(indent=1, by_alias=True, exclude_unset=True) + "\n"
 
 
 def _starts(campaign: Campaign) -> _Files:

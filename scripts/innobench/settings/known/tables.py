@@ -66,6 +66,12 @@ class IsolationLevel(Variable):
         return {"transaction_isolation": str(value).upper()}
 
 
+def _vendors_character_set(target: Target) -> Value:
+    """A server that is given only this takes the set's usual collation, whichever it was compiled with."""
+    of_release = "utf8mb4" if target.has_reached((8,), (11, 6)) else "latin1"
+    return str(COLLATION.expected(target) or of_release).partition("_")[0]
+
+
 _RELOAD = "The tables were loaded otherwise. Free their snapshot with `innobench clean`, or correct the SQL dump."
 
 COLLATION = Collation(
@@ -81,10 +87,12 @@ COLLATION = Collation(
 CHARACTER_SET = CharacterSet(
     name="character_set",
     options=("character_set_server", "collation_server"),
-    summary="How the tables store text. `auto` is the collation's, or else utf8mb4.",
+    summary="How the tables store text. `auto` is the collation's, or else utf8mb4. `vendor` is utf8mb4 "
+    "from MySQL 8.0 and MariaDB 11.6 on, and latin1 before.",
     kind=Kind("a character set's name", _name),
     applies=lambda target: "character_set_server" not in target.raw,
     auto=lambda target: str(COLLATION.expected(target) or "utf8mb4").partition("_")[0],
+    vendor=_vendors_character_set,
     follows=("collation",),
     load_time=True,
     advice=_RELOAD,

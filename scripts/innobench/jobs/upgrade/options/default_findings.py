@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from innobench.jobs.upgrade.findings.model import Finding, plain
+from innobench.jobs.upgrade.options.defaults import OF_THE_BUILD
 from innobench.jobs.upgrade.options.review import ABSENT, ChangedDefault, OptionReview
 from innobench.settings.options import Option
 from innobench.util.text import listing
 
 _NEW_TEXT = "Databases that are made without a character set or collation, and their tables, get the new one."
+_GTIDS = "A server and its replicas must agree on GTIDs, which forbid mixing InnoDB and MyISAM in a transaction."
 _EFFECTS = {
     "character_set_server": _NEW_TEXT,
     "collation_server": _NEW_TEXT,
@@ -19,6 +21,8 @@ _EFFECTS = {
     "log_bin": "The binary log takes disk space. While it is on, CREATE FUNCTION needs DETERMINISTIC, NO SQL or "
     "READS SQL DATA (error 1418), and making a function or trigger needs SUPER (error 1419).",
     "binlog_format": "Replicas and other readers of the binary log get other events.",
+    "gtid_mode": _GTIDS,
+    "enforce_gtid_consistency": _GTIDS,
     "event_scheduler": "It decides whether the events in your databases run.",
     "local_infile": "LOAD DATA LOCAL fails while it is off.",
     "max_allowed_packet": "A statement or row that is larger than this is refused.",
@@ -35,6 +39,9 @@ _WITHOUT = {
     "restrict_fk_on_non_standard_key": "OFF",
     "character_set_collations": "",
 }
+# Nothing that worked fails when one of these grows.
+_LIMITS = ("max_allowed_packet", "group_concat_max_len")
+_HARMLESS_VALUES = {"local_infile": "ON", "innodb_autoinc_lock_mode": "1"}
 _LOGIN = "default_authentication_plugin"
 
 
@@ -95,7 +102,20 @@ def _of_login(default: ChangedDefault, engine: str) -> Iterator[Finding]:
 def _matters(default: ChangedDefault) -> bool:
     if default.variable == "sql_mode":
         return _modes(default.before) != _modes(default.after)
-    return default.after != ABSENT and (default.before != ABSENT or default.variable in _WITHOUT)
+    if ABSENT in (default.before, default.after):
+        return default.after != ABSENT and default.variable in _WITHOUT
+    if default.variable in _LIMITS and (default.before + default.after).isdecimal():
+        return int(default.after) < int(default.before)
+    return default.variable not in OF_THE_BUILD and _HARMLESS_VALUES.get(default.variable) != default.after
+
+
+def _as_before(default: ChangedDefault, review: OptionReview) -> ChangedDefault:
+    """MySQL 8 has no such variable, but its utf8mb4 has another collation than that of an older MariaDB."""
+    collations = (other for other in review.defaults if other.variable == "collation_server" and not other.refused)
+    is_0900 = any("_0900_" in collation.before for collation in collations)
+    if default.variable == "character_set_collations" and default.before == ABSENT and is_0900:
+        return default.changed(before="utf8mb4=utf8mb4_0900_ai_ci")
+    return default
 
 
 def of_defaults(review: OptionReview) -> Iterator[Finding]:
@@ -105,8 +125,8 @@ def of_defaults(review: OptionReview) -> Iterator[Finding]:
         if default.variable == _LOGIN:
             yield from _of_login(default, review.engine)
         elif default.important and _matters(default):
-            by_effect.setdefault(_EFFECTS.get(default.variable, ""), []).append(default)
-    tuning = by_effect.pop("", [])
+            by_effect.setdefault(_EFFECTS.get(default.variable, ""), []).append(_as_before(default, review))
+    tuning = [default for default in by_effect.pop("", []) if default.before]
     yield from (_of_behaviour(defaults, review.engine) for defaults in by_effect.values())
     if lines := [f"`{line}`" for line in map(_line, tuning) if line]:
         names = listing((default.variable for default in tuning), len(tuning))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Mapping
 
 from innobench.jobs.upgrade.options.review import ABSENT, ChangedDefault
-from innobench.model.engine import Engine
 from innobench.settings.known import SETTINGS
 from innobench.settings.variables import is_incidental, plain_value
 from innobench.util.text import listing
@@ -23,9 +22,9 @@ _IMPORTANT = re.compile(
     r"|(sort|join)_buffer_size|tmp_table_size|temptable_max_(ram|mmap)|restrict_fk_on_non_standard_key"
     r"|innodb_(adaptive_hash_index|change_buffering|io_capacity(_max)?|flush_(method|neighbors)|use_(fdatasync"
     r"|native_aio)|log_(buffer|file)_size|autoinc_lock_mode|doublewrite_pages|max_dirty_pages_pct(_lwm)?"
-    r"|numa_interleave|purge_threads|read_io_threads|snapshot_isolation|strict_mode|lru_scan_depth)"
+    r"|numa_interleave|purge_threads|read_io_threads|snapshot_isolation|strict_mode|lru_scan_depth)|enforce_gtid_consistency"
 )
-_OF_THE_BUILD = ("innodb_use_native_aio", "innodb_numa_interleave")
+OF_THE_BUILD = ("innodb_use_native_aio", "innodb_numa_interleave")
 
 
 def _members(value: str, other: str) -> str:
@@ -57,16 +56,7 @@ def changed_defaults(
     return sorted(found, key=lambda default: not default.important)
 
 
-def notes_on_builds(defaults: list[ChangedDefault], current: Engine, engine: Engine) -> list[str]:
+def notes_on_builds(defaults: list[ChangedDefault]) -> list[str]:
     """Where a difference comes from how a server was built, and not from its release."""
-    notes = []
-    for default in (default for default in defaults if default.variable == "character_set_server"):
-        for built, shown in ((current, default.before), (engine, default.after)):
-            if built.origin.startswith("conda") and plain_value(shown) == "utf8":
-                notes.append(
-                    f"The character set utf8mb3 and its collation are defaults of conda-forge's build of {built.id}, "
-                    "and not of the release. Set character_set_server in the my.cnf to what production uses."
-                )
-    if names := [default.variable for default in defaults if default.variable in _OF_THE_BUILD]:
-        notes.append(f"The default of {listing(names)} depends on the libraries that each build has.")
-    return notes
+    names = [default.variable for default in defaults if default.variable in OF_THE_BUILD]
+    return [f"The default of {listing(names)} depends on the libraries that each build has."] if names else []

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from innobench.jobs.upgrade.options.review import OptionChange
+from innobench.jobs.upgrade.options.review import Action, OptionChange
 from innobench.model.engine import Engine
 from innobench.settings.option_file import Fate, Line, as_one_file, groups_of
 from innobench.settings.options import Option
+from innobench.settings.persisted import PERSISTED
 from innobench.util.text import printable
 
 
@@ -38,8 +39,11 @@ class Edit:
         if not self.action:
             return self.findings
         becomes = ", ".join(self._successors)
-        change = OptionChange(option=self.line.written, action=self.action, becomes=becomes, reason=self.reason)
-        return [change, *self.findings]
+        return [self._change(self.action, becomes, self.reason), *self.findings]
+
+    def _change(self, action: Action, becomes: str, reason: str) -> OptionChange:
+        file = PERSISTED if self.line.file == PERSISTED else ""
+        return OptionChange(option=self.line.written, action=action, becomes=becomes, reason=reason, file=file)
 
     def replace(self, old: Option, new: list[Option], reason: str, *, ignored: bool = False) -> None:
         place = self.options.index(old)
@@ -48,7 +52,7 @@ class Edit:
         self.reason = f"{self.reason} {reason}".lstrip() if self.options else reason
 
     def note(self, action: Literal["set aside", "clamped", "ignored"], becomes: str, reason: str) -> None:
-        self.findings.append(OptionChange(option=self.line.written, action=action, becomes=becomes, reason=reason))
+        self.findings.append(self._change(action, becomes, reason))
 
 
 def _header_for(group: str, engine: Engine) -> str:

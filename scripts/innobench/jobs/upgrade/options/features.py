@@ -38,6 +38,9 @@ def features_of(launcher: Launcher, contender: Contender, my_cnf: list[Line], *,
     """`--help` also lists the options of the file's plugins. A candidate gets their successors where it has them."""
     plugins = {path.stem for path in launcher.build.plugin_dir.glob("*.so")}
     named = {name for line in my_cnf if line.option for name in libraries(line.option)}
+    # INSTALL PLUGIN usually loads this one, so the file shows only its options.
+    if any(line.option and line.option.variable.startswith("group_replication") for line in my_cnf):
+        named.add("group_replication")
     named = {newer_name(name) if newer_name(name) in plugins and not is_current else name for name in named}
     loads = [f"--plugin-load-add={name}.so" for name in sorted(named & plugins)]
     (launcher.folder / "data").mkdir()

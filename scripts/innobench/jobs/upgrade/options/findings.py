@@ -18,6 +18,8 @@ _PLUGINS_GONE = re.compile(r"has no plugin ([\w, -]+)\.")
 _MODES_GONE = re.compile(r"has no ([\w, ]+)\.")
 # Packages load these, and no application knows of them.
 _UNNEEDED_PLUGIN = re.compile(r"provider_\w+|(mysql_)?clone")
+_BUILT_INTO_MARIADB = re.compile(r"semisync_\w+|auth_socket")
+_ANY_PLUGIN = "Install the new engine's plugin for that job, or check that nothing needs it."
 _INSTEAD_OF_PLUGIN = {
     r"keyring_(file|encrypted_file|oci|vault)": "Move its keys to the component that replaces it, with the option "
     "--keyring-migration-to-component, before the upgrade. Encrypted tables cannot be read without them.",
@@ -32,7 +34,7 @@ _NEEDED = {
     r"character_set_server|collation_server|default_time_zone|default_storage_engine|(transaction|tx)_isolation"
     r"|sql_mode|innodb_page_size": "Choose the nearest value that the new server takes, and test the application.",
     r"innodb_locks_unsafe_for_binlog": "Set transaction_isolation = READ-COMMITTED, which also takes no gap locks.",
-    r"wsrep_(on|provider)|group_replication_group_name": "Plan a new cluster with what the new engine offers, such "
+    r"wsrep_on|group_replication_group_name": "Plan a new cluster with what the new engine offers, such "
     "as Group Replication on MySQL or Galera on MariaDB, and load it from a dump.",
     r"innodb_encrypt_(tables|log)|encrypt_binlog|binlog_encryption|default_table_encryption"
     r"|innodb_(redo|undo)_log_encrypt": "Set up the new engine's own key store and encryption before you load data.",
@@ -70,9 +72,8 @@ def _of_login(change: OptionChange, option: Option, plugin: str, engine: str) ->
             f"MySQL 9 has no such plugin, so move the accounts later with {alter}. {accounts}"
         )
         return _finding("account", cause, option, error, remedy, blocks=False)
-    if plugin in change.becomes or (is_mariadb and plugin == _NATIVE):
-        return None
-    if plugin == other:
+    # Where the file switches the plugin on itself, the line is dropped and no more.
+    if plugin in (other, *re.findall(r"\w+", change.becomes)) or "unless it is asked for" in change.reason:
         return None
     lacks = "does not load" if is_mariadb else "does not have"
     error = f"{_said(change)} {engine} {lacks} the plugin {plugin}, so the accounts that use it cannot log in."
@@ -83,9 +84,11 @@ def _of_login(change: OptionChange, option: Option, plugin: str, engine: str) ->
 def _of_plugins(change: OptionChange, option: Option, engine: str) -> Iterator[Finding]:
     gone = _PLUGINS_GONE.search(change.reason)
     for name in gone[1].split(", ") if gone else []:
-        if not _UNNEEDED_PLUGIN.fullmatch(name):
+        if not (
+            _UNNEEDED_PLUGIN.fullmatch(name) or (engine.startswith("mariadb") and _BUILT_INTO_MARIADB.fullmatch(name))
+        ):
             known = (advice for pattern, advice in _INSTEAD_OF_PLUGIN.items() if re.fullmatch(pattern, name))
-            remedy = next(known, "Install the new engine's plugin for that job, or check that nothing needs it.")
+            remedy = _ANY_PLUGIN if engine.startswith("mariadb") else next(known, _ANY_PLUGIN)
             error = f"{_said(change)} {engine} has no plugin {name}."
             remedy += f" {_WRITTEN} does not load {name}."
             yield _finding("option", f"plugin {name}", option, error, remedy, blocks=True)
@@ -116,10 +119,11 @@ def _of_line(change: OptionChange, option: Option) -> Finding:
         remedy = f"Set {option.variable} = {change.becomes} if that value will do."
     elif "starts with it" in change.reason:
         remedy = "Remove the line, or correct its value."
-    elif change.file:
-        remedy = f"Run RESET PERSIST {option.variable} before the upgrade."
     else:
         remedy = f"Remove the line. {_WRITTEN} does not have it."
+    if change.file:
+        remedy = f"Run RESET PERSIST {option.variable} before the upgrade."
+        remedy += f" {_WRITTEN} has `{change.becomes}` in its place." if change.action == "translated" else ""
     loss, error = _loss(change, option), f"{_said(change)} {change.reason}"
     return _finding("option", f"option {option.variable}", option, error, loss or remedy, blocks=bool(loss))
 

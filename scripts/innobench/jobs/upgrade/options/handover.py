@@ -11,6 +11,7 @@ from innobench.results.reader import Campaign
 from innobench.results.targets import beginning, is_free
 from innobench.settings.option_file import Fate, Line, text_of
 from innobench.settings.options import Option, libraries
+from innobench.settings.persisted import PERSISTED
 from innobench.settings.production import says_where
 from innobench.util.files import write_whole
 from innobench.util.progress import say
@@ -20,6 +21,9 @@ _NAMES_ONLY = re.compile(
     r"replicate_\w+|binlog_do_db|log_bin|relay_log|log_slow_queries|malloc_lib|wsrep_(?:provider|sst_method)"
     r"|\w+_(?:file|filename|file_data|file_path|dir|path)"
 )
+_PERSISTED_NOTE = (
+    f"It ends with the values of {PERSISTED}. When you install it, run RESET PERSIST, or the old values override it."
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Handover:
 
     text: str
     missing: list[str]
+    has_persisted: bool = False
 
 
 def _stays(line: Line, option: Option) -> bool:
@@ -54,7 +59,7 @@ def handover(draft: list[Line]) -> Handover:
         elif line.option:
             lines.append(line.becomes(line.option.name, Fate.TO_COPY))
             missing.append(line.option.name if line.for_a_server else f"{line.option.name} under [{line.group}]")
-    return Handover(text_of(lines).lstrip(), missing)
+    return Handover(text_of(lines).lstrip(), missing, any(line.file == PERSISTED and line.option for line in draft))
 
 
 def _may_write(target: Path, text: bytes) -> bool:
@@ -75,6 +80,8 @@ def write_files(option_files: Mapping[str, Handover], campaign: Campaign) -> Non
                 if file.missing:
                     names = listing(file.missing, len(file.missing))
                     say(wrap(f"It lacks what may be secret. Copy these lines from your own file: {names}.", "  "))
+                if file.has_persisted:
+                    say(wrap(_PERSISTED_NOTE, "  "))
             else:
                 say(f"{target} is left as it is, since it is not what innobench wrote for {contender.label}.")
                 say("To get that my.cnf, move this one away and give the same command again.")

@@ -11,6 +11,8 @@ from innobench.privacy.options import masked_line
 from innobench.results.reader import Campaign
 from innobench.util.record import Record
 
+Action = Literal["set aside", "translated", "dropped", "clamped", "ignored"]
+
 ABSENT = "(no such variable)"
 # Where a new line or a reason repeats a value.
 _AFTER_NAME = r"(?:(?<== )|(?<==)(?! )|(?<=says: )|(?<=runs with )|(?=/)).+"
@@ -24,7 +26,7 @@ class OptionChange(Record):
     """
 
     option: str
-    action: Literal["set aside", "translated", "dropped", "clamped", "ignored"]
+    action: Action
     becomes: str = ""
     reason: str
     file: str = ""

@@ -1,11 +1,15 @@
 """Rewriting a production my.cnf for each engine of an upgrade, with real servers as the judge."""
 
+import os
 import re
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pymysql
+from pymysql.constants import ER
 
 from innobench import settings
 from innobench.catalogue import Catalogue
@@ -13,13 +17,13 @@ from innobench.catalogue.roots import holding_roots
 from innobench.jobs.upgrade.options.defaults import changed_defaults, notes_on_builds
 from innobench.jobs.upgrade.options.draft import Draft, Edit
 from innobench.jobs.upgrade.options.features import Features, features_of
-from innobench.jobs.upgrade.options.review import OptionReview
+from innobench.jobs.upgrade.options.review import ABSENT, ChangedDefault, OptionReview
 from innobench.jobs.upgrade.options.successors import Move, translate
 from innobench.load import sql
 from innobench.load.workloads import DatasetSpec, WorkloadSpec
 from innobench.model.cell import Mismatch
 from innobench.model.contender import Contender
-from innobench.model.engine import Build
+from innobench.model.engine import Build, Engine
 from innobench.plan.server_spec import ServerSpec
 from innobench.server import trial
 from innobench.server.launch import Launcher
@@ -29,24 +33,28 @@ from innobench.settings import readback
 from innobench.settings.includes import flatten, notes_on_includes
 from innobench.settings.known import limits
 from innobench.settings.known.redo import CAPACITY
-from innobench.settings.model import DEFAULT, Observation
+from innobench.settings.known.tables import CHARACTER_SET
+from innobench.settings.model import DEFAULT, VENDOR, Observation, Target
 from innobench.settings.option_file import Line, lines_of, options_in, text_of
 from innobench.settings.options import FILE, POOL_SIZE, Option, size_or
 from innobench.settings.production import adopt_lines, exclusion_of
 from innobench.util.errors import RunFault, about_engine
 from innobench.util.paths import cache_dir
 from innobench.util.progress import say
-from innobench.util.text import slug
+from innobench.util.text import listing, slug
 from innobench.util.units import MIB
 
 _POOL = 64 * MIB
+_MOST_AT_ONCE = 4
 _LARGE_REDO = 128 * MIB
 # Lists of which a server rejects the whole for one member, and does not say which. They are tried member by member.
 _LISTS = ("sql_mode", "optimizer_switch", "old_mode", "log_slow_verbosity", "log_slow_filter")
+_CIPHERS = ("ssl_cipher", "admin_ssl_cipher", "tls_ciphersuites", "admin_tls_ciphersuites")
 # What a server makes of these depends on the tier, and of the next on the host's limit on open files.
 _OF_THE_POOL = {"innodb_buffer_pool_instances", "innodb_buffer_pool_chunk_size", "innodb_page_cleaners"}
 _OF_THE_HOST = {"max_connections", "table_open_cache", "table_open_cache_instances", "open_files_limit"}
 _OF_THE_HOST |= {"innodb_open_files", "back_log"}
+_NOT_THE_VALUE = (0, ER.UNKNOWN_SYSTEM_VARIABLE, ER.INCORRECT_GLOBAL_LOCAL_VAR)
 _LACKS = "This build of {} has no such option."
 _USELESS = re.compile(r"was removed|no effect|does nothing|no such option")
 
@@ -85,7 +93,7 @@ def _trial_spec(draft: Draft, contender: Contender, build: Build) -> ServerSpec:
     contender = contender.changed(
         my_cnf_text=text_of(adopt_lines([*lines_of(f"[mysqld]\n{POOL_SIZE}={_POOL}"), *draft.lines])),
         my_cnf=small,
-        settings=dict.fromkeys((setting.name for setting in limits.SETTINGS), DEFAULT),
+        settings={CHARACTER_SET.name: VENDOR, **{setting.name: DEFAULT for setting in limits.SETTINGS}},
     )
     return ServerSpec(
         contender=contender,
@@ -96,6 +104,7 @@ def _trial_spec(draft: Draft, contender: Contender, build: Build) -> ServerSpec:
         seed=1,
         pool_bytes=settings.pool_size(_POOL, [contender]),
         demand=settings.Demand(),
+        for_a_dump=True,
     )
 
 
@@ -120,15 +129,40 @@ def _start(host: LocalHost, draft: Draft, contender: Contender, build: Build) ->
             _drop_rejected(suspects, found, contender.engine.id)
 
 
-def _takes(server: LocalServer, variable: str, value: str) -> bool:
+def _error_of(server: LocalServer, variable: str, value: str) -> int:
+    """The number of the error that setting it gives, or 0."""
     with server.process.talking():
         try:
             sql.query(server.process.connection, f"SET GLOBAL {variable} = %s", value)
         except pymysql.MySQLError as error:
             if sql.is_lost(error):
                 raise
-            return False
-    return True
+            return int(error.args[0])
+    return 0
+
+
+def _takes(server: LocalServer, variable: str, value: str) -> bool:
+    return not _error_of(server, variable, value)
+
+
+def _sift_ciphers(server: LocalServer, draft: Draft) -> None:
+    """These lines are set aside, but MySQL 8.4 does not start with a weak cipher in them."""
+    for edit, option in draft.options(*_CIPHERS):
+        ciphers = option.asked.split(":")
+        kept = [cipher for cipher in ciphers if _error_of(server, option.variable, cipher) in _NOT_THE_VALUE]
+        if kept != ciphers:
+            reason = f"{server.process.name} refuses some of these ciphers, so clients must have another."
+            edit.replace(option, [replace(option, value=":".join(kept))] if kept else [], reason)
+
+
+def _with_refusals(server: LocalServer, defaults: list[ChangedDefault]) -> list[ChangedDefault]:
+    """Whether the old value can be had. Only where the families have different words for it."""
+
+    def refuses(default: ChangedDefault) -> bool:
+        asks = default.variable in ("collation_server", "old_mode") and ABSENT not in (default.before, default.after)
+        return asks and not _takes(server, default.variable, default.before)
+
+    return [default.changed(refused=refuses(default)) for default in defaults]
 
 
 def _sift_lists(server: LocalServer, draft: Draft) -> list[Mismatch]:
@@ -183,6 +217,59 @@ def _tolerate(draft: Draft, found: list[Mismatch]) -> list[str]:
     return sorted(names)
 
 
+@dataclass(frozen=True)
+class _Tried:
+    reviewed: Reviewed
+    variables: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """The user's `lines` on one engine, already translated into the `draft`."""
+
+    lines: list[Line]
+    draft: Draft
+    contender: Contender
+    build: Build
+    current: Engine
+
+    def run(self, host: LocalHost, on_current: Future[_Tried] | None = None) -> _Tried:
+        draft, engine = self.draft, self.contender.engine
+        stated = {*draft.asked, *(option.variable for option in options_in(self.lines, self.current))}
+        with about_engine(engine.id), closing(_start(host, draft, self.contender, self.build)) as server:
+            variables = server.started.observation.variables
+            found = [*server.started.mismatches, *_sift_lists(server, draft)]
+            _sift_ciphers(server, draft)
+            before = on_current.result() if on_current else None
+            defaults = _with_refusals(server, changed_defaults(before.variables, variables, stated) if before else [])
+        for mismatch in found:
+            _record(draft, mismatch, engine.id)
+        earlier = {(change.option, change.action) for change in before.reviewed.review.changes} if before else set()
+        changes = [
+            change.changed(already=change.action != "translated" and (change.option, change.action) in earlier)
+            for change in draft.changes
+        ]
+        notes = [*notes_on_includes(self.lines), *notes_on_builds(defaults)]
+        if before and variables.get("lower_case_table_names") == "1" and Target(self.contender).mysql(8):
+            notes.append("lower_case_table_names must be in the my.cnf before the new data directory is made.")
+        result = OptionReview(
+            engine=engine.id, current=self.current.id, changes=changes, defaults=defaults, notes=notes
+        )
+        pool_bytes = size_or(draft.asked.get(POOL_SIZE), 0)
+        return _Tried(Reviewed(draft.lines, result, _tolerate(draft, found), pool_bytes), variables)
+
+
+def _run_together(host: LocalHost, trials: list[_Trial]) -> list[Reviewed]:
+    """A server spends much of its start in waiting. Each one ends before its thread, as the spawner needs."""
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)) + 1, _MOST_AT_ONCE))
+    try:
+        first = pool.submit(trials[0].run, host)
+        others = [pool.submit(candidate.run, host, first) for candidate in trials[1:]]
+        return [tried.result().reviewed for tried in (first, *others)]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def review(
     my_cnf: Path | None, engines: list[str], catalogue: Catalogue, *, data_dir: Path | None, isolation: str | None
 ) -> list[Reviewed]:
@@ -190,17 +277,17 @@ def review(
     lines = flatten(my_cnf) if my_cnf else []
     pins = [catalogue.resolve(request) for request in engines]
     current, storage = pins[0], Storage(data_dir or cache_dir(), say)
-    done: dict[str, Reviewed] = {}
+    trials: dict[str, _Trial] = {}
     features: dict[str, Features] = {}
-    variables: dict[str, dict[str, str]] = {}
     with (
         holding_roots() as roots,
         closing(LocalHost(catalogue, HostOptions(data_dir=data_dir), say)) as host,
         storage.in_use(),
     ):
         isolation = host.isolations.settle({isolation or ""}) or isolation or ""
+        names = listing(engine.id for engine in pins)
+        say(f"trying {my_cnf.name} on {names}" if my_cnf else f"reading the defaults of {names}")
         for engine in {engine.id: engine for engine in pins}.values():
-            say(f"trying {my_cnf.name} on {engine.id}" if my_cnf else f"reading the defaults of {engine.id}")
             with about_engine(engine.id):
                 build, draft = catalogue.build(engine, roots), Draft(lines, current, engine)
                 contender = Contender(
@@ -213,18 +300,6 @@ def review(
                     move = Move(features[current.id], features[engine.id], draft.asked)
                     translate(draft, move)
                     _check_set_aside(draft, move)
-                stated = {*draft.asked, *(option.variable for option in options_in(lines, current))}
-                with closing(_start(host, draft, contender, build)) as server:
-                    variables[engine.id] = server.started.observation.variables
-                    found = [*server.started.mismatches, *_sift_lists(server, draft)]
-            for mismatch in found:
-                _record(draft, mismatch, engine.id)
-            defaults = changed_defaults(variables[current.id], variables[engine.id], stated)
-            notes = [*notes_on_includes(lines), *notes_on_builds(defaults, current, engine)]
-            result = OptionReview(
-                engine=engine.id, current=current.id, changes=draft.changes, defaults=defaults, notes=notes
-            )
-            done[engine.id] = Reviewed(
-                draft.lines, result, _tolerate(draft, found), size_or(draft.asked.get(POOL_SIZE), 0)
-            )
+            trials[engine.id] = _Trial(lines, draft, contender, build, current)
+        done = dict(zip(trials, _run_together(host, list(trials.values())), strict=True))
     return [done[engine.id] for engine in pins]

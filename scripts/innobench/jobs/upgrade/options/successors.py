@@ -38,7 +38,11 @@ _ALIKE = [
     ("log_slow_min_examined_row_limit", "min_examined_row_limit"),
     ("tmp_memory_table_size", "tmp_table_size"),
     ("extra_port", "admin_port"),
+    ("group_replication_ip_whitelist", "group_replication_ip_allowlist"),
 ]
+_NATIVE = "mysql_native_password"
+# The builds here may never have had these, so their absence from a candidate shows nothing.
+_GONE_FROM_MYSQL_8_4 = ("keyring_file", "keyring_encrypted_file", "keyring_oci", "authentication_fido")
 
 
 def _option(name: str, value: object) -> Option:
@@ -51,17 +55,27 @@ def _expiry(option: Option, move: "Move") -> _Successor:
     return [_option("binlog_expire_logs_seconds", round(float(option.asked) * _DAY))], "It is now stated in seconds."
 
 
+def _native_password(policy: list[Option], move: "Move") -> _Successor:
+    """For a line that names this plugin. `policy` is what the line says where the plugin is there."""
+    if move.to.target.mysql(9):
+        return [], "This release has no mysql_native_password. Move its accounts to caching_sha2_password first."
+    switches = [_option(_NATIVE, "ON")] if _NATIVE in move.to.options and _NATIVE not in move.asked else []
+    return [*switches, *policy], "The plugin is now off unless it is asked for, and the next release drops it."
+
+
 def _authentication(option: Option, move: "Move") -> _Successor:
     plugin = option.asked.lower()
-    if "authentication_policy" not in move.to.options or "authentication_policy" in move.asked:
+    if "authentication_policy" not in move.to.options:
         return None
-    policy = _option("authentication_policy", f"*:{plugin},,")
-    if plugin != "mysql_native_password":
-        return [policy], "The policy now names the default plugin."
-    if plugin not in move.to.options:
-        return [], "This release has no mysql_native_password. Move its accounts to caching_sha2_password first."
-    reason = "The plugin is now off unless it is asked for, and the next release drops it."
-    return [_option(plugin, "ON"), policy], reason
+    policy = [] if "authentication_policy" in move.asked else [_option("authentication_policy", f"*:{plugin},,")]
+    if plugin == _NATIVE:
+        return _native_password(policy, move)
+    return (policy, "The policy now names the default plugin.") if policy else None
+
+
+def _system_log(_: Option, move: "Move") -> _Successor:
+    reason = "It was removed. The component log_sink_syseventlog and its variables syseventlog.* do that job now."
+    return ([], reason) if move.to.target.mysql(8, 0, 13) else None
 
 
 def _flush_method(option: Option, move: "Move") -> _Successor:
@@ -100,6 +114,10 @@ _RULES: dict[str, Callable[[Option, "Move"], _Successor]] = {
     "expire_logs_days": _expiry,
     "default_authentication_plugin": _authentication,
     "gtid_strict_mode": _gtid,
+    **{f"log_syslog{part}": _system_log for part in ("", "_facility", "_include_pid", "_tag")},
+    "innodb_checksums": _becomes(
+        "innodb_checksum_algorithm", lambda old: "none" if old.is_off else None, "An algorithm now turns them off."
+    ),
     "binlog_expire_logs_seconds": _becomes(
         "expire_logs_days", lambda old: math.ceil(int(old.asked) / _DAY), "It is stated in whole days here."
     ),
@@ -171,6 +189,9 @@ class Move:
             return self._plugins(option)
         if name == "innodb_flush_method" and not self.stays:
             return _flush_method(option, self)
+        if name == "authentication_policy" and _NATIVE in option.asked.lower() and self.to.target.mysql(8, 4):
+            found = _native_password([option], self)
+            return None if found and found[0] == [option] else found
         if name == "collation_server":
             return self._collation(option)
         if name == "tls_version" and self.to.target.mysql(8, 0, 28):
@@ -214,6 +235,8 @@ class Move:
         for name in libraries(option):
             if not self.stays and (new := newer_name(name)) in self.to.plugins:
                 kept.append(new)
+            elif name in _GONE_FROM_MYSQL_8_4 and self.to.target.mysql(8, 4) and name not in self.to.plugins:
+                gone.append(name)
             elif name in self.to.plugins or (self.same_family and name not in self.start.plugins):
                 kept.append(name)
             else:
