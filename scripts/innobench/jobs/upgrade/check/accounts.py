@@ -239,6 +239,11 @@ def check(pair: Pair, dataset: Dump, statements: Iterable[str]) -> Checked:
     checked.findings += _privileges(pair, tried)
     lost = {subject for finding in checked.findings if finding.blocks for subject in finding.subjects}
     checked.findings += _syntax(pair, [found for found in tried if lost.isdisjoint(privileges_in(found.text))])
+    if accounts and not any(privileges_in(text) for subject, text in dumped if not subject.name):
+        checked.limits.append(
+            "The dump has no GRANT statements, so privileges were not checked. "
+            "Add the output of `pt-show-grants` or `mariadb-dump --system=users` as a further --dump."
+        )
     if any("accounts" in making.held for making in dataset.makings):
         if accounts:
             checked.findings += _definers(dataset, accounts)

@@ -25,8 +25,8 @@ _OPTIONS = {
     "routines": "Give mysqldump or mydumper --routines, or MySQL Shell routines: true.",
     "events": "Give mysqldump or mydumper --events, or MySQL Shell events: true.",
     "triggers": "Give mydumper --triggers. mysqldump and MySQL Shell add them unless told not to.",
-    "accounts": "Add the output of `mysqldump --single-transaction mysql user` (on MariaDB, of "
-    "`mariadb-dump --system=users`) as a further --dump.",
+    "accounts": "Add the output of `pt-show-grants`, of `mariadb-dump --system=users`, or of "
+    "`mysqldump --single-transaction --set-gtid-purged=OFF mysql user` as a further --dump.",
 }
 _REMEDIES = {
     (1005, 1215, 1822, 3780): "Give both sides of the foreign key the same type and collation, and an index.",
