@@ -1,9 +1,8 @@
-"""Grouping a log into transactions, and choosing its examples."""
+"""Grouping a log into transactions."""
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.jobs.upgrade.check import examples
 from innobench.load.logs.units import QueryLog, units
 from innobench.util.grouping import grouped
 from support.query_logs import Sent, saved
@@ -47,24 +46,6 @@ def test_only_statements_on_the_dataset_are_run(tmp_path):
     assert texts(logged(tmp_path, *sent, "SHUTDOWN")) == ["SELECT a FROM t", "SELECT c FROM shop.t"]
     renamed = logged(tmp_path, *sent[:1], databases=("copy",))
     assert [one.database for one in renamed] == ["copy"]
-
-
-def test_examples_come_from_all_through_the_log_and_include_the_slowest(tmp_path):
-    sent = [Sent(1, b"SELECT %d" % number, seconds=9 if number == 37 else 0.0001) for number in range(100)]
-    chosen = examples.choose(units(logged(tmp_path, *sent)))
-    assert [one.statement.number for one in chosen] == [0, 25, 37, 50, 75]
-
-
-def test_an_example_has_its_session_and_the_earlier_writes_of_its_transaction(tmp_path):
-    statements = "SET @a = 1", "DELETE FROM u", "BEGIN", "SELECT 1", "DELETE FROM t", "SELECT @a FROM t", "COMMIT"
-    chosen = {one.statement.of.query.literal: one for one in examples.choose(units(logged(tmp_path, *statements)))}
-    assert texts(chosen["select @a from t"].before) == ["SET @a = 1", "DELETE FROM t"]
-    assert texts(chosen["commit"].before) == ["SET @a = 1"]
-
-
-def test_only_a_write_to_a_temporary_table_outlasts_its_transaction(tmp_path):
-    statements = "CREATE TEMPORARY TABLE cart (a INT)", "INSERT INTO cart VALUES (1)", "UPDATE t SET cart = 1", "DO 1"
-    assert texts(examples.choose(units(logged(tmp_path, *statements)))[-1].before) == list(statements[:2])
 
 
 def test_autocommit_is_read_as_the_server_reads_it(tmp_path):
