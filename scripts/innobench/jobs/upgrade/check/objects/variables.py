@@ -87,7 +87,8 @@ class Variables:
             table = f"{quote_name(self._program.database)}.innobench_variable"
             default = self._defaults[session] and f"COLLATE {self._defaults[session]}"
             if not session.wire.run(f"CREATE TEMPORARY TABLE {table} (v {declared}\n) {default}").code:
-                [(charset, collation)] = session.wire.texts(f"SELECT CHARSET(MAX(v)), COLLATION(MAX(v)) FROM {table}")
+                [(_, _, collation, *_)] = session.wire.texts(f"SHOW FULL COLUMNS FROM {table}")
+                charset = (collation := collation or "binary").partition("_")[0]
                 session.wire.run(f"SET {name.decode()} = CONVERT('1' USING {charset}) COLLATE `{collation}`")
                 session.wire.run(f"DROP TEMPORARY TABLE {table}")
 
