@@ -20,6 +20,10 @@ CREATE TABLE old (`rank` INT, born DATE DEFAULT '0000-00-00', seen DATETIME, fin
 INSERT INTO old VALUES (1, '2020-01-01', '2020-00-00', '2000-10-10');
 CREATE TABLE tag (name VARCHAR(9) /*M! COLLATE utf8mb4_unicode_ci */);
 INSERT INTO tag VALUES ('it''s');
+CREATE TABLE large (n INT, place POINT);
+INSERT INTO large (n) WITH RECURSIVE d (n) AS (SELECT 0 UNION SELECT n + 1 FROM d WHERE n < 100)
+  SELECT a.n * 101 + b.n FROM d AS a, d AS b;
+CREATE VIEW long_list AS SELECT n, place FROM large;
 CREATE VIEW totals AS SELECT day, SUM(amount) AS total FROM sale GROUP BY day;
 DELIMITER ;;
 CREATE PROCEDURE sound(IN amount INT, INOUT day DATE, OUT total DECIMAL(9, 2), IN wanted VARCHAR(9))
@@ -175,5 +179,6 @@ def test_trials_run_all_that_stays_in_the_data(pair, checked):
     assert rows_after(trials["trigger changed"], pair.candidate, notes) == [("=it's",)]
     assert trials["procedure mixed"].statements == [b"CALL `shop`.`mixed`(_utf8mb4 X'69742773')"]
     assert trials["function field_of"].statements == [b"""SELECT `shop`.`field_of`('{"a": 1}') AS result"""]
+    assert pair.candidate.admin.texts(*trials["view long_list"].statements) == [(str(n),) for n in range(1000)]
     assert {"view totals", "function is_uuid"} <= set(trials)
     assert not {"procedure setting", "procedure indirect", "procedure dynamic_sql", "procedure refused"} & set(trials)
