@@ -84,7 +84,11 @@ def _plugins(pair: Pair, users: dict[str, list[Name]], checked: Checked) -> None
         if new.state == "active":
             continue
         if new.state == old.state:
-            advice = f"Run {new.install} there." if new.install else "Check that the new server has it switched on."
+            advice = (
+                f"Run {new.install} on the new server."
+                if new.install
+                else "Check that the new server has it switched on."
+            )
             checked.limits.append(
                 f"The plugin {name}, of {count(len(accounts), 'account')}, is active on neither tested engine, "
                 f"so it was not checked. {advice}"
