@@ -11,16 +11,30 @@ from innobench.server import trial
 from innobench.server.storage import Snapshot
 from innobench.util.errors import InputError, RunFault, about_engine
 from innobench.util.text import listing, printable
-from innobench.util.units import exact_size, format_size
+from innobench.util.units import MIB, exact_size, format_size
 
 # In a campaign shorter than this, a mistake that only one tier has shows soon enough at that tier's own start.
 _TRY_EVERY_TIER_SECONDS = 15 * 60
+_SOON_LOADED = 128 * MIB
+
+
+def _tried_by_upgrade(context: Context, cell: CellKey) -> bool:
+    """Its options were just tried on this host. What only its tier shows, the first start after a short load shows."""
+    plan, contender = context.plan, context.plan.contenders[cell.contender]
+    reviewed = [name for name, spec in zip(plan.contenders, plan.suite.contenders, strict=False) if spec.my_cnf_review]
+    is_reviewed = contender.id in reviewed and not (contender.my_cnf or contender.sweep)
+    is_small = plan.workloads[cell.workload].dataset.estimated_bytes < _SOON_LOADED
+    return is_reviewed and is_small and context.host.shared_with_client
 
 
 def try_configurations(context: Context, cells: list[CellKey]) -> None:
     every_tier = estimate.measuring_seconds(context.plan, kinds.planned(context.plan, cells)) > _TRY_EVERY_TIER_SECONDS
     by_pool = sorted(cells, key=lambda cell: -cell.buffer_pool_bytes)
-    chosen = {(cell.contender, cell.buffer_pool_bytes if every_tier else 0): cell for cell in by_pool}
+    chosen = {
+        (cell.contender, cell.buffer_pool_bytes if every_tier else 0): cell
+        for cell in by_pool
+        if every_tier or not _tried_by_upgrade(context, cell)
+    }
     order = list(context.plan.contenders)
     writes = any(workload.writes for workload in context.plan.workloads.values())
     trials = trial.Trials()

@@ -16,6 +16,7 @@ from innobench.jobs.upgrade.check.trial import Trial
 from innobench.jobs.upgrade.check.wire import LostError, Reply
 from innobench.jobs.upgrade.check.writes import Unequal
 from innobench.jobs.upgrade.findings.model import Checked, Finding, plain
+from innobench.jobs.upgrade.options.binary_log import check_functions
 from innobench.load.logs.units import QueryLog
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.util.text import listing
@@ -69,7 +70,7 @@ class _Run:
     def everything(self) -> None:
         task, total = self._task, sum(known.calls for known in self._task.log.summary.classes.values())
         task.step("the dump")
-        for part in (restore.check, task.more, objects.check):
+        for part in (restore.check, task.more, check_functions, objects.check):
             checked = part(self._pair)
             self._limits += checked.limits
             for finding in checked.findings:
