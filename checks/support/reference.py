@@ -2,6 +2,8 @@
 
 import inspect
 import re
+import tomllib
+from collections import Counter
 from pathlib import Path
 
 from pydantic_core import PydanticUndefined
@@ -99,7 +101,38 @@ def settings():
         yield bullets(map(setting_line, topic.SETTINGS))
 
 
-PAGES = {"settings.md": settings, "suites.md": suites, "commands.md": commands}
+def outcome_of(case):
+    if case.get("missed"):
+        return "Missed"
+    if "untested" in case:
+        return f"Not covered: {case['untested']}"
+    return "Found" if case.get("blocks", True) and not case.get("only_noted") else "Found, as a note"
+
+
+def incompatibilities():
+    paths = sorted(Path(__file__).with_name("incompatibilities").glob("*.toml"))
+    moves = [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+    outcomes = Counter(re.split("[,:]", outcome_of(case))[0] for move in moves for case in move["cases"].values())
+    found, total, missed = outcomes["Found"], outcomes.total(), outcomes["Missed"]
+    yield "## The list"
+    yield (
+        f"Of these {total} incompatibilities, **{found} are found ({found / total:.0%})**. "
+        f"The answer names the topics of {outcomes['Not covered']} more as not tested. "
+        + (f"It misses {missed}." if missed else "It misses none.")
+    )
+    for move in sorted(moves, key=lambda move: (not move["candidate"].startswith("mysql"), move["candidate"])):
+        yield f"### From {move['current']} to {move['candidate']}"
+        sources, cases = move["sources"], move["cases"].values()
+        rows = [f"| {case['change']} | {sources[case['source']]} | {outcome_of(case)} |" for case in cases]
+        yield "\n".join(["| What changes | The vendor's page | `upgrade` |", "|---|---|---|", *rows])
+
+
+PAGES = {
+    "settings.md": settings,
+    "suites.md": suites,
+    "commands.md": commands,
+    "incompatibilities.md": incompatibilities,
+}
 
 
 def current(page):

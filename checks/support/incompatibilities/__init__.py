@@ -24,6 +24,11 @@ class Case:
     held      what another connection has run by then
     kind      of the finding, whose subject holds `subject`, or else the case's name
     untested  for a case that innobench cannot see, the words by which its answer names the topic
+
+    An entry is never made easier. Where innobench falls short of it, one of these says so, in the manual too:
+
+    only_noted  the finding does not block, though the case breaks as it is written
+    missed      it is neither found nor named
     """
 
     name: str
@@ -38,6 +43,8 @@ class Case:
     subject: str = ""
     blocks: bool = True
     untested: str = ""
+    only_noted: bool = False
+    missed: bool = False
 
     def answers(self, login):
         """What a server says to the case, with none of the check's reasoning. The table `item` must be there."""
