@@ -8,10 +8,10 @@ from innobench.jobs.upgrade.findings.causes.cause import ANY_ENGINE, UNKNOWN, Ca
 from innobench.jobs.upgrade.findings.causes.deprecations import of_deprecation
 from innobench.jobs.upgrade.findings.causes.functions import built_in, called_in
 from innobench.jobs.upgrade.findings.causes.syntax import of_syntax_error
+from innobench.jobs.upgrade.findings.model import CRASHED, TOO_LARGE, TOO_SLOW
 from innobench.model.engine import Engine
 from innobench.privacy.messages import SYNTAX_ERROR
 
-TOO_SLOW, CRASHED = -1, -2
 _BAD_SYNTAX = (SYNTAX_ERROR, 1149)
 _DEPRECATED = (1287, 1681, 3719, 3778, 3856, 4095, 4096)
 _NO_DATABASE = 1046
@@ -68,7 +68,7 @@ _RULES: list[tuple[tuple[int, ...], Engines, str, str, str]] = [
         "campaign's starts/.",
     ),
     (
-        (1153, 1301),
+        (TOO_LARGE, 1301),
         ANY_ENGINE,
         "",
         "max_allowed_packet",
