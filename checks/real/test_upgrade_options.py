@@ -48,3 +48,11 @@ def test_a_review_compares_the_vendors_defaults_and_hands_over_none_of_them(tmp_
     assert "character_set" not in text
     assert [finding.cause for finding in of_review(candidate.review) if finding.blocks] == ["option wsrep_on"]
     assert not of_review(current.review)
+
+
+def test_an_unknown_time_zone_is_named_as_the_cause(tmp_path):
+    (my_cnf := tmp_path / "my.cnf").write_text("[mysqld]\ndefault_time_zone = Mars/Base\n")
+    [reviewed] = rewrite.review(my_cnf, ENGINES[:1], catalogue.load(), data_dir=None, isolation=ISOLATION)
+    [change] = reviewed.review.changes
+    assert change.action == "dropped"
+    assert "unknown default time zone" in change.reason

@@ -29,8 +29,8 @@ _VERBS = {
 }
 _ONLY_OTHERS = "Remove the option, or give it only to the contenders that have it."
 _REJECTION = re.compile(
-    r"unknown (?:variable|option|suffix|collation|character set)|ambiguous option|error while setting value"
-    r"|unrecognized|not a compiled|invalid|incorrect|not valid"
+    r"unknown (?:variable|option|suffix|collation|character set|default time zone)|ambiguous option"
+    r"|error while setting value|unrecognized|not a compiled|invalid|incorrect|not valid"
     r"|requires an argument|cannot take an argument|doesn't allow an argument",
     re.IGNORECASE,
 )
@@ -169,8 +169,9 @@ def explain_rejection(contender: Contender, error_log: str) -> list[Mismatch]:
     lines = [(readback.complaints(line) or [line])[0] for line in lines if _REJECTION.search(line)]
     found = []
     for option in options_for(Target(contender)):
-        # Complaints about a character set or collation name only the value, or its first part.
-        values = {option.asked, option.asked.partition("_")[0]} if option.variable.endswith("_server") else ()
+        # Complaints about a character set, collation or time zone name only the value, or its first part.
+        by_value = option.variable.endswith(("_server", "_time_zone"))
+        values = {option.asked, option.asked.partition("_")[0]} if by_value else ()
         named = [line for line in lines if readback.names(line, option) or any(f"'{name}'" in line for name in values)]
         if named and option.source != TIER:
             found.append(rejection(contender, option, named[0]))
