@@ -4,7 +4,11 @@ from contextlib import ExitStack, closing, contextmanager
 
 from innobench import catalogue
 from innobench.campaign.throwaway import first_contender
+from innobench.jobs.upgrade.check import whole
 from innobench.jobs.upgrade.check.pair import paired
+from innobench.jobs.upgrade.findings.model import Checked
+from innobench.load.logs.units import QueryLog
+from innobench.sqltext.fingerprint import class_id, fingerprint
 from support.query_logs import saved
 from support.servers import plan_for
 
@@ -29,3 +33,30 @@ def said_of(findings, subject, *, blocks):
     """The errors as a report shows them, in lower case."""
     about = (finding for finding in findings if subject in finding.subjects and finding.blocks == blocks)
     return [str(finding.error).lower() for finding in about]
+
+
+def check_of(folder, dump, statements, *engines, **keys):
+    """The whole check of a log. A statement is its text, or a `Sent`."""
+    with pair_on(folder, dump, *engines, **keys) as pair:
+        log = QueryLog((saved(folder, *statements),), tuple(pair.databases))
+        task = whole.Task(log, {}, lambda _: Checked(), lambda _: None, lambda _: None, {})
+        return Checks(whole.check(pair, task))
+
+
+class Checks:
+    def __init__(self, check):
+        self.check = check
+
+    def query(self, text):
+        [found] = (query for query in self.check.queries if query.id == class_id(fingerprint(text.encode())))
+        return found
+
+    def status(self, text):
+        return self.query(text).candidate.status
+
+    def findings(self, text, *, blocks=True):
+        return [found for found in self.check.findings if self.query(text).id in found.calls and found.blocks == blocks]
+
+    @property
+    def obstacles(self):
+        return [found for found in self.check.findings if found.blocks]

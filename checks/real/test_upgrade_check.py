@@ -1,0 +1,167 @@
+"""Every statement of a log on MySQL and on MariaDB, side by side: what differs, and that nothing follows from it."""
+
+import pytest
+
+from innobench.jobs.upgrade.check import session
+from innobench.jobs.upgrade.findings.model import TOO_LARGE, TOO_SLOW
+from support.pairs import check_of
+from support.query_logs import Sent
+
+DUMP = """
+CREATE DATABASE shop CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci; USE shop;
+CREATE TABLE item (id INT PRIMARY KEY AUTO_INCREMENT, name VARCHAR(40), price DOUBLE, doc JSON);
+INSERT INTO item VALUES (1, 'AB-12', 0.1, '{"n": 1}'), (2, 'Zebedee', 0.2, '{"n": 9007199254740993}'), (3, 'c', 0.3, NULL);
+CREATE TABLE paid (id INT PRIMARY KEY AUTO_INCREMENT, moment DATETIME, token CHAR(36), note VARCHAR(40));
+CREATE TABLE audit (id INT PRIMARY KEY AUTO_INCREMENT, paid INT);
+CREATE TRIGGER noted AFTER INSERT ON paid FOR EACH ROW INSERT INTO audit (paid) VALUES (NEW.id);
+CREATE TABLE keyless (moment DATETIME, weight FLOAT, raw BLOB, stamp TIMESTAMP NULL) ENGINE = MyISAM;
+CREATE TABLE parent (name VARCHAR(9), part INT, PRIMARY KEY (name, part));
+CREATE TABLE child (id INT PRIMARY KEY, name VARCHAR(9), part INT,
+    FOREIGN KEY (name, part) REFERENCES parent (name, part) ON DELETE CASCADE);
+INSERT INTO parent VALUES ('é', 1), ('b', 2); INSERT INTO child VALUES (1, 'é', 1), (2, 'b', 2);
+CREATE TABLE many (id INT PRIMARY KEY, moment DATETIME);
+INSERT INTO many WITH digit AS (SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5
+    UNION SELECT 6) SELECT a.n * 343 + b.n * 49 + c.n * 7 + d.n, NULL FROM digit a, digit b, digit c, digit d;
+CREATE TABLE tagged (id INT PRIMARY KEY, tags JSON, KEY ((CAST(tags AS UNSIGNED ARRAY))));
+CREATE TABLE derived (id INT PRIMARY KEY, code VARCHAR(9), swapped VARCHAR(20) AS (REGEXP_REPLACE(code, '(.)', '$1')));
+INSERT INTO derived (id, code) VALUES (1, 'x');
+CREATE TABLE grown (id INT PRIMARY KEY, a INT); INSERT INTO grown VALUES (1, 1);
+DELIMITER ;;
+CREATE PROCEDURE tally(OUT total INT) SELECT COUNT(*) INTO total FROM item WHERE JSON_EXTRACT(doc, '$.n') = '1';;
+CREATE FUNCTION never_called(code VARCHAR(9)) RETURNS VARCHAR(40) DETERMINISTIC
+    RETURN REGEXP_REPLACE(CONCAT(code, 'a'), '(a)', '$1$1');;
+"""
+LATE = "'2024-01-31 23:59:59.7'"
+DIFFERENT = {
+    "stored value": f"INSERT INTO paid (moment, note) VALUES ({LATE}, 'first')",
+    "stored value beside a UUID": f"INSERT INTO paid (moment, token) VALUES ({LATE}, UUID())",
+    "stored value without a key": f"INSERT INTO keyless VALUES ({LATE}, 0.1, x'00ff', NOW())",
+    "stored value in many rows": f"UPDATE many SET moment = {LATE}",
+    "stored value that is rolled back": f"UPDATE paid SET moment = {LATE} + INTERVAL 1 DAY, note = 'gone' WHERE id = 1",
+    "value beside a UUID": "SELECT UUID() AS token, REGEXP_REPLACE(name, '(A)', '$1') AS code FROM item WHERE id = 1",
+    "type": "SELECT doc FROM item WHERE id = 1",
+    "OUT parameter": "CALL tally(@total)",
+    "variable that is read": "SELECT @total",
+    "temporary table": "SELECT moment FROM scratch",
+    "new column's rows": f"ALTER TABLE grown ADD COLUMN moment DATETIME DEFAULT {LATE}",
+    "rows under LIMIT": "SELECT REGEXP_REPLACE(name, '(.)', '$1') AS code FROM item LIMIT 1",
+}
+FAILING = {
+    "write": "INSERT INTO paid (note) VALUES ('failed') AS new ON DUPLICATE KEY UPDATE note = new.note",
+    "delete that cascades": "DELETE FROM parent WHERE REGEXP_LIKE(name, 'é')",
+    "setting": "SET sql_mode = 'TIME_TRUNCATE_FRACTIONAL,ANSI_QUOTES', @kept = 'Ünï'",
+    "reserved word": "SELECT name AS offset, REGEXP_REPLACE(name, '(A)', '$1') AS code FROM item WHERE id = 1",
+    "must not run": "SET PERSIST max_connections = 9",
+    "server's own table": "SELECT Password_reuse_time FROM mysql.user",
+    "over the packet size": f"SELECT id FROM item WHERE name = '{'x' * 17 * 2**20}' AND price > 0",
+    "prepared": "PREPARE lookup FROM 'SELECT id FROM item WHERE ANY_VALUE(id) = ?'",
+}
+ALIKE = {
+    "after a stored value": "SELECT id, moment, token, note FROM paid ORDER BY id",
+    "after a repair, with a trigger": "SELECT id, paid FROM audit ORDER BY id",
+    "after a failed insert": "INSERT INTO paid (note) VALUES (CONCAT('after ', LAST_INSERT_ID()))",
+    "after a cascade": "SELECT COUNT(*) FROM child",
+    "after a table without a key": "SELECT moment, weight, raw, stamp FROM keyless",
+    "after many rows": "SELECT COUNT(DISTINCT moment), MAX(moment) FROM many",
+    "after a definition": "UPDATE grown SET a = DAY(moment)",
+    "after a setting": 'SELECT "name", @kept AS kept FROM item WHERE id = 1',
+    "clock and chance": "INSERT INTO paid SET moment = NOW(), note = CONCAT(NOW(6), FLOOR(RAND() * 999))",
+    "UUID": "INSERT INTO paid (token, note) SELECT UUID(), name FROM item ORDER BY id",
+    "sum of doubles": "SELECT SUM(price) / 7 AS part FROM item",
+    "JSON by content": "SELECT CONCAT(JSON_OBJECT('b', 1.0, 'a', 2)) AS doc FROM item WHERE id = 1",
+    "found rows": "SELECT FOUND_ROWS()",
+}
+ON_TAGGED = ["SELECT id FROM tagged", "INSERT INTO tagged VALUES (1, '[1]')", "DELETE FROM tagged WHERE id = 5"]
+RARE = "SELECT id FROM item WHERE JSON_EXTRACT(doc, '$.n') = '{}'"
+SLOW = "SELECT id FROM item WHERE id = 1 AND NOT SLEEP(0 /*M! + 600 */)"
+LOG = [
+    *("ANALYZE TABLE paid", DIFFERENT["stored value"], FAILING["write"], ALIKE["after a failed insert"]),
+    *("BEGIN", DIFFERENT["stored value that is rolled back"], "ROLLBACK"),
+    *("CREATE TEMPORARY TABLE scratch (moment DATETIME)", f"INSERT INTO scratch VALUES ({LATE})"),
+    *(text for name, text in DIFFERENT.items() if "rolled back" not in name and name != "stored value"),
+    *(text for name, text in FAILING.items() if name not in ("write", "setting")),
+    *("SET @id = 1", "EXECUTE lookup USING @id", "DEALLOCATE PREPARE lookup"),
+    *(Sent(2, text.encode()) for text in (FAILING["setting"], ALIKE["after a setting"])),
+    *(text for name, text in ALIKE.items() if name not in ("after a failed insert", "after a setting", "found rows")),
+    *("SELECT SQL_CALC_FOUND_ROWS id FROM many ORDER BY id LIMIT 1", ALIKE["found rows"]),
+    *ON_TAGGED,
+    *(RARE.format(number) for number in (*range(2, 40), 1, *range(40, 60))),
+    *[SLOW] * 9,
+    "SELECT id FROM absent",
+]
+
+
+@pytest.fixture(scope="module")
+def moved(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(session, "LEAST_PATIENCE", 3)
+        return check_of(tmp_path_factory.mktemp("moved"), DUMP, LOG, "mysql-8.4", "mariadb-10.11")
+
+
+@pytest.mark.parametrize("name", DIFFERENT)
+def test_another_answer_or_stored_value_is_found(moved, name):
+    assert moved.status(DIFFERENT[name]) == "different-result"
+    assert all(finding.remedy for finding in moved.findings(DIFFERENT[name]))
+
+
+@pytest.mark.parametrize("name", FAILING)
+def test_an_error_on_the_candidate_alone_is_found(moved, name):
+    assert moved.status(FAILING[name]) == "error" and moved.findings(FAILING[name])
+
+
+@pytest.mark.parametrize("name", ALIKE)
+def test_no_difference_causes_another(moved, name):
+    assert (moved.status(ALIKE[name]), moved.findings(ALIKE[name])) == ("ok", [])
+
+
+def test_nothing_else_is_an_obstacle(moved):
+    expected = [*DIFFERENT.values(), *FAILING.values(), *ON_TAGGED, RARE.format(1), SLOW, "EXECUTE lookup USING @id"]
+    assert {name for found in moved.obstacles for name in found.calls} == {moved.query(text).id for text in expected}
+    subjects = {subject for found in moved.obstacles for subject in found.subjects if found.kind != "statement"}
+    assert subjects - {"procedure shop.tally"} == {
+        "table shop.tagged",
+        "table shop.derived",
+        "function shop.never_called",
+    }
+
+
+def test_one_call_in_sixty_is_enough(moved):
+    [finding] = moved.findings(RARE.format(1))
+    assert finding.calls[moved.query(RARE.format(1)).id] == 1 and finding.example.literal.count("'1'")
+
+
+def test_a_table_that_does_not_load_is_one_finding(moved):
+    [cause] = {finding.cause for text in ON_TAGGED for finding in moved.findings(text)}
+    [finding] = (found for found in moved.obstacles if found.cause == cause)
+    assert (finding.subjects, sum(finding.calls.values())) == (["table shop.tagged"], len(ON_TAGGED))
+
+
+def test_a_reserved_word_hides_no_other_fault_of_its_statement(moved):
+    word, value = sorted(moved.findings(FAILING["reserved word"]), key=lambda finding: -finding.code)
+    assert "Write `offset`" in word.remedy and not value.code
+
+
+def test_limits_are_named_as_what_they_are(moved):
+    [large], [slow] = moved.findings(FAILING["over the packet size"]), moved.findings(SLOW)
+    assert large.code == TOO_LARGE and "max_allowed_packet is 16M" in str(large.error)
+    assert (slow.code, sum(slow.calls.values())) == (TOO_SLOW, 9)
+
+
+def test_what_fails_on_both_is_neither_a_finding_nor_compared(moved):
+    query = moved.query("SELECT id FROM absent")
+    assert (query.data_calls, query.compared, query.current.status) == (1, 0, "error")
+    assert query.untimed and not moved.findings("SELECT id FROM absent")
+
+
+def test_the_stored_copy_without_values_has_none(moved):
+    stored = moved.check.model_dump_json(context={"masked": True})
+    assert "AB-12" in moved.check.model_dump_json() and not any(
+        value in stored for value in ("AB-12", "Zebedee", "Ünï", "23:59")
+    )
+
+
+def test_an_engine_finds_nothing_against_itself(tmp_path):
+    same = check_of(
+        tmp_path, DUMP.replace("KEY ((CAST(tags AS UNSIGNED ARRAY)))", "KEY (id)"), LOG[:-10], *["mariadb-10.11"] * 2
+    )
+    assert same.check.findings == [] and same.status(DIFFERENT["stored value beside a UUID"]) == "ok"
