@@ -10,7 +10,8 @@ from support.query_logs import Sent
 DUMP = """
 CREATE DATABASE shop CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci; USE shop;
 CREATE TABLE item (id INT PRIMARY KEY AUTO_INCREMENT, name VARCHAR(40), price DOUBLE, doc JSON);
-INSERT INTO item VALUES (1, 'AB-12', 0.1, '{"n": 1}'), (2, 'Zebedee', 0.2, '{"n": 9007199254740993}'), (3, 'c', 0.3, NULL);
+INSERT INTO item VALUES (1, 'AB-12', 0.1, '{"n": 1}'),
+    (2, 'Zebedee', 0.2, '{"n": 9007199254740993}'), (3, 'c', 0.3, NULL);
 CREATE TABLE paid (id INT PRIMARY KEY AUTO_INCREMENT, moment DATETIME, token CHAR(36), note VARCHAR(40));
 CREATE TABLE audit (id INT PRIMARY KEY AUTO_INCREMENT, paid INT);
 CREATE TRIGGER noted AFTER INSERT ON paid FOR EACH ROW INSERT INTO audit (paid) VALUES (NEW.id);
@@ -127,7 +128,7 @@ def test_nothing_else_is_an_obstacle(moved):
 
 def test_one_call_in_sixty_is_enough(moved):
     [finding] = moved.findings(RARE.format(1))
-    assert finding.calls[moved.query(RARE.format(1)).id] == 1 and finding.example.literal.count("'1'")
+    assert finding.calls[moved.query(RARE.format(1)).id] == 1 and "'1'" in moved.query(RARE.format(1)).example.literal
 
 
 def test_a_table_that_does_not_load_is_one_finding(moved):

@@ -11,10 +11,10 @@ from innobench.sqltext.tokens import Word, unquoted, words
 Topic = Literal["data", "schema", "server"]
 
 _CALLS = (
-    "rand|uuid|uuid_short|uuid_v4|uuid_v7|sys_guid|random_bytes|sysdate|connection_id|version|user|session_user"
-    "|system_user|is_used_lock|ps_current_thread_id|icu_version|encrypt"
+    "rand|uuid|uuid_short|uuid_v4|uuid_v7|sys_guid|random_bytes|sysdate|connection_id|version|is_used_lock"
+    "|ps_current_thread_id|icu_version|encrypt"
 )
-_VARYING = re.compile(rf"(?<![\w$.`])(?:(?:{_CALLS})(?= ?\()|current_(?:user|role)\b)|@@")
+_VARYING = re.compile(rf"(?<![\w$.`])(?:{_CALLS})(?= ?\()|@@")
 # Each of these followed by a parenthesis is a table, and no function.
 _BEFORE_TABLE = re.compile(r"\b(?:into|table|insert|replace|references|ignore) $")
 _SHOWS_SCHEMA = re.compile(

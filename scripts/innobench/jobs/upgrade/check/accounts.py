@@ -242,7 +242,10 @@ def check(pair: Pair, dataset: Dump, statements: Iterable[str]) -> Checked:
     _plugins(pair, users, checked)
     checked.findings += _privileges(pair, tried)
     lost = {subject for finding in checked.findings if finding.blocks for subject in finding.subjects}
-    checked.findings += _syntax(pair, [found for found in tried if lost.isdisjoint(privileges_in(found.text))])
+    # The syntax of the log's statements is checked with the rest of the log.
+    checked.findings += _syntax(
+        pair, [found for found in tried if found not in logged and lost.isdisjoint(privileges_in(found.text))]
+    )
     if accounts and not any(privileges_in(text) for subject, text in dumped if not subject.name):
         checked.limits.append(
             "The dump has no GRANT statements, so privileges were not checked. "

@@ -8,6 +8,7 @@ from innobench.jobs.upgrade.check.values import Column
 from innobench.jobs.upgrade.findings.causes import Cause
 from innobench.jobs.upgrade.findings.model import Finding
 from innobench.privacy import HIDDEN
+from innobench.privacy.messages import shown_fingerprint
 from innobench.privacy.text import UserText
 from innobench.util.text import count
 
@@ -23,10 +24,12 @@ _CASTS = {"integer": "SIGNED", "text": "CHAR", "decimal": "DECIMAL(65, 30)"}
 
 
 def label_of(column: Column, step: Step) -> UserText:
-    """An expression without an alias is its own label, values and all."""
+    """An expression without an alias is its own label, values and all. So it is shown as a fingerprint."""
     is_name = step.traits.query.startswith(("show ", "desc", "explain ")) or column.origin.endswith(f".{column.label}")
-    known = (is_name and column.label.isidentifier()) or column.label.lower() in step.traits.words
-    return UserText(column.label, column.label if known else HIDDEN)
+    if (is_name and column.label.replace(" ", "").isidentifier()) or column.label.lower() in step.traits.words:
+        return UserText(column.label, column.label)
+    shown = shown_fingerprint(column.label)
+    return UserText(column.label, shown if shown in step.traits.shown else HIDDEN)
 
 
 def _sentence(template: str, step: Step, *columns: Column) -> UserText:

@@ -7,9 +7,10 @@ from innobench.jobs.upgrade.check import state
 from innobench.jobs.upgrade.check.outcome import BY_CHANCE, Outcome, cause_of_values, finding, first_rows
 from innobench.jobs.upgrade.check.pair import Pair
 from innobench.jobs.upgrade.check.session import Session, Step
+from innobench.jobs.upgrade.check.unequal import Unequal
 from innobench.jobs.upgrade.check.watch import Watch
 from innobench.jobs.upgrade.check.wire import Reply
-from innobench.jobs.upgrade.check.writes import Unequal, Writes
+from innobench.jobs.upgrade.check.writes import Writes
 from innobench.jobs.upgrade.findings.model import Finding
 from innobench.sqltext.comparable import ordering
 from innobench.util.text import count, listing
@@ -47,8 +48,8 @@ class Effects:
                 found.uncompared = "the rows of its table cannot be watched"
         if both_ran and unequal:
             self._judge_rows(step, unequal, found)
-        elif both_ran and self._writes.excused and traits.hidden:
-            found.uncompared = f"it uses {traits.hidden}"
+        elif both_ran and self._writes.excused:
+            found.uncompared = f"it uses {traits.hidden or traits.varies}"
         elif both_ran and before.affected != after.affected:
             self._judge_count(step, before, after, found)
 

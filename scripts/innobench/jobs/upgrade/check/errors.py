@@ -50,6 +50,11 @@ class Errors:
     def close(self) -> None:
         self._parser.close()
 
+    def only_read(self, step: Step) -> Reply:
+        """What the candidate makes of its text. Even that would leave traces in the statement's own session."""
+        self._parser.use(step.database)
+        return self._parser.wires.candidate.prepare(step.text)
+
     def explain(self, step: Step, reply: Reply, text: bytes) -> tuple[list[Finding], bytes | None]:
         """Why the candidate refused `text`, and that text without the cause, if it can be taken out."""
         said = message_of(step, reply.code, reply.message)

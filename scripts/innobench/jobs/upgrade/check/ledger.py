@@ -52,6 +52,12 @@ class Ledger:
         """Why the candidate lacks one of these objects, if it does."""
         return next((self._absent[name] for name in sorted(names) if name in self._absent), None)
 
+    def was_mended(self, traits: Traits) -> bool:
+        """Whether a stored program that the statement reaches was loaded with backticks around a word."""
+        programs = set(map(str, traits.reach.programs))
+        quoted = (entry for entry in self._entries.values() if entry.first.cause.startswith("reserved word"))
+        return any(programs & entry.subjects.keys() for entry in quoted)
+
     def of_subject(self, finding: Finding) -> Finding | None:
         """An obstacle with the same error in the same stored program, which reading its text has shown already."""
         alike = (entry for entry in self._entries.values() if entry.first.blocks and entry.first.code == finding.code)

@@ -19,13 +19,14 @@ from innobench.jobs.upgrade.check.watch import RESET, Watch
 from innobench.jobs.upgrade.check.wire import Reply
 from innobench.jobs.upgrade.check.writes import Writes
 from innobench.jobs.upgrade.findings.causes import Cause
-from innobench.jobs.upgrade.findings.model import TOO_SLOW
+from innobench.jobs.upgrade.findings.model import CRASHED, TOO_SLOW
 from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.privacy.text import UserText
 
 _MOST_MENDS = 20
 _MOST_TIMEOUTS = 2
 _ACCEPTED = "It is accepted, though the current engine refuses it."
+_OTHER_NUMBER = "If the application looks for that error by its number, make it take the new one too."
 _KEEP_OUT = "The server no longer keeps such rows out. Add a constraint, or a check in the application, that does."
 
 
@@ -82,7 +83,7 @@ class Lockstep:
             self._effects.before_definition(session, step)
         session.disturbed &= traits.follows
         fits = with_plans and not any(too_large(side, step.text + bytes(100)) for side in self.pair[:2])
-        probe = PlanProbe(session.wires, step) if fits and (1, step.subject) not in self._fatal else None
+        probe = PlanProbe(session, step) if fits and (1, step.subject) not in self._fatal else None
         before, after = self._ask(session, step)
         is_empty = not (before.affected or traits.kind == "definition" or any(one.count for one in before.results))
         leaves_nothing = not (probe or traits.writes or traits.variables or traits.kind == "definition")
@@ -103,7 +104,7 @@ class Lockstep:
             before = session.run_on(0, step, setting)
             # What the current engine has refused must not change the candidate alone.
             only_read = before.code and not too_large(self.pair.candidate, step.text)
-            after = session.wires.candidate.prepare(step.text) if only_read else session.run_on(1, step, setting)
+            after = self._errors.only_read(step) if only_read else session.run_on(1, step, setting)
         else:
             before, after = session.run(step, setting)
         for side, reply in enumerate((before, after)):
@@ -130,8 +131,9 @@ class Lockstep:
             outcome.plans = plans if both_ran and not was_mended else None
         if both_ran and traits.kind != "definition" and not (was_mended and "@@" in traits.query):
             results.compare(self.pair, session, step, before, after, found)
-            # Backticks change the label of an expression.
-            found.findings = [one for one in found.findings if not (was_mended and "labels" in one.cause)]
+            if was_mended or (found.findings and self._ledger.was_mended(traits)):
+                # Backticks change the label of an expression.
+                found.findings = [one for one in found.findings if not one.cause.endswith("labels")]
         self._effects.compare_rows(session, step, before, after, found)
         if traits.variables:
             self._effects.compare_variables(session, step, found if both_ran else None, outcome.obstacle)
@@ -147,7 +149,7 @@ class Lockstep:
         said = message_of(step, before.code, before.message)
         outcome = Outcome(uncompared=FAILS_ON_CURRENT, current_error=said)
         is_new = before.code not in (SYNTAX_ERROR, after.code) and not self.doubts.lacking(step.traits, after.code)
-        if after.code in NOT_UNDERSTOOD and is_new:
+        if after.code in (*NOT_UNDERSTOOD, CRASHED) and is_new:
             # The current engine's complaint may be about the dump's rows. This one is about the statement.
             outcome.findings += self._errors.explain(step, after, step.inner or step.text)[0]
             outcome.error = outcome.findings[-1].error
@@ -156,6 +158,10 @@ class Lockstep:
             accepted = Outcome([finding(step, Cause("", _KEEP_OUT), error)])
             outcome.uncompared = ""
             self.doubts.sift(session, step.traits, accepted, outcome)
+        elif after.code > 0 and before.code in REFUSED_ROW and is_new:
+            cause = Cause(f"error {after.code} for {before.code}", _OTHER_NUMBER)
+            said_here = f"It is refused with error {after.code} in place of {before.code}."
+            outcome.findings.append(finding(step, cause, said_here, blocks=False))
         return outcome
 
     def _fails_on_candidate(self, session: Session, step: Step, after: Reply, outcome: Outcome) -> Reply:
@@ -184,6 +190,10 @@ class Lockstep:
                 session.doubt = session.doubt or (None if state.copy_settings(wires, traits.query) else obstacle)
             elif traits.kind == "definition" and not traits.keeps_definitions:
                 self.doubts.lasting |= dict.fromkeys(defined_names(step.text, step.database), obstacle)
+            elif traits.kind == "write":
+                # A temporary table cannot be repaired.
+                unknown = set(defined_names(step.text, step.database)) - set(traits.reach.names)
+                self.doubts.lasting |= dict.fromkeys(unknown, obstacle)
             if traits.kind == "begin":
                 wires.candidate.run(b"BEGIN")
             elif not wires.current.in_transaction:

@@ -159,7 +159,7 @@ class LogCheck:
         traits = lockstep.traits(fingerprint(inner), step.database)
         subject = f"prepare {name} from {traits.shown}" if name else f"execute immediate {traits.shown}"
         if verb == "prepare":
-            traits = replace(traits, kind="session", writes=False, variables=(), follows=False)
+            traits = replace(traits, kind="session", calls_a_writer=False, variables=(), follows=False)
         elif traits.query.startswith("call "):
             traits = replace(traits, variables=(*traits.variables, *user_variables(step.traits.query)))
         session.unprepared = connection.unprepared.get(name) if verb == "execute" else None

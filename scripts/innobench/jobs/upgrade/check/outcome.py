@@ -72,9 +72,27 @@ def first_rows(ours: Sequence[Row], theirs: Sequence[Row]) -> dict[str, Any]:
     return {side: [UserText(shown(row)) for row in rows[:_FIRST_ROWS]] for side, rows in sides.items()}
 
 
+def _other_collation(step: Step, pair: Pair) -> Cause:
+    """Of a column that the statement names."""
+    tables, names = {str(table): table for table in pair.candidate.schema.tables}, step.traits.words
+    for table in (table for table in step.traits.reach.tables if str(table) in tables):
+        theirs = {column.name: column.collation for column in tables[str(table)].columns}
+        for column in (column for column in table.columns if column.collation and column.name.lower() in names):
+            # Older releases say utf8 for utf8mb3.
+            old, new = (name.replace("utf8_", "utf8mb3_") for name in (column.collation, theirs.get(column.name, "")))
+            if new and old != new:
+                return Cause(
+                    f"collation {old} becomes {new}",
+                    f"The likely cause is that {table}.{column.name} has the collation {new} here, in place of {old}."
+                    " Give the column a collation that both engines have, with ALTER TABLE ... MODIFY ... COLLATE.",
+                )
+    return Cause("", "")
+
+
 def cause_of_values(step: Step, pair: Pair, types: Sequence[str] = ()) -> Cause:
     """Where it is not known, all statements that go through one view or routine share it."""
     engines = pair.current.contender.engine, pair.candidate.contender.engine
     likely = causes.of_difference(step.traits.code, tuple(types), *engines)
+    likely = likely if likely.name else _other_collation(step, pair)
     called = [program for program in step.traits.reach.programs if program.kind != "trigger" or step.kind == "object"]
     return Cause(likely.name or (f"values of {called[-1]}" if called else ""), likely.remedy or _SEE_BOTH)

@@ -2,7 +2,7 @@
 
 import re
 
-from innobench.jobs.upgrade.check.session import Step, Wires
+from innobench.jobs.upgrade.check.session import Session, Step, Wires
 from innobench.jobs.upgrade.check.wire import Reply
 from innobench.privacy.text import UserText
 from innobench.util.record import Record
@@ -78,11 +78,12 @@ def _rows_read(wires: Wires) -> list[int]:
 class PlanProbe:
     """Make it just before the statement runs, and `finish` it just after."""
 
-    def __init__(self, wires: Wires, step: Step) -> None:
-        self._wires, self._example = wires, step.example
-        # EXPLAIN may run a stored function.
-        explains = _HAS_PLAN.match(step.traits.query) and not (step.traits.kind == "read" and step.traits.writes)
-        self._explained = wires.run(b"EXPLAIN FORMAT=TRADITIONAL " + step.text) if explains else (Reply(), Reply())
+    def __init__(self, session: Session, step: Step) -> None:
+        self._wires, self._example = (wires := session.wires), step.example
+        # EXPLAIN may run a part of the statement, and so also a stored function that writes.
+        explains = _HAS_PLAN.match(step.traits.query) and not step.traits.calls_a_writer
+        explaining = step._replace(text=b"EXPLAIN FORMAT=TRADITIONAL " + step.text, insert_id=None)
+        self._explained = session.run(explaining, explaining.setting) if explains else (Reply(), Reply())
         # Asking for the counters reads rows too.
         first, second = _rows_read(wires), _rows_read(wires)
         self._unread = [2 * later - earlier for earlier, later in zip(first, second, strict=True)]

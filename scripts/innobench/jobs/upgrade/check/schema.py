@@ -156,16 +156,17 @@ class Schema:
     def reach(self, text: bytes | str, database: str) -> Reach:
         """What a statement names, the triggers that it may fire, and all that those name in turn."""
         found: dict[Table | Program, None] = {}
-        waiting = [(text, database)]
+        waiting = [(text, database, "")]
         while waiting:
-            text, database = waiting.pop()
-            lowered = (text if isinstance(text, str) else text.decode(errors="replace")).lower()
+            text, database, outer = waiting.pop()
+            lowered = outer + (text if isinstance(text, str) else text.decode(errors="replace")).lower()
             for name in named(text, database):
                 triggers = self._triggers.get(name, ())
                 fired = [trigger for trigger in triggers if any(verb in lowered for verb in _WRITES[trigger.event])]
                 for reached in (*self._by_name.get(name, ()), *fired):
                     if reached not in found and isinstance(reached, Program):
-                        waiting.append((reached.definition, reached.database))
+                        # What is written to a view is written to its tables.
+                        waiting.append((reached.definition, reached.database, lowered * (reached.kind == "view")))
                     found[reached] = None
         tables = tuple(reached for reached in found if isinstance(reached, Table))
         return Reach(tables, tuple(reached for reached in found if isinstance(reached, Program)))

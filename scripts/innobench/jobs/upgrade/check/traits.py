@@ -12,7 +12,7 @@ from innobench.sqltext.tokens import words
 
 _ASSIGNS = re.compile(r"(?:set|call|execute|get) |.*(?:\binto @|:=)", re.DOTALL)
 _FOLLOWS = re.compile(r"\b(?:found_rows|row_count) ?\(|@@(?:\w+\.)?(?:warning|error)_count|^get (?:\w+ )?diagnostics")
-_WRITES = re.compile(r"\b(?:insert|update|delete|replace|execute)\b")
+_WRITES = re.compile(r"\b(?:insert|update|delete|replace|execute)\b(?!\()")
 _TEMPORARY = re.compile(r"(?:create|drop) (?:or replace )?temporary ")
 _UPKEEP = re.compile(r"(?:analyze|optimize|check|repair|truncate) |.* (?:dis|en)able keys\b")
 _CHOSEN_ERROR = re.compile(rb"(?i)\bmysql_errno\s*=\s*(\d*)|\bresignal\s+set\b")
@@ -37,7 +37,7 @@ class Traits:
     names: frozenset[str]
     varies: str
     hidden: str
-    writes: bool
+    calls_a_writer: bool
     variables: tuple[str, ...]
     follows: bool
 
@@ -49,6 +49,10 @@ class Traits:
     def words(self) -> set[str]:
         """Those that may be shown."""
         return words_of(without_accounts_or_hints(self.code))
+
+    @property
+    def writes(self) -> bool:
+        return self.kind == "write" or self.calls_a_writer
 
     @property
     def only_reads(self) -> bool:
@@ -82,7 +86,8 @@ def traits_of(query: str, database: str, schema: Schema) -> Traits:
     if kind == "definition" and not re.search(r"\bselect\b", query):
         reach = reach._replace(programs=())
     bodies = "; ".join(fingerprint(program.definition) for program in reach.programs)
-    routines = "; ".join(fingerprint(program.definition) for program in reach.programs if program.kind == "function")
+    called = "; ".join(fingerprint(program.definition) for program in reach.programs if program.kind != "trigger")
+    has_function = any(program.kind == "function" for program in reach.programs)
     inner = (name for program in reach.programs for name in named(program.definition, program.database))
     about = topic(query)
     return Traits(
@@ -94,7 +99,7 @@ def traits_of(query: str, database: str, schema: Schema) -> Traits:
         names=frozenset((*named(query, database), *reach.names, *inner)),
         varies=varies(query),
         hidden=varies(bodies) or ("the server's own tables" if bodies and topic(f"do {bodies}") != "data" else ""),
-        writes=kind == "write" or (kind != "definition" and bool(_WRITES.search(routines))),
+        calls_a_writer=has_function and kind != "definition" and bool(_WRITES.search(called)),
         variables=user_variables(query) if _ASSIGNS.match(query) and kind != "definition" else (),
         follows=bool(_FOLLOWS.search(query)),
     )

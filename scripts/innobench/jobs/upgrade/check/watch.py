@@ -15,7 +15,8 @@ from innobench.sqltext.tables import names
 from innobench.sqltext.tokens import words
 
 RESET = b"@innobench_rows = _binary '', @innobench_count = 0, @innobench_sum = 0"
-_READ = b"SELECT CAST(@innobench_rows AS BINARY), CAST(@innobench_count AS SIGNED), CAST(@innobench_sum AS SIGNED)"
+_READ = b"""
+SELECT CAST(@innobench_rows AS BINARY), CAST(@innobench_count AS SIGNED), CAST(@innobench_sum AS SIGNED) LIMIT 1"""
 _PREFIX = "innobench_watch_"
 _MOST_NOTED = 2000
 _TRIGGER = f"""CREATE TRIGGER {{name}} AFTER {{event}} ON {{table}} FOR EACH ROW BEGIN
@@ -68,10 +69,6 @@ class Watch:
         self._children: dict[str, set[str]] | None = None
         self.shared = self._shared()
         self.unwatched: set[str] = set()
-
-    @property
-    def watched(self) -> set[str]:
-        return set(self._by_number.values()) | self.unwatched
 
     def _shared(self) -> dict[str, SharedTable]:
         both = (table for table in self.schema.tables if str(table) in self._theirs)

@@ -13,8 +13,8 @@ from innobench.jobs.upgrade.check.pair import Pair
 from innobench.jobs.upgrade.check.record import Check, Objects
 from innobench.jobs.upgrade.check.session import Session, Step
 from innobench.jobs.upgrade.check.trial import Trial
+from innobench.jobs.upgrade.check.unequal import Unequal
 from innobench.jobs.upgrade.check.wire import LostError, Reply
-from innobench.jobs.upgrade.check.writes import Unequal
 from innobench.jobs.upgrade.findings.model import Checked, Finding, plain
 from innobench.jobs.upgrade.options.binary_log import check_functions
 from innobench.load.logs.units import QueryLog
@@ -102,9 +102,8 @@ class _Run:
         if not self._log.done:
             return
         names = [name for name in lockstep.watch.shared if name.lower() not in lockstep.doubts.lasting]
-        written = lockstep.watch.watched | lockstep.watch.cascades(lockstep.watch.watched)
         unsettled = set(lockstep.writes.failed)
-        for unequal in lockstep.writes.tables([name for name in names if name in written - unsettled]):
+        for unequal in lockstep.writes.tables([name for name in names if name not in unsettled]):
             self._ledger.add(_of_rows(unequal, "After the log has run", _AFTER_LOG))
         if failed := sorted(unsettled | lockstep.writes.failed):
             self._limits.append(f"The rows of {listing(failed, 5)} could not be kept alike, so not all were compared.")

@@ -10,56 +10,51 @@ from innobench.jobs.upgrade.check.pair import Pair
 from innobench.jobs.upgrade.check.rows import SharedTable, batches
 from innobench.jobs.upgrade.check.schema import Table
 from innobench.jobs.upgrade.check.session import Step, Wires
-from innobench.jobs.upgrade.check.values import Column, Row, canonical, ignoring, unlike
+from innobench.jobs.upgrade.check.unequal import Surplus, Unequal
+from innobench.jobs.upgrade.check.values import Row, ignoring, unlike
 from innobench.jobs.upgrade.check.watch import Changes, Watch
 from innobench.jobs.upgrade.check.wire import RefusedError, Wire
 from innobench.sqltext.comparable import varies, varying_targets
-from innobench.util.text import count, listing
 
 # Reading whole tables for single statements may take this long, and as long again as all else.
 _SCAN_SECONDS = 60
 # What a function that varies can end up in, where the statement does not show the column.
 _VARYING_TYPES = {"SYSDATE()": ("datetime", "time", "text", "integer"), "RAND()": None, "a server variable": None}
+_UUID = re.compile(
+    rb"[0-9a-fA-F]{8}-?[0-9a-fA-F]{4}-?[147][0-9a-fA-F]{3}-?[0-9a-fA-F]{4}-?[0-9a-fA-F]{12}|\A(?=.*[\x80-\xff]).{16}\Z",
+    re.DOTALL,
+)
 _USUAL_VARYING_TYPES = ("text", "binary", "integer")
 
 
-class Unequal(NamedTuple):
-    """Rows of one table that differ. There are no `columns` if the candidate has `more` of them, or fewer."""
+class _Varying(NamedTuple):
+    """The places of the columns that need not be alike: those that surely are drawn by chance, and those that may be."""
 
-    table: Table
-    columns: list[Column]
-    ours: list[Row]
-    theirs: list[Row]
-    more: int
-
-    @property
-    def is_computed(self) -> bool:
-        """Then no repair can make them alike."""
-        computed = {column.name for column in self.table.columns if column.is_computed}
-        return any(column.label in computed for column in self.columns)
-
-    def __str__(self) -> str:
-        if self.columns:
-            return f"other values in {listing((column.origin for column in self.columns), 4)}"
-        return f"{count(abs(self.more), 'row')} {'more' if self.more > 0 else 'fewer'} in {self.table}"
+    surely: set[int]
+    perhaps: set[int]
 
 
-def _varying_columns(step: Step | None, shared: SharedTable, *, inserts: bool) -> set[int]:
-    """The places of those that need not be alike."""
-    places = {
-        place
-        for place, column in enumerate(shared.columns)
-        if (inserts and "auto_increment" in column.extra) or (inserts and varies(column.default.lower()))
-    }
+def _varying_columns(step: Step | None, shared: SharedTable, *, inserts: bool) -> _Varying:
+    columns = list(enumerate(shared.columns))
+    drawn = {place for place, column in columns if "auto_increment" in column.extra or varies(column.default.lower())}
+    varying = _Varying(drawn if inserts else set(), set())
     if not step or not (why := step.traits.hidden or step.traits.varies):
-        return places
-    named = None if step.traits.hidden else varying_targets(step.inner or step.text, [c.name for c in shared.columns])
-    if named is not None and not step.traits.reach.programs:
-        return places | {
-            place for place, column in enumerate(shared.columns) if column.name.lower() in named or column.is_computed
-        }
+        return varying
+    named = varying_targets(step.inner or step.text, [column.name for column in shared.columns])
+    varying.surely.update(place for place, column in columns if column.name.lower() in (named or ()))
     types = _VARYING_TYPES.get(why, _USUAL_VARYING_TYPES)
-    return places | {place for place, column in enumerate(shared.result_columns) if not types or column.type in types}
+    for place, column in columns:
+        may_get_it = named is None or step.traits.reach.programs or column.is_computed
+        if may_get_it and (not types or shared.result_columns[place].type in types):
+            varying.perhaps.add(place)
+    return varying
+
+
+def _differs(ours: list[Row], theirs: list[Row], place: int, *, but_for_uuids: bool = False) -> bool:
+    def values(rows: list[Row]) -> list[bytes]:
+        return sorted(_UUID.sub(b"", row[place] or b"") if but_for_uuids else row[place] or b"" for row in rows)
+
+    return values(ours) != values(theirs)
 
 
 class Writes:
@@ -75,8 +70,8 @@ class Writes:
         self.other_ids = self.excused = False
 
     def reconcile(self, wires: Wires, step: Step, changes: Changes) -> list[Unequal]:
-        """Afterwards `other_ids` tells whether AUTO_INCREMENT gave other values, and `excused` whether other
-        columns differed for a good reason.
+        """Afterwards `other_ids` tells whether AUTO_INCREMENT gave other values, and `excused` whether a
+        column differed that may or may not have got its value by chance.
         """
         self.other_ids = self.excused = False
         found: list[Unequal] = []
@@ -88,7 +83,7 @@ class Writes:
                     found += self._attempt(name, self._compare(wires, name, keys, step, inserts=changes.inserts))
             for name in sorted(whole & self._watch.shared.keys()):
                 found += self._scan(wires, name, step)[:1]
-            if changes.deletes and (found or self.excused):
+            if changes.deletes:
                 for name in sorted(self._watch.cascades(changes.keys)):
                     self._scan(wires, name, step)
         return found
@@ -139,20 +134,19 @@ class Writes:
 
     def _whole(self, wires: Wires, name: str, step: Step | None) -> Iterator[Unequal]:
         shared = self._watch.shared[name]
-        tally = Tally(shared, _varying_columns(step, shared, inserts=step is not None))
+        varying = _varying_columns(step, shared, inserts=step is not None)
+        surplus = Surplus(shared, varying.surely | varying.perhaps)
         for keys in batches(shared.unlike_keys(wires)):
             ours, theirs = shared.rows(wires, keys)
-            tally.add(ours, theirs)
+            surplus.add(ours, theirs)
+            self._note_excuses(shared, varying, ours, theirs)
             try:
                 if wires is self._watch.admins:
                     self._watch.guard(shared.table)
                 self._repair(wires, shared, keys, ours, theirs)
             except RefusedError:
                 self.failed.add(name)
-        if found := tally.result():
-            yield found
-        else:
-            self.excused |= tally.differed
+        yield from filter(None, [surplus.result()])
 
     def _compare(
         self, wires: Wires, name: str, keys: Collection[bytes], step: Step | None, *, inserts: bool
@@ -161,15 +155,17 @@ class Writes:
         ours, theirs = shared.rows(wires, keys)
         if unlike(ours, theirs, shared.result_columns):
             varying = _varying_columns(step, shared, inserts=inserts)
-            tally = Tally(shared, varying)
-            tally.add(ours, theirs)
-            for place in varying:
-                if sorted(row[place] or b"" for row in ours) != sorted(row[place] or b"" for row in theirs):
-                    is_id = "auto_increment" in shared.columns[place].extra
-                    self.other_ids, self.excused = self.other_ids or is_id, self.excused or not is_id
-            if found := tally.result():
-                yield found
+            surplus = Surplus(shared, varying.surely | varying.perhaps)
+            surplus.add(ours, theirs)
+            self._note_excuses(shared, varying, ours, theirs)
+            yield from filter(None, [surplus.result()])
         self._repair(wires, shared, keys, ours, theirs)
+
+    def _note_excuses(self, shared: SharedTable, varying: _Varying, ours: list[Row], theirs: list[Row]) -> None:
+        ids = (place for place in varying.surely if "auto_increment" in shared.columns[place].extra)
+        self.other_ids |= any(_differs(ours, theirs, place) for place in ids)
+        doubtful = varying.perhaps - varying.surely
+        self.excused |= any(_differs(ours, theirs, place, but_for_uuids=True) for place in doubtful)
 
     def _repair(
         self, wires: Wires, shared: SharedTable, keys: Collection[bytes], ours: list[Row], theirs: list[Row]
@@ -195,32 +191,3 @@ def _counter(wire: Wire, table: Table) -> int:
     """information_schema may answer from a cache."""
     [(_, definition)] = wire.texts(f"SHOW CREATE TABLE {table.quoted}")
     return int(found[1]) if (found := re.search(r"^\) .*?AUTO_INCREMENT=(\d+)", definition, re.MULTILINE)) else 1
-
-
-class Tally:
-    """The rows of a table that only one server has. Partners may come in different batches, as when their keys vary."""
-
-    _MOST_WAITING = 20_000
-
-    def __init__(self, shared: SharedTable, varying: Collection[int]) -> None:
-        self._shared = shared
-        self._columns = ignoring(shared.result_columns, varying)
-        self._rows: tuple[list[Row], list[Row]] = [], []
-        self._sums, self._more = [0, 0], 0
-        self._overflowed = self.differed = False
-
-    def add(self, ours: list[Row], theirs: list[Row]) -> None:
-        self._more += len(theirs) - len(ours)
-        self.differed |= bool(unlike(ours, theirs, self._shared.result_columns))
-        if not (found := unlike(ours, theirs, self._columns)):
-            return
-        for side, rows in enumerate((found.ours, found.theirs)):
-            self._sums[side] += sum(hash(repr(canonical(row, self._columns))) for row in rows)
-            self._overflowed |= len(self._rows[side]) > self._MOST_WAITING
-            self._rows[side].extend(() if self._overflowed else rows)
-
-    def result(self) -> Unequal | None:
-        if self._sums[0] == self._sums[1] or not (found := unlike(*self._rows, self._columns)):
-            return None
-        columns = [] if self._more else [self._shared.result_columns[place] for place in found.columns]
-        return Unequal(self._shared.table, columns, found.ours, found.theirs, self._more)

@@ -1,6 +1,7 @@
 """Whether one candidate can take the current engine's place, as far as the check has looked."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +29,7 @@ class Candidate:
     contender: Contender
     check: Check
     review: OptionReview | None = None
+    in_replay: Sequence[Finding] = ()
 
     @property
     def label(self) -> str:
@@ -36,7 +38,7 @@ class Candidate:
     @cached_property
     def findings(self) -> list[Finding]:
         """Obstacles first, and among them what the others depend on."""
-        found = [*(of_review(self.review) if self.review else ()), *self.check.findings]
+        found = [*(of_review(self.review) if self.review else ()), *self.check.findings, *self.in_replay]
         return sorted(
             found, key=lambda one: (not one.blocks, _KINDS_IN_ORDER.index(one.kind), -sum(one.calls.values()))
         )

@@ -1,5 +1,6 @@
 """All that a campaign found out about a query log. The closing text, the report and the export take it from here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,12 @@ from innobench.jobs.upgrade.options.review import stored_reviews
 from innobench.model.cell import Point
 from innobench.model.contender import Contender
 from innobench.results.reader import Campaign
+
+_ENOUGH_FAILURES = 20
+_BESIDE_OTHERS = (
+    "It works by itself, so look at what it meets in other transactions. Compare transaction_isolation and"
+    " innodb_snapshot_isolation on the two engines."
+)
 
 
 class Timed(NamedTuple):
@@ -100,20 +107,48 @@ def work_list(candidate: Candidate) -> list[Finding]:
     return [*candidate.findings, *plans]
 
 
+def failures_in_replay(
+    check: Check, before: Mapping[str, ClassTiming], after: Mapping[str, ClassTiming]
+) -> list[Finding]:
+    """The check runs one transaction at a time, and the replay many. A few errors there may be a matter of chance."""
+    return [
+        Finding(
+            kind="statement",
+            cause=f"replay of {query.id}",
+            subjects=[query.query],
+            blocks=True,
+            error=plain(f"In the replay it fails in {ours.failed_share:.2%} of its calls, and only on this engine."),
+            remedy=_BESIDE_OTHERS,
+            calls={query.id: max(ours.errors)},
+            example=query.example,
+        )
+        for query in check.queries
+        if (ours := after.get(query.id)) and (theirs := before.get(query.id))
+        if not any(theirs.errors) and all(ours.errors) and sum(ours.errors) >= _ENOUGH_FAILURES
+    ]
+
+
 def _of_log(campaign: Campaign, workload: str, checks: dict[str, Check], current: Contender) -> LogFindings:
     cells = [cell for cell in raw.valid(campaign, campaign.cells) if cell.workload == workload]
     point, reviews = main_point(cells), stored_reviews(campaign)
     cells = [cell for cell in cells if cell.point == point]
     others = [contender for contender in campaign.contenders.values() if contender.id != current.id]
+    timed = timings(campaign, cells, current.id)
+
+    def timings_of(contender: Contender) -> dict[str, ClassTiming]:
+        return {query: timing for (name, query), timing in timed.items() if name == contender.id}
+
+    def candidate(contender: Contender) -> Candidate:
+        failures = failures_in_replay(checks[contender.id], timings_of(current), timings_of(contender))
+        return Candidate(current, contender, checks[contender.id], reviews.get(contender.id), failures)
+
     return LogFindings(
         workload=workload,
         current=current,
         check=next(iter(checks.values())),
-        candidates=[
-            Candidate(current, other, checks[other.id], reviews.get(other.id)) for other in others if other.id in checks
-        ],
+        candidates=[candidate(other) for other in others if other.id in checks],
         unchecked=[other for other in others if other.id not in checks],
-        timings=timings(campaign, cells, current.id),
+        timings=timed,
         point=point,
         seconds=max((raw.run(campaign, cell).seconds or 0 for cell in cells), default=0),
         margin=campaign.manifest.margin,

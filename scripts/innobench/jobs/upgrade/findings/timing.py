@@ -21,6 +21,7 @@ _Runs = dict[int, Mapping[str, Mapping[str, float]]]
 class ClassTiming:
     """Means over the repeats. `failed_share` of its statements ended in an error, and so were not timed.
 
+    `errors` has their number in each repeat.
     `judgement` is on the mean latency, since that is what a class adds to the load.
     """
 
@@ -28,6 +29,7 @@ class ClassTiming:
     p50_ms: float | None
     p99_ms: float | None
     failed_share: float
+    errors: tuple[int, ...]
     judgement: Judgement | None
 
 
@@ -43,7 +45,8 @@ def _timing(runs: _Runs, name: str, judgement: Judgement | None) -> ClassTiming 
         return None
     columns = ([repeat[figure] for repeat in repeats if figure in repeat] for figure in ("avg_ms", "p50_ms", "p99_ms"))
     avg, p50, p99 = (mean(values) if values else None for values in columns)
-    return ClassTiming(avg, p50, p99, sum(repeat.get("errors", 0) for repeat in repeats) / tried, judgement)
+    errors = tuple(int(repeat.get("errors", 0)) for repeat in repeats)
+    return ClassTiming(avg, p50, p99, sum(errors) / tried, errors, judgement)
 
 
 def timings(campaign: Campaign, cells: Sequence[Cell], baseline: str) -> dict[tuple[str, str], ClassTiming]:

@@ -13,7 +13,8 @@ NOT_TESTED = (
     "replication",
     "your drivers and connectors, and their TLS",
     "transactions that run at the same time, with their locks and isolation",
-    "the privileges of your accounts",
+    "whether your accounts have the privileges that the queries need",
+    "the text of errors",
     "statements that are not in the log",
 )
 _ROUTES = {"restore": "restoring a dump", "in-place": "an upgrade in place", "replication": "replication"}
@@ -59,6 +60,12 @@ def headline(candidate: Candidate, *, slower: bool = False) -> str:
 def what_breaks(candidate: Candidate) -> str:
     obstacles, notices = candidate.obstacles, len(candidate.notices)
     more = f" {count(notices, 'other change')} {'is' if notices == 1 else 'are'} worth knowing." if notices else ""
+    if (
+        lines := [change for change in candidate.review.changes if change.action != "set aside"]
+        if candidate.review
+        else []
+    ):
+        more = f" Use the my.cnf that was written for it, in which {count(len(lines), 'line')} had to change.{more}"
     if not obstacles:
         return f"Nothing was found{' in the part that was compared' if candidate.doubt else ''}.{more}"
     kinds = [finding.kind for finding in obstacles]

@@ -19,6 +19,7 @@ _IMPORTANT = re.compile(
     r"|optimizer_switch|explicit_defaults_for_timestamp|lower_case_table_names|default_authentication_plugin"
     r"|log_bin|sync_binlog|binlog_(format|row_image|transaction_dependency_tracking)|gtid_mode|event_scheduler"
     r"|performance_schema|query_cache_type|local_infile|max_allowed_packet|group_concat_max_len|lock_wait_timeout"
+    r"|binlog_transaction_dependency_history_size"
     r"|(sort|join)_buffer_size|tmp_table_size|temptable_max_(ram|mmap)|restrict_fk_on_non_standard_key"
     r"|innodb_(adaptive_hash_index|change_buffering|io_capacity(_max)?|flush_(method|neighbors)|use_(fdatasync"
     r"|native_aio)|log_(buffer|file)_size|autoinc_lock_mode|doublewrite_pages|max_dirty_pages_pct(_lwm)?"
