@@ -45,7 +45,8 @@ def measure(out: Path, statements: int) -> str:
             sys.stderr.buffer.write(line)
             peak = max(peak, peak_bytes(run.pid))
     silence = max(later - earlier for earlier, later in itertools.pairwise(moments))
-    return f"| {statements:,} | {time.monotonic() - moments[0]:.0f} | {peak / 1e6:.0f} | {silence:.1f} | {run.returncode} |"
+    seconds = time.monotonic() - moments[0]
+    return f"| {statements:,} | {seconds:.0f} | {peak / 1e6:.0f} | {silence:.1f} | {run.returncode} |"
 
 
 def peak_bytes(pid: int) -> int:

@@ -46,16 +46,17 @@ def check_of(folder, dump, statements, *engines, **keys):
 class Checks:
     def __init__(self, check):
         self.check = check
+        self._by_id = {query.id: query for query in check.queries}
 
     def query(self, text):
-        [found] = (query for query in self.check.queries if query.id == class_id(fingerprint(text.encode())))
-        return found
+        return self._by_id[class_id(fingerprint(text.encode()))]
 
     def status(self, text):
         return self.query(text).candidate.status
 
     def findings(self, text, *, blocks=True):
-        return [found for found in self.check.findings if self.query(text).id in found.calls and found.blocks == blocks]
+        name = self.query(text).id
+        return [found for found in self.check.findings if name in found.calls and found.blocks == blocks]
 
     @property
     def obstacles(self):

@@ -1,6 +1,6 @@
 """The AUTO_INCREMENT values that a log's inserts got, which the log itself seldom has.
 
-Later statements name those values. In a replay the inserts come in another order, and would get others.
+Later statements name those values. In a check or a replay the inserts come in another order, and would get others.
 """
 
 import heapq
@@ -19,6 +19,13 @@ def is_insert(query: str) -> bool:
     return query.startswith(("insert ", "replace "))
 
 
+def _bears_on_ids(logged: Logged) -> bool:
+    """An insert may be refused under another sql_mode or character set than its own."""
+    query = logged.of.query.literal
+    sets_up = logged.of.kind == "session" and ("sql_mode" in query or query.startswith("set names "))
+    return sets_up or is_insert(query) or logged.changes_schema
+
+
 def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
     """A slow log has them as they ended, but a value is drawn at the start."""
     waiting: list[tuple[float, int, Logged]] = []
@@ -31,12 +38,11 @@ def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
 
 def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]:
     """Run the inserts one after the other, on a copy of the data. Returns each first value by statement number."""
-    wanted = (logged for logged in statements if is_insert(logged.of.query.literal) or logged.changes_schema)
     ids: dict[int, int] = {}
     database = endpoint.database
     with endpoint.connect(timeout=None) as connection, connection.cursor() as cursor:
         cursor.execute("SET autocommit = 0, foreign_key_checks = 0")
-        for done, statement in enumerate(_as_they_began(wanted), 1):
+        for done, statement in enumerate(_as_they_began(filter(_bears_on_ids, statements)), 1):
             if statement.database != database:
                 connection.select_db(database := statement.database)
             try:

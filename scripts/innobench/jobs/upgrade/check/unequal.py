@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from innobench.jobs.upgrade.check.rows import SharedTable
-from innobench.jobs.upgrade.check.values import Column, canonical, ignoring, unlike
-from innobench.report.document import Row, Table
+from innobench.jobs.upgrade.check.schema import Table
+from innobench.jobs.upgrade.check.values import Column, Row, canonical, ignoring, unlike
 from innobench.util.text import count, listing
 
 

@@ -20,10 +20,8 @@ from innobench.sqltext.comparable import varies, varying_targets
 _SCAN_SECONDS = 60
 # What a function that varies can end up in, where the statement does not show the column.
 _VARYING_TYPES = {"SYSDATE()": ("datetime", "time", "text", "integer"), "RAND()": None, "a server variable": None}
-_UUID = re.compile(
-    rb"[0-9a-fA-F]{8}-?[0-9a-fA-F]{4}-?[147][0-9a-fA-F]{3}-?[0-9a-fA-F]{4}-?[0-9a-fA-F]{12}|\A(?=.*[\x80-\xff]).{16}\Z",
-    re.DOTALL,
-)
+# As text, with or without its dashes, or as 16 bytes.
+_UUID = re.compile(rb"(?is)[\da-f]{8}-?[\da-f]{4}-?[147][\da-f]{3}-?[\da-f]{4}-?[\da-f]{12}|\A(?=.*[\x80-\xff]).{16}\Z")
 _USUAL_VARYING_TYPES = ("text", "binary", "integer")
 
 
