@@ -71,6 +71,7 @@ def test_the_planted_faults_are_found_and_nothing_else_is(rows):
         (MYSQL, class_of(planted.RESERVED), "error"),
         (MARIADB, class_of(planted.SYNTAX), "error"),
         (MARIADB, class_of(planted.COLLATION), "different-result"),
+        (MARIADB, class_of(planted.JSON_TYPE), "different-result"),
     }
     plans = {row["engine"]: row for row in rows if row["query"] == class_of(planted.PLAN)}
     assert plans[MARIADB]["plan_changed"] == "True"
@@ -80,9 +81,23 @@ def test_the_planted_faults_are_found_and_nothing_else_is(rows):
 def test_the_closing_text_has_each_fault_and_none_for_the_same_engine(printed):
     text = " ".join(printed.split())
     assert "Write `manual`, with backticks" in text and f"worse plan: {class_of(planted.PLAN)}" in text
-    assert text.count("fails: ") == 2 and text.count("differs: ") == text.count("worse plan: ") == 1
+    assert text.count("fails: ") == text.count("differs: ") == 2 and text.count("worse plan: ") == 1
     assert "to mysql-8.0.33 #2: No obstacle found" in text
-    assert f"{len(planted.BEYOND)} statements skipped" in text
+    assert "statements must not run here, so only the syntax was checked" in text
+
+
+def test_the_work_list_has_each_obstacle_once_and_nothing_for_the_same_engine(folder, printed):
+    with (folder / "findings.csv").open(encoding="utf-8", newline="") as file:
+        found = list(csv.DictReader(file))
+    blocking = [(row["engine"], row["subject"], row["calls"]) for row in found if row["blocks"] == "true"]
+    assert sorted(blocking) == sorted(
+        [
+            (MYSQL, class_of(planted.RESERVED), "20"),
+            *((MARIADB, class_of(text), "20") for text in (planted.SYNTAX, planted.COLLATION)),
+            (MARIADB, class_of(planted.JSON_TYPE), "1"),
+        ]
+    )
+    assert all(row["remedy"] for row in found) and not [row for row in found if row["contender"].endswith("#2")]
 
 
 def test_the_same_engine_has_the_same_plans_and_warnings(rows):
@@ -114,7 +129,7 @@ def test_the_report_opens_with_the_answer_and_shows_values_only_if_asked(folder,
         first = browser.find_element(By.TAG_NAME, "section").text
         queries, options = (browser.find_element(By.ID, name).text for name in ("queries", "options"))
         assert not [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
-    assert all(words in first for words in ("What breaks", "What slows down", "What to do"))
+    assert all(words in first for words in ("What breaks", "What slows down", "What this rests on", "Not tested"))
     assert "Using index for skip scan" in queries and "40,001 rows examined" in queries
     assert "innodb_purge_threads = 999 clamped 32" in options
     assert "none changed" in innobench("verify", folder / "move").stderr

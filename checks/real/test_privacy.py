@@ -25,7 +25,7 @@ TRIED_APART = {"upgrade", "run", "import", "reproduce"}
 THROUGH_A_SUITE = {"shell", "bisect", "submit"}
 # Nix cannot be called in the sandbox.
 WITHOUT_NIX = {"archive": ["--no-programs"]}
-PRIVATE = ["inputs/*-shop.sql", "inputs/*-slow.log", "starts/*/queries.json", "starts/*/error*.log", "my-cnf/*"]
+PRIVATE = ["inputs/*-shop.sql", "inputs/*-slow.log", "starts/*/check.json", "starts/*/error*.log", "my-cnf/*"]
 SUITE = """\
 extends = "include/upgrade"
 workloads = [{ queries = "slow.log" }]
@@ -142,7 +142,13 @@ def test_the_archive_has_no_marker_and_reads_as_the_campaign_does(move, archive,
     assert not markers_under(tmp_path)
     digest = json.loads(invoke("verify", move, "--json").stdout)["digest"]
     assert "reproducing needs the inputs" in innobench("verify", archive, "--digest", digest).stderr
-    for command in (["export"], ["export", "--table", "queries"], ["audit", "--all"], ["compare"]):
+    for command in (
+        ["export"],
+        ["export", "--table", "queries"],
+        ["export", "--table", "findings"],
+        ["audit", "--all"],
+        ["compare"],
+    ):
         assert invoke(*command, archive).stdout == invoke(*command, move).stdout != ""
 
 

@@ -6,16 +6,15 @@ from contextlib import ExitStack
 
 import pytest
 
-from innobench import catalogue
-from innobench.jobs.upgrade.check import answers, examples, insert_ids
-from innobench.jobs.upgrade.older.query_check import TOO_SLOW
+from innobench import api, catalogue
+from innobench.jobs.upgrade.check import insert_ids
 from innobench.load import sql
 from innobench.load.logs import replay_file
 from innobench.load.logs.log import entries
-from innobench.load.logs.units import QueryLog, units
+from innobench.load.logs.units import units
 from innobench.load.workloads import replay
 from support import recording
-from support.command import innobench
+from support.command import export, innobench
 from support.load import run, workload
 from support.query_logs import saved
 from support.recording import as_root
@@ -108,6 +107,30 @@ def test_what_a_candidate_cannot_load_or_run_is_a_finding_and_the_rest_is_timed(
     [written] = (path.read_text() for path in tmp_path.glob("move/my-cnf/*"))
     lines = [line for line in written.splitlines() if line and not line.startswith("#")]
     assert lines == ["[mysqld]", "transaction_isolation = READ-COMMITTED", "user = db"]
+    sweep = "--engines", "mariadb-10.11", "--sweep", "io_capacity=200,300", "--isolation", ISOLATION
+    innobench("run", "move/suite.toml", *sweep, *size, "--out", "tuned", cwd=tmp_path)
+    assert [row["status"] for row in export(tmp_path / "tuned")] == ["ok", "ok"]
+
+
+def test_a_log_that_does_not_fit_the_dump_gives_no_answer_and_no_timing(tmp_path):
+    (tmp_path / "dump.sql").write_text("CREATE TABLE orders (id INT PRIMARY KEY); INSERT INTO orders VALUES (1);")
+    log = saved(tmp_path, *["SET NAMES utf8mb4", "SELECT 1"] * 50, *["SELECT id FROM carts"] * 3)
+    inputs = "--dump", "dump.sql", "--engines", "mariadb-10.11,mariadb-10.11", "--isolation", ISOLATION
+    done = innobench("upgrade", *inputs, "--queries", log, "--size", "smoke", "--out", "wrong", cwd=tmp_path, expect=3)
+    assert "Unknown, since only 0% of the calls were compared" in " ".join(done.stdout.split())
+    assert "TPS" not in done.stdout and "unknown, since only 0%" in (tmp_path / "wrong/report.html").read_text()
+    alone = " ".join(innobench("upgrade", *inputs, "--out", "alone", cwd=tmp_path).stdout.split())
+    assert "No obstacle found in the dump, but no queries were given" in alone and not export(tmp_path / "alone")
+
+
+def test_a_statement_that_loses_the_candidate_is_a_finding_and_the_rest_is_still_compared(tmp_path):
+    fatal = "CREATE PROCEDURE fatal() BEGIN /*M! KILL CONNECTION_ID(); */ DO 0; END"
+    (tmp_path / "dump.sql").write_text(f"CREATE TABLE t (moment DATETIME);\nDELIMITER ;;\n{fatal};;\n")
+    (tmp_path / "sent.sql").write_text("CALL fatal();\nINSERT INTO t VALUES ('2024-01-31 23:59:59.7');\n")
+    inputs = "--dump", "dump.sql", "--queries", "sent.sql", "--engines", "mysql-8.4,mariadb-10.11", "--check-only"
+    innobench("upgrade", *inputs, "--isolation", ISOLATION, "--out", "move", cwd=tmp_path, expect=1)
+    found = api.load(tmp_path / "move").findings().query("blocks").set_index("subject")["error"]
+    assert "closed the connection" in found["call fatal()"] and "other values" in found["insert into t values(?+)"]
 
 
 def test_all_that_each_engine_rejects_in_a_my_cnf_is_told_in_one_pass(tmp_path):
@@ -131,10 +154,3 @@ def test_all_that_is_wrong_with_the_inputs_is_told_at_once(tmp_path):
     inputs = "--dump", "dump.sql", "--queries", "log", "--my-cnf-file", "my.cnf"
     said = innobench("upgrade", *inputs, "--engines", "mariadb-10.11,mysql-8.4", cwd=tmp_path, expect=2).stderr
     assert all(words in said for words in ("creates no table", "not a query log", "no options under [mysqld]"))
-
-
-def test_an_example_that_never_ends_is_an_error_of_its_own(servers, tmp_path, monkeypatch):
-    monkeypatch.setattr(answers, "_LEAST_PATIENCE", 1)
-    log = QueryLog((saved(tmp_path, "SELECT SLEEP(600)"),), (servers[0].endpoint.database,))
-    [example] = examples.choose(units(log.statements()))
-    assert answers.answer(servers[0].endpoint, example, ()).code == TOO_SLOW

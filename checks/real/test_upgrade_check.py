@@ -15,6 +15,10 @@ INSERT INTO item VALUES (1, 'AB-12', 0.1, '{"n": 1}'),
 CREATE TABLE paid (id INT PRIMARY KEY AUTO_INCREMENT, moment DATETIME, token CHAR(36), note VARCHAR(40));
 CREATE TABLE audit (id INT PRIMARY KEY AUTO_INCREMENT, paid INT);
 CREATE TRIGGER noted AFTER INSERT ON paid FOR EACH ROW INSERT INTO audit (paid) VALUES (NEW.id);
+CREATE VIEW payments AS SELECT id, moment FROM paid;
+CREATE TABLE drawn (id BINARY(16) PRIMARY KEY, token CHAR(36), name VARCHAR(9));
+CREATE TRIGGER draws BEFORE INSERT ON drawn FOR EACH ROW
+    SET NEW.token = UUID(), NEW.id = UNHEX(REPLACE(UUID(), '-', ''));
 CREATE TABLE keyless (moment DATETIME, weight FLOAT, raw BLOB, stamp TIMESTAMP NULL) ENGINE = MyISAM;
 CREATE TABLE parent (name VARCHAR(9), part INT, PRIMARY KEY (name, part));
 CREATE TABLE child (id INT PRIMARY KEY, name VARCHAR(9), part INT,
@@ -39,6 +43,9 @@ DIFFERENT = {
     "stored value without a key": f"INSERT INTO keyless VALUES ({LATE}, 0.1, x'00ff', NOW())",
     "stored value in many rows": f"UPDATE many SET moment = {LATE}",
     "stored value that is rolled back": f"UPDATE paid SET moment = {LATE} + INTERVAL 1 DAY, note = 'gone' WHERE id = 1",
+    "stored value under LIMIT": f"UPDATE paid SET moment = {LATE} WHERE id = 2 LIMIT 1",
+    "stored value through a view": f"UPDATE payments SET moment = {LATE} WHERE id = 3",
+    "value beside EXISTS": "SELECT JSON_EXTRACT(doc, '$.n') = '1' AS hit, EXISTS(SELECT 1 FROM paid LIMIT 1) FROM item",
     "value beside a UUID": "SELECT UUID() AS token, REGEXP_REPLACE(name, '(A)', '$1') AS code FROM item WHERE id = 1",
     "type": "SELECT doc FROM item WHERE id = 1",
     "OUT parameter": "CALL tally(@total)",
@@ -68,6 +75,7 @@ ALIKE = {
     "after a setting": 'SELECT "name", @kept AS kept FROM item WHERE id = 1',
     "clock and chance": "INSERT INTO paid SET moment = NOW(), note = CONCAT(NOW(6), FLOOR(RAND() * 999))",
     "UUID": "INSERT INTO paid (token, note) SELECT UUID(), name FROM item ORDER BY id",
+    "UUID from a trigger": "INSERT INTO drawn (id, name) VALUES ('', 'x')",
     "sum of doubles": "SELECT SUM(price) / 7 AS part FROM item",
     "JSON by content": "SELECT CONCAT(JSON_OBJECT('b', 1.0, 'a', 2)) AS doc FROM item WHERE id = 1",
     "found rows": "SELECT FOUND_ROWS()",
@@ -85,10 +93,12 @@ LOG = [
     *(Sent(2, text.encode()) for text in (FAILING["setting"], ALIKE["after a setting"])),
     *(text for name, text in ALIKE.items() if name not in ("after a failed insert", "after a setting", "found rows")),
     *("SELECT SQL_CALC_FOUND_ROWS id FROM many ORDER BY id LIMIT 1", ALIKE["found rows"]),
+    *(Sent(3, text) for text in (b"SET wait_timeout = 1", b"COMMIT RELEASE")),
     *ON_TAGGED,
     *(RARE.format(number) for number in (*range(2, 40), 1, *range(40, 60))),
     *[SLOW] * 9,
     "SELECT id FROM absent",
+    Sent(3, b"SELECT name FROM item WHERE id = 3"),
 ]
 
 
@@ -163,6 +173,9 @@ def test_the_stored_copy_without_values_has_none(moved):
 
 def test_an_engine_finds_nothing_against_itself(tmp_path):
     same = check_of(
-        tmp_path, DUMP.replace("KEY ((CAST(tags AS UNSIGNED ARRAY)))", "KEY (id)"), LOG[:-10], *["mariadb-10.11"] * 2
+        tmp_path,
+        DUMP.replace("KEY ((CAST(tags AS UNSIGNED ARRAY)))", "KEY (id)"),
+        [text for text in LOG if text != SLOW],
+        *["mariadb-10.11"] * 2,
     )
     assert same.check.findings == [] and same.status(DIFFERENT["stored value beside a UUID"]) == "ok"

@@ -24,6 +24,7 @@ TABLES = [
 RESERVED = f"SELECT manual FROM people WHERE name = '{SECRET}'"
 SYNTAX = "SELECT p.id FROM people p, LATERAL (SELECT p.team + 1 AS next) t WHERE t.next = 2"
 COLLATION = "SELECT id FROM people WHERE street = 'strasse'"
+JSON_TYPE = "SELECT notes FROM people WHERE id = 1"
 PLAN = "SELECT kind, taken FROM readings WHERE taken = 777"
 BEYOND = [
     "SET GLOBAL max_connect_errors = 77",
@@ -39,7 +40,7 @@ HARMLESS = [
     "SELECT id FROM people ORDER BY team DESC LIMIT 1",
     "SELECT SUM(score), AVG(team), 1 / 3 FROM people",
     "SELECT names FROM teams",
-    "SELECT notes FROM people WHERE id = 1",
+    "SELECT JSON_LENGTH(notes) FROM people WHERE id = 1",
     b"SELECT id FROM people\n  WHERE photo = _binary'\\0\xff\\''\n  -- # Time: not a head\n  AND 1",
     f"INSERT INTO people (name, street, seen) VALUES ('{SECRET};\n# User@Host: x', 'Way', NOW())",
     "UPDATE people SET team = 3 WHERE id = LAST_INSERT_ID()",
@@ -76,6 +77,6 @@ def create(endpoint):
 
 def use(endpoint):
     with endpoint.connect() as connection:
-        for statement in [*[RESERVED, SYNTAX, COLLATION, PLAN] * 20, *VARYING, *HARMLESS, *BEYOND]:
+        for statement in [*[RESERVED, SYNTAX, COLLATION, PLAN] * 20, JSON_TYPE, *VARYING, *HARMLESS, *BEYOND]:
             with suppress(pymysql.MySQLError):
                 sql.query(connection, statement)

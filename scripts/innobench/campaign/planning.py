@@ -34,6 +34,8 @@ def make_plan(
 def _without_cells(plan: Plan) -> Plan:
     if others := [name for name, workload in plan.workloads.items() if not workload.log]:
         raise InputError(f"check_only is for query logs, and {others[0]} is none", "Remove one of the two.")
+    if plan.shard:
+        raise InputError("a check has no cells to share among shards", "Run it without --shard.")
     return replace(plan, cells=[], untimed=[cell for cell in plan.cells if cell.repeat == 1])
 
 

@@ -27,7 +27,11 @@ def first_contender(
     with holding_roots() as roots, closing(LocalHost(catalogue, HostOptions(data_dir=data_dir), say)) as host:
         isolation = host.isolations.settle(plan.isolations, say)
         plan, builds = build_engines(plan, catalogue, roots, say)
-        cells = [cell for cell in plan.cells if (cell.contender, cell.workload) == (plan.entered[0].id, workload)]
+        cells = [
+            cell
+            for cell in (*plan.cells, *plan.untimed)
+            if (cell.contender, cell.workload) == (plan.entered[0].id, workload)
+        ]
         yield host, make_ready(plan, builds, isolation).server_spec(max(cells, key=lambda cell: cell.buffer_pool_bytes))
 
 

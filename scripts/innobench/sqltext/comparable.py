@@ -37,7 +37,7 @@ class Ordering(NamedTuple):
     """What a statement says about the order of its rows.
 
     end       where its own ORDER BY list ends, if it has one
-    grouped   it has GROUP BY and no ORDER BY, which MariaDB and MySQL before 8.0 sort by
+    grouped   its order is that of a GROUP BY, its own or that of a subquery which it reads from
     inner     it has neither, but reads from a subquery that has ORDER BY
     limited   it has LIMIT
     collects  it gathers rows into one value in no stated order, as GROUP_CONCAT does
@@ -67,22 +67,24 @@ def varies(query: str) -> str:
     return next(("a server variable" if found[0] == "@@" else f"{found[0].upper()}()" for found in calls), "")
 
 
-def ordering(text: bytes) -> Ordering:
+def ordering(text: bytes, *, sorts_groups: bool = False) -> Ordering:
+    """MariaDB, and MySQL before 8.0, sort by GROUP BY where there is no ORDER BY."""
     found = words(text)
     texts = ["", *(word.text for word in found), ""]
     # For each open parenthesis, the word before it and the clauses in it.
     levels: list[set[str]] = [set()]
-    end, inner, collects, loose = None, False, False, False
+    end, collects, loose, inner = None, False, False, set[str]()
+    sorting = {"order", "group"} if sorts_groups else {"order"}
     for previous, word, following in zip(texts, found, texts[2:], strict=False):
         pair = f"{word.text} {following}"
         loose |= bool(_DEPENDS_ON_ORDER.match(pair))
         if word.text == "(":
-            levels.append({previous} & {"from", *_COLLECTS})
+            levels.append({previous} & {"from", "exists", *_COLLECTS})
         elif word.text == ")":
             clauses = levels.pop() if len(levels) > 1 else set()
-            inner |= {"from", "order"} <= clauses and len(levels) == 1
+            inner |= clauses & sorting if "from" in clauses and len(levels) == 1 else set()
             collects |= "order" not in clauses and bool(clauses & _COLLECTS)
-            loose |= "order" not in clauses and bool(clauses & _LIMITS)
+            loose |= not clauses & {"exists", *sorting} and bool(clauses & _LIMITS)
         elif previous != "." and _CLAUSE.match(pair):
             levels[-1].add(word.text)
             if len(levels) == 1 and word.text == "order":
@@ -92,8 +94,9 @@ def ordering(text: bytes) -> Ordering:
     if end is not None and [word.text for word in found if word.start < end][-3:] == ["order", "by", "null"]:
         end = None
     unsorted = not levels[0] & {"order", "union"}
-    grouped = unsorted and "group" in levels[0]
-    return Ordering(end, grouped, inner and unsorted and not grouped, bool(levels[0] & _LIMITS), collects, loose)
+    source = inner if "group" not in levels[0] else sorting & {"group"}
+    grouped, from_inner = unsorted and source == {"group"}, unsorted and "order" in source
+    return Ordering(end, grouped, from_inner, bool(levels[0] & _LIMITS), collects, loose)
 
 
 def limit_start(text: bytes) -> int:
@@ -144,7 +147,7 @@ def varying_targets(text: bytes, columns: Sequence[str]) -> set[str] | None:
     targets: list[tuple[str, list[Word]]] = []
     start = next((place for place, word in enumerate(texts) if word in ("values", "value", "select", "set")), 0)
     if texts[start] == "set":
-        for item in _items(found, start + 1, ("where", "order", "limit", "on")):
+        for item in filter(None, _items(found, start + 1, ("where", "order", "limit", "on"))):
             sign = next((place for place, word in enumerate(item) if word.text == "="), 0)
             targets.append((unquoted(item[sign - 1].written), item[sign:]))
     elif start:

@@ -18,12 +18,15 @@ from innobench.jobs.upgrade.check.traits import Traits, user_variables
 from innobench.jobs.upgrade.findings.model import Finding
 from innobench.load.logs.units import ELSEWHERE, Logged, QueryLog, Unit, units
 from innobench.sqltext.beyond import beyond_data
+from innobench.sqltext.comparable import topic
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.schemas import is_system
+from innobench.sqltext.tables import objects
 
 _MOST_OPEN = 300
 _MOST_SETTINGS = 50
 _PREPARES = re.compile(r"(?:prepare|execute|(?:deallocate|drop) prepare) ")
+_RELEASE = re.compile(rb"(?i)(?:\s+no)?\s+release\s*$")
 _PING = re.compile(r"(?:select|do) (?:[^(]*|\w+\(\)(?: as \S+)?)$")
 
 
@@ -37,15 +40,23 @@ class _Connection:
     unprepared: dict[str, Finding] = field(default_factory=dict)
 
 
-def _is_data(traits: Traits, logged: Logged) -> bool:
-    """Whether it is evidence on the user's data, or would be if it could be compared."""
+def _names_data(query: str) -> bool:
+    return bool(objects(query, "table", "view", "procedure")) and topic(query) == "data"
+
+
+def _is_data(traits: Traits, logged: Logged, *, skipped: bool, has_tables: bool) -> bool:
+    """Whether it is evidence on the user's data, or would be if it could be compared.
+
+    An expression alone is none, unless the log `has_tables` in no statement at all.
+    """
     if traits.topic != "data" or traits.kind not in ("read", "write", "definition") or _PREPARES.match(traits.query):
         return traits.query.startswith("execute ")
-    if logged.skipped == ELSEWHERE:
-        return bool(traits.names) and not is_system(logged.entry.database)
-    if logged.skipped:
+    if skipped and logged.skipped != ELSEWHERE:
         return bool(traits.reach.tables) and not traits.query.startswith(("grant ", "revoke ", "flush "))
-    return bool(traits.names) and (" from " in traits.query or not _PING.match(traits.query))
+    if skipped and is_system(logged.entry.database):
+        return False
+    is_expression = not (has_tables or _PING.match(traits.query))
+    return bool(traits.names_tables or traits.reach.programs) or is_expression
 
 
 class LogCheck:
@@ -58,6 +69,7 @@ class LogCheck:
         self._connections: dict[int, _Connection] = {}
         self._open: OrderedDict[int, _Connection] = OrderedDict()
         self._reached: set[Traits] = set()
+        self._has_tables = any(map(_names_data, log.summary.classes))
         self.done = 0
 
     @property
@@ -97,6 +109,8 @@ class LogCheck:
             self._open[number] = connection
             for step in connection.settings.values():
                 self._lockstep.run(connection.session, step)
+            if connection.settings:
+                connection.session.stay_open()
         self._open.move_to_end(number)
         return connection, connection.session
 
@@ -126,7 +140,10 @@ class LogCheck:
         )
         if not logged.skipped and not _PREPARES.match(traits.query):
             probes = traits.kind in ("read", "write") and traits.topic == "data" and not traits.follows
+            step = step._replace(text=_RELEASE.sub(b"", step.text)) if traits.kind in ("commit", "rollback") else step
             outcome = lockstep.run(session, step, with_plans=probes and tally.wants_plans(entry.seconds))
+            if traits.kind == "session" and "timeout" in traits.query:
+                session.stay_open()
             if traits.kind == "session" and len(connection.settings) < _MOST_SETTINGS:
                 connection.settings.pop(traits.query, None)
                 connection.settings[traits.query] = step
@@ -137,9 +154,7 @@ class LogCheck:
             outcome = lockstep.only_prepare(session, step._replace(database=database), logged.skipped)
         if traits.topic != "data" and traits.kind == "read" and not outcome.uncompared:
             outcome.uncompared = "it asks about the server"
-        is_data = traits.kind != "session" and _is_data(
-            traits, logged._replace(skipped=logged.skipped * outcome.skipped)
-        )
+        is_data = _is_data(traits, logged, skipped=outcome.skipped, has_tables=self._has_tables)
         tally.add(outcome, is_data=is_data)
         for finding in {(found.kind, found.cause): found for found in outcome.findings}.values():
             self._ledger.add(finding, logged.of.id)

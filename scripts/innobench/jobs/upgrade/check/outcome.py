@@ -16,6 +16,9 @@ from innobench.sqltext.fingerprint import class_id
 
 FAILS_ON_CURRENT = "it fails on the current engine too"
 BY_CHANCE = "its answer depends on an order that it does not ask for"
+UNASKED_ORDER = Cause(
+    "order not asked for", "If the application relies on that order, add an ORDER BY that ends with a unique key."
+)
 _FIRST_ROWS = 5
 _SEE_BOTH = (
     "`innobench report --literals` shows both answers. Change the statement until they agree, or make sure that the"
@@ -87,6 +90,12 @@ def _other_collation(step: Step, pair: Pair) -> Cause:
                     " Give the column a collation that both engines have, with ALTER TABLE ... MODIFY ... COLLATE.",
                 )
     return Cause("", "")
+
+
+def known_to_differ(step: Step, pair: Pair) -> bool:
+    """Whether it uses something that the two engines compute in different ways. Then chance is no excuse."""
+    engines = pair.current.contender.engine, pair.candidate.contender.engine
+    return bool(causes.of_difference(step.traits.code, (), *engines).name)
 
 
 def cause_of_values(step: Step, pair: Pair, types: Sequence[str] = ()) -> Cause:

@@ -41,6 +41,11 @@ class Side:
     def label(self) -> str:
         return self.contender.label
 
+    @property
+    def sorts_groups(self) -> bool:
+        """Whether GROUP BY sorts its result."""
+        return self.contender.engine.family == "mariadb" or self.contender.engine.release < (8,)
+
 
 class Pair(NamedTuple):
     current: Side

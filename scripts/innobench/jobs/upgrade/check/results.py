@@ -2,9 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from innobench.jobs.upgrade.check import columns as labels
-from innobench.jobs.upgrade.check.outcome import BY_CHANCE, Outcome, cause_of_values, finding, first_rows
+from innobench.jobs.upgrade.check.outcome import (
+    BY_CHANCE,
+    UNASKED_ORDER,
+    Outcome,
+    cause_of_values,
+    finding,
+    first_rows,
+    known_to_differ,
+)
 from innobench.jobs.upgrade.check.pair import Pair, Side
 from innobench.jobs.upgrade.check.session import Session, Step
 from innobench.jobs.upgrade.check.values import GATHERED, NUMBERS, Column, Row, ignoring, same_rows, unlike
@@ -20,9 +29,6 @@ _ESTIMATES = re.compile(
     re.IGNORECASE,
 )
 _SETTINGS = re.compile(r"show (?:\w+ )?(?:variables|status)\b")
-_UNASKED = Cause(
-    "order not asked for", "If the application relies on that order, add an ORDER BY that ends with a unique key."
-)
 _GROUPS = Cause("GROUP BY does not sort", "This engine does not sort by GROUP BY. Add ORDER BY with the same columns.")
 _INNER = Cause("inner order", "The order of a view or a subquery is not kept here. Add ORDER BY to the outer query.")
 _DESCRIBED = Cause(
@@ -32,23 +38,20 @@ _NO_SETTING = "Ask for the name that this engine has. SHOW VARIABLES and SHOW ST
 _WHOLE = 20_000
 
 
-def _sorts_groups(side: Side) -> bool:
-    engine = side.contender.engine
-    return engine.family == "mariadb" or engine.release < (8,)
-
-
-def _ordering(step: Step) -> Ordering:
+def _ordering(step: Step, current: Side) -> Ordering:
     """With what its views and routines add. A procedure's results are those of its body."""
-    own = ordering(step.inner or step.text)
+    read = partial(ordering, sorts_groups=current.sorts_groups)
+    own = read(step.inner or step.text)
     called = [program for program in step.traits.reach.programs if program.kind != "trigger"]
-    parts = [(program.kind, ordering(program.definition)) for program in called]
+    parts = [(program.kind, read(program.definition)) for program in called]
     sources = [part for kind, part in parts if kind != "function"]
     is_open = own.end is None and not own.grouped
     return own._replace(
         grouped=own.grouped or (is_open and any(part.grouped for part in sources)),
         inner=own.inner or (is_open and any(part.end is not None for part in sources)),
         collects=own.collects or any(part.collects for _, part in parts),
-        loose=own.loose or any(part.loose or (part.limited and part.end is None) for _, part in parts),
+        loose=own.loose
+        or any(part.loose or (part.limited and part.end is None and not part.grouped) for _, part in parts),
     )
 
 
@@ -127,39 +130,40 @@ class _Comparison:
         elif traits.follows and self.session.disturbed:
             self.outcome.uncompared = "it asks about a statement that did not answer alike"
         else:
-            self._judge_order(_ordering(self.step))
+            self._judge_order(_ordering(self.step, self.pair.current))
 
     def _judge_order(self, order: Ordering) -> None:
         if order.collects:
             texts = ("text", "json", "binary")
             gathered = [column._replace(type=GATHERED) if column.type in texts else column for column in self.columns]
             if self._same_in_any_order(gathered) and not self._same_in_any_order(self.columns):
-                self._report(_UNASKED, "It gathers the same values in another order.", blocks=False)
+                self._report(UNASKED_ORDER, "It gathers the same values in another order.", blocks=False)
                 return
         reordered = self._same_in_any_order(self.columns)
         picked = order.limited and self.ours.count == self.theirs.count
         said = "It returns the same rows in another order." if reordered else "Its LIMIT picks other rows."
-        if not (reordered or picked or order.loose):
+        is_loose = order.loose and not reordered and not known_to_differ(self.step, self.pair)
+        if not (reordered or picked or is_loose):
             self._other_values()
-        elif order.grouped and _sorts_groups(self.pair.current) and (reordered or picked):
-            if _sorts_groups(self.pair.candidate):
+        elif order.grouped and (reordered or picked):
+            if self.pair.candidate.sorts_groups:
                 self._misordered(said, reordered=reordered)
             else:
                 self._report(_GROUPS, said)
-        elif order.loose and not reordered:
+        elif is_loose:
             self._by_chance("It picks or numbers rows by an order that it does not fully state, and gives others.")
         elif order.end is not None:
             ties = self._only_ties_differ(order.end)
             if ties is None:
                 self._by_chance(f"{said} They may tie in its ORDER BY.")
             elif ties:
-                self._report(_UNASKED, f"{said} They tie in its ORDER BY.", blocks=False)
+                self._report(UNASKED_ORDER, f"{said} They tie in its ORDER BY.", blocks=False)
             else:
                 self._misordered(said, reordered=reordered)
         elif order.inner:
             self._report(_INNER, said)
         elif reordered:
-            self._report(_UNASKED, said, blocks=False)
+            self._report(UNASKED_ORDER, said, blocks=False)
         elif self._whole_answer_differs():
             self._other_values()
         else:
@@ -186,7 +190,7 @@ class _Comparison:
             self._other_values()
 
     def _by_chance(self, said: str) -> None:
-        self._report(_UNASKED, said, blocks=False)
+        self._report(UNASKED_ORDER, said, blocks=False)
         self.outcome.uncompared = BY_CHANCE
 
 

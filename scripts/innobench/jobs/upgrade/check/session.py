@@ -18,6 +18,7 @@ LEAST_PATIENCE = 60
 PATIENCE_FACTOR = 20
 _LAST_CLOCK = 2**31 - 2
 _SECONDS_TO_STOP = 120
+_NO_TIMEOUTS = b"SET wait_timeout = DEFAULT, net_read_timeout = DEFAULT, net_write_timeout = DEFAULT"
 # What a log may have set, and innobench's own statements cannot work with.
 _PLAIN = {
     "sql_mode": "'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
@@ -113,6 +114,10 @@ class Session:
     def close(self) -> None:
         for wire in self.wires:
             wire.close()
+
+    def stay_open(self) -> None:
+        """Whatever the log has set. Here a connection waits for all others, and for the other server."""
+        self.wires.run(_NO_TIMEOUTS)
 
     def use(self, database: str) -> None:
         if database != self._database:

@@ -8,6 +8,7 @@ from innobench.privacy.statements import without_accounts_or_hints, words_of
 from innobench.sqltext.comparable import Topic, topic, varies
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.kinds import StatementKind, kind_of
+from innobench.sqltext.tables import objects
 from innobench.sqltext.tokens import words
 
 _ASSIGNS = re.compile(r"(?:set|call|execute|get) |.*(?:\binto @|:=)", re.DOTALL)
@@ -35,6 +36,7 @@ class Traits:
     topic: Topic
     reach: Reach
     names: frozenset[str]
+    names_tables: bool
     varies: str
     hidden: str
     calls_a_writer: bool
@@ -97,6 +99,7 @@ def traits_of(query: str, database: str, schema: Schema) -> Traits:
         topic=about,
         reach=reach,
         names=frozenset((*named(query, database), *reach.names, *inner)),
+        names_tables=bool(objects(query, "table", "view", "procedure")),
         varies=varies(query),
         hidden=varies(bodies) or ("the server's own tables" if bodies and topic(f"do {bodies}") != "data" else ""),
         calls_a_writer=has_function and kind != "definition" and bool(_WRITES.search(called)),

@@ -14,7 +14,7 @@ from innobench.sqltext.kinds import is_program
 from innobench.sqltext.tables import names
 from innobench.sqltext.tokens import words
 
-RESET = b"@innobench_rows = _binary '', @innobench_count = 0, @innobench_sum = 0"
+RESET = b"@innobench_rows = _binary ' ', @innobench_count = 0, @innobench_sum = 0"
 _READ = b"""
 SELECT CAST(@innobench_rows AS BINARY), CAST(@innobench_count AS SIGNED), CAST(@innobench_sum AS SIGNED) LIMIT 1"""
 _PREFIX = "innobench_watch_"
@@ -33,12 +33,16 @@ WHERE delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET 
 
 
 class Changes(NamedTuple):
-    """The keys of the rows that either server has changed. They are not all there unless it `is_whole`."""
+    """The keys of the rows that either server has changed. They are not all there unless it `is_whole`.
+
+    With `same_rows`, both have updated or deleted the same ones.
+    """
 
     keys: dict[str, set[bytes]]
     inserts: bool
     deletes: bool
     is_whole: bool
+    same_rows: bool
 
 
 def _noted(reply: Reply) -> tuple[list[bytes], int, bytes | None]:
@@ -108,7 +112,10 @@ class Watch:
         for number, old, new, _ in entries:
             keys.setdefault(self._by_number[number], set()).update({old, new} - {_NO_ROW})
         inserts = any(old == _NO_ROW for _, old, _, _ in entries)
-        return Changes(keys, inserts, any(old not in (_NO_ROW, new) for _, old, new, _ in entries), is_whole)
+        deletes = any(old not in (_NO_ROW, new) for _, old, new, _ in entries)
+        met = [{tuple(entry.split(b":")[:2]) for entry in side[0]} for side in (ours, theirs)]
+        same_rows = met[0] == met[1] and any(old != _NO_ROW for _, old in met[0])
+        return Changes(keys, inserts, deletes, is_whole, same_rows)
 
     def cascades(self, tables: Iterable[str]) -> set[str]:
         """The tables that foreign keys change along with these. No trigger fires for that."""

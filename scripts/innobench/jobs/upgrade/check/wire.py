@@ -133,6 +133,7 @@ class Wire:
                 reply.results.append(result)
                 packet = self._rows(result)
             if packet[0] == 0xFF:
+                self.in_transaction = True  # An error does not tell, and may have left locks.
                 return _failed(reply, packet)
             if packet[0] == 0xFE:
                 reply.warnings, status = _STATUS(packet, 1)

@@ -21,12 +21,12 @@ _SCAN_SECONDS = 60
 # What a function that varies can end up in, where the statement does not show the column.
 _VARYING_TYPES = {"SYSDATE()": ("datetime", "time", "text", "integer"), "RAND()": None, "a server variable": None}
 # As text, with or without its dashes, or as 16 bytes.
-_UUID = re.compile(rb"(?is)[\da-f]{8}-?[\da-f]{4}-?[147][\da-f]{3}-?[\da-f]{4}-?[\da-f]{12}|\A(?=.*[\x80-\xff]).{16}\Z")
+_UUID = re.compile(rb"(?is)(?:[\da-f]{4}-?){3}[147](?:[\da-f]-?){19}|\A(?=.*[\x80-\xff]).{16}\Z")
 _USUAL_VARYING_TYPES = ("text", "binary", "integer")
 
 
 class _Varying(NamedTuple):
-    """The places of the columns that need not be alike: those that surely are drawn by chance, and those that may be."""
+    """The places of the columns that need not be alike, since their values are surely or perhaps drawn by chance."""
 
     surely: set[int]
     perhaps: set[int]

@@ -1,9 +1,10 @@
-"""Which differences between two engines' answers are findings."""
+"""Which differences are findings, in the answers that earlier releases stored."""
 
 import pytest
 
+from innobench.jobs.upgrade.older.migration import migrated
 from innobench.jobs.upgrade.older.outcomes import left_out, outcomes
-from innobench.jobs.upgrade.older.query_check import Answer, CheckedClass, PlanStep, QueryCheck
+from innobench.jobs.upgrade.older.query_check import Answer, CheckedClass, QueryCheck
 from innobench.jobs.upgrade.older.remedies import remedy
 
 SAME = {"number": 1, "text": "", "rows": 2, "ordered": "ab", "unordered": "{ab}"}
@@ -53,12 +54,11 @@ def test_what_fails_on_both_is_no_finding_and_what_fails_anywhere_is_not_timed()
     assert left_out(checks, "old") == {"1": "it fails on other"}
 
 
-def test_a_plan_is_worse_only_if_it_changed_and_reads_many_more_rows():
-    by_key, scan = ([PlanStep(table="t", access=access, rows=access)] for access in ("ref", "ALL"))
-    before = {"plan": by_key, "rows_examined": 10}
-    assert outcome({"plan": scan, "rows_examined": 9000}, before).changed_plan.plan_is_worse
-    assert not outcome({"plan": scan, "rows_examined": 30}, before).changed_plan.plan_is_worse
-    assert not outcome({"plan": by_key, "rows_examined": 9000}, before).changed_plan
+def test_stored_answers_become_findings_and_count_only_the_calls_that_were_tried():
+    answers = {"old": check(), "new": check(**OTHER_ROWS), "same": check()}
+    checks = migrated(answers, "old", {name: name for name in answers})
+    assert [finding.subjects for finding in checks["new"].findings] == [["select a from t"]]
+    assert not checks["same"].findings and checks["same"].queries[0].compared == 1
 
 
 def test_only_a_warning_that_the_baseline_lacks_is_new():
