@@ -110,6 +110,7 @@ def test_what_a_candidate_cannot_load_or_run_is_a_finding_and_the_rest_is_timed(
     sweep = "--engines", "mariadb-10.11", "--sweep", "io_capacity=200,300", "--isolation", ISOLATION
     innobench("run", "move/suite.toml", *sweep, *size, "--out", "tuned", cwd=tmp_path)
     assert [row["status"] for row in export(tmp_path / "tuned")] == ["ok", "ok"]
+    assert {"READ-COMMITTED" in path.read_text() for path in tmp_path.glob("tuned/starts/*/my.cnf")} == {True}
 
 
 def test_a_log_that_does_not_fit_the_dump_gives_no_answer_and_no_timing(tmp_path):
@@ -119,8 +120,13 @@ def test_a_log_that_does_not_fit_the_dump_gives_no_answer_and_no_timing(tmp_path
     done = innobench("upgrade", *inputs, "--queries", log, "--size", "smoke", "--out", "wrong", cwd=tmp_path, expect=3)
     assert "Unknown, since only 0% of the calls were compared" in " ".join(done.stdout.split())
     assert "TPS" not in done.stdout and "unknown, since only 0%" in (tmp_path / "wrong/report.html").read_text()
-    alone = " ".join(innobench("upgrade", *inputs, "--out", "alone", cwd=tmp_path).stdout.split())
+    alone = " ".join(innobench("upgrade", *inputs, "--budget", "5m", "--out", "alone", cwd=tmp_path).stdout.split())
     assert "No obstacle found in the dump, but no queries were given" in alone and not export(tmp_path / "alone")
+    for command in ("compare", "reproduce"):
+        assert "nothing was timed" in innobench(command, tmp_path / "alone", expect=2).stderr
+    for check in tmp_path.glob("alone/starts/*/check*.json"):
+        check.unlink()
+    assert "has not been checked" in innobench("export", tmp_path / "alone", "--table", "findings").stderr
 
 
 def test_a_statement_that_loses_the_candidate_is_a_finding_and_the_rest_is_still_compared(tmp_path):

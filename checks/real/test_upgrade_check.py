@@ -28,15 +28,29 @@ CREATE TABLE many (id INT PRIMARY KEY, moment DATETIME);
 INSERT INTO many WITH digit AS (SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5
     UNION SELECT 6) SELECT a.n * 343 + b.n * 49 + c.n * 7 + d.n, NULL FROM digit a, digit b, digit c, digit d;
 CREATE TABLE tagged (id INT PRIMARY KEY, tags JSON, KEY ((CAST(tags AS UNSIGNED ARRAY))));
+CREATE TABLE tag (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES tagged (id) ON DELETE CASCADE);
+SET foreign_key_checks = 0; CREATE TABLE label (id INT, FOREIGN KEY (id) REFERENCES tagged (id));
+CREATE TABLE coded (id INT PRIMARY KEY, code VARCHAR(36) DEFAULT (UUID()) UNIQUE, part INT,
+    head VARCHAR(8) AS (LEFT(code, 8)));
+CREATE TABLE uses (code VARCHAR(36), FOREIGN KEY (code) REFERENCES coded (code) ON UPDATE CASCADE);
+CREATE TABLE gone (id INT PRIMARY KEY, twice INT AS (id * 2)); CREATE VIEW former AS SELECT id FROM gone;
 CREATE TABLE derived (id INT PRIMARY KEY, code VARCHAR(9), swapped VARCHAR(20) AS (REGEXP_REPLACE(code, '(.)', '$1')));
 INSERT INTO derived (id, code) VALUES (1, 'x');
+CREATE TABLE timed (id INT PRIMARY KEY, fine DATETIME(6), rough DATETIME, k INT, seen DATETIME);
+INSERT INTO timed (id, fine) VALUES (1, '2024-01-31 23:59:59.7'), (2, '2024-03-01');
+CREATE TRIGGER guarded BEFORE INSERT ON timed FOR EACH ROW SET NEW.k = @@foreign_key_checks, NEW.seen = SYSDATE();
+CREATE VIEW tokens AS SELECT CAST(fine AS DATETIME) AS rough, UUID() AS token FROM timed;
 CREATE TABLE grown (id INT PRIMARY KEY, a INT); INSERT INTO grown VALUES (1, 1);
 DELIMITER ;;
 CREATE PROCEDURE tally(OUT total INT) SELECT COUNT(*) INTO total FROM item WHERE JSON_EXTRACT(doc, '$.n') = '1';;
+CREATE FUNCTION rounded(wanted INT) RETURNS DATETIME READS SQL DATA
+    RETURN (SELECT fine FROM timed WHERE id = wanted LIMIT 1);;
+CREATE PROCEDURE gives_up() BEGIN UPDATE timed SET rough = fine; SIGNAL SQLSTATE '45000'; END;;
 CREATE FUNCTION never_called(code VARCHAR(9)) RETURNS VARCHAR(40) DETERMINISTIC
     RETURN REGEXP_REPLACE(CONCAT(code, 'a'), '(a)', '$1$1');;
 """
 LATE = "'2024-01-31 23:59:59.7'"
+ROUGH = "CAST(fine AS DATETIME)"
 DIFFERENT = {
     "stored value": f"INSERT INTO paid (moment, note) VALUES ({LATE}, 'first')",
     "stored value beside a UUID": f"INSERT INTO paid (moment, token) VALUES ({LATE}, UUID())",
@@ -47,6 +61,17 @@ DIFFERENT = {
     "stored value through a view": f"UPDATE payments SET moment = {LATE} WHERE id = 3",
     "value beside EXISTS": "SELECT JSON_EXTRACT(doc, '$.n') = '1' AS hit, EXISTS(SELECT 1 FROM paid LIMIT 1) FROM item",
     "value beside a UUID": "SELECT UUID() AS token, REGEXP_REPLACE(name, '(A)', '$1') AS code FROM item WHERE id = 1",
+    "write beside a LIMIT": "UPDATE timed SET rough = fine, k = (SELECT id FROM item WHERE id = 1 LIMIT 1)",
+    "variable under LIMIT": f"SELECT {ROUGH} INTO @rough FROM timed WHERE id = 1 LIMIT 1",
+    "value beside a window": f"SELECT id, {ROUGH}, ROW_NUMBER() OVER (ORDER BY id) FROM timed",
+    "count under LIMIT": f"SELECT COUNT(*) FROM (SELECT 1 FROM timed WHERE {ROUGH} >= '2024-02-01' LIMIT 99) AS q",
+    "function with a LIMIT": "SELECT rounded(1)",
+    "trigger that reads the clock and a setting": f"INSERT INTO timed (id, rough) VALUES (3, {LATE})",
+    "view with a UUID": "SELECT rough FROM tokens",
+    "variable beside a UUID": f"SET @day = CAST({LATE} AS DATETIME), @token = UUID()",
+    "rows in random order": f"SELECT id FROM timed WHERE {ROUGH} >= '2024-02-01' ORDER BY RAND() LIMIT 9",
+    "rows that an error leaves": "CALL gives_up()",
+    "foreign key of a new table": "CREATE TABLE refers (id INT REFERENCES item (id))",
     "type": "SELECT doc FROM item WHERE id = 1",
     "OUT parameter": "CALL tally(@total)",
     "variable that is read": "SELECT @total",
@@ -59,6 +84,8 @@ FAILING = {
     "delete that cascades": "DELETE FROM parent WHERE REGEXP_LIKE(name, 'é')",
     "setting": "SET sql_mode = 'TIME_TRUNCATE_FRACTIONAL,ANSI_QUOTES', @kept = 'Ünï'",
     "reserved word": "SELECT name AS offset, REGEXP_REPLACE(name, '(A)', '$1') AS code FROM item WHERE id = 1",
+    "must not write a file": "SELECT UUID_TO_BIN(name) FROM item INTO OUTFILE 'names' FIELDS TERMINATED BY ','",
+    "zone": "SET time_zone = '+14:00'",
     "must not run": "SET PERSIST max_connections = 9",
     "server's own table": "SELECT Password_reuse_time FROM mysql.user",
     "over the packet size": f"SELECT id FROM item WHERE name = '{'x' * 17 * 2**20}' AND price > 0",
@@ -76,11 +103,22 @@ ALIKE = {
     "clock and chance": "INSERT INTO paid SET moment = NOW(), note = CONCAT(NOW(6), FLOOR(RAND() * 999))",
     "UUID": "INSERT INTO paid (token, note) SELECT UUID(), name FROM item ORDER BY id",
     "UUID from a trigger": "INSERT INTO drawn (id, name) VALUES ('', 'x')",
+    "UUID by default": "INSERT INTO coded (id) VALUES (1)",
+    "UUID that is referred to": "INSERT INTO uses SELECT code FROM coded",
+    "UUID that cascades": "UPDATE coded SET code = UUID(), part = CRC32(code) % 1000",
+    "after that cascade": "SELECT COUNT(*) FROM uses JOIN coded USING (code)",
+    "UUID beside a star": "SELECT item.name, drawn.*, CONCAT(UUID()) AS fresh FROM item, drawn ORDER BY item.id",
+    "setting that is saved": "SET @mode = @@sql_mode",
+    "setting that is put back": "SET sql_mode = @mode",
+    "view that is dropped": "DROP VIEW former",
+    "table that is dropped": "DROP TABLE gone",
     "sum of doubles": "SELECT SUM(price) / 7 AS part FROM item",
     "JSON by content": "SELECT CONCAT(JSON_OBJECT('b', 1.0, 'a', 2)) AS doc FROM item WHERE id = 1",
     "found rows": "SELECT FOUND_ROWS()",
 }
 ON_TAGGED = ["SELECT id FROM tagged", "INSERT INTO tagged VALUES (1, '[1]')", "DELETE FROM tagged WHERE id = 5"]
+ON_TAGGED += ["INSERT INTO tag VALUES (1)", "INSERT INTO label VALUES (1)"]
+AFTER_ZONE = f"UPDATE timed SET rough = {LATE} WHERE id = 2"
 RARE = "SELECT id FROM item WHERE JSON_EXTRACT(doc, '$.n') = '{}'"
 SLOW = "SELECT id FROM item WHERE id = 1 AND NOT SLEEP(0 /*M! + 600 */)"
 LOG = [
@@ -89,12 +127,14 @@ LOG = [
     *("CREATE TEMPORARY TABLE scratch (moment DATETIME)", f"INSERT INTO scratch VALUES ({LATE})"),
     *(text for name, text in DIFFERENT.items() if "rolled back" not in name and name != "stored value"),
     *(text for name, text in FAILING.items() if name not in ("write", "setting")),
+    *("SET time_zone = '+00:00'", AFTER_ZONE, "CREATE PROCEDURE made() SELECT IS_UUID(name) FROM item"),
     *("SET @id = 1", "EXECUTE lookup USING @id", "DEALLOCATE PREPARE lookup"),
     *(Sent(2, text.encode()) for text in (FAILING["setting"], ALIKE["after a setting"])),
     *(text for name, text in ALIKE.items() if name not in ("after a failed insert", "after a setting", "found rows")),
     *("SELECT SQL_CALC_FOUND_ROWS id FROM many ORDER BY id LIMIT 1", ALIKE["found rows"]),
     *(Sent(3, text) for text in (b"SET wait_timeout = 1", b"COMMIT RELEASE")),
     *ON_TAGGED,
+    *("CREATE TEMPORARY TABLE tokens_now SELECT CONCAT(UUID()) AS token", "SELECT token FROM tokens_now"),
     *(RARE.format(number) for number in (*range(2, 40), 1, *range(40, 60))),
     *[SLOW] * 9,
     "SELECT id FROM absent",
@@ -126,14 +166,32 @@ def test_no_difference_causes_another(moved, name):
 
 
 def test_nothing_else_is_an_obstacle(moved):
-    expected = [*DIFFERENT.values(), *FAILING.values(), *ON_TAGGED, RARE.format(1), SLOW, "EXECUTE lookup USING @id"]
+    expected = [
+        *DIFFERENT.values(),
+        *FAILING.values(),
+        *ON_TAGGED,
+        RARE.format(1),
+        SLOW,
+        "EXECUTE lookup USING @id",
+        AFTER_ZONE,
+    ]
     assert {name for found in moved.obstacles for name in found.calls} == {moved.query(text).id for text in expected}
+    assert any("function shop.never_called" in found.subjects for found in moved.obstacles)
     subjects = {subject for found in moved.obstacles for subject in found.subjects if found.kind != "statement"}
-    assert subjects - {"procedure shop.tally"} == {
+    assert subjects == {
         "table shop.tagged",
         "table shop.derived",
-        "function shop.never_called",
+        "procedure shop.made",
     }
+
+
+def test_a_made_up_call_joins_the_finding_of_the_logged_one(moved):
+    [finding] = moved.findings(DIFFERENT["OUT parameter"])
+    assert "procedure shop.tally" in finding.subjects
+
+
+def test_a_setting_that_is_put_right_hides_nothing_later(moved):
+    assert moved.status(AFTER_ZONE) == "different-result"
 
 
 def test_one_call_in_sixty_is_enough(moved):

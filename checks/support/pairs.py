@@ -24,7 +24,7 @@ def pair_on(folder, dump, *engines, **keys):
             plan = plan_for(engine, workload=log, dataset=dataset, **keys)
             [(name, workload)] = plan.workloads.items()
             host, spec = stack.enter_context(first_contender(plan, catalogue.load(), name, data_dir=None, say=print))
-            servers.append(stack.enter_context(closing(host.start(spec.changed(administrator=True)))))
+            servers.append(stack.enter_context(closing(host.start(spec.changed(for_a_check=True)))))
             contenders.append(spec.contender)
         yield stack.enter_context(paired(contenders, servers, workload.dataset.databases))
 

@@ -168,3 +168,8 @@ def test_a_deprecated_delimiter_is_named_without_its_date():
 def test_the_last_lines_of_an_error_log_quote_no_statement():
     log = "2026-01-01 [Warning] Unsafe. Statement: INSERT INTO t\nVALUES ('Zebedee')\n2026-01-01 [Note] Ready\n"
     assert telling_lines(log) == ["2026-01-01 [Warning] Unsafe. Statement: ?", "2026-01-01 [Note] Ready"]
+
+
+def test_a_value_in_the_label_that_a_view_gives_an_expression_is_hidden():
+    shown = without_accounts_or_hints("select f(?) as `f('Zebedee')`, a+? as `a+4111`, `price (net)`, `line 2` from t")
+    assert shown == "select f(?) as `?`, a+? as `?`, `price (net)`, `line 2` from t"

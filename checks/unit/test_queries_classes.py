@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.sqltext.beyond import beyond_data
-from innobench.sqltext.comparable import ordering, unordered_objects, varies
+from innobench.sqltext.comparable import varies
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.kinds import kind_of
 
@@ -93,24 +93,5 @@ def test_what_stays_within_the_data_is_run(text, kind):
     assert (kind_of(of(text)), beyond_data(of(text))) == (kind, "")
 
 
-@pytest.mark.parametrize(
-    ("text", "guarantee"),
-    [
-        ("SELECT a FROM t WHERE b = 'order by'", "rows"),
-        ("SELECT a FROM (SELECT a FROM t ORDER BY a LIMIT 2) u", "rows"),
-        ("SELECT a FROM t ORDER BY a LIMIT 2 FOR UPDATE", "ordered"),
-        ("SELECT a FROM t LIMIT 2", "count"),
-        ("SELECT GROUP_CONCAT(a) FROM t", "nothing"),
-    ],
-)
-def test_what_a_statement_guarantees_of_its_order(text, guarantee):
-    assert ordering(text.encode()).guarantee == guarantee
-
-
-def test_a_view_passes_its_lack_of_order_on():
-    views = {"Cast": "select group_concat(a) from t", "film": "select * from `cast`", "plain": "select film from t"}
-    assert unordered_objects(views.items()) == {"cast", "film"}
-
-
 def test_only_the_function_varies_and_not_a_column_of_that_name():
-    assert varies(of("SELECT NOW()")) and not varies(of("SELECT t.now, version, 'RAND()' FROM t"))
+    assert varies(of("SELECT UUID()")) and not varies(of("SELECT t.uuid, version, 'RAND()' FROM t"))

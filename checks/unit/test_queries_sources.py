@@ -193,6 +193,8 @@ def test_the_table_of_a_slow_log_keeps_its_connections(tmp_path):
     ]
     header = "start_time", "query_time", "db", "sql_text", "thread_id"
     assert read(tmp_path, as_csv([header, *rows, (*rows[0][:3], "Quit", 201)])) == READ
+    in_hex = [(*row[:3], f"0x{row[3].encode().hex().upper()}", row[4]) for row in rows]
+    assert read(tmp_path, as_csv([header, *in_hex])) == READ
 
 
 def test_a_file_of_statements_is_one_connection(tmp_path):

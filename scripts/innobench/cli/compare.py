@@ -65,6 +65,8 @@ def compare(
         judged = [*(judged or DEFAULT_METRICS), *further]
 
     campaigns = [open_campaign(path) for path in (directory, newer) if path]
+    if untimed := [campaign.given for campaign in campaigns if campaign.manifest.suite.check_only]:
+        raise InputError(f"nothing was timed in {untimed[0]}", "`innobench export --table findings` has what it found.")
     if newer is None and len(campaigns[0].contenders) < 2:
         raise InputError(
             f"{directory} has only one contender, so there is nothing to set it against",

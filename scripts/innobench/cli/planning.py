@@ -47,6 +47,8 @@ def _within_budget(options: SuiteOptions, chosen: Chosen, catalogue: Catalogue, 
     """The size stays as it is, since another one has other contenders and needs another host."""
     if (seconds := options.budget_seconds()) is None:
         return chosen
+    if chosen.suite.check_only:
+        return replace(chosen, advice="The budget has no effect, since nothing is timed.")
     given = budget.Budget(seconds, options.repeats is not None, options.duration is not None, shards)
     fitted = budget.fit(chosen, catalogue, given)
     if not chosen.small or seconds < _LONG_SECONDS:

@@ -36,8 +36,9 @@ class ServerSpec(Record):
     """All that it takes to start one contender's server at one tier.
 
     It has a `pinned` build, or the `login` to a server that already runs. It gets the dataset of its `workload`, on
-    which `other_workloads` run as well. With `administrator`, the client's password also opens an account that has
-    all rights. With `for_a_dump`, even an empty server is set up as one that holds a dump.
+    which `other_workloads` run as well. A server `for_a_check` has one clock for NOW() and SYSDATE(), and an
+    account with all rights, which the client's password opens too. With `for_a_dump`, even an empty server is set up
+    as one that holds a dump.
     """
 
     contender: Contender
@@ -52,7 +53,7 @@ class ServerSpec(Record):
     demand: settings.Demand
     profiling: bool = False
     count_instructions: bool = False
-    administrator: bool = False
+    for_a_check: bool = False
     for_a_dump: bool = False
 
     @property

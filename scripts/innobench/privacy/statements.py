@@ -24,6 +24,8 @@ _PRIVATE = re.compile(
     rf"|{_NAME}",
     re.DOTALL,
 )
+# A view names a column without an alias by its expression, values and all.
+_LABEL_WITH_VALUE = re.compile(r"""['"]|[(=<>+*,].*\d|\d.*[=<>+*]""")
 _GRANTED_ON = re.compile(
     rf"( on (?:table |function |procedure )?(?:{_NAME}|[\w$*]+)(?:\.(?:{_NAME}|[\w$*]+))?)(?= (?:to|from) )"
 )
@@ -69,7 +71,7 @@ def without_accounts_or_hints(fingerprint: str) -> str:
             return f"{HIDDEN} " if found[0].isdigit() else HIDDEN
         if found["definer"] or found["address"]:
             return f"{found['definer'] or ''}{HIDDEN}"
-        return found[0]
+        return f"`{HIDDEN}`" if _LABEL_WITH_VALUE.search(found[0]) else found[0]
 
     return _PRIVATE.sub(replacement, fingerprint)
 

@@ -146,11 +146,13 @@ class LocalHost(ServerHost):
             launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, self._cpus(), allocator)
             options = launcher.make_certificate() if settings.needs_certificate(spec.contender) else []
             options += profile.SERVER_OPTIONS if spec.profiling else []
+            options += ["--sysdate-is-now"] if spec.for_a_check else []
             # A port that the user has chosen serves only one server at a time.
             address = self._options.address.changed(port=0) if self._servers else self._options.address
             process = stack.enter_context(running(launcher, spec.config(), address, options))
             endpoint = process.admit_client(address, databases)
-            if spec.administrator:
+            snapshots.restore_counters(process, snapshot)
+            if spec.for_a_check:
                 process.admit_administrator(address, endpoint.password)
             seen = verification.observe(process, *databases).changed(
                 error_log=launcher.log,

@@ -116,7 +116,7 @@ class Mysqld(Session):
 
     def admit_administrator(self, address: Address, password: str) -> None:
         self.query(f"CREATE USER {ADMINISTRATOR}@%s IDENTIFIED BY %s", address.client, password)
-        self.query(f"GRANT ALL ON *.* TO {ADMINISTRATOR}@%s", address.client)
+        self.query(f"GRANT ALL ON *.* TO {ADMINISTRATOR}@%s WITH GRANT OPTION", address.client)
 
     def shut_down(self) -> None:
         """Stop cleanly, with nothing left to purge or merge, as a snapshot needs."""

@@ -128,6 +128,15 @@ def scratch_server(catalogue: Catalogue, storage: Storage, spec: ServerSpec) -> 
         yield server
 
 
+def restore_counters(server: Mysqld, snapshot: Snapshot) -> None:
+    """MySQL before 8.0 starts each AUTO_INCREMENT again after the highest value, and not where the dump had it."""
+    for database, table, value in snapshot.counters:
+        name = f"{sql.quote_name(database)}.{sql.quote_name(table)}"
+        with server.talking(), suppress(pymysql.DataError, pymysql.OperationalError):
+            sql.query(server.connection, "SET sql_mode = ''")
+            sql.query(server.connection, f"ALTER TABLE {name} AUTO_INCREMENT = {value}")
+
+
 def _shared_bytes(folder: Path) -> int:
     """Of the tablespace that holds the tables which have no file of their own."""
     return sum(file.stat().st_size for file in folder.glob("data/ibdata*"))

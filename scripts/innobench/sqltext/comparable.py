@@ -1,7 +1,7 @@
 """How much of a statement's answer SQL lays down, and so how much of it two engines must share."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from innobench.sqltext.schemas import is_system
@@ -10,11 +10,15 @@ from innobench.sqltext.tokens import Word, unquoted, words
 
 Topic = Literal["data", "schema", "server"]
 
-_CALLS = (
-    "rand|uuid|uuid_short|uuid_v4|uuid_v7|sys_guid|random_bytes|sysdate|connection_id|version|is_used_lock"
-    "|ps_current_thread_id|icu_version|encrypt"
+# These give another value at each call. SYSDATE() is not among them, since the servers of a check take it for NOW().
+_DRAWING = ("uuid", "uuid_short", "uuid_v4", "uuid_v7", "sys_guid", "random_bytes", "encrypt")
+DRAWN_ANEW = {f"{name.upper()}()" for name in _DRAWING}
+_CALLS = "|".join(
+    (*_DRAWING, "rand", "connection_id", "version", "is_used_lock", "ps_current_thread_id", "icu_version")
 )
 _VARYING = re.compile(rf"(?<![\w$.`])(?:{_CALLS})(?= ?\()|@@")
+_VARIABLE = re.compile(r"@@(?:(?:session|local|global)\.)?`?(\w+)`?")
+_RANDOM_ORDER = re.compile(r"\border by rand ?\(\??\)")
 # Each of these followed by a parenthesis is a table, and no function.
 _BEFORE_TABLE = re.compile(r"\b(?:into|table|insert|replace|references|ignore) $")
 _SHOWS_SCHEMA = re.compile(
@@ -61,10 +65,17 @@ def topic(query: str) -> Topic:
     return "server" if system or _SHOWS_SERVER.match(query) else "data"
 
 
-def varies(query: str) -> str:
-    """The function by which two servers give other answers even at one clock, if there is one."""
-    calls = (found for found in _VARYING.finditer(query) if not _BEFORE_TABLE.search(query, 0, found.start()))
-    return next(("a server variable" if found[0] == "@@" else f"{found[0].upper()}()" for found in calls), "")
+def varies(query: str, unlike: Collection[str] | None = None) -> str:
+    """What makes two servers give other answers even at one clock, if anything does. One of `DRAWN_ANEW` comes last.
+
+    With `unlike`, only those server variables count.
+    """
+    if unlike is not None:
+        query = _VARIABLE.sub(lambda found: found[0] if found[1] in unlike else "?", query)
+    query = _RANDOM_ORDER.sub("", query)
+    calls = (found[0] for found in _VARYING.finditer(query) if not _BEFORE_TABLE.search(query, 0, found.start()))
+    reasons = ("a server variable" if name == "@@" else f"{name.upper()}()" for name in calls)
+    return min(reasons, key=DRAWN_ANEW.__contains__, default="")
 
 
 def ordering(text: bytes, *, sorts_groups: bool = False) -> Ordering:
@@ -92,6 +103,8 @@ def ordering(text: bytes, *, sorts_groups: bool = False) -> Ordering:
             elif len(levels) == 1 and end == len(text):
                 end = word.start
     if end is not None and [word.text for word in found if word.start < end][-3:] == ["order", "by", "null"]:
+        end = None
+    if end is not None and _RANDOM_ORDER.search(" ".join(texts).replace("( ", "(").replace(" )", ")")):
         end = None
     unsorted = not levels[0] & {"order", "union"}
     source = inner if "group" not in levels[0] else sorting & {"group"}
@@ -163,4 +176,10 @@ def varying_targets(text: bytes, columns: Sequence[str]) -> set[str] | None:
         found = found[start:]
     if sum(_varying(item) for _, item in targets) != _varying(found):
         return None
-    return {name.lower() for name, item in targets if _varying(item)}
+    named = {name.lower() for name, item in targets if _varying(item)}
+    if any(name.lower() in named and not _varying(item) for name, item in targets):
+        return None
+    # An assignment sees those before it.
+    for name, item in targets:
+        named |= {name.lower()} if any(unquoted(word.written).lower() in named for word in item) else set()
+    return named

@@ -107,7 +107,13 @@ def _choose_contenders(document: Document, requests: list[str]) -> None:
             [entry for entry in listed if str(entry.get(key, "")).lower() == request.lower()]
             for key in ("label", "engine")
         )
-        chosen += next(filter(None, matches), [{"engine": request}])
+        # A series must not lose the my.cnf that was written for one of its releases.
+        of_series = [
+            entry
+            for entry in listed
+            if entry.get("my_cnf_file") and str(entry.get("engine")).startswith(f"{request.lower()}.")
+        ]
+        chosen += next(filter(None, (*matches, of_series)), [{"engine": request}])
     document["contenders"] = chosen
     if str(document.get("baseline", "")).lower() in _names(listed) - _names(chosen):
         del document["baseline"]

@@ -9,6 +9,7 @@ import pandas as pd
 from innobench.analysis import frames, raw
 from innobench.analysis.slo import frames as slo_frames
 from innobench.jobs.upgrade.findings import frame as query_frame
+from innobench.jobs.upgrade.findings.findings import unchecked
 from innobench.results.reader import Campaign
 from innobench.util.errors import InputError, nearest
 from innobench.util.progress import reporting
@@ -73,6 +74,7 @@ def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoic
     if name in ("queries", "findings"):
         if cell:
             raise InputError(f"the table of {name} sums up all cells", "Leave out --cell.")
+        campaign.problems.extend(unchecked(campaign))
         return [(query_frame.queries if name == "queries" else query_frame.findings)(campaign)]
     if name == "cells":
         keys = [key for key in campaign.keys if cell in (None, key.id)]

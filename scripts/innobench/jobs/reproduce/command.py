@@ -81,6 +81,11 @@ def reproduce(
     """Rebuild a campaign's environment, confirm that it is identical, run it again, and judge its ratios."""
     installed = store.installed_catalogue()
     original = open_original(directory)
+    if original.campaign.manifest.suite.check_only:
+        raise InputError(
+            f"nothing was timed in {directory}, so it has no ratios to reproduce",
+            "To check again, run `innobench upgrade --check-only` with the same dump, logs and engines.",
+        )
     require_inputs(original.campaign)
     allowed = original.campaign.manifest.margin if margin is None else parsed("--margin", parse_percent, margin)
     cells = part.choose(original.campaign, original.fixed_cells, workloads, tiers, threads, engines, repeats)

@@ -29,6 +29,7 @@ class Loaded(Record):
     """What a load left in a server. Only a dump has more than a fingerprint. Tables are named `database.table`.
 
     replaced_engines  the storage engine that the dump names, for each table that the server gave another
+    counters          AUTO_INCREMENT by database and table, if the server forgets it when it stops
     cut_off           whether the dump lacks its end
     server_version    of the server that the dump was made from, if it tells
     """
@@ -39,6 +40,7 @@ class Loaded(Record):
     collations: dict[str, str] = {}
     notes: list[str] = []
     replaced_engines: dict[str, str] = {}
+    counters: list[tuple[str, str, int]] = []
     parts: Parts = Parts()
     cut_off: bool = False
     server_version: str = ""

@@ -16,6 +16,10 @@ _TABLES = """
 SELECT table_schema, table_name, engine, table_collation, row_format FROM information_schema.tables
 WHERE table_schema = DATABASE() AND table_type NOT IN ('VIEW', 'SEQUENCE') ORDER BY table_name
 """
+_COUNTERS = """
+SELECT table_schema, table_name, auto_increment FROM information_schema.tables
+WHERE table_schema IN %s AND engine = 'InnoDB' AND auto_increment > 1
+"""
 _COLUMNS = """
 SELECT table_name, column_name, data_type, character_set_name FROM information_schema.columns
 WHERE table_schema = DATABASE() AND table_name IN (
@@ -104,7 +108,9 @@ def finish(databases: list[str], versioned: _Columns, engines: dict[str, str], c
     replaced = {table: engine for table, engine in named.items() if engine.lower() not in (*known, *_ENGINE_ALIASES)}
     for engine, alike in grouped(replaced, replaced.__getitem__).items():
         notes.append(f"The server lacks the storage engine {engine}, and uses another for {listing(alike, _NAMED)}.")
-    return Loaded(collations=collations, notes=notes, replaced_engines=replaced)
+    forgets = (5, 6) <= release_of(variables["version"]) < (8,)
+    counters = query(connection, _COUNTERS, databases) if forgets else []
+    return Loaded(collations=collations, notes=notes, replaced_engines=replaced, counters=counters)
 
 
 def _other_engines(tables: list[StoredTable]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from innobench.util.errors import InputError
 from innobench.util.units import GIB, MIB
 
 # Raise this when the same files load differently than before, so that no old snapshot is taken for a new one.
-LOADER = 3
+LOADER = 4
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,7 @@ class Dump(Dataset):
             notes=[*self._cut_off(), *requests.notes(), *found.notes],
             collations=found.collations,
             replaced_engines=found.replaced_engines,
+            counters=found.counters,
             parts=parts_of(makings),
             cut_off=any(making.cut_off for making in makings),
             server_version=next((making.server_version for making in makings if making.server_version), ""),

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from innobench.privacy.messages import server_message
 from innobench.privacy.statements import words_of
 from innobench.privacy.text import UserText
+from innobench.sqltext.tables import tables
 from innobench.util.errors import InputError
 from innobench.util.grouping import grouped
 from innobench.util.record import Record
@@ -97,6 +98,8 @@ class Refusals:
         if refused.code in _MISSING:
             error = refused.error.literal
             named = re.findall(r"'([^']+)'", error) or re.findall(r"(\S+) does not exist", error)
+            # Not every server names the table that a foreign key lacks.
+            named += [".".join(filter(None, pair)) for pair in tables(refused.definition)[1:]]
             names += [name if "." in name else f"{target.partition('.')[0]}.{name}" for name in named]
         return next((self._absent[name.lower()] for name in names if name.lower() in self._absent), None)
 

@@ -45,6 +45,9 @@ def rows_of(text: Text) -> Iterator[Row] | None:
 def value(row: Row, *columns: str) -> str:
     """That of the first column which the row has. It is empty for NULL."""
     found = next((row[column] for column in columns if column in row), None)
+    # In a terminal, the mysql client prints a BLOB such as sql_text in hex.
+    if columns[-1] == "sql_text" and re.fullmatch(r"0x(?:[0-9A-F]{2})+", str(found)):
+        return bytes.fromhex(str(found)[2:]).decode(errors="surrogateescape")
     return "" if found in (None, "NULL", r"\N") else str(found)
 
 

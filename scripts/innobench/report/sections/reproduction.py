@@ -69,6 +69,8 @@ def _checks(source: Source, name: str) -> Iterator[Block]:
     yield Code(f"innobench verify {name}{f' --digest {digest}' if digest else ''}\ninnobench audit {name}")
     if manifest.origin == "import":
         yield Text("These results were imported, so no pins exist to rebuild them from.")
+    elif manifest.suite.check_only:
+        yield Text("4. To check again, run `innobench upgrade --check-only` with the same dump, logs and engines.")
     elif not all(contender.can.rebuild for contender in manifest.contenders):
         yield Text("A server that is not pinned cannot be rebuilt, so this campaign cannot be reproduced.")
     else:

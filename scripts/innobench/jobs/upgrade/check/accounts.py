@@ -240,6 +240,11 @@ def check(pair: Pair, dataset: Dump, statements: Iterable[str]) -> Checked:
         for plugin in () if name.is_servers_own else plugins:
             users.setdefault(plugin if re.fullmatch(r"\w{1,64}", plugin, re.ASCII) else HIDDEN, []).append(name)
     _plugins(pair, users, checked)
+    if unnamed := [name for name, plugins in accounts.items() if not (plugins or name.is_servers_own)]:
+        checked.limits.append(
+            f"The dump names no plugin for {count(len(unnamed), 'account')}. Unless those are roles, a restore"
+            " gives them the new default plugin. An upgrade in place keeps the old one, which was not checked."
+        )
     checked.findings += _privileges(pair, tried)
     lost = {subject for finding in checked.findings if finding.blocks for subject in finding.subjects}
     # The syntax of the log's statements is checked with the rest of the log.

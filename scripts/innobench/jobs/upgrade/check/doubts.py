@@ -1,11 +1,14 @@
 """Where the two servers are known not to be alike. What differs there is no new finding."""
 
+import re
+
 from innobench.jobs.upgrade.check.errors import MISSING, NOT_UNDERSTOOD
 from innobench.jobs.upgrade.check.ledger import Ledger
 from innobench.jobs.upgrade.check.outcome import Outcome
-from innobench.jobs.upgrade.check.session import Session
-from innobench.jobs.upgrade.check.traits import Traits
-from innobench.jobs.upgrade.findings.model import Finding
+from innobench.jobs.upgrade.check.schema import defined_names
+from innobench.jobs.upgrade.check.session import Session, Step
+from innobench.jobs.upgrade.check.traits import Traits, user_variables
+from innobench.jobs.upgrade.findings.model import CRASHED, TOO_LARGE, TOO_SLOW, Finding
 
 
 class Doubts:
@@ -18,15 +21,18 @@ class Doubts:
         self._ledger = ledger
         self.lasting: dict[str, Finding] = {}
         self.unrepaired: dict[str, Finding | None] = {}
+        self._drawn: dict[str, str] = {}
 
     def lacking(self, traits: Traits, code: int) -> Finding | None:
         """Why the candidate lacks something that the statement needs, if that is what its error says."""
         return self._ledger.absent(traits.names) if code in MISSING else None
 
     def behind_error(self, session: Session, traits: Traits, code: int) -> Finding | None:
-        if session.unprepared or code < 0 or code in NOT_UNDERSTOOD - MISSING:
-            return session.unprepared
-        return self.lacking(traits, code) or self._unlike(session, traits)
+        if known := session.unprepared or self.lacking(traits, code):
+            return known
+        if code in NOT_UNDERSTOOD or code in (CRASHED, TOO_SLOW, TOO_LARGE):
+            return self._lasting_in(traits) if code in MISSING else None
+        return self._unlike(session, traits)
 
     def behind_difference(self, session: Session, traits: Traits) -> Finding | None:
         return self._ledger.absent(traits.names) or self._unlike(session, traits)
@@ -38,9 +44,31 @@ class Doubts:
             outcome.follows_from(earlier)
         elif found.obstacle and any(str(table) in self.unrepaired for table in traits.reach.tables):
             outcome.uncompared = "its table could not be kept alike on both servers"
+        elif any(one.before or one.after for one in found.findings) and (why := self._chance_in(session, traits)):
+            outcome.findings += [one for one in found.findings if not (one.before or one.after)]
+            outcome.uncompared = f"it uses {why}"
         else:
             outcome.findings += found.findings
 
+    def spread(self, step: Step) -> None:
+        """A doubt follows a table that is renamed or copied. And no repair reaches a temporary table."""
+        traits = step.traits
+        copies = traits.kind == "definition" and re.search(r"\b(?:rename|like) ", traits.query)
+        if copies and (earlier := self._lasting_in(traits)):
+            self.lasting |= dict.fromkeys(traits.names, earlier)
+        if traits.kind in ("write", "definition") and (why := traits.varies or traits.hidden):
+            targets = set(defined_names(step.text, step.database)) - set(traits.reach.names)
+            self._drawn |= dict.fromkeys(() if traits.changes_schema else targets, why)
+
+    def _lasting_in(self, traits: Traits) -> Finding | None:
+        return next(filter(None, map(self.lasting.get, sorted(traits.names))), None)
+
+    def _chance_in(self, session: Session, traits: Traits) -> str:
+        """What may rightly differ in a temporary table or a user variable that it reads."""
+        if session.saved_settings.intersection(user_variables(traits.query)):
+            return "a server variable"
+        return next((self._drawn[name] for name in sorted(traits.names) if name in self._drawn), "")
+
     def _unlike(self, session: Session, traits: Traits) -> Finding | None:
         unrepaired = (self.unrepaired.get(str(table)) for table in traits.reach.tables)
-        return session.doubt or next(filter(None, (*map(self.lasting.get, sorted(traits.names)), *unrepaired)), None)
+        return next(filter(None, (*session.doubts.values(), self._lasting_in(traits), *unrepaired)), None)

@@ -20,6 +20,7 @@ DENIED = {1044, 1045, 1095, 1142, 1143, 1227, 1370}
 NOT_UNDERSTOOD = {SYNTAX_ERROR, 1109, 1115, 1193, 1235, 1273, 1305, 1630}
 # A table, a column or a routine is not there, or a view or a foreign key needs one that is not.
 MISSING = {1005, 1051, 1054, 1091, 1136, 1146, 1176, 1215, 1305, 1356, 1452, 1824}
+SIGNALLED = 1644
 # A row was refused for its values.
 REFUSED_ROW = {1048, 1062, 1264, 1265, 1292, 1364, 1365, 1366, 1406, 1451, 1452, 1644, 3140, 3819, 4025}
 

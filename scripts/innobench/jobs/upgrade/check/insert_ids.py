@@ -23,7 +23,7 @@ def _bears_on_ids(logged: Logged) -> bool:
     """An insert may be refused under another sql_mode or character set than its own."""
     query = logged.of.query.literal
     sets_up = logged.of.kind == "session" and ("sql_mode" in query or query.startswith("set names "))
-    return sets_up or is_insert(query) or logged.changes_schema
+    return sets_up or is_insert(query) or query.startswith("call ") or logged.changes_schema
 
 
 def _as_they_began(statements: Iterable[Logged]) -> Iterator[Logged]:
@@ -47,11 +47,13 @@ def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]
                 connection.select_db(database := statement.database)
             try:
                 cursor.execute(statement.entry.text)  # type: ignore[arg-type]  # bytes
+                while cursor.nextset():
+                    pass
             except pymysql.MySQLError as error:
                 refusal_of(error)
                 continue
             # The server also reports a value that the statement gave itself. LAST_INSERT_ID() does not.
-            if reported := cursor.lastrowid:
+            if is_insert(statement.of.query.literal) and (reported := cursor.lastrowid):
                 [(latest,)] = sql.query(connection, "SELECT LAST_INSERT_ID()")
                 if reported == latest:
                     ids[statement.number] = latest

@@ -35,9 +35,7 @@ class Ledger:
 
     def add(self, finding: Finding, query_id: str = "") -> None:
         """With `query_id`, it counts one call of that class."""
-        # A query and a made-up call that go wrong in one stored program have one cause.
-        kind = "" if finding.cause.startswith("values of ") else finding.kind
-        if (entry := self._entries.get(key := (kind, finding.cause, finding.blocks))) is None:
+        if (entry := self._entries.get(key := (finding.kind, finding.cause, finding.blocks))) is None:
             entry = self._entries[key] = _Entry(finding)
             if finding.blocks:
                 self._tell(finding)
@@ -59,7 +57,9 @@ class Ledger:
         return any(programs & entry.subjects.keys() for entry in quoted)
 
     def of_subject(self, finding: Finding) -> Finding | None:
-        """An obstacle with the same error in the same stored program, which reading its text has shown already."""
+        """What a made-up call shows again: an error in the program's text, or other values that the log has met."""
+        if not finding.code and ("statement", finding.cause, True) in self._entries:
+            return finding.changed(kind="statement")
         alike = (entry for entry in self._entries.values() if entry.first.blocks and entry.first.code == finding.code)
         return next((entry.first for entry in alike if finding.code and finding.subjects[0] in entry.subjects), None)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from innobench.jobs.upgrade.check import results, state
 from innobench.jobs.upgrade.check.doubts import Doubts
 from innobench.jobs.upgrade.check.effects import Effects
-from innobench.jobs.upgrade.check.errors import DENIED, NOT_UNDERSTOOD, REFUSED_ROW, Errors, message_of
+from innobench.jobs.upgrade.check.errors import DENIED, NOT_UNDERSTOOD, REFUSED_ROW, SIGNALLED, Errors, message_of
 from innobench.jobs.upgrade.check.ledger import Ledger
 from innobench.jobs.upgrade.check.outcome import FAILS_ON_CURRENT, Outcome, finding
 from innobench.jobs.upgrade.check.pair import Pair
@@ -23,6 +23,9 @@ from innobench.jobs.upgrade.findings.model import CRASHED, TOO_SLOW
 from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.privacy.text import UserText
 
+# These differ, though the two servers show them alike or not at all.
+_OWN = {"pseudo_thread_id", "gtid_executed", "gtid_binlog_pos", "last_gtid"}
+_DUPLICATE, _NEEDS_TRUST = 1062, 1419
 _MOST_MENDS = 20
 _MOST_TIMEOUTS = 2
 _ACCEPTED = "It is accepted, though the current engine refuses it."
@@ -44,6 +47,8 @@ class Lockstep:
         self._timeouts: Counter[tuple[int, str]] = Counter()
         self._schema, self._traits = self.watch.schema, dict[tuple[str, str], Traits]()
         self.subject = ""
+        ours, theirs = pair.current.variables, pair.candidate.variables
+        self._unlike = {name for name in ours.keys() | theirs.keys() if ours.get(name) != theirs.get(name)} | _OWN
 
     def close(self) -> None:
         self._errors.close()
@@ -52,7 +57,9 @@ class Lockstep:
         if self._schema is not self.watch.schema:
             self._schema, self._traits = self.watch.schema, {}
         key = query, database
-        return self._traits.get(key) or self._traits.setdefault(key, traits_of(query, database, self._schema))
+        return self._traits.get(key) or self._traits.setdefault(
+            key, traits_of(query, database, self._schema, self._unlike)
+        )
 
     def watch_for(self, coming: Iterable[Traits]) -> None:
         """No transaction may be open."""
@@ -85,6 +92,9 @@ class Lockstep:
         fits = with_plans and not any(too_large(side, step.text + bytes(100)) for side in self.pair[:2])
         probe = PlanProbe(session, step) if fits and (1, step.subject) not in self._fatal else None
         before, after = self._ask(session, step)
+        if session.doubts and traits.kind == "session" and not before.code:
+            for name in state.settings_in(traits.query):
+                session.doubts.pop(name, None)
         is_empty = not (before.affected or traits.kind == "definition" or any(one.count for one in before.results))
         leaves_nothing = not (probe or traits.writes or traits.variables or traits.kind == "definition")
         is_quiet = not (before.code or after.code or after.warnings or session.copied)
@@ -101,18 +111,29 @@ class Lockstep:
             session.wires.candidate.run(setting or b"DO 0")
             before, after = session.run_on(0, step, setting), known
         elif traits.kind in ("definition", "session"):
-            before = session.run_on(0, step, setting)
+            before = self._define(session, 0, step, setting)
             # What the current engine has refused must not change the candidate alone.
             only_read = before.code and not too_large(self.pair.candidate, step.text)
-            after = self._errors.only_read(step) if only_read else session.run_on(1, step, setting)
+            after = self._errors.only_read(step) if only_read else self._define(session, 1, step, setting)
         else:
             before, after = session.run(step, setting)
+            if step.insert_id and before.code == after.code == _DUPLICATE:
+                # A trigger may have taken that value, since transactions run one after the other here.
+                return self._ask(session, step._replace(insert_id=None))
         for side, reply in enumerate((before, after)):
             if reply.code == TOO_SLOW:
                 self._timeouts[side, step.subject] += 1
                 if self._timeouts[side, step.subject] >= _MOST_TIMEOUTS:
                     self._fatal[side, step.subject] = reply
         return before, after
+
+    def _define(self, session: Session, side: int, step: Step, setting: bytes) -> Reply:
+        """With a binary log, only a privileged account may make a trigger or a function. The log's may have been."""
+        if (reply := session.run_on(side, step, setting)).code == _NEEDS_TRUST:
+            self.watch.admins[side].run("SET GLOBAL log_bin_trust_function_creators = 1")
+            reply = session.run_on(side, step, setting)
+            self.watch.admins[side].run("SET GLOBAL log_bin_trust_function_creators = 0")
+        return reply
 
     def _compare(self, session: Session, step: Step, before: Reply, after: Reply, probe: PlanProbe | None) -> Outcome:
         traits, outcome, found = step.traits, Outcome(), Outcome()
@@ -134,10 +155,15 @@ class Lockstep:
             if was_mended or (found.findings and self._ledger.was_mended(traits)):
                 # Backticks change the label of an expression.
                 found.findings = [one for one in found.findings if not one.cause.endswith("labels")]
+        returned = [one for one in found.findings if one.before or one.after]
         self._effects.compare_rows(session, step, before, after, found)
+        if returned and self.writes.other_ids:
+            found.findings = [one for one in found.findings if one not in returned]
+            found.uncompared = "the servers gave it other AUTO_INCREMENT values"
         if traits.variables:
             self._effects.compare_variables(session, step, found if both_ran else None, outcome.obstacle)
         self.doubts.sift(session, traits, found, outcome)
+        self.doubts.spread(step)
         if session.copied and traits.only_reads and not traits.reach.tables:
             outcome.findings += filter(None, map(session.copied.get, user_variables(traits.query)))
         self._leave_in_line(session, step, before, after, outcome)
@@ -149,11 +175,12 @@ class Lockstep:
         said = message_of(step, before.code, before.message)
         outcome = Outcome(uncompared=FAILS_ON_CURRENT, current_error=said)
         is_new = before.code not in (SYNTAX_ERROR, after.code) and not self.doubts.lacking(step.traits, after.code)
+        runs = step.traits.kind in ("read", "write")
         if after.code in (*NOT_UNDERSTOOD, CRASHED) and is_new:
             # The current engine's complaint may be about the dump's rows. This one is about the statement.
             outcome.findings += self._errors.explain(step, after, step.inner or step.text)[0]
             outcome.error = outcome.findings[-1].error
-        elif not after.code and before.code in REFUSED_ROW and step.traits.kind == "write":
+        elif not after.code and before.code in (REFUSED_ROW if step.traits.kind == "write" else {SIGNALLED}) and runs:
             error = UserText(f"{_ACCEPTED} {said.literal}", f"{_ACCEPTED} {said.masked}")
             accepted = Outcome([finding(step, Cause("", _KEEP_OUT), error)])
             outcome.uncompared = ""
@@ -187,7 +214,7 @@ class Lockstep:
             self.doubts.unrepaired[name] = obstacle
         if after.code and not before.code and obstacle:
             if traits.query.startswith("set ") and traits.kind == "session" and not step.inner:
-                session.doubt = session.doubt or (None if state.copy_settings(wires, traits.query) else obstacle)
+                session.doubts |= dict.fromkeys(state.copy_settings(wires, traits.query), obstacle)
             elif traits.kind == "definition" and not traits.keeps_definitions:
                 self.doubts.lasting |= dict.fromkeys(defined_names(step.text, step.database), obstacle)
             elif traits.kind == "write":

@@ -21,6 +21,7 @@ from innobench.sqltext.beyond import beyond_data
 from innobench.sqltext.comparable import topic
 from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.schemas import is_system
+from innobench.sqltext.subjects import without_definer
 from innobench.sqltext.tables import objects
 
 _MOST_OPEN = 300
@@ -38,6 +39,14 @@ class _Connection:
     settings: dict[str, Step] = field(default_factory=dict)
     prepared: Prepared = field(default_factory=Prepared)
     unprepared: dict[str, Finding] = field(default_factory=dict)
+
+
+def _as_sent(logged: Logged) -> bytes:
+    """Without an account that does not exist here, and without ending the connection."""
+    text = logged.entry.text
+    if logged.of.kind in ("commit", "rollback"):
+        return _RELEASE.sub(b"", text)
+    return without_definer(text) if logged.of.kind == "definition" else text
 
 
 def _names_data(query: str) -> bool:
@@ -140,7 +149,7 @@ class LogCheck:
         )
         if not logged.skipped and not _PREPARES.match(traits.query):
             probes = traits.kind in ("read", "write") and traits.topic == "data" and not traits.follows
-            step = step._replace(text=_RELEASE.sub(b"", step.text)) if traits.kind in ("commit", "rollback") else step
+            step = step._replace(text=_as_sent(logged)) if traits.kind not in ("read", "write") else step
             outcome = lockstep.run(session, step, with_plans=probes and tally.wants_plans(entry.seconds))
             if traits.kind == "session" and "timeout" in traits.query:
                 session.stay_open()

@@ -19,6 +19,9 @@ BY_CHANCE = "its answer depends on an order that it does not ask for"
 UNASKED_ORDER = Cause(
     "order not asked for", "If the application relies on that order, add an ORDER BY that ends with a unique key."
 )
+UNSORTED_GROUPS = Cause(
+    "GROUP BY does not sort", "This engine does not sort by GROUP BY. Add ORDER BY with the same columns."
+)
 _FIRST_ROWS = 5
 _SEE_BOTH = (
     "`innobench report --literals` shows both answers. Change the statement until they agree, or make sure that the"
@@ -92,10 +95,12 @@ def _other_collation(step: Step, pair: Pair) -> Cause:
     return Cause("", "")
 
 
-def known_to_differ(step: Step, pair: Pair) -> bool:
+def known_to_differ(step: Step, pair: Pair, *, collations: bool = False) -> bool:
     """Whether it uses something that the two engines compute in different ways. Then chance is no excuse."""
     engines = pair.current.contender.engine, pair.candidate.contender.engine
-    return bool(causes.of_difference(step.traits.code, (), *engines).name)
+    return bool(
+        causes.of_difference(step.traits.code, (), *engines).name or (collations and _other_collation(step, pair).name)
+    )
 
 
 def cause_of_values(step: Step, pair: Pair, types: Sequence[str] = ()) -> Cause:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from innobench.jobs.upgrade.check.schema import Schema
+from innobench.jobs.upgrade.check.schema import Schema, literal
 from innobench.jobs.upgrade.check.wire import Wire
 from innobench.load.datasets.base import Loaded
 from innobench.load.sql import Endpoint
@@ -58,6 +58,9 @@ def _side(stack: ExitStack, contender: Contender, started: Started, databases: S
     admin.rows(_PLAIN_SESSION)
     for setting in _FOR_THE_CHECK:
         admin.run(f"SET GLOBAL {setting}")
+    # On MySQL 8, only with this may the log drop or replace the stored programs that root has loaded.
+    [(host,)] = admin.texts("SELECT SUBSTRING_INDEX(CURRENT_USER(), '@', -1)")
+    admin.run(f"GRANT SYSTEM_USER ON *.* TO {literal(started.endpoint.user)}@{literal(host)}")
     variables, schema = started.observation.variables, Schema.read(admin, databases)
     return Side(contender, started.endpoint, admin, started.snapshot, variables, schema)
 

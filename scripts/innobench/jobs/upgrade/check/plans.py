@@ -29,6 +29,14 @@ class Plan(Record):
     rows_examined: int = 0
 
     @property
+    def scans(self) -> list[tuple[str, str, bool]]:
+        """What decides the order in which it meets rows. A table of which it reads one row has no say."""
+        steps = (step for step in self.steps or () if step.table and not step.table.startswith("<"))
+        scanned = (step for step in steps if step.access and step.access not in _ONE_ROW)
+        # A scan of the whole table is one of its primary key.
+        return [(step.table, step.key.partition("|")[0] or "PRIMARY", "join buffer" in step.extra) for step in scanned]
+
+    @property
     def outline(self) -> object:
         """The order of tables, how each is read, and whether rows are sorted. The rest differs by family."""
         steps = [step for step in self.steps or () if step.table and not step.table.startswith("<")]
@@ -70,6 +78,14 @@ def _steps(reply: Reply) -> list[PlanStep] | None:
     return [PlanStep.model_validate(dict(zip(names, row, strict=True))) for row in rows]
 
 
+def explained(session: Session, step: Step) -> list[list[PlanStep] | None]:
+    """On each server. EXPLAIN may run a part of the statement, and so also a stored function that writes."""
+    if not _HAS_PLAN.match(step.traits.query) or step.traits.calls_a_writer:
+        return [None, None]
+    explaining = step._replace(text=b"EXPLAIN FORMAT=TRADITIONAL " + step.text, insert_id=None)
+    return list(map(_steps, session.run(explaining, explaining.setting)))
+
+
 def _rows_read(wires: Wires) -> list[int]:
     results = (reply.results[0].rows if reply.results else [] for reply in wires.run(_COUNTERS))
     return [sum(int(value or 0) for name, value in rows if name in _COUNTED) for rows in results]
@@ -80,15 +96,12 @@ class PlanProbe:
 
     def __init__(self, session: Session, step: Step) -> None:
         self._wires, self._example = (wires := session.wires), step.example
-        # EXPLAIN may run a part of the statement, and so also a stored function that writes.
-        explains = _HAS_PLAN.match(step.traits.query) and not step.traits.calls_a_writer
-        explaining = step._replace(text=b"EXPLAIN FORMAT=TRADITIONAL " + step.text, insert_id=None)
-        self._explained = session.run(explaining, explaining.setting) if explains else (Reply(), Reply())
+        self._explained = explained(session, step)
         # Asking for the counters reads rows too.
         first, second = _rows_read(wires), _rows_read(wires)
         self._unread = [2 * later - earlier for earlier, later in zip(first, second, strict=True)]
 
     def finish(self) -> PlanPair:
         sides = zip(self._explained, self._unread, _rows_read(self._wires), strict=True)
-        before, after = (Plan(steps=_steps(plan), rows_examined=max(read - unread, 0)) for plan, unread, read in sides)
+        before, after = (Plan(steps=plan, rows_examined=max(read - unread, 0)) for plan, unread, read in sides)
         return PlanPair(example=self._example, before=before, after=after)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from innobench.jobs.upgrade.check import columns as labels
+from innobench.jobs.upgrade.check.chance import reads_in_another_order, unsteady_columns
 from innobench.jobs.upgrade.check.outcome import (
     BY_CHANCE,
     UNASKED_ORDER,
+    UNSORTED_GROUPS,
     Outcome,
     cause_of_values,
     finding,
@@ -29,7 +31,6 @@ _ESTIMATES = re.compile(
     re.IGNORECASE,
 )
 _SETTINGS = re.compile(r"show (?:\w+ )?(?:variables|status)\b")
-_GROUPS = Cause("GROUP BY does not sort", "This engine does not sort by GROUP BY. Add ORDER BY with the same columns.")
 _INNER = Cause("inner order", "The order of a view or a subquery is not kept here. Add ORDER BY to the outer query.")
 _DESCRIBED = Cause(
     "schema described", "Programs that read the schema, such as an ORM or a migration tool, must know this engine."
@@ -64,6 +65,7 @@ class _Comparison:
     step: Step
     ours: Result
     theirs: Result
+    place: int
     outcome: Outcome
 
     def __post_init__(self) -> None:
@@ -118,19 +120,39 @@ class _Comparison:
             said = f"It returns other values{where}."
         self._report(cause_of_values(self.step, self.pair, types), said)
 
-    def judge(self) -> None:
+    def _varying(self) -> set[int] | None:
+        """The columns that need not be alike, or None if that is not known."""
         traits = self.step.traits
-        varying = varying_results(traits.query, len(self.columns)) if traits.varies else set()
+        if not (traits.varies or traits.hidden):
+            return set()
+        named = None if traits.hidden else varying_results(traits.query, len(self.columns))
+        if named is None and not self._same(self.ours, self.theirs):
+            return unsteady_columns(self.session, self.step, self.place, self.ours)
+        return named if self.ours.is_whole else None
+
+    def judge(self) -> None:
+        traits, varying = self.step.traits, self._varying()
         self.columns = ignoring(self.columns, varying or ())
-        is_beyond = varying is None or len(varying) == len(self.columns) or (varying and not self.ours.is_whole)
-        if self._same(self.ours, self.theirs) and len(varying or ()) < len(self.columns):
+        is_blind = len(varying or ()) == len(self.columns) and self.ours.count == self.theirs.count
+        if self._same(self.ours, self.theirs) and not is_blind:
             return
-        if traits.hidden or is_beyond:
+        if varying is None or is_blind:
             self.outcome.uncompared = f"it uses {traits.hidden or traits.varies}"
         elif traits.follows and self.session.disturbed:
             self.outcome.uncompared = "it asks about a statement that did not answer alike"
         else:
             self._judge_order(_ordering(self.step, self.pair.current))
+
+    def _may_be_chance(self) -> bool:
+        return reads_in_another_order(self.pair, self.session, self.step)
+
+    def _only_pairs_otherwise(self) -> bool:
+        """Each column has the same values, as when rows that tie get each other's numbers."""
+        if not self.ours.is_whole or self.ours.count != self.theirs.count:
+            return False
+        places = range(len(self.columns))
+        alone = (ignoring(self.columns, set(places) - {place}) for place in places)
+        return all(map(self._same_in_any_order, alone)) and not known_to_differ(self.step, self.pair, collations=True)
 
     def _judge_order(self, order: Ordering) -> None:
         if order.collects:
@@ -142,19 +164,21 @@ class _Comparison:
         reordered = self._same_in_any_order(self.columns)
         picked = order.limited and self.ours.count == self.theirs.count
         said = "It returns the same rows in another order." if reordered else "Its LIMIT picks other rows."
-        is_loose = order.loose and not reordered and not known_to_differ(self.step, self.pair)
+        is_loose = (
+            order.loose and not (reordered or order.inner) and (self._only_pairs_otherwise() or self._may_be_chance())
+        )
         if not (reordered or picked or is_loose):
             self._other_values()
         elif order.grouped and (reordered or picked):
             if self.pair.candidate.sorts_groups:
                 self._misordered(said, reordered=reordered)
             else:
-                self._report(_GROUPS, said)
+                self._report(UNSORTED_GROUPS, said)
         elif is_loose:
             self._by_chance("It picks or numbers rows by an order that it does not fully state, and gives others.")
         elif order.end is not None:
             ties = self._only_ties_differ(order.end)
-            if ties is None:
+            if ties is None and (reordered or self._may_be_chance()):
                 self._by_chance(f"{said} They may tie in its ORDER BY.")
             elif ties:
                 self._report(UNASKED_ORDER, f"{said} They tie in its ORDER BY.", blocks=False)
@@ -164,24 +188,23 @@ class _Comparison:
             self._report(_INNER, said)
         elif reordered:
             self._report(UNASKED_ORDER, said, blocks=False)
-        elif self._whole_answer_differs():
-            self._other_values()
-        else:
+        elif self._picks_from_the_same_rows():
             self._by_chance(said)
+        else:
+            self._other_values()
 
-    def _whole_answer_differs(self) -> bool:
-        """LIMIT without an order may pick any rows, but of the same ones."""
+    def _picks_from_the_same_rows(self) -> bool:
+        """LIMIT without an order may pick any rows, but of the same ones. Of very many, only the plans can tell."""
         if self.step.inner or not self.step.traits.only_reads or not (start := limit_start(self.step.text)):
-            return False
+            return self._may_be_chance()
         self.session.disturbed = True
         step = self.step._replace(text=self.step.text[:start] + b"LIMIT %d" % _WHOLE)
-        ours, theirs = self.session.run(step, step.setting)
-        if ours.code or theirs.code or not (ours.results and theirs.results):
-            return False
-        before, after = ours.results[0], theirs.results[0]
-        if not (before.is_whole and after.is_whole) or _WHOLE in (before.count, after.count):
-            return False
-        return bool(unlike(before.rows, after.rows, self.columns))
+        results = [
+            reply.results[0] for reply in self.session.run(step, step.setting) if reply.results and not reply.code
+        ]
+        if len(results) < 2 or any(not result.is_whole or result.count == _WHOLE for result in results):
+            return "rand(" in self.step.traits.query or self._may_be_chance()
+        return not unlike(results[0].rows, results[1].rows, self.columns)
 
     def _misordered(self, said: str, *, reordered: bool) -> None:
         if reordered:
@@ -221,7 +244,7 @@ def compare(pair: Pair, session: Session, step: Step, before: Reply, after: Repl
         said = f"It returns {count(len(after.results), 'result')} in place of {len(before.results)}."
         outcome.findings.append(finding(step, cause_of_values(step, pair), said))
         return
-    for ours, theirs in zip(before.results, after.results, strict=True):
+    for place, (ours, theirs) in enumerate(zip(before.results, after.results, strict=True)):
         if ours.definitions != theirs.definitions and ours.shape != theirs.shape:
             outcome.findings += labels.differences(step, ours.columns, theirs.columns)
         if (ours.packets, ours.in_order) == (theirs.packets, theirs.in_order):
@@ -234,4 +257,4 @@ def compare(pair: Pair, session: Session, step: Step, before: Reply, after: Repl
                 said = f"It returns no row, since this engine has no {name}."
                 outcome.findings.append(finding(step, Cause(f"variable {name.lower()}", _NO_SETTING), said))
         elif len(ours.definitions) == len(theirs.definitions):
-            _Comparison(pair, session, step, ours, theirs, outcome).judge()
+            _Comparison(pair, session, step, ours, theirs, place, outcome).judge()

@@ -55,7 +55,7 @@ def _fate(server: Server) -> str:
 
 def _spec(context: Context, cell: CellKey) -> ServerSpec:
     """Two servers share the memory that the plan has for one."""
-    spec = context.plan.server_spec(cell).changed(administrator=True)
+    spec = context.plan.server_spec(cell).changed(for_a_check=True)
     if spec.pool_bytes <= _SMALL_POOL:
         return spec
     return trial.lenient(spec).changed(pool_bytes=settings.pool_size(spec.pool_bytes // 2, [spec.contender]))

@@ -16,8 +16,11 @@ _TABLES = """
 SELECT table_name, engine FROM information_schema.tables WHERE table_schema = %s
 AND table_type NOT IN ('VIEW', 'SEQUENCE', 'TEMPORARY')"""
 _COLUMNS = """
-SELECT table_name, column_name, data_type, character_set_name, collation_name, extra, column_default, column_key
-FROM information_schema.columns WHERE table_schema = %s ORDER BY ordinal_position"""
+SELECT table_name, column_name, data_type, character_set_name, collation_name, extra, column_default, column_key,
+is_nullable FROM information_schema.columns WHERE table_schema = %s ORDER BY ordinal_position"""
+_FOREIGN_KEYS = """
+SELECT table_name, COUNT(*) FROM information_schema.table_constraints
+WHERE constraint_type = 'FOREIGN KEY' AND table_schema = %s GROUP BY table_name"""
 _PROGRAMS = (
     "SELECT 'view', table_name, '', '' FROM information_schema.views WHERE table_schema = %s ORDER BY 2",
     "SELECT LOWER(routine_type), routine_name, '', '' FROM information_schema.routines WHERE routine_schema = %s"
@@ -39,6 +42,7 @@ class TableColumn(NamedTuple):
     extra: str
     default: str
     key: str
+    nullable: str
 
     @property
     def is_computed(self) -> bool:
@@ -51,6 +55,7 @@ class Table:
     name: str
     engine: str
     columns: list[TableColumn] = field(default_factory=list)
+    foreign_keys: int = 0
 
     def __str__(self) -> str:
         return f"{self.database}.{self.name}"
@@ -116,6 +121,9 @@ def tables_in(wire: Wire, database: str, only: str = "") -> list[Table]:
     for name, *facts in wire.texts(_COLUMNS % where):
         if name in tables:
             tables[name].columns.append(TableColumn(*facts))
+    for name, number in wire.texts(_FOREIGN_KEYS % where):
+        if name in tables:
+            tables[name].foreign_keys = int(number)
     return list(tables.values())
 
 

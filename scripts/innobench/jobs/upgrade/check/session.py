@@ -17,7 +17,7 @@ LONGEST_TEXT = 4000
 LEAST_PATIENCE = 60
 PATIENCE_FACTOR = 20
 _LAST_CLOCK = 2**31 - 2
-_SECONDS_TO_STOP = 120
+_SECONDS_TO_STOP = 10
 _NO_TIMEOUTS = b"SET wait_timeout = DEFAULT, net_read_timeout = DEFAULT, net_write_timeout = DEFAULT"
 # What a log may have set, and innobench's own statements cannot work with.
 _PLAIN = {
@@ -96,8 +96,9 @@ def too_large(side: Side, text: bytes) -> Reply | None:
 
 
 class Session:
-    """`doubt` is why the two connections may no longer be set up alike, and `copied` why a variable was copied.
+    """`doubts` has why a setting is not alike on the two, and `copied` why a user variable was copied.
 
+    `saved_settings` are the user variables in which each server has kept a setting of its own.
     `unprepared` is why the candidate lacks the statement that is being executed.
     It is `disturbed` if the last thing that the servers answered was not one logged statement, and alike.
     """
@@ -106,9 +107,10 @@ class Session:
         self._pair = pair
         self.wires = Wires(Wire(pair.current.login), Wire(pair.candidate.login))
         self._database = pair.current.login.database
-        self.doubt: Finding | None = None
+        self.doubts: dict[str, Finding] = {}
         self.unprepared: Finding | None = None
         self.copied: dict[str, Finding] = {}
+        self.saved_settings: set[str] = set()
         self.disturbed = False
 
     def close(self) -> None:
@@ -151,7 +153,7 @@ class Session:
         if wire.answers_within(patience):
             return wire.receive()
         (self._pair.current, self._pair.candidate)[side].admin.run(f"KILL QUERY {wire.thread_id}")
-        if not wire.answers_within(max(_SECONDS_TO_STOP, 10 * patience)):
+        if not wire.answers_within(max(_SECONDS_TO_STOP, 3 * patience)):
             raise LostError(wire)
         wire.receive()
         return Reply(TOO_SLOW, f"it gave no answer in {format_duration(patience)}")

@@ -45,12 +45,16 @@ def copy_insert_id(wires: Wires) -> None:
     wires.candidate.run(f"DO LAST_INSERT_ID({int(latest)})")
 
 
-def copy_settings(wires: Wires, query: str) -> bool:
-    """After a SET that the candidate refused. Returns whether the two sessions are as alike as they can be."""
+def settings_in(query: str) -> list[str]:
+    """The variables that a SET names."""
     found = [word.text for word in words(query) if word.text != ":"]
     names = [name.strip("`") for name, sign in itertools.pairwise(found) if sign == "="]
-    names += _OF_NAMES if _SETS_NAMES.search(query) else ()
-    return all([_copy_setting(wires, name) for name in names if name.isidentifier()])  # noqa: C419
+    return [name for name in (*names, *(_OF_NAMES if _SETS_NAMES.search(query) else ())) if name.isidentifier()]
+
+
+def copy_settings(wires: Wires, query: str) -> list[str]:
+    """After a SET that the candidate refused. Returns the variables that it has, and that could not be made alike."""
+    return [name for name in settings_in(query) if not _copy_setting(wires, name)]
 
 
 def _copy_setting(wires: Wires, name: str) -> bool:

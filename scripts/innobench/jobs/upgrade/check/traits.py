@@ -1,6 +1,7 @@
 """What is the same for all statements of a class, and decides how they are compared."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from innobench.jobs.upgrade.check.schema import Reach, Schema, named
@@ -11,7 +12,8 @@ from innobench.sqltext.kinds import StatementKind, kind_of
 from innobench.sqltext.tables import objects
 from innobench.sqltext.tokens import words
 
-_ASSIGNS = re.compile(r"(?:set|call|execute|get) |.*(?:\binto @|:=)", re.DOTALL)
+_WITH_SETTINGS = re.compile(r"^set statement .*? for ")
+_ASSIGNS = re.compile(r"(?:\b(?:set|diagnostics|condition \?) ?|, )@[\w$.]+=|@[\w$.]+:=|\binto ?(?:(?:, )?@[\w$.]+)+")
 _FOLLOWS = re.compile(r"\b(?:found_rows|row_count) ?\(|@@(?:\w+\.)?(?:warning|error)_count|^get (?:\w+ )?diagnostics")
 _WRITES = re.compile(r"\b(?:insert|update|delete|replace|execute)\b(?!\()")
 _TEMPORARY = re.compile(r"(?:create|drop) (?:or replace )?temporary ")
@@ -83,8 +85,18 @@ def user_variables(query: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word.text for word in words(query) if re.match(r"@\w", word.text)))
 
 
-def traits_of(query: str, database: str, schema: Schema) -> Traits:
-    kind, reach = kind_of(query), schema.reach(query, database)
+def _assigned(query: str) -> Iterator[str]:
+    """Any that a CALL names may be an OUT parameter."""
+    if query.startswith(("call ", "execute ")):
+        yield from user_variables(query)
+    for found in _ASSIGNS.finditer(query):
+        yield from user_variables(found[0])
+
+
+def traits_of(query: str, database: str, schema: Schema, unlike: Collection[str]) -> Traits:
+    """`unlike` are the server variables that differ."""
+    core = _WITH_SETTINGS.sub("", query)
+    kind, reach = kind_of(query), schema.reach(core, database)
     if kind == "definition" and not re.search(r"\bselect\b", query):
         reach = reach._replace(programs=())
     bodies = "; ".join(fingerprint(program.definition) for program in reach.programs)
@@ -92,17 +104,18 @@ def traits_of(query: str, database: str, schema: Schema) -> Traits:
     has_function = any(program.kind == "function" for program in reach.programs)
     inner = (name for program in reach.programs for name in named(program.definition, program.database))
     about = topic(query)
+    copies_system = topic(f"do {bodies}") != "data" or (about != "data" and kind in ("write", "definition"))
     return Traits(
         query=query,
         code=f"{query}; {bodies}" if bodies else query,
         kind=kind,
         topic=about,
         reach=reach,
-        names=frozenset((*named(query, database), *reach.names, *inner)),
-        names_tables=bool(objects(query, "table", "view", "procedure")),
-        varies=varies(query),
-        hidden=varies(bodies) or ("the server's own tables" if bodies and topic(f"do {bodies}") != "data" else ""),
+        names=frozenset((*named(core, database), *reach.names, *inner)),
+        names_tables=bool(objects(core, "table", "view", "procedure")),
+        varies=varies(query, unlike),
+        hidden=varies(bodies, unlike) or ("the server's own tables" if copies_system else ""),
         calls_a_writer=has_function and kind != "definition" and bool(_WRITES.search(called)),
-        variables=user_variables(query) if _ASSIGNS.match(query) and kind != "definition" else (),
+        variables=() if kind == "definition" else tuple(dict.fromkeys([*_assigned(core), *_assigned(bodies)])),
         follows=bool(_FOLLOWS.search(query)),
     )

@@ -12,8 +12,14 @@ from innobench.jobs.upgrade.check.wire import Reply
 from innobench.jobs.upgrade.findings.model import TOO_LARGE
 from innobench.privacy.messages import SYNTAX_ERROR
 from innobench.sqltext.schemas import is_system
+from innobench.sqltext.tokens import pattern
 
 _ON_ROWS = re.compile(r"(?:select|insert|replace|update|delete|with)\b|\(")
+_INTO_FILE = pattern(
+    rb"\binto\s+(?:out|dump)file\s*%(string)b(?:\s*(?:fields|columns|lines|optionally|character\s+set\s+\w+"
+    rb"|(?:terminated|enclosed|escaped|starting)\s+by\s*%(string)b))*",
+    re.IGNORECASE,
+)
 
 
 class Unrun:
@@ -25,6 +31,8 @@ class Unrun:
             return Outcome(uncompared=why, skipped=True)
         session.use(step.database if step.database in self._pair.databases else self._pair.databases[0])
         session.disturbed = True
+        # A server asks for the right to write a file before it looks at the rest.
+        step = step._replace(text=_INTO_FILE.sub(b" ", step.text))
         before = session.wires.current.prepare(step.text)
         after = too_large(self._pair.candidate, step.text) or session.wires.candidate.prepare(step.text)
         return self.judge(step, before, after, why)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from pymysql.constants import FIELD_TYPE
@@ -79,8 +80,9 @@ def _number(text: str, digits: int = 9999) -> Decimal:
     return number or Decimal(0)
 
 
-def _sorted_object(members: list[tuple[str, object]]) -> dict[str, object]:
-    return dict(sorted(dict(members).items()))
+def _sorted_object(members: list[tuple[str, object]]) -> tuple[tuple[str, object], ...]:
+    """A key that is there twice stays so, since the engines do not take the same one."""
+    return tuple(sorted(members, key=itemgetter(0)))
 
 
 def _canonical(value: Value, kind: str) -> object:
@@ -96,7 +98,7 @@ def _canonical(value: Value, kind: str) -> object:
             return format(_number(value.decode(), _DIGITS[kind]), "f").encode()
         if kind == "json" or value[0] in b"[{":
             content = json.loads(value, parse_float=_number, parse_int=_number, object_pairs_hook=_sorted_object)
-            if isinstance(content, dict | list) or b"\\" in value:
+            if isinstance(content, tuple | list) or b"\\" in value:
                 return repr(content)
     return value
 

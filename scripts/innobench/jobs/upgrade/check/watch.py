@@ -2,13 +2,16 @@
 
 import itertools
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
+from innobench.jobs.upgrade.check import definitions
 from innobench.jobs.upgrade.check.pair import Pair
 from innobench.jobs.upgrade.check.rows import SharedTable
 from innobench.jobs.upgrade.check.schema import Program, Schema, Table, literal, programs_in, tables_in
 from innobench.jobs.upgrade.check.session import Wires
 from innobench.jobs.upgrade.check.wire import RefusedError, Reply, Wire
+from innobench.jobs.upgrade.findings.causes import Cause
 from innobench.load.sql import quote_name
 from innobench.sqltext.kinds import is_program
 from innobench.sqltext.tables import names
@@ -26,10 +29,10 @@ IF @innobench_count <= {_MOST_NOTED} THEN SET @innobench_rows = CONCAT(@innobenc
 END"""
 _NO_ROW = b"x"
 _BEFORE_BODY = ["for", "each", "row"]
-_CASCADES = """
+_LINKS = """
 SELECT unique_constraint_schema, referenced_table_name, constraint_schema, table_name
-FROM information_schema.referential_constraints
-WHERE delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL')"""
+FROM information_schema.referential_constraints"""
+_CASCADES = f"{_LINKS} WHERE delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL')"
 
 
 class Changes(NamedTuple):
@@ -128,6 +131,25 @@ class Watch:
             found |= tables
         return found & self.shared.keys()
 
+    def children(self, table: str) -> list[str]:
+        """Those with a foreign key to it. All are named in lower case."""
+        links = ([part.lower() for part in link] for link in self.admins.current.texts(_LINKS))
+        return [f"{database}.{child}" for *parent, database, child in links if ".".join(parent) == table]
+
+    def differences(self, name: str) -> list[tuple[Cause, str]]:
+        """Between the two definitions of a table."""
+        return list(definitions.differences(self.shared[name].table, self._theirs[name])) if name in self.shared else []
+
+    def as_it_is_now(self) -> Pair:
+        """With the schemas that the log has left."""
+        current, candidate, databases = self._pair
+        theirs = Schema(self._theirs.values(), self._programs(candidate.admin))
+        return Pair(replace(current, schema=self.schema), replace(candidate, schema=theirs), databases)
+
+    def _programs(self, admin: Wire) -> list[Program]:
+        found = (program for name in self._pair.databases for program in programs_in(admin, name))
+        return [program for program in found if not program.name.startswith(_PREFIX)]
+
     def defined_by(self, text: bytes, database: str) -> list[tuple[str, str]]:
         found = ((name.database or database, name.name) for name in names(text) if name.kind in ("table", "view"))
         return [pair for pair in dict.fromkeys(found) if pair[0] in self._pair.databases]
@@ -145,8 +167,7 @@ class Watch:
             self.read_programs()
 
     def read_programs(self) -> None:
-        found = (program for name in self._pair.databases for program in programs_in(self.admins.current, name))
-        self.schema = Schema(self.schema.tables, (program for program in found if not program.name.startswith(_PREFIX)))
+        self.schema = Schema(self.schema.tables, self._programs(self.admins.current))
 
     def _add_triggers(self, shared: SharedTable) -> None:
         number, table = next(self._numbers), shared.table

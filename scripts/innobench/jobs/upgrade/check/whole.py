@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from innobench.jobs.upgrade.check import objects, restore
 from innobench.jobs.upgrade.check.ledger import Ledger
 from innobench.jobs.upgrade.check.lockstep import Lockstep
 from innobench.jobs.upgrade.check.log_check import LogCheck
+from innobench.jobs.upgrade.check.objects.programs import check_programs
+from innobench.jobs.upgrade.check.objects.sessions import sessions_on
 from innobench.jobs.upgrade.check.outcome import first_rows
 from innobench.jobs.upgrade.check.pair import Pair
 from innobench.jobs.upgrade.check.record import Check, Objects
+from innobench.jobs.upgrade.check.schema import Schema
 from innobench.jobs.upgrade.check.session import Session, Step
 from innobench.jobs.upgrade.check.trial import Trial
 from innobench.jobs.upgrade.check.unequal import Unequal
@@ -27,8 +30,8 @@ _AFTER_LOAD = (
     " that both engines store the same."
 )
 _AFTER_LOG = (
-    "`innobench report --literals` shows the rows. Look at the table's computed columns, and at the foreign keys that"
-    " change it."
+    "`innobench report --literals` shows the rows. No single statement showed this, so look at what else writes to the"
+    " table: computed columns, foreign keys, and SQL that a procedure puts together."
 )
 
 
@@ -71,21 +74,34 @@ class _Run:
         task, total = self._task, sum(known.calls for known in self._task.log.summary.classes.values())
         task.step("the dump")
         for part in (restore.check, task.more, check_functions, objects.check):
-            checked = part(self._pair)
-            self._limits += checked.limits
-            for finding in checked.findings:
-                self._ledger.add(finding)
+            self._note(part(self._pair))
         task.step("the rows of each table")
         self._compare_loaded_rows()
         self._log.run(lambda done: task.step(f"statement {done:,} of {total:,}"))
         task.step("the rows that the log has left")
         self._compare_left_rows()
-        for trial in objects.trials(self._pair):
+        later = self._lockstep.watch.as_it_is_now()
+        if made := [
+            program for program in later.current.schema.programs if program not in self._pair.current.schema.programs
+        ]:
+            task.step("the stored programs that the log has made")
+            current = replace(later.current, schema=Schema(later.current.schema.tables, made))
+            with sessions_on(later) as sessions:
+                self._note(check_programs(later._replace(current=current), sessions))
+        for trial in objects.trials(later):
             task.step(trial.subject)
             self._try(trial)
 
+    def _note(self, checked: Checked) -> None:
+        self._limits += checked.limits
+        for finding in checked.findings:
+            self._ledger.add(finding)
+
     def _compare_loaded_rows(self) -> None:
         lockstep, refusals = self._lockstep, [found for found in self._ledger.findings if found.blocks]
+        for refusal in refusals:
+            children = (child for name in refusal.absent for child in lockstep.watch.children(name))
+            lockstep.doubts.lasting |= dict.fromkeys(children, refusal)
         for unequal in lockstep.writes.tables(list(lockstep.watch.shared)):
             name = str(unequal.table)
             self._unlike.add(name)
@@ -122,13 +138,15 @@ class _Run:
         if trial.as_admin:
             lockstep.watch.read_programs()
         steps = list(self._steps(trial))
+        if any("sleep(" in step.traits.code for step in steps):
+            return  # It may wait for something that never comes, and a server cannot always interrupt that.
         lockstep.watch_for(step.traits for step in steps)
         with closing(Session(self._pair)) as session:
             session.wires.run(b"BEGIN")
             for step in steps:
                 outcome = lockstep.run(session, step)
                 for finding in outcome.findings:
-                    if finding.blocks and not outcome.follows:
+                    if (finding.blocks or outcome.uncompared) and not outcome.follows:
                         self._ledger.add(self._ledger.of_subject(finding) or finding)
             lockstep.end_transaction(session, b"ROLLBACK")
         if not outcome.uncompared:

@@ -11,17 +11,16 @@ from innobench.jobs.upgrade.check.rows import SharedTable, batches
 from innobench.jobs.upgrade.check.schema import Table
 from innobench.jobs.upgrade.check.session import Step, Wires
 from innobench.jobs.upgrade.check.unequal import Surplus, Unequal
-from innobench.jobs.upgrade.check.values import Row, ignoring, unlike
+from innobench.jobs.upgrade.check.values import Row, Value, ignoring, unlike
 from innobench.jobs.upgrade.check.watch import Changes, Watch
 from innobench.jobs.upgrade.check.wire import RefusedError, Wire
 from innobench.sqltext.comparable import varies, varying_targets
 
 # Reading whole tables for single statements may take this long, and as long again as all else.
 _SCAN_SECONDS = 60
-# What a function that varies can end up in, where the statement does not show the column.
-_VARYING_TYPES = {"SYSDATE()": ("datetime", "time", "text", "integer"), "RAND()": None, "a server variable": None}
 # As text, with or without its dashes, or as 16 bytes.
 _UUID = re.compile(rb"(?is)(?:[\da-f]{4}-?){3}[147](?:[\da-f]-?){19}|\A(?=.*[\x80-\xff]).{16}\Z")
+# What a function that varies can end up in, where the statement does not show the column.
 _USUAL_VARYING_TYPES = ("text", "binary", "integer")
 
 
@@ -34,18 +33,24 @@ class _Varying(NamedTuple):
 
 def _varying_columns(step: Step | None, shared: SharedTable, *, inserts: bool) -> _Varying:
     columns = list(enumerate(shared.columns))
-    drawn = {place for place, column in columns if "auto_increment" in column.extra or varies(column.default.lower())}
-    varying = _Varying(drawn if inserts else set(), set())
+    drawn = {place for place, column in columns if varies(column.default.lower())}
+    counted = {place for place, column in columns if "auto_increment" in column.extra}
+    derived = {place for place, column in columns if drawn and column.is_computed}
+    varying = _Varying(drawn | counted | derived if inserts else derived, drawn)
     if not step or not (why := step.traits.hidden or step.traits.varies):
         return varying
     named = varying_targets(step.inner or step.text, [column.name for column in shared.columns])
     varying.surely.update(place for place, column in columns if column.name.lower() in (named or ()))
-    types = _VARYING_TYPES.get(why, _USUAL_VARYING_TYPES)
+    types = None if why in ("RAND()", "a server variable") else _USUAL_VARYING_TYPES
     for place, column in columns:
         may_get_it = named is None or step.traits.reach.programs or column.is_computed
         if may_get_it and (not types or shared.result_columns[place].type in types):
             varying.perhaps.add(place)
     return varying
+
+
+def are_uuids(ours: Value, theirs: Value) -> bool:
+    return all(_UUID.fullmatch(value or b"") for value in (ours, theirs))
 
 
 def _differs(ours: list[Row], theirs: list[Row], place: int, *, but_for_uuids: bool = False) -> bool:
@@ -65,14 +70,18 @@ class Writes:
         self._repaired: dict[str, set[bytes]] = {}
         self._scanned: set[str] = set()
         self.failed: set[str] = set()
-        self.other_ids = self.excused = False
+        self.other_ids = self.other_order = self.excused = self._keys_differ = False
+
+    @property
+    def is_unsettled(self) -> bool:
+        return bool(self._repaired or self._scanned)
 
     def reconcile(self, wires: Wires, step: Step, changes: Changes) -> list[Unequal]:
-        """Afterwards `other_ids` tells whether AUTO_INCREMENT gave other values, and `excused` whether a
-        column differed that may or may not have got its value by chance.
+        """Afterwards `other_ids` tells whether AUTO_INCREMENT gave other values, and `other_order` whether it gave the
+        same to other rows. `excused` tells whether a column differed that may or may not have got its value by chance.
         """
-        self.other_ids = self.excused = False
         found: list[Unequal] = []
+        self._keys_differ = False
         whole = set() if changes.is_whole else {*changes.keys, *map(str, step.traits.reach.tables)}
         with wires.plain():
             for name, keys in changes.keys.items():
@@ -81,7 +90,7 @@ class Writes:
                     found += self._attempt(name, self._compare(wires, name, keys, step, inserts=changes.inserts))
             for name in sorted(whole & self._watch.shared.keys()):
                 found += self._scan(wires, name, step)[:1]
-            if changes.deletes:
+            if changes.deletes or (self._keys_differ and not changes.inserts):
                 for name in sorted(self._watch.cascades(changes.keys)):
                     self._scan(wires, name, step)
         return found
@@ -97,7 +106,7 @@ class Writes:
 
     def settle(self) -> None:
         """When a transaction has ended. It may have taken a repair with it, or have left other counters."""
-        if not (self._repaired or self._scanned):
+        if not self.is_unsettled:
             return
         repaired, scanned, self._repaired, self._scanned = self._repaired, self._scanned, {}, set()
         admins = self._watch.admins
@@ -160,8 +169,13 @@ class Writes:
         self._repair(wires, shared, keys, ours, theirs)
 
     def _note_excuses(self, shared: SharedTable, varying: _Varying, ours: list[Row], theirs: list[Row]) -> None:
-        ids = (place for place in varying.surely if "auto_increment" in shared.columns[place].extra)
+        ids = {place for place in varying.surely if "auto_increment" in shared.columns[place].extra}
         self.other_ids |= any(_differs(ours, theirs, place) for place in ids)
+        with_ids = ignoring(shared.result_columns, (varying.surely | varying.perhaps) - ids)
+        self.other_order |= bool(ids) and len(ours) > 1 and bool(unlike(ours, theirs, with_ids))
+        self._keys_differ |= any(
+            _differs(ours, theirs, place) for place, column in enumerate(shared.columns) if column.key
+        )
         doubtful = varying.perhaps - varying.surely
         self.excused |= any(_differs(ours, theirs, place, but_for_uuids=True) for place in doubtful)
 

@@ -42,15 +42,13 @@ class Timed(NamedTuple):
 class LogFindings:
     """One workload. `check` is any candidate's, and shows how the `current` engine did.
 
-    `timings` are by contender and class, from `point`. `seconds` is the longest that a replay ran there. `unchecked`
-    are the contenders that the campaign has not got to.
+    `timings` are by contender and class, from `point`. `seconds` is the longest that a replay ran there.
     """
 
     workload: str
     current: Contender
     check: Check
     candidates: list[Candidate]
-    unchecked: list[Contender]
     timings: dict[tuple[str, str], ClassTiming]
     point: Point | None
     seconds: float
@@ -147,12 +145,22 @@ def _of_log(campaign: Campaign, workload: str, checks: dict[str, Check], current
         current=current,
         check=next(iter(checks.values())),
         candidates=[candidate(other) for other in others if other.id in checks],
-        unchecked=[other for other in others if other.id not in checks],
         timings=timed,
         point=point,
         seconds=max((raw.run(campaign, cell).seconds or 0 for cell in cells), default=0),
         margin=campaign.manifest.margin,
     )
+
+
+def unchecked(campaign: Campaign) -> list[str]:
+    """A sentence for each candidate that an unfinished campaign has not got to."""
+    stored, baseline = stored_checks(campaign), campaign.manifest.baseline
+    logs = [spec.label or spec.name for spec in campaign.manifest.suite.workloads if spec.replays]
+    return [
+        f"{contender.label} has not been checked, since the campaign is unfinished. Give the same command again."
+        for contender in campaign.contenders.values()
+        if contender.id != baseline and any(contender.id not in stored.get(log, {}) for log in logs)
+    ]
 
 
 def of_campaign(campaign: Campaign) -> list[LogFindings]:

@@ -11,7 +11,4 @@ def gaps(log: LogFindings) -> list[str]:
     said = {candidate.label: list(words.gaps(candidate)) for candidate in sides}
     common = [gap for gap in said[sides[0].label] if all(gap in own for own in said.values())]
     own = [f"{label}: {gap}" for label, listed in said.items() for gap in listed if gap not in common]
-    unchecked = [
-        f"{contender.label} has not been checked, since the campaign is unfinished." for contender in log.unchecked
-    ]
-    return [*unchecked, *common, *own, *speed.gaps(log)]
+    return [*common, *own, *speed.gaps(log)]

@@ -6,7 +6,8 @@ from textwrap import shorten
 from innobench.jobs.upgrade.check.outcome import FAILS_ON_CURRENT
 from innobench.jobs.upgrade.findings.candidate import Candidate, share
 from innobench.jobs.upgrade.findings.model import Finding
-from innobench.util.text import count, listing
+from innobench.privacy.messages import SYNTAX_ERROR
+from innobench.util.text import count, first_lines, listing
 
 NOT_TESTED = (
     "an upgrade in place, and so the server's files on disk",
@@ -19,6 +20,7 @@ NOT_TESTED = (
 )
 _ROUTES = {"restore": "restoring a dump", "in-place": "an upgrade in place", "replication": "replication"}
 _NOUNS = {"object": "in the schema", "data": "in the data", "account": "in accounts", "option": "in the my.cnf"}
+_MAY_NOT_FIT = " The dump may be of another database, or from another moment than the start of the log."
 _LONGEST = 180
 
 
@@ -119,17 +121,18 @@ def gaps(candidate: Candidate) -> Iterator[str]:
         yield f"{count(uncompared.total(), 'call')} not compared. The reasons: {reasons}."
     failing = [query for query in candidate.data_queries if FAILS_ON_CURRENT in query.uncompared]
     if worst := max(failing, key=lambda query: query.uncompared[FAILS_ON_CURRENT], default=None):
-        yield (
-            f"On {candidate.current.label}, the most failures are of {short(worst.query)}. {worst.current.reason}"
-            " The dump may be of another database, or from another moment than the start of the log."
-        )
+        hint = "" if str(worst.current.reason).startswith(f"Error {SYNTAX_ERROR}") else _MAY_NOT_FIT
+        yield f"On {candidate.current.label}, most failures are of {short(worst.query)}. {worst.current.reason}{hint}"
+    excused = (query for query in candidate.data_queries if any(why.startswith("it uses") for why in query.uncompared))
+    if texts := [short(query.query) for query in excused]:
+        yield f"These gave other values, perhaps by chance. Check them yourself: {'; '.join(first_lines(texts, 5))}."
     unrun = [query for query in check.queries if query.current.status == "skipped"]
     if calls := sum(query.calls for query in unrun):
         yield f"{count(calls, 'statement')} must not run here, so only the syntax was checked."
     if unreached := check.programs.unreached:
-        yield f"These were checked for syntax and names, but not run: {listing(unreached, 5)}."
+        yield f"These were checked for syntax and names, but their answers were not compared: {listing(unreached, 5)}."
     if candidate.has_log and (unreached := [name for name in check.tables.held if name not in check.tables.logged]):
-        yield f"The log does not reach {listing(unreached, 5)}."
+        yield f"No call that was compared reaches {listing(unreached, 5)}."
     yield from check.limits
 
 

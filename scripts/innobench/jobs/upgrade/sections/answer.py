@@ -1,6 +1,7 @@
 """The page that opens a report on a query log: what breaks, what slows down, and what that rests on."""
 
 from innobench.jobs.upgrade.findings import words
+from innobench.jobs.upgrade.findings.findings import unchecked
 from innobench.jobs.upgrade.findings.gaps import gaps
 from innobench.jobs.upgrade.findings.speed import Speed
 from innobench.jobs.upgrade.sections import logs_of
@@ -14,6 +15,7 @@ PLACE = -30
 def build(study: Study) -> Section:
     blocks: list[Block] = []
     for source in study.sources:
+        blocks += [Text(f"Unknown: {sentence}", "warning") for sentence in unchecked(source.campaign)]
         for log in logs_of(source):
             comparison = source.comparison(source.own_baseline)
             parts: list[Block] = [Text(words.not_tested(), "warning")] if log.candidates else []
