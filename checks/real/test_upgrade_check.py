@@ -46,6 +46,9 @@ CREATE PROCEDURE tally(OUT total INT) SELECT COUNT(*) INTO total FROM item WHERE
 CREATE FUNCTION rounded(wanted INT) RETURNS DATETIME READS SQL DATA
     RETURN (SELECT fine FROM timed WHERE id = wanted LIMIT 1);;
 CREATE PROCEDURE gives_up() BEGIN UPDATE timed SET rough = fine; SIGNAL SQLSTATE '45000'; END;;
+CREATE PROCEDURE draws_unseen() BEGIN
+    SET @text = CONCAT('INSERT INTO paid (token) VALUES (UU', 'ID())'); PREPARE made FROM @text; EXECUTE made;
+    SELECT token FROM paid ORDER BY id; END;;
 CREATE FUNCTION never_called(code VARCHAR(9)) RETURNS VARCHAR(40) DETERMINISTIC
     RETURN REGEXP_REPLACE(CONCAT(code, 'a'), '(a)', '$1$1');;
 """
@@ -62,6 +65,7 @@ DIFFERENT = {
     "value beside EXISTS": "SELECT JSON_EXTRACT(doc, '$.n') = '1' AS hit, EXISTS(SELECT 1 FROM paid LIMIT 1) FROM item",
     "value beside a UUID": "SELECT UUID() AS token, REGEXP_REPLACE(name, '(A)', '$1') AS code FROM item WHERE id = 1",
     "write beside a LIMIT": "UPDATE timed SET rough = fine, k = (SELECT id FROM item WHERE id = 1 LIMIT 1)",
+    "insert under LIMIT": "INSERT INTO paid (moment) SELECT fine FROM timed LIMIT 99",
     "variable under LIMIT": f"SELECT {ROUGH} INTO @rough FROM timed WHERE id = 1 LIMIT 1",
     "value beside a window": f"SELECT id, {ROUGH}, ROW_NUMBER() OVER (ORDER BY id) FROM timed",
     "count under LIMIT": f"SELECT COUNT(*) FROM (SELECT 1 FROM timed WHERE {ROUGH} >= '2024-02-01' LIMIT 99) AS q",
@@ -112,6 +116,7 @@ ALIKE = {
     "setting that is put back": "SET sql_mode = @mode",
     "view that is dropped": "DROP VIEW former",
     "table that is dropped": "DROP TABLE gone",
+    "UUID that no text shows": "CALL draws_unseen()",
     "sum of doubles": "SELECT SUM(price) / 7 AS part FROM item",
     "JSON by content": "SELECT CONCAT(JSON_OBJECT('b', 1.0, 'a', 2)) AS doc FROM item WHERE id = 1",
     "found rows": "SELECT FOUND_ROWS()",

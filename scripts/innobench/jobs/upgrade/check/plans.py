@@ -75,7 +75,9 @@ def _steps(reply: Reply) -> list[PlanStep] | None:
         return None
     names = [{"type": "access"}.get(column.label, column.label.lower()) for column in reply.results[0].columns]
     rows = ([(value or b"").decode(errors="replace") for value in row] for row in reply.results[0].rows)
-    return [PlanStep.model_validate(dict(zip(names, row, strict=True))) for row in rows]
+    steps = (dict(zip(names, row, strict=True)) for row in rows)
+    # Only MySQL lists the table that gets the rows.
+    return [PlanStep.model_validate(step) for step in steps if step.get("select_type") not in ("INSERT", "REPLACE")]
 
 
 def explained(session: Session, step: Step) -> list[list[PlanStep] | None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from innobench.jobs.upgrade.check import columns as labels
-from innobench.jobs.upgrade.check.chance import reads_in_another_order, unsteady_columns
+from innobench.jobs.upgrade.check.chance import only_fresh_uuids_differ, reads_in_another_order, unsteady_columns
 from innobench.jobs.upgrade.check.outcome import (
     BY_CHANCE,
     UNASKED_ORDER,
@@ -109,6 +109,8 @@ class _Comparison:
         return True
 
     def _other_values(self) -> None:
+        if self.ours.is_whole and only_fresh_uuids_differ(*self.rows, self.columns):
+            return
         types: list[str] = []
         said = f"It returns {count(self.theirs.count, 'row')} in place of {self.ours.count:,}."
         if self.ours.count == self.theirs.count:

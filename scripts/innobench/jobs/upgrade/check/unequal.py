@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from innobench.jobs.upgrade.check.chance import only_fresh_uuids_differ
 from innobench.jobs.upgrade.check.rows import SharedTable
 from innobench.jobs.upgrade.check.schema import Table
 from innobench.jobs.upgrade.check.values import Column, Row, canonical, ignoring, unlike
@@ -53,6 +54,8 @@ class Surplus:
 
     def result(self) -> Unequal | None:
         if self._sums[0] == self._sums[1] or not (found := unlike(*self._rows, self._columns)):
+            return None
+        if not self._overflowed and only_fresh_uuids_differ(found.ours, found.theirs, self._columns):
             return None
         columns = [] if self._more else [self._shared.result_columns[place] for place in found.columns]
         return Unequal(self._shared.table, columns, found.ours, found.theirs, self._more)
