@@ -1,7 +1,7 @@
 """Real campaigns that every release must open. The archives are never rewritten.
 
-`format-3` has a server that already ran, `upgrade` a query log, and `format-4` imported logs of sysbench 0.5
-and in CSV. They lack their report, and most of `source/`.
+`format-3` has a server that already ran, `upgrade` a query log, `check` the findings of --check-only, and `format-4`
+imported logs of sysbench 0.5 and in CSV. They lack their report, and most of `source/`.
 """
 
 import json
@@ -39,6 +39,14 @@ def test_the_answers_to_a_query_log_and_the_review_of_a_my_cnf_are_read(tmp_path
     }
     assert own["ratio"].notna().sum() == 1
     assert "reserved word" in page and "innodb_redo_log_capacity = 32M" in page and "Zebedee" not in page
+
+
+def test_the_findings_of_a_check_are_read_and_show_values_only_if_asked(tmp_path):
+    results, page = unpacked("check", tmp_path)
+    blocking = results.findings().query("blocks").set_index("subject")
+    assert sorted(blocking.index) == ["select manual from people where name=?", "update people set seen=? where id=?"]
+    assert "3 of the 3 calls" in page and "Zebedee" not in page + results.findings().to_csv()
+    assert "Zebedee" in results.findings(literals=True).to_csv()
 
 
 def test_imported_logs_that_older_releases_cannot_read_raise_the_format(tmp_path):
