@@ -235,6 +235,7 @@ def test_lines_without_semicolons_are_statements_if_each_is_whole(tmp_path):
         ),
         ("/*!40101 SET NAMES binary*/;\nINSERT INTO t VALUES (1);", "is a dump"),
         ("DROP TABLE IF EXISTS t;\nCREATE TABLE t (a INT);\nINSERT INTO t VALUES (1);", "is a dump"),
+        ("SELECT '\u00a0';\nSELECT\u00a0a FROM t;\n", "line 2 .* non-breaking space"),
         ("SELECT 1;\nsource more.sql\n", "line 2 .* reads another file"),
         ("SELECT 1;\nSELECT 'a;\n", "on line 2 is never closed"),
         ("Select the file. Then press OK.\n", "not a slow log"),

@@ -12,7 +12,7 @@ from innobench.sqltext.fingerprint import fingerprint
 from innobench.sqltext.kinds import core_of, is_program, spelt
 from innobench.sqltext.splitter import Statement, Unfinished, split
 from innobench.sqltext.statements import quotes_close, used_database
-from innobench.sqltext.tokens import pattern, unquoted
+from innobench.sqltext.tokens import pattern, tokens, unquoted
 from innobench.util.errors import InputError
 
 _SQL = pattern(
@@ -38,6 +38,7 @@ _QUERY = re.compile(r"(?:select|with|table) ").match
 _OF_A_DUMP = re.compile(rb"(?i)/\*|(?:create|drop|insert|set|lock|unlock|begin|start|commit)\b").match
 _MAKES_TABLE = re.compile(rb"(?i)create\s+table\b").match
 _FIRST = 20
+_NO_BREAK = "\u00a0".encode()
 
 
 def statement_entries(text: Text, reading: Reading) -> Iterator[Entry]:
@@ -50,6 +51,13 @@ def statement_entries(text: Text, reading: Reading) -> Iterator[Entry]:
     for line, statement, command in itertools.chain(first, statements):
         if command == "source":
             raise InputError(f"line {line} of {text.path} reads another file", "Remove it, and give that file too.")
+        if _NO_BREAK in statement and any(
+            _NO_BREAK in token for kind, token, *_ in tokens(statement) if kind == "word"
+        ):
+            raise InputError(
+                f"the statement on line {line} of {text.path} has a non-breaking space, which no server takes",
+                "Text from a web page often has those. Type plain spaces.",
+            )
         if (database := unquoted(statement) if command == "use" else used_database(statement)) is not None:
             connection.database = database
         elif command:
