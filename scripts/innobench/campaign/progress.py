@@ -8,7 +8,6 @@ from innobench.util.progress import LATEST
 from innobench.util.units import format_duration
 
 _PLAIN_LINE_SECONDS = 30
-_REDRAW_SECONDS = 0.1
 
 
 class Progress:
@@ -52,7 +51,7 @@ class Progress:
     def step(self, text: str, *, minor: bool = False) -> None:
         """A minor step is left out of a log, unless it lasts."""
         self._step = LATEST.task = text
-        if not minor or (self._terminal and time.monotonic() - LATEST.said_at >= _REDRAW_SECONDS):
+        if self._terminal or not minor:
             self._show(text)
 
     def live(self, second: int, seconds: int, tps: float | None = None) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,7 @@ from innobench.sqltext.schemas import is_system
 from innobench.sqltext.subjects import without_definer
 from innobench.sqltext.tables import objects
 
+_REPORT_SECONDS = 0.2
 _MOST_OPEN = 300
 _MOST_SETTINGS = 50
 _PREPARES = re.compile(r"(?:prepare|execute|(?:deallocate|drop) prepare) ")
@@ -95,10 +97,13 @@ class LogCheck:
         return [tally.result(pair.current.label, pair.candidate.label) for tally in self._tallies.values()]
 
     def run(self, report: Callable[[int], None]) -> None:
+        due = 0.0
         try:
             for unit in units(self._log.every_statement()):
                 self._run_unit(unit)
-                report(self.done)
+                if (now := time.monotonic()) >= due:
+                    due = now + _REPORT_SECONDS
+                    report(self.done)
         finally:
             while self._open:
                 self._close(next(iter(self._open)))
