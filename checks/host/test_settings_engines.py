@@ -125,7 +125,7 @@ def test_as_deployed_shows_the_defaults_that_differ(scratch):
     assert differences["async_io"]["reason"] == "ability"
     assert {differences[name]["reason"] for name in ("performance_schema", "collation", "redo_capacity")} == {"asked"}
     assert set(differences["character_set"]["values"].values()) == {"latin1", "utf8mb3"}
-    assert "uses utf8mb3" in " ".join(run.stderr.split())
+    assert "another character set than the vendor's" in " ".join(run.stderr.split())
     assert found["equal"].keys() >= {"commit_durability", "doublewrite", "binlog", "binlog_sync", "direct_io"}
 
 

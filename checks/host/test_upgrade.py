@@ -95,6 +95,7 @@ def test_the_work_list_has_each_obstacle_once_and_nothing_for_the_same_engine(fo
             (MYSQL, class_of(planted.RESERVED), "20"),
             *((MARIADB, class_of(text), "20") for text in (planted.SYNTAX, planted.COLLATION)),
             (MARIADB, class_of(planted.JSON_TYPE), "1"),
+            (MARIADB, "option plugin_load_add", "0"),
         ]
     )
     assert all(row["remedy"] for row in found) and not [row for row in found if row["contender"].endswith("#2")]

@@ -128,6 +128,7 @@ GRANT SELECT, SUPER, REPLICATION CLIENT, DELETE HISTORY ON *.* TO `zqops`@`local
 
 
 def test_accounts_that_would_not_work_are_found(pair, tmp_path):
+    """The syntax of a logged statement is left to the check of the log, so that it is reported once."""
     (tmp_path / "accounts.sql").write_text(ACCOUNTS)
     dump, logged = Dump(tmp_path / "accounts.sql"), ["GRANT SELECT ON shop.* TO zqnew IDENTIFIED BY 'secret'"]
     found = {finding.cause: finding for finding in accounts.check(pair, dump, logged).findings}
@@ -137,7 +138,6 @@ def test_accounts_that_would_not_work_are_found(pair, tmp_path):
         "unknown privileges": ("DELETE HISTORY", True, "restore"),
         "privilege SUPER": ("SUPER", False, "any"),
         "password hash in a statement": ("create user ? identif", True, "restore"),
-        "grant makes no account": ("grant select on shop.", True, "any"),
         "missing definer": ("view sbtest.orphan", False, "any"),
     }
     assert "zqapp" in found["plugin mysql_native_password"].error.literal

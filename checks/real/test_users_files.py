@@ -54,7 +54,7 @@ USES = {
     "submit": Use(f"submit {SUITE}", RESULTS),
     "bisect": Use(f"bisect mariadb-10.11 mysql-8.4 --isolation {ISOLATION}", {"--out": "search"}),
     "reproduce": Use("reproduce shard-1", RESULTS, ("directory",)),
-    "queries": Use("queries queries/log", {}, ("log",)),
+    "queries": Use("queries queries/log", {}, ("logs",)),
     "audit": Use("audit nights/night-1", {}, ("directory",)),
     "compare": Use("compare nights/night-1 nights/night-2", {}, ("directory", "newer")),
     "replay": Use("replay nights/night-1", {}, ("directory",)),

@@ -174,6 +174,7 @@ class Lockstep:
             return self._unrun.judge(step, before, after, "it needs rights beyond the dump's databases")
         said = message_of(step, before.code, before.message)
         outcome = Outcome(uncompared=FAILS_ON_CURRENT, current_error=said)
+        outcome.error_too = message_of(step, after.code, after.message) if after.code else None
         is_new = before.code not in (SYNTAX_ERROR, after.code) and not self.doubts.lacking(step.traits, after.code)
         runs = step.traits.kind in ("read", "write")
         if after.code in (*NOT_UNDERSTOOD, CRASHED) and is_new:

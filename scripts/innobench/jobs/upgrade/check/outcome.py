@@ -35,6 +35,7 @@ class Outcome:
 
     uncompared     why the answers say nothing, if they do not
     current_error  the current engine's error, and `error` the one that only the candidate gave
+    error_too      the candidate's, where both gave one
     skipped        whether it was only read by the servers, and not run
     is_empty       whether it returned and changed no row
     """
@@ -43,6 +44,7 @@ class Outcome:
     uncompared: str = ""
     current_error: UserText | None = None
     error: UserText | None = None
+    error_too: UserText | None = None
     warnings: dict[int, UserText] = field(default_factory=dict)
     plans: PlanPair | None = None
     follows: bool = False

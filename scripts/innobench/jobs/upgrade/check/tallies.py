@@ -27,6 +27,7 @@ class Tally:
     statuses: dict[QueryStatus, UserText] = field(default_factory=dict)
     example: UserText | None = None
     current_error: UserText = field(default_factory=UserText)
+    error_too: UserText | None = None
     warnings: dict[int, UserText] = field(default_factory=dict)
     plans: PlanPair | None = None
     examined: list[tuple[int, int]] = field(default_factory=list)
@@ -54,6 +55,7 @@ class Tally:
         if outcome.current_error:
             self.current_errors += 1
             self.current_error = self.current_error or outcome.current_error
+            self.error_too = self.error_too or outcome.error_too
         if outcome.error:
             self.untimed = "it fails on {candidate}"
         if outcome.plans:
@@ -89,8 +91,8 @@ class Tally:
         theirs, untimed = OnEngine(status="ok", reason=self.current_error, rows_examined=means[0]), self.untimed
         if self.calls and self.current_errors == self.calls:
             theirs, untimed = OnEngine(status="error", reason=self.current_error), "it fails on {current}"
-            if str(reason) == FAILS_ON_CURRENT:
-                status, reason = "error", self.current_error
+            if str(reason) == FAILS_ON_CURRENT and self.error_too:
+                status, reason = "error", self.error_too
         elif status == "skipped" or self.of.skipped:
             untimed = self.of.skipped or str(reason)
             theirs = OnEngine(status="skipped", reason=plain(untimed)) if "ok" not in self.statuses else theirs
