@@ -3,6 +3,7 @@
 let
   inherit (builtins) attrNames filter fromTOML head mapAttrs readFile;
   versions = fromTOML (readFile ./versions.toml);
+  newer = fromTOML (readFile ./newer.toml);
   requirements = libraries: toString (map (name: "${name}==${libraries.${name}}") (attrNames libraries));
   catalogueWith = import ../nixpkgs-pins.nix { inherit pkgs system innobench tools; };
 
@@ -73,7 +74,8 @@ launcher.app "other-versions" "The flake's tests, with the versions that nixpkgs
       inherit (versions) nixpkgs;
       python_version = versions.python;
       libraries = requirements versions.libraries;
-      older_libraries = requirements (versions.libraries // fromTOML (readFile ./older.toml));
+      newer_python_version = newer.python;
+      newer_libraries = requirements newer.libraries;
       servers = toString (ids onNixpkgs.defaults);
       nixpkgs_servers = "mariadb-${versions.servers.mariadb_1011} mysql-${versions.servers.mysql84}";
       unit_catalogue = catalogueWith versions.servers;

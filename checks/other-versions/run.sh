@@ -1,29 +1,29 @@
 # shellcheck shell=bash disable=SC2154
-# run.sh [lint | [older-]unit [PYTEST-ARGUMENT...] | [older-]real [PYTEST-ARGUMENT...]]. default.nix sets the variables.
+# run.sh [lint | [newer-]unit [PYTEST-ARGUMENT...] | [newer-]real [PYTEST-ARGUMENT...]]. default.nix sets the variables.
 set -euo pipefail
 # shellcheck source=scripts/mirror/common.sh
 source "$project/scripts/mirror/common.sh"
 
-lint=({,older-}{ruff,format,mypy})
+lint=({,newer-}{ruff,format,mypy})
 case ${1:-}:$# in
   :0) parts=("${lint[@]}" unit real) ;;
   lint:1) parts=("${lint[@]}") && shift ;;
-  unit:* | real:* | older-unit:* | older-real:*) parts=("$1") && shift ;;
+  unit:* | real:* | newer-unit:* | newer-real:*) parts=("$1") && shift ;;
   *) fail "other-versions does not understand \`$*\`" "Give nothing, or \`lint\` for only ruff and mypy." \
-    "Or give one of unit, real, older-unit and older-real, and then pytest's arguments." ;;
+    "Or give one of unit, real, newer-unit and newer-real, and then pytest's arguments." ;;
 esac
 
-# use_libraries REQUIREMENTS: sets $environment and $python. Each list of versions is installed once, and then kept.
+# use_libraries PYTHON-VERSION REQUIREMENTS: sets $environment and $python. Each list is installed once, and then kept.
 use_libraries() {
-  environment=$mirror_cache/other-versions/$(sha256sum <<<"$python_version $1" | cut -c 1-16)
+  environment=$mirror_cache/other-versions/$(sha256sum <<<"$1 $2" | cut -c 1-16)
   python=$environment/bin/python
   [[ ! -e $environment/complete ]] || return 0
-  say "installing Python $python_version from conda-forge, and its libraries from PyPI"
+  say "installing Python $1 from conda-forge, and its libraries from PyPI"
   rm -rf "$environment"
   output=$(micromamba create --yes --prefix "$environment" --override-channels --channel conda-forge \
-    "python==$python_version" pip 2>&1) || fail "micromamba could not install Python" "$(tail -n 6 <<<"$output")"
+    "python==$1" pip 2>&1) || fail "micromamba could not install Python" "$(tail -n 6 <<<"$output")"
   # shellcheck disable=SC2086
-  "$python" -I -m pip install --quiet --root-user-action ignore --no-deps --only-binary :all: $1 ||
+  "$python" -I -m pip install --quiet --root-user-action ignore --no-deps --only-binary :all: $2 ||
     fail "pip could not install the libraries" "Its message is above. The lists are in checks/other-versions."
   touch "$environment/complete"
 }
@@ -63,11 +63,14 @@ run_part() {
 pytest_arguments=("$@") failed=()
 for part in "${parts[@]}"; do
   echo "== $part"
-  if [[ $part == older-* ]]; then use_libraries "$older_libraries"; else use_libraries "$libraries"; fi
-  run_part "${part#older-}" || failed+=("$part")
+  case $part in
+    newer-*) use_libraries "$newer_python_version" "$newer_libraries" ;;
+    *) use_libraries "$python_version" "$libraries" ;;
+  esac
+  run_part "${part#newer-}" || failed+=("$part")
 done
 
-echo "Python, its libraries, ruff and mypy had the versions of nixpkgs $nixpkgs, or those of 2025 in a part named older."
+echo "Python, its libraries, ruff and mypy had the versions of nixpkgs $nixpkgs, or an estimate in a part named newer."
 [[ ${parts[-1]} != *real ]] ||
   echo "The servers were ${servers/ / and }, in place of its ${nixpkgs_servers/ / and }. The tools were Debian forky's."
 ((${#failed[@]} == 0)) || { echo "Failed: ${failed[*]}" && exit 1; }
