@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from innobench.cli.app import COMMANDS, app
+from innobench.cli.app import COMMANDS, app, load_command
 from support.command import innobench
 
 
@@ -11,6 +11,20 @@ def test_every_command_has_plain_help(name):
     assert shown.exit_code == 0
     assert shown.output.startswith(f"Usage: innobench {name} ")
     assert "\\[" not in shown.output
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_flag_is_in_lower_case(name):
+    command = load_command(name)
+    commands = [command, *getattr(command, "commands", {}).values()]
+    flags = [flag for command in commands for parameter in command.params for flag in parameter.opts]
+    assert [flag for flag in flags if flag.startswith("--") and not flag.islower()] == []
+
+
+@pytest.mark.parametrize("usage", ["run [OPTIONS] SUITE", "report [OPTIONS] DIR...", "compare [OPTIONS] DIR [NEWER]"])
+def test_arguments_are_named_as_in_the_manual(usage):
+    shown = CliRunner().invoke(app, [usage.split()[0], "--help"], prog_name="innobench")
+    assert shown.output.splitlines()[0] == f"Usage: innobench {usage}"
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,11 @@ _JOBS = {
 
 
 def _fix_help(command: Any) -> None:
-    """Some typer releases escape brackets for rich even where the help is plain."""
+    """Some typer releases escape brackets for rich even where the help is plain, and write DIR... as {DIR...}..."""
+    for argument in command.params:
+        if argument.param_type_name == "argument":
+            argument.metavar = argument.metavar or argument.name.upper()
+            argument.get_usage_pieces = lambda ctx, metavar=argument.metavar: [metavar]
     get_help = command.get_help
     command.get_help = lambda ctx: get_help(ctx).replace("\\[", "[")
     for subcommand in getattr(command, "commands", {}).values():

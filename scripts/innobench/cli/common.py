@@ -7,6 +7,7 @@ import typer
 
 
 def option(metavar: str, description: str, *flags: str) -> Any:
+    """Give the flag if `metavar` is the option's own name. Some typer releases would call `size` --SIZE."""
     return typer.Option(*flags, metavar=metavar, help=description)
 
 

@@ -50,7 +50,7 @@ class SuiteOptions:
     suite: Annotated[
         str, Argument(help="A shipped suite (see `innobench suites`), or a TOML file.", autocompletion=_complete_suite)
     ]
-    size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.")] = None
+    size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.", "--size")] = None
     engines: Annotated[str | None, option("A,B", "Contenders, by engine or by their label in the suite.")] = None
     builds: Annotated[
         str | None, option("KIND", "any, native-aio (prefer builds with libaio) or source (compile all alike).")

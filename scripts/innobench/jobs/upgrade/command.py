@@ -33,7 +33,7 @@ def upgrade(
     ] = None,
     my_cnf_file: Annotated[Path | None, option("FILE", "The current server's my.cnf, as it is.")] = None,
     check_only: Annotated[bool, CHECK_ONLY] = False,
-    size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.")] = None,
+    size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.", "--size")] = None,
     out: Out = None,
     literals: Literals = False,
     tiers: Annotated[str | None, option("1/2,12G", "Buffer pools. By default that of your my.cnf.")] = None,
