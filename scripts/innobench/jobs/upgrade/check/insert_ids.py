@@ -5,6 +5,7 @@ Later statements name those values. In a check or a replay the inserts come in a
 
 import heapq
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pymysql
 
@@ -40,13 +41,14 @@ def draw(endpoint: sql.Endpoint, statements: Iterable[Logged]) -> dict[int, int]
     """Run the inserts one after the other, on a copy of the data. Returns each first value by statement number."""
     ids: dict[int, int] = {}
     database = endpoint.database
+    cursor: Any  # PyMySQL takes a statement as bytes, which its stubs do not say.
     with endpoint.connect(timeout=None) as connection, connection.cursor() as cursor:
         cursor.execute("SET autocommit = 0, foreign_key_checks = 0")
         for done, statement in enumerate(_as_they_began(filter(_bears_on_ids, statements)), 1):
             if statement.database != database:
                 connection.select_db(database := statement.database)
             try:
-                cursor.execute(statement.entry.text)  # type: ignore[arg-type]  # bytes
+                cursor.execute(statement.entry.text)
                 while cursor.nextset():
                     pass
             except pymysql.MySQLError as error:
