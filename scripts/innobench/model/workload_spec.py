@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from innobench.sqltext.schemas import SYSTEM_SCHEMAS
+from innobench.util.paths import is_file
 from innobench.util.record import Record
 from innobench.util.units import MIB, not_a_switch, parse_size, parse_switch
 
@@ -81,7 +82,7 @@ class DatasetSpec(Record):
 
     def can_read(self, path: Path) -> bool:
         """Only a dump may be a folder."""
-        return path.is_file() or (path.is_dir() and path in (self.dump, *self.more_dumps))
+        return is_file(path) or (path.is_dir() and path in (self.dump, *self.more_dumps))
 
     def relocated(self, move: Callable[[Path], Path]) -> Self:
         sourced = [SourcedFile(name=read.name, file=move(read.file)) for read in self.sourced]

@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from innobench.util.paths import is_file
+
 SUMS = "SHA256SUMS"
 
 
@@ -13,7 +15,7 @@ def digest(path: Path) -> str:
 
 
 def files_under(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    return sorted(path for path in folder.rglob("*") if is_file(path) and not path.is_symlink())
 
 
 def digests(folder: Path, files: Iterable[Path]) -> dict[str, str]:

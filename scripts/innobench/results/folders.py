@@ -7,12 +7,12 @@ from innobench.results.layout import CAMPAIGN_NAMES, UNCHECKED
 from innobench.results.packed import ending_of, first_file_in, folder_of, stem_of
 from innobench.results.reader import Campaign, open_campaign
 from innobench.util.errors import InputError
-from innobench.util.paths import natural_order
+from innobench.util.paths import is_file, natural_order
 from innobench.util.text import count, first_lines
 
 
 def _manifest_of(folder: Path) -> bytes:
-    return path.read_bytes() if (path := folder / "manifest.json").is_file() else b""
+    return path.read_bytes() if is_file(path := folder / "manifest.json") else b""
 
 
 def _is_another_campaign(archive: Path, folders: Sequence[Path]) -> bool:

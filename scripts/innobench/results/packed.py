@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from innobench.util.errors import HostError, InputError
+from innobench.util.paths import is_file
 from innobench.util.text import first_names, printable
 from innobench.util.units import format_size
 from innobench.util.unpacking import BROKEN_ARCHIVE, LEAST_FILE_BYTES, most_unpacked
@@ -84,7 +85,7 @@ def first_file_in(path: Path) -> PurePosixPath:
 
 def folder_of(path: Path) -> Path:
     """The path itself or, for an archive file, a temporary copy of the campaign in it."""
-    if not path.is_file():
+    if not is_file(path):
         return path
     try:
         if not (ending_of(path) or zipfile.is_zipfile(path) or tarfile.is_tarfile(path)):

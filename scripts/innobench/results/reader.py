@@ -23,6 +23,7 @@ from innobench.results.sysbench import parse
 from innobench.results.trials import TRIAL_FILES
 from innobench.results.validity import status_of
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 from innobench.util.text import count, decode
 
 _Part = TypeVar("_Part", Cell, Start)
@@ -149,7 +150,7 @@ class Campaign:
         return decode(path.read_bytes(), "replace") if self._holds(path) else None
 
     def _holds(self, path: Path) -> bool:
-        return path.is_file() and os.path.realpath(path).startswith(self._real_root)
+        return is_file(path) and os.path.realpath(path).startswith(self._real_root)
 
     @cached_property
     def _real_root(self) -> str:
@@ -175,7 +176,7 @@ def open_campaign(given: Path, *, damaged: Mapping[str, str] | None = None, lite
     """A result directory, or an archive file of one."""
     root = folder_of(given)
     path = root / "manifest.json"
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(
             f"{given} is not a result directory: it has no manifest.json",
             "Give the directory that `run` filled. For other sysbench logs, use `innobench import` first.",

@@ -24,6 +24,7 @@ from innobench.results.packed import folder_of
 from innobench.results.private import private_among
 from innobench.results.reader import open_campaign
 from innobench.util.errors import Exit, InputError
+from innobench.util.paths import exists
 from innobench.util.text import first_lines
 
 Kind = Literal["changed", "added", "removed"]
@@ -106,7 +107,7 @@ def verify(given: Path, *, digest: str | None = None) -> Verification:
             f"{digest!r} is not a SHA-256 digest", "Give the 64 digits that `verify` printed for the author."
         )
     root = folder_of(given)
-    if not any((root / name).exists() for name in ("manifest.json", SUMS)):
+    if not any(exists(root / name) for name in ("manifest.json", SUMS)):
         raise InputError(
             f"{given} is not a result directory: it has neither manifest.json nor {SUMS}",
             "Give the directory that `run`, `merge`, `import` or `archive` filled.",

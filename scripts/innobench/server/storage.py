@@ -18,7 +18,7 @@ from innobench.server.copying import copy_tree, sync_tree
 from innobench.server.isolation.backend import NOBODY
 from innobench.util.errors import HostError
 from innobench.util.locks import folder_lock
-from innobench.util.paths import make_reachable
+from innobench.util.paths import is_dir, make_reachable
 from innobench.util.processes import is_root
 
 _RECORD = "snapshot.json"
@@ -181,7 +181,7 @@ class Storage:
     def clean(self, *, dry_run: bool = False) -> Cleaned:
         """Remove every snapshot and leftover that is innobench's own."""
         cleaned = Cleaned()
-        if not self._snapshots.is_dir():
+        if not is_dir(self._snapshots):
             return cleaned
         with folder_lock(self._snapshots) as alone:
             if not alone:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from innobench.util.errors import InputError, nearest
+from innobench.util.paths import is_file
 from innobench.util.text import decode
 from innobench.util.units import MIB, format_size
 
@@ -29,7 +30,7 @@ def locate(name: str, beside: Path) -> Path:
     """A bare name is a shipped suite, so that a stray file in the working directory cannot shadow one."""
     if re.fullmatch(r"(include/)?[\w-]+", name) and (path := shipped_dir() / f"{name.lower()}.toml").is_file():
         return path
-    if (path := beside / name).is_file():
+    if is_file(path := beside / name):
         return path
     if "/" in name or "." in name:
         raise InputError(f"there is no suite file {path}", "Check the path. `innobench suites` lists the shipped ones.")
@@ -37,7 +38,7 @@ def locate(name: str, beside: Path) -> Path:
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(f"there is no file {path}", "Paths in a suite are relative to the suite file.")
     with path.open("rb") as stream:
         raw = stream.read(MAX_FILE_BYTES + 1)

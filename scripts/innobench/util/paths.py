@@ -1,7 +1,9 @@
 """Where innobench keeps what outlives one campaign, and small helpers for paths."""
 
+import errno
 import os
 import re
+import stat
 from pathlib import Path
 
 from innobench.util.processes import is_root
@@ -20,6 +22,33 @@ def cache_dir() -> Path:
 def reports_cache() -> Path:
     """What `report` has worked out from the telemetry of large campaigns."""
     return cache_dir() / "reports"
+
+
+def _mode(path: Path) -> int:
+    """0 if nothing is there. Any other failure is raised.
+
+    From Python 3.14 on, pathlib's own tests say False also where the user lacks the permission to look.
+    """
+    try:
+        return path.stat().st_mode
+    except ValueError:  # No file has a null character in its name.
+        return 0
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            raise
+        return 0
+
+
+def exists(path: Path) -> bool:
+    return bool(_mode(path))
+
+
+def is_file(path: Path) -> bool:
+    return stat.S_ISREG(_mode(path))
+
+
+def is_dir(path: Path) -> bool:
+    return stat.S_ISDIR(_mode(path))
 
 
 def make_reachable(folder: Path) -> None:

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, ValidationError
 from innobench.jobs.history.model import Acceptance, History, Retirement
 from innobench.results.targets import is_campaign
 from innobench.util.errors import InputError
+from innobench.util.paths import exists
 from innobench.util.record import Record
 from innobench.util.text import decode, listing
 
@@ -45,7 +46,7 @@ def _parse(path: Path, text: str) -> Accepted:
 
 
 def _content(path: Path) -> bytes:
-    if not path.exists():
+    if not exists(path):
         return b""
     if not path.is_file():
         raise InputError(f"{path} is not a regular file", f"Give --accepted a file, such as {NAME}.")

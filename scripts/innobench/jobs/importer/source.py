@@ -12,6 +12,7 @@ from typing import IO
 from innobench.jobs.importer.notices import Notices
 from innobench.results.packed import Allowance, ending_of, reason_of, require_end_mark
 from innobench.util.errors import InputError
+from innobench.util.paths import is_dir, is_file
 from innobench.util.text import decode, printable
 from innobench.util.units import MIB, format_size
 from innobench.util.unpacking import BROKEN_ARCHIVE, UNREADABLE, unpacked
@@ -63,7 +64,7 @@ def looks_like_campaign(folder: Path) -> bool:
 
 def list_files(source: Path, scratch: Path, notices: Notices) -> list[File]:
     """Every file of the source, by name. An archive's files are unpacked into `scratch`."""
-    if source.is_dir():
+    if is_dir(source):
         files = list(_walk(source, notices))
         allowance = Allowance(source, sum(file.path.stat().st_size for file in files if file.name.suffix in _PACKED))
     elif not source.is_file():
@@ -115,7 +116,7 @@ def _walk(root: Path, notices: Notices) -> Iterator[File]:
         links = [name for name in folders if Path(folder, name).is_symlink()]
         for path in (Path(folder, name) for name in [*names, *links] if not _hidden(name)):
             name = _label(path.relative_to(root).as_posix())
-            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(real_root)):
+            if is_file(path) and (not path.is_symlink() or path.resolve().is_relative_to(real_root)):
                 yield File(name, path, notices)
             else:
                 notices.damaged(str(name), "left out: a link to a folder or out of the source, or a special file")

@@ -15,6 +15,7 @@ from innobench.settings.option_file import text_of
 from innobench.settings.production import adopt_lines, check_form
 from innobench.suite.files import Document
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 from innobench.util.text import slug
 from innobench.util.units import MIB, exact_size
 
@@ -35,7 +36,7 @@ def inspect_inputs(dumps: list[Path], logs: list[Path], my_cnf: Path | None) -> 
     """The size of the data, and the log's concurrency. All that is wrong with the files is told at once."""
     files: list[tuple[str, Path | None]] = [("--dump", path) for path in dumps if not path.is_dir()]
     files += [*(("--queries", path) for path in logs), ("--my-cnf-file", my_cnf)]
-    problems = [f"{option}: there is no file {path}" for option, path in files if path and not path.is_file()]
+    problems = [f"{option}: there is no file {path}" for option, path in files if path and not is_file(path)]
     if problems:
         raise InputError(*problems, "Check the path. A pipe will not do, since each file is read more than once.")
     data = dump.from_spec(DatasetSpec.for_files(dumps))

@@ -20,6 +20,7 @@ from innobench.sqltext import subjects
 from innobench.sqltext.splitter import Statement, Unfinished, split
 from innobench.sqltext.subjects import Reference, Subject
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 from innobench.util.text import first_lines, printable
 from innobench.util.unpacking import version_of
 
@@ -162,7 +163,7 @@ def _beside(name: str, dump: Path, reader: Path) -> Path | None:
         places = [folder / tail for tail in tails for folder in (dump.parent, reader.parent)]
         copies = [path for path in dump.parent.glob(f"{FROZEN}*") if parts[-1:] == [shown(path)]]
         for path in places + (copies if len(copies) == 1 else []):
-            if path.is_file() and path.resolve().is_relative_to(dump.parent.resolve()):
+            if is_file(path) and path.resolve().is_relative_to(dump.parent.resolve()):
                 return path
     return None
 

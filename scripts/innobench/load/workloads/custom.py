@@ -9,6 +9,7 @@ from innobench.load.workloads.options import check_options
 from innobench.load.workloads.workload import Workload
 from innobench.model.workload_spec import DatasetSpec, WorkloadSpec
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 from innobench.util.text import listing
 from innobench.util.units import GIB
 
@@ -22,7 +23,7 @@ def _has_prepare(spec: WorkloadSpec) -> bool:
 
 def with_sources(spec: WorkloadSpec, dataset_spec: DatasetSpec) -> WorkloadSpec:
     """The same workload with the modules that lie beside its script, and with `prepare` on if that makes its data."""
-    if not spec.script or not all(path.is_file() for path in spec.files()):
+    if not spec.script or not all(map(is_file, spec.files())):
         return spec
     spec = spec.changed(modules=script_text.modules_beside(spec.script, spec.modules))
     prepares = spec.prepare is None and (spec.prepared or (not dataset_spec.dump and _has_prepare(spec)))

@@ -9,6 +9,7 @@ from innobench.settings.options import Option, normal_name
 from innobench.suite.connect import beside
 from innobench.suite.files import read_text
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _MODES: dict[str, TlsMode | None] = {
@@ -84,7 +85,7 @@ def _tls(options: dict[str, Option], given: dict[str, str], folder: Path, proble
         problems.append(f"ssl-mode must be one of {', '.join(_MODES).upper()}.")
     if not (mode := _MODES.get(word)):
         return None
-    problems += [f"ssl-{name} names {path}, which is not a file." for name, path in files.items() if not path.is_file()]
+    problems += [f"ssl-{name} names {path}, which is not a file." for name, path in files.items() if not is_file(path)]
     problems += [
         f"innobench cannot check {name.replace('_', '-')}. Remove it, and name a file of certificates with ssl-ca."
         for name in _UNSUPPORTED
