@@ -124,4 +124,5 @@ def sample_times(samples: Samples, seconds: float) -> Values:
     if samples.times:
         return np.asarray(samples.times)
     fitting = (step for step in _USUAL_STEPS if len(samples) > 5 and -1 <= len(samples) - seconds / step <= 2)
-    return np.arange(len(samples), dtype=float) * next(fitting, 1)
+    step = next(fitting, 1)
+    return np.arange(0, len(samples) * step, step, dtype=np.float64)

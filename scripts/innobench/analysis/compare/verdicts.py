@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -261,7 +262,7 @@ def _records(
     ours, theirs = pair
     sides = _labelled(pair)
     label, baseline_label = sides
-    who = {
+    who: dict[str, Any] = {
         "metric": metric,
         "contender": ours.contender.id,
         "contender_label": label,
@@ -277,7 +278,7 @@ def _records(
             new, old = (side.points[point].values[metric] for side in (ours, theirs))
             used = new.keys() & old.keys() if judged.paired else new.keys() | old.keys()
             value, base = (mean([figures[repeat] for repeat in figures if repeat in used]) for figures in (new, old))
-            fields = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point], rises)}
+            fields: dict[str, Any] = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point], rises)}
             results.append(PointJudgement(**fields, point=point, value=value, baseline_value=base))
     if not judged.headline:
         return None, results
