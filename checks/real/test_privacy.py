@@ -15,6 +15,7 @@ from support import markers
 from support.command import export, innobench, invoke
 from support.markers import markers_in, markers_under
 from support.plans import brief_suite
+from support.reference import choices_of
 from support.servers import ISOLATION
 
 ASKING = ("--literals", "--with-inputs")
@@ -66,11 +67,12 @@ def archive(move):
 
 def uses_of(name, subject):
     """Each choice of each option with each of the others', alone and with each switch, to a file and to the screen."""
-    options = [option for option in load_command(name).params if option.opts[0].startswith("--")]
+    command = load_command(name)
+    options = [option for option in command.params if option.opts[0].startswith("--")]
     choices = [
-        [(option.opts[0], str(getattr(choice, "value", choice))) for choice in option.type.choices]
+        [(option.opts[0], choice) for choice in choices_of(command, option)]
         for option in options
-        if getattr(option.type, "choices", None)
+        if choices_of(command, option)
     ]
     switches = [option.opts[0] for option in options if option.is_flag and option.opts[0] not in (*ASKING, "--build")]
     writing = [option.opts[0] for option in options if option.opts[0] in ("--out", "--configs")]

@@ -16,6 +16,7 @@ from support.command import invoke
 from support.nights import write_night
 from support.plans import brief_suite
 from support.query_logs import saved
+from support.reference import takes_path
 from support.servers import ISOLATION
 from support.shards import write_shard
 from support.surroundings import FILES, FOLDERS, STORE_PATH, state, surround, touched, write
@@ -77,7 +78,7 @@ REFUSED = {
 
 
 def path_options(name, command):
-    yield name, {one.opts[0] for one in command.params if one.type.name in ("path", "file", "filename", "directory")}
+    yield name, {one.opts[0] for one in command.params if takes_path(command, one)}
     for word, subcommand in getattr(command, "commands", {}).items():
         yield from path_options(f"{name} {word}", subcommand)
 

@@ -4,7 +4,9 @@ import inspect
 import re
 import tomllib
 from collections import Counter
+from enum import EnumType
 from pathlib import Path
+from typing import get_args
 
 from pydantic_core import PydanticUndefined
 
@@ -45,16 +47,34 @@ def suites():
     ]
 
 
-def option_line(option):
+def parts_of(annotation):
+    return [annotation, *(part for inner in get_args(annotation) for part in parts_of(inner))]
+
+
+def types_of(command, parameter):
+    """From its annotation, since typer's own record of a parameter's type differs between releases."""
+    return parts_of(inspect.signature(command.callback).parameters[parameter.name].annotation)
+
+
+def choices_of(command, parameter):
+    return [choice.value for kind in types_of(command, parameter) if isinstance(kind, EnumType) for choice in kind]
+
+
+def takes_path(command, parameter):
+    return Path in types_of(command, parameter)
+
+
+def option_line(command, option):
     value = "" if option.is_flag else f" {option.metavar or option.name.upper()}"
-    if choices := getattr(option.type, "choices", None):
+    if choices := choices_of(command, option):
         value = " " + "|".join(choices)
     names = ", ".join(f"`{name}`" for name in [option.opts[0] + value, *option.secondary_opts])
     return f"{names}: {option.help}"
 
 
 def options_of(command):
-    return [option_line(each) for each in command.params if each.param_type_name == "option" and not each.hidden]
+    shown = [each for each in command.params if each.param_type_name == "option" and not each.hidden]
+    return [option_line(command, each) for each in shown]
 
 
 def command_section(name, command, run):
