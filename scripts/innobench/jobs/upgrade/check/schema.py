@@ -67,7 +67,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Program:
-    """`definition` is what SHOW CREATE gives. A trigger fires on an `event` of its `table`, such as INSERT."""
+    """`definition` is what SHOW CREATE gives. A trigger fires on an `event` of its `table`, such as INSERT.
+
+    From MariaDB 12.0 on it may fire on several, which have commas between them.
+    """
 
     kind: ProgramKind
     database: str
@@ -81,6 +84,13 @@ class Program:
 
     def __str__(self) -> str:
         return f"{self.kind} {self.database}.{self.name}"
+
+    @property
+    def events(self) -> list[str]:
+        return [event for event in _WRITES if event in self.event]
+
+    def may_fire_on(self, lowered: str) -> bool:
+        return any(verb in lowered for event in self.events for verb in _WRITES[event])
 
     @property
     def quoted(self) -> str:
@@ -170,7 +180,7 @@ class Schema:
             lowered = outer + (text if isinstance(text, str) else text.decode(errors="replace")).lower()
             for name in named(text, database):
                 triggers = self._triggers.get(name, ())
-                fired = [trigger for trigger in triggers if any(verb in lowered for verb in _WRITES[trigger.event])]
+                fired = [trigger for trigger in triggers if trigger.may_fire_on(lowered)]
                 for reached in (*self._by_name.get(name, ()), *fired):
                     if reached not in found and isinstance(reached, Program):
                         # What is written to a view is written to its tables.

@@ -72,7 +72,8 @@ class _Trials:
         for table in self._schema.tables:
             if (table.database, table.name) == (trigger.database, trigger.table):
                 writes = Writes(self._admin, table)
-                yield {"UPDATE": writes.update, "DELETE": writes.delete}.get(trigger.event, writes.insert)()
+                for event in trigger.events:
+                    yield {"UPDATE": writes.update, "DELETE": writes.delete}.get(event, writes.insert)()
 
     def _routine(self, routine: Program) -> Iterator[list[bytes]]:
         body = Body(routine)
