@@ -35,6 +35,18 @@ _OTHER_NAMES = {
     "table_cache": "table_open_cache",
     "thread_cache": "thread_cache_size",
 }
+# Words for several members of a set. Percona Server may show the members in their place.
+_SHORTHANDS = {
+    "log_slow_verbosity": {
+        "minimal": "microtime",
+        "standard": "microtime,query_plan",
+        "full": "microtime,query_plan,innodb",
+    },
+    "slow_query_log_use_global_control": {
+        "none": "",
+        "all": "log_slow_filter,log_slow_rate_limit,log_slow_verbosity,long_query_time,min_examined_row_limit",
+    },
+}
 # For these, 0 asks the server to choose.
 _SELF_SIZING = ("back_log", "innodb_open_files", "innodb_buffer_pool_instances", "innodb_doublewrite_pages")
 _DISMISSED = re.compile(r"was removed|no effect|\bignor(?:ed|ing)|unknown (?:variable|option)|does nothing", re.I)
@@ -100,6 +112,11 @@ def same(asked: str, shown: str) -> bool:
     return bool(asked) and (_parts(asked) <= _parts(shown) or shown.rstrip("/").endswith("/" + asked.strip("./")))
 
 
+def _spelled_out(variable: str, asked: str) -> str:
+    shorthands = _SHORTHANDS.get(variable, {})
+    return ",".join(shorthands.get(part.lower(), part) for part in asked.split(","))
+
+
 def _shown(option: Option, variables: dict[str, str]) -> tuple[str, str | None]:
     """What was asked of the variable that answers for this option, and what it shows."""
     full_name = option.name.removeprefix("loose_")
@@ -135,7 +152,7 @@ def check(option: Option, seen: Observation) -> Mismatch | None:
         return None
     if shown is None:
         return None if _START_UP_ONLY.fullmatch(option.variable) else mismatch(option, "ignored", "no such variable")
-    if same(asked, shown):
+    if same(asked, shown) or same(_spelled_out(option.variable, asked), shown):
         return None
     number, shown_number = _number(asked), _number(shown)
     if number is None or shown_number is None:
