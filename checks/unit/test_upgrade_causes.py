@@ -19,6 +19,7 @@ MYSQL_5_7, MYSQL_8, MYSQL_8_4, MYSQL_9 = (
     engine(f"mysql-{number}") for number in ("5.7.44", "8.0.33", "8.4.2", "9.7.4")
 )
 MARIADB, PERCONA = engine("mariadb-11.8.9"), engine("percona-8.4.7")
+MARIADB_12 = engine("mariadb-12.3.4")
 
 
 def near(text):
@@ -143,6 +144,41 @@ def test_an_error_keeps_its_diagnosis_and_gets_a_remedy_without_its_values(case)
 )
 def test_an_unknown_cause_is_not_guessed(error):
     assert explained(*error)[1] == Cause("", "")
+
+
+DROP_KEY = ("ALTER TABLE t DROP FOREIGN KEY t_ibfk_1", 1091, "Can't DROP FOREIGN KEY `t_ibfk_1`; check that it exists")
+SAME_KEY = "CREATE TABLE t (id INT, CONSTRAINT `1` FOREIGN KEY (id) REFERENCES p (id))"
+ERRNO_121 = 'Can\'t create table `shop`.`t` (errno: 121 "Duplicate key on write or update")'
+EVENTS = "CREATE TRIGGER a BEFORE INSERT OR UPDATE ON t FOR EACH ROW SET @a = b"
+COMPRESSED = "CREATE TABLE t (b BLOB /*!50633 COLUMN_FORMAT COMPRESSED */)"
+DICTIONARY = "/*!50633 CREATE COMPRESSION_DICTIONARY words('a') */"
+
+
+@pytest.mark.parametrize(
+    ("error", "lacking", "other", "name"),
+    [
+        (DROP_KEY, MARIADB_12, MARIADB, "generated name of a foreign key"),
+        ((SAME_KEY, 1005, ERRNO_121), MARIADB, MARIADB_12, "foreign keys with one name"),
+        (
+            (SAME_KEY, 1826, "Duplicate foreign key constraint name '1'"),
+            PERCONA,
+            MARIADB_12,
+            "foreign keys with one name",
+        ),
+        ((EVENTS, 1064, near("OR UPDATE ON t FOR EACH ROW")), MARIADB, MARIADB_12, "trigger on several events"),
+        ((COMPRESSED, 1064, near("COMPRESSED */)")), MYSQL_8_4, PERCONA, "compressed column"),
+        ((DICTIONARY, 1064, near("COMPRESSION_DICTIONARY words('a') */")), MARIADB, PERCONA, "compressed column"),
+        (("LOCK TABLES FOR BACKUP", 1064, near("FOR BACKUP")), MYSQL_8_4, PERCONA, "LOCK TABLES FOR BACKUP"),
+        (("SELECT * FROM SEQUENCE_TABLE(3) AS s", 1064, near("(3) AS s")), MYSQL_8_4, PERCONA, "SEQUENCE_TABLE"),
+    ],
+)
+def test_a_cause_of_one_series_or_family_is_given_only_where_it_holds(error, lacking, other, name):
+    assert [explained(candidate, *error)[1].name for candidate in (lacking, other)] == [name, ""]
+
+
+def test_big_tables_has_a_successor_on_mariadb_12():
+    _, cause = explained(MARIADB_12, "SET big_tables = 1", 1193, "Unknown system variable 'big_tables'")
+    assert "tmp_memory_table_size" in cause.remedy
 
 
 def test_a_function_that_the_engine_has_built_in_or_never_had_is_taken_for_a_stored_one():

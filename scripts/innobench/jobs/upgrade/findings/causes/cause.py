@@ -24,6 +24,10 @@ def mysql(*since: int) -> Engines:
     return lambda engine: engine.traits.dialect is MYSQL and engine.release >= since
 
 
+def percona(*since: int) -> Engines:
+    return lambda engine: engine.family == "percona" and engine.release >= since
+
+
 def mariadb(*since: int) -> Engines:
     return lambda engine: engine.traits.dialect is MARIADB and engine.release >= since
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from innobench.jobs.upgrade.findings.causes import names
-from innobench.jobs.upgrade.findings.causes.cause import ANY_ENGINE, UNKNOWN, Cause, Engines, mariadb, mysql
+from innobench.jobs.upgrade.findings.causes.cause import ANY_ENGINE, UNKNOWN, Cause, Engines, mariadb, mysql, not_on
 from innobench.jobs.upgrade.findings.causes.deprecations import of_deprecation
 from innobench.jobs.upgrade.findings.causes.functions import built_in, called_in
 from innobench.jobs.upgrade.findings.causes.syntax import of_syntax_error
@@ -49,6 +49,10 @@ _ZERO_DATE = (
     "from sql_mode."
 )
 _STRICT = "Correct the value, or change the column's type so that it fits. A strict sql_mode refuses it."
+_ONE_NAME = (
+    "Give each foreign key a name that no other in its database has. From 12.1 on, MariaDB lets tables share such a "
+    "name, and calls the first key of each table 1."
+)
 # The numbers, the engines, a pattern in the message and the query on the line below it, the cause and its remedy.
 # The last two may use the pattern's groups.
 _RULES: list[tuple[tuple[int, ...], Engines, str, str, str]] = [
@@ -210,6 +214,16 @@ _RULES: list[tuple[tuple[int, ...], Engines, str, str, str]] = [
         "Write parent rows first and delete them last. If REFERENCES stands beside the column and is not meant to be "
         "enforced, remove it from CREATE TABLE.",
     ),
+    (
+        (1091,),
+        mariadb(12, 1),
+        r"(?i)^Can't DROP FOREIGN KEY `[^`]+_ibfk_\d+`",
+        "generated name of a foreign key",
+        "This engine names a new foreign key 1, 2 and so on, without table_ibfk_. Name it yourself with CONSTRAINT, "
+        "or read its name from information_schema.table_constraints.",
+    ),
+    ((1826,), mysql(), "", "foreign keys with one name", _ONE_NAME),
+    ((1005,), not_on(mariadb(12, 1)), r"errno: 121\b", "foreign keys with one name", _ONE_NAME),
     (
         (3819,),
         mysql(8),

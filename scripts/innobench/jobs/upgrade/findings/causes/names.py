@@ -17,6 +17,7 @@ _VARIABLES: _Advice = [
         "There is no query cache. Remove the variable. If a connector sends it, update the connector.",
     ),
     ("storage_engine", ANY_ENGINE, "Use default_storage_engine."),
+    ("big_tables", mariadb(12), "Remove it. To keep temporary tables on disk, set tmp_memory_table_size to 0."),
     ("old_passwords|secure_auth", mysql(8), "Remove it, and set passwords with ALTER USER ... IDENTIFIED BY."),
     ("log_warnings", mysql(8), "Use log_error_verbosity."),
     ("expire_logs_days", mysql(8), "Use binlog_expire_logs_seconds."),

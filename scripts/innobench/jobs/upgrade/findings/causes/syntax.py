@@ -3,7 +3,16 @@
 import re
 from typing import NamedTuple
 
-from innobench.jobs.upgrade.findings.causes.cause import UNKNOWN, Cause, Engines, either, mariadb, mysql, not_on
+from innobench.jobs.upgrade.findings.causes.cause import (
+    UNKNOWN,
+    Cause,
+    Engines,
+    either,
+    mariadb,
+    mysql,
+    not_on,
+    percona,
+)
 from innobench.jobs.upgrade.findings.causes.functions import built_in
 from innobench.model.engine import Engine
 from innobench.privacy import HIDDEN
@@ -23,6 +32,7 @@ def _renamed(old: str, new: str, lacking: Engines, pattern: str = "") -> _Syntax
 
 
 _8_0, _8_4, _NOT_8 = mysql(8), mysql(8, 4), not_on(mysql(8))
+_NOT_PERCONA = not_on(percona())
 _SYNTAX = [
     _Syntax(
         "GROUP BY DESC",
@@ -192,6 +202,31 @@ _SYNTAX = [
         mysql(),
         r"^(?:create|alter) .*[\w`] (?P<at>uuid|inet[46])\b(?!\()",
         "Store such values in a CHAR or BINARY column.",
+    ),
+    _Syntax(
+        "trigger on several events",
+        not_on(mariadb(12)),
+        r"\btrigger \S+ (?:before|after) (?:insert|update|delete) (?P<at>or)\b",
+        "Create one trigger for each event, and leave INSERTING, UPDATING and DELETING out of their bodies.",
+    ),
+    _Syntax(
+        "compressed column",
+        _NOT_PERCONA,
+        r"(?P<at>(?<=column_format )compressed|\bcompression_dictionary)\b",
+        "Only Percona Server has this. Dump without --enable-compressed-columns and "
+        "--enable-compressed-columns-with-dictionaries, or change each such column to COLUMN_FORMAT DEFAULT.",
+    ),
+    _Syntax(
+        "LOCK TABLES FOR BACKUP",
+        _NOT_PERCONA,
+        r"^lock tables? for backup\b",
+        "Only Percona Server has this lock. Use a backup tool for this engine, or FLUSH TABLES WITH READ LOCK.",
+    ),
+    _Syntax(
+        "SEQUENCE_TABLE",
+        _NOT_PERCONA,
+        r"(?:\bfrom|\bjoin|,) (?:percona_)?sequence_table ?(?P<at>\()",
+        "Only Percona Server has this function. Make the numbers with WITH RECURSIVE, or read them from a table.",
     ),
 ]
 # These are keywords, so a server that lacks the function stops at its parenthesis.
