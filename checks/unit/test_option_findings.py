@@ -41,6 +41,15 @@ def test_a_line_blocks_only_where_something_is_lost(engine, line, action, reason
     assert [(found.kind, found.blocks) for found in of_line(engine, line, action, reason)] == [(kind, blocks)]
 
 
+@pytest.mark.parametrize(
+    ("version", "loads"),
+    [("10.11.16", False), ("11.4.8", False), ("11.4.9", True), ("11.8.3", False), ("12.3.4", True)],
+)
+def test_a_mariadb_that_can_load_the_login_plugin_of_mysql_is_told_to(version, loads):
+    [found] = of_line(f"mariadb-{version}", "default_authentication_plugin = caching_sha2_password")
+    assert ("auth_mysql_sha2" in found.remedy, "ALTER USER" in found.remedy) == (loads, not loads)
+
+
 def test_what_the_current_engine_lacks_too_is_no_finding():
     assert not of_line("mysql-8.0.33", "query_cache_size = 1M")
     assert not of_line("mysql-8.4.2", "query_cache_size = 1M", already=True)

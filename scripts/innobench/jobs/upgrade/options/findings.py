@@ -1,17 +1,18 @@
 """What a review of the options means for the move. It needs no server, so it also reads older campaigns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from innobench.jobs.upgrade.findings.model import Finding, Kind, plain
 from innobench.jobs.upgrade.options.default_findings import of_defaults
 from innobench.jobs.upgrade.options.review import OptionChange, OptionReview
+from innobench.model.engine import release_of
 from innobench.privacy import HIDDEN
 from innobench.settings.option_file import lines_of
 from innobench.settings.options import Option
 from innobench.util.text import listing
 
-_NATIVE = "mysql_native_password"
+_NATIVE, _SHA2 = "mysql_native_password", "caching_sha2_password"
 _WRITTEN = "The my.cnf that `upgrade` writes"
 _FIND_ACCOUNTS = "List them with SELECT user, host FROM mysql.user WHERE plugin = '{}'."
 _PLUGINS_GONE = re.compile(r"has no plugin ([\w, -]+)\.")
@@ -24,6 +25,10 @@ _INSTEAD_OF_PLUGIN = {
     r"keyring_(file|encrypted_file|oci|vault)": "Move its keys to the component that replaces it, with the option "
     "--keyring-migration-to-component, before the upgrade. Encrypted tables cannot be read without them.",
     r"authentication_fido": "Give its accounts the plugin authentication_webauthn with ALTER USER.",
+    r"audit_log(_filter)?": "Set up the new engine's own auditing, and run UNINSTALL PLUGIN before an upgrade in "
+    "place. On Percona Server that is the component audit_log_filter, which has other options.",
+    r"data_masking": "Use the new engine's component for masking. On Percona Server, run INSTALL COMPONENT "
+    "'file://component_masking_functions'.",
 }
 # These change only GRANT, or the text of SHOW CREATE TABLE.
 _HARMLESS_MODE = re.compile(r"NO_AUTO_CREATE_USER|NO_(FIELD|KEY|TABLE)_OPTIONS", re.IGNORECASE)
@@ -37,7 +42,10 @@ _NEEDED = {
     r"wsrep_on|group_replication_group_name": "Plan a new cluster with what the new engine offers, such "
     "as Group Replication on MySQL or Galera on MariaDB, and load it from a dump.",
     r"innodb_encrypt_(tables|log)|encrypt_binlog|binlog_encryption|default_table_encryption"
-    r"|innodb_(redo|undo)_log_encrypt": "Set up the new engine's own key store and encryption before you load data.",
+    r"|innodb_(redo_log|undo_log|sys_tablespace|temp_tablespace)_encrypt|innodb_encrypt_online_alter_logs"
+    r"|encrypt_tmp_files": "Set up the new engine's own key store and encryption before you load data.",
+    r"proxy_protocol_networks": "Turn the PROXY protocol off in your proxy. The server then sees the proxy's address "
+    "and not the client's, so change the hosts of the accounts to match.",
 }
 
 
@@ -60,10 +68,16 @@ def _login_plugins(option: Option) -> list[str]:
     return []
 
 
+def _has_sha2_library(engine: str) -> bool:
+    """Whether a MariaDB can load caching_sha2_password."""
+    release = release_of(engine.removeprefix("mariadb-"))
+    return release >= {(11, 4): (11, 4, 9), (11, 8): (11, 8, 4)}.get(release[:2], (12, 1))
+
+
 def _of_login(change: OptionChange, option: Option, plugin: str, engine: str) -> Finding | None:
     cause, accounts = f"plugin {plugin}", _FIND_ACCOUNTS.format(plugin)
     is_mariadb = engine.startswith("mariadb")
-    other = _NATIVE if is_mariadb else "caching_sha2_password"
+    other = _NATIVE if is_mariadb else _SHA2
     alter = f"ALTER USER name IDENTIFIED WITH {other} BY 'password'"
     if f"{_NATIVE} = ON" in change.becomes and plugin == _NATIVE:
         error = f"{_said(change)} {engine} has that plugin switched off, so its accounts cannot log in (error 1524)."
@@ -78,6 +92,8 @@ def _of_login(change: OptionChange, option: Option, plugin: str, engine: str) ->
     lacks = "does not load" if is_mariadb else "does not have"
     error = f"{_said(change)} {engine} {lacks} the plugin {plugin}, so the accounts that use it cannot log in."
     remedy = f"Before the move, run {alter} for each such account, and check that its clients can log in. {accounts}"
+    if is_mariadb and plugin == _SHA2 and _has_sha2_library(engine):
+        remedy = f"Add `plugin_load_add = auth_mysql_sha2` under [mysqld], which loads that plugin. {accounts}"
     return _finding("account", cause, option, error, remedy, blocks=True)
 
 
@@ -135,6 +151,16 @@ def _of_change(change: OptionChange, engine: str) -> list[Finding]:
     return [*filter(None, logins), *_of_plugins(change, option, engine)] or [_of_line(change, option)]
 
 
+def _one_for_each_plugin(findings: Iterable[Finding]) -> list[Finding]:
+    """The line that loads a plugin and the lines of its options have one cause."""
+    merged: dict[object, Finding] = {}
+    for place, finding in enumerate(findings):
+        key = finding.cause if finding.kind == "option" and finding.cause.startswith("plugin ") else place
+        first = merged.setdefault(key, finding)
+        merged[key] = first.changed(subjects=list(dict.fromkeys([*first.subjects, *finding.subjects])))
+    return list(merged.values())
+
+
 def of_review(review: OptionReview) -> list[Finding]:
     """A line that fares the same on the current engine is no matter of the move, and nor is this host's limit."""
     if review.stays:
@@ -144,4 +170,5 @@ def of_review(review: OptionReview) -> list[Finding]:
         for change in review.changes
         if change.action != "set aside" and not change.already and "This host's limit" not in change.reason
     ]
-    return [*(finding for change in changes for finding in _of_change(change, review.engine)), *of_defaults(review)]
+    found = (finding for change in changes for finding in _of_change(change, review.engine))
+    return [*_one_for_each_plugin(found), *of_defaults(review)]

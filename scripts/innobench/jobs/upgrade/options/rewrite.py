@@ -79,7 +79,7 @@ def _check_set_aside(draft: Draft, move: Move) -> None:
             continue
         reason = f"The benchmark's servers run without it ({exclusion.reason}). It stays in the file."
         if option.variable not in move.to.options:
-            if option.variable in move.start.options or not move.same_family:
+            if option.variable in move.start.options or not move.may_have(option.variable):
                 edit.replace(option, [], _LACKS.format(move.to.target.engine.id))
                 continue
             reason += " This build does not know it, so it was not checked. It may belong to a plugin."

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from innobench.jobs.upgrade.findings.causes.cause import Engines, mysql, percona
 from innobench.jobs.upgrade.options.draft import Draft
 from innobench.jobs.upgrade.options.features import Features, newer_name, older_name
 from innobench.settings.known.redo import CAPACITY
@@ -14,7 +15,7 @@ from innobench.settings.known.tables import COLLATION
 from innobench.settings.model import Target
 from innobench.settings.options import FILE, Option, libraries
 from innobench.settings.production import character_set_of
-from innobench.util.units import MIB, exact_size, parse_size, switch
+from innobench.util.units import GIB, MIB, exact_size, parse_size, switch
 
 _Successor: TypeAlias = tuple[list[Option], str] | None
 
@@ -38,11 +39,19 @@ _ALIKE = [
     ("log_slow_min_examined_row_limit", "min_examined_row_limit"),
     ("tmp_memory_table_size", "tmp_table_size"),
     ("extra_port", "admin_port"),
+    ("innodb_kill_idle_transaction", "kill_idle_transaction"),
     ("group_replication_ip_whitelist", "group_replication_ip_allowlist"),
 ]
 _NATIVE = "mysql_native_password"
 # The builds here may never have had these, so their absence from a candidate shows nothing.
-_GONE_FROM_MYSQL_8_4 = ("keyring_file", "keyring_encrypted_file", "keyring_oci", "authentication_fido")
+# One whose name begins with another's comes first.
+_REMOVED_PLUGINS: dict[str, Engines] = {
+    **dict.fromkeys(("keyring_file", "keyring_encrypted_file", "keyring_oci", "authentication_fido"), mysql(8, 4)),
+    **dict.fromkeys(("keyring_vault", "audit_log_filter", "data_masking"), percona(8, 4)),
+    "audit_log": percona(9, 7),
+}
+# Plugins and components that both MySQL and Percona Server have, and the beginnings of their options.
+_SHARED_PLUGINS = re.compile(r"validate_password|connection_control|(rpl_)?semi_?sync|group_replication|(mysql_)?clone")
 
 
 def _option(name: str, value: object) -> Option:
@@ -79,7 +88,11 @@ def _system_log(_: Option, move: "Move") -> _Successor:
 
 
 def _flush_method(option: Option, move: "Move") -> _Successor:
-    method = option.asked.upper()
+    method, engine = option.asked.upper(), move.to.target.engine
+    if method == "ALL_O_DIRECT" and (percona(8)(engine) or not percona()(engine)):
+        direct = replace(option, value="O_DIRECT")
+        lines, _ = _flush_method(direct, move) or ([direct], "")
+        return lines, "Only Percona Server 5 has ALL_O_DIRECT. The data files keep their direct I/O."
     if "innodb_data_file_buffering" not in move.to.options or not re.fullmatch("FSYNC|O_DSYNC|O_DIRECT.*", method):
         return None
     lines = [_option("innodb_data_file_buffering", "ON" if method == "FSYNC" else "OFF")]
@@ -105,6 +118,13 @@ def _gtid(option: Option, move: "Move") -> _Successor:
     return lines, "GTIDs must be turned on here. They have another format, so replicas must be set up again."
 
 
+def _binlog_space(option: Option, move: "Move") -> _Successor:
+    if "binlog_space_limit" not in move.to.options or "binlog_space_limit" in move.asked:
+        return None
+    space = int(option.asked) * parse_size(move.asked.get("max_binlog_size", GIB))
+    return [_option("binlog_space_limit", exact_size(space) if space else 0)], "The limit is stated in bytes here."
+
+
 def _seconds(option: Option) -> str:
     return f"{int(option.asked) / 1000:.3f}".rstrip("0").rstrip(".")
 
@@ -114,6 +134,7 @@ _RULES: dict[str, Callable[[Option, "Move"], _Successor]] = {
     "expire_logs_days": _expiry,
     "default_authentication_plugin": _authentication,
     "gtid_strict_mode": _gtid,
+    "max_binlog_files": _binlog_space,
     **{f"log_syslog{part}": _system_log for part in ("", "_facility", "_include_pid", "_tag")},
     "innodb_checksums": _becomes(
         "innodb_checksum_algorithm", lambda old: "none" if old.is_off else None, "An algorithm now turns them off."
@@ -176,9 +197,15 @@ class Move:
     def stays(self) -> bool:
         return self.start.target.engine == self.to.target.engine
 
-    @property
-    def same_family(self) -> bool:
-        return self.start.target.engine.family == self.to.target.engine.family
+    def may_have(self, name: str) -> bool:
+        """Whether a plugin or option that production has, and neither build shows, may be on the new server too."""
+        start, to = self.start.target.engine, self.to.target.engine
+        related = start.traits.dialect is to.traits.dialect
+        return start.family == to.family or (related and bool(_SHARED_PLUGINS.match(name)))
+
+    def _has_removed(self, plugin: str) -> bool:
+        is_removed = plugin in _REMOVED_PLUGINS and _REMOVED_PLUGINS[plugin](self.to.target.engine)
+        return is_removed and plugin not in self.to.plugins
 
     def successor(self, option: Option) -> _Successor:
         name, lacks = option.variable, option.variable not in self.to.options
@@ -187,6 +214,10 @@ class Move:
                 return _RULES[name](option, self)
         if libraries(option):
             return self._plugins(option)
+        # INSTALL PLUGIN leaves no line in the file, so only the plugin's options show that it is in use.
+        plugin = next((plugin for plugin in _REMOVED_PLUGINS if re.fullmatch(rf"{plugin}(_\w+)?", name)), "")
+        if lacks and not option.is_loose and self._has_removed(plugin):
+            return [], f"This build has no plugin {plugin}."
         if name == "innodb_flush_method" and not self.stays:
             return _flush_method(option, self)
         if name == "authentication_policy" and _NATIVE in option.asked.lower() and self.to.target.mysql(8, 4):
@@ -235,9 +266,9 @@ class Move:
         for name in libraries(option):
             if not self.stays and (new := newer_name(name)) in self.to.plugins:
                 kept.append(new)
-            elif name in _GONE_FROM_MYSQL_8_4 and self.to.target.mysql(8, 4) and name not in self.to.plugins:
+            elif self._has_removed(name):
                 gone.append(name)
-            elif name in self.to.plugins or (self.same_family and name not in self.start.plugins):
+            elif name in self.to.plugins or (self.may_have(name) and name not in self.start.plugins):
                 kept.append(name)
             else:
                 gone.append(name)
