@@ -2,8 +2,9 @@
   description = "Fair, reproducible benchmarks of MySQL, MariaDB and Percona Server";
 
   inputs = {
-    nixpkgs.url = "github:NixOS/nixpkgs/nixos-25.11";
-    # Has cached builds of four of the versions in Percona's 2026 study. Only using one of them downloads it.
+    nixpkgs.url = "github:NixOS/nixpkgs/nixos-26.11";
+    # Has cached builds of the series that nixpkgs has since dropped, and of four of the versions in Percona's 2026 study.
+    # Only using one of them downloads it.
     nixpkgs-2026.url = "github:NixOS/nixpkgs/c06b4ae3d6599a672a6210b7021d699c351eebda";
   };
 

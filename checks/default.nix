@@ -33,19 +33,12 @@ let
     "docs${suffix}" = tests "docs${suffix}" (only ".*") attributes "grep -l ${namesDocs}${choose}";
   };
 
-  # The unit tests that read the catalogue, on the pins of nixos-25.11. The built program would bring its own.
+  # The unit tests that read the catalogue, on nixpkgs' pins. The built program would bring its own.
   onNixpkgsPins = unitAndDocs "-nixpkgs-pins" {
     nativeBuildInputs = [ python.forTesting ];
-    INNOBENCH_CATALOGUE = import ./nixpkgs-pins.nix { inherit pkgs system innobench tools; } {
-      mariadb_106 = "10.6.23";
-      mariadb_1011 = "10.11.14";
-      mariadb_114 = "11.4.8";
-      mariadb_118 = "11.8.3";
-      mysql80 = "8.0.46";
-      mysql84 = "8.4.7";
-      percona-server_8_0 = "8.0.43-34";
-      percona-server_8_4 = "8.4.6-6";
-    };
+    INNOBENCH_CATALOGUE =
+      import ./nixpkgs-pins.nix { inherit pkgs system innobench tools; }
+        (builtins.fromTOML (builtins.readFile ./other-versions/versions.toml)).servers;
   } " | xargs grep -lE 'catalogue|support.(plans|shards)'";
 
   withServers = import ../modules/sandbox.nix {

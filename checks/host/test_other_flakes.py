@@ -13,7 +13,7 @@ from support.servers import server
 
 BRIEF = ["--size", "smoke", "--tiers", "4/3", "--threads", "4", "--duration", "1"]
 OWN_NIXPKGS = """{
-  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-25.11";
+  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-26.11";
   inputs.innobench = { url = "git+file:///path/to/innobench"; inputs.nixpkgs.follows = "nixpkgs"; };
   outputs = { nixpkgs, innobench, ... }: {
     packages.x86_64-linux = with nixpkgs.legacyPackages.x86_64-linux; {
