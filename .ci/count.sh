@@ -3,7 +3,7 @@
 passed=0 failed=0 skipped=0
 
 # The only reasons for which a test may skip. Debian's moving suites drop pins, and Percona's data is not shipped.
-expected_skips='the mirror (no longer has|has dropped)'
+expected_skips='has gone: Debian|the mirror has dropped'
 [[ -d ${INNOBENCH_SHARED:-../shared} ]] || expected_skips+='|set INNOBENCH_SHARED'
 
 # count STATUS LOG: adds pytest's closing line. A check without one counts once, a failure never counts as none, and a

@@ -1,5 +1,5 @@
-# `nix run .`, one bench-NAME for each shipped suite, and the checks that cannot run inside a build.
-{ launcher, labels, pkgs, system, catalogue, project, python, innobench, hasChecks }:
+# `nix run .`, one bench-NAME for each shipped suite, the way to the mirror set, and the checks that cannot run inside a build.
+{ launcher, labels, pkgs, system, catalogue, source, project, python, innobench, hasChecks }:
 let
   program = "${innobench}/bin/innobench";
   host-checks = launcher.app "host-checks" "The tests that need root, Nix or the host's programs" labels [
@@ -13,5 +13,15 @@ import ./each-suite.nix ../suites (
 // {
   default = launcher.app "innobench-app" "The innobench command" labels [ program ];
 }
+// (
+  if system == "x86_64-linux" then
+    {
+      mirror = launcher.app "nix-mirror" "Nix, on the package set that the project tests" { } [
+        pkgs.runtimeShell "${source}/scripts/nix-mirror"
+      ];
+    }
+  else
+    { }
+)
 // (if hasChecks then { inherit host-checks; } else { })
 // (if hasChecks && pkgs ? mirror then { inherit other-versions; } else { })

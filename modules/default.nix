@@ -13,7 +13,7 @@ let
   labels = if revision == "" then { } else { INNOBENCH_REVISION = revision; };
 in
 {
-  apps = import ./apps.nix { inherit launcher labels pkgs system catalogue project python innobench hasChecks; };
+  apps = import ./apps.nix { inherit launcher labels pkgs system catalogue source project python innobench hasChecks; };
   packages = { default = innobench; inherit innobench tools; };
   checks =
     if hasChecks then import ../checks { inherit pkgs system catalogue source projectWith python tools innobench; } else { };
@@ -27,6 +27,7 @@ in
   # Here an engine that is unavailable, or takes an hour to compile, does not hold up `nix flake check`.
   legacyPackages = {
     inherit (catalogue) engines;
+    inherit (import ./download.nix pkgs) downloaders;
     added = catalogue.added (builtins.fromJSON (builtins.getEnv "INNOBENCH_PIN"));
   }
   // (

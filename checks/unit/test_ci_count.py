@@ -19,7 +19,7 @@ def test_skipping(reason): pytest.skip(reason)
     ("reasons", "shared", "counts"),
     [
         (["needs chromium"], True, "1 1 0"),
-        (["the mirror no longer has a package\n  second line"] * 2 + ["needs root"], True, "1 1 2"),
+        (["mysql-9.7.4 has gone: Debian sid no longer has libc6\n  second line"] * 2 + ["needs root"], True, "1 1 2"),
         (["set INNOBENCH_SHARED"], True, "1 1 0"),
         (["set INNOBENCH_SHARED"], False, "1 0 1"),
     ],

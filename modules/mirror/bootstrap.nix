@@ -1,30 +1,33 @@
 # From locked files to a shell with the usual programs, and the builders that follow from it.
+{ download }:
 rec {
   system = "x86_64-linux";
 
   readLock = name: builtins.fromJSON (builtins.readFile (./locks + "/${name}.json")) // { inherit name; };
 
-  # Nothing can build this: scripts/nix-mirror reads `locked` from the derivation, and adds the output itself.
-  lockedFile =
+  lineOf =
     lock: package:
-    derivation {
-      inherit system;
-      name = package.file;
-      builder = "run-this-through-scripts/nix-mirror";
-      outputHashAlgo = "sha256";
-      outputHashMode = if package ? narHash then "recursive" else "flat";
-      outputHash = package.narHash or package.sha256;
-      locked = toString [
-        lock.name
-        (lock.suite or "conda-forge")
-        package.name
-        package.version
-        package.build
-        package.file
-        package.sha256
-      ];
-    };
-  lockedFiles = lock: map (lockedFile lock) lock.packages;
+    toString [ lock.name (lock.suite or "conda-forge") package.name package.version package.build package.file package.sha256 ];
+
+  lockedFiles =
+    lock:
+    let
+      downloaded = download.filesOf lock (map (lineOf lock) lock.packages);
+      # Nothing can build this: scripts/nix-mirror reads `locked` from the derivation, and adds the output itself.
+      added =
+        locked: name: outputHashMode: outputHash:
+        derivation {
+          inherit system name locked outputHashMode outputHash;
+          builder = "run-this-through-scripts/nix-mirror";
+          outputHashAlgo = "sha256";
+        };
+    in
+    map (
+      package:
+      (if download == null then added (lineOf lock package) else downloaded) package.file
+        (if package ? narHash then "recursive" else "flat")
+        (package.narHash or package.sha256)
+    ) lock.packages;
 
   # The sandbox has no shell, so this one arrives already unpacked.
   seed = builtins.head (lockedFiles (readLock "seed"));

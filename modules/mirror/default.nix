@@ -1,6 +1,8 @@
 # Each attribute but `mirror` means what it means in nixpkgs. Several share a store path, which keeps cold builds short.
+# `download` is ../download.nix where plain Nix gets the files. It changes no store path.
+{ download ? null }:
 let
-  inherit (import ./bootstrap.nix)
+  inherit (import ./bootstrap.nix { inherit download; })
     base condaTree debianTree lockedFiles readLock runCommand searchPath seed shell system;
 
   tools = debianTree "tools" [
@@ -100,6 +102,7 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
     );
 
   mirror = {
+    inherit system;
     boost = runCommand "boost" { files = lockedFiles (readLock "boost"); } "mkdir $out; tar -xf $files -C $out include";
     libraries = debianTree "libraries" [ ];
     engines = map (lock: {

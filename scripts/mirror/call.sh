@@ -84,26 +84,28 @@ reference_to() {
   if [[ $1 == *[^a-zA-Z0-9/._-]* ]]; then echo "path:$(nix-store --add "$1")"; else echo "path:$1"; fi
 }
 
+inputs_of() {
+  FLAKE=$1/flake.nix nix eval --raw --impure \
+    --expr 'with builtins; toString (attrNames (import (/. + getEnv "FLAKE")).inputs or { nixpkgs = 0; })'
+}
+
 # innobench's own flake is given the mirror set that it holds, since those locks belong to its revision. Another flake
 # is given this script's innobench, and its mirror set.
 override_inputs() {
-  local folder project mirror name names=(nixpkgs nixpkgs-2026) inputs
+  local folder project mirror name names=(nixpkgs) inputs
   folder=$(flake_folder)
   project=$(realpath "$scripts/..")
   overrides=(--no-write-lock-file)
+  [[ -z $folder ]] || inputs=$(inputs_of "$folder") || exit 2
   if [[ -d $folder/modules/mirror ]]; then
     project=$folder
+    read -ra names <<<"$inputs"
   elif [[ -n $folder ]]; then
-    inputs=$(FLAKE=$folder/flake.nix nix eval --raw --impure \
-      --expr 'with builtins; toString (attrNames (import (/. + getEnv "FLAKE")).inputs or { nixpkgs = 0; })') || exit 2
     names=()
     [[ " $inputs " != *" nixpkgs "* ]] || names+=(nixpkgs)
     if [[ " $inputs " == *" innobench "* ]]; then
-      names+=(innobench/nixpkgs innobench/nixpkgs-2026)
-      # Only the project's own files, and not the results that may lie among them.
-      overrides+=(--override-input innobench "path:$(
-        SOURCE=$project/modules/source.nix nix eval --raw --impure --expr '(import (/. + builtins.getEnv "SOURCE")).source'
-      )")
+      for name in $(inputs_of "$project"); do names+=("innobench/$name"); done
+      overrides+=(--override-input innobench "path:$(own_source)")
     fi
   fi
   mirror=$(reference_to "$project/modules/mirror")

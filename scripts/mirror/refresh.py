@@ -23,11 +23,11 @@ def fail(message: str) -> NoReturn:
     sys.exit(2)
 
 
-def run(*command: str | Path, folder: str | None = None) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=False)
+def run(*command: str | Path, folder: str | None = None, lines: str | None = None) -> str:
+    done = subprocess.run(command, input=lines, capture_output=True, text=True, cwd=folder, check=False)
     if done.returncode:
-        lines = (done.stderr or done.stdout).removeprefix("error: ").strip().splitlines()
-        fail("\n  ".join(lines[-12:]))
+        said = (done.stderr or done.stdout).removeprefix("error: ").strip().splitlines()
+        fail("\n  ".join(said[-12:]))
     return done.stdout
 
 
@@ -82,14 +82,15 @@ def solve_conda(specifications: list[str], without: list[str]) -> list[Package]:
     ]
 
 
-def seed_hash(suite: str, package: Package) -> str:
+def folder_hash(name: str, source: str, packages: list[Package]) -> str:
+    """The hash of a folder with all the files, which is how plain Nix downloads them. The seed gets its own too."""
+    fields = ("name", "version", "build", "file", "sha256")
+    lines = "\n".join(" ".join([name, source, *(package[field] for field in fields)]) for package in packages)
     with tempfile.TemporaryDirectory() as folder:
-        client("apt-get", suite, "download", f"{package['name']}={package['version']}", folder=folder)
-        run("dpkg-deb", "--extract", next(Path(folder).glob("*.deb")), folder)
-        seed = Path(folder, "seed")
-        seed.mkdir()
-        next(Path(folder).glob("**/bin/busybox")).rename(seed / "busybox")
-        return run("nix-hash", "--type", "sha256", seed).strip()
+        run("bash", SCRIPTS / "download.sh", folder=folder, lines=lines)
+        if name == "seed":
+            packages[0]["narHash"] = run("nix-hash", "--type", "sha256", Path(folder, packages[0]["file"])).strip()
+        return run("nix-hash", "--type", "sha256", folder).strip()
 
 
 def solve(name: str, wanted: dict[str, Wish]) -> dict[str, Any]:
@@ -110,8 +111,8 @@ def solve(name: str, wanted: dict[str, Wish]) -> dict[str, Any]:
     if wish.get("alone"):
         packages = [package for package in packages if package["name"] in (one.split("=")[0] for one in names)]
     lock = {"suite": wish["suite"]} if "suite" in wish else {}
-    if name == "seed":
-        packages[0]["narHash"] = seed_hash(wish["suite"], packages[0])
+    if "server" in wish or wish.get("under_engines"):
+        lock["narHash"] = folder_hash(name, wish.get("suite", "conda-forge"), packages)
     if main:
         server = next(p for p in packages if p["name"] == main.split("=")[0])
         lock |= {"family": name.split("-")[0], "version": re.findall(r"\d+\.\d+\.\d+", server["version"])[0]}
