@@ -1,7 +1,7 @@
 # The catalogue: every pin in order of preference, and the engines that can be built on this package set.
 { pkgs, pkgs2026, system }:
 let
-  inherit (builtins) attrNames concatMap head listToAttrs;
+  inherit (builtins) any attrNames concatMap head listToAttrs sort;
 
   # Each file in families/ sets those of these that differ from MySQL's. scripts/innobench/model/families.py has the rest.
   familyDefaults = {
@@ -24,7 +24,8 @@ let
     }) (attrNames (builtins.readDir ./families))
   );
 
-  context = { inherit pkgs pkgs2026 system families; relinking = import ./relinking.nix pkgs; };
+  mirrorSet = if pkgs ? mirror then pkgs else import ../modules/mirror { download = import ../modules/download.nix pkgs; };
+  context = { inherit pkgs pkgs2026 mirrorSet system families; };
   origins = {
     mirror = import ./origins/mirror.nix context;
     nixpkgs = import ./origins/nixpkgs.nix context;
@@ -33,7 +34,8 @@ let
   };
   package = import ./package.nix context;
 
-  # An origin gives: version, origin, rank (lower is preferred), tree, and a reason if the pin is unavailable.
+  # An origin gives: version, origin, tree, and a reason if the pin is unavailable. Where the store path must be the same
+  # on both package sets, it also gives the set that it is `builtOn`, and the derivation's `name`.
   pinsOf =
     family:
     let
@@ -42,30 +44,44 @@ let
     in
     map (
       pin: { inherit family; id = "${family}-${pin.version}"; reason = null; tested = "evaluated"; } // pin
-    ) (origins.mirror family ++ current ++ pins ++ origins.source.fromDebian family);
+    ) (origins.mirror family ++ current ++ origins.binary.pins family ++ pins ++ origins.source.fromDebian family);
 
-  rank = pin: if pin.reason == null then pin.rank else 10 + pin.rank;
-  preferred = a: b: if rank a != rank b then rank a < rank b else builtins.compareVersions a.version b.version > 0;
-  candidates = builtins.sort preferred (concatMap pinsOf (attrNames families));
+  # What is available comes first, then the origin with the lowest rank, and then the newest release.
+  sortedBy =
+    ranks:
+    let
+      rank = pin: ranks.${if pin ? older then "older-nixpkgs" else pin.origin} + (if pin.reason == null then 0 else 10);
+    in
+    sort (a: b: if rank a != rank b then rank a < rank b else builtins.compareVersions a.version b.version > 0);
+  # Debian replaces its files, and a vendor keeps them.
+  preference = { nixpkgs = 0; older-nixpkgs = 1; vendor = 2; debian = 3; conda-forge = 3; source = 4; };
 
-  # Where two origins have the same version, the preferred one takes the name. A vendor's binary or source adds its origin.
-  pins = builtins.foldl' (
+  # Where origins have the same release, one takes the id and the others add their origin to it. The mirror set's builds
+  # go before the vendors', so that an id means the same engine on both package sets wherever it can.
+  named = builtins.foldl' (
     kept: pin:
-    if !builtins.any (other: other.id == pin.id) kept then
+    if !any (other: other.id == pin.id) kept then
       kept ++ [ pin ]
     else
-      kept ++ (if pin.rank < 2 then [ ] else [ (pin // { id = "${pin.id}-${pin.origin}"; }) ])
-  ) [ ] candidates;
+      kept ++ (if pin.origin == "nixpkgs" then [ ] else [ (pin // { id = withOrigin pin; }) ])
+  ) [ ] (sortedBy (preference // { vendor = 3.5; }) (concatMap pinsOf (attrNames families)));
+  pins = sortedBy preference named;
 
-  engineOf = pin: if pin.reason == null then package pin else throw "${pin.id} is unavailable: ${pin.reason}";
+  engineOf =
+    pin:
+    if pin.reason == null then
+      package pin
+    else
+      throw "${pin.id} is unavailable: ${pin.reason}${if pin ? url then " (${pin.url})" else ""}";
+  withOrigin = pin: "${pin.family}-${pin.version}-${pin.origin}";
   series = pin: "${pin.family}-${head (builtins.match "([0-9]+\\.[0-9]+).*" pin.version)}";
 in
 rec {
-  listed = map (pin: removeAttrs pin [ "rank" "tree" ]) pins;
+  listed = map (pin: removeAttrs pin [ "builtOn" "name" "older" "tree" ]) pins;
 
-  # By id, and by series. Of equal names listToAttrs keeps the first, which is the preferred one.
+  # By id, by release and origin, and by series. Of equal names listToAttrs keeps the first, which is the preferred one.
   engines = listToAttrs (
-    concatMap (pin: map (name: { inherit name; value = engineOf pin; }) [ pin.id (series pin) ]) pins
+    concatMap (pin: map (name: { inherit name; value = engineOf pin; }) [ pin.id (withOrigin pin) (series pin) ]) pins
   );
 
   # The engines of the shipped suites.
@@ -93,12 +109,12 @@ rec {
         outputHashMode = if pin.name == "engine-tarball" then "flat" else "recursive";
       };
     in
-    asItIs (
-      if pin.kind == "store" then
-        builtins.storePath pin.path
-      else if pin.kind == "source" then
-        origins.source.build { inherit src; inherit (pin) family version; }
-      else
-        origins.binary.relink "added" src
-    );
+    if pin.kind == "store" then
+      asItIs (builtins.storePath pin.path)
+    else if pin.kind == "source" then
+      asItIs (origins.source.build { inherit src; inherit (pin) family version; })
+    else if pin.family != "" then
+      package (origins.binary.vendor pin.family pin.version src // { id = "added-engine"; })
+    else
+      asItIs (origins.binary.relink "added" src);
 }

@@ -1,5 +1,5 @@
-# MariaDB. Debian's and conda-forge's builds are listed in modules/mirror/wanted.toml.
-{ binary, source, ... }:
+# MariaDB. The vendor's binaries are listed in ../binaries, and Debian's in modules/mirror/wanted.toml.
+{ nixpkgs, source, ... }:
 {
   dialect = "mariadb";
   banner = "MariaDB";
@@ -8,22 +8,7 @@
   cmakeOptions = [ "-DWITH_PCRE=system" "-DWITH_LIBFMT=system" "-DWITH_MARIABACKUP=OFF" "-DWITH_SYSTEMD=no" ]
     ++ map (name: "-DPLUGIN_${name}=NO") [ "AUTH_PAM" "COLUMNSTORE" "CONNECT" "MROONGA" "OQGRAPH" "ROCKSDB" "SPIDER" ];
   sourceUrls = version: [ "https://archive.mariadb.org/mariadb-${version}/source/mariadb-${version}.tar.gz" ];
-  pins = [
-    (binary.pin {
-      version = "11.4.10";
-      urls = [
-        "https://dlm.mariadb.com/4574296/MariaDB/mariadb-11.4.10/bintar-linux-systemd-x86_64/mariadb-11.4.10-linux-systemd-x86_64.tar.gz"
-        "https://archive.mariadb.org/mariadb-11.4.10/bintar-linux-systemd-x86_64/mariadb-11.4.10-linux-systemd-x86_64.tar.gz"
-      ];
-      sha256 = "9bb5b4292201eb64617ff5286be25a6e9b76dc2898a8fa27a994e27f80ac28ac";
-    })
-    (binary.pin {
-      version = "11.8.6";
-      urls = [ "https://archive.mariadb.org/mariadb-11.8.6/bintar-linux-systemd-x86_64/mariadb-11.8.6-linux-systemd-x86_64.tar.gz" ];
-      sha256 = "9367b26f63a7f4936acf914a987d15f37e2449ef568552b70d3c4ffa48896f8b";
-    })
-  ]
-  ++ source.pins "mariadb" {
+  pins = [ (nixpkgs.from2026 "10.6.24" "mariadb_106") ] ++ source.pins "mariadb" {
     "10.11.16" = "e4f9f2035d38345464ae8abaeaf68380d1ceadbafb4e84744ed2ed5b7aab64e7";
     "11.4.10" = "14783ddc5edd966ff05aa0efd5ed6d3d369ed5b9e4080a448f00f87a9f0a4a6b";
     "11.8.6" = "b126581a8ca89376d2a3ce63fee97c114c3e15315345e769b9d00c51e1b7d619";

@@ -1,11 +1,11 @@
-# Percona Server.
-{ nixpkgs, binary, source, familyDefaults, ... }:
+# Percona Server. The vendor's binaries are listed in ../binaries.
+{ nixpkgs, source, familyDefaults, ... }:
 {
   banner = "Percona";
   # Built from source, it calls itself a "Source distribution", but it has variables of its own.
   marks = [ "innodb_empty_free_list_algorithm" "log_slow_verbosity" ];
   releaseNumber = true;
-  recipes = { "8.0" = "percona-server_8_0"; "8.4" = "percona-server_8_4"; };
+  recipes = { "8.4" = "percona-server_8_4"; };
   # What is turned off is no part of the server program. RocksDB would also take instructions from the builder's processor.
   cmakeOptions =
     familyDefaults.cmakeOptions
@@ -20,11 +20,6 @@
   pins = [
     (nixpkgs.from2026 "8.0.45-36" "percona-server_8_0")
     (nixpkgs.from2026 "8.4.7-7" "percona-server_8_4")
-    (binary.pin {
-      version = "5.7.44-48";
-      urls = [ "https://downloads.percona.com/downloads/Percona-Server-5.7/Percona-Server-5.7.44-48/binary/tarball/Percona-Server-5.7.44-48-Linux.x86_64.glibc2.17-minimal.tar.gz" ];
-      sha256 = "2aec67e7d23cf0cf54ebc2603d38359982967536bec5750842665641feec10d0";
-    })
   ]
   ++ source.pins "percona" {
     "8.0.45-36" = "137cdb24a1f5b8afbd1fef38457b98ead8d73e3cc73c22a3c6facc94ab3871de";

@@ -1,14 +1,11 @@
 # Debian's and conda-forge's builds: one pin for each file in modules/mirror/locks/engines.
-{ pkgs, ... }:
+{ mirrorSet, system, ... }:
 family:
-let
-  # Their names and versions are listed on nixpkgs too.
-  locked = (pkgs.mirror or (import ../../modules/mirror).mirror).engines;
-in
 map (engine: {
   inherit (engine) version tree;
   origin = if engine.suite == null then "conda-forge" else "debian";
-  rank = 0;
+  name = "${family}-${engine.version}";
+  builtOn = mirrorSet;
   tested = "run";
-  reason = if pkgs ? mirror then null else "it belongs to the mirror package set, so run through scripts/nix-mirror";
-}) (builtins.filter (engine: engine.family == family) locked)
+  reason = if system == mirrorSet.mirror.system then null else "it is built for x86-64";
+}) (builtins.filter (engine: engine.family == family) mirrorSet.mirror.engines)

@@ -3,13 +3,12 @@
 let
   pin = set: attribute: {
     origin = "nixpkgs";
-    rank = 0;
     tree = set.${attribute};
     reason = if pkgs ? mirror then "it comes from nixpkgs, so run plain `nix` with internet access" else null;
   };
 
-  # nixpkgs keeps a package that it has dropped as an attribute that throws.
-  has = attribute: pkgs ? ${attribute} && (builtins.tryEval pkgs.${attribute}.version).success;
+  # nixpkgs keeps a package that it has dropped as an attribute that throws, and refuses one that it calls insecure.
+  has = attribute: pkgs ? ${attribute} && (builtins.tryEval (pkgs.${attribute}.meta.available or true)).value;
 in
 {
   # Whichever release of the series the main input has.
@@ -25,5 +24,5 @@ in
     );
 
   # The version is stated, so that listing the pin does not download the second input.
-  from2026 = version: attribute: pin pkgs2026 attribute // { inherit version; rank = 1; };
+  from2026 = version: attribute: pin pkgs2026 attribute // { inherit version; older = true; };
 }

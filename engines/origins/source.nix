@@ -1,6 +1,8 @@
 # The one recipe that compiles a server, on either package set. Each family's file has its CMake options.
-{ pkgs, families, relinking, ... }:
+{ pkgs, mirrorSet, families, ... }:
 let
+  relinking = import ../relinking.nix pkgs;
+
   options = [
     "-DBUILD_CONFIG=mysql_release"
     "-DCMAKE_BUILD_TYPE=RelWithDebInfo"
@@ -36,7 +38,6 @@ let
   pinOf = family: version: src: {
     inherit version;
     origin = "source";
-    rank = 3;
     tree = build { inherit family version src; };
   };
 
@@ -45,11 +46,11 @@ let
     let
       urls = families.${family}.sourceUrls version;
     in
-    pinOf family version (pkgs.fetchurl { inherit urls sha256; })
+    pinOf family version (pkgs.fetchurl { inherit urls sha256; name = "engine-tarball"; })
     // {
       inherit sha256;
-      reason =
-        if pkgs ? mirror then "no mirror has it, so download ${builtins.head urls} and give it to `innobench engines add`" else null;
+      url = builtins.head urls;
+      reason = if pkgs ? mirror then "no mirror has it, so run plain `nix`, or give its file to `innobench engines add`" else null;
     };
 in
 {
@@ -67,5 +68,5 @@ in
         pinOf family locked.version locked.archive // (if family == "mariadb" then { tested = "run"; } else { })
       else
         pin family locked.version locked.sha256
-    ) (builtins.filter (locked: locked.family == family) (pkgs.mirror or (import ../../modules/mirror).mirror).sources);
+    ) (builtins.filter (locked: locked.family == family) mirrorSet.mirror.sources);
 }
