@@ -9,6 +9,7 @@ from pathlib import Path
 
 from innobench.model.families import FAMILIES
 from innobench.util.errors import HostError, InputError
+from innobench.util.paths import is_dir, is_file
 from innobench.util.text import decode
 from innobench.util.unpacking import BROKEN_ARCHIVE
 
@@ -28,11 +29,11 @@ def _copy(path: Path, root: Path, target: Path) -> None:
     copy.parent.mkdir(parents=True, exist_ok=True)
     if path.is_symlink() and "/" not in str(path.readlink()) and path.is_file() and ".so" in path.name:
         copy.symlink_to(path.readlink())
-    elif path.is_dir():
+    elif is_dir(path):
         for child in path.iterdir():
             if not (child.is_symlink() and child.is_dir()):
                 _copy(child, root, target)
-    elif path.is_file():
+    elif is_file(path):
         shutil.copy(path, copy)
 
 
@@ -106,7 +107,7 @@ def stage_source(folder: Path, target: Path) -> None:
         return
     tracked = _git(folder, "ls-files", "-z", "--recurse-submodules")
     for name in (tracked + _git(folder, "ls-files", "-z", "--others", "--exclude-standard")).split("\0"):
-        if (folder / name).is_file() or (folder / name).is_symlink():
+        if is_file(folder / name) or (folder / name).is_symlink():
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(folder / name, target / name, follow_symlinks=False)
 

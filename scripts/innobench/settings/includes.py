@@ -10,6 +10,7 @@ from innobench.settings.option_file import Fate, Line, as_one_file, lines_of, te
 from innobench.settings.options import MAX_FILE_BYTES
 from innobench.settings.persisted import PERSISTED, is_persisted, persisted_lines
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 from innobench.util.text import decode, listing, printable
 
 _DEEPEST = 10  # as in the servers
@@ -25,7 +26,7 @@ def _check_size(size: int) -> None:
 
 def read_my_cnf(path: Path) -> str:
     """Its text with every secret in it, so it must not be stored as it is. Servers take any bytes in a comment."""
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(f"there is no file {path}", "Paths in a suite are relative to the suite file.")
     with path.open("rb") as stream:
         content = stream.read(MAX_FILE_BYTES + 1)

@@ -12,6 +12,7 @@ from innobench.settings.includes import flatten, notes_on_includes, read_my_cnf
 from innobench.settings.option_file import Fate, Line, as_one_file, check_file, lines_of, refuse_lines, text_of
 from innobench.settings.options import FILE, OWNED, Option, libraries, objection_to
 from innobench.util.errors import InputError
+from innobench.util.paths import is_file
 from innobench.util.text import printable
 
 _LOCATION, _IDENTITY, _REPLICATION, _TLS = "location", "identity", "replication", "TLS files and ciphers"
@@ -173,7 +174,7 @@ def _drafts() -> tempfile.TemporaryDirectory[str]:
 
 def as_stored(path: Path, *, includes: bool) -> Path:
     """The copy that a campaign keeps: a file of the same name that needs no other, with only the adopted lines."""
-    if not path.is_file():
+    if not is_file(path):
         return path
     text = text_of(adopt_lines(flatten(path) if includes else lines_of(read_my_cnf(path))))
     if text.encode() == path.read_bytes():
