@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from innobench import catalogue
 from innobench.jobs.reproduce import binary_cache
 from innobench.jobs.reproduce.original import open_original
 from innobench.jobs.reproduce.rerun import HostChoices, check_choices
@@ -49,17 +50,21 @@ def test_a_suite_cannot_reach_past_the_question(tmp_path, path):
 
 
 @pytest.mark.parametrize(("answer", "runs"), [(None, False), (b"\n", False), (b"y\n", True)])
-def test_the_campaigns_script_runs_only_after_a_yes(tmp_path, answer, runs):
-    script = f"touch {tmp_path}/ran; exit 1"
+def test_nix_is_given_the_campaigns_source_only_after_a_yes(tmp_path, answer, runs):
+    script = f"touch {tmp_path}/its-script-ran; exit 1"
     root = with_file(write_shard(tmp_path / "campaign", 1), "source/scripts/nix-mirror", script)
+    (tmp_path / "nix").write_text(f"#!{catalogue.load().runner.shell}\ntouch {tmp_path}/ran; exit 1")
+    (tmp_path / "nix").chmod(0o755)
     keyboard, terminal = pty.openpty()
     os.write(keyboard, answer or b"")
     no_nix = {"INNOBENCH_GRAPH": "unused"}  # so that a missing store does not stop it first
+    no_nix["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
     done = innobench("reproduce", root, stdin=terminal if answer else subprocess.DEVNULL, env=no_nix, expect=2)
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
     assert "would run with your privileges" in done.stderr
     assert (tmp_path / "ran").exists() == runs
+    assert not (tmp_path / "its-script-ran").exists()
 
 
 @pytest.mark.parametrize(

@@ -12,13 +12,16 @@ from innobench.catalogue import store
 
 @dataclass(frozen=True)
 class Nix:
+    """`source` is the flake. `scripts` is the source of another innobench, if its nix-mirror is to be used."""
+
     package_set: str
     source: Path
     shell: str = "bash"
+    scripts: Path | None = None
 
     def command(self) -> list[str]:
         if self.package_set == "mirror":
-            return [self.shell, str(self.source / "scripts" / "nix-mirror")]
+            return [self.shell, str((self.scripts or self.source) / "scripts" / "nix-mirror")]
         return [store.program("nix"), "--extra-experimental-features", "nix-command flakes"]
 
     def installable(self, attribute: str) -> str:
@@ -36,3 +39,7 @@ class Nix:
         root.parent.mkdir(parents=True, exist_ok=True)
         self.run("build", *options, "--out-link", root.absolute(), installable, env=env)
         return root.readlink()
+
+    def build_engine(self, engine_id: str, root: Path) -> Path:
+        # A failed download gives its cause early in its log.
+        return self.build(self.installable(f'engines."{engine_id}"'), root, "--option", "log-lines", "200")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from innobench.util.errors import Exit
 
@@ -22,10 +23,13 @@ class Child:
     env: dict[str, str] = field(default_factory=dict)
 
     @cached_property
+    def catalogue(self) -> Any:
+        return json.loads((self.path / "share/innobench/catalogue.json").read_text())
+
+    @property
     def parts(self) -> dict[str, Path]:
         """The store paths of its `tools` and its `source`."""
-        catalogue = json.loads((self.path / "share/innobench/catalogue.json").read_text())
-        return {name: Path(catalogue[name]) for name in ("tools", "source")}
+        return {name: Path(self.catalogue[name]) for name in ("tools", "source")}
 
     def run(
         self, *arguments: str | Path, quiet: bool = False, watch: Callable[[int], None] | None = None

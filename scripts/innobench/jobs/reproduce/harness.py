@@ -36,15 +36,20 @@ def _build(recipe: Recipe, work: Path) -> Path:
         source = installed.source
     else:
         source = shutil.copytree(original.root / "source", work / "source", symlinks=True)
-    nix = Nix(package_set, source, installed.runner.shell if installed else "bash")
+    nix = Nix(package_set, source, installed.runner.shell, installed.source) if installed else Nix(package_set, source)
     try:
-        return nix.build(nix.installable("default"), work / "harness", "--no-write-lock-file")
+        harness = nix.build(nix.installable("default"), work / "harness", "--no-write-lock-file")
+        # An older nix-mirror works only with the host's own apt and micromamba, so it is left nothing to download.
+        for pin in Child(harness).catalogue["pins"] if package_set == "mirror" else ():
+            if pin["id"] in original.engines and pin["reason"] is None:
+                nix.build_engine(pin["id"], work / "roots" / pin["id"])
     except InnobenchError as error:
         raise HostError(
             f"the campaign's source does not build on the {package_set} package set here",
             str(error),
             "If its packages have left the mirrors, ask the author for an `innobench archive` of the campaign.",
         ) from None
+    return harness
 
 
 def _unpack(recipe: Recipe, cache: Path, work: Path) -> Child:
