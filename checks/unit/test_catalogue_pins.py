@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 
 from innobench.catalogue import Catalogue, Unavailable, store
 from innobench.catalogue.closures import closure_in, graph_of, sri
+from innobench.catalogue.pins import checked_name, choose
 from innobench.server.host.checks.limits import SYSCTLS
 from innobench.util.errors import InputError
+from support.pins import pins_of
 
 ROOT = Path(__file__).parents[2]
 AVAILABLE = ["mariadb-10.11.18", "mysql-9.6.0", "mysql-8.4.2", "mysql-8.4.0", "mysql-8.0.33", "percona-8.0.45-36"]
@@ -86,6 +88,18 @@ def test_releases_between_two_keep_their_direction(known):
     assert known.between(new, old) == known.between(old, new)[::-1]
     with pytest.raises(InputError, match="different families"):
         known.between(old, known.resolve("mariadb"))
+
+
+@pytest.mark.parametrize("name", ["Debian", "source", "vendor", "nixpkgs", "conda-forge", "a..b"])
+def test_a_users_build_cannot_have_a_name_that_would_give_another_engine(name):
+    with pytest.raises(InputError, match="cannot name an engine"):
+        checked_name(name)
+
+
+def test_an_id_goes_before_a_release_with_its_origin():
+    pins = pins_of("mariadb-10.11.18:debian mariadb-10.11.18-debian:added")
+    assert choose("mariadb-10.11.18-debian", pins) == pins[1]
+    assert choose("mariadb-10.11.18-debian", pins[:1]) == pins[0]
 
 
 def test_a_damaged_pin_of_the_user_is_named(known, tmp_path):

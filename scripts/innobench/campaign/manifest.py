@@ -78,10 +78,13 @@ def continued(root: Path, stored: Manifest, fresh: Manifest) -> Manifest:
     """The stored manifest with this run's hosts added, if the two describe the same campaign."""
     readdressed = moved_servers(root, stored, fresh)
     found = [change for change in differences.campaigns(stored, fresh) if change.kind != "hash"]
+    began, now = (dict.fromkeys(entry.engine.id for entry in side.contenders) for side in (stored, fresh))
+    # A range or a series gives other engines once the user has added one.
+    engines = "" if began == now else f"\nIt began with --engines {','.join(began)}"
     differences.refuse(
         found + differences.values("plan", stored.shard, fresh.shard, name="shard"),
         f"{root} holds a different campaign, so this one cannot continue there",
-        "Choose another --out, or repeat the first run's suite and options.",
+        f"Choose another --out, or repeat the first run's suite and options.{engines}",
     )
     changes = {name: differences.hosts([stored.hosts.get(name, host)], [host]) for name, host in fresh.hosts.items()}
     # The server's host comes last. It alone measures its disk.

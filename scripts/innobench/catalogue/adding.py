@@ -15,6 +15,7 @@ from innobench.catalogue.store import STORE
 from innobench.model.engine import release_of
 from innobench.model.families import FAMILIES
 from innobench.util.errors import HostError, InputError
+from innobench.util.paths import is_file
 
 _URL = re.compile(r"(https?|ftp|file)://", re.IGNORECASE)
 _FLAKE = re.compile(r".*#|(flake|github|gitlab|sourcehut|path|git|(git|hg|tarball|file)\+\w+):")
@@ -41,9 +42,14 @@ def _source_input(name: str, family: str, version: str, digest: str = "") -> Inp
     return Input(name=name, hash=digest, kind="source", family=family, version=version)
 
 
+def _prefetch(catalogue: Catalogue, url: str, algorithm: str = "sha256") -> dict[str, str]:
+    options = ["--json", "--name", "engine-tarball", "--hash-type", algorithm]
+    return dict(json.loads(catalogue.runner.run("store", "prefetch-file", *options, url)))
+
+
 def _store_tarball(catalogue: Catalogue, url: str) -> tuple[Input, str]:
     try:
-        stored = json.loads(catalogue.runner.run("store", "prefetch-file", "--json", "--name", "engine-tarball", url))
+        stored = _prefetch(catalogue, url)
     except HostError as error:
         advice = "Check the address, or download the file by other means and give its path."
         raise InputError(error.cause, *error.details, advice) from None
@@ -104,7 +110,7 @@ def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str
         return _store_folder(path, scratch / "staged")
     if (path.parent == STORE and path.suffix == ".drv") or (_FLAKE.match(source) and not path.exists()):
         return _build_installable(catalogue, source, scratch)
-    if not path.is_file():
+    if not is_file(path):
         raise InputError(
             f"there is no file or folder {source}",
             "Give a tarball, its URL, an installed folder, a store path, or a flake reference such as .#server.",
@@ -112,15 +118,18 @@ def _store(catalogue: Catalogue, source: str, scratch: Path) -> tuple[Input, str
     return _store_tarball(catalogue, path.resolve().as_uri())
 
 
-def _pin(catalogue: Catalogue, files: Input, stored: Path, built: Path, name: str | None) -> Pin:
-    """Unless it is given a name, a vendor's file takes the place of the unavailable pin that has its hash."""
-    if not name and stored.is_file():
-        with stored.open("rb") as file:
-            sha512 = hashlib.file_digest(file, "sha512").hexdigest()
-        for pin in catalogue.shipped:
-            if not pin.available and (pin.sha256 == _hex(files.hash) or pin.sha512 == sha512):
-                return pin.changed(reason=None, input=files)
-    return Pin(engine=handed.engine_at(built, name or _hex(files.hash)[:8]), input=files, name=name)
+def _pin_with_its_hash(catalogue: Catalogue, files: Input, stored: Path) -> tuple[Pin, Input, str] | None:
+    """For the very file of a vendor's pin: that pin, and the file stored as the pin's recipe expects it."""
+    if not stored.is_file():
+        return None
+    with stored.open("rb") as file:
+        sha512 = hashlib.file_digest(file, "sha512").hexdigest()
+    for pin in catalogue.shipped:
+        if pin.sha256 == _hex(files.hash) or pin.sha512 == sha512:
+            again = _prefetch(catalogue, stored.as_uri(), "sha512" if pin.sha512 else "sha256")
+            release = {} if files.kind == "source" else {"family": pin.engine.family, "version": pin.engine.version}
+            return pin, files.changed(hash=again["hash"], **release), again["storePath"]
+    return None
 
 
 def add(
@@ -151,8 +160,12 @@ def add(
         if same_name and not replace:
             cause = f"{name} already names another build, {same_name[0].engine.id}"
             raise InputError(cause, "Choose another --name, or give --replace.")
+        shipped = None
+        if not name and (found := _pin_with_its_hash(catalogue, files, Path(stored))):
+            shipped, files, stored = found
         built = catalogue.build_input(files, Path(scratch) / "engine")
-        pin = _pin(catalogue, files, Path(stored), built, name).changed(revision=built_from)
+        pin = shipped or Pin(engine=handed.engine_at(built, name or _hex(files.hash)[:8]), name=name)
+        pin = pin.changed(reason=None, input=files, revision=built_from)
         for replaced in same_name:
             added.remove(replaced.engine.id)
         catalogue.runner.build(stored, added.folder() / f"{pin.engine.id}.input")

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Collection
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from innobench.catalogue import added, handed, store
+from innobench.catalogue import added, gone, handed, ranges, store
 from innobench.catalogue.closures import closure_in
 from innobench.catalogue.nix import Nix
-from innobench.catalogue.pins import Input, Pin, choose
+from innobench.catalogue.pins import Input, Pin, choose, is_range, with_origin
 from innobench.model.engine import Build, Builds, Closure, Engine
 from innobench.util.errors import HostError, InputError
 from innobench.util.processes import NO_DEFAULT_SERVER, Spawner
@@ -60,23 +60,18 @@ class Catalogue:
         return choose(request, pins, builds or "any").engine
 
     def between(self, first: Engine, last: Engine) -> list[Engine]:
-        """From `first` to `last`, both included, with each available release of their family that lies between.
+        return ranges.between(first, last, self.pins)
 
-        If a series has a binary release, its releases that would have to be compiled are left out.
-        """
-        if first.family != last.family:
-            raise InputError(f"{first.id} and {last.id} are of different families", "Give two releases of one family.")
-        low, high = sorted([first.release, last.release])
-        usable = [pin for pin in self.pins if pin.available and pin.engine.origin != "added"]
-        binaries = {pin.engine.series for pin in usable if not pin.from_source}
-        inner = {
-            pin.engine.release: pin.engine
-            for pin in reversed(usable)
-            if not (pin.from_source and pin.engine.series in binaries)
-            if pin.engine.family == first.family and low < pin.engine.release < high
-        }
-        ordered = [inner[release] for release in sorted(inner, reverse=first.release > last.release)]
-        return [first] if first == last else [first, *ordered, last]
+    def written_out(self, request: str, builds: str = "any") -> list[str]:
+        """A request for each engine in a range `A..B`. Any other request stays as it is."""
+        if not is_range(request):
+            return [request]
+        kind: Builds = next((kind for kind in get_args(Builds) if kind == builds), "any")
+        # Where a kind of build is preferred, an id alone could give another build of that release.
+        return [
+            engine.id if self.resolve(engine.id, builds=kind) == engine else with_origin(engine)
+            for engine in ranges.in_range(request, self.pins, kind)
+        ]
 
     def tool(self, name: str) -> Path:
         return self.tools / "bin" / name
@@ -100,7 +95,10 @@ class Catalogue:
         elif pin.input:
             path = self.build_input(pin.input, roots / engine.id)
         else:
-            path = self.runner.build(self.runner.installable(f'engines."{pin.engine.id}"'), roots / engine.id)
+            try:
+                path = self.runner.build_engine(pin.engine.id, roots / engine.id)
+            except HostError as error:
+                raise gone.explained(error, pin, self.pins) from None
         described = json.loads((path / "engine.json").read_text())
         described["facts"] |= {"revision": pin.revision} if pin.revision else {}
         return Build(engine=engine, closure=self._closure_of(path), **described)

@@ -1,5 +1,6 @@
 """Running Nix's programs, and asking its store. That goes through nix-store, which every version answers alike."""
 
+import itertools
 import os
 import re
 import shutil
@@ -17,6 +18,7 @@ STORE = Path("/nix/store")
 # sudo and ssh give a PATH without Nix.
 _PROFILES = ("/nix/var/nix/profiles/default/bin", "/run/current-system/sw/bin", "~/.nix-profile/bin")
 _PROGRESS = re.compile(r"nix-mirror: |building '|copying path ")
+_DOWNLOAD_FAILED = re.compile(r"error: (cannot download |.* the lock \S+ pins)")
 
 
 def program(name: str) -> str:
@@ -28,12 +30,18 @@ def program(name: str) -> str:
 
 
 def _failure(lines: list[str]) -> HostError | InputError:
-    """A builder's own refusal if there is one, and otherwise Nix's error without its trace."""
+    """A builder's own refusal or failed download if there is one, and otherwise Nix's error without its trace."""
     for line in lines:
         if refusal := re.search(r"> innobench: (.*)", line):
             failed = re.search(r"(?:builder for|Cannot build) '(/nix/store/[^']+\.drv)'", "".join(lines))
             log = f"The whole log: nix-store --read-log {failed[1]}" if failed and "compiled" in failed[1] else ""
             return InputError(f"the engine cannot be used: {refusal[1]}", log)
+    output = [line.partition("> ")[2] for line in lines if line.lstrip().startswith("> ")]
+    for number, line in enumerate(output):
+        if _DOWNLOAD_FAILED.match(line):
+            advice = itertools.takewhile(lambda later: later.startswith("  "), output[number + 1 :])
+            answers = re.findall(r"curl: \(\d+\) .*", "".join(output[:number]))
+            return HostError(line.removeprefix("error:").strip(), *answers, *map(str.strip, advice))
     start = next((number for number, line in enumerate(lines) if line.startswith("error:")), 0)
     cause, *details = [line.strip() for line in lines[start:] if line.strip()] or ["it gave no reason"]
     cause = cause.removeprefix("error:").strip()

@@ -1,20 +1,18 @@
 """`innobench engines`: list the catalogue, build from it, and pin your own builds."""
 
 import json
-import textwrap
 from typing import Annotated
 
 import typer
 
 from innobench import catalogue
-from innobench.catalogue import added
-from innobench.catalogue.pins import Pin, choose, normalise
-from innobench.cli.common import new_app
+from innobench.catalogue import added, listing
+from innobench.catalogue.pins import normalise
+from innobench.cli.common import new_app, option
 from innobench.util.errors import InputError, nearest
 from innobench.util.locks import host_lock, this_process
 from innobench.util.paths import cache_dir
 from innobench.util.progress import say
-from innobench.util.text import columns
 
 subcommands = new_app()
 
@@ -23,36 +21,35 @@ _SOURCE = (
 )
 
 
-def _table(pins: list[Pin], preferred: list[Pin]) -> str:
-    chosen = {choose(pin.engine.series, preferred).engine.id: pin.engine.series for pin in pins if pin.available}
-    rows = [("ENGINE", "ALSO", "ORIGIN", "TESTED", "AVAILABLE")]
-    for pin in pins:
-        engine, available = pin.engine, "yes" if pin.available else f"no: {pin.reason}"
-        rows.append((engine.id, pin.name or chosen.get(engine.id, ""), engine.origin, pin.tested, available))
-    return textwrap.dedent("\n".join(columns(rows)))
-
-
 @subcommands.callback(invoke_without_command=True)
 def engines(
-    context: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False
+    context: typer.Context,
+    series: Annotated[str | None, option("NAME", "List each build of one series or family, such as mysql-8.0.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="List each build of every series.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each build as JSON.")] = False,
 ) -> None:
     """List the engines, or pin your own build.
 
-    ALSO is a shorter request that gives the same engine. TESTED says whether the project has run the pin, or only
-    evaluated its derivation.
+    DEFAULT is what a request for the series gives, and ALSO a shorter request that gives the same engine. TESTED says
+    whether the project has run the build, or only evaluated its recipe.
     """
     if context.invoked_subcommand:
         return
-    preferred = catalogue.load().pins
-    pins = sorted(preferred, key=lambda pin: (pin.engine.family, pin.engine.release, pin.engine.id))
+    pins = catalogue.load().pins
+    shown = pins if series is None else listing.of_series(series, pins)
     if as_json:
+        defaults = listing.defaults(pins).values()
         rows = [
-            pin.engine.model_dump() | {"available": pin.available, "reason": pin.reason, "tested": pin.tested}
-            for pin in pins
+            pin.engine.model_dump()
+            | {"available": pin.available, "reason": pin.reason, "tested": pin.tested}
+            | {"default": pin in defaults, "url": pin.url}
+            for pin in listing.in_order(shown)
         ]
         print(json.dumps(rows, indent=2))
+    elif every or series is not None:
+        print(listing.details(shown, pins, addresses=series is not None))
     else:
-        print(_table(pins, preferred))
+        print(listing.summary(pins))
 
 
 @subcommands.command()

@@ -51,7 +51,10 @@ class SuiteOptions:
         str, Argument(help="A shipped suite (see `innobench suites`), or a TOML file.", autocompletion=_complete_suite)
     ]
     size: Annotated[str | None, option("SIZE", "smoke, quick (the default) or full.", "--size")] = None
-    engines: Annotated[str | None, option("A,B", "Contenders, by engine or by their label in the suite.")] = None
+    engines: Annotated[
+        str | None,
+        option("A,B", "Contenders, by engine or by their label in the suite. A..B is every release from A to B."),
+    ] = None
     builds: Annotated[
         str | None, option("KIND", "any, native-aio (prefer builds with libaio) or source (compile all alike).")
     ] = None

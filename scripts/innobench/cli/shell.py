@@ -7,9 +7,11 @@ from typer import Argument, Option
 
 from innobench import catalogue
 from innobench.campaign.throwaway import converse, throwaway
+from innobench.catalogue.pins import is_range
 from innobench.cli.common import DataDir, option
 from innobench.cli.options import SuiteOptions
 from innobench.cli.planning import plan_from
+from innobench.util.errors import InputError
 from innobench.util.locks import host_lock, this_process
 from innobench.util.progress import say
 
@@ -26,6 +28,8 @@ def shell(
     data_dir: DataDir = None,
 ) -> None:
     """Open a SQL prompt, as root, on a throwaway server that is set up as a campaign's would be."""
+    if is_range(engine) or "," in engine:
+        raise InputError(f"{engine} names several engines, and a shell has one server", "Name one release.")
     options = SuiteOptions(suite, size=size, engines=engine, settings=settings, my_cnf=my_cnf, isolation=isolation)
     pins = catalogue.load()
     plan = plan_from(options, options.load(), pins, data_dir, prepare=load)

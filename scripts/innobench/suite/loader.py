@@ -11,6 +11,7 @@ from innobench.model.contender import RunningServer
 from innobench.suite import files
 from innobench.suite.files import Document
 from innobench.suite.problems import explain
+from innobench.suite.ranges import Ranges
 from innobench.suite.schema import Suite
 from innobench.suite.values import as_list
 from innobench.util.errors import InputError, nearest
@@ -121,10 +122,13 @@ def _choose_contenders(document: Document, requests: list[str]) -> None:
 
 def _override(document: Document, overrides: Overrides) -> Document:
     document = dict(document)
+    ranges = Ranges(overrides.keys.get("builds", document.get("builds")))
     if overrides.engines is not None:
-        _choose_contenders(document, as_list(overrides.engines))
+        ranges.write_out(document, only_available=True)
+        _choose_contenders(document, [name for word in as_list(overrides.engines) for name in ranges.requests(word)])
     tables = {"settings": overrides.settings, "my_cnf": overrides.my_cnf}
     document = _merge(document, {**overrides.keys, **{name: table for name, table in tables.items() if table}})
+    ranges.write_out(document)
     document["tolerate"] = [*as_list(document.get("tolerate", [])), *overrides.tolerate]
     document |= {"sweep": overrides.sweep} if overrides.sweep else {}
     for entry in as_list(document.get("contenders", [])):

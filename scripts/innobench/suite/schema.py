@@ -57,7 +57,7 @@ class Caps(StrictModel):
 
 
 class ContenderSpec(StrictModel):
-    engine: kind.Word = key("", "An engine, such as `mysql-8.4` or `mysql-9.6.0`.")
+    engine: kind.Word = key("", "An engine, such as `mysql-8.4` or `mysql-9.6.0`, or a [range](engines.md#ranges).")
     connect: Path | None = key(
         None,
         "In place of `engine`: the option file of [a server that already runs](remote.md#a-server-that-already-runs).",

@@ -15,6 +15,7 @@ from innobench.campaign import inputs
 from innobench.campaign.own_prepare import Preparer
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
+from innobench.catalogue.ranges import of_family
 from innobench.cli.common import option
 from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.jobs.bisect import point, text
@@ -131,10 +132,11 @@ def _check_out(out: Path) -> None:
 
 
 def _releases(catalogue: Catalogue, good: str, bad: str, skip: list[str]) -> tuple[list[str], set[str]]:
-    releases = [engine.id for engine in catalogue.between(catalogue.resolve(good), catalogue.resolve(bad))]
+    first = catalogue.resolve(good)
+    releases = [engine.id for engine in catalogue.between(first, catalogue.resolve(of_family(bad, first)))]
     if len(releases) < 2:
         raise InputError(f"{good} and {bad} are both {releases[0]}", "`innobench engines` lists the releases.")
-    skipped = {catalogue.resolve(request).id for request in skip}
+    skipped = {catalogue.resolve(of_family(request, first)).id for request in skip}
     if outside := sorted(skipped - set(releases[1:-1])):
         raise InputError(f"--skip {outside[0]} is not between the two ends", f"The search has: {', '.join(releases)}.")
     return releases, skipped

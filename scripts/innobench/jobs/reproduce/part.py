@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from innobench.catalogue.pins import is_range
 from innobench.model.cell import CellKey
 from innobench.results.reader import Campaign
 from innobench.util.errors import InputError, nearest
@@ -21,6 +22,8 @@ def _narrow(cells: list[CellKey], option: str, text: str | None, names: Callable
     known = {name.lower() for cell in cells for name in names(cell)}
     wanted: set[str] = set()
     for word in (word.strip().lower() for word in text.split(",")):
+        if option == "engines" and is_range(word) and word not in known:
+            raise InputError(f"--engines {word}: a rerun takes no range", f"List some of: {', '.join(sorted(known))}.")
         if not (found := known & (_spellings(word) if option == "tiers" else {word})):
             raise InputError(f"--{option} {word}: the campaign measured no such cell", nearest(word, known))
         wanted |= found

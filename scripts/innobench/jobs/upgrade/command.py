@@ -50,7 +50,8 @@ def upgrade(
 
     It exits 1 if something stands in the way, and 3 if too little could be compared to tell.
     """
-    pins, names, logs = catalogue.load(), as_list(engines), queries or []
+    pins, logs = catalogue.load(), queries or []
+    names = [name for request in as_list(engines) for name in pins.written_out(request)]
     if len(names) < 2:
         raise InputError("--engines needs the current engine and a candidate", "Write it like mysql-8.0,mysql-8.4.")
     for name in names:
