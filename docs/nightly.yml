@@ -25,7 +25,7 @@ jobs:
     runs-on: self-hosted
     timeout-minutes: 480
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: recursive
       - name: Build the server
@@ -49,7 +49,7 @@ jobs:
       - name: Free the snapshots of tonight's build
         if: ${{ !cancelled() }}
         run: innobench clean
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: history

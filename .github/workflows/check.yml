@@ -25,8 +25,8 @@ jobs:
     env:
       NIX_CONFIG: extra-experimental-features = nix-command flakes
     steps:
-      - uses: actions/checkout@v4
-      - uses: cachix/install-nix-action@v31
+      - uses: actions/checkout@v7
+      - uses: cachix/install-nix-action@v32
       - run: ${{ matrix.command }} -- --size smoke --out results/smoke
       - run: nix run . -- verify results/smoke
 
@@ -34,16 +34,16 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: cachix/install-nix-action@v31
+      - uses: actions/checkout@v7
+      - uses: cachix/install-nix-action@v32
       - run: nix flake check --keep-going --print-build-logs
 
   vm-test:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: cachix/install-nix-action@v31
+      - uses: actions/checkout@v7
+      - uses: cachix/install-nix-action@v32
         with:
           enable_kvm: true
       - run: nix build --print-build-logs .#vm-test

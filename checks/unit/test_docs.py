@@ -46,6 +46,15 @@ def test_the_workflow_runs_the_readmes_first_command_as_it_is_shown():
     assert all(f"command: {command}\n" in workflow for command in commands)
 
 
+def test_the_weekly_workflow_runs_the_readmes_commands_on_both_package_sets():
+    commands = re.findall(r"^nix (.*?) +# ", PAGES[0].read_text(encoding="utf-8"), re.MULTILINE)
+    workflow = (ROOT / ".github/workflows/pins.yml").read_text(encoding="utf-8")
+    assert len(commands) == 2
+    assert all(
+        f"command: {nix} {command}\n" in workflow for command in commands for nix in ("nix", "nix run .#mirror --")
+    )
+
+
 def test_the_nightly_workflow_has_the_commands_that_its_guide_is_tested_with():
     workflow, guide = (
         (reference.DOCS / name).read_text(encoding="utf-8") for name in ("nightly.yml", "guide-gating.md")
