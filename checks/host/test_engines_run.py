@@ -86,7 +86,7 @@ def test_a_tarball_is_detected_pinned_and_run(mariadb, tarball):
 @pytest.mark.parametrize("algorithm", ["sha256", "sha512"])
 def test_the_file_of_an_unavailable_pin_makes_it_available(mariadb, tarball, algorithm):
     known, digest = catalogue.load(), hashlib.new(algorithm, tarball.read_bytes()).hexdigest()
-    engine = mariadb.engine.model_copy(update={"id": f"{mariadb.engine.id}-vendor", "origin": "vendor"})
+    engine = mariadb.engine.changed(id=f"{mariadb.engine.id}-vendor", origin="vendor")
     known.shipped.append(catalogue.Pin(engine=engine, reason="no mirror has it", **{algorithm: digest}))
     pin = adding.add(known, str(tarball))
     assert (pin.engine, pin.available) == (engine, True)

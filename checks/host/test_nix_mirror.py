@@ -2,14 +2,14 @@
 
 import json
 import os
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from innobench import catalogue
-from support.flake import copy_of_flake, edit_lock, nix_mirror
+from support import stand_in
+from support.flake import copy_of_flake, edit_lock, nix_mirror, path_without
+from support.website import serving
 
 MYSQL, MARIADB = '.#engines."mysql-8.4"', '.#engines."mariadb-10.11"'
 LOCKED = [("engines/mysql-8.4.2", "libzlib", MYSQL), ("engines/mariadb-10.11", "libaio1", MARIADB)]
@@ -21,13 +21,7 @@ def flake(tmp_path):
 
 
 def without(tmp_path, *programs):
-    """An environment whose PATH has the system's programs, but for these."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    for path in [Path(shutil.which("nix")), Path(shutil.which("nix-store")), *Path("/usr/bin").iterdir()]:
-        if path.name not in programs and not (folder / path.name).is_symlink():
-            (folder / path.name).symlink_to(path)
-    return {"PATH": str(folder), "MAMBA_EXE": "", "CONDA_EXE": ""}
+    return {"PATH": str(path_without(tmp_path / "bin", *programs)), "MAMBA_EXE": "", "CONDA_EXE": ""}
 
 
 def test_a_git_flake_runs_from_anywhere_and_a_second_call_fetches_nothing(tmp_path):
@@ -62,19 +56,34 @@ def test_a_dropped_pin_names_the_command_that_mends_it(flake, lock, package, eng
     edit_lock(flake, lock, package, sha256="0" * 64, version="0.0.1")
     message = nix_mirror(flake, "build", engine, expect=2).stderr
     name = lock.removeprefix("engines/")
-    assert f"scripts/nix-mirror refresh {name}" in message
+    assert f"no longer has {package} 0.0.1," in message and f"scripts/nix-mirror refresh {name}" in message
     assert f"{name}: rewritten" in nix_mirror(flake, "refresh", name).stderr
     packages = json.loads((flake / f"modules/mirror/locks/{lock}.json").read_text())["packages"]
     assert next(entry for entry in packages if entry["name"] == package)["version"] != "0.0.1"
 
 
 @pytest.mark.parametrize(("locked", "client"), [(LOCKED[0], "micromamba"), (LOCKED[1], "apt-get")])
-def test_a_missing_client_is_named(flake, tmp_path, locked, client):
+def test_a_missing_client_is_named_where_nixpkgs_cannot_be_had(flake, tmp_path, locked, client):
     lock, package, engine = locked
+    (tmp_path / "nixpkgs").mkdir()
+    stand_in.lock_to(flake, tmp_path / "nixpkgs")
     edit_lock(flake, lock, package, sha256="0" * 64)
     message = nix_mirror(flake, "build", engine, expect=2, env=without(tmp_path, client, "mamba", "conda")).stderr
-    assert client in message
+    assert f"no {client}, and Nix cannot get one from nixpkgs" in message
     assert message.count("error:") == 1
+
+
+def test_a_mirror_without_the_suite_is_told_from_one_that_cannot_be_reached(flake, tmp_path):
+    lock, package, engine = LOCKED[1]
+    edit_lock(flake, lock, package, sha256="0" * 64)
+    with serving(tmp_path / "site") as site:
+        for address, cause in (
+            (site, "does not have that suite"),
+            (site.replace("http:", "https:"), "network and proxy"),
+        ):
+            env = {"INNOBENCH_DEBIAN_MIRROR": address, "INNOBENCH_MIRROR_CACHE": str(tmp_path / "cache")}
+            message = nix_mirror(flake, "build", engine, expect=2, env=env).stderr
+            assert cause in message and "no longer has" not in message
 
 
 def test_rebuilding_gives_the_same_bytes(flake):

@@ -13,17 +13,8 @@ from innobench.results import checksums
 from innobench.results.reader import open_campaign
 from support import empty_store
 from support.command import innobench
+from support.plans import CLAIM
 
-SUITE = """
-workloads = ["oltp_point_select"]
-tiers = ["64M"]
-threads = [1, 2]
-repeats = 2
-duration = "1s"
-dataset = { tables = 1, rows = 2000 }
-warmup = { read = 0, write = 0, settle = 0, ramp = 0 }
-contenders = [{ engine = "mariadb-10.11" }, { engine = "mysql-8.4" }]
-"""
 # An uncommitted change that shows in every my.cnf, so that only that very harness can reproduce the campaign.
 CHANGE = """
 _render = render
@@ -49,7 +40,7 @@ def original(folder):
         module.write(CHANGE)
     nix = catalogue.Nix(own.package_set, source, own.runner.shell)
     harness = nix.build(nix.installable("default"), folder / "harness")
-    (folder / "claim.toml").write_text(SUITE)
+    (folder / "claim.toml").write_text(CLAIM)
     run = [harness / "bin/innobench", "run", folder / "claim.toml", "--out", folder / "original"]
     done = subprocess.run(run, env={"PATH": empty_store.PATH} | _own_places(folder), capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()

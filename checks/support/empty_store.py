@@ -1,13 +1,14 @@
-"""A machine with Nix, an empty store and no network, made of a mount and a network namespace."""
+"""A machine with Nix and an empty store, made of namespaces."""
 
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
-_ENTER = 'mount --bind "$0" /nix && ip link set lo up && exec "$@"'
+_ENTER = 'mount --bind "$0" /nix && for path in $HIDDEN; do {} || exit; done && {}exec "$@"'
+_HIDE = 'if [ -d "$path" ]; then mount -t tmpfs none "$path"; else mount --bind /dev/null "$path"; fi'
 
 
 def lacking():
@@ -17,7 +18,12 @@ def lacking():
 
 @dataclass(frozen=True)
 class EmptyStore:
+    """It has no network unless it is `online`. `hidden` are files and folders of the host that it lacks."""
+
     folder: Path
+    online: bool = False
+    hidden: tuple = ()
+    env: dict = field(default_factory=dict)
 
     @property
     def store(self):
@@ -31,9 +37,20 @@ class EmptyStore:
         """Each call gets new namespaces and the same store. Nothing of this process's environment reaches it."""
         (self.folder / "nix").mkdir(parents=True, exist_ok=True)
         own = {"HOME": "home", "INNOBENCH_CACHE": "cache", "INNOBENCH_HOST_LOCK": "lock"}
+        env = {"PATH": PATH, "HIDDEN": " ".join(map(str, self.hidden))} | self.env
+        enter = _ENTER.format(_HIDE, "" if self.online else "ip link set lo up && ")
         done = subprocess.run(
-            ["unshare", "--mount", "--net", "sh", "-c", _ENTER, self.folder / "nix", *map(str, command)],
-            env={"PATH": PATH} | {name: str(self.folder / place) for name, place in own.items()},
+            [
+                "unshare",
+                "--mount",
+                *["--net"] * (not self.online),
+                "sh",
+                "-c",
+                enter,
+                self.folder / "nix",
+                *map(str, command),
+            ],
+            env=env | {name: str(self.folder / place) for name, place in own.items()},
             cwd=cwd,
             stdin=subprocess.DEVNULL,
             capture_output=True,

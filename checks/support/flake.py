@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -56,3 +57,12 @@ def build_or_skip(request, roots):
         if "no longer has" in error.cause and request.startswith(("mariadb-10.5", "mariadb-11.8", "mysql-9.7")):
             pytest.skip(str(error))
         raise
+
+
+def path_without(folder, *patterns):
+    """A folder for PATH with the system's programs, but for those whose names match."""
+    folder.mkdir()
+    for path in [Path(shutil.which("nix")), Path(shutil.which("nix-store")), *Path("/usr/bin").iterdir()]:
+        if not any(map(path.match, patterns)) and not (folder / path.name).is_symlink():
+            (folder / path.name).symlink_to(path)
+    return folder

@@ -27,6 +27,18 @@ engine = "mariadb-10.11"
 engine = "mysql-8.4"
 """
 
+# A short campaign that has intervals, for reproducing.
+CLAIM = """
+workloads = ["oltp_point_select"]
+tiers = ["64M"]
+threads = [1, 2]
+repeats = 2
+duration = "1s"
+dataset = { tables = 1, rows = 2000 }
+warmup = { read = 0, write = 0, settle = 0, ramp = 0 }
+contenders = [{ engine = "mariadb-10.11" }, { engine = "mysql-8.4" }]
+"""
+
 BRIEF = {
     "extends": "rw-local",
     "tiers": ["32M"],
