@@ -12,23 +12,17 @@ import pytest
 
 from innobench import catalogue
 from support import empty_store, forky, stand_in
+from support.empty_store import folder
 from support.flake import FAILED_BUILD, build_or_skip, copy_of_flake, edit_lock, nix_mirror, path_without
 from support.plans import CLAIM
 from support.website import serving
+
+__all__ = ["folder"]
 
 CLIENTS = ("apt*", "dpkg*", "gpgv", "sqv", "*mamba", "conda")
 THEIR_FILES = ("/etc/apt", "/etc/dpkg", "/usr/lib/apt", "/usr/share/dpkg", "/usr/share/keyrings", "/var/lib/apt")
 # The first release's script gives up without the host's own clients, and this one always does.
 OLDER_SCRIPT = "#!/usr/bin/env bash\necho 'error: this host has no clients' >&2\nexit 2\n"
-
-
-@pytest.fixture(scope="module")
-def folder(scratch):
-    if lacking := empty_store.lacking():
-        pytest.skip(f"needs {', '.join(lacking)} from outside the Nix store")
-    (made := scratch / "plain").mkdir(mode=0o755)
-    yield made
-    shutil.rmtree(made)
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,10 @@ from innobench.results import checksums
 from innobench.results.reader import open_campaign
 from support import empty_store
 from support.command import innobench
+from support.empty_store import folder
 from support.plans import CLAIM
+
+__all__ = ["folder"]
 
 # An uncommitted change that shows in every my.cnf, so that only that very harness can reproduce the campaign.
 CHANGE = """
@@ -21,15 +24,6 @@ _render = render
 def render(*arguments):
     return _render(*arguments) + "# by another innobench\\n"
 """
-
-
-@pytest.fixture(scope="module")
-def folder(scratch):
-    if lacking := empty_store.lacking():
-        pytest.skip(f"needs {', '.join(lacking)} from outside the Nix store")
-    (made := scratch / "reproduce").mkdir(mode=0o755)
-    yield made
-    shutil.rmtree(made)
 
 
 @pytest.fixture(scope="module")

@@ -6,14 +6,22 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
+
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 _ENTER = 'mount --bind "$0" /nix && for path in $HIDDEN; do {} || exit; done && {}exec "$@"'
 _HIDE = 'if [ -d "$path" ]; then mount -t tmpfs none "$path"; else mount --bind /dev/null "$path"; fi'
 
 
-def lacking():
+@pytest.fixture(scope="module")
+def folder(scratch, request):
+    """A place for a test file's stores, which are too large to keep until the end."""
     programs = [name for name in ("unshare", "mount", "ip", "nix") if not shutil.which(name, path=PATH)]
-    return programs + ["root"] * bool(os.geteuid())
+    if lacking := programs + ["root"] * bool(os.geteuid()):
+        pytest.skip(f"needs {', '.join(lacking)} from outside the Nix store")
+    (made := scratch / request.path.stem).mkdir(mode=0o755)
+    yield made
+    shutil.rmtree(made)
 
 
 @dataclass(frozen=True)
