@@ -156,11 +156,11 @@ def test_a_campaign_of_the_mirror_set_is_reproduced_without_being_told_of_it(hos
 def test_a_range_runs_on_builds_that_nixpkgs_lacks(host, flake, folder):
     (folder / "range.toml").write_text(CLAIM.replace("repeats = 2", "repeats = 1"))
     out = folder / "range"
-    run = ["run", folder / "range.toml", "--engines", "mysql-8.0.21..8.0.22", "--out", out]
+    run = ["run", folder / "range.toml", "--engines", "mysql-8.4.0..8.4.2", "--out", out]
     host.run("nix", "run", ".", "--", *run, cwd=flake)
     manifest = json.loads((out / "manifest.json").read_text())
     assert manifest["environment"]["package_set"] == "nixpkgs"
-    assert [contender["engine"]["id"] for contender in manifest["contenders"]] == ["mysql-8.0.21", "mysql-8.0.22"]
+    assert [contender["engine"]["id"] for contender in manifest["contenders"]] == ["mysql-8.4.0", "mysql-8.4.2"]
 
 
 def test_a_vendors_binary_is_the_same_engine_as_its_file_gives_on_the_mirror_set(host, flake, folder, tarball):

@@ -4,6 +4,7 @@ import os
 import runpy
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 PROJECT = Path(__file__).parents[2]
 NIX = ["nix-bin"]
@@ -15,8 +16,9 @@ def unpack(folder, packages, programs):
     """Returns a folder of the programs, each bound to forky's own loader and libraries."""
     locks = runpy.run_path(str(PROJECT / "scripts/mirror/refresh.py"))
     (downloads := folder / "downloads").mkdir(parents=True)
-    wanted = [f"{found['name']}={found['version']}" for found in locks["solve_debian"]("forky", packages, [])]
-    locks["client"]("apt-get", "forky", "download", *wanted, folder=str(downloads))
+    with mock.patch.dict(os.environ, INNOBENCH_MIRROR_CACHE=str(folder)):  # two calls of apt cannot share an index
+        wanted = [f"{found['name']}={found['version']}" for found in locks["solve_debian"]("forky", packages, [])]
+        locks["client"]("apt-get", "forky", "download", *wanted, folder=str(downloads))
     for package in downloads.iterdir():
         subprocess.run(["dpkg-deb", "--extract", package, folder], check=True)
     libraries = folder / "usr/lib/x86_64-linux-gnu"

@@ -78,7 +78,7 @@ def test_source_is_never_replaced_by_a_binary(known, request_):
 
 
 def test_a_binary_is_not_offered_for_source_that_is_unavailable(known):
-    with pytest.raises(Unavailable, match=r"Or use mysql-8\.4\.9,"):
+    with pytest.raises(Unavailable, match=r"\n  mysql-8\.4\.9 is available,"):
         known.resolve("mysql-8.4.8", builds="source", unbuilt=["mysql-8.4.8-source"])
 
 
