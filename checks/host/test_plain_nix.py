@@ -53,6 +53,7 @@ def flake(folder, site, tarball):
             "sha512": hashlib.sha512(path.read_bytes()).hexdigest(),
         },
         "10.11.99": {"urls": [f"{site}/mariadb-10.11.99.tar.gz"], "sha256": "1" * 64},
+        "10.11.97": {"urls": [site.replace("http:", "https:"), *[f"{site}/absent"] * 40], "sha256": "3" * 64},
         "10.11.98": {"urls": [f"{site}/{path.name}"], "sha256": "2" * 64},
     }
     (flake / "engines/binaries/mariadb.json").write_text(json.dumps(pins))
@@ -187,5 +188,7 @@ def test_a_file_that_has_gone_is_named_with_what_to_use(host, flake, folder, tar
         assert f"has gone: {cause}" in said and advice in said
     said = host.run("nix", "run", ".", "--", "engines", "build", "mariadb-10.11.98", cwd=rotten, expect=2).stderr
     assert "does not have the pinned hash" in said and "2" * 64 in said
+    said = host.run("nix", "run", ".", "--", "engines", "build", "mariadb-10.11.97", cwd=rotten, expect=2).stderr
+    assert "cannot be downloaded" in said and "has gone" not in said
     done = host.run("nix", "build", '.#engines."mysql-8.0.33"', cwd=rotten, expect=None)
     assert done.returncode in FAILED_BUILD and "no longer has libzlib 0.0.1" in done.stderr

@@ -10,7 +10,6 @@ from innobench.util.text import listing
 # As scripts/mirror/download.sh and nixpkgs' fetchurl put it.
 _LEFT_A_REGISTRY = re.compile(r"no longer has .*, which the lock (\S+) pins")
 _NO_ADDRESS_WORKS = "cannot download engine-tarball"
-_CURL_ERROR = re.compile(r"curl: \(\d+\) .*")
 _NOT_THERE = re.compile(r"\(22\) .*\b(404|410)\b")
 # These have their own files, and are not built on the mirror set's.
 _INDEPENDENT = ("nixpkgs", "source")
@@ -38,7 +37,7 @@ def explained(error: HostError, pin: Pin, pins: Sequence[Pin]) -> HostError:
             pins = [other for other in pins if other.engine.origin in _INDEPENDENT]
         return HostError(f"{pin.engine.id} has gone: {error.cause}", _instead(pin, pins), *error.details)
     if pin.url and _NO_ADDRESS_WORKS in error.cause:
-        answers = list(dict.fromkeys(_CURL_ERROR.findall(str(error))))
+        answers = error.details
         by_hand = "If you have the file, give it to `innobench engines add`."
         if answers and all(map(_NOT_THERE.search, answers)):
             cause = f"{pin.engine.id} has gone: its vendor no longer has {pin.url.rpartition('/')[2]}"

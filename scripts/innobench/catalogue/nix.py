@@ -41,5 +41,4 @@ class Nix:
         return root.readlink()
 
     def build_engine(self, engine_id: str, root: Path) -> Path:
-        # A failed download gives its cause early in its log.
-        return self.build(self.installable(f'engines."{engine_id}"'), root, "--option", "log-lines", "200")
+        return self.build(self.installable(f'engines."{engine_id}"'), root)

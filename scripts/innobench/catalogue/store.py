@@ -29,18 +29,27 @@ def program(name: str) -> str:
     raise HostError(f"{name} is not on PATH", under_sudo if "SUDO_USER" in os.environ else "Install Nix.")
 
 
+def _log_of(derivation: str) -> str:
+    try:
+        return call([program("nix-store"), "--read-log", derivation])
+    except HostError:
+        return ""
+
+
 def _failure(lines: list[str]) -> HostError | InputError:
     """A builder's own refusal or failed download if there is one, and otherwise Nix's error without its trace."""
+    failed = re.search(r"(?:builder for|Cannot build) '(/nix/store/[^']+\.drv)'", "".join(lines))
     for line in lines:
         if refusal := re.search(r"> innobench: (.*)", line):
-            failed = re.search(r"(?:builder for|Cannot build) '(/nix/store/[^']+\.drv)'", "".join(lines))
             log = f"The whole log: nix-store --read-log {failed[1]}" if failed and "compiled" in failed[1] else ""
             return InputError(f"the engine cannot be used: {refusal[1]}", log)
     output = [line.partition("> ")[2] for line in lines if line.lstrip().startswith("> ")]
     for number, line in enumerate(output):
         if _DOWNLOAD_FAILED.match(line):
             advice = itertools.takewhile(lambda later: later.startswith("  "), output[number + 1 :])
-            answers = re.findall(r"curl: \(\d+\) .*", "".join(output[:number]))
+            # Nix shows only the end of a log, and each address of a file has given its own answer.
+            whole = _log_of(failed[1]) if failed else ""
+            answers = dict.fromkeys(re.findall(r"curl: \(\d+\) .*", whole or "".join(output)))
             return HostError(line.removeprefix("error:").strip(), *answers, *map(str.strip, advice))
     start = next((number for number, line in enumerate(lines) if line.startswith("error:")), 0)
     cause, *details = [line.strip() for line in lines[start:] if line.strip()] or ["it gave no reason"]
