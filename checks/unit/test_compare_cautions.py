@@ -14,7 +14,7 @@ from innobench.analysis.compare.text import as_markdown, as_text
 from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.bisect.campaigns import blocks_of
 from innobench.model.cell import Backlog
-from innobench.results.telemetry import counter_column
+from innobench.results.counter_rows import counter_column
 from innobench.util.errors import InputError
 from support import reports
 from support.command import export, invoke

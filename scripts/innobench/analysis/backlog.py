@@ -6,8 +6,8 @@ from typing import Literal
 
 from innobench.analysis import raw
 from innobench.model.cell import Cell
+from innobench.results.counter_rows import counter_column
 from innobench.results.reader import Campaign
-from innobench.results.telemetry import counter_column
 from innobench.settings.known.redo import CAPACITY
 from innobench.settings.model import Observation, Target
 from innobench.util.units import parse_size

@@ -34,6 +34,7 @@ CELL_COLUMNS = {
     **typed("int64", "server_pool_bytes"),
     **typed("float64", "new_orders_per_min"),
     **typed("object", "sweep sweep_value"),
+    **typed("float64", "hidden_wait_pct"),
 }
 KEY_COLUMNS = {
     **typed("object", "cell scenario workload contender"),
@@ -195,6 +196,7 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
     if row["status"] == "ok":
         row |= {**raw.figures(campaign, key), "steadiness": raw.steadiness(campaign, key)}
         row |= {metric.key: metric.by_repeat(campaign, [key]).get(key.repeat) for metric in further_metrics()}
+        row |= {"hidden_wait_pct": 100 * waits.share} if (waits := raw.hidden_waits(campaign, key)) else {}
         found = diagnose(campaign, key)
         row |= asdict(found.costs) | {"bottleneck": found.bottleneck, "flags": " ".join(found.flag_kinds)}
     return row

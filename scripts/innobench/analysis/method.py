@@ -1,12 +1,16 @@
 """How a cell was measured, alone or in turns, and what follows from that for those who read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from innobench.model.manifest import LeftTurns
 from innobench.results.reader import Campaign
 from innobench.settings import against_turns
 from innobench.stats import turns
+from innobench.util.grouping import grouped
+from innobench.util.text import count, first_names
+from innobench.util.units import format_size
 
 
 @dataclass(frozen=True, order=True)
@@ -70,10 +74,20 @@ def method_caveats(methods: set[Method]) -> Iterator[str]:
         yield "only some runs were interleaved"
 
 
+def left_turns_notes(left: Iterable[LeftTurns]) -> Iterator[str]:
+    """A sentence for each reason that a campaign gave up turns for."""
+    for reason, entries in grouped(left, lambda entry: entry.reason).items():
+        places = [
+            f"{point.workload} with pool {format_size(point.buffer_pool_bytes)} and {count(point.threads, 'thread')}"
+            for point in (entry.point for entry in entries)
+        ]
+        yield f"Each contender runs alone, and not in turns, at {first_names(places, 3)}: {reason}."
+
+
 def quieter_method(campaign: Campaign) -> tuple[str, str] | None:
     """The option that would lower its noise, and why. Only where turns are known to give the ratios of runs alone."""
     dataset = campaign.manifest.dataset_bytes or 0
-    suits = not against_turns(campaign.contenders.values()) and all(
+    suits = not (campaign.manifest.left_turns or against_turns(campaign.contenders.values())) and all(
         turns.suit_pool(key.buffer_pool_bytes, dataset) and not (key.interleaved or key.rate or key.network)
         for key in campaign.keys
     )

@@ -3,11 +3,13 @@
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from innobench.analysis.hidden_waits import HiddenWaits, of_cell
 from innobench.analysis.method import method_of
 from innobench.model.cell import Cell, CellKey
 from innobench.model.contender import Contender
@@ -94,6 +96,11 @@ def run(campaign: Campaign, cell: CellKey) -> sysbench.Run:
 @PerCell
 def steadiness(campaign: Campaign, cell: CellKey) -> str:
     return steady.classify(run(campaign, cell).series.tps)
+
+
+@PerCell
+def hidden_waits(campaign: Campaign, cell: Cell) -> HiddenWaits | None:
+    return of_cell(partial(campaign.text, cell), cell.threads, len(cell.partners)) if cell.interleaved else None
 
 
 def outcome(campaign: Campaign, key: CellKey) -> CellStatus:

@@ -11,10 +11,11 @@ from innobench.campaign.open_cell import failed_cell
 from innobench.campaign.server_set import Member, ServerSet
 from innobench.load.outcome import TooShort
 from innobench.model.cell import Cell, CellKey
+from innobench.model.manifest import Manifest
 from innobench.plan import order
 from innobench.privacy.failures import masked_failure
 from innobench.server import space
-from innobench.util.errors import RunFault
+from innobench.util.errors import InputError, RunFault
 
 MOST_ATTEMPTS = 3
 
@@ -116,9 +117,15 @@ class _Attempts:
                 context.directory.publish_extra(member.folder, cell, "attempts")
 
 
-def fill(context: Context, batches: list[Batch], *, done: int = 0) -> None:
-    """`done` counts the cells that the progress line begins with."""
+def fill(context: Context, record: Manifest, batches: list[Batch], *, done: int = 0) -> Manifest:
+    """Stops early if a kind changes the plan, and returns the manifest. The progress line begins at `done` cells."""
     cells = sum(len(batch.cells) for batch in batches)
     context.progress.expect(done, done + cells, estimate.measuring_seconds(context.plan, batches))
     for batch in batches:
-        _Attempts(context, batch).fill()
+        try:
+            _Attempts(context, batch).fill()
+        except InputError as refusal:
+            return batch.kind.give_way(context, record, refusal)
+        if (reviewed := batch.kind.review(context, record, batch.cells)) is not record:
+            return reviewed
+    return record

@@ -144,10 +144,7 @@ class Directory(Writer):
             elif not there and (failed or folder.startswith(("cells/", "profiles/"))):
                 self._listed.pop(f"{folder}/{SUMS}", None)
                 notes.append(f"{folder} was removed before the campaign was continued.")
-        for name in [name for name, status in self.statuses.items() if failed and status == "failed"]:
-            if (self.root / "cells" / name).exists():
-                self._note(self._set_aside(f"cells/{name}") / SUMS)
-            del self.statuses[name]
+        self.withdraw([name for name, status in self.statuses.items() if failed and status == "failed"])
         return notes
 
     def reopen_partners(self, levels: Iterable[list[CellKey]]) -> list[str]:
@@ -162,6 +159,16 @@ class Directory(Writer):
                         f"cells/{name} had to take turns with {missing} again, and is kept in attempts/{kept.name}."
                     )
         return notes
+
+    def withdraw(self, cells: Iterable[str]) -> None:
+        """Make room to run these cells again. Those that are there become attempts."""
+        for name in cells:
+            if self.statuses.pop(name, None) and (self.root / "cells" / name).exists():
+                self._note(self._set_aside(f"cells/{name}") / SUMS)
+
+    def cell_text(self, cell: CellKey, name: str) -> str | None:
+        path = self.root / "cells" / cell.id / name
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
 
     def _set_aside(self, folder: str) -> Path:
         self._listed.pop(f"{folder}/{SUMS}", None)

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
+from innobench.campaign.context import Context
 from innobench.campaign.forecast import costs
 from innobench.campaign.open_cell import Result
 from innobench.campaign.server_set import ServerSet
@@ -14,6 +15,7 @@ from innobench.model.manifest import Format, Manifest
 from innobench.plan.plan import Plan
 from innobench.plan.server_spec import ServerSpec
 from innobench.server.deployment import PRIMARY
+from innobench.util.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,14 @@ class Kind(ABC):
     def awake(self, server: WarmServer) -> AbstractContextManager[object]:
         """A server can be talked to inside this. Leaving it lets the server rest."""
         return nullcontext()
+
+    def review(self, context: Context, record: Manifest, cells: list[CellKey]) -> Manifest:
+        """The manifest, after a look at these cells, which have just run. It may hand points over to another kind."""
+        return record
+
+    def give_way(self, context: Context, record: Manifest, refusal: InputError) -> Manifest:
+        """The same after a server was refused. Unless another kind can measure it, that ends the campaign."""
+        raise refusal
 
     @abstractmethod
     def measure(self, servers: ServerSet, keys: list[CellKey]) -> list[Result]:

@@ -64,18 +64,29 @@ def _sealed(directory: Directory) -> Iterator[None]:
     directory.seal()
 
 
-def _fill(context: Context, record: Manifest, pending: list[CellKey]) -> None:
+def _pending(context: Context, record: Manifest) -> list[CellKey]:
+    planned = record.planned if context.plan.whole else context.plan.own_cells
+    return [cell for cell in planned if cell.id not in context.directory.statuses]
+
+
+def _fill_planned(context: Context, record: Manifest) -> Manifest:
+    while pending := _pending(context, record):
+        batches = kinds.planned(context.plan, pending)
+        record = attempts.fill(context, record, batches, done=len(context.directory.statuses))
+    return record
+
+
+def _fill(context: Context, record: Manifest) -> None:
     plan, directory = context.plan, context.directory
-    pending = [cell for cell in pending if plan.only is None or cell.id in plan.only]
-    attempts.fill(context, kinds.planned(plan, pending), done=len(directory.statuses))
+    record = _fill_planned(context, record)
     growing = plan.suite.adaptive and len(plan.contenders) > 1 and plan.whole
     while growing and (more := repeats.further_cells(context, record.planned)):
         context.progress.say(f"adding {len(more)} cells where a verdict is open")
         record = record.changed(planned=[*record.planned, *more])
         directory.write_manifest(record)
-        attempts.fill(context, kinds.planned(plan, more), done=len(directory.statuses))
+        record = _fill_planned(context, record)
     if extra := kinds.extra(plan, plan.own_cells, directory.root):
-        attempts.fill(context, extra)
+        attempts.fill(context, record, extra)
 
 
 def run_campaign(
@@ -130,8 +141,7 @@ def _run(plan: Plan, setup: Setup, before_cells: BeforeCells, *, retry_failed: b
             if stored:
                 writing.enter_context(_sealed(directory))
                 record = _continue(context, record, retry_failed=retry_failed)
-            planned = record.planned if plan.whole else plan.own_cells
-            pending = [cell for cell in planned if cell.id not in directory.statuses]
+            pending = _pending(context, record)
             if stored:
                 setup.progress.say(
                     f"continuing: {len(directory.statuses)} cells are there, and {len(pending)} are to go"
@@ -143,7 +153,7 @@ def _run(plan: Plan, setup: Setup, before_cells: BeforeCells, *, retry_failed: b
                 setup.progress.say(f"results go to {setup.out}")
             preparation.load_datasets(context, plan.served_cells if plan.suite.adaptive else [*pending, *plan.untimed])
             with before_cells(context) as ready:
-                _fill(ready, record, pending)
+                _fill(ready, record)
         found = damage.find(open_campaign(setup.out))
     failed = {name for name, status in directory.statuses.items() if status == "failed"}
     return Outcome(len(failed | found.cells.keys()), directory.faults, found)

@@ -17,7 +17,10 @@ from innobench.server.protocols import Started
 from innobench.settings.server_files import masked_log
 from innobench.stats import steady
 from innobench.util.text import slug
-from innobench.util.units import exact_size, switch
+from innobench.util.units import MIB, exact_size, switch
+
+# Purging takes MariaDB up to a second, so smaller logs are left.
+_BINARY_LOG_BYTES = 64 * MIB
 
 
 def describe_start(context: Context, first: CellKey, stem: str, started: Started) -> Start:
@@ -73,7 +76,7 @@ class WarmServer:
         workload = self.context.plan.workloads[key.workload]
         self.context.progress.step(f"{title}: settling", minor=True)
         self._has_written |= workload.writes
-        notes = self.primary.purge_binary_logs() if self._has_written else []
+        notes = self.primary.purge_binary_logs(_BINARY_LOG_BYTES) if self._has_written else []
         settled = self.primary.settle(warmup.settle) if self._has_written else True
         # A ramp would use up the rows that a draining workload is there to measure.
         if warmup.ramp and not workload.drains:

@@ -18,7 +18,8 @@ from innobench.results.sysbench_intervals import Interval, parse_interval
 from innobench.util.errors import RunFault
 
 GO, STOP, WAIT = b"0", b"1", b"2"
-_ORIGIN_OFFSET = 8
+# The origin of its own clock, and what that clock read at the start of this turn and of the one before.
+_CLOCK, _CLOCK_OFFSET = struct.Struct("3d"), 8
 _STILL = os.WSTOPPED | os.WEXITED | os.WNOWAIT
 
 # sysbench gives its threads 30 s to connect, but starts counting only once it has created them all.
@@ -28,8 +29,8 @@ _FATAL_SECONDS = 5
 
 
 def first_line(order: bytes) -> bytes:
-    """The order, and room for the clock's origin. sysbench also reads the file for options, and skips this line."""
-    return order.ljust(_ORIGIN_OFFSET + 8, b"0") + b"\n"
+    """The order, and room for the clock. sysbench also reads the file for options, and skips this line."""
+    return order.ljust(_CLOCK_OFFSET + _CLOCK.size, b"0") + b"\n"
 
 
 @dataclass(eq=False)
@@ -53,6 +54,7 @@ class SysbenchProcess:
         self.failing = self.closed = False
         self._output = self.popen.stdout.fileno()
         self._pending = b""
+        self._turn_began = 0.0
         self._poll = select.poll()
         self._poll.register(self._output, select.POLLIN)
 
@@ -102,9 +104,10 @@ class SysbenchProcess:
         if not os.waitid(os.P_PID, self.pid, _STILL | os.WNOHANG):
             raise RunFault("sysbench ran outside its turn", "Something else sent it SIGCONT.")
 
-    def resume(self, origin: float) -> None:
-        """Its own clock then reads zero at that time on the monotonic clock."""
-        struct.pack_into("d", self.control, _ORIGIN_OFFSET, 1000 * origin)
+    def resume(self, origin: float, seconds: float) -> None:
+        """Its own clock goes on from `seconds`, and reads zero at `origin` on the monotonic clock."""
+        _CLOCK.pack_into(self.control, _CLOCK_OFFSET, 1000 * origin, 1000 * seconds, 1000 * self._turn_began)
+        self._turn_began = seconds
         os.kill(self.pid, signal.SIGCONT)
 
     def _read(self, timeout: float) -> list[str]:

@@ -63,7 +63,7 @@ class Load:
     def _running(self) -> Iterator[float]:
         self.process.require_stopped()
         began, origin = time.time(), time.monotonic() - self.seconds
-        self.process.resume(origin)
+        self.process.resume(origin, self.seconds)
         yield origin
         before, self.seconds = self.seconds, time.monotonic() - origin
         self.turns.append((began, self.seconds - before))
@@ -89,6 +89,12 @@ def turn_length(asked: float, threads: int) -> float:
     return max(asked, threads * _TURN_SECONDS_PER_THREAD)
 
 
+def round_ends(seconds: float, turn: float, draws: random.Random) -> list[float]:
+    """Turns are of uneven length, so that a stop falls at any point of a wait, even if the waits are regular."""
+    rounds = max(round(seconds / turn), 1)
+    return [*(seconds * (number + draws.uniform(-0.25, 0.25)) / rounds for number in range(1, rounds)), seconds]
+
+
 def take_turns(
     loads: Sequence[Load], *, seconds: int, turn: float, seed: int, each_round: Callable[[float], None]
 ) -> None:
@@ -96,20 +102,20 @@ def take_turns(
 
     A turn that ran over shortens the next, so that the loads stay abreast. One that fails or ends leaves at once.
     """
-    rounds, shuffle, left = max(round(seconds / turn), 1), random.Random(seed).shuffle, list(loads)
+    draws, left = random.Random(seed), list(loads)
     for load in loads:
         load.process.release_threads()
     with closing(PauseWatch(seconds)) as pauses, _punctual():
-        for number in range(1, rounds + 1):
-            shuffle(left)
+        for until in round_ends(seconds, turn, draws):
+            draws.shuffle(left)
             for load in list(left):
-                if load.seconds < (until := seconds * number / rounds):
+                if load.seconds < until:
                     load.take_turn(until)
                 if load.process.failing or load.process.closed:
                     left.remove(load)
                     load.end(pauses)
             pauses.check()
             each_round(until)
-        shuffle(left)
+        draws.shuffle(left)
         for load in left:
             load.end(pauses)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from innobench.model.cell import CellKey
+from innobench.model.cell import CellKey, Point
 from innobench.model.contender import Contender, Id
 from innobench.model.engine import Closure
 from innobench.model.host import Host, Link
@@ -32,6 +32,13 @@ class Environment(Record):
     closures: dict[str, Closure] = {}
 
 
+class LeftTurns(Record):
+    """A point that was planned in turns, and is measured alone. `planned` says so too."""
+
+    point: Point
+    reason: str
+
+
 class Manifest(Record):
     """`suite` is the resolved suite with every option applied, and `planned` the cells in running order.
 
@@ -53,6 +60,7 @@ class Manifest(Record):
     margin: float = 0.05
     adaptive: bool = False
     planned: list[CellKey]
+    left_turns: list[LeftTurns] = []
     shard: tuple[int, int] | None = None
     dataset_bytes: int | None = None
     hosts: dict[str, Host] = {}

@@ -38,7 +38,7 @@ class ServerSpec(Record):
     It has a `pinned` build, or the `login` to a server that already runs. It gets the dataset of its `workload`, on
     which `other_workloads` run as well. A server `for_a_check` has one clock for NOW() and SYSDATE(), and an
     account with all rights, which the client's password opens too. With `for_a_dump`, even an empty server is set up
-    as one that holds a dump.
+    as one that holds a dump. With `pausing`, it will be stopped for the turns of others.
     """
 
     contender: Contender
@@ -51,6 +51,7 @@ class ServerSpec(Record):
     seed: int
     pool_bytes: int
     demand: settings.Demand
+    pausing: bool = False
     profiling: bool = False
     count_instructions: bool = False
     for_a_check: bool = False

@@ -1,13 +1,13 @@
 """Telemetry of every kind as one shape, under one set of metric names, and the reader of innobench's own counters."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+
+from innobench.results.counter_rows import number, whole_rows
 
 CPU_STATES = ("user", "system", "idle", "iowait", "steal")
 _GAUGE = re.compile(r"_rss_bytes$|_cpus$|_pages_(?:dirty|free|data|total)$|^threads_(?!created)|_(?:length|age)$")
@@ -52,40 +52,16 @@ def parse_counters(text: str) -> Samples:
     return Samples(known, totals["time"][after].tolist(), widths.tolist()) if known else Samples()
 
 
-def counter_column(text: str, name: str) -> list[float]:
-    """One column of such a file as it stands, at a small part of the cost of all."""
-    names, rows = _rows(text)
-    if name not in names:
-        return []
-    place = names.index(name)
-    return list(filter(math.isfinite, (_number(row.split(",", place + 1)[place]) for row in rows)))
-
-
-@lru_cache(maxsize=2)
-def _rows(text: str) -> tuple[list[str], list[str]]:
-    """The names, and the whole rows: a last line with no line break may have lost digits."""
-    header, *rows = text[: text.rfind("\n") + 1].splitlines() or [""]
-    commas = header.count(",")
-    return header.split(","), [row for row in rows if row and row.count(",") == commas]
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
-
-
 def _totals(text: str) -> dict[str, Values]:
     """The columns, with NaN for what is not a number."""
-    names, rows = _rows(text)
+    names, rows = whole_rows(text)
     if not rows:
         return {}
     filled = (row.replace(",,", ",nan,").replace(",,", ",nan,") + ("nan" if row[-1] == "," else "") for row in rows)
     try:
         table = np.loadtxt(filled, delimiter=",", comments=None, ndmin=2)
     except ValueError:  # A damaged file, which is read value by value.
-        table = np.array([list(map(_number, row.split(","))) for row in rows])
+        table = np.array([list(map(number, row.split(","))) for row in rows])
     return dict(zip(names, np.where(np.isfinite(table), table, np.nan).T, strict=True))
 
 

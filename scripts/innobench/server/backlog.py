@@ -1,12 +1,9 @@
 """The work that the last load left: letting a server finish it, so that it does not slow the next level."""
 
-import errno
-import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 from innobench.model.cell import Backlog
 from innobench.server.session import Session
@@ -44,8 +41,11 @@ def settle(server: Session, bound: float) -> bool | None:
 def wait(sample: Callable[[], Counters], io_capacity: int, bound: float) -> bool | None:
     """Wait until purge has caught up and flushing has stopped, for as long as either gets on, up to `bound` seconds.
 
-    True if they have, False if work is left, and None if the bound is too short to tell. Dirty pages need not reach
-    zero: MariaDB keeps them for as long as nothing presses.
+    True if they have, and False if work is left. Dirty pages need not reach zero: MariaDB keeps them for as long as
+    nothing presses.
+
+    A bound that is too short to see flushing end waits only for purge, and then gives None. A longer pause would just
+    make MySQL begin to flush as it does when idle, and that would fall into the measurement.
     """
     first = sample()
     pool_share = _SHARE_OF_POOL * first.get("innodb_buffer_pool_pages_total", 0)
@@ -61,9 +61,11 @@ def wait(sample: Callable[[], Counters], io_capacity: int, bound: float) -> bool
         purged = counters.get(_HISTORY, 0) <= _LITTLE_HISTORY
         if purged and (not counters.get(_DIRTY) or now - quiet_since >= QUIET_SECONDS):
             return True
+        if purged and bound < QUIET_SECONDS:
+            return None
         if (left := min(began + bound, progressed + STUCK_SECONDS) - now) <= 0:
-            return None if purged and quiet_since == began else False
-        time.sleep(min(0.1 if now - began < 10 else 0.4, left))
+            return False
+        time.sleep(min(0.02 + (now - began) / 10, 0.4, left))
         counters, now = sample(), time.monotonic()
 
 
@@ -80,31 +82,3 @@ def read(server: Session) -> Backlog:
         "checkpoint_age_bytes": age,
     }
     return Backlog.model_validate(figures)
-
-
-def _written_bytes(descriptor: int) -> int:
-    """A file system counts reserved space as a hole."""
-    written = end = 0
-    try:
-        while True:
-            start = os.lseek(descriptor, end, os.SEEK_DATA)
-            end = os.lseek(descriptor, start, os.SEEK_HOLE)
-            written += end - start
-    except OSError as error:
-        if error.errno != errno.ENXIO:  # no more data
-            raise
-    return written
-
-
-def redo_written(data: Path) -> float | None:
-    """The share of the redo log that has been written, or None if the log is not in this data directory.
-
-    The first write to space that is only reserved costs more.
-    """
-    written = size = 0
-    for path in (*data.glob("ib_logfile*"), *data.glob("#innodb_redo/*")):
-        # MySQL renames its files as it uses them.
-        with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
-            written += _written_bytes(file.fileno())
-            size += os.fstat(file.fileno()).st_size
-    return round(written / size, 3) if size else None

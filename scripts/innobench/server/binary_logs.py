@@ -20,6 +20,10 @@ def _active(server: Session) -> str:
     return str(server.query("SHOW BINARY LOG STATUS")[0][0])  # its only name from MySQL 8.4
 
 
+def _sizes(server: Session) -> dict[str, int]:
+    return {name: int(size) for name, size, *_ in server.query("SHOW BINARY LOGS")}
+
+
 def _purge_to(server: Session, active: str) -> dict[str, int]:
     """Returns the size of each older file that is still there."""
     with server.talking():
@@ -28,14 +32,14 @@ def _purge_to(server: Session, active: str) -> dict[str, int]:
         except pymysql.MySQLError as error:
             if error.args[0] != _LOG_IN_USE:
                 raise
-    files = {name: int(size) for name, size, *_ in server.query("SHOW BINARY LOGS")}
+    files = _sizes(server)
     return {name: files[name] for name in list(files)[: list(files).index(active)]}
 
 
-def purge(server: Session) -> list[str]:
+def purge(server: Session, least_bytes: int = 0) -> list[str]:
     """Returns a sentence if space could not be freed."""
     variables = server.show("VARIABLES WHERE Variable_name IN ('log_bin', 'slave_connections_needed_for_purge')")
-    if variables.get("log_bin") != "ON":
+    if variables.get("log_bin") != "ON" or sum(_sizes(server).values()) < least_bytes:
         return []
     if variables.get("slave_connections_needed_for_purge", "0") != "0":
         server.query("SET GLOBAL slave_connections_needed_for_purge = 0")  # MariaDB would wait for a replica

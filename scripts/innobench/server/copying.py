@@ -24,13 +24,17 @@ def _copy(source: int, target: int, *, reflink: bool) -> None:
         offset += copied
 
 
+def sync_file(path: Path) -> None:
+    """Put it on the disk and out of the page cache, where it would flatter a small buffer pool."""
+    with ExitStack() as stack:
+        stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
+        os.fsync(descriptor)
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def sync_tree(folder: Path) -> None:
-    """Put every file on the disk and out of the page cache, where it would flatter a small buffer pool."""
     for path in (*folder.rglob("*"), folder):
-        with ExitStack() as stack:
-            stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
-            os.fsync(descriptor)
-            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+        sync_file(path)
 
 
 def copy_tree(source: Path, target: Path, hand_over: Callable[[Path], None], *, reflink: bool) -> None:

@@ -9,7 +9,7 @@ from innobench import settings
 from innobench.catalogue import Catalogue
 from innobench.model.cell import Backlog
 from innobench.plan.server_spec import ServerSpec
-from innobench.server import backlog, binary_logs, host, snapshots, space, verification
+from innobench.server import backlog, binary_logs, host, pausing, redo_log, snapshots, space, verification
 from innobench.server.isolation.choice import Isolations
 from innobench.server.launch import Launcher
 from innobench.server.process import Address, Mysqld, running
@@ -18,6 +18,8 @@ from innobench.server.sql_server import SqlServer
 from innobench.server.storage import Snapshot, Storage
 from innobench.server.telemetry import Recorder, profile
 from innobench.server.telemetry.instructions import InstructionCounter
+from innobench.settings.known.file_io import ASYNC_IO
+from innobench.settings.model import Target
 from innobench.util.errors import RunFault
 from innobench.util.locks import host_lock
 from innobench.util.paths import cache_dir
@@ -51,15 +53,15 @@ class LocalServer(SqlServer):
         space.check(self._data_dir)
         super().check(grace=grace)
 
-    def purge_binary_logs(self) -> list[str]:
-        return binary_logs.purge(self.process)
+    def purge_binary_logs(self, least_bytes: int = 0) -> list[str]:
+        return binary_logs.purge(self.process, least_bytes)
 
     def settle(self, bound: float) -> bool | None:
         with backlog.showing_progress(self.process) if bound else nullcontext():
             return super().settle(bound)
 
     def backlog(self) -> Backlog:
-        share = backlog.redo_written(self.process.launcher.folder / "data")
+        share = redo_log.share_written(self.process.launcher.folder / "data")
         return super().backlog().changed(redo_written=share)
 
     def start_recording(self, seconds: int, *, pausable: bool = False) -> None:
@@ -108,6 +110,7 @@ class LocalHost(ServerHost):
         self._storage = Storage(options.data_dir or cache_dir(), say)
         self._held = ExitStack()
         self._has_storage = False
+        self._pausable: set[Path] = set()
         self._servers: set[LocalServer] = set()
         self.isolations = Isolations.here(catalogue, self._storage.root)
 
@@ -150,6 +153,8 @@ class LocalHost(ServerHost):
             # A port that the user has chosen serves only one server at a time.
             address = self._options.address.changed(port=0) if self._servers else self._options.address
             process = stack.enter_context(running(launcher, spec.config(), address, options))
+            if writes and not (empty or spec.for_a_check):
+                redo_log.write_once(folder / "data")
             endpoint = process.admit_client(address, databases)
             snapshots.restore_counters(process, snapshot)
             if spec.for_a_check:
@@ -159,6 +164,7 @@ class LocalHost(ServerHost):
                 limits=process.limits() | settings.open_flags(process.pid),
                 allocators=settings.mapped_allocators(process.pid),
             )
+            self._try_pausing(spec, process, seen)
             started = Started(
                 endpoint=endpoint,
                 observation=seen,
@@ -174,6 +180,12 @@ class LocalHost(ServerHost):
         with self._held:
             for server in self._servers:
                 self._held.callback(server.close)
+
+    def _try_pausing(self, spec: ServerSpec, process: Mysqld, seen: settings.Observation) -> None:
+        untried = spec.pausing and spec.build.server not in self._pausable
+        if untried and ASYNC_IO.read(seen, Target(spec.contender)) == "io_uring":
+            pausing.require_survival(process)
+            self._pausable.add(spec.build.server)
 
     def _cpus(self) -> list[int]:
         return host.cpus.choose(self._options.server_cpus, self._options.client_cpus)[0]

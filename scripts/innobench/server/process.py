@@ -74,7 +74,7 @@ class Mysqld(Session):
                 refused = bool(error.args) and error.args[0] in (1045, 1130, 1698)
                 if refused or time.monotonic() > deadline:
                     raise self.fault(f"{name} started, but lets nobody log in: {error}") from None
-            time.sleep(0.03)
+            time.sleep(0.015)
 
     def fault(self, cause: str) -> RunFault:
         """The error for a misbehaving server, unless the real cause is a full disk, which is raised instead."""

@@ -51,8 +51,8 @@ class Server(Protocol):
     def scan(self) -> None:
         """Read every index into the buffer pool."""
 
-    def purge_binary_logs(self) -> list[str]:
-        """Returns a sentence if space could not be freed."""
+    def purge_binary_logs(self, least_bytes: int = 0) -> list[str]:
+        """Unless they are smaller than that. Returns a sentence if space could not be freed."""
 
     def settle(self, bound: float) -> bool | None:
         """Let purge and flushing catch up, for at most that many seconds. True if they did, and None if unsure."""

@@ -51,7 +51,7 @@ class SqlServer(Server):
         with self._session.talking():
             self._spec.create_workload().dataset.scan(self.login)
 
-    def purge_binary_logs(self) -> list[str]:
+    def purge_binary_logs(self, least_bytes: int = 0) -> list[str]:
         """They are its owner's."""
         return []
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from innobench.analysis import raw
 from innobench.analysis.method import method_of
 from innobench.model.cell import Cell
+from innobench.results.counter_rows import counter_column
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import Run
-from innobench.results.telemetry import counter_column
 
 # Each cost's counter in system.csv, that counter's rate in the telemetry, and the factor to the cost's unit.
 _SERVER_COSTS = {

@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 
+from innobench.campaign import leaving_turns
+from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
 from innobench.campaign.forecast import costs
 from innobench.campaign.kind import Kind, Noise
@@ -16,9 +18,11 @@ from innobench.load import turns
 from innobench.load.outcome import SysbenchOutcome, judge
 from innobench.load.process import SysbenchProcess
 from innobench.model.cell import CellKey
-from innobench.model.manifest import Manifest
+from innobench.model.manifest import LeftTurns, Manifest
 from innobench.plan.order import draw
 from innobench.plan.plan import Plan
+from innobench.plan.server_spec import ServerSpec
+from innobench.server.pausing import CannotPause
 from innobench.settings import against_turns
 from innobench.stats.turns import suit_pool
 from innobench.util.errors import InputError, RunFault
@@ -63,6 +67,11 @@ def without_turns(plan: Plan) -> Plan:
         suite=plan.suite.changed(interleave=False),
         cells=[cell.changed(interleaved=False) for cell in plan.cells],
     )
+
+
+def _may_leave(plan: Plan) -> bool:
+    """Not if the user insists on turns. Nor in a part of a campaign, since all repeats of a point need one method."""
+    return plan.suite.interleave == "auto" and plan.whole
 
 
 def _judged(cell: OpenCell, process: SysbenchProcess) -> SysbenchOutcome:
@@ -116,7 +125,9 @@ class Turns(Kind):
         return without_turns(plan).remarking(f"Each contender runs alone, which is noisier. Taking turns needs {lack}.")
 
     def continuing(self, plan: Plan, stored: Manifest) -> Plan:
-        return without_turns(plan) if plan.suite.interleave == "auto" and not stored.suite.interleave else plan
+        if plan.suite.interleave == "auto" and not stored.suite.interleave:
+            return without_turns(plan)
+        return replace(plan, cells=leaving_turns.alone_at(plan.cells, stored.left_turns)) if stored.left_turns else plan
 
     def describe(self, plan: Plan, cells: list[CellKey]) -> list[tuple[str, str]]:
         tiers = {cell.tier for cell in cells if cell.interleaved}
@@ -126,6 +137,20 @@ class Turns(Kind):
 
     def seconds(self, plan: Plan, cell: CellKey) -> float:
         return costs.run_seconds(plan, cell, stretch=1 + _SWITCH_SECONDS / plan.suite.turn)
+
+    def server_spec(self, spec: ServerSpec, role: str) -> ServerSpec:
+        return spec.changed(pausing=True)
+
+    def review(self, context: Context, record: Manifest, cells: list[CellKey]) -> Manifest:
+        points = dict.fromkeys(cell.point for cell in cells)
+        left = leaving_turns.doubted(context, record, points) if _may_leave(context.plan) else []
+        return leaving_turns.leave(context, record, left) if left else record
+
+    def give_way(self, context: Context, record: Manifest, refusal: InputError) -> Manifest:
+        if not (isinstance(refusal, CannotPause) and _may_leave(context.plan)):
+            raise refusal
+        points = dict.fromkeys(cell.point for cell in record.planned if cell.interleaved)
+        return leaving_turns.leave(context, record, [LeftTurns(point=point, reason=refusal.cause) for point in points])
 
     @contextmanager
     def awake(self, server: WarmServer) -> Iterator[None]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from innobench.jobs.overhead.bench import Bench
 from innobench.jobs.overhead.table import Figure, Interval95
 from innobench.model.cell import Cell
+from innobench.results.counter_rows import counter_column
 from innobench.results.reader import Campaign, open_campaign
-from innobench.results.telemetry import counter_column
 from innobench.server.telemetry import kernel
 from innobench.suite.files import Document
 from innobench.util.errors import RunFault

@@ -47,12 +47,12 @@ class Original:
 
     @property
     def fixed_cells(self) -> list[CellKey]:
-        """The cells that follow from the suite alone, without the repeats that `adaptive` added."""
+        """The cells that follow from the suite alone: before `adaptive` added repeats, or a point left its turns."""
         manifest = self.campaign.manifest
         repeats = manifest.suite.repeats
-        if manifest.adaptive and repeats:
-            return [cell for cell in manifest.planned if cell.repeat <= repeats]
-        return manifest.planned
+        left = {entry.point for entry in manifest.left_turns}
+        cells = [cell.changed(interleaved=True) if cell.point in left else cell for cell in manifest.planned]
+        return [cell for cell in cells if cell.repeat <= repeats] if manifest.adaptive and repeats else cells
 
 
 def open_original(root: Path) -> Original:

@@ -5,7 +5,7 @@ local ffi = require("ffi")
 
 ffi.cdef([[
 typedef struct { long seconds, nanoseconds; } innobench_moment;
-typedef struct { volatile uint8_t order; volatile double origin_ms; } innobench_control;
+typedef struct { volatile uint8_t order; volatile double origin_ms, turn_began_ms, last_turn_began_ms; } innobench_control;
 
 void *innobench_mmap(void *address, size_t length, int protection, int flags, int file, long offset) asm("mmap");
 int innobench_clock_gettime(int clock, innobench_moment *now) asm("clock_gettime");
@@ -37,13 +37,24 @@ function M.await_start()
 end
 
 -- A clock that stands still while the harness has stopped this process. A stop may fall between the two readings.
+-- The second result is the clock's origin, which each stop moves on by its length.
 function M.milliseconds()
    local origin
    repeat
       origin = page.origin_ms
       ffi.C.innobench_clock_gettime(CLOCK_MONOTONIC, now)
    until origin == page.origin_ms
-   return tonumber(now.seconds) * 1e3 + tonumber(now.nanoseconds) / 1e6 - origin
+   return tonumber(now.seconds) * 1e3 + tonumber(now.nanoseconds) / 1e6 - origin, origin
+end
+
+-- The same, and the times on that clock at which this turn and the one before it began.
+function M.turn()
+   local ms, origin, began, last_began
+   repeat
+      ms, origin = M.milliseconds()
+      began, last_began = page.turn_began_ms, page.last_turn_began_ms
+   until origin == page.origin_ms
+   return ms, origin, began, last_began
 end
 
 return M

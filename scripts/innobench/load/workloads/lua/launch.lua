@@ -3,7 +3,7 @@
 
 local script, folder = os.getenv("INNOBENCH_SCRIPT"), os.getenv("INNOBENCH_LUA")
 
-for _, name in ipairs({ "control", "login", "totals", "turns" }) do
+for _, name in ipairs({ "control", "login", "stops", "totals", "turns" }) do
    package.preload["innobench." .. name] = assert(loadfile(folder .. "/" .. name .. ".lua"))
 end
 local control = require("innobench.control")

@@ -4,22 +4,27 @@ local control = require("innobench.control")
 
 local seconds = tonumber(os.getenv("INNOBENCH_OWN_SECONDS"))
 local totals = require("innobench.totals")("INNOBENCH_OWN_TOTALS", seconds)
+local stops = require("innobench.stops")(totals)
 local script_init, script_done, run = init, done, thread_run
 
 function init(...)
    totals.allocate()
+   stops.allocate()
    print("innobench: this run takes turns, so its figures are those under \"Own clock\" at the end.")
    return script_init and script_init(...)
 end
 
 function thread_run(thread_id)
-   local transaction, started = event, nil
+   local transaction, started, origin = event, nil, nil
    -- A transaction that sysbench retries leaves by an error, and so keeps the start of its first try.
    function event(...)
-      started = started or control.milliseconds()
+      if not started then
+         started, origin = control.milliseconds()
+      end
       local last = transaction(...)
       if not last then
          totals.record(0, started, 0)
+         stops.record(started, origin)
       end
       started = nil
       return last
@@ -43,5 +48,6 @@ function done(...)
    print("    latencies (ms:count):" .. table.concat(histogram))
    print(string.format(
       "    seconds=%.4f avg_ms=%.3f max_ms=%.3f", shared.ended / 1e3, all.sum / math.max(all.count, 1), all.max))
+   stops.print()
    return script_done and script_done(...)
 end

@@ -1,0 +1,112 @@
+"""How much waiting may have passed while a server was stopped for the turns of others.
+
+A timer runs on and a disk works on, so a wait that is under way at the end of a turn is cut short. That is seen in two
+ways. A stop falls at a random point of a transaction, so on average as much of it should lie after the stop as before,
+and what is missing afterwards has passed meanwhile. And a transaction that outlasts a whole turn may have been waiting
+through all of its stops.
+
+The process that measures uses this too, so it needs neither numpy nor scipy.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from innobench.results import sysbench
+from innobench.results.counter_rows import counter_column
+from innobench.results.stops import Spans, parse_stops
+
+# So many times the usual length makes a stall, and no longer just a slow transaction.
+_STALL = 4
+# In standard errors. A campaign looks after every repeat.
+_CLEAR = 2.5
+# A stall hides about as much as it shows, when two take turns. So at this share of the margin, a loss that is past the
+# margin cannot stay unseen.
+_SHARE_OF_MARGIN = 0.4
+
+
+@dataclass(frozen=True)
+class Share:
+    """Of the time measured, with its standard error. The cost of a switch can make it a little less than zero."""
+
+    value: float
+    noise: float
+
+
+@dataclass(frozen=True)
+class HiddenWaits:
+    """The waits of single threads, and those in which no thread got on."""
+
+    of_threads: Share
+    of_all: Share
+
+    @property
+    def share(self) -> float:
+        return max(self.of_threads.value, self.of_all.value, 0)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`idle` is the share of the CPUs that the threads could have used and did not. `off_cpu` is a share of theirs."""
+
+    idle: float = 1
+    off_cpu: float = 1
+
+
+def tolerance(margin: float) -> float:
+    """By how much hidden waits may move a ratio, in logarithms."""
+    return _SHARE_OF_MARGIN * margin
+
+
+def usage(system_csv: str, threads: int) -> Usage:
+    def grown(*names: str) -> float:
+        return sum(column[-1] - column[0] for name in names if (column := counter_column(system_csv, name)))
+
+    seconds, busy = grown("time"), grown("server_cpu_s", "client_cpu_s")
+    if seconds <= 0 or busy <= 0 or not counter_column(system_csv, "cpu_idle_s"):
+        return Usage()
+    off_cpu = max(threads * seconds - busy, 0)
+    unused = max(min(off_cpu, grown("cpu_idle_s", "cpu_iowait_s")), 0)
+    return Usage(unused / (unused + busy), off_cpu / (threads * seconds))
+
+
+def _share(spans: Spans, ms: float, *, weight: float, stall_ms: float, used: Usage, partners: int) -> Share:
+    """Of `ms`. A transaction that is always slow may just compute, or queue for a CPU, but a stall counts whole."""
+    stalls = sum(stopped for length, stopped in spans.stopped.items() if length >= stall_ms)
+    slow = sum(spans.stopped.values()) - stalls
+    hidden = (spans.before - spans.after) * weight + slow * used.idle + min(stalls, ms * used.off_cpu * partners)
+    return Share(max(hidden / ms, -0.5), spans.noise * weight / ms)
+
+
+def of_cell(read: Callable[[str], str | None], threads: int, partners: int) -> HiddenWaits | None:
+    """`read` gives the cell's files by name. None if it took no turns, or has no record of its stops."""
+    text = read("sysbench.txt") or ""
+    if not (stops := parse_stops(text)):
+        return None
+    run = sysbench.parse(text)
+    if not (run.seconds and run.transactions and (median_ms := run.percentile(50))):
+        return None
+    used, ms = usage(read("system.csv") or "", threads), 1000 * run.seconds
+    share = partial(_share, used=used, partners=partners)
+    return HiddenWaits(
+        # While other threads keep the CPUs busy, a short wait of one thread costs no throughput.
+        of_threads=share(stops.transactions, threads * ms, weight=used.idle, stall_ms=_STALL * median_ms),
+        # Threads commit in groups, so a silence as long as a transaction is still ordinary.
+        of_all=share(stops.silences, ms, weight=1, stall_ms=max(_STALL / threads, 1) * median_ms),
+    )
+
+
+def _clear_gain(pairs: Sequence[tuple[Share, Share]]) -> float:
+    total = sum(math.log1p(ours.value) - math.log1p(theirs.value) for ours, theirs in pairs)
+    noise = math.hypot(*(share.noise / (1 + share.value) for pair in pairs for share in pair))
+    return total / len(pairs) if abs(total) > _CLEAR * noise else 0
+
+
+def gain(pairs: Sequence[tuple[HiddenWaits, HiddenWaits]]) -> float:
+    """By how much turns may have flattered the first beside the second in these repeats, in logarithms.
+
+    It is 0 unless that is beyond the noise of the estimate.
+    """
+    of_threads = _clear_gain([(ours.of_threads, theirs.of_threads) for ours, theirs in pairs])
+    return max(of_threads, _clear_gain([(ours.of_all, theirs.of_all) for ours, theirs in pairs]), key=abs)
