@@ -48,6 +48,8 @@ def test_old_binary_logs_are_purged_between_levels(running):
     with running.admin.connect() as connection:
         sql.query(connection, "UPDATE sbtest1 SET k = k + 1")
         [*_, (written, *_)] = sql.query(connection, "SHOW BINARY LOGS")
+        running.server.purge_binary_logs(least_bytes=1024 * MIB)
+        assert (running.server.process.launcher.folder / "data" / written).exists()
         assert running.server.purge_binary_logs() == []
         assert not (running.server.process.launcher.folder / "data" / written).exists()
 
@@ -61,8 +63,7 @@ def test_an_open_transaction_keeps_the_backlog_from_settling(running):
         after = running.server.backlog()
     assert after.history_length >= 600
     assert after.checkpoint_age_bytes is not None
-    # The share can fall, since MySQL adds its spare log files in the background.
-    assert 0 < after.redo_written < 0.5
+    assert after.redo_written > 0.9
     assert running.server.settle(300)
     assert running.server.process.query("SELECT @@innodb_purge_rseg_truncate_frequency") == [(128,)]
 

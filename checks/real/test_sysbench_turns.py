@@ -7,6 +7,7 @@ from contextlib import ExitStack, nullcontext
 import pytest
 
 from innobench.load.turns import Load, take_turns, waiting
+from innobench.results.stops import parse_stops
 from innobench.results.sysbench import parse
 from innobench.util.errors import RunFault
 from support.load import NOWHERE, script, sysbench
@@ -48,6 +49,18 @@ def test_stopped_time_is_in_no_latency_and_a_retry_is(tmp_path):
         # Two threads cannot spend more than twice the run's time in transactions.
         assert 1.5 * run.seconds < run.transactions * run.avg_ms / 1000 <= 2.001 * run.seconds
     assert runs[1].percentile(50) >= 3.9
+
+
+def test_a_sleep_that_outlasts_turns_is_on_record_as_stopped(tmp_path):
+    (steady, sleeper), _, _ = in_turns(tmp_path, [STEADY, "function event() ffi.C.usleep(400000) end"])
+    short, long = (parse_stops(load.process.text()) for load in (steady, sleeper))
+    assert short.transactions.before > 0 < short.transactions.after
+    assert short.silences.before > 0 < short.silences.after
+    first, last = sleeper.turns[0], sleeper.turns[-1]
+    stopped_ms = 1000 * (last[0] + last[1] - first[0] - sleeper.seconds)
+    # Both threads sleep through all stops. A sleep that meets just one stop is summed elsewhere.
+    assert 0 < sum(long.transactions.stopped.values()) <= 2.01 * stopped_ms
+    assert 0 < sum(long.silences.stopped.values()) <= 1.01 * stopped_ms
 
 
 def test_the_order_changes_from_round_to_round(tmp_path):

@@ -68,6 +68,12 @@ def test_dirty_pages_that_nothing_flushes_are_settled_if_there_is_time_to_tell(c
     assert waited(clock, dirty=1e6)[0] is True
 
 
+def test_a_short_bound_waits_for_purge_and_no_longer(clock):
+    busy = {"dirty": 1e6, "flushing": 2500, "bound": 1}
+    assert waited(clock, history=lambda now: 1500 - 2500 * now, **busy) == (None, pytest.approx(0.45, abs=0.06))
+    assert waited(clock, history=lambda _: 1500, **busy)[0] is False
+
+
 class InnodbBinlog(Session):
     """Answers as MariaDB 12.3 does in its test binlog_in_engine/binlog_flush_purge, and closes a file a little late."""
 

@@ -38,7 +38,7 @@ def write(catalogue: Catalogue, endpoint: Endpoint, target: Path) -> list[str]:
         (private / "login.cnf").touch(mode=0o600)
         (private / "login.cnf").write_text(_login(endpoint), encoding="utf-8")
         # The tool splits its arguments at spaces, hence the relative path.
-        options = ["--config=/dev/null", "--defaults-file=login.cnf", "--sleep=1"]
+        options = ["--config=/dev/null", "--defaults-file=login.cnf", "--sleep=0"]
         process = catalogue.spawner.spawn(
             [catalogue.tool("pt-mysql-summary"), *options],
             stdout=subprocess.PIPE,
