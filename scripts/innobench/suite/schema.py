@@ -41,19 +41,23 @@ class StrictModel(Record):
 
 
 class Warmup(StrictModel):
-    read: kind.Seconds = key(180, "Read-only warm-up after each server start.")
+    read: kind.Seconds = key(180, "Length of the read-only warm-up after each start of a server.")
     read_threads: kind.Threads = key(16, "Threads of the read-only warm-up.")
-    write: kind.Seconds = key(600, "Read-write warm-up that follows it. Read-only workloads skip it.")
+    write: kind.Seconds = key(600, "Length of the read-write warm-up that follows. Read-only workloads skip it.")
     write_threads: kind.Threads = key(64, "Threads of the read-write warm-up.")
-    settle: kind.Span = key(1800, "Longest wait before each level, while purge and flushing are catching up.")
-    ramp: kind.Seconds = key(30, "Load at each level that is run and discarded before it is measured.")
+    settle: kind.Span = key(1800, "Longest wait for purge and flushing to catch up before each measurement.")
+    ramp: kind.Seconds = key(30, "How long the load runs before each measurement begins. This time is not counted.")
 
 
 class Caps(StrictModel):
     repeats: kind.Count | None = key(
-        None, "Most repeats that `adaptive` may reach. Twice `repeats` if not set.", le=MAX_REPEATS
+        None, "The most repeats that `adaptive` may run. If not set, twice `repeats`.", le=MAX_REPEATS
     )
-    warmup: kind.Seconds | None = key(None, "Longest last warm-up under `adaptive`. Its own length if not set.")
+    warmup: kind.Seconds | None = key(
+        None,
+        "With `adaptive`, the last warm-up runs until the server is steady, but at most this long. "
+        "If not set, its time under `[warmup]` is the limit.",
+    )
 
 
 class ContenderSpec(StrictModel):
@@ -62,16 +66,16 @@ class ContenderSpec(StrictModel):
         None,
         "In place of `engine`: the option file of [a server that already runs](remote.md#a-server-that-already-runs).",
     )
-    label: kind.Line | None = key(None, "Its name in results. The engine's id if not set.")
-    settings: kind.Settings = key({}, "Settings that replace the suite's for this contender.")
-    my_cnf: kind.Options = key({}, "Raw options that replace the suite's for this contender.")
+    label: kind.Line | None = key(None, "Its name in the results. If not set, the name of its engine.")
+    settings: kind.Settings = key({}, "Settings for this contender only. Each wins over the suite's value.")
+    my_cnf: kind.Options = key({}, "Server options for this contender only. Each wins over the suite's value.")
     my_cnf_file: Path | None = key(None, "A whole `my.cnf`, in place of the suite's settings and options.")
     my_cnf_review: Path | None = key(None, "What `upgrade` changed in that file, for the report. `upgrade` sets it.")
-    tolerate: kind.Names = key([], "Mismatches to tolerate for this contender.")
-    isolation: kind.Isolation | None = key(None, "Isolation for this contender.")
-    stand_ins: kind.Words = key([], "Engines to try in order when `engine` has no available pin or fails to build.")
-    optional: kind.Switch = key(False, "Leave this contender out, and say so, when none of them can be had.")
-    swept: Swept | None = key(None, "Its place in a sweep. Planning sets it.")
+    tolerate: kind.Names = key([], "Like the suite's `tolerate`, for this contender only.")
+    isolation: kind.Isolation | None = key(None, "Like the suite's `isolation`, for this contender only.")
+    stand_ins: kind.Words = key([], "Engines to try, in order, if `engine` is not available or fails to build.")
+    optional: kind.Switch = key(False, "If no engine is available for this contender, go on without it, and say so.")
+    swept: Swept | None = key(None, "Which values of a sweep it has. innobench sets this itself.")
 
     _engine_or_connect = model_validator(mode="before")(engine_or_connect)
 
@@ -91,44 +95,63 @@ class ContenderSpec(StrictModel):
 class Suite(StrictModel):
     description: str = key("", "The question that the suite asks.", max_length=1000)
     network: kind.Switch = key(False, "The server runs on another host, named by `--server`.")
-    workloads: _Axis[WorkloadSpec] = key(..., "Workloads, by name or as tables.", min_length=1)
-    tiers: _Axis[kind.Tier] = key(..., "Buffer pools: sizes (`12G`) or shares of the data (`1/2`).", min_length=1)
-    threads: _Axis[kind.Threads] = key(..., "Thread levels, measured in rising order.", min_length=1)
-    rates: _Axis[kind.Count] = key([], "Fixed loads in transactions per second. None means as fast as possible.")
+    workloads: _Axis[WorkloadSpec] = key(
+        ..., "What sysbench runs. Each is a name, or a table with options.", min_length=1
+    )
+    tiers: _Axis[kind.Tier] = key(
+        ..., "Values of `innodb_buffer_pool_size`: sizes (`12G`) or shares of the data (`1/2`).", min_length=1
+    )
+    threads: _Axis[kind.Threads] = key(..., "Numbers of sysbench threads. The lowest is measured first.", min_length=1)
+    rates: _Axis[kind.Count] = key([], "Fixed loads in transactions a second. If not set, as fast as possible.")
     slo: Annotated[str, BeforeValidator(normal_target)] | None = key(
         None, "A [latency target](workloads.md#fixed-rates) such as `p99=20ms`. Finds the highest rate that holds it."
     )
-    repeats: kind.Count = key(3, "Repeats, each on a fresh server with a fresh copy of the data.", le=MAX_REPEATS)
+    repeats: kind.Count = key(
+        3,
+        "How often each point is measured, each time on a fresh server with a fresh copy of the data.",
+        le=MAX_REPEATS,
+    )
     duration: kind.Seconds = key(900, "Length of each measurement.", gt=0)
-    distribution: kind.Word = key("uniform", "Key distribution, in every phase.")
+    distribution: kind.Word = key("uniform", "How rows are chosen (sysbench's `--rand-type`), also in warm-ups.")
     seed: kind.Whole = key(1, "Decides the dataset's rows and the order of cells.", lt=2**31)
     isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, the first that works.")
     builds: kind.BuildChoice | None = key(
         None, "Which [builds](engines.md#comparable-builds) the contenders get: `any`, `native-aio` or `source`."
     )
-    baseline: kind.Line | None = key(None, "The contender that verdicts refer to. The first if not set.")
-    margin: kind.Percent = key("5%", "The smallest difference that matters.")
+    baseline: kind.Line | None = key(None, "The contender that the others are compared with. If not set, the first.")
+    margin: kind.Percent = key("5%", "The smallest difference that matters. A surely smaller one counts as equivalent.")
     interleave: kind.SwitchOrAuto = key(
         False, "Contenders [take turns](interleaving.md). `auto` means wherever that is known to be valid."
     )
     turn: kind.Span = key(0.05, "Length of a turn, such as `50ms`. Many threads make it longer.", ge=0.01, le=10)
-    adaptive: kind.Switch = key(False, "End warm-ups and measurements early, and add repeats where a verdict is open.")
+    adaptive: kind.Switch = key(
+        False,
+        "End warm-ups and measurements early once they are steady, and add repeats where a verdict is inconclusive.",
+    )
     check_only: kind.Switch = key(False, "[Check](upgrade.md) the dump and the query logs, and time nothing.")
-    profile: kind.Switch = key(False, "Add profiling cells, which never count as measurements.")
+    profile: kind.Switch = key(False, "Run each point once more for a [profile](workloads.md#profiles).")
     demonstration: kind.Switch | None = key(
         None, "Mark the results as too short or small to quote. Sizes `smoke` and `quick` always are."
     )
-    instructions: kind.Switch = key(False, "Count the server's instructions, where the host has that counter.")
+    instructions: kind.Switch = key(False, "Count the CPU instructions of the server, if the host has that counter.")
     server_cpus: kind.Cpus | None = key(None, "CPUs for the server: `0-11`, `12 cores`, `3/4` or `auto`.")
     client_cpus: kind.Cpus | None = key(None, "CPUs for sysbench: the same forms, or `rest`.")
-    probed_iops: kind.Count | None = key(None, "What settings at `probe` use. Measured and recorded if not set.")
-    fallback_iops: kind.Count | None = key(None, "What they use in shards, and where the disk cannot be probed.")
-    tolerate: kind.Names = key([], "Options or settings that may be ignored or clamped. They stay visible in results.")
+    probed_iops: kind.Count | None = key(
+        None, "The disk's writes a second, for settings whose value is `probe`. If not set, innobench measures it."
+    )
+    fallback_iops: kind.Count | None = key(
+        None, "The figure to use in place of `probed_iops` in shards, and where the disk cannot be probed."
+    )
+    tolerate: kind.Names = key(
+        [],
+        "Options or settings that a server may ignore or change without stopping the campaign. "
+        "The results still show each case.",
+    )
     warmup: Warmup = Warmup()
     caps: Caps = Caps()
     dataset: DatasetSpec = DatasetSpec.model_validate({})
-    settings: kind.Settings = key({}, "Settings by intent, for every contender.")
-    my_cnf: kind.Options = key({}, "Raw options for every contender, verified like the rest.")
+    settings: kind.Settings = key({}, "[Settings](settings.md) for every contender.")
+    my_cnf: kind.Options = key({}, "The server's [own options](settings.md#raw-options), for every contender.")
     sweep: Annotated[dict[str, list[str]], BeforeValidator(parse_sweep)] = key(
         {}, "A setting or raw option with [several values](verdicts.md#sweeps), as in `{ io_capacity = [200, 1000] }`."
     )

@@ -64,7 +64,7 @@ class Pair(Detail):
 BINLOG_SYNC = Sync(
     name="binlog_sync",
     options=("sync_binlog",),
-    summary="Commit groups between syncs of a file binary log; 0 leaves it to the kernel.",
+    summary="The binary log's file is synced after this many commit groups. 0 leaves it to the kernel.",
     kind=number(0, 1_000_000, is_switch=True),
     applies=lambda target: BINLOG.wanted(target) not in ("off", "innodb"),
 )
@@ -93,7 +93,7 @@ SETTINGS = [
     Pair(
         name="binlog_compression",
         options=("binlog_transaction_compression", "log_bin_compress"),
-        summary="Compress what is logged: MySQL, from 8.0.20, by transaction, and MariaDB by event.",
+        summary="Compress the binary log. MySQL (from 8.0.20) compresses each transaction, and MariaDB each event.",
         since=Since(mariadb=(10, 2, 3), before=False),
         fixed=lambda target: None if target.mariadb() or target.mysql(8, 0, 20) else False,
         later=True,

@@ -7,7 +7,7 @@ from innobench.util.units import GIB
 
 INSTANCES = Variable(
     options=("innodb_buffer_pool_instances",),
-    summary="Parts that the pool is split into. `auto` is 1 below 8G and 8 from there. MariaDB has one.",
+    summary="The number of parts of the pool. `auto` is 1 for a pool under 8G, and otherwise 8. MariaDB has one.",
     kind=number(1, 64),
     fixed=lambda target: 1 if target.mariadb(10, 5) else None,
     auto=lambda target: 1 if target.pool_bytes < 8 * GIB else 8,
@@ -49,7 +49,7 @@ SETTINGS = [
     ),
     Variable(
         options=("innodb_change_buffering",),
-        summary="Changes to secondary indexes that wait until their page is read. MariaDB 11 has none.",
+        summary="Which changes to secondary indexes may wait until their page is read. MariaDB 11 has only `none`.",
         kind=choice("all", "changes", "inserts", "deletes", "purges", "none", ranked=True, on="all", off="none"),
         fixed=lambda target: "none" if target.mariadb(11) else None,
     ),

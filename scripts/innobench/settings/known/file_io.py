@@ -74,7 +74,7 @@ class AsyncIo(Setting):
 ASYNC_IO = AsyncIo(
     name="async_io",
     options=("innodb_use_native_aio", "innodb_linux_aio"),
-    summary="The asynchronous I/O back end. `simulated` is InnoDB's own threads, which every build has.",
+    summary="The kind of asynchronous I/O. `simulated` uses InnoDB's own threads, and works in every build.",
     kind=choice(
         "io_uring", "libaio", "simulated", ranked=True, off="simulated", also={"aio": "libaio", "none": "simulated"}
     ),
@@ -91,14 +91,14 @@ SETTINGS = [
     DirectIo(
         name="direct_io",
         options=("innodb_flush_method", "innodb_data_file_buffering"),
-        summary="Bypass the page cache for data files, so that a small pool really means disk reads.",
+        summary="Use `O_DIRECT` for data files, so that a page that is not in the pool is really read from the disk.",
         on_host=True,
         advice="The file system refuses direct I/O. Choose another data directory, or set direct_io = false.",
     ),
     RedoDirectIo(
         name="redo_direct_io",
         options=("innodb_log_file_buffering",),
-        summary="Bypass the page cache for redo. Only MariaDB 10.9 and later can.",
+        summary="Use `O_DIRECT` for the redo log. Only MariaDB 10.9 and later can.",
         fixed=lambda target: None if target.mariadb(10, 9) else False,
         on_host=True,
         advice="MariaDB buffers redo where it cannot learn the device's block size. Set redo_direct_io = false.",

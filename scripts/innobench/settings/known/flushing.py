@@ -24,7 +24,7 @@ def _half_of(iops: int) -> int:
 
 IO_CAPACITY = Variable(
     options=("innodb_io_capacity",),
-    summary="Pages a second for background flushing. `probe` is half the IOPS measured in the data directory.",
+    summary="Pages a second for background flushing. `probe` is half of the disk's measured writes a second.",
     kind=number(100, 10_000_000),
     probe=_half_of,
 )
@@ -55,12 +55,12 @@ SETTINGS = [
     ),
     Variable(
         options=("innodb_max_dirty_pages_pct",),
-        summary="The share of dirty pages at which flushing goes flat out.",
+        summary="The percentage of dirty pages at which InnoDB flushes as fast as it may.",
         kind=number(0, 99),
     ),
     Variable(
         options=("innodb_max_dirty_pages_pct_lwm",),
-        summary="The share of dirty pages at which flushing starts early; 0 for never.",
+        summary="The percentage of dirty pages at which flushing starts early. 0 turns that off.",
         kind=number(0, 99),
         since=Since(mysql=(5, 6, 6), mariadb=(10,), before=0),
     ),

@@ -1,4 +1,4 @@
-"""Limits derived from the matrix"""
+"""Limits on connections, statements and open tables"""
 
 import re
 from dataclasses import replace
@@ -43,7 +43,7 @@ def with_room(option: Option, target: Target) -> Option:
 
 CONNECTIONS = Variable(
     options=("max_connections",),
-    summary="`auto` is the highest thread level and 64 more, and at least 151.",
+    summary="`auto` is the highest number of threads plus 64, and at least 151.",
     kind=number(10, 100_000),
     auto=lambda target: max(151, target.demand.threads + _SPARE_CONNECTIONS),
     implied=AUTO,
@@ -51,7 +51,7 @@ CONNECTIONS = Variable(
 STATEMENTS = Variable(
     name="max_prepared_statements",
     options=("max_prepared_stmt_count",),
-    summary="`auto` is twice what the workload prepares at the highest thread level, and at least 16382.",
+    summary="`auto` is twice the number of statements that all threads prepare, and at least 16382.",
     kind=number(0, 2**32 - 1),
     auto=_statements,
     implied=AUTO,
@@ -59,7 +59,7 @@ STATEMENTS = Variable(
 )
 TABLE_CACHE = Variable(
     options=("table_open_cache",),
-    summary="`auto` is threads × tables (levelling off from 7000) and 400 more.",
+    summary="`auto` is threads × tables, plus 400. Above 7000 it grows more slowly.",
     kind=number(1, 1_048_576),
     auto=_table_handles,
     implied=AUTO,
@@ -67,7 +67,7 @@ TABLE_CACHE = Variable(
 )
 TABLE_CACHE_INSTANCES = Variable(
     options=("table_open_cache_instances",),
-    summary="Parts of the table cache. MariaDB reserves open files for a whole cache in each.",
+    summary="The number of parts of the table cache. MariaDB reserves open files for a whole cache in each part.",
     kind=number(1, 64),
     since=Since(mysql=(5, 6, 6), mariadb=(10, 2, 2), before=1),
     advice="MariaDB drops instances to fit its open-file limit. Raise `ulimit -Hn`, or ask for fewer.",
@@ -85,7 +85,7 @@ SETTINGS = [
     ),
     Variable(
         options=("connect_timeout",),
-        summary="Seconds for a login. `auto` is 60, for when thousands arrive at once.",
+        summary="Seconds that a login may take. `auto` is 60, since thousands of threads may log in at once.",
         kind=number(2, 3600),
         auto=lambda _: 60,
         implied=AUTO,
@@ -95,7 +95,7 @@ SETTINGS = [
     TABLE_CACHE_INSTANCES,
     Variable(
         options=("table_definition_cache",),
-        summary="`auto` is the number of tables and 400 more, and at least 2000.",
+        summary="`auto` is the number of tables plus 400, and at least 2000.",
         kind=number(400, 524_288),
         auto=lambda target: max(2000, target.demand.tables + _SYSTEM_TABLES),
         implied=AUTO,

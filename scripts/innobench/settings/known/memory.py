@@ -39,7 +39,7 @@ class Allocator(Setting):
 ALLOCATOR = Allocator(
     name="allocator",
     options=(),
-    summary="The library behind malloc. A build that is linked with its own can use no other.",
+    summary="The library that allocates the server's memory. A build that is linked with one can use no other.",
     kind=choice(SYSTEM, "jemalloc", "tcmalloc", ranked=True, also={"glibc": SYSTEM}),
     fixed=lambda target: allocators_in(target.contender.build.get("libraries", "")) or None,
     later=True,

@@ -77,7 +77,7 @@ class Doublewrite(Variable):
 CAPACITY = RedoCapacity(
     name="redo_capacity",
     options=("innodb_redo_log_capacity", "innodb_log_file_size", "innodb_log_files_in_group"),
-    summary="The size of the whole redo log, over however many files the engine uses.",
+    summary="The total size of the redo log, in all its files together.",
     kind=size(8 * MIB, 128 * GIB, step=2 * MIB),
     load_time=True,
 )
@@ -85,7 +85,8 @@ CAPACITY = RedoCapacity(
 COMMIT_DURABILITY = CommitDurability(
     name="commit_durability",
     options=("innodb_flush_log_at_trx_commit",),
-    summary="What a commit waits for: redo on the disk (`sync`), in the kernel (`write`), or nothing.",
+    summary="A commit waits until its redo is on the disk (`sync`, 1) or in the kernel (`write`, 2). "
+    "With `none` (0), it does not wait.",
     kind=choice("sync", "write", "none", ranked=True, on="sync", off="none", also={"2": "write", "full": "sync"}),
 )
 
@@ -100,17 +101,18 @@ SETTINGS = [
     SyncMethod(
         name="sync_method",
         options=("innodb_use_fdatasync", "innodb_log_file_write_through", "innodb_flush_method"),
-        summary="The call that makes writes durable. MariaDB has only `fdatasync`, MySQL before 8.0.26 only `fsync`.",
+        summary="The system call that syncs files. MariaDB has only `fdatasync`, "
+        "and MySQL before 8.0.26 has only `fsync`.",
         kind=choice("fdatasync", "fsync", ranked=True),
         fixed=_only_sync_method,
     ),
     Doublewrite(
         options=("innodb_doublewrite",),
-        summary="Write each page twice, against torn pages.",
+        summary="Write each page twice, so that a half-written page can be repaired after a crash.",
     ),
     DoublewritePages(
         options=("innodb_doublewrite_pages",),
-        summary="Pages in a doublewrite batch. `auto` is 128, which MariaDB, and MySQL before 8.0.20, always have. "
+        summary="Pages in a doublewrite batch. `auto` is 128. MariaDB, and MySQL before 8.0.20, always use 128. "
         "Percona Server before 8.0.20 has two batches of 120 for each pool instance.",
         kind=number(1, 512),
         fixed=_only_doublewrite_pages,

@@ -79,7 +79,7 @@ THREAD_POOL = ThreadPool(
 TLS = Tls(
     name="tls",
     options=("ssl", "tls_version"),
-    summary="Whether sysbench's connections are encrypted. It needs MySQL 5.7.28 or MariaDB 10.4.6.",
+    summary="Encrypt sysbench's connections. `on` needs at least MySQL 5.7.28 or MariaDB 10.4.6.",
 )
 
 SETTINGS = [

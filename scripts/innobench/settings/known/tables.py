@@ -77,7 +77,7 @@ _RELOAD = "The tables were loaded otherwise. Free their snapshot with `innobench
 COLLATION = Collation(
     name="collation",
     options=("collation_server", "character_set_server"),
-    summary="How the tables compare text. It implies the character set.",
+    summary="How the tables compare text. It also sets the character set.",
     kind=Kind("a collation's name", _name, ("utf8mb4_0900_ai_ci", "utf8mb4_general_ci")),
     applies=lambda target: not target.raw.keys() & {"collation_server", "character_set_server"},
     follows=("character_set",),
@@ -87,8 +87,8 @@ COLLATION = Collation(
 CHARACTER_SET = CharacterSet(
     name="character_set",
     options=("character_set_server", "collation_server"),
-    summary="How the tables store text. `auto` is the collation's, or else utf8mb4. `vendor` is utf8mb4 "
-    "from MySQL 8.0 and MariaDB 11.6 on, and latin1 before.",
+    summary="How the tables store text. `auto` is the character set of `collation`, or utf8mb4 if that is not "
+    "set. `vendor` is utf8mb4 from MySQL 8.0 and MariaDB 11.6 on, and latin1 before.",
     kind=Kind("a character set's name", _name),
     applies=lambda target: "character_set_server" not in target.raw,
     auto=lambda target: str(COLLATION.expected(target) or "utf8mb4").partition("_")[0],
@@ -112,7 +112,7 @@ SETTINGS = [
     OfTables(
         name="row_format",
         options=("innodb_default_row_format",),
-        summary="How rows lie in a page.",
+        summary="The row format of the tables.",
         kind=choice("dynamic", "compact", "redundant"),
         since=Since(mysql=(5, 7, 9), mariadb=(10, 2, 2), before="compact"),
         load_time=True,
@@ -120,7 +120,7 @@ SETTINGS = [
     ),
     FilePerTable(
         options=("innodb_file_per_table",),
-        summary="Keep each table in a file of its own. Only the 5.5 series do not by default.",
+        summary="Keep each table in a file of its own. This is the default in every release after 5.5.",
         load_time=True,
         later=True,
     ),
