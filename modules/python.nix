@@ -2,8 +2,8 @@
 pkgs:
 let
   names = [
-    "cryptography" "fastparquet" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "scipy"
-    "typer"
+    "cryptography" "fastparquet" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql" "rich"
+    "scipy" "typer"
   ];
   running = ps: map (name: ps.${name}) names;
   testing = ps: running ps ++ (with ps; [ hypothesis pytest ]);

@@ -33,11 +33,9 @@ def test_a_growing_history_list_and_the_first_pass_of_redo_stand_beside_the_verd
     suite = brief_suite(
         tmp_path, workloads=["own.lua"], contenders=contenders, settings=settings, duration=8, rates=[300]
     )
-    closing = innobench("run", *suite, "--out", tmp_path / "out").stdout
-    assert re.search(r"holding .*\n +caution: growing history list\n +caution, in every row: first pass", closing), (
-        closing
-    )
-    assert not re.search(r"purging .*\n +caution: growing", closing)
+    closing = " ".join(innobench("run", *suite, "--out", tmp_path / "out").stdout.split())
+    assert "Caution: growing history list on holding at pool" in closing, closing
+    assert "Caution: first pass of the redo log in every run" in closing, closing
     rows = {row["contender"]: row for row in export(tmp_path / "out")}
     assert ["history-grew" in rows[label]["flags"] for label in ("purging", "holding")] == [False, True]
     assert all(float(row["start_redo_written"]) < 0.5 and row["start_checkpoint_age_bytes"] for row in rows.values())

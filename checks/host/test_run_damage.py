@@ -43,7 +43,7 @@ def test_a_damaged_cell_is_reported_and_measured_again_on_request(out, again):
     log.write_text(edited := log.read_text().replace("transactions: ", "transactions: 9").replace("9 ", "9"))
     done = again(expect=1)
     assert f"changed cells/{damaged.id}/sysbench.txt" in done.stderr and "--retry-failed" in done.stderr
-    assert "it is damaged" in done.stdout and "it is damaged" in (out / "report.html").read_text()
+    assert "it is damaged" in " ".join(done.stdout.split()) and "it is damaged" in (out / "report.html").read_text()
     innobench("verify", out, expect=1)
 
     again("--retry-failed", expect=0)

@@ -63,7 +63,7 @@ def headline(gated, label):
 def test_a_real_handicap_fails_the_gate(gated):
     assert gated[1].returncode == 1
     assert headline(gated, "waits to commit")["verdict"] == "slower"
-    assert "waits to commit is slower than baseline: throughput" in gated[0].stdout
+    assert "waits to commit is slower than baseline" in " ".join(gated[0].stdout.split())
 
 
 def test_an_engine_against_itself_is_not_called_slower(gated):

@@ -81,7 +81,10 @@ def test_running_again_changes_nothing_and_another_suite_is_refused(campaign, tm
     assert "duration: was 2, is now 3" in refusal
     done = innobench(*again)
     assert "0 are to go" in done.stderr
-    assert done.stdout.endswith("report.html\n")
+    *_, answer = done.stdout.split("\n\n")
+    assert answer.splitlines()[-1] == str(copy / "report.html")
+    assert "than mariadb" in " ".join(answer.split()) and "\nNext: " in answer
+    assert "\x1b" not in done.stdout + done.stderr
     assert (copy / "SHA256SUMS").read_text() == (campaign.root / "SHA256SUMS").read_text()
 
 

@@ -11,6 +11,7 @@ from typing import get_args
 from pydantic_core import PydanticUndefined
 
 from innobench.cli.app import COMMANDS, load_command
+from innobench.cli.option_groups import option_groups
 from innobench.settings import options
 from innobench.settings.intent import keywords
 from innobench.settings.known import TOPICS
@@ -84,8 +85,12 @@ def command_section(name, command, run):
     yield inspect.cleandoc(command.help)
     lines = options_of(command)
     shared = [line for line in lines if name != "run" and line in run]
-    if own := [line for line in lines if line not in shared]:
-        yield bullets(own)
+    headed = {
+        heading: [option_line(command, each) for each in group] for heading, group in option_groups(command).items()
+    }
+    for heading, group in (headed or {"": lines}).items():
+        if own := [line for line in group if line not in shared]:
+            yield f"**{heading}**\n\n{bullets(own)}" if heading else bullets(own)
     if shared:
         flags = [re.match("`[a-z-]+", line)[0] + "`" for line in shared]
         yield f"As in `run`: {', '.join(flags)}."

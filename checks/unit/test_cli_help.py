@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from typer.testing import CliRunner
 
 from innobench.cli.app import COMMANDS, app, load_command
-from support.command import innobench
+from innobench.cli.option_groups import OTHERS, option_groups
+from support.command import innobench, invoke
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -11,6 +14,21 @@ def test_every_command_has_plain_help(name):
     assert shown.exit_code == 0
     assert shown.output.startswith(f"Usage: innobench {name} ")
     assert "\\[" not in shown.output
+
+
+def test_commands_are_listed_by_job():
+    shown = invoke("--help").output
+    assert sorted(re.findall(r"^  ([a-z]+)  ", shown, re.MULTILINE)) == sorted(COMMANDS)
+    assert re.search(r"^Read results:\n  compare ", shown, re.MULTILINE)
+
+
+@pytest.mark.parametrize("name", ["run", "plan", "submit", "upgrade", "bisect", "reproduce"])
+def test_a_long_list_of_options_has_headings_and_loses_no_option(name):
+    command, shown = load_command(name), invoke(name, "--help").output
+    flags = [parameter.opts[0] for parameter in command.params if parameter.param_type_name == "option"]
+    assert sorted(re.findall(r"^  (--[a-z-]+)", shown, re.MULTILINE)) == sorted([*flags, "--help"])
+    assert "\nTime and precision:\n" in shown
+    assert OTHERS not in option_groups(command), "Give the new flag its place in cli/option_groups.py"
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from innobench.analysis.backlog import growth
-from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
-from innobench.analysis.compare.text import as_markdown, as_text
+from innobench.analysis.compare.text import as_markdown
 from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.bisect.campaigns import blocks_of
 from innobench.model.cell import Backlog
@@ -19,6 +18,7 @@ from innobench.util.errors import InputError
 from support import reports
 from support.command import export, invoke
 from support.foreign import import_files
+from support.printed import as_text, closing_table
 from support.synthetic import Measured, contender, counters, grid, sysbench_log, write_campaign
 
 MYSQL, MARIADB = "mysql-8.4.8", "mariadb-11.8.6"
@@ -41,11 +41,10 @@ def test_twice_the_throughput_with_most_of_the_purge_undone_is_flagged_beside_th
         cell.log = {"seconds": 900}
     campaign = write_campaign(tmp_path, cells)
     comparison = compare(campaign)
-    for text in (closing_table(campaign), as_text(comparison)):
-        assert re.search(r"faster.*\n +caution: growing history list", text), text
-        assert "The history list grew by 2,300,000 in 3,78" in flat(text)
-        assert f"over 1 point. Caution: growing history list on {MARIADB}." in flat(text)
-    assert f"**faster** (caution: growing history list on {MARIADB})" in as_markdown(comparison)
+    for text in map(flat, (closing_table(campaign), as_text(comparison), as_markdown(comparison))):
+        assert f"Caution: growing history list on {MARIADB} at pool 1G with 64 threads, in 3 of 6 runs." in text
+        assert "The history list grew by 2,300,000 in 3,78" in text
+        assert text.count("growing history list") == 1
     report = reports.document(campaign)
     assert "growing history list in 3 of 6 runs" in reports.claims(report, "Verdict")[0].caveats
     assert reports.rows(report, "verdicts")[MARIADB]["Caution"] == f"growing history list on {MARIADB}"
@@ -78,24 +77,46 @@ def test_an_unsettled_start_and_a_first_pass_are_said_for_the_side_that_had_them
     fresh["files"] = {"status.csv": counters(gauges={"innodb_os_log_written": 2**30})}
     campaign = write_campaign(tmp_path, [*runs(MYSQL, 100, fields=in_debt), *runs(MARIADB, 200, **fresh)])
     text = closing_table(campaign)
-    assert re.search(
-        r"baseline.*\n +caution: unsettled start\n.*faster.*\n +caution: first pass of the redo log\n", text
-    )
+    assert f"Caution: unsettled start on {MYSQL} at" in flat(text)
+    assert f"Caution: first pass of the redo log on {MARIADB} at" in flat(text)
     assert "a history list of 2,900,000 and 90,000 dirty pages" in flat(text) and "Only 25% of the redo" in flat(text)
     assert {row["flags"] for row in export(tmp_path)} == {"unsettled", "first-redo-pass"}
     [claim] = reports.claims(reports.document(campaign), "Verdict")
     assert {"unsettled start in 3 of 6 runs", "first pass of the redo log in 3 of 6 runs"} <= set(claim.caveats)
 
 
+DEBIAN, VENDOR, GCC = {"origin": "debian"}, {"origin": "vendor"}, {"build": {"compiler": "GCC 14"}}
+
+
 @pytest.mark.parametrize(
-    ("newer", "said"),
-    [({"origin": "vendor"}, True), ({"build": {"compiler": "GCC 14"}}, True), ({}, False)],
+    ("older", "engine", "newer", "said"),
+    [
+        ({}, "mysql-9.7.0", VENDOR, f"{MYSQL} comes from synthetic and mysql-9.7.0 from vendor"),
+        ({}, "mysql-9.7.0", GCC, "from synthetic (GCC 14)"),
+        (VENDOR, "mysql-9.7.0", VENDOR, ""),
+        ({"origin": "conda-forge"}, MARIADB, DEBIAN, f"{MYSQL} comes from conda-forge and {MARIADB} from debian"),
+        (DEBIAN, MARIADB, DEBIAN | GCC, "from debian (GCC 14)"),
+        (DEBIAN, MARIADB, DEBIAN, ""),
+        (VENDOR, MARIADB, VENDOR, "were built by different makers"),
+        ({"origin": "source"}, MARIADB, {"origin": "added", "build": {"cmake": "-DX=1"}}, ""),
+        ({"origin": "import"}, MARIADB, {"origin": "import"}, ""),
+    ],
 )
-def test_versions_that_were_built_differently_say_so_beside_the_figure(tmp_path, newer, said):
-    campaign = write_campaign(tmp_path, [*runs(MYSQL, 100), *runs(contender("mysql-9.7.0", **newer), 112)])
-    for text in (closing_table(campaign), as_text(compare(campaign))):
-        assert bool(re.search(r"faster.*\n +caution: different builds", text)) == said
-        assert ("Caution: different builds." in flat(text)) == said
+def test_engines_that_were_built_differently_say_so_once(tmp_path, older, engine, newer, said):
+    cells = [*runs(contender(MYSQL, **older), 100), *runs(contender(engine, **newer), 112)]
+    campaign = write_campaign(tmp_path, cells)
+    comparison = compare(campaign)
+    assert any(caution.kind == "different-builds" for caution in comparison.points[0].cautions) == bool(said)
+    for text in map(flat, (closing_table(campaign), as_text(comparison), as_markdown(comparison))):
+        assert said in text and text.count("different builds") == bool(said)
+
+
+def test_many_contenders_share_one_caution_about_their_builds(tmp_path):
+    others = [contender(f"mysql-8.0.{patch}", origin="conda-forge") for patch in (30, 31, 32)]
+    cells = [cell for who in (contender(MARIADB, **DEBIAN), *others) for cell in runs(who, 100)]
+    text = flat(closing_table(write_campaign(tmp_path, cells)))
+    assert text.count("ways of building") == 1
+    assert f"{MARIADB} comes from debian and mysql-8.0.30, mysql-8.0.31 and mysql-8.0.32 from conda-forge" in text
 
 
 def clipped(text):

@@ -5,11 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.failures import FailureCount, rises
 from support.command import invoke
+from support.printed import closing_table
 from support.reports import claims, document
 from support.synthetic import Measured, contender, grid, sysbench_log, write_campaign
 
@@ -45,7 +45,7 @@ def test_a_rise_stands_beside_the_verdict_in_every_output_and_fails(tmp_path):
         assert "patched has more errors or retries than base (33% of its attempts, against 0%)" in " ".join(
             text.split()
         )
-    assert all("caution: more errors or retries" in text for text in texts)
+    assert all(" ".join(text.split()).count("more errors or retries") == 1 for text in texts)
     assert "more attempts failed on patched" in report.lead[0].text
     found = json.loads(done["json"].stdout)
     assert [(rise["contender"], round(rise["share"], 2)) for rise in found["errors"]] == [("patched", 0.33)]

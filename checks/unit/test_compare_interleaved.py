@@ -2,16 +2,17 @@
 
 import pytest
 
-from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
-from innobench.analysis.compare.text import as_markdown, as_text
+from innobench.analysis.compare.text import as_markdown
 from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.report.output import write_html
 from innobench.util.units import GIB
+from support.printed import answer_of, as_text, closing_table
 from support.synthetic import grid, write_campaign
 
 OLD, NEW = "mysql-8.4.0", "mysql-8.4.2"
 BASE, QUIET, NOISY = [1000, 1002, 998, 1000], [1001, 1000, 1000, 999], [1200, 800, 1100, 900]
+SHAKY = [1200, 1030, 1160, 1070]
 
 
 def cells(figures, **common):
@@ -55,17 +56,14 @@ def test_two_campaigns_are_compared_only_where_they_are_of_one_kind(tmp_path):
     ("measured", "words"),
     [
         (cells(NOISY), "with --interleave"),
-        (cells(NOISY, interleaved=True), "with --repeats"),
-        (cells(NOISY, rate=500), "with --repeats"),
+        (cells(SHAKY, interleaved=True), "with --repeats"),
+        (cells(SHAKY, rate=500), "with --repeats"),
+        (cells(NOISY, interleaved=True), "innobench doctor"),
         (grid({OLD: {1: [1000]}, NEW: {1: [900]}}), "--repeats 5"),
         (cells([900, None, None, None]), "--retry-failed"),
     ],
 )
-def test_a_table_that_decides_nothing_begins_with_what_to_run(tmp_path, measured, words):
-    opening = " ".join(closing_table(write_campaign(tmp_path, measured)).split("\n\n")[0].split())
-    assert opening.startswith("Every point is inconclusive.")
-    assert words in opening
-
-
-def test_a_table_with_a_verdict_begins_with_its_figures(tmp_path):
-    assert closing_table(write_campaign(tmp_path, cells(QUIET))).startswith("oltp_read_write")
+def test_an_answer_that_decides_no_point_ends_with_what_to_run(tmp_path, measured, words):
+    answer = answer_of(write_campaign(tmp_path, measured))
+    assert "is not decided at pool 1G with 1" in answer
+    assert words in answer.partition("Next: ")[2]

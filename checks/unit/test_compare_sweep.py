@@ -5,11 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.verdicts import compare
 from innobench.model.contender import Swept
 from innobench.report.document import Charts
 from support.command import export, invoke
+from support.printed import closing_table
 from support.reports import blocks, claims, document, section, sweep_campaign
 from support.synthetic import Measured, contender, write_campaign
 
@@ -42,8 +42,8 @@ def test_the_closing_table_names_the_best_its_ties_and_the_exceptions(campaign):
         "200 (×0.700) is worse than 1000." in said
     )
     best = "has the best throughput of those measured."
-    assert f"2 points: io_capacity = 5000 {best} 1000 (×0.913) is worse. There is no result for 200." in said
-    assert f"4 threads: io_capacity = 1000 {best} 5000 (×0.800) is worse." in said
+    assert f"4 and 16 threads: io_capacity = 5000 {best} 1000 (×0.913) is worse. There is no result for 200." in said
+    assert f"with 4 threads: io_capacity = 1000 {best} 5000 (×0.800) is worse." in said
     assert said.count("has the best") == 2 and "gives up" not in said
 
 

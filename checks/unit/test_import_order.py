@@ -78,7 +78,7 @@ def test_imports_go_one_way():
 
 
 def test_the_process_that_measures_loads_no_heavy_library():
-    loaded = loaded_by("innobench.jobs.run.command", "innobench.jobs.upgrade.command")
+    loaded = loaded_by("innobench.jobs.run.command", "innobench.jobs.upgrade.command", "innobench.util.status_line")
     assert {"innobench.campaign.repeats", "innobench.server.remote.remote_host"} <= loaded
     assert not HEAVY & loaded
 

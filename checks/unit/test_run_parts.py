@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from innobench.campaign.progress import Progress
 from innobench.model.contender import Contender
 from innobench.model.engine import Closure, Engine
 from innobench.results import marks
@@ -189,14 +188,3 @@ def test_a_failed_write_names_the_disk_that_is_full(tmp_path, monkeypatch, full,
         raise OSError(errno.ENOSPC, "No space left on device")
     assert raised.value.cause == f"the disk that holds {tmp_path / full} is full"
     assert option in raised.value.details[0]
-
-
-def test_a_log_gets_plain_lines(capsys):
-    progress = Progress()
-    progress.expect(0, 12, 600)
-    progress.step("settling", minor=True)
-    progress.advance(50, cells=1)
-    progress.result("one cell")
-    [line] = capsys.readouterr().err.splitlines()
-    assert line.startswith("[ 1/12, ")
-    assert line.endswith(" left] one cell")

@@ -7,12 +7,12 @@ import json
 import pytest
 
 from innobench import api
-from innobench.analysis.compare.closing import closing_table
 from innobench.report.document import Charts
 from innobench.results.reader import open_campaign
 from innobench.results.trials import trial_file
 from support import reports
 from support.command import invoke
+from support.printed import closing_table
 from support.synthetic import Measured, sysbench_log, write_campaign
 
 OLD, NEW = "mysql-8.0.33", "mysql-8.4.2"
@@ -57,7 +57,7 @@ def test_every_reader_gives_the_same_rate_and_verdict(tmp_path):
 
     for text in (closing_table(campaign), invoke("compare", tmp_path).stdout):
         assert f"{OLD} 500 476 to 536 1,000" in flat(text)
-        assert "rate within the latency target ×1.600" in flat(text)
+        assert f"{NEW} is faster than {OLD}. Rate within the latency target is 60% higher" in flat(text)
     assert "| 500 | 476 to 536 |" in invoke("compare", tmp_path, "--format=markdown").stdout
     rows = list(csv.DictReader(io.StringIO(invoke("export", tmp_path, "--table=slo").stdout)))
     assert [float(row["slo_rate"]) for row in rows] == [old["rate"], new["rate"]]

@@ -5,13 +5,13 @@ import math
 
 import pytest
 
-from innobench.analysis.compare.closing import closing_table
 from innobench.analysis.compare.gate import gate
-from innobench.analysis.compare.text import as_markdown, as_text
+from innobench.analysis.compare.text import as_markdown
 from innobench.analysis.compare.verdicts import compare
 from innobench.analysis.points import results_of
 from innobench.util.errors import InputError
 from support.command import invoke
+from support.printed import as_text, closing_table
 from support.synthetic import MISSING, contender, grid, write_campaign
 
 OLD, NEW, THIRD = "mysql-8.4.0", "mysql-8.4.2", "mariadb-10.11.18"
@@ -198,7 +198,7 @@ def test_the_closing_table_has_figures_and_the_same_verdicts(against, write):
     assert [NEW, "failed"] in rows
     row = next(row for row in rows if row[:3] == [NEW, "500.0", "0.500"])
     assert row[-3:] == ["slower", "32.0", "slower"]
-    assert closing_table(write({OLD: {8: BASE}})).splitlines()[-1].split() == ["8", OLD, "1,000", "16.0"]
+    assert closing_table(write({OLD: {8: BASE}})).splitlines()[2].split() == ["8", OLD, "1,000", "16.0"]
 
 
 @pytest.mark.parametrize(
@@ -211,7 +211,6 @@ def test_bad_input_says_what_to_do(write, options, words):
 
 def test_the_closing_table_agrees_with_its_ratio_or_says_why_not(write):
     rows = [line.split() for line in closing_table(write({OLD: {8: [10, 160]}, NEW: {8: [42, 42]}})).splitlines()]
-    rows = rows[rows.index([]) + 1 :]
     assert (rows[2][2], rows[3][1:3]) == ("40.0", ["42.0", "1.050"])
     text = " ".join(closing_table(write({OLD: {8: [10, 160, 999]}, NEW: {8: [42, 42, None]}})).split())
     assert "uses only the 2 repeats that both have: 42.0 against 40.0 TPS" in text

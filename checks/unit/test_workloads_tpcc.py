@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from innobench.analysis.compare.closing import closing_table
 from innobench.load.datasets.supplier import Supplier
 from innobench.report import markdown
 from innobench.util.errors import InputError
 from support.command import export
 from support.load import workload
+from support.printed import closing_table
 from support.reports import document, rows
 from support.synthetic import write_campaign
 

@@ -25,7 +25,7 @@ let
   modules =
     provide python [
       "cryptography" "fastparquet" "jinja2" "matplotlib" "numpy" "pandas" "plotly" "psutil" "pydantic" "pymysql"
-      "scipy" "typer"
+      "rich" "scipy" "typer"
     ]
     // provide checkers [
       "hypothesis" "mypy" "pandas-stubs" "pytest" "pytest-xdist" "selenium" "types-psutil" "types-pymysql"

@@ -75,7 +75,8 @@ class _Attempts:
         member.folder = servers.stage(cell)
         context.progress.advance(self._kind.seconds(context.plan, cell), cells=1)
         named = f"{extra} " if extra and cell.status != "ok" else ""
-        context.progress.result(f"{context.title(cell)}: {named}{outcome}")
+        label = member.spec.contender.label
+        context.progress.finished(cell, label, context.title, named + outcome, last=not self._pending)
 
     def _root_cause(self, fault: RunFault, member: Member) -> RunFault:
         """sysbench complains of a dead server, and a server of a damaged snapshot or a full disk."""

@@ -1,23 +1,63 @@
 """Telling the user what is happening, on standard error and at almost no cost to the measurement."""
 
-import shutil
+import math
 import sys
 import time
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
+from innobench.model.cell import Cell
+from innobench.util.grouping import grouped
 from innobench.util.progress import LATEST
+from innobench.util.text import listing
 from innobench.util.units import format_duration
+
+if TYPE_CHECKING:
+    from innobench.util.status_line import StatusLine
 
 _PLAIN_LINE_SECONDS = 30
 
 
+class _Limit:
+    """At most `most` redraws in any stretch of so many `seconds`."""
+
+    def __init__(self, most: int, seconds: float) -> None:
+        self._seconds, self._times = seconds, deque([-math.inf] * most, most)
+
+    def allows(self) -> bool:
+        if allowed := (now := time.monotonic()) - self._times[0] >= self._seconds:
+            self._times.append(now)
+        return allowed
+
+
+class _Finished(NamedTuple):
+    at: float
+    block: str
+    contender: str
+    level: str
+    outcome: str
+
+
+def _status_line() -> "StatusLine":
+    from innobench.util.status_line import StatusLine
+
+    return StatusLine()
+
+
 class Progress:
-    """A terminal gets one line that is redrawn. A log gets a plain line for each step, and the TPS now and then."""
+    """A terminal gets a progress bar. A log gets a plain line for each step, and the TPS now and then."""
 
     def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
+        self._terminal = _status_line() if sys.stderr.isatty() else None
         self._step = ""
         self._warned: set[str] = set()
+        self._untold: list[_Finished] = []
         self._printed = time.monotonic()
+        # sysbench reports once a second, but two reports may be read at once.
+        self._live_limit = _Limit(4, 3)
+        # A new step is shown at once, since no timer would show it later. Only a flood of them is thinned out.
+        self._step_limit = _Limit(8, 4)
         self._done = self._total = 0
         self._began = self._marked = time.monotonic()
         self._expected_left = self._expected_spent = 0.0
@@ -40,8 +80,8 @@ class Progress:
         return max(0.0, self._expected_left * pace - (time.monotonic() - self._marked))
 
     def say(self, message: str) -> None:
-        self._write(f"\r\x1b[K{message}\n" if self._terminal else f"{message}\n")
-        self._printed = time.monotonic()
+        self._tell_cells()
+        self._print(message)
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -51,18 +91,43 @@ class Progress:
     def step(self, text: str, *, minor: bool = False) -> None:
         """A minor step is left out of a log, unless it lasts."""
         self._step = LATEST.task = text
-        if self._terminal or not minor:
+        if not minor or (self._terminal and self._step_limit.allows()):
             self._show(text)
 
     def live(self, second: int, seconds: int, tps: float | None = None) -> None:
-        if self._terminal or time.monotonic() - self._printed >= _PLAIN_LINE_SECONDS:
+        now = time.monotonic()
+        if self._untold and now - self._untold[0].at >= _PLAIN_LINE_SECONDS:
+            self._tell_cells()
+        if self._live_limit.allows() if self._terminal else now - self._printed >= _PLAIN_LINE_SECONDS:
             self._show(f"{self._step} {second}/{seconds}s" + ("" if tps is None else f", {tps:,.0f} TPS"))
 
     def result(self, text: str) -> None:
         self.say(self._counter() + text)
 
+    def finished(self, cell: Cell, label: str, title: Callable[..., str], outcome: str, *, last: bool) -> None:
+        """Cells that ran on the same servers share a line, which is written after the `last` of them.
+
+        A cell that is not valid is told at once, and no figure waits for long. `title` is that of the context.
+        """
+        if cell.status != "ok":
+            self.result(f"{title(cell)}: {outcome}")
+            return
+        level = f"{cell.threads} at {cell.rate}/s" if cell.rate else str(cell.threads)
+        self._untold.append(
+            _Finished(time.monotonic(), title(cell, level=False, contender=False), label, level, outcome)
+        )
+        if last:
+            self._tell_cells()
+
     def close(self) -> None:
-        self._write("\r\x1b[K" if self._terminal else "")
+        self._tell_cells()
+        self._write(self._terminal.erased() if self._terminal else "")
+
+    def _tell_cells(self) -> None:
+        rows, self._untold = grouped(self._untold, lambda cell: (cell.block, cell.contender)).values(), []
+        for (block, levels), alike in grouped(rows, lambda row: (row[0].block, _levels(row))).items():
+            figures = "; ".join(f"{row[0].contender} {_outcomes(row)}" for row in alike)
+            self._print(f"{self._counter()}{block}, {levels}: {figures}")
 
     def _counter(self) -> str:
         if not self._total:
@@ -71,11 +136,27 @@ class Progress:
 
     def _show(self, text: str) -> None:
         if self._terminal:
-            self._write(f"\r\x1b[K{(self._counter() + text)[: shutil.get_terminal_size().columns - 1]}")
+            self._write(self._terminal.status(self._counter() + text, self._done, self._total))
         else:
             self.result(text)
+
+    def _print(self, message: str) -> None:
+        self._write(self._terminal.message(message) if self._terminal else f"{message}\n")
+        self._printed = time.monotonic()
 
     @staticmethod
     def _write(text: str) -> None:
         LATEST.said_at = time.monotonic()
         print(text, end="", file=sys.stderr, flush=True)
+
+
+def _levels(row: list[_Finished]) -> str:
+    return f"threads {listing((cell.level for cell in row), len(row))}"
+
+
+def _outcomes(row: list[_Finished]) -> str:
+    """Plain figures share their unit."""
+    *others, final = (cell.outcome for cell in row)
+    if all(outcome.count(" ") == 1 and outcome.endswith(" TPS") for outcome in (*others, final)):
+        others = [outcome.removesuffix(" TPS") for outcome in others]
+    return " / ".join([*others, final])

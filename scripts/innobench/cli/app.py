@@ -8,33 +8,47 @@ from typer.core import TyperCommand, TyperGroup
 
 from innobench import __version__
 from innobench.cli.common import new_app
+from innobench.cli.option_groups import show_in_groups
 from innobench.util.errors import InputError, nearest
 
-COMMANDS = {
-    "run": "Run a suite, or continue a campaign.",
-    "upgrade": "Find what breaks or slows down with your own data and queries.",
-    "plan": "Show what a suite would run, and for how long.",
-    "suites": "List the shipped suites.",
-    "engines": "List the engines, or pin your own build.",
-    "doctor": "Check that this host is fit for measuring.",
-    "shell": "Open a SQL prompt on a throwaway server.",
-    "clean": "Free snapshots and leftover data directories.",
-    "queries": "List the classes of statements in a query log.",
-    "report": "Write a report as HTML or Markdown.",
-    "export": "Print cells, samples or telemetry as CSV or JSON.",
-    "import": "Turn other people's sysbench logs into a campaign.",
-    "audit": "List what was unequal or ignored in a campaign.",
-    "compare": "Give verdicts, and gate CI on them.",
-    "history": "Show many campaigns over time, and find changes.",
-    "bisect": "Find the release that changed a result.",
-    "replay": "Try the stop rule on stored runs.",
-    "verify": "Check a campaign's files against its checksums.",
-    "reproduce": "Rebuild a campaign's environment and run it again.",
-    "archive": "Pack a campaign with its closures, for use with no network.",
-    "submit": "Run a suite as a Slurm job array.",
-    "merge": "Join shards into one campaign.",
-    "overhead": "Measure what the harness itself costs.",
+COMMANDS_BY_JOB = {
+    "Answer a question": {
+        "run": "Run a suite and say who is faster, or continue a campaign.",
+        "upgrade": "Find what breaks or slows down with your own data and queries.",
+        "bisect": "Find the release that changed a result.",
+    },
+    "Prepare": {
+        "suites": "List the shipped suites.",
+        "engines": "List the engines, or pin your own build.",
+        "plan": "Show what a suite would run, and for how long.",
+        "doctor": "Check that this host is fit for measuring.",
+        "queries": "List the classes of statements in a query log.",
+        "shell": "Open a SQL prompt on a throwaway server.",
+    },
+    "Read results": {
+        "compare": "Give verdicts, and gate CI on them.",
+        "report": "Write a report as HTML or Markdown.",
+        "history": "Show many campaigns over time, and find changes.",
+        "audit": "List what was unequal or ignored in a campaign.",
+        "export": "Print cells, samples or telemetry as CSV or JSON.",
+        "import": "Turn other people's sysbench logs into a campaign.",
+    },
+    "Check and share results": {
+        "verify": "Check a campaign's files against its checksums.",
+        "reproduce": "Rebuild a campaign's environment and run it again.",
+        "archive": "Pack a campaign with its closures, for use with no network.",
+    },
+    "Run on a cluster": {
+        "submit": "Run a suite as a Slurm job array.",
+        "merge": "Join shards into one campaign.",
+    },
+    "Look after innobench": {
+        "clean": "Free snapshots and leftover data directories.",
+        "overhead": "Measure what the harness itself costs.",
+        "replay": "Try the stop rule on stored runs.",
+    },
 }
+COMMANDS = {name: summary for commands in COMMANDS_BY_JOB.values() for name, summary in commands.items()}
 HIDDEN = ("agent",)
 # A command that is not here is a module of cli/.
 _JOBS = {
@@ -72,6 +86,7 @@ def load_command(name: str) -> Any:
     command = typer.main.get_command(group)
     command.name = name
     _fix_help(command)
+    show_in_groups(command)
     return command
 
 
@@ -82,6 +97,12 @@ class LazyGroup(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         return TyperCommand(cmd_name, help=COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        widest = max(map(len, COMMANDS))
+        for job, commands in COMMANDS_BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(widest), summary) for name, summary in commands.items()])
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name = args[0]

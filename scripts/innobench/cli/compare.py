@@ -10,11 +10,13 @@ import typer
 from innobench.analysis.compare import gate as gating
 from innobench.analysis.compare import text
 from innobench.analysis.compare.model import Comparison
+from innobench.analysis.compare.next_step import next_step
 from innobench.analysis.compare.verdicts import compare as compare_campaigns
 from innobench.analysis.metrics import DEFAULT_METRICS, WORDS, judged_metrics, named
 from innobench.cli.common import option
 from innobench.results.reader import open_campaign
 from innobench.util.errors import InputError, parsed
+from innobench.util.terminal import show
 from innobench.util.units import parse_percent
 
 
@@ -78,8 +80,10 @@ def compare(
     gate = None if limit is None else gating.gate(comparison, limit, watched)
     if as_json or output is CompareFormat.JSON:
         print(json.dumps(text.as_document(comparison, gate), indent=1))
+    elif output is CompareFormat.MARKDOWN:
+        print(text.as_markdown(comparison, gate, next_step(campaigns, comparison, gate)))
     else:
-        print((text.as_text if output is CompareFormat.TEXT else text.as_markdown)(comparison, gate))
+        show(text.as_blocks(comparison, gate, next_step(campaigns, comparison, gate)))
     if gate:
         raise typer.Exit(gate.exit_code)
 

@@ -1,6 +1,7 @@
 """`innobench plan`."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -87,7 +88,10 @@ def plan(
         survey = Survey(host=host.inspect(storage.root, probe=False), data_dir=storage.root, snapshots=storage.names())
         made = fit.with_room(made, survey, host_is_ours=False)
     needs = estimate.needs(made, made.own_cells, survey.snapshots if survey else ())
-    print(json.dumps(describe.as_document(made, needs), indent=1) if as_json else describe.as_text(made, needs))
+    if as_json:
+        print(json.dumps(describe.as_document(made, needs), indent=1))
+    else:
+        print(describe.as_text(made, needs, sys.stdout))
     if configs:
         _write_configs(made, configs)
     if survey:

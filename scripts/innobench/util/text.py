@@ -32,9 +32,14 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if text[1:2].isalpha() else text
 
 
+def too_wide(low: float, high: float) -> bool:
+    """Whether an interval says nothing. Two noisy repeats can give bounds whose digits would mean nothing."""
+    return high > (10 if low < 1 < high else 100) * low
+
+
 def interval_text(low: float, high: float, show: Callable[[float], str]) -> str:
-    """The interval of a positive figure. Two noisy repeats can give bounds whose digits would mean nothing."""
-    return "very wide" if high > 100 * low else f"{show(low)} to {show(high)}"
+    """The interval of a positive figure."""
+    return "very wide" if too_wide(low, high) else f"{show(low)} to {show(high)}"
 
 
 def first_lines(items: Sequence[object], most: int) -> list[str]:

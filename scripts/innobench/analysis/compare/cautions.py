@@ -3,13 +3,18 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from innobench.analysis import backlog, differences
-from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise, describe
+from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise
+from innobench.analysis.compare.places import where
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
 from innobench.model.contender import Contender
 from innobench.stats.risk import LEAST_RESTART_NOISE
-from innobench.util.text import count
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
 
+_MOST_NAMED = 4
+# Debian, conda-forge, nixpkgs and `source` build every family with one toolchain. These origins do not.
+_EACH_MAKERS_OWN = ("vendor", "added")
 _MEANINGS: dict[backlog.Sign, str] = {
     "history-grew": "That throughput cannot be kept up, since the work of purge was put off.",
     "unsettled": "Work that earlier load left may have slowed these. A longer warmup.settle lets it finish.",
@@ -36,13 +41,43 @@ def names(kinds: Collection[CautionKind]) -> list[str]:
     return [name for kind, name in CAUTION_NAMES.items() if kind in kinds]
 
 
+def _are_unlike(first: Contender, second: Contender) -> bool:
+    if not (first.can.rebuild and second.can.rebuild):
+        return False
+    build, other = map(differences.build_of, (first, second))
+    by_two_makers = first.engine.family != second.engine.family and build.startswith(_EACH_MAKERS_OWN)
+    return build != other or by_two_makers
+
+
 def built_differently(first: Contender, second: Contender) -> str:
-    """A sentence if two builds of one family differ in more than their version. That alone can be worth 10%."""
-    builds = [differences.build_of(contender) for contender in (first, second) if contender.can.rebuild]
-    if first.engine.family != second.engine.family or len(set(builds)) < 2:
-        return ""
-    origins = f"{first.label} comes from {builds[0]} and {second.label} from {builds[1]}"
-    return f"{origins}, so this also compares two ways of building."
+    """A sentence if two builds differ in more than their source code. That alone can be worth 10%."""
+    return _origins([(first.label, first), (second.label, second)]) if _are_unlike(first, second) else ""
+
+
+def _origins(labelled: Iterable[tuple[str, Contender]]) -> str:
+    """The compiler and the allocator are named only where the origin does not show the difference."""
+    builds = grouped(labelled, lambda entry: differences.build_of(entry[1]))
+    origins = [build.partition(" (")[0] for build in builds]
+    if len(builds) == 1:
+        [entries] = builds.values()
+        said = f"{listing(label for label, _ in entries)} were built by different makers"
+    else:
+        parts = []
+        for origin, (build, entries) in zip(origins, builds.items(), strict=True):
+            labels = list(dict.fromkeys(label for label, _ in entries))
+            verb = "" if parts else " comes" if len(labels) == 1 else " come"
+            parts.append(f"{listing(labels, _MOST_NAMED)}{verb} from {build if origins.count(origin) > 1 else origin}")
+        said = f"{', '.join(parts[:-1])} and {parts[-1]}"
+    return f"{said}, so this also compares ways of building."
+
+
+def on_builds(pairs: Iterable[dict[str, ContenderResults]]) -> Iterator[str]:
+    """One sentence for all the pairs. Each has its two sides by their labels."""
+    unlike = (sides for sides in pairs if _are_unlike(*(side.contender for side in sides.values())))
+    if labelled := [(label, side.contender) for sides in unlike for label, side in reversed(sides.items())]:
+        can_run = all(contender.engine.origin != "import" for _, contender in labelled)
+        advice = " --builds source compiles them alike." if can_run else ""
+        yield f"{CAUTION_NAMES['different-builds']}. {_origins(labelled)}{advice}"
 
 
 def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point], rises: Sequence[ErrorRise]) -> list[Caution]:
@@ -51,23 +86,28 @@ def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point], rises: 
     for rise in rises:
         if rise.point in points:
             seen[rise.contender_label].add("more-errors")
-    if built_differently(*(side.contender for side in sides.values())):
+    if _are_unlike(*(side.contender for side in sides.values())):
         seen = {label: {*kinds, "different-builds"} for label, kinds in seen.items()}
     found = (Caution(kind=kind, contenders=[label for label in seen if kind in seen[label]]) for kind in CAUTION_NAMES)
     return [caution for caution in found if caution.contenders]
 
 
 def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
-    """For each sign: how often it was seen, an example, and what it means."""
+    """For each sign: on whom, where and how often it was seen, an example, and what it means."""
     yield from dict.fromkeys(side.contender.caution for side in sides if side.contender.caution)
-    if not all(side.contender.can.restart for side in sides):
-        yield _NO_RESTARTS
     cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]
+    everywhere = {point for side in sides for point in side.points}
     for kind, meaning in _MEANINGS.items():
         if found := [(side, cell) for side, cell in cells if kind in backlog.signs(side.campaign, cell)]:
             side, cell = found[0]
-            example = f"{side.contender.label} at {describe(cell.point)}"
-            often = f"{CAUTION_NAMES[kind].capitalize()}: in {len(found):,} of {count(len(cells), 'run')}"
+            whose = listing((side.contender.label for side, _ in found), _MOST_NAMED)
+            place = where({cell.point for _, cell in found}, everywhere)
+            often = f"in {len(found):,} of {count(len(cells), 'run')}"
+            seen = "in every run" if len(found) == len(cells) else f"on {whose} {place}, {often}"
             replays = (spec := side.campaign.manifest.suite.workload(cell.workload)) and spec.queries
             advice = _NO_WRITE_WARM_UP if replays and kind == "first-redo-pass" else meaning
-            yield f"{often}, such as {example}. {backlog.signs(side.campaign, cell)[kind]} {advice}"
+            yield f"{CAUTION_NAMES[kind]} {seen}. One example: {backlog.signs(side.campaign, cell)[kind]} {advice}"
+
+
+def on_restarts(sides: Sequence[ContenderResults]) -> list[str]:
+    return [] if all(side.contender.can.restart for side in sides) else [_NO_RESTARTS]

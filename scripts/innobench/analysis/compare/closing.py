@@ -1,75 +1,101 @@
-"""The table that closes a campaign, and what to run next if it has decided no point."""
+"""What closes a campaign: the figures of every contender at every point, and then the answer."""
 
 import itertools
-import math
-import statistics
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from innobench.analysis.compare import cautions, text
-from innobench.analysis.compare.model import (
-    Comparison,
-    PointJudgement,
-    TextTable,
-    deciding_metric,
-    describe,
-    tier_heading,
-)
+from innobench.analysis.compare import answer, cautions, text
+from innobench.analysis.compare.model import Comparison, Gap, PointJudgement, deciding_metric, describe, tier_heading
+from innobench.analysis.compare.notes import on_unbuilt
+from innobench.analysis.compare.places import pools_of, where, workload_names
 from innobench.analysis.compare.text import figure, load_text, ratio_text
-from innobench.analysis.compare.verdicts import compare
-from innobench.analysis.method import method_of, quieter_method
-from innobench.analysis.metrics import DEFAULT_METRICS, goal_of
+from innobench.analysis.compare.verdicts import losses
+from innobench.analysis.method import method_of
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.analysis.points import ContenderResults, PointResult, order, results_of
 from innobench.model.cell import Point
 from innobench.results.reader import Campaign
 from innobench.util.grouping import grouped
-from innobench.util.text import count, first_lines, paragraph, wrap
-from innobench.util.units import format_duration
+from innobench.util.terminal import WARNING, Block, Line, Table, paragraph
+from innobench.util.text import count, first_lines
+from innobench.util.units import format_size
 
-_FIRST_REPEATS = 5
+# A workload with more rows gets a table for each pool, so that a header stays in sight.
+_MOST_ROWS = 30
+Sides = dict[str, ContenderResults]
 
 
-def closing_table(campaign: Campaign, comparison: Comparison | None = None) -> str:
-    """Mean TPS and p95 of every contender at every point, with the verdicts of `compare`."""
-    comparison, sides = comparison or compare(campaign), results_of(campaign)
+class Closing(NamedTuple):
+    figures: list[Block]
+    answer: list[list[Line]]
+
+
+def closing(campaign: Campaign, comparison: Comparison, advice: str = "") -> Closing:
+    """Mean TPS and p95, with the verdicts of `compare`. `advice` says what to do next."""
+    sides = results_of(campaign)
+    points = sorted({key.point for key in campaign.keys}, key=order)
+    tables = [_table(comparison, sides, part) for part in _parts(points, len(sides))]
+    tables += [*_new_orders(sides, points), *text.goal_tables(comparison)]
+    goals = [headline for headline in comparison.headlines if headline.metric not in DEFAULT_METRICS]
+    tables += [text.verdict_table(comparison, goal) for goal in goals]
+    notes = [*first_lines(list(_fewer_repeats(comparison, sides)), answer.MOST_GAPS), *text.footnotes(comparison)]
+    ending = text.conclusion(comparison, advice) if len(sides) > 1 else _alone(*sides.values(), comparison, advice)
+    return Closing([*tables, paragraph(notes)], ending)
+
+
+def _parts(points: list[Point], contenders: int) -> Iterator[list[Point]]:
+    for workload in grouped(points, lambda point: (point.scenario, point.workload, deciding_metric(point))).values():
+        yield from grouped(workload, tier_heading).values() if len(workload) * contenders > _MOST_ROWS else [workload]
+
+
+def _title(sides: Sides, points: list[Point], *, one_pool: bool) -> str:
+    """It says how the points were measured, and which of them if not all alike."""
+    title = tier_heading(points[0]) if one_pool else f"{points[0].workload} ({points[0].scenario})"
+    keys = {
+        point: [key for side in sides.values() if point in side.points for key in side.points[point].keys]
+        for point in points
+    }
+    for method, alike in grouped(points, lambda point: method_of(*keys[point])).items():
+        title = method.mark(title)
+        if method.word and len(alike) < len(points):
+            others = {point.buffer_pool_bytes for point in points if point not in alike}
+            whole_pools = all(point.buffer_pool_bytes not in others for point in alike)
+            title += f" at {pools_of(alike)}" if whole_pools else f" {where(alike, points)}"
+    return title
+
+
+def _table(comparison: Comparison, sides: Sides, points: list[Point]) -> Table:
     results = {(judged.contender, judged.point, judged.metric): judged for judged in comparison.points}
     baselines = {judged.baseline for judged in comparison.points}
-    failing = {(rise.contender, rise.point) for rise in comparison.errors}
-    parts = [wrap(_next_step(campaign, comparison))]
-    keys = grouped(campaign.keys, lambda key: key.point)
-    points = sorted(keys, key=order)
-    for heading, tier in itertools.groupby(points, lambda point: method_of(*keys[point]).mark(tier_heading(point))):
-        rows = [["threads", "contender", "TPS", "ratio [interval]", "verdict", "p95 ms", "verdict"]]
-        warnings = []
+    rows = [["pool", "threads", "contender", "TPS", "ratio [interval]", "verdict", "p95 ms", "verdict"]]
+    pools = grouped(points, lambda point: point.buffer_pool_bytes)
+    for pool, tier in pools.items():
+        size = format_size(pool)
         for point in tier:
-            present = [(name, side) for name, side in sides.items() if point in side.points]
-            for place, (name, side) in enumerate(present):
+            load = load_text(point)
+            for name, side in ((name, side) for name, side in sides.items() if point in side.points):
                 judgements = [results.get((name, point, metric)) for metric in DEFAULT_METRICS]
                 cells = _closing_cells(side.points[point], *judgements, is_baseline=name in baselines)
-                rows.append(["" if place else load_text(point), side.contender.label, *cells])
-                kinds = cautions.seen_on(side, [point])
-                of_pair = {caution.kind for judged in filter(None, judgements) for caution in judged.cautions}
-                kinds |= of_pair & {"different-builds"}
-                kinds |= {"more-errors"} if (name, point) in failing else set()
-                warnings.append(cautions.names(kinds))
-        align = "><><<><"
-        if len(sides) == 1:
-            rows, align = [[row[place] for place in (0, 1, 2, 5)] for row in rows], "><>>"
-        parts.append(text.aligned(TextTable(heading, rows, align, warnings), 1))
-    parts += _new_orders(sides, points)
-    goals = [headline for headline in comparison.headlines if headline.metric not in DEFAULT_METRICS]
-    parts += map(text.aligned, [*comparison.goal_tables, *(text.verdict_table(comparison, goal) for goal in goals)])
-    if len(sides) > 1:
-        notes = [*_fewer_repeats(comparison, sides), *text.footnotes(comparison)]
-    else:
-        notes = [*comparison.goal_notes, *_alone(*sides.values())]
-    # A sweep has many contenders, and its own answer must not drown among their verdicts.
-    told = {ranking.metric for ranking in comparison.sweep} or set(comparison.metrics)
-    headlines = [headline.sentence for headline in comparison.headlines if headline.metric in told]
-    parts += map(paragraph, (notes, headlines, text.error_sentences(comparison), text.sweep_sentences(comparison)))
-    return "\n\n".join(filter(None, parts))
+                rows.append([size, load, side.contender.label, *cells])
+                size = load = ""
+    shown = list(range(len(rows[0])))
+    if len(sides) == 1:
+        shown = [0, 1, 2, 3, 6]
+    elif points[0].rate:
+        # Throughput is the offered load here, so the ratio is that of the latency, and stands after it.
+        shown = [0, 1, 2, 3, 6, 4, 7]
+    shown = shown[1:] if len(pools) == 1 else shown
+    label = shown.index(2)
+    return Table(
+        _title(sides, points, one_pool=len(pools) == 1),
+        [[row[column] for column in shown] for row in rows],
+        "".join(">><><<><"[column] for column in shown),
+        keys=label + 1,
+        elastic=label,
+    )
 
 
-def _new_orders(sides: dict[str, ContenderResults], points: list[Point]) -> Iterator[str]:
+def _new_orders(sides: Sides, points: list[Point]) -> Iterator[Table]:
     for heading, tier in itertools.groupby(points, tier_heading):
         rows = [
             [load_text(point), side.contender.label, figure(rate.value)]
@@ -79,7 +105,7 @@ def _new_orders(sides: dict[str, ContenderResults], points: list[Point]) -> Iter
         ]
         if rows:
             header = ["threads", "contender", "new orders per minute"]
-            yield text.aligned(TextTable(f"{heading}, derived from TPC-C", [header, *rows], "><>"), 1)
+            yield Table(f"{heading}, derived from TPC-C", [header, *rows], "><>", keys=2, elastic=1)
 
 
 def _closing_cells(
@@ -87,25 +113,54 @@ def _closing_cells(
 ) -> list[str]:
     if not result.valid:
         return [next(iter(result.lost)), "", "", "", ""]
+    deciding = p95 if result.point.rate else tps
     at_least = "≥" if result.is_clipped("p95_ms") else ""
     return [
         figure(result.means["tps"].value),
-        "baseline" if is_baseline else ratio_text(tps) if tps else "",
+        "baseline" if is_baseline else ratio_text(deciding) if deciding else "",
         tps.verdict if tps else "",
         at_least + figure(result.means["p95_ms"].value) if "p95_ms" in result.means else "",
         p95.verdict if p95 else "",
     ]
 
 
-def _alone(side: ContenderResults) -> list[str]:
-    """The notes for one contender, which has no comparison to bring them."""
-    failed = [
-        f"Failed at {describe(point)}: {cause}." for point, result in side.points.items() for cause in result.causes
+def _alone(side: ContenderResults, comparison: Comparison, advice: str) -> list[list[Line]]:
+    """One contender has no comparison to bring its answer."""
+    label, points = side.contender.label, side.points
+    notes = [*side.campaign.warnings, *on_unbuilt(side.campaign.manifest.unbuilt)]
+    doubts = [*paragraph(notes), *text.caution_lines(cautions.explanations([side]))]
+    lines = [Line(f"Only {label} was measured, so nothing is compared.", "bold")]
+    lines += paragraph(first_lines(list(_extremes(side, comparison)), 2 * answer.MOST_GAPS), indent="  ")
+    gaps = [
+        Gap(contender=label, point=point, reason=losses(result), unlike=False)
+        for point, result in points.items()
+        if result.lost
     ]
-    return [*first_lines(failed, text.MOST_GAPS), *cautions.explanations([side])]
+    lines += paragraph(answer.left_out(gaps, points), WARNING)
+    return [doubts, [*lines, *paragraph([f"Next: {advice}"] if advice else [])]]
 
 
-def _fewer_repeats(comparison: Comparison, sides: dict[str, ContenderResults]) -> Iterator[str]:
+def _extremes(side: ContenderResults, comparison: Comparison) -> Iterator[str]:
+    """The best and the worst point of each workload."""
+    names = workload_names(side.points)
+    figures = [(rate.point, "slo_rate", rate.rate) for rate in comparison.slo if rate.rate] or [
+        (point, metric, result.means[metric].value)
+        for point, result in side.points.items()
+        if (metric := deciding_metric(point)) in result.means
+    ]
+    for (_, key), alike in grouped(figures, lambda entry: (names[entry[0]], entry[1])).items():
+        metric = METRICS[key]
+        ranked = sorted(alike, key=lambda entry: -metric.sign * entry[2])
+        best, *worst = (
+            f"{figure(value)} {metric.unit} {where([point], side.points)}"
+            for point, _, value in (ranked[0], *ranked[1:][-1:])
+        )
+        yield (
+            f"Its best {metric.name} is {best}, and its worst {worst[0]}." if worst else f"Its {metric.name} is {best}."
+        )
+
+
+def _fewer_repeats(comparison: Comparison, sides: Sides) -> Iterator[str]:
     """Where a cell is lost, its partner counts in a mean but not in the ratio."""
     for judged in comparison.points:
         valid = (len(sides[name].points[judged.point].valid) for name in (judged.contender, judged.baseline))
@@ -115,43 +170,3 @@ def _fewer_repeats(comparison: Comparison, sides: dict[str, ContenderResults]) -
                 f"{count(judged.repeats, 'repeat')} that both have: {figure(judged.value)} against "
                 f"{figure(judged.baseline_value)} TPS."
             )
-
-
-def _next_step(campaign: Campaign, comparison: Comparison) -> str:
-    """A paragraph, or nothing if some point has a verdict."""
-    results = [result for result in comparison.points if result.metric == deciding_metric(result.point)]
-    if not results or any(result.verdict != "inconclusive" for result in results):
-        return ""
-    return f"Every point is inconclusive. {_remedy(campaign, results)}"
-
-
-def _again(option: str) -> str:
-    return f"Next, run the same command with {option} and a new --out."
-
-
-def _remedy(campaign: Campaign, results: list[PointJudgement]) -> str:
-    planned = max(key.repeat for key in campaign.keys)
-    if all(result.low is None for result in results):
-        if planned == 1:
-            return f"{_again(f'--repeats {_FIRST_REPEATS}')} A single run gets no verdict."
-        return f"Too many cells were lost. Next, run the same command with --retry-failed --out {campaign.root}"
-    needed = statistics.median_low(result.repeats_needed or math.inf for result in results if result.low is not None)
-    more = f"{needed} repeats{_time(campaign, needed / planned)} should settle about half of the points"
-    # The search for a goal needs the host alone.
-    if not goal_of(campaign) and (quieter := quieter_method(campaign)):
-        option, reason = quieter
-        otherwise = f" Without it, {more}." if math.isfinite(needed) else ""
-        return f"{_again(option)} {reason}{otherwise}"
-    if math.isfinite(needed):
-        return f"{_again(f'--repeats {needed}')} {more}. Or give the time that you have, such as --budget 1h."
-    return "More repeats will not settle them at this noise. Next, run `innobench doctor`, and quieten the host."
-
-
-def _time(campaign: Campaign, times: float) -> str:
-    """How long `times` as many repeats would take. A long wait between cells is a pause of the campaign."""
-    spans = sorted((cell.began, cell.ended) for cell in campaign.cells if cell.began and cell.ended)
-    seconds, reached = 0.0, spans[0][0] if spans else 0.0
-    for began, ended in spans:
-        seconds += max(ended - (reached if began - reached < 3600 else began), 0)
-        reached = max(reached, ended)
-    return f" (about {format_duration(seconds * times)})" if seconds and math.isfinite(times) else ""

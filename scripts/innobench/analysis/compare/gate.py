@@ -62,9 +62,7 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[str] = ()) -> 
     found["failed"] += model.rise_sentences([rise for rise in rises if rise.clear])
     found["undecided"] += model.rise_sentences([rise for rise in rises if not rise.clear])
     # What was not measured cannot be ruled out, and a crash must never read as a pass.
-    found["undecided"] += [
-        f"Not compared in full: {gap.sentence}." for gap in comparison.gaps if _is_watched(gap, metrics)
-    ]
+    found["undecided"] += [gap_reason(gap) for gap in comparison.gaps if _is_watched(gap, metrics)]
     found["undecided"] += [
         f"No {METRICS[metric].name} was measured for {name}."
         for metric in metrics
@@ -78,6 +76,10 @@ def gate(comparison: Comparison, margin: float, metrics: Sequence[str] = ()) -> 
     return Gate(outcome="undecided", margin=margin, reasons=["No point has a result for both sides."])
 
 
+def gap_reason(gap: Gap) -> str:
+    return f"Not compared in full: {gap.sentence}."
+
+
 def _is_watched(gap: Gap, metrics: Sequence[str]) -> bool:
     if gap.metric and metrics:
         return gap.metric in metrics
@@ -86,12 +88,11 @@ def _is_watched(gap: Gap, metrics: Sequence[str]) -> bool:
 
 def _open_point(result: PointJudgement, limit: str) -> str:
     where = f"at {model.describe(result.point)}"
-    if result.low is None or result.high is None:
-        return f"{where}, there is no interval, so any loss is possible. Run more repeats."
-    interval = f"{model.ratio_figure(result.low)} to {model.ratio_figure(result.high)}"
-    return (
-        f"{where}, the interval {interval} allows a loss beyond {limit}, which is twice the margin. Run more repeats."
-    )
+    if not result.bounds:
+        why = "there is no interval" if result.low is None else "the repeats are far apart"
+        return f"{where}, {why}, so any loss is possible."
+    interval = " to ".join(map(model.ratio_figure, result.bounds))
+    return f"{where}, the interval {interval} allows a loss beyond {limit}, which is twice the margin."
 
 
 def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgement], margin: float) -> Iterator[str]:
@@ -104,7 +105,7 @@ def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgeme
         return
     if outcome == "undecided":
         if open_overall := speed(headline, metric)[0] < 1 - margin:
-            yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out. Run more repeats."
+            yield f"{subject}: a loss beyond {limit} is neither shown nor ruled out."
         wide = [point for point in points if _is_open(point, metric, margin)]
         wide.sort(key=lambda point: speed(point, metric)[0])
         yield from (f"{subject}: {_open_point(point, twice)}" for point in wide[:_MOST_POINTS])
@@ -116,5 +117,5 @@ def _reasons(outcome: Outcome, headline: Headline, points: Sequence[PointJudgeme
         _, estimate, best = speed(result, metric)
         if estimate < 1 - margin and (best < 1 or outcome == "undecided"):
             where = f"at {model.describe(result.point)}" if isinstance(result, PointJudgement) else "overall"
-            doubt = "" if best < 1 else ", which may be noise. Run more repeats"
-            yield f"{subject}: ×{result.ratio:.3f} {where} is past the margin of {limit}{doubt}."
+            doubt = "" if best < 1 else ", which may be noise"
+            yield f"{subject}: ×{model.ratio_figure(result.ratio)} {where} is past the margin of {limit}{doubt}."

@@ -1,5 +1,6 @@
 """What a comparison holds. The closing table, the report and the gate all read these records."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -12,11 +13,12 @@ from innobench.analysis.slo.model import SloRate
 from innobench.model.cell import Point
 from innobench.util.grouping import grouped
 from innobench.util.record import Record
-from innobench.util.text import count, listing
+from innobench.util.text import count, listing, too_wide
 from innobench.util.units import format_size
 
 Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
-
+# Nobody runs a campaign of hundreds of repeats. Past both of these, the advice is to lower the noise.
+_MOST_REPEATS, _MOST_TIMES = 30, 3
 
 CautionKind = Literal[
     "more-errors", "history-grew", "unsettled", "first-redo-pass", "different-builds", "connected", "own-pool"
@@ -47,8 +49,10 @@ def describe(point: Point) -> str:
 
 
 def ratio_figure(ratio: float) -> str:
-    """Two repeats can give bounds with a hundred digits, which say no more than that they are large."""
-    return f"{ratio:.3f}" if ratio < 10 else f"{ratio:.1f}" if ratio < 1000 else ">1000"
+    """Three digits or more, however small or large it is."""
+    if ratio < 0.01:
+        return f"{ratio:.{2 - math.floor(math.log10(max(ratio, 1e-9)))}f}"
+    return f"{ratio:.3f}" if ratio < 10 else f"{ratio:.1f}" if ratio < 1000 else f"{ratio:,.0f}"
 
 
 class Judgement(Record):
@@ -69,6 +73,17 @@ class Judgement(Record):
     def within_noise(self) -> bool:
         """Whether the interval includes no difference at all."""
         return self.low is not None and self.high is not None and self.low <= 1 <= self.high
+
+    @property
+    def bounds(self) -> tuple[float, ...]:
+        """The interval for a reader: none, if it is too wide to say anything."""
+        return () if self.low is None or self.high is None or too_wide(self.low, self.high) else (self.low, self.high)
+
+    @property
+    def repeats_advised(self) -> int | None:
+        """`repeats_needed` for a reader: none, if it is more than anyone would run."""
+        most = max(_MOST_REPEATS, _MOST_TIMES * self.repeats)
+        return self.repeats_needed if self.repeats_needed and self.repeats_needed <= most else None
 
 
 class Caution(Record):
@@ -125,19 +140,6 @@ class Headline(PairJudgement):
 
     def covers(self, result: PointJudgement) -> bool:
         return (result.contender, result.metric, result.method) == (self.contender, self.metric, self.method)
-
-    @property
-    def sentence(self) -> str:
-        name, baseline = self.contender_label, self.baseline_label
-        opening = {
-            "equivalent": f"{name} is equivalent to {baseline}",
-            "inconclusive": f"{name} against {baseline} is inconclusive",
-        }.get(self.verdict, f"{name} is {self.verdict} than {baseline}")
-        bounds = [ratio_figure(bound) for bound in (self.low, self.high) if bound is not None]
-        interval = " to ".join(bounds) or "single runs, no interval"
-        advice = f" About {self.repeats_needed} repeats should settle it." if self.repeats_needed else ""
-        advice += f" Caution: {caution_text(self.cautions)}." if self.cautions else ""
-        return f"{opening}: {METRICS[self.metric].name} ×{self.ratio:.3f} ({interval}) over {self.extent}.{advice}"
 
 
 class ErrorRise(Record):
@@ -263,12 +265,11 @@ class Gap(Record):
 
 
 class TextTable(NamedTuple):
-    """The first row is the header, and `cautions` has those of each later one. `align` has < or > for each column."""
+    """The first row is the header. `align` has < or > for each column."""
 
     title: str
     rows: list[list[str]]
     align: str
-    cautions: Sequence[list[str]] = ()
 
 
 class Comparison(Record):
@@ -276,6 +277,7 @@ class Comparison(Record):
 
     `noise_in_turns` is the part of it that interleaved contenders did not share.
     `goal_tables` and `goal_notes` say more about a metric that the campaign was run to find.
+    Of the `notes`, the `method_notes` only explain the figures. Those among the `cautions` weaken the verdicts.
     """
 
     margin: float
@@ -293,6 +295,8 @@ class Comparison(Record):
     errors: list[ErrorRise] = []
     goal_tables: list[TextTable] = Field(default=[], exclude=True)
     goal_notes: list[str] = Field(default=[], exclude=True)
+    method_notes: list[str] = Field(default=[], exclude=True)
+    cautions: list[str] = Field(default=[], exclude=True)
 
     @property
     def noise_text(self) -> str:

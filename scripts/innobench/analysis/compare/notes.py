@@ -1,13 +1,21 @@
 """What keeps two results from being compared, and what a comparison's intervals do not cover."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from innobench.analysis import differences
-from innobench.analysis.compare.cautions import built_differently
-from innobench.analysis.method import mismatch
+from innobench.analysis.method import Method, mismatch
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
 from innobench.util.text import listing
+
+
+def shared_methods(ours: ContenderResults, theirs: ContenderResults) -> list[Method]:
+    both = ours.points.keys() & theirs.points
+    return sorted({method for point in both if (method := ours.points[point].method) == theirs.points[point].method})
+
+
+def on_unbuilt(engines: Collection[str]) -> list[str]:
+    return [f"This says nothing about {listing(engines)}, which failed to build."] if engines else []
 
 
 def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
@@ -15,20 +23,15 @@ def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     if new.demonstration or old.demonstration:
         yield "This is a demonstration: its runs are too short and too small to rank engines."
     yield from (*ours.campaign.warnings, *theirs.campaign.warnings)
-    if unbuilt := [*new.unbuilt, *old.unbuilt]:
-        yield f"This says nothing about {listing(unbuilt)}, which failed to build."
+    yield from on_unbuilt([*new.unbuilt, *old.unbuilt])
     contender, other = ours.contender, theirs.contender
-    if sentence := built_differently(contender, other):
-        yield sentence
     both = ours.points.keys() & theirs.points
-    methods = sorted({method for point in both if (method := ours.points[point].method) == theirs.points[point].method})
-    yield from (method.note for method in methods if method.note)
     if ours.campaign is theirs.campaign:
         if any(_other_rows(ours, theirs, point) for point in both):
             yield f"{contender.label} and {other.label} do not hold the same rows in every table."
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
-    yield from (method.note_apart for method in methods if method.note_apart)
+    yield from (method.note_apart for method in shared_methods(ours, theirs) if method.note_apart)
     if any(found.kind == "hardware" for found in differences.hosts(old.hosts.values(), new.hosts.values())):
         yield f"The campaigns ran on different hardware: {', '.join(old.hosts)} before, {', '.join(new.hosts)} after."
     for found in differences.methods(old.suite, new.suite):

@@ -4,26 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from innobench.analysis.compare.gate import Gate
-from innobench.analysis.compare.model import (
-    Comparison,
-    Headline,
-    Judgement,
-    PairJudgement,
-    TextTable,
-    caution_text,
-    describe,
-    ratio_figure,
-    rise_sentences,
-    tier_heading,
-)
-from innobench.analysis.compare.ranking import worth_saying
+from innobench.analysis.compare import answer
+from innobench.analysis.compare.gate import Gate, gap_reason
+from innobench.analysis.compare.model import Comparison, Headline, Judgement, ratio_figure, rise_sentences
+from innobench.analysis.compare.places import pools_of
 from innobench.analysis.metrics import METRICS
 from innobench.model.cell import Point
-from innobench.util.text import columns, count, paragraph, printable, wrap
+from innobench.util.terminal import WARNING, Block, Line, Table, paragraph
+from innobench.util.text import printable
 from innobench.util.units import format_size
 
-MOST_GAPS = 12
+_GATE_STYLES = {"passed": "bold green", "failed": "bold red", "undecided": f"bold {WARNING}"}
 
 
 def figure(value: float, decimals: int = 2) -> str:
@@ -34,30 +25,19 @@ def figure(value: float, decimals: int = 2) -> str:
 
 
 def ratio_text(result: Judgement) -> str:
-    if result.low is None or result.high is None:
-        return ratio_figure(result.ratio)
-    return f"{ratio_figure(result.ratio)} [{ratio_figure(result.low)}, {ratio_figure(result.high)}]"
+    bounds = ", ".join(map(ratio_figure, result.bounds))
+    return ratio_figure(result.ratio) + (f" [{bounds}]" if bounds else "")
 
 
 def _verdict_text(result: Judgement) -> str:
-    return result.verdict + (f" (needs {result.repeats_needed})" if result.repeats_needed else "")
+    return result.verdict + (f" (needs {result.repeats_advised})" if result.repeats_advised else "")
 
 
 def load_text(point: Point) -> str:
     return str(point.threads) if point.rate is None else f"{point.threads} at {point.rate}/s"
 
 
-def aligned(table: TextTable, elastic: int = 0) -> str:
-    """A caution that every row has is given once, at the end."""
-    cautions = table.cautions
-    shared = [text for text in cautions[0] if all(text in row for row in cautions)] if len(cautions) > 1 else []
-    rest = ["; ".join(text for text in row if text not in shared) for row in cautions]
-    lines = columns(table.rows, table.align, elastic, ["", *(text and f"caution: {text}" for text in rest)])
-    ending = [wrap(f"caution, in every row: {'; '.join(shared)}", "  ")] if shared else []
-    return "\n".join([wrap(table.title), *lines, *ending])
-
-
-def verdict_table(comparison: Comparison, headline: Headline) -> TextTable:
+def verdict_table(comparison: Comparison, headline: Headline) -> Table:
     """The points behind one headline."""
     metric, results = METRICS[headline.metric], list(filter(headline.covers, comparison.points))
     rows = [["workload, pool", "threads", "baseline", "value", "ratio [interval]", "n", "verdict"]]
@@ -72,61 +52,56 @@ def verdict_table(comparison: Comparison, headline: Headline) -> TextTable:
     hints = ["" if metric.unit in metric.name.split() else metric.unit, "lower is better" if metric.sign < 0 else ""]
     hint = headline.method.mark(", ".join(filter(None, hints)) or "higher is better", "; ")
     title = f"{headline.contender_label} against {headline.baseline_label}: {metric.name} ({hint})"
-    return TextTable(title, rows, "<>>><><", list(map(_cautions, results)))
+    return Table(title, rows, "<>>><><", keys=2)
 
 
-def _cautions(result: PairJudgement) -> list[str]:
-    return [caution_text([caution]) for caution in result.cautions]
+def goal_tables(comparison: Comparison) -> list[Table]:
+    return [Table(*table, keys=3) for table in comparison.goal_tables]
 
 
-def sweep_sentences(comparison: Comparison) -> list[str]:
-    sentences, said = [], list(worth_saying(comparison.sweep))
-    for ranking in said:
-        first, extent = ranking.points[0], count(len(ranking.points), "point")
-        where = f"{tier_heading(first)}, over {extent}" if ranking.whole_tier else describe(first)
-        sentences.append(f"{ranking.subject} at {where}: {ranking.outcome}")
-    # A value that lost is still set against the baseline above, and may be called faster there.
-    told = {(ranking.subject, value) for ranking in said for value in (ranking.reference, *ranking.tied)}
-    for ranking in said:
-        untold = [value for value in ranking.gives_up if (ranking.subject, value) not in told]
-        sentences += [cost for cost in ranking.costs(untold) if not any(cost in sentence for sentence in sentences)]
-    return sentences
-
-
-def error_sentences(comparison: Comparison, gate: Gate | None = None) -> list[str]:
-    """Those that the gate does not give as its reasons."""
-    return [sentence for sentence in rise_sentences(comparison.errors) if not (gate and sentence in gate.reasons)]
-
-
-def footnotes(comparison: Comparison) -> list[str]:
-    notes = comparison.goal_notes + [f"Left out: {gap.sentence}." for gap in comparison.gaps[:MOST_GAPS]]
-    if len(comparison.gaps) > MOST_GAPS:
-        notes.append(f"{len(comparison.gaps) - MOST_GAPS} more were left out; `compare --format json` lists all.")
+def footnotes(comparison: Comparison, *, legend: bool = False) -> list[str]:
+    """How to read the tables. The `legend` is that of a `verdict_table`."""
+    notes = list(comparison.goal_notes)
+    if legend and any(result.repeats_advised for result in comparison.points):
+        notes.append("n counts repeats, and 'needs' is the total that should settle a verdict.")
     if any(result.low is not None for result in comparison.points):
         looks = " and at every look of --adaptive" if comparison.adaptive else ""
         notes.append(
             f"The intervals hold together at {comparison.confidence:.0%}, over all points{looks}. "
             f"Equivalent means within {comparison.margin * 100:g}%.{comparison.noise_text}"
         )
+        if any(result.low is not None and not result.bounds for result in comparison.points):
+            notes[-1] += " An interval that is too wide to say anything is left out."
     if any(result.low is None for result in comparison.points):
-        notes.append("A single run says nothing about noise, so it gets no verdict. Use --repeats 3 or more.")
-    return notes + comparison.notes
+        notes.append("A single run says nothing about noise, so it gets no verdict.")
+    return notes + comparison.method_notes
 
 
-def _notes(comparison: Comparison) -> list[str]:
-    needed = any(result.repeats_needed for result in comparison.points)
-    legend = ["n counts repeats, and 'needs' is the total that should settle a verdict."] if needed else []
-    return legend + footnotes(comparison)
+def caution_lines(cautions: Iterable[str]) -> list[Line]:
+    return paragraph((f"Caution: {caution}" for caution in cautions), WARNING)
 
 
-def as_text(comparison: Comparison, gate: Gate | None = None) -> str:
-    tables = [*(verdict_table(comparison, headline) for headline in comparison.headlines), *comparison.goal_tables]
-    headlines = [headline.sentence for headline in comparison.headlines]
-    sentences = _notes(comparison), headlines, error_sentences(comparison, gate), sweep_sentences(comparison)
-    parts = [*map(aligned, tables), *map(paragraph, sentences)]
+def conclusion(comparison: Comparison, advice: str = "", gate: Gate | None = None) -> list[list[Line]]:
+    """What weakens the answer, and then the answer. What the gate gives as its reasons is not said before it."""
+    reasons = gate.reasons if gate else []
+    rises = [sentence for sentence in rise_sentences(comparison.errors) if sentence not in reasons]
+    told = {*comparison.method_notes, *comparison.cautions}
+    doubts = paragraph(note for note in comparison.notes if note not in told)
+    doubts += caution_lines([*comparison.cautions, *rises])
+    gaps = [gap for gap in comparison.gaps if gap_reason(gap) not in reasons]
+    ending = paragraph(answer.left_out(gaps, answer.all_points(comparison)), WARNING)
     if gate:
-        parts.append(f"Gate {gate.outcome}.\n{paragraph(gate.reasons, '  ')}")
-    return "\n\n".join(filter(None, parts))
+        ending += [Line(f"Gate {gate.outcome}.", _GATE_STYLES[gate.outcome]), *paragraph(reasons, indent="  ")]
+    ending += paragraph([f"Next: {advice}"] if advice else [])
+    # A sweep has many contenders, and its own answer must not drown among their verdicts.
+    if best := answer.sweep_sentences(comparison):
+        return [answer.pair_lines(comparison), doubts, [*paragraph(best, "bold"), *ending]]
+    return [doubts, [*answer.pair_lines(comparison), *ending]]
+
+
+def as_blocks(comparison: Comparison, gate: Gate | None = None, advice: str = "") -> list[Block]:
+    tables = [*(verdict_table(comparison, headline) for headline in comparison.headlines), *goal_tables(comparison)]
+    return [*tables, paragraph(footnotes(comparison, legend=True)), *conclusion(comparison, advice, gate)]
 
 
 def as_document(comparison: Comparison, gate: Gate | None = None) -> dict[str, Any]:
@@ -138,34 +113,28 @@ def _escape(text: str) -> str:
     return re.sub(r"[\\`*|<>&@#~\[]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"&#{ord(match[0])};", printable(text))
 
 
-def as_markdown(comparison: Comparison, gate: Gate | None = None) -> str:
+def as_markdown(comparison: Comparison, gate: Gate | None = None, advice: str = "") -> str:
     """Conclusions first, and the points folded away, as a pull request wants them."""
     lines = [f"### innobench: gate {gate.outcome}" if gate else "### innobench: comparison", ""]
-    if gate:
-        lines += [*(f"- {_escape(reason)}" for reason in gate.reasons), ""]
+    for part in filter(None, reversed(conclusion(comparison, advice, gate))):
+        lines += [f"{line.indent}- {_escape(line.text)}" for line in part]
     summary = [["contender", "baseline", "metric", "ratio [interval]", "points", "verdict"]]
     for headline in comparison.headlines:
         names = map(_escape, (headline.contender_label, headline.baseline_label))
         verdict = f"**{headline.verdict}**" if headline.verdict in ("faster", "slower") else _verdict_text(headline)
-        verdict += _markdown_caution(_cautions(headline))
         points = headline.method.mark(str(headline.points), " ")
+        if any(other.method != headline.method for other in comparison.headlines):
+            points += f", {pools_of(result.point for result in comparison.points if headline.covers(result))}"
         summary.append([*names, METRICS[headline.metric].name, ratio_text(headline), points, verdict])
-    lines += _markdown_table(summary, "<<<<><")
-    if sentences := error_sentences(comparison, gate) + sweep_sentences(comparison):
-        lines += ["", *(f"- {_escape(sentence)}" for sentence in sentences)]
-    for title, (header, *rows), align, _ in comparison.goal_tables:
+    lines += ["", "On average over the points:", "", *_markdown_table(summary, "<<<<><")]
+    for title, (header, *rows), align in comparison.goal_tables:
         lines += ["", title, "", *_markdown_table([header, *(map(_escape, row) for row in rows)], align)]
     for headline in comparison.headlines:
-        title, (header, *rows), align, cautions = verdict_table(comparison, headline)
-        for row, warnings in zip(rows, cautions, strict=True):
-            row[0], row[-1] = _escape(row[0]), row[-1] + _markdown_caution(warnings)
-        table = _markdown_table([header, *rows], align)
-        lines += ["", f"<details><summary>{_escape(title)}</summary>", "", *table, "", "</details>"]
-    return "\n".join([*lines, "", *(f"- {_escape(note)}" for note in _notes(comparison))])
-
-
-def _markdown_caution(warnings: list[str]) -> str:
-    return f" (caution: {_escape('; '.join(warnings))})" if warnings else ""
+        table = verdict_table(comparison, headline)
+        cells = [table.rows[0], *([_escape(row[0]), *row[1:]] for row in table.rows[1:])]
+        lines += ["", f"<details><summary>{_escape(table.title)}</summary>", "", *_markdown_table(cells, table.align)]
+        lines += ["", "</details>"]
+    return "\n".join([*lines, "", *(f"- {_escape(note)}" for note in footnotes(comparison, legend=True))])
 
 
 def _markdown_table(rows: Sequence[Iterable[str]], align: str) -> list[str]:

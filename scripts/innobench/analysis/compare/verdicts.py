@@ -12,11 +12,20 @@ from innobench.analysis import failures
 from innobench.analysis.compare import cautions
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.model import Comparison, ErrorRise, Gap, Headline, PointJudgement
-from innobench.analysis.compare.notes import caveats, obstacle
+from innobench.analysis.compare.notes import caveats, obstacle, shared_methods
 from innobench.analysis.compare.ranking import rankings
 from innobench.analysis.method import Method
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of
-from innobench.analysis.points import ContenderResults, mean, order, results_of, tiers_of, unmeasured, unsound
+from innobench.analysis.points import (
+    ContenderResults,
+    PointResult,
+    mean,
+    order,
+    results_of,
+    tiers_of,
+    unmeasured,
+    unsound,
+)
 from innobench.analysis.slo.table import with_rates
 from innobench.model.cell import Point
 from innobench.model.contender import Contender
@@ -143,6 +152,9 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
     found = [result for metric, choice in chosen.items() for result in _judge_metric(choice, metric, design, rises)]
     found.sort(key=lambda result: pairs.index(result[0]))
     sides = list(dict.fromkeys(side for pair in pairs for side in pair))
+    methods = sorted({method for pair in pairs for method in shared_methods(*pair)})
+    method_notes = [*dict.fromkeys(method.note for method in methods if method.note), *cautions.on_restarts(sides)]
+    warnings = [*cautions.on_builds(map(_labelled, pairs)), *cautions.explanations(sides)]
     return Comparison(
         margin=design.margin,
         confidence=1 - RISK,
@@ -153,7 +165,9 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
         headlines=[headline for _, headline, _ in found if headline],
         points=[result for _, _, results in found for result in results],
         gaps=gaps,
-        notes=[*dict.fromkeys(note for pair in pairs for note in caveats(*pair)), *cautions.explanations(sides)],
+        notes=[*dict.fromkeys(note for pair in pairs for note in caveats(*pair)), *method_notes, *warnings],
+        method_notes=method_notes,
+        cautions=warnings,
         errors=[rise for pair in pairs for rise in rises[pair]],
     )
 
@@ -212,13 +226,17 @@ def _usable(pair: Pair, alike: list[Point], metric: str, *, asked: bool) -> tupl
     return [point for point in points if measured and point not in refused], gaps
 
 
-def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str:
+def losses(result: PointResult, whose: str = "") -> str:
+    """The cells of one side that are not valid."""
     parts = []
-    for result, whose in ((ours.points[point], ""), (theirs.points[point], " of the baseline")):
-        for status, cells in result.lost.items():
-            why = f" ({'; '.join(result.causes[:3])})" if status == "failed" and result.causes else ""
-            parts.append(count(cells, f"{status} cell") + whose + why)
+    for status, cells in result.lost.items():
+        why = f" ({'; '.join(result.causes[:3])})" if status == "failed" and result.causes else ""
+        parts.append(count(cells, f"{status} cell") + whose + why)
     return ", ".join(parts)
+
+
+def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str:
+    return ", ".join(filter(None, [losses(ours.points[point]), losses(theirs.points[point], " of the baseline")]))
 
 
 def _judge_metric(

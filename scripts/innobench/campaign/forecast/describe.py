@@ -1,8 +1,10 @@
 """The plan, for people and for programs."""
 
 import math
+import sys
 from dataclasses import asdict
 from textwrap import fill
+from typing import TextIO
 
 from innobench.campaign import kinds
 from innobench.campaign.forecast.estimate import Needs, check_seconds
@@ -11,6 +13,7 @@ from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
 from innobench.stats.risk import point_risk
 from innobench.util.grouping import grouped
+from innobench.util.terminal import page_width
 from innobench.util.text import count
 from innobench.util.units import exact_size, format_duration, format_size
 
@@ -144,13 +147,15 @@ def _measuring_rows(plan: Plan, cells: list[CellKey]) -> list[tuple[str, str]]:
     return rows
 
 
-def as_text(plan: Plan, needs: Needs) -> str:
+def as_text(plan: Plan, needs: Needs, stream: TextIO | None = None) -> str:
+    """As wide as suits the `stream`, by default standard error."""
+    width = page_width(stream or sys.stderr)
     title = plan.chosen.name + (f" ({plan.chosen.size})" if plan.chosen.size else "")
-    lines = [fill(": ".join(filter(None, [title, plan.suite.description])), 100)]
+    lines = [fill(": ".join(filter(None, [title, plan.suite.description])), width)]
     notes = [*plan.notes, *([_demonstration(plan)] if plan.chosen.demonstration and plan.cells else []), *_advice(plan)]
     for name, text in [*_rows(plan, needs), *(("note", note) for note in notes)]:
         lines.append(
-            fill(text, 100, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)
+            fill(text, width, initial_indent=f"  {name:<11}", subsequent_indent=" " * 13, break_on_hyphens=False)
         )
     return "\n".join(lines)
 

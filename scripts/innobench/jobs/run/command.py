@@ -97,5 +97,8 @@ def run(
     only: Annotated[Path | None, option("FILE", "Run only the cells whose ids this file lists.")] = None,
     retry_failed: Annotated[bool, Option("--retry-failed", help="Run a campaign's failed cells again.")] = False,
 ) -> None:
-    """Run a suite, print a closing table, and write a report. Running again with the same --out continues."""
+    """Run a suite, say who is faster, and write a report. Running again with the same --out continues.
+
+    The last line of standard output is the path of the report.
+    """
     run_suite(options, out, Location(data_dir, server, address), retry_failed=retry_failed, shard=shard, only=only)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from innobench.analysis.compare.closing import closing_table
+from innobench.analysis.compare.closing import closing
+from innobench.analysis.compare.next_step import next_step
 from innobench.campaign.forecast.describe import worth_quoting
 from innobench.jobs.run.finished import Round
 from innobench.jobs.upgrade.findings import findings, text
@@ -10,19 +11,25 @@ from innobench.plan.plan import Plan
 from innobench.results.reader import Campaign
 from innobench.util.errors import Exit
 from innobench.util.progress import say
+from innobench.util.terminal import show
 
 
 def conclude(plan: Plan, finished: Round, after_table: Callable[[Campaign], None] | None) -> Exit:
+    """The answer comes last, and then the report's path on a line of its own, where a script can take it."""
     campaign, outcome, out = finished.campaign, finished.outcome, finished.campaign.given
     logs = findings.of_campaign(campaign)
-    if campaign.cells or not logs:
-        print(f"\n{closing_table(campaign, finished.comparison)}\n", flush=True)
+    quoting = worth_quoting(plan) if plan.chosen.demonstration and campaign.cells else ""
+    # The answer on a query log follows, and says itself how to settle what is open.
+    advice = quoting if logs else next_step([campaign], finished.comparison, otherwise=quoting)
+    ending = closing(campaign, finished.comparison, advice) if campaign.cells or not logs else None
+    if ending:
+        say("")
+        show(ending.figures)
+        print(flush=True)
     if after_table:
         after_table(campaign)
     if plan.suite.has_user_data:
         say(f"{out} holds copies of your inputs, with any personal data in them. To share it, use `innobench archive`.")
-    if plan.chosen.demonstration and campaign.cells:
-        say(worth_quoting(plan))
     if outcome.damage.changes:
         say("\n  ".join([f"{out} is damaged. These files do not match their checksums:", *outcome.damage.lines]))
     if outcome.failed_cells:
@@ -31,6 +38,8 @@ def conclude(plan: Plan, finished: Round, after_table: Callable[[Campaign], None
         say("Restore them from a copy. --retry-failed sets a damaged attempt or profile aside, and notes the loss.")
     elif outcome.faults:
         say(f"Every cell is there, but faults on the way: {outcome.faults}. Failed attempts are in {out / 'attempts'}")
+    if ending:
+        show(ending.answer)
     for answer in filter(None, (text.as_text(log, finished.comparison, literals=campaign.literals) for log in logs)):
         print(f"\n{answer}\n", flush=True)
     print(finished.write_report())
