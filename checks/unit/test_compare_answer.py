@@ -158,6 +158,14 @@ def test_a_sweep_whose_best_values_are_tied_asks_for_more_repeats(tmp_path):
     assert answer.startswith(f"{NEW} at pool 1G with 4 threads: No value") and "To tell the best values apart" in answer
 
 
+def test_a_gate_with_many_reasons_stays_short(tmp_path):
+    write_campaign(tmp_path, pair(dict.fromkeys(range(1, 9), times(0.5))))
+    gated = "compare", tmp_path, "--fail-if-slower=5%"
+    reasons = flat(invoke(*gated).stdout).partition("Gate failed.")[2]
+    assert reasons.count("past the margin") == 3 and "and 6 more" in reasons
+    assert len(json.loads(invoke(*gated, "--json").stdout)["gate"]["reasons"]) == 9
+
+
 def test_an_import_is_not_told_to_run_again(tmp_path):
     campaign = write_campaign(tmp_path, grid({OLD: {1: [1000], 2: [9]}, NEW: {1: [900], 2: [None]}}), origin="import")
     assert answer_of(campaign).endswith("Next: To decide the open point, import the logs of more repeats.")

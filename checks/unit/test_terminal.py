@@ -132,18 +132,18 @@ def test_a_log_gets_one_plain_line_for_the_cells_of_the_same_servers(capsys):
     for threads in (1, 4):
         for label in ("a", "b"):
             finish(progress, label, threads, f"{threads}.0 TPS", last=(label, threads) == ("b", 4))
-    assert told(capsys) == ["[ 4/12] 1G, repeat 1, threads 1 and 4: a 1.0 / 4.0 TPS; b 1.0 / 4.0 TPS"]
+    assert told(capsys) == ["[ 4/12] 1G, repeat 1, 1 / 4 threads: a (1.0 / 4.0 TPS), b (1.0 / 4.0 TPS)"]
 
 
 def test_a_failure_is_told_at_once_and_no_figure_waits_long_or_is_lost(capsys, clock):
     progress = Progress()
     finish(progress, "a", 1, "1.0 TPS")
     finish(progress, "a", 4, "failed: it died", status="failed")
-    assert told(capsys) == ["1G, repeat 1, threads 1: a 1.0 TPS", "one cell: failed: it died"]
+    assert told(capsys) == ["1G, repeat 1, 1 thread: a (1.0 TPS)", "one cell: failed: it died"]
     finish(progress, "a", 8, "8.0 TPS")
     clock[0] += 31
     progress.live(31, 900)
-    assert told(capsys) == ["1G, repeat 1, threads 8: a 8.0 TPS"]
+    assert told(capsys) == ["1G, repeat 1, 8 threads: a (8.0 TPS)"]
     finish(progress, "a", 16, "16.0 TPS")
     progress.close()
-    assert told(capsys) == ["1G, repeat 1, threads 16: a 16.0 TPS"]
+    assert told(capsys) == ["1G, repeat 1, 16 threads: a (16.0 TPS)"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from innobench.model.cell import Cell
 from innobench.util.grouping import grouped
 from innobench.util.progress import LATEST
-from innobench.util.text import listing
+from innobench.util.text import count
 from innobench.util.units import format_duration
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ class _Finished(NamedTuple):
     at: float
     block: str
     contender: str
-    level: str
+    threads: int
+    rate: int | None
     outcome: str
 
 
@@ -112,10 +113,8 @@ class Progress:
         if cell.status != "ok":
             self.result(f"{title(cell)}: {outcome}")
             return
-        level = f"{cell.threads} at {cell.rate}/s" if cell.rate else str(cell.threads)
-        self._untold.append(
-            _Finished(time.monotonic(), title(cell, level=False, contender=False), label, level, outcome)
-        )
+        block = title(cell, level=False, contender=False)
+        self._untold.append(_Finished(time.monotonic(), block, label, cell.threads, cell.rate, outcome))
         if last:
             self._tell_cells()
 
@@ -126,7 +125,7 @@ class Progress:
     def _tell_cells(self) -> None:
         rows, self._untold = grouped(self._untold, lambda cell: (cell.block, cell.contender)).values(), []
         for (block, levels), alike in grouped(rows, lambda row: (row[0].block, _levels(row))).items():
-            figures = "; ".join(f"{row[0].contender} {_outcomes(row)}" for row in alike)
+            figures = ", ".join(f"{row[0].contender} ({_outcomes(row)})" for row in alike)
             self._print(f"{self._counter()}{block}, {levels}: {figures}")
 
     def _counter(self) -> str:
@@ -151,7 +150,11 @@ class Progress:
 
 
 def _levels(row: list[_Finished]) -> str:
-    return f"threads {listing((cell.level for cell in row), len(row))}"
+    """In the order of the figures."""
+    *others, final = row
+    if final.rate or any(cell.rate for cell in others):
+        return " / ".join(count(cell.threads, "thread") + (f" at {cell.rate}/s" if cell.rate else "") for cell in row)
+    return " / ".join([*(str(cell.threads) for cell in others), count(final.threads, "thread")])
 
 
 def _outcomes(row: list[_Finished]) -> str:

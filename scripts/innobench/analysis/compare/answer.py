@@ -230,7 +230,8 @@ def pair_lines(comparison: Comparison) -> list[Line]:
     if brief:
         pairs.sort(key=lambda pair: -pair.gain)
         against = f"Against {pairs[0].baseline}" if shared else "Each against its own baseline"
-        lines.append(Line(f"{against}, {where(everywhere, everywhere)}, with the best figures first:", "bold"))
+        ordered = ", with the best figures first" if len(pairs) > 1 else ""
+        lines.append(Line(f"{against}, {where(everywhere, everywhere)}{ordered}:", "bold"))
     lines += [line for pair in pairs for line in pair.lines(name_baseline=not shared)]
     compared = {pair.label for pair in pairs}
     if absent := [gap.contender for gap in comparison.gaps if gap.contender not in compared]:

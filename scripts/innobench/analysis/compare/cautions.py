@@ -62,7 +62,7 @@ def _origins(labelled: Iterable[tuple[str, Contender]]) -> str:
         [entries] = builds.values()
         said = f"{listing(label for label, _ in entries)} were built by different makers"
     else:
-        parts = []
+        parts: list[str] = []
         for origin, (build, entries) in zip(origins, builds.items(), strict=True):
             labels = list(dict.fromkeys(label for label, _ in entries))
             verb = "" if parts else " comes" if len(labels) == 1 else " come"

@@ -4,19 +4,17 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from innobench.analysis.compare import answer, cautions, text
-from innobench.analysis.compare.model import Comparison, Gap, PointJudgement, deciding_metric, describe, tier_heading
-from innobench.analysis.compare.notes import on_unbuilt
-from innobench.analysis.compare.places import pools_of, where, workload_names
+from innobench.analysis.compare import answer, single, text
+from innobench.analysis.compare.model import Comparison, PointJudgement, deciding_metric, describe, tier_heading
+from innobench.analysis.compare.places import pools_of, where
 from innobench.analysis.compare.text import figure, load_text, ratio_text
-from innobench.analysis.compare.verdicts import losses
 from innobench.analysis.method import method_of
-from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
+from innobench.analysis.metrics import DEFAULT_METRICS
 from innobench.analysis.points import ContenderResults, PointResult, order, results_of
 from innobench.model.cell import Point
 from innobench.results.reader import Campaign
 from innobench.util.grouping import grouped
-from innobench.util.terminal import WARNING, Block, Line, Table, paragraph
+from innobench.util.terminal import Block, Line, Table, paragraph
 from innobench.util.text import count, first_lines
 from innobench.util.units import format_size
 
@@ -39,7 +37,8 @@ def closing(campaign: Campaign, comparison: Comparison, advice: str = "") -> Clo
     goals = [headline for headline in comparison.headlines if headline.metric not in DEFAULT_METRICS]
     tables += [text.verdict_table(comparison, goal) for goal in goals]
     notes = [*first_lines(list(_fewer_repeats(comparison, sides)), answer.MOST_GAPS), *text.footnotes(comparison)]
-    ending = text.conclusion(comparison, advice) if len(sides) > 1 else _alone(*sides.values(), comparison, advice)
+    first, *others = sides.values()
+    ending = text.conclusion(comparison, advice) if others else single.conclusion(first, comparison, advice)
     return Closing([*tables, paragraph(notes)], ending)
 
 
@@ -122,42 +121,6 @@ def _closing_cells(
         at_least + figure(result.means["p95_ms"].value) if "p95_ms" in result.means else "",
         p95.verdict if p95 else "",
     ]
-
-
-def _alone(side: ContenderResults, comparison: Comparison, advice: str) -> list[list[Line]]:
-    """One contender has no comparison to bring its answer."""
-    label, points = side.contender.label, side.points
-    notes = [*side.campaign.warnings, *on_unbuilt(side.campaign.manifest.unbuilt)]
-    doubts = [*paragraph(notes), *text.caution_lines(cautions.explanations([side]))]
-    lines = [Line(f"Only {label} was measured, so nothing is compared.", "bold")]
-    lines += paragraph(first_lines(list(_extremes(side, comparison)), 2 * answer.MOST_GAPS), indent="  ")
-    gaps = [
-        Gap(contender=label, point=point, reason=losses(result), unlike=False)
-        for point, result in points.items()
-        if result.lost
-    ]
-    lines += paragraph(answer.left_out(gaps, points), WARNING)
-    return [doubts, [*lines, *paragraph([f"Next: {advice}"] if advice else [])]]
-
-
-def _extremes(side: ContenderResults, comparison: Comparison) -> Iterator[str]:
-    """The best and the worst point of each workload."""
-    names = workload_names(side.points)
-    figures = [(rate.point, "slo_rate", rate.rate) for rate in comparison.slo if rate.rate] or [
-        (point, metric, result.means[metric].value)
-        for point, result in side.points.items()
-        if (metric := deciding_metric(point)) in result.means
-    ]
-    for (_, key), alike in grouped(figures, lambda entry: (names[entry[0]], entry[1])).items():
-        metric = METRICS[key]
-        ranked = sorted(alike, key=lambda entry: -metric.sign * entry[2])
-        best, *worst = (
-            f"{figure(value)} {metric.unit} {where([point], side.points)}"
-            for point, _, value in (ranked[0], *ranked[1:][-1:])
-        )
-        yield (
-            f"Its best {metric.name} is {best}, and its worst {worst[0]}." if worst else f"Its {metric.name} is {best}."
-        )
 
 
 def _fewer_repeats(comparison: Comparison, sides: Sides) -> Iterator[str]:

@@ -46,7 +46,7 @@ def _joined(groups: list[_Group], axis: int) -> list[_Group]:
     """Those that differ on this axis alone become one."""
     alike = grouped(groups, lambda group: (group[:axis], group[axis + 1 :], bool(group.rates)))
     return [
-        _Group(*before, tuple(value for group in members for value in group[axis]), *after)
+        _Group._make([*before, tuple(value for group in members for value in group[axis]), *after])
         for (before, after, _), members in alike.items()
     ]
 

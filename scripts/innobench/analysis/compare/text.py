@@ -11,9 +11,11 @@ from innobench.analysis.compare.places import pools_of
 from innobench.analysis.metrics import METRICS
 from innobench.model.cell import Point
 from innobench.util.terminal import WARNING, Block, Line, Table, paragraph
-from innobench.util.text import printable
+from innobench.util.text import first_lines, printable
 from innobench.util.units import format_size
 
+# The answer has named the points that fail a gate, but not those that keep it from passing. JSON has every reason.
+_MOST_REASONS = {"passed": 8, "failed": 3, "undecided": 8}
 _GATE_STYLES = {"passed": "bold green", "failed": "bold red", "undecided": f"bold {WARNING}"}
 
 
@@ -83,7 +85,7 @@ def caution_lines(cautions: Iterable[str]) -> list[Line]:
 
 def conclusion(comparison: Comparison, advice: str = "", gate: Gate | None = None) -> list[list[Line]]:
     """What weakens the answer, and then the answer. What the gate gives as its reasons is not said before it."""
-    reasons = gate.reasons if gate else []
+    reasons = first_lines(gate.reasons, _MOST_REASONS[gate.outcome]) if gate else []
     rises = [sentence for sentence in rise_sentences(comparison.errors) if sentence not in reasons]
     told = {*comparison.method_notes, *comparison.cautions}
     doubts = paragraph(note for note in comparison.notes if note not in told)
