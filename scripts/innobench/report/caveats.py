@@ -5,6 +5,7 @@ from itertools import combinations
 
 from innobench.analysis import differences
 from innobench.analysis.audit.model import Inequality
+from innobench.analysis.audit.order import subjects
 from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise
 from innobench.analysis.method import method_caveats, method_of
 from innobench.report.document import Claim
@@ -17,8 +18,6 @@ from innobench.util.units import format_size
 
 _NAMED = 3
 _BUSY_HOST = {"foreign-load", "steal", "swapping"}
-# Where only a few differences can be named, these come first, as the ones most likely to move a result.
-_MAIN_SUBJECTS = ("dataset", "buffer_pool_size", "redo_capacity", "binlog", "tls", "performance_schema", "collation")
 _OPENINGS = {
     "unintended": "unequal",
     "connected": "not made equal",
@@ -105,11 +104,6 @@ def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
         yield f"{busy:,} of {len(cells):,} runs on a busy host"
     if bound := sum(source.diagnosis(cell).bottleneck == "client CPU" for source, cell in cells):
         yield f"{bound:,} of {len(cells):,} runs limited by the client"
-
-
-def subjects(unequal: Sequence[Inequality], most: int) -> str:
-    names = [difference.subject for difference in unequal]
-    return listing([*(name for name in _MAIN_SUBJECTS if name in names), *names], most)
 
 
 def separates(difference: Inequality, ids: set[str], pools: Collection[int] = ()) -> bool:

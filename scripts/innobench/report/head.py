@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from innobench.analysis import raw
+from innobench.analysis.audit.order import subjects
 from innobench.analysis.compare.model import rise_sentences
 from innobench.model.manifest import LEFT_OUT, STANDS_IN
 from innobench.report import hosts, words
-from innobench.report.caveats import caveats, error_rises, subjects
+from innobench.report.caveats import caveats, error_rises
 from innobench.report.document import Pointer
 from innobench.report.points import Experiment
 from innobench.report.source import Source

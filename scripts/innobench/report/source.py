@@ -68,7 +68,7 @@ class Source:
 
     @cached_property
     def configurations(self) -> list[Configuration]:
-        return list(configurations(self.campaign))
+        return list(configurations(self.campaign, self.audit))
 
     @cached_property
     def audit(self) -> Audit:

@@ -1,7 +1,7 @@
 """The stored facts about each server start, grouped by what is compared with what."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from innobench.analysis.audit import connected
@@ -11,6 +11,7 @@ from innobench.results.private import MASKED_LOG
 from innobench.results.reader import Campaign, parse_table
 from innobench.settings.intent import by_value
 from innobench.settings.kinds import show
+from innobench.settings.known.server import TLS
 from innobench.settings.model import Observation, Target
 from innobench.settings.server_files import shown_file
 from innobench.settings.unit import Setting
@@ -29,11 +30,16 @@ class Site(NamedTuple):
 
 @dataclass(frozen=True)
 class Server:
-    """One start of a server: what it was told, and what it showed."""
+    """One start of a server: what it was told, and what it showed.
+
+    A start that served no load shows only whether it offers TLS. Whether that was used is in `under_load`, which is
+    what another start of the same contender showed.
+    """
 
     start: Start
     target: Target
     seen: Observation
+    under_load: Observation | None = None
 
     @property
     def contender(self) -> Contender:
@@ -44,7 +50,8 @@ class Server:
         return Site(self.start.scenario, self.start.workload, self.start.buffer_pool_bytes)
 
     def effective(self, setting: Setting) -> str | None:
-        value = connected.known_settings(self.contender).get(setting.name, setting.effective(self.seen, self.target))
+        seen = self.under_load if self.under_load and setting is TLS else self.seen
+        value = connected.known_settings(self.contender).get(setting.name, setting.effective(seen, self.target))
         return None if value is None else show(value)
 
 
@@ -75,7 +82,15 @@ def gather(campaign: Campaign) -> list[Group]:
     """The starts whose variables are stored, in one group for each site."""
     servers = (_server(campaign, start) for start in campaign.starts.values())
     groups = grouped((server for server in servers if server.seen.variables), lambda server: server.site)
-    return [groups[site] for site in sorted(groups)]
+    return [_with_loads(groups[site]) for site in sorted(groups)]
+
+
+def _with_loads(group: Group) -> Group:
+    served = {server.contender.id: server.seen for server in group if server.seen.served}
+    return [
+        server if server.seen.served else replace(server, under_load=served.get(server.contender.id))
+        for server in group
+    ]
 
 
 def representatives(servers: Iterable[Server]) -> dict[str, Server]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from innobench.analysis.audit.evidence import Group, Pairs, by_contender, differ, representatives
+from innobench.analysis.audit.evidence import Group, Pairs, Server, by_contender, differ, representatives
 from innobench.analysis.audit.model import OtherVariable
+from innobench.analysis.audit.no_effect import without_effect
 from innobench.privacy import HIDDEN
 from innobench.privacy.options import harmless_values
 from innobench.results.reader import Campaign
@@ -14,10 +15,15 @@ from innobench.settings.variables import is_incidental, plain_value
 _COVERED = {POOL_SIZE, *(option for setting in SETTINGS.values() for option in setting.options)}
 
 
+def _in_use(server: Server) -> dict[str, str]:
+    unused = without_effect(server)
+    return {name: value for name, value in server.seen.variables.items() if name not in unused}
+
+
 def _values(groups: list[Group]) -> Iterator[tuple[str, Pairs]]:
-    """Each variable with its value on every contender. One that an engine lacks is no difference in itself."""
+    """Each variable with its value on every contender. One that an engine lacks or does not use is no difference."""
     for group in groups:
-        tables = {contender: server.seen.variables for contender, server in representatives(group).items()}
+        tables = {contender: _in_use(server) for contender, server in representatives(group).items()}
         for name in set().union(*tables.values()) - _COVERED:
             shown = [(contender, table[name]) for contender, table in tables.items() if name in table]
             if len(shown) > 1 and not any(is_incidental(name, value) for _, value in shown):

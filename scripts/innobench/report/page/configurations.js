@@ -3,11 +3,11 @@
 let optionsCache;
 const serverOptions = () => (optionsCache ??= JSON.parse(byId("server-options").textContent));
 
-function optionRow([name, meaning, , values, marks], columns) {
+function optionRow([name, meaning, , values, marks, shown], columns) {
   const { words } = serverOptions();
   const usual = [...grouped(columns, (column) => values[column])].sort((a, b) => b[1].length - a[1].length)[0][0];
   const cell = (column) => {
-    const [value, mark] = [words[values[column]] ?? "–", marks[column]];
+    const [value, mark] = [words[shown[column] ?? values[column]] ?? "–", marks[column]];
     const look = mark ? "marked" : values[column] && values[column] !== usual ? "unusual" : "";
     return element("td", { class: look }, value, mark ? element("small", {}, ` (${mark})`) : null);
   };

@@ -1,19 +1,32 @@
 """The contenders' server options, side by side."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from innobench.analysis.audit.configuration import Configuration
+from innobench.analysis.audit.model import Kind
 from innobench.report import words
-from innobench.report.document import Block, Fold, Live, Row, Section, Table, introduced
+from innobench.report.document import Block, Fold, Group, Live, Pointer, Row, Section, Table, introduced
 from innobench.report.points import Experiment
+from innobench.report.source import Source
 from innobench.report.study import Study
+from innobench.util.text import count, listing
 
 PLACE = 22
 
+_KINDS: dict[Kind, str] = {
+    "setting": "settings",
+    "option": "options that were not taken as written",
+    "host": "hosts",
+    "build": "builds",
+    "dataset": "the data",
+    "isolation": "isolation",
+}
 _METHOD = (
-    "Each value is what the running server reported. Options that differ come first. A marked one was not taken as "
-    "its my.cnf wrote it, and a dash is a variable that the server does not have. Where engines spell one thing in "
-    "different ways, a row shows what their options amount to, as “in force”."
+    "Each value is the one that was in force on the running server. What the audit names comes first. A marked option "
+    "was not taken as its my.cnf wrote it, and a dash is a variable that the server does not have. Where engines spell "
+    "one thing in different ways, a row shows what their options amount to, as “in force”. A variable that has no "
+    "effect, such as tls_version without TLS, is shown but is no difference."
 )
 
 
@@ -29,12 +42,26 @@ def of_study(study: Study) -> list[tuple[Experiment, Configuration]]:
 
 def build(study: Study) -> Section:
     static = [block for pair in of_study(study) for block in _static(study, *pair)]
-    blocks = introduced(_METHOD, [Live("configurations", static)] if static else [])
+    counts = [block for source in study.sources for block in _counted(study, source)]
+    blocks = introduced(_METHOD, [*counts, Live("configurations", static)] if static else [])
     return Section("configurations", "Configurations", blocks)
 
 
+def _counted(study: Study, source: Source) -> Iterator[Block]:
+    """How the audit's count is made up, since one table has only a part of it."""
+    kinds = Counter(difference.kind for difference in source.audit.differences)
+    if kinds["setting"] or kinds["option"]:
+        parts = listing(f"{kinds[kind]:,} in {noun}" for kind, noun in _KINDS.items() if kinds[kind])
+        whose = f"The audit of {source.name}" if len(study.sources) > 1 else "The audit"
+        text = (
+            f"{whose} lists {count(kinds.total(), 'difference')}: {parts}. "
+            "A table has the settings and options that differ at its pool, among the chosen contenders."
+        )
+        yield Group([Pointer(text, "See the reasons", "#trust")], study.scope_of(source))
+
+
 def _static(study: Study, experiment: Experiment, configuration: Configuration) -> Iterator[Block]:
-    """Only what some my.cnf sets. The page, and `audit --all`, have every variable."""
+    """Only what some my.cnf sets, and the settings that differ. The page, and `audit --all`, have every variable."""
     source = experiment.source
     ids = sorted(configuration.contenders, key=lambda name: study.contender(source, name).index)
     chosen = sorted(
@@ -42,7 +69,8 @@ def _static(study: Study, experiment: Experiment, configuration: Configuration) 
     )
     rows = []
     for option in chosen:
-        values = (_remarked(option.values.get(name, words.GAP), option.marks.get(name)) for name in ids)
+        shown = option.values | option.shown
+        values = (_remarked(shown.get(name, words.GAP), option.marks.get(name)) for name in ids)
         rows.append(Row([_remarked(option.name, option.meaning), *values]))
     table = Table("", ["Option", *(study.contender(source, name).label for name in ids)], rows)
     yield Fold(f"{experiment.title}: {words.pool(configuration.start.buffer_pool_bytes)}", [table])

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from innobench.analysis.audit.order import subjects
 from innobench.analysis.audit.text import HEADINGS
 from innobench.model.cell import CellKey
 from innobench.report import drawing, words
-from innobench.report.caveats import subjects
 from innobench.report.document import Block, Bullets, Claim, Claims, Fold, Heading, Item, Row, Section, Table, Text
 from innobench.report.head import weaknesses
 from innobench.report.scope import Scope, at_tiers
