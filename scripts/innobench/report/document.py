@@ -53,6 +53,13 @@ class Pointer:
 
 
 @dataclass(frozen=True)
+class Anchor:
+    """A place within a section to which a link can lead."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Bullets:
     items: Sequence[str | Item]
 
@@ -250,7 +257,7 @@ class Live:
 
 Block: TypeAlias = (
     Heading | Text | Pointer | Bullets | Code | Claims | Table | Charts | Flame | Timeline | Fold | Group | Live
-)
+) | Anchor
 
 
 def introduced(note: str, blocks: Sequence[Block]) -> list[Block]:

@@ -85,6 +85,8 @@ class _Renderer:
                     yield from (*within, "</details>")
                 case doc.Group(inner, scope) if scope.at_first:
                     yield from self.paragraphs(section, inner)
+                case doc.Anchor(name):
+                    yield f'<a name="{quote(name)}"></a>'
                 case doc.Live(_, inner):
                     yield from self.paragraphs(section, inner)
 

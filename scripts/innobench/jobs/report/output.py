@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from innobench.jobs.upgrade import sections as upgrade_sections
+from innobench.jobs.upgrade.sections.answer import answer_first
 from innobench.report import figure_files, html
 from innobench.report.compose import compose
 from innobench.report.document import Document
@@ -20,7 +21,7 @@ _IMAGE = re.compile(rb"^!\[.*\]\(\S*-figures/([\w.-]+)\)\r?$", re.MULTILINE)
 
 
 def document(study: Study) -> Document:
-    return compose(study, [upgrade_sections])
+    return answer_first(compose(study, [upgrade_sections]), study)
 
 
 def _earlier_markdown(path: Path) -> bytes:

@@ -8,7 +8,7 @@ from functools import cached_property
 from innobench.jobs.upgrade.check.record import Check, Query
 from innobench.jobs.upgrade.findings.model import Finding
 from innobench.jobs.upgrade.options.findings import of_review
-from innobench.jobs.upgrade.options.review import OptionReview
+from innobench.jobs.upgrade.options.review import OptionChange, OptionReview
 from innobench.model.contender import Contender
 from innobench.util.text import count
 
@@ -50,6 +50,11 @@ class Candidate:
     @property
     def notices(self) -> list[Finding]:
         return [finding for finding in self.findings if not finding.blocks]
+
+    @property
+    def changed_lines(self) -> list[OptionChange]:
+        """Those of the user's my.cnf that had to change."""
+        return [change for change in self.review.changes if change.action != "set aside"] if self.review else []
 
     @cached_property
     def data_queries(self) -> list[Query]:

@@ -1,5 +1,6 @@
 """All that a campaign found out about a query log. The closing text, the report and the export take it from here."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from innobench.jobs.upgrade.findings.timing import ClassTiming, main_point, timi
 from innobench.jobs.upgrade.options.review import stored_reviews
 from innobench.model.cell import Point
 from innobench.model.contender import Contender
+from innobench.privacy.text import UserText
 from innobench.results.reader import Campaign
 
 _ENOUGH_FAILURES = 20
@@ -103,6 +105,28 @@ def work_list(candidate: Candidate) -> list[Finding]:
         if query.plans
     ]
     return [*candidate.findings, *plans]
+
+
+class Affected(NamedTuple):
+    """The `calls` of one query that one finding touches."""
+
+    query: Query
+    finding: Finding
+    error: UserText
+    calls: int
+
+
+def affected_queries(candidate: Candidate) -> list[Affected]:
+    """A finding quotes the error of the first query that had it. A query with just one obstacle has its own."""
+    queries = {query.id: query for query in candidate.check.queries}
+    obstacles = Counter(name for finding in candidate.obstacles for name in finding.calls)
+    found = []
+    for finding in candidate.findings:
+        for name, calls in finding.calls.items():
+            if query := queries.get(name):
+                has_own = finding.blocks and obstacles[name] == 1 and query.candidate.status == "error"
+                found.append(Affected(query, finding, query.candidate.reason if has_own else finding.error, calls))
+    return sorted(found, key=lambda affected: (not affected.finding.blocks, -affected.calls))
 
 
 def failures_in_replay(

@@ -39,20 +39,33 @@ def _load_sentence(whole: PairJudgement | None) -> str:
     }[whole.verdict]
 
 
+def _plans_sentence(candidate: Candidate) -> str:
+    """For a candidate on which none got worse."""
+    pairs = (query.plans for query in candidate.check.queries if query.plans)
+    if not (compared := [pair for pair in pairs if None not in (pair.before.steps, pair.after.steps)]):
+        return "No plans were compared."
+    changed = sum(pair.differs for pair in compared)
+    opening = f"Plans were checked for {queries(len(compared))}"
+    return f"{opening}: {changed:,} changed, but none got worse." if changed else f"{opening}, and none got worse."
+
+
 class Speed:
     def __init__(self, log: LogFindings, candidate: Candidate, comparison: Comparison) -> None:
         whole = _whole_load(log, candidate, comparison)
         self.slower, self.worse_plans = log.slower(candidate), worse_plans(candidate)
-        self.is_slower = bool(self.slower or self.worse_plans or (whole and whole.verdict == "slower"))
+        self.timed_slower = bool(self.slower or (whole and whole.verdict == "slower"))
+        self.is_slower = self.timed_slower or bool(self.worse_plans)
         parts = [_load_sentence(whole)]
-        if self.slower:
-            parts.append(f"{_verb(len(self.slower), 'is', 'are')} clearly slower.")
-        if self.worse_plans:
-            parts.append(f"{_verb(len(self.worse_plans), 'has a worse plan', 'have worse plans')}.")
         if whole and whole.verdict == "inconclusive" and log.seconds < _TOO_BRIEF_SECONDS:
             parts.append(f"To settle it, record a longer log. This one is replayed in {log.seconds:.2f} s.")
         elif whole and whole.verdict == "inconclusive":
             parts.append("To settle it, run again with a larger --size or more --repeats.")
+        if self.slower:
+            parts.append(f"{_verb(len(self.slower), 'is', 'are')} clearly slower.")
+        if self.worse_plans:
+            parts.append(f"{_verb(len(self.worse_plans), 'has a worse plan', 'have worse plans')}.")
+        elif candidate.has_log:
+            parts.append(_plans_sentence(candidate))
         self.text = " ".join(parts)
 
 

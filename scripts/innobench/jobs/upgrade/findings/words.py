@@ -62,11 +62,7 @@ def headline(candidate: Candidate, *, slower: bool = False) -> str:
 def what_breaks(candidate: Candidate) -> str:
     obstacles, notices = candidate.obstacles, len(candidate.notices)
     more = f" {count(notices, 'other change')} {'is' if notices == 1 else 'are'} worth knowing." if notices else ""
-    if (
-        lines := [change for change in candidate.review.changes if change.action != "set aside"]
-        if candidate.review
-        else []
-    ):
+    if lines := candidate.changed_lines:
         more = f" Use the my.cnf that was written for it, in which {count(len(lines), 'line')} had to change.{more}"
     if not obstacles:
         return f"Nothing was found{' in the part that was compared' if candidate.doubt else ''}.{more}"

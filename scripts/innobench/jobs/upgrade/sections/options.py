@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from innobench.jobs.upgrade.options.review import OptionReview, stored_reviews
-from innobench.report.document import Block, Bullets, Fold, Group, Heading, Row, Section, Table
+from innobench.jobs.upgrade.sections import anchor_of
+from innobench.report.document import Anchor, Block, Bullets, Fold, Group, Heading, Row, Section, Table
 from innobench.report.scope import within
 from innobench.report.study import Study
 
@@ -31,5 +32,7 @@ def build(study: Study) -> Section:
             if parts := list(_blocks(review)):
                 contender = study.contender(source, name)
                 scope = study.scope_of(source) & within(contender=contender)
-                blocks.append(Group([Heading(contender.label), *parts], scope))
+                blocks.append(
+                    Group([Anchor(anchor_of("options", source, name)), Heading(contender.label), *parts], scope)
+                )
     return Section("options", "Server options", blocks)

@@ -7,12 +7,12 @@ from innobench.jobs.upgrade.check.plans import Plan
 from innobench.jobs.upgrade.findings.candidate import Candidate
 from innobench.jobs.upgrade.findings.findings import LogFindings
 from innobench.jobs.upgrade.findings.words import short
-from innobench.jobs.upgrade.sections import logs_of
+from innobench.jobs.upgrade.sections import anchor_of, doubts_of_timing, logs_of
 from innobench.report import words
-from innobench.report.document import Block, Code, Fold, Group, Heading, Row, Section, Table, Text
+from innobench.report.document import Anchor, Block, Code, Fold, Group, Heading, Pointer, Row, Section, Table, Text
 from innobench.report.scope import within
 from innobench.report.study import Study
-from innobench.util.text import count
+from innobench.util.text import count, listing
 
 PLACE = 2
 _MOST_LISTED = 200
@@ -40,7 +40,7 @@ def _plans(candidate: Candidate) -> Iterator[Block]:
             yield Fold(f"{title}: {len(entries):,}", blocks, open=is_worse and len(entries) <= _FIRST_TIMED)
 
 
-def _timing(log: LogFindings, candidate: Candidate) -> Iterator[Block]:
+def _timing(log: LogFindings, candidate: Candidate, doubts: list[str]) -> Iterator[Block]:
     rows = []
     for timed in log.ranked(candidate)[:_MOST_LISTED]:
         query, old, new, judged = timed
@@ -49,6 +49,8 @@ def _timing(log: LogFindings, candidate: Candidate) -> Iterator[Block]:
         added = words.number(timed.added_seconds)
         rows.append(Row([short(query.query), judged.verdict, added, *ratio, f"{query.calls:,}", *times]))
     figures = range(2, len(_TIMING))
+    if rows and doubts:
+        yield Pointer(f"Take these timings as a hint only: {listing(doubts, 3)}.", "See why", "#trust", "doubtful")
     if rows:
         caption = "Mean latency, by the time that each query adds to the log"
         yield Table(caption, _TIMING, rows[:_FIRST_TIMED], figures, wraps=True)
@@ -76,9 +78,10 @@ def build(study: Study) -> Section:
     for source, log in logs:
         parts: list[Block] = []
         for candidate in log.candidates:
-            found = [*_plans(candidate), *_timing(log, candidate)]
+            found = [*_plans(candidate), *_timing(log, candidate, doubts_of_timing(study, log))]
             scope = within(contender=study.contender(source, candidate.contender.id))
-            parts += [Group([Heading(candidate.label), *found], scope)] if found else []
+            anchor = Anchor(anchor_of("queries", source, candidate.contender.id, log))
+            parts += [Group([anchor, Heading(candidate.label), *found], scope)] if found else []
         parts += _not_covered(log)
         timed = f"Latencies are from {describe(log.point)}. " if log.point else ""
         values = "" if source.campaign.literals else "Values are hidden; `innobench report --literals` shows them. "
