@@ -60,7 +60,10 @@ def history_of(
     moments = []
     for at, campaign in enumerate(campaigns):
         builds = {lineage.label: lineage.appearances[at].build for lineage in lineages if at in lineage.appearances}
-        moments.append(Moment(campaign=campaign.folder, name=answer.names[at], date=campaign.date, builds=builds))
+        name, unrecorded = answer.names[at], _unrecorded([campaign])
+        moments.append(
+            Moment(campaign=campaign.folder, name=name, date=campaign.date, builds=builds, unrecorded=unrecorded)
+        )
     return History(
         campaigns=moments,
         baseline=base.label if base else None,
@@ -102,7 +105,12 @@ def _change(
         build_before=appearances[before].build,
         build_after=appearances[after].build,
         coincides=list(dict.fromkeys(event for at, event in happened if at in near)),
+        unrecorded=_unrecorded([campaigns[at] for at in appearances if before <= at <= after]),
     )
+
+
+def _unrecorded(campaigns: Sequence[PastCampaign]) -> list[str]:
+    return [what for what, is_recorded in _RECORDED.items() if not all(map(is_recorded, campaigns))]
 
 
 def _newest_is_worse(changes: Sequence[LevelChange], folders: list[str]) -> bool:

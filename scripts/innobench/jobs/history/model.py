@@ -59,12 +59,16 @@ class Event(Record):
 
 
 class Moment(Record):
-    """One campaign, by its folder as it was given. Accepted losses call it `name`. `builds` is by contender."""
+    """One campaign, by its folder as it was given. Accepted losses call it `name`. `builds` is by contender.
+
+    `unrecorded` says which of the host and the settings its files do not tell.
+    """
 
     campaign: str
     name: str
     date: str | None
     builds: dict[str, str]
+    unrecorded: list[str] = []
 
 
 class Trend(Record):
@@ -90,7 +94,7 @@ class PlaceChange(Record):
 class LevelChange(Record):
     """`ratio` is the new level ÷ the one before. It first shows in `campaign`, or any from `earliest` to `latest`.
 
-    `campaigns_since` counts those at the new level.
+    `campaigns_since` counts those at the new level. What is `unrecorded` around it may have changed too, unseen.
     """
 
     campaign: str
@@ -107,6 +111,7 @@ class LevelChange(Record):
     build_before: str
     build_after: str
     coincides: list[Event]
+    unrecorded: list[str] = []
 
 
 class Acceptance(Record):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from innobench.analysis.metrics import METRICS
 from innobench.jobs.history import answer_text, text
-from innobench.jobs.history.model import History, Trend
+from innobench.jobs.history.model import History, LevelChange, Moment, Trend
 from innobench.report import html, words
 from innobench.report.document import (
     Block,
@@ -74,10 +74,12 @@ def _charts(history: History) -> Iterator[Block]:
 
 
 def _figures(history: History) -> dict[str, list[str]]:
-    """A column for each contender, in the first metric: the mean over the points that it has most often."""
+    """Columns for each contender's first metric, and any that changed: means over the points that it has most often."""
     columns = {}
-    for contender, trends in grouped(history.series, lambda trend: trend.contender).items():
-        followed = [trend for trend in trends if trend.metric == trends[0].metric]
+    shown = {(change.contender, change.metric) for change in history.changes}
+    shown |= {trend.contender: trend.metric for trend in reversed(history.series)}.items()
+    trends = (trend for trend in history.series if (trend.contender, trend.metric) in shown)
+    for (contender, _), followed in grouped(trends, lambda trend: (trend.contender, trend.metric)).items():
         nights = list(zip(*(trend.values for trend in followed), strict=True))
         shapes = Counter(shape for night in nights if any(shape := tuple(map(bool, night))))
         [(usual, _)] = shapes.most_common(1)
@@ -88,6 +90,12 @@ def _figures(history: History) -> dict[str, list[str]]:
     return columns
 
 
+def _change(history: History, moment: Moment, changes: Sequence[Sequence[LevelChange]]) -> str:
+    """The signs stand for worse and better, whichever way the metric runs."""
+    said = [f"{'▼' if any(change.worse for change in same) else '▲'} {text.headline(same)}" for same in changes]
+    return " ".join([*said, *(["Left out, since it stands apart."] if moment.campaign in history.odd else [])])
+
+
 def _campaigns(history: History) -> Fold:
     labels = list(dict.fromkeys(label for moment in history.campaigns for label in moment.builds))
     events = grouped(history.events, lambda event: event.campaign)
@@ -95,18 +103,20 @@ def _campaigns(history: History) -> Fold:
     rows = [
         Row(
             [
-                moment.campaign,
+                moment.name,
                 (moment.date or words.GAP)[:16].replace("T", " "),
+                _change(history, moment, changes.get(moment.campaign, [])),
                 *(column[at] for column in figures.values()),
-                " ".join(map(text.headline, changes.get(moment.campaign, []))),
                 *(moment.builds.get(label, words.GAP) for label in labels),
-                " ".join(event.text for event in events.get(moment.campaign, [])),
+                " ".join(
+                    [*(event.text for event in events.get(moment.campaign, [])), text.not_recorded(moment.unrecorded)]
+                ).strip(),
             ]
         )
         for at, moment in enumerate(history.campaigns)
     ]
-    columns = ["Campaign", "Date, UTC", *figures, "Change", *labels, "What else changed"]
-    table = Table("", columns, rows[::-1], range(2, 2 + len(figures)))
+    columns = ["Campaign", "Date, UTC", "Change", *figures, *labels, "What else changed"]
+    table = Table("", columns, rows[::-1], range(3, 3 + len(figures)))
     return Fold(f"{count(len(rows), 'campaign')}, the newest first", [table], open=len(rows) <= 15)
 
 
@@ -117,17 +127,21 @@ def _answer(history: History, command: str) -> Iterator[Block]:
             yield Code(part.command)
 
 
+def _changes(history: History) -> Iterator[Claim]:
+    """A claim's link is made of its topic and its lead, so it still holds when later campaigns have been added."""
+    names = {moment.campaign: moment.name for moment in history.campaigns}
+    for changes in reversed(text.together(history)):
+        first, said = changes[0], " ".join([text.headline(changes), *text.details(changes)])
+        yield Claim(first.contender, text.when(names[first.campaign], first.date), said)
+
+
 def render(history: History, command: str) -> str:
     """`command` is the one that gives this history."""
-    told = text.together(history)[::-1]
-    claims = [
-        Claim("", changes[0].campaign, " ".join([text.headline(changes), *text.details(changes)])) for changes in told
-    ]
     remarks = text.remarks(history)
     sections = [
         Section("answer", "Losses and missing results", list(_answer(history, command))),
         Section("over-time", "Over time", list(_charts(history)) if history.series else []),
-        Section("changes", "Changes, the newest first", [Claims(claims)] if claims else []),
+        Section("changes", "Changes, the newest first", [Claims(list(_changes(history)))] if history.changes else []),
         Section("campaigns", "Campaigns", [*([Bullets(remarks)] if remarks else []), _campaigns(history)]),
     ]
     document = Document(

@@ -51,6 +51,10 @@ def _at_points(change: LevelChange) -> Iterator[str]:
         yield f"It changed less at {count(len(largest) - _MOST_POINTS, 'further point')}."
 
 
+def not_recorded(unrecorded: Sequence[str]) -> str:
+    return f"Not recorded: {listing(f'the {what}' for what in unrecorded)}." if unrecorded else ""
+
+
 def details(changes: Sequence[LevelChange]) -> Iterator[str]:
     """The first metric's change says when, and between which builds."""
     yield from (line for change in changes for line in _at_points(change))
@@ -65,6 +69,8 @@ def details(changes: Sequence[LevelChange]) -> Iterator[str]:
         yield f"The build went from {first.build_before} to {first.build_after}."
     for event in dict.fromkeys(event for change in changes for event in change.coincides):
         yield event.text if event.campaign == first.campaign else f"In {event.campaign}: {event.text}"
+    if first.unrecorded:
+        yield f"{not_recorded(first.unrecorded)} The cause may also lie there."
 
 
 def remarks(history: History) -> list[str]:
