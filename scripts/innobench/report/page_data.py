@@ -121,10 +121,7 @@ def overview(study: Study) -> dict[str, object]:
 
 
 def configurations(study: Study) -> dict[str, object]:
-    """Each text is stored once, in `words`. An option is [name, meaning, chosen, values, marks, shown].
-
-    The last two are by column.
-    ."""
+    """Each text is stored once, in `words`. An option is [name, meaning, chosen, values, marks by column]."""
     words: dict[str | None, int] = {None: 0}
 
     def word(text: str | None) -> int:
@@ -141,6 +138,7 @@ def configurations(study: Study) -> dict[str, object]:
                 int(option.chosen),
                 [word(option.values.get(name)) for name in ids],
                 {ids.index(name): mark for name, mark in option.marks.items()},
+                # A column may also show another text than the value that is compared.
                 {ids.index(name): word(text) for name, text in option.shown.items()},
             ]
             for option in configuration.options
