@@ -46,6 +46,12 @@ def test_a_variable_differs_only_where_both_servers_use_it(tmp_path, variable, s
         assert name == "both" or variable not in [other.name for other in found.other_variables]
 
 
+def test_a_variable_that_a_release_ignores_is_no_difference(tmp_path):
+    old, new = ({"innodb_buffer_pool_chunk_size": size} for size in ("134217728", "0"))
+    found, rows = compared(tmp_path, old, new)
+    assert not found.other_variables and not rows["innodb_buffer_pool_chunk_size"].differs
+
+
 def test_galera_uses_the_options_of_a_binary_log_that_is_off(tmp_path):
     old, new = ({"log_bin": "OFF", "wsrep_on": "ON", "binlog_cache_size": size} for size in ("4096", "8192"))
     assert compared(tmp_path, old, new)[1]["binlog_cache_size"].differs

@@ -70,6 +70,9 @@ _RULES = (
         "optimizer_trace is off",
     ),
     _ignored(f"innodb_(thread|commit)_concurrency|{_THROTTLING}", lambda server: server.target.mariadb(10, 5, 5)),
+    _ignored(
+        "innodb_buffer_pool_chunk_size", lambda server: server.target.backported((10, 11, 12), (11, 4, 6), (11, 8, 2))
+    ),
     _ignored("max_length_for_sort_data", lambda server: server.target.mysql(8, 0, 20)),
     _ignored("query_prealloc_size", lambda server: server.target.mysql(8, 0, 29)),
 )
