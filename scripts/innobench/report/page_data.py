@@ -138,6 +138,8 @@ def configurations(study: Study) -> dict[str, object]:
                 int(option.chosen),
                 [word(option.values.get(name)) for name in ids],
                 {ids.index(name): mark for name, mark in option.marks.items()},
+                # A column may also show another text than the value that is compared.
+                {ids.index(name): word(text) for name, text in option.shown.items()},
             ]
             for option in configuration.options
         ]
