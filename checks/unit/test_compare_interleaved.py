@@ -1,5 +1,7 @@
 """Interleaved results are labelled and kept apart, and a campaign that decided nothing says what to run next."""
 
+from itertools import product
+
 import pytest
 
 from innobench.analysis.compare.gate import gate
@@ -8,7 +10,8 @@ from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.report.output import write_html
 from innobench.util.units import GIB
 from support.printed import answer_of, as_text, closing_table
-from support.synthetic import grid, write_campaign
+from support.stalls import stops_text
+from support.synthetic import Measured, grid, write_campaign
 
 OLD, NEW = "mysql-8.4.0", "mysql-8.4.2"
 BASE, QUIET, NOISY = [1000, 1002, 998, 1000], [1001, 1000, 1000, 999], [1200, 800, 1100, 900]
@@ -67,3 +70,29 @@ def test_an_answer_that_decides_no_point_ends_with_what_to_run(tmp_path, measure
     answer = answer_of(write_campaign(tmp_path, measured))
     assert "is not decided at pool 1G with 1" in answer
     assert words in answer.partition("Next: ")[2]
+
+
+def with_stalls(folder, stalling, hidden):
+    """Both measure alike. On one, this share of the time passed in stalls while it was stopped."""
+    measured = []
+    for name, repeat in product((OLD, NEW), range(1, 5)):
+        stalls = (0, 0, 0, {256: 4000 * hidden} if name == stalling else {})
+        log = stops_text(transactions=4000 + repeat * (name == NEW), median_ms=1, of_threads=stalls, of_all=stalls)
+        files, fields = {"sysbench.txt": log}, {"partners": ["other"]}
+        measured.append(Measured(name, 1000, 1, repeat, interleaved=True, files=files, fields=fields))
+    return write_campaign(folder, measured)
+
+
+def test_stalls_that_turns_hid_keep_a_gate_from_passing(tmp_path):
+    comparison = compare(with_stalls(tmp_path, NEW, 0.1))
+    tps, p95 = comparison.points
+    assert tps.ratio == pytest.approx(1, abs=0.01) and tps.low < 1 / 1.1 < 1 < tps.high < 1.01 and p95.high > 1.1
+    assert [(caution.kind, caution.contenders) for caution in tps.cautions] == [("hidden-stalls", [NEW])]
+    assert gate(comparison, 0.05).outcome == "undecided"
+    assert "by about 10%" in " ".join(as_text(comparison).split())
+
+
+def test_stalls_of_the_baseline_or_within_the_margin_do_not(tmp_path):
+    assert gate(compare(with_stalls(tmp_path / "base", OLD, 0.1)), 0.05).outcome == "passed"
+    small = with_stalls(tmp_path / "small", NEW, 0.015)
+    assert [gate(compare(small, margin=margin), margin).outcome for margin in (0.05, 0.02)] == ["passed", "undecided"]

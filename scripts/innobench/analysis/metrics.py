@@ -41,6 +41,7 @@ class Metric:
     resolution  the smallest relative change that it can show
     decimals    how many `compare` prints of a value below 1
     is_load     whether a fixed rate dictates it, so that it says nothing there
+    has_waits   whether the time that a server waits is part of it, which turns can hide
     is_goal     whether a campaign was run to find it. It is then judged by default, and decides who leads.
     in_report   a chart of its own, or only a choice in the main charts. With None it is read only when it is judged.
     in_cells    False if `export` has it in a table of its own
@@ -57,6 +58,7 @@ class Metric:
     resolution: float = 0.0
     decimals: int = 2
     is_load: bool = False
+    has_waits: bool = False
     is_goal: Callable[[Campaign], object] | None = None
     in_report: Literal["chart", "choice"] | None = "chart"
     in_cells: bool = True
@@ -89,7 +91,7 @@ def _sysbench(key: str, name: str, unit: str = "", better: Better = None, **more
     def read(campaign: Campaign, cell: Cell) -> float | None:
         return raw.figures(campaign, cell).get(key)
 
-    return Metric(key, name, unit, better, read, in_report="choice", **more)
+    return Metric(key, name, unit, better, read, has_waits=True, in_report="choice", **more)
 
 
 def _cost(key: str, name: str, unit: str, **more: Any) -> Metric:

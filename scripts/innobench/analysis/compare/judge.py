@@ -104,7 +104,7 @@ def _judgements(
             found.append(None)
             continue
         known = math.isfinite(half)
-        verdict = _verdict(METRICS[metric].sign * centre, half, margin)
+        verdict = verdict_of(METRICS[metric].sign * centre, half, margin)
         needed = None
         if design.advise and known and verdict == "inconclusive":
             needed = _repeats_needed(estimate, row, risk, margin, METRICS[metric].resolution, lasting[row])
@@ -126,7 +126,7 @@ def _exp(value: float) -> float:
     return math.exp(min(max(value, -700), 700))
 
 
-def _verdict(gain: float, half: float, margin: float) -> Verdict:
+def verdict_of(gain: float, half: float, margin: float) -> Verdict:
     if abs(gain) + half <= margin:
         return "equivalent"
     if abs(gain) > half:

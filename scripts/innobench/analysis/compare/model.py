@@ -21,10 +21,18 @@ Verdict = Literal["faster", "slower", "equivalent", "inconclusive"]
 _MOST_REPEATS, _MOST_TIMES = 30, 3
 
 CautionKind = Literal[
-    "more-errors", "history-grew", "unsettled", "first-redo-pass", "different-builds", "connected", "own-pool"
+    "more-errors",
+    "hidden-stalls",
+    "history-grew",
+    "unsettled",
+    "first-redo-pass",
+    "different-builds",
+    "connected",
+    "own-pool",
 ]
 CAUTION_NAMES: dict[CautionKind, str] = {
     "more-errors": "more errors or retries",
+    "hidden-stalls": "stalls that turns hide",
     "history-grew": "growing history list",
     "unsettled": "unsettled start",
     "first-redo-pass": "first pass of the redo log",

@@ -2,19 +2,20 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from innobench.analysis import failures
-from innobench.analysis.compare import cautions
+from innobench.analysis.compare import cautions, stalls
 from innobench.analysis.compare.judge import Design, Judged, judge
-from innobench.analysis.compare.model import Comparison, ErrorRise, Gap, Headline, PointJudgement
+from innobench.analysis.compare.model import Caution, Comparison, ErrorRise, Gap, Headline, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle, shared_methods
 from innobench.analysis.compare.ranking import rankings
-from innobench.analysis.method import Method
+from innobench.analysis.method import Method, left_turns_notes
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of
 from innobench.analysis.points import (
     ContenderResults,
@@ -136,6 +137,7 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
     goals = [goal for ours, theirs in pairs if (goal := goal_of(ours.campaign)) and goal == goal_of(theirs.campaign)]
     chosen: dict[str, Choice] = {metric: {} for metric in asked or (*DEFAULT_METRICS, *goals)}
     rises: dict[Pair, list[ErrorRise]] = {}
+    gains: dict[Pair, stalls.Gains] = {}
     for pair in pairs:
         ours, theirs = pair
         alike = []
@@ -145,16 +147,23 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
             if reason := unlike or _losses(ours, theirs, point) or _uncounted(pair, point):
                 gaps.append(Gap(contender=ours.contender.label, point=point, reason=reason, unlike=bool(unlike)))
         rises[pair] = list(_error_rises(pair, alike, len(pairs) * len(alike)))
+        gains[pair] = stalls.gains(*pair, alike, design.margin)
         for metric, choice in chosen.items():
             choice[pair], left_out = _usable(pair, alike, metric, asked=bool(asked))
             gaps += left_out
     design = replace(design, metrics=sum(any(choice.values()) for choice in chosen.values()))
-    found = [result for metric, choice in chosen.items() for result in _judge_metric(choice, metric, design, rises)]
+    found = [
+        result for metric, choice in chosen.items() for result in _judge_metric(choice, metric, design, rises, gains)
+    ]
     found.sort(key=lambda result: pairs.index(result[0]))
     sides = list(dict.fromkeys(side for pair in pairs for side in pair))
     methods = sorted({method for pair in pairs for method in shared_methods(*pair)})
     method_notes = [*dict.fromkeys(method.note for method in methods if method.note), *cautions.on_restarts(sides)]
     warnings = [*cautions.on_builds(map(_labelled, pairs)), *cautions.explanations(sides)]
+    warnings += dict.fromkeys(note for pair in pairs for note in stalls.explanations(gains[pair], _labelled(pair)))
+    method_notes += left_turns_notes(
+        dict.fromkeys(left for side in sides for left in side.campaign.manifest.left_turns)
+    )
     return Comparison(
         margin=design.margin,
         confidence=1 - RISK,
@@ -240,7 +249,7 @@ def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> s
 
 
 def _judge_metric(
-    choice: Choice, metric: str, design: Design, rises: dict[Pair, list[ErrorRise]]
+    choice: Choice, metric: str, design: Design, rises: dict[Pair, list[ErrorRise]], gains: dict[Pair, stalls.Gains]
 ) -> Iterator[tuple[Pair, Headline | None, list[PointJudgement]]]:
     """The points of each method are judged apart. Within a campaign, all pairs are judged together."""
     methods = {pair[0].points[point].method for pair, points in choice.items() for point in points}
@@ -262,7 +271,11 @@ def _judge_metric(
         restarts = _restart_noise(group[0], choice, points, metric)
         found = judge(values, tiers_of(points), metric, design, blocks=blocks, restarts=restarts)
         for pair, judged in zip(group, found, strict=True):
-            yield pair, *_records(pair, points, metric, judged, rises[pair], method)
+            honest = stalls.allowing_for(gains[pair], judged, points, metric, design.margin)
+            yield (
+                pair,
+                *_records(pair, points, metric, honest, partial(_cautions, pair, rises[pair], gains[pair]), method),
+            )
 
 
 def _restart_noise(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: str) -> RestartNoise | None:
@@ -274,12 +287,21 @@ def _restart_noise(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point]
     return RestartNoise.of(unrestarted, tables, tiers_of(points))
 
 
+def _cautions(pair: Pair, rises: Sequence[ErrorRise], gains: stalls.Gains, points: Sequence[Point]) -> list[Caution]:
+    sides = _labelled(pair)
+    return [*stalls.cautions_at(gains, list(sides), points), *cautions.of_pair(sides, points, rises)]
+
+
 def _records(
-    pair: Pair, points: Sequence[Point], metric: str, judged: Judged, rises: Sequence[ErrorRise], method: Method
+    pair: Pair,
+    points: Sequence[Point],
+    metric: str,
+    judged: Judged,
+    cautions_at: Callable[[Sequence[Point]], list[Caution]],
+    method: Method,
 ) -> tuple[Headline | None, list[PointJudgement]]:
     ours, theirs = pair
-    sides = _labelled(pair)
-    label, baseline_label = sides
+    label, baseline_label = _labelled(pair)
     who: dict[str, Any] = {
         "metric": metric,
         "contender": ours.contender.id,
@@ -296,11 +318,11 @@ def _records(
             new, old = (side.points[point].values[metric] for side in (ours, theirs))
             used = new.keys() & old.keys() if judged.paired else new.keys() | old.keys()
             value, base = (mean([figures[repeat] for repeat in figures if repeat in used]) for figures in (new, old))
-            fields: dict[str, Any] = dict(judgement) | who | {"cautions": cautions.of_pair(sides, [point], rises)}
+            fields: dict[str, Any] = dict(judgement) | who | {"cautions": cautions_at([point])}
             results.append(PointJudgement(**fields, point=point, value=value, baseline_value=base))
     if not judged.headline:
         return None, results
-    seen = cautions.of_pair(sides, [result.point for result in results], rises)
+    seen = cautions_at([result.point for result in results])
     return Headline(**dict(judged.headline) | who, cautions=seen, points=judged.headline_points), results
 
 

@@ -116,7 +116,7 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     for name, load in plan.workloads.items():
         if pools := [(tier, exact_size(plan.pools[name, tier])) for tier in suite.tiers if (name, tier) in tiers]:
             size = format_size(load.dataset.estimated_bytes)
-            rows.append(("workload", f"{name}, {load.source(suite.distribution)}, {size} of data"))
+            rows.append(("workload", f"{name}, {load.source()}, {size} of data"))
             rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
     if checking := check_seconds(plan):
         rows.append(("check", f"every statement, on two servers side by side, in about {format_duration(checking)}"))

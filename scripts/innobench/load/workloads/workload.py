@@ -49,10 +49,10 @@ class Workload:
         """A log's mix of queries changes as it goes, so a steady stretch of it says nothing of the rest."""
         return not self.log
 
-    def source(self, distribution: str) -> str:
+    def source(self) -> str:
         """Where its statements get their values, in a few words."""
         if not self.log:
-            return f"{distribution} keys"
+            return f"{self.distribution} keys"
         if not self.log.paths:
             return "no log"
         statements = sum(query.calls for query in self.log.summary.classes.values())
