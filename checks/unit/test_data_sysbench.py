@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -133,3 +134,45 @@ def test_the_figures_of_sysbench_0_5_and_of_its_older_lines():
     )
     assert (intervals(older), older.interval_percentile) == ([Interval(10, 64, 9.5, None, 1.25, None)], 99)
     assert older.writes is False
+
+
+_RATES = "tps: 9.50, reads/s: 133.00, writes/s: 38.00"
+_QUERIES = "tps: 9.50 qps: 190.00 (r/w/o: 133.00/38.00/19.00)"
+
+
+@pytest.mark.parametrize(
+    ("line", "qps", "latency", "errors"),
+    [
+        ("threads: 8, tps: 9.50", None, None, None),
+        (f"threads: 8, {_RATES}", None, None, None),
+        (f"threads: 8, {_RATES} response time: 12.25ms (95%), 20.00ms (99%)", None, 12.25, None),
+        (f"threads: 8, {_RATES}, response time: 12250.00us (95%), errors: 0.50, reconnects:  0.00", None, 12.25, 0.5),
+        (f"threads: 8, {_RATES}, response time: 12250µs (95%)", None, 12.25, None),
+        (f"threads: 8, {_RATES}, response time: 0.01225s (95%)", None, 12.25, None),
+        (
+            f"Intermediate results: 8 threads, {_RATES} response time: 12.250000ms (95%), min: 1.000000ms",
+            None,
+            12.25,
+            None,
+        ),
+        (f"threads: 8 {_QUERIES} latency: 12.25ms (95%) errors/s: 0.50 reconnects/s: 0.00", 190, 12.25, 0.5),
+        (f"threads: 8 {_QUERIES} latency (ms,95%): 12.25 errors/s 0.50 reconnects/s: 0.00", 190, 12.25, 0.5),
+        (f"thds: 8 {_QUERIES} lat (us,95%): 12250.00 err/s: 0.50 reconn/s: 0.00", 190, 12.25, 0.5),
+    ],
+    ids=range(10),
+)
+def test_the_interval_lines_of_every_release_and_in_any_unit(line, qps, latency, errors):
+    text = f"[  10s] {line}\n"
+    run = sysbench.parse(text)
+    assert intervals(run) == [Interval(10, 8, 9.5, qps, latency, errors)]
+    assert (run.interval_percentile, run.writes) == (latency and 95, True if "38.00" in line else None)
+    for length in range(len(text)):
+        assert [row[:5] for row in intervals(sysbench.parse(text[:length]))] in ([], [intervals(run)[0][:5]])
+
+
+@pytest.mark.parametrize(("unit", "scale"), [("us", 1000), ("s", 0.001)])
+def test_a_summary_in_another_unit_is_read_in_milliseconds(unit, scale):
+    usual = printed("sysbench-0.5.txt")
+    text = re.sub(r"([\d.]+)ms", lambda found: f"{float(found[1]) * scale:.5f}{unit}", usual)
+    assert sysbench.parse(text).summary == sysbench.parse(usual).summary
+    assert sysbench.parse(text[: text.index(f"{unit}\n", text.index("avg:"))]).avg_ms is None

@@ -8,11 +8,12 @@ from itertools import accumulate, pairwise
 
 from innobench.model.latency_target import CLIPPED_MS
 from innobench.results import sysbench_intervals
-from innobench.results.sysbench_intervals import DECIMAL, Series, Total, series_of
+from innobench.results.sysbench_intervals import DECIMAL, UNIT, Series, Total, milliseconds, series_of
 
 _COUNT = r"(\d{1,18})"
 _BUCKET = re.compile(rf"^ *{DECIMAL} \|[* ]*{_COUNT}\r?$", re.MULTILINE | re.ASCII)
-_BANNER = re.compile(r"sysbench (\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
+_LATENCY = re.compile(rf"\b(?:(avg|max)|(\d{{1,3}}(?:\.\d{{1,6}})?)(?:th)? percentile):\s+{DECIMAL}({UNIT})?", re.ASCII)
+_BANNER = re.compile(r"sysbench v?(\d{1,3}\.\d[\w.+-]{0,40})(?: \(using|:  multi)", re.ASCII)
 _TYPE = re.compile(r"transaction type (\w{1,64}): (.*)\n", re.ASCII)
 _QUERY_CLASS = re.compile(r"query class (\w{1,64}): (.*)\n", re.ASCII)
 _TYPE_FIGURE = re.compile(r"\b(\w{1,64})=(\d{1,18}(?:\.\d{1,9})?)", re.ASCII)
@@ -25,7 +26,7 @@ _TURN_CLOCK = re.compile(
 _SQL_ERROR = re.compile(r"\berror:? \d{4}\b|SQL error")
 _QUEUE_FULL = "queue is full"
 _SUMMARY_TITLES = ("SQL statistics:", "OLTP test statistics:")
-_OPTIONS = "Running the test with following options"
+OPTIONS_TITLE = "Running the test with following options"
 
 
 @dataclass(frozen=True)
@@ -172,7 +173,7 @@ def _timed_by_turns(run: Run, text: str) -> Run:
 
 def split(text: str) -> list[str]:
     """The runs of a log that several were appended to. Output of `prepare` or `cleanup` stays with a neighbour."""
-    options = [match.start() for match in re.finditer(_OPTIONS, text)]
+    options = [match.start() for match in re.finditer(OPTIONS_TITLE, text)]
     cuts = [0]
     for earlier, later in pairwise(options):
         banners = [match.start() for match in _BANNER.finditer(text, earlier, later)]
@@ -203,7 +204,7 @@ def _summary(text: str) -> Summary | None:
     # Before 1.0, queries were counted in two parts.
     parts = re.findall("(?:read/write requests|other operations)" + rated, tail, re.ASCII)
     older_qps = round(sum(float(rate) for _, rate in parts), 2) if len(parts) == 2 else None
-    printed = re.findall(rf"\b(\d{{1,3}}(?:\.\d{{1,4}})?)(?:th)? percentile:\s+{DECIMAL}", tail, re.ASCII)
+    latencies = _latencies(tail)
     return Summary(
         transactions=int(transactions[1]),
         tps=float(transactions[2]),
@@ -214,10 +215,21 @@ def _summary(text: str) -> Summary | None:
         errors_per_s=float(errors[2]) if errors else None,
         reconnects=_integer("reconnects" + rated, tail),
         seconds=_number(rf"(?:total time|time elapsed):\s+{DECIMAL}s", tail),
-        avg_ms=_number(rf"avg:\s+{DECIMAL}", tail),
-        max_ms=_number(rf"max:\s+{DECIMAL}", tail),
-        percentiles={float(percent): float(value) for percent, value in printed},
+        avg_ms=latencies.pop("avg", None),
+        max_ms=latencies.pop("max", None),
+        percentiles={float(percent): value for percent, value in latencies.items()},
     )
+
+
+def _latencies(summary: str) -> dict[str, float]:
+    """Milliseconds by `avg`, `max` or percent. Before 1.0 each figure has its unit, and is cut off if it has none."""
+    heading = re.search(rf"Latency \(({UNIT})\)", summary)
+    usual_unit = heading[1] if heading else "ms" if summary.startswith("SQL") else ""
+    found: dict[str, float] = {}
+    for name, percent, figure, unit in _LATENCY.findall(summary):
+        if unit or usual_unit:
+            found.setdefault(name or percent, milliseconds(figure, unit or usual_unit))
+    return found
 
 
 def _summary_of(total: Total) -> Summary:

@@ -1,4 +1,4 @@
-"""The lines that sysbench prints while it runs: as text, in the words of 0.5, as CSV or as JSON."""
+"""The lines that sysbench prints while it runs: as text, in the words of older releases, as CSV or as JSON."""
 
 import math
 import re
@@ -10,14 +10,28 @@ from typing import NamedTuple
 
 # Decimals are required wherever sysbench prints them, so that a number cut off in the middle is not believed.
 DECIMAL = r"(\d{1,15}\.\d{2,6})"
+# Patched builds print latencies in other units than milliseconds, and so did the summary of early releases of 0.4.
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "µs": 10**6, "μs": 10**6, "ns": 10**9}
+UNIT = f"(?:{'|'.join(_PER_SECOND)})"
 _TEXT = re.compile(
     rf"\[ *(\d{{1,9}})s *\] thds: (\d{{1,9}}) tps: {DECIMAL} qps: {DECIMAL} \(r/w/o: [^)\n]{{1,80}}\) "
-    rf"lat \(ms,[\d.]{{1,8}}%\): {DECIMAL} (?:lat [^e\n]{{1,200}})?err/s:? {DECIMAL}",
+    rf"lat \(ms,[\d.]{{1,10}}%\): {DECIMAL} (?:lat [^e\n]{{1,200}})?err/s:? {DECIMAL}",
     re.ASCII,
 )
-_OLD_TEXT = re.compile(
-    rf"\[ *(\d{{1,9}})s\] threads: (\d{{1,9}}), tps: {DECIMAL}, reads(?:/s)?: {DECIMAL}, writes(?:/s)?: {DECIMAL},? "
-    rf"response time: {DECIMAL}ms \((\d{{1,3}})%\)(?:, errors: {DECIMAL})?",
+_FIGURE = r"\d{1,15}\.\d{2,6}"
+_PERCENT = r"\d{1,3}(?:\.\d{1,6})?"
+# 0.4, 0.5, Oracle's 0.4.12 and the snapshots before 1.0.0. The earliest lines end before the latency, or after the tps.
+_OTHER_TEXT = re.compile(
+    r"\[ *(?P<second>\d{1,9})s *\] (?:threads:|thds:|Intermediate results:) (?P<threads>\d{1,9})(?: threads)?,? "
+    rf"tps: (?P<tps>{_FIGURE})"
+    rf"(?:, reads(?:/s)?: (?P<reads>{_FIGURE}), writes(?:/s)?: (?P<writes>{_FIGURE})"
+    rf"| qps: (?P<qps>{_FIGURE}) \(r/w/o: [^)\n]{{1,80}}\))?"
+    r"(?:[ \r]*\n|,? (?:response time|latency|lat)"
+    rf"(?:: +(?P<latency>\d{{1,15}}(?:\.\d{{1,6}})?) ?(?P<unit>{UNIT}) \((?P<percent>{_PERCENT})%\)"
+    rf"| \((?P<unit_first>{UNIT}),(?P<percent_first>{_PERCENT})%\): (?P<latency_last>{_FIGURE}) )"
+    rf"(?:,? ?err(?:ors)?(?:/s)?:? +(?P<errors>{_FIGURE}))?)"
+    # A line with the rate of all queries has that of errors too, unless it is cut off.
+    r"(?(qps)(?(errors)|(?!)))",
     re.ASCII,
 )
 _CSV = re.compile(r"^(\d{1,9}),(\d{1,9})" + f", ?{DECIMAL}" * 8 + r"\s*?$", re.ASCII | re.MULTILINE)
@@ -86,12 +100,11 @@ class Reported:
 
 def read(text: str, *, has_summary: bool) -> Reported:
     if first := _TEXT.search(text):
-        percentile = re.search(r"lat \(ms,(\d{1,3}(?:\.\d{1,4})?)%", first[0])
+        percentile = re.search(r"lat \(ms,(\d{1,3}(?:\.\d{1,6})?)%", first[0])
         return Reported(first.start(), series_of(_TEXT.findall(text)), (percentile and float(percentile[1])) or None)
-    if first := _OLD_TEXT.search(text):
-        # These lines leave out BEGIN and COMMIT, so they do not tell the rate of all queries.
-        rows = [(*row[:3], "nan", row[5], row[7] or "nan") for row in _OLD_TEXT.findall(text)]
-        return Reported(first.start(), series_of(rows), float(first[7]) or None)
+    if first := _OTHER_TEXT.search(text):
+        percent = float(first["percent"] or first["percent_first"] or 0)
+        return Reported(first.start(), series_of([_row(line) for line in _OTHER_TEXT.finditer(text)]), percent or None)
     for form in (_CSV, _JSON):
         if first := form.search(text):
             rows, total = form.findall(text), None
@@ -102,11 +115,21 @@ def read(text: str, *, has_summary: bool) -> Reported:
     return Reported(len(text))
 
 
+def _row(line: re.Match[str]) -> tuple[str, ...]:
+    """Lines with `reads` and `writes` leave out BEGIN and COMMIT, so they do not tell the rate of all queries."""
+    latency = milliseconds(line["latency"] or line["latency_last"] or "0", line["unit"] or line["unit_first"] or "ms")
+    return line["second"], line["threads"], line["tps"], line["qps"] or "nan", str(latency), line["errors"] or "nan"
+
+
+def milliseconds(figure: str, unit: str) -> float:
+    return round(float(figure) * 1000 / _PER_SECOND[unit], 9)
+
+
 def reads_and_writes(text: str) -> list[tuple[float, float]]:
     """The two rates of every line."""
     pairs = (
         re.findall(rf"r/w/o: {DECIMAL}/{DECIMAL}/", text, re.ASCII)
-        or [row[3:5] for row in _OLD_TEXT.findall(text)]
+        or [(line["reads"], line["writes"]) for line in _OTHER_TEXT.finditer(text) if line["reads"]]
         or [row[4:6] for form in (_CSV, _JSON) for row in form.findall(text)]
     )
     return [(float(reads), float(writes)) for reads, writes in pairs]
