@@ -1,11 +1,13 @@
 """Folders of other people's logs, and telemetry in the layouts that their tools print."""
 
+import re
 from pathlib import Path
 
 from innobench.analysis import frames
 from innobench.jobs.importer.campaign import import_logs
 from innobench.jobs.importer.hints import parse_hints
 from innobench.results.reader import open_campaign
+from support.synthetic import sysbench_log
 
 COMMENTS = {"mysql": "MySQL Community Server - GPL", "mariadb": "mariadb.org binary distribution"}
 
@@ -38,9 +40,19 @@ def noted(notes, name, words):
     return any(name in note.partition(": ")[0] and words in note for note in notes)
 
 
-def variables(version="8.4.8", family="mysql", pool=2**31, host="db1"):
+def variables(version="8.4.8", family="mysql", pool=2**31, host="db1", **more):
     rows = {"hostname": host, "innodb_buffer_pool_size": pool, "version": version, "version_comment": COMMENTS[family]}
-    return "".join(f"{name}\t{value}\n" for name, value in rows.items())
+    return "".join(f"{name}\t{value}\n" for name, value in (rows | more).items())
+
+
+def one_statement_log(tps, *, threads=4, writes=False, command=""):
+    """A log whose transactions are one statement each, so that only a name or its `command` can tell the script."""
+    log = sysbench_log(tps, threads=threads, intervals=False)
+    counts = {"read": 0 if writes else tps * 10, "write": tps * 10 if writes else 0, "other": 0, "total": tps * 10}
+    for name, number in counts.items():
+        log = re.sub(rf"(?m)^( +{name}: +)\d+$", rf"\g<1>{number}", log)
+    log = re.sub(r"queries: .*", f"queries: {tps * 10} ({tps:.2f} per sec.)", log)
+    return f"sysbench {command} run\n{log}" if command else log
 
 
 def iostat(samples=10, *, host="db1", day="03/14/2026", reads=100, busy=50):

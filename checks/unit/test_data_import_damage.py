@@ -1,6 +1,7 @@
 """Each kind of damage is reported by the file's name, and costs nothing else."""
 
 import gzip
+import re
 
 import pytest
 
@@ -177,3 +178,17 @@ def test_files_are_stored_in_utf_8_and_without_a_password(tmp_path, encoding):
     stored = campaign.path(campaign.cells[-1], "sysbench.txt").read_bytes()
     assert stored.startswith(b"sysbench") and stored.endswith(LOG.encode()) and b"zqsecret" not in stored
     assert campaign.path(campaign.cells[-1], "iostat.txt").read_bytes() == iostat().encode()
+
+
+def test_a_figure_with_too_few_digits_is_noted(tmp_path):
+    _, _, notes = import_files(tmp_path, {"mysql-8.4.8/pool-2G/scan.log": sysbench_log(0.13, seconds=100)})
+    assert noted(notes, "scan.log", "may be off by 4%")
+
+
+def test_intervals_in_microseconds_become_samples_in_milliseconds(tmp_path):
+    usual = printed("sysbench-0.5.txt")
+    text = re.sub(r"([\d.]+)ms \(95%\)", lambda found: f"{float(found[1]) * 1000:.2f}us (95%)", usual)
+    campaign, _, notes = import_files(tmp_path, {"mysql-5.6.30/pool-4G/t2.txt": text})
+    expected = [float(figure) for figure in re.findall(r"([\d.]+)ms \(95%\)", usual)]
+    assert list(frames.samples(campaign, campaign.cells[0].id)["latency_ms"]) == expected != []
+    assert not noted(notes, "t2.txt", "no interval lines")

@@ -30,12 +30,16 @@ _ASKS = {
 
 @dataclass(frozen=True)
 class Imported:
-    """`questions` asks for the options that would place the runs that had to be left out."""
+    """`questions` asks for the options that would place the runs that had to be left out.
+
+    `guessed` has the workloads that were named after their paths.
+    """
 
     manifest: Manifest
     cells: list[Cell]
     notices: Notices
     questions: list[str]
+    guessed: set[str]
 
 
 def import_logs(source: Path, out: Path, hints: Hints, *, name: str = "", description: str = "") -> Imported:
@@ -70,7 +74,7 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
     folder = source.resolve() if source.is_dir() else source.resolve().parent
     archived = any(file.path.parent == scratch for file in files)
     placer = Placer([source.name] if archived else folder.parts, hints, servers)
-    runs = sift(placer.place_all(logs), notices)
+    runs = sift(placer.place_all(logs), hints, notices)
     questions = []
     for option, untold in sorted(placer.untold.items()):
         questions += [f"the {option[2:]} of {first_names(untold, 5)} cannot be told", _ASKS[option]]
@@ -101,7 +105,7 @@ def _build(source: Path, scratch: Path, draft: Path, hints: Hints, name: str, de
     (draft / NOTES_FILE).parent.mkdir()
     campaign.writer.write(NOTES_FILE, "".join(f"{line}\n" for line in notices.every_line()))
     campaign.writer.seal()
-    return Imported(manifest, campaign.cells, notices, questions)
+    return Imported(manifest, campaign.cells, notices, questions, {run.workload for run, _ in runs if run.guessed})
 
 
 def _manifest(

@@ -10,7 +10,9 @@ from innobench.cli.common import option
 from innobench.jobs.importer.campaign import NOTES_FILE, import_logs
 from innobench.jobs.importer.hints import Repeatable, parse_hints
 from innobench.util.errors import Exit
+from innobench.util.paths import natural_order
 from innobench.util.progress import say
+from innobench.util.text import count
 
 
 def import_(
@@ -20,6 +22,9 @@ def import_(
     tier: Annotated[Repeatable, option("[PATTERN=]SIZE", "The buffer pool size.", "--tier", "--buffer-pool")] = None,
     workload: Annotated[Repeatable, option("[PATTERN=]NAME", "The script that ran.")] = None,
     label: Annotated[Repeatable, option("[PATTERN=]LABEL", "Names a configuration of an engine.")] = None,
+    treat: Annotated[
+        Repeatable, option("NAME=ROLE", "What a name in the paths stands for: workload, contender or repeat.")
+    ] = None,
     network: Annotated[bool, typer.Option("--network", help="sysbench ran on another host than the server.")] = False,
     exclude: Annotated[Repeatable, option("PATTERN", "Files or folders to leave out.")] = None,
     dataset_size: Annotated[
@@ -34,7 +39,7 @@ def import_(
     A bare value is for the logs that do not tell their own. PATTERN=VALUE overrules the logs whose path matches, and
     may be given several times.
     """
-    hints = parse_hints(engine, tier, workload, label, network, exclude, dataset_size)
+    hints = parse_hints(engine, tier, workload, label, network, exclude, dataset_size, treat)
     imported = import_logs(path, out, hints, name=name, description=description)
     for line in imported.notices.remark_lines(limit=5):
         say(f"note: {line}")
@@ -44,6 +49,10 @@ def import_(
     statuses = ", ".join(f"{count} {status}" for status, count in counts.most_common())
     labels = ", ".join(contender.label for contender in imported.manifest.contenders)
     say(f"Imported runs: {statuses}. Contenders: {labels}.")
+    say(f"Workloads: {', '.join(sorted({cell.workload for cell in imported.cells}, key=natural_order))}.")
+    if imported.guessed:
+        say(f"The names of {count(len(imported.guessed), 'workload')} come from the names of files and folders.")
+        say("If a name is not a test, import again with --treat NAME=contender or --treat NAME=repeat.")
     if imported.notices.damage or imported.notices.remarks:
         say(f"Every file with a note is named in {out / NOTES_FILE}.")
     if imported.questions:

@@ -1,10 +1,11 @@
 """What the user states about the logs, for all of them or for those that match a pattern."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar, cast, get_args
 
 from innobench.jobs.importer.names import parse_engine
 from innobench.model.engine import Engine
@@ -13,6 +14,7 @@ from innobench.util.units import MIB, TIB, parse_size
 
 _Value = TypeVar("_Value")
 Repeatable = list[str] | None
+Role = Literal["workload", "contender", "repeat"]
 
 
 def matches(pattern: str, name: PurePosixPath) -> bool:
@@ -33,6 +35,9 @@ class Hint(Generic[_Value]):
             if matches(pattern, name):
                 return value
         return self.fallback if told is None else told
+
+    def overrules(self, name: PurePosixPath) -> bool:
+        return any(matches(pattern, name) for pattern, _ in self.rules)
 
 
 def _hint(option: str, given: Repeatable, convert: Callable[[str], _Value]) -> Hint[_Value]:
@@ -62,6 +67,25 @@ def _name(text: str) -> str:
 
 
 @dataclass(frozen=True)
+class Treatment:
+    """One `--treat NAME=ROLE`. The pattern finds the name as whole words, in a file or folder name in lower case."""
+
+    name: str
+    pattern: re.Pattern[str]
+    role: Role
+
+
+def _treatment(text: str) -> Treatment:
+    name, _, role = text.rpartition("=")
+    if role not in get_args(Role) or not re.search(r"[^\W_]", name):
+        raise ValueError(f"{text!r} is not NAME=workload, NAME=contender or NAME=repeat")
+    letter = r"[^\W_]"
+    special = {"*": f"{letter}*", "?": letter, "-": "[-_]", "_": "[-_]"}
+    pieces = (special.get(piece, re.escape(piece)) for piece in re.sub(r"\*+", "*", name.lower().strip("/")))
+    return Treatment(name, re.compile(rf"(?<!{letter}){''.join(pieces)}(?!{letter})"), cast(Role, role))
+
+
+@dataclass(frozen=True)
 class Hints:
     engine: Hint[Engine]
     tier: Hint[int]
@@ -70,6 +94,7 @@ class Hints:
     network: bool
     exclude: Sequence[str]
     dataset_bytes: int | None
+    treat: Sequence[Treatment]
 
     def check_patterns(self, names: Sequence[PurePosixPath]) -> None:
         """A pattern that matches nothing is a typing mistake, which would otherwise misplace runs silently."""
@@ -82,6 +107,12 @@ class Hints:
                     f"Patterns apply to names like {names[0]}.",
                     "Write '*=' before a value that has an equals sign of its own." if option == "--label" else "",
                 )
+        for treatment in self.treat:
+            if names and not any(treatment.pattern.search(part.lower()) for name in names for part in name.parts):
+                raise InputError(
+                    f"--treat: no file or folder has {treatment.name!r} in its name",
+                    f"Give whole words from one file or folder name, in a path like {names[0]}.",
+                )
 
 
 def parse_hints(
@@ -92,6 +123,7 @@ def parse_hints(
     network: bool = False,
     exclude: Repeatable = None,
     dataset_size: str | None = None,
+    treat: Repeatable = None,
 ) -> Hints:
     dataset_bytes = None if dataset_size is None else parsed("--dataset-size", size, dataset_size)
     return Hints(
@@ -102,4 +134,5 @@ def parse_hints(
         network,
         exclude or (),
         dataset_bytes,
+        [parsed("--treat", _treatment, text) for text in treat or ()],
     )

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from innobench.jobs.importer import names
+from innobench.jobs.importer.command_lines import CommandLine, command_lines
 from innobench.jobs.importer.source import FILE_LIMIT, File
 from innobench.privacy.failures import masked_sysbench_log
 from innobench.results import sysbench
@@ -15,8 +16,10 @@ from innobench.results.sysbench_intervals import Series, reads_and_writes
 from innobench.results.trials import shortfall
 from innobench.util.text import decode
 
-_HEADER = re.compile(r"sysbench \d\.\d\S*(?: \(using|:  multi)|Running the test with")
-_FIGURES = re.compile(r"s \] thds: |s\] threads: \d+, tps:|(?:SQL|OLTP test) statistics:")
+_HEADER = re.compile(r"sysbench v?\d\.\d\S*(?: \(using|:  multi)|Running the test with")
+_FIGURES = re.compile(
+    r"s \] thds: |s\] (?:threads: \d+|Intermediate results: \d+ threads),? tps:|(?:SQL|OLTP test) statistics:"
+)
 # What sysbench, LuaJIT or the shell says when a run dies without a FATAL line.
 _LAST_WORDS = re.compile(
     r"^PANIC: .*|^[Ii]nvalid (?:option|value).*|^Unknown option.*|.*Assertion .* failed.*|.*loading shared librar.*"
@@ -51,6 +54,7 @@ class Log:
     cause: str = ""
     notes: list[str] = field(default_factory=list)
     usual_form: bool = True
+    command: CommandLine | None = None
 
     @property
     def name(self) -> str:
@@ -112,7 +116,10 @@ def read_logs(file: File) -> list[Log]:
     parts = sysbench.split(text)
     if len(parts) > 1:
         file.remark("several runs in one file, each imported by itself")
-    return [_judge(file, place if len(parts) > 1 else None, part) for place, part in enumerate(parts, 1)]
+    logs = [_judge(file, place if len(parts) > 1 else None, part) for place, part in enumerate(parts, 1)]
+    for log, command in zip(logs, command_lines(text), strict=False):
+        log.command = command
+    return logs
 
 
 def _other_purpose(file: File, text: str) -> str | None:
@@ -131,7 +138,7 @@ def _judge(file: File, part: int | None, text: str) -> Log:
     run = sysbench.parse(text)
     digest = hashlib.sha256(text.strip().encode()).hexdigest()
     log = Log(file, part, replace(run, series=Series(), histogram=()), digest, run.seconds)
-    log.usual_form = (not run.series or "] thds: " in text) and (not run.summary or "SQL statistics:" in text)
+    log.usual_form = (not run.series or " lat (ms," in text) and (not run.summary or "SQL statistics:" in text)
     if run.queue_full and not _error_of_run(run, text):
         log.status, log.cause = "unsustained", "the offered rate was not sustained: sysbench's queue filled"
     elif cause := _failure(run, text):
@@ -140,6 +147,8 @@ def _judge(file: File, part: int | None, text: str) -> Log:
         log.status, log.cause = "unsustained", cause
     else:
         log.notes += _defects(run, text)
+        if run.tps and run.tps < 1:
+            log.remark(f"sysbench rounded its TPS to {run.tps:.2f}, which may be off by {0.005 / run.tps:.0%}")
         if not run.series:
             log.remark("no interval lines, so no per-second samples")
         if run.percentile(95) is None and run.summary and "Threads fairness" in text:

@@ -15,13 +15,14 @@ Side = Literal["server", "client"]
 _FAMILY = rf"({ANY_FAMILY})(?:[-_ ]?server)?"
 _VERSION = r"\d{1,2}\.\d{1,2}(?:\.\d{1,3})?(?!\.?\d)"
 _ENGINE_IN_NAME = re.compile(rf"(?<![a-z]){_FAMILY}[-_ :@]?v?({_VERSION})", re.ASCII)
+_FAMILY_OR_VERSION = re.compile(rf"^{_VERSION}(?:-\d+\b)?|(?<![a-z]){_FAMILY}(?![a-z])")
 _WHOLE_VERSION = re.compile(rf"{_VERSION}(?:[-+][\w.+~-]{{1,60}})?", re.ASCII)
 _TIER = re.compile(r"(?<![a-z])(?:tier|pool|bp)(?:[-_]size)?[-_=]?(\d{1,6}(?:\.\d{1,3})?[mgt])(?:i?b)?(?![a-z])")
 _THREADS = re.compile(
     r"(?<![a-z0-9.])(\d{1,6})(?:th|thr|thds|threads?)(?![a-z])"
     r"|(?<![a-z])(?:threads?|thds|thrs?)[-_=]?(\d{1,6})(?!\d)"
 )
-_WORKLOAD = re.compile(
+SCRIPT = re.compile(
     r"oltp_(?:read_write|read_only|write_only|point_select|update_index|update_non_index|insert|delete)"
     r"|select_random_(?:points|ranges)|bulk_insert|tpc_?c"
 )
@@ -104,6 +105,10 @@ def server_file_of(name: PurePosixPath) -> tuple[str, frozenset[str]] | None:
 
 def words_of(name: PurePosixPath) -> frozenset[str]:
     return frozenset(_words(str(name)))
+
+
+def telling_words(name: PurePosixPath) -> frozenset[str]:
+    return frozenset(_words(name.name)) - _FILLER
 
 
 def is_percona_log(name: PurePosixPath) -> bool:
@@ -195,7 +200,7 @@ def threads_in(parts: Sequence[str]) -> int | None:
 
 
 def workload_in(parts: Sequence[str]) -> str | None:
-    match = _innermost(_WORKLOAD, [part.replace("-", "_") for part in parts])
+    match = _innermost(SCRIPT, [part.replace("-", "_") for part in parts])
     return match[0].replace("tpc_c", "tpcc") if match else None
 
 
@@ -210,12 +215,18 @@ def tree_in(parts: Sequence[str]) -> tuple[bool, bool] | None:
 
 
 def without_known_words(part: str, *, backup: bool) -> str:
-    """One component of a path in lower case, less what it says of the engine, the point and the repeat."""
-    part = _ENGINE_IN_NAME.sub(" ", _TREE.sub(" ", part.lower()))
-    part = re.sub(rf"^{_VERSION}(?:-\d+\b)?|(?<![a-z]){_FAMILY}(?![a-z])", " ", part).replace("-", "_")
-    for pattern in (_PERCONA_LOG, _TIER, _THREADS, _WORKLOAD, _REPEAT, *([_COPY] if backup else [])):
-        part = pattern.sub(" ", part)
+    """A file or folder name in lower case, with blanks for what it says of the engine, the point and the repeat."""
+    for pattern in (_TREE, _ENGINE_IN_NAME, _FAMILY_OR_VERSION):
+        part = blanked(pattern, part)
+    part = part.replace("-", "_")
+    for pattern in (_PERCONA_LOG, _TIER, _THREADS, _REPEAT, *([_COPY] if backup else [])):
+        part = blanked(pattern, part)
     return part
+
+
+def blanked(pattern: re.Pattern[str], text: str) -> str:
+    """The rest of the text keeps its places."""
+    return pattern.sub(lambda found: " " * len(found[0]), text)
 
 
 def only_names_a_run(folder: str) -> bool:

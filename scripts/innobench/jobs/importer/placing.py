@@ -17,10 +17,14 @@ from innobench.settings.option_file import read_file
 from innobench.util.grouping import grouped
 from innobench.util.units import format_size
 
+UNNAMED = ("unnamed-ro", "unnamed-rw")
+# Pools that differ by more than this share are different tiers, unless a name or an option says otherwise.
+_MOST_ROUNDING = 0.05
+
 
 @dataclass(eq=False)
 class Placed:
-    """A run and its point. It is `labelled` if the user gave its label."""
+    """A run and its point. It is `labelled` if the user gave its label, and `guessed` if its path gave its workload."""
 
     log: Log
     server: ServerFiles
@@ -33,6 +37,7 @@ class Placed:
     threads: int
     misnamed: bool
     labelled: bool
+    guessed: bool = False
 
     @property
     def scenario(self) -> str:
@@ -57,7 +62,22 @@ class Placer:
             shapes = {(log.run.writes, bundled_script(log.run)) for log in siblings if log.status == "ok"}
             alone = len({log.file for log in siblings}) == 1
             placed += [run for log in siblings if (run := self._place(log, writes, shapes, alone=alone))]
+        self._join_rounded_tiers(placed)
         return placed
+
+    def _join_rounded_tiers(self, runs: list[Placed]) -> None:
+        """Where only variables tell the tier, a server that rounded its pool up still meets those that did not."""
+        labels = {tier: {run.label for run in alike} for tier, alike in grouped(runs, lambda r: r.pool_bytes).items()}
+        for run in runs:
+            name = run.log.file.name
+            if self._hints.tier.overrules(name) or names.tier_in(self._parts(name)):
+                continue
+            for tier in sorted(labels):
+                near = tier < run.pool_bytes <= tier * (1 + _MOST_ROUNDING)
+                if near and not labels[tier] & labels[run.pool_bytes] and run.server.rounded_up(tier):
+                    run.pool_bytes = tier
+                    _note_rounding(run.log.file, run.server, tier)
+                    break
 
     def _parts(self, name: PurePosixPath) -> list[str]:
         """Percona's layout is known to be three folders deep. Otherwise folders above the source say nothing."""
@@ -92,7 +112,6 @@ class Placer:
         writes = usual_writes if writes is None and script is None else writes
         if (workload := self._hints.workload.choose(name, script)) is None:
             workload = "unnamed-rw" if writes else "unnamed-ro"
-            log.remark(f"the script cannot be told, so it is {workload} (see --workload)")
         if writes is None:
             writes = workload not in (*READ_ONLY, "unnamed-ro")
         network = self._hints.network or bool(tree and tree[1])
@@ -103,6 +122,7 @@ class Placer:
     def _engine(self, file: File, parts: list[str], server: ServerFiles) -> tuple[Engine | None, ServerFiles]:
         """A server's variables are more exact than a path. If the two disagree, the variables are of another run."""
         named = self._hints.engine.choose(file.name, names.engine_in(parts) or server.engine)
+        named = named or server.engine_from_source
         if (given := self._hints.engine.fallback) and named and not _agree(given, named):
             file.remark(f"--engine {given.id} is not used where the files tell another")
         if named is None or not server.version:
@@ -118,12 +138,16 @@ class Placer:
         return named, ServerFiles()
 
     def _tier(self, file: File, parts: list[str], server: ServerFiles, engine: Engine | None) -> int | None:
-        tier = self._hints.tier.choose(file.name, names.tier_in(parts) or server.pool_bytes)
+        given = self._hints.tier.fallback
+        shown = given if given and server.rounded_up(given) else server.pool_bytes
+        tier = self._hints.tier.choose(file.name, names.tier_in(parts) or shown)
         if tier is None and (tier := _pool_in_file(server, engine)):
             file.remark("the tier is that of my.cnf; give --tier if the command line overruled it")
-        if (given := self._hints.tier.fallback) and tier != given:
+        if given and tier != given:
             file.remark(f"--tier {format_size(given)} is not used where the files tell another")
-        if tier and server.pool_bytes and tier != server.pool_bytes:
+        if tier and server.rounded_up(tier):
+            _note_rounding(file, server, tier)
+        elif tier and server.pool_bytes and tier != server.pool_bytes:
             file.notices.damaged(
                 server.source,
                 f"it shows a buffer pool of {format_size(server.pool_bytes)} for runs of tier {format_size(tier)}: "
@@ -151,15 +175,21 @@ def _plain_workload(
     log: Log, parts: list[str], shapes: set[tuple[bool | None, str | None]]
 ) -> tuple[bool | None, str | None]:
     """A failed run has too few queries to tell, and goes with its folder if the whole folder is alike."""
-    named = names.workload_in(parts[-1:])
-    told = named or bundled_script(log.run) or names.workload_in(parts)
+    script = log.command.script if log.command else None
+    named = script if script and names.SCRIPT.fullmatch(script) else names.workload_in(parts[-1:])
+    told = named or bundled_script(log.run) or script or names.workload_in(parts)
     shape = shape_of(log.run)
-    if shape is None or shape.statements < 1.5:
+    if not script and (shape is None or shape.statements < 1.5):
         told = named or names.short_workload_in(parts[-1:]) or told or names.short_workload_in(parts)
     alike = [shape for shape in shapes if log.run.writes in (None, shape[0])]
     if told is None and log.status != "ok" and len(alike) == 1:
         return alike[0]
     return log.run.writes, told
+
+
+def _note_rounding(file: File, server: ServerFiles, tier: int) -> None:
+    pool = format_size(server.pool_bytes or 0)
+    file.notices.remark(server.source, f"the server rounded the tier {format_size(tier)} up to whole chunks, {pool}")
 
 
 def _pool_in_file(server: ServerFiles, engine: Engine | None) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -16,12 +16,18 @@ from innobench.privacy.options import without_logins
 from innobench.results.reader import parse_table
 from innobench.results.writer import to_table
 from innobench.settings.server_files import kept_of
+from innobench.util.grouping import grouped
 from innobench.util.text import printable
+from innobench.util.units import GIB, MIB
 
 # A status that has counted fewer statements than this was taken before any load.
 _FRESH_QUESTIONS = 1000
 _ROW = re.compile(r'"?([\w.]+)"?(?: *[\t,;|=]| |$)(.*)', re.ASCII)
 _KEY_NAMES = {"version", "hostname", "innodb_buffer_pool_size", "uptime", "questions"}
+_SHOW_VARIABLES = re.compile(r"Variable_name\W+Value\b.*\bauto_increment_increment\b", re.DOTALL)
+_USUAL_CHUNK = 128 * MIB
+# MariaDB has no chunks any more, and takes memory in extents of this size.
+_EXTENT = 8 * MIB
 
 
 @dataclass(eq=False)
@@ -34,11 +40,26 @@ class ServerFiles:
     comment: str = ""
     host: str = ""
     pool_bytes: int | None = None
+    chunk_bytes: int | None = None
+    instances: int | None = None
     started: date | None = None
 
     @property
     def engine(self) -> Engine | None:
         return names.engine_of_server(self.version, self.comment)
+
+    @property
+    def engine_from_source(self) -> Engine | None:
+        """A build from source names no maker. Percona's and MariaDB's versions would have more than three numbers."""
+        plain = self.comment == "Source distribution" and re.fullmatch(r"\d+\.\d+\.\d+(?:-log)?", self.version)
+        return names.engine_of_server(self.version, "", "mysql") if plain else None
+
+    def rounded_up(self, tier: int) -> bool:
+        """Whether the pool is the tier, rounded up to chunk size × instances. Defaults stand in for absent values."""
+        instances = [1] if tier < GIB else [self.instances] if self.instances else [1, 8]
+        steps = [(self.chunk_bytes or _USUAL_CHUNK) * number for number in instances]
+        steps += [_EXTENT] if "mariadb" in self.version.lower() else []
+        return self.pool_bytes != tier and any(self.pool_bytes == tier + -tier % step for step in steps)
 
 
 class _Offer(NamedTuple):
@@ -62,6 +83,30 @@ class Servers:
             self._folders[file.name.parent].append(_Offer(*found, file))
         return found is not None
 
+    def offer_by_content(self, heads: dict[File, str], logs: Sequence[PurePosixPath]) -> set[File]:
+        """Take the output of SHOW VARIABLES under any name. Words of that name which no log has are passed over.
+
+        Files that would serve the same logs are taken only if they agree on the server.
+        """
+        beside = grouped(logs, lambda log: log.parent)
+        offers = []
+        for file, head in heads.items():
+            neighbours = beside.get(file.name.parent, [])
+            named = any(offer.kind == "variables.txt" for offer in self._folders.get(file.name.parent, []))
+            if named or not _SHOW_VARIABLES.search(head):
+                continue
+            if any(not names.names_another_run(file.name, log) for log in neighbours):
+                known = {word for log in neighbours for word in names.words_of(PurePosixPath(log.name))}
+                offers.append(_Offer("variables.txt", names.telling_words(file.name) & known, file))
+        taken = set()
+        for first, *others in grouped(offers, lambda offer: (offer.file.name.parent, offer.words)).values():
+            if all(_identity(other.file) == _identity(first.file) for other in others):
+                self._folders[first.file.name.parent].append(first)
+                taken |= {first.file, *(other.file for other in others)}
+                for other in others:
+                    other.file.remark("more variables of a server that another file describes, so not imported")
+        return taken
+
     def of(self, log: File, *, alone: bool) -> ServerFiles:
         fitting: list[_Offer] = []
         for folder in log.name.parents:
@@ -83,6 +128,11 @@ class Servers:
     def unused(self) -> list[File]:
         used = {offer for chosen in self._servers for offer in chosen}
         return [offer.file for offers in self._folders.values() for offer in offers if offer not in used]
+
+
+def _identity(file: File) -> list[str | None]:
+    values = _values(file.text() or "")
+    return [values.get(name) for name in ("version", "hostname", "innodb_buffer_pool_size")]
 
 
 def _read(offers: Iterable[_Offer]) -> ServerFiles:
@@ -118,6 +168,8 @@ def _take(server: ServerFiles, name: str, kind: str, text: str) -> str | None:
         _take_summary(server, name, text)
     elif kind == "variables.txt":
         server.source, server.pool_bytes = name, _count(values.get("innodb_buffer_pool_size", ""))
+        server.chunk_bytes = _count(values.get("innodb_buffer_pool_chunk_size", ""))
+        server.instances = _count(values.get("innodb_buffer_pool_instances", ""))
         facts = (printable(values.get(key, "").strip()) for key in ("version", "version_comment", "hostname"))
         server.version, server.comment, server.host = facts
         if "innodb_buffer_pool_size" in values and not server.pool_bytes:

@@ -3,6 +3,7 @@
 import statistics
 
 from innobench.jobs.importer import names
+from innobench.jobs.importer.hints import Hints
 from innobench.jobs.importer.notices import Notices
 from innobench.jobs.importer.placing import Placed
 from innobench.jobs.importer.variants import tell_apart
@@ -12,16 +13,16 @@ from innobench.util.paths import natural_order
 from innobench.util.units import format_size
 
 
-def sift(runs: list[Placed], notices: Notices) -> list[tuple[Placed, int]]:
+def sift(runs: list[Placed], hints: Hints, notices: Notices) -> list[tuple[Placed, int]]:
     """The runs to keep, each with the number of its repeat."""
     _check_labels(runs)
-    tell_apart(runs)
+    tell_apart(runs, hints)
     kept = []
     for _, at_point in sorted(grouped(runs, lambda run: run.point).items()):
         repeats = _repeats(at_point)
         kept += [(run, number) for number, run in enumerate(repeats, 1)]
         for run in repeats if len(repeats) > 1 else ():
-            run.log.remark("taken as repeats of one point (see --label if they are not)")
+            run.log.remark("taken as repeats of one point (see --treat or --label if they are not)")
     chosen = [run for run, _ in kept]
     _note_duplicates(chosen)
     _note_short(chosen)

@@ -40,7 +40,10 @@ def sort_out(files: Iterable[File]) -> Sorted:
     for file in files:
         if (head := file.text(_HEAD_BYTES)) is not None and not _take(file, head, found):
             unknown[file] = head
-    dead = _dead_runs(unknown, [log.file.name for log in found.logs])
+    log_names = [log.file.name for log in found.logs]
+    for file in found.servers.offer_by_content(unknown, log_names):
+        del unknown[file]
+    dead = _dead_runs(unknown, log_names)
     for file, text in unknown.items():
         if file in dead:
             found.logs += read_logs(file)

@@ -1,42 +1,55 @@
 """Runs of one engine at one point are repeats only if nothing shows that their script or their server differed."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations
 
 from innobench.jobs.importer import names
-from innobench.jobs.importer.placing import Placed
-from innobench.jobs.importer.servers import ServerFiles
+from innobench.jobs.importer.command_lines import telling_parts
+from innobench.jobs.importer.hints import Hints
+from innobench.jobs.importer.path_words import Words, path_words
+from innobench.jobs.importer.placing import UNNAMED, Placed
+from innobench.jobs.importer.server_settings import differing_settings, settings_of
 from innobench.jobs.importer.shapes import Shape, bundled_script, shape_of
-from innobench.model.engine import Engine
-from innobench.results.reader import parse_table
-from innobench.settings.option_file import read_file
-from innobench.settings.variables import is_incidental, plain_value
+from innobench.jobs.importer.workloads import name_workloads
 from innobench.util.grouping import grouped
 from innobench.util.text import listing, printable
 
-_BUILD = ("version", "version_comment")
 _UNSET = "(not set)"
-_DATE = re.compile(
-    r"(?<!\d)(?:20\d\d[_.]?[01]\d[_.]?[0-3]\d|[0-3]\d[_.][0-3]\d[_.]20\d\d|1\d{9})"
-    r"(?:[t_ .]?\d\d(?:[_:.]?\d\d){1,2})?(?!\d)"
-)
-_ORDINARY = re.compile(
-    r"(?:res|results?|out|output|logs?|txt|data|raw|runs?|tests?|bench|benchmarks?|sb|sysbench|oltp)\d{0,2}"
-    r"|gz|xz|bz2|csv|json|lua|(?:ubu|deb|el)\d+|first|second|third|again|rerun|[a-z]"
-)
-_NUMBERED = re.compile(r"(.*?)(\d{1,3})")
 
 
-def tell_apart(runs: Sequence[Placed]) -> None:
-    """Rename the workloads of unlike transactions. Then lengthen labels, by paths and by the settings that differ."""
+def tell_apart(runs: Sequence[Placed], hints: Hints) -> None:
+    """Name workloads by paths, command lines and transactions. Then lengthen labels, by paths and by settings."""
+    words = path_words(runs, hints.treat)
+    name_workloads(runs, words, hints.workload)
+    for run in runs:
+        if run.workload in UNNAMED:
+            run.log.remark(f"the script cannot be told, so it is {run.workload} (see --workload)")
+    free = [run for run in runs if not hints.workload.overrules(run.log.file.name)]
+    for group in grouped(free, lambda run: (run.writes, run.workload)).values():
+        _by_command(group)
     for group in grouped(runs, lambda run: (run.writes, run.workload)).values():
         _by_shape(group)
-    _by_path([run for run in runs if not run.labelled])
+    _by_path([run for run in runs if not run.labelled], words)
     for group in grouped(runs, lambda run: run.label).values():
         _by_settings(group)
+
+
+def _by_command(runs: list[Placed]) -> None:
+    """Rivals may need other options for the same test, so a difference that is only between them gets a note."""
+    commands = {run: run.log.command for run in runs if run.log.command}
+    telling: set[str] = set()
+    for alike in grouped(commands, lambda run: run.point).values():
+        telling |= telling_parts([commands[run] for run in alike])
+    for run, command in commands.items():
+        if parts := [part for part in command.parts if part in telling and part != run.workload]:
+            run.workload = ".".join([run.workload, *parts])
+            run.log.remark(f"kept apart as the workload {run.workload!r}, by the command line in the log")
+    for alike in grouped(commands, lambda run: (run.workload, run.pool_bytes, run.threads)).values():
+        differing = telling_parts([commands[run] for run in alike])
+        for run in alike:
+            if parts := [part for part in commands[run].parts if part in differing]:
+                run.log.notes.append(f"its command line has {listing(parts)}, unlike that of another contender")
 
 
 def _by_shape(runs: list[Placed]) -> None:
@@ -72,61 +85,28 @@ def _pooled(runs: Iterable[Placed]) -> list[list[Placed]]:
     return [repeats for repeats in grouped(distinct, lambda run: run.point).values() if len(repeats) > 1]
 
 
-def _by_path(runs: list[Placed]) -> None:
-    words = _path_words(runs)
+def _by_path(runs: list[Placed], words: Words) -> None:
+    """By the words that may name a configuration, such as `nvme` or `sync_binlog_0`."""
+    telling = {run: list(dict.fromkeys(word.text for word in words[run] if word.tells_apart)) for run in runs}
     differing: set[str] = set()
     for repeats in _pooled(runs):
-        sets = [set(words[run]) for run in repeats]
+        sets = [set(telling[run]) for run in repeats]
         differing |= sets[0].union(*sets) - sets[0].intersection(*sets)
     for run in runs:
-        if suffix := [word for word in words[run] if word in differing]:
+        found = [word for word in telling[run] if word in differing]
+        if suffix := [word for word in found if not any(other.startswith(f"{word}_") for other in found)]:
             run.label = f"{run.label} {' '.join(suffix)}"
-            run.log.remark(f"kept apart as {run.label!r}, since other runs of its point have other paths (see --label)")
-
-
-def _path_words(runs: Sequence[Placed]) -> dict[Placed, list[str]]:
-    """The words of each path that may name a configuration, such as `nvme` or `sync_binlog_0`.
-
-    A word that is numbered 1, 2, 3 and so on counts the repeats, and loses its number.
-    """
-    words = {run: _words_in_path(run) for run in runs}
-    numbers: dict[str, set[int]] = defaultdict(set)
-    for word in {word for in_path in words.values() for word in in_path}:
-        if match := _NUMBERED.fullmatch(word):
-            numbers[match[1]].add(int(match[2]))
-    counted = {stem for stem, seen in numbers.items() if len(seen) > 1 and seen == set(range(1, len(seen) + 1))}
-
-    def plain(word: str) -> str:
-        found = _NUMBERED.fullmatch(word)
-        return found[1].rstrip("_") if found and found[1] in counted else word
-
-    return {run: [word for word in dict.fromkeys(map(plain, in_path)) if word] for run, in_path in words.items()}
-
-
-def _words_in_path(run: Placed) -> list[str]:
-    name = run.log.file.name
-    parts = [_DATE.sub(" ", names.without_known_words(part, backup=names.is_copy(name))) for part in name.parts]
-    path = "/".join(parts)
-    if rate := run.log.run.rate:
-        path = re.sub(rf"(?<![a-z\d])(?:rate_?)?{rate}(?:_?tps)?(?![a-z\d])", " ", path)
-    if names.threads_in(name.parts) is None:
-        path = re.sub(rf"(?s:(.*))(?<![a-z\d])(?:[tc]_?)?0*{run.threads}t?(?![a-z\d])", r"\1 ", path)
-    found: list[str] = []
-    for phrase in re.split(r"[/ ]|\.(?!\d)|(?<!\d)\.", path):
-        kept: list[str] = []
-        for word in re.findall(r"\d+\.\d+|[^\W_]+", phrase):
-            if word.isdigit() and kept:
-                kept[-1] += f"_{word}"
-            elif not _ORDINARY.fullmatch(word) and not (word.isdigit() and len(word) < 3):
-                kept.append(word)
-        found += kept
-    return found
+            run.log.remark(
+                f"kept apart as {run.label!r}, since other runs of its point have other paths (see --treat or --label)"
+            )
 
 
 def _by_settings(runs: list[Placed]) -> None:
-    read = cache(_settings)
+    read = cache(settings_of)
     pairs = {
-        (first.server, second.server): _differing(read(first.server, first.engine), read(second.server, first.engine))
+        (first.server, second.server): differing_settings(
+            read(first.server, first.engine), read(second.server, first.engine)
+        )
         for repeats in _pooled(runs)
         for first, second in combinations({run.server: run for run in repeats}.values(), 2)
     }
@@ -139,34 +119,6 @@ def _by_settings(runs: list[Placed]) -> None:
             run.log.remark(
                 f"kept apart as {run.label!r}, since the servers of its point differ in {listing(differing)}"
             )
-
-
-def _settings(server: ServerFiles, engine: Engine) -> dict[str, dict[str, str]]:
-    """The values in each file that the server has, with the more reliable file last."""
-    found = {}
-    if "my.cnf" in server.files:
-        options = read_file(server.files["my.cnf"], engine)
-        found["my.cnf"] = {option.name: "ON" if option.value is None else option.value for option in options}
-    if "variables.txt" in server.files:
-        found["variables.txt"] = parse_table(server.files["variables.txt"])
-    return {
-        file: {
-            name: plain_value(value)
-            for name, value in values.items()
-            if name in _BUILD or not is_incidental(name, value)
-        }
-        for file, values in found.items()
-    }
-
-
-def _differing(first: Mapping[str, dict[str, str]], second: Mapping[str, dict[str, str]]) -> set[str]:
-    """A list of variables may be filtered, so only those in both count. A line that one my.cnf lacks does count."""
-    if "variables.txt" in first and "variables.txt" in second:
-        other = second["variables.txt"]
-        return {name for name, value in first["variables.txt"].items() if other.get(name, value) != value}
-    if "my.cnf" in first and "my.cnf" in second:
-        return {name for name, _ in first["my.cnf"].items() ^ second["my.cnf"].items()}
-    return set()
 
 
 def _fewest_names(differences: list[set[str]]) -> list[str]:
