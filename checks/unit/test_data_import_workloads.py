@@ -79,6 +79,8 @@ def test_the_name_may_stand_anywhere(tmp_path, layout):
         ["read-only.range10", "read-only.range100", "read-only-sum.range100"],
         ["q1", "q2", "q3"],
         ["ycsb-a", "ycsb-b"],
+        ["test-a", "test-b"],
+        ["db-scan", "sync", "cpu-bound"],
         ["binlog-write", "checkout"],
         ["insert-on-duplicate", "insert-batch", "delete"],
         ["inlist-4", "inlist-100"],
@@ -131,6 +133,7 @@ def test_names_of_tiers_are_no_workloads(tmp_path):
         ["pool-of-threads", "one-thread-per-connection"],
         ["sync_binlog=0", "sync_binlog=1"],
         ["innodb_flush_log_at_trx_commit_1", "innodb_flush_log_at_trx_commit_2"],
+        ["max_connections_100", "max_connections_500"],
         ["2G", "16G"],
         ["nvme", "sata", "tape"],
         ["default", "mine"],
@@ -185,10 +188,15 @@ def test_a_run_that_died_goes_with_its_test(tmp_path):
     assert [(cell.workload, cell.writes) for cell in result.cells if cell.status == "failed"] == [("omega", True)]
 
 
-def test_numbered_names_are_tests_if_their_speeds_are_far_apart(tmp_path):
-    names = under([OLD, NEW], ["test1.log", "test2.log"])
+@pytest.mark.parametrize("tests", [["test1", "test2"], ["raw-scan", "scan"]])
+def test_names_that_look_like_repeats_are_tests_if_their_speeds_are_far_apart(tmp_path, tests):
+    names = under([OLD, NEW], [f"{test}.log" for test in tests])
     files = {name: one_statement_log(tps) for name, tps in zip(names, [9000, 50, 9100, 55], strict=True)}
-    assert set(imported(tmp_path, files).values()) == set(product([OLD, NEW], ["test1", "test2"], [1]))
+    assert set(imported(tmp_path, files).values()) == set(product([OLD, NEW], tests, [1]))
+
+
+def test_engines_that_share_no_test_are_not_compared(tmp_path):
+    assert len(workloads(imported(tmp_path, [f"{OLD}/key-lookup.log", f"{NEW}/table-sweep.log"]))) == 2
 
 
 def test_known_scripts_keep_their_names(tmp_path):

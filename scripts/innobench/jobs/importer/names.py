@@ -13,7 +13,8 @@ from innobench.util.units import parse_size
 Side = Literal["server", "client"]
 
 _FAMILY = rf"({ANY_FAMILY})(?:[-_ ]?server)?"
-_VERSION = r"\d{1,2}\.\d{1,2}(?:\.\d{1,3})?(?!\.?\d)"
+# A date may follow a whole version, but no fourth number.
+_VERSION = r"\d{1,2}\.\d{1,2}(?:\.\d{1,3}(?=\.\d{6})|(?:\.\d{1,3})?(?!\.?\d))"
 _ENGINE_IN_NAME = re.compile(rf"(?<![a-z]){_FAMILY}[-_ :@]?v?({_VERSION})", re.ASCII)
 _FAMILY_OR_VERSION = re.compile(rf"^{_VERSION}(?:-\d+\b)?|(?<![a-z]){_FAMILY}(?![a-z])")
 _WHOLE_VERSION = re.compile(rf"{_VERSION}(?:[-+][\w.+~-]{{1,60}})?", re.ASCII)

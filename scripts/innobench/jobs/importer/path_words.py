@@ -120,7 +120,7 @@ def _letters(word: Word) -> Word:
     numbered = _NUMBERED.fullmatch(word.text)
     stem = f"{numbered[1]}#{numbered[3]}" if numbered else "letter" if len(word.text) == 1 else ""
     if vocabulary.ORDINARY.fullmatch(word.text):
-        return replace(word, kind="ordinary", stem=stem)
+        return replace(word, kind="ordinary", stem=stem or word.text)
     return replace(word, kind="test" if vocabulary.TEST.fullmatch(word.text) else "name", stem=stem)
 
 

@@ -15,7 +15,7 @@ from innobench.model.cell import scenario_name
 from innobench.model.engine import Engine, release_of
 from innobench.settings.option_file import read_file
 from innobench.util.grouping import grouped
-from innobench.util.units import format_size
+from innobench.util.units import exact_size, format_size
 
 UNNAMED = ("unnamed-ro", "unnamed-rw")
 # Pools that differ by more than this share are different tiers, unless a name or an option says otherwise.
@@ -188,8 +188,8 @@ def _plain_workload(
 
 
 def _note_rounding(file: File, server: ServerFiles, tier: int) -> None:
-    pool = format_size(server.pool_bytes or 0)
-    file.notices.remark(server.source, f"the server rounded the tier {format_size(tier)} up to whole chunks, {pool}")
+    pool = exact_size(server.pool_bytes or 0)
+    file.notices.remark(server.source, f"the server rounded {format_size(tier)} up to whole chunks, which is {pool}")
 
 
 def _pool_in_file(server: ServerFiles, engine: Engine | None) -> int | None:

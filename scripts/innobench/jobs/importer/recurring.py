@@ -60,6 +60,7 @@ class _Study:
         }
         sure = given | {text for text, word in unknown.items() if word.kind == "test" or recurs(text)}
         sure |= (self._with_own_commands() & varies_under.keys()) | self._with_unlike_speeds()
+        sure |= self._of_lone_tests()
         sure -= {word.text for word in self.every if word.role in ("contender", "repeat")}
         # A test that some engine lacks stands where the others do. A process number there is not a test.
         places = {word.place for word in self.every if word.text in sure}
@@ -80,6 +81,17 @@ class _Study:
     def _names(self, run: Placed, place: Place, *, there: bool) -> frozenset[str]:
         """The words in one place of a path, or in all the others."""
         return frozenset(word.text for word in self.words[run] if word.tells_apart and (word.place == place) == there)
+
+    def _of_lone_tests(self) -> set[str]:
+        """A file that is named for a test is not compared with another, even if each engine ran only one."""
+        unnamed = [run for run in self.runs if run.workload in UNNAMED]
+        in_file_names = {
+            word.text
+            for run in unnamed
+            for word in self.words[run]
+            if word.kind == "test" and word.place[1] == word.place[0] - 1
+        }
+        return (in_file_names & self._varying(unnamed)) - self.setups if unnamed else set()
 
     def _runs_most_tests(self, text: str, sure: set[str], owners: set[Hashable]) -> bool:
         """Whether most tests ran both with the word and without it, as they do for a second build of an engine."""
@@ -161,7 +173,7 @@ class _Study:
         return set().union(*filter(self._differ_in_speed, series))
 
     def _differ_in_speed(self, marks: set[str]) -> bool:
-        runs = [run for run in self.runs if run.log.status == "ok" and self.texts[run] & marks]
+        runs = [run for run in self.runs if run.log.status == "ok"]
         groups = grouped(runs, lambda run: (run.point, self.texts[run] - marks)).values()
         marked = [alike for alike in groups if self._varying(alike)]
         speeds = [[run.log.run.tps or 0 for run in alike] for alike in marked]

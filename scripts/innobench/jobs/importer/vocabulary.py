@@ -2,6 +2,8 @@
 
 import re
 
+from innobench.settings.known import SETTINGS
+
 
 def _words(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{'|'.join(patterns)})(?![^\W_])")
@@ -22,16 +24,20 @@ ORDINARY = re.compile(
     r"|gz|xz|bz2|csv|json|lua|(?:ubu|deb|el)\d+|first|second|third|again|rerun|[a-z]"
 )
 
-# A number after one of these is its value, and does not count repeats.
+_KNOWN = sorted({option.removeprefix("innodb_") for setting in SETTINGS.values() for option in setting.options})
 _OPTIONS = (
-    r"innodb(?:_[a-z]+){1,6}?(?=_?\d|_o(?:n|ff)\b)|(?:sync_?)?bin_?log|log_?bin|sync|(?:flush_(?:log_at_)?)?trx_commit"
-    r"|flush(?:_?log|_?method|_?neighbors)?|trx(?=_?[012](?!\d))|double_?write|dblwr|ahi|adaptive_hash(?:_index)?"
-    r"|thread_?pool(?:_size)?|thread_(?:handling|concurrency)|tp|io_?cap(?:acity)?|(?:read|write)_io_threads"
-    r"|(?:buffer_?)?pool(?:_size|_instances)?|i?bp|buf|mem|memory|ram|instances|redo(?:_?log)?|log_?file_?size"
-    r"|page_?size|query_?cache|qc|read_?ahead|change_?buffer(?:ing)?|perf(?:ormance)?_?schema|pfs|gtid|numa|smt"
-    r"|spin(?:_?wait)?|cpus?|vcpus?|cores?|raid|gcc|clang"
+    rf"{'|'.join(reversed(_KNOWN))}|(?:sync_?)?bin_?log|log_?bin|(?:flush_)?trx_commit|double_?write|dblwr|ahi"
+    r"|thread_?pool(?:_size)?|thread_concurrency|io_?cap(?:acity)?|buffer_?pool(?:_size)?|query_?cache|read_?ahead"
+    r"|perf_?schema|pfs|gtid|numa|smt|spin_?wait(?:_delay)?|gcc|clang"
 )
-SETTING = _words(rf"(?:no_?)?(?:{_OPTIONS})(?:[_=]?(?:\d+[a-z]{{0,3}}|on|off))?")
+# These could be part of a test's name too, unless a value follows.
+_SHORT_OPTIONS = (
+    r"sync|flush(?:_?log)?|trx(?=_?[012](?!\d))|tp|qc|pool|i?bp|buf|mem|memory|ram|instances|redo(?:_?log)?|spin"
+    r"|v?cpus?|cores?|raid"
+)
+_VALUE = r"[_=]?(?:\d+[a-z]{0,3}|on|off)"
+# The number of a setting is its value, and does not count repeats.
+SETTING = _words(rf"(?:no_?)?(?:innodb_)?(?:{_OPTIONS})(?:{_VALUE})?", rf"(?:{_SHORT_OPTIONS}){_VALUE}", r"no_?tp|tp")
 SETUP = _words(
     # How the server was configured or built.
     r"on|off|enabled?|disabled?|defaults?|(?:un)?tuned|stock|vanilla|base(?:line)?|(?:un)?patch(?:ed)?|before|after",
@@ -43,14 +49,15 @@ SETUP = _words(
     r"nvme\d*|sata|ssd|hdd|optane|ebs|gp[23]|nfs|tmpfs|ramdisk|ext[34]|xfs|zfs|btrfs|docker|k8s|(?:bare_?)?metal",
     r"tcp|socket|local(?:host)?|remote|aws|gcp|azure|intel|amd(?:64)?|arm(?:64)?|aarch64|x86(?:_64)?|xeon|epyc",
     r"graviton\d?|ubuntu\d*|debian\d*|centos\d*|rhel\d*|[a-z]\d[a-z]{0,3}[._]\d*x?large|laptop|desktop|prod|staging",
-    r"(?:host|node|server|srv|box|machine|vm|db)(?:_?\d+|_?[a-z]|_[a-z]+)?",
+    r"(?:host|node|server|srv|box|machine|vm|db)_?(?:\d+|[a-z])|(?:host|machine)_[a-z]+",
     # A size of memory, and not a number of rows such as `10m`.
     r"(?<!data_)(?<!table_)(?!data|table)[a-z]*\d+(?:\.\d+)?(?:gi?b?|mi?b)|(?:128|256|512|768|1024|2048|4096|8192)m",
 )
 
 # Tests that go by a number or a letter.
 NUMBERED_TEST = re.compile(
-    r"(?<![^\W_])(?:(?:workload|wl|ycsb|scenario|testcase)_?(?:\d+|[a-z])|(?:q|query|mix|case|script)\d+[a-z]?)(?![^\W_])"
+    r"(?<![^\W_])(?:(?:workload|wl|ycsb|scenario|testcase)_?(?:\d+|[a-z])|test_?[a-z](?<!tests))(?![^\W_])"
+    r"|(?<![^\W_])(?:q|query|mix|case|script)\d+[a-z]?(?![^\W_])"
     r"|(?<![^ .])(?:q|query|mix|case|script)_(?:\d+|[a-z])(?![^\W_])"
 )
 TEST = re.compile(

@@ -26,12 +26,14 @@ def name_workloads(runs: Sequence[Placed], words: Words, hint: Hint[str]) -> Non
         in_path = words[alike[0]]
         only_here = _common(alike, words) - of_label[alike[0].label]
         own = [word for word in in_path if word.text in key or (word.text in only_here and word.kind != "number")]
-        if len(tests) == 1 and not own:
-            own = [word for word in in_path if word.kind == "test" and word.text in everywhere]
+        split = tests_of_script[writes, script] > 1
+        if not own:
+            kinds = ("name", "test") if split else ("test",)
+            own = [word for word in in_path if word.kind in kinds and word.text in everywhere]
         is_test = bool(key) or any(word.kind in ("name", "test") for word in own)
         recurs = script in UNNAMED and len({run.label for run in alike}) > 1
         chosen = any(word.role == "workload" for word in own)
-        wanted = tests_of_script[writes, script] > 1 or (is_test and (rename_all or recurs or chosen))
+        wanted = split or (is_test and (rename_all or recurs or chosen))
         if wanted and (name := _spelled(in_path, own, key, everywhere)):
             named |= dict.fromkeys(alike, name)
 
