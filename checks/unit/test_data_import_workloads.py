@@ -173,6 +173,11 @@ def test_a_second_build_of_one_engine_is_a_contender(tmp_path, layout):
     assert set(imported(tmp_path, names).values()) == set(product([OLD, NEW, f"{NEW} mine"], ["alpha", "omega"], [1]))
 
 
+def test_a_word_that_comes_with_every_setup_is_a_test(tmp_path):
+    names = under([OLD, NEW], [f"{disk}.{test}.log" for disk in ("nvme", "sata") for test in ("scan", "wide-scan")])
+    assert workloads(imported(tmp_path, names)) == {"scan", "wide-scan"}
+
+
 def test_a_process_number_in_a_name_is_no_test(tmp_path):
     names = [f"{path}_{48211 + 7 * number}.log" for number, path in enumerate(under([OLD, NEW], ["alpha", "omega"]))]
     assert set(imported(tmp_path, names).values()) == set(product([OLD, NEW], ["alpha", "omega"], [1]))

@@ -15,6 +15,8 @@ Kind = Literal["name", "script", "test", "setup", "ordinary", "number"]
 Place = tuple[int, int]
 
 _KIND_OF_ROLE: dict[Role, Kind] = {"workload": "test", "contender": "setup", "repeat": "number"}
+# A few logs may have another number in their names than they ran threads.
+_MOST = 0.8
 _WORD = re.compile(r"\d+\.\d+(?![^\W_])|[^\W_]+")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})([a-z]{0,12})")
 
@@ -67,8 +69,11 @@ def _only_counts(seen: list[tuple[int, Placed, Word]]) -> bool:
     """Whether the numbers of one stem are the threads of their runs, or count repeats as 1, 2, 3 does."""
     values, word = {number for number, _, _ in seen}, seen[0][2]
     alone = word.spelled.isdigit()
-    if all(number == run.threads or run.misnamed for number, run, _ in seen):
-        return len(values) > 1 or (alone and not word.is_value)
+    threads = [number for number, run, _ in seen if number == run.threads or run.misnamed]
+    if len(set(threads)) > 1 and len(threads) >= _MOST * len(seen):
+        return True
+    if len(threads) == len(seen):
+        return alone and not word.is_value
     if word.is_value or not word.spelled[-1].isdigit() or len(values) < 2:
         return False
     return values == set(range(1, len(values) + 1)) or (alone and len(values) > 2 and values == set(range(len(values))))

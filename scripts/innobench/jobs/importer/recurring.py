@@ -112,7 +112,12 @@ class _Study:
             choices = {self._names(run, place, there=True) & varying for run in self.runs} - {frozenset()}
             mostly_known = 2 * sum(choice <= known for choice in choices) >= len(choices)
             if mostly_known or any(choice <= chosen for choice in choices) or self._has_one_command(place):
-                setups.update(*(choice for choice in choices if not choice & of_tests))
+                # A word that comes with one setup and also with another is part of neither.
+                setups |= {
+                    text
+                    for text in set().union(*(choice for choice in choices if not choice & of_tests))
+                    if len({choice & known for choice in choices if text in choice}) == 1
+                }
         setups |= self._in_place_of(setups & varying, varying) - of_tests
         return setups - {word.text for word in self.every if word.role == "workload"}
 
