@@ -1,5 +1,7 @@
 """A report's page in a real browser. No test may leave a console error, or make a network request."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -71,15 +73,34 @@ class Page:
             buttons[labels.index(label) if label else 0].click()
         self.until(lambda: self.texts("#point-title"))
 
-    def save(self, selector, place=0):
-        """The content of the file that a button saves."""
+    def download(self, selector, place=0):
+        """The name and the content of the file that a button saves."""
         self.reach(selector, place).click()
         [file] = self.until(
             lambda: [one for one in self._downloads.glob("[!.]*") if one.suffix != ".crdownload" and one.stat().st_size]
         )
         content = file.read_bytes()
         file.unlink()
-        return content
+        return file.name, content
+
+    def save(self, selector, place=0):
+        return self.download(selector, place)[1]
+
+    def records(self, selector, place=0):
+        """The name and the rows of the CSV file that a button saves."""
+        name, content = self.download(selector, place)
+        return name, list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+    def link(self):
+        """What follows the file's name in the address, once that has caught up with the scrolling."""
+        self.until(lambda: self.run("return scrolling.shown.y === scrollY"))
+        return self.run("return location.hash")
+
+    def paste(self, view):
+        """Give this open tab another address, as a reader does who pastes a link."""
+        self.browser.execute_async_script(
+            "addEventListener('hashchange', () => arguments[1](), {once: true}); location.hash = arguments[0]", view
+        )
 
     def assert_fits(self):
         assert self.run("return document.documentElement.scrollWidth <= visualViewport.width + 1")

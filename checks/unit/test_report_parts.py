@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from innobench.analysis.profiles import read_stacks
 from innobench.model.families import FAMILIES
-from innobench.report import flame, markdown, packing, palette, words
+from innobench.report import commands, flame, markdown, packing, palette, words
 from innobench.report.document import Claims, Table
 from innobench.util.text import listing
 from innobench.util.units import GIB
@@ -66,6 +66,29 @@ def test_markdown_text_stays_text(text):
     assert [(token.type, token.content) for token in inline.children] == [("text", " ".join(text.split()))]
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (
+            "Run `innobench report --literals`, or give `--with-inputs`.",
+            ["innobench report --literals", "--with-inputs"],
+        ),
+        ("`audit` lists them, and `pip install .` is enough.", ["audit", "pip install ."]),
+        ("Add `sql_mode = ''` and `skip_log_bin` under [mysqld].", ["sql_mode = ''", "skip_log_bin"]),
+        ("Your my.cnf has `skip-innodb`. Write `log_bin` in its place.", ["skip-innodb", "log_bin"]),
+        ("Write `rank`, with backticks. Write `import`, with backticks.", []),
+        ("SELECT `run`, `order date` FROM `history` JOIN `shop`.`audit` ON `a` = `b`", []),
+        ("Table `history` has a column `report`.", []),
+    ],
+)
+def test_commands_become_code_and_sql_names_keep_their_backticks(text, found):
+    parts = list(commands.pieces(text))
+    assert [part for part, is_command in parts if is_command] == found
+    assert "".join(f"`{part}`" if is_command else part for part, is_command in parts) == text
+    [inline] = MarkdownIt("commonmark").parseInline(markdown.literal(text))
+    assert [token.content for token in inline.children if token.type == "code_inline"] == found
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_keeps_one_hue_and_it_is_not_red(family):
     shades = [palette.shade(family, place, 6) for place in range(6)]
@@ -83,7 +106,7 @@ def test_numbers_read_naturally():
         "–",
     ]
     assert [words.change(ratio) for ratio in (1.5, 0.996)] == ["+50%", "−0.4%"]
-    assert [words.bounds(0.9, high, words.change) for high in (1.2, 4e5)] == ["−10% to +20%", "very wide"]
+    assert [words.bounds(0.9, high, words.change) for high in (1.2, 4e5)] == ["−10% to +20%", words.GAP]
     assert listing("abcdef", 3) == "a, b, c and 3 more"
 
 

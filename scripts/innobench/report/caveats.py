@@ -1,5 +1,6 @@
 """What weakens a finding, in a few words that stand beside it."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
@@ -7,9 +8,8 @@ from innobench.analysis import differences
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise
 from innobench.analysis.method import method_caveats, method_of
-from innobench.report.document import Claim
+from innobench.report.document import Caveat
 from innobench.report.points import ReportPoint
-from innobench.report.scope import Scope, covering
 from innobench.report.source import Source
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
@@ -30,8 +30,13 @@ _OPENINGS = {
 def caveats(points: Sequence[ReportPoint]) -> list[str]:
     """For a finding that rests on `points`, with the gravest first."""
     by_source = grouped(points, lambda point: point.source)
-    failing = [rise.contender_label for source, members in by_source.items() for rise in error_rises(source, members)]
-    found = [f"{CAUTION_NAMES['more-errors']} on {listing(failing, _NAMED)}"] if failing else []
+    found: list[str] = [
+        Caveat(f"{CAUTION_NAMES['more-errors']} on {point.contender.label}", contender=point.contender)
+        for source, members in by_source.items()
+        for rise in error_rises(source, members)
+        for point in members
+        if (point.entry.id, point.point) == (rise.contender, rise.point)
+    ]
     found += _of_design(points)
     for source, members in by_source.items():
         found += _given_up(source, members)
@@ -46,11 +51,6 @@ def main_caveat(points: Sequence[ReportPoint]) -> str:
     """For an image, which travels without the rest of the report."""
     found = caveats(points)
     return f"Bear in mind: {'; '.join(found[:2])}." if found else "This holds for the tested hardware and workload."
-
-
-def finding(topic: str, lead: str, text: str, points: Sequence[ReportPoint], scope: Scope | None = None) -> Claim:
-    """A claim that rests on `points`. The filters hide it with them, unless `scope` says otherwise."""
-    return Claim(topic, lead, text, caveats(points), (scope or Scope()) & covering(points))
 
 
 def error_rises(source: Source, points: Sequence[ReportPoint]) -> list[ErrorRise]:
@@ -78,33 +78,36 @@ def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:
     if any(point.source.manifest.demonstration for point in points):
         yield "demonstration size"
     if single := sum(len(point.valid) == 1 for point in points):
-        yield "single runs" if all(len(point.valid) < 2 for point in points) else count(single, "single-run point")
+        some = Caveat(count(single, "single-run point"), "some points with a single run")
+        yield "single runs" if all(len(point.valid) < 2 for point in points) else some
 
 
 def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
     if absent := sum(not point.valid for point in points):
-        yield f"{count(absent, 'point')} without a result"
+        yield Caveat(f"{count(absent, 'point')} without a result", "points without a result")
     if lost := sum(point.lost.total() for point in points if point.valid):
-        yield f"{count(lost, 'repeat')} lost, so a mean and a ratio may rest on different repeats"
+        effect = "so a mean and a ratio may rest on different repeats"
+        yield Caveat(f"{count(lost, 'repeat')} lost, {effect}", f"lost repeats, {effect}")
     cells = [(point.source, cell) for point in points for cell in point.valid]
     yield from method_caveats({method_of(cell) for _, cell in cells})
     owners = [(point.entry, cell) for point in points for cell in point.valid]
-    if unrestarted := [entry.label for entry, _ in owners if not entry.can.restart]:
-        yield f"{CAUTION_NAMES['connected']}: {listing(unrestarted)}"
-    for entry, cell in owners:
-        if (pool := entry.pool_at(cell.buffer_pool_bytes)) != cell.buffer_pool_bytes:
-            yield f"{entry.label} has its own pool of {format_size(pool)}, not the tier's"
+    for point in (point for point in points if point.valid):
+        entry, who = point.entry, point.contender
+        if not entry.can.restart:
+            yield Caveat(f"{CAUTION_NAMES['connected']}: {entry.label}", contender=who)
+        if (pool := entry.pool_at(point.pool)) != point.pool:
+            yield Caveat(f"{entry.label} has its own pool of {format_size(pool)}, not the tier's", contender=who)
     if len({cell.host for entry, cell in owners if cell.host and entry.can.watch}) > 1:
         yield "different hosts"
     for kind, name in (*CAUTION_NAMES.items(), ("clipped", "latency that is only a lower bound")):
         if runs := sum(kind in source.diagnosis(cell).flag_kinds for source, cell in cells):
-            yield f"{name} in {runs:,} of {count(len(cells), 'run')}"
+            yield Caveat(f"{name} in {runs:,} of {count(len(cells), 'run')}", name)
     if unsteady := sum(source.steadiness(cell) in ("drifting", "stalling") for source, cell in cells):
-        yield f"{unsteady:,} of {len(cells):,} runs unsteady"
+        yield Caveat(f"{unsteady:,} of {len(cells):,} runs unsteady", "unsteady runs")
     if busy := sum(not _BUSY_HOST.isdisjoint(source.diagnosis(cell).flag_kinds) for source, cell in cells):
-        yield f"{busy:,} of {len(cells):,} runs on a busy host"
+        yield Caveat(f"{busy:,} of {len(cells):,} runs on a busy host", "runs on a busy host")
     if bound := sum(source.diagnosis(cell).bottleneck == "client CPU" for source, cell in cells):
-        yield f"{bound:,} of {len(cells):,} runs limited by the client"
+        yield Caveat(f"{bound:,} of {len(cells):,} runs limited by the client", "runs limited by the client")
 
 
 def subjects(unequal: Sequence[Inequality], most: int) -> str:
@@ -128,9 +131,10 @@ def _inequalities(source: Source, ids: set[str], pools: set[int]) -> Iterator[st
     settings = [difference for difference in apart if difference.kind in ("setting", "dataset", "isolation")]
     reasons = grouped(settings, lambda setting: "unintended" if setting.tolerated else setting.reason)
     for reason, unequal in reasons.items():
-        yield f"{_OPENINGS[reason]}: {subjects(unequal, _NAMED)}"
+        text = f"{_OPENINGS[reason]}: {subjects(unequal, _NAMED)}"
+        yield Caveat(text, re.sub(r" and [\d,]+ more$", " and more", text))
     if ignored := sum(difference.kind == "option" for difference in apart):
-        yield f"{count(ignored, 'option')} not taken as written"
+        yield Caveat(f"{count(ignored, 'option')} not taken as written", "options not taken as written")
     if any(difference.kind == "build" for difference in apart):
         yield "different builds"
     if ids - source.checkable:

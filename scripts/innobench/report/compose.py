@@ -12,7 +12,7 @@ from innobench.util.text import count, listing
 
 MOST_FINDINGS = 6
 # Which findings a reader sees first, by their leads. Any other comes after these.
-_FIRST = ("Leaders", "Latency target", "Sweep", "Verdict", "Average", "Fixed rate", "Past the peak", "Memory", "Peak")
+_FIRST = ("Sweep", "Leaders", "Latency target", "Verdict", "Average", "Fixed rate", "Past the peak", "Memory", "Peak")
 
 
 def compose(study: Study, more: Sequence[ModuleType] = ()) -> Document:
@@ -43,9 +43,7 @@ def _findings(built: Sequence[Section]) -> Section:
     shown = [claim for claim in claims if claim.scope.at_first]
     if not shown:
         return Section("findings", "Key findings", [])
-    said = [
-        caveat for caveat in shown[0].caveats if len(shown) > 1 and all(caveat in claim.caveats for claim in claims)
-    ]
+    said = [caveat for caveat in shown[0].caveats if len(shown) > 1 and all(caveat in claim.caveats for claim in shown)]
     topics = len({claim.topic for claim in claims}) > 1
     blocks: list[Block] = [Text(f"For all of these, bear in mind: {'; '.join(said)}.", "note")] if said else []
     blocks.append(Claims(first := shown[:MOST_FINDINGS], said, topics))

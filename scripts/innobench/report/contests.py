@@ -12,7 +12,7 @@ from typing import Literal
 from innobench.analysis.compare.model import deciding_metric
 from innobench.analysis.failures import rises
 from innobench.analysis.metrics import METRICS, goal_of
-from innobench.analysis.points import mean
+from innobench.analysis.points import mean, unsound
 from innobench.report import words
 from innobench.report.points import Experiment, ReportPoint, side_by_side
 
@@ -51,13 +51,15 @@ class Contest:
         if ours.lost.keys() - {"missing"} or rises(ours.failures, theirs.failures, len(ours.experiment.points)):
             return "u"
         if min(len(ours.valid), len(theirs.valid)) < 2:
+            if unsound([ours, theirs], self.metric):
+                return "u"
             gap = abs(math.log(self.values[better] / self.values[worse]))
             return "a" if gap > -math.log1p(-ours.source.manifest.margin) else "c"
         if better and ours.entry.id not in ours.source.baselines:
             return "u"
         judged = theirs.judged_against(ours, self.metric)
         letter = _LETTERS.get(judged.verdict, "u") if judged else "u"
-        return "u" if letter == "l" and _tied_in_sweep(ours, theirs) else letter
+        return "u" if letter == "l" and _tied_in_sweep(ours, theirs, self.metric) else letter
 
     @property
     def contenders(self) -> list[ReportPoint]:
@@ -92,27 +94,29 @@ class Contest:
         return texts[self.outcome] + (f" ({len(self.absent)} missing)" if self.absent else "")
 
 
-def _tied_in_sweep(ours: ReportPoint, theirs: ReportPoint) -> bool:
+def _tied_in_sweep(ours: ReportPoint, theirs: ReportPoint, metric: str) -> bool:
     """A sweep allows for the luck of being chosen as the best, and the grid must not name a value that it does not."""
     better, worse = ours.entry.sweep, theirs.entry.sweep
     if not (better and worse and better.subject == worse.subject):
         return False
-    here = (better.subject, [ours.point], better.value)
+    here = (better.subject, [ours.point], better.value, metric)
     return any(
-        (ranking.subject, ranking.points, ranking.reference) == here and worse.value in ranking.tied
+        (ranking.subject, ranking.points, ranking.reference, ranking.metric) == here and worse.value in ranking.tied
         for ranking in ours.source.sweep
     )
 
 
 def _figure(point: ReportPoint, metric: str) -> float | None:
     values = point.values[metric].values()
-    return mean(values) if values and not METRICS[metric].objection([point]) else None
+    is_void = METRICS[metric].is_goal and METRICS[metric].objection([point])
+    return mean(values) if values and not is_void else None
 
 
-def contests(experiment: Experiment) -> list[Contest]:
+def contests(experiment: Experiment, chosen: str = "") -> list[Contest]:
+    """By the metric that decides each point, or by a `chosen` one that gets verdicts."""
     found = []
     for points in side_by_side(experiment.points):
-        metric = goal_of(experiment.source.campaign) or deciding_metric(points[0].point)
+        metric = chosen or goal_of(experiment.source.campaign) or deciding_metric(points[0].point)
         values = {point: value for point in points if (value := _figure(point, metric))}
         ranked = sorted(values, key=values.__getitem__, reverse=METRICS[metric].sign > 0)
         absent = [point for point in points if point not in values]

@@ -19,9 +19,28 @@ class Item:
     scope: Scope = field(default_factory=Scope)
 
 
+class Caveat(str):
+    """What weakens a finding, in a few words. Those of one `kind` differ only in their counts, and are said once.
+
+    One that names a contender goes with it when the reader hides that contender.
+    """
+
+    __slots__ = ("kind", "scope")
+    kind: str
+    scope: Scope
+
+    def __new__(cls, text: str, kind: str = "", contender: ReportContender | None = None) -> "Caveat":
+        caveat = super().__new__(cls, text)
+        caveat.kind, caveat.scope = kind or text, within(contender=contender)
+        return caveat
+
+
 @dataclass(frozen=True)
 class Claim:
-    """A key finding, with whatever weakens it. One with `lines` shows those in place of its text."""
+    """A key finding, with whatever weakens it. One with `lines` shows those in place of its text.
+
+    `covers` says which pools it is about, where its text does not.
+    """
 
     topic: str
     lead: str
@@ -29,6 +48,7 @@ class Claim:
     caveats: Sequence[str] = ()
     scope: Scope = field(default_factory=Scope)
     lines: Sequence[Item] = ()
+    covers: str = ""
 
 
 @dataclass(frozen=True)
@@ -244,7 +264,7 @@ class Charts:
 class Live:
     """The page's script of this name draws here, as the reader chooses. Other formats show `static`."""
 
-    name: Literal["leaders", "explorer", "configurations"]
+    name: Literal["leaders", "explorer", "configurations", "sweep"]
     static: Sequence["Block"]
 
 

@@ -8,7 +8,8 @@ from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import Mean
 from innobench.report import words
 from innobench.report.caveats import main_caveat
-from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading, Line
+from innobench.report.document import Block, Chart, Charts, Claim, Dot, Group, Heading, Line
+from innobench.report.findings import finding, with_parts
 from innobench.report.points import ReportContender, ReportPoint
 from innobench.report.source import Source
 from innobench.report.study import Study
@@ -63,17 +64,28 @@ def with_interval(point: ReportPoint | None, metric: str) -> str:
     figure = point.means.get(metric) if point else None
     if figure is None or figure.low is None:
         return shown(point, metric)
-    return f"{words.number(figure.value)} ({words.bounds(figure.low, figure.high, words.number)})"
+    return words.number(figure.value) + words.bracketed(words.bounds(figure.low, figure.high, words.number))
 
 
 def shown_ratio(ratio: Judgement | None) -> str:
     if ratio is None:
         return words.GAP
-    bounds = "" if ratio.low is None else f" ({words.bounds(ratio.low, ratio.high, words.number)})"
-    return words.times(ratio.ratio) + bounds
+    return words.times(ratio.ratio) + words.bracketed(words.bounds(ratio.low, ratio.high, words.number))
 
 
-def multiplied(ratios: Mapping[ReportContender, Judgement]) -> str:
+def multiplied(
+    topic: str, lead: str, step: str, ratios: Mapping[ReportContender, Judgement], points: Sequence[ReportPoint]
+) -> list[Claim]:
+    """The finding on what a `step`, such as more memory, did to the contenders' peaks."""
+    parts = {
+        contender: f"{ratio.ratio:,.2f}{', which is within the noise' if ratio.within_noise else ''}."
+        for contender, ratio in ratios.items()
+    }
+    whole = finding(topic, lead, f"{step} {_extremes(ratios)}", points)
+    return with_parts(whole, f"{step} multiplied peak throughput by:", parts)
+
+
+def _extremes(ratios: Mapping[ReportContender, Judgement]) -> str:
     """The end of a sentence that gives the lowest and the highest ratio, and says which are within the noise."""
     ranked = sorted(ratios, key=lambda contender: ratios[contender].ratio)
     ends = [

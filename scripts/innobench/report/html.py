@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import re
+import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import resources
 
@@ -11,18 +13,19 @@ import jinja2
 from markupsafe import Markup
 
 from innobench import __version__
-from innobench.report import page_data, runs
+from innobench.report import commands, page_data, runs
 from innobench.report.compose import MOST_FINDINGS, rank
-from innobench.report.document import Document
+from innobench.report.document import Caveat, Claim, Document
 from innobench.report.page_data import Figure
 from innobench.report.scope import Scope
 from innobench.report.study import Study
+from innobench.util.text import slug
 
-_SHARED_SCRIPTS = ("base.js", "address.js", "theme.js", "saving.js", "chart.js")
+_SHARED_SCRIPTS = ("base.js", "address.js", "folds.js", "place.js", "theme.js", "saving.js", "chart.js")
 _REPORT_SCRIPTS = (
     *_SHARED_SCRIPTS,
-    *("tooltip.js", "lines.js", "flame.js", "explorer.js", "leaders.js", "configurations.js", "point.js"),
-    *("filters.js", "report.js"),
+    *("tooltip.js", "lines.js", "flame.js", "explorer.js", "contests.js", "leaders.js", "sweep.js"),
+    *("configurations.js", "point.js", "findings.js", "filters.js", "report.js"),
 )
 _HISTORY_SCRIPTS = (*_SHARED_SCRIPTS, "timeline.js")
 
@@ -38,8 +41,13 @@ def _json(data: object) -> Markup:
 
 def _attributes(scope: Scope) -> dict[str, str]:
     """What filters.js reads. A part that does not show at first is hidden with no script, too."""
-    found = {f"data-{name}": " ".join(map(str, values)) for name, values in vars(scope).items() if values}
+    found = {f"data-{slug(name)}": " ".join(map(str, values)) for name, values in vars(scope).items() if values}
     return found if scope.at_first else found | {"hidden": ""}
+
+
+def _prose(text: str) -> Markup:
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(part) if is_command else part for part, is_command in commands.pieces(str(text)))
 
 
 def _scripts(names: Sequence[str]) -> list[str]:
@@ -65,9 +73,20 @@ def _page(
         figures.append(page_data.figure(figure))
         return len(figures) - 1
 
+    anchors: Counter[str] = Counter()
+
+    def anchor(claim: Claim) -> str:
+        """It stays the same when the page is written again with more runs or campaigns."""
+        name = f"on-{slug(claim.lead)}"
+        if claim.topic:
+            name += f"-{zlib.crc32(repr((claim.topic, claim.covers, claim.scope)).encode()):x}"
+        anchors[name] += 1
+        return name if anchors[name] == 1 else f"{name}_{anchors[name]}"
+
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
+    environment.filters["prose"] = _prose
     scripts = _scripts(files)
     return environment.get_template("page.html.j2").render(
         page_kind=kind,
@@ -78,6 +97,8 @@ def _page(
         scripts=[Markup(script) for script in scripts],
         data=lambda: {name: _json(content) for name, content in data(figures).items()},
         keep=keep,
+        anchor=anchor,
+        as_caveat=lambda text: text if isinstance(text, Caveat) else Caveat(text),
         attributes=_attributes,
         rank=rank,
         most_findings=MOST_FINDINGS,

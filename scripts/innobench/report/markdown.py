@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from innobench import __version__
+from innobench.report import commands, figures
 from innobench.report import document as doc
-from innobench.report import figures
 
 # GitHub also gives meaning to $ (mathematics), @ (mentions), # (issues) and bare addresses.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
@@ -15,8 +15,12 @@ _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def literal(text: str) -> str:
-    """Text that stays text, on one line."""
-    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+    """Text that stays text, on one line. A command in it becomes code, unless it would end a table's cell."""
+    parts = (
+        f"`{part}`" if is_command and "|" not in part else _MARKUP.sub(r"\\\g<0>", part)
+        for part, is_command in commands.pieces(" ".join(text.split()))
+    )
+    return _NUMBERED.sub(r"\1\\\2", "".join(parts))
 
 
 def _table(table: doc.Table) -> Iterator[str]:
@@ -29,7 +33,7 @@ def _table(table: doc.Table) -> Iterator[str]:
 
 def _claims(block: doc.Claims) -> Iterator[str]:
     for claim in (claim for claim in block.claims if claim.scope.at_first):
-        lead = f"{claim.lead}, {claim.topic}" if block.topics else claim.lead
+        lead = ", ".join(filter(None, [claim.lead, claim.topic if block.topics else "", claim.covers]))
         caveats = f"*({literal('; '.join(unsaid))})*" if (unsaid := block.caveats_of(claim)) else ""
         yield " ".join(filter(None, [f"- **{literal(lead)}.**", "" if claim.lines else literal(claim.text), caveats]))
         yield from (f"  - {literal(line.text)}" for line in claim.lines)

@@ -1,13 +1,16 @@
 """What the page's scripts read about the study and its figures."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import asdict
 
-from innobench.analysis.metrics import METRICS
-from innobench.report import drawing
+from innobench.analysis.metrics import METRICS, Metric, goal_of
+from innobench.report import commands, drawing, words
 from innobench.report.caveats import main_caveat
 from innobench.report.contests import Contest, contests
 from innobench.report.document import WIDE_LATENCIES, Chart, Charts, Flame, Frame, Timeline
 from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import FIRST_METRIC
 from innobench.report.sections.configurations import of_study
 from innobench.report.sections.leaders import meanings
 from innobench.report.study import Study
@@ -66,6 +69,8 @@ def _point(point: ReportPoint) -> dict[str, object]:
         "pool": point.pool,
         "threads": point.threads,
         "rate": point.rate,
+        "sweep": point.entry.sweep and [point.entry.sweep.subject, point.entry.sweep.name, point.entry.sweep.value],
+        "repeats": len(point.valid),
         "basis": point.basis,
         "gap": point.gap,
         "clipped": [metric for metric in point.means if point.is_clipped(metric)],
@@ -79,7 +84,7 @@ def _point(point: ReportPoint) -> dict[str, object]:
 def _contest(contest: Contest) -> dict[str, object]:
     return {
         "load": contest.load,
-        "higher": METRICS[contest.metric].sign > 0,
+        "metric": contest.metric,
         "ranked": [point.index for point in contest.ranked],
         "values": list(map(_rounded, contest.values)),
         "standings": contest.standings,
@@ -87,7 +92,17 @@ def _contest(contest: Contest) -> dict[str, object]:
     }
 
 
-def _experiment(experiment: Experiment) -> dict[str, object]:
+def _metric(metric: Metric) -> dict[str, object]:
+    """One that is never judged is still sorted, with the least time or the fewest errors first."""
+    lower = metric.better == "lower" if metric.better else metric.unit == "ms" or metric.key == "errors_per_s"
+    short = metric.key.removesuffix("_ms") if re.fullmatch(r"p\d+_ms", metric.key) else ""
+    names = {"title": metric.title, "name": metric.name, "unit": metric.unit, "short": short}
+    return {**names, "lower": lower, "judged": bool(metric.better)}
+
+
+def _experiment(experiment: Experiment, judged: Sequence[str]) -> dict[str, object]:
+    """It has contests for each of the `judged` metrics."""
+    held = {key: contests(experiment, "" if key == FIRST_METRIC else key) for key in judged}
     return {
         "scenario": experiment.scenario,
         "workload": experiment.workload,
@@ -97,12 +112,15 @@ def _experiment(experiment: Experiment) -> dict[str, object]:
         "basis": experiment.basis,
         "caveat": main_caveat(experiment.points),
         "source": experiment.source.index,
-        "contests": list(map(_contest, contests(experiment))),
+        "contests": {key: list(map(_contest, found)) for key, found in held.items()},
     }
 
 
 def overview(study: Study) -> dict[str, object]:
-    measured = {"tps"} | {metric for point in study.points for metric in point.means}
+    measured = {FIRST_METRIC} | {metric for point in study.points for metric in point.means}
+    offered = [key for key in METRICS if key in measured]
+    judged = [key for key in offered if METRICS[key].better]
+    goals = filter(None, (goal_of(source.campaign) for source in study.sources))
     places = study.options.raw_at or ["."] * len(study.sources)
     return {
         "sources": [
@@ -110,10 +128,13 @@ def overview(study: Study) -> dict[str, object]:
             for source, place in zip(study.sources, places, strict=True)
         ],
         "contenders": [_style(contender) | {"short": contender.short} for contender in study.contenders],
-        "experiments": list(map(_experiment, study.experiments)),
+        "experiments": [_experiment(experiment, judged) for experiment in study.experiments],
         "scenarios": SCENARIOS,
         "tiers": {point.pool: format_size(point.pool) for point in study.points},
-        "metrics": {key: metric.title for key, metric in METRICS.items() if key in measured},
+        "metrics": {key: _metric(METRICS[key]) for key in (*offered, "p95_ms", *goals)},
+        "offered": offered,
+        "widest": words.WIDEST,
+        "commands": commands.QUOTED.pattern,
         "outcomes": meanings(study),
         "wideLatencies": WIDE_LATENCIES,
         "points": [_point(point) for point in study.points],
@@ -122,10 +143,10 @@ def overview(study: Study) -> dict[str, object]:
 
 def configurations(study: Study) -> dict[str, object]:
     """Each text is stored once, in `words`. An option is [name, meaning, chosen, values, marks by column]."""
-    words: dict[str | None, int] = {None: 0}
+    texts: dict[str | None, int] = {None: 0}
 
     def word(text: str | None) -> int:
-        return words.setdefault(text, len(words))
+        return texts.setdefault(text, len(texts))
 
     tables = []
     for experiment, configuration in of_study(study):
@@ -143,4 +164,4 @@ def configurations(study: Study) -> dict[str, object]:
         ]
         place = {"experiment": experiment.index, "pool": configuration.start.buffer_pool_bytes}
         tables.append({**place, "contenders": [index for index, _ in columns], "options": options})
-    return {"tables": tables, "words": list(words)}
+    return {"tables": tables, "words": list(texts)}

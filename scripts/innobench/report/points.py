@@ -135,6 +135,9 @@ class Experiment:
         if max(repeats) > 1:
             basis = "Each point is the geometric mean over fresh server starts, and its bar is a 95% interval."
             basis += " A point with no bar is a single run." if 1 in repeats else ""
+            means = (mean for point in self.points for mean in point.means.values())
+            if any(mean.low and words.bounds(mean.low, mean.high, str) == words.GAP for mean in means):
+                basis += " An interval that is too wide to say anything is not written out."
         if any(point.is_clipped(metric) for point in self.points for metric in point.means):
             basis += f" {CLIPPING}. One that is marked ≥ is a lower bound, and gets no verdict."
         return basis + (" A gap is a point with no valid run." if 0 in repeats else "") + self._shares

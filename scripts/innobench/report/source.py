@@ -34,8 +34,8 @@ class Source:
     room: int
     inspections: dict[str, Inspection]
     chosen_baseline: str = ""
-    _comparisons: dict[str, Comparison] = field(default_factory=dict)
-    _judgements: dict[str, dict[tuple[str, Point, str], PointJudgement]] = field(default_factory=dict)
+    _comparisons: dict[tuple[str, str], Comparison] = field(default_factory=dict)
+    _judgements: dict[tuple[str, str], dict[tuple[str, Point, str], PointJudgement]] = field(default_factory=dict)
 
     @property
     def manifest(self) -> Manifest:
@@ -111,14 +111,16 @@ class Source:
         swept = any(contender.sweep for contender in self.manifest.contenders)
         return compare(self.campaign).sweep if swept else []
 
-    def comparison(self, baseline: str) -> Comparison:
-        if baseline not in self._comparisons:
+    def comparison(self, baseline: str, metric: str = "") -> Comparison:
+        """On the metrics that are judged by default, or on one other."""
+        if (baseline, metric) not in self._comparisons:
             base = self.results[find_contender(self.campaign, baseline).id]
-            self._comparisons[baseline] = against(self.results, base)
-        return self._comparisons[baseline]
+            self._comparisons[baseline, metric] = against(self.results, base, metrics=[metric] if metric else [])
+        return self._comparisons[baseline, metric]
 
     def judgement(self, contender: str, baseline: str, point: Point, metric: str) -> PointJudgement | None:
-        if baseline not in self._judgements:
-            found = self.comparison(baseline).points
-            self._judgements[baseline] = {(result.contender, result.point, result.metric): result for result in found}
-        return self._judgements[baseline].get((contender, point, metric))
+        key = baseline, "" if metric in self.comparison(baseline).metrics else metric
+        if key not in self._judgements:
+            found = self.comparison(*key).points
+            self._judgements[key] = {(result.contender, result.point, result.metric): result for result in found}
+        return self._judgements[key].get((contender, point, metric))

@@ -13,9 +13,17 @@ from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
 
+# Nobody would run more, so a larger number is no advice.
+_MOST_REPEATS_ADVISED = 30
+
 
 def interval(judgement: Judgement) -> str:
-    return words.bounds(judgement.low, judgement.high, words.change)
+    """Of one that is very wide, only an end that excludes no difference says something."""
+    low, high = judgement.low, judgement.high
+    text = words.bounds(low, high, words.change)
+    if text != words.GAP or low is None or high is None or judgement.within_noise:
+        return text
+    return f"{words.change(low)} or more" if low > 1 else f"{words.change(high)} or less"
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,9 @@ class Standing:
         return self.headline.ratio if self.headline else statistics.geometric_mean(ratios)
 
     def at(self, pool: int) -> "Standing":
-        """Within one tier, which has no verdict of its own."""
+        """Within one tier, which has no verdict of its own unless it is the only one."""
         results = [result for result in self.results if result.point.buffer_pool_bytes == pool]
-        return replace(self, results=results, headline=None)
+        return self if len(results) == len(self.results) else replace(self, results=results, headline=None)
 
     @property
     def extremes(self) -> str:
@@ -70,7 +78,8 @@ class Standing:
             mixed = f" Point by point, it is {self.tally}." if set(self.counts) - {self.headline.verdict} else ""
             return sentence(self.headline, self.contender.label, self.base.label, self.margin) + mixed
         if self.counts:
-            return f"Against {self.base.label}, {self.contender.label} is {self.tally} of {points}."
+            metric = METRICS[self.results[0].metric].name
+            return f"Against {self.base.label}, {self.contender.label} is {self.tally} of {points}, by {metric}."
         amount = _amount(self.ratio, self.results[0].metric)
         spread = f", on average over {points} (from {self.extremes})" if len(self.results) > 1 else ""
         return f"{self.contender.label} measured {amount} than {self.base.label}{spread}."
@@ -86,14 +95,15 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
         "inconclusive": f"{label} and {base} cannot be told apart",
     }.get(headline.verdict, f"{label} is {headline.verdict} than {base}")
     size = f"{_amount(headline.ratio, headline.metric)} over {headline.extent}"
-    advice = f" About {headline.repeats_needed} repeats should settle it." if headline.repeats_needed else ""
-    return f"{opening}: {size} (interval: {interval(headline)}).{advice}"
+    needed = headline.repeats_needed
+    advice = f" About {needed} repeats should settle it." if needed and needed <= _MOST_REPEATS_ADVISED else ""
+    return f"{opening}: {size}{words.bracketed(interval(headline), 'interval: ')}.{advice}"
 
 
-def standings(experiment: Experiment, base: ReportContender) -> dict[ReportContender, Standing]:
-    """By throughput, or by p95 latency if all the load was at fixed rates."""
+def standings(experiment: Experiment, base: ReportContender, metric: str = "") -> dict[ReportContender, Standing]:
+    """By default by throughput, or by p95 latency if all the load was at fixed rates."""
     comparison = experiment.against(base)
-    metric = "tps" if experiment.curves else "p95_ms"
+    metric = metric or ("tps" if experiment.curves else "p95_ms")
     results = [result for result in comparison.points if result.metric == metric and experiment.has(result.point)]
     alone = experiment.source.has_one_experiment
     headlines = [whole for whole in comparison.headlines if whole.low is not None and alone]

@@ -80,10 +80,10 @@ class Study:
         return Scope(experiments=tuple(found))
 
     def baselines(self, source: Source) -> Iterator[tuple[ReportContender, Scope]]:
-        """Each that the reader can choose, and when it is in force. The first also serves for those that it lacks."""
-        first, *others = (self.contender(source, name) for name in source.baselines)
-        yield first, Scope(baselines=(NO_CHOICE, *(rival.index for rival in self.contenders if rival not in others)))
-        yield from ((rival, Scope(baselines=(rival.index,))) for rival in others)
+        """Each that the reader can choose, and when it is in force."""
+        for place, name in enumerate(source.baselines):
+            base = self.contender(source, name)
+            yield base, Scope(baselines=(base.index,) if place else (NO_CHOICE, base.index)) & self.scope_of(source)
 
     def profiles(self) -> Iterator[tuple[Experiment, ReportContender, Profile]]:
         for experiment in self.experiments:

@@ -2,16 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
+from innobench.analysis.points import order
 from innobench.model.cell import Point
 from innobench.results.sysbench import is_clipped
-from innobench.util.text import count, interval_text, listing
+from innobench.util.grouping import grouped
+from innobench.util.text import count, listing
 from innobench.util.units import format_size
 
 GAP = "–"
 # Text from a log is cut to this many characters.
 LONGEST = 600
+# An interval whose ends are further apart than this factor tells a reader nothing.
+WIDEST = 20
 
 
 def number(value: float | None) -> str:
@@ -54,11 +58,21 @@ def bottlenecks(of_runs: list[str]) -> str:
 
 
 def bounds(low: float | None, high: float | None, show: Callable[[float], str]) -> str:
-    return GAP if low is None or high is None else interval_text(low, high, show)
+    """A gap if there is no interval, or if it says nothing."""
+    return GAP if low is None or high is None or high > WIDEST * low else f"{show(low)} to {show(high)}"
+
+
+def bracketed(text: str, opening: str = "") -> str:
+    """What follows a figure, unless it is a gap."""
+    return "" if text == GAP else f" ({opening}{text})"
 
 
 def pool(size: int) -> str:
     return f"{format_size(size)} pool"
+
+
+def pools(sizes: Collection[int]) -> str:
+    return f"{listing(map(format_size, sorted(sizes)))} {'pool' if len(sizes) == 1 else 'pools'}"
 
 
 def load(point: Point) -> str:
@@ -68,6 +82,17 @@ def load(point: Point) -> str:
 def place(point: Point) -> str:
     offered = "" if point.rate is None else f", {point.rate:,} TPS offered"
     return f"{pool(point.buffer_pool_bytes)}, {count(point.threads, 'thread')}{offered}"
+
+
+def coverage(covered: Collection[Point], among: Collection[Point]) -> str:
+    """The pools of these points, and their load levels where a pool has further points `among` the others."""
+    tiers = grouped(sorted({*covered}, key=order), lambda point: point.buffer_pool_bytes)
+    partial = {point.buffer_pool_bytes for point in {*among} - {*covered}}
+    parts = [pools(whole)] if (whole := tiers.keys() - partial) else []
+    for size in sorted(partial & tiers.keys()):
+        levels = listing(map(load, tiers[size]))
+        parts.append(f"{pool(size)} at {levels} {'thread' if levels == '1' else 'threads'}")
+    return "; ".join(parts)
 
 
 def span(low: str, high: str) -> str:

@@ -4,21 +4,31 @@ const address = {
   followers: [],
   read: () => new URLSearchParams(location.hash.slice(1)),
   get: (name) => address.read().get(name),
+  has: (name, value) => address.read().getAll(name).includes(value),
+
+  // The values of a name, with one of them added or taken out.
+  with: (name, value, present) => [...address.read().getAll(name).filter((other) => other !== value), ...(present ? [value] : [])],
 
   // A value of null removes its name, and an array gives it several times.
   changed(changes) {
-    const view = new URLSearchParams([...address.read()].filter(([name, value]) => value && !(name in changes)));
+    const view = new URLSearchParams([...address.read()].filter(([name, value]) => value && !Object.hasOwn(changes, name)));
     for (const [name, values] of Object.entries(changes)) for (const value of [values ?? []].flat()) view.append(name, value);
     return `#${String(view).replaceAll("%7E", "~")}`;
   },
 
+  // For what the page shows already.
+  note(changes) {
+    if (address.changed(changes) !== (location.hash || "#")) history.replaceState(history.state, "", address.changed(changes));
+  },
+
   set(changes) {
-    history.replaceState(history.state, "", address.changed(changes));
+    address.note(changes);
     address.follow();
   },
 
   // A step that Back undoes.
   go(changes) {
+    scrolling.note();
     history.pushState({ stepped: Object.keys(changes)[0] }, "", address.changed(changes));
     address.follow();
   },
@@ -33,21 +43,12 @@ const address = {
     for (const follower of address.followers) follower();
   },
 
-  start() {
+  // When the page opens, on Back and Forward, and when a link is pasted into an open tab.
+  arrive() {
+    const wanted = scrolling.wanted();
     address.follow();
-    if (address.get("at")) byId(address.get("at"))?.scrollIntoView();
+    scrolling.show(wanted);
   },
 };
 
-addEventListener("popstate", address.follow);
-
-// A link to a section keeps the rest of the view.
-addEventListener("click", (event) => {
-  const section = byId(event.target.closest?.('a[href^="#"]')?.hash.slice(1));
-  if (!section || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  address.go({ at: section.id });
-  section.tabIndex = -1;
-  section.focus({ preventScroll: true });
-  section.scrollIntoView();
-});
+addEventListener("popstate", address.arrive);

@@ -17,6 +17,20 @@ const distinct = (values) => [...new Set(values)];
 const ascending = (values) => distinct(values).sort((a, b) => a - b);
 const counted = (amount, noun) => `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
 
+const listing = (names) => [names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(" and ");
+
+// A few letters that stand for a text in the address.
+const shortName = (text) => [...text].reduce((sum, sign) => (Math.imul(sum, 31) + sign.codePointAt(0)) >>> 0, 7).toString(36);
+
+// A map from short names to the nodes. Nodes with the same text are told apart by their order.
+function named(nodes, textOf) {
+  const alike = [...grouped(nodes, (node) => shortName(textOf(node)))];
+  return new Map(alike.flatMap(([name, own]) => own.map((node, place) => [place ? `${name}.${place}` : name, node])));
+}
+
+// A sentence whose commands are set as code, and not in backticks.
+const prose = (text) => text.split(new RegExp(overview.commands)).map((part, place) => (place % 2 ? element("code", {}, part) : part));
+
 function grouped(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
@@ -30,7 +44,8 @@ function grouped(items, keyOf) {
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const smallNumbers = new Intl.NumberFormat("en-US", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const number = (value) => (value === 0 || Math.abs(value) >= 100 ? wholeNumbers : smallNumbers).format(value);
-const bounds = (low, high) => (high > 100 * low ? "very wide" : `${number(low)} to ${number(high)}`);
+// Nothing, for an interval that says nothing.
+const bounds = (low, high) => (low == null || high > overview.widest * low ? "" : `${number(low)} to ${number(high)}`);
 const percent = (share) => `${(share * 100).toLocaleString("en-US", { minimumFractionDigits: +(share < 0.0995), maximumFractionDigits: +(share < 0.0995) })}%`;
 
 function offer(select, choices) {

@@ -14,20 +14,24 @@ function optionRow([name, meaning, , values, marks], columns) {
   return [element("th", { scope: "row" }, words[name], meaning ? element("small", {}, ` (${words[meaning]})`) : null), ...columns.map(cell)];
 }
 
+// Capitals and the signs between words do not count, so "Buffer pool" finds innodb_buffer_pool_size.
+const spelling = (text) => text.toLowerCase().replace(/[-_]/g, "");
+
 function optionTables(table, base, sought) {
   const { words } = serverOptions();
   const columns = [...table.contenders.keys()].filter((column) => passes({ contender: table.contenders[column] }));
   columns.sort((a, b) => (table.contenders[b] === base) - (table.contenders[a] === base));
+  const terms = sought.split(/\s+/).map(spelling);
   const kindOf = ([name, meaning, chosen, values, marks]) => {
     const held = distinct(columns.map((column) => values[column]).filter(Boolean)).length;
     const marked = columns.some((column) => marks[column]);
-    if (!(held || marked) || !`${words[name]} ${words[meaning] ?? ""}`.includes(sought)) return null;
+    if (!(held || marked) || !terms.every((term) => spelling(`${words[name]} ${words[meaning] ?? ""}`).includes(term))) return null;
     return held > 1 || marked ? (chosen ? "set" : "default") : "same";
   };
   const kinds = grouped(table.options, kindOf);
   const head = () => ["Option", ...columns.map((column) => overview.contenders[table.contenders[column]].label)].map((name) => element("th", { scope: "col" }, name));
   const part = (kind, caption) => tableOf(caption, head(), kinds.get(kind).map((option) => optionRow(option, columns)), { class: "options" });
-  const fold = (kind, caption, open) => kinds.has(kind) && lazyFold(kind, `${caption}: ${kinds.get(kind).length}`, () => [part(kind, caption)], open || undefined);
+  const fold = (kind, caption, open) => kinds.has(kind) && lazyFold(`${kind} ${table.experiment} ${table.pool}`, `${caption}: ${kinds.get(kind).length}`, () => [part(kind, caption)], open);
   return [
     kinds.has("set") ? part("set", "Options that differ, or were not taken as written") : null,
     !kinds.has("set") && !sought && columns.length > 1 ? element("p", {}, "All that a my.cnf sets is the same on these contenders.") : null,
@@ -38,12 +42,12 @@ function optionTables(table, base, sought) {
 }
 
 function drawConfigurations(root) {
-  const sought = byId("option").value.trim().toLowerCase().replaceAll("-", "_");
+  const sought = (address.get("find") ?? "").trim();
   const tables = serverOptions().tables.filter((table) => table.contenders.some((contender) => passes({ ...table, contender })));
   for (const table of tables) {
     const { title, source } = overview.experiments[table.experiment];
     const summary = `${title}: ${overview.tiers[table.pool]} pool`;
-    const open = table === tables[0] || undefined;
+    const open = table === tables[0];
     root.append(lazyFold(summary, summary, () => optionTables(table, baselineOf(source), sought), open));
   }
 }

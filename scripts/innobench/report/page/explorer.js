@@ -29,53 +29,39 @@ function facet(title, points, along, metric, base) {
   const lines = ascending([...byContender.keys()])
     .filter((contender) => passes({ contender }))
     .map((contender) => ({ label: overview.contenders[contender].label, style: overview.contenders[contender], dots: levels.map(dot(contender)) }));
-  const y = base == null ? overview.metrics[metric] : `${overview.metrics[metric].replace(/, ms$/, "")} ÷ baseline`;
+  const y = base == null ? overview.metrics[metric].title : `${overview.metrics[metric].title.replace(/, ms$/, "")} ÷ baseline`;
   return { title, x: DIMENSIONS[along].title, y, metric, categories, lines };
 }
 
 // `points` are of one experiment, with those of hidden contenders.
 function rowOf(points, along, metric, asRatios) {
   const { title, caveat, source } = overview.experiments[points[0].experiment];
-  const base = asRatios ? baselineOf(source) : null;
+  const hasZero = asRatios && points.some((point) => point.contender === baselineOf(source) && point.figures[metric]?.[0] === 0);
+  const base = asRatios && !hasZero ? baselineOf(source) : null;
   const facets = grouped(points.toSorted((a, b) => a.pool - b.pool || a.rate - b.rate || a.threads - b.threads), (point) => placeOf(point, along));
   const charts = [...facets].map(([place, own]) => facet(place, own, along, metric, base)).filter((chart) => chart.lines.length);
   const isWide = ({ lines }) => {
     const values = lines.flatMap((line) => line.dots.map((dot) => dot[1])).filter(Boolean);
     return Math.max(...values) > overview.wideLatencies * Math.min(...values);
   };
-  const against = base == null ? "" : `, against ${overview.contenders[base].label}`;
-  return { title: title + against, caveat, charts, logarithmic: metric.endsWith("_ms") && charts.some(isWide) };
+  const baseline = overview.contenders[base]?.label;
+  const note = hasZero && `The baseline has 0 ${overview.metrics[metric].name}, and nothing can be divided by 0. These are the measured values.`;
+  return { title: baseline ? `${title}, against ${baseline}` : title, caveat, baseline, note, charts, logarithmic: metric.endsWith("_ms") && charts.some(isWide) };
 }
 
 // The same points as a table, which a keyboard can reach and which also opens failed runs.
-function numbers(chart) {
+function numbers(row, chart) {
   const cell = ([, value, low, high, index]) => {
     if (index == null) return element("td", { class: "n" }, "–");
     const { gap, clipped } = overview.points[index];
     const text = value == null ? gap : `${clipped.includes(chart.metric) ? "≥ " : ""}${number(value)}`;
-    const interval = low == null ? null : element("div", { class: "note" }, bounds(low, high));
+    const interval = element("div", { class: "note" }, bounds(low, high));
     return element("td", { class: "n", "data-text": text }, element("button", { onclick: () => openPoint(index) }, text), interval);
   };
   const head = [element("th", {}, chart.x), ...chart.categories.map((name) => element("th", { class: "n" }, name))];
   const rows = chart.lines.map(({ label, dots }) => [element("th", { scope: "row" }, label), ...dots.map(cell)]);
-  return tableOf(`${chart.y}: ${chart.title}`, head, rows);
-}
-
-const openFolds = new Set();
-
-// It fills itself when it is first opened, and stays open or closed when the filters change.
-function lazyFold(key, summary, fill, open = openFolds.has(key)) {
-  const fold = element("details", {}, element("summary", {}, summary));
-  const follow = () => {
-    if (fold.open && fold.children.length === 1) fold.append(...fill());
-  };
-  fold.ontoggle = () => {
-    openFolds[fold.open ? "add" : "delete"](key);
-    follow();
-  };
-  fold.open = open;
-  follow();
-  return fold;
+  const saving = () => saveRecords(`${fullTitleOf(chart)} by ${chart.x} ${row.title}`, chartRecords(row, chart, chart.lines));
+  return tableOf(fullTitleOf(chart), head, rows, {}, saving);
 }
 
 function drawExplorer(root) {
@@ -84,7 +70,11 @@ function drawExplorer(root) {
   for (const [index, own] of grouped(points, (point) => point.experiment)) {
     const row = rowOf(own, along, choice("metric"), choice("scale") === "ratios");
     if (!row.charts.length) continue;
-    const fold = lazyFold(`numbers ${index}`, "The numbers in these charts", () => row.charts.map(numbers));
-    root.append(element("h3", {}, row.title), ...chartRow(row), element("p", { class: "note" }, overview.experiments[index].basis), fold);
+    const fold = lazyFold(`numbers ${index}`, "The numbers in these charts", () => row.charts.map((chart) => numbers(row, chart)));
+    const dots = row.charts.flatMap((chart) => chart.lines.flatMap((line) => line.dots)).filter((dot) => dot[1] != null);
+    const allZero = dots.length && dots.every((dot) => dot[1] === 0);
+    const note = allZero ? `Every contender in view has 0 ${overview.metrics[choice("metric")].name}, at every point.` : row.note;
+    root.append(element("h3", {}, row.title), note ? element("p", {}, note) : "", ...(allZero ? [] : chartRow(row)));
+    root.append(element("p", { class: "note" }, overview.experiments[index].basis), fold);
   }
 }

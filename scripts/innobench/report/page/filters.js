@@ -7,11 +7,15 @@ const choice = (name) => filters.chosen[name];
 
 const matching = (names) => overview.experiments.filter((one) => names.every((name) => !choice(name) || choice(name) === one[name]));
 const levelsOf = (name) => distinct(overview.points.map((point) => point[name])).filter((level) => level != null);
+const chartViews = () => [...address.read().keys()].filter(isChartView);
 const contenderNamed = (label) => overview.contenders.findIndex((contender) => contender.label === label);
+
+// A baseline that the reader hides gives way to the next, unless the reader has chosen it.
+const inViewFirst = (indexes) => indexes.toSorted((a, b) => filters.hidden.has(a) - filters.hidden.has(b));
 
 function baselineOf(source) {
   const { baselines } = overview.sources[source];
-  return baselines.find((index) => index === contenderNamed(choice("baseline"))) ?? baselines[0];
+  return baselines.find((index) => index === contenderNamed(choice("baseline"))) ?? inViewFirst(baselines)[0];
 }
 
 // The choices of each list, as [value, label]. The first is the default, and each depends on those before it.
@@ -25,11 +29,11 @@ const CHOICES = {
   },
   baseline() {
     const labels = (indexes) => distinct(indexes).map((index) => overview.contenders[index].label);
-    const own = labels(overview.sources.flatMap(({ baselines }) => baselines.slice(0, 1)));
-    const offered = labels(overview.sources.flatMap(({ baselines }) => baselines)).map((label) => [label, overview.contenders[contenderNamed(label)].short]);
+    const own = labels(overview.sources.flatMap(({ baselines }) => inViewFirst(baselines).slice(0, 1)));
+    const offered = labels(overview.sources.flatMap(({ baselines }) => inViewFirst(baselines))).map((label) => [label, overview.contenders[contenderNamed(label)].short]);
     return own.length > 1 ? [["", "Each campaign’s own"], ...offered] : offered;
   },
-  metric: () => Object.entries(overview.metrics),
+  metric: () => overview.offered.map((key) => [key, overview.metrics[key].title]),
   axis() {
     const axes = Object.keys(DIMENSIONS).filter((name) => levelsOf(name).length);
     return axes.sort((a, b) => (levelsOf(b).length > 1) - (levelsOf(a).length > 1)).map((name) => [name, DIMENSIONS[name].title]);
@@ -38,6 +42,7 @@ const CHOICES = {
 };
 
 function readFilters() {
+  filters.hidden = new Set(address.read().getAll("hide").map(contenderNamed).filter((index) => index >= 0));
   for (const [name, offered] of Object.entries(CHOICES)) {
     const [choices, select] = [offered(), byId(name)];
     filters.chosen[name] = (choices.find(([value]) => value === address.get(name)) ?? choices[0])[0];
@@ -45,12 +50,11 @@ function readFilters() {
     select.value = choice(name);
     select.parentNode.hidden = choices.filter((one) => one !== ALL).length < 2 && select.selectedIndex === 0;
   }
-  filters.hidden = new Set(address.read().getAll("hide").map(contenderNamed).filter((index) => index >= 0));
   const all = overview.contenders.length;
   byId("chooser").firstChild.textContent = filters.hidden.size ? `${all - filters.hidden.size} of ${all} contenders` : all === 2 ? "Both contenders" : `All ${all} contenders`;
   byId("contenders").querySelectorAll("input").forEach((box, index) => (box.checked = !filters.hidden.has(index)));
   byId("everyone").textContent = filters.hidden.size ? "Show all" : "Hide all";
-  byId("reset-view").hidden = !filters.hidden.size && Object.keys(CHOICES).every((name) => byId(name).selectedIndex === 0);
+  byId("reset-view").hidden = !filters.hidden.size && !chartViews().length && Object.keys(CHOICES).every((name) => byId(name).selectedIndex === 0);
   byId("unfold").textContent = byId("reset-view").hidden ? "Filters" : "Filters (in use)";
 }
 
@@ -63,13 +67,17 @@ function passes({ experiment, pool, contender }) {
 }
 
 // `data` is what html.py makes of a Scope.
-function inScope({ experiments, tiers, contenders, baselines }) {
+function inScope({ experiments, tiers, contenders, baselines, metrics, allOf, without }) {
   const some = (values, test) => !values || values.split(" ").map(Number).some(test);
+  const isHidden = (contender) => filters.hidden.has(contender);
   return (
     some(experiments, (experiment) => passes({ experiment })) &&
     some(tiers, (pool) => (choice("tier") ? overview.tiers[pool] === choice("tier") : pool === NO_CHOICE)) &&
-    some(contenders, (contender) => passes({ contender })) &&
-    some(baselines, (index) => index === contenderNamed(choice("baseline")))
+    (!metrics || metrics.split(" ").includes(choice("metric"))) &&
+    some(contenders, (contender) => !isHidden(contender)) &&
+    !(allOf && some(allOf, isHidden)) &&
+    some(without, isHidden) &&
+    some(baselines, (index) => index === baselineOf(overview.experiments[parseInt(experiments)]?.source ?? 0))
   );
 }
 
@@ -84,11 +92,11 @@ function setUpFilters() {
   byId("contenders").append(all, ...overview.contenders.map(box));
   byId("chooser").hidden = everyone.length < 2;
   for (const name of Object.keys(CHOICES)) byId(name).onchange = ({ target }) => address.set({ [name]: target.selectedIndex ? target.value : null });
-  byId("reset-view").onclick = () => address.set(Object.fromEntries(["hide", ...Object.keys(CHOICES)].map((name) => [name, null])));
+  byId("reset-view").onclick = () => address.set(Object.fromEntries(["hide", ...Object.keys(CHOICES), ...chartViews()].map((name) => [name, null])));
   byId("unfold").onclick = ({ target }) => target.setAttribute("aria-expanded", byId("filters").classList.toggle("unfolded"));
   byId("filters").hidden = false;
   // Whatever gets the focus, or is linked to, is then scrolled clear of the bar.
-  const clear = () => (document.documentElement.style.scrollPaddingTop = `${byId("filters").offsetHeight + 12}px`);
+  const clear = () => document.documentElement.style.setProperty("--bar", `${byId("filters").offsetHeight + 12}px`);
   new ResizeObserver(clear).observe(byId("filters"));
   clear();
 }

@@ -22,6 +22,8 @@ function flamePicture(frames, width) {
 function flameGraph(figure, { title, legend, caveat, frames }) {
   const total = frames[0][3];
   const area = element("div", { class: "flame" });
+  const key = `x-${shortName(title)}`;
+  const chosen = () => frames[Number(address.get(key))] ?? frames[0];
   const zoom = ([, , from, span]) => {
     const shown = frames.filter(([, , start, width]) => start < from + span && start + width > from);
     area.style.height = `${(Math.max(...shown.map((frame) => frame[1])) + 1) * FRAME_HEIGHT}px`;
@@ -30,7 +32,7 @@ function flameGraph(figure, { title, legend, caveat, frames }) {
         const [name, depth, start, width, colour, before, after] = frame;
         const amount = colour ? `${number(before)} → ${number(after)} µs for each transaction` : `${number((100 * width) / total)}% of samples`;
         const box = element("div", { title: `${name}: ${amount}` }, name);
-        box.onclick = () => zoom(frame);
+        box.onclick = () => address.set({ [key]: frames.indexOf(frame) || null });
         Object.assign(box.style, {
           left: `${(100 * Math.max(start - from, 0)) / span}%`,
           width: `${100 * Math.min(width / span, 1)}%`,
@@ -44,5 +46,9 @@ function flameGraph(figure, { title, legend, caveat, frames }) {
   const caption = imageCaption({ title, caveat: `${legend} ${caveat}` }, (width) => [flamePicture(frames, width), []]);
   const hint = `${legend} Click a frame to zoom in, and the bottom one to zoom out.`;
   figure.append(caption, element("div", { class: "flame-window" }, area), element("p", { class: "note" }, hint));
-  whenSeen(figure, () => zoom(frames[0]));
+  // It has its height before it is drawn, so that what lies below it does not move.
+  area.style.height = `${(Math.max(...frames.map((frame) => frame[1])) + 1) * FRAME_HEIGHT}px`;
+  let drawn;
+  whenSeen(figure, () => zoom((drawn = chosen())));
+  address.followers.push(() => drawn && drawn !== chosen() && zoom((drawn = chosen())));
 }

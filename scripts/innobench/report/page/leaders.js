@@ -1,29 +1,4 @@
-// Who leads where, among the contenders in view, and the first chart. contests.py has the rules and the letters.
-
-const OUTCOMES = { u: "undecided", c: "close", t: "tie", a: "ahead", l: "lead" };
-
-function outcomeOf({ ranked, values, standings, absent, higher }) {
-  const inView = (index) => passes({ contender: overview.points[index].contender });
-  const [best, ...others] = [...ranked.keys()].filter((place) => inView(ranked[place]));
-  const gaps = absent.filter(inView);
-  if (best == null) return { outcome: "none", points: [], opens: gaps[0], head: "No result" };
-  const letterOf = (place) => standings[best][place - best - 1];
-  const outcome = OUTCOMES[Object.keys(OUTCOMES).find((letter) => others.map(letterOf).includes(letter))] ?? "alone";
-  const points = [best, ...others.filter((place) => !"la".includes(letterOf(place)))].map((place) => overview.points[ranked[place]]);
-  const names = points.map(({ contender }) => overview.contenders[contender].short);
-  const among = (names.length < 3 ? names : [names[0], `${names.length - 1} more`]).join(" and ");
-  const gap = percent(Math.abs(values[best] / values[others[0] ?? best] - 1));
-  const by = higher ? `by ${gap}` : `with ${gap} less p95`;
-  const [head, detail] = {
-    lead: [among, `leads ${by}`],
-    ahead: [among, `ahead ${by}`],
-    tie: ["Tie", among],
-    undecided: ["Undecided", among],
-    close: ["Too close", among],
-    alone: [among, `${number(values[best])} ${higher ? "TPS" : "ms p95"}`],
-  }[outcome];
-  return { outcome, points, opens: ranked[best], head, detail: detail + (gaps.length ? ` (${gaps.length} missing)` : "") };
-}
+// The grid of who leads where, and the first chart.
 
 function contestCell(found) {
   if (found?.opens == null) return element("td", {}, "–");
@@ -33,23 +8,22 @@ function contestCell(found) {
   const title = owners.length > 1 ? `${head}: ${owners.map(({ label }) => label).join(", ")}` : text;
   const several = owners.length > 1;
   const dots = several ? owners.slice(0, 4).map(({ colour }) => element("i", { style: `--own:${colour}` })) : [];
-  const group = `${owners.length} ${outcome === "tie" ? "tied" : head.toLowerCase()}`;
-  const [top, bottom] = !several ? [head, detail] : overview.contenders.length === 2 ? [head, "both"] : [group, `${owners[0].short}…`];
+  const group = `${owners.length} ${outcome === "tie" ? "tied" : head[0].toLowerCase() + head.slice(1)}`;
+  const [top, bottom] = !several ? [head, detail] : overview.contenders.length - filters.hidden.size === 2 ? [head, "both"] : [group, `${owners[0].short}…`];
   const attributes = { type: "button", title, "aria-label": title, onclick: () => openPoint(opens) };
-  const button = element("button", attributes, element("b", {}, top, " ", dots), element("small", {}, bottom));
+  const button = element("button", attributes, element("b", {}, top, " ", element("span", {}, dots)), element("small", {}, bottom));
   return element("td", { class: outcome, "data-text": text, style: owners.length ? `--own:${owners[0].colour}` : "" }, button);
 }
 
-const pointOf = ({ ranked, absent }) => overview.points[ranked[0] ?? absent[0]];
 const chartName = (index, pool) => `${index + 1}~${overview.tiers[pool]}`;
 
 function grid(index, contests, seen, charted) {
-  const { title, name, workload, meaning } = overview.experiments[index];
+  const { title, name, scenario, workload, meaning } = overview.experiments[index];
   const pools = ascending(contests.map((contest) => pointOf(contest).pool));
   const byLoad = contests.toSorted((a, b) => pointOf(a).rate - pointOf(b).rate || pointOf(a).threads - pointOf(b).threads);
   const rows = [...grouped(byLoad, (contest) => contest.load)].map(([load, own]) => {
-    const found = pools.map((pool) => own.filter((contest) => pointOf(contest).pool === pool).map(outcomeOf)[0]);
-    for (const one of found) seen.add(one?.outcome);
+    const found = pools.map((pool) => own.filter((contest) => pointOf(contest).pool === pool).map((contest) => outcomeOf(contest))[0]);
+    for (const result of found) seen.add(result?.outcome);
     return [element("th", { scope: "row" }, load), ...found.map(contestCell)];
   });
   const head = pools.map((pool) => {
@@ -57,7 +31,14 @@ function grid(index, contests, seen, charted) {
     const attributes = { type: "button", title: "Draw this tier", "data-chart": chart, "aria-pressed": chart === charted, onclick: () => address.set({ chart }) };
     return element("th", { scope: "col" }, element("button", attributes, `${overview.tiers[pool]} pool`));
   });
-  const table = tableOf(title, [element("th", { scope: "col" }, element("small", {}, "Threads")), ...head], rows, { class: "grid" });
+  const records = () =>
+    byLoad.map((contest) => {
+      const [{ pool, threads, rate }, { head, detail }] = [pointOf(contest), outcomeOf(contest)];
+      const place = { Scenario: scenario, Workload: workload, Pool: overview.tiers[pool], Threads: threads, "Offered TPS": rate };
+      return { ...place, Metric: overview.metrics[contest.metric].title, Outcome: [head, detail].filter(Boolean).join(": ") };
+    });
+  const saving = () => saveRecords(`Who leads by ${overview.metrics[contests[0].metric].name} ${title}`, records());
+  const table = tableOf(title, [element("th", { scope: "col" }, element("small", {}, "Threads")), ...head], rows, { class: "grid" }, saving);
   const label = table.querySelector(".caption span");
   label.replaceChildren(name[0].toUpperCase() + name.slice(1), element("small", { title: meaning }, ` ${workload}`));
   table.style.setProperty("--tiers", pools.length);
@@ -83,8 +64,7 @@ function firstChart({ index, pool }) {
 }
 
 function drawLeaders(root) {
-  const inView = (contest) => [...contest.ranked, ...contest.absent].some((index) => passes(overview.points[index]));
-  const shown = overview.experiments.map(({ contests }, index) => [index, contests.filter(inView)]).filter(([, own]) => own.length);
+  const shown = [...overview.experiments.keys()].map((index) => [index, contestsInView(index)]).filter(([, own]) => own.length);
   if (!shown.length) return;
   const tiers = shown.flatMap(([index, own]) => ascending(own.map((contest) => pointOf(contest).pool)).reverse().map((pool) => ({ index, pool })));
   const charted = tiers.find(({ index, pool }) => chartName(index, pool) === address.get("chart")) ?? tiers[0];
@@ -92,7 +72,9 @@ function drawLeaders(root) {
   const grids = shown.map(([index, own]) => grid(index, own, seen, chartName(charted.index, charted.pool)));
   const key = Object.entries(overview.outcomes).filter(([outcome]) => seen.has(outcome));
   const entries = key.map(([outcome, meaning]) => element("span", {}, element("i", { class: outcome }), meaning));
-  const basis = shown.some(([, own]) => own.some((contest) => !contest.higher)) ? "By throughput, or by p95 latency at a fixed rate." : "By throughput.";
+  const metrics = distinct(shown.flatMap(([, own]) => own.map((contest) => contest.metric)));
+  const paced = (metric) => (metric === "p95_ms" && metrics.length > 1 ? " at a fixed rate" : "");
+  const basis = `By ${metrics.map((metric) => overview.metrics[metric].name + paced(metric)).join(", or by ")}.`;
   const legend = element("p", { class: "key" }, element("span", {}, basis), entries);
   root.append(element("div", { class: "grids" }, grids, legend), firstChart(charted) ?? "");
 }

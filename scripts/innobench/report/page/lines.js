@@ -50,19 +50,51 @@ function traceOf({ label, style, dots }, categories, theme) {
   };
 }
 
-// Charts side by side, with one kind of scale and one legend.
-function chartRow({ title, caveat, logarithmic, charts }) {
+// All that a chart shows, with a row for each dot. Each row stands alone, so the files of many charts can be joined.
+function chartRecords({ title, caveat, baseline }, chart, lines) {
+  const record = (line, [x, y, low, high, index]) => {
+    const point = overview.points[index];
+    const experiment = overview.experiments[point?.experiment];
+    const isBound = point?.clipped.includes(chart.metric);
+    return {
+      Chart: `${title}: ${chart.title}`,
+      Scenario: experiment?.scenario,
+      Workload: experiment?.workload,
+      Contender: point ? overview.contenders[point.contender].label : line.label,
+      Baseline: baseline,
+      Pool: overview.tiers[point?.pool ?? chart.pool],
+      Threads: point?.threads,
+      "Offered TPS": point?.rate,
+      ...(Object.values(DIMENSIONS).some((along) => along.title === chart.x) && point ? {} : { [chart.x]: x }),
+      Metric: chart.y,
+      Value: y,
+      "95% low": low,
+      "95% high": high,
+      Basis: !point ? null : y == null && point.gap !== "–" ? point.gap : point.basis + (isBound ? ", and only a lower bound" : ""),
+      Caveat: caveat,
+    };
+  };
+  return lines.flatMap((line) => line.dots.filter((dot) => dot[1] != null || dot[4] != null).map((dot) => record(line, dot)));
+}
+
+const fullTitleOf = (chart) => (chart.y.startsWith(chart.title) ? chart.y : `${chart.y}: ${chart.title}`);
+
+// Charts side by side, with one kind of scale and one legend. One that would be empty is a sentence.
+function chartRow(row) {
+  const { title, caveat, logarithmic, charts } = row;
   const legend = legendOf([...new Map(charts.flatMap((chart) => chart.lines).map((line) => [line.label, line])).values()]);
   const figures = charts.map((chart) => {
+    if (!chart.lines.some((line) => line.dots.some((dot) => dot[1] != null))) return element("p", { class: "note" }, `${fullTitleOf(chart)}. There is no figure to draw.`);
     const build = (theme) => {
       const lines = chart.lines.filter(legend.shows);
       const layout = { xaxis: placeAxis(chart), yaxis: valueAxis(chart.y, lines.flatMap((line) => line.dots), logarithmic), hovermode: "x" };
       return { traces: lines.map((line) => traceOf(line, chart.categories, theme)), layout };
     };
-    const fullTitle = chart.y.startsWith(chart.title) ? chart.y : `${chart.y}: ${chart.title}`;
-    const about = { title: chart.caption ?? chart.title, fullTitle, context: title, caveat };
+    const rows = () => chartRecords(row, chart, chart.lines.filter(legend.shows));
+    const about = { title: chart.caption ?? chart.title, fullTitle: fullTitleOf(chart), along: chart.x, context: title, caveat, rows };
     return plot(element("figure"), about, legend, build, (area) => addTooltip(area, chart, legend));
   });
+  legend.node.hidden = !figures.some((node) => node.matches("figure"));
   return [element("div", { class: "charts" }, figures), legend.node];
 }
 
@@ -72,20 +104,22 @@ function withChosenMetric(chart) {
   const figuresOf = (dot) => overview.points[dot[4]]?.figures[metric];
   if (metric === "tps" || !chart.lines.some((line) => line.dots.some(figuresOf))) return chart;
   const moved = (dot) => [dot[0], ...[0, 1, 2].map((part) => figuresOf(dot)?.[part] ?? null), dot[4]];
-  return { ...chart, y: overview.metrics[metric], lines: chart.lines.map((line) => ({ ...line, dots: line.dots.map(moved) })) };
+  return { ...chart, metric, y: overview.metrics[metric].title, lines: chart.lines.map((line) => ({ ...line, dots: line.dots.map(moved) })) };
 }
 
 // The row of charts that a node stands for, with what the filters leave of them.
 function chartsInView(node) {
   const row = overview.figures[node.dataset.charts];
-  const inView = (dot) => (dot[4] == null || passes({ contender: overview.points[dot[4]].contender }) ? dot : [dot[0], null]);
+  const inView = (dot) => dot[4] == null || passes({ contender: overview.points[dot[4]].contender });
   const linesOf = (chart) =>
     chart.lines
       .filter(({ contender }) => passes({ contender }))
-      .map((line) => ({ ...line, dots: line.dots.map(inView) }))
+      .map((line) => ({ ...line, dots: line.dots.filter(inView) }))
       .filter((line) => line.dots.some((dot) => dot[1] != null));
   const written = node.closest("#sweep") ? row.charts.map(withChosenMetric) : row.charts;
-  const charts = written.filter(({ pool }) => passes({ pool })).map((chart) => ({ ...chart, lines: linesOf(chart) }));
+  // A value or a version that is hidden leaves the axis too.
+  const narrowed = (chart, lines = linesOf(chart)) => ({ ...chart, lines, categories: chart.categories.filter((name) => lines.some(({ dots }) => dots.some(([x]) => x === name))) });
+  const charts = written.filter(({ pool }) => passes({ pool })).map((chart) => narrowed(chart));
   return { ...row, charts: charts.filter((chart) => chart.lines.length) };
 }
 

@@ -24,11 +24,12 @@ function timeChart([titleWord, unitWord, tracks], stalls, colour, about) {
     const y = unpack(packed);
     return { label: runs().words[name], style, y, x: y.map((_, index) => first + index * step) };
   });
-  const legend = legendOf(stalls.length ? [...lines, STALLS] : lines);
+  const legend = legendOf(stalls.length ? [...lines, STALLS] : lines, `-${shortName(title)}`);
+  const shown = () => (legend.lines.length > 1 ? lines.filter(legend.shows) : lines);
   const step = tracks[0][2];
   const last = Math.max(...lines.map((line) => line.x.at(-1)));
   const build = (theme) => ({
-    traces: lines.filter(legend.shows).map(({ label, style, x, y }) => ({
+    traces: shown().map(({ label, style, x, y }) => ({
       x,
       y,
       mode: y.length > 40 ? "lines" : "lines+markers",
@@ -46,7 +47,10 @@ function timeChart([titleWord, unitWord, tracks], stalls, colour, about) {
       })),
     },
   });
-  const figure = plot(element("figure"), { ...about, title }, legend, build);
+  const isStalled = (second) => (stalls.some(([from, to]) => from <= second && second <= to) ? "yes" : "");
+  const record = ({ label, y }) => (second, place) => ({ Run: about.context, Chart: title, Line: label, Second: second, Value: y[place] && +y[place].toPrecision(4), Unit: unit, Stall: isStalled(second) });
+  const rows = () => shown().flatMap((line) => line.x.map(record(line)));
+  const figure = plot(element("figure"), { ...about, title, rows }, legend, build);
   if (legend.lines.length > 1) figure.append(legend.node);
   return figure;
 }
@@ -87,14 +91,14 @@ function showRun(point, run) {
   const facts = (pairs) =>
     element("dl", { class: "facts" }, pairs.map(([name, value]) => element("div", {}, element("dt", {}, word(name)), element("dd", {}, value))));
   const note = (text) => element("p", { class: "note" }, text);
-  const parts = [run.fault ? element("p", { class: "warning" }, run.fault) : null];
+  const parts = [byId("point-repeats").hidden ? null : element("h3", {}, run.title), run.fault ? element("p", { class: "warning" }, prose(run.fault)) : null];
   if (run.files != null) {
     parts.push(
       facts(run.facts),
-      element("ul", {}, run.flags.map((flag) => element("li", {}, word(flag)))),
+      element("ul", {}, run.flags.map((flag) => element("li", {}, prose(word(flag))))),
       run.seconds.length ? charts(run.seconds) : note("This run printed no per-second figures."),
       element("h3", {}, "Bottleneck and telemetry"),
-      element("p", {}, word(run.bottleneck)),
+      element("p", {}, prose(word(run.bottleneck))),
       run.costs.length ? note("For each transaction:") : null,
       facts(run.costs),
       run.telemetry.length ? charts(run.telemetry) : note("This run has no telemetry."),
@@ -117,6 +121,17 @@ const openPoint = (index) => address.go({ point: nameOf(overview.points[index]),
 
 let runInView = null;
 
+// What the charts draw for a point. The figures of its repeats come after it.
+function meanOf({ basis, repeats, figures, clipped }) {
+  if (repeats < 2) return [];
+  const fact = ([metric, [value, low, high]]) => {
+    const figure = (clipped.includes(metric) ? "≥ " : "") + number(value);
+    return element("div", {}, element("dt", {}, overview.metrics[metric].title), element("dd", {}, figure), element("dd", { class: "note" }, bounds(low, high)));
+  };
+  const method = element("p", { class: "note" }, "These are geometric means, with their 95% intervals.");
+  return [element("h3", {}, basis), element("dl", { class: "facts" }, Object.entries(figures).map(fact)), method, element("h3", {}, "Each repeat")];
+}
+
 // Make the panel show what the address names.
 function showPoint() {
   const point = address.get("point") && overview.points.find((one) => nameOf(one) === address.get("point"));
@@ -128,7 +143,8 @@ function showPoint() {
   if (!run) return byId("point").close();
   if (!samePoint) {
     byId("point-title").textContent = `${overview.contenders[point.contender].label}: ${placeOf(point)}`;
-    byId("point-where").textContent = `${overview.experiments[point.experiment].title}. ${point.basis}.`;
+    byId("point-where").textContent = `${overview.experiments[point.experiment].title}.${point.repeats < 2 ? ` ${point.basis}.` : ""}`;
+    byId("point-mean").replaceChildren(...meanOf(point));
     const button = ({ title }, place) => element("button", { onclick: () => address.set({ repeat: place ? place + 1 : null }) }, title);
     byId("point-repeats").replaceChildren(...own.map(button));
     byId("point-repeats").hidden = own.length < 2;

@@ -1,21 +1,8 @@
 // The start of the report's page, and what follows a change of its view.
 
-const LIVE = { leaders: drawLeaders, explorer: drawExplorer, configurations: drawConfigurations };
-const scopedParts = [...document.querySelectorAll("[data-experiments], [data-tiers], [data-contenders], [data-baselines]")];
+const LIVE = { leaders: drawLeaders, explorer: drawExplorer, configurations: drawConfigurations, sweep: drawSweep };
+const scopedParts = [...document.querySelectorAll("[data-experiments], [data-tiers], [data-contenders], [data-baselines], [data-metrics], [data-all-of]")];
 const writtenTables = [...document.querySelectorAll(".table")];
-const findings = [...document.querySelectorAll("#findings [data-rank]")].sort((a, b) => a.dataset.rank - b.dataset.rank);
-
-// The first few that the filters leave stand in the open, and the rest in the fold.
-function arrangeFindings() {
-  const [open, folded] = document.querySelectorAll("#findings .claims");
-  if (!folded) return;
-  const first = findings.filter((node) => !node.hidden).slice(0, byId("findings").dataset.most);
-  open.replaceChildren(...first);
-  folded.replaceChildren(...findings.filter((node) => !first.includes(node)));
-  const more = folded.querySelectorAll(":scope > :not([hidden])").length;
-  folded.parentNode.hidden = !more;
-  folded.parentNode.firstChild.textContent = counted(more, "more finding");
-}
 
 function drawLive(name) {
   const root = byId(`${name}-live`);
@@ -38,21 +25,23 @@ function applyFilters() {
   }
 }
 
-let viewInForce, chartInForce;
+let viewInForce, chartInForce, searchInForce;
 
 function followFilters() {
   readFilters();
   const view = JSON.stringify([filters.chosen, [...filters.hidden]]);
-  if (view !== viewInForce) applyFilters();
+  if (view !== viewInForce) scrolling.during(applyFilters);
   else if (address.get("chart") !== chartInForce) drawLive("leaders");
-  [viewInForce, chartInForce] = [view, address.get("chart")];
+  if (view === viewInForce && address.get("find") !== searchInForce) drawLive("configurations");
+  if (byId("option") && byId("option").value !== (address.get("find") ?? "")) byId("option").value = address.get("find") ?? "";
+  [viewInForce, chartInForce, searchInForce] = [view, address.get("chart"), address.get("find")];
 }
 
 offerTables(document);
 for (const figure of document.querySelectorAll("[data-flame]")) flameGraph(figure, overview.figures[figure.dataset.flame]);
-byId("option")?.addEventListener("input", () => drawLive("configurations"));
+byId("option")?.addEventListener("input", ({ target }) => address.set({ find: target.value || null }));
 if (overview.points.length) {
   setUpFilters();
   address.followers.push(followFilters, showPoint);
 }
-address.start();
+address.arrive();

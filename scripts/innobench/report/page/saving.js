@@ -4,7 +4,7 @@ const IMAGE = { width: 960, edge: 24, font: "Helvetica, Arial, sans-serif" };
 const ruler = document.createElement("canvas").getContext("2d");
 
 function save(title, ending, blob) {
-  const name = title.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "-").slice(0, 90).replace(/^[-.]+|[-.]+$/g, "");
+  const name = title.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "-").slice(0, 180).replace(/^[-.]+|[-.]+$/g, "");
   const link = element("a", { href: URL.createObjectURL(blob), download: `${name || "innobench"}.${ending}` });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
@@ -61,17 +61,21 @@ const saveButton = (label, what, onclick) => element("button", { type: "button",
 // A figure's caption. `picture` takes a width, and gives the body and the legend of the image.
 function imageCaption(about, picture) {
   const title = about.fullTitle ?? about.title;
+  const name = [title, about.along && `by ${about.along}`, about.context].filter(Boolean).join(" ");
   const saveAs = (ending) => async () => {
     const image = framed({ ...about, title }, ...(await picture(IMAGE.width - 2 * IMAGE.edge)));
     const svg = new Blob([new XMLSerializer().serializeToString(image)], { type: "image/svg+xml" });
-    save(`${title} ${about.context ?? ""}`, ending, ending === "svg" ? svg : await asPng(svg));
+    save(name, ending, ending === "svg" ? svg : await asPng(svg));
   };
-  return element("figcaption", {}, element("span", {}, about.title), ["PNG", "SVG"].map((kind) => saveButton(kind, title, saveAs(kind.toLowerCase()))));
+  const buttons = ["PNG", "SVG"].map((kind) => saveButton(kind, title, saveAs(kind.toLowerCase())));
+  if (about.rows) buttons.push(saveButton("CSV", title, () => saveRecords(name, about.rows())));
+  return element("figcaption", {}, element("span", {}, about.title), buttons);
 }
 
 // Figures lose their separators, and text that a spreadsheet would take for a formula gets an apostrophe.
-function csvField(cell) {
-  let text = (cell.dataset.text ?? cell.textContent).replace(/\s+/g, " ").trim();
+function csvField(value) {
+  if (typeof value === "number") return String(+value.toPrecision(7));
+  let text = (value ?? "").replace(/\s+/g, " ").trim();
   if (/^[+−]?\d+(,\d{3})*(\.\d+)?%?$/.test(text)) text = text.replace(/[,+]/g, "").replace("−", "-");
   else text = text === "–" ? "" : text.replace(/(^|;)(?=[\s"]*[-+=@－＋＝＠])/g, "$1'");
   return /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
@@ -82,12 +86,27 @@ function headingOver(node) {
   return headings.findLast((heading) => heading.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING && heading.checkVisibility());
 }
 
-// What the filters leave of it.
+function saveCsv(name, rows) {
+  save(name, "csv", new Blob(["\ufeff", ...rows.map((row) => `${row.map(csvField).join(",")}\r\n`)], { type: "text/csv" }));
+}
+
+// Each record has its values by the names of their columns.
+function saveRecords(name, records) {
+  const columns = distinct(records.flatMap(Object.keys));
+  saveCsv(name, [columns, ...records.map((record) => columns.map((column) => record[column]))]);
+}
+
+// What the filters leave of it. Its name has all that tells it from a table of another workload, tier or baseline.
 function saveTable(table) {
   const shown = (nodes) => [...nodes].filter((node) => !node.hidden);
-  const rows = shown(table.querySelectorAll("tr")).map((row) => `${shown(row.cells).map(csvField).join(",")}\r\n`);
-  const title = table.querySelector(".caption span").textContent || headingOver(table).textContent;
-  save(title, "csv", new Blob(["\ufeff", ...rows], { type: "text/csv" }));
+  const rows = shown(table.querySelectorAll("tr")).map((row) => shown(row.cells).map((cell) => cell.dataset.text ?? cell.textContent));
+  const folds = [];
+  for (let fold = table; (fold = fold.parentNode.closest("details")); ) folds.push(fold.firstChild.textContent);
+  const experiment = overview.experiments?.[table.closest("[data-experiments]")?.dataset.experiments];
+  const baseline = overview.contenders?.[table.closest("[data-baselines]")?.dataset.baselines.split(" ").at(-1)];
+  const caption = table.querySelector(".caption span").textContent || headingOver(table).textContent;
+  const parts = [caption, ...folds, experiment?.title, baseline && `against ${baseline.label}`].filter(Boolean);
+  saveCsv(parts.reduce((name, part) => (name.includes(part) ? name : `${name} ${part}`)), rows);
 }
 
 function offerTables(root) {
@@ -95,10 +114,10 @@ function offerTables(root) {
 }
 
 // A table that a script makes. `head` and each of `rows` are arrays of cells.
-function tableOf(caption, head, rows, attributes = {}) {
+function tableOf(caption, head, rows, attributes = {}, saving = saveTable) {
   const body = rows.map((cells) => element("tr", {}, cells));
   const table = element("table", attributes, element("thead", {}, element("tr", {}, head)), element("tbody", {}, body));
-  const title = element("p", { class: "caption" }, element("span", {}, caption), saveButton("CSV", "this table", () => saveTable(whole)));
+  const title = element("p", { class: "caption" }, element("span", {}, caption), saveButton("CSV", "this table", () => saving(whole)));
   const whole = element("div", { class: "table" }, title, element("div", { class: "scroll" }, table));
   return whole;
 }

@@ -3,23 +3,10 @@
 const COURSE_COLOURS = ["#3b6fb6", "#c77a1b", "#7a65a8", "#2a8f8a", "#a8527c", "#6b7a2a", "#566072", "#8a5a3c"];
 const MARK_COLOURS = { worse: "#c23b2e", better: "#2c7d46", other: "#9aa4b3" };
 
-// The ranges that the reader has zoomed a chart to, which are part of the address.
-function zoomOf(chart) {
-  const key = (name) => `${name[0]}${chart}`;
-  const of = (name) => (address.get(key(name))?.includes("~") ? { range: address.get(key(name)).split("~"), autorange: false } : { autorange: true });
-  const keep = (area) =>
-    area.on("plotly_relayout", (change) => {
-      const moved = ["xaxis", "yaxis"].filter((name) => Object.keys(change).some((part) => part.startsWith(name)));
-      if (moved.length) address.set(Object.fromEntries(moved.map((name) => [key(name), area.layout[name].autorange ? null : area.layout[name].range.join("~")])));
-    });
-  return { of, keep };
-}
-
 function timeline(figure, { title, y_title: yTitle, moments, hints, courses, marks, caveat }) {
   const shapes = Object.keys(MARKERS);
   const lines = courses.map((course, at) => ({ ...course, style: { colour: COURSE_COLOURS[at % 8], marker: shapes[at % 8], dash: "solid" } }));
   const legend = legendOf(lines, figure.dataset.timeline);
-  const zoom = zoomOf(figure.dataset.timeline);
   const remarks = (at) => [...hints[at], ...marks.filter(({ moment }) => moment === at).map(({ text }) => text)];
   const hint = ({ label, values }, at, last) => [`${label}: ${values[at]}`, ...(last ? remarks(at) : [])].map(literal).join("<br>");
   const traces = (theme) =>
@@ -29,7 +16,7 @@ function timeline(figure, { title, y_title: yTitle, moments, hints, courses, mar
         x: moments,
         y: line.values,
         mode: "markers",
-        hoverinfo: "x+text",
+        hoverinfo: dated ? "x+text" : "text",
         hovertext: moments.map((_, moment) => hint(line, moment, at === all.length - 1)),
         marker: { color: theme.tint(line.style.colour), symbol: line.style.marker, size: moments.length > 120 ? 4 : 6, opacity: 0.7 },
       },
@@ -60,18 +47,30 @@ function timeline(figure, { title, y_title: yTitle, moments, hints, courses, mar
   const named = [...moments.keys()].filter((at) => changed.includes(at) || (at % apart === 0 && changed.every((other) => Math.abs(other - at) >= apart)));
   const names = { type: "linear", tickvals: named.map((at) => moments[at]), ticktext: named.map((at) => literal(hints[at][0])) };
   const layout = (theme) => ({
-    hovermode: "x unified",
+    hovermode: dated ? "x unified" : "x",
     margin: { l: 50, r: 40, t: 22, b: 40 },
-    xaxis: axis(dated ? "Date, UTC" : "Campaign", { ...(dated ? { type: "date" } : names), zeroline: false, ...zoom.of("xaxis") }),
-    yaxis: axis(yTitle, { zeroline: false, ...zoom.of("yaxis") }),
+    xaxis: axis(dated ? "Date, UTC" : "Campaign", { ...(dated ? { type: "date" } : names), zeroline: false }),
+    yaxis: axis(yTitle, { zeroline: false }),
     shapes: marks.map(across(theme)),
     annotations: marks.filter(({ kind }) => kind !== "other").map(caption(theme)),
   });
   const context = figure.closest("details")?.querySelector("summary") ?? headingOver(figure);
-  plot(figure, { title, context: context.textContent, caveat, doubleClick: "autosize" }, legend, (theme) => ({ traces: traces(theme), layout: layout(theme) }), zoom.keep).append(legend.node);
-  address.followers.push(legend.follow);
+  const record = (line, moment) => ({
+    Contender: context.textContent,
+    Chart: title,
+    Line: line.label,
+    Campaign: hints[moment][0],
+    ...(dated ? { "Date, UTC": moments[moment] } : {}),
+    Metric: yTitle,
+    Value: line.values[moment],
+    Level: line.levels[moment],
+    Remarks: remarks(moment).slice(1).filter(Boolean).join("; "),
+  });
+  const rows = () => lines.filter(legend.shows).flatMap((line) => moments.map((_, moment) => record(line, moment)));
+  const about = { name: figure.dataset.timeline, title, context: context.textContent, caveat, rows };
+  plot(figure, about, legend, (theme) => ({ traces: traces(theme), layout: layout(theme) })).append(legend.node);
 }
 
 for (const figure of document.querySelectorAll("[data-timeline]")) timeline(figure, overview.figures[figure.dataset.timeline]);
 offerTables(document);
-address.start();
+address.arrive();

@@ -14,7 +14,7 @@ function dotsAt(chart, lines, [x, , , , point]) {
 function tooltipRow(chart, { line, dot: [, y, low, high, point] }) {
   const atLeast = overview.points[point]?.clipped.includes(chart.metric) ? "≥ " : "";
   const parts = [sample(line.style), element("span", {}, line.label), element("b", {}, atLeast + number(y))];
-  parts.push(element("small", {}, low == null ? "" : bounds(low, high)));
+  parts.push(element("small", {}, bounds(low, high)));
   return point == null ? element("div", {}, parts) : element("button", { type: "button", onclick: () => openPoint(point) }, parts);
 }
 
@@ -32,7 +32,7 @@ function addTooltip(area, chart, legend) {
     const found = dotsAt(chart, lines, lines[curveNumber].dots[pointNumber]);
     const opens = found.some(({ dot }) => dot[4] != null);
     const head = element("p", {}, element("b", {}, `${chart.x}: ${chart.categories.length ? x : number(x)}`), ` · ${chart.y}`);
-    const intervals = found.some(({ dot }) => dot[2] != null) ? "With 95% intervals. " : "";
+    const intervals = found.some(({ dot }) => bounds(dot[2], dot[3])) ? "With 95% intervals. " : "";
     tip.replaceChildren(head, ...found.map((one) => tooltipRow(chart, one)), element("p", { class: "note" }, intervals + (opens ? hint : "")));
     tip.hidden = false;
     const [left, page] = [corner().left, document.documentElement.clientWidth];

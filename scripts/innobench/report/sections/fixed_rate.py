@@ -1,10 +1,10 @@
 """Latency against throughput, from the cells whose load was offered at a fixed rate."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from innobench.analysis.metrics import METRICS
 from innobench.report import drawing, words
-from innobench.report.caveats import finding
 from innobench.report.document import (
     Block,
     Chart,
@@ -19,8 +19,9 @@ from innobench.report.document import (
     introduced,
     row_of,
 )
+from innobench.report.findings import finding, in_scope, with_parts
 from innobench.report.points import Experiment, ReportContender, ReportPoint
-from innobench.report.scope import covering, within
+from innobench.report.scope import by_tier, covering, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
@@ -50,8 +51,10 @@ def build(study: Study) -> Section:
             ]
             heading = Heading(f"{experiment.title}: {place}")
             blocks.append(Group([heading, *drawn, _table(points), *failures], within(experiment, pool)))
-            if (pool, threads) == max(places) and any(point.gap != "not run" for point in points):
-                claims.append(_claim(experiment, place, curves))
+        for pools, scope in by_tier(pool for pool, _ in places):
+            points = places[max(place for place in places if place[0] in pools)]
+            if any(point.gap != "not run" for point in points):
+                claims += in_scope(_claims(experiment, points), scope)
     return Section("fixed-rate", "Latency against throughput", introduced(_METHOD, blocks), claims)
 
 
@@ -83,19 +86,26 @@ def _failures(points: Sequence[ReportPoint]) -> dict[ReportContender, str]:
     return found
 
 
-def _claim(experiment: Experiment, place: str, curves: Mapping[ReportContender, Sequence[ReportPoint]]) -> Claim:
+def _claims(experiment: Experiment, points: Sequence[ReportPoint]) -> list[Claim]:
     """A rate counts as sustained only if no repeat gave up on it."""
-    parts = []
-    for contender, curve in curves.items():
+    place = f"{words.pool(points[0].pool)}, {count(points[0].threads, 'thread')}"
+    highest = {}
+    for contender, curve in grouped(points, lambda point: point.contender).items():
         if kept := [point for point in curve if point.valid and not point.lost["unsustained"]]:
             best = kept[-1]
             latency = f", p95 {drawing.shown(best, 'p95_ms')} ms" if best.value("p95_ms") else ""
-            parts.append(f"{best.rate:,} TPS on {contender.label} ({drawing.shown(best)} achieved{latency})")
+            highest[contender] = f"{best.rate:,} TPS", f" ({drawing.shown(best)} achieved{latency})"
         elif curve[0].lost["unsustained"]:
-            parts.append(f"none on {contender.label}")
-    points = [point for curve in curves.values() for point in curve]
+            highest[contender] = "none", ""
     offered = max((point.rate or 0 for point in points if point.valid or point.lost["unsustained"]), default=0)
-    answer = [f"Of rates up to {offered:,} TPS ({place}), the highest sustained was {listing(parts)}."] if parts else []
-    text = " ".join([*answer, *_failures(points).values()]) or f"The lowest rate ({place}) has not been run."
+    opening, failures = f"Of rates up to {offered:,} TPS ({place}), the highest sustained was", _failures(points)
+    rates = listing(f"{rate} on {contender.label}{detail}" for contender, (rate, detail) in highest.items())
+    text = " ".join([*([f"{opening} {rates}."] if rates else []), *failures.values()])
     basis = [point for point in points if point.gap != "not sustained"]
-    return finding(experiment.title, "Fixed rate", text, basis, covering(points))
+    scope = replace(covering(points), all_of=covering(points).contenders)
+    whole = finding(
+        experiment.title, "Fixed rate", text or f"The lowest rate ({place}) has not been run.", basis, scope
+    )
+    parts = {contender: f"{rate}{detail}." for contender, (rate, detail) in highest.items()}
+    parts |= {contender: f"{parts.get(contender, 'unknown.')} {failure}" for contender, failure in failures.items()}
+    return with_parts(whole, f"{opening}:", parts)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from innobench.report import drawing, words
-from innobench.report.caveats import finding
 from innobench.report.contests import Contest, contests
 from innobench.report.document import Block, Charts, Claim, Item, Live, Row, Section, Table, Text
+from innobench.report.findings import finding
 from innobench.report.points import Experiment, peak
 from innobench.report.scope import at_tiers
 from innobench.report.sections import sweep
@@ -23,6 +23,7 @@ _MEANINGS = {
     "undecided": "Undecided: noise, errors or failed runs hide who leads.",
     "ahead": "Ahead: in a single run, so no verdict.",
     "close": "Too close: single runs within {margin}.",
+    "measured": "Only measured: this metric gets no verdict.",
 }
 _OPEN = {"tie": "a tie", "undecided": "undecided", "close": "too close to call", "none": "no result"}
 
@@ -63,7 +64,8 @@ def _claims(experiment: Experiment, found: Sequence[Contest]) -> Iterator[Claim]
         tiers = grouped(found, lambda contest: contest.point.pool)
         lines = [Item(f"{words.pool(pool)}: {_of_tier(tier)}", at_tiers(pool)) for pool, tier in tiers.items()]
         claim = finding(experiment.title, "Leaders", " ".join(line.text for line in lines), experiment.points)
-        yield replace(claim, lines=lines)
+        # page/findings.js writes it again for the contenders and the metric in view.
+        yield replace(claim, lines=lines, scope=replace(claim.scope, all_of=()))
 
 
 def _of_tier(found: Sequence[Contest]) -> str:

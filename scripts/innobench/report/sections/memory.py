@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from innobench.analysis.compare.model import Judgement
 from innobench.report import drawing, words
-from innobench.report.caveats import finding
 from innobench.report.document import Block, Group, Section, Table, introduced, row_of
 from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.report.scope import at_tiers, within
@@ -29,9 +28,8 @@ def build(study: Study) -> Section:
         blocks.append(Group([_table(experiment, peaks, ratios)], within(experiment) & at_tiers(*peaks)))
         if ratios:
             step = f"Going from the {words.pool(min(peaks))} to the {words.pool(max(peaks))}"
-            text = f"{step} {drawing.multiplied(ratios)}"
             points = [tier[contender] for tier in (small, large) for contender in ratios]
-            claims.append(finding(experiment.title, "Memory", text, points))
+            claims += drawing.multiplied(experiment.title, "Memory", step, ratios, points)
     method = "Peak TPS in each tier, and the TPS gained for the memory that was added between two tiers."
     return Section("memory", "Gain per added RAM", introduced(method, blocks), claims)
 

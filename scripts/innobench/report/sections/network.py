@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from innobench.report import drawing, pairs, words
-from innobench.report.caveats import caveats, finding
+from innobench.report.caveats import caveats
 from innobench.report.document import Block, Chart, Charts, Dot, Group, Heading, Line, Section, Table, Text, row_of
+from innobench.report.findings import in_scope
 from innobench.report.pairs import Match
-from innobench.report.scope import covering
+from innobench.report.scope import by_tier, covering
 from innobench.report.study import Study
 from innobench.util.text import listing
 from innobench.util.units import format_size
@@ -41,11 +42,14 @@ def build(study: Study) -> Section:
             _table(tiers),
         ]
         blocks.append(Group(parts, covering(everything)))
-        largest = tiers[max(tiers)]
-        place = f"For {remote.workload} with the {words.pool(max(tiers))}"
-        effect = drawing.multiplied({match.contender: match.ratio for match in largest})
-        text = f"{place}, {pairs.change(local, remote, 'a network between client and server')} {effect}{trip}"
-        claims.append(finding("Across scenarios", "Network", text, pairs.peaks_of(largest)))
+        for pools, scope in by_tier(tiers):
+            tier, trip = tiers[pools[-1]], f" (a round trip took {trips} ms)" if trips else ""
+            place = f"For {remote.workload} with the {words.pool(pools[-1])}"
+            step = f"{place}, {pairs.change(local, remote, 'a network between client and server')}{trip}"
+            ratios = {match.contender: match.ratio for match in tier}
+            claims += in_scope(
+                drawing.multiplied("Across scenarios", "Network", step, ratios, pairs.peaks_of(tier)), scope
+            )
     return Section("network", "Network overhead", blocks, claims)
 
 

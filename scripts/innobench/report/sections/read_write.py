@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import product
 
 from innobench.report import drawing, pairs, words
-from innobench.report.caveats import caveats, finding
+from innobench.report.caveats import caveats
 from innobench.report.document import Block, Group, Section, Table, Text, row_of
+from innobench.report.findings import in_scope
 from innobench.report.points import Experiment
-from innobench.report.scope import at_tiers, covering
+from innobench.report.scope import at_tiers, by_tier, covering
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 
@@ -35,10 +36,12 @@ def build(study: Study) -> Section:
         if weaknesses := caveats(everything):
             parts.append(Text(f"Bear in mind: {'; '.join(weaknesses)}.", "note"))
         blocks.append(Group(parts, covering(everything)))
-        pool = max(tiers)
         step = pairs.change(writing, read_only, f"going from {writing.workload} to {read_only.workload}")
-        text = f"With the {words.pool(pool)}, {step} {drawing.multiplied(ratios[pool])}"
-        claims.append(finding("Across scenarios", "Reads and writes", text, pairs.peaks_of(tiers[pool])))
+        for (*_, pool), scope in by_tier(tiers):
+            opening, peaks = f"With the {words.pool(pool)}, {step}", pairs.peaks_of(tiers[pool])
+            claims += in_scope(
+                drawing.multiplied("Across scenarios", "Reads and writes", opening, ratios[pool], peaks), scope
+            )
     return Section("read-write", "Read-only to read-write ratio", blocks, claims)
 
 

@@ -1,13 +1,13 @@
 """Each contender's peak, the threads that it needs to come near that peak, and what more threads do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from innobench.report import drawing, standing, words
-from innobench.report.caveats import finding
 from innobench.report.document import Block, Claim, Fold, Group, Section, Table, introduced, row_of
+from innobench.report.findings import finding, in_scope, with_parts
 from innobench.report.points import Experiment, ReportContender, ReportPoint, peak
-from innobench.report.scope import at_tiers, within
+from innobench.report.scope import at_tiers, by_tier, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
@@ -26,10 +26,12 @@ def build(study: Study) -> Section:
     for experiment in study.experiments:
         tiers = {pool: curves for pool, curves in experiment.curves.items() if experiment.peaks[pool]}
         swept = {pool: curves for pool, curves in tiers.items() if len(drawing.thread_levels(curves)) > 1}
-        if tiers:
-            claims.append(_highest(experiment))
+        for pools, scope in by_tier(tiers):
+            claims += in_scope(_highest(experiment, pools), scope)
+        for pools, scope in by_tier(swept):
+            falls = _collapse(experiment, [swept[pool] for pool in pools])
+            claims += in_scope([*_saturation(experiment, pools[-1], swept[pools[-1]]), *falls], scope)
         if swept:
-            claims += [_saturation(experiment, max(swept), swept[max(swept)]), *_collapse(experiment, swept)]
             peaks = [Group([_peaks(experiment, pool, curves)], at_tiers(pool)) for pool, curves in swept.items()]
             gains = [Group([_gains(pool, curves)], at_tiers(pool)) for pool, curves in swept.items()]
             blocks.append(Group([*peaks, Fold("Gain per added thread", gains)], within(experiment) & at_tiers(*swept)))
@@ -47,17 +49,19 @@ def saturated(curve: Sequence[ReportPoint]) -> ReportPoint | None:
     return next((point for point in valid[:-1] if point.tps.value >= NEAR_PEAK * best), None)
 
 
-def _highest(experiment: Experiment) -> Claim:
-    unlimited = [point for point in experiment.points if point.rate is None]
-    peaks = (peak(point for point in unlimited if point.contender is contender) for contender in experiment.contenders)
-    first, *others = sorted(filter(None, peaks), key=lambda point: -point.tps.value)
+def _highest(experiment: Experiment, pools: Sequence[int]) -> list[Claim]:
+    unlimited = [point for point in experiment.points if point.rate is None and point.pool in pools]
+    peaks = map(peak, grouped(unlimited, lambda point: point.contender).values())
+    first, *others = ranked = sorted(filter(None, peaks), key=lambda point: -point.tps.value)
     text = f"The highest throughput measured was {words.number(first.value())} TPS, by {first.contender.label} "
     text += f"({first.place})."
     if others:
         second = others[0]
         where = "at the same point" if second.place == first.place else f"({second.place})"
         text += f" Next came {second.contender.label} with {drawing.shown(second)} {where}{_lead(first, second)}."
-    return finding(experiment.title, "Peak", text, [first, *others[:1]])
+    parts = {point.contender: f"{drawing.shown(point)} TPS ({point.place})." for point in ranked}
+    whole = finding(experiment.title, "Peak", text, ranked[:2])
+    return with_parts(whole, "The highest throughput that was measured, which is no verdict:", parts, ranked)
 
 
 def _lead(first: ReportPoint, second: ReportPoint) -> str:
@@ -70,7 +74,7 @@ def _lead(first: ReportPoint, second: ReportPoint) -> str:
     return lead + standing.fewer_repeats(result, first, second)
 
 
-def _saturation(experiment: Experiment, pool: int, curves: Sweeps) -> Claim:
+def _saturation(experiment: Experiment, pool: int, curves: Sweeps) -> list[Claim]:
     knees = {
         contender: saturated(curve)
         for contender, curve in curves.items()
@@ -87,32 +91,40 @@ def _saturation(experiment: Experiment, pool: int, curves: Sweeps) -> Claim:
         parts.append(f"{who} levelled off at the most threads measured")
     text = f"With the {words.pool(pool)}, {'; '.join(parts) or 'too few levels have results to tell'}."
     points = [point for curve in curves.values() for point in curve]
-    return finding(experiment.title, "Saturation", text, points)
+    each = {
+        who: f"{count(knee.threads, 'thread')}." if knee else "it had not levelled off at the most threads measured."
+        for who, knee in knees.items()
+    }
+    opening = f"With the {words.pool(pool)}, the threads that gave {NEAR_PEAK:.0%} of peak throughput:"
+    return with_parts(finding(experiment.title, "Saturation", text, points), opening, each)
 
 
-def _collapse(experiment: Experiment, tiers: Mapping[int, Sweeps]) -> Iterator[Claim]:
+def _collapse(experiment: Experiment, tiers: Sequence[Sweeps]) -> list[Claim]:
     """Each contender's worst fall from its peak to the last level, where the noise does not explain it."""
     falls = []
-    for curve in (curve for curves in tiers.values() for curve in curves.values()):
+    for curve in (curve for curves in tiers for curve in curves.values()):
         if (best := peak(curve)) and (last := curve[-1]).valid:
             kept = last.over(best)
             if kept.ratio < COLLAPSE and not kept.within_noise:
                 falls.append((kept.ratio, best, last))
     if not falls:
-        return
+        return []
     by_contender = grouped(sorted(falls, key=lambda fall: fall[0]), lambda fall: fall[1].contender)
     worst = [of_contender[0] for of_contender in by_contender.values()]
-    (share, best, last), *others = worst
-    text = (
-        f"{best.contender.label} fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
+    parts = {
+        best.contender: f"fell by {words.percent(1 - share)}, from {words.number(best.value())} TPS at "
         f"{count(best.threads, 'thread')} to {words.number(last.value())} at {last.threads:,} "
         f"({words.pool(best.pool)})."
-    )
+        for share, best, last in worst
+    }
+    (_, best, _), *others = worst
+    text = f"{best.contender.label} {parts[best.contender]}"
     if others:
         rest = (f"{top.contender.label} ({words.percent(1 - left)})" for left, top, _ in others)
         text += f" {listing(rest, 4)} also lost over {1 - COLLAPSE:.0%} of a peak."
     points = [point for _, *pair in worst for point in pair]
-    yield finding(experiment.title, "Past the peak", text, points)
+    whole = finding(experiment.title, "Past the peak", text, points)
+    return with_parts(whole, f"More threads cost over {1 - COLLAPSE:.0%} of a peak.", parts)
 
 
 def _peaks(experiment: Experiment, pool: int, curves: Sweeps) -> Table:

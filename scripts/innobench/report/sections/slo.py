@@ -11,7 +11,6 @@ from innobench.analysis.slo.rates import rate_at
 from innobench.analysis.slo.searches import searches_of, target_of
 from innobench.model.latency_target import LatencyTarget
 from innobench.report import drawing, words
-from innobench.report.caveats import finding
 from innobench.report.document import (
     Block,
     Chart,
@@ -28,8 +27,9 @@ from innobench.report.document import (
     introduced,
     row_of,
 )
+from innobench.report.findings import finding, in_scope, with_parts
 from innobench.report.points import Experiment, ReportContender, ReportPoint, side_by_side
-from innobench.report.scope import within
+from innobench.report.scope import by_tier, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
@@ -40,6 +40,7 @@ _METHOD = (
     "Transactions arrive at a set rate, and latency includes their time in the queue. A rate holds if the server keeps "
     "up and the percentile is within the target. Each dot is the median of the trials at about that rate."
 )
+_ONE_REPEAT = "The range of a single repeat is no confidence interval."
 # In logarithms, the rates that share a dot.
 _DOT_WIDTH = 0.1
 _TARGET_COLOUR = "#566072"
@@ -53,16 +54,21 @@ def build(study: Study) -> Section:
     for experiment in study.experiments:
         if not (target := target_of(experiment.source.campaign)):
             continue
-        answers = []
+        answers: dict[int, list[Rates]] = {}
         for points in side_by_side(experiment.points):
             rates = {point: rate for point in points if (rate := rate_at(point))}
             heading = Heading(f"{experiment.title}: {points[0].place}")
             parts = [heading, *_blocks(study, experiment, rates, target)]
             blocks.append(Group(parts, within(experiment, points[0].pool)))
             every += rates.values()
-            answers.append(rates)
-        if any(point.valid for point in experiment.points):
-            claims.append(_claim(experiment, max(reversed(answers), key=_highest), target, places=len(answers)))
+            answers.setdefault(points[0].pool, []).append(rates)
+        for pools, tiers in by_tier(answers):
+            held = [rates for pool in pools for rates in answers[pool]]
+            if any(point.valid for rates in held for point in rates):
+                best = max(reversed(held), key=_highest)
+                for base, scope in study.baselines(experiment.source):
+                    found = _claims(experiment, best, target, base, places=len(held))
+                    claims += in_scope(found, within(experiment) & tiers & scope)
     method = " ".join([_METHOD, *range_notes(every)])
     return Section("slo", "Highest rate within the latency target", introduced(method, blocks), claims)
 
@@ -131,21 +137,29 @@ def _trials(rates: Rates, target: LatencyTarget) -> Table:
     return Table("", columns, rows, range(1, 5))
 
 
-def _claim(experiment: Experiment, rates: Rates, target: LatencyTarget, *, places: int) -> Claim:
+def _claims(
+    experiment: Experiment, rates: Rates, target: LatencyTarget, base: ReportContender, *, places: int
+) -> list[Claim]:
     found = [
         f"{rate.rate_text} TPS on {point.contender.label} ({rate.range_text})"
         for point, rate in rates.items()
         if rate.rate
     ]
     place = next(iter(rates)).place + (f", the best of {places} points" if places > 1 and found else "")
-    sentences = [f"{title(str(target))} ({place}): {listing(found) or 'none was found'}."]
+    opening = f"{title(str(target))} ({place}):"
+    sentences, parts = [f"{opening} {listing(found) or 'none was found'}."], {}
     for point, rate in rates.items():
         label = point.contender.label
-        if (judged := _judgement(experiment, rate, experiment.source.baseline)) and judged.low is not None:
-            ratio = drawing.shown_ratio(judged)
-            sentences.append(f"Against {judged.baseline_label}, {label} is {judged.verdict}: {ratio}.")
+        part = [f"{rate.rate_text} TPS ({rate.range_text})." if rate.rate else "none was found."]
+        if (judged := _judgement(experiment, rate, experiment.ids[base])) and judged.low is not None:
+            verdict = f"is {judged.verdict}: {drawing.shown_ratio(judged)}."
+            sentences.append(f"Against {judged.baseline_label}, {label} {verdict}")
+            part.append(f"Against {judged.baseline_label}, it {verdict}")
         if rate.status != "found":
             sentences.append(f"{label}: {rate.note}")
+            part.append(rate.note)
+        parts[point.contender] = " ".join(part)
     if any(rate.rate and rate.repeats == 1 for rate in rates.values()):
-        sentences.append("The range of a single repeat is no confidence interval.")
-    return finding(experiment.title, "Latency target", " ".join(sentences), list(rates))
+        sentences.append(_ONE_REPEAT)
+        opening = f"{_ONE_REPEAT} {opening}"
+    return with_parts(finding(experiment.title, "Latency target", " ".join(sentences), list(rates)), opening, parts)

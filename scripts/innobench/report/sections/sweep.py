@@ -10,10 +10,23 @@ from innobench.analysis.metrics import METRICS
 from innobench.model.contender import Swept
 from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
-from innobench.report.caveats import finding
-from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Row, Section, Table, introduced
+from innobench.report.document import (
+    Block,
+    Chart,
+    Charts,
+    Claim,
+    Group,
+    Heading,
+    Line,
+    Live,
+    Row,
+    Section,
+    Table,
+    introduced,
+)
+from innobench.report.findings import finding
 from innobench.report.points import Experiment, ReportContender, ReportPoint, side_by_side
-from innobench.report.scope import at_tiers, covering, within
+from innobench.report.scope import FIRST_METRIC, Scope, at_tiers, covering
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
@@ -53,15 +66,17 @@ def build(study: Study) -> Section:
         points = experiment.points_of(*places)
         tiers: list[Block] = [Group([Charts(tier)], at_tiers(pool)) for pool, tier in charts(experiment).items()]
         owners = {(place.subject, place.value): contender for contender, place in places.items()}
-        tables = [_table(ranked, owners), *_costs(ranked, owners)]
+        # These are about all the values, by the metric that decides. For any other view, page/sweep.js answers.
+        as_run = Scope(metrics=(FIRST_METRIC,), all_of=covering(points).contenders)
+        tables = [Group([_table(ranked, owners)], as_run), *_costs(ranked, owners)]
         blocks.append(Group([Heading(experiment.title), *tiers, *tables], covering(points)))
         for ranking in worth_saying(ranked):
             ranged = [
                 at for at in points if places[at.contender].subject == ranking.subject and at.point in ranking.points
             ]
             text = f"{ranking.subject}, {_where(ranking)}: {ranking.outcome}"
-            scope = within(contender=owners[ranking.subject, ranking.reference])
-            claims.append(finding(experiment.title, "Sweep", text, ranged, scope))
+            claims.append(finding(experiment.title, "Sweep", text, ranged, Scope(metrics=(FIRST_METRIC,))))
+    blocks += [Live("sweep", [])] if blocks else []
     return Section("sweep", "Sweep", introduced(_METHOD, blocks), claims)
 
 
@@ -103,7 +118,10 @@ def _where(ranking: Ranking) -> str:
 def _table(ranked: Sequence[Ranking], owners: Owners) -> Table:
     rows = []
     for ranking in ranked:
-        worse = [f"{other.value}: {words.change(other.ratio)} ({standing.interval(other)})" for other in ranking.worse]
+        worse = [
+            f"{other.value}: {words.change(other.ratio)}{words.bracketed(standing.interval(other))}"
+            for other in ranking.worse
+        ]
         worse += [f"{value}: no result" for value in ranking.missing]
         if ranking.best is not None:
             best = ranking.best
@@ -115,7 +133,10 @@ def _table(ranked: Sequence[Ranking], owners: Owners) -> Table:
             best = f"None: only {ranking.reference} has a result"
         cells = [ranking.subject, _where(ranking), best, "; ".join(worse) or words.GAP]
         rows.append(Row(cells, owners[ranking.subject, ranking.reference], ranking.points[0].buffer_pool_bytes))
-    return Table(f"Is there a best {ranked[0].sweep}?", ["Contender", "Where", "Best", "Worse"], rows, wraps=True)
+    metrics = listing((METRICS[ranking.metric].name for ranking in ranked), last="or")
+    return Table(
+        f"Is there a best {ranked[0].sweep}, by {metrics}?", ["Contender", "Where", "Best", "Worse"], rows, wraps=True
+    )
 
 
 def _costs(ranked: Sequence[Ranking], owners: Owners) -> list[Table]:

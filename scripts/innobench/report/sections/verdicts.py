@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from innobench.analysis.compare.model import caution_text, deciding_metric, rise_sentences
+from innobench.analysis.compare.model import Caution, PointJudgement, caution_text, deciding_metric, rise_sentences
 from innobench.analysis.method import method_of
-from innobench.analysis.metrics import METRICS
+from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.report import standing, words
-from innobench.report.caveats import finding
 from innobench.report.document import Block, Claim, Fold, Group, Row, Section, Table, Text, row_of
-from innobench.report.points import Experiment, ReportContender
-from innobench.report.scope import NO_CHOICE, Scope, at_tiers, within
+from innobench.report.findings import finding, in_scope, with_parts
+from innobench.report.points import Experiment, ReportContender, ReportPoint
+from innobench.report.scope import FIRST_METRIC, NO_CHOICE, Scope, by_tier, within
 from innobench.report.source import Source
 from innobench.report.standing import Standing
 from innobench.report.study import Study
@@ -27,16 +27,18 @@ def build(study: Study) -> Section:
     blocks: list[Block] = []
     claims: list[Claim] = []
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
-        for base, scope in study.baselines(source):
+        for base, chosen in study.baselines(source):
             found: list[Claim] = []
-            if len(experiments) > 1 or len(set(map(method_of, source.campaign.keys))) > 1:
-                found += _overall(study, source, experiments, base)
-            for experiment in experiments:
-                if standings := list(standing.standings(experiment, base).values()):
-                    found += [*_claims(experiment, base, standings), *_errors(study, experiment, base)]
-                    tables = [*_summaries(experiment, standings), *_points(study, experiment, base)]
-                    blocks.append(Group(tables, within(experiment) & scope))
-            claims += [replace(claim, scope=claim.scope & scope) for claim in found]
+            for metric, shown in _metrics(experiments):
+                if len(experiments) > 1 or len(set(map(method_of, source.campaign.keys))) > 1:
+                    found += in_scope(_overall(study, source, experiments, base, metric), shown)
+                for experiment in experiments:
+                    if standings := list(standing.standings(experiment, base, metric).values()):
+                        found += in_scope(_by_tier(experiment, base, standings), shown)
+                        tables = _tables(study, experiment, standings, metric)
+                        blocks.append(Group(tables, within(experiment) & chosen & shown))
+            found += [claim for experiment in experiments for claim in _errors(study, experiment, base)]
+            claims += [replace(claim, scope=claim.scope & chosen) for claim in found]
     method = (
         "Faster and slower need an interval that excludes no difference; equivalent needs one that lies within the "
         "margin. The intervals hold together at 95%, so they are wider than the bars in the charts. Averages are "
@@ -50,44 +52,94 @@ def build(study: Study) -> Section:
     return Section("verdicts", "Against the baseline", [*intro, *blocks], claims)
 
 
-def _overall(study: Study, source: Source, experiments: Sequence[Experiment], base: ReportContender) -> Iterator[Claim]:
+def _metrics(experiments: Sequence[Experiment]) -> Iterator[tuple[str, Scope]]:
+    """The metrics to judge by, and the reader's choices that show each. An empty one is whichever decides."""
+    measured = {metric for experiment in experiments for point in experiment.points for metric in point.means}
+    others = [metric for metric in DEFAULT_METRICS if metric != FIRST_METRIC and metric in measured]
+    yield "", Scope(metrics=(FIRST_METRIC, *sorted(measured - {FIRST_METRIC, *others})))
+    yield from ((metric, Scope(metrics=(metric,))) for metric in others)
+
+
+def _judged(experiments: Sequence[Experiment], results: Sequence[PointJudgement]) -> list[ReportPoint]:
+    """The points on both sides of these results."""
+    places = {(name, result.point) for result in results for name in (result.contender, result.baseline)}
+    return [
+        point for experiment in experiments for point in experiment.points if (point.entry.id, point.point) in places
+    ]
+
+
+def _covers(experiments: Sequence[Experiment], results: Sequence[PointJudgement]) -> str:
+    planned = [point.point for experiment in experiments for point in experiment.points]
+    alike = [point for point in planned if METRICS[results[0].metric].applies_at(point)]
+    return words.coverage([result.point for result in results], alike)
+
+
+def _overall(
+    study: Study, source: Source, experiments: Sequence[Experiment], base: ReportContender, metric: str
+) -> Iterator[Claim]:
+    """One for each contender and method."""
     comparison = experiments[0].against(base)
-    metric = "tps" if any(experiment.curves for experiment in experiments) else "p95_ms"
+    metric = metric or ("tps" if any(experiment.curves for experiment in experiments) else "p95_ms")
     topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
     topic = topic if len(experiments) > 1 else experiments[0].title
     for headline in comparison.headlines:
         if headline.metric == metric and headline.low is not None:
             contender = study.contender(source, headline.contender)
-            points = [point for experiment in experiments for point in experiment.points_of(contender, base)]
-            points = [point for point in points if all(method_of(cell) == headline.method for cell in point.valid)]
+            results = [result for result in comparison.points if headline.covers(result)]
+            results = [result for result in results if result.low is not None] or results
+            pools = {result.point.buffer_pool_bytes for result in results}
+            scope = Scope(tiers=(NO_CHOICE, *(pools if len(pools) == 1 else ())), all_of=(contender.index,))
             text = standing.sentence(headline, contender.label, base.label, comparison.margin)
-            yield finding(topic, "Verdict", text, points, within(contender=contender))
+            claim = finding(topic, "Verdict", text, _judged(experiments, results), scope)
+            yield replace(claim, covers=_covers(experiments, results))
 
 
-def _claims(experiment: Experiment, base: ReportContender, standings: Sequence[Standing]) -> Iterator[Claim]:
+def _in_tiers(standings: Sequence[Standing]) -> Iterator[tuple[list[int], Scope, list[Standing]]]:
+    """Over all tiers, and in each that the filter can choose."""
+    for pools, scope in by_tier(result.point.buffer_pool_bytes for rival in standings for result in rival.results):
+        there = standings if pools[1:] else (rival.at(pools[0]) for rival in standings)
+        yield pools, scope, [rival for rival in there if rival.results]
+
+
+def _by_tier(experiment: Experiment, base: ReportContender, standings: Sequence[Standing]) -> Iterator[Claim]:
+    for pools, scope, there in _in_tiers(standings):
+        points = [point for point in experiment.points if point.pool in pools]
+        yield from in_scope(_claims(experiment, base, there, points), scope)
+
+
+def _claims(
+    experiment: Experiment, base: ReportContender, standings: Sequence[Standing], points: Sequence[ReportPoint]
+) -> Iterator[Claim]:
+    """They name the baseline even when it is hidden, which it can be only if the reader chose it."""
     lead = "Verdict" if any(rival.counts for rival in standings) else "Average"
     if len(standings) <= _MOST_SENTENCES:
         for rival in standings:
-            points = experiment.points_of(rival.contender, base)
-            yield finding(experiment.title, lead, rival.sentence, points, within(contender=rival.contender))
+            pair = [point for point in points if point.contender in (rival.contender, base)]
+            claim = finding(experiment.title, lead, rival.sentence, pair, Scope(all_of=(rival.contender.index,)))
+            yield replace(claim, covers=_covers([experiment], rival.results))
         return
-    kinds = grouped(sorted(standings, key=lambda rival: -rival.ratio), _kind)
+    ranked = sorted(standings, key=lambda rival: -rival.ratio)
     parts = [
         f"{kind}: {listing(f'{rival.contender.label} ({words.change(rival.ratio)})' for rival in rivals)}."
-        for kind, rivals in kinds.items()
+        for kind, rivals in grouped(ranked, _kind).items()
     ]
     metric = METRICS[standings[0].results[0].metric].name
-    text = " ".join([f"These are differences in {metric} from {base.label}, averaged over all points.", *parts])
-    yield finding(experiment.title, lead, text, experiment.points)
+    opening = f"These are differences in {metric} from {base.label}, averaged over all points."
+    scope = Scope(all_of=tuple(rival.contender.index for rival in standings))
+    whole = finding(experiment.title, lead, " ".join([opening, *parts]), points, scope)
+    covers = _covers([experiment], [result for rival in standings for result in rival.results])
+    each = {rival.contender: f"{words.change(rival.ratio)} ({_kind(rival).lower()})." for rival in ranked}
+    yield from with_parts(replace(whole, covers=covers), opening, each)
 
 
 def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Claim]:
     rises = [rise for rise in experiment.against(base).errors if experiment.has(rise.point)]
     for name, found in grouped(rises, lambda rise: rise.contender).items():
         contender = study.contender(experiment.source, name)
-        points = experiment.points_of(contender, base)
-        text = " ".join(rise_sentences(found))
-        yield finding(experiment.title, "Verdict", text, points, within(contender=contender))
+        for pools, scope in by_tier(rise.point.buffer_pool_bytes for rise in found):
+            points = [point for point in experiment.points_of(contender, base) if point.pool in pools]
+            text = " ".join(rise_sentences([rise for rise in found if rise.point.buffer_pool_bytes in pools]))
+            yield replace(finding(experiment.title, "Verdict", text, points, scope), covers=words.pools(pools))
 
 
 def _kind(rival: Standing) -> str:
@@ -99,17 +151,25 @@ def _kind(rival: Standing) -> str:
     return f"{' or '.join(decided).capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
 
 
-def _summaries(experiment: Experiment, standings: Sequence[Standing]) -> Iterator[Block]:
-    """One over all tiers, and one for each that the filter can choose."""
-    pools = sorted({result.point.buffer_pool_bytes for rival in standings for result in rival.results})
-    scope = at_tiers(*pools) if len(pools) == 1 else Scope(tiers=(NO_CHOICE,))
-    yield Group([_summary(experiment.title, standings)], scope)
-    for pool in pools if len(pools) > 1 else ():
-        in_tier = [there for rival in standings if (there := rival.at(pool)).results]
-        yield Group([_summary(f"{experiment.title}, {words.pool(pool)}", in_tier)], Scope(tiers=(pool,)))
+def _tables(study: Study, experiment: Experiment, standings: Sequence[Standing], metric: str) -> list[Block]:
+    """A caution that every row would have stands once, under the tables."""
+    results = [result for rival in standings for result in rival.results]
+    of_both = [{caution.kind for caution in result.cautions if caution.contenders[1:]} for result in results]
+    shared = [caution for caution in results[0].cautions if caution.kind in set.intersection(*of_both)]
+    blocks: list[Block] = []
+    for place, (pools, scope, there) in enumerate(_in_tiers(standings)):
+        title = f"{experiment.title}, {words.pools(pools)}" if place else experiment.title
+        blocks.append(Group([_summary(title, there, shared)], scope))
+    blocks += _points(study, experiment, standings[0].base, metric, shared)
+    return [*blocks, Text(f"Caution for every row: {caution_text(shared)}.", "note")] if shared else blocks
 
 
-def _summary(title: str, standings: Sequence[Standing]) -> Table:
+def _unsaid(cautions: Sequence[Caution], said: Sequence[Caution]) -> str:
+    kinds = {caution.kind for caution in said}
+    return caution_text([caution for caution in cautions if caution.kind not in kinds])
+
+
+def _summary(title: str, standings: Sequence[Standing], said: Sequence[Caution]) -> Table:
     columns = {
         "Contender": [rival.contender.label for rival in standings],
         "Average": [words.change(rival.ratio) for rival in standings],
@@ -129,22 +189,24 @@ def _summary(title: str, standings: Sequence[Standing]) -> Table:
     if any(rival.counts for rival in standings):
         name = "Point by point" if "Verdict" in columns else "Verdict"
         columns[name] = [rival.tally or "single runs" for rival in standings]
-    if any(rival.cautions for rival in standings):
-        columns["Caution"] = [caution_text(rival.cautions) or words.GAP for rival in standings]
+    if any(cautions := [_unsaid(rival.cautions, said) for rival in standings]):
+        columns["Caution"] = [text or words.GAP for text in cautions]
     rows = [Row(cells, rival.contender) for rival, *cells in zip(standings, *columns.values(), strict=True)]
     metric = METRICS[standings[0].results[0].metric].name
     return Table(f"{title}: {metric} against {standings[0].base.label}", list(columns), rows, figures)
 
 
-def _points(study: Study, experiment: Experiment, base: ReportContender) -> Iterator[Block]:
+def _points(
+    study: Study, experiment: Experiment, base: ReportContender, metric: str, said: Sequence[Caution]
+) -> Iterator[Block]:
     rows = []
     for result in experiment.against(base).points:
         point = result.point
-        if experiment.has(point) and result.metric == deciding_metric(point) and result.low is not None:
+        if experiment.has(point) and result.metric == (metric or deciding_metric(point)) and result.low is not None:
             contender = study.contender(experiment.source, result.contender)
             place = [format_size(point.buffer_pool_bytes), words.load(point), METRICS[result.metric].name]
             outcome = [words.change(result.ratio), standing.interval(result), result.verdict]
-            remarks = [result.method.word, caution_text(result.cautions)]
+            remarks = [result.method.word, _unsaid(result.cautions, said)]
             outcome.append("; ".join(filter(None, remarks)) or words.GAP)
             rows.append(row_of(contender, *place, *outcome, pool=point.buffer_pool_bytes))
     if rows:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from innobench.model.families import FAMILIES
 from innobench.report import drawing, palette, standing, words
-from innobench.report.caveats import finding, separates
+from innobench.report.caveats import separates
 from innobench.report.document import Block, Chart, Charts, Claim, Group, Heading, Line, Section, Table, Text, row_of
+from innobench.report.findings import finding
 from innobench.report.points import Experiment, ReportContender, ReportPoint
-from innobench.report.scope import at_tiers, within
+from innobench.report.scope import at_tiers, by_tier, within
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
@@ -117,6 +118,10 @@ def _claims(experiment: Experiment, families: Families) -> Iterator[Claim]:
         if len(measured) < 2:
             continue
         oldest, newest = measured[0], measured[-1]
-        if result := standing.standings(experiment, oldest).get(newest):
-            points = experiment.points_of(oldest, newest)
-            yield finding(experiment.title, f"{FAMILIES[family].name} versions", result.sentence, points)
+        if not (whole := standing.standings(experiment, oldest).get(newest)):
+            continue
+        for pools, scope in by_tier(result.point.buffer_pool_bytes for result in whole.results):
+            result = whole if pools[1:] else whole.at(pools[0])
+            points = [point for point in experiment.points_of(oldest, newest) if point.pool in pools]
+            claim = finding(experiment.title, f"{FAMILIES[family].name} versions", result.sentence, points, scope)
+            yield replace(claim, covers=words.pools(pools))
