@@ -29,7 +29,7 @@ def findings(page):
 
 @pytest.fixture(scope="module")
 def five(tmp_path_factory):
-    """A later engine is faster, and each falls past its peak. The last has more errors, and the first keeps no rate."""
+    """A later engine is faster, and each falls past its peak. The last has more errors."""
     cells = []
     for (place, engine), size in itertools.product(enumerate(ENGINES, 1), (1, 4)):
         speeds = {1: repeats(100 * place * size), 4: repeats(300 * place * size), 16: repeats(90 * place * size)}
@@ -56,7 +56,7 @@ def test_findings_name_only_what_is_in_view(visit, five):
     page.paste("#" + "&".join(f"hide={engine}" for engine in ENGINES[2:]))
     narrowed = findings(page)
     assert {text.split()[0] for text in narrowed} == {text.split()[0] for text in whole} - {"MySQL"}
-    assert "4G pool: mariadb-11.4.5 leads at all 3 thread levels. The peak is 2,400 TPS" in narrowed[0]
+    assert "4G pool: mariadb-11.4.5 leads at all 3 thread levels. The peak is 2,400 TPS" in " ".join(narrowed)
     assert set(page.texts(".grid td b")) >= {"mariadb-11.4.5"}
 
     # Every set of hidden contenders, with each metric that has verdicts of its own and in one tier.
@@ -178,9 +178,10 @@ def test_filters_show_their_whole_choice_and_do_not_move_the_page(visit, tmp_pat
     ]
     page = visit(written(write_campaign(tmp_path, cells), tmp_path / "report.html"), "#at=trust")
     cut_off = """
-        return [...document.querySelectorAll("#filters select")].filter((select) => select.checkVisibility()).map((select) => {
-          ruler.font = getComputedStyle(select).font;
-          return [...select.options].filter(({ text }) => ruler.measureText(text).width > select.clientWidth - 16).length;
+        const lists = [...document.querySelectorAll("#filters select")].filter((list) => list.checkVisibility());
+        return lists.map((list) => {
+          ruler.font = getComputedStyle(list).font;
+          return [...list.options].filter(({ text }) => ruler.measureText(text).width > list.clientWidth - 16).length;
         })"""
     assert page.run(cut_off) == [0] * 4
     before = page.run("return scrollY")

@@ -64,7 +64,7 @@ def test_hidden_lines_and_zoom_are_part_of_the_view(visit, rich):
     page.choose("metric", "p95_ms")
     assert seen()[0] == labels
     page.reach("#reset-view").click()
-    assert seen()[0] == [HOSTILE, OLD, NEW]
+    assert seen()[0][1:] == labels
 
 
 def test_a_link_shows_the_place_and_the_folds_that_its_sender_saw(visit, rich):

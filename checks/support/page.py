@@ -127,7 +127,8 @@ def visit(browser, tmp_path_factory):
     visited, downloads = [], tmp_path_factory.mktemp("downloads")
     browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)})
     yield visit
-    assert browser.get_log("browser") == []
+    console = browser.get_log("browser")
+    assert not console, console
     events = (json.loads(entry["message"])["message"] for entry in browser.get_log("performance"))
     urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
     assert [url for url in urls if not url.startswith(("data:", "blob:"))] == visited[-1:]

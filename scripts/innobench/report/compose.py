@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from innobench.report import head, sections
-from innobench.report.document import Block, Claim, Claims, Document, Fold, Section, Text
+from innobench.report.document import Block, Caveat, Claim, Claims, Document, Fold, Section, Text
 from innobench.report.study import Study
+from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
 
 MOST_FINDINGS = 6
@@ -43,9 +44,12 @@ def _findings(built: Sequence[Section]) -> Section:
     shown = [claim for claim in claims if claim.scope.at_first]
     if not shown:
         return Section("findings", "Key findings", [])
-    said = [caveat for caveat in shown[0].caveats if len(shown) > 1 and all(caveat in claim.caveats for claim in shown)]
+    kinds = grouped((caveat for claim in shown for caveat in claim.caveats), lambda caveat: Caveat.of(caveat).kind)
+    held = [{Caveat.of(caveat).kind for caveat in claim.caveats} for claim in shown]
+    said = [kind for kind in kinds if len(shown) > 1 and all(kind in own for own in held)]
+    shared = "; ".join(kinds[kind][0] if len(set(kinds[kind])) == 1 else kind for kind in said)
     topics = len({claim.topic for claim in claims}) > 1
-    blocks: list[Block] = [Text(f"For all of these, bear in mind: {'; '.join(said)}.", "note")] if said else []
+    blocks: list[Block] = [Text(f"For all of these, bear in mind: {shared}.", "note")] if said else []
     blocks.append(Claims(first := shown[:MOST_FINDINGS], said, topics))
     if rest := [claim for claim in claims if not any(claim is other for other in first)]:
         blocks.append(Fold(count(len(shown[MOST_FINDINGS:]), "more finding"), [Claims(rest, said, topics)]))

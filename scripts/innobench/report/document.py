@@ -34,6 +34,10 @@ class Caveat(str):
         caveat.kind, caveat.scope = kind or text, within(contender=contender)
         return caveat
 
+    @classmethod
+    def of(cls, text: str) -> "Caveat":
+        return text if isinstance(text, Caveat) else cls(text)
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -84,14 +88,17 @@ class Code:
 
 @dataclass(frozen=True)
 class Claims:
-    """`said` are caveats that stand elsewhere once, and not beside each. With `topics`, each names its own."""
+    """`said` are kinds of caveat that stand elsewhere once, and not beside each.
+
+    With `topics`, each claim names its own.
+    """
 
     claims: Sequence[Claim]
     said: Sequence[str] = ()
     topics: bool = False
 
     def caveats_of(self, claim: Claim) -> list[str]:
-        return [caveat for caveat in claim.caveats if caveat not in self.said]
+        return [caveat for caveat in claim.caveats if Caveat.of(caveat).kind not in self.said]
 
 
 @dataclass(frozen=True)

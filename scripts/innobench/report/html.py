@@ -98,7 +98,7 @@ def _page(
         data=lambda: {name: _json(content) for name, content in data(figures).items()},
         keep=keep,
         anchor=anchor,
-        as_caveat=lambda text: text if isinstance(text, Caveat) else Caveat(text),
+        as_caveat=Caveat.of,
         attributes=_attributes,
         rank=rank,
         most_findings=MOST_FINDINGS,

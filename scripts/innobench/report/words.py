@@ -15,7 +15,7 @@ GAP = "–"
 # Text from a log is cut to this many characters.
 LONGEST = 600
 # An interval whose ends are further apart than this factor tells a reader nothing.
-WIDEST = 20
+WIDEST = 10
 
 
 def number(value: float | None) -> str:

@@ -82,8 +82,9 @@ function plot(figure, about, legend, build, whenDrawn = () => {}) {
     const text = await Plotly.toImage(chart(THEMES.light, IMAGE.font), { format: "svg", width, height: 440, imageDataOnly: true });
     return [new DOMParser().parseFromString(text, "image/svg+xml").documentElement, legend.lines.filter(legend.shows)];
   };
-  area.redraw = () => area.data && draw();
-  area.follow = () => area.data && drawn !== view() && draw();
+  // The same change of the view may yet remove this chart, and plotly fails if that happens while it draws.
+  area.redraw = () => queueMicrotask(() => area.isConnected && area.data && draw());
+  area.follow = () => drawn !== view() && area.redraw();
   figure.append(imageCaption(about, picture), area);
   whenSeen(area, async () => {
     await draw();

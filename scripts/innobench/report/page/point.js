@@ -128,7 +128,7 @@ function meanOf({ basis, repeats, figures, clipped }) {
     const figure = (clipped.includes(metric) ? "≥ " : "") + number(value);
     return element("div", {}, element("dt", {}, overview.metrics[metric].title), element("dd", {}, figure), element("dd", { class: "note" }, bounds(low, high)));
   };
-  const method = element("p", { class: "note" }, "These are geometric means, with their 95% intervals.");
+  const method = element("p", { class: "note" }, "These are geometric means. Under each is its 95% interval, unless the repeats differ too much to give one.");
   return [element("h3", {}, basis), element("dl", { class: "facts" }, Object.entries(figures).map(fact)), method, element("h3", {}, "Each repeat")];
 }
 

@@ -137,9 +137,18 @@ def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iter
     for name, found in grouped(rises, lambda rise: rise.contender).items():
         contender = study.contender(experiment.source, name)
         for pools, scope in by_tier(rise.point.buffer_pool_bytes for rise in found):
-            points = [point for point in experiment.points_of(contender, base) if point.pool in pools]
-            text = " ".join(rise_sentences([rise for rise in found if rise.point.buffer_pool_bytes in pools]))
-            yield replace(finding(experiment.title, "Verdict", text, points, scope), covers=words.pools(pools))
+            there = [rise for rise in found if rise.point.buffer_pool_bytes in pools]
+            # Where the baseline has more errors, the finding is about its rivals.
+            rivals = grouped(
+                there,
+                lambda rise: study.contender(experiment.source, rise.other if rise.in_baseline else rise.contender),
+            )
+            points = [point for point in experiment.points_of(base, *rivals) if point.pool in pools]
+            needed = scope & Scope(all_of=tuple(rival.index for rival in rivals))
+            whole = finding(experiment.title, "Verdict", " ".join(rise_sentences(there)), points, needed)
+            parts = {rival: " ".join(rise_sentences(own, 1)) for rival, own in rivals.items()}
+            opening = f"{contender.label} has more failed attempts than these:"
+            yield from with_parts(replace(whole, covers=words.pools(pools)), opening, parts)
 
 
 def _kind(rival: Standing) -> str:
