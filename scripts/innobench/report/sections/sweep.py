@@ -68,7 +68,7 @@ def build(study: Study) -> Section:
         owners = {(place.subject, place.value): contender for contender, place in places.items()}
         # These are about all the values, by the metric that decides. For any other view, page/sweep.js answers.
         as_run = Scope(metrics=(FIRST_METRIC,), all_of=covering(points).contenders)
-        tables = [Group([_table(ranked, owners)], as_run), *_costs(ranked, owners)]
+        tables: list[Block] = [Group([_table(ranked, owners)], as_run), *_costs(ranked, owners)]
         blocks.append(Group([Heading(experiment.title), *tiers, *tables], covering(points)))
         for ranking in worth_saying(ranked):
             ranged = [
