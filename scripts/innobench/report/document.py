@@ -19,9 +19,32 @@ class Item:
     scope: Scope = field(default_factory=Scope)
 
 
+class Caveat(str):
+    """What weakens a finding, in a few words. Those of one `kind` differ only in their counts, and are said once.
+
+    One that names a contender goes with it when the reader hides that contender.
+    """
+
+    __slots__ = ("kind", "scope")
+    kind: str
+    scope: Scope
+
+    def __new__(cls, text: str, kind: str = "", contender: ReportContender | None = None) -> "Caveat":
+        caveat = super().__new__(cls, text)
+        caveat.kind, caveat.scope = kind or text, within(contender=contender)
+        return caveat
+
+    @classmethod
+    def of(cls, text: str) -> "Caveat":
+        return text if isinstance(text, Caveat) else cls(text)
+
+
 @dataclass(frozen=True)
 class Claim:
-    """A key finding, with whatever weakens it. One with `lines` shows those in place of its text."""
+    """A key finding, with whatever weakens it. One with `lines` shows those in place of its text.
+
+    `covers` says which pools it is about, where its text does not.
+    """
 
     topic: str
     lead: str
@@ -29,6 +52,7 @@ class Claim:
     caveats: Sequence[str] = ()
     scope: Scope = field(default_factory=Scope)
     lines: Sequence[Item] = ()
+    covers: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,14 +95,17 @@ class Code:
 
 @dataclass(frozen=True)
 class Claims:
-    """`said` are caveats that stand elsewhere once, and not beside each. With `topics`, each names its own."""
+    """`said` are kinds of caveat that stand elsewhere once, and not beside each.
+
+    With `topics`, each claim names its own.
+    """
 
     claims: Sequence[Claim]
     said: Sequence[str] = ()
     topics: bool = False
 
     def caveats_of(self, claim: Claim) -> list[str]:
-        return [caveat for caveat in claim.caveats if caveat not in self.said]
+        return [caveat for caveat in claim.caveats if Caveat.of(caveat).kind not in self.said]
 
 
 @dataclass(frozen=True)
@@ -251,7 +278,7 @@ class Charts:
 class Live:
     """The page's script of this name draws here, as the reader chooses. Other formats show `static`."""
 
-    name: Literal["leaders", "explorer", "configurations"]
+    name: Literal["leaders", "explorer", "configurations", "sweep"]
     static: Sequence["Block"]
 
 
