@@ -16,6 +16,7 @@ from support.servers import ISOLATION, server
 def running(request):
     keys = {"settings": {"binlog": "file", "redo_capacity": "32M"}, "my_cnf": {"wait_timeout": 600}}
     with server(request.param, workload="oltp_read_write", **keys) as it:
+        it.server.get_ready(scan=True, writes=True)
         yield it
 
 

@@ -49,7 +49,7 @@ def test_a_server_that_already_runs_gets_the_same_rows_again_and_is_left_running
     with closing(existing.start(spec)) as server:
         assert server.started.snapshot.fingerprint == own.started.snapshot.fingerprint
         assert server.started.observation.tables == own.started.observation.tables
-        server.scan()
+        server.get_ready(scan=True, writes=True)
         server.start_recording(1)
         assert list(server.stop_recording().files) == ["status.csv"]
         assert server.settle(60)

@@ -41,7 +41,7 @@ def hold_two_servers(host, first, second):
             assert [server.status()["com_delete"] for server in (one, other)] == ["1", "0"]
         with pytest.raises(pymysql.OperationalError):
             rows(one)
-        other.scan()
+        other.get_ready(scan=True, writes=False)
         assert (rows(other), other.broken_invariants(second.workload.name)) == (1000, [])
 
 

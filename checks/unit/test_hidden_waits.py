@@ -16,8 +16,10 @@ from innobench.load.turns import round_ends
 from innobench.results.stops import parse_stops
 from innobench.server.pausing import CannotPause, require_survival
 from support.stalls import simulated_files, stops_text, system_csv
+from support.synthetic import contender
 
 TOLERANCE = hidden_waits.tolerance(0.05)
+MYSQL, MARIADB = (contender(name).engine for name in ("mysql-8.4.2", "mariadb-10.11.18"))
 
 
 def waits(files, threads=1):
@@ -31,7 +33,7 @@ def gain(ours, theirs, repeats=10):
         for n in range(repeats)
     ]
     flattery = sum(math.log(a["flattery"] / b["flattery"]) for a, b in pairs) / repeats
-    return hidden_waits.gain([(waits(a), waits(b)) for a, b in pairs]), flattery
+    return hidden_waits.gain([(waits(a), waits(b)) for a, b in pairs], MYSQL, MYSQL), flattery
 
 
 # Each is the milliseconds of work in a transaction, those of a wait, and after how many transactions it comes.
@@ -58,6 +60,15 @@ def test_the_sign_says_who_is_flattered_and_equal_stalls_cancel():
     assert abs(gain((1, 300, 300), (1, 300, 300))[0]) < TOLERANCE
 
 
+def test_a_server_that_is_slow_to_wake_is_no_wait_of_another_series():
+    prompt, slow = (
+        waits({"sysbench.txt": stops_text(transactions=999, median_ms=4, of_all=(160, after, 10, {}))})
+        for after in (160, 300)
+    )
+    assert hidden_waits.gain([(prompt, slow)], MARIADB, MYSQL) == 0
+    assert hidden_waits.gain([(prompt, slow)], MYSQL, MYSQL) > TOLERANCE
+
+
 def test_threads_that_queue_for_busy_cpus_hide_nothing_unless_they_stall():
     def share(length_ms):
         log = stops_text(transactions=2000, median_ms=60, of_threads=(0, 0, 0, {length_ms: 16_000}))
@@ -80,7 +91,7 @@ def test_a_damaged_record_is_read_whole_or_not_at_all(data):
     cut = data.draw(st.integers(0, len(log) - 1))
     assert parse_stops(log[:cut]) is None
     found = waits({"sysbench.txt": log[:cut] + data.draw(st.text("0123456789.:- e", max_size=30)) + log[cut:]})
-    assert found is None or math.isfinite(hidden_waits.gain([(found, waits({"sysbench.txt": log}))]))
+    assert found is None or math.isfinite(hidden_waits.gain([(found, waits({"sysbench.txt": log}))], MYSQL, MYSQL))
 
 
 @given(st.integers(1, 100), st.floats(0.01, 3), st.integers())

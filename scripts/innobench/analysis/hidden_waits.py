@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from innobench.model.engine import Engine
 from innobench.results import sysbench
 from innobench.results.counter_rows import counter_column
 from innobench.results.stops import Spans, parse_stops
@@ -97,16 +98,18 @@ def of_cell(read: Callable[[str], str | None], threads: int, partners: int) -> H
     )
 
 
-def _clear_gain(pairs: Sequence[tuple[Share, Share]]) -> float:
-    total = sum(math.log1p(ours.value) - math.log1p(theirs.value) for ours, theirs in pairs)
+def _clear_gain(pairs: Sequence[tuple[Share, Share]], least: float) -> float:
+    ours, theirs = (max(sum(math.log1p(pair[side].value) for pair in pairs), least) for side in (0, 1))
     noise = math.hypot(*(share.noise / (1 + share.value) for pair in pairs for share in pair))
-    return total / len(pairs) if abs(total) > _CLEAR * noise else 0
+    return (ours - theirs) / len(pairs) if abs(ours - theirs) > _CLEAR * noise else 0
 
 
-def gain(pairs: Sequence[tuple[HiddenWaits, HiddenWaits]]) -> float:
+def gain(pairs: Sequence[tuple[HiddenWaits, HiddenWaits]], ours: Engine, theirs: Engine) -> float:
     """By how much turns may have flattered the first beside the second in these repeats, in logarithms.
 
-    It is 0 unless that is beyond the noise of the estimate.
+    It is 0 unless that is beyond the noise of the estimate. Waking up takes a server a moment, which lowers its share.
+    That cancels within a series. Between series it differs, and must not be taken for a wait of the other side.
     """
-    of_threads = _clear_gain([(ours.of_threads, theirs.of_threads) for ours, theirs in pairs])
-    return max(of_threads, _clear_gain([(ours.of_all, theirs.of_all) for ours, theirs in pairs]), key=abs)
+    least = -math.inf if ours.series == theirs.series else 0
+    of_threads = _clear_gain([(new.of_threads, old.of_threads) for new, old in pairs], least)
+    return max(of_threads, _clear_gain([(new.of_all, old.of_all) for new, old in pairs], least), key=abs)

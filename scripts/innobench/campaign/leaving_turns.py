@@ -22,12 +22,13 @@ def _at_point(context: Context, record: Manifest, keys: list[CellKey]) -> Iterat
     """The repeats that are still to come count as having hidden nothing. So one hiccup of the disk does not decide."""
     cells = grouped(keys, lambda key: key.contender)
     waits = {name: {key.repeat: _waits(context, key, len(cells) - 1) for key in own} for name, own in cells.items()}
-    base = waits.get(record.baseline or "", {})
+    contenders = context.plan.contenders
+    baseline = contenders[record.baseline or keys[0].contender]
     for name, own in waits.items():
-        pairs = [(ours, theirs) for repeat, ours in own.items() if ours and (theirs := base.get(repeat))]
-        gain = hidden_waits.gain(pairs) * len(pairs) / len(own)
+        pairs = [(ours, theirs) for repeat, ours in own.items() if ours and (theirs := waits[baseline.id].get(repeat))]
+        gain = hidden_waits.gain(pairs, contenders[name].engine, baseline.engine) * len(pairs) / len(own)
         if abs(gain) > hidden_waits.tolerance(record.margin):
-            label = context.plan.contenders[name if gain > 0 else record.baseline or name].label
+            label = (contenders[name] if gain > 0 else baseline).label
             yield f"{label} has waits that run out while it is stopped, which flatters it"
 
 

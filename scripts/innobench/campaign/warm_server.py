@@ -122,9 +122,9 @@ class WarmServer:
         """Returns why the last warm-up ended, or nothing if there was none."""
         suite, title = self.context.plan.suite, self.context.title(first, level=False)
         measured = self.context.plan.workloads[first.workload]
-        if self._spec.pool_bytes >= measured.dataset.estimated_bytes:
+        if scan := self._spec.pool_bytes >= measured.dataset.estimated_bytes:
             self.context.progress.step(f"{title}: scanning every index", minor=True)
-            self.primary.scan()
+        self.primary.get_ready(scan=scan, writes=any(load.writes for load in self._spec.create_workloads().values()))
         phases = [
             (name, workload, seconds, threads)
             for name, seconds, threads in (

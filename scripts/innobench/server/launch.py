@@ -63,7 +63,7 @@ class Launcher:
         stop(process, grace=120)
         deadline = time.monotonic() + 120
         while not all(map(_gone, family)) and time.monotonic() < deadline:
-            time.sleep(0.02)
+            time.sleep(0.005)
         BACKENDS[self.isolation].tidy(self.folder)
 
     def make_certificate(self) -> list[str]:

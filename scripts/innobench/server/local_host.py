@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -52,6 +53,14 @@ class LocalServer(SqlServer):
     def check(self, *, grace: float = 0) -> None:
         space.check(self._data_dir)
         super().check(grace=grace)
+
+    def get_ready(self, *, scan: bool, writes: bool) -> None:
+        """One keeps the disk busy and the other the CPUs, so they run side by side."""
+        with space.watching(self._data_dir), ThreadPoolExecutor(1) as pool:
+            writing = pool.submit(redo_log.write_once, self.process.launcher.folder / "data") if writes else None
+            super().get_ready(scan=scan, writes=writes)
+            if writing:
+                writing.result()
 
     def purge_binary_logs(self, least_bytes: int = 0) -> list[str]:
         return binary_logs.purge(self.process, least_bytes)
@@ -153,8 +162,6 @@ class LocalHost(ServerHost):
             # A port that the user has chosen serves only one server at a time.
             address = self._options.address.changed(port=0) if self._servers else self._options.address
             process = stack.enter_context(running(launcher, spec.config(), address, options))
-            if writes and not (empty or spec.for_a_check):
-                redo_log.write_once(folder / "data")
             endpoint = process.admit_client(address, databases)
             snapshots.restore_counters(process, snapshot)
             if spec.for_a_check:

@@ -48,8 +48,8 @@ class Server(Protocol):
     def check(self, *, grace: float = 0) -> None:
         """Raise if it or a collector has died, or dies within `grace` seconds. Cheap enough for every second."""
 
-    def scan(self) -> None:
-        """Read every index into the buffer pool."""
+    def get_ready(self, *, scan: bool, writes: bool) -> None:
+        """Before any load: `scan` every index into the pool, and write the redo log once if the load `writes`."""
 
     def purge_binary_logs(self, least_bytes: int = 0) -> list[str]:
         """Unless they are smaller than that. Returns a sentence if space could not be freed."""

@@ -68,7 +68,7 @@ def _fill_holes(path: Path, zeros: memoryview) -> None:
 
 
 def write_once(data: Path) -> None:
-    """Write zeros to all that is only reserved, which reads as zeros anyway. Call it before the server has a client."""
+    """Write zeros to all that is only reserved, which reads as zeros anyway. Call it before any client writes."""
     _await_spare_files(data)
     zeros = memoryview(bytes(_CHUNK))
     for path in _files(data):

@@ -47,9 +47,10 @@ class SqlServer(Server):
         if recorder := self._telemetry:
             recorder.check()
 
-    def scan(self) -> None:
-        with self._session.talking():
-            self._spec.create_workload().dataset.scan(self.login)
+    def get_ready(self, *, scan: bool, writes: bool) -> None:
+        if scan:
+            with self._session.talking():
+                self._spec.create_workload().dataset.scan(self.login)
 
     def purge_binary_logs(self, least_bytes: int = 0) -> list[str]:
         """They are its owner's."""

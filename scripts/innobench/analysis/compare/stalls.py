@@ -32,7 +32,8 @@ def gains(ours: ContenderResults, theirs: ContenderResults, points: Sequence[Poi
     found = {}
     for point in points:
         new, old = _by_repeat(ours, point), _by_repeat(theirs, point)
-        gain = hidden_waits.gain([(new[repeat], old[repeat]) for repeat in sorted(new.keys() & old.keys())])
+        pairs = [(new[repeat], old[repeat]) for repeat in sorted(new.keys() & old.keys())]
+        gain = hidden_waits.gain(pairs, ours.contender.engine, theirs.contender.engine)
         if abs(gain) > hidden_waits.tolerance(margin):
             found[point] = gain
     return found

@@ -63,8 +63,8 @@ def _pair(bench: Bench, host: LocalHost, spec: ServerSpec, number: int) -> tuple
         hand.prepare(TABLES)
         server = stack.enter_context(closing(host.start(spec)))
         server.started.endpoint.connect().close()
-        server.scan()
-        hand.server.scan()
+        server.get_ready(scan=True, writes=False)
+        hand.server.get_ready(scan=True, writes=False)
         ours = _Side(server.process, lambda seed: _harnessed_tps(bench, server, spec, seed))
         theirs = _Side(hand.server.process, lambda seed: hand.tps(options.threads, options.seconds, seed))
         for window in range(options.windows + 1):

@@ -42,7 +42,7 @@ class RemoteServer(Proxy):
         self.started = started
 
     check = forwarded(LocalServer.check)
-    scan = forwarded(LocalServer.scan)
+    get_ready = forwarded(LocalServer.get_ready)
     purge_binary_logs = forwarded(LocalServer.purge_binary_logs)
     settle = forwarded(LocalServer.settle)
     backlog = forwarded(LocalServer.backlog)
