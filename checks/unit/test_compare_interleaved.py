@@ -86,10 +86,17 @@ def with_stalls(folder, stalling, hidden):
 def test_stalls_that_turns_hid_keep_a_gate_from_passing(tmp_path):
     comparison = compare(with_stalls(tmp_path, NEW, 0.1))
     tps, p95 = comparison.points
-    assert tps.ratio == pytest.approx(1, abs=0.01) and tps.low < 1 / 1.1 < 1 < tps.high < 1.01 and p95.high > 1.1
+    assert tps.ratio == pytest.approx(1 / 1.1, abs=0.01) and tps.low < 1 / 1.1 < 1 < tps.high < 1.01 and p95.high > 1.1
     assert [(caution.kind, caution.contenders) for caution in tps.cautions] == [("hidden-stalls", [NEW])]
     assert gate(comparison, 0.05).outcome == "undecided"
-    assert "by about 10%" in " ".join(as_text(comparison).split())
+    assert "by up to 10%" in " ".join(as_text(comparison).split())
+
+
+def test_small_stalls_correct_the_ratio_without_a_caution(tmp_path):
+    comparison = compare(with_stalls(tmp_path, NEW, 0.03))
+    assert comparison.points[0].ratio == comparison.headlines[0].ratio == pytest.approx(1 / 1.03, abs=0.002)
+    assert not comparison.points[0].cautions and "corrected by up to 3%" in " ".join(as_text(comparison).split())
+    assert gate(comparison, 0.05).outcome == "undecided"
 
 
 def test_stalls_of_the_baseline_or_within_the_margin_do_not(tmp_path):

@@ -25,6 +25,8 @@ _CLEAR = 2.5
 # A stall hides about as much as it shows, when two take turns. So at this share of the margin, a loss that is past the
 # margin cannot stay unseen.
 _SHARE_OF_MARGIN = 0.4
+# The true gain is between half and twice its estimate. So a larger one than this is too rough to correct a ratio with.
+DOUBT, MOST_CORRECTED = 2, 0.05
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,23 @@ class HiddenWaits:
 
 @dataclass(frozen=True)
 class Usage:
-    """`idle` is the share of the CPUs that the threads could have used and did not. `off_cpu` is a share of theirs."""
+    """`idle` is the share of the CPUs that the threads could have used and did not, and `for_disk` is a part of it.
+
+    `off_cpu` is a share of the threads' own time.
+    """
 
     idle: float = 1
+    for_disk: float = 0
     off_cpu: float = 1
+
+    @property
+    def long_idle(self) -> float:
+        """While a disk leaves the CPUs mostly busy, its waits are short, and a stop takes little off them."""
+        return self.idle - self.for_disk + self.for_disk**2
 
 
 def tolerance(margin: float) -> float:
-    """By how much hidden waits may move a ratio, in logarithms."""
+    """By how much hidden waits may move a ratio before it is corrected, in logarithms."""
     return _SHARE_OF_MARGIN * margin
 
 
@@ -69,14 +80,15 @@ def usage(system_csv: str, threads: int) -> Usage:
         return Usage()
     off_cpu = max(threads * seconds - busy, 0)
     unused = max(min(off_cpu, grown("cpu_idle_s", "cpu_iowait_s")), 0)
-    return Usage(unused / (unused + busy), off_cpu / (threads * seconds))
+    for_disk = max(min(unused, grown("cpu_iowait_s")), 0)
+    return Usage(unused / (unused + busy), for_disk / (unused + busy), off_cpu / (threads * seconds))
 
 
 def _share(spans: Spans, ms: float, *, weight: float, stall_ms: float, used: Usage, partners: int) -> Share:
     """Of `ms`. A transaction that is always slow may just compute, or queue for a CPU, but a stall counts whole."""
     stalls = sum(stopped for length, stopped in spans.stopped.items() if length >= stall_ms)
     slow = sum(spans.stopped.values()) - stalls
-    hidden = (spans.before - spans.after) * weight + slow * used.idle + min(stalls, ms * used.off_cpu * partners)
+    hidden = (spans.before - spans.after) * weight + slow * used.long_idle + min(stalls, ms * used.off_cpu * partners)
     return Share(max(hidden / ms, -0.5), spans.noise * weight / ms)
 
 

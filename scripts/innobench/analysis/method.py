@@ -1,16 +1,12 @@
 """How a cell was measured, alone or in turns, and what follows from that for those who read it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from innobench.model.manifest import LeftTurns
 from innobench.results.reader import Campaign
 from innobench.settings import against_turns
 from innobench.stats import turns
-from innobench.util.grouping import grouped
-from innobench.util.text import count, first_names
-from innobench.util.units import format_size
 
 
 @dataclass(frozen=True, order=True)
@@ -72,16 +68,6 @@ def method_caveats(methods: set[Method]) -> Iterator[str]:
     yield from (method.caveat for method in sorted(methods) if method.caveat)
     if len(methods) > 1:
         yield "only some runs were interleaved"
-
-
-def left_turns_notes(left: Iterable[LeftTurns]) -> Iterator[str]:
-    """A sentence for each reason that a campaign gave up turns for."""
-    for reason, entries in grouped(left, lambda entry: entry.reason).items():
-        places = [
-            f"{point.workload} with pool {format_size(point.buffer_pool_bytes)} and {count(point.threads, 'thread')}"
-            for point in (entry.point for entry in entries)
-        ]
-        yield f"Each contender runs alone, and not in turns, at {first_names(places, 3)}: {reason}."
 
 
 def quieter_method(campaign: Campaign) -> tuple[str, str] | None:

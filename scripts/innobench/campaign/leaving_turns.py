@@ -5,11 +5,11 @@ from functools import partial
 
 from innobench.analysis import hidden_waits
 from innobench.analysis.hidden_waits import HiddenWaits
-from innobench.analysis.method import left_turns_notes
 from innobench.campaign.context import Context
 from innobench.model.cell import CellKey, Point
 from innobench.model.manifest import LeftTurns, Manifest
 from innobench.util.grouping import grouped
+from innobench.util.text import count
 
 
 def _waits(context: Context, key: CellKey, partners: int) -> HiddenWaits | None:
@@ -27,13 +27,13 @@ def _at_point(context: Context, record: Manifest, keys: list[CellKey]) -> Iterat
     for name, own in waits.items():
         pairs = [(ours, theirs) for repeat, ours in own.items() if ours and (theirs := waits[baseline.id].get(repeat))]
         gain = hidden_waits.gain(pairs, contenders[name].engine, baseline.engine) * len(pairs) / len(own)
-        if abs(gain) > hidden_waits.tolerance(record.margin):
+        if abs(gain) > hidden_waits.MOST_CORRECTED:
             label = (contenders[name] if gain > 0 else baseline).label
             yield f"{label} has waits that run out while it is stopped, which flatters it"
 
 
 def doubted(context: Context, record: Manifest, points: Collection[Point]) -> list[LeftTurns]:
-    """Those of these points at which waits that turns have hidden could move a ratio too far."""
+    """Those of these points at which waits that turns have hidden are too large to correct for."""
     keys = grouped((key for key in record.planned if key.interleaved), lambda key: key.point)
     reasons = ((point, next(_at_point(context, record, keys[point]), "")) for point in points if point in keys)
     return [LeftTurns(point=point, reason=reason) for point, reason in reasons if reason]
@@ -50,6 +50,6 @@ def leave(context: Context, record: Manifest, left: list[LeftTurns]) -> Manifest
     context.directory.withdraw(key.id for key in record.planned if key.point in points)
     record = record.changed(planned=alone_at(record.planned, left), left_turns=[*record.left_turns, *left])
     context.directory.write_manifest(record)
-    for sentence in left_turns_notes(left):
-        context.progress.say(sentence)
+    for reason, alike in grouped(left, lambda entry: entry.reason).items():
+        context.progress.say(f"{count(len(alike), 'point')} will be measured alone, and not in turns: {reason}")
     return record

@@ -1,6 +1,6 @@
 """What follows for a verdict if turns have hidden the waits of one side, and the point was not measured alone.
 
-That is so where the user asked for turns, in a shard, and at a smaller margin than the campaign's own.
+That is so for small waits. Large ones remain only where the user insisted on turns, or in a part of a campaign.
 """
 
 import math
@@ -16,12 +16,10 @@ from innobench.analysis.hidden_waits import HiddenWaits
 from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
+from innobench.util.grouping import grouped
 
 # For each point where it matters, by how much turns may have flattered the contender beside its baseline.
 Gains = Mapping[Point, float]
-
-# The true gain is between half and twice its estimate.
-_DOUBT = 2
 
 
 def _by_repeat(side: ContenderResults, point: Point) -> dict[int, HiddenWaits]:
@@ -40,18 +38,23 @@ def gains(ours: ContenderResults, theirs: ContenderResults, points: Sequence[Poi
 
 
 def _stretched(judgement: Judgement | None, gain: float, metric: str, margin: float) -> Judgement | None:
-    if not (gain and judgement and judgement.low and judgement.high):
+    if not (gain and judgement):
+        return judgement
+    # How a wait moves a percentile is not known, so only throughput gets another ratio.
+    if METRICS[metric].is_load:
+        judgement = judgement.changed(ratio=judgement.ratio * math.exp(-gain))
+    if not (judgement.low and judgement.high):
         return judgement
     sign = METRICS[metric].sign
-    factor = math.exp(-sign * _DOUBT * gain)
+    factor = math.exp(-sign * hidden_waits.DOUBT * gain)
     low, high = judgement.low * min(factor, 1), judgement.high * max(factor, 1)
     centre, half = (math.log(high) + math.log(low)) / 2, (math.log(high) - math.log(low)) / 2
     verdict = verdict_of(sign * centre, half, -math.log1p(-margin))
     return judgement.changed(low=low, high=high, verdict=verdict, repeats_needed=None)
 
 
-def allowing_for(found: Gains, judged: Judged, points: Sequence[Point], metric: str, margin: float) -> Judged:
-    """Each interval also covers the ratio that runs alone would give. The ratios stay as they were measured."""
+def corrected(found: Gains, judged: Judged, points: Sequence[Point], metric: str, margin: float) -> Judged:
+    """Each interval covers both what was measured and what runs alone would give."""
     if not METRICS[metric].has_waits:
         return judged
     each = [found.get(point, 0) for point in points]
@@ -69,16 +72,32 @@ def _flattered(found: Gains, labels: Sequence[str]) -> dict[str, list[Point]]:
     return {label: points for label, points in sides.items() if points}
 
 
+def _large(found: Gains) -> Gains:
+    return {point: gain for point, gain in found.items() if abs(gain) > hidden_waits.MOST_CORRECTED}
+
+
 def cautions_at(found: Gains, labels: Sequence[str], points: Sequence[Point]) -> list[Caution]:
-    whose = [label for label, own in _flattered(found, labels).items() if set(own) & set(points)]
+    whose = [label for label, own in _flattered(_large(found), labels).items() if set(own) & set(points)]
     return [Caution(kind="hidden-stalls", contenders=whose)] if whose else []
 
 
-def explanations(found: Gains, sides: Mapping[str, ContenderResults]) -> Iterator[str]:
+def explanations(found: Gains, sides: Mapping[str, ContenderResults]) -> Iterator[tuple[str, bool]]:
+    """Sentences, each with whether it is a caution."""
     for label, points in _flattered(found, list(sides)).items():
         most = math.expm1(min(max(abs(found[point]) for point in points), 10))
-        yield (
-            f"{CAUTION_NAMES['hidden-stalls']} on {label} {where(points, sides[label].points)}. Its waits ran out "
-            f"while it was stopped, which may flatter it by about {most:.0%}. The intervals allow for that, but the "
-            "ratios do not. For those, run again with --no-interleave."
-        )
+        whose = f"{label} {where(points, sides[label].points)}"
+        if _large(found).keys() & set(points):
+            rough = f"The ratio of throughput is corrected by up to {most:.0%}, which is only a rough estimate."
+            yield f"{CAUTION_NAMES['hidden-stalls']} on {whose}. {rough} Run again with --no-interleave.", True
+        else:
+            yield (
+                f"Turns hid some waits of {whose}, so the ratio of throughput is corrected by up to {most:.0%}.",
+                False,
+            )
+
+
+def on_leaving_turns(sides: Sequence[ContenderResults]) -> Iterator[str]:
+    left = dict.fromkeys(entry for side in sides for entry in side.campaign.manifest.left_turns)
+    for reason, alike in grouped(left, lambda entry: entry.reason).items():
+        place = where([entry.point for entry in alike], {point for side in sides for point in side.points})
+        yield f"The contenders ran alone, and not in turns, {place}: {reason}."

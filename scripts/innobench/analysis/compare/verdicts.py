@@ -15,7 +15,7 @@ from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.model import Caution, Comparison, ErrorRise, Gap, Headline, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle, shared_methods
 from innobench.analysis.compare.ranking import rankings
-from innobench.analysis.method import Method, left_turns_notes
+from innobench.analysis.method import Method
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of
 from innobench.analysis.points import (
     ContenderResults,
@@ -160,10 +160,10 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
     methods = sorted({method for pair in pairs for method in shared_methods(*pair)})
     method_notes = [*dict.fromkeys(method.note for method in methods if method.note), *cautions.on_restarts(sides)]
     warnings = [*cautions.on_builds(map(_labelled, pairs)), *cautions.explanations(sides)]
-    warnings += dict.fromkeys(note for pair in pairs for note in stalls.explanations(gains[pair], _labelled(pair)))
-    method_notes += left_turns_notes(
-        dict.fromkeys(left for side in sides for left in side.campaign.manifest.left_turns)
-    )
+    on_stalls = dict(note for pair in pairs for note in stalls.explanations(gains[pair], _labelled(pair)))
+    warnings += (note for note, is_caution in on_stalls.items() if is_caution)
+    method_notes += (note for note, is_caution in on_stalls.items() if not is_caution)
+    method_notes += stalls.on_leaving_turns(sides)
     return Comparison(
         margin=design.margin,
         confidence=1 - RISK,
@@ -271,10 +271,10 @@ def _judge_metric(
         restarts = _restart_noise(group[0], choice, points, metric)
         found = judge(values, tiers_of(points), metric, design, blocks=blocks, restarts=restarts)
         for pair, judged in zip(group, found, strict=True):
-            honest = stalls.allowing_for(gains[pair], judged, points, metric, design.margin)
+            corrected = stalls.corrected(gains[pair], judged, points, metric, design.margin)
             yield (
                 pair,
-                *_records(pair, points, metric, honest, partial(_cautions, pair, rises[pair], gains[pair]), method),
+                *_records(pair, points, metric, corrected, partial(_cautions, pair, rises[pair], gains[pair]), method),
             )
 
 
