@@ -9,6 +9,7 @@ from innobench.campaign.context import Context
 from innobench.campaign.directory import write_files
 from innobench.model.cell import CellKey, Mismatch, Start
 from innobench.plan.server_spec import ServerSpec
+from innobench.plan.warm_up import warm_up_phases
 from innobench.results.private import MASKED_LOG
 from innobench.results.writer import to_table
 from innobench.server import verification
@@ -125,18 +126,11 @@ class WarmServer:
         if scan := self._spec.pool_bytes >= measured.dataset.estimated_bytes:
             self.context.progress.step(f"{title}: scanning every index", minor=True)
         self.primary.get_ready(scan=scan, writes=any(load.writes for load in self._spec.create_workloads().values()))
-        phases = [
-            (name, workload, seconds, threads)
-            for name, seconds, threads in (
-                ("read", suite.warmup.read, suite.warmup.read_threads),
-                ("write", suite.warmup.write, suite.warmup.write_threads),
-            )
-            if seconds and (workload := measured.warmup(name == "write"))
-        ]
+        phases = warm_up_phases(suite.warmup, measured)
         self._has_written = measured.writes
         stopped = ""
         for name, workload, seconds, threads in phases:
-            if suite.adaptive and name == phases[-1][0]:
+            if suite.adaptive and name == phases[-1].name:
                 seconds = suite.caps.warmup or seconds
             key, output = first.changed(threads=threads, rate=None), staged / f"warmup-{name}.txt"
             rule = self._warm_rule() if suite.adaptive else None

@@ -15,7 +15,7 @@ _SERVER_ERROR = re.compile(
     re.DOTALL,
 )
 _FAULT_LINE = re.compile(r"(?:FATAL|ALERT): [^\r\n]*")
-_SCRIPT_FOLDER = re.compile(r"(?<![^\s=\"'`])/(?:[^\s/]++/)++(?=[\w.-]+\.lua\b)")
+_SCRIPT_FOLDER = re.compile(r"(?<![^\s=\"'`])/(?:[^\s/]++/)++(?=[\w.-]+\.lua\b|sysbench(?![\w/]))")
 _EXAMPLE_ROW = re.compile(r"(broken by [\d,]+ rows?), such as .*", re.DOTALL)
 # What a script passes to `error` may hold rows. Lua's own errors do not.
 _FROM_THE_SCRIPT = re.compile(
@@ -49,7 +49,7 @@ def masked_sysbench_log(text: str) -> str:
     """One that is imported. It may also hold the command lines which made it."""
     text = without_logins(masked_guest_log(text))
     text = _FAULT_LINE.sub(lambda line: _SERVER_ERROR.sub(_server_error, line[0]), text)
-    return _SCRIPT_FOLDER.sub(f"{HIDDEN}/", text) if ".lua" in text else text
+    return _SCRIPT_FOLDER.sub(f"{HIDDEN}/", text) if ".lua" in text or "/sysbench" in text else text
 
 
 def masked_output(line: str) -> str:

@@ -1,6 +1,5 @@
 """What weakens a finding, in a few words that stand beside it."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
@@ -126,7 +125,7 @@ def _inequalities(source: Source, ids: set[str], pools: set[int]) -> Iterator[st
     reasons = grouped(settings, lambda setting: "unintended" if setting.tolerated else setting.reason)
     for reason, unequal in reasons.items():
         text = f"{_OPENINGS[reason]}: {subjects(unequal, _NAMED)}"
-        yield Caveat(text, re.sub(r" and [\d,]+ more$", " and more", text))
+        yield Caveat(text, text)
     if ignored := sum(difference.kind == "option" for difference in apart):
         yield Caveat(f"{count(ignored, 'option')} not taken as written", "options not taken as written")
     if any(difference.kind == "build" for difference in apart):

@@ -13,9 +13,6 @@ from innobench.report.points import Experiment, ReportContender, ReportPoint
 from innobench.util.grouping import grouped
 from innobench.util.text import count, listing
 
-# Nobody would run more, so a larger number is no advice.
-_MOST_REPEATS_ADVISED = 30
-
 
 def interval(judgement: Judgement) -> str:
     """Of one that is very wide, only an end that excludes no difference says something."""
@@ -95,8 +92,8 @@ def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
         "inconclusive": f"{label} and {base} cannot be told apart",
     }.get(headline.verdict, f"{label} is {headline.verdict} than {base}")
     size = f"{_amount(headline.ratio, headline.metric)} over {headline.extent}"
-    needed = headline.repeats_needed
-    advice = f" About {needed} repeats should settle it." if needed and needed <= _MOST_REPEATS_ADVISED else ""
+    needed = headline.repeats_advised
+    advice = f" About {needed} repeats should settle it." if needed else ""
     return f"{opening}: {size}{words.bracketed(interval(headline), 'interval: ')}.{advice}"
 
 

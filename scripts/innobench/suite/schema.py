@@ -43,7 +43,10 @@ class StrictModel(Record):
 class Warmup(StrictModel):
     read: kind.Seconds = key(180, "Length of the read-only warm-up after each start of a server.")
     read_threads: kind.Threads = key(16, "Threads of the read-only warm-up.")
-    write: kind.Seconds = key(600, "Length of the read-write warm-up that follows. Read-only workloads skip it.")
+    write: kind.Seconds = key(
+        600,
+        "Length of the read-write warm-up that follows. Read-only workloads skip it, or read for this time if `read` is 0.",
+    )
     write_threads: kind.Threads = key(64, "Threads of the read-write warm-up.")
     settle: kind.Span = key(1800, "Longest wait for purge and flushing to catch up before each measurement.")
     ramp: kind.Seconds = key(30, "How long the load runs before each measurement begins. This time is not counted.")

@@ -87,13 +87,10 @@ def explanations(found: Gains, sides: Mapping[str, ContenderResults]) -> Iterato
         most = math.expm1(min(max(abs(found[point]) for point in points), 10))
         whose = f"{label} {where(points, sides[label].points)}"
         if _large(found).keys() & set(points):
-            rough = f"The ratio of throughput is corrected by up to {most:.0%}, which is only a rough estimate."
+            rough = f"The TPS ratio is corrected by up to {most:.0%}, which is only a rough estimate."
             yield f"{CAUTION_NAMES['hidden-stalls']} on {whose}. {rough} Run again with --no-interleave.", True
         else:
-            yield (
-                f"Turns hid some waits of {whose}, so the ratio of throughput is corrected by up to {most:.0%}.",
-                False,
-            )
+            yield f"Turns hid some waits of {whose}, so the TPS ratio is corrected by up to {most:.0%}.", False
 
 
 def on_leaving_turns(sides: Sequence[ContenderResults]) -> Iterator[str]:

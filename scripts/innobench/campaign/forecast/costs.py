@@ -1,7 +1,10 @@
 """What one server start and one run of sysbench take."""
 
+from innobench import settings
 from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
+from innobench.plan.warm_up import warm_up_phases
+from innobench.server.backlog import QUIET_SECONDS
 from innobench.util.units import KIB, MIB
 
 # Fitted on a two-core machine with an SSD; docs/overhead.md has the resulting error.
@@ -18,7 +21,8 @@ def run_seconds(plan: Plan, cell: CellKey, *, stretch: float = 1) -> float:
     """Settling, the ramp and the measurement. The load takes `stretch` times as long as it is planned to."""
     warmup, load = plan.suite.warmup, plan.workloads[cell.workload]
     launches = (2 if warmup.ramp else 1) * (_SYSBENCH_SECONDS + cell.threads * _CONNECT_SECONDS)
-    settling = min(warmup.settle, _SETTLE_SECONDS + plan.suite.duration / 20) if load.writes else 0
+    waits_for_flushing = load.writes and warmup.settle >= QUIET_SECONDS
+    settling = min(warmup.settle, _SETTLE_SECONDS + plan.suite.duration / 20) if waits_for_flushing else 0
     return (warmup.ramp + plan.suite.duration) * stretch + launches + load.check_seconds + settling
 
 
@@ -27,15 +31,12 @@ def warm_up_seconds(plan: Plan, cell: CellKey) -> float:
     load, warmup, contender = plan.workloads[cell.workload], plan.suite.warmup, plan.contenders[cell.contender]
     data = load.dataset.estimated_bytes
     if contender.can.restart:
-        seconds = contender.engine.traits.start_seconds + data / _COPY_BYTES_PER_SECOND
+        redo = settings.disk_bytes(contender) if load.writes else 0
+        seconds = contender.engine.traits.start_seconds + (data + redo) / _COPY_BYTES_PER_SECOND
     else:  # INSERT is slower than LOAD DATA, and reading it back is quick
         seconds = load.dataset.load_seconds * (2 if load.writes or len(plan.workloads) > 1 else 0.1)
     seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
-    return seconds + sum(
-        length + _SYSBENCH_SECONDS
-        for write, length in ((False, warmup.read), (True, warmup.write))
-        if length and load.warmup(write)
-    )
+    return seconds + sum(phase.seconds + _SYSBENCH_SECONDS for phase in warm_up_phases(warmup, load))
 
 
 def start_seconds(plan: Plan, cell: CellKey) -> float:

@@ -9,7 +9,7 @@ from innobench.analysis.compare.verdicts import compare
 from innobench.model.cell import Point
 from innobench.results.reader import Campaign
 from innobench.util.record import Record
-from innobench.util.text import columns
+from innobench.util.text import columns, too_wide
 from innobench.util.units import exact_size
 
 Outcome = Literal["holds", "differs", "undecided"]
@@ -79,9 +79,9 @@ def judge(original: Sequence[Ratio], rerun: Sequence[Ratio], margin: float) -> l
 
 
 def _figure(value: float, low: float | None, high: float | None) -> str:
-    if low is None or high is None:
+    if low is None or high is None or too_wide(low, high):
         return f"{value:.2f}"
-    return f"{value:.2f} [{low:.2f}, {'>100' if high > 100 else f'{high:.2f}'}]"
+    return f"{value:.2f} [{low:.2f}, {high:.2f}]"
 
 
 def as_lines(judged: Sequence[Replication], margin: float) -> list[str]:
