@@ -115,7 +115,7 @@ def test_statements_that_print_masked_or_alike_are_all_run(tmp_path):
 
 def test_an_imported_log_loses_its_values_logins_and_folders_once():
     shown = masked_sysbench_log(
-        "mysql -u zebedee -h zebedee.example\r\nsysbench /home/zebedee/oltp_insert.lua run\r\n"
+        "mysql -u zebedee -h zebedee.example\r\n/home/zebedee/bin/sysbench /home/zebedee/oltp_insert.lua run\r\n"
         "FATAL: query() returned error 1062 (Duplicate entry 'Zebedee' for key 'a') for query 'DO 4711'\r\n"
     )
     assert "zebedee" not in shown.lower() and "4711" not in shown and masked_sysbench_log(shown) == shown

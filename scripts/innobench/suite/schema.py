@@ -45,7 +45,8 @@ class Warmup(StrictModel):
     read_threads: kind.Threads = key(16, "Threads of the read-only warm-up.")
     write: kind.Seconds = key(
         600,
-        "Length of the read-write warm-up that follows. Read-only workloads skip it, or read for this time if `read` is 0.",
+        "Length of the read-write warm-up that follows. "
+        "A read-only workload skips it, or reads for this time if `read` is 0.",
     )
     write_threads: kind.Threads = key(64, "Threads of the read-write warm-up.")
     settle: kind.Span = key(1800, "Longest wait for purge and flushing to catch up before each measurement.")

@@ -13,6 +13,7 @@ _CONNECT_SECONDS = 0.002
 _SETTLE_SECONDS = 2.0
 _SUMMARY_SECONDS = 1.5
 _COPY_BYTES_PER_SECOND = 500 * MIB
+_SMALL_LOGS = 512 * MIB
 _SCAN_BYTES_PER_SECOND = 200 * MIB
 _RESULT_BYTES_PER_SECOND = 4 * KIB
 
@@ -31,8 +32,9 @@ def warm_up_seconds(plan: Plan, cell: CellKey) -> float:
     load, warmup, contender = plan.workloads[cell.workload], plan.suite.warmup, plan.contenders[cell.contender]
     data = load.dataset.estimated_bytes
     if contender.can.restart:
-        redo = settings.disk_bytes(contender) if load.writes else 0
-        seconds = contender.engine.traits.start_seconds + (data + redo) / _COPY_BYTES_PER_SECOND
+        seconds = contender.engine.traits.start_seconds + data / _COPY_BYTES_PER_SECOND
+        # An engine's time to start covers the writing of small logs.
+        seconds += max(settings.disk_bytes(contender) - _SMALL_LOGS, 0) / _COPY_BYTES_PER_SECOND if load.writes else 0
     else:  # INSERT is slower than LOAD DATA, and reading it back is quick
         seconds = load.dataset.load_seconds * (2 if load.writes or len(plan.workloads) > 1 else 0.1)
     seconds += data / _SCAN_BYTES_PER_SECOND if cell.buffer_pool_bytes >= data else 0
