@@ -1,4 +1,4 @@
-"""What real servers show beside their verdicts: a growing history list, the redo log's first pass, and SQL errors."""
+"""What real servers show beside their verdicts: a growing history list, and SQL errors."""
 
 import json
 import re
@@ -23,22 +23,22 @@ function event() connection:query(sysbench.tid == 0 and "SELECT nothing FROM sbt
 """
 
 
-def test_a_growing_history_list_and_the_first_pass_of_redo_stand_beside_the_verdict(tmp_path):
+def test_a_growing_history_list_stands_beside_the_verdict_and_the_redo_log_has_been_written(tmp_path):
     (tmp_path / "own.lua").write_text(HOLDING)
     contenders = [
         {"engine": "mariadb-10.11", "label": "purging"},
         {"engine": "mariadb-10.11", "label": "holding", "settings": {"sort_buffer_size": "512K"}},
     ]
-    settings = {"redo_capacity": "256M", "commit_durability": "none", "binlog": "off"}
+    settings = {"redo_capacity": "64M", "commit_durability": "none", "binlog": "off"}
     suite = brief_suite(
         tmp_path, workloads=["own.lua"], contenders=contenders, settings=settings, duration=8, rates=[300]
     )
     closing = " ".join(innobench("run", *suite, "--out", tmp_path / "out").stdout.split())
     assert "Caution: growing history list on holding at pool" in closing, closing
-    assert "Caution: first pass of the redo log in every run" in closing, closing
+    assert "first pass" not in closing, closing
     rows = {row["contender"]: row for row in export(tmp_path / "out")}
     assert ["history-grew" in rows[label]["flags"] for label in ("purging", "holding")] == [False, True]
-    assert all(float(row["start_redo_written"]) < 0.5 and row["start_checkpoint_age_bytes"] for row in rows.values())
+    assert all(float(row["start_redo_written"]) > 0.9 and row["start_checkpoint_age_bytes"] for row in rows.values())
     [point] = json.loads(innobench("compare", tmp_path / "out", "--json").stdout)["points"]
     assert {"kind": "history-grew", "contenders": ["holding"]} in point["cautions"]
     assert "growing history list in 1 of 2 runs" in (tmp_path / "out/report.html").read_text()

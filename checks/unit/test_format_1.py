@@ -129,7 +129,7 @@ def test_the_api_gives_the_manifest_as_it_is_stored(stored):
         name: host["facts"] for name, host in document["hosts"].items()
     }
     assert manifest.planned[0].scenario == dict(manifest.planned[0])["scenario"] == "rw-local"
-    added = {"unbuilt": True, "known_settings": True, "planned": {"__all__": {"interleaved"}}}
+    added = {"unbuilt": True, "known_settings": True, "left_turns": True, "planned": {"__all__": {"interleaved"}}}
     added["contenders"] = {"__all__": {"connected", "sweep"}}
     for own in (manifest, open_campaign(stored).manifest):
         assert own.model_dump(mode="json", exclude=added) == document

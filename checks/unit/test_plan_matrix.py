@@ -140,7 +140,7 @@ def test_stored_snapshots_need_neither_time_nor_disk(tmp_path):
 
 def test_plan_prints_json_and_writes_every_config(tmp_path):
     plan = json.loads(innobench("plan", "rw-local", "--json", "--threads", "1,2", "--configs", tmp_path).stdout)
-    assert len(plan["cells"]) == 2 * 3 * 2 * 4
+    assert len(plan["cells"]) == 2 * 3 * 2 * 5
     assert len(list(tmp_path.glob("*.cnf"))) == 2 * 3
     assert plan["demonstration"]
 

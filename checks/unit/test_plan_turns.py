@@ -34,7 +34,9 @@ def shipped(name, size, **keys):
 def test_gates_and_quick_sizes_take_turns_and_studies_do_not():
     assert all(methods(shipped("gate", size)) == {True} for size in loader.SIZES)
     quick = {(cell.tier, cell.interleaved) for cell in shipped("rw-local", "quick").cells}
-    assert quick == {("1/12", False), ("1/2", True), ("4/3", True)}
+    assert quick == {("1/4", True), ("1/2", True), ("4/3", True)}
+    assert methods(shipped("rw-local", "quick", tiers=["1/12"])) == {False}
+    assert methods(shipped("rw-local", "smoke", tiers=["1/4"], interleave="auto")) == {False}
     for name, size in (("rw-local", "full"), ("percona-2026", "full"), ("rw-network", "quick")):
         assert methods(shipped(name, size)) == {False}
 

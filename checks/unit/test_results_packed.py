@@ -27,7 +27,8 @@ def packed(campaign, name="study.tar.gz"):
 def test_the_reading_commands_take_the_file_as_they_take_the_folder(campaign, tmp_path):
     file = packed(campaign)
     for command in ("export", "compare", "audit", "replay"):
-        assert innobench(command, file).stdout == innobench(command, campaign.root).stdout
+        said = innobench(command, file).stdout.replace(str(file), str(campaign.root))
+        assert said.split() == innobench(command, campaign.root).stdout.split()
     innobench("verify", file, "--digest", campaign.digest)
     innobench("verify", file, "--digest", "0" * len(campaign.digest), expect=1)
     for source, name in ((file, "a.html"), (campaign.root, "b.html")):

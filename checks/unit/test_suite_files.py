@@ -78,7 +78,7 @@ def test_an_unknown_suite_is_answered_with_the_nearest():
 def test_a_file_wins_over_the_sizes_of_what_it_extends(tmp_path):
     text = 'extends = "rw-local"\nduration = "7s"\n[sizes.smoke]\nthreads = 3\n'
     quick, smoke = (load_text(tmp_path, text, size) for size in (None, "smoke"))
-    assert (quick.size, quick.suite.duration, quick.suite.repeats) == ("quick", 7, 4)
+    assert (quick.size, quick.suite.duration, quick.suite.repeats) == ("quick", 7, 5)
     assert (smoke.suite.duration, smoke.suite.threads) == (7, [3])
 
 
