@@ -22,6 +22,9 @@ from support.synthetic import Measured, write_campaign
 
 OLD, NEW = "mysql-8.4.0", "mysql-8.4.2"
 KEY = "launch_s"
+# Help is written when a command is imported, which must not first happen while the metric is there.
+COMMANDS = {"compare": "cli.compare", "history": "jobs.history.command", "bisect": "jobs.bisect.command"}
+MODULES = {command: importlib.import_module(f"innobench.{module}") for command, module in COMMANDS.items()}
 
 
 def read_from_start(campaign, cell):
@@ -96,13 +99,10 @@ def test_bisect_reads_it(tmp_path):
     assert blocks_of(campaign_of(tmp_path, {OLD: 2, NEW: 3}), KEY)[1] == {OLD: 2, NEW: 3}
 
 
-@pytest.mark.parametrize(
-    ("command", "module"),
-    [("compare", "cli.compare"), ("history", "jobs.history.command"), ("bisect", "jobs.bisect.command")],
-)
-def test_the_help_lists_it(monkeypatch, command, module):
-    """Help is written when the command is imported, so that is done anew and then undone."""
-    name = importlib.import_module(f"innobench.{module}").__name__
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_help_lists_it(monkeypatch, command):
+    """The command is imported anew, and that is then undone."""
+    name = MODULES[command].__name__
     package, _, attribute = name.rpartition(".")
     monkeypatch.setattr(sys.modules[package], attribute, sys.modules[name])
     monkeypatch.delitem(sys.modules, name)
