@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from innobench.analysis import hidden_waits
 from innobench.load.turns import round_ends
 from innobench.results.stops import parse_stops
+from innobench.server.launch import Launcher
 from innobench.server.pausing import CannotPause, require_survival
 from support.stalls import simulated_files, stops_text, system_csv
 from support.synthetic import contender
@@ -106,21 +107,24 @@ SERVER = """
 import os, signal, sys, threading
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT])
 def complete_io():
-    while signal.sigwait([signal.SIGCONT]) and sys.argv[1] == "goes on":
-        pass
+    while signal.sigwait([signal.SIGCONT]) and sys.argv[1] != "ends":
+        if sys.argv[1] == "aborts":
+            print("io_uring_wait_cqe() returned -4", file=sys.stderr, flush=True)
 threading.Thread(target=complete_io, daemon=True).start()
 print(flush=True)
 sys.stdin.read()
 """
 
 
-@pytest.mark.parametrize("behaviour", ["goes on", "ends"])
-def test_a_server_whose_thread_ends_after_a_stop_cannot_take_turns(behaviour):
-    with subprocess.Popen([sys.executable, "-c", SERVER, behaviour], stdin=-1, stdout=-1) as child:
+@pytest.mark.parametrize("behaviour", ["goes on", "ends", "aborts"])
+def test_a_server_that_does_not_survive_a_stop_cannot_take_turns(behaviour, tmp_path):
+    command = [sys.executable, "-c", SERVER, behaviour]
+    with (tmp_path / "error.log").open("w") as log, subprocess.Popen(command, stdin=-1, stdout=-1, stderr=log) as child:
         child.stdout.readline()
         process = psutil.Process(child.pid)
         server = SimpleNamespace(
             name="old",
+            launcher=Launcher(None, None, "none", tmp_path),
             pid=child.pid,
             stop_process=process.suspend,
             continue_process=process.resume,
@@ -131,4 +135,4 @@ def test_a_server_whose_thread_ends_after_a_stop_cannot_take_turns(behaviour):
             refusal = ""
         except CannotPause as error:
             refusal = str(error)
-    assert ("--no-interleave" in refusal) == (behaviour == "ends")
+    assert ("--no-interleave" in refusal) == (behaviour != "goes on")

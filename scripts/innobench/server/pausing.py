@@ -1,5 +1,6 @@
 """Whether a server goes on working after it was stopped and continued."""
 
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from innobench.util.errors import InputError, RunFault
 
 # For a thread to wake up and end, also on a busy host.
 _WAKE_SECONDS = 0.3
+# A server that aborts first writes a stack trace, which can take minutes.
+_ABORTING = re.compile(r"io_uring_wait_cqe|got signal")
 
 
 class CannotPause(InputError):
@@ -27,13 +30,13 @@ def require_survival(server: Mysqld) -> None:
 
     The release that fixed it is not known, and builds carry patches, so the server itself is tried.
     """
-    before = _threads(server.pid)
+    before, log = _threads(server.pid), server.launcher.log
     server.stop_process()
     server.continue_process()
     time.sleep(_WAKE_SECONDS)
     with suppress(RunFault):
         server.check_alive()
-        if before <= _threads(server.pid):
+        if before <= _threads(server.pid) and not _ABORTING.search(server.launcher.log.removeprefix(log)):
             return
     raise CannotPause(
         f"{server.name} uses io_uring, and does not survive being stopped for the turns of others",
