@@ -1,8 +1,8 @@
-"""What does `gate --size quick` decide on this host? docs/interleaving.md sums up what this prints.
+"""What does the gate decide on this host? This prints a table of docs/interleaving.md.
 
     PYTHONPATH=scripts python benchmarks/gate.py OUT
 
-It needs an idle host for about an hour. OUT holds ordinary campaigns, and the same command continues with the next.
+It needs an idle host for about half an hour. OUT holds ordinary campaigns, and the same command continues with the next.
 """
 
 import json
@@ -19,11 +19,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from innobench.results.reader import open_campaign
+
 INNOBENCH = [sys.executable, "-m", "innobench"]
 SCRIPT = Path(__file__).absolute().parent / "suites/selects.lua"
 FAMILIES = ["mariadb-10.11", "mysql-8.4"]
 HEADER = """\
-| Case | Runs | Longest | Ratios | Median and widest interval | Slower | Any difference | Passed / undecided / failed |
+| Gates | Runs | Longest | Measuring | Median interval | "Faster" or "slower" | Left turns | Passed, undecided, failed |
 |---|--:|--:|--:|--:|--:|--:|--:|"""
 
 
@@ -33,15 +35,18 @@ class Case:
 
     title: str
     engines: list[str]
+    options: tuple[str, ...] = ("--size=quick",)
     more_selects: int = 0
     bursts: bool = False
 
 
+SHORT = ("--size=smoke", "--repeats=6")
 CASES = {
-    "mariadb": Case("MariaDB against itself", [FAMILIES[0]] * 5),
-    "mysql": Case("MySQL against itself", [FAMILIES[1]] * 5),
-    "loss": Case("Three more point selects, families in turn", (FAMILIES * 3)[:5], more_selects=3),
-    "bursts": Case("Each against itself, under bursts of load", FAMILIES, bursts=True),
+    "mariadb": Case("`quick`, MariaDB against itself", FAMILIES[:1]),
+    "mysql": Case("`quick`, MySQL against itself", FAMILIES[1:]),
+    "short": Case("Short, each against itself", FAMILIES * 5, SHORT),
+    "bursts": Case("The same under bursts of load", FAMILIES * 5, SHORT, bursts=True),
+    "loss": Case("Short, with three more point selects", FAMILIES, SHORT, more_selects=3),
 }
 
 
@@ -81,7 +86,7 @@ def run(folder: Path, case: Case, engine: str, seed: int) -> None:
     (path := folder.with_suffix(".json")).write_text(json.dumps(suite))
     with other_load(len(os.sched_getaffinity(0)) if case.bursts else 0, seed):
         began = time.monotonic()
-        arguments = [path, "--size=quick", f"--seed={seed}", "--out", folder]
+        arguments = [path, *case.options, f"--seed={seed}", "--out", folder]
         subprocess.run([*INNOBENCH, "run", *arguments], stdout=sys.stderr, check=True)
     folder.with_suffix(".seconds").write_text(str(time.monotonic() - began))
 
@@ -98,17 +103,23 @@ def row(case: Case, folders: list[Path]) -> list[str]:
     headlines = [
         next(headline for headline in answer["headlines"] if headline["metric"] == "tps") for answer in answers
     ]
-    ratios = [headline["ratio"] for headline in headlines]
     widths = [math.sqrt(headline["high"] / headline["low"]) - 1 for headline in headlines]
     outcomes = [answer["gate"]["outcome"] for answer in answers]
     verdicts = [{result["verdict"] for result in (*answer["headlines"], *answer["points"])} for answer in answers]
-    minutes = max(float(folder.with_suffix(".seconds").read_text()) for folder in folders) / 60
+    seconds = [float(folder.with_suffix(".seconds").read_text()) for folder in folders]
+    manifests = [open_campaign(folder).manifest for folder in folders]
+    measuring = sum(len(manifest.planned) * (manifest.suite.duration or 0) for manifest in manifests) / sum(seconds)
     return [
-        *(case.title, str(len(folders)), f"{minutes:.1f} min", f"{min(ratios):.3f} to {max(ratios):.3f}"),
-        f"±{statistics.median(widths):.1%}, ±{max(widths):.1%}",
-        str(sum(headline["verdict"] == "slower" for headline in headlines)),
+        *(
+            case.title,
+            str(len(folders)),
+            f"{max(seconds):.0f} s",
+            f"{measuring:.0%}",
+            f"±{statistics.median(widths):.1%}",
+        ),
         str(sum(bool(of_run & {"faster", "slower"}) for of_run in verdicts)),
-        " / ".join(str(outcomes.count(outcome)) for outcome in ("passed", "undecided", "failed")),
+        str(sum(bool(manifest.left_turns) for manifest in manifests)),
+        ", ".join(str(outcomes.count(outcome)) for outcome in ("passed", "undecided", "failed")),
     ]
 
 

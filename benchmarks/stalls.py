@@ -2,10 +2,11 @@
 
     PYTHONPATH=scripts python benchmarks/stalls.py OUT
 
-It needs an idle host for about a quarter of an hour. OUT holds ordinary campaigns, so the same command continues them.
+It needs an idle host for about ten minutes. OUT holds ordinary campaigns, so the same command continues them.
 """
 
 import json
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -13,14 +14,15 @@ from pathlib import Path
 from innobench.analysis.compare.model import PointJudgement
 from innobench.analysis.compare.verdicts import compare
 from innobench.results.reader import open_campaign
+from innobench.results.sysbench import parse
 
 SCRIPT = Path(__file__).absolute().parent / "suites/stalls.lua"
 # Milliseconds, and the seconds of a cell. With `together`, all threads wait for the one that stalls.
 STALLS = {20: 1, 300: 2, 2000: 4}
 LOADS = {"1 thread": (1, False), "16 threads, each by itself": (16, False), "16 threads together": (16, True)}
-METHODS = {"turns": ["--interleave", "--repeats=2"], "default": [], "alone": ["--no-interleave"]}
+METHODS = {"default": [], "alone": ["--no-interleave"]}
 HEADER = """\
-| Stall | Load | Forced into turns | Default | Alone | Default ÷ alone |
+| Stall | Load | Plain turns | Default | Alone | Default ÷ alone |
 |--:|---|--:|---|--:|--:|"""
 
 
@@ -44,17 +46,27 @@ def measure(folder: Path, ms: int, threads: int, together: bool, options: list[s
     return judged
 
 
+def plain_turns(folder: Path) -> float:
+    """The uncorrected ratio of the cells that took turns, also if they were set aside."""
+
+    def tps(label: str) -> float:
+        logs = (turns.with_name("sysbench.txt").read_text() for turns in folder.glob(f"*/*_{label}_*/turns.csv"))
+        return statistics.geometric_mean(parse(log).tps or 0 for log in logs)
+
+    return tps("stalling") / tps("base")
+
+
 def main(out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     print(HEADER)
     for ms in STALLS:
         for number, (load, (threads, together)) in enumerate(LOADS.items()):
-            turns, default, alone = (
+            default, alone = (
                 measure(out / f"{ms}-{number}-{method}", ms, threads, together, options)
                 for method, options in METHODS.items()
             )
-            method = "in turns" if default.interleaved else "left turns"
-            ratios = f"{turns.ratio:.2f} | {default.ratio:.2f}, {method} | {alone.ratio:.2f}"
+            turns, method = plain_turns(out / f"{ms}-{number}-default"), "in turns" if default.interleaved else "alone"
+            ratios = f"{turns:.2f} | {default.ratio:.2f}, {method} | {alone.ratio:.2f}"
             print(f"| {ms:,} ms | {load} | {ratios} | {default.ratio / alone.ratio:.2f} |", flush=True)
 
 

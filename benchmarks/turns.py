@@ -37,6 +37,7 @@ CONTRASTS = {
     "Performance Schema on": ("memory", "memory", "4/3", "mysql-schema", "mysql"),
     "MySQL against MariaDB, in memory": ("memory", "memory", "4/3", "mysql", "mariadb"),
     "The same, tier 1/2": ("disk", "disk", "1/2", "mysql", "mariadb"),
+    "The same, tier 1/4": ("disk", "disk", "1/4", "mysql", "mariadb"),
     "The same, tier 1/12": ("disk", "disk", "1/12", "mysql", "mariadb"),
     "The same, with turns of 1 s": ("long", "disk", "1/12", "mysql", "mariadb"),
 }

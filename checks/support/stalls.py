@@ -25,7 +25,7 @@ def stops_text(*, transactions, median_ms, of_threads=NOTHING, of_all=NOTHING, s
 
 
 def system_csv(seconds, *, busy, idle):
-    return f"time,server_cpu_s,cpu_idle_s\n0,0,0\n{seconds},{busy},{idle}\n"
+    return f"time,server_cpu_s,cpu_idle_s,server_cpus\n0,0,0,2\n{seconds},{busy},{idle},2\n"
 
 
 def simulated_files(work_ms, wait_ms, every, *, seed):

@@ -103,3 +103,16 @@ def test_stalls_of_the_baseline_or_within_the_margin_do_not(tmp_path):
     assert gate(compare(with_stalls(tmp_path / "base", OLD, 0.1)), 0.05).outcome == "passed"
     small = with_stalls(tmp_path / "small", NEW, 0.015)
     assert [gate(compare(small, margin=margin), margin).outcome for margin in (0.05, 0.02)] == ["passed", "undecided"]
+
+
+def test_slow_transactions_that_wait_on_both_sides_never_pass(tmp_path):
+    log = stops_text(transactions=30, median_ms=130, of_threads=(0, 0, 0, {128: 4000}))
+    keys = {"interleaved": True, "files": {"sysbench.txt": log}, "fields": {"partners": ["other"]}}
+    comparison = compare(write_campaign(tmp_path, grid({OLD: {1: BASE}, NEW: {1: BASE}}, **keys)))
+    assert gate(comparison, 0.05).outcome == "undecided"
+    assert "Transactions last longer than a turn" in " ".join(as_text(comparison).split())
+
+
+def test_a_certain_loss_within_a_wide_margin_is_not_called_the_same(tmp_path):
+    campaign = write_campaign(tmp_path, cells([tps * 0.77 for tps in QUIET]))
+    assert "23% lower, which is within the margin" in " ".join(as_text(compare(campaign, margin=0.4)).split())

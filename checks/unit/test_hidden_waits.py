@@ -34,7 +34,7 @@ def gain(ours, theirs, repeats=10):
         for n in range(repeats)
     ]
     flattery = sum(math.log(a["flattery"] / b["flattery"]) for a, b in pairs) / repeats
-    return hidden_waits.gain([(waits(a), waits(b)) for a, b in pairs], MYSQL, MYSQL), flattery
+    return hidden_waits.bias([(waits(a), waits(b)) for a, b in pairs], MYSQL, MYSQL).gain, flattery
 
 
 # Each is the milliseconds of work in a transaction, those of a wait, and after how many transactions it comes.
@@ -66,8 +66,8 @@ def test_a_server_that_is_slow_to_wake_is_no_wait_of_another_series():
         waits({"sysbench.txt": stops_text(transactions=999, median_ms=4, of_all=(160, after, 10, {}))})
         for after in (160, 300)
     )
-    assert hidden_waits.gain([(prompt, slow)], MARIADB, MYSQL) == 0
-    assert hidden_waits.gain([(prompt, slow)], MYSQL, MYSQL) > TOLERANCE
+    assert hidden_waits.bias([(prompt, slow)], MARIADB, MYSQL).gain == 0
+    assert hidden_waits.bias([(prompt, slow)], MYSQL, MYSQL).gain > TOLERANCE
 
 
 def test_threads_that_queue_for_busy_cpus_hide_nothing_unless_they_stall():
@@ -76,6 +76,26 @@ def test_threads_that_queue_for_busy_cpus_hide_nothing_unless_they_stall():
         return waits({"sysbench.txt": log, "system.csv": system_csv(4, busy=7.9, idle=0.1)}, threads=16).share
 
     assert share(64) < TOLERANCE < share(256)
+
+
+def slow_transactions(threads, busy):
+    """Other programs fill all the time that it leaves."""
+    log = stops_text(transactions=30, median_ms=130, of_threads=(0, 0, 0, {128: 4000 * threads}))
+    return waits({"sysbench.txt": log, "system.csv": system_csv(4, busy=busy, idle=0)}, threads)
+
+
+@pytest.mark.parametrize(("threads", "computing"), [(1, 4), (16, 5)])
+def test_a_busy_host_does_not_make_sleep_look_like_work(threads, computing):
+    sleeper, worker = slow_transactions(threads, 0.1), slow_transactions(threads, computing)
+    assert hidden_waits.bias([(sleeper, worker)], MYSQL, MYSQL).gain > 0.5
+    assert hidden_waits.bias([(worker, worker)], MYSQL, MYSQL).size == 0
+
+
+def test_two_that_wait_through_slow_transactions_are_not_taken_for_equal():
+    """One may have a single long wait, and the other many short ones."""
+    sleeper = slow_transactions(1, 0.1)
+    bias = hidden_waits.bias([(sleeper, sleeper)], MYSQL, MYSQL)
+    assert bias.gain == 0 and bias.unsure > 0.5
 
 
 def test_a_cell_without_the_record_gives_no_estimate_and_one_without_telemetry_a_cautious_one():
@@ -92,7 +112,7 @@ def test_a_damaged_record_is_read_whole_or_not_at_all(data):
     cut = data.draw(st.integers(0, len(log) - 1))
     assert parse_stops(log[:cut]) is None
     found = waits({"sysbench.txt": log[:cut] + data.draw(st.text("0123456789.:- e", max_size=30)) + log[cut:]})
-    assert found is None or math.isfinite(hidden_waits.gain([(found, waits({"sysbench.txt": log}))], MYSQL, MYSQL))
+    assert found is None or math.isfinite(hidden_waits.bias([(found, waits({"sysbench.txt": log}))], MYSQL, MYSQL).gain)
 
 
 @given(st.integers(1, 100), st.floats(0.01, 3), st.integers())

@@ -12,6 +12,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 
 from innobench.model.engine import Engine
 from innobench.results import sysbench
@@ -27,14 +28,37 @@ _CLEAR = 2.5
 _SHARE_OF_MARGIN = 0.4
 # The true gain is between half and twice its estimate. So a larger one than this is too rough to correct a ratio with.
 DOUBT, MOST_CORRECTED = 2, 0.05
+# Up to this share, upper bounds are small enough to be set against each other like estimates.
+_MOST_UNSURE = 0.1
+# Even on a busy host, more threads than CPUs get this share of the CPUs if they do not wait.
+_LEAST_CPU_SHARE = 0.25
 
 
 @dataclass(frozen=True)
 class Share:
-    """Of the time measured, with its standard error. The cost of a switch can make it a little less than zero."""
+    """Of the time measured, with its standard error. The cost of a switch can make it a little less than zero.
+
+    `unsure` is the part that is only an upper bound: a slow transaction may have one long wait, or many short ones.
+    """
 
     value: float
     noise: float
+    unsure: float
+
+
+@dataclass(frozen=True)
+class Bias:
+    """By how much turns may have flattered a contender beside its baseline, in logarithms.
+
+    The truth may also lie `unsure` to either side of that, if both wait through much of their slow transactions.
+    """
+
+    gain: float = 0
+    unsure: float = 0
+
+    @property
+    def size(self) -> float:
+        return abs(self.gain) + self.unsure
 
 
 @dataclass(frozen=True)
@@ -76,10 +100,12 @@ def usage(system_csv: str, threads: int) -> Usage:
         return sum(column[-1] - column[0] for name in names if (column := counter_column(system_csv, name)))
 
     seconds, busy = grown("time"), grown("server_cpu_s", "client_cpu_s")
-    if seconds <= 0 or busy <= 0 or not counter_column(system_csv, "cpu_idle_s"):
+    if seconds <= 0 or busy <= 0:
         return Usage()
-    off_cpu = max(threads * seconds - busy, 0)
-    unused = max(min(off_cpu, grown("cpu_idle_s", "cpu_iowait_s")), 0)
+    off_cpu = unused = max(threads * seconds - busy, 0)
+    # More threads than CPUs also queue, so only idle CPUs show waits, unless other programs fill that time.
+    if 0 < (cpus := max(counter_column(system_csv, "server_cpus"), default=0)) < threads:
+        unused = max(min(off_cpu, grown("cpu_idle_s", "cpu_iowait_s")), _LEAST_CPU_SHARE * cpus * seconds - busy, 0)
     for_disk = max(min(unused, grown("cpu_iowait_s")), 0)
     return Usage(unused / (unused + busy), for_disk / (unused + busy), off_cpu / (threads * seconds))
 
@@ -89,7 +115,7 @@ def _share(spans: Spans, ms: float, *, weight: float, stall_ms: float, used: Usa
     stalls = sum(stopped for length, stopped in spans.stopped.items() if length >= stall_ms)
     slow = sum(spans.stopped.values()) - stalls
     hidden = (spans.before - spans.after) * weight + slow * used.long_idle + min(stalls, ms * used.off_cpu * partners)
-    return Share(max(hidden / ms, -0.5), spans.noise * weight / ms)
+    return Share(max(hidden / ms, -0.5), spans.noise * weight / ms, slow * used.long_idle / ms)
 
 
 def of_cell(read: Callable[[str], str | None], threads: int, partners: int) -> HiddenWaits | None:
@@ -116,12 +142,18 @@ def _clear_gain(pairs: Sequence[tuple[Share, Share]], least: float) -> float:
     return (ours - theirs) / len(pairs) if abs(ours - theirs) > _CLEAR * noise else 0
 
 
-def gain(pairs: Sequence[tuple[HiddenWaits, HiddenWaits]], ours: Engine, theirs: Engine) -> float:
-    """By how much turns may have flattered the first beside the second in these repeats, in logarithms.
+def bias(pairs: Sequence[tuple[HiddenWaits, HiddenWaits]], ours: Engine, theirs: Engine) -> Bias:
+    """Of the first beside the second in these repeats. A gain counts only beyond the noise of its estimate.
 
-    It is 0 unless that is beyond the noise of the estimate. Waking up takes a server a moment, which lowers its share.
-    That cancels within a series. Between series it differs, and must not be taken for a wait of the other side.
+    Waking up takes a server a moment, which lowers its share. That cancels within a series. Between series it differs,
+    and must not be taken for a wait of the other side.
     """
+    if not pairs:
+        return Bias()
+    unsure = min(fmean(pair[side].of_threads.unsure for pair in pairs) for side in (0, 1))
     least = -math.inf if ours.series == theirs.series else 0
     of_threads = _clear_gain([(new.of_threads, old.of_threads) for new, old in pairs], least)
-    return max(of_threads, _clear_gain([(new.of_all, old.of_all) for new, old in pairs], least), key=abs)
+    of_all = _clear_gain([(new.of_all, old.of_all) for new, old in pairs], least)
+    if unsure > _MOST_UNSURE:
+        return Bias(unsure=math.log1p(unsure) + max(abs(of_threads), abs(of_all)))
+    return Bias(max(of_threads, of_all, key=abs))

@@ -26,9 +26,13 @@ def _at_point(context: Context, record: Manifest, keys: list[CellKey]) -> Iterat
     baseline = contenders[record.baseline or keys[0].contender]
     for name, own in waits.items():
         pairs = [(ours, theirs) for repeat, ours in own.items() if ours and (theirs := waits[baseline.id].get(repeat))]
-        gain = hidden_waits.gain(pairs, contenders[name].engine, baseline.engine) * len(pairs) / len(own)
-        if abs(gain) > hidden_waits.MOST_CORRECTED:
-            label = (contenders[name] if gain > 0 else baseline).label
+        bias = hidden_waits.bias(pairs, contenders[name].engine, baseline.engine)
+        if name == baseline.id or bias.size * len(pairs) / len(own) <= hidden_waits.MOST_CORRECTED:
+            continue
+        if bias.unsure:
+            yield "transactions last longer than a turn, and turns may hide what they wait for"
+        else:
+            label = (contenders[name] if bias.gain > 0 else baseline).label
             yield f"{label} has waits that run out while it is stopped, which flatters it"
 
 

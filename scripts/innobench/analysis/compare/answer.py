@@ -155,8 +155,10 @@ class _Pair:
             return f"the same within {self.comparison.margin * 100:g}%{place}"
         if verdict != "inconclusive":
             return amount + place
-        single = all(result.low is None for result in results)
-        return f"not decided{place}" + (f" ({amount} in single runs)" if single else "")
+        if all(result.low is None for result in results):
+            return f"not decided{place} ({amount} in single runs)"
+        # Without an interval to show, a large difference would otherwise go unmentioned.
+        return f"not decided{place}" + ("" if any(result.bounds for result in results) else f" (measured {amount})")
 
     def _clause(self, results: Sequence[PointJudgement]) -> str:
         clause = self._finding(results, self._place(results))
@@ -173,7 +175,9 @@ class _Pair:
         """Its points need no place if the sentence before has `named` them."""
         covered = self._covered(headline)
         place = "" if named or covered == self.main else self._place(covered)
-        amount = "the same" if headline.verdict == "equivalent" else _amount([headline.ratio])
+        amount = _amount([headline.ratio])
+        if headline.verdict == "equivalent":
+            amount = "the same" if headline.within_noise else f"{amount}, which is within the margin"
         figures = "" if self.brief else _figures(headline)
         subject = "it" if named else METRICS[headline.metric].name
         return f"on average over {'these ' if named else ''}{headline.extent}{place}, {subject} is {amount}{figures}"

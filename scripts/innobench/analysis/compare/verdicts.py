@@ -137,7 +137,7 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
     goals = [goal for ours, theirs in pairs if (goal := goal_of(ours.campaign)) and goal == goal_of(theirs.campaign)]
     chosen: dict[str, Choice] = {metric: {} for metric in asked or (*DEFAULT_METRICS, *goals)}
     rises: dict[Pair, list[ErrorRise]] = {}
-    gains: dict[Pair, stalls.Gains] = {}
+    biases: dict[Pair, stalls.Biases] = {}
     for pair in pairs:
         ours, theirs = pair
         alike = []
@@ -147,20 +147,20 @@ def _compare(pairs: Sequence[Pair], design: Design, gaps: list[Gap], asked: Sequ
             if reason := unlike or _losses(ours, theirs, point) or _uncounted(pair, point):
                 gaps.append(Gap(contender=ours.contender.label, point=point, reason=reason, unlike=bool(unlike)))
         rises[pair] = list(_error_rises(pair, alike, len(pairs) * len(alike)))
-        gains[pair] = stalls.gains(*pair, alike, design.margin)
+        biases[pair] = stalls.biases(*pair, alike, design.margin)
         for metric, choice in chosen.items():
             choice[pair], left_out = _usable(pair, alike, metric, asked=bool(asked))
             gaps += left_out
     design = replace(design, metrics=sum(any(choice.values()) for choice in chosen.values()))
     found = [
-        result for metric, choice in chosen.items() for result in _judge_metric(choice, metric, design, rises, gains)
+        result for metric, choice in chosen.items() for result in _judge_metric(choice, metric, design, rises, biases)
     ]
     found.sort(key=lambda result: pairs.index(result[0]))
     sides = list(dict.fromkeys(side for pair in pairs for side in pair))
     methods = sorted({method for pair in pairs for method in shared_methods(*pair)})
     method_notes = [*dict.fromkeys(method.note for method in methods if method.note), *cautions.on_restarts(sides)]
     warnings = [*cautions.on_builds(map(_labelled, pairs)), *cautions.explanations(sides)]
-    on_stalls = dict(note for pair in pairs for note in stalls.explanations(gains[pair], _labelled(pair)))
+    on_stalls = dict(note for pair in pairs for note in stalls.explanations(biases[pair], _labelled(pair)))
     warnings += (note for note, is_caution in on_stalls.items() if is_caution)
     method_notes += (note for note, is_caution in on_stalls.items() if not is_caution)
     method_notes += stalls.on_leaving_turns(sides)
@@ -249,7 +249,7 @@ def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> s
 
 
 def _judge_metric(
-    choice: Choice, metric: str, design: Design, rises: dict[Pair, list[ErrorRise]], gains: dict[Pair, stalls.Gains]
+    choice: Choice, metric: str, design: Design, rises: dict[Pair, list[ErrorRise]], biases: dict[Pair, stalls.Biases]
 ) -> Iterator[tuple[Pair, Headline | None, list[PointJudgement]]]:
     """The points of each method are judged apart. Within a campaign, all pairs are judged together."""
     methods = {pair[0].points[point].method for pair, points in choice.items() for point in points}
@@ -271,10 +271,10 @@ def _judge_metric(
         restarts = _restart_noise(group[0], choice, points, metric)
         found = judge(values, tiers_of(points), metric, design, blocks=blocks, restarts=restarts)
         for pair, judged in zip(group, found, strict=True):
-            corrected = stalls.corrected(gains[pair], judged, points, metric, design.margin)
+            corrected = stalls.corrected(biases[pair], judged, points, metric, design.margin)
             yield (
                 pair,
-                *_records(pair, points, metric, corrected, partial(_cautions, pair, rises[pair], gains[pair]), method),
+                *_records(pair, points, metric, corrected, partial(_cautions, pair, rises[pair], biases[pair]), method),
             )
 
 
@@ -287,9 +287,9 @@ def _restart_noise(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point]
     return RestartNoise.of(unrestarted, tables, tiers_of(points))
 
 
-def _cautions(pair: Pair, rises: Sequence[ErrorRise], gains: stalls.Gains, points: Sequence[Point]) -> list[Caution]:
+def _cautions(pair: Pair, rises: Sequence[ErrorRise], biases: stalls.Biases, points: Sequence[Point]) -> list[Caution]:
     sides = _labelled(pair)
-    return [*stalls.cautions_at(gains, list(sides), points), *cautions.of_pair(sides, points, rises)]
+    return [*stalls.cautions_at(biases, list(sides), points), *cautions.of_pair(sides, points, rises)]
 
 
 def _records(
