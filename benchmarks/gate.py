@@ -2,7 +2,7 @@
 
     PYTHONPATH=scripts python benchmarks/gate.py OUT
 
-It needs an idle host for about half an hour. OUT holds ordinary campaigns, and the same command continues with the next.
+It needs an idle host for about half an hour. OUT holds ordinary campaigns, so the same command continues them.
 """
 
 import json
