@@ -38,7 +38,7 @@ def test_numbers_and_dates_mark_repeats(tmp_path, names):
     [
         (["nvme/run1/thr4.txt", "nvme/run2/thr4.txt", "sata/run1/thr4.txt"], ["nvme", "nvme", "sata"]),
         (["res_trx0_thr4.txt", "res_trx1_thr4.txt"], ["trx0", "trx1"]),
-        (["sync_binlog_0.log", "sync_binlog_1000.log"], ["binlog_0", "binlog_1000"]),
+        (["sync_binlog_0.log", "sync_binlog_1000.log"], ["sync_binlog_0", "sync_binlog_1000"]),
         (["mysql/8.4.8/Tier2G_RW_4th.sysbench.txt", "mysql-thp/8.4.8/Tier2G_RW_4th.sysbench.txt"], ["", "thp"]),
         (["mysql/8.4.8/Tier2G_RW_4th.sysbench.txt", "mysql/8.4.8-pgo/Tier2G_RW_4th.sysbench.txt"], ["", "pgo"]),
     ],
@@ -66,8 +66,8 @@ def test_settings_that_differ_mark_contenders_whatever_the_label(tmp_path, file,
     _, cells, notes = import_files(tmp_path, files, label=label, **TOLD)
     assert cells[["contender", "repeat", "tps"]].to_numpy().tolist() == [
         ["mysql-8.4.8 sync_binlog=0", 1, 1],
-        ["mysql-8.4.8 sync_binlog=1", 1, 2],
-        ["mysql-8.4.8 sync_binlog=1", 2, 3],
+        ["mysql-8.4.8 sync_binlog=1", 2, 2],
+        ["mysql-8.4.8 sync_binlog=1", 3, 3],
     ]
     assert noted(notes, "run1/res.txt", "differ in sync_binlog")
 

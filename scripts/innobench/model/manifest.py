@@ -39,11 +39,24 @@ class LeftTurns(Record):
     reason: str
 
 
+class Conditions(Record):
+    """How an imported run was made, as far as its files show.
+
+    `pool_bytes` is the pool that the server had. `options` are those of sysbench's command line that shape the work,
+    and `modes` what the header of sysbench 0.4 says of it.
+    """
+
+    seconds: int | None = None
+    pool_bytes: int | None = None
+    options: tuple[str, ...] | None = None
+    modes: tuple[str, ...] | None = None
+
+
 class Manifest(Record):
     """`suite` is the resolved suite with every option applied, and `planned` the cells in running order.
 
     `unbuilt` has the cause for each engine that failed to build, and that the campaign therefore does without.
-    `known_settings` names the settings that the innobench which ran it had.
+    `known_settings` names the settings that the innobench which ran it had. `conditions` is by the id of a cell.
     """
 
     format: Format = 1
@@ -68,6 +81,7 @@ class Manifest(Record):
     environment: Environment | None = None
     unbuilt: dict[str, str] = {}
     known_settings: list[str] = []
+    conditions: dict[str, Conditions] = {}
     notes: list[Annotated[str, AfterValidator(without_address)]] = []
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from innobench.analysis import backlog, differences
+from innobench.analysis.compare.imported import unlike_conditions
 from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise
 from innobench.analysis.compare.places import where
 from innobench.analysis.points import ContenderResults
@@ -95,6 +96,7 @@ def of_pair(sides: dict[str, ContenderResults], points: Sequence[Point], rises: 
 def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
     """For each sign: on whom, where and how often it was seen, an example, and what it means."""
     yield from dict.fromkeys(side.contender.caution for side in sides if side.contender.caution)
+    yield from unlike_conditions(sides)
     cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]
     everywhere = {point for side in sides for point in side.points}
     for kind, meaning in _MEANINGS.items():

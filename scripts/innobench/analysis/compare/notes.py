@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from innobench.analysis import differences
+from innobench.analysis.compare.imported import on_pairing
 from innobench.analysis.method import Method, mismatch
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
@@ -29,6 +30,7 @@ def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     if ours.campaign is theirs.campaign:
         if any(_other_rows(ours, theirs, point) for point in both):
             yield f"{contender.label} and {other.label} do not hold the same rows in every table."
+        yield from on_pairing(ours, theirs)
         return
     yield "The campaigns ran apart, so whatever changed on the host between them counts as a difference."
     yield from (method.note_apart for method in shared_methods(ours, theirs) if method.note_apart)

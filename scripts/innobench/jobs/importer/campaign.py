@@ -127,5 +127,6 @@ def _manifest(
         planned=[CellKey(**cell.model_dump(include=set(CellKey.model_fields))) for cell in campaign.cells],
         dataset_bytes=hints.dataset_bytes,
         hosts=dict(sorted(campaign.hosts.items())),
+        conditions=campaign.conditions,
         notes=[*damage[:_MOST_NOTES], *([more] if damage[_MOST_NOTES:] else [])],
     )

@@ -35,6 +35,8 @@ _HARMLESS = {
 _OTHER_TEST = re.compile(
     r"\] thds: \d+ eps: |CPU speed:|File operations:|Mi?B transferred|General statistics:|Test execution summary:"
 )
+# sysbench 0.4 says in its header how it draws rows and runs transactions.
+_MODE = re.compile(r'^Using (\w+ distribution(?: \([\w ,]{1,80}\))?|"?[A-Z ]{1,20}"? for starting transactions)', re.M)
 _HEAD_BYTES = 2048
 
 
@@ -55,6 +57,7 @@ class Log:
     notes: list[str] = field(default_factory=list)
     usual_form: bool = True
     command: CommandLine | None = None
+    modes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -139,6 +142,7 @@ def _judge(file: File, part: int | None, text: str) -> Log:
     digest = hashlib.sha256(text.strip().encode()).hexdigest()
     log = Log(file, part, replace(run, series=Series(), histogram=()), digest, run.seconds)
     log.usual_form = (not run.series or " lat (ms," in text) and (not run.summary or "SQL statistics:" in text)
+    log.modes = tuple(" ".join(mode.split()) for mode in _MODE.findall(text))
     if run.queue_full and not _error_of_run(run, text):
         log.status, log.cause = "unsustained", "the offered rate was not sustained: sysbench's queue filled"
     elif cause := _failure(run, text):

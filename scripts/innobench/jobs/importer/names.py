@@ -230,6 +230,11 @@ def blanked(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: " " * len(found[0]), text)
 
 
+def repeat_marks(part: str) -> list[str]:
+    """Spelled alike, so that `rep_01` is `run1`."""
+    return ["run" + re.sub(r"^\D+0*", "", mark) for mark in _REPEAT.findall(part)]
+
+
 def only_names_a_run(folder: str) -> bool:
     """Such as `thr8` or `run2`, under which the server is the same."""
     return not re.search(r"[^\W_]", _REPEAT.sub("", _THREADS.sub("", folder.lower())))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -63,6 +63,23 @@ def path_words(runs: Sequence[Placed], treatments: Sequence[Treatment]) -> Words
         run: [piece for word in in_path for piece in (_as_number(word) if word.stem in counters else [word])]
         for run, in_path in words.items()
     }
+
+
+def label_words(in_path: Sequence[Word], wanted: Collection[str]) -> list[str]:
+    """The wanted words of a path. The name of a setting stays whole, as in `trx_commit_1`."""
+    terms: list[list[Word]] = []
+    for before, word in zip([None, *in_path], in_path, strict=False):
+        goes_on = before and before.is_value and not re.search(r"\d|^(?:on|off)$", before.spelled.lower())
+        if goes_on and word.is_value and word.phrase == terms[-1][-1].phrase:
+            terms[-1].append(word)
+        else:
+            terms.append([word])
+    found = dict.fromkeys(
+        "_".join(word.spelled.lower() for word in term) if len(term) > 1 else term[0].text
+        for term in terms
+        if any(word.text in wanted for word in term)
+    )
+    return [text for text in found if not any(other.startswith(f"{text}_") for other in found)]
 
 
 def _only_counts(seen: list[tuple[int, Placed, Word]]) -> bool:

@@ -47,6 +47,11 @@ class Placed:
     def point(self) -> tuple[str, str, int, str, int, int]:
         return self.scenario, self.workload, self.pool_bytes, self.label, self.threads, self.log.run.rate or 0
 
+    @property
+    def shared_point(self) -> tuple[str, str, int, int, int]:
+        """The point at which it meets the runs of other contenders."""
+        return self.scenario, self.workload, self.pool_bytes, self.threads, self.log.run.rate or 0
+
 
 class Placer:
     """`above` is the source's own path, since the folder that the user names may be the one that tells the engine."""
@@ -150,7 +155,7 @@ class Placer:
         elif tier and server.pool_bytes and tier != server.pool_bytes:
             file.notices.damaged(
                 server.source,
-                f"it shows a buffer pool of {format_size(server.pool_bytes)} for runs of tier {format_size(tier)}: "
+                f"it shows a buffer pool of {exact_size(server.pool_bytes)} for runs of tier {exact_size(tier)}: "
                 "it is stale, or the server did not take the setting",
             )
         return tier
@@ -189,7 +194,7 @@ def _plain_workload(
 
 def _note_rounding(file: File, server: ServerFiles, tier: int) -> None:
     pool = exact_size(server.pool_bytes or 0)
-    file.notices.remark(server.source, f"the server rounded {format_size(tier)} up to whole chunks, which is {pool}")
+    file.notices.remark(server.source, f"the server rounded {exact_size(tier)} up to whole chunks, which is {pool}")
 
 
 def _pool_in_file(server: ServerFiles, engine: Engine | None) -> int | None:

@@ -4,13 +4,15 @@ A test that is taken for a contender is compared with other tests, which is wron
 test is only compared with less. So a name that recurs is a test unless something speaks against it.
 """
 
+import math
 import re
+import statistics
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from itertools import product
 
-from innobench.jobs.importer import names
+from innobench.jobs.importer import names, vocabulary
 from innobench.jobs.importer.machines import CONTAINER_NAME, short_name
 from innobench.jobs.importer.path_words import Place, Words
 from innobench.jobs.importer.placing import UNNAMED, Placed
@@ -19,6 +21,8 @@ from innobench.util.grouping import grouped
 
 # Repeats do not differ by this factor under one engine after another.
 _UNLIKE_SPEED = 3
+# Nor do sets of repeats differ by this factor, if that is also so many times the scatter within each set.
+_UNLIKE_SETS, _TIMES_THE_SCATTER = 1.2, 5
 
 
 def words_of_tests(runs: Sequence[Placed], words: Words) -> set[str]:
@@ -68,7 +72,7 @@ class _Study:
         return sure | {
             text
             for text in beside
-            if not (len(found_under[text]) == 1 < len(owners) and re.search(r"\d{3}[1-9]", text))
+            if not (len(found_under[text]) == 1 < len(owners) and vocabulary.PROCESS_NUMBER.search(text))
             and not self._runs_most_tests(text, sure, found_under[text])
         }
 
@@ -175,7 +179,21 @@ class _Study:
         """Names such as `test1` and `test2` look like repeats, and are none if their speeds are far apart."""
         marks = (word for word in self.every if word.stem and not word.tells_apart and not word.role)
         series = [{word.text for word in alike} for alike in grouped(marks, lambda word: word.stem).values()]
-        return set().union(*filter(self._differ_in_speed, series))
+        return set().union(*(marks for marks in series if self._differ_in_speed(marks) or self._form_sets(marks)))
+
+    def _form_sets(self, marks: set[str]) -> bool:
+        """Whether each mark has repeats of its own, which agree with each other and not with those of other marks."""
+        runs = [run for run in self.runs if run.log.status == "ok" and run.log.run.tps and self.texts[run] & marks]
+        groups = grouped(runs, lambda run: (run.point, frozenset(w.text for w in self.words[run] if w.tells_apart)))
+        apart: list[tuple[str, bool]] = []
+        for alike in groups.values():
+            sets = grouped(alike, lambda run: self.texts[run] & marks).values()
+            logs = [[math.log(run.log.run.tps or 1) for run in repeats] for repeats in sets]
+            if len(logs) > 1 and (scatters := [max(values) - min(values) for values in logs if len(values) > 1]):
+                means = list(map(statistics.fmean, logs))
+                least = max(math.log(_UNLIKE_SETS), _TIMES_THE_SCATTER * max(scatters))
+                apart.append((alike[0].label, max(means) - min(means) > least))
+        return len({label for label, is_apart in apart if is_apart}) > 1
 
     def _differ_in_speed(self, marks: set[str]) -> bool:
         runs = [run for run in self.runs if run.log.status == "ok"]

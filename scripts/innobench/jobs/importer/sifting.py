@@ -5,6 +5,8 @@ import statistics
 from innobench.jobs.importer import names
 from innobench.jobs.importer.hints import Hints
 from innobench.jobs.importer.notices import Notices
+from innobench.jobs.importer.pairing import repeat_numbers
+from innobench.jobs.importer.path_words import path_words
 from innobench.jobs.importer.placing import Placed
 from innobench.jobs.importer.variants import tell_apart
 from innobench.util.errors import InputError
@@ -16,18 +18,19 @@ from innobench.util.units import format_size
 def sift(runs: list[Placed], hints: Hints, notices: Notices) -> list[tuple[Placed, int]]:
     """The runs to keep, each with the number of its repeat."""
     _check_labels(runs)
-    tell_apart(runs, hints)
-    kept = []
+    words = path_words(runs, hints.treat)
+    tell_apart(runs, words, hints)
+    chosen = []
     for _, at_point in sorted(grouped(runs, lambda run: run.point).items()):
         repeats = _repeats(at_point)
-        kept += [(run, number) for number, run in enumerate(repeats, 1)]
+        chosen += repeats
         for run in repeats if len(repeats) > 1 else ():
             run.log.remark("taken as repeats of one point (see --treat or --label if they are not)")
-    chosen = [run for run, _ in kept]
     _note_duplicates(chosen)
     _note_short(chosen)
     _note_gaps(chosen, notices)
-    return kept
+    numbers = repeat_numbers(chosen, words)
+    return [(run, numbers[run]) for run in sorted(chosen, key=lambda run: (run.point, numbers[run]))]
 
 
 def _check_labels(runs: list[Placed]) -> None:
@@ -90,10 +93,10 @@ def _note_duplicates(runs: list[Placed]) -> None:
 def _note_short(runs: list[Placed]) -> None:
     timed = [run for run in runs if run.log.status == "ok" and run.log.seconds]
     for alike in grouped(timed, lambda run: (run.scenario, run.workload)).values():
-        usual = statistics.median(run.log.seconds or 0 for run in alike)
+        usual = statistics.median_high(run.log.seconds or 0 for run in alike)
         for run in alike:
             if (seconds := run.log.seconds or 0) < usual / 2:
-                run.log.notes.append(f"perhaps stale: it ran {seconds:.0f} s, and most runs like it {usual:.0f} s")
+                run.log.notes.append(f"perhaps stale: it ran {seconds:.0f} s, and other runs like it {usual:.0f} s")
 
 
 def _note_gaps(runs: list[Placed], notices: Notices) -> None:

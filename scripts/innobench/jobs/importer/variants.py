@@ -7,8 +7,9 @@ from itertools import combinations
 from innobench.jobs.importer import names
 from innobench.jobs.importer.command_lines import telling_parts
 from innobench.jobs.importer.hints import Hints
-from innobench.jobs.importer.path_words import Words, path_words
+from innobench.jobs.importer.path_words import Words, label_words
 from innobench.jobs.importer.placing import UNNAMED, Placed
+from innobench.jobs.importer.rival_names import keep_rival_names
 from innobench.jobs.importer.server_settings import differing_settings, settings_of
 from innobench.jobs.importer.shapes import Shape, bundled_script, shape_of
 from innobench.jobs.importer.workloads import name_workloads
@@ -18,9 +19,8 @@ from innobench.util.text import listing, printable
 _UNSET = "(not set)"
 
 
-def tell_apart(runs: Sequence[Placed], hints: Hints) -> None:
+def tell_apart(runs: Sequence[Placed], words: Words, hints: Hints) -> None:
     """Name workloads by paths, command lines and transactions. Then lengthen labels, by paths and by settings."""
-    words = path_words(runs, hints.treat)
     name_workloads(runs, words, hints.workload)
     for run in runs:
         if run.workload in UNNAMED:
@@ -31,6 +31,7 @@ def tell_apart(runs: Sequence[Placed], hints: Hints) -> None:
     for group in grouped(runs, lambda run: (run.writes, run.workload)).values():
         _by_shape(group)
     _by_path([run for run in runs if not run.labelled], words)
+    keep_rival_names(runs, words, hints.workload)
     for group in grouped(runs, lambda run: run.label).values():
         _by_settings(group)
 
@@ -87,14 +88,12 @@ def _pooled(runs: Iterable[Placed]) -> list[list[Placed]]:
 
 def _by_path(runs: list[Placed], words: Words) -> None:
     """By the words that may name a configuration, such as `nvme` or `sync_binlog_0`."""
-    telling = {run: list(dict.fromkeys(word.text for word in words[run] if word.tells_apart)) for run in runs}
     differing: set[str] = set()
     for repeats in _pooled(runs):
-        sets = [set(telling[run]) for run in repeats]
+        sets = [{word.text for word in words[run] if word.tells_apart} for run in repeats]
         differing |= sets[0].union(*sets) - sets[0].intersection(*sets)
     for run in runs:
-        found = [word for word in telling[run] if word in differing]
-        if suffix := [word for word in found if not any(other.startswith(f"{word}_") for other in found)]:
+        if suffix := label_words(words[run], differing):
             run.label = f"{run.label} {' '.join(suffix)}"
             run.log.remark(
                 f"kept apart as {run.label!r}, since other runs of its point have other paths (see --treat or --label)"

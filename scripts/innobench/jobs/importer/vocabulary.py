@@ -23,6 +23,8 @@ ORDINARY = re.compile(
     r"(?:res|results?|out|output|logs?|txt|data|raw|runs?|tests?|bench|benchmarks?|sb|sysbench|oltp)\d{0,2}"
     r"|gz|xz|bz2|csv|json|lua|(?:ubu|deb|el)\d+|first|second|third|again|rerun|[a-z]"
 )
+PROCESS_NUMBER = re.compile(r"\d{3}[1-9]")
+SHORT_SCRIPT = re.compile(r"r[ow]|wo|read(?:only|write)|writeonly|pointselects?")
 
 _KNOWN = sorted({option.removeprefix("innodb_") for setting in SETTINGS.values() for option in setting.options})
 _OPTIONS = (

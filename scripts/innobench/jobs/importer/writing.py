@@ -13,6 +13,7 @@ from innobench.jobs.importer.source import File, as_stored
 from innobench.model.cell import Cell, Start
 from innobench.model.contender import Contender
 from innobench.model.host import Host
+from innobench.model.manifest import Conditions
 from innobench.privacy.failures import masked_sysbench_log
 from innobench.results import sysbench
 from innobench.results.telemetry import Samples
@@ -28,6 +29,7 @@ class CampaignWriter:
         self.contenders: dict[str, Contender] = {}
         self.hosts: dict[str, Host] = {}
         self.cells: list[Cell] = []
+        self.conditions: dict[str, Conditions] = {}
         self.usual_forms = True
         self._machines, self._dataset_bytes = machines, dataset_bytes
         self._starts: dict[tuple[str, ServerFiles], str] = {}
@@ -61,6 +63,12 @@ class CampaignWriter:
         )
         self.writer.publish_cell(self._stage(cell.id, {"sysbench.txt": self._raw(log), **attached.files}), cell)
         self.cells.append(cell)
+        self.conditions[cell.id] = Conditions(
+            seconds=round(log.seconds) if log.seconds else None,
+            pool_bytes=run.server.pool_bytes,
+            options=log.command.options if log.command else None,
+            modes=log.modes or None,
+        )
         self.usual_forms &= log.usual_form
         for what in ([f"{log.status}: {log.cause}"] if log.cause else []) + log.notes:
             log.damaged(what)
