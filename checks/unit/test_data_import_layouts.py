@@ -115,8 +115,8 @@ def test_patterns_labels_and_repeats(tmp_path):
     _, cells, _ = import_files(tmp_path, files, engine=engines, tier=["2G"], label=["tuned=Tuned"], exclude=["junk"])
     assert cells[["contender", "repeat", "tps"]].to_numpy().tolist() == [
         ["Tuned", 1, 103],
-        ["mysql-8.0.45", 1, 100],
-        ["mysql-8.0.45", 2, 101],
+        ["mysql-8.0.45", 2, 100],
+        ["mysql-8.0.45", 3, 101],
         ["mysql-8.4.8", 1, 102],
     ]
 

@@ -26,7 +26,8 @@ def keep_rival_names(runs: Sequence[Placed], words: Words, hint: Hint[str]) -> N
             for word in found:
                 is_test = word.kind == "test" or (each_has_a_name and word in in_file[run])
                 is_home = word.place[1] == homes.get(run) and not word.role
-                if vocabulary.PROCESS_NUMBER.search(word.text) or (is_home and word.kind == "name"):
+                is_tag = is_home and (word.kind == "name" or vocabulary.SIDE.fullmatch(word.text))
+                if is_tag or vocabulary.PROCESS_NUMBER.search(word.text):
                     run.log.remark(f"{word.spelled!r} is taken for a mark of its run or its build (see --treat)")
                 elif is_test and not hint.overrules(run.log.file.name):
                     of_tests[run.label, run.workload].add(word.text)

@@ -24,6 +24,8 @@ ORDINARY = re.compile(
     r"|gz|xz|bz2|csv|json|lua|(?:ubu|deb|el)\d+|first|second|third|again|rerun|[a-z]"
 )
 PROCESS_NUMBER = re.compile(r"\d{3}[1-9]")
+# What people call the folders of two engines.
+SIDE = re.compile(r"old|new|before|after|base(?:line)?")
 SHORT_SCRIPT = re.compile(r"r[ow]|wo|read(?:only|write)|writeonly|pointselects?")
 
 _KNOWN = sorted({option.removeprefix("innodb_") for setting in SETTINGS.values() for option in setting.options})
