@@ -44,7 +44,8 @@ def _lengths(runs: Runs) -> Values:
 def _telling(known: dict[ContenderResults, list[tuple[str, ...]]]) -> Values:
     """The parts that some runs have and others lack."""
     every = [set(parts) for own in known.values() for parts in own]
-    if not every or not (telling := set.union(*every) - set.intersection(*every)):
+    telling = {part for parts in every for part in parts if not all(part in other for other in every)}
+    if not telling:
         return {}
     return {side: " ".join(sorted(telling & set().union(*own))) or "the default" for side, own in known.items() if own}
 
