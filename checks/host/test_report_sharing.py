@@ -5,9 +5,9 @@ from selenium.webdriver import ActionChains
 
 from support.command import invoke
 from support.nights import write_night
-from support.page import CHARTS
+from support.page import CHARTS, written
 from support.reports import HOSTILE
-from support.synthetic import contender
+from support.synthetic import contender, write_campaign
 
 OLD, NEW = "mysql-8.0.33", "mysql-8.4.2"
 CSV = "figcaption .save[aria-label$=CSV]"
@@ -36,9 +36,26 @@ def test_a_chart_saves_all_that_it_shows_under_a_name_of_its_own(visit, rich):
     name, rows = page.records(f"{CHARTS} {CSV}")
     assert "p95" in name and OLD in name and {row["Contender"] for row in rows} == {HOSTILE, OLD}
     assert {(row["Baseline"], row["Metric"]) for row in rows} == {(OLD, "p95 latency ÷ baseline")}
+    judged = [row for row in rows if row["Contender"] == HOSTILE]
+    assert all(float(row["95% low"]) <= float(row["Value"]) <= float(row["95% high"]) for row in judged)
     page.run("for (const fold of document.querySelectorAll('#saturation details')) fold.open = true")
     names = [page.download("#saturation details .save", place)[0] for place in range(3)]
     assert len(set(names)) == 3
+
+
+def test_the_grid_saves_the_ratio_of_the_verdict_and_every_name(visit, tmp_path):
+    third, noisy = "mysql-9.6.0", [80, 140, 110]
+    figures = {
+        OLD: {4: [100, 101, 99, 900, 901, 899], 8: noisy},
+        NEW: {4: [250, 252, 248], 8: noisy[::-1]},
+        third: {4: [50, 51, 49], 8: [110, 80, 140]},
+    }
+    page = visit(written(write_campaign(tmp_path, figures), tmp_path / "report.html"))
+    _, (clear, unclear) = page.records("#leaders .grids .save")
+    assert clear["Outcome"] == f"{NEW}: leads by 150%"
+    assert all(name in unclear["Outcome"] for name in ("Undecided", *figures))
+    assert "oltp_read_write" in page.texts(".first-chart figcaption span")[0]
+    assert "The peak is 300 TPS." in " ".join(page.texts("#findings li"))
 
 
 def test_hidden_lines_and_zoom_are_part_of_the_view(visit, rich):
@@ -113,6 +130,8 @@ def test_a_history_keeps_its_zoom_links_each_change_and_saves_its_figures(visit,
     page.reach("#over-time .legend button").click()
     _, rows = page.records(f"#over-time {CSV}")
     assert len(rows) == 10 and "−20%" in rows[6]["Remarks"] and float(rows[6]["Value"]) == pytest.approx(800, rel=0.01)
+    assert (rows[6]["Remarks"], rows[5]["Remarks"]) == ("−20% (mean of 2 points)", "") and NEW in rows[5]["Build"]
+    assert rows[6]["Metric"].startswith("throughput, ") and "−20% (mean of 2 points)" in page.texts("#changes dd")[0]
     page.reach("#changes .link").click()
     link = page.link()
     page = visit(path, height=400)

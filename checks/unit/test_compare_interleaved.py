@@ -8,8 +8,12 @@ from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.text import as_markdown
 from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.report.output import write_html
+from innobench.model.cell import Point
+from innobench.model.manifest import LeftTurns
+from innobench.report.document import Text
 from innobench.util.units import GIB
 from support.printed import answer_of, as_text, closing_table
+from support.reports import blocks, claims, document, rows, section
 from support.stalls import stops_text
 from support.synthetic import Measured, grid, write_campaign
 
@@ -97,6 +101,24 @@ def test_small_stalls_correct_the_ratio_without_a_caution(tmp_path):
     assert comparison.points[0].ratio == comparison.headlines[0].ratio == pytest.approx(1 / 1.03, abs=0.002)
     assert not comparison.points[0].cautions and "corrected by up to 3%" in " ".join(as_text(comparison).split())
     assert gate(comparison, 0.05).outcome == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("hidden", "lead", "caveat"),
+    [(0.1, "10%", f"stalls that turns hide on {NEW}"), (0.03, "3%", "a ratio corrected for waits that turns hid")],
+)
+def test_the_report_follows_a_corrected_ratio(tmp_path, hidden, lead, caveat):
+    report = document(with_stalls(tmp_path, NEW, hidden))
+    assert rows(report, "leaders")["1"]["1G pool"].startswith(f"Undecided: {OLD} and")
+    assert caveat in claims(report, "Leaders")[0].caveats and caveat in claims(report, "Verdict")[0].caveats
+    assert any(f"corrected by up to {lead}" in one.text for one in blocks(section(report, "verdicts").blocks, Text))
+
+
+def test_the_report_says_where_the_contenders_left_their_turns(tmp_path):
+    point = Point(scenario="rw-local", workload="oltp_read_write", buffer_pool_bytes=GIB, threads=4)
+    report = document(write_campaign(tmp_path, cells(QUIET), left_turns=[LeftTurns(point=point, reason="it stalls")]))
+    notes = [one.text for one in blocks(section(report, "verdicts").blocks, Text)]
+    assert "The contenders ran alone, and not in turns, at pool 1G with 4 threads: it stalls." in notes
 
 
 def test_stalls_of_the_baseline_or_within_the_margin_do_not(tmp_path):

@@ -38,6 +38,26 @@ def test_single_runs_are_labelled_and_never_win(tmp_path):
     assert "is a demonstration (smoke size)" in warnings(report)
 
 
+def test_the_grid_has_the_ratio_of_the_verdict_where_the_repeats_differ(tmp_path):
+    report = document(write_campaign(tmp_path, {OLD: {4: [100, 101, 99, 900, 901, 899]}, NEW: {4: [250, 252, 248]}}))
+    assert rows(report, "leaders")["4"]["1G pool"] == f"{NEW}: leads by 150%"
+    assert "150% higher" in claims(report, "Verdict")[0].text
+    (leaders,) = claims(report, "Leaders")
+    assert leaders.text.endswith("The peak is 300 TPS.") and leaders.caveats[0].startswith("unequal repeats")
+
+
+def test_a_split_result_is_said_as_split_with_what_it_leaves_out(tmp_path):
+    steady = [100, 101, 99]
+    cells = grid({OLD: {1: steady, 4: steady}, NEW: {1: [200, 202, 198], 4: [80, 81, 79]}})
+    alone = document(write_campaign(tmp_path / "alone", cells))
+    assert rows(alone, "verdicts")[NEW]["Verdict"] == "split"
+    more = document(write_campaign(tmp_path / "more", cells + grid({NEW: {1: steady}}, workload="invoices")))
+    whole = claims(more, "Verdict")[0]
+    for claim in (claims(alone, "Verdict")[0], whole):
+        assert claim.text.startswith(f"{NEW} is faster than {OLD} at 1 of 2 points, and slower at 1. The average")
+    assert whole.topic.startswith("oltp_read_write") and "This leaves out invoices" in whole.text
+
+
 def test_many_contenders_share_one_finding(tmp_path):
     speeds = {"mysql-8.0.1": 100, "mysql-8.0.2": 150, "mysql-8.0.3": 50, "mysql-8.0.4": 100, "mysql-8.0.5": 200}
     figures = {name: {4: [speed, speed * 1.01, speed * 0.99]} for name, speed in speeds.items()}

@@ -6,7 +6,7 @@ from itertools import combinations
 from innobench.analysis import differences
 from innobench.analysis.audit.model import Inequality
 from innobench.analysis.audit.order import subjects
-from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise
+from innobench.analysis.compare.model import CAUTION_NAMES, ErrorRise, caution_text
 from innobench.analysis.method import method_caveats, method_of
 from innobench.report.document import Caveat
 from innobench.report.points import ReportPoint
@@ -37,7 +37,7 @@ def caveats(points: Sequence[ReportPoint]) -> list[str]:
     ]
     found += _of_design(points)
     for source, members in by_source.items():
-        found += _given_up(source, members)
+        found += [*_given_up(source, members), *_hidden_waits(source, members)]
     for source, members in by_source.items():
         found += _inequalities(source, {point.entry.id for point in members}, {point.pool for point in members})
     if len(by_source) > 1:
@@ -70,6 +70,14 @@ def _given_up(source: Source, points: Sequence[ReportPoint]) -> Iterator[str]:
         yield f"{alike[0][0].name} = {listing((place.value for place, _ in alike), last='or')} gives up {cost}"
 
 
+def _hidden_waits(source: Source, points: Sequence[ReportPoint]) -> Iterator[str]:
+    places = {(point.entry.id, point.point) for point in points}
+    for result in source.corrected:
+        if {(result.contender, result.point), (result.baseline, result.point)} <= places:
+            large = [caution for caution in result.cautions if caution.kind == "hidden-stalls"]
+            yield caution_text(large) or "a ratio corrected for waits that turns hid"
+
+
 def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:
     if any(point.campaign.alteration for point in points):
         yield "files changed after they were measured"
@@ -83,9 +91,12 @@ def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:
 def _of_runs(points: Sequence[ReportPoint]) -> Iterator[str]:
     if absent := sum(not point.valid for point in points):
         yield Caveat(f"{count(absent, 'point')} without a result", "points without a result")
+    effect = "so a mean and a ratio may rest on different repeats"
+    rivals = grouped((point for point in points if point.valid), lambda point: (point.source, point.point)).values()
     if lost := sum(point.lost.total() for point in points if point.valid):
-        effect = "so a mean and a ratio may rest on different repeats"
         yield Caveat(f"{count(lost, 'repeat')} lost, {effect}", f"lost repeats, {effect}")
+    elif any(len({frozenset(cell.repeat for cell in point.valid) for point in alike}) > 1 for alike in rivals):
+        yield f"unequal repeats, {effect}"
     cells = [(point.source, cell) for point in points for cell in point.valid]
     yield from method_caveats({method_of(cell) for _, cell in cells})
     owners = [(point.entry, cell) for point in points for cell in point.valid]

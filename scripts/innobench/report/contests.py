@@ -1,12 +1,14 @@
 """Who leads at each point. Only verdicts of `compare` make a leader or a tie.
 
-page/leaders.js does the same from `Contest.standings`, for the contenders that the reader has left in view.
+page/contests.js does the same from `Contest.standings`, for the contenders that the reader has left in view.
 """
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Literal
 
 from innobench.analysis.compare.model import deciding_metric
@@ -53,7 +55,7 @@ class Contest:
         if min(len(ours.valid), len(theirs.valid)) < 2:
             if unsound([ours, theirs], self.metric):
                 return "u"
-            gap = abs(math.log(self.values[better] / self.values[worse]))
+            gap = METRICS[self.metric].sign * math.log(_ratio(ours, theirs, self.metric))
             return "a" if gap > -math.log1p(-ours.source.manifest.margin) else "c"
         if better and ours.entry.id not in ours.source.baselines:
             return "u"
@@ -80,7 +82,7 @@ class Contest:
             return "No result"
         names = [point.contender.short for point in self.contenders]
         among = " and ".join(names if len(names) < 3 else [names[0], f"{len(names) - 1} more"])
-        gap = words.percent(abs(self.values[0] / self.values[:2][-1] - 1))
+        gap = words.percent(abs(_ratio(self.ranked[0], self.ranked[:2][-1], self.metric) - 1))
         higher = METRICS[self.metric].sign > 0
         by = f"by {gap}" if higher else f"with {gap} less p95"
         texts = {
@@ -112,13 +114,33 @@ def _figure(point: ReportPoint, metric: str) -> float | None:
     return mean(values) if values and not is_void else None
 
 
+def _ratio(ours: ReportPoint, theirs: ReportPoint, metric: str) -> float:
+    """That of the verdict. It differs from that of the means if the repeats differ, or if turns hid waits."""
+    if judged := theirs.offered_against(ours, metric):
+        return 1 / judged.ratio
+    if judged := ours.offered_against(theirs, metric):
+        return judged.ratio
+    return mean(ours.values[metric].values()) / mean(theirs.values[metric].values())
+
+
+def _ranked(values: Mapping[ReportPoint, float], metric: str) -> list[ReportPoint]:
+    """By how many others each is ahead of, and then by its own figure."""
+    sign = METRICS[metric].sign
+    wins = Counter(
+        ours if sign * math.log(ratio) > 0 else theirs
+        for ours, theirs in combinations(values, 2)
+        if not math.isclose(ratio := _ratio(ours, theirs, metric), 1)
+    )
+    return sorted(values, key=lambda point: (-wins[point], -sign * values[point]))
+
+
 def contests(experiment: Experiment, chosen: str = "") -> list[Contest]:
     """By the metric that decides each point, or by a `chosen` one that gets verdicts."""
     found = []
     for points in side_by_side(experiment.points):
         metric = chosen or goal_of(experiment.source.campaign) or deciding_metric(points[0].point)
         values = {point: value for point in points if (value := _figure(point, metric))}
-        ranked = sorted(values, key=values.__getitem__, reverse=METRICS[metric].sign > 0)
+        ranked = _ranked(values, metric)
         absent = [point for point in points if point not in values]
         found.append(Contest(metric, ranked, [values[point] for point in ranked], absent))
     return found

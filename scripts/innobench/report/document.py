@@ -221,9 +221,10 @@ class Mark:
 
 @dataclass(frozen=True)
 class Timeline:
-    """`moments` are dates or numbers, and `hints` has lines of text for each. Only the page draws it."""
+    """`moments` are dates or numbers, and `hints` has the name and the build of each. Only the page draws it."""
 
     title: str
+    metric: str
     y_title: str
     moments: Sequence[str | int]
     hints: Sequence[Sequence[str]]

@@ -15,14 +15,15 @@ from innobench.report.sections.configurations import of_study
 from innobench.report.sections.leaders import meanings
 from innobench.report.study import Study
 from innobench.report.terms import SCENARIOS, WORKLOADS
+from innobench.util.grouping import grouped
 from innobench.util.units import format_size
 
 Figure = Charts | Flame | Timeline
 
 
-def _rounded(value: float | None) -> float | None:
+def _rounded(value: float | None, digits: int = 7) -> float | None:
     """Enough digits for any chart, and too few to show how a processor rounds."""
-    return None if value is None else float(f"{value:.7g}")
+    return None if value is None else float(f"{value:.{digits}g}")
 
 
 def _style(contender: ReportContender) -> dict[str, str]:
@@ -61,7 +62,20 @@ def _chart(chart: Chart) -> dict[str, object]:
     return {**titles, "pool": chart.pool, "categories": chart.categories, "lines": lines}
 
 
-def _point(point: ReportPoint) -> dict[str, object]:
+def _ratios(point: ReportPoint, rivals: Sequence[ReportPoint]) -> dict[str, dict[int, list[float | None]]]:
+    """The ratio and the interval of its verdicts, by metric and then by the contender that is the baseline."""
+    return {
+        metric: {
+            base.contender.index: [_rounded(found.ratio), _rounded(found.low, 4), _rounded(found.high, 4)]
+            for base in rivals
+            if (found := point.offered_against(base, metric))
+        }
+        for metric in point.means
+        if METRICS[metric].better
+    }
+
+
+def _point(point: ReportPoint, rivals: Sequence[ReportPoint]) -> dict[str, object]:
     return {
         "index": point.index,
         "experiment": point.experiment.index,
@@ -78,6 +92,7 @@ def _point(point: ReportPoint) -> dict[str, object]:
             metric: [_rounded(value) for value in (mean.value, mean.low, mean.high) if value is not None]
             for metric, mean in point.means.items()
         },
+        "ratios": {metric: found for metric, found in _ratios(point, rivals).items() if found},
     }
 
 
@@ -122,6 +137,7 @@ def overview(study: Study) -> dict[str, object]:
     judged = [key for key in offered if METRICS[key].better]
     goals = filter(None, (goal_of(source.campaign) for source in study.sources))
     places = study.options.raw_at or ["."] * len(study.sources)
+    rivals = grouped(study.points, lambda point: (point.experiment, point.point))
     return {
         "sources": [
             {"place": place, "baselines": [study.contender(source, name).index for name in source.baselines if name]}
@@ -137,7 +153,7 @@ def overview(study: Study) -> dict[str, object]:
         "commands": commands.QUOTED.pattern,
         "outcomes": meanings(study),
         "wideLatencies": WIDE_LATENCIES,
-        "points": [_point(point) for point in study.points],
+        "points": [_point(point, rivals[point.experiment, point.point]) for point in study.points],
     }
 
 

@@ -72,6 +72,12 @@ class ReportPoint(PointResult):
         same = self.point == base.point
         return self.source.judgement(self.entry.id, base.entry.id, self.point, metric) if same else None
 
+    def offered_against(self, base: "ReportPoint", metric: str) -> PointJudgement | None:
+        """The verdict, if the reader can choose that baseline and it can say more than the two figures do."""
+        is_plain = max(len(self.valid), len(base.valid)) < 2 and not self.method.interleaved
+        is_offered = base is not self and base.entry.id in self.source.baselines
+        return self.judged_against(base, metric) if is_offered and not is_plain else None
+
     def value(self, metric: str = "tps") -> float | None:
         return self.means[metric].value if metric in self.means else None
 

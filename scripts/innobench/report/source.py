@@ -1,5 +1,6 @@
 """One result directory, with each analysis of it made at most once."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -117,6 +118,17 @@ class Source:
             base = self.results[find_contender(self.campaign, baseline).id]
             self._comparisons[baseline, metric] = against(self.results, base, metrics=[metric] if metric else [])
         return self._comparisons[baseline, metric]
+
+    @cached_property
+    def corrected(self) -> list[PointJudgement]:
+        """The verdicts, against any baseline on offer, whose ratio allows for waits that turns hid."""
+        in_turns = any(key.interleaved for key in self.campaign.keys)
+        return [
+            result
+            for baseline in (self.baselines if in_turns else ())
+            for result in self.comparison(baseline).points
+            if result.interleaved and not math.isclose(result.ratio * result.baseline_value, result.value, rel_tol=1e-4)
+        ]
 
     def judgement(self, contender: str, baseline: str, point: Point, metric: str) -> PointJudgement | None:
         key = baseline, "" if metric in self.comparison(baseline).metrics else metric

@@ -69,11 +69,24 @@ class Standing:
         return listing(f"{name} at {counts[name]}" for name in get_args(Verdict) if counts[name])
 
     @property
+    def is_split(self) -> bool:
+        """Then no verdict on the average may stand for the whole."""
+        return {"faster", "slower"} <= self.counts.keys()
+
+    @property
+    def verdict(self) -> str:
+        return "split" if self.is_split else self.headline.verdict if self.headline else words.GAP
+
+    @property
     def sentence(self) -> str:
         points = count(len(self.results), "point")
+        if self.headline and self.is_split:
+            faster = f"faster than {self.base.label} at {self.counts['faster']} of {points}"
+            split = f"{self.contender.label} is {faster}, and slower at {self.counts['slower']}."
+            return f"{split} The average hides this: {_size(self.headline)}."
         if self.headline:
             mixed = f" Point by point, it is {self.tally}." if set(self.counts) - {self.headline.verdict} else ""
-            return sentence(self.headline, self.contender.label, self.base.label, self.margin) + mixed
+            return _sentence(self.headline, self.contender.label, self.base.label, self.margin) + mixed
         if self.counts:
             metric = METRICS[self.results[0].metric].name
             return f"Against {self.base.label}, {self.contender.label} is {self.tally} of {points}, by {metric}."
@@ -86,15 +99,19 @@ def _amount(ratio: float, metric: str) -> str:
     return f"{words.percent(abs(ratio - 1))} {'higher' if ratio >= 1 else 'lower'} {METRICS[metric].name}"
 
 
-def sentence(headline: Headline, label: str, base: str, margin: float) -> str:
+def _size(headline: Headline) -> str:
+    bounds = words.bracketed(interval(headline), "interval: ")
+    return f"{_amount(headline.ratio, headline.metric)} over {headline.extent}{bounds}"
+
+
+def _sentence(headline: Headline, label: str, base: str, margin: float) -> str:
     opening = {
         "equivalent": f"{label} is equivalent to {base}, within a margin of {margin * 100:g}%",
         "inconclusive": f"{label} and {base} cannot be told apart",
     }.get(headline.verdict, f"{label} is {headline.verdict} than {base}")
-    size = f"{_amount(headline.ratio, headline.metric)} over {headline.extent}"
     needed = headline.repeats_advised
     advice = f" About {needed} repeats should settle it." if needed else ""
-    return f"{opening}: {size}{words.bracketed(interval(headline), 'interval: ')}.{advice}"
+    return f"{opening}: {_size(headline)}.{advice}"
 
 
 def standings(experiment: Experiment, base: ReportContender, metric: str = "") -> dict[ReportContender, Standing]:

@@ -42,7 +42,7 @@ def _marks(history: History, trends: Sequence[Trend]) -> Iterator[Mark]:
     for change in history.changes:
         is_shown = (change.contender, change.metric) == (trends[0].contender, trends[0].metric)
         if is_shown and any(changed.point in places for changed in change.points):
-            yield Mark(index[change.campaign], "worse" if change.worse else "better", words.change(change.ratio))
+            yield Mark(index[change.campaign], "worse" if change.worse else "better", text.amount(change))
     for campaign, events in grouped(history.events, lambda event: event.campaign).items():
         yield Mark(index[campaign], "other", f"Changed here: {listing(event.kind for event in events)}")
 
@@ -59,7 +59,7 @@ def _timelines(history: History, trends: Sequence[Trend]) -> Iterator[Timeline]:
     for (heading, metric), alike in grouped(trends, lambda trend: (trend.point.heading, trend.metric)).items():
         courses = [Course(trend.point.load, trend.values, trend.levels) for trend in alike]
         title, marks = f"{heading}: {METRICS[metric].name}", list(_marks(history, alike))
-        yield Timeline(title, text.unit(alike[0]), list(moments), hints, courses, marks, _CAVEAT)
+        yield Timeline(title, METRICS[metric].name, text.unit(alike[0]), list(moments), hints, courses, marks, _CAVEAT)
 
 
 def _charts(history: History) -> Iterator[Block]:

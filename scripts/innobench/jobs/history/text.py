@@ -34,10 +34,14 @@ def together(history: History) -> list[list[LevelChange]]:
     return list(grouped(history.changes, lambda change: (change.campaign, change.contender)).values())
 
 
+def amount(change: LevelChange) -> str:
+    return words.change(change.ratio) + (f" (mean of {len(change.points)} points)" if change.points[1:] else "")
+
+
 def headline(changes: Sequence[LevelChange]) -> str:
     parts = []
     for worse, alike in grouped(changes, lambda change: change.worse).items():
-        amounts = listing(f"{METRICS[change.metric].name} {words.change(change.ratio)}" for change in alike)
+        amounts = listing(f"{METRICS[change.metric].name} {amount(change)}" for change in alike)
         parts.append(f"got {'worse' if worse else 'better'}: {amounts}")
     return f"{changes[0].contender} {', and '.join(parts)}."
 

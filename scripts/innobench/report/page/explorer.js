@@ -6,6 +6,8 @@ const DIMENSIONS = {
   rate: { title: "Offered rate, TPS", tick: (rate) => wholeNumbers.format(rate), phrase: (rate) => `${wholeNumbers.format(rate)} TPS offered` },
 };
 
+const OF_RATIOS = "Where a point has a verdict, its ratio and its bar are those of the verdict. Any other is the ratio of two means, and has no bar.";
+
 function placeOf(point, without) {
   return ["pool", "threads", "rate"]
     .filter((name) => name !== without && point[name] != null)
@@ -13,7 +15,7 @@ function placeOf(point, without) {
     .join(", ");
 }
 
-// With `base`, each value is divided by that contender's. Its interval is then the verdict's, and not drawn here.
+// With `base`, each dot is the ratio and the interval of its verdict. One without a verdict is the ratio of the means.
 function facet(title, points, along, metric, base) {
   const levels = ascending(points.map((point) => point[along]));
   const categories = levels.map(DIMENSIONS[along].tick);
@@ -23,6 +25,8 @@ function facet(title, points, along, metric, base) {
     const point = at(contender, level);
     const [value = null, low = null, high = null] = point?.figures[metric] ?? [];
     if (base == null) return [categories[place], value, low, high, point?.index];
+    const judged = judgedRatio(point, base, metric);
+    if (judged) return [categories[place], ...judged, point.index];
     const divisor = at(base, level)?.figures[metric]?.[0];
     return [categories[place], value != null && divisor ? value / divisor : null, null, null, point?.index];
   };
@@ -75,6 +79,6 @@ function drawExplorer(root) {
     const allZero = dots.length && dots.every((dot) => dot[1] === 0);
     const note = allZero ? `Every contender in view has 0 ${overview.metrics[choice("metric")].name}, at every point.` : row.note;
     root.append(element("h3", {}, row.title), note ? element("p", {}, note) : "", ...(allZero ? [] : chartRow(row)));
-    root.append(element("p", { class: "note" }, overview.experiments[index].basis), fold);
+    root.append(element("p", { class: "note" }, overview.experiments[index].basis, row.baseline ? ` ${OF_RATIOS}` : ""), fold);
   }
 }

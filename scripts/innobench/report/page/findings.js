@@ -24,8 +24,8 @@ function tierSentence(contests) {
   const text = rest.length ? [`${first} at ${most} of ${levels}`, ...rest.map((part) => part.join(" at "))].join("; ") : first + extent;
   const peaks = found.filter(({ metric, points }) => metric === "tps" && points.length);
   if (!peaks.length) return `${text}.`;
-  const best = peaks.reduce((highest, other) => (other.value > highest.value ? other : highest));
-  return `${text}. The peak is ${number(best.value)} TPS${best.outcome in LEAD_VERBS ? `, by ${labelOf(best)}` : ""}.`;
+  const best = peaks.reduce((top, other) => (other.highest > top.highest ? other : top));
+  return `${text}. The peak is ${number(best.highest)} TPS${best.outcome in LEAD_VERBS && best.value === best.highest ? `, by ${labelOf(best)}` : ""}.`;
 }
 
 function rewriteLeaders(claim) {

@@ -33,9 +33,9 @@ function grid(index, contests, seen, charted) {
   });
   const records = () =>
     byLoad.map((contest) => {
-      const [{ pool, threads, rate }, { head, detail }] = [pointOf(contest), outcomeOf(contest)];
+      const { pool, threads, rate } = pointOf(contest);
       const place = { Scenario: scenario, Workload: workload, Pool: overview.tiers[pool], Threads: threads, "Offered TPS": rate };
-      return { ...place, Metric: overview.metrics[contest.metric].title, Outcome: [head, detail].filter(Boolean).join(": ") };
+      return { ...place, Metric: overview.metrics[contest.metric].title, Outcome: outcomeOf(contest).inFull };
     });
   const saving = () => saveRecords(`Who leads by ${overview.metrics[contests[0].metric].name} ${title}`, records());
   const table = tableOf(title, [element("th", { scope: "col" }, element("small", {}, "Threads")), ...head], rows, { class: "grid" }, saving);
@@ -58,8 +58,8 @@ function firstChart({ index, pool }) {
   const most = Math.max(...points.map((point) => point.threads));
   const [own, along] = unlimited.length ? [unlimited, "threads"] : [points.filter((point) => point.threads === most), "rate"];
   const row = sweepRow(index, pool) ?? rowOf(own, along, !unlimited.length && choice("metric") === "tps" ? "p95_ms" : choice("metric"), false);
-  const { name } = overview.experiments[index];
-  for (const chart of row.charts) chart.caption = `${name[0].toUpperCase()}${name.slice(1)}: ${chart.title}`;
+  const { name, workload } = overview.experiments[index];
+  for (const chart of row.charts) chart.caption = `${name[0].toUpperCase()}${name.slice(1)}, ${workload}: ${chart.title}`;
   return row.charts.length ? element("div", { class: "first-chart" }, chartRow(row)) : null;
 }
 

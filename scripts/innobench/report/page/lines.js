@@ -55,6 +55,7 @@ function chartRecords({ title, caveat, baseline }, chart, lines) {
   const record = (line, [x, y, low, high, index]) => {
     const point = overview.points[index];
     const experiment = overview.experiments[point?.experiment];
+    const ofRatio = baseline && y != null ? (low == null ? "; this ratio has no interval" : "; ratio and interval of the verdict") : "";
     const isBound = point?.clipped.includes(chart.metric);
     return {
       Chart: `${title}: ${chart.title}`,
@@ -70,7 +71,7 @@ function chartRecords({ title, caveat, baseline }, chart, lines) {
       Value: y,
       "95% low": low,
       "95% high": high,
-      Basis: !point ? null : y == null && point.gap !== "–" ? point.gap : point.basis + (isBound ? ", and only a lower bound" : ""),
+      Basis: !point ? null : y == null && point.gap !== "–" ? point.gap : point.basis + (isBound ? ", and only a lower bound" : "") + ofRatio,
       Caveat: caveat,
     };
   };

@@ -3,12 +3,12 @@
 const COURSE_COLOURS = ["#3b6fb6", "#c77a1b", "#7a65a8", "#2a8f8a", "#a8527c", "#6b7a2a", "#566072", "#8a5a3c"];
 const MARK_COLOURS = { worse: "#c23b2e", better: "#2c7d46", other: "#9aa4b3" };
 
-function timeline(figure, { title, y_title: yTitle, moments, hints, courses, marks, caveat }) {
+function timeline(figure, { title, metric, y_title: yTitle, moments, hints, courses, marks, caveat }) {
   const shapes = Object.keys(MARKERS);
   const lines = courses.map((course, at) => ({ ...course, style: { colour: COURSE_COLOURS[at % 8], marker: shapes[at % 8], dash: "solid" } }));
   const legend = legendOf(lines, figure.dataset.timeline);
-  const remarks = (at) => [...hints[at], ...marks.filter(({ moment }) => moment === at).map(({ text }) => text)];
-  const hint = ({ label, values }, at, last) => [`${label}: ${values[at]}`, ...(last ? remarks(at) : [])].map(literal).join("<br>");
+  const remarks = (at) => marks.filter(({ moment }) => moment === at).map(({ text }) => text);
+  const hint = ({ label, values }, at, last) => [`${label}: ${values[at]}`, ...(last ? [...hints[at], ...remarks(at)] : [])].map(literal).join("<br>");
   const traces = (theme) =>
     lines.filter(legend.shows).flatMap((line, at, all) => [
       { x: moments, y: line.levels, mode: "lines", hoverinfo: "skip", connectgaps: true, line: { color: theme.tint(line.style.colour), shape: "hv", width: 1.8 } },
@@ -61,10 +61,11 @@ function timeline(figure, { title, y_title: yTitle, moments, hints, courses, mar
     Line: line.label,
     Campaign: hints[moment][0],
     ...(dated ? { "Date, UTC": moments[moment] } : {}),
-    Metric: yTitle,
+    Metric: [metric, yTitle].filter(Boolean).join(", "),
     Value: line.values[moment],
     Level: line.levels[moment],
-    Remarks: remarks(moment).slice(1).filter(Boolean).join("; "),
+    Remarks: remarks(moment).join("; "),
+    Build: hints[moment][1],
   });
   const rows = () => lines.filter(legend.shows).flatMap((line) => moments.map((_, moment) => record(line, moment)));
   const about = { name: figure.dataset.timeline, title, context: context.textContent, caveat, rows };

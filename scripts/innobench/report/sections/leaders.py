@@ -83,7 +83,7 @@ def _of_tier(found: Sequence[Contest]) -> str:
     else:
         (first, most), *rest = sorted(tally.most_common(), key=lambda item: item[0] in _OPEN.values())
         text = "; ".join([f"{first} at {most} of {levels}", *(f"{name} at {amount}" for name, amount in rest)])
-    best = peak(contest.point for contest in found if contest.metric == "tps")
+    best = peak(point for contest in found if contest.metric == "tps" for point in contest.ranked)
     if not best:
         return f"{text}."
     is_clear = any(contest.point is best and contest.outcome in verbs for contest in found)

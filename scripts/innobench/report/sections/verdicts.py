@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from innobench.analysis.compare.model import Caution, PointJudgement, caution_text, deciding_metric, rise_sentences
+from innobench.analysis.compare.model import (
+    CAUTION_NAMES,
+    Caution,
+    Comparison,
+    PointJudgement,
+    caution_text,
+    deciding_metric,
+    rise_sentences,
+)
 from innobench.analysis.method import method_of
 from innobench.analysis.metrics import DEFAULT_METRICS, METRICS
 from innobench.report import standing, words
@@ -29,6 +37,8 @@ def build(study: Study) -> Section:
     for source, experiments in grouped(study.experiments, lambda experiment: experiment.source).items():
         for base, chosen in study.baselines(source):
             found: list[Claim] = []
+            if notes := _notes(source, experiments[0].against(base), len(study.sources) > 1):
+                blocks.append(Group(notes, chosen))
             for metric, shown in _metrics(experiments):
                 if len(experiments) > 1 or len(set(map(method_of, source.campaign.keys))) > 1:
                     found += in_scope(_overall(study, source, experiments, base, metric), shown)
@@ -50,6 +60,17 @@ def build(study: Study) -> Section:
     methods = {point.method for point in study.points if point.valid}
     intro += [Text(used.note, "note") for used in sorted(methods) if used.note]
     return Section("verdicts", "Against the baseline", [*intro, *blocks], claims)
+
+
+def _notes(source: Source, comparison: Comparison, named: bool) -> list[Block]:
+    """Where the contenders left their turns, and which ratios are corrected. Each method has its note elsewhere."""
+    of_methods = {result.method.note for result in comparison.points}
+    whose = f"{source.name}: " if named else ""
+    stalls = [text for text in comparison.cautions if text.startswith(CAUTION_NAMES["hidden-stalls"])]
+    return [
+        *(Text(whose + text, "note") for text in comparison.method_notes if text not in of_methods),
+        *(Text(f"{whose}Caution: {text}", "warning") for text in stalls),
+    ]
 
 
 def _metrics(experiments: Sequence[Experiment]) -> Iterator[tuple[str, Scope]]:
@@ -80,8 +101,7 @@ def _overall(
     """One for each contender and method."""
     comparison = experiments[0].against(base)
     metric = metric or ("tps" if any(experiment.curves for experiment in experiments) else "p95_ms")
-    topic = "All workloads together" if len(study.sources) == 1 else f"All workloads of {source.name} together"
-    topic = topic if len(experiments) > 1 else experiments[0].title
+    together = "together" if len(study.sources) == 1 else f"of {source.name} together"
     for headline in comparison.headlines:
         if headline.metric == metric and headline.low is not None:
             contender = study.contender(source, headline.contender)
@@ -89,9 +109,13 @@ def _overall(
             results = [result for result in results if result.low is not None] or results
             pools = {result.point.buffer_pool_bytes for result in results}
             scope = Scope(tiers=(NO_CHOICE, *(pools if len(pools) == 1 else ())), all_of=(contender.index,))
-            text = standing.sentence(headline, contender.label, base.label, comparison.margin)
-            claim = finding(topic, "Verdict", text, _judged(experiments, results), scope)
-            yield replace(claim, covers=_covers(experiments, results))
+            covered = [one for one in experiments if any(one.has(result.point) for result in results)]
+            left_out = listing(one.title for one in experiments if one not in covered)
+            topic = f"{'Some' if left_out else 'All'} workloads {together}" if covered[1:] else covered[0].title
+            text = Standing(contender, base, results, headline, comparison.margin).sentence
+            text += f" This leaves out {left_out}." if left_out else ""
+            claim = finding(topic, "Verdict", text, _judged(covered, results), scope)
+            yield replace(claim, covers=_covers(covered, results))
 
 
 def _in_tiers(standings: Sequence[Standing]) -> Iterator[tuple[list[int], Scope, list[Standing]]]:
@@ -152,12 +176,14 @@ def _errors(study: Study, experiment: Experiment, base: ReportContender) -> Iter
 
 
 def _kind(rival: Standing) -> str:
+    if rival.is_split:
+        return "Faster at some points and slower at others"
     if rival.headline:
-        return rival.headline.verdict.capitalize()
+        return rival.verdict.capitalize()
     if not rival.counts:
         return "Measured once"
     decided = [name for name in ("faster", "slower") if rival.counts[name]]
-    return f"{' or '.join(decided).capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
+    return f"{decided[0].capitalize()} at some points" if decided else "Neither faster nor slower anywhere"
 
 
 def _tables(study: Study, experiment: Experiment, standings: Sequence[Standing], metric: str) -> list[Block]:
@@ -194,7 +220,7 @@ def _summary(title: str, standings: Sequence[Standing], said: Sequence[Caution])
     columns["Range over points"] = [rival.extremes for rival in standings]
     figures = range(1, len(columns))
     if any(rival.headline for rival in standings):
-        columns["Verdict"] = [rival.headline.verdict if rival.headline else words.GAP for rival in standings]
+        columns["Verdict"] = [rival.verdict for rival in standings]
     if any(rival.counts for rival in standings):
         name = "Point by point" if "Verdict" in columns else "Verdict"
         columns[name] = [rival.tally or "single runs" for rival in standings]
