@@ -21,9 +21,9 @@ from innobench.util.units import format_size
 Figure = Charts | Flame | Timeline
 
 
-def _rounded(value: float | None, digits: int = 7) -> float | None:
+def _rounded(value: float | None) -> float | None:
     """Enough digits for any chart, and too few to show how a processor rounds."""
-    return None if value is None else float(f"{value:.{digits}g}")
+    return None if value is None else float(f"{value:.7g}")
 
 
 def _style(contender: ReportContender) -> dict[str, str]:
@@ -66,7 +66,7 @@ def _ratios(point: ReportPoint, rivals: Sequence[ReportPoint]) -> dict[str, dict
     """The ratio and the interval of its verdicts, by metric and then by the contender that is the baseline."""
     return {
         metric: {
-            base.contender.index: [_rounded(found.ratio), _rounded(found.low, 4), _rounded(found.high, 4)]
+            base.contender.index: [_rounded(found.ratio), _rounded(found.low), _rounded(found.high)]
             for base in rivals
             if (found := point.offered_against(base, metric))
         }
