@@ -1,6 +1,7 @@
 """A flake made from the template, and servers that Nix has built, as engines."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -64,7 +65,8 @@ def test_the_templates_check_runs_its_suite_and_can_fail(clone, mine):
         subprocess.run(["git", *command.split()], cwd=mine, check=True)
     nix_mirror(clone, "flake", "check", cwd=mine / "suites")
     nix_mirror(clone, "build", ".#checks.x86_64-linux.bench-my-server", cwd=mine)
-    assert "-my-server against mariadb-10.11" in (mine / "result").read_text()
+    answer = " ".join((mine / "result").read_text().split())
+    assert re.search(r"-my-server is .{0,40}(than|to) mariadb-10\.11", answer)
     suite.write_text(text.replace('"mariadb-10.11"', '"mysql-8.4"'))
     failed = nix_mirror(clone, "flake", "check", cwd=mine, expect=FAILED_BUILD)
     assert "add the engine to `checkEngines`" in failed.stderr

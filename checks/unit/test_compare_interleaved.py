@@ -118,7 +118,7 @@ def test_the_report_says_where_the_contenders_left_their_turns(tmp_path):
     point = Point(scenario="rw-local", workload="oltp_read_write", buffer_pool_bytes=GIB, threads=4)
     report = document(write_campaign(tmp_path, cells(QUIET), left_turns=[LeftTurns(point=point, reason="it stalls")]))
     notes = [one.text for one in blocks(section(report, "verdicts").blocks, Text)]
-    assert "The contenders ran alone, and not in turns, at pool 1G with 4 threads: it stalls." in notes
+    assert "The contenders are measured alone, and not in turns, at pool 1G with 4 threads: it stalls." in notes
 
 
 def test_stalls_of_the_baseline_or_within_the_margin_do_not(tmp_path):
