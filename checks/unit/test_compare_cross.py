@@ -43,6 +43,7 @@ def test_the_best_combination_is_named_with_the_one_option_that_has_a_cost(campa
         "(900, 1) at ×0.600, (200, 1) at ×0.500 and (200, 2) at ×0.750 are worse. "
         f"{FLUSH} = 2 gives up commit durability"
     )
+    assert f"{FLUSH} = 2 gives up commit durability" in claims(document(campaign), "Leaders")[0].caveats
 
 
 def test_a_cost_of_two_options_together_is_laid_on_the_combination(tmp_path):

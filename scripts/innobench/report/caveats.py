@@ -12,7 +12,7 @@ from innobench.report.document import Caveat
 from innobench.report.points import ReportPoint
 from innobench.report.source import Source
 from innobench.util.grouping import grouped
-from innobench.util.text import count, listing
+from innobench.util.text import count
 from innobench.util.units import format_size
 
 _NAMED = 3
@@ -60,14 +60,15 @@ def error_rises(source: Source, points: Sequence[ReportPoint]) -> list[ErrorRise
 
 def _given_up(source: Source, points: Sequence[ReportPoint]) -> Iterator[str]:
     """Any finding may show a value of a sweep ahead, so each names what the values give up."""
-    costs = {ranking.subject: ranking.gives_up for ranking in source.sweep}
+    rankings = {ranking.subject: ranking for ranking in source.sweep}
     found = [
         (place, cost.partition(":")[0])
         for place in dict.fromkeys(point.entry.sweep for point in points if point.entry.sweep)
-        for cost in costs.get(place.subject, {}).get(place.value, [])
+        if place.subject in rankings
+        for cost in rankings[place.subject].gives_up.get(place.value, [])
     ]
     for cost, alike in grouped(found, lambda pair: pair[1]).items():
-        yield f"{alike[0][0].name} = {listing((place.value for place, _ in alike), last='or')} gives up {cost}"
+        yield f"{rankings[alike[0][0].subject].cause(cost, [place.value for place, _ in alike])} gives up {cost}"
 
 
 def _hidden_waits(source: Source, points: Sequence[ReportPoint]) -> Iterator[str]:

@@ -222,11 +222,13 @@ class Ranking(Record):
         return [other.value for other in self.others if other.verdict != "slower"]
 
     def cause(self, cost: str, values: Sequence[str]) -> str:
-        """What makes these values give it up. In a cross, that is one name if the others make no difference to it."""
+        """What makes these values give it up. In a cross, that is one name if the others make no difference to it.
+
+        `cost` may be without the explanation that follows its colon.
+        """
+        paying = {value for value, costs in self.gives_up.items() if any(own.startswith(cost) for own in costs)}
         for name in self.combinations.get(self.reference, {}):
-            outcomes = {
-                (parts.get(name), cost in self.gives_up.get(value, [])) for value, parts in self.combinations.items()
-            }
+            outcomes = {(parts.get(name), value in paying) for value, parts in self.combinations.items()}
             if len(outcomes) == len({part for part, _ in outcomes}):
                 return f"{name} = {listing((self.combinations[value][name] for value in values), last='or')}"
         return f"{self.sweep} = {listing(values, last='or')}"
