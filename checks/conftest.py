@@ -14,6 +14,8 @@ from hypothesis import HealthCheck, settings
 
 from support import sharing
 
+# As in the built program. The arrays are small, and numpy's threads would spin on CPUs that other tests need.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

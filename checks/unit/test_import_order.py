@@ -85,8 +85,9 @@ def test_the_process_that_measures_loads_no_heavy_library():
     assert not HEAVY & loaded
 
 
-def test_bisect_measures_without_pandas():
-    assert "pandas" not in loaded_by("innobench.jobs.bisect.campaigns", "innobench.jobs.bisect.search")
+def test_searches_and_reports_do_without_pandas():
+    searches = "innobench.jobs.bisect.campaigns", "innobench.jobs.bisect.search", "innobench.jobs.tune.tuning"
+    assert "pandas" not in loaded_by(*searches, "innobench.jobs.run.finished", "innobench.report.compose")
 
 
 def test_no_module_is_reached_behind_the_back_of_this_check():

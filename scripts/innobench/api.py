@@ -23,7 +23,7 @@ from innobench.analysis.compare.gate import gate
 from innobench.analysis.compare.steps import steps as compare_steps
 from innobench.analysis.compare.text import as_document
 from innobench.analysis.diagnosis.cell import Diagnosis, diagnose
-from innobench.analysis.drills import series
+from innobench.analysis.drills import frames as drill_frames
 from innobench.analysis.metrics import named
 from innobench.analysis.slo import frames as slo_frames
 from innobench.jobs.upgrade.findings import frame as query_frame
@@ -93,7 +93,7 @@ class Results:
 
     def timeline(self, cell: str | None = None) -> pd.DataFrame:
         """How a crash, a replica or a schema change went over time."""
-        return series.timeline(self._campaign, cell)
+        return drill_frames.timeline(self._campaign, cell)
 
     def compare(
         self,

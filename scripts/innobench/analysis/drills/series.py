@@ -1,19 +1,14 @@
 """The course of a drill over time, for its chart and for `export`."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-import pandas as pd
-
-from innobench.analysis import frames
 from innobench.analysis.drills import figures
 from innobench.model.cell import Cell
 from innobench.results.drills import Samples
 from innobench.results.reader import Campaign
 from innobench.util.grouping import grouped
 
-COLUMNS = {**frames.KEY_COLUMNS, **frames.typed("object", "metric"), **frames.typed("float64", "second value")}
 _RATES = {"transactions": "tps", "applied": "apply_tps"}
 
 
@@ -41,16 +36,3 @@ def series(campaign: Campaign, cell: Cell, least_seconds: float = 0.02) -> dict[
         found[_RATES[name]] = [rate for totals in runs for rate in rates(totals, least_seconds)]
     replica = figures.replicated(campaign, cell)
     return dict(sorted(found.items())) | ({"lag_s": replica.beats} if replica else {})
-
-
-def _rows(campaign: Campaign, cells: Iterable[Cell]) -> Iterator[frames.Row]:
-    for cell in cells:
-        events = {name: [(second, 1.0)] for name, second in moments(campaign, cell).items()}
-        key = frames.key_row(campaign, cell)
-        for metric, samples in (series(campaign, cell) | events).items():
-            yield from (key | {"metric": metric, "second": second, "value": value} for second, value in samples)
-
-
-def timeline(campaign: Campaign, cell: str | None = None) -> pd.DataFrame:
-    """One row for each sample, and one with the value 1 for each moment at which something happened."""
-    return frames.from_rows(list(_rows(campaign, frames.select(campaign, cell))), COLUMNS)

@@ -8,6 +8,7 @@ from itertools import takewhile
 import pandas as pd
 
 from innobench.analysis import frames, raw
+from innobench.analysis.drills import frames as drill_frames
 from innobench.analysis.drills import series
 from innobench.analysis.slo import frames as slo_frames
 from innobench.jobs.upgrade.findings import frame as query_frame
@@ -27,7 +28,7 @@ COLUMNS = {
     "routes": query_frame.ROUTE_COLUMNS,
     "slo": slo_frames.SLO_COLUMNS,
     "trials": slo_frames.TRIAL_COLUMNS,
-    "timeline": series.COLUMNS,
+    "timeline": drill_frames.COLUMNS,
 }
 _OF_A_CHECK = {"queries": query_frame.queries, "findings": query_frame.findings, "routes": query_frame.routes}
 # Columns of numbers that say what a row is, or what its figures mean.
@@ -94,7 +95,7 @@ def pieces(campaign: Campaign, name: str, cell: str | None, metrics: MetricChoic
     if name == "telemetry":
         return frames.telemetry_by_cell(campaign, counted, metrics.takes)
     if name == "timeline":
-        pieces = (series.timeline(campaign, finished.id) for finished in counted)
+        pieces = (drill_frames.timeline(campaign, finished.id) for finished in counted)
         return (piece[piece["metric"].map(metrics.takes).astype(bool)] for piece in pieces)
     return [{"slo": slo_frames.slo, "trials": slo_frames.trials}.get(name, frames.transactions)(campaign, cell)]
 
