@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from innobench.jobs.tune.coverage import Coverage
 from innobench.jobs.tune.search.failures import Failures
 from innobench.jobs.tune.search.gains import gain_of
 from innobench.jobs.tune.search.model import Round, Run, Step, seconds_spent
@@ -135,3 +136,10 @@ def test_a_winner_that_fails_once_or_gains_less_than_the_margin_is_not_proved():
 
     assert found(150).is_proved(MARGIN) and not found(102).is_proved(MARGIN)
     assert not found(150, Run(changes={"a": "1"}, block=1, problem="it crashed")).is_proved(MARGIN)
+
+
+def test_nothing_better_is_no_answer_if_much_was_untried_or_noise_could_hide_much():
+    tried = list("abcd")
+    assert Coverage(tried, ["e"], [], 0.1).is_enough
+    assert not Coverage(tried, ["e", "f"], [], 0.1).is_enough
+    assert not Coverage(tried, [], [], 0.4).is_enough

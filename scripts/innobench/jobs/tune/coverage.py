@@ -13,8 +13,8 @@ from innobench.settings.known import SETTINGS
 from innobench.util.text import listing
 from innobench.util.units import format_duration, format_size
 
-# With a larger share of the options untried, "nothing better" is no answer.
-_MOST_UNTRIED = 0.2
+# With a larger share of the options untried, or a larger gain that noise could hide, "nothing better" is no answer.
+_MOST_UNTRIED, _MOST_MISSED = 0.2, 0.25
 _TRIED_RUNS = 2
 
 
@@ -28,7 +28,8 @@ class Coverage(NamedTuple):
 
     @property
     def is_enough(self) -> bool:
-        return bool(self.tried) and len(self.untried) <= _MOST_UNTRIED * (len(self.tried) + len(self.untried))
+        is_wide = bool(self.tried) and len(self.untried) <= _MOST_UNTRIED * (len(self.tried) + len(self.untried))
+        return is_wide and (self.may_have_missed or 0) <= _MOST_MISSED
 
 
 def coverage_of(servers: Servers, found: Found) -> Coverage:

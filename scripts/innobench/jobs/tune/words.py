@@ -67,7 +67,7 @@ def on_memory(engine: EngineAnswer, limit: int) -> str:
 def headline(engine: EngineAnswer, metric: str) -> str:
     if engine.verdict == "inconclusive":
         likely = engine.unproved and not engine.unproved.problem
-        why = "the best one that was found could not be proved" if likely else "too little was tried"
+        why = "the best one that was found could not be proved" if likely else "too little was measured"
         return f"It is not known whether a better setting exists, since {why}. Raise --budget, with a new --out."
     if engine.verdict != "faster":
         return "No better setting was found." + ("" if engine.fixed else " The file's options are unchanged.")
