@@ -90,6 +90,7 @@ class Measured:
     interleaved: bool = False
     host: str = "bench1"
     variables: dict = field(default_factory=dict)
+    mismatches: list = field(default_factory=list)
     files: dict = field(default_factory=dict)
     fields: dict = field(default_factory=dict)
     log: dict = field(default_factory=dict)
@@ -125,7 +126,8 @@ def write_campaign(root, measured, **manifest):
             variables = {"version": entry.engine.version, "innodb_buffer_pool_size": str(one.pool), **one.variables}
             (staged / "variables.txt").write_text(to_table(variables))
             (staged / "my.cnf").write_text(f"[mysqld]\ninnodb_buffer_pool_size = {exact_size(one.pool)}\n")
-            writer.publish_start(staged, Start(id=start, host=one.host, server_version=entry.engine.version, **place))
+            seen = {"host": one.host, "server_version": entry.engine.version, "mismatches": one.mismatches}
+            writer.publish_start(staged, Start(id=start, **seen, **place))
         _write_cell(writer, one, planned[-1], start)
     hosts = {one.host: Host(name=one.host, cpus=8) for one in measured}
     defaults = {"origin": "run", "name": "synthetic", "contenders": list(contenders.values()), "hosts": hosts}

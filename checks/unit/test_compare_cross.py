@@ -7,6 +7,7 @@ import pytest
 
 from innobench.analysis.compare.verdicts import compare, find_contender
 from innobench.jobs.history import lineage
+from innobench.model.cell import Mismatch
 from innobench.model.contender import Swept, assignments
 from innobench.report.document import Charts
 from innobench.util.errors import InputError
@@ -52,6 +53,20 @@ def test_a_cost_of_two_options_together_is_laid_on_the_combination(tmp_path):
     assert ranking.best is None and "No combination of (log_bin, sync_binlog) is shown to be best" in ranking.outcome
     assert "(log_bin, sync_binlog) = (ON, 0) gives up a durable binary log" in ranking.outcome
     assert "log_bin = OFF gives up the binary log" in ranking.outcome
+
+
+def test_a_combination_that_the_server_clamped_is_never_best_and_is_named(tmp_path):
+    names = "innodb_io_capacity", "innodb_io_capacity_max"
+    clamped = Mismatch(name=names[0], kind="clamped", requested="4000", effective="2000", tolerated=True)
+    slow, fast = (entered(dict(zip(names, (value, "2000"), strict=True))) for value in ("200", "4000"))
+    cells = [Measured(slow, 1000 + repeat, repeat=repeat) for repeat in range(1, 5)]
+    cells += [Measured(fast, 2000 - repeat, repeat=repeat, mismatches=[clamped]) for repeat in range(1, 5)]
+    comparison = compare(write_campaign(tmp_path, cells))
+    assert (
+        comparison.sweep[0].best is None
+        and "but the server had innodb_io_capacity = 2000" in comparison.sweep[0].outcome
+    )
+    assert [caution.partition(" did not run as")[0] for caution in comparison.cautions] == [fast.label]
 
 
 def test_the_report_has_the_first_name_on_the_axis_and_a_line_for_the_rest(campaign):

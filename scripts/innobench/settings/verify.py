@@ -112,6 +112,9 @@ def _fix(option: Option, kind: str, seen: Observation, target: Target) -> str:
     if option.source == TIER:
         size = "buffer_pool" if target.contender.pool_bytes else "tier"
         return f"Choose another {size}, or remove the options that change the pool's chunks and instances."
+    swept = target.contender.sweep.values if target.contender.sweep else {}
+    if len(swept) > 1 and kind == "clamped" and swept.keys() & {option.variable, option.source}:
+        return "Another value of this combination may limit it. Sweep only values that the server takes together."
     if setting := SETTINGS.get(option.source):
         advice = "" if setting.load_time else setting.advice
         return advice or f"Give {setting.name} a value that this engine takes."

@@ -6,6 +6,7 @@ from innobench.analysis import backlog, differences
 from innobench.analysis.compare.imported import unlike_conditions
 from innobench.analysis.compare.model import CAUTION_NAMES, Caution, CautionKind, ErrorRise
 from innobench.analysis.compare.places import where
+from innobench.analysis.compare.tradeoffs import sweep_departures
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
 from innobench.model.contender import Contender
@@ -125,6 +126,13 @@ def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
             replays = (spec := side.campaign.manifest.suite.workload(cell.workload)) and spec.queries
             advice = _NO_WRITE_WARM_UP if replays and kind == "first-redo-pass" else meaning
             yield f"{CAUTION_NAMES[kind]} {seen}. One example: {backlog.signs(side.campaign, cell)[kind]} {advice}"
+
+
+def on_swept_values(sides: Sequence[ContenderResults]) -> Iterator[str]:
+    """The label of such a contender has a value that was not measured."""
+    for side in sides:
+        if departed := sweep_departures(side):
+            yield f"{side.contender.label} did not run as its name says, since {departed}."
 
 
 def on_restarts(sides: Sequence[ContenderResults]) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from innobench.analysis import failures
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.model import Ranking, ValueJudgement, deciding_metric
-from innobench.analysis.compare.tradeoffs import given_up
+from innobench.analysis.compare.tradeoffs import given_up, sweep_departures
 from innobench.analysis.metrics import METRICS, goal_of
 from innobench.analysis.points import ContenderResults, order, tiers_of, unsound
 from innobench.model.cell import Point
@@ -40,6 +40,8 @@ def rankings(everyone: Iterable[ContenderResults], design: Design) -> list[Ranki
 
 def _doubt(sides: Sides, place: Swept, points: Sequence[Point]) -> str:
     """Why this value's figures make no winner: the runs that were lost may be its bad ones, and errors are cheap."""
+    if departed := sweep_departures(sides[place]):
+        return departed
     results = [sides[place].points[point] for point in points]
     if lost := sum(result.lost.total() - result.lost["missing"] for result in results):
         return f"it has no result in {lost:,} of {count(sum(len(result.keys) for result in results), 'run')}"

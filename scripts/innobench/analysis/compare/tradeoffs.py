@@ -14,6 +14,7 @@ from innobench.settings.known.redo import CAPACITY
 from innobench.settings.known.server import TLS
 from innobench.settings.model import DEFAULT, Observation, Target
 from innobench.settings.options import Option, normal_name, typed_option
+from innobench.util.text import listing
 from innobench.util.units import parse_size, switch
 
 _PAGE_CHECKSUMS = "page checksums: a damaged page is read without an error"
@@ -200,6 +201,19 @@ def _servers(sides: Mapping[Swept, ContenderResults]) -> dict[str, Server]:
 def given_up(sides: Mapping[Swept, ContenderResults]) -> dict[str, list[str]]:
     """By value, for one engine of a sweep."""
     return costs_of(_servers(sides))
+
+
+def sweep_departures(side: ContenderResults) -> str:
+    """What its server made of the swept values that it did not take as written. A suite can tolerate that."""
+    swept = {Option(name).variable for name in side.contender.sweep.values} if side.contender.sweep else set()
+    starts = (start for start in side.campaign.starts.values() if swept and start.contender == side.contender.id)
+    found = (each for start in starts for each in start.mismatches if swept & {each.name, each.source})
+    return listing(
+        f"the server ignored {each.name}"
+        if each.kind == "ignored"
+        else f"the server had {each.name} = {each.effective}"
+        for each in found
+    )
 
 
 def costs_of(servers: Mapping[str, Server]) -> dict[str, list[str]]:

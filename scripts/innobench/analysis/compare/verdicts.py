@@ -192,6 +192,7 @@ def compare_pairs(
     methods = sorted({method for pair in pairs for method in shared_methods(*pair)})
     method_notes = [*dict.fromkeys(method.note for method in methods if method.note), *cautions.on_restarts(sides)]
     warnings = [*cautions.on_builds(map(_labelled, pairs)), *cautions.explanations(sides)]
+    warnings += cautions.on_swept_values(sides)
     on_stalls = dict(note for pair in pairs for note in stalls.explanations(biases[pair], _labelled(pair)))
     warnings += (note for note, is_caution in on_stalls.items() if is_caution)
     method_notes += (note for note, is_caution in on_stalls.items() if not is_caution)
