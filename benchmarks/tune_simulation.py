@@ -13,6 +13,7 @@ SERVERS = {
     "One mistake, ×1.5": {"repairs": [1.5]},
     "Three mistakes, ×1.2 to ×2": {"repairs": [1.2, 1.5, 2]},
     "Three that hide each other": {"repairs": [1.5, 2, 3], "hiding": True},
+    "An unexpected gain of ×3": {"guesses": [3]},
     "An unexpected gain of 30%": {"guesses": [1.3]},
     "A mistake, and gains of 10% and 5%": {"repairs": [1.5], "guesses": [1.1, 1.05]},
     "An unexpected gain of 10%": {"guesses": [1.1]},

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from innobench.jobs.tune.answer import Promising
 from innobench.jobs.tune.coverage import Coverage
+from innobench.jobs.tune.search.exploring import Standing
 from innobench.jobs.tune.search.failures import Failures
 from innobench.jobs.tune.search.gains import gain_of
 from innobench.jobs.tune.search.model import Round, Run, Step, seconds_spent
@@ -58,7 +60,7 @@ def test_a_clear_gain_stays_although_there_is_no_time_to_prune():
     standing = search(bench, BUDGET).standing
     bench.rounds = [measured for measured in bench.rounds if measured.stage not in ("pruning", "proof")]
     (pruning := Pruning(standing, bench)).run(until=0)
-    assert pruning.winner.keys() == {step.option for step, effect in bench.effects.items() if effect > 0}
+    assert pruning.winner.keys() >= {step.option for step, effect in bench.effects.items() if effect > 0}
     assert all(gain.low > 1 for gain in pruning.gains.values())
 
 
@@ -140,6 +142,28 @@ def test_a_winner_that_fails_once_or_gains_less_than_the_margin_is_not_proved():
 
 def test_nothing_better_is_no_answer_if_much_was_untried_or_noise_could_hide_much():
     tried = list("abcd")
-    assert Coverage(tried, ["e"], [], 0.1).is_enough
-    assert not Coverage(tried, ["e", "f"], [], 0.1).is_enough
-    assert not Coverage(tried, [], [], 0.4).is_enough
+    assert Coverage(tried, ["e"], [], [], 0.1).is_enough
+    assert not Coverage(tried, ["e", "f"], [], [], 0.1).is_enough
+    assert not Coverage(tried, [], [], [], 0.4).is_enough
+    assert not Coverage(tried, [], [], [Promising(option="a", value="1", ratio=1.5)], 0.1).is_enough
+
+
+def test_runs_that_are_far_better_than_expected_are_not_taken_for_outliers():
+    steps = [Step(f"option_{number}", "1") for number in range(12)]
+    for seed in range(20):
+        bench = Server(space := Space(steps), {steps[0]: np.log(3)}, np.random.default_rng(seed))
+        halves = [{step.option: "1" for step in steps[1:] if bench.draws.random() < 0.5} for _ in range(8)]
+        bench.measure("screening", [*halves[:4], *(half | {"option_0": "1"} for half in halves[4:])], 1, in_turns=True)
+        assert "option_0" in Standing(space, bench).best
+
+
+def test_huge_gains_are_kept_or_named_however_short_the_budget():
+    kept = 0
+    for seed in range(20):
+        steps = [Step(name, "1", outlook="asked", alone=name != "small") for name in ("large", "huge", "small")]
+        effects = dict(zip(steps, np.log([2, 3, 1.05]), strict=True))
+        found = search(Server(Space(steps), effects, np.random.default_rng(seed)), 170, seed)
+        named = {step.option for step, ratio in found.undecided.items() if ratio > 1 + 2 * MARGIN}
+        assert "huge" in found.winner.keys() | named
+        kept += found.is_proved(MARGIN) and found.winner.keys() >= {"large", "huge"}
+    assert kept >= 15

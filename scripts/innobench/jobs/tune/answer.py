@@ -23,6 +23,14 @@ class Refused(Record):
     problem: str
 
 
+class Promising(Record):
+    """A change that is not in the file, since the time ended before it was decided. `ratio` is only an estimate."""
+
+    option: str
+    value: str
+    ratio: float
+
+
 class Unproved(Record):
     """A winner of the search that did not hold up."""
 
@@ -35,7 +43,8 @@ class EngineAnswer(Record):
     """The ratio is of `file` against the start. For a file without changes it is 1, and nothing was measured for it.
 
     `changes` has every option that the file sets anew, with `default` for one that it no longer sets. `start` and
-    `best` are the mean figures. `tried` and `untried` are the options that were and were not screened.
+    `best` are the mean figures. `tried` and `untried` are the options that were and were not screened. If only some
+    values of an option were, `untried` has the others as `option=value`.
     """
 
     engine: str
@@ -54,12 +63,14 @@ class EngineAnswer(Record):
     fixed: Changes
     unproved: Unproved | None
     refused: list[Refused]
+    promising: list[Promising]
     tried: list[str]
     untried: list[str]
     excluded: list[str]
     runs: int
     seconds: float
     may_have_missed: float | None
+    pool_bytes: int
     memory_bytes: int
     connections: int
     all_connections_bytes: int

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from innobench.jobs.tune.answer import Refused
+from innobench.jobs.tune.answer import Promising, Refused
 from innobench.jobs.tune.bench import Servers
 from innobench.jobs.tune.options.choice import has_option
 from innobench.jobs.tune.search.model import Changes
@@ -24,12 +24,13 @@ class Coverage(NamedTuple):
     tried: list[str]
     untried: list[str]
     refused: list[Refused]
+    promising: list[Promising]
     may_have_missed: float | None
 
     @property
     def is_enough(self) -> bool:
         is_wide = bool(self.tried) and len(self.untried) <= _MOST_UNTRIED * (len(self.tried) + len(self.untried))
-        return is_wide and (self.may_have_missed or 0) <= _MOST_MISSED
+        return is_wide and not self.promising and (self.may_have_missed or 0) <= _MOST_MISSED
 
 
 def coverage_of(servers: Servers, found: Found) -> Coverage:
@@ -37,14 +38,17 @@ def coverage_of(servers: Servers, found: Found) -> Coverage:
     first, errors = [step for step in space.steps if not step.after], space.by_step(standing.effects.error)
     too_large = (step for step in first if not servers.allows({step.option: step.value}))
     refused = standing.failures.refused | dict.fromkeys(too_large, "it needs more memory than --memory allows")
-    seen = [step for step in first if standing.runs[step] >= _TRIED_RUNS or found.winner.get(step.option) == step.value]
-    untried = list(dict.fromkeys(step.option for step in first if step not in seen and step not in refused))
-    untried = [option for option in untried if option not in found.winner]
+    seen = [step for step in first if standing.runs[step] >= _TRIED_RUNS or step in space.taken(found.winner)]
+    tried = list(dict.fromkeys(step.option for step in first if step in seen or step in refused))
+    unseen_steps = (step for step in first if step not in seen and step not in refused)
+    untried = (f"{step.option}={step.value}" if step.option in tried else step.option for step in unseen_steps)
     of_losers = sorted(errors[step] for step in seen if step.option not in found.winner)
+    large = {step: ratio for step, ratio in found.undecided.items() if ratio > 1 + 2 * servers.job.margin}
     return Coverage(
-        [option for option in dict.fromkeys(step.option for step in first) if option not in untried],
-        untried,
+        tried,
+        list(dict.fromkeys(untried)),
         [Refused(option=step.option, value=step.value, problem=problem) for step, problem in refused.items()],
+        [Promising(option=step.option, value=step.value, ratio=ratio) for step, ratio in large.items()],
         math.expm1(min(2 * of_losers[len(of_losers) * 3 // 4], 5)) if of_losers else None,
     )
 

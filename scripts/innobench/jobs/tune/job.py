@@ -19,6 +19,7 @@ class Subject:
     """One engine with its starting configuration. `file` is None if that comes from the suite's settings.
 
     `given` has the options that the start has beyond its file, and that the tuned file therefore needs too.
+    `files_pool` is the buffer pool that the file keeps, if --tier has another measured.
     """
 
     id: str
@@ -26,6 +27,7 @@ class Subject:
     spec: ContenderSpec
     file: UserFile | None
     given: dict[str, str]
+    files_pool: int | None = None
 
 
 @dataclass(frozen=True)

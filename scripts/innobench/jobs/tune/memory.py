@@ -1,7 +1,8 @@
 """What a configuration needs of the memory limit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from innobench.jobs.tune.job import Job, Subject
 from innobench.jobs.tune.options.choice import Choice
 from innobench.jobs.tune.options.model import amount_of
 from innobench.jobs.tune.options.pool import POOL_COST
@@ -9,6 +10,7 @@ from innobench.jobs.tune.search.model import Changes
 from innobench.model.cell import Cell
 from innobench.results.counter_rows import counter_column
 from innobench.results.reader import Campaign
+from innobench.util.units import format_size, parse_size
 
 # Runs differ, and a faster server touches more, so this share of the limit is not planned for.
 SPARE = 0.04
@@ -35,6 +37,18 @@ def added_bytes(choice: Choice, changes: Changes) -> float:
     # MariaDB has two log buffers.
     added = 2 * max(log_buffer - choice.start.number("innodb_log_buffer_size"), 0)
     return added + POOL_COST * (choice.pool_bytes(changes) - choice.start.target.pool_bytes)
+
+
+def on_files_pool(job: Job, subject: Subject, used: int) -> Iterator[str]:
+    """`used` is what the server took with the pool that was measured."""
+    if subject.files_pool:
+        measured = parse_size(subject.spec.buffer_pool)
+        needed = used + int(POOL_COST * (subject.files_pool - measured))
+        yield (
+            f"It was measured with a pool of {format_size(measured)}, as --tier asked. The file keeps its pool of "
+            f"{format_size(subject.files_pool)}, with which the server would take about {format_size(needed)}"
+            f"{', which is over the limit' if needed > job.memory_bytes else ''}."
+        )
 
 
 def for_connections(variables: Mapping[str, str]) -> tuple[int, int]:

@@ -65,6 +65,7 @@ def _answer(servers: Servers, found: Found, campaign: Campaign) -> Tuned:
     used = max(run.memory_bytes or 0 for run in after)
     coverage, effects = coverage_of(servers, found), effects_of(servers, best, found.gains)
     path, notes = hand_over(servers, effects)
+    cautions = costs.of_proof(servers, best, campaign) if gain else ()
     answer = EngineAnswer(
         engine=start.target.engine.id,
         contender=servers.subject.label,
@@ -82,10 +83,11 @@ def _answer(servers: Servers, found: Found, campaign: Campaign) -> Tuned:
         excluded=servers.choice.excluded,
         runs=sum(len(measured.runs) for measured in servers.rounds),
         seconds=round(seconds_spent(servers), 1),
+        pool_bytes=servers.choice.pool_bytes(best),
         memory_bytes=used,
         connections=connections,
         all_connections_bytes=used + for_connections,
-        cautions=[*(costs.of_proof(servers, best, campaign) if gain else ()), *unseen(servers, best), *notes],
+        cautions=[*cautions, *memory.on_files_pool(job, servers.subject, used), *unseen(servers, best), *notes],
         course=found.course,
     )
     return Tuned(servers, best, campaign, answer)

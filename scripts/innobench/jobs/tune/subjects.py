@@ -75,10 +75,14 @@ def with_options(spec: ContenderSpec, lines: Mapping[str, str]) -> ContenderSpec
     return spec.changed(my_cnf=kept | options, buffer_pool=lines.get(POOL_SIZE, spec.buffer_pool))
 
 
+def _is_dedicated(target: Target) -> bool:
+    return bool(switch(target.raw.get("innodb_dedicated_server")))
+
+
 def _pool_of_file(target: Target) -> int:
     if POOL_SIZE in target.raw:
         return parse_size(parsed(f"{POOL_SIZE} in the my.cnf", tiers.normal_size, target.raw[POOL_SIZE]))
-    if switch(target.raw.get("innodb_dedicated_server")):
+    if _is_dedicated(target):
         raise InputError(
             "the my.cnf leaves the buffer pool to innodb_dedicated_server, which sizes it for the whole host",
             f"Give the size to start from, as in --fix {POOL_SIZE}=4G or in the file.",
@@ -129,5 +133,7 @@ def subjects_of(
         older = older_redo_options(target) if CAPACITY.options[0] in wishes.fixed else {}
         start = with_options(own, older | wishes.fixed).changed(buffer_pool=exact_size(pool))
         given = _beyond_file(own, target) | older if file else {}
-        subjects.append(Subject(contender.id, contender.label, start, file, given))
+        is_kept = file and tier and (POOL_SIZE in target.raw or not _is_dedicated(target))
+        kept = served_pool(target, _pool_of_file(target)) if is_kept else None
+        subjects.append(Subject(contender.id, contender.label, start, file, given, kept if kept != pool else None))
     return subjects

@@ -44,6 +44,11 @@ def scope(engine: EngineAnswer) -> Iterator[str]:
     )
     if engine.untried:
         yield f"The budget was too short to try {listing(engine.untried)}."
+    for change in engine.promising:
+        yield (
+            f"{change.option}={change.value} may give about {change.ratio - 1:+.0%}, but the budget was too short to "
+            "decide that, so it is not in the file."
+        )
     if engine.excluded:
         yield f"Left alone, as you asked: {listing(engine.excluded, 6)}."
     if engine.fixed:
@@ -58,7 +63,8 @@ def scope(engine: EngineAnswer) -> Iterator[str]:
 def on_memory(engine: EngineAnswer, limit: int) -> str:
     beyond = ", which is over the limit" if engine.all_connections_bytes > limit else ""
     return (
-        f"With its buffer pool full, it takes {format_size(engine.memory_bytes)} of the {format_size(limit)} allowed. "
+        f"With its buffer pool of {format_size(engine.pool_bytes)} full, it takes {format_size(engine.memory_bytes)} "
+        f"of the {format_size(limit)} allowed. "
         f"If all {engine.connections:,} connections used their buffers at once, it could take "
         f"{format_size(engine.all_connections_bytes)}{beyond}."
     )
@@ -66,7 +72,7 @@ def on_memory(engine: EngineAnswer, limit: int) -> str:
 
 def headline(engine: EngineAnswer, metric: str) -> str:
     if engine.verdict == "inconclusive":
-        likely = engine.unproved and not engine.unproved.problem
+        likely = engine.promising or (engine.unproved and not engine.unproved.problem)
         why = "the best one that was found could not be proved" if likely else "too little was measured"
         return f"It is not known whether a better setting exists, since {why}. Raise --budget, with a new --out."
     if engine.verdict != "faster":

@@ -18,11 +18,11 @@ from innobench.stats.variance import Floats
 
 # A change that gives less is not worth a line in the user's file.
 LEAST_GAIN = 0.01
-# For no effect, a small one and a large one: how often it is expected, its mean and its spread.
+# For no effect, a small one, a large one and a huge one: how often it is expected, its mean and its spread.
 _EXPECTED = {
-    "guess": ((0.72, 0, 0.003), (0.23, 0, 0.03), (0.05, 0, 0.2)),
-    "asked": ((0.45, 0, 0.003), (0.3, 0, 0.04), (0.25, 0, 0.3)),
-    "repair": ((0.35, 0, 0.003), (0.25, 0.02, 0.04), (0.4, 0.25, 0.35)),
+    "guess": ((0.72, 0, 0.003), (0.23, 0, 0.03), (0.048, 0, 0.2), (0.002, 0, 0.8)),
+    "asked": ((0.4, 0, 0.003), (0.27, 0, 0.04), (0.23, 0, 0.3), (0.1, 0, 1)),
+    "repair": ((0.35, 0, 0.003), (0.25, 0.02, 0.04), (0.37, 0.25, 0.35), (0.03, 0.8, 0.8)),
 }
 # The noise of a run alone and in turns, until the runs show otherwise. It counts as much as this many of them.
 _USUAL_NOISE, _WORTH_OF_USUAL_NOISE = np.array([0.09, 0.015]), 4
@@ -56,7 +56,7 @@ class Effects:
         self._design = np.hstack([self._table, np.eye(len(blocks))[numbers]])
         self._scores = np.concatenate([np.zeros(0), *(scores for _, _, scores in blocks)])
         self._ways = np.array([in_turns for in_turns, _, _ in blocks], dtype=np.int64)[numbers]
-        self._expected = np.array([_EXPECTED[step.outlook] for step in space.steps]).reshape(size, 3, 3).T
+        self._expected = np.array([_EXPECTED[step.outlook] for step in space.steps]).reshape(size, 4, 3).T
         self.noise: Floats = _USUAL_NOISE.copy()
         self._weights: Floats = self.noise[self._ways] ** -2.0
         # Each step's expectation, as the normal distribution that stands in for it: precision, and precision × mean.

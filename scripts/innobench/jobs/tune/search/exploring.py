@@ -1,6 +1,7 @@
 """Choosing the configurations of each round: first all options at once, then those that still may matter."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _SETTLED, _ALL_SETTLED = 0.0003, 0.004
 _REPAIRS_SETTLED = 0.015
 # A repair does no harm, and to leave it out would hide other effects. So it is taken on weaker evidence.
 _LIKELY, _WORTH_A_REPAIR = 0.5, 0.04
+# Runs that are far better than the rest can pass for outliers. What may be so large is taken, and further runs decide.
+_WORTH_A_CHANCE = 0.1
 _DRAFTS = 30
 
 
@@ -38,12 +41,18 @@ class Standing:
     def effect(self, option: str, value: str) -> float:
         return sum(self.mean[step] for step in self.space.path(option, value))
 
+    def undecided(self, decided: Collection[str]) -> dict[Step, float]:
+        """The expected ratio of the most promising value of each other option. A value that never ran has none."""
+        steps = (step for step in self.space.steps if self.runs[step] and step not in self.failures.refused)
+        ratios = {step: math.exp(self.effect(step.option, step.value)) for step in steps if step.option not in decided}
+        leading = (max(own, key=ratios.__getitem__) for own in grouped(ratios, lambda step: step.option).values())
+        return {step: ratios[step] for step in leading}
+
     def _best(self) -> Changes:
         def holds(step: Step) -> bool:
             is_likely = self._chance[step] > _LIKELY and self.mean[step] > LEAST_GAIN
-            return bool(self.runs[step]) and (
-                is_likely or (step.outlook == "repair" and self.mean[step] > _WORTH_A_REPAIR)
-            )
+            worth = _WORTH_A_REPAIR if step.outlook == "repair" else _WORTH_A_CHANCE
+            return bool(self.runs[step]) and (is_likely or self.mean[step] > worth)
 
         likely = [step for step in self.space.steps if all(map(holds, self.space.path(step.option, step.value)))]
         best: Changes = {}

@@ -33,7 +33,7 @@ def _interval(logs: Sequence[float], noise: float | None) -> list[float]:
 
 
 def gain_of(pairs: Sequence[Pair], noise: float | None = None) -> Gain | None:
-    """Of the first of each pair over the second, or None with fewer than two pairs. `noise` is that of a run.
+    """Of the first of each pair over the second, or None with too few. With the `noise` of a run, one pair will do.
 
     It is the lower of two ratios: as measured, and with the work that each side put off. So neither putting work off
     nor doing it early earns anything.
@@ -43,7 +43,7 @@ def gain_of(pairs: Sequence[Pair], noise: float | None = None) -> Gain | None:
         if ours.figure and theirs.figure:
             plain.append(math.log(ours.figure / theirs.figure))
             steady.append(math.log(ours.steady / theirs.steady) if ours.steady and theirs.steady else plain[-1])
-    if len(plain) < 2:
+    if len(plain) < (1 if noise else 2):
         return None
     ratio, low, high = map(min, _interval(plain, noise), _interval(steady, noise))
     return Gain(ratio=ratio, low=low, high=high, repeats=len(plain))

@@ -9,16 +9,21 @@ from innobench.jobs.tune.search.model import Bench, Changes, seconds_spent, with
 
 _REPEATS, _MOST_PAIRS = 2, 16
 # The search chose its changes by these same runs, so there an effect must be this many errors above zero.
-_SURE_IN_SEARCH = 3
+# The lower number does for one that is likely as well, given how seldom such an option matters.
+_SURE_IN_SEARCH, _SURE_IF_LIKELY, _LIKELY = 3, 2, 0.95
 
 
 class Pruning:
-    """The winner is set against itself without one change at a time. `gains` has what each change that stays gives."""
+    """The winner is set against itself without one change at a time. `gains` has what each change that stays gives.
+
+    `useless` are the options that their runs took out. Others may go for lack of time.
+    """
 
     def __init__(self, standing: Standing, bench: Bench) -> None:
         self._standing, self._space, self._bench = standing, standing.space, bench
         self.winner: Changes = dict(standing.best)
         self.gains: dict[str, Gain] = {}
+        self.useless: list[str] = []
         self._pairs: dict[str, list[Pair]] = {option: [] for option in self.winner}
 
     def _in_turns(self, option: str) -> bool:
@@ -37,11 +42,13 @@ class Pruning:
     def _judge_by_all_runs(self) -> None:
         """For the changes that there was no time to decide."""
         standing = Standing(self._space, self._bench)
-        seen, errors = map(self._space.by_step, (standing.effects.seen, standing.effects.error))
+        effects = standing.effects
+        seen, errors, chances = map(self._space.by_step, (effects.seen, effects.error, effects.chance))
         for option in [option for option in self.winner if option not in self.gains]:
             path = self._space.path(option, self.winner[option])
             effect, error = sum(seen[step] for step in path), math.hypot(*(errors[step] for step in path))
-            if effect > max(_SURE_IN_SEARCH * error, LEAST_GAIN):
+            sure = _SURE_IF_LIKELY if min(chances[step] for step in path) > _LIKELY else _SURE_IN_SEARCH
+            if effect > max(sure * error, LEAST_GAIN):
                 ratio, low, high = (math.exp(effect + errors_off * error) for errors_off in (0, -2, 2))
                 self.gains[option] = Gain(ratio=ratio, low=low, high=high, repeats=int(standing.runs[path[-1]]))
 
@@ -49,11 +56,14 @@ class Pruning:
         if len(self._pairs[option]) >= _MOST_PAIRS:
             return True
         gain = self._gain(option, of_this_winner=True)
-        return bool(gain and (gain.high < 1 + 2 * LEAST_GAIN or (gain.repeats >= 2 * _REPEATS and gain.ratio < 1)))
+        if not gain or gain.repeats < _REPEATS:
+            return False
+        return gain.high < 1 + 2 * LEAST_GAIN or (gain.repeats >= 2 * _REPEATS and gain.ratio < 1)
 
     def _take_out_weakest(self, options: list[str]) -> None:
         if options:
-            del self.winner[min(options, key=lambda option: self._standing.effect(option, self.winner[option]))]
+            self.useless.append(min(options, key=lambda option: self._standing.effect(option, self.winner[option])))
+            del self.winner[self.useless[-1]]
 
     def run(self, until: float) -> None:
         """`until` is in seconds of the bench. A single change needs none of this, since the proof is about it alone."""

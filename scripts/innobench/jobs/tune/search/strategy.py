@@ -1,15 +1,15 @@
 """A search from its first round to its proof, within a budget."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from innobench.analysis.compare.judge import verdict_of
 from innobench.jobs.tune.search.exploring import MOST_CANDIDATES, Standing
 from innobench.jobs.tune.search.gains import Gain, gain_of
-from innobench.jobs.tune.search.model import Bench, Changes, Round, seconds_spent
+from innobench.jobs.tune.search.model import Bench, Changes, Round, Step, seconds_spent
 from innobench.jobs.tune.search.pruning import Pruning
 from innobench.jobs.tune.search.space import Space
 
@@ -25,6 +25,7 @@ class Found:
     """`winner` was set against the start in `proof`, which gave `gain`. `gains` has what each of its changes gives.
 
     `course` has the seconds that were spent and the expected ratio of the present best, after each round of the search.
+    `undecided` has the expected ratio of each change that was neither kept nor shown to be useless.
     """
 
     standing: Standing
@@ -33,6 +34,7 @@ class Found:
     gains: dict[str, Gain]
     proof: Round | None = None
     gain: Gain | None = None
+    undecided: Mapping[Step, float] = field(default_factory=dict)
 
     @property
     def problem(self) -> str:
@@ -106,12 +108,14 @@ class Search:
             self.tell(standing := Standing(self.space, self.bench))
             course.append((seconds_spent(self.bench), math.exp(standing.gain)))
         (pruning := Pruning(standing, self.bench)).run(self._proof_begins(standing))
+        last = Standing(self.space, self.bench)
+        undecided = last.undecided([*pruning.winner, *pruning.useless])
         if not (winner := pruning.winner):
-            return Found(standing, course, {}, {})
+            return Found(last, course, {}, {}, undecided=undecided)
         in_turns = self.space.take_turns(self.bench, [{}, winner])
         pairs = self._proof_pairs(standing, winner)
         proof = self.bench.measure("proof", [{}, winner], pairs, in_turns=in_turns)
         starts = {run.block: run for run in proof.runs if not run.changes}
         gain = gain_of([(run, starts[run.block]) for run in proof.runs if run.changes])
         gains = dict.fromkeys(winner, gain) if gain and len(winner) == 1 else pruning.gains
-        return Found(standing, course, winner, gains, proof, gain)
+        return Found(last, course, winner, gains, proof, gain, undecided)
