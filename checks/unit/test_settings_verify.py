@@ -72,6 +72,16 @@ def test_the_log_and_the_kernel_tell_of_fall_backs_that_variables_hide():
     assert mismatch.effective == "libaio"
 
 
+def test_a_dedicated_server_may_give_way_to_the_sizes_that_are_stated():
+    said = "[Warning] [MY-012358] [InnoDB] Option innodb_dedicated_server is ignored for {0} because {0} is specified."
+    log = "\n".join(map(said.format, ("innodb_buffer_pool_size", "innodb_redo_log_capacity")))
+    contender = entrant("mysql-8.4.2", {"redo_capacity": "1G"}, my_cnf={"innodb_dedicated_server": True})
+    assert obedient(contender, error_log=log) == []
+    assert [mismatch.name for mismatch in obedient(contender, error_log=log, innodb_dedicated_server="OFF")] == [
+        "innodb_dedicated_server"
+    ]
+
+
 def test_limits_too_low_for_the_matrix_stop_the_campaign():
     [connections] = obedient(entrant("mysql-8.4.2", my_cnf={"max_connections": 10}))
     assert (connections.name, connections.requested) == ("max_connections", "16")

@@ -179,6 +179,8 @@ def _notes_on_defaults(targets: list[Target]) -> Iterator[str]:
         yield f"{labels}: each tier's pool size replaces the {POOL_SIZE} in its my.cnf."
     if labels := listing(contender.label for contender in sized if contender.pool_bytes):
         yield f"{labels}: buffer_pool replaces the {POOL_SIZE} in its my.cnf."
+    if labels := listing(target.contender.label for target in targets if target.is_dedicated):
+        yield f"{labels}: innodb_dedicated_server does not size the buffer pool, since a campaign states that."
     if not all(COLLATION.expected(target) or CHARACTER_SET.expected(target) for target in targets):
         yield (
             "Unset settings take each build's own defaults. Some builds have another character set than the vendor's "

@@ -10,7 +10,7 @@ from innobench.model.families import MARIADB, MYSQL
 from innobench.settings.option_file import Line, lines_of, options_in
 from innobench.settings.options import Option, normal_name, typed_option
 from innobench.util.record import Record
-from innobench.util.units import GIB
+from innobench.util.units import GIB, switch
 
 Value: TypeAlias = bool | int | str
 
@@ -95,3 +95,8 @@ class Target:
     def raw(self) -> dict[str, str]:
         """The value that the user's own options ask of each variable."""
         return {option.variable: option.asked for option in self.raw_options if not option.is_cap}
+
+    @property
+    def is_dedicated(self) -> bool:
+        """Whether the server is asked to size itself for the whole host."""
+        return bool(switch(self.raw.get("innodb_dedicated_server")))

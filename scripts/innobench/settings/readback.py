@@ -176,6 +176,11 @@ def check_all(options: Iterable[Option], seen: Observation) -> list[Mismatch]:
 
 
 def _dismisses(line: str, option: Option) -> bool:
-    """A complaint may go on to name the option that won, or one that it recommends, or be about a grant."""
+    """A complaint may go on to name the option that won, or one that it recommends, or be about a grant.
+
+    innodb_dedicated_server gives way to each size that is stated, and holds for the rest. Neither is dismissed by that.
+    """
+    if "innodb_dedicated_server is ignored for" in line:
+        return False
     subject = re.split(r"\b(?:because|since|as|instead|please|used?)\b", line, flags=re.IGNORECASE)[0]
     return names(subject.partition("=")[0] if _UNKNOWN.match(line) else subject, option) and "' entry '" not in line

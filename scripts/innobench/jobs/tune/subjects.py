@@ -21,7 +21,7 @@ from innobench.suite import tiers
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import ContenderSpec, Suite
 from innobench.util.errors import InputError, parsed
-from innobench.util.units import MIB, exact_size, parse_size, switch
+from innobench.util.units import MIB, exact_size, parse_size
 
 _DEFAULT_POOL = 128 * MIB
 # What else a suite can ask for. None of it applies to a search.
@@ -75,14 +75,10 @@ def with_options(spec: ContenderSpec, lines: Mapping[str, str]) -> ContenderSpec
     return spec.changed(my_cnf=kept | options, buffer_pool=lines.get(POOL_SIZE, spec.buffer_pool))
 
 
-def _is_dedicated(target: Target) -> bool:
-    return bool(switch(target.raw.get("innodb_dedicated_server")))
-
-
 def _pool_of_file(target: Target) -> int:
     if POOL_SIZE in target.raw:
         return parse_size(parsed(f"{POOL_SIZE} in the my.cnf", tiers.normal_size, target.raw[POOL_SIZE]))
-    if _is_dedicated(target):
+    if target.is_dedicated:
         raise InputError(
             "the my.cnf leaves the buffer pool to innodb_dedicated_server, which sizes it for the whole host",
             f"Give the size to start from, as in --fix {POOL_SIZE}=4G or in the file.",
@@ -133,7 +129,6 @@ def subjects_of(
         older = older_redo_options(target) if CAPACITY.options[0] in wishes.fixed else {}
         start = with_options(own, older | wishes.fixed).changed(buffer_pool=exact_size(pool))
         given = _beyond_file(own, target) | older if file else {}
-        is_kept = file and tier and (POOL_SIZE in target.raw or not _is_dedicated(target))
-        kept = served_pool(target, _pool_of_file(target)) if is_kept else None
+        kept = served_pool(target, _pool_of_file(target)) if file and tier else None
         subjects.append(Subject(contender.id, contender.label, start, file, given, kept if kept != pool else None))
     return subjects
