@@ -1,10 +1,14 @@
 """Which options `tune` tries, which it must not, and what it counts against a run."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from innobench.jobs.tune import memory
+from innobench import catalogue
+from innobench.jobs.tune import memory, subjects
 from innobench.jobs.tune.options.choice import choose
 from innobench.jobs.tune.options.guards import FREED, guard_of, side_effects
 from innobench.jobs.tune.options.known import KNOWN
@@ -19,6 +23,7 @@ from innobench.util.errors import InputError
 from innobench.util.units import GIB, MIB, parse_size
 from support.command import invoke
 from support.contenders import entrant
+from support.plans import SMALL, load_text
 
 
 def start(engine="mysql-8.4.2", pool=128 * MIB, data=GIB, room=0, my_cnf=None, **variables):
@@ -139,3 +144,13 @@ def test_the_sleep_of_a_page_cleaner_is_not_charged_and_unfinished_work_is():
 
     assert seconds([(0.9, 1000), (1.0, 800), (2.0, 400), (2.05, 0)], 2.05) == pytest.approx(0.17)
     assert seconds([(0.02, 900), (0.1, 500)], 0.12) == pytest.approx(0.24)
+
+
+@pytest.mark.parametrize(("pool", "said"), [("4G", "over the limit."), ("128M", "would take about"), ("64M", "")])
+def test_the_answer_says_if_the_file_keeps_another_pool_than_was_measured(tmp_path, pool, said):
+    (tmp_path / "my.cnf").write_text(f"[mysqld]\ninnodb_buffer_pool_size = {pool}\n")
+    chosen = load_text(tmp_path, SMALL.replace('"2G"]', '"64M"]'))
+    chosen, wishes = replace(chosen, suite=subjects.one_point(chosen.suite)), read_wishes([], [], [], [])
+    mariadb, _ = subjects.subjects_of(chosen, catalogue.load(), tmp_path / "my.cnf", "64M", wishes)
+    caution = "".join(memory.on_files_pool(SimpleNamespace(memory_bytes=GIB), mariadb, 300 * MIB))
+    assert said in caution and bool(caution) == bool(said) and ("over the limit" in caution) == (pool == "4G")

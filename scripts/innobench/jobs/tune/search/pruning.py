@@ -9,8 +9,9 @@ from innobench.jobs.tune.search.model import Bench, Changes, seconds_spent, with
 
 _REPEATS, _MOST_PAIRS = 2, 16
 # The search chose its changes by these same runs, so there an effect must be this many errors above zero.
-# The lower number does for one that is likely as well, given how seldom such an option matters.
-_SURE_IN_SEARCH, _SURE_IF_LIKELY, _LIKELY = 3, 2, 0.95
+# The lower number does for a large one that is likely as well, since to lose that costs more than an idle line.
+_SURE_IN_SEARCH, _SURE_IF_LARGE = 3, 2
+_LARGE, _LIKELY = 0.2, 0.95
 
 
 class Pruning:
@@ -47,8 +48,8 @@ class Pruning:
         for option in [option for option in self.winner if option not in self.gains]:
             path = self._space.path(option, self.winner[option])
             effect, error = sum(seen[step] for step in path), math.hypot(*(errors[step] for step in path))
-            sure = _SURE_IF_LIKELY if min(chances[step] for step in path) > _LIKELY else _SURE_IN_SEARCH
-            if effect > max(sure * error, LEAST_GAIN):
+            is_large = effect > _LARGE and min(chances[step] for step in path) > _LIKELY
+            if effect > max((_SURE_IF_LARGE if is_large else _SURE_IN_SEARCH) * error, LEAST_GAIN):
                 ratio, low, high = (math.exp(effect + errors_off * error) for errors_off in (0, -2, 2))
                 self.gains[option] = Gain(ratio=ratio, low=low, high=high, repeats=int(standing.runs[path[-1]]))
 
