@@ -2,13 +2,11 @@
 
 import atexit
 import gc
-import os
 import re
-import signal
 import sys
 from pathlib import Path
 
-from innobench.cli import streams
+from innobench.cli import signals, streams
 from innobench.util.errors import Exit, InnobenchError
 from innobench.util.text import printable
 
@@ -24,13 +22,7 @@ def main() -> None:
     streams.install()
     # Python's last search for garbage takes a tenth of a second once numpy is loaded, and frees nothing that matters.
     atexit.register(gc.freeze)
-    # Closing a terminal loses no campaign. Any other request to stop gets the same orderly ending as Ctrl-C.
-    if any(map(os.isatty, range(3))):
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    for request in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(request) != signal.SIG_IGN:
-            signal.signal(request, signal.default_int_handler)
+    signals.install()
     try:
         try:
             app(prog_name="innobench")
