@@ -187,7 +187,7 @@ def test_text_fits_and_labels_cannot_inject(write):
         cell.contender = contender(NEW, label) if cell.contender == "odd" else cell.contender
     campaign = write(cells)
     for text in (closing_table(campaign), as_text(compare(campaign), gate(compare(campaign), 0.05))):
-        assert [line for line in text.splitlines() if len(line) > 100 and str(campaign.root) not in line] == []
+        assert max(map(len, text.replace(str(campaign.root), "DIR").splitlines())) <= 100
         assert "\x1b" not in text
     assert not any(piece in as_markdown(compare(campaign)) for piece in ("<b>", "@team", "a | ", "[x]("))
 

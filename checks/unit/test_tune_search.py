@@ -12,7 +12,7 @@ from innobench.jobs.tune.coverage import Coverage
 from innobench.jobs.tune.search.exploring import Standing
 from innobench.jobs.tune.search.failures import Failures
 from innobench.jobs.tune.search.gains import gain_of
-from innobench.jobs.tune.search.model import Round, Run, Step, seconds_spent
+from innobench.jobs.tune.search.model import Round, Run, Step, seconds_spent, without
 from innobench.jobs.tune.search.pruning import Pruning
 from innobench.jobs.tune.search.space import Space
 from innobench.jobs.tune.search.strategy import Found
@@ -56,11 +56,13 @@ def test_any_search_keeps_its_budget_takes_only_valid_turns_and_proves_last(seed
 
 
 def test_a_clear_gain_stays_although_there_is_no_time_to_prune():
-    bench = server(0, repairs=[1.5, 2])
-    standing = search(bench, BUDGET).standing
-    bench.rounds = [measured for measured in bench.rounds if measured.stage not in ("pruning", "proof")]
+    steps = [Step(name, "1", outlook="repair") for name in ("large", "larger", "harmful")]
+    bench = Server(Space(steps), dict(zip(steps, np.log([1.5, 2, 0.9]), strict=True)), np.random.default_rng(0))
+    everything = {step.option: "1" for step in steps}
+    bench.measure("screening", [everything, *(without(everything, name) for name in everything)], 6, in_turns=True)
+    (standing := Standing(bench.space, bench)).best = everything
     (pruning := Pruning(standing, bench)).run(until=0)
-    assert pruning.winner.keys() >= {step.option for step, effect in bench.effects.items() if effect > 0}
+    assert pruning.winner.keys() == {"large", "larger"}
     assert all(gain.low > 1 for gain in pruning.gains.values())
 
 
