@@ -7,7 +7,8 @@ let
   hasChecks = builtins.pathExists ../checks;
   python = import ./python.nix pkgs;
   tools = import ./tools.nix pkgs;
-  innobench = import ./harness.nix { inherit pkgs system catalogue source python tools; };
+  guests = import ./guest { inherit pkgs system; };
+  innobench = import ./harness.nix { inherit pkgs system catalogue source python tools guests; };
   launcher = import ./launcher.nix pkgs;
   # The revision is only a label, so the apps give it, and it stays out of the package.
   labels = if revision == "" then { } else { INNOBENCH_REVISION = revision; };
@@ -27,6 +28,7 @@ in
   # Here an engine that is unavailable, or takes an hour to compile, does not hold up `nix flake check`.
   legacyPackages = {
     inherit (catalogue) engines;
+    inherit guests;
     inherit (import ./download.nix pkgs) downloaders;
     added = catalogue.added (builtins.fromJSON (builtins.getEnv "INNOBENCH_PIN"));
   }

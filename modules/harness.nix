@@ -1,5 +1,5 @@
 # The innobench program. Its store path depends on the source alone, so a campaign's copy of that rebuilds it.
-{ pkgs, system, catalogue, source, python, tools }:
+{ pkgs, system, catalogue, source, python, tools, guests }:
 pkgs.runCommand "innobench"
   {
     inherit source;
@@ -9,6 +9,7 @@ pkgs.runCommand "innobench"
     catalogue = builtins.toJSON {
       inherit system source tools;
       pins = catalogue.listed;
+      kernels = builtins.mapAttrs (_: guest: guest.version) guests;
       package_set = if pkgs ? mirror then "mirror" else "nixpkgs";
       harness = placeholder "out";
       shell = pkgs.runtimeShell;

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from innobench.load.sql import Endpoint
 from innobench.server.remote import calls, path
-from innobench.server.remote.caller import Caller, LinkLost, Proxy, forwarded
+from innobench.server.remote.caller import Proxy, forwarded
+from innobench.server.remote.ssh_caller import LinkLost, SshCaller
 from innobench.server.remote.channel import GREETING, link_timeout
 from innobench.util.errors import HostError, InputError, RunFault
 from support import toy_agent
@@ -35,7 +36,7 @@ def link(tmp_path):
     clients = []
 
     def start(timeout=120, beats_for=None):
-        clients.append(Caller(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout, print))
+        clients.append(SshCaller(agent(tmp_path / "cleaned", beats_for or timeout), "db1", timeout, print))
         return clients[-1], RemoteToy(clients[-1], "toy")
 
     yield start
@@ -111,7 +112,7 @@ def test_ctrl_c_during_a_call_stays_ctrl_c_and_the_agent_cleans_up(link, tmp_pat
 def test_an_agent_that_cannot_start_is_quoted():
     client = None
     with pytest.raises(LinkLost, match="no such program"):
-        client = Caller([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60, print)
+        client = SshCaller([sys.executable, "-c", "input(); raise SystemExit('no such program')"], "db1", 60, print)
         RemoteToy(client, "toy").pid()
     client.close()
 

@@ -18,6 +18,17 @@ let
     relink = ./build/relink.sh;
   } "source ${./build/toolchain.sh}";
 
+  guestTools = debianTree "guest" [ "busybox" "cpio" "depmod" "kmod" "mke2fs" "modprobe" "qemu-system-x86_64" ];
+  kernel =
+    lock:
+    runCommand lock.name {
+      outputs = [ "out" "modules" ];
+      files = lockedFiles lock;
+      nativeBuildInputs = [ guestTools ];
+      inherit seed;
+    } "source ${./build/kernel.sh}"
+    // { version = builtins.head (builtins.match "([0-9.]+)-.*" (builtins.head lock.packages).version); };
+
   provide =
     tree: names:
     builtins.listToAttrs (map (name: { inherit name; value = tree; }) names);
@@ -62,6 +73,7 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
 // provide tools [ "bubblewrap" "procps" "sysbench" "sysstat" "systemd" "util-linux" "which" ]
 // provide (condaTree "allocators" { }) [ "gperftools" "jemalloc" ]
 // provide checkers [ "ruff" "shellcheck" ]
+// provide guestTools [ "busybox" "cpio" "e2fsprogs" "kmod" ]
 // provide toolchain [
   "bison" "cmake" "fmt" "libaio" "libtirpc" "liburing" "libxcrypt" "ncurses" "numactl" "pcre2" "pkg-config" "rpcsvc-proto"
 ]
@@ -72,6 +84,18 @@ provide base [ "bashInteractive" "coreutils" "diffutils" "findutils" "gawk" "gnu
   openssl = python;
   tzdata = python;
   perlPackages.PerconaToolkit = tools;
+
+  linuxKernel.kernels = {
+    linux_6_1 = kernel (readLock "linux-6.1");
+    linux_6_12 = kernel (readLock "linux-6.12");
+  };
+
+  # Debian keeps the firmware in a folder of its own.
+  qemu_test = runCommand "qemu" { } ''
+    mkdir -p $out/{bin,share/qemu}
+    ln -s ${guestTools}/bin/qemu-system-x86_64 $out/bin
+    ln -sf ${guestTools}/share/{qemu,seabios}/*.bin $out/share/qemu
+  '';
 
   python3 = python // {
     pkgs = modules // {

@@ -16,6 +16,7 @@ from innobench.model.engine import Closure
 from innobench.model.host import Host
 from innobench.model.manifest import Manifest
 from innobench.model.stored import HostFacts, StoredSuite
+from innobench.model.vm import Vm
 from innobench.results import checksums
 from innobench.settings.known.memory import allocators_in
 from innobench.settings.model import Target
@@ -23,7 +24,7 @@ from innobench.settings.options import POOL_SIZE
 from innobench.util.errors import InputError
 from innobench.util.grouping import grouped
 from innobench.util.text import first_lines
-from innobench.util.units import exact_size, parse_size, switch
+from innobench.util.units import exact_size, format_size, parse_size, switch
 
 Kind = Literal["suite", "method", "workload", "plan", "files", "rows", "pin", "hash", "isolation", "settings"]
 HostKind = Literal["hardware", "tuning", "speed"]
@@ -96,6 +97,7 @@ def _load(suite: StoredSuite, name: str) -> dict[str, object]:
         "distribution": spec.distribution or suite.distribution,
         "workload": (operation or source, check_options(spec, None), files, bool(spec.drains)),
         "drill": suite.drill or "",
+        "crash": suite.crash or "kill",
         "schema change": ((spec.alter or "").split(), spec.open_transaction or 0),
         **suite.unknown_keys(name),
     }
@@ -135,9 +137,15 @@ def _settings(contender: Contender) -> dict[str, object]:
     return {**contender.settings, **raw, "buffer_pool": contender.pool_bytes and exact_size(contender.pool_bytes)}
 
 
+def _machine(vm: Vm) -> dict[str, object]:
+    size = {"guest's CPUs": vm.cpus, "guest's memory": format_size(vm.memory_bytes)}
+    return {"kernel": vm.release, "QEMU": vm.qemu, **size, "emulation": vm.emulated}
+
+
 def contenders(before: Contender, after: Contender) -> list[Difference]:
     """In how two contenders were set up, whichever engines they have."""
     isolation = values("isolation", before.isolation or None, after.isolation or None, name="isolation")
+    isolation += values("isolation", _machine(before.vm), _machine(after.vm)) if before.vm and after.vm else []
     return [*isolation, *values("settings", _settings(before), _settings(after))]
 
 

@@ -41,6 +41,8 @@ CELL_COLUMNS = {
     **typed("float64", "rows_examined rows"),
     **typed("object", "unmet algorithm refusal"),
     **typed("object", "sweep_1 sweep_1_value sweep_2 sweep_2_value sweep_3 sweep_3_value"),
+    **typed("object", "kernel"),
+    **typed("bool", "emulated"),
 }
 KEY_COLUMNS = {
     **typed("object", "cell scenario workload contender"),
@@ -193,6 +195,8 @@ def _cell_row(campaign: Campaign, key: CellKey) -> Row:
         "family": contender.engine.family,
         "version": contender.engine.version,
         "isolation": contender.isolation,
+        "kernel": campaign.kernel_of(key),
+        "emulated": contender.emulated,
         "tier": key.tier,
         "interleaved": key.interleaved,
         "connected": not contender.can.restart,

@@ -15,6 +15,7 @@ from innobench.analysis.method import Method, method_of
 from innobench.analysis.metrics import METRICS, goal_of
 from innobench.model.cell import CellKey, Point
 from innobench.model.contender import Contender
+from innobench.model.vm import NO_MEASUREMENT
 from innobench.results.reader import Campaign
 from innobench.results.sysbench import is_clipped
 from innobench.stats.estimate import Estimate, by_point
@@ -77,6 +78,10 @@ class PointResult(raw.Runs):
     def skipped(self) -> bool:
         """Whether the engine lacks what the workload needs. A cell that has not run yet says nothing against that."""
         return not self.valid and self.lost.keys() - {"missing"} == {"skipped"}
+
+    @property
+    def emulated(self) -> bool:
+        return any(self.campaign.contenders[key.contender].emulated for key in self.keys)
 
     @property
     def method(self) -> Method:
@@ -174,6 +179,7 @@ def by_type(result: PointResult) -> dict[str, dict[str, float]]:
 def unsound(results: Sequence[PointResult], metric: str) -> str:
     """Why these figures of one point must not be judged, if they must not."""
     reason = _CLIPPED if any(result.is_clipped(metric) for result in results) else METRICS[metric].objection(results)
+    reason = NO_MEASUREMENT if any(result.emulated for result in results) else reason
     return reason and f"{METRICS[metric].name} gets no verdict, since {reason}"
 
 

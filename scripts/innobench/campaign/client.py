@@ -9,6 +9,7 @@ import pymysql
 from innobench.campaign import inputs
 from innobench.campaign.context import Context
 from innobench.load.outcome import SysbenchOutcome
+from innobench.load.runner import Here
 from innobench.load.sql import describe
 from innobench.load.sysbench import Sysbench
 from innobench.load.workloads import Workload
@@ -17,6 +18,7 @@ from innobench.plan.order import draw
 from innobench.results.sysbench_intervals import Interval
 from innobench.server import space
 from innobench.server.deployment import Deployment
+from innobench.server.protocols import ClientPlace
 from innobench.server.telemetry import Recorder
 from innobench.util.errors import HostError, RunFault
 
@@ -27,8 +29,10 @@ StopRule = Callable[[list[float]], str | None]
 class Client:
     def __init__(self, context: Context, deployment: Deployment) -> None:
         self.context = context
-        self.endpoint = deployment.primary.started.endpoint
-        self.sysbench = Sysbench(context.catalogue, context.client_cpus, deployment.primary.started.certificate)
+        started = deployment.primary.started
+        place = deployment.primary.client or ClientPlace(Here(context.catalogue), started.endpoint, context.client_cpus)
+        self.endpoint = place.endpoint
+        self.sysbench = Sysbench(context.catalogue, place.cpus, started.certificate, elsewhere=place.runner)
         self._deployment = deployment
         self._recorder: Recorder | None = None
         self._log_in()
@@ -36,10 +40,10 @@ class Client:
     def _log_in(self) -> None:
         """This also fills the server's password cache, which spares each sysbench thread an RSA exchange."""
         try:
-            self.endpoint.connect().close()
+            self._deployment.primary.started.endpoint.connect().close()
         except pymysql.MySQLError as error:
             self._deployment.check(grace=1)
-            if self.endpoint.guest:
+            if self.endpoint.guest or self._deployment.primary.client:
                 raise RunFault(f"the server refused a login: {describe(error)}") from None
             raise HostError(
                 f"the server runs, but {self.context.client_host} cannot log in at {self.endpoint.host}: {error}",

@@ -5,13 +5,14 @@ from pathlib import Path
 from innobench.campaign import kinds
 from innobench.campaign.forecast import estimate
 from innobench.campaign.forecast.estimate import Needs
+from innobench.campaign.forecast.memory import least_for_a_guest, of_a_guest
 from innobench.plan.plan import Plan
 from innobench.server import space
 from innobench.server.protocols import Survey
 from innobench.settings.resources import ways_to_fewer_files
 from innobench.util.errors import HostError
 from innobench.util.text import listing
-from innobench.util.units import format_size
+from innobench.util.units import exact_size, format_size
 
 
 def _memory(survey: Survey, *, host_is_ours: bool) -> int | None:
@@ -56,6 +57,11 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
         fixes += [] if own_pools and len(own_pools) == len(plan.pinned) else ["smaller --tiers"]
         fixes += ["a smaller buffer_pool for a contender"] if own_pools else []
         fixes += opt_outs
+        if plan.kernels and (least := least_for_a_guest(plan)) < of_a_guest(plan):
+            fixes.append(f"--vm-memory {exact_size(least)}")
+    if plan.kernels and (given := of_a_guest(plan)) < (least := least_for_a_guest(plan)):
+        reasons.append(f"Its virtual machine needs {format_size(least)} of memory, and is given {format_size(given)}.")
+        fixes += [f"--vm-memory {exact_size(least)}", "smaller --tiers"]
     if (disk := host.facts.free_bytes) is not None and disk < needs.disk_bytes:
         reasons.append(
             f"It needs {format_size(needs.disk_bytes)} of disk in {survey.data_dir}, for snapshots, a working copy "
@@ -74,4 +80,6 @@ def check(plan: Plan, needs: Needs, survey: Survey, out: Path, *, host_is_ours: 
         fixes.append("another --out")
     if reasons:
         fixes += ["a smaller --size"] if plan.chosen.size != "smoke" else []
-        raise HostError(f"this campaign does not fit {host.name}", *reasons, f"Use {listing(fixes, last='or')}.")
+        raise HostError(
+            f"this campaign does not fit {host.name}", *reasons, f"Use {listing(dict.fromkeys(fixes), last='or')}."
+        )

@@ -33,6 +33,7 @@ def _format(plan: Plan) -> Format:
     needed.append(7 if plan.suite.in_place or plan.suite.replicate or plan.suite.dataset.datadir else 1)
     needed.append(7 if any(contender.pool_bytes for contender in plan.entered) else 1)
     needed.append(7 if any(contender.sweep and contender.sweep.crossed for contender in plan.entered) else 1)
+    needed.append(8 if plan.kernels else 1)
     return max(needed + [kind.format for kind in kinds.in_use(plan)])
 
 

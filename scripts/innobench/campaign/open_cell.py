@@ -12,8 +12,10 @@ from innobench.campaign.directory import write_files
 from innobench.campaign.warm_server import WarmServer
 from innobench.load.outcome import SysbenchOutcome
 from innobench.model.cell import Cell, CellKey, Start
+from innobench.model.vm import NO_MEASUREMENT
 from innobench.results.writer import to_json
 from innobench.server.protocols import OwnServer, Server
+from innobench.util.text import capitalised
 
 
 @dataclass(frozen=True)
@@ -103,4 +105,7 @@ class OpenCell:
             partners=partners,
             notes=self._notes,
         )
-        return Result(cell, f"{outcome.run.tps or 0:,.1f} TPS")
+        summary = f"{outcome.run.tps or 0:,.1f} TPS"
+        if self.server.context.plan.contenders[self.key.contender].emulated:
+            return Result(cell.changed(notes=[*cell.notes, f"{capitalised(NO_MEASUREMENT)}."]), f"emulated, {summary}")
+        return Result(cell, summary)

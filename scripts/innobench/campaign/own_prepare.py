@@ -96,8 +96,8 @@ class Preparer:
 
     def _prepare(self, plan: Plan, spec: WorkloadSpec, dump: Path) -> bool:
         """False if it made no table."""
-        if self.remote:
-            plan = replace(plan, entered=[contender.changed(isolation="") for contender in plan.entered])
+        if self.remote or plan.kernels:
+            plan = replace(plan, entered=[contender.changed(isolation="", kernel="") for contender in plan.entered])
         name = _name(spec)
         with (
             host_lock(this_process(f"the prepare of {spec.name}"), self.say),

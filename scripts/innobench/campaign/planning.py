@@ -8,10 +8,11 @@ from pathlib import Path
 from innobench.campaign.kinds import KINDS
 from innobench.catalogue import Catalogue, Unavailable
 from innobench.model.engine import Build
-from innobench.model.manifest import Manifest
+from innobench.model.manifest import LEFT_OUT, Manifest
 from innobench.plan import matrix
 from innobench.plan.plan import Plan
 from innobench.suite.loader import Chosen
+from innobench.suite.schema import ContenderSpec
 from innobench.util.errors import InnobenchError, InputError
 
 
@@ -50,6 +51,15 @@ def without_engines(plan: Plan, unbuilt: Mapping[str, str], catalogue: Catalogue
         return _again(plan, plan.chosen, catalogue, {**plan.unbuilt, **unbuilt})
     except Unavailable:
         return plan
+
+
+def without_contenders(plan: Plan, specs: list[ContenderSpec], catalogue: Catalogue, why: str) -> Plan:
+    suite, names = plan.chosen.suite, [spec.label or spec.engine for spec in specs]
+    baseline = None if (suite.baseline or "").lower() in map(str.lower, names) else suite.baseline
+    kept = [spec for spec in suite.contenders if spec not in specs]
+    suite = suite.changed(contenders=kept, baseline=baseline, kernel=None, vm_cpus=None, vm_memory=None)
+    chosen = replace(plan.chosen, suite=suite, left_out=[f"{name}{LEFT_OUT}{why}." for name in names])
+    return _again(plan, chosen, catalogue, plan.unbuilt)
 
 
 def with_files_moved(plan: Plan, move: Callable[[Path], Path], catalogue: Catalogue) -> Plan:

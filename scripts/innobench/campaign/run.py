@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from innobench.campaign import attempts, damage, kinds, preparation, repeats
+from innobench.campaign import attempts, damage, kinds, preparation, repeats, vms
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
 from innobench.campaign.planning import continuing
@@ -14,7 +14,6 @@ from innobench.campaign.progress import Progress
 from innobench.campaign.setup import Setup
 from innobench.campaign.stored import data_folders, stored_campaign
 from innobench.catalogue import Catalogue
-from innobench.catalogue.roots import holding_roots
 from innobench.model.cell import CellKey
 from innobench.model.manifest import Manifest
 from innobench.plan import order
@@ -131,13 +130,14 @@ def _continue(context: Context, record: Manifest, *, retry_failed: bool) -> Mani
 def _run(plan: Plan, setup: Setup, before_cells: BeforeCells, *, retry_failed: bool) -> Outcome:
     earlier = stored_campaign(setup.out, setup.data)
     plan = continuing(plan, earlier.manifest, setup.catalogue) if earlier else plan
+    plan, emulated = vms.settle(plan, earlier.manifest if earlier else None, setup.catalogue, setup.progress.say)
     setup.check_fit(plan, earlier, host_is_ours=False)
     isolation = setup.settle_isolation(plan, earlier)
     with ExitStack() as stack:
         stored = setup.take_directory(stack)
         plan = setup.freeze(plan, stored)
         setup.take_hosts(stack)
-        context, record = setup.complete(plan, stored, stack.enter_context(holding_roots()), isolation)
+        context, record = setup.complete(plan, stored, stack, isolation, emulated=emulated)
         plan, directory = context.plan, context.directory
         with ExitStack() as writing:
             if stored:

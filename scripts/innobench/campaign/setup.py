@@ -3,12 +3,12 @@
 import os
 import secrets
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from innobench.campaign import fit, inputs, manifest
+from innobench.campaign import fit, inputs, manifest, vms
 from innobench.campaign.context import Context
 from innobench.campaign.directory import Directory
 from innobench.campaign.forecast import describe, estimate
@@ -18,7 +18,9 @@ from innobench.campaign.ready import make_ready
 from innobench.campaign.releases_between import build_between
 from innobench.campaign.stored import Stored, inspect, mark_data_folders, stored_campaign
 from innobench.catalogue import Catalogue
+from innobench.catalogue.roots import holding_roots
 from innobench.model.manifest import Environment, Manifest
+from innobench.model.vm import VM
 from innobench.plan.plan import Plan
 from innobench.results import marks
 from innobench.results.layout import STAGING
@@ -27,8 +29,10 @@ from innobench.results.reader import Campaign
 from innobench.server import host
 from innobench.server.protocols import ServerHost, Survey
 from innobench.server.running.host import RunningHost
+from innobench.server.vm.host import VmHost
 from innobench.util.forking import call_in_child
 from innobench.util.locks import campaign_lock, host_lock
+from innobench.util.paths import cache_dir
 from innobench.util.text import printable
 
 
@@ -66,9 +70,9 @@ class Setup:
         open_labels = {contender.label for contender in plan.pinned if not contender.isolation}
         for contender in stored.manifest.contenders if stored else ():
             if contender.label in open_labels:
-                self.server_host.isolations.settle({*plan.isolations - {""}, contender.isolation})
+                self.server_host.isolations.settle({*plan.isolations - {"", VM}, contender.isolation})
                 return contender.isolation
-        return self.server_host.isolations.settle(plan.isolations, self.progress.say)
+        return self.server_host.isolations.settle(plan.isolations - {VM}, self.progress.say)
 
     def take_directory(self, stack: ExitStack) -> Stored | None:
         existed = self.out.exists()
@@ -96,20 +100,26 @@ class Setup:
             stack.enter_context(host_lock(holder, self.progress.say))
         self.server_host.claim(holder)
 
-    def complete(self, plan: Plan, found: Stored | None, roots: Path, isolation: str) -> tuple[Context, Manifest]:
+    def complete(
+        self, plan: Plan, found: Stored | None, stack: ExitStack, isolation: str, *, emulated: bool
+    ) -> tuple[Context, Manifest]:
         """Build the engines, and settle what only they and the host can decide."""
+        roots, say = stack.enter_context(holding_roots()), self.progress.say
         catalogue, isolations, local = self.catalogue, self.server_host.isolations, self.server_host.shared_with_client
         stored = found.campaign if found else None
-        plan, builds = build_engines(plan, catalogue, roots, self.progress.say, begun=stored is not None)
-        between = build_between(plan, catalogue, roots, self.progress.say) if local else {}
-        closures = catalogue.closures(roots) | {name: build.closure for name, build in between.items()}
-        environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
+        plan, builds = build_engines(plan, catalogue, roots, say, begun=stored is not None)
+        between = build_between(plan, catalogue, roots, say) if local else {}
+        images = vms.build(plan, catalogue, roots, say)
         plan, survey = self.check_fit(plan, stored, host_is_ours=True)
-        server, notes = survey.host, []
+        guests = vms.sized(plan, images, stored.manifest if stored else None, emulated=emulated)
+        closures = catalogue.closures(roots) | {name: build.closure for name, build in between.items()}
+        closures |= guests.closures
+        environment = Environment(package_set=catalogue.package_set, revision=catalogue.revision, closures=closures)
+        server, notes = survey.host, guests.notes
         iops = stored.manifest.suite.probed_iops if stored else server.facts.iops
         if plan.wants_probe and iops is None and (iops := plan.suite.fallback_iops):
             notes.append(f"The data directory cannot be probed, so the suite's {iops} IOPS are assumed.")
-        ready = make_ready(plan, builds | between, isolation, iops)
+        ready = make_ready(guests.given_to(plan), builds | between, isolation, iops)
         if isolation and not stored:
             server = server.changed(findings=[*server.findings, isolations.finding()])
             notes += [] if isolation == "nspawn" else [f"Isolation is {isolations.sentence(isolation)}."]
@@ -124,7 +134,9 @@ class Setup:
         # Each side of a network scenario has a host to itself, and so is placed without regard to the other.
         _, cpus = host.cpus.choose(plan.suite.server_cpus if local else None, plan.suite.client_cpus)
         directory = Directory(self.out, found, private=plan.suite.has_user_data)
-        hosts = RunningHost(self.server_host, catalogue, self.progress.say)
+        designs = guests.designs(plan, catalogue, survey.data_dir or cache_dir(), say)
+        starter = stack.enter_context(closing(VmHost(self.server_host, designs, say))) if designs else self.server_host
+        hosts = RunningHost(starter, catalogue, say)
         names = server.name, client.name
         return Context(catalogue, ready, hosts, directory, self.progress, *names, cpus, self.exploring), record
 

@@ -40,6 +40,7 @@ def describe_start(context: Context, first: CellKey, stem: str, started: Started
         limits=seen.limits,
         allocators=seen.allocators,
         mismatches=started.mismatches,
+        vm=started.vm,
     )
 
 

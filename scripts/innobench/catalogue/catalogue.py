@@ -10,9 +10,11 @@ from typing import Any, get_args
 
 from innobench.catalogue import added, gone, handed, ranges, store
 from innobench.catalogue.closures import closure_in
+from innobench.catalogue.kernels import GuestImage
 from innobench.catalogue.nix import Nix
 from innobench.catalogue.pins import Input, Pin, choose, is_range, with_origin
 from innobench.model.engine import Build, Builds, Closure, Engine
+from innobench.model.vm import closure_name
 from innobench.util.errors import HostError, InputError
 from innobench.util.processes import NO_DEFAULT_SERVER, Spawner
 
@@ -42,6 +44,7 @@ class Catalogue:
         self.spawner = Spawner(self.tool("setpriv"), self.tool("taskset"))
         self.runner = Nix(self.package_set, self.source, data["shell"])
         self.shipped = [Pin(engine=Engine.model_validate(entry), **entry) for entry in data["pins"]]
+        self.kernels: dict[str, str] = data["kernels"]
         self._closure_of = cache(_closure_of)
 
     @cached_property
@@ -102,6 +105,18 @@ class Catalogue:
         described = json.loads((path / "engine.json").read_text())
         described["facts"] |= {"revision": pin.revision} if pin.revision else {}
         return Build(engine=engine, closure=self._closure_of(path), **described)
+
+    def build_guest(self, kernel: str, roots: Path) -> GuestImage:
+        """Fetch and build that series of Linux, its image and QEMU if need be."""
+        self.require_store()
+        root = roots / closure_name(kernel)
+        if built := handed.built().get(root.name):
+            path = self._keep(built, root)
+        elif handed.graph():
+            raise InputError("a virtual machine cannot be built here, where Nix cannot be called")
+        else:
+            path = self.runner.build(self.runner.installable(f'guests."{kernel}"'), root)
+        return GuestImage(closure=self._closure_of(path), **json.loads((path / "guest.json").read_text()))
 
     def build_input(self, files: Input, root: Path) -> Path:
         # A flake takes no arguments, so the pin goes through the environment. Its hash keeps the build pure.

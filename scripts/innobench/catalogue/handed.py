@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from innobench.catalogue.kernels import is_kernel
 from innobench.catalogue.pins import Pin, checked_name
 from innobench.model.engine import Engine
 
@@ -25,10 +26,17 @@ def flake_pins() -> list[Pin]:
     return [Pin(engine=engine_at(path, name), name=name, built=path) for name, path in named.items()]
 
 
+def built() -> dict[str, Path]:
+    """Engines by id, and kernels by the name of their closure."""
+    return _paths("INNOBENCH_BUILT")
+
+
 def with_built(pins: list[Pin]) -> list[Pin]:
     """The pins, with each engine of INNOBENCH_BUILT marked as available. One that has no pin here gets one."""
     known = {pin.engine.id: pin for pin in pins}
-    for engine_id, path in _paths("INNOBENCH_BUILT").items():
+    for engine_id, path in built().items():
+        if is_kernel(engine_id):
+            continue
         pin = known.get(engine_id) or Pin(engine=engine_at(path, "").changed(id=engine_id))
         known[engine_id] = pin.changed(reason=None, built=path)
     return list(known.values())

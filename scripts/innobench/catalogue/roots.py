@@ -10,7 +10,7 @@ from innobench.model.families import FAMILIES
 from innobench.util.locks import folder_lock
 from innobench.util.paths import cache_dir, make_reachable
 
-_NAME = re.compile(rf"innobench|(?:{'|'.join(FAMILIES)})-\d.*")
+_NAME = re.compile(rf"innobench|(?:linux|{'|'.join(FAMILIES)})-\d.*")
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def is_root_link(path: Path) -> bool:
 
 
 def _is_ours(path: Path) -> bool:
-    """A root is named after innobench, after an engine's id, or after the store path that it keeps."""
+    """A root is named after innobench, after an engine or a kernel, or after the store path that it keeps."""
     return is_root_link(path) and (path.name == path.readlink().name or bool(_NAME.fullmatch(path.name)))
 
 

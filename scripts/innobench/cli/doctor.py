@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue
+from innobench.campaign import vms
 from innobench.cli.common import option
 from innobench.model.host import Finding, Host
+from innobench.model.vm import VM
 from innobench.results.writer import to_json
 from innobench.server import host
 from innobench.server.host.hardware import in_words
-from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.choice import Isolations
+from innobench.suite.values import ISOLATIONS
 from innobench.util.errors import Exit, HostError, InputError, nearest
 from innobench.util.locks import host_lock, host_lock_if_free, this_process
 from innobench.util.paths import cache_dir
@@ -38,6 +40,8 @@ def _nix_and_isolation(data_dir: Path, isolation: str) -> list[Finding]:
         nix = Finding(check="nix", level="ok", state="its store can be reached")
     except HostError as error:
         nix = Finding(check="nix", level="warn", state=f"{error.cause}. {' '.join(error.details)}")
+    if isolation == VM:
+        return [nix, vms.finding(installed, say)] if nix.level == "ok" else [nix]
     return [nix, Isolations.here(installed, data_dir).finding(isolation)]
 
 
@@ -53,14 +57,16 @@ def _probed(data_dir: Path, *, wait: bool) -> Host:
 def doctor(
     data_dir: Annotated[Path | None, option("DIR", "Where servers will keep their data. [default: the cache]")] = None,
     probe: Annotated[bool, typer.Option(help="Time the disk for about a second, on a temporary file.")] = True,
-    isolation: Annotated[str | None, option("KIND", "Check this one. [default: the first that works]")] = None,
+    isolation: Annotated[
+        str | None, option("KIND", "Check this one; vm fetches a guest. [default: the first that works]")
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there is a warning.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as a manifest stores them.")] = False,
 ) -> None:
     """Check that this host is fit for measuring, and print the command that fixes each finding. Changes nothing."""
     catalogue.require_linux()
-    if (isolation := (isolation or "").strip().lower()) not in ("", *BACKENDS):
-        raise InputError(f"there is no isolation {isolation}", nearest(isolation, BACKENDS))
+    if (isolation := (isolation or "").strip().lower()) not in ("", *ISOLATIONS):
+        raise InputError(f"there is no isolation {isolation}", nearest(isolation, ISOLATIONS))
     if data_dir and data_dir.exists() and not data_dir.is_dir():
         raise InputError(f"{data_dir} is not a directory", "Give a folder on the disk that the servers will use.")
     data_dir = data_dir or cache_dir()

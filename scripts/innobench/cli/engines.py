@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue
-from innobench.catalogue import added, listing
+from innobench.catalogue import added, kernels, listing
 from innobench.catalogue.pins import normalise
 from innobench.cli.common import new_app, option
 from innobench.util.errors import InputError, nearest
@@ -84,9 +84,13 @@ def remove(engine: Annotated[str, typer.Argument(help="The id or name of an engi
 
 @subcommands.command()
 def build(requests: Annotated[list[str], typer.Argument(metavar="ENGINE...")]) -> None:
-    """Fetch and build engines ahead of a campaign, and print their paths, hashes and build facts as JSON."""
-    known = catalogue.load()
-    wanted = [known.resolve(request) for request in requests]
+    """Fetch and build engines, or a kernel such as linux-6.12, and print their paths, hashes and facts as JSON."""
+    known, roots = catalogue.load(), cache_dir() / "roots"
+    wanted = [
+        kernels.choose(name, known.kernels) if kernels.is_kernel(name) else known.resolve(name) for name in requests
+    ]
     with host_lock(this_process("innobench engines build"), say, shared=True):
-        builds = [known.build(engine, cache_dir() / "roots") for engine in wanted]
+        builds = [
+            known.build_guest(name, roots) if isinstance(name, str) else known.build(name, roots) for name in wanted
+        ]
     print(json.dumps([built.model_dump(mode="json") for built in builds], indent=2))

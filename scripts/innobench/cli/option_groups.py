@@ -9,13 +9,14 @@ _FLAGS = {
     "Your data": "--dump --datadir --queries --my-cnf-file --literals",
     "What to compare": "--engines --engine --builds --baseline --sweep --skip",
     "What to measure": "--suite --size --workloads --workload --tiers --tier --threads --rates --rate --slo "
-    "--distribution --alter --open-transaction --rows --metric "
+    "--distribution --alter --open-transaction --crash --rows --metric "
     "--check-only --in-place --replicate --profile --instructions",
     "Server settings": "--set --my-cnf --tolerate --memory --try --fix --exclude --free",
     "Time and precision": "--budget --duration --repeats --interleave --adaptive --margin --seed --pairs --windows "
     "--cells --group-size",
     "Rebuilding": "--yes --from-source --force",
-    "Where it runs": "--isolation --data-dir --server-cpus --client-cpus --server --server-address --shard",
+    "Where it runs": "--isolation --kernels --vm-cpus --vm-memory --data-dir --server-cpus --client-cpus --server "
+    "--server-address --shard",
     "Slurm": "--shards --sbatch --any-node --wait --dry-run",
     "Results": "--out --retry-failed --only --json --configs --build",
 }

@@ -11,13 +11,14 @@ from typer import Argument, Option
 from innobench.cli.common import option
 from innobench.suite import loader
 from innobench.suite.files import normal_key, shipped
+from innobench.suite.values import as_list
 from innobench.util.errors import InputError, parsed
 from innobench.util.units import parse_duration
 
 _SUITE_KEYS = (
     *("workloads", "tiers", "threads", "rates", "duration", "repeats", "distribution", "isolation", "seed"),
     *("slo", "builds", "baseline", "adaptive", "profile", "instructions", "server_cpus", "client_cpus"),
-    *("check_only", "group_size"),
+    *("check_only", "group_size", "vm_cpus", "vm_memory", "crash"),
 )
 CHECK_ONLY = Option("--check-only", help="Find what breaks with a dump and a query log, and time nothing.")
 INTERLEAVE = Option(
@@ -71,6 +72,7 @@ class SuiteOptions:
     open_transaction: Annotated[
         str | None, option("TIME", "Keep a transaction open on the table for this long, so that the change waits.")
     ] = None
+    crash: Annotated[str | None, option("HOW", "In recovery: kill, or power for a power cut.")] = None
     duration: Annotated[str | None, option("TIME", "Length of each measurement, such as 90s or 15m.")] = None
     repeats: Annotated[str | None, option("N", "Repeats of each point.")] = None
     budget: Annotated[str | None, option("TIME", "Choose repeats and durations that fit, such as 10m or 2d.")] = None
@@ -86,7 +88,12 @@ class SuiteOptions:
         ),
     ] = None
     tolerate: Annotated[list[str] | None, option("NAME", "Go on although this option is ignored or clamped.")] = None
-    isolation: Annotated[str | None, option("KIND", "nspawn, bwrap or none. By default the first that works.")] = None
+    isolation: Annotated[
+        str | None, option("KIND", "nspawn, bwrap, none or vm. By default the first that works, but never vm.")
+    ] = None
+    kernels: Annotated[str | None, option("6.1,6.12", "Run each contender in a virtual machine on each Linux.")] = None
+    vm_cpus: Annotated[str | None, option("N", "CPUs of a virtual machine. By default all.")] = None
+    vm_memory: Annotated[str | None, option("SIZE", "Memory of a virtual machine. By default as needed.")] = None
     seed: Annotated[str | None, option("N", "Seed of the dataset and of the order of cells.")] = None
     baseline: Annotated[str | None, option("LABEL", "The contender that verdicts refer to.")] = None
     interleave: Annotated[bool | None, INTERLEAVE] = None
@@ -126,6 +133,7 @@ class SuiteOptions:
             open_transaction=self.open_transaction,
             keys=keys if self.interleave is None else keys | {"interleave": self.interleave},
             engines=self.engines,
+            kernels=list(dict.fromkeys(as_list(self.kernels or ""))),
             settings=settings,
             my_cnf=my_cnf,
             tolerate=[name for names in self.tolerate or [] for name in names.split(",")],

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Option
 
 from innobench import catalogue
-from innobench.campaign import fit
+from innobench.campaign import fit, vms
 from innobench.campaign.forecast import describe, estimate
 from innobench.campaign.planning import build_engines
 from innobench.campaign.ready import make_ready
@@ -18,6 +18,7 @@ from innobench.catalogue.roots import holding_roots
 from innobench.cli.common import DataDir, OnServer, Out, ShardNumber, option
 from innobench.cli.options import SuiteOptions, with_suite_options
 from innobench.cli.planning import plan_from
+from innobench.model.vm import VM
 from innobench.plan import shards
 from innobench.plan.plan import Plan
 from innobench.results.targets import beginning, check_file
@@ -79,7 +80,9 @@ def plan(
     isolations, isolation = Isolations.here(pins, storage.root), ""
     if not made.suite.network:
         with _as_warning():
-            isolation = isolations.settle(made.isolations, say)
+            isolation = isolations.settle(made.isolations - {VM}, say)
+    if made.kernels:
+        say(vms.outlook(made))
     if build:
         with host_lock(this_process("innobench plan --build"), say, shared=True), holding_roots() as roots:
             made = make_ready(*build_engines(made, pins, roots, say), isolation)

@@ -5,6 +5,9 @@ import math
 import mmap
 import os
 import time
+from typing import Protocol
+
+from innobench.util.record import Record
 
 _BUCKETS, _LOWEST_MS, _HIGHEST_MS = 1024, 0.001, 100_000
 _CLOSE_ON_EXEC = 1
@@ -24,11 +27,40 @@ class _Page(ctypes.Structure):
     )
 
 
-class Gauge:
-    """For one run of sysbench. With a `pace`, so many transactions are due each second.
+class Counts(Record):
+    """All but `marks` are counted from the opening of the window on.
 
-    Latencies, silences and retries are counted from `open_window` on.
+    longest_silence  the most seconds in which transactions were under way, and none finished
+    latencies        milliseconds and count, in the buckets of sysbench's own histogram
+    marks            for each thread, the number of its last mark that the server has acknowledged
     """
+
+    retries: int
+    longest_silence: float
+    slowest_ms: float
+    latencies: list[tuple[float, int]]
+    marks: list[int]
+
+
+class Gauge(Protocol):
+    """For one run of sysbench, which opens `path` on the machine where it runs."""
+
+    path: str
+
+    def open_window(self) -> None: ...
+
+    def close_window(self, seconds: float) -> None:
+        """A load with a pace ends by itself, once it has done all that is due within that time from now."""
+
+    def finished(self) -> int: ...
+
+    def counts(self) -> Counts: ...
+
+    def close(self) -> None: ...
+
+
+class LocalGauge(Gauge):
+    """With a `pace`, so many transactions are due each second."""
 
     def __init__(self, threads: int, pace: int | None = None) -> None:
         marks = ctypes.c_double * threads
@@ -41,40 +73,23 @@ class Gauge:
         self.path = f"/proc/{os.getpid()}/fd/{self._file}"
 
     def close(self) -> None:
-        """It can still be read."""
         os.close(self._file)
 
     def open_window(self) -> None:
         self._page.opens_ms = _now_ms()
 
     def close_window(self, seconds: float) -> None:
-        """A load with a pace ends by itself, once it has done all that is due within that time from now."""
         self._page.closes_ms = _now_ms() + 1000 * seconds
 
-    @property
     def finished(self) -> int:
         return int(self._page.finished)
 
-    @property
-    def retries(self) -> int:
-        return int(self._page.retries)
-
-    @property
-    def longest_silence(self) -> float:
-        """The most seconds in which transactions were under way, and none finished."""
-        return float(self._page.longest_silence_ms / 1000)
-
-    @property
-    def slowest_ms(self) -> float:
-        return float(self._page.slowest_ms)
-
-    @property
-    def latencies(self) -> list[tuple[float, int]]:
-        """Milliseconds and count, in the buckets of sysbench's own histogram."""
-        step = (_HIGHEST_MS / _LOWEST_MS) ** (1 / (_BUCKETS - 1))
-        return [(round(_LOWEST_MS * step**at, 3), int(count)) for at, count in enumerate(self._page.buckets) if count]
-
-    @property
-    def marks(self) -> list[int]:
-        """For each thread, the number of its last mark that the server has acknowledged."""
-        return [int(number) for number in self._marks]
+    def counts(self) -> Counts:
+        page, step = self._page, (_HIGHEST_MS / _LOWEST_MS) ** (1 / (_BUCKETS - 1))
+        return Counts(
+            marks=[int(number) for number in self._marks],
+            retries=int(page.retries),
+            longest_silence=page.longest_silence_ms / 1000,
+            slowest_ms=page.slowest_ms,
+            latencies=[(round(_LOWEST_MS * step**at, 3), int(count)) for at, count in enumerate(page.buckets) if count],
+        )

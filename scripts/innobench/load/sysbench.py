@@ -1,21 +1,20 @@
 """Running sysbench once: its command line and environment, and a run that has the host to itself."""
 
-import mmap
 import os
 import ssl
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from innobench.catalogue import Catalogue
 from innobench.load.outcome import SysbenchOutcome, check_prepare, judge
-from innobench.load.process import GO, SysbenchProcess, first_line
+from innobench.load.process import SysbenchProcess
+from innobench.load.program import GO, Launch
+from innobench.load.runner import Here, Runner
 from innobench.load.sql import Endpoint
-from innobench.load.workloads.workload import LUA, Workload
+from innobench.load.workloads.workload import Workload
 from innobench.privacy.failures import masked_guest_log
 from innobench.results.sysbench_intervals import Interval
 from innobench.util.errors import RunFault
@@ -27,14 +26,9 @@ OnInterval = Callable[[Interval], str | None]
 _CERTIFICATES = {"cacert.pem": "cert.pem", "client-cert.pem": "cert.pem", "client-key.pem": "key.pem"}
 
 
-@contextmanager
-def _control_file(endpoint: Endpoint, order: bytes) -> Iterator[IO[bytes]]:
-    """It holds the password too. The file has no name, so no crash leaves it."""
-    # login.lua reads a guest's, which may hold any character.
-    line = f"password {endpoint.password.encode().hex()}" if endpoint.guest else f'mysql-password="{endpoint.password}"'
-    with tempfile.TemporaryFile(buffering=0) as control:
-        control.write(first_line(order) + f"{line}\n".encode())
-        yield control
+def _login(endpoint: Endpoint) -> str:
+    """login.lua reads a guest's password, which may hold any character."""
+    return f"password {endpoint.password.encode().hex()}" if endpoint.guest else f'mysql-password="{endpoint.password}"'
 
 
 def _files(endpoint: Endpoint) -> dict[str, Path | str]:
@@ -63,12 +57,20 @@ def _address(endpoint: Endpoint) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Sysbench:
-    """`tls` holds the server's cert.pem and key.pem. `grace` is how long a run may outlast its time."""
+    """`tls` holds the server's cert.pem and key.pem. `grace` is how long a run may outlast its time.
+
+    It runs on this machine, or `elsewhere`.
+    """
 
     catalogue: Catalogue
     cpus: Sequence[int] = ()
     tls: Mapping[str, str] | None = None
     grace: float = 120
+    elsewhere: Runner | None = None
+
+    @property
+    def runner(self) -> Runner:
+        return self.elsewhere or Here(self.catalogue)
 
     def run(
         self,
@@ -85,10 +87,10 @@ class Sysbench:
         measured: bool = True,
     ) -> SysbenchOutcome:
         """Run for `seconds`, or until `on_interval` gives a reason to stop. A warm-up or ramp is not `measured`."""
-        command = self.command(workload, endpoint, threads=threads, seconds=seconds, rate=rate, seed=seed)
+        arguments = self.arguments(workload, endpoint, threads=threads, seconds=seconds, rate=rate, seed=seed)
         with (
-            self.spawned(command, workload, endpoint, output, seconds) as process,
-            closing(PauseWatch(seconds, process.pid)) as pauses,
+            self.spawned(arguments, workload, endpoint, output, seconds) as process,
+            closing(PauseWatch(seconds, process.program.child)) as pauses,
         ):
             if on_start:
                 on_start(process.pid)
@@ -105,14 +107,16 @@ class Sysbench:
 
     def prepare(self, workload: Workload, endpoint: Endpoint, *, threads: int) -> list[bytes]:
         """Run the script's own `prepare`, for as long as it takes. Returns its statements that may define something."""
-        *command, _ = self.command(workload, endpoint, threads=threads, seconds=1, rate=None, seed=0)
+        *arguments, _ = self.arguments(workload, endpoint, threads=threads, seconds=1, rate=None, seed=0)
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-prepare-")))
             programs = os.pathsep.join(os.get_exec_path())
             (sent := folder / "definitions").touch()
+            control = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+            control.write(Launch(arguments=arguments, env={}, login=_login(endpoint)).control)
             process = self.catalogue.spawner.spawn(
-                [*command, "prepare"],
-                stdin=stack.enter_context(_control_file(endpoint, GO)),
+                [self.catalogue.tool("sysbench"), *arguments, "prepare"],
+                stdin=control,
                 stdout=stack.enter_context((folder / "output").open("wb")),
                 env=self._environment(workload) | {"INNOBENCH_DEFINITIONS": str(sent), "PATH": programs},
                 cwd=folder,
@@ -126,36 +130,34 @@ class Sysbench:
     @contextmanager
     def spawned(
         self,
-        command: list[str | Path],
+        arguments: list[str],
         workload: Workload,
         endpoint: Endpoint,
         output: Path,
         seconds: int,
         *,
-        order: bytes = GO,
+        order: str = GO,
         env: Mapping[str, str] | None = None,
     ) -> Iterator[SysbenchProcess]:
         """`order` is the first that its threads get."""
-        with ExitStack() as stack:
-            control = stack.enter_context(_control_file(endpoint, order))
-            log = stack.enter_context(output.open("wb", buffering=0))
-            environment = self._environment(workload) | dict(env or {})
-            environment |= {"INNOBENCH_LOGIN": "tls" if endpoint.tls else "plain"} if endpoint.guest else {}
-            process = self.catalogue.spawner.spawn(
-                command,
-                stdin=control,
-                stdout=subprocess.PIPE,
-                env=environment,
-                cpus=self.cpus,
-                cwd=self._working_directory(endpoint, stack),
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            page = stack.enter_context(mmap.mmap(control.fileno(), 0))
+        environment = self._environment(workload) | dict(env or {})
+        environment |= {"INNOBENCH_LOGIN": "tls" if endpoint.tls else "plain"} if endpoint.guest else {}
+        # A login's TLS files get plain names, since a path may hold what the list of options cannot.
+        links = _files(endpoint)
+        launch = Launch(
+            arguments=arguments,
+            env=environment,
+            login=_login(endpoint),
+            order=order,
+            cpus=list(self.cpus),
+            links={name: Path(path) for name, path in links.items()},
+            files={name: self.tls[source] for name, source in _CERTIFICATES.items()} if self.tls and not links else {},
+        )
+        with output.open("wb", buffering=0) as log, closing(self.runner.start(launch)) as program:
             mask = masked_guest_log if endpoint.guest else None
-            yield SysbenchProcess(process, page, log, seconds=seconds, grace=self.grace, mask=mask)
+            yield SysbenchProcess(program, log, seconds=seconds, grace=self.grace, mask=mask)
 
-    def command(
+    def arguments(
         self,
         workload: Workload,
         endpoint: Endpoint,
@@ -165,7 +167,7 @@ class Sysbench:
         rate: int | None,
         seed: int,
         overrides: Mapping[str, object] | None = None,
-    ) -> list[str | Path]:
+    ) -> list[str]:
         if seconds < 1:
             raise RunFault(f"sysbench cannot run for {seconds} seconds", "It takes 0 to mean for ever.")
         login = {
@@ -190,30 +192,17 @@ class Sysbench:
             **{name.replace("_", "-"): value for name, value in workload.options.items()},
         }
         flags = [f"--{name}={value}" for name, value in options.items()]
-        return [self.catalogue.tool("sysbench"), LUA / "launch.lua", *flags, "run"]
+        return [str(self.runner.lua / "launch.lua"), *flags, "run"]
 
     def _environment(self, workload: Workload) -> dict[str, str]:
         """sysbench looks for scripts in the working directory and /usr before its own. These paths replace that."""
-        bundled = self.catalogue.sysbench_scripts
-        script = workload.script if isinstance(workload.script, Path) else bundled / f"{workload.script}.lua"
+        bundled, there = self.catalogue.sysbench_scripts, self.runner.file
+        script = there(workload.script) if isinstance(workload.script, Path) else bundled / f"{workload.script}.lua"
         return {
             "INNOBENCH_SCRIPT": str(script),
-            "INNOBENCH_LUA": str(LUA),
-            "INNOBENCH_MODULES": "".join(f"{name}\t{path}\n" for name, path in workload.modules.items()),
-            "INNOBENCH_DATA_FILES": "".join(f"{name}\t{path}\n" for name, path in workload.data_files.items()),
+            "INNOBENCH_LUA": str(self.runner.lua),
+            "INNOBENCH_MODULES": "".join(f"{name}\t{there(path)}\n" for name, path in workload.modules.items()),
+            "INNOBENCH_DATA_FILES": "".join(f"{name}\t{there(path)}\n" for name, path in workload.data_files.items()),
             **self.catalogue.client_env,
             "LUA_CPATH": "",
         }
-
-    def _working_directory(self, endpoint: Endpoint, stack: ExitStack) -> Path | None:
-        """With a login's TLS files under plain names, since a path may hold what the list of options cannot."""
-        links = _files(endpoint)
-        if not (links or self.tls):
-            return None
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="innobench-tls-")))
-        for name, path in links.items():
-            (folder / name).symlink_to(path)
-        if self.tls and not links:
-            for name, source in _CERTIFICATES.items():
-                (folder / name).write_text(self.tls[source], encoding="ascii")
-        return folder

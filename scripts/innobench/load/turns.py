@@ -9,10 +9,12 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from innobench.load.process import WAIT, SysbenchProcess
+from innobench.load.process import SysbenchProcess
+from innobench.load.program import WAIT
 from innobench.load.sql import Endpoint
 from innobench.load.sysbench import Sysbench
 from innobench.load.workloads.workload import Workload
+from innobench.util.errors import RunFault
 from innobench.util.pauses import PauseWatch
 
 # Stopping and waking a thread and its partner in the server takes about a hundredth of this.
@@ -26,11 +28,11 @@ def waiting(
 ) -> AbstractContextManager[SysbenchProcess]:
     """A sysbench whose threads connect, and then wait for their first turn."""
     whole = math.ceil(seconds)
-    command = sysbench.command(
+    arguments = sysbench.arguments(
         workload, endpoint, threads=threads, seconds=whole, rate=None, seed=seed, overrides=_NO_TIMERS
     )
     env = {"INNOBENCH_OWN_SECONDS": str(whole)}
-    return sysbench.spawned(command, workload, endpoint, output, whole, order=WAIT, env=env)
+    return sysbench.spawned(arguments, workload, endpoint, output, whole, order=WAIT, env=env)
 
 
 @dataclass(eq=False)
@@ -51,7 +53,7 @@ class Load:
         """Run until its own clock reads `until`. The turn counts for as long as it really lasts."""
         with self.awake(), self._running() as origin:
             self.process.run_until(origin + until)
-            self.process.pause()
+            self.process.program.pause()
 
     def end(self, pauses: PauseWatch) -> None:
         self.process.ask_to_end()
@@ -63,11 +65,12 @@ class Load:
 
     @contextmanager
     def _running(self) -> Iterator[float]:
-        self.process.require_stopped()
+        """Gives the moment of the monotonic clock at which its own read zero."""
         began, origin = time.time(), time.monotonic() - self.seconds
-        self.process.resume(origin, self.seconds)
+        if not self.process.program.resume(self.seconds):
+            raise RunFault("sysbench ran outside its turn", "Something else sent it SIGCONT.")
         yield origin
-        before, self.seconds = self.seconds, time.monotonic() - origin
+        before, self.seconds = self.seconds, self.process.program.clock()
         self.turns.append((began, self.seconds - before))
 
     def as_csv(self) -> str:

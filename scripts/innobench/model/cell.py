@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from innobench.model.contender import Id
+from innobench.model.vm import VmReport
 from innobench.privacy.accounts import without_accounts, without_address
 from innobench.privacy.failures import masked_failure
 from innobench.util.record import Record
@@ -154,3 +155,4 @@ class Start(Scenario):
     allocators: list[str] | None = None
     mismatches: list[Mismatch] = []
     warmup_stopped: str = ""
+    vm: VmReport | None = None

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, JsonValue, SerializerFunctionWrapHandler, StringConstraints, model_serializer
 
 from innobench.model.engine import Closure, Engine
+from innobench.model.vm import Vm
 from innobench.privacy.accounts import address_tag
 from innobench.util.record import Record
 from innobench.util.units import format_size
@@ -107,7 +108,8 @@ class Swept(Record):
 class Contender(Record):
     """An engine with its own settings, or a `connected` server. `id` is the label made safe for file names.
 
-    With `pool_bytes`, it has that buffer pool at every tier.
+    With `pool_bytes`, it has that buffer pool at every tier. With isolation vm, `kernel` is a series of Linux, and
+    `vm` its machine once that is settled.
     """
 
     id: Id
@@ -123,10 +125,16 @@ class Contender(Record):
     connected: Connected | None = None
     sweep: Swept | None = None
     pool_bytes: int | None = None
+    kernel: str = ""
+    vm: Vm | None = None
 
     @property
     def can(self) -> Abilities:
         return _OF_RUNNING_SERVER if self.connected else _OF_OWN_SERVER
+
+    @property
+    def emulated(self) -> bool:
+        return bool(self.vm and self.vm.emulated)
 
     @property
     def caution(self) -> str:

@@ -19,8 +19,9 @@ from innobench.util.record import Record
 # Format 6 has operations or groups. Older readers would take workloads that share a start for independent ones.
 # Format 7 has crashes, replicas, schema changes or rehearsed routes, whose findings older readers would miss. Or it has
 # a contender with its own buffer pool, which they would take for the tier's.
-FORMAT = 7
-Format = Literal[1, 2, 3, 4, 5, 6, 7]
+# Format 8 has virtual machines. Older readers would give verdicts on emulated ones, and miss a difference of kernels.
+FORMAT = 8
+Format = Literal[1, 2, 3, 4, 5, 6, 7, 8]
 
 
 # The words by which a manifest's notes tell of an engine that took another's place, and of one that had none.
@@ -94,6 +95,6 @@ class Manifest(Record):
 
     @property
     def closures(self) -> dict[str, Closure]:
-        """Those of the harness and its tools by name, and those of the servers by engine id."""
+        """Those of the harness, its tools and its kernels by name, and those of the servers by engine id."""
         engines = {entry.engine.id: entry.closure for entry in self.contenders if entry.closure}
         return (self.environment.closures if self.environment else {}) | engines

@@ -54,6 +54,7 @@ class StoredSuite(JsonRecord):
 
     network: bool = False
     drill: str | None = None
+    crash: str | None = None
     replica: dict[str, JsonValue] = {}
     check_only: bool = False
     in_place: bool = False

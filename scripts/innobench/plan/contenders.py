@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 
 from innobench import settings
-from innobench.catalogue import Catalogue
+from innobench.catalogue import Catalogue, kernels
 from innobench.model.contender import Contender, RunningServer
 from innobench.model.engine import Engine
+from innobench.model.vm import VM
 from innobench.plan.stand_ins import choose_engines
-from innobench.suite.schema import Suite
+from innobench.suite.schema import ContenderSpec, Suite
 from innobench.suite.values import with_ending
+from innobench.suite.vms import isolation_of
 from innobench.util.errors import InputError, nearest
 from innobench.util.text import listing, slug
 from innobench.util.units import parse_size
@@ -19,6 +21,13 @@ def _on_compiling(engines: list[Engine]) -> list[str]:
     compiled = listing(engine.id for engine in engines if engine.origin == "source")
     note = f"Compiled from source at first use, which the estimate of time leaves out: {compiled}."
     return [note] if compiled else []
+
+
+def _kernel(spec: ContenderSpec, suite: Suite, catalogue: Catalogue) -> str:
+    """Its series, if it runs in a virtual machine."""
+    if isolation_of(spec, suite) != VM:
+        return ""
+    return kernels.choose(spec.kernel or suite.kernel or kernels.DEFAULT, catalogue.kernels)
 
 
 def pin_engines(
@@ -31,15 +40,21 @@ def pin_engines(
     found = [(choice.spec, choice.engine, bool(choice.note)) for choice in choices if choice.engine]
     if not found:
         raise InputError("none of the suite's engines is available", *notes, "Choose others with --engines.")
-    entries = Counter(engine.id for spec, engine, _ in found if not spec.label)
+    series = {id(spec): _kernel(spec, suite, catalogue) for spec, _, _ in found}
+    several = len(set(series.values()) - {""}) > 1
+
+    def name_of(spec: ContenderSpec, engine: Engine) -> str:
+        return f"{engine.id} on {series[id(spec)]}" if several and series[id(spec)] else engine.id
+
+    entries = Counter(name_of(spec, engine) for spec, engine, _ in found if not spec.label)
     seen: Counter[str] = Counter()
     pinned = []
     names: dict[str, str] = {}
     for spec, engine, stands_in in found:
-        label = spec.label or engine.id
-        if not spec.label and entries[engine.id] > 1:
-            seen[engine.id] += 1
-            label = f"{engine.id} #{seen[engine.id]}"
+        label = spec.label or name_of(spec, engine)
+        if not spec.label and entries[label] > 1:
+            seen[label] += 1
+            label = f"{label} #{seen[label]}"
         elif spec.label and stands_in:
             # A label that names the engine asked for must not pass the stand-in off as that engine.
             label = with_ending(spec.label, f" (as {engine.id})")
@@ -49,6 +64,7 @@ def pin_engines(
         for name in (spec.engine, engine.id) if spec.engine else ():
             names.setdefault(name, label)
         names[(spec.label or label).lower()] = label
+        names.setdefault(f"{spec.engine} on {series[id(spec)]}", label)
     baseline = names.get(suite.baseline.lower()) if suite.baseline else pinned[0].label
     if baseline is None:
         asked = suite.baseline or ""
@@ -81,7 +97,8 @@ def enter(suite: Suite, catalogue: Catalogue, running: Mapping[str, RunningServe
                 id=name,
                 label=label,
                 engine=catalogue.resolve(spec.engine),
-                isolation=spec.isolation or suite.isolation or "",
+                isolation=isolation_of(spec, suite),
+                kernel=_kernel(spec, suite, catalogue),
                 settings={**(suite.settings if shared else settings.under_a_file(suite.settings)), **spec.settings},
                 my_cnf={**suite.my_cnf, **spec.my_cnf} if shared else spec.my_cnf,
                 my_cnf_text=text,

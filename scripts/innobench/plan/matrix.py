@@ -14,7 +14,7 @@ from innobench.model.contender import Contender
 from innobench.plan import groups, order, own_pools, running, sweep
 from innobench.plan.contenders import enter, pin_engines
 from innobench.plan.plan import Plan
-from innobench.suite import tiers
+from innobench.suite import tiers, vms
 from innobench.suite.loader import Chosen
 from innobench.suite.schema import Caps, Suite
 from innobench.util.errors import InputError
@@ -100,13 +100,19 @@ def expand(
     chosen = replace(chosen, suite=chosen.suite.with_sources())
     _check_matrix(chosen.suite)
     running.check(chosen.suite, remote=remote, sharded=bool(shard))
+    if (remote or chosen.suite.network) and vms.in_vms(chosen.suite):
+        raise InputError(
+            "a virtual machine holds sysbench too, so it cannot be the server of another host",
+            "Run innobench on that host, without --server. Or choose another --isolation.",
+        )
     suite, baseline_values = sweep.split_baseline(chosen.suite)
     suite, remarks = pin_engines(suite, catalogue, unbuilt, chosen.running)
+    remarks += chosen.left_out
     if suite.sweep:
         suite, notes = sweep.crossed(suite, enter(suite, catalogue, chosen.running), baseline_values)
         remarks += notes
     caps = Caps(repeats=suite.most_repeats, warmup=suite.caps.warmup) if suite.adaptive else suite.caps
-    suite = suite.changed(network=suite.network or remote, caps=caps)
+    suite = vms.with_crash(suite).changed(network=suite.network or remote, caps=caps)
     entered, loads = enter(suite, catalogue, chosen.running), _create_workloads(suite)
     suite = running.with_own_pools(suite, entered, remarks)
     own_pools.check(suite, entered)

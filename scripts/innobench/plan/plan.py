@@ -79,6 +79,11 @@ class Plan:
         """Those that the user chose, and the empty one if the host is to choose for some contender."""
         return {contender.isolation for contender in self.pinned}
 
+    @property
+    def kernels(self) -> list[str]:
+        """Those of the contenders that run in a virtual machine."""
+        return list(dict.fromkeys(contender.kernel for contender in self.pinned if contender.kernel))
+
     @cached_property
     def _agreed(self) -> tuple[list[Contender], list[str]]:
         return settings.agree(self.pinned, probed_iops=self.suite.probed_iops)
@@ -101,6 +106,9 @@ class Plan:
     def whole(self) -> bool:
         """Only a whole campaign grows beyond its plan, by adaptive repeats."""
         return self.shard is None and self.only is None
+
+    def as_a_whole(self) -> Self:
+        return replace(self, shard=None, only=None)
 
     @cached_property
     def own_cells(self) -> list[CellKey]:

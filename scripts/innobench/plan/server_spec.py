@@ -33,7 +33,8 @@ def snapshot_name(contender: Contender, dataset_key: object, *, for_a_dump: bool
         zones = []  # A server's files bring their own tables, and for their own engine no setting changes them.
         if dataset_key["engine"] == contender.engine.id:
             made_with, dataset_key = "", dataset_key | {"in_place": None}
-    subject = json.dumps([contender.engine.id, made_with, dataset_key, *zones], sort_keys=True)
+    disk = [contender.kernel] if contender.kernel else []  # Each kernel's guest has its own.
+    subject = json.dumps([contender.engine.id, made_with, dataset_key, *zones, *disk], sort_keys=True)
     return f"{slug(contender.engine.id)}_{hashlib.sha256(subject.encode()).hexdigest()[:16]}"
 
 

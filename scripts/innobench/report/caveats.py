@@ -17,6 +17,7 @@ from innobench.util.units import format_size
 
 _NAMED = 3
 _BUSY_HOST = {"foreign-load", "steal", "swapping"}
+EMULATED = "emulation, and no measurement"
 _OPENINGS = {
     "unintended": "unequal",
     "connected": "not made equal",
@@ -80,6 +81,8 @@ def _hidden_waits(source: Source, points: Sequence[ReportPoint]) -> Iterator[str
 
 
 def _of_design(points: Sequence[ReportPoint]) -> Iterator[str]:
+    if any(point.entry.emulated for point in points):
+        yield EMULATED
     if any(point.campaign.alteration for point in points):
         yield "files changed after they were measured"
     if any(point.source.manifest.demonstration for point in points):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from innobench.report import head, sections
+from innobench.report.caveats import EMULATED
 from innobench.report.document import Block, Caveat, Claim, Claims, Document, Fold, Section, Text
 from innobench.report.study import Study
 from innobench.util.grouping import grouped
@@ -43,7 +44,9 @@ def rank(claim: Claim) -> int:
 
 
 def _findings(built: Sequence[Section]) -> Section:
-    claims = sorted((claim for section in built for claim in section.claims), key=rank)
+    made = (claim for section in built for claim in section.claims)
+    # Of an emulated server, only what it lost is a finding.
+    claims = sorted((claim for claim in made if EMULATED not in claim.caveats or claim.lead == _FIRST[0]), key=rank)
     shown = [claim for claim in claims if claim.scope.at_first]
     if not shown:
         return Section("findings", "Key findings", [])

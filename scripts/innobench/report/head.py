@@ -88,6 +88,11 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
     subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
     if source.campaign.alteration:
         yield Weakness("files were changed after they were measured", source.campaign.alteration)
+    if any(contender.emulated for contender in manifest.contenders):
+        yield Weakness(
+            "it is emulated, and no measurement",
+            f"{subject} ran under emulation, so its timings are no measurement and get no verdict.",
+        )
     if rises := error_rises(source, study.points_of(source)):
         failing = listing((rise.contender_label for rise in rises), 3)
         yield Weakness(f"more attempts failed on {failing}", " ".join(rise_sentences(rises)))

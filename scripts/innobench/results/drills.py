@@ -20,14 +20,15 @@ Amount = Annotated[float, Field(ge=0, le=1e18)]
 Whole = Annotated[int, Field(ge=0, le=10**18)]
 # Pairs of a second and a value.
 Samples = Sequence[tuple[float, float]]
+Durability = Literal["none", "write", "sync"]
 Algorithm = Literal["instant", "in place", "rebuild", "copy", "none", "refused"]
 
 
 class Crash(Record):
     """`acknowledged` counts the marks that the client saw committed, and `lost` those of them that were gone.
 
-    `promised` says whether the server's settings rule out a loss when only its process dies. `invariants` is how many
-    were checked afterwards.
+    `promised` says whether the server's settings rule out a loss in such a crash: a `power_cut`, or else the death of
+    its process alone. Where they do not, `durability` is the reason. `invariants` is how many were checked afterwards.
     """
 
     FILE: ClassVar = "recovery.json"
@@ -39,6 +40,8 @@ class Crash(Record):
     acknowledged: Whole
     lost: Whole
     promised: bool
+    power_cut: bool = False
+    durability: Durability = "none"
     invariants: Whole
 
 

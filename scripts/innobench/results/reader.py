@@ -82,6 +82,15 @@ class Campaign:
     def starts(self) -> dict[str, Start]:
         return {start.id: start for start in self._read_all("starts", "start.json", Start)}
 
+    def kernel_of(self, key: CellKey) -> str:
+        """The release of Linux under its server, as its guest or its host gave it. Empty if that is not known."""
+        if not isinstance(key, Cell):
+            return ""
+        if vm := self.contenders[key.contender].vm:
+            start = self.starts.get(key.start or "")
+            return (start.vm if start and start.vm else vm).release
+        return (host.facts.kernel if (host := self.manifest.hosts.get(key.host)) else "") or ""
+
     @property
     def missing(self) -> list[CellKey]:
         """Planned cells that have not been run."""

@@ -66,8 +66,14 @@ class Launcher:
             time.sleep(0.005)
         BACKENDS[self.isolation].tidy(self.folder)
 
-    def make_certificate(self) -> list[str]:
-        """Make a throwaway key and certificate, of one kind for every engine. Returns the options that name them."""
+    def certificate_options(self) -> list[str]:
+        """They name a throwaway key and certificate, of one kind for every engine, which are made if need be."""
+        if not self.read_certificate():
+            self._make_certificate()
+        cert, key = (self.inside / name for name in _TLS_FILES)
+        return [f"--ssl-ca={cert}", f"--ssl-cert={cert}", f"--ssl-key={key}"]
+
+    def _make_certificate(self) -> None:
         request = "req -x509 -config /dev/null -newkey rsa:2048 -nodes -days 365 -subj /CN=innobench"
         made = subprocess.run(
             [self.catalogue.tool("openssl"), *request.split(), "-keyout", "key.pem", "-out", "cert.pem"],
@@ -81,8 +87,6 @@ class Launcher:
             raise HostError("openssl could not make a TLS certificate", made.stderr[-500:], 'Or set tls = "off".')
         for name in _TLS_FILES:
             hand_over(self.folder / name)
-        cert, key = (self.inside / name for name in _TLS_FILES)
-        return [f"--ssl-ca={cert}", f"--ssl-cert={cert}", f"--ssl-key={key}"]
 
     def read_certificate(self) -> dict[str, str]:
         """sysbench will not use TLS without a certificate of its own, so it is lent the server's."""

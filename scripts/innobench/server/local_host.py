@@ -180,12 +180,7 @@ class LocalHost(ServerHost):
             self._storage.restore(spec.snapshot_name(empty=empty), spec.build, folder, writes=spec.writes)
             # It names the server that made the snapshot, and two servers of one name cannot replicate.
             (folder / "data/auto.cnf").unlink(missing_ok=True)
-            cpus = host.cpus.choose(spec.cpus, None)[0] if spec.cpus else self._cpus()
-            allocator = settings.ALLOCATOR.to_preload(spec.contender)
-            launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, cpus, allocator)
-            options = launcher.make_certificate() if settings.needs_certificate(spec.contender) else []
-            options += profile.SERVER_OPTIONS if spec.profiling else []
-            options += ["--sysdate-is-now"] if spec.for_a_check else []
+            launcher, options = self._launcher(spec, folder)
             # A port that the user has chosen serves only one server at a time.
             address = self._options.address.changed(port=0) if self._servers else self._options.address
             process = stack.enter_context(running(launcher, spec.config(), address, options))
@@ -206,14 +201,38 @@ class LocalHost(ServerHost):
                 snapshot=snapshot,
                 certificate=launcher.read_certificate(),
             )
-            stack.callback(lambda: self._servers.discard(server))
-            self._servers.add(server := LocalServer(spec, process, started, stack.pop_all()))
-            return server
+            return self._keep(spec, process, started, stack)
+
+    def start_again(self, spec: ServerSpec, folder_name: str, started: Started) -> LocalServer:
+        """On the files that a server left when this host lost power. Any other use of the host would remove them."""
+        with ExitStack() as stack:
+            folder = stack.enter_context(self._storage.server_folder(folder_name))
+            # They name a process of the last boot, whose number another may have by now.
+            for stale in folder.glob("mysqld.*"):
+                stale.unlink()
+            launcher, options = self._launcher(spec, folder)
+            address = self._options.address.changed(port=started.endpoint.port)
+            process = stack.enter_context(running(launcher, spec.config(), address, options))
+            return self._keep(spec, process, started, stack)
 
     def close(self) -> None:
         with self._held:
             for server in self._servers:
                 self._held.callback(server.close)
+
+    def _launcher(self, spec: ServerSpec, folder: Path) -> tuple[Launcher, list[str]]:
+        """With the options for the server's command line."""
+        cpus = host.cpus.choose(spec.cpus, None)[0] if spec.cpus else self._cpus()
+        allocator = settings.ALLOCATOR.to_preload(spec.contender)
+        launcher = Launcher(self._catalogue, spec.build, spec.contender.isolation, folder, cpus, allocator)
+        options = launcher.certificate_options() if settings.needs_certificate(spec.contender) else []
+        options += profile.SERVER_OPTIONS if spec.profiling else []
+        return launcher, options + (["--sysdate-is-now"] if spec.for_a_check else [])
+
+    def _keep(self, spec: ServerSpec, process: Mysqld, started: Started, stack: ExitStack) -> LocalServer:
+        stack.callback(lambda: self._servers.discard(server))
+        self._servers.add(server := LocalServer(spec, process, started, stack.pop_all()))
+        return server
 
     def _try_pausing(self, spec: ServerSpec, process: Mysqld, seen: settings.Observation) -> None:
         untried = spec.pausing and spec.build.server not in self._pausable

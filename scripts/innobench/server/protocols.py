@@ -1,13 +1,16 @@
 """All that a campaign knows of hosts and servers. Every argument and result can travel to another host as JSON."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from pydantic import Field
 
+from innobench.load.runner import Runner
 from innobench.load.sql import Endpoint
 from innobench.model.cell import Backlog, Mismatch
 from innobench.model.host import Host, Link
+from innobench.model.vm import VmReport
 from innobench.plan.server_spec import ServerSpec
 from innobench.results.catch_up import CatchUp
 from innobench.server.isolation.choice import Isolations
@@ -32,6 +35,15 @@ class Started(Record):
     mismatches: list[Mismatch]
     snapshot: Snapshot
     certificate: dict[str, str] = Field(default={}, repr=False)
+    vm: VmReport | None = None
+
+
+class ClientPlace(NamedTuple):
+    """Where sysbench runs, its login from there, and its CPUs there."""
+
+    runner: Runner
+    endpoint: Endpoint
+    cpus: list[int]
 
 
 class Recording(Record):
@@ -42,9 +54,13 @@ class Recording(Record):
 
 
 class Server(Protocol):
-    """A running server. A method that finds it dead or unwell raises RunFault."""
+    """A running server. A method that finds it dead or unwell raises RunFault.
+
+    It names a place for its `client` if sysbench is not to run where the campaign does.
+    """
 
     started: Started
+    client: ClientPlace | None = None
 
     def check(self, *, grace: float = 0) -> None:
         """Raise if it or a collector has died, or dies within `grace` seconds. Cheap enough for every second."""
@@ -110,6 +126,15 @@ class OwnServer(Server, Protocol):
 
     def cpus(self) -> list[int]:
         """Those on which it may run."""
+
+
+class PoweredServer(OwnServer, Protocol):
+    """One whose machine can lose power. `recover` follows `power_on`."""
+
+    def losing_power(self) -> AbstractContextManager[None]:
+        """The server stands still inside this, so that its clients can be asked what they saw. Then all is gone."""
+
+    def power_on(self) -> None: ...
 
 
 class ServerHost(Protocol):

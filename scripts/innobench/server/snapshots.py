@@ -25,10 +25,14 @@ from innobench.util.units import GIB, MIB
 _LEAST_POOL, _MOST_POOL = 128 * MIB, 2 * GIB
 
 
+def load_pool_bytes(data_bytes: int) -> int:
+    return min(max(data_bytes * 5 // 4, _LEAST_POOL), _MOST_POOL)
+
+
 def _load_config(spec: ServerSpec, *, idle: bool = False) -> str:
     """An `idle` server loads nothing, so it gets the least buffer pool and redo log."""
     data = 0 if idle else spec.create_workload().dataset.estimated_bytes
-    pool = settings.pool_size(min(max(data * 5 // 4, _LEAST_POOL), _MOST_POOL), [spec.contender])
+    pool = settings.pool_size(load_pool_bytes(data), [spec.contender])
     redo = None if idle else settings.load_redo_bytes(spec.contender, data)
     return settings.render_load(spec.contender, pool, redo_bytes=redo)
 

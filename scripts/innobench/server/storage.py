@@ -23,6 +23,8 @@ from innobench.util.paths import is_dir, make_reachable
 from innobench.util.processes import is_root
 
 _RECORD = "snapshot.json"
+# Beside the disk of a virtual machine: the names of the snapshots on it.
+ON_THE_DISK = "snapshots.txt"
 _SNAPSHOT_NAME = re.compile(r".+_[0-9a-f]{16}_[0-9a-f]{8}")
 
 
@@ -51,6 +53,12 @@ def hand_over(path: Path) -> None:
 
 def sizes_under(folder: Path) -> dict[str, int]:
     return {str(path.relative_to(folder)): path.stat().st_size for path in sorted(folder.rglob("*")) if path.is_file()}
+
+
+def _bytes_taken(folder: Path) -> int:
+    """The disk of a virtual machine is mostly a hole."""
+    files = (path.stat() for path in folder.rglob("*") if path.is_file())
+    return sum(min(file.st_size, 512 * file.st_blocks) for file in files)
 
 
 def _checksum(snapshot: Snapshot, data: Path) -> str:
@@ -106,14 +114,17 @@ class Storage:
             yield
 
     @contextmanager
-    def server_folder(self) -> Iterator[Path]:
-        """A private folder for one server. Its mode is all that guards the socket, where root needs no password."""
-        folder = self._servers / secrets.token_hex(6)
-        folder.mkdir(mode=0o700)
+    def server_folder(self, left: str = "") -> Iterator[Path]:
+        """A private folder for one server: a new one, or the one of that name which a server has `left`.
+
+        Its mode is all that guards the socket, where root needs no password.
+        """
+        folder = self._servers / (left or secrets.token_hex(6))
+        folder.mkdir(mode=0o700, exist_ok=bool(left))
         with folder_lock(folder):
             try:
                 marks.mark(folder)
-                (folder / "tmp").mkdir(mode=0o700)
+                (folder / "tmp").mkdir(mode=0o700, exist_ok=bool(left))
                 hand_over(folder / "tmp")
                 hand_over(folder)
                 yield folder
@@ -125,7 +136,13 @@ class Storage:
         return self._snapshots / f"{name}_{hashlib.sha256(build.closure.path.encode()).hexdigest()[:8]}"
 
     def names(self) -> list[str]:
-        return sorted({path.parent.name.rpartition("_")[0] for path in self._snapshots.glob(f"*/{_RECORD}")})
+        """Of the snapshots, with those on the disks of virtual machines."""
+        own = {path.parent.name.rpartition("_")[0] for path in self._snapshots.glob(f"*/{_RECORD}")}
+        return sorted(own.union(*(path.read_text().split() for path in self._snapshots.glob(f"*/{ON_THE_DISK}"))))
+
+    def guest(self, name: str) -> Path:
+        """The folder for the disk of a virtual machine. `clean` takes it for a snapshot."""
+        return self._snapshots / f"guest-{name}"
 
     def prepared(self, digest: str) -> Path:
         """The folder for what a script's own prepare made. `clean` takes it for a snapshot."""
@@ -199,7 +216,7 @@ class Storage:
                     cleaned.left[name] = "innobench has not marked it as its own" if readable else "you cannot read it"
                     continue
                 try:
-                    size = sum(sizes_under(folder).values())
+                    size = _bytes_taken(folder)
                     if not dry_run:
                         with suppress(OSError):  # A full disk has no room for a mark.
                             marks.make_marked(folder)

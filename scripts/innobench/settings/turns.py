@@ -33,6 +33,8 @@ def against_turns(contenders: Iterable[Contender]) -> list[str]:
     if unpausable := [target.contender.label for target in targets if not target.contender.can.pause]:
         return [f"{label} already runs, and cannot be stopped for the turns of others." for label in unpausable]
     reasons = []
+    if any(target.contender.kernel for target in targets):
+        reasons.append("Turns have not been checked against runs alone in a virtual machine.")
     if any(map(_has_thread_pool, targets)):
         reasons.append("A thread pool finds stalls by a timer, which goes on in the turns of the others.")
     if len(set(map(_syncs_at_commit, targets))) > 1:

@@ -13,6 +13,7 @@ _FOR_ENGINES = (
     "buffer_pool",
     "tolerate",
     "isolation",
+    "kernel",
     "stand_ins",
     "optional",
 )

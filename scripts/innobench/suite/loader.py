@@ -1,6 +1,6 @@
 """From a name, a size and command-line options to one validated suite."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from innobench import settings
 from innobench.model.contender import RunningServer
-from innobench.suite import drills, files
+from innobench.suite import drills, files, vms
 from innobench.suite.choosing import choose_workloads
 from innobench.suite.files import Document
 from innobench.suite.problems import explain
@@ -34,6 +34,7 @@ class Overrides:
     sweep: Document = field(default_factory=dict)
     alter: list[str] = field(default_factory=list)
     open_transaction: str | None = None
+    kernels: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Chosen:
 
     `budget` has the seconds to which its repeats and timing were fitted, and `advice` a better use for them.
     `running` has the servers that already run, by label, once they have been looked at. `option_files` has the
-    user's own my.cnf for each copy that the suite names.
+    user's own my.cnf for each copy that the suite names. `left_out` has a note on each contender that was taken out.
     """
 
     name: str
@@ -52,6 +53,7 @@ class Chosen:
     advice: str = ""
     running: Mapping[str, RunningServer] = field(default_factory=dict)
     option_files: Mapping[Path, Path] = field(default_factory=dict, compare=False)
+    left_out: Sequence[str] = ()
 
     @property
     def small(self) -> bool:
@@ -167,6 +169,7 @@ def load(name: str, size: str | None = None, overrides: Overrides | None = None)
         document, overrides = _at_size(layers, size), overrides or Overrides()
         suite = Suite.model_validate(_override(document, overrides, path.parent))
         suite = drills.completed(suite, document.get("workloads", []), overrides.alter, overrides.open_transaction)
+        suite = vms.completed(suite, overrides.kernels, overrides.keys.get("isolation"))
     except ValidationError as error:
         raise explain(error, origin) from None
     except InputError as error:

@@ -89,8 +89,11 @@ class ContenderSpec(StrictModel):
     my_cnf_review: Path | None = key(None, "What `upgrade` changed in that file, for the report. `upgrade` sets it.")
     tolerate: kind.Names = key([], "Like the suite's `tolerate`, for this contender only.")
     isolation: kind.Isolation | None = key(None, "Like the suite's `isolation`, for this contender only.")
+    kernel: kind.Kernel | None = key(None, "Like the suite's `kernel`, for this contender only.")
     stand_ins: kind.Words = key([], "Engines to try, in order, if `engine` is not available or fails to build.")
-    optional: kind.Switch = key(False, "If no engine is available for this contender, go on without it, and say so.")
+    optional: kind.Switch = key(
+        False, "If it has no engine, or no KVM for its virtual machine, go on without this contender, and say so."
+    )
     swept: Swept | None = key(None, "Which values of a sweep it has. innobench sets this itself.")
 
     _engine_or_connect = model_validator(mode="before")(engine_or_connect)
@@ -125,6 +128,9 @@ class Suite(StrictModel):
     drill: DrillName | None = key(
         None, "What [happens to the server](drills.md) under load: `recovery`, `replica` or `alter`."
     )
+    crash: kind.Crash | None = key(
+        None, "In `recovery`: `kill` the server, or cut its [`power`](vm.md#power-cuts), which is usual with `vm`."
+    )
     repeats: kind.Count = key(
         3,
         "How often each point is measured, each time on a fresh server with a fresh copy of the data.",
@@ -135,7 +141,14 @@ class Suite(StrictModel):
     )
     distribution: kind.Word = key("uniform", "How rows are chosen (sysbench's `--rand-type`), also in warm-ups.")
     seed: kind.Whole = key(1, "Decides the dataset's rows and the order of cells.", lt=2**31)
-    isolation: kind.Isolation | None = key(None, "`nspawn`, `bwrap` or `none`. If not set, the first that works.")
+    isolation: kind.Isolation | None = key(
+        None, "`nspawn`, `bwrap`, `none` or [`vm`](vm.md). If not set, the first that works, but never `vm`."
+    )
+    kernel: kind.Kernel | None = key(None, 'The [Linux](vm.md#kernels) of a virtual machine. If not set, `"6.12"`.')
+    vm_cpus: kind.Count | None = key(None, "The CPUs of a virtual machine. If not set, all of the host's.", le=255)
+    vm_memory: kind.Memory | None = key(
+        None, "The memory of a virtual machine. If not set, a quarter more than needed."
+    )
     builds: kind.BuildChoice | None = key(
         None, "Which [builds](engines.md#comparable-builds) the contenders get: `any`, `native-aio` or `source`."
     )

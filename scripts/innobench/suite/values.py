@@ -7,16 +7,26 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Validati
 
 from innobench import settings
 from innobench.model.engine import Builds
+from innobench.model.vm import VM
 from innobench.suite import tiers
 from innobench.util.cpu_lists import parse_request
 from innobench.util.errors import nearest
-from innobench.util.units import not_a_switch, parse_duration, parse_percent, parse_switch
+from innobench.util.units import (
+    GIB,
+    MIB,
+    exact_size,
+    not_a_switch,
+    parse_duration,
+    parse_percent,
+    parse_size,
+    parse_switch,
+)
 
 MAX_THREADS = 4096
 LONGEST_LINE = 100
 MAX_SECONDS = 7 * 24 * 3600
 _SHORTEST_SECONDS = 0.02
-ISOLATIONS = ("nspawn", "bwrap", "none")
+ISOLATIONS = ("nspawn", "bwrap", "none", VM)
 
 Item = TypeVar("Item")
 
@@ -58,6 +68,24 @@ def _one_line(text: str) -> str:
 def _isolation(value: object) -> str:
     if (name := str(value).strip().lower()) not in ISOLATIONS:
         raise ValueError(f"there is no isolation {value!r}. {nearest(name, ISOLATIONS)}")
+    return name
+
+
+def _kernel(value: object) -> object:
+    if isinstance(value, float):
+        raise ValueError(f'write the kernel in quotes, as in "{value}", since 6.1 and 6.10 are the same number')
+    return value
+
+
+def _memory(value: object) -> str:
+    if not GIB <= (size := parse_size(value)) <= 2**50:
+        raise ValueError(f"{value!r} is no amount of memory for a virtual machine; write 1G or more, like 16G")
+    return exact_size(size // MIB * MIB)
+
+
+def _crash(value: object) -> str:
+    if (name := str(value).strip().lower()) not in ("kill", "power"):
+        raise ValueError(f'{value!r} is no way to crash; write "kill" or "power"')
     return name
 
 
@@ -108,6 +136,9 @@ Cpus = Annotated[Line, BeforeValidator(str), AfterValidator(_cpus)]
 Tier = Annotated[str, BeforeValidator(tiers.normalise)]
 Pool = Annotated[str, BeforeValidator(tiers.normal_size)]
 Isolation = Annotated[str, BeforeValidator(_isolation)]
+Kernel = Annotated[Word, BeforeValidator(_kernel)]
+Memory = Annotated[str, BeforeValidator(_memory)]
+Crash = Annotated[str, BeforeValidator(_crash)]
 BuildChoice = Annotated[Builds, BeforeValidator(_builds)]
 Settings = Annotated[dict[str, JsonValue], _table(settings.parse)]
 Options = Annotated[dict[str, str], _table(settings.parse_options)]

@@ -33,6 +33,7 @@ class Spawner:
         cpus: Sequence[int] = (),
         cwd: Path | None = None,
         death: signal.Signals = signal.SIGKILL,
+        descriptors: Sequence[int] = (),
     ) -> subprocess.Popen[bytes]:
         """Start a child in a session of its own, so that Ctrl-C reaches the harness alone, which then ends it."""
         pinning = [self.taskset, "--cpu-list", ",".join(map(str, cpus))] if cpus else []
@@ -44,6 +45,7 @@ class Spawner:
             env={**ENVIRONMENT, **(env or {})},
             cwd=cwd or "/",
             start_new_session=True,
+            pass_fds=descriptors,
         )
 
 

@@ -10,6 +10,7 @@ from innobench.analysis.audit.model import Audit, Reason
 from innobench.analysis.audit.options import departures, raw_options, unapplied
 from innobench.analysis.audit.settings import compare_settings, could_not_be_stated, without_variables
 from innobench.analysis.audit.variables import not_compared, other_variables
+from innobench.analysis.audit.vms import compare_vms, on_vms
 from innobench.results.reader import Campaign
 from innobench.settings.known.file_io import ASYNC_IO, native_back_ends
 from innobench.settings.model import DEFAULT, Target
@@ -28,9 +29,10 @@ def audit(campaign: Campaign) -> Audit:
         *departures(campaign, groups),
         *raw_options(campaign),
         *compare_context(campaign),
+        *compare_vms(campaign),
         *unapplied(campaign, groups, {difference.subject for difference in unequal}),
     ]
-    notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal)]
+    notes = [*_gaps(campaign, groups), *_async_io(campaign, groups, equal), *on_vms(campaign)]
     if any(DEFAULT in contender.settings.values() for contender in campaign.manifest.contenders):
         notes.append(_OWN_DEFAULTS)
     notes += dict.fromkeys(note for start in campaign.starts.values() for note in start.dataset_notes)

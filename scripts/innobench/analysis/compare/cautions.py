@@ -112,6 +112,8 @@ def _on_own_pools(sides: Sequence[ContenderResults]) -> Iterator[str]:
 def explanations(sides: Sequence[ContenderResults]) -> Iterator[str]:
     """For each sign: on whom, where and how often it was seen, an example, and what it means."""
     yield from dict.fromkeys(side.contender.caution for side in sides if side.contender.caution)
+    if emulated := listing((side.contender.label for side in sides if side.contender.emulated), _MOST_NAMED):
+        yield f"{emulated} ran under emulation, so no timing here is a measurement."
     yield from _on_own_pools(sides)
     yield from unlike_conditions(sides)
     cells = [(side, cell) for side in sides for result in side.points.values() for cell in result.valid]

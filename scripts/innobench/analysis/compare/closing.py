@@ -73,7 +73,7 @@ def _title(sides: Sides, points: list[Point], *, one_pool: bool) -> str:
             others = {point.buffer_pool_bytes for point in points if point not in alike}
             whole_pools = all(point.buffer_pool_bytes not in others for point in alike)
             title += f" at {pools_of(alike)}" if whole_pools else f" {where(alike, points)}"
-    return title
+    return title + (", emulated and no measurement" if any(side.contender.emulated for side in sides.values()) else "")
 
 
 def _table(comparison: Comparison, sides: Sides, points: list[Point]) -> Table:

@@ -17,6 +17,7 @@ from innobench.util.text import count
 from innobench.util.units import format_duration
 
 _FIRST_REPEATS = 5
+_GET_KVM = "To measure, run it on a host with KVM. `innobench doctor --isolation vm` says how to get that."
 
 
 def next_step(
@@ -32,6 +33,8 @@ def next_step(
     """
     if gate and gate.outcome == "passed":
         return ""
+    if any(contender.emulated for campaign in campaigns for contender in campaign.manifest.contenders):
+        return " ".join(filter(None, [*map(_repair, campaigns), _GET_KVM]))
     results = [result for results in by_contender(comparison) for result in main_results(results)]
     needed = next(filter(None, map(_repair, campaigns)), "")
     if not needed and (gate.outcome == "undecided" if gate else not follow_up):

@@ -9,6 +9,7 @@ from innobench.analysis.method import Method, mismatch
 from innobench.analysis.operations import other_rows, rows_unchecked
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
+from innobench.model.vm import NO_MEASUREMENT
 from innobench.util.text import listing
 
 
@@ -47,15 +48,17 @@ def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
         yield "The settings of a server that already runs are not compared between campaigns; `audit` reads each one's."
         return
     setup = differences.contenders(other, contender)
-    if any(found.kind == "isolation" for found in setup):
-        now, before = (side.isolation or "unknown" for side in (contender, other))
-        yield f"{contender.label} ran with isolation {now}, before {before}."
+    for found in (found for found in setup if found.kind == "isolation"):
+        now, before = ("unknown" if value is None else value for value in (found.after, found.before))
+        yield f"{contender.label} ran with {found.subject} {now}, before {before}."
     if changed := sorted(found.subject for found in setup if found.kind == "settings"):
         yield f"{contender.label} has other settings than its baseline: {', '.join(changed)}."
 
 
 def obstacle(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str | None:
     """Why the two sides' results at this point must not be set against each other, if they must not."""
+    if ours.contender.emulated or theirs.contender.emulated:
+        return NO_MEASUREMENT if ours.contender.emulated else f"the baseline {NO_MEASUREMENT.removeprefix('it ')}"
     if point not in theirs.points:
         return "the baseline has no such point"
     if point not in ours.points:

@@ -23,7 +23,7 @@ def conclusion(side: ContenderResults, comparison: Comparison, advice: str) -> l
     doubts = [*paragraph(notes), *text.caution_lines([*cautions.explanations([side]), *comparison.cautions])]
     lines = [Line(f"Only {label} was measured, so nothing is compared.", "bold")]
     lines += answer.drill_lines(comparison)
-    if not (has_operations(side.campaign) or comparison.drills):
+    if not (has_operations(side.campaign) or comparison.drills or side.contender.emulated):
         lines += paragraph(first_lines(list(_extremes(side, comparison)), 2 * answer.MOST_GAPS), indent="  ")
     doubts += paragraph(remarks.sentences(comparison.changed(**remarks.of_sides({label: side}))), WARNING)
     gaps = [

@@ -1,7 +1,7 @@
 """What a cell's telemetry says on average: the evidence for its bottleneck and its flags."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from innobench.analysis import raw
 from innobench.analysis.method import method_of
@@ -75,6 +75,8 @@ def measure(campaign: Campaign, cell: Cell) -> Usage | None:
         return None
     telemetry = raw.telemetry(campaign, cell)
     server = _side(campaign, cell.host, telemetry.server)
+    if vm := campaign.contenders[cell.contender].vm:
+        server = replace(server, cpus=vm.cpus)
     client = _side(campaign, cell.client_host, telemetry.client)
     start = campaign.starts.get(cell.start or "")
     page_size = start.tables.get("page_size", "") if start else ""

@@ -7,6 +7,7 @@ from innobench.analysis.drills import figures
 from innobench.analysis.drills.model import DrillResult
 from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import PointResult, unsound
+from innobench.model.vm import NO_MEASUREMENT
 from innobench.results.drills import Altered
 from innobench.sqltext import schema_change
 from innobench.util.text import count, listing, printable
@@ -39,14 +40,16 @@ def _of_recovery(result: PointResult, said: dict[str, str]) -> dict[str, str]:
         warm = f"is back at 90% of its throughput after {said['warm_s']} s"
     lost, acknowledged = sum(found.lost for found in crashes), sum(found.acknowledged for found in crashes)
     crashed = f"{len(crashes):,} crash{'' if len(crashes) == 1 else 'es'}"
+    crashed = count(len(crashes), "power cut") if all(found.power_cut for found in crashes) else crashed
     loss = f"lost {f'{lost:,}' if lost else 'none'} of {count(acknowledged, 'acknowledged commit')} in {crashed}"
     broken = any(found.lost and found.promised for found in crashes)
     allowed = ""
-    if not all(found.promised for found in crashes):
-        allowed = ", as commit_durability = none allows" if lost else ", but commit_durability = none allows a loss"
+    if setting := next((f"commit_durability = {found.durability}" for found in crashes if not found.promised), ""):
+        allowed = f", as {setting} allows" if lost else f", but {setting} allows a loss"
     held = "The workload's invariants held." if all(found.invariants for found in crashes) else ""
+    back = f"commits again {said['recovery_s']} s after the crash, and {warm}"
     return {
-        "outcome": f"commits again {said['recovery_s']} s after the crash, and {warm}. It {loss}{allowed}. "
+        "outcome": f"{'comes back' if result.emulated else back}. It {loss}{allowed}. "
         + (held or "The workload has no invariants to check."),
         "finding": f"{loss}, although its settings promise that none is lost" if broken else "",
     }
@@ -124,7 +127,10 @@ def result_of(label: str, result: PointResult) -> DrillResult | None:
     kept = {
         metric: value
         for metric, value in means.items()
-        if (METRICS[metric].drill or metric in ("tps", "p99_ms")) and not unsound([result], metric)
+        if (METRICS[metric].drill or metric in ("tps", "p99_ms")) and (result.emulated or not unsound([result], metric))
     }
     kept |= {"lost_commits": sum(result.values["lost_commits"].values())} if "lost_commits" in kept else {}
-    return DrillResult(contender=label, point=result.point, figures=kept, **words(result, said))
+    told = words(result, said)
+    if result.emulated and drill != "recovery":
+        told["outcome"] += f" It {NO_MEASUREMENT.removeprefix('it ')}."
+    return DrillResult(contender=label, point=result.point, figures=kept, **told)

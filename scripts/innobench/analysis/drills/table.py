@@ -35,7 +35,7 @@ COLUMNS = {
         "peak_disk_bytes": "disk",
     },
 }
-METHODS = {
+_METHODS = {
     "recovery": "Times count from the crash, which is a SIGKILL. That keeps the page cache, so it is no power cut: it "
     "shows no loss with commit_durability = write, and recovery may read from memory. "
     "Lost commits are those of InnoDB, and not of MyISAM or MEMORY tables.",
@@ -44,6 +44,16 @@ METHODS = {
     "alter": "A stall is the longest time in which transactions waited and none finished. Latency includes the time "
     "in the queue. Disk is the most that the server took beyond what it had before.",
 }
+_POWER_CUT = (
+    "The crash is a power cut: the virtual machine is killed, and its page cache is lost. Times leave out its boot. "
+    "What had reached the host's disk is kept, even if a real disk's own cache would have lost it. "
+    "Lost commits are those of InnoDB, and not of MyISAM or MEMORY tables."
+)
+
+
+def method(campaign: Campaign) -> str:
+    suite = campaign.manifest.suite
+    return _POWER_CUT if suite.crash == "power" else _METHODS[suite.drill or ""]
 
 
 def changes_of(campaign: Campaign) -> Iterator[str]:
@@ -69,7 +79,7 @@ def cautions(sides: Sequence[ContenderResults]) -> Iterator[str]:
         )
 
 
-def _table(drill: str, results: Sequence[DrillResult]) -> TextTable:
+def _table(drill: str, results: Sequence[DrillResult], *, emulated: bool) -> TextTable:
     """What all its rows share stands in its title."""
     columns, first = COLUMNS[drill], results[0].point
     names = point_names({result.point for result in results}, every_rate=False)
@@ -83,6 +93,7 @@ def _table(drill: str, results: Sequence[DrillResult]) -> TextTable:
     shared += [f"pool {format_size(first.buffer_pool_bytes)}"] * (len({at.buffer_pool_bytes for at in names}) == 1)
     shared += [count(first.threads, "thread")] * (len({at.threads for at in names}) == 1)
     shared += [f"{first.rate:,}/s"] if first.rate and len({at.rate for at in names}) == 1 else []
+    shared += ["emulated and no measurement"] if emulated else []
     title, align = (
         ": ".join(filter(None, [TITLES[drill], ", ".join(shared)])),
         "<" * (2 + len(ways)) + ">" * len(columns),
@@ -105,11 +116,12 @@ def with_drills(
     earlier = [side for side in before if side.campaign.manifest.suite.drill == drill]
     results = [result.changed(finding="") for result in _results(earlier, " (before)")] + _results(ours)
     results.sort(key=lambda result: order(result.point))
-    doubts = list(cautions([*earlier, *ours]))
+    emulated = any(side.contender.emulated for side in (*earlier, *ours))
+    doubts = [] if emulated else list(cautions([*earlier, *ours]))
     return comparison.changed(
         drills=results,
-        goal_tables=[_table(drill, results)] if results else [],
-        goal_notes=[*changes_of(ours[0].campaign), METHODS[drill]],
+        goal_tables=[_table(drill, results, emulated=emulated)] if results else [],
+        goal_notes=[*changes_of(ours[0].campaign), method(ours[0].campaign)],
         notes=[*comparison.notes, *doubts],
         cautions=[*comparison.cautions, *doubts],
     )

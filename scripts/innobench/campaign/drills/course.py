@@ -38,14 +38,14 @@ class Load:
         return self.process.closed or self.process.failing or time.monotonic() > self.process.observed.deadline
 
     def sample(self) -> None:
-        self.course.transactions = self.before + self.gauge.finished
+        self.course.transactions = self.before + self.gauge.finished()
         self.course.sample("transactions", self.course.transactions)
 
     def go_on(
         self, seconds: float = math.inf, each_tick: Callable[[], object] = lambda: None, *, tick: float = TICK
     ) -> None:
         """For that time, or until sysbench ends, or until `each_tick` returns something true."""
-        course, began, shown = self.course, time.monotonic(), (0.0, self.gauge.finished)
+        course, began, shown = self.course, time.monotonic(), (0.0, self.before + self.gauge.finished())
         tick = max(tick, (self.seconds or 0) / _MOST_TICKS)
         while not self.has_ended and (left := began + seconds - time.monotonic()) > 0:
             self.process.run_until(time.monotonic() + min(tick, left))
@@ -53,9 +53,9 @@ class Load:
             if (passed := time.monotonic() - began) >= shown[0] + 1:
                 self.pauses.check()
                 course.cell.server.client.check()
-                tps = (self.gauge.finished - shown[1]) / (passed - shown[0])
+                tps = (course.transactions - shown[1]) / (passed - shown[0])
                 course.cell.server.context.progress.live(int(passed), self.seconds or int(passed), tps)
-                shown = passed, self.gauge.finished
+                shown = passed, course.transactions
             if each_tick():
                 return
 
@@ -103,6 +103,13 @@ class Course:
         assert self._origin is not None
         return round((time.monotonic() if moment is None else moment) - self._origin, 4)
 
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        began = time.monotonic()
+        yield
+        assert self._origin is not None
+        self._origin += time.monotonic() - began
+
     def sample(self, name: str, value: float) -> None:
         self.samples.setdefault(name, []).append((self.clock(), value))
 
@@ -124,7 +131,7 @@ class Course:
         """A `rate` is kept by sysbench, and a `pace` by drill.lua. `marks` is the table in which threads count."""
         key, client, output = self.cell.key, self.cell.server.client, self.cell.folder / log
         workload, longest = client.unchanged(client.context.plan.workloads[key.workload]), seconds or MAX_SECONDS
-        command = client.sysbench.command(
+        arguments = client.sysbench.arguments(
             workload,
             client.endpoint,
             threads=key.threads,
@@ -134,12 +141,12 @@ class Course:
             overrides=options,
         )
         with ExitStack() as stack:
-            gauge = stack.enter_context(closing(Gauge(key.threads, pace)))
+            gauge = stack.enter_context(closing(client.sysbench.runner.gauge(key.threads, pace)))
             env = {"INNOBENCH_GAUGE": gauge.path} | ({"INNOBENCH_MARKS": marks} if marks else {})
             process = stack.enter_context(
-                client.sysbench.spawned(command, workload, client.endpoint, output, longest, env=env)
+                client.sysbench.spawned(arguments, workload, client.endpoint, output, longest, env=env)
             )
-            pauses = stack.enter_context(closing(PauseWatch(client.context.plan.suite.duration, process.pid)))
+            pauses = stack.enter_context(closing(PauseWatch(client.context.plan.suite.duration, process.program.child)))
             started = process.await_threads()
             self._origin = self._origin or time.monotonic()
             load = Load(self, process, gauge, pauses, seconds, rate, self.transactions)

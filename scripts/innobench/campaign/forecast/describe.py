@@ -8,9 +8,11 @@ from typing import TextIO
 
 from innobench.campaign import kinds
 from innobench.campaign.forecast.estimate import Needs, check_seconds
+from innobench.campaign.forecast.memory import of_a_guest
 from innobench.campaign.kind import Kind, Noise
 from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
+from innobench.server.vm import processors
 from innobench.stats.risk import point_risk
 from innobench.util.grouping import grouped
 from innobench.util.terminal import page_width
@@ -115,6 +117,7 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
     for contender in (contender for contender in plan.contenders.values() if contender.id in running):
         facts = [contender.engine.id] if contender.label != contender.engine.id else []
         facts += [contender.engine.origin, *filter(None, [contender.isolation])]
+        facts += [f"Linux {contender.kernel}"] if contender.kernel else []
         facts += [f"own buffer pool of {exact_size(contender.pool_bytes)}"] if contender.pool_bytes else []
         facts += server.details if (server := plan.chosen.running.get(contender.label)) else []
         facts += ["baseline"] if contender.label == suite.baseline and len(running) > 1 else []
@@ -128,6 +131,9 @@ def _rows(plan: Plan, needs: Needs) -> list[tuple[str, str]]:
             what = f"{len(sharing) + 1} operations on each start" if sharing else name
             rows.append(("workload", f"{what}, {load.source()}, {size} of data{f': {names}' if sharing else ''}"))
             rows.append(("tiers", ", ".join(pool if pool == tier else f"{pool} ({tier})" for tier, pool in pools)))
+    if plan.kernels:
+        cpus = count(suite.vm_cpus or processors.offered(), "CPU")
+        rows.append(("vm", f"{cpus} and {format_size(of_a_guest(plan))} of memory, for the server and sysbench"))
     if checking := check_seconds(plan):
         rows.append(("check", f"every statement, on two servers side by side, in about {format_duration(checking)}"))
     rows += [] if plan.untimed else _measuring_rows(plan, cells)

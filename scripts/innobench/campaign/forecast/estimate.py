@@ -5,20 +5,17 @@ from dataclasses import dataclass
 
 from innobench import settings
 from innobench.campaign import kinds
-from innobench.campaign.forecast import costs
+from innobench.campaign.forecast import costs, memory
 from innobench.campaign.kinds import Batch
 from innobench.model.cell import CellKey
 from innobench.plan.plan import Plan
 from innobench.plan.server_spec import snapshot_name
-from innobench.util.units import GIB, KIB, MIB
+from innobench.util.units import MIB
 
 _REPORT_SECONDS = 4.0
 _LOOK_SECONDS = 4.0
 _CHECK_SECONDS, _CHECK_CLASS_SECONDS = 0.0006, 0.01
 _STARTS_IN_PLACE = 7
-_SERVER_BYTES = 512 * MIB
-_THREAD_BYTES = 1 * MIB
-_STATEMENT_BYTES = 16 * KIB
 _EMPTY_SERVER_BYTES = 200 * MIB
 _BINLOG_BYTES_PER_SECOND = 20 * MIB
 
@@ -37,13 +34,9 @@ def measuring_seconds(plan: Plan, batches: list[Batch]) -> float:
     return starts + sum(batch.kind.seconds(plan, cell) for batch in batches for cell in batch.cells)
 
 
-def _on_own_servers(plan: Plan) -> list[CellKey]:
-    return [cell for cell in plan.served_cells if plan.contenders[cell.contender].can.restart]
-
-
 def snapshot_names(plan: Plan) -> dict[str, CellKey]:
     """The snapshots that the plan needs, each with a cell that uses it."""
-    users = {(cell.contender, plan.start_of(cell)[0]): cell for cell in _on_own_servers(plan)}
+    users = {(cell.contender, plan.start_of(cell)[0]): cell for cell in memory.on_own_servers(plan)}
     for_a_dump = bool(plan.suite.dataset.dump)
     return {
         snapshot_name(
@@ -51,13 +44,6 @@ def snapshot_names(plan: Plan) -> dict[str, CellKey]:
         ): cell
         for (contender, _), cell in users.items()
     }
-
-
-def _checked_pools(plan: Plan) -> list[int]:
-    """For each query log, the largest pool of a server that is compared with another on it."""
-    logs = {cell.workload for cell in plan.served_cells if plan.workloads[cell.workload].log}
-    tiers = (min(pool for (name, _), pool in plan.pools.items() if name == log) for log in logs)
-    return [max(plan.pools_at(tier)) for tier in tiers]
 
 
 def check_seconds(plan: Plan) -> float:
@@ -105,19 +91,15 @@ def needs(plan: Plan, cells: list[CellKey], stored: Collection[str] = ()) -> Nee
     seconds += sum(plan.contenders[cell.contender].engine.traits.initialise_seconds for cell in to_load)
     seconds += sum(dataset.load_seconds for dataset in datasets) + check_seconds(plan)
 
-    clients = demand.threads * (_THREAD_BYTES + demand.statements_per_thread * _STATEMENT_BYTES)
-    alive = {
-        tuple(plan.pool_of(cells[0]) for cells in batch.starts) * len(batch.kind.roles)
-        for batch in kinds.planned(plan, _on_own_servers(plan))
-    }
-    alive |= {(min(pool, max(pool // 2, GIB)),) * 2 for pool in _checked_pools(plan)}
-    memory = max((sum(int(1.1 * pool) + _SERVER_BYTES + clients for pool in pools) for pools in alive), default=clients)
+    alive = memory.alive_together(plan)
     disk = _working_bytes(plan) * max(map(len, alive), default=0)
     disk = max([disk, *(_loading_bytes(plan, cell) for cell in to_load)])
     disk += sum(dataset.estimated_bytes + 2 * _EMPTY_SERVER_BYTES for dataset in datasets)
     results = 8 * MIB + sum(len(batch.cells) * batch.kind.result_bytes(plan) for batch in batches)
-    pinned = [plan.contenders[contender.id] for contender in plan.pinned]
-    return Needs(seconds, memory, disk, results, settings.open_files(demand, pinned))
+    # A guest has a limit of its own.
+    pinned = [plan.contenders[contender.id] for contender in plan.pinned if not contender.kernel]
+    files = settings.open_files(demand, pinned) if pinned or not plan.kernels else 0
+    return Needs(seconds, memory.needed(plan, alive), disk, results, files)
 
 
 def _backlog_seconds(plan: Plan, batches: list[Batch]) -> float:

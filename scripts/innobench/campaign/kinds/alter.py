@@ -93,7 +93,7 @@ class _Change:
         """All that became due must finish, since those that waited longest would otherwise not count."""
         load.gauge.close_window(max(_TAIL_SECONDS, _FEWEST / (self._cell.key.rate or 1) - seconds))
         finished = -1
-        while not load.has_ended and finished < (finished := load.gauge.finished):
+        while not load.has_ended and finished < (finished := load.gauge.finished()):
             load.go_on(STUCK_SECONDS)
 
     def run(self) -> Result:
@@ -114,7 +114,7 @@ class _Change:
             course.keep_recording(self._server, AFTER)
             if fault := load.end_or_error():
                 return failed(cell.unchecked(fault.details), f"the change breaks the load: {fault.cause}")
-            during = parse(load.process.text())
+            during, counts = parse(load.process.text()), load.gauge.counts()
         if (broken := _newly_failing(cell.outcome.run, during)) and not outcome.refusal:
             return failed(cell.unchecked([]), f"the change breaks the load: {broken} of its queries began to fail")
         used = algorithm.algorithm_of(before, algorithm.state(self._admin, text), self._foreseen, outcome)
@@ -124,10 +124,10 @@ class _Change:
             ended_at=course.clock(outcome.ended),
             algorithm=used,
             error=said(context, *complaints[0]) if complaints else "",
-            longest_stall_s=round(load.gauge.longest_silence, 4),
-            slowest_ms=round(load.gauge.slowest_ms, 3),
-            latencies=load.gauge.latencies,
-            retries=load.gauge.retries,
+            longest_stall_s=round(counts.longest_silence, 4),
+            slowest_ms=round(counts.slowest_ms, 3),
+            latencies=counts.latencies,
+            retries=counts.retries,
             peak_disk_bytes=self._peak,
             unwritten=unwritten,
             empty=self._foreseen.empty,

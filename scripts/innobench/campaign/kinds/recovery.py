@@ -1,7 +1,10 @@
-"""The server is killed under steady load, and started again on what it left."""
+"""The server is killed under steady load, or its machine loses power. It is started again on what it left."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import cast
 
 from innobench.campaign.drills.course import Course, Load
 from innobench.campaign.drills.drill import DATABASE, Drill, as_administrator, failed, make_table, own, talking
@@ -12,20 +15,32 @@ from innobench.load import sql
 from innobench.model.cell import CellKey
 from innobench.plan.order import draw
 from innobench.plan.plan import Plan
-from innobench.results.drills import AFTER, AFTER_LOG, CRASH_LOG, WARM_SHARE, Crash, first_reaching, warm_window
+from innobench.results.drills import (
+    AFTER,
+    AFTER_LOG,
+    CRASH_LOG,
+    WARM_SHARE,
+    Crash,
+    Durability,
+    first_reaching,
+    warm_window,
+)
 from innobench.results.writer import to_json
+from innobench.server.protocols import PoweredServer
 from innobench.settings.known.redo import COMMIT_DURABILITY
 from innobench.util.errors import RunFault
 
 _MARKS = f"{DATABASE}.marks"
 _LEAST_WAIT_SECONDS = 10
 _AGE_SAMPLES = 200
+_DURABILITY: dict[str, Durability] = {"0": "none", "2": "write"}
 
 
 class _Crash:
     def __init__(self, cell: OpenCell) -> None:
         self._cell, self._course, self._server = cell, Course(cell), own(cell.server.primary)
         self._suite, self._variables = cell.server.context.plan.suite, self._server.started.observation.variables
+        self._powered = cast(PoweredServer, self._server) if self._suite.crash == "power" else None
         self._age: int | None = None
         self._next_age = 0.0
 
@@ -47,7 +62,8 @@ class _Crash:
     def _kill(self) -> tuple[float, list[int]]:
         """Returns when, and the last mark of each thread that the server had acknowledged."""
         course = self._course
-        self._server.start_recording(self._suite.whole_duration, host_only=True)
+        if not self._powered:
+            self._server.start_recording(self._suite.whole_duration, host_only=True)
         with course.load(CRASH_LOG, rate=self._cell.key.rate, marks=_MARKS) as load:
             load.go_on(self._marking_seconds(), self._watch_age)
             _require_running(load)
@@ -55,9 +71,27 @@ class _Crash:
             course.step("recovering")
             load.sample()
             killed_at = course.clock()
+            with self._crashing():
+                marks = load.gauge.counts().marks
+                load.sample()
+        return killed_at, marks
+
+    @contextmanager
+    def _crashing(self) -> Iterator[None]:
+        """Inside this the server acknowledges nothing more, and the load can still be asked what it saw."""
+        if self._powered:
+            with self._powered.losing_power():
+                yield
+        else:
             self._server.crash()
-        load.sample()
-        return killed_at, load.gauge.marks
+            yield
+
+    def _recover(self) -> None:
+        """How long a machine takes to boot is no figure of its server."""
+        if self._powered:
+            with self._course.off_the_clock():
+                self._powered.power_on()
+        self._server.recover()
 
     def _commit(self) -> tuple[float, dict[int, int]]:
         """Returns when the server took its first commit, and the marks that it still has."""
@@ -91,15 +125,18 @@ class _Crash:
             return cell.conclude()
         killed_at, marks = self._kill()
         try:
-            self._server.recover()
+            self._recover()
         except RunFault as death:
             self._server.stop_recording(abort=True)
             return failed(cell.unchecked(death.details), f"the server did not come back after the crash: {death.cause}")
         committed_at, kept = self._commit()
+        if self._powered:
+            self._server.start_recording(self._suite.whole_duration, host_only=True)
         if fault := self._warm_up(committed_at):
             self._server.stop_recording(abort=True)
             return failed(cell.unchecked(fault.details), f"after the crash, the load fails: {fault.cause}")
         workload = cell.server.context.plan.workloads[cell.key.workload]
+        durability = _DURABILITY.get(self._variables[COMMIT_DURABILITY.options[0]], "sync")
         crash = Crash(
             killed_at=killed_at,
             committed_at=committed_at,
@@ -107,7 +144,9 @@ class _Crash:
             checkpoint_age_bytes=self._age,
             acknowledged=sum(marks),
             lost=sum(max(number - kept.get(thread, 0), 0) for thread, number in enumerate(marks)),
-            promised=COMMIT_DURABILITY.normal(self._variables[COMMIT_DURABILITY.options[0]]) != "none",
+            promised=durability == "sync" or (durability == "write" and not self._powered),
+            power_cut=bool(self._powered),
+            durability=durability,
             invariants=len(workload.invariants) + len(workload.after_crash),
         )
         course.keep_recording(self._server, AFTER)
@@ -132,7 +171,8 @@ class Recovery(Drill):
     name = "recovery"
 
     def describe(self, plan: Plan, cells: list[CellKey]) -> list[tuple[str, str]]:
-        return [("drill", "after each run the server is killed under load, and started again")]
+        crash = "virtual machine loses power" if plan.suite.crash == "power" else "server is killed"
+        return [("drill", f"after each run the {crash} under load, and is started again")]
 
     def seconds(self, plan: Plan, cell: CellKey) -> float:
         """Recovery and warming up again are taken to last as long as the run, and two plain starts."""

@@ -44,9 +44,9 @@ def _prepare_log(course: Course, pair: ReplicaPair) -> tuple[dict[int, int], str
     course.step("writing a log at full speed")
     before: dict[int, int] = {}
     with course.load(SOURCE_LOG, seconds=course.cell.server.context.plan.suite.whole_duration) as load:
-        load.go_on(each_tick=lambda: before.update({pair.heartbeat.beat(): load.gauge.finished}), tick=0.25)
+        load.go_on(each_tick=lambda: before.update({pair.heartbeat.beat(): load.gauge.finished()}), tick=0.25)
         outcome = load.end()
-    before[pair.heartbeat.beat()] = load.gauge.finished
+    before[pair.heartbeat.beat()] = load.gauge.finished()
     pair.receive_all()
     return before, outcome.cause
 
@@ -70,9 +70,8 @@ def _apply(course: Course, pair: ReplicaPair, before: dict[int, int]) -> tuple[f
 
 def _shares_cpus(cell: OpenCell, pair: ReplicaPair) -> bool:
     context, theirs = cell.server.context, set(own(pair.replica).cpus())
-    with_client = context.host.shared_with_client and not (
-        context.client_cpus and theirs.isdisjoint(context.client_cpus)
-    )
+    clients = cell.server.client.sysbench.cpus
+    with_client = context.host.shared_with_client and not (clients and theirs.isdisjoint(clients))
     return with_client or not theirs.isdisjoint(own(cell.server.primary).cpus())
 
 

@@ -117,7 +117,7 @@ def _connect(cell: OpenCell, stack: ExitStack) -> SysbenchProcess:
         list(process.intervals())
         _judged(cell, process)
         raise RunFault("sysbench ended before its threads had started")
-    process.pause()
+    process.program.pause()
     process.observed.began = time.time()
     cell.start_recording(stack, pausable=True)(process.pid)
     return process

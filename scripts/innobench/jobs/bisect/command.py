@@ -11,7 +11,7 @@ import typer
 
 from innobench import catalogue as catalogues
 from innobench.analysis.metrics import DRILL_METRICS, METRICS, WORDS, judged_metrics, named
-from innobench.campaign import inputs
+from innobench.campaign import inputs, vms
 from innobench.campaign.own_prepare import Preparer
 from innobench.campaign.sudo import giving_back
 from innobench.catalogue import Catalogue
@@ -21,6 +21,7 @@ from innobench.cli.options import INTERLEAVE, SuiteOptions
 from innobench.jobs.bisect import point, text
 from innobench.jobs.bisect.campaigns import Campaigns
 from innobench.jobs.bisect.search import Search
+from innobench.model.vm import VM
 from innobench.results.marks import foreign_inputs
 from innobench.results.targets import beginning, check_file, check_place
 from innobench.server.isolation.choice import Isolations
@@ -62,7 +63,7 @@ def bisect(
     settings: Annotated[list[str] | None, option("NAME=VALUE", "A setting for every release.", "--set")] = None,
     my_cnf: Annotated[list[str] | None, option("NAME=VALUE", "A raw option for every release.")] = None,
     tolerate: Annotated[list[str] | None, option("NAME", "An option that a release may ignore.")] = None,
-    isolation: Annotated[str | None, option("nspawn|bwrap|none", "Where servers run.")] = None,
+    isolation: Annotated[str | None, option("nspawn|bwrap|none|vm", "Where servers run.")] = None,
     seed: Annotated[str | None, option("N", "Decides the rows and the order of cells.")] = None,
     interleave: Annotated[bool | None, INTERLEAVE] = None,
     skip: Annotated[list[str] | None, option("ENGINE", "A release to step over.")] = None,
@@ -97,7 +98,8 @@ def bisect(
         raise InputError("--metric takes one metric", "Search once for each of them.")
     within = parsed("--margin", parse_percent, margin or chosen.margin)
     releases, skipped = _releases(catalogue, good, bad, skip or [])
-    Isolations.here(catalogue, cache_dir()).settle({chosen.isolation or ""})
+    vms.require_kvm(chosen.changed(contenders=[{"engine": good}]), catalogue, say)
+    Isolations.here(catalogue, cache_dir()).settle({chosen.isolation or ""} - {VM})
     say(f"Searching {len(releases)} releases at {point.describe(chosen)}. To continue later, add --out {out}")
     chosen = Preparer(catalogue, None, say).complete(Chosen("bisect", "", chosen)).suite
     # One copy of the user's files serves all its campaigns.

@@ -14,7 +14,7 @@ _REFUSALS = {
     "suite": ("suites", _SAME_SUITE),
     "pin": ("pins", "Run every shard from the same checkout and package set."),
     "hash": ("builds", "Copy the programs from one host to the others, and run those shards again."),
-    "isolation": ("contenders", "Give every shard the same --isolation."),
+    "isolation": ("contenders", "Give every shard the same --isolation, and virtual machines the same --vm-cpus."),
     "settings": ("contenders", _SAME_SUITE),
     "files": ("source or input files", "Run every shard from the same checkout, with the same files."),
     "plan": ("plans", _SAME_SUITE),

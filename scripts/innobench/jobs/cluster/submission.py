@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from innobench.analysis import differences
-from innobench.campaign import damage, inputs, kinds
+from innobench.campaign import damage, inputs, kinds, vms
 from innobench.campaign.manifest import require_same_harness, stored_suite
 from innobench.campaign.planning import build_engines, with_files_moved, without_engines
 from innobench.catalogue import Catalogue, commands
@@ -134,11 +134,13 @@ class Submission:
         record = self.folder / "submission.json"
         with holding_roots() as roots:
             self.plan, builds = build_engines(self.plan, self.catalogue, roots, say, begun=record.exists())
-            closures = [*self.catalogue.closures(roots).values(), *(build.closure for build in builds.values())]
+            programs = {name: build.closure for name, build in builds.items()}
+            programs |= vms.Vms(vms.build(self.plan, self.catalogue, roots, say)).closures
+            closures = [*self.catalogue.closures(roots).values(), *programs.values()]
         write_whole(record, json.dumps(self._record, indent=1) + "\n")
         write_whole(self.folder / "closures.json", json.dumps(graph_of(closures)))
         write_whole(
-            self.folder / "engines.json", json.dumps({name: build.closure.path for name, build in builds.items()})
+            self.folder / "engines.json", json.dumps({name: closure.path for name, closure in programs.items()})
         )
 
     def prepare(self, say: Callable[[str], None]) -> list[str]:

@@ -15,7 +15,10 @@ from innobench.privacy.suites import without_values
 from innobench.util.text import listing
 
 # These are told with each contender, or change no result.
-_NOT_OF_THE_SUITE = {"contenders", "settings", "my_cnf", "isolation", "baseline", "description", "margin", "tolerate"}
+_NOT_OF_THE_SUITE = {
+    *("contenders", "settings", "my_cnf", "isolation", "kernel", "vm_cpus", "vm_memory"),
+    *("baseline", "description", "margin", "tolerate"),
+}
 _NAMED = 6
 
 

@@ -12,6 +12,7 @@ from innobench.analysis.points import ContenderResults, PointResult, results_of,
 from innobench.jobs.history.model import Place
 from innobench.model.contender import Contender
 from innobench.model.manifest import Manifest
+from innobench.model.vm import NO_MEASUREMENT
 from innobench.privacy.options import harmless_values
 from innobench.results.reader import Campaign, parse_table
 from innobench.settings.server_files import is_foreign
@@ -117,6 +118,7 @@ def summarise(campaign: Campaign, asked: Sequence[str]) -> PastCampaign:
     sides = results_of(campaign, metrics).values()
     lost = sum(result.lost.total() for side in sides for result in side.points.values() if not result.skipped)
     warnings = [*campaign.warnings, *([f"It has no result for {count(lost, 'cell')}."] if lost else [])]
+    warnings += (f"{side.contender.label}: {NO_MEASUREMENT}." for side in sides if side.contender.emulated)
     manifest = campaign.manifest.changed(planned=[])
     appearances = [_appearance(side, metrics) for side in sides]
     warnings += (

@@ -82,7 +82,7 @@ def obtain(recipe: Recipe, work: Path) -> tuple[Child, dict[str, Closure]]:
         )
         builds = json.loads(call(harness, "engines", "build", *original.engines, fix=fix))
         paths = {HARNESS: harness.path, "tools": harness.parts["tools"]}
-        paths |= {build["engine"]["id"]: build["closure"]["path"] for build in builds}
+        paths |= {name: build["closure"]["path"] for name, build in zip(original.engines, builds, strict=True)}
     closures = {name: closure_of(path) for name, path in paths.items()}
     store.require_unaltered(nix, closures.values())
     harness.env["INNOBENCH_REVISION"] = original.environment.revision or ""

@@ -22,7 +22,10 @@ _ENGINE_ID = re.compile(r"\w[\w+.@-]*", re.ASCII)
 
 @dataclass(frozen=True)
 class Original:
-    """`engines` has the closures of the servers by engine id. `closures` also has those of the harness and tools."""
+    """`engines` has the closures of the servers by engine id, and of the kernels.
+
+    `closures` also has those of the harness and tools.
+    """
 
     campaign: Campaign
     environment: Environment

@@ -20,6 +20,7 @@ def _choices(manifest: Manifest) -> dict[str, str | None]:
     isolation = differences.joined(contender.isolation for contender in manifest.contenders)
     return {
         "isolation": isolation,
+        "virtual machine": differences.joined(entry.vm.in_words for entry in manifest.contenders if entry.vm),
         "server_cpus": manifest.suite.server_cpus,
         "client_cpus": manifest.suite.client_cpus,
     }

@@ -86,7 +86,7 @@ def _figure(value: float, low: float | None, high: float | None) -> str:
 
 def as_lines(judged: Sequence[Replication], margin: float) -> list[str]:
     if not judged:
-        return ["No ratio can be judged: that takes two contenders with valid cells at one point."]
+        return ["No ratio can be judged: that takes two contenders with valid cells at one point, and no emulation."]
     rows = [["workload", "pool", "threads", "contender", "original", "rerun", "rerun ÷ original", "outcome"]]
     for entry in judged:
         point, searched = entry.original.point, ", --slo" if entry.original.metric == "slo_rate" else ""

@@ -12,6 +12,7 @@ from innobench.jobs.reproduce.harness import call
 from innobench.jobs.reproduce.identity import Identity
 from innobench.jobs.reproduce.original import Original, open_original
 from innobench.model.cell import CellKey
+from innobench.model.vm import VM
 from innobench.results.reader import Campaign, open_campaign
 from innobench.server.isolation.choice import Isolations
 from innobench.server.remote.ssh import SshTarget
@@ -61,6 +62,8 @@ def check_isolation(original: Original, choices: HostChoices, installed: Catalog
     wanted = {
         (choices.isolation or contender.isolation or suite.isolation or "").lower() for contender in suite.contenders
     }
+    if VM in wanted or any(contender.vm for contender in original.campaign.manifest.contenders):
+        return  # The rerun tries KVM itself, with the campaign's own kernel.
     Isolations.here(installed, choices.data_dir or cache_dir()).settle(wanted)
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from innobench import catalogue as catalogues
+from innobench.campaign import vms
 from innobench.campaign.own_prepare import Preparer
 from innobench.campaign.run import Location
 from innobench.campaign.sudo import giving_back
@@ -59,7 +60,9 @@ def tune(
     interleave: Annotated[
         bool, typer.Option("--interleave/--no-interleave", help="Take turns where they are valid, or never.")
     ] = True,
-    isolation: Annotated[str | None, option("KIND", "nspawn, bwrap or none. By default the first that works.")] = None,
+    isolation: Annotated[
+        str | None, option("KIND", "nspawn, bwrap, none or vm. By default the first that works.")
+    ] = None,
     data_dir: DataDir = None,
     server: OnServer = None,
     out: Annotated[Path | None, option("DIR", "Holds the files and the report. Give it again to continue.")] = None,
@@ -80,6 +83,7 @@ def tune(
         raise InputError(f"{asked.name} runs its server on another host", "Name that host with --server USER@HOST.")
     goal = {"slo": parsed("--slo", normal_target, slo)} if slo is not None else {}
     catalogue, chosen = catalogues.load(), replace(asked, suite=subjects.one_point(asked.suite).changed(**goal))
+    vms.require_kvm(chosen.suite, catalogue, say)
     chosen = Preparer(catalogue, data_dir, say, remote=bool(server)).complete(chosen)
     starts = subjects.subjects_of(chosen, catalogue, my_cnf_file, tier, wishes)
     out = out or Path("results") / time.strftime("tune-%Y%m%d-%H%M%S")

@@ -8,7 +8,15 @@ from innobench.model.cell import Cell
 from innobench.util.units import format_duration
 
 # What every round would say again.
-_ROUTINE = ("getting ", "isolation: ", "results go to ", "checking ", "copying ", "warning: `innobench doctor`")
+_ROUTINE = (
+    "getting ",
+    "trying KVM ",
+    "isolation: ",
+    "results go to ",
+    "checking ",
+    "copying ",
+    "warning: `innobench doctor`",
+)
 
 
 class SearchProgress(Progress):

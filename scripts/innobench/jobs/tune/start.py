@@ -86,7 +86,7 @@ def read_first_run(job: Job, subject: Subject, plan: Plan, campaign: Campaign, l
     written = counter_column(campaign.text(cell, "status.csv") or "", "innodb_os_log_written") or [0]
     rate = (written[-1] - written[0]) / (raw.run(campaign, cell).seconds or 1) if cell.writes else 0
     cpus = counter_column(campaign.text(cell, "system.csv") or "", "server_cpus") or [
-        campaign.manifest.hosts[cell.host].cpus or 1
+        (contender.vm or campaign.manifest.hosts[cell.host]).cpus or 1
     ]
     start = Start(
         target=Target(contender, contender.pool_at(cell.buffer_pool_bytes), plan.demand),

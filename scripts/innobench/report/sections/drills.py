@@ -78,7 +78,7 @@ def build(study: Study) -> Section:
         if (drill := source.manifest.suite.drill) not in _OF_DRILL:
             continue
         blocks += [
-            Text(f"{table.METHODS[drill]} {_PICTURES}", "note"),
+            Text(f"{table.method(source.campaign)} {_PICTURES}", "note"),
             *(Text(line) for line in table.changes_of(source.campaign)),
         ]
         blocks += (Text(capitalised(doubt), "warning") for doubt in table.cautions(list(source.results.values())))

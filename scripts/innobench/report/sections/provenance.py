@@ -49,6 +49,7 @@ def _pins(study: Study, source: Source) -> Iterator[Block]:
         "Version": [entry.engine.version for entry in contenders],
         "Origin": [entry.engine.origin for entry in contenders],
         "Isolation": [entry.isolation for entry in contenders],
+        "Virtual machine": [entry.vm.in_words if entry.vm else "" for entry in contenders],
     }
     columns = {name: values for name, values in columns.items() if any(values)}
     rows = [Row(cells, contender) for contender, *cells in zip(drawn, *columns.values(), strict=True)]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from innobench.catalogue import Catalogue, commands
 from innobench.model.host import Finding
+from innobench.model.vm import VM
 from innobench.server.isolation import BACKENDS
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.isolation.probe import probe
-from innobench.util.errors import HostError
+from innobench.util.errors import HostError, InputError
 
 _CHECK = "isolation"
 
@@ -35,6 +36,11 @@ class Isolations:
 
     def settle(self, wanted: Collection[str], say: Callable[[str], None] | None = None) -> str:
         """Refuse unless all of them work. An empty name leaves the choice to the host, and that choice is returned."""
+        if VM in wanted:
+            raise InputError(
+                "this command works on its servers' own files and processes, so they cannot be in a virtual machine",
+                "Choose another --isolation. `run`, `bisect` and `tune` take vm.",
+            )
         if failing := self._obstacles([name for name in BACKENDS if name in wanted]):
             other = self._first_working()
             raise HostError(

@@ -4,25 +4,25 @@ import re
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 
 from innobench.catalogue import Catalogue, store
 from innobench.model.host import Link
 from innobench.plan.server_spec import ServerSpec
-from innobench.results.checksums import digest
 from innobench.server.isolation.choice import Isolations
-from innobench.server.local_host import HostOptions, LocalHost, LocalServer
+from innobench.server.local_host import HostOptions, LocalHost
 from innobench.server.process import Address
-from innobench.server.protocols import Server, ServerHost, Started
+from innobench.server.protocols import Server, ServerHost
 from innobench.server.remote import closures, path, preflight
 from innobench.server.remote.caller import Caller, Proxy, forwarded
 from innobench.server.remote.channel import link_timeout
+from innobench.server.remote.files import send_file
+from innobench.server.remote.remote_server import RemoteServer
 from innobench.server.remote.service import HostService
 from innobench.server.remote.ssh import SshTarget
+from innobench.server.remote.ssh_caller import SshCaller
 from innobench.server.storage import Snapshot
 from innobench.util.errors import HostError, InputError
-from innobench.util.units import MIB
 
 _ADDRESS = re.compile(r"(?:\[(?P<literal>[^\s\[\]]+)\]|(?P<name>[\w.-]*))(?::(?P<port>\d{1,5}))?", re.ASCII)
 
@@ -34,37 +34,6 @@ def parse_address(text: str | None) -> tuple[str | None, int]:
     if not match or int(match["port"] or 0) >= 2**16:
         raise InputError(f"--server-address {text!r} is not an address", "Write it like 10.0.0.2, or 10.0.0.2:3307.")
     return match["literal"] or match["name"] or None, int(match["port"] or 0)
-
-
-class RemoteServer(Proxy):
-    def __init__(self, caller: Caller, service: str, started: Started) -> None:
-        super().__init__(caller, service)
-        self.started = started
-
-    check = forwarded(LocalServer.check)
-    get_ready = forwarded(LocalServer.get_ready)
-    purge_binary_logs = forwarded(LocalServer.purge_binary_logs)
-    settle = forwarded(LocalServer.settle)
-    backlog = forwarded(LocalServer.backlog)
-    clock = forwarded(LocalServer.clock)
-    status = forwarded(LocalServer.status)
-    counters = forwarded(LocalServer.counters)
-    broken_invariants = forwarded(LocalServer.broken_invariants)
-    pause = forwarded(LocalServer.pause)
-    resume = forwarded(LocalServer.resume)
-    start_recording = forwarded(LocalServer.start_recording)
-    watch_client = forwarded(LocalServer.watch_client)
-    stop_recording = forwarded(LocalServer.stop_recording)
-    summary = forwarded(LocalServer.summary)
-    error_log = forwarded(LocalServer.error_log)
-    crash = forwarded(LocalServer.crash)
-    recover = forwarded(LocalServer.recover)
-    catch_up = forwarded(LocalServer.catch_up)
-    disk_bytes = forwarded(LocalServer.disk_bytes)
-    cpus = forwarded(LocalServer.cpus)
-
-    def close(self) -> None:
-        self.caller.call("setup", HostService.stop, self.service)
 
 
 class RemoteHost(Proxy):
@@ -79,7 +48,7 @@ class RemoteHost(Proxy):
         self._facts = facts
         self._say = say
         self._engines: set[str] = set()
-        self._file_there = cache(self._send_file)
+        self._file_there = cache(partial(send_file, caller, str(target), say))
 
     survey = forwarded(LocalHost.survey)
     claim = forwarded(LocalHost.claim)
@@ -119,17 +88,6 @@ class RemoteHost(Proxy):
             self._engines.add(engine)
         return spec.relocated(self._file_there)
 
-    def _send_file(self, path: Path) -> Path:
-        sha256 = digest(path)
-        if found := self.caller.call("setup", HostService.find_file, sha256, path.name):
-            return found
-        self._say(f"copying {path.name} to {self._target}")
-        with path.open("rb") as file:
-            while True:
-                self.caller.call("setup", HostService.append_to_file, sha256, data := file.read(4 * MIB))
-                if not data:
-                    return self.caller.call("setup", HostService.finish_file, sha256, path.name)
-
 
 @contextmanager
 def connect(
@@ -150,7 +108,7 @@ def connect(
     say(f"copying innobench to {target}")
     closures.copy(harness, target, facts)
     command = target.command([f"{harness}/bin/innobench", "agent", "--timeout", str(timeout)])
-    with closing(Caller(command, str(target), timeout, say)) as caller:
+    with closing(SshCaller(command, str(target), timeout, say)) as caller:
         host = RemoteHost(caller, target, facts, say)
         host.keep(harness)
         host.open(options, bind, port, aliases=[] if chosen else [target.hostname()])

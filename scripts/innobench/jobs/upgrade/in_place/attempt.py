@@ -107,7 +107,7 @@ class _Try:
                 moving.shut_down(server, journal)
         self._step(f"upgrading the files in place with {candidate.build.engine.id}")
         launcher = self._launcher(candidate.build)
-        options = launcher.make_certificate() if settings.needs_certificate(candidate.contender) else []
+        options = launcher.certificate_options() if settings.needs_certificate(candidate.contender) else []
         with moving.upgraded(
             launcher, candidate.config(), journal, [*options, "--sysdate-is-now"], Address()
         ) as server:

@@ -1,0 +1,1 @@
+"""Servers in a virtual machine, which is one more host with an agent. docs/vm.md describes it."""
