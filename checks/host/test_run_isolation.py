@@ -78,8 +78,12 @@ def test_contenders_can_differ_in_isolation(tmp_path):
     suite = brief_suite(tmp_path, extends="isolation-overhead", contenders=None)
     table = innobench("run", *suite, "--out", tmp_path / "out").stdout
     rows = export(tmp_path / "out")
-    assert sorted((row["contender"], row["isolation"], row["status"]) for row in rows) == [
-        (name, name, "ok") for name in ("bwrap", "none", "nspawn")
+    # A virtual machine joins them only where KVM boots a guest.
+    left_out = [
+        note for note in open_campaign(tmp_path / "out").manifest.notes if note.startswith("vm is left out: KVM")
+    ]
+    assert sorted((row["contender"], row["isolation"], row["status"], row["emulated"]) for row in rows) == [
+        (name, name, "ok", "False") for name in ("bwrap", "none", "nspawn", *([] if left_out else ["vm"]))
     ]
     assert "nspawn" in table
     in_process("audit", tmp_path / "out")

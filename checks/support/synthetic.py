@@ -77,6 +77,7 @@ class Measured:
     """One cell. `tps` is a figure, a list with one for each second, None for a failed cell, or MISSING.
 
     `files` are further raw files of the cell, `fields` further fields of Cell, and `log` arguments of sysbench_log.
+    A virtual machine reports what was planned, but for what is `reported`.
     """
 
     contender: str | Contender
@@ -94,6 +95,7 @@ class Measured:
     files: dict = field(default_factory=dict)
     fields: dict = field(default_factory=dict)
     log: dict = field(default_factory=dict)
+    reported: dict = field(default_factory=dict)
 
 
 def grid(figures, **common):
@@ -127,6 +129,7 @@ def write_campaign(root, measured, **manifest):
             (staged / "variables.txt").write_text(to_table(variables))
             (staged / "my.cnf").write_text(f"[mysqld]\ninnodb_buffer_pool_size = {exact_size(one.pool)}\n")
             seen = {"host": one.host, "server_version": entry.engine.version, "mismatches": one.mismatches}
+            seen["vm"] = entry.vm and entry.vm.model_dump() | one.reported
             writer.publish_start(staged, Start(id=start, **seen, **place))
         _write_cell(writer, one, planned[-1], start)
     hosts = {one.host: Host(name=one.host, cpus=8) for one in measured}

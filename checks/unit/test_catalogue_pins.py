@@ -31,7 +31,8 @@ def known(tmp_path, monkeypatch):
         for names, reason in ((AVAILABLE, None), (UNAVAILABLE, "no mirror has it"))
         for name in names
     ]
-    return Catalogue(dict.fromkeys(["package_set", "source", "harness", "tools", "shell"], "unused") | {"pins": pins})
+    unused = dict.fromkeys(["package_set", "source", "harness", "tools", "shell"], "unused")
+    return Catalogue(unused | {"pins": pins, "kernels": {}})
 
 
 @pytest.mark.parametrize(

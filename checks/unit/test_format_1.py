@@ -131,6 +131,6 @@ def test_the_api_gives_the_manifest_as_it_is_stored(stored):
     assert manifest.planned[0].scenario == dict(manifest.planned[0])["scenario"] == "rw-local"
     added = {"unbuilt": True, "known_settings": True, "left_turns": True, "planned": {"__all__": {"interleaved"}}}
     added["conditions"] = added["groups"] = True
-    added["contenders"] = {"__all__": {"connected", "sweep", "pool_bytes"}}
+    added["contenders"] = {"__all__": {"connected", "sweep", "pool_bytes", "kernel", "vm"}}
     for own in (manifest, open_campaign(stored).manifest):
         assert own.model_dump(mode="json", exclude=added) == document

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from innobench.load.sql import Endpoint
 from innobench.server.remote import calls, path
 from innobench.server.remote.caller import Proxy, forwarded
-from innobench.server.remote.ssh_caller import LinkLost, SshCaller
 from innobench.server.remote.channel import GREETING, link_timeout
+from innobench.server.remote.ssh_caller import LinkLost, SshCaller
 from innobench.util.errors import HostError, InputError, RunFault
 from support import toy_agent
 from support.polling import eventually

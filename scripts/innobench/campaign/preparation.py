@@ -70,7 +70,8 @@ def load_datasets(context: Context, cells: list[CellKey]) -> None:
         dataset = context.plan.workloads[cell.workload].dataset
         if (name := snapshot_name(spec.contender, dataset.key, for_a_dump=spec.has_time_zones)) not in stored:
             size = format_size(dataset.estimated_bytes)
-            context.progress.step(f"loading {size} of data into {spec.contender.engine.id}")
+            where = f" on Linux {spec.contender.kernel}" if spec.contender.kernel else ""
+            context.progress.step(f"loading {size} of data into {spec.contender.engine.id}{where}")
             stored = [*stored, name]
         with about_engine(spec.contender.engine.id):
             loaded.append(found := _load(context, spec))

@@ -101,7 +101,9 @@ class WarmServer:
         for role in self._stored.keys() - {PRIMARY}:
             self.context.directory.amend(self._stored[role][0], self._later_log(role))
         files = {"status-after.txt": to_table(self.primary.status()), **self._later_log(PRIMARY)}
-        unwanted = self.context.exploring or switch(os.environ.get("INNOBENCH_SKIP_SUMMARY"))
+        # Under emulation the summary takes minutes.
+        unwanted = self.context.exploring or self._spec.contender.emulated
+        unwanted = unwanted or bool(switch(os.environ.get("INNOBENCH_SKIP_SUMMARY")))
         if not (unwanted or self.context.directory.has_summary(self._stem)):
             summary = self.primary.summary()
             files.update({name: text for name, text in summary.files.items() if name == "pt-mysql-summary.txt"})

@@ -43,6 +43,7 @@ class Observed:
     stopped: str = ""
     stopped_at: int | None = None
     exit_code: int | None = None
+    emulated: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def judge(
     if rate and (cause := shortfall(run, rate)):
         return replace(outcome, status="unsustained", cause=cause)
     # A replay ends with its log, and a thread has only the work of the connections that it was dealt.
-    if measured and not workload.log and not (rate and run.transactions):
+    # An emulated run is no measurement, however long it is.
+    if measured and not workload.log and not ((rate or observed.emulated) and run.transactions):
         _check_length(run, workload, threads, observed.stopped_at or seconds)
     return replace(outcome, notes=(*_notes(run, workload), *_unrecorded(text)))
 

@@ -15,6 +15,9 @@ class Runner(Protocol):
     def lua(self) -> Path:
         """The folder with innobench's own scripts there."""
 
+    @property
+    def emulated(self) -> bool: ...
+
     def file(self, path: Path) -> Path:
         """Where that machine has this file."""
 
@@ -27,6 +30,7 @@ class Runner(Protocol):
 class Here:
     catalogue: Catalogue
     lua: Path = LUA
+    emulated: bool = False
 
     def file(self, path: Path) -> Path:
         return path

@@ -155,7 +155,9 @@ class Sysbench:
         )
         with output.open("wb", buffering=0) as log, closing(self.runner.start(launch)) as program:
             mask = masked_guest_log if endpoint.guest else None
-            yield SysbenchProcess(program, log, seconds=seconds, grace=self.grace, mask=mask)
+            process = SysbenchProcess(program, log, seconds=seconds, grace=self.grace, mask=mask)
+            process.observed.emulated = self.runner.emulated
+            yield process
 
     def arguments(
         self,

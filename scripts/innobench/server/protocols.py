@@ -131,6 +131,9 @@ class OwnServer(Server, Protocol):
 class PoweredServer(OwnServer, Protocol):
     """One whose machine can lose power. `recover` follows `power_on`."""
 
+    def sync(self) -> None:
+        """Put all of its machine's files on the disk, as time would have done for a server that has long been up."""
+
     def losing_power(self) -> AbstractContextManager[None]:
         """The server stands still inside this, so that its clients can be asked what they saw. Then all is gone."""
 

@@ -121,6 +121,8 @@ class _Crash:
 
     def run(self) -> Result:
         cell, course = self._cell, self._course
+        if self._powered:  # Some servers never sync their accounts, and the drill has only just made its own.
+            self._powered.sync()
         if not course.measure(self._watch_age):
             return cell.conclude()
         killed_at, marks = self._kill()

@@ -58,6 +58,10 @@ class InGuest:
     def lua(self) -> Path:
         return self.guest.design.catalogue.harness / "lib/innobench" / LUA.relative_to(Path(innobench.__file__).parent)
 
+    @property
+    def emulated(self) -> bool:
+        return self.guest.design.vm.emulated
+
     def file(self, path: Path) -> Path:
         return self.guest.file(path)
 

@@ -50,6 +50,9 @@ class GuestServer(RemoteServer):
         except GuestEnded as end:
             return self._earlier_log + end.log
 
+    def sync(self) -> None:
+        self.caller.call("setup", GuestService.sync)
+
     @contextmanager
     def losing_power(self) -> Iterator[None]:
         log = self.error_log()

@@ -41,6 +41,9 @@ class GuestService(HostService):
     def client_cpus(self, options: HostOptions) -> list[int]:
         return cpus.choose(options.server_cpus, options.client_cpus)[1]
 
+    def sync(self) -> None:
+        os.sync()
+
     def keep_snapshots(self) -> list[str]:
         """Returns their names, once they are on the disk."""
         os.sync()
@@ -55,12 +58,6 @@ class GuestService(HostService):
             file_system=machine.mount.file_system if machine.mount else "",
             io_scheduler=(machine.disk and machine.selected(machine.disk / "queue/scheduler")) or "",
         )
-
-    def start(self, name: str, spec: ServerSpec, *, empty: bool) -> Started:
-        """All that was set up goes to the disk, so that a power cut loses only the server's own work."""
-        started = super().start(name, spec, empty=empty)
-        os.sync()
-        return started
 
     def read_ahead(self, spec: ServerSpec) -> None:
         """A server that starts again should not be timed while its program comes through the shared folder."""
