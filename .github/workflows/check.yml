@@ -47,3 +47,15 @@ jobs:
         with:
           enable_kvm: true
       - run: nix build --print-build-logs .#vm-test
+
+  isolation-vm:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - uses: cachix/install-nix-action@v32
+        with:
+          enable_kvm: true
+      # Without KVM the tests would pass under emulation.
+      - run: nix run . -- doctor --isolation vm --no-probe | grep '^ok .*KVM has booted a guest'
+      - run: nix run .#host-checks -- -n 0 checks/host/test_vm.py checks/guests

@@ -56,6 +56,7 @@ jobs:
           - command: nix flake check
           - command: nix run .#mirror -- run .#bench-rw-local
           - command: nix run .#mirror -- flake check
+          - command: nix run .#mirror -- run . -- engines build linux-6.1 linux-6.12
     steps:
       - uses: actions/checkout@v7
       - uses: cachix/install-nix-action@v32

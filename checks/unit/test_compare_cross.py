@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from innobench.analysis.compare.verdicts import compare, find_contender
+from innobench.analysis.compare.pairs import find_contender
+from innobench.analysis.compare.verdicts import compare
 from innobench.jobs.history import lineage
 from innobench.model.cell import Mismatch
 from innobench.model.contender import Swept, assignments

@@ -113,6 +113,7 @@ def compare(
 def _refuse_if_unlike(comparison: Comparison, *, gated: bool) -> None:
     """With nothing to compare, the input is at fault, unless cells failed or a schema change was not made."""
     is_result = any("refused" in result.algorithm or "none" in result.algorithm for result in comparison.drills)
+    is_result |= any(gap.emulated for gap in comparison.gaps)
     if comparison.points or is_result or (gated and any(not gap.unlike for gap in comparison.gaps)):
         return
     if comparison.gaps and all(gap.metric for gap in comparison.gaps):

@@ -9,8 +9,9 @@ from innobench.analysis.audit.checks import audit
 from innobench.analysis.audit.configuration import Configuration, configurations
 from innobench.analysis.audit.model import Audit
 from innobench.analysis.compare.model import Comparison, PointJudgement, Ranking
+from innobench.analysis.compare.pairs import find_contender
 from innobench.analysis.compare.steps import against_first, steps
-from innobench.analysis.compare.verdicts import against, compare, find_contender
+from innobench.analysis.compare.verdicts import against, compare
 from innobench.analysis.diagnosis.cell import Diagnosis
 from innobench.analysis.metrics import goal_of
 from innobench.analysis.points import ContenderResults, results_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from innobench.analysis.compare.verdicts import find_contender
+from innobench.analysis.compare.pairs import find_contender
 from innobench.analysis.points import PointResult, order
 from innobench.analysis.profiles import Profile
 from innobench.model.cell import Point, Start, scenario_name

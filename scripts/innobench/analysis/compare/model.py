@@ -276,7 +276,7 @@ class Gap(Record):
     """What was left out: a point with nothing like it on the other side, or lost cells.
 
     `contender` is a label. `metric` is set if only that one was left out. `skipped` says whose engine cannot run the
-    operation, and `other_rows` that the two gave different rows.
+    operation, `other_rows` that the two gave different rows, and `emulated` that one of them was not measured.
     """
 
     contender: str
@@ -286,6 +286,7 @@ class Gap(Record):
     metric: str | None = None
     skipped: Literal["contender", "baseline", "both"] | None = None
     other_rows: bool = False
+    emulated: bool = False
 
     @property
     def is_harmless(self) -> bool:

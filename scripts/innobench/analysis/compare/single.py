@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from innobench.analysis.compare import answer, cautions, remarks, text
+from innobench.analysis.compare.gaps import losses
 from innobench.analysis.compare.model import Comparison, Gap, deciding_metric
 from innobench.analysis.compare.notes import on_unbuilt
 from innobench.analysis.compare.overview import has_operations
 from innobench.analysis.compare.places import where, workload_names
 from innobench.analysis.compare.text import figure
-from innobench.analysis.compare.verdicts import losses
 from innobench.analysis.metrics import METRICS
 from innobench.analysis.points import ContenderResults
 from innobench.util.grouping import grouped

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from innobench.analysis.compare.causes import differences
 from innobench.analysis.compare.model import Comparison, deciding_metric
-from innobench.analysis.compare.verdicts import Pair, compare_pairs, design_of, find_contender
+from innobench.analysis.compare.pairs import Pair, find_contender
+from innobench.analysis.compare.verdicts import compare_pairs, design_of
 from innobench.analysis.drills.table import with_drills
 from innobench.analysis.points import ContenderResults, results_of
 from innobench.model.cell import Point

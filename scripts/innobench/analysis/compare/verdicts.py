@@ -1,46 +1,39 @@
 """Verdicts on contenders within one campaign, or on one campaign against another."""
 
 import itertools
-import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from innobench.analysis import failures, operations
-from innobench.analysis.compare import cautions, remarks, stalls
+from innobench.analysis import failures
+from innobench.analysis.compare import cautions, noise, remarks, stalls
+from innobench.analysis.compare.gaps import gap_at, usable_points
 from innobench.analysis.compare.judge import Design, Judged, judge
 from innobench.analysis.compare.model import Caution, Comparison, ErrorRise, Gap, Headline, PointJudgement
 from innobench.analysis.compare.notes import caveats, obstacle, shared_methods
+from innobench.analysis.compare.pairs import Pair, find_contender, namesakes
 from innobench.analysis.compare.ranking import rankings
-from innobench.analysis.compare.remarks import skip_reason
 from innobench.analysis.drills.table import with_drills
 from innobench.analysis.method import Method
-from innobench.analysis.metrics import DEFAULT_METRICS, METRICS, goal_of, of_drill
+from innobench.analysis.metrics import DEFAULT_METRICS, goal_of, of_drill
 from innobench.analysis.points import (
     ContenderResults,
-    PointResult,
     mean,
     order,
     results_of,
     tiers_of,
-    unmeasured,
-    unsound,
 )
 from innobench.analysis.slo.table import with_rates
 from innobench.model.cell import Point
-from innobench.model.contender import Contender, assignments
 from innobench.model.manifest import Manifest
 from innobench.results.reader import Campaign
-from innobench.stats.restarts import RestartNoise
 from innobench.stats.risk import RISK
-from innobench.util.errors import InputError, nearest
-from innobench.util.text import count
+from innobench.util.errors import InputError
 
-Pair = tuple[ContenderResults, ContenderResults]
 # The points at which each pair is judged on one metric.
 Choice = dict[Pair, list[Point]]
 
@@ -68,7 +61,7 @@ def compare(
     if baseline:
         pairs = [(side, sides[find_contender(campaign, baseline).id]) for side in newer]
     else:
-        pairs = _namesakes(newer, list(sides.values()))
+        pairs = namesakes(newer, list(sides.values()))
     gaps = [
         Gap(contender=side.contender.label, point=None, reason="the baseline has no such contender", unlike=True)
         for side in newer
@@ -95,47 +88,6 @@ def against(
 
 def _everywhere(pairs: Sequence[Pair]) -> dict[Pair, set[Point]]:
     return {(ours, theirs): {*ours.points, *theirs.points} for ours, theirs in pairs}
-
-
-def _has_values(contender: Contender, wanted: str) -> bool:
-    """Whether it has these values of a sweep, in any order. Its engine or its own label may stand before them."""
-    if not (place := contender.sweep):
-        return False
-    rest = f" {wanted} "
-    for words in (*assignments(place.values), *([place.value] if place.crossed else [])):
-        rest = rest.replace(f" {words.lower()} ", " ")
-    rest = rest.strip()
-    return rest in ("", place.subject.lower()) or f"{contender.engine.id}.".startswith(f"{rest}.")
-
-
-def find_contender(campaign: Campaign, wanted: str | None) -> Contender:
-    """By id, label, engine or values of a sweep, or else the first."""
-    if not (everyone := list(campaign.contenders.values())):
-        raise InputError("the campaign has no contenders", "Restore its manifest.json from a copy.")
-    if wanted is None:
-        return everyone[0]
-    word = wanted.lower()
-    named = [contender for contender in everyone if word in (contender.id.lower(), contender.label.lower())]
-    found = named or [contender for contender in everyone if f"{contender.engine.id}.".startswith(f"{word}.")]
-    found = found or [contender for contender in everyone if _has_values(contender, word)]
-    if len(found) == 1:
-        return found[0]
-    labels = [contender.label for contender in found or everyone]
-    if found:
-        raise InputError(f"the baseline {wanted} could be any of {', '.join(labels)}", "Give one of these labels.")
-    raise InputError(f"the campaign has no contender {wanted} to use as the baseline", nearest(wanted, labels))
-
-
-def _namesakes(newer: list[ContenderResults], older: list[ContenderResults]) -> list[Pair]:
-    """Pair by label. If that leaves one contender on each side, as after an upgrade, those two form a pair."""
-    unused = {side.contender.label: side for side in older}
-    pairs = [(side, unused.pop(side.contender.label)) for side in newer if side.contender.label in unused]
-    left = [side for side in newer if side not in dict(pairs)]
-    if len(left) == 1 and len(unused) == 1:
-        pairs.append((left[0], unused.popitem()[1]))
-    elif not pairs and len(older) == 1:
-        pairs = [(side, older[0]) for side in newer]
-    return pairs
 
 
 def design_of(manifests: Sequence[Manifest], contenders: int, margin: float | None) -> Design:
@@ -176,12 +128,12 @@ def compare_pairs(
         for point in sorted(places[pair], key=order):
             if not (unlike := obstacle(ours, theirs, point)):
                 alike.append(point)
-            if gap := _gap(pair, point, unlike):
+            if gap := gap_at(pair, point, unlike):
                 gaps.append(gap)
         rises[pair] = list(_error_rises(pair, alike, len(pairs) * len(alike)))
         biases[pair] = stalls.biases(*pair, alike, design.margin)
         for metric, choice in chosen.items():
-            choice[pair], left_out = _usable(pair, alike, metric, asked=bool(asked))
+            choice[pair], left_out = usable_points(pair, alike, metric, asked=bool(asked))
             gaps += left_out
     design = replace(design, metrics=sum(any(choice.values()) for choice in chosen.values()))
     found = [
@@ -202,8 +154,8 @@ def compare_pairs(
         margin=design.margin,
         confidence=1 - RISK,
         adaptive=design.looks is not None,
-        noise=_noise(sides),
-        noise_in_turns=_noise_in_turns(pairs),
+        noise=noise.of_restarts(sides),
+        noise_in_turns=noise.in_turns(pairs),
         metrics=list(chosen),
         headlines=[headline for _, headline, _ in found if headline],
         points=[result for _, _, results in found for result in results],
@@ -214,26 +166,6 @@ def compare_pairs(
         errors=[rise for pair in pairs for rise in rises[pair]],
         **remarks.of_sides(named),
     )
-
-
-def _gap(pair: Pair, point: Point, unlike: str | None) -> Gap | None:
-    """`unlike` is the obstacle to comparing the two there."""
-    if not (reason := unlike or _losses(*pair, point) or _uncounted(pair, point)):
-        return None
-    gap = Gap(contender=pair[0].contender.label, point=point, reason=reason, unlike=bool(unlike))
-    ours, theirs = (side.points.get(point) for side in pair)
-    if not (ours and theirs):
-        return gap
-    if unlike:
-        return gap.changed(other_rows=unlike == operations.other_rows(ours, theirs))
-    # A failure beside a skipped operation is still a failure.
-    if any(side.lost and not side.skipped for side in (ours, theirs)):
-        return gap
-    if ours.skipped and theirs.skipped:
-        return gap.changed(skipped="both", reason=f"both skip it, since {skip_reason(ours)}")
-    if theirs.skipped:
-        return gap.changed(skipped="baseline", reason=f"the baseline skips it, since {skip_reason(theirs)}")
-    return gap.changed(skipped="contender", reason=f"it is skipped, since {skip_reason(ours)}") if ours.skipped else gap
 
 
 def _labelled(pair: Pair) -> dict[str, ContenderResults]:
@@ -257,51 +189,6 @@ def _error_rises(pair: Pair, points: Sequence[Point], comparisons: int) -> Itera
                 point=point,
                 **rise._asdict(),
             )
-
-
-def _uncounted(pair: Pair, point: Point) -> str:
-    """An imported log may have no count of errors. That matters unless the contender is known to have none."""
-    ours, theirs = (side.points[point].failures.get("errors") for side in pair)
-    if ours and (theirs or not failures.share_of(ours)):
-        return ""
-    return f"errors are not compared, since {'the logs of the baseline' if ours else 'its logs'} do not count them"
-
-
-def _usable(pair: Pair, alike: list[Point], metric: str, *, asked: bool) -> tuple[list[Point], list[Gap]]:
-    """The points at which a metric can be judged, and what is left out."""
-
-    def gap(point: Point | None, reason: str) -> Gap:
-        return Gap(contender=pair[0].contender.label, point=point, reason=reason, unlike=False, metric=metric)
-
-    # At a fixed rate the throughput is the offered load, which would only dilute the headline.
-    points = [point for point in alike if METRICS[metric].applies_at(point)]
-    if asked and alike and not points:
-        return [], [gap(None, f"{METRICS[metric].name} gets no verdict at a fixed rate, since it is the offered load")]
-    results = {point: [side.points[point] for side in pair] for point in points}
-    refused = {point: reason for point in points if (reason := unsound(results[point], metric))}
-    gaps = [gap(*refusal) for refusal in refused.items()]
-    absent = {point: reason for point in points if asked and (reason := unmeasured(results[point], metric))}
-    absent = {point: reason for point, reason in absent.items() if not (METRICS[metric].drill and point in refused)}
-    if len(absent) == len(points) and len(reasons := set(absent.values())) == 1:
-        gaps.append(gap(None, *reasons))
-    else:
-        gaps += [gap(*lack) for lack in absent.items()]
-    # Lost cells leave their point in, so that they make no other interval narrower.
-    measured = any(side.points[point].values[metric] for side in pair for point in points)
-    return [point for point in points if measured and point not in refused], gaps
-
-
-def losses(result: PointResult, whose: str = "") -> str:
-    """The cells of one side that are not valid."""
-    parts = []
-    for status, cells in result.lost.items():
-        why = f" ({'; '.join(result.causes[:3])})" if status in ("failed", "skipped") and result.causes else ""
-        parts.append(count(cells, f"{status} cell") + whose + why)
-    return ", ".join(parts)
-
-
-def _losses(ours: ContenderResults, theirs: ContenderResults, point: Point) -> str:
-    return ", ".join(filter(None, [losses(ours.points[point]), losses(theirs.points[point], " of the baseline")]))
 
 
 def _judge_metric(
@@ -332,7 +219,7 @@ def _judge_metric(
         for table, (side, usable) in zip(values, sides.items(), strict=True):
             rows = [row for row, point in enumerate(points) if point in usable]
             table[rows] = side.table([points[row] for row in rows], metric, repeats)
-        restarts = _restart_noise(group[0], choice, points, metric)
+        restarts = noise.of_unrestarted(group[0], choice, points, metric)
         tiers = tiers_of(points, group[0][0].campaign)
         own = replace(design, share=methods[method] / methods.total())
         found = judge(values, tiers, metric, own, blocks=blocks, restarts=restarts, matches=matches)
@@ -342,15 +229,6 @@ def _judge_metric(
                 pair,
                 *_records(pair, points, metric, corrected, partial(_cautions, pair, rises[pair], biases[pair]), method),
             )
-
-
-def _restart_noise(pair: Pair, everyone: Iterable[Pair], points: Sequence[Point], metric: str) -> RestartNoise | None:
-    if not (unrestarted := sum(not side.contender.can.restart for side in pair)):
-        return None
-    sides = dict.fromkeys(side for rivals in everyone for side in rivals if side.contender.can.restart)
-    whole = (side for side in sides if side.repeats and side.points.keys() >= set(points))
-    tables = [np.log(side.table(points, metric, sorted(side.repeats))) for side in whole]
-    return RestartNoise.of(unrestarted, tables, tiers_of(points, pair[0].campaign))
 
 
 def _cautions(pair: Pair, rises: Sequence[ErrorRise], biases: stalls.Biases, points: Sequence[Point]) -> list[Caution]:
@@ -390,28 +268,3 @@ def _records(
         return None, results
     seen = cautions_at([result.point for result in results])
     return Headline(**dict(judged.headline) | who, cautions=seen, points=judged.headline_points), results
-
-
-def _spread(samples: Iterable[Sequence[float]]) -> float | None:
-    """The pooled standard deviation of their logarithms."""
-    logs = [np.log(values) for values in samples if len(values) > 1]
-    freedom = sum(len(sample) - 1 for sample in logs)
-    return math.sqrt(sum(float(sample.var()) * len(sample) for sample in logs) / freedom) if freedom else None
-
-
-def _noise(sides: Sequence[ContenderResults]) -> float | None:
-    restarted = (side for side in sides if side.contender.can.restart)
-    results = (result for side in restarted for point, result in side.points.items() if point.rate is None)
-    return _spread(list(result.values["tps"].values()) for result in results)
-
-
-def _noise_in_turns(pairs: Sequence[Pair]) -> float | None:
-    """A ratio has the noise of two runs."""
-    runs = (
-        (result.values["tps"], theirs.points[point].values["tps"])
-        for ours, theirs in pairs
-        for point, result in ours.points.items()
-        if ours.campaign is theirs.campaign and result.method.same_moment and point in theirs.points
-    )
-    spread = _spread([new[repeat] / old[repeat] for repeat in new if repeat in old] for new, old in runs)
-    return None if spread is None else spread / math.sqrt(2)
