@@ -26,6 +26,13 @@ function thread_init()
 end
 function event() connection:query("SELECT 1") end
 """
+GREEDY = """
+function thread_init() connection, number = sysbench.sql.driver():connect(), 0 end
+function event()
+  number = number + 1
+  connection:query("SET @v" .. number .. " = SPACE(15000000)")
+end
+"""
 
 
 def test_a_guest_that_dies_costs_one_attempt(tmp_path):
@@ -58,6 +65,13 @@ def test_a_damaged_disk_is_made_again_and_clean_removes_it(tmp_path, cache):
     assert "is damaged" in vms.run(vms.vm_suite(tmp_path), tmp_path / "second").stderr
     innobench("clean")
     assert not disk.parent.exists()
+
+
+def test_a_guest_that_runs_out_of_memory_says_so(tmp_path):
+    (tmp_path / "greedy.lua").write_text(GREEDY)
+    suite = vms.vm_suite(tmp_path, workloads=[{"script": "greedy.lua", "prepare": False}], threads=[1], duration=600)
+    with Watched("run", *suite, "--vm-memory=1536M", "--out", tmp_path / "out") as run:
+        run.until("--vm-memory")
 
 
 def without_nix(folder, harness, built):

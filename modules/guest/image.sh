@@ -6,15 +6,15 @@ mkdir -p "$out/bin" root/{bin,data,dev,etc,modules,nix/store,proc,sys,tmp}
 ln -s "$(realpath -e "$kernel"/*Image)" "$out/kernel"
 ln -s "$(program "$qemu" "qemu-system-$processor")" "$out/bin/qemu"
 ln -s "$(program "$e2fsprogs" mke2fs)" "$out/bin/mke2fs"
-ln -s "$qemu/share/qemu" "$out/firmware"
+ln -s "$(realpath -e "$qemu/share/qemu")" "$out/firmware"
 cp "$fileSystem" "$out/mke2fs.conf"
 
 # The shell runs before the store is shared, so the image has its own copy of it, and of its libraries.
-shell=$(realpath -e "$busybox/bin/busybox")
-for file in "$shell" $(LD_TRACE_LOADED_OBJECTS=1 "$shell" | grep -o '/nix/store/[^ ]*'); do
+box=$(realpath -e "$busybox/bin/busybox")
+for file in "$box" $(LD_TRACE_LOADED_OBJECTS=1 "$box" | grep -o '/nix/store/[^ ]*'); do
   install -D "$file" "root$file"
 done
-for applet in $("$shell" --list); do ln -s "$shell" "root/bin/$applet"; done
+for applet in $("$box" --list); do ln -s "$box" "root/bin/$applet"; done
 { echo '#!/bin/sh' && cat "$init"; } >root/init
 printf '%s\n' root:x:0:0::/:/none nobody:x:65534:65534::/:/none >root/etc/passwd
 printf '%s\n' root:x:0: nobody:x:65534: >root/etc/group

@@ -20,6 +20,7 @@ from innobench.jobs.tune.job import Job
 from innobench.jobs.tune.options.wishes import Wishes, read_wishes
 from innobench.model.latency_target import normal_target
 from innobench.settings.options import POOL_SIZE
+from innobench.suite.vms import in_vms
 from innobench.util import terminal
 from innobench.util.errors import Exit, InputError, parsed
 from innobench.util.progress import say
@@ -88,7 +89,7 @@ def tune(
     starts = subjects.subjects_of(chosen, catalogue, my_cnf_file, tier, wishes)
     out = out or Path("results") / time.strftime("tune-%Y%m%d-%H%M%S")
     measured = chosen.suite.with_sources().changed(builds=None)
-    takes_turns = interleave and not server and not measured.slo
+    takes_turns = interleave and not (server or measured.slo or in_vms(measured))
     job = Job(measured, chosen.size, starts, wishes, *limits, takes_turns, catalogue, Location(data_dir, server), out)
     try:
         with giving_back(out), giving_back(out / RUNS):

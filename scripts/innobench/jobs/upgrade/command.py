@@ -18,6 +18,7 @@ from innobench.jobs.upgrade.datadir import Source, options_for, require_apart, w
 from innobench.jobs.upgrade.options import rewrite
 from innobench.jobs.upgrade.options.handover import handover, write_files
 from innobench.results.reader import Campaign
+from innobench.server.isolation.choice import refuse_vm
 from innobench.suite.values import as_list
 from innobench.util.errors import InputError
 from innobench.util.locks import host_lock, this_process
@@ -76,6 +77,7 @@ def upgrade(
     pins, dumps, logs = catalogue.load(), dump or [], queries or []
     _require_one_source(dumps, datadir, data_dir)
     names = [name for request in as_list(engines) for name in pins.written_out(request)]
+    refuse_vm([isolation or ""])
     if len(names) < 2:
         raise InputError("--engines needs the current engine and a candidate", "Write it like mysql-8.0,mysql-8.4.")
     if replicate and not logs:

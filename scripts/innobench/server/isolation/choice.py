@@ -20,6 +20,14 @@ def _again_as_root(catalogue: Catalogue, wrapper: list[str]) -> str:
     return commands.again([*wrapper, *commands.this_program(catalogue)], as_root=True)
 
 
+def refuse_vm(wanted: Collection[str]) -> None:
+    if VM in (name.strip().lower() for name in wanted):
+        raise InputError(
+            "this command works on its servers' own files and processes, so they cannot be in a virtual machine",
+            "Choose another --isolation. `run`, `bisect` and `tune` take vm.",
+        )
+
+
 @dataclass(frozen=True)
 class Isolations:
     """The isolations of the server's host.
@@ -36,11 +44,7 @@ class Isolations:
 
     def settle(self, wanted: Collection[str], say: Callable[[str], None] | None = None) -> str:
         """Refuse unless all of them work. An empty name leaves the choice to the host, and that choice is returned."""
-        if VM in wanted:
-            raise InputError(
-                "this command works on its servers' own files and processes, so they cannot be in a virtual machine",
-                "Choose another --isolation. `run`, `bisect` and `tune` take vm.",
-            )
+        refuse_vm(wanted)
         if failing := self._obstacles([name for name in BACKENDS if name in wanted]):
             other = self._first_working()
             raise HostError(

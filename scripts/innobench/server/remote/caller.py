@@ -10,6 +10,7 @@ from typing import IO, Any, Concatenate, ParamSpec, TypeVar
 
 from innobench.server.remote import calls
 from innobench.server.remote.channel import Channel
+from innobench.util.errors import RunFault
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -52,10 +53,16 @@ class Caller(ABC):
             self.process.kill()
         self._reason = reason
 
+    def _printed(self) -> str:
+        file = self._errors.fileno()
+        return os.pread(file, os.fstat(file).st_size, 0).decode(errors="replace")
+
+    def _explain(self, fault: RunFault) -> None:  # noqa: B027
+        """Add what only this end can know of a fault at the other."""
+
     def _lost(self) -> BaseException:
         if self._failure is None:
-            self._errors.seek(0)
-            self._failure = self._loss(self._reason, self._errors.read().decode(errors="replace"))
+            self._failure = self._loss(self._reason, self._printed())
         return self._failure
 
     def call(
@@ -79,7 +86,11 @@ class Caller(ABC):
             self._calling = False
         if reply is None or self._reason:
             raise self._lost()
-        result: _R = calls.result(method, reply, self._host)
+        try:
+            result: _R = calls.result(method, reply, self._host)
+        except RunFault as fault:
+            self._explain(fault)
+            raise
         return result
 
     def close(self) -> None:

@@ -50,6 +50,14 @@ class GuestEnded(RunFault):
 
 
 class _Link(Caller):
+    _shortages = 0
+
+    def _explain(self, fault: RunFault) -> None:
+        """A server that the guest's kernel has killed only seems to have died."""
+        if (shortages := self._printed().count("Out of memory")) > self._shortages:
+            self._shortages = shortages
+            fault.details.append("The virtual machine ran out of memory. Give it more with --vm-memory.")
+
     def _loss(self, reason: str, errors: str) -> BaseException:
         # The kernel lists its registers and modules after the line that says why it gives up.
         causes = [line for line in errors.splitlines() if "Kernel panic" in line or "Out of memory" in line]
@@ -63,6 +71,7 @@ class Guest:
 
     def __init__(self, design: Design) -> None:
         self.design = design
+        self.recordings: set[str] = set()
         design.disk.provide()
         with ExitStack() as stack:
             self._monitor = stack.enter_context(closing(qemu.Monitor()))

@@ -37,11 +37,20 @@ class GuestServer(RemoteServer):
         super().check(grace=grace)
 
     def start_recording(self, seconds: int, *, pausable: bool = False, host_only: bool = False) -> None:
-        self.guest.set_clock()
+        # A recording takes a clock that is set for a fault.
+        if not self.guest.recordings:
+            self.guest.set_clock()
+        self.guest.recordings.add(self.service)
         super().start_recording(seconds, pausable=pausable, host_only=host_only)
 
     def stop_recording(self, *, abort: bool = False) -> Recording:
-        return Recording() if abort and not self._is_there else super().stop_recording(abort=abort)
+        self.guest.recordings.discard(self.service)
+        if not abort:
+            return super().stop_recording()
+        with suppress(GuestEnded):
+            if self._is_there:
+                return super().stop_recording(abort=True)
+        return Recording()
 
     def error_log(self) -> str:
         """If the guest has died, its console says more than nothing."""
@@ -76,6 +85,7 @@ class GuestServer(RemoteServer):
 
     def close(self) -> None:
         self.is_closed = True
+        self.guest.recordings.discard(self.service)
         if self._is_there:
             with suppress(GuestEnded):
                 super().close()
