@@ -44,7 +44,7 @@ def test_a_guest_runs_beside_a_container(tmp_path):
 
 
 def test_a_replica_follows_its_source(tmp_path):
-    vms.run(vms.vm_suite(tmp_path, extends="replica"), tmp_path / "out")
+    vms.run(vms.vm_suite(tmp_path, extends="replica", duration=10, rates=[3]), tmp_path / "out")
     [row] = export(tmp_path / "out")
     assert row["status"] == "ok" and float(row["replica_apply_tps"]) > 0
 

@@ -193,7 +193,8 @@ class Sysbench:
             **(overrides or {}),
             **{name.replace("_", "-"): value for name, value in workload.options.items()},
         }
-        flags = [f"--{name}={value}" for name, value in options.items()]
+        there = {name: self.runner.file(value) for name, value in options.items() if isinstance(value, Path)}
+        flags = [f"--{name}={value}" for name, value in (options | there).items()]
         return [str(self.runner.lua / "launch.lua"), *flags, "run"]
 
     def _environment(self, workload: Workload) -> dict[str, str]:

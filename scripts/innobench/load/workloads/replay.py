@@ -1,6 +1,7 @@
 """A query log as a workload. Its script is lua/replay.lua."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from innobench.load.datasets import dump
 from innobench.load.datasets.base import Dataset
@@ -53,7 +54,7 @@ def repeating(workload: Workload) -> Workload:
 
 
 def with_file(workload: Workload, file: ReplayFile) -> Workload:
-    options = {"file": str(file.path), "units": str(file.units), "classes": str(file.classes)}
+    options: dict[str, str | Path] = {"file": file.path, "units": str(file.units), "classes": str(file.classes)}
     reads = workload.read_warmup if file.has_reads else None
     return replace(
         workload,

@@ -34,12 +34,12 @@ class Workload:
     `check_seconds` is a rough time for those queries. Those `after_crash` are checked only then. A workload `drains`
     if it uses up or outgrows its data, so that each thread level needs a fresh copy. One that replays a `log` can run
     only once `replay.with_file` has given it what to replay. A `private` one is a script on a user's data, which it
-    may quote in anything that it prints.
+    may quote in anything that it prints. An option that names a file must be a Path, since sysbench may run elsewhere.
     """
 
     name: str
     script: Path | str
-    options: Mapping[str, str]
+    options: Mapping[str, str | Path]
     distribution: str
     dataset: Dataset
     writes: bool
