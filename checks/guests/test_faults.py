@@ -71,6 +71,8 @@ def test_a_guest_that_runs_out_of_memory_says_so(tmp_path):
     (tmp_path / "greedy.lua").write_text(GREEDY)
     suite = vms.vm_suite(tmp_path, workloads=[{"script": "greedy.lua", "prepare": False}], threads=[1], duration=600)
     with Watched("run", *suite, "--vm-memory=1536M", "--out", tmp_path / "out") as run:
+        run.until("measuring 1/")
+        run.until("will be tried again")
         run.until("--vm-memory")
 
 

@@ -38,7 +38,7 @@ def lost_commits(campaign):
 
 
 def lost_with_write(folder, engine, campaign):
-    """About one cut in a hundred comes just after a sync, and loses nothing. Then there is a second one."""
+    """A cut that comes just after a sync loses nothing. Then there is a second one."""
     label = f"{engine} write"
     return lost_commits(campaign)[label] or lost_commits(crashed(folder, [(engine, "write")], seed=2))[label]
 

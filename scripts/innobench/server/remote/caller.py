@@ -10,7 +10,6 @@ from typing import IO, Any, Concatenate, ParamSpec, TypeVar
 
 from innobench.server.remote import calls
 from innobench.server.remote.channel import Channel
-from innobench.util.errors import RunFault
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -53,16 +52,14 @@ class Caller(ABC):
             self.process.kill()
         self._reason = reason
 
-    def _printed(self) -> str:
+    def printed(self) -> str:
+        """All that the program has written to its standard error."""
         file = self._errors.fileno()
         return os.pread(file, os.fstat(file).st_size, 0).decode(errors="replace")
 
-    def _explain(self, fault: RunFault) -> None:  # noqa: B027
-        """Add what only this end can know of a fault at the other."""
-
     def _lost(self) -> BaseException:
         if self._failure is None:
-            self._failure = self._loss(self._reason, self._printed())
+            self._failure = self._loss(self._reason, self.printed())
         return self._failure
 
     def call(
@@ -86,11 +83,7 @@ class Caller(ABC):
             self._calling = False
         if reply is None or self._reason:
             raise self._lost()
-        try:
-            result: _R = calls.result(method, reply, self._host)
-        except RunFault as fault:
-            self._explain(fault)
-            raise
+        result: _R = calls.result(method, reply, self._host)
         return result
 
     def close(self) -> None:

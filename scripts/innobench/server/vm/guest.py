@@ -27,6 +27,8 @@ from innobench.server.vm.service import GuestService
 from innobench.util.errors import HostError, RunFault
 
 _BOOT_SECONDS = 600
+_KILLED = "Out of memory"
+MORE_MEMORY = "The virtual machine ran short of memory. Give it more with --vm-memory."
 
 
 @dataclass(frozen=True)
@@ -50,20 +52,13 @@ class GuestEnded(RunFault):
 
 
 class _Link(Caller):
-    _shortages = 0
-
-    def _explain(self, fault: RunFault) -> None:
-        """A server that the guest's kernel has killed only seems to have died."""
-        if (shortages := self._printed().count("Out of memory")) > self._shortages:
-            self._shortages = shortages
-            fault.details.append("The virtual machine ran out of memory. Give it more with --vm-memory.")
-
     def _loss(self, reason: str, errors: str) -> BaseException:
         # The kernel lists its registers and modules after the line that says why it gives up.
-        causes = [line for line in errors.splitlines() if "Kernel panic" in line or "Out of memory" in line]
+        causes = [line for line in errors.splitlines() if "Kernel panic" in line or _KILLED in line]
+        causes = [*causes[-2:], *([MORE_MEMORY] if _KILLED in errors else [])]
         code = self.process.poll() or 0
         how = f"QEMU was ended by signal {-code}" if code < 0 and "closed" in reason else reason
-        return GuestEnded(f"{self._host} has stopped: {how}", *(causes[:2] or [last_lines(errors)]), log=errors)
+        return GuestEnded(f"{self._host} has stopped: {how}", *(causes or [last_lines(errors)]), log=errors)
 
 
 class Guest:
@@ -96,6 +91,20 @@ class Guest:
 
     def file(self, path: Path) -> Path:
         return path if path.is_relative_to(STORE) else self._send(path)
+
+    def kills(self) -> int:
+        """How often its kernel has killed a process for want of memory."""
+        return self.caller.printed().count(_KILLED)
+
+    @contextmanager
+    def explaining(self, kills_before: int) -> Iterator[None]:
+        """To the agent, a server that the kernel has killed only seems to have died."""
+        try:
+            yield
+        except RunFault as fault:
+            if self.is_running and self.kills() > kills_before:
+                fault.details.append(MORE_MEMORY)
+            raise
 
     def set_clock(self) -> None:
         """Its telemetry is matched with times that are taken here, and nothing else keeps the two clocks together."""

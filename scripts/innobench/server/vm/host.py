@@ -75,7 +75,8 @@ class VmHost(ServerHost):
         """The guest is all the isolation that the server needs. A full disk here shows there as any other fault."""
         guest = self._running(spec.contender.kernel)
         try:
-            yield guest, spec.relocated(guest.file).with_contender(isolation="none")
+            with guest.explaining(guest.kills()):
+                yield guest, spec.relocated(guest.file).with_contender(isolation="none")
         except (RunFault, HostError):
             space.check(guest.design.disk.folder)
             raise

@@ -9,8 +9,12 @@ from innobench.server import space
 from innobench.server.protocols import ClientPlace, Recording
 from innobench.server.remote.remote_server import RemoteServer
 from innobench.server.vm.client import InGuest
-from innobench.server.vm.guest import Guest, GuestEnded
+from innobench.server.vm.guest import MORE_MEMORY, Guest, GuestEnded
 from innobench.server.vm.service import GuestService
+from innobench.util.units import MIB
+
+# With less, the guest drops its programs from memory, and reads them again during the measurement.
+_LEAST_AVAILABLE = 192 * MIB
 
 
 class GuestServer(RemoteServer):
@@ -25,7 +29,7 @@ class GuestServer(RemoteServer):
         outside = self._inside.endpoint.changed(port=self._port)
         super().__init__(guest.caller, name, self._inside.changed(endpoint=outside, vm=guest.report))
         self.client = ClientPlace(self._runner, self._inside.endpoint, guest.client_cpus)
-        self._earlier_log = ""
+        self._earlier_log, self._kills = "", guest.kills()
         self._is_down = self.is_closed = False
 
     @property
@@ -34,7 +38,8 @@ class GuestServer(RemoteServer):
 
     def check(self, *, grace: float = 0) -> None:
         space.check(self.guest.design.disk.folder)
-        super().check(grace=grace)
+        with self.guest.explaining(self._kills):
+            super().check(grace=grace)
 
     def start_recording(self, seconds: int, *, pausable: bool = False, host_only: bool = False) -> None:
         # A recording takes a clock that is set for a fault.
@@ -46,7 +51,9 @@ class GuestServer(RemoteServer):
     def stop_recording(self, *, abort: bool = False) -> Recording:
         self.guest.recordings.discard(self.service)
         if not abort:
-            return super().stop_recording()
+            recording = super().stop_recording()
+            is_short = self.caller.call("setup", GuestService.available_memory) < _LEAST_AVAILABLE
+            return recording.changed(notes=[*recording.notes, MORE_MEMORY]) if is_short else recording
         with suppress(GuestEnded):
             if self._is_there:
                 return super().stop_recording(abort=True)

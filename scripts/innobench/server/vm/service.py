@@ -49,6 +49,9 @@ class GuestService(HostService):
         os.sync()
         return self._storage.names()
 
+    def available_memory(self) -> int:
+        return Machine(self._storage.root).meminfo("MemAvailable") or 0
+
     def report(self) -> VmReport:
         machine = Machine(self._storage.root)
         return VmReport(
