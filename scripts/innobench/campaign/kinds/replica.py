@@ -46,7 +46,7 @@ def _prepare_log(course: Course, pair: ReplicaPair) -> tuple[dict[int, int], str
     with course.load(SOURCE_LOG, seconds=course.cell.server.context.plan.suite.whole_duration) as load:
         load.go_on(each_tick=lambda: before.update({pair.heartbeat.beat(): load.gauge.finished()}), tick=0.25)
         outcome = load.end()
-    before[pair.heartbeat.beat()] = load.gauge.finished()
+        before[pair.heartbeat.beat()] = load.gauge.finished()
     pair.receive_all()
     return before, outcome.cause
 

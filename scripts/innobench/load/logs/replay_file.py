@@ -31,9 +31,10 @@ class _Written:
 
 @dataclass(frozen=True)
 class ReplayFile:
-    """The ids of its `classes` are in a file beside it, where the first is number 1."""
+    """The ids of its `classes` are in the file `ids`, where the first is number 1."""
 
     path: Path
+    ids: Path
     classes: int
     units: int
     has_reads: bool
@@ -84,5 +85,5 @@ def write(path: Path, units: Iterable[Unit], insert_ids: Mapping[int, int]) -> R
         for written in connections.values():
             file.seek(written.place + _FLAGS_AT)
             file.write(struct.pack("<I", written.flags | _LAST | (_CLOSES if written.has_state else 0)))
-    path.with_name(f"{path.name}.ids").write_text("\n".join(classes), encoding="ascii")
-    return ReplayFile(path, len(classes), count, has_reads)
+    (ids := path.with_name(f"{path.name}.ids")).write_text("\n".join(classes), encoding="ascii")
+    return ReplayFile(path, ids, len(classes), count, has_reads)

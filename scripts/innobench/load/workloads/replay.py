@@ -54,7 +54,8 @@ def repeating(workload: Workload) -> Workload:
 
 
 def with_file(workload: Workload, file: ReplayFile) -> Workload:
-    options: dict[str, str | Path] = {"file": file.path, "units": str(file.units), "classes": str(file.classes)}
+    options: dict[str, str | Path] = {"file": file.path, "ids": file.ids}
+    options |= {"units": str(file.units), "classes": str(file.classes)}
     reads = workload.read_warmup if file.has_reads else None
     return replace(
         workload,

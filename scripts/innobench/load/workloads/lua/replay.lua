@@ -23,7 +23,8 @@ void replay_free_result(void *result) asm("mysql_free_result");
 sysbench.cmdline.options = {
    file = { "The units", "" },
    units = { "Their number", 0 },
-   classes = { "Number of classes, whose ids are in the same file with the ending .ids", 0 },
+   classes = { "Number of classes", 0 },
+   ids = { "The file with their ids", "" },
    mode = { "once, repeat, or warm to repeat only the reads", "once" },
 }
 
@@ -233,7 +234,7 @@ end
 function done()
    shared_state()
    local run, index = totals.shared(), 0
-   for id in ffi.string(map_file(opt.file .. ".ids")):gmatch("%x+") do
+   for id in ffi.string(map_file(opt.ids)):gmatch("%x+") do
       index = index + 1
       local all = run.kinds[index]
       if all.count > 0 then
