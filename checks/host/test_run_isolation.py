@@ -79,9 +79,7 @@ def test_contenders_can_differ_in_isolation(tmp_path):
     table = innobench("run", *suite, "--out", tmp_path / "out").stdout
     rows = export(tmp_path / "out")
     # A virtual machine joins them only where KVM boots a guest.
-    left_out = [
-        note for note in open_campaign(tmp_path / "out").manifest.notes if note.startswith("vm is left out: KVM")
-    ]
+    left_out = [note for note in open_campaign(tmp_path / "out").manifest.notes if note.startswith("vm is left out")]
     assert sorted((row["contender"], row["isolation"], row["status"], row["emulated"]) for row in rows) == [
         (name, name, "ok", "False") for name in ("bwrap", "none", "nspawn", *([] if left_out else ["vm"]))
     ]

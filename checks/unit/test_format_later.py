@@ -1,8 +1,9 @@
 """Real campaigns that every release must open. The archives are never rewritten.
 
 `format-3` has a server that already ran, `upgrade` a query log, `check` the findings of --check-only, `format-4`
-imported logs of sysbench 0.5 and in CSV, `format-6` operations in groups, and `format-7` the three drills and
-an upgrade's rehearsed routes. They lack their report, and most of `source/`.
+imported logs of sysbench 0.5 and in CSV, `format-6` operations in groups, `format-7` the three drills and
+an upgrade's rehearsed routes, and `format-8` emulated power cuts on two kernels. They lack their report, and most of
+`source/`.
 """
 
 import json
@@ -87,3 +88,12 @@ def test_the_routes_of_an_upgrade_are_read(tmp_path):
     results, page = unpacked("format-7/routes", tmp_path)
     assert set(results.findings().query("blocks")["route"]) == {"replication"}
     assert "The downtime was" in page and "Zebedee" not in page
+
+
+def test_virtual_machines_keep_their_kernels_their_losses_and_their_lack_of_a_verdict(tmp_path):
+    results, page = unpacked("format-8", tmp_path)
+    assert results.cells().set_index("contender")[["kernel", "lost_commits", "emulated"]].T.to_dict("list") == {
+        "write": ["6.1.0-50-amd64", 6, True],
+        "sync": ["6.12.117+deb13-amd64", 0, True],
+    }
+    assert results.manifest.format == 8 and not results.compare()["points"] and "in 1 power cut" in page

@@ -29,7 +29,7 @@ def test_the_advice_fits_the_reason_why_there_is_no_kvm(flags, advice, tmp_path,
     monkeypatch.delenv("INNOBENCH_NO_KVM", raising=False)
     (tmp_path / "proc").mkdir()
     (tmp_path / "proc/cpuinfo").write_text(f"flags\t: fpu {flags}\n")
-    obstacle = kvm.obstacle(catalogue.load(), lambda: pytest.fail("fetched"), Machine(tmp_path, root=tmp_path))
+    obstacle = kvm.lack(Machine(tmp_path, root=tmp_path))
     assert advice in obstacle.advice + obstacle.command
 
 

@@ -21,6 +21,7 @@ from support.vms import in_vm
 
 
 def planned(suite="rw-local", *, remote=False, shard=None, **options):
+    options |= {"kernels": [options["kernels"]]} if isinstance(options.get("kernels"), str) else {}
     return make_plan(SuiteOptions(suite, **options).load(), catalogue.load(), remote=remote, shard=shard)
 
 
@@ -57,7 +58,7 @@ def test_one_contenders_kernel_leaves_the_others_where_they_are(tmp_path):
         (SMALL + "kernel = 6.10", "in quotes"),
         (SMALL + 'kernel = "6.10"', r"no kernel 6.10\s+Choose from 6.1 \(Linux"),
         (SMALL + 'kernel = "6.1"\nisolation = "nspawn"', "isolation nspawn has the host's"),
-        ('kernel = "6.1"\nisolation = "none"' + SMALL, "no contender has one"),
+        ('kernel = "6.1"\nisolation = "none"' + SMALL, "isolation none has the host's"),
         ('vm_memory = "4G"' + SMALL, "Add --isolation vm"),
         ('vm_memory = 4\nisolation = "vm"' + SMALL, "write 1G or more"),
         ('crash = "power"\ndrill = "recovery"' + SMALL + 'kernel = "6.1"', "only a virtual machine can lose power"),
@@ -73,6 +74,45 @@ def test_what_cannot_be_honoured_is_refused(text, cause, tmp_path):
 def test_another_isolation_on_the_command_line_does_not_drop_a_kernel(tmp_path):
     with pytest.raises(InputError, match="is to run on kernel"):
         plan_of(tmp_path, SMALL + 'kernel = "6.1"', keys={"isolation": "none"})
+
+
+TWO_KERNELS = """
+extends = "rw-local"
+contenders = [{ engine = "mariadb-10.11", kernel = "6.1" }, { engine = "mariadb-10.11", kernel = "6.12" }]
+"""
+
+
+def test_other_engines_keep_the_kernels_of_a_suite_that_compares_them(tmp_path):
+    plan = plan_of(tmp_path, TWO_KERNELS, engines="mysql-8.4,mariadb-10.11")
+    assert [(entry.engine.family, entry.kernel) for entry in plan.entered] == [
+        (family, kernel) for family in ("mysql", "mariadb") for kernel in ("6.1", "6.12")
+    ]
+    label = plan.entered[-1].label
+    assert [(entry.engine, entry.kernel) for entry in plan_of(tmp_path, TWO_KERNELS, engines=label).entered] == [
+        (plan.entered[-1].engine, "6.12")
+    ]
+
+
+def test_no_kernel_that_is_named_is_dropped(tmp_path):
+    assert planned(kernels=["6.1", "6.12"]).kernels == ["6.1", "6.12"]
+    with pytest.raises(InputError, match="names no kernel"):
+        planned(kernels=" ")
+    with pytest.raises(InputError, match="has a kernel of its own"):
+        plan_of(tmp_path, SMALL + 'label = "old"\nkernel = "6.1"', kernels=["6.12"])
+    with pytest.raises(InputError, match="--kernels"):
+        planned(sweep=["kernel=6.1,6.12"])
+
+
+def test_cpus_are_checked_against_the_guest_before_it_boots():
+    with pytest.raises(HostError, match="has 1 CPU, which it numbers from 0"):
+        vms.require_cpus(planned(isolation="vm", vm_cpus="1", server_cpus="1"))
+
+
+@pytest.mark.usefixtures("no_kvm")
+def test_neither_the_baseline_is_left_out_nor_a_rate_searched_under_emulation():
+    for plan in (planned("isolation-overhead", baseline="vm"), planned(isolation="vm", size="smoke", slo="p99=1s")):
+        with pytest.raises(HostError, match="cannot measure"):
+            vms.settle(plan, None, catalogue.load(), print)
 
 
 def test_a_command_that_needs_the_servers_files_refuses_a_virtual_machine():
@@ -123,7 +163,7 @@ def test_without_kvm_a_campaign_is_refused_emulated_or_rid_of_its_optional_guest
         plan, emulated = vms.settle(planned("isolation-overhead", size=size), None, pins, print)
         plan = with_files_moved(plan, lambda path: path, pins)
         assert (list(plan.contenders), emulated) == (["none", "nspawn", "bwrap"], False)
-        assert "vm is left out: KVM is turned off by INNOBENCH_NO_KVM." in plan.notes
+        assert "vm is left out: its virtual machine needs KVM, which is turned off by INNOBENCH_NO_KVM." in plan.notes
 
 
 @pytest.mark.usefixtures("no_kvm")

@@ -5,6 +5,8 @@ import pytest
 from innobench.analysis.audit.checks import audit
 from innobench.analysis.compare.verdicts import compare
 from innobench.model.contender import Swept
+from innobench.model.manifest import LEFT_OUT
+from innobench.model.vm import NO_KVM
 from innobench.util.units import GIB
 from support.command import export, in_process
 from support.drills import crash, thrice
@@ -72,6 +74,18 @@ def test_a_guest_that_was_not_as_planned_fails_the_audit(reported, tmp_path):
 def test_guests_of_unequal_size_fail_the_audit(tmp_path):
     campaign = campaign_of(tmp_path, [(in_vm("a"), 1000), (in_vm("b", cpus=8), 1000)])
     assert [found.subject for found in audit(campaign).unintended] == ["guest's number of CPUs"]
+
+
+def test_a_guest_with_fewer_cpus_than_its_rival_on_the_host_is_named(tmp_path):
+    campaign = campaign_of(tmp_path, [("mariadb-10.11.18", 1000), (in_vm("b"), 1000)])
+    assert ("number of CPUs", "asked") in [(found.subject, found.reason) for found in audit(campaign).differences]
+
+
+def test_a_comparison_names_the_guest_that_was_left_out(tmp_path):
+    note = f"g{LEFT_OUT}{NO_KVM}, which has no /dev/kvm."
+    speeds = [("mariadb-10.11.18", 1000), ("mariadb-10.11.19", 1000)]
+    campaign_of(tmp_path, speeds, manifest={"notes": [note]})
+    assert note in in_process("compare", tmp_path, "--fail-if-slower", "5%").stdout
 
 
 def test_a_power_cut_is_not_compared_with_a_kill(tmp_path):

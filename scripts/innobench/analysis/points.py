@@ -159,6 +159,7 @@ def _estimate(results: ContenderResults, points: Sequence[Point], metric: str) -
         values = results.points[point].values[metric].values()
         value, spread = mean(values), math.exp(min(width, _WIDEST_INTERVAL))
         known = all(values) and not math.isnan(width) and not results.points[point].is_clipped(metric)
+        known = known and not results.contender.emulated
         bounds = (value / spread, value * spread) if known else (None, None)
         results.points[point].means[metric] = Mean(value, estimate.row(row), *bounds)
 

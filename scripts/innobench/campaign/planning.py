@@ -55,9 +55,8 @@ def without_engines(plan: Plan, unbuilt: Mapping[str, str], catalogue: Catalogue
 
 def without_contenders(plan: Plan, specs: list[ContenderSpec], catalogue: Catalogue, why: str) -> Plan:
     suite, names = plan.chosen.suite, [spec.label or spec.engine for spec in specs]
-    baseline = None if (suite.baseline or "").lower() in map(str.lower, names) else suite.baseline
     kept = [spec for spec in suite.contenders if spec not in specs]
-    suite = suite.changed(contenders=kept, baseline=baseline, kernel=None, vm_cpus=None, vm_memory=None)
+    suite = suite.changed(contenders=kept, kernel=None, vm_cpus=None, vm_memory=None)
     chosen = replace(plan.chosen, suite=suite, left_out=[f"{name}{LEFT_OUT}{why}." for name in names])
     return _again(plan, chosen, catalogue, plan.unbuilt)
 

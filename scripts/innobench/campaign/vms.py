@@ -12,8 +12,9 @@ from innobench.catalogue.roots import holding_roots
 from innobench.model.engine import Closure
 from innobench.model.host import Finding
 from innobench.model.manifest import Manifest
-from innobench.model.vm import Vm, closure_name
+from innobench.model.vm import NO_KVM, Vm, closure_name
 from innobench.plan.plan import Plan
+from innobench.server.host import cpus
 from innobench.server.host.machine import Machine
 from innobench.server.isolation.backend import Obstacle
 from innobench.server.local_host import HostOptions
@@ -26,18 +27,19 @@ from innobench.suite.vms import in_vms
 from innobench.util.errors import HostError
 from innobench.util.locks import host_lock, this_process
 from innobench.util.paths import cache_dir
+from innobench.util.text import count
 
 Say = Callable[[str], None]
-EMULATED = "Nothing is measured, since the virtual machines are emulated. Their timings get no verdict."
+EMULATED = "The virtual machines are emulated, so their timings are no measurement and get no verdict."
 
 
 def kvm_obstacle(catalogue: Catalogue, kernel: str, say: Say) -> Obstacle | None:
-    def image() -> GuestImage:
-        say(f"trying KVM with Linux {catalogue.kernels[kernel]}")
-        return catalogue.build_guest(kernel, roots)
-
+    """Nothing is fetched unless KVM may work."""
+    if known := kvm.lack(machine := Machine(cache_dir())):
+        return known
     with host_lock(this_process("a trial of KVM"), say, shared=True), holding_roots() as roots:
-        return kvm.obstacle(catalogue, image, Machine(cache_dir()))
+        say(f"trying KVM with Linux {catalogue.kernels[kernel]}")
+        return kvm.trial(catalogue, catalogue.build_guest(kernel, roots), machine)
 
 
 def refusal(obstacle: Obstacle, *ways_out: str) -> HostError:
@@ -58,13 +60,24 @@ def require_kvm(suite: Suite, catalogue: Catalogue, say: Say) -> None:
 
 
 def all_optional(plan: Plan) -> bool:
-    """Whether the suite can do without its virtual machines."""
-    inside = in_vms(plan.chosen.suite)
-    return all(spec.optional for spec in inside) and len(inside) < len(plan.chosen.suite.contenders)
+    """Whether the suite can do without its virtual machines. With another baseline, it would ask another question."""
+    baseline = next(contender for contender in plan.entered if contender.label == plan.suite.baseline)
+    return not baseline.kernel and all(spec.optional for spec in in_vms(plan.chosen.suite))
 
 
 def without_vms(plan: Plan, catalogue: Catalogue, why: str) -> Plan:
     return without_contenders(plan, in_vms(plan.chosen.suite), catalogue, why)
+
+
+def require_cpus(plan: Plan) -> None:
+    suite = plan.suite
+    inside = processors.choose(suite.vm_cpus or processors.offered()).topology
+    for server, client in ((suite.server_cpus, suite.client_cpus), (suite.replica.cpus, None)):
+        try:
+            cpus.split(inside, server, client)
+        except HostError as error:
+            offer = f"The virtual machine has {count(len(inside), 'CPU')}, which it numbers from 0."
+            raise HostError(error.cause, offer, "Ask for fewer, or raise --vm-cpus.") from None
 
 
 def settle(plan: Plan, stored: Manifest | None, catalogue: Catalogue, say: Say) -> tuple[Plan, bool]:
@@ -73,16 +86,20 @@ def settle(plan: Plan, stored: Manifest | None, catalogue: Catalogue, say: Say) 
         return plan, False
     earlier = [contender.vm for contender in stored.contenders if contender.vm] if stored else []
     if stored and not earlier:
-        return (without_vms(plan, catalogue, "the campaign began without it") if all_optional(plan) else plan), False
+        return (
+            without_vms(plan, catalogue, f"{NO_KVM}, which the campaign began without") if all_optional(plan) else plan
+        ), False
     if any(vm.emulated for vm in earlier):
         return plan, True
-    processors.choose(plan.suite.vm_cpus or 1)
+    require_cpus(plan)
     if not (obstacle := kvm_obstacle(catalogue, plan.kernels[0], say)):
         return plan, False
     if stored:
         raise refusal(obstacle, "The campaign began with KVM, so it needs that to go on.")
     if all_optional(plan):
-        return without_vms(plan, catalogue, f"KVM {obstacle.cause}"), False
+        return without_vms(plan, catalogue, f"{NO_KVM}, which {obstacle.cause}"), False
+    if plan.suite.slo:
+        raise refusal(obstacle, "Or leave out --slo, whose search has nothing to go by under emulation.")
     if plan.chosen.size != "smoke":
         raise refusal(obstacle, "Or try it with --size smoke, which is emulated and measures nothing.")
     say(f"warning: KVM {obstacle.cause}. {EMULATED} They take some 20 times as long as planned.")
@@ -93,7 +110,8 @@ def outlook(plan: Plan) -> str:
     """What can be said of KVM without booting anything."""
     if not (obstacle := kvm.lack(Machine(cache_dir()))):
         return "note: `run` first tries whether KVM boots a guest here, as `innobench doctor --isolation vm` does."
-    outcome = "emulate its virtual machines, and measure nothing" if plan.chosen.size == "smoke" else "refuse this plan"
+    can_emulate = plan.chosen.size == "smoke" and not plan.suite.slo
+    outcome = "emulate its virtual machines, and measure nothing" if can_emulate else "refuse this plan"
     outcome = "leave out the virtual machines" if all_optional(plan) else outcome
     return f"warning: KVM {obstacle.cause}, so `run` would {outcome}. See `innobench doctor --isolation vm`."
 
@@ -145,9 +163,9 @@ def build(plan: Plan, catalogue: Catalogue, roots: Path, say: Say) -> dict[str, 
 def sized(plan: Plan, images: Mapping[str, GuestImage], stored: Manifest | None, *, emulated: bool) -> Vms:
     """A campaign that is continued keeps its memory, although what is left of it may need less."""
     earlier = [contender.vm.memory_bytes for contender in stored.contenders if contender.vm] if stored else []
-    cpus, size = plan.suite.vm_cpus or processors.offered(), earlier[0] if earlier else memory.of_a_guest(plan)
+    amount, size = plan.suite.vm_cpus or processors.offered(), earlier[0] if earlier else memory.of_a_guest(plan)
     machines = {
-        kernel: Vm(release=image.release, qemu=image.qemu, cpus=cpus, memory_bytes=size, emulated=emulated)
+        kernel: Vm(release=image.release, qemu=image.qemu, cpus=amount, memory_bytes=size, emulated=emulated)
         for kernel, image in images.items()
     }
     return Vms(images, machines)

@@ -91,7 +91,7 @@ class SuiteOptions:
     isolation: Annotated[
         str | None, option("KIND", "nspawn, bwrap, none or vm. By default the first that works, but never vm.")
     ] = None
-    kernels: Annotated[str | None, option("6.1,6.12", "Run each contender in a virtual machine on each Linux.")] = None
+    kernels: Annotated[list[str] | None, option("6.1,6.12", "Run each contender in a virtual machine on each.")] = None
     vm_cpus: Annotated[str | None, option("N", "CPUs of a virtual machine. By default all.")] = None
     vm_memory: Annotated[str | None, option("SIZE", "Memory of a virtual machine. By default as needed.")] = None
     seed: Annotated[str | None, option("N", "Seed of the dataset and of the order of cells.")] = None
@@ -124,6 +124,9 @@ class SuiteOptions:
             f"{name} is swept, and is also given one value by --set or --my-cnf. Leave out one of the two."
             for name in sweep.keys() & {*settings, *my_cnf}
         ]
+        kernels = list(dict.fromkeys(as_list(",".join(self.kernels or []).lower())))
+        if self.kernels and not kernels:
+            more += ["--kernels names no kernel", "Write it like --kernels 6.1,6.12."]
         if problems or more:
             raise InputError(*problems, *more)
         keys = {key: value for key in _SUITE_KEYS if (value := getattr(self, key)) not in (None, False)}
@@ -133,7 +136,7 @@ class SuiteOptions:
             open_transaction=self.open_transaction,
             keys=keys if self.interleave is None else keys | {"interleave": self.interleave},
             engines=self.engines,
-            kernels=list(dict.fromkeys(as_list(self.kernels or ""))),
+            kernels=kernels,
             settings=settings,
             my_cnf=my_cnf,
             tolerate=[name for names in self.tolerate or [] for name in names.split(",")],

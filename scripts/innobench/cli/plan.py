@@ -83,6 +83,8 @@ def plan(
             isolation = isolations.settle(made.isolations - {VM}, say)
     if made.kernels:
         say(vms.outlook(made))
+        with _as_warning():
+            vms.require_cpus(made)
     if build:
         with host_lock(this_process("innobench plan --build"), say, shared=True), holding_roots() as roots:
             made = make_ready(*build_engines(made, pins, roots, say), isolation)

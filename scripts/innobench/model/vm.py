@@ -7,6 +7,8 @@ from innobench.util.text import count
 from innobench.util.units import format_size
 
 VM = "vm"
+# How the note on a contender that is left out goes on.
+NO_KVM = "its virtual machine needs KVM"
 NO_MEASUREMENT = "it ran under emulation, where timings are no measurement"
 
 

@@ -26,6 +26,9 @@ class Weakness(NamedTuple):
 
 def facts(study: Study) -> list[tuple[str, str]]:
     found = {"What ran": _what_ran(study), "Hardware": hosts.in_brief(study), "Stand-ins": _stand_ins(study)}
+    machines = (entry.vm for source in study.sources for entry in source.manifest.contenders if entry.vm)
+    if described := "; ".join(dict.fromkeys(vm.in_words for vm in machines)):
+        found["Virtual machines"] = f"{described}."
     return list(found.items())
 
 
@@ -88,10 +91,10 @@ def _of_source(study: Study, source: Source) -> Iterator[Weakness]:
     subject = "This campaign" if len(study.sources) == 1 else f"The campaign {source.name}"
     if source.campaign.alteration:
         yield Weakness("files were changed after they were measured", source.campaign.alteration)
-    if any(contender.emulated for contender in manifest.contenders):
+    if emulated := listing((contender.label for contender in manifest.contenders if contender.emulated), 3):
         yield Weakness(
-            "it is emulated, and no measurement",
-            f"{subject} ran under emulation, so its timings are no measurement and get no verdict.",
+            "emulated timings are no measurement",
+            f"{subject} ran {emulated} under emulation. Those timings are no measurement, and get no verdict.",
         )
     if rises := error_rises(source, study.points_of(source)):
         failing = listing((rise.contender_label for rise in rises), 3)

@@ -121,7 +121,7 @@ def _choose_contenders(document: Document, requests: list[str]) -> None:
             for entry in listed
             if entry.get("my_cnf_file") and str(entry.get("engine")).startswith(f"{request.lower()}.")
         ]
-        chosen += next(filter(None, (*matches, of_series)), [{"engine": request}])
+        chosen += next(filter(None, (*matches, of_series)), vms.entries_for(request, listed))
     document["contenders"] = chosen
     if str(document.get("baseline", "")).lower() in _names(listed) - _names(chosen):
         del document["baseline"]

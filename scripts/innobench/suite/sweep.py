@@ -15,6 +15,7 @@ from innobench.util.text import listing
 _FORM = "Write it like io_capacity=200,1000,5000, or in a suite as sweep = { io_capacity = [200, 1000, 5000] }."
 # These are axes of every campaign already.
 _AXES = {
+    "kernel": "--kernels",
     **dict.fromkeys(("tier", "tiers", "buffer_pool", "buffer_pool_size", POOL_SIZE), "--tiers"),
     **{name: f"--{name}" for name in ("threads", "rates", "workloads", "engines")},
 }

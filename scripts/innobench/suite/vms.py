@@ -1,12 +1,23 @@
 """What follows for a suite from its kernels and its virtual machines."""
 
 from innobench.model.vm import VM
+from innobench.suite.files import Document
 from innobench.suite.schema import MAX_CONTENDERS, ContenderSpec, Suite
 from innobench.suite.values import with_ending
 from innobench.util.errors import InputError
-from innobench.util.text import listing
 
 _FOR_VMS = ("vm_cpus", "vm_memory")
+
+
+def entries_for(request: str, listed: list[Document]) -> list[Document]:
+    """For a name in --engines that the suite does not have. If all of its own contenders are in guests, so is this."""
+    engine, on, kernel = request.partition(" on ")
+    if on:
+        return [{"engine": engine, "kernel": kernel}]
+    places = [{key: entry[key] for key in ("isolation", "kernel") if entry.get(key)} for entry in listed]
+    if not places or not all(place.get("kernel") or str(place.get("isolation")).lower() == VM for place in places):
+        return [{"engine": request}]
+    return [{"engine": request, **place} for at, place in enumerate(places) if place not in places[:at]]
 
 
 def isolation_of(spec: ContenderSpec, suite: Suite) -> str:
@@ -22,6 +33,8 @@ def in_vms(suite: Suite) -> list[ContenderSpec]:
 
 def _on_kernels(suite: Suite, kernels: list[str]) -> Suite:
     """Each contender on each kernel. Those that differed only in their kernels become one first."""
+    if named := next((spec.label for spec in suite.contenders if spec.label and spec.kernel), None):
+        raise InputError(f"{named} has a kernel of its own, which --kernels would replace", "Leave out one of the two.")
     plain = [spec if spec.connect else spec.changed(kernel=None) for spec in suite.contenders]
     baseline, crossed = suite.baseline, []
     for spec in (spec for place, spec in enumerate(plain) if spec not in plain[:place]):
@@ -46,8 +59,13 @@ def completed(suite: Suite, kernels: list[str], isolation: str | None) -> Suite:
                 f"{spec.label or spec.engine} is to run on kernel {spec.kernel}, and isolation {other} has the host's",
                 "Leave out the isolation or the kernel.",
             )
-    if stray := [key for key in ("kernel", *_FOR_VMS) if getattr(suite, key) and not inside]:
-        raise InputError(f"{listing(stray)} is for a virtual machine, and no contender has one", "Add --isolation vm.")
+    if suite.kernel and suite.isolation not in (None, VM) and not inside:
+        raise InputError(
+            f"the suite names kernel {suite.kernel}, and isolation {suite.isolation} has the host's",
+            'Write isolation = "vm", or leave out the kernel.',
+        )
+    if stray := next((key for key in ("kernel", *_FOR_VMS) if getattr(suite, key) and not inside), None):
+        raise InputError(f"{stray} is for a virtual machine, and no contender has one", "Add --isolation vm.")
     if suite.crash and suite.drill != "recovery":
         raise InputError("crash is for the drill recovery", "Leave it out, or use the suite recovery.")
     if inside and (suite.in_place or suite.replicate or suite.dataset.datadir):

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from innobench.analysis.audit.evidence import by_contender, differ, spread
 from innobench.analysis.audit.model import ASKED, Inequality, Reason
-from innobench.model.vm import NO_MEASUREMENT
+from innobench.model.host import Host
+from innobench.model.vm import NO_MEASUREMENT, Vm
 from innobench.results.reader import Campaign
 from innobench.util.grouping import grouped
 from innobench.util.text import listing
@@ -26,6 +27,17 @@ def _unequal(
         yield Inequality(subject=subject, kind="isolation", reason=reason, values=values, sentence=sentence)
 
 
+def _beside_the_host(campaign: Campaign, vms: dict[str, Vm]) -> Iterator[Inequality]:
+    """A contender in no virtual machine has all of its host."""
+    hosts = {cell.contender: host for cell in campaign.cells if (host := campaign.manifest.hosts.get(cell.host))}
+    if hosts.keys() - vms.keys():
+        machines: dict[str, Host | Vm] = {**hosts, **vms}
+        cpus = {name: str(machine.cpus) for name, machine in machines.items() if machine.cpus}
+        memory = {name: format_size(size) for name, machine in machines.items() if (size := machine.memory_bytes)}
+        yield from _unequal(campaign, "number of CPUs", cpus, "asked", ASKED)
+        yield from _unequal(campaign, "memory", memory, "asked", "A guest has less than its host. --vm-memory sets it.")
+
+
 def compare_vms(campaign: Campaign) -> Iterator[Inequality]:
     if not (vms := {contender.id: contender.vm for contender in campaign.manifest.contenders if contender.vm}):
         return
@@ -37,6 +49,7 @@ def compare_vms(campaign: Campaign) -> Iterator[Inequality]:
     schedulers = ((start.contender, start.vm.io_scheduler) for start in campaign.starts.values() if start.vm)
     why = "Each kernel chooses its own."
     yield from _unequal(campaign, "guest's I/O scheduler", by_contender(campaign, schedulers), "asked", why)
+    yield from _beside_the_host(campaign, vms)
     for subject, values in {
         "guest's number of CPUs": {name: str(vm.cpus) for name, vm in vms.items()},
         "guest's memory": {name: format_size(vm.memory_bytes) for name, vm in vms.items()},

@@ -1,6 +1,6 @@
 """What keeps two results from being compared, and what a comparison's intervals do not cover."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from innobench.analysis import differences
 from innobench.analysis.compare.imported import on_pairing
@@ -9,7 +9,8 @@ from innobench.analysis.method import Method, mismatch
 from innobench.analysis.operations import other_rows, rows_unchecked
 from innobench.analysis.points import ContenderResults
 from innobench.model.cell import Point
-from innobench.model.vm import NO_MEASUREMENT
+from innobench.model.manifest import LEFT_OUT, Manifest
+from innobench.model.vm import NO_KVM, NO_MEASUREMENT
 from innobench.util.text import listing
 
 
@@ -18,8 +19,11 @@ def shared_methods(ours: ContenderResults, theirs: ContenderResults) -> list[Met
     return sorted({method for point in both if (method := ours.points[point].method) == theirs.points[point].method})
 
 
-def on_unbuilt(engines: Collection[str]) -> list[str]:
-    return [f"This says nothing about {listing(engines)}, which failed to build."] if engines else []
+def on_absent(*manifests: Manifest) -> Iterator[str]:
+    if engines := [engine for manifest in manifests for engine in manifest.unbuilt]:
+        yield f"This says nothing about {listing(engines)}, which failed to build."
+    for manifest in manifests:
+        yield from (note for note in manifest.notes if f"{LEFT_OUT}{NO_KVM}" in note)
 
 
 def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
@@ -27,7 +31,7 @@ def caveats(ours: ContenderResults, theirs: ContenderResults) -> Iterator[str]:
     if new.demonstration or old.demonstration:
         yield "This is a demonstration: its runs are too short and too small to rank engines."
     yield from (*ours.campaign.warnings, *theirs.campaign.warnings)
-    yield from on_unbuilt([*new.unbuilt, *old.unbuilt])
+    yield from on_absent(new, old)
     contender, other = ours.contender, theirs.contender
     both = ours.points.keys() & theirs.points
     if names := sorted({point.workload for point in both if rows_unchecked(ours.points[point], theirs.points[point])}):

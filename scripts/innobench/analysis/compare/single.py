@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from innobench.analysis.compare import answer, cautions, remarks, text
 from innobench.analysis.compare.gaps import losses
 from innobench.analysis.compare.model import Comparison, Gap, deciding_metric
-from innobench.analysis.compare.notes import on_unbuilt
+from innobench.analysis.compare.notes import on_absent
 from innobench.analysis.compare.overview import has_operations
 from innobench.analysis.compare.places import where, workload_names
 from innobench.analysis.compare.text import figure
@@ -19,7 +19,7 @@ from innobench.util.text import first_lines
 def conclusion(side: ContenderResults, comparison: Comparison, advice: str) -> list[list[Line]]:
     """What weakens its figures, and then its best and worst points."""
     label, points = side.contender.label, side.points
-    notes = [*side.campaign.warnings, *on_unbuilt(side.campaign.manifest.unbuilt)]
+    notes = [*side.campaign.warnings, *on_absent(side.campaign.manifest)]
     doubts = [*paragraph(notes), *text.caution_lines([*cautions.explanations([side]), *comparison.cautions])]
     lines = [Line(f"Only {label} was measured, so nothing is compared.", "bold")]
     lines += answer.drill_lines(comparison)

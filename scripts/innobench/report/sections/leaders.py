@@ -20,7 +20,7 @@ PLACE = -9
 _MEANINGS = {
     "lead": "Leads: it beats every other, beyond the noise.",
     "tie": "Tie: within the margin of {margin}.",
-    "undecided": "Undecided: noise, errors or failed runs hide who leads.",
+    "undecided": "Undecided: {causes} hide who leads.",
     "ahead": "Ahead: in a single run, so no verdict.",
     "close": "Too close: single runs within {margin}.",
     "measured": "Only measured: this metric gets no verdict.",
@@ -30,7 +30,9 @@ _OPEN = {"tie": "a tie", "undecided": "undecided", "close": "too close to call",
 
 def meanings(study: Study) -> dict[str, str]:
     margin = listing((f"{source.manifest.margin * 100:g}%" for source in study.sources), last="or")
-    return {outcome: text.format(margin=margin) for outcome, text in _MEANINGS.items()}
+    is_emulated = any(entry.emulated for source in study.sources for entry in source.manifest.contenders)
+    causes = f"{'emulation, ' if is_emulated else ''}noise, errors or failed runs"
+    return {outcome: text.format(margin=margin, causes=causes) for outcome, text in _MEANINGS.items()}
 
 
 def build(study: Study) -> Section:

@@ -4,7 +4,6 @@ import os
 import select
 import subprocess
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from innobench.catalogue import Catalogue
@@ -26,7 +25,7 @@ def _is_virtual(machine: Machine) -> bool:
 
 
 def lack(machine: Machine) -> Obstacle | None:
-    """What is known without fetching anything."""
+    """What is known without fetching anything. The cause of an obstacle follows "KVM" in a sentence."""
     if switch(os.environ.get("INNOBENCH_NO_KVM")):
         return Obstacle(cause="is turned off by INNOBENCH_NO_KVM", advice="Unset that variable.")
     device, flags = machine.root / DEVICE.relative_to("/"), machine.fields("proc/cpuinfo").get("flags", "").split()
@@ -62,11 +61,8 @@ def boots(catalogue: Catalogue, command: list[str]) -> tuple[bool, str]:
     return qemu.BOOTED in printed, printed
 
 
-def obstacle(catalogue: Catalogue, image: Callable[[], GuestImage], machine: Machine) -> Obstacle | None:
-    """Its `cause` follows "KVM" in a sentence. The image is fetched only if KVM may work."""
-    if known := lack(machine):
-        return known
-    booted, printed = boots(catalogue, qemu.booting(image(), emulated=False, memory_bytes=256 * MIB))
+def trial(catalogue: Catalogue, image: GuestImage, machine: Machine) -> Obstacle | None:
+    booted, printed = boots(catalogue, qemu.booting(image, emulated=False, memory_bytes=256 * MIB))
     if booted:
         return None
     complaint = next((line for line in printed.splitlines() if "kvm" in line.lower()), last_lines(printed))

@@ -20,6 +20,11 @@ class Processors(NamedTuple):
     numbers: list[int]
     threads: int
 
+    @property
+    def topology(self) -> list[Cpu]:
+        """As the guest sees it."""
+        return [Cpu(number, core=number - number % self.threads) for number in range(len(self.numbers))]
+
 
 def offered() -> int:
     return min(len(os.sched_getaffinity(0)), MOST)
