@@ -9,10 +9,10 @@ __all__ = ["browser", "rich", "visit"]
 
 # A worker takes one file at a time. These go first, so that no long one is left to run alone at the end.
 LONGEST = """
-    vm incompatibilities plain_nix multi_user study_suites remote_campaign run_faults stats_real reproduce_archive
-    upgrade run_turns guides other_flakes settings_engines report_browser run_damage run_pauses report_reading
-    run_isolation report_sharing report_filters engines_failing workloads_bundled run_connected run_inputs
-    cluster_slurm upgrade_in_place isolation_choice engines_run overhead_command data_pip run_cautions nix_mirror
+    incompatibilities plain_nix multi_user study_suites remote_campaign run_faults stats_real reproduce_archive upgrade
+    run_turns guides other_flakes settings_engines report_browser run_damage run_pauses report_reading run_isolation
+    report_sharing report_filters engines_failing workloads_bundled run_connected run_inputs cluster_slurm
+    upgrade_in_place isolation_choice engines_run overhead_command data_pip run_cautions nix_mirror
 """.split()  # noqa: SIM905
 
 

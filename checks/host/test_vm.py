@@ -33,7 +33,7 @@ def mysql():
 
 @pytest.fixture(scope="module")
 def campaign(mysql, tmp_path_factory):
-    return vms.crashed(tmp_path_factory.mktemp("cut"), [(MARIADB, "write"), (mysql, "sync")])
+    return vms.crashed(tmp_path_factory.mktemp("cut"), [(MARIADB, "write"), (mysql, "sync")], vm_cpus=1)
 
 
 def test_each_family_runs_on_the_pinned_kernel_with_a_clean_audit(campaign, image):

@@ -22,14 +22,14 @@ def run(arguments, out, *more, **options):
     return innobench("run", *arguments, "--out", out, *more, timeout=PATIENCE, **options)
 
 
-def crashed(folder, durabilities, *, crash="power", seed=1):
+def crashed(folder, durabilities, *, crash="power", seed=1, vm_cpus=None):
     """The drill recovery for each pair of engine and commit_durability. Its label is the two, with a blank between."""
     contenders = [
         {"engine": engine, "label": f"{engine} {durability}", "settings": {"commit_durability": durability}}
         for engine, durability in durabilities
     ]
     keys = {"extends": "recovery", "workloads": ["oltp_update_non_index"], "my_cnf": _RARE_SYNCS, "seed": seed}
-    run(vm_suite(folder, **keys, contenders=contenders, crash=crash), out := folder / f"{crash}-{seed}")
+    run(vm_suite(folder, **keys, contenders=contenders, crash=crash, vm_cpus=vm_cpus), out := folder / f"{crash}-{seed}")
     return out
 
 
@@ -40,7 +40,8 @@ def lost_commits(campaign):
 def lost_with_write(folder, engine, campaign):
     """A cut that comes just after a sync loses nothing. Then there is a second one."""
     label = f"{engine} write"
-    return lost_commits(campaign)[label] or lost_commits(crashed(folder, [(engine, "write")], seed=2))[label]
+    lost = lost_commits(campaign)[label]
+    return lost or lost_commits(crashed(folder, [(engine, "write")], seed=2, vm_cpus=1))[label]
 
 
 def in_vm(label, kernel="6.12.1", **changes):
