@@ -8,6 +8,7 @@ import pytest
 
 from innobench import catalogue
 from innobench.catalogue import kernels
+from innobench.results.counter_rows import counter_column
 from innobench.results.reader import open_campaign
 from support import vms
 from support.command import export, in_process, innobench
@@ -43,7 +44,8 @@ def test_each_family_runs_on_the_pinned_kernel_with_a_clean_audit(campaign, imag
     ]
     assert [start.vm.release for start in opened.starts.values()] == [image.release] * 2
     assert opened.manifest.closures[f"linux-{kernels.DEFAULT}"] == image.closure
-    assert all(float(row["client_cpu_ms_per_tx"]) > 0 for row in rows), "the guest's telemetry sees sysbench"
+    used = [counter_column(opened.text(cell, "system.csv"), "client_cpu_s") for cell in opened.cells]
+    assert all(max(seconds) > 0 for seconds in used), "the guest's telemetry sees sysbench"
     audit = in_process("audit", campaign).stdout
     assert "Nothing unintended" in audit and "sysbench in the guest" in audit
     in_process("verify", campaign)

@@ -115,7 +115,7 @@ def test_the_distribution_reaches_sysbench(tmp_path, distribution, low, high):
 def test_files_in_the_working_directory_shadow_no_script(tmp_path, monkeypatch):
     for name in ("oltp_read_only", "oltp_read_only.lua", "oltp_common.lua"):
         (tmp_path / name).write_text('error("shadowed")')
-    monkeypatch.setattr(type(sysbench()), "_working_directory", lambda *_: tmp_path)
+    monkeypatch.setattr("innobench.load.program._working_directory", lambda *_: tmp_path)
     with pytest.raises(RunFault, match="unable to connect"):
         run(workload("oltp_read_only"), tmp_path)
 

@@ -35,7 +35,7 @@ def in_turns(tmp_path, bodies, each_round=lambda loads: None):
             options = {"threads": 2, "seconds": 1, "seed": 1, "output": folder / "sysbench.txt"}
             process = stack.enter_context(waiting(sysbench(), script(folder, PRELUDE + body), NOWHERE, **options))
             assert process.await_threads()
-            process.pause()
+            process.program.pause()
             loads.append(Load(process, nullcontext, ended.append))
         take_turns(loads, seconds=1, turn=0.05, seed=1, each_round=lambda _: each_round(loads))
     return loads, [parse(load.process.text()) for load in loads], ended
