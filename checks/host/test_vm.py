@@ -45,7 +45,7 @@ def test_each_family_runs_on_the_pinned_kernel_with_a_clean_audit(campaign, imag
     assert [start.vm.release for start in opened.starts.values()] == [image.release] * 2
     assert opened.manifest.closures[f"linux-{kernels.DEFAULT}"] == image.closure
     used = [counter_column(opened.text(cell, "system.csv"), "client_cpu_s") for cell in opened.cells]
-    assert all(max(seconds) > 0 for seconds in used), "the guest's telemetry sees sysbench"
+    assert all(any(second > 0 for second in seconds) for seconds in used), "the guest's telemetry sees sysbench"
     audit = in_process("audit", campaign).stdout
     assert "Nothing unintended" in audit and "sysbench in the guest" in audit
     in_process("verify", campaign)

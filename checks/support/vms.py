@@ -29,7 +29,9 @@ def crashed(folder, durabilities, *, crash="power", seed=1, vm_cpus=None):
         for engine, durability in durabilities
     ]
     keys = {"extends": "recovery", "workloads": ["oltp_update_non_index"], "my_cnf": _RARE_SYNCS, "seed": seed}
-    run(vm_suite(folder, **keys, contenders=contenders, crash=crash, vm_cpus=vm_cpus), out := folder / f"{crash}-{seed}")
+    run(
+        vm_suite(folder, **keys, contenders=contenders, crash=crash, vm_cpus=vm_cpus), out := folder / f"{crash}-{seed}"
+    )
     return out
 
 
