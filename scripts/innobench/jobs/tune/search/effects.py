@@ -69,7 +69,7 @@ class Effects:
         weighted = self._design.T * self._weights
         covariance = np.linalg.inv(weighted @ self._design + np.diag([*self._sites[0], *[0.01] * blocks]))
         fit = covariance @ (weighted @ self._scores + np.pad(self._sites[1], (0, blocks)))
-        self.covariance: Floats = covariance[:size, :size]
+        self.covariance: Floats = np.asarray(covariance[:size, :size], dtype=np.float64)
         variance = np.diag(self.covariance)
         # What the runs alone say of each step.
         seen_precision = np.maximum(1 / variance - self._sites[0], 1e-6)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from innobench.jobs.upgrade.check.outcome import first_rows
 from innobench.jobs.upgrade.check.rows import SharedTable
@@ -172,5 +173,6 @@ class Tables:
         where = ", counting the table's history" if isinstance(table, History) else ""
         said = f"the replica gives no error, but ends with {unequal}{where}"
         subjects = [f"table {table}", *(write.step.subject for write in writes[:_MOST_NAMED])]
-        examples = first_rows(unequal.ours, unequal.theirs) | ({"example": writes[0].step.example} if writes else {})
+        examples: dict[str, Any] = {**first_rows(unequal.ours, unequal.theirs)}
+        examples |= {"example": writes[0].step.example} if writes else {}
         return self._way.finding("data", cause, subjects, said, **examples)
